@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/task/space.h"
+#include "engine/task/target.h"
+#include "engine/task/trial.h"
+
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tw {
+
+/// A compiled kernel. It defines SYMBOL_packed_bytes, SYMBOL_scratch_bytes, SYMBOL_pack and SYMBOL_run, with the
+/// signatures of an exported library, and needs no other symbol.
+struct KernelObject {
+    /// Follows from all that shapes the code, so different kernels never share one.
+    std::string symbol;
+    /// The object file's bytes.
+    std::string code;
+};
+
+/// Compiles one config and links it as a module that exports the object's functions.
+struct BuildModule {
+    std::string spec;
+    Config config;
+    Target target;
+    int threads = 1;
+    /// Empty to compile without linking.
+    std::filesystem::path module;
+};
+
+struct LibraryKernel {
+    /// The library exports PREFIX_supported, PREFIX_packed_bytes, PREFIX_scratch_bytes, PREFIX_pack and PREFIX_run.
+    std::string prefix;
+    KernelObject object;
+};
+
+/// Links finished kernels, unchanged, under the names that the user chose.
+struct BuildLibrary {
+    Target target;
+    std::vector<LibraryKernel> kernels;
+    /// Its file name becomes the library's own name.
+    std::filesystem::path sharedLibrary;
+    std::filesystem::path staticLibrary;
+    /// For Windows targets only.
+    std::filesystem::path importLibrary;
+};
+
+using BuildRequest = std::variant<BuildModule, BuildLibrary>;
+
+struct BuildReply {
+    Outcome outcome;
+    std::filesystem::path module;
+    KernelObject object;
+    double compileSeconds = 0;
+    double linkSeconds = 0;
+};
+
+} // namespace tw

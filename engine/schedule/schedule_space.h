@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/task/operator.h"
+#include "engine/task/space.h"
+#include "engine/task/target.h"
+
+namespace tw {
+
+/// Raised whenever a config comes to mean other code. Results of different versions are not comparable.
+inline constexpr int generatorVersion = 1;
+
+struct ScheduleOptions {
+    Target target;
+    int threads = 1;
+    /// Off for those who need the direct algorithm's arithmetic.
+    bool winograd = true;
+};
+
+/// The operator's knobs, with a valid baseline, suggestions and features.
+Space scheduleSpace(const Operator& op, const ScheduleOptions& options);
+
+} // namespace tw
