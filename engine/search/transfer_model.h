@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/task/space.h"
+#include "engine/task/trial.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+/// Learns from many tasks which schedule features make a config fast for its task. For one thread.
+class TransferModel {
+public:
+    TransferModel();
+    ~TransferModel();
+
+    /// One result; no time means a failure. Times are compared only within a `group`: one task under one set of
+    /// conditions. A second result for the same group and features replaces the first.
+    void add(const std::string& group, std::vector<float> features, std::optional<double> seconds);
+
+    /// Adds one task's trials from an earlier study, and returns how many of them are valid in the space.
+    int addTrials(const std::string& group, const Space& space, const std::vector<Trial>& trials);
+
+    /// For each row of features, the expected speed as a fraction of its task's best.
+    /// Empty while there are too few results to tell.
+    std::vector<float> predict(const std::vector<std::vector<float>>& features);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace tw
