@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/task/trial.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Trials as JSON and CSV, for files and for the command line. Bytes that are not UTF-8 become U+FFFD.
+namespace tw {
+
+struct TrialRow {
+    Trial trial;
+    /// Its task's, for one call.
+    std::optional<std::int64_t> flop;
+};
+
+/// The winner for one task, device and thread count.
+struct BestRow {
+    TrialRow row;
+    std::string spec;
+    /// Over the baseline; nothing if that failed.
+    std::optional<double> speedup;
+    /// Half the width of the speedup's error bar; nothing if the two were not timed again side by side.
+    std::optional<double> speedupError;
+    /// Such as "no gain found".
+    std::string verdict;
+};
+
+/// An array with one row on each line, and a newline at its end.
+std::string jsonOf(const std::vector<TrialRow>& rows);
+std::string jsonOf(const std::vector<BestRow>& rows);
+
+/// RFC 4180 with a header line: the JSON's fields, and a column "config.KNOB" for each knob.
+/// Text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csvOf(const std::vector<TrialRow>& rows);
+std::string csvOf(const std::vector<BestRow>& rows);
+
+} // namespace tw
