@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/protocol/build_messages.h"
+#include "engine/store/records.h"
+
+#include <memory>
+
+namespace tw {
+
+class Database;
+
+struct TrialFilter {
+    std::optional<std::string> task;
+    std::optional<Status> status;
+    /// Only later trials, for following a study that is being tuned.
+    std::int64_t afterId = 0;
+    /// Without details a trial has no log, samples or command, and is much quicker to read.
+    bool details = true;
+};
+
+/// A study, open for reading. It never blocks a tuner, and each call sees all that was committed before it.
+/// Use an object from one thread at a time. Every call throws InputError if the file turns out to be damaged.
+class Study {
+public:
+    /// Throws InputError, and leaves the file as it was, if it is missing, damaged, too new or not a study.
+    explicit Study(const std::filesystem::path& file);
+    Study(Study&&) noexcept;
+    Study& operator=(Study&&) noexcept;
+    ~Study();
+
+    /// Whether the file's header is a study's.
+    static bool isStudy(const std::filesystem::path& file);
+
+    /// Absolute.
+    const std::filesystem::path& path() const { return path_; }
+
+    /// In the order in which they were added.
+    std::vector<Task> tasks() const;
+    std::vector<Run> runs() const;
+    WorkloadRecord workload(std::int64_t id) const;
+
+    /// All tasks, with the skipped nodes and the notices of the latest workload.
+    TaskList taskList() const;
+
+    /// In the order tried. A trial's module is empty unless the file exists within the study's folder.
+    std::vector<Trial> trials(const TrialFilter& filter = {}) const;
+    std::optional<Trial> trial(std::int64_t id) const;
+
+    /// A task's trials under these conditions, without details.
+    std::vector<TrialRecord> history(const std::string& task, const Conditions& conditions) const;
+
+    /// Failures by cause, without the timeouts that were retried since.
+    std::vector<FailureGroup> failures() const;
+
+    /// One for each task, device and thread count that has a successful trial, in the order of the tasks.
+    /// Where other conditions differ too, those of the latest run count.
+    std::vector<Best> bests() const;
+    std::optional<Best> best(const Task& task, const Conditions& conditions) const;
+
+    /// The object code that was timed. It is kept for winners and baselines.
+    std::optional<KernelObject> kernel(std::int64_t trial) const;
+
+    std::vector<ExportRecord> exports() const;
+
+    /// The one change that needs no StudyWriter, so that a study can be exported while it is being tuned.
+    /// Throws Error if the file cannot be written.
+    void recordExport(const ExportRecord& record) const;
+
+protected:
+    Study(std::filesystem::path file, std::unique_ptr<Database> database);
+    Database& database() const { return *database_; }
+    void close();
+
+private:
+    std::filesystem::path path_;
+    std::unique_ptr<Database> database_;
+};
+
+} // namespace tw

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+struct ExportRequest {
+    std::filesystem::path study;
+    /// One of exportFormats().
+    std::string format;
+    /// A file, or a library's folder.
+    std::filesystem::path out;
+
+    /// A library's name; empty for one made from the study's.
+    std::string name;
+    /// Rebuilds a library's kernels for this target, such as "avx2-windows"; empty for the code that was timed.
+    std::string target;
+    /// Which winners make the library, where the study has several thread counts; by default the latest run's.
+    std::optional<int> threads;
+};
+
+struct ExportSummary {
+    std::vector<std::filesystem::path> files;
+    /// What the user should hear of, such as a winner that is unverified.
+    std::vector<std::string> notices;
+};
+
+/// "library", "json" and "csv".
+std::vector<std::string> exportFormats();
+
+/// Writes the export and records it in the study, which may be in the middle of a run. Throws InputError or
+/// WorkError. It waits for a builder, so a window calls it on another thread.
+ExportSummary exportStudy(const ExportRequest& request);
+
+} // namespace tw

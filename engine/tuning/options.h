@@ -1,0 +1,72 @@
+#pragma once
+
+#include "engine/store/records.h"
+#include "engine/tuning/workload.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+class Study;
+
+/// What is left empty is chosen to suit the workload and the machine.
+struct TuningOptions {
+    std::string tuner = "auto";
+    std::uint64_t seed = 0;
+    /// Of the kernel.
+    int threads = 1;
+    std::string device = "local";
+    /// Such as "avx2"; empty for the best that the device can run.
+    std::string target;
+    bool winograd = true;
+    /// "warm" or "model"; empty for "model" with a model's tasks and "warm" with an operator.
+    std::string cache;
+    /// Builder processes.
+    std::optional<int> jobs;
+    double buildTimeoutSeconds = 10;
+    /// By default 10 s, or more where the baseline is slow.
+    std::optional<double> runTimeoutSeconds;
+
+    /// Calls averaged into one sample.
+    std::optional<int> number;
+    /// Samples for each trial.
+    std::optional<int> repeat;
+    /// A sample's calls are raised until it takes this long.
+    std::optional<double> minRepeatMs;
+    /// A rest after each trial.
+    double cooldownSeconds = 0;
+    /// Empties the caches before each sample.
+    bool flushCache = false;
+
+    /// Earlier studies for the cost model to learn from.
+    std::vector<std::filesystem::path> warmStart;
+};
+
+/// Throws InputError for a value that makes no sense, naming its option.
+void validate(const TuningOptions& options);
+void validate(const Budget& budget);
+
+/// The budget of a run for which none is named.
+Budget defaultBudget(std::size_t tasks);
+
+/// The options of the study's latest run. Throws InputError if it has none.
+TuningOptions storedOptions(const Study& study);
+
+struct TuningRequest {
+    /// Created if it does not exist.
+    std::filesystem::path study;
+    /// Nothing to resume the study's latest run.
+    std::optional<Workload> workload;
+    /// When resuming, it is added to what is left of the stored budget.
+    Budget budget;
+    /// Nothing for the defaults, or for the stored options when resuming.
+    std::optional<TuningOptions> options;
+    /// When resuming: where the model is now, if it has moved.
+    std::filesystem::path movedModel;
+};
+
+} // namespace tw

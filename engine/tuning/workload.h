@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/store/records.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+/// What the user brings.
+struct Workload {
+    /// An ONNX file's path, or an operator such as "dense:m=8,n=64,k=64".
+    std::string source;
+    /// Values for a model's named dimensions.
+    std::map<std::string, std::int64_t> dims;
+    /// Whole shapes for a model's inputs.
+    std::map<std::string, std::vector<std::int64_t>> shapes;
+};
+
+/// The workload's tasks, and a model's path and hash. Throws InputError. A large model takes a while, so a
+/// window calls this on another thread.
+WorkloadRecord readWorkload(const Workload& workload);
+
+} // namespace tw
