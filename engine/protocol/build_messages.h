@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -56,5 +57,12 @@ struct BuildReply {
     double compileSeconds = 0;
     double linkSeconds = 0;
 };
+
+std::string encode(const BuildRequest& request);
+std::string encode(const BuildReply& reply);
+
+/// These throw WorkError for bytes that are not such a message.
+BuildRequest decodeBuildRequest(std::string_view bytes);
+BuildReply decodeBuildReply(std::string_view bytes);
 
 } // namespace tw

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/task/operator.h"
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// The right answer, in double precision, sharing no code with the kernels. In the target tw_reference.
+namespace tw {
+
+/// In the order of inputsOf and constantsOf.
+struct Operands {
+    std::vector<std::vector<float>> inputs;
+    std::vector<std::vector<float>> constants;
+};
+
+/// Signed random values, always the same for one operator, scaled so that no part of the epilogue hides an error.
+Operands randomOperands(const Operator& op);
+
+/// Laid out as outputOf(op), and rounded to float only at the end.
+std::vector<float> referenceOutput(const Operator& op, const Operands& operands);
+
+/// The largest error allowed: 1e-4 of the largest expected value.
+double toleranceFor(std::span<const float> expected);
+
+struct OutputCheck {
+    /// Infinite if a value is not a number.
+    double largestError = 0;
+    std::size_t badCount = 0;
+    std::optional<std::size_t> firstBad;
+};
+
+OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance);
+
+} // namespace tw

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// What samples allow one to say. Pure functions, in the target tw_verdict. Every span must hold at least one time.
+namespace tw {
+
+double medianOf(std::span<const double> values);
+
+struct Comparison {
+    /// The first's time over the second's, so above 1 if the second is faster.
+    double ratio = 1;
+    /// Half the width of the ratio's 95% confidence interval.
+    double error = 0;
+    /// The interval includes 1, the difference is under 1%, or there are too few rounds to tell.
+    bool tie = true;
+};
+
+/// Compares two modules' samples from the same rounds, pair by pair.
+Comparison compareRounds(std::span<const double> first, std::span<const double> second);
+
+struct Verdict {
+    /// A position among the modules. It is 0, the baseline, unless another is verifiably faster.
+    std::size_t winner = 0;
+    /// The winner over the baseline: exactly 1 and 0 if no gain was found.
+    double speedup = 1;
+    double error = 0;
+    /// Each module's median.
+    std::vector<double> seconds;
+    /// The other modules that cannot be told from the winner.
+    std::vector<std::size_t> tiedWithWinner;
+
+    bool gainFound() const { return winner != 0; }
+};
+
+/// Takes RetimeReply::samples, with the baseline first.
+Verdict verdictOf(const std::vector<std::vector<double>>& samples);
+
+/// "1.31x ± 0.02 over the baseline, verified", or "no gain found".
+std::string textOf(const Verdict& verdict);
+
+/// The samples' spread as a fraction of their median. A few outliers do not move it.
+double noiseOf(std::span<const double> samples);
+
+/// Takes the times of one control module, measured now and then through a run, oldest first. Gives the lasting change
+/// in its time as a fraction: 0.3 if the machine has become 30% slower. One odd measurement is no drift.
+double driftOf(std::span<const double> controlSeconds);
+
+/// A sentence for the user, if the noise or the drift is large enough to mislead a search.
+std::optional<std::string> noiseWarning(std::span<const double> samples);
+std::optional<std::string> driftWarning(std::span<const double> controlSeconds);
+
+} // namespace tw

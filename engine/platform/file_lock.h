@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace tw {
+
+/// An advisory lock that the system releases when its process ends, however that happens. Two objects exclude each
+/// other within one process too. Give it a file of its own, never a database's; the file stays behind, empty.
+class FileLock {
+public:
+    enum class Mode { Shared, Exclusive };
+
+    /// Creates the file if need be, unlocked. Throws InputError if it cannot.
+    explicit FileLock(const std::filesystem::path& file);
+    ~FileLock();
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+
+    /// Never waits. Unlock before changing the mode.
+    bool tryLock(Mode mode = Mode::Exclusive);
+    void unlock();
+
+private:
+    std::intptr_t handle_;
+};
+
+} // namespace tw

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/protocol/build_messages.h"
+#include "engine/workers/worker_pool.h"
+
+#include <functional>
+
+namespace tw {
+
+/// The builder beside the running program. Throws WorkError if it is missing.
+WorkerCommand localBuilder();
+
+/// Builders working side by side. WorkerPool's rules for threads, callbacks and cancelling hold.
+class BuildPool {
+public:
+    /// Zero jobs means one for each core.
+    BuildPool(int jobs, FailureHandler onFailure, WorkerCommand builder = localBuilder());
+
+    int jobs() const { return jobs_; }
+    void warmUp() { pool_.warmUp(); }
+
+    /// A builder that crashes or overruns gives a reply too: build_error or build_timeout.
+    JobId build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done);
+
+    void cancel(JobId job) { pool_.cancel(job); }
+    void cancelAll() { pool_.cancelAll(); }
+    int unfinishedJobs() const { return pool_.unfinishedJobs(); }
+
+private:
+    int jobs_;
+    WorkerPool pool_;
+};
+
+/// Starts a builder for one request and waits for it. It needs no event loop; keep it off the window's thread.
+/// Throws WorkError if the builder cannot be started.
+BuildReply buildNow(const BuildRequest& request, double timeoutSeconds = 60,
+                    const WorkerCommand& builder = localBuilder());
+
+} // namespace tw

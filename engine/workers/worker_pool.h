@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/task/error.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+using JobId = std::uint64_t;
+
+/// Hears that workers cannot be started or understood, which is no job's fault. By then every unfinished job has
+/// been cancelled. A later job tries again.
+using FailureHandler = std::function<void(const WorkError&)>;
+
+struct WorkerCommand {
+    std::filesystem::path program;
+    std::vector<std::string> arguments;
+};
+
+struct JobResult {
+    enum class End { Replied, Died, TimedOut };
+
+    End end = End::Replied;
+    std::string reply;
+    /// If the worker died, words that follow its name, such as "crashed with SIGSEGV (bad memory access)".
+    std::string death;
+    /// What the worker printed during the job: valid UTF-8, cut with a mark if long.
+    std::string log;
+};
+
+/// Long-lived worker processes that each do one job at a time. It needs its thread's event loop and never blocks it.
+/// Callbacks come from that loop, never from within a call, and may use or destroy the pool.
+class WorkerPool {
+public:
+    struct Options {
+        WorkerCommand command;
+        int workers = 1;
+        /// A worker is replaced after so many, which bounds what it can leak. Zero for never.
+        int jobsPerWorker = 0;
+        double startTimeoutSeconds = 60;
+    };
+
+    WorkerPool(Options options, FailureHandler onFailure);
+    /// Kills the workers and all that they started. No callback follows.
+    ~WorkerPool();
+    WorkerPool(const WorkerPool&) = delete;
+    WorkerPool& operator=(const WorkerPool&) = delete;
+
+    /// Starts the workers ahead of the first job.
+    void warmUp();
+
+    /// Jobs start in order. The timeout counts from when a ready worker is given the job.
+    JobId submit(std::string request, double timeoutSeconds, std::function<void(JobResult)> done);
+
+    /// A cancelled job's callback is never called. If it is running, its worker is killed.
+    void cancel(JobId job);
+    void cancelAll();
+
+    /// Jobs waiting or running.
+    int unfinishedJobs() const;
+    std::vector<std::int64_t> workerProcessIds() const;
+
+private:
+    class State;
+    std::shared_ptr<State> state_;
+};
+
+} // namespace tw
