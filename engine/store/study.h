@@ -34,9 +34,14 @@ public:
     /// Absolute.
     const std::filesystem::path& path() const { return path_; }
 
+    /// Whether a tuner has it now, in this process or another.
+    bool isBeingTuned() const;
+
     /// In the order in which they were added.
     std::vector<Task> tasks() const;
     std::vector<Run> runs() const;
+
+    /// A model that moved together with the study is given with its new path.
     WorkloadRecord workload(std::int64_t id) const;
 
     /// All tasks, with the skipped nodes and the notices of the latest workload.
@@ -59,6 +64,9 @@ public:
 
     /// The object code that was timed. It is kept for winners and baselines.
     std::optional<KernelObject> kernel(std::int64_t trial) const;
+
+    /// Whether the task has a verdict under these conditions, and no successful trial after it.
+    bool isVerified(const std::string& task, const Conditions& conditions) const;
 
     std::vector<ExportRecord> exports() const;
 

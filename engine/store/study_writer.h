@@ -41,6 +41,9 @@ public:
 
     void addVerdict(const Verdict& verdict, const KernelObject* winner = nullptr);
 
+    /// Names a module that was built again.
+    void setModule(std::int64_t trial, const std::filesystem::path& module);
+
     /// A path in the module folder that no trial of this study has had. Creates the folder.
     std::filesystem::path newModulePath(const Run& run);
 

@@ -1,0 +1,126 @@
+#include "engine/store/columns.h"
+
+#include <nlohmann/json.hpp>
+
+#include <chrono>
+#include <cstdlib>
+
+namespace tw {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dumped(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <typename Value, typename Reader>
+void readWith(const std::string& text, Value& value, Reader reader) {
+    value = {};
+    try {
+        reader(Json::parse(text));
+    } catch (const Json::exception&) {
+        value = {};
+    }
+}
+
+template <typename Value>
+void readPlain(const std::string& text, Value& value) {
+    readWith(text, value, [&](const Json& json) { json.get_to(value); });
+}
+
+} // namespace
+
+std::string columnOf(const Config& config) {
+    Json json = Json::object();
+    for (const auto& knob : config) {
+        std::visit([&](const auto& held) { json[knob.first] = held; }, knob.second);
+    }
+    return dumped(json);
+}
+
+void readColumn(const std::string& text, Config& config) {
+    readWith(text, config, [&](const Json& json) {
+        for (const auto& item : json.items()) {
+            const Json& value = item.value();
+            config.emplace_back(item.key(), value.is_number_integer() ? KnobValue(value.get<std::int64_t>())
+                                            : value.is_number()       ? KnobValue(value.get<double>())
+                                                                      : KnobValue(value.get<std::string>()));
+        }
+    });
+}
+
+std::string columnOf(const std::vector<SkippedNode>& skipped) {
+    Json json = Json::array();
+    for (const SkippedNode& node : skipped) {
+        json.push_back({{"node", node.node}, {"op", node.op}, {"reason", node.reason}});
+    }
+    return dumped(json);
+}
+
+void readColumn(const std::string& text, std::vector<SkippedNode>& skipped) {
+    readWith(text, skipped, [&](const Json& json) {
+        for (const Json& node : json) {
+            skipped.push_back({node.value("node", ""), node.value("op", ""), node.value("reason", "")});
+        }
+    });
+}
+
+std::string columnOf(const std::map<std::int64_t, std::vector<double>>& values) {
+    Json json = Json::object();
+    for (const auto& [id, samples] : values) {
+        json[std::to_string(id)] = samples;
+    }
+    return dumped(json);
+}
+
+void readColumn(const std::string& text, std::map<std::int64_t, std::vector<double>>& values) {
+    readWith(text, values, [&](const Json& json) {
+        for (const auto& item : json.items()) {
+            item.value().get_to(values[std::strtoll(item.key().c_str(), nullptr, 10)]);
+        }
+    });
+}
+
+std::string columnOf(const std::vector<double>& values) {
+    return dumped(values);
+}
+
+void readColumn(const std::string& text, std::vector<double>& values) {
+    readPlain(text, values);
+}
+
+std::string columnOf(const std::vector<std::int64_t>& values) {
+    return dumped(values);
+}
+
+void readColumn(const std::string& text, std::vector<std::int64_t>& values) {
+    readPlain(text, values);
+}
+
+std::string columnOf(const std::vector<std::string>& values) {
+    return dumped(values);
+}
+
+void readColumn(const std::string& text, std::vector<std::string>& values) {
+    readPlain(text, values);
+}
+
+std::string columnOf(const std::map<std::string, double>& values) {
+    return dumped(values);
+}
+
+void readColumn(const std::string& text, std::map<std::string, double>& values) {
+    readPlain(text, values);
+}
+
+std::string portableText(const std::filesystem::path& path) {
+    const std::u8string text = path.generic_u8string();
+    return {text.begin(), text.end()};
+}
+
+double unixTimeNow() {
+    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+} // namespace tw

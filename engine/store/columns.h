@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/store/records.h"
+
+// How values are written in the study's columns. What cannot be read comes back empty. Private to the store.
+namespace tw {
+
+std::string columnOf(const Config& config);
+std::string columnOf(const std::vector<SkippedNode>& skipped);
+std::string columnOf(const std::vector<double>& values);
+std::string columnOf(const std::vector<std::int64_t>& values);
+std::string columnOf(const std::vector<std::string>& values);
+std::string columnOf(const std::map<std::string, double>& values);
+std::string columnOf(const std::map<std::int64_t, std::vector<double>>& values);
+
+void readColumn(const std::string& text, Config& config);
+void readColumn(const std::string& text, std::vector<SkippedNode>& skipped);
+void readColumn(const std::string& text, std::vector<double>& values);
+void readColumn(const std::string& text, std::vector<std::int64_t>& values);
+void readColumn(const std::string& text, std::vector<std::string>& values);
+void readColumn(const std::string& text, std::map<std::string, double>& values);
+void readColumn(const std::string& text, std::map<std::int64_t, std::vector<double>>& values);
+
+/// With forward slashes on every system.
+std::string portableText(const std::filesystem::path& path);
+
+double unixTimeNow();
+
+} // namespace tw

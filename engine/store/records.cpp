@@ -1,0 +1,83 @@
+#include "engine/store/records.h"
+
+#include "engine/task/text.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tw {
+namespace {
+
+std::string twoDecimals(double value) {
+    const std::int64_t hundredths = std::llround(std::clamp(value, 0.0, 1e12) * 100);
+    return concat(hundredths / 100, ".", hundredths / 10 % 10, hundredths % 10);
+}
+
+/// The status and the message, without the numbers that differ from one trial to the next.
+std::string causeKey(const Outcome& outcome) {
+    std::string key = concat(nameOf(outcome.status), ":");
+    bool inNumber = false;
+    for (const char letter : outcome.message) {
+        constexpr std::string_view numberLetters = "abcdefABCDEFx.+-";
+        inNumber = (letter >= '0' && letter <= '9') || (inNumber && numberLetters.find(letter) != std::string::npos);
+        if (!inNumber && letter != '-') {
+            key += letter;
+        }
+    }
+    return key;
+}
+
+} // namespace
+
+std::string_view nameOf(RunState state) {
+    constexpr std::array names = {"running", "finished", "stopped", "failed"};
+    return names.at(static_cast<std::size_t>(state));
+}
+
+std::string textOf(const Verdict& verdict) {
+    if (!verdict.baselineTrial) {
+        return "verified; the baseline failed";
+    }
+    if (!verdict.gain()) {
+        return "no gain found";
+    }
+    return concat(twoDecimals(verdict.speedup), "x ± ", twoDecimals(std::max(verdict.error, 0.01)),
+                  " over the baseline, verified");
+}
+
+std::string verdictText(const Best& best) {
+    if (best.verdict) {
+        return textOf(*best.verdict);
+    }
+    if (best.trial.baseline) {
+        return "the baseline, unverified";
+    }
+    return best.speedup ? concat(twoDecimals(*best.speedup), "x over the baseline, unverified")
+                        : "unverified; the baseline failed";
+}
+
+bool failedAlike(const Outcome& one, const Outcome& other) {
+    return !one.ok() && causeKey(one) == causeKey(other);
+}
+
+std::vector<FailureGroup> groupFailures(const std::vector<Trial>& trials) {
+    std::vector<FailureGroup> groups;
+    std::map<std::string, std::size_t> positions;
+    for (const Trial& trial : trials) {
+        if (trial.outcome.ok()) {
+            continue;
+        }
+        const auto [position, isNew] = positions.try_emplace(causeKey(trial.outcome), groups.size());
+        if (isNew) {
+            groups.push_back({trial.outcome.status, trial.outcome.message, {}});
+        }
+        groups[position->second].trials.push_back(trial.id);
+    }
+    std::stable_sort(groups.begin(), groups.end(), [](const FailureGroup& one, const FailureGroup& other) {
+        return one.trials.size() > other.trials.size();
+    });
+    return groups;
+}
+
+} // namespace tw

@@ -1,0 +1,320 @@
+#include "engine/store/study.h"
+
+#include "engine/store/columns.h"
+#include "engine/store/module_folder.h"
+#include "engine/store/study_file.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view conditionColumns = "c.device, c.cpu, c.target, c.threads, c.generator, c.timing, "
+                                              "c.restrictions";
+
+Conditions readConditions(Statement& row) {
+    Conditions conditions;
+    std::string target;
+    row.readInto(conditions.device, conditions.cpu, target, conditions.threads, conditions.generator,
+                 conditions.timing, conditions.restrictions);
+    conditions.target = parseTarget(target);
+    return conditions;
+}
+
+/// Zero, which no row has, if no run had them.
+std::int64_t idOf(const Database& database, const Conditions& conditions) {
+    return database
+        .value<std::int64_t>("SELECT id FROM conditions WHERE (device, cpu, target, threads, generator, timing, "
+                             "restrictions) = (?, ?, ?, ?, ?, ?, ?)",
+                             conditions.device, conditions.cpu, nameOf(conditions.target), conditions.threads,
+                             conditions.generator, conditions.timing, conditions.restrictions)
+        .value_or(0);
+}
+
+std::vector<Task> readTasks(Statement rows) {
+    std::vector<Task> tasks;
+    while (rows.next()) {
+        Task& task = tasks.emplace_back();
+        rows.readInto(task.id, task.spec, task.count, task.flop);
+    }
+    return tasks;
+}
+
+/// One word for sh, PowerShell and, unless it needs single quotes, cmd.
+std::string quoted(const std::string& text) {
+    if (text.find_first_of("$`\"\\!%") == std::string::npos) {
+        return concat("\"", text, "\"");
+    }
+    return concat("'", join(split(text, '\''), "'\\''"), "'");
+}
+
+template <typename... Values>
+std::vector<TrialRecord> readTrials(const Database& database, const fs::path& study, bool details,
+                                    std::string_view condition, const Values&... values) {
+    Statement rows = database.query(
+        concat("SELECT t.id, run_id, task_id, device, threads, baseline, message, seconds, finished_at, drift, "
+               "timeout_seconds, retry_of, config, status, phase, module",
+               details ? ", samples, command, log" : "",
+               " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ", condition, " ORDER BY t.id"),
+        values...);
+    const std::string rerun = concat("tunewright-cli rerun --study ", quoted(portableText(study)), " --trial ");
+    std::vector<TrialRecord> records;
+    while (rows.next()) {
+        TrialRecord& record = records.emplace_back();
+        Trial& trial = record.trial;
+        rows.readInto(trial.id, trial.run, trial.task, trial.device, trial.threads, trial.baseline,
+                      trial.outcome.message, trial.seconds, trial.finishedAt, record.drift, record.timeoutSeconds,
+                      record.retryOf);
+        readColumn(rows.read<std::string>(), trial.config);
+        trial.outcome.status = statusNamed(rows.read<std::string>()).value_or(Status::Failed);
+        trial.outcome.phase = phaseNamed(rows.read<std::string>()).value_or(Phase::Time);
+        trial.module = findModule(study, rows.read<std::string>());
+        if (details) {
+            readColumn(rows.read<std::string>(), trial.samples);
+            // Made up here, so that it still holds after the study has moved.
+            trial.command = rows.read<std::optional<std::string>>().value_or(concat(rerun, trial.id));
+            rows.readInto(trial.outcome.log);
+        }
+    }
+    return records;
+}
+
+std::vector<Trial> trialsOf(std::vector<TrialRecord> records) {
+    std::vector<Trial> trials;
+    trials.reserve(records.size());
+    for (TrialRecord& record : records) {
+        trials.push_back(std::move(record.trial));
+    }
+    return trials;
+}
+
+struct StoredVerdict {
+    Verdict verdict;
+    std::int64_t lastTrial = 0;
+};
+
+std::optional<StoredVerdict> latestVerdict(const Database& database, const std::string& task, std::int64_t conditions) {
+    Statement row = database.query(
+        "SELECT v.run_id, trial_id, baseline_trial_id, v.seconds, baseline_seconds, speedup, error, last_trial_id, "
+        "v.samples FROM verdicts v CROSS JOIN trials t ON t.id = trial_id "
+        "WHERE task_id = ? AND conditions_id = ? AND status = 'ok' ORDER BY v.id DESC LIMIT 1",
+        task, conditions);
+    if (!row.next()) {
+        return std::nullopt;
+    }
+    StoredVerdict stored{{task}};
+    Verdict& verdict = stored.verdict;
+    row.readInto(verdict.run, verdict.trial, verdict.baselineTrial, verdict.seconds, verdict.baselineSeconds,
+                 verdict.speedup, verdict.error, stored.lastTrial);
+    readColumn(row.read<std::string>(), verdict.samples);
+    return stored;
+}
+
+std::optional<std::int64_t> fastestAfter(const Database& database, const std::string& task, std::int64_t conditions,
+                                         std::int64_t after) {
+    return database.value<std::int64_t>("SELECT id FROM trials WHERE task_id = ? AND conditions_id = ? AND "
+                                        "seconds / drift > 0 AND status = 'ok' AND id > ? "
+                                        "ORDER BY seconds / drift, id LIMIT 1",
+                                        task, conditions, after);
+}
+
+} // namespace
+
+Study::Study(const fs::path& file) : path_(resolvedPath(file)), database_(openForReading(path_)) {}
+
+Study::Study(fs::path file, std::unique_ptr<Database> database)
+    : path_(std::move(file)), database_(std::move(database)) {}
+
+Study::Study(Study&&) noexcept = default;
+Study& Study::operator=(Study&&) noexcept = default;
+Study::~Study() = default;
+
+void Study::close() {
+    database_.reset();
+}
+
+bool Study::isStudy(const fs::path& file) {
+    return hasStudyHeader(file);
+}
+
+bool Study::isBeingTuned() const {
+    return TunerLock::isHeld(path_);
+}
+
+std::vector<Task> Study::tasks() const {
+    return readTasks(database_->query("SELECT id, spec, count, flop FROM tasks ORDER BY rowid"));
+}
+
+std::vector<Run> Study::runs() const {
+    Statement rows = database_->query(
+        concat("SELECT r.id, coalesce(first_run_id, r.id), workload_id, budget_trials, budget_trials_per_task, "
+               "budget_seconds, early_stopping, settings, machine, started_at, elapsed_seconds, profile, state, ",
+               conditionColumns, " FROM runs r JOIN conditions c ON c.id = conditions_id ORDER BY r.id"));
+    std::vector<Run> runs;
+    while (rows.next()) {
+        Run& run = runs.emplace_back();
+        rows.readInto(run.id, run.firstRun, run.workload, run.budget.trials, run.budget.trialsPerTask,
+                      run.budget.seconds, run.budget.earlyStopping, run.settings, run.machine, run.startedAt,
+                      run.elapsedSeconds);
+        readColumn(rows.read<std::string>(), run.profile);
+        const auto name = rows.read<std::string>();
+        for (const RunState state : {RunState::Finished, RunState::Stopped, RunState::Failed}) {
+            run.state = nameOf(state) == name ? state : run.state;
+        }
+        run.conditions = readConditions(rows);
+    }
+    return runs;
+}
+
+WorkloadRecord Study::workload(std::int64_t id) const {
+    Statement row = database_->query(
+        "SELECT kind, source, sha256, options, relative_path, skipped, notices FROM workloads WHERE id = ?", id);
+    if (!row.next()) {
+        refuseDamaged(path_, concat("it lacks workload ", id));
+    }
+    WorkloadRecord workload;
+    std::string relative;
+    row.readInto(workload.kind, workload.source, workload.hash, workload.options, relative);
+    readColumn(row.read<std::string>(), workload.tasks.skipped);
+    readColumn(row.read<std::string>(), workload.tasks.notices);
+    workload.tasks.tasks = readTasks(database_->query("SELECT t.id, spec, w.count, flop FROM workload_tasks w JOIN "
+                                                      "tasks t ON t.id = task_id WHERE workload_id = ? "
+                                                      "ORDER BY w.rowid",
+                                                      id));
+    std::error_code error;
+    const fs::path beside = (path_.parent_path() / pathFromText(relative)).lexically_normal();
+    if (!relative.empty() && !fs::exists(pathFromText(workload.source), error) && fs::exists(beside, error)) {
+        workload.source = pathText(beside);
+    }
+    return workload;
+}
+
+TaskList Study::taskList() const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    const auto latest = database_->value<std::int64_t>("SELECT workload_id FROM runs ORDER BY id DESC LIMIT 1");
+    TaskList list = latest ? workload(*latest).tasks : TaskList();
+    list.tasks = tasks();
+    return list;
+}
+
+std::vector<Trial> Study::trials(const TrialFilter& filter) const {
+    const auto status = filter.status ? std::optional(nameOf(*filter.status)) : std::nullopt;
+    return trialsOf(readTrials(*database_, path_, filter.details,
+                               "t.id > ?1 AND (?2 IS NULL OR task_id = ?2) AND (?3 IS NULL OR status = ?3)",
+                               filter.afterId, filter.task, status));
+}
+
+std::optional<Trial> Study::trial(std::int64_t id) const {
+    const std::vector<TrialRecord> records = readTrials(*database_, path_, true, "t.id = ?", id);
+    return records.empty() ? std::nullopt : std::optional(records.front().trial);
+}
+
+std::vector<TrialRecord> Study::history(const std::string& task, const Conditions& conditions) const {
+    return readTrials(*database_, path_, false, "task_id = ? AND conditions_id = ?", task,
+                      idOf(*database_, conditions));
+}
+
+std::vector<FailureGroup> Study::failures() const {
+    return groupFailures(trialsOf(readTrials(
+        *database_, path_, false, "status != 'ok' AND NOT EXISTS (SELECT 1 FROM trials WHERE retry_of = t.id)")));
+}
+
+std::vector<Best> Study::bests() const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    std::vector<Best> bests;
+    for (const Task& task : tasks()) {
+        Statement rows = database_->query(
+            concat("SELECT ", conditionColumns,
+                   " FROM conditions c ORDER BY device, threads, (SELECT max(r.id) FROM runs r JOIN workload_tasks w "
+                   "USING (workload_id) WHERE r.conditions_id = c.id AND w.task_id = ?) DESC"),
+            task.id);
+        std::set<std::pair<std::string, int>> found;
+        while (rows.next()) {
+            const Conditions conditions = readConditions(rows);
+            const std::pair place(conditions.device, conditions.threads);
+            if (auto winner = found.contains(place) ? std::nullopt : best(task, conditions)) {
+                found.insert(place);
+                bests.push_back(std::move(*winner));
+            }
+        }
+    }
+    return bests;
+}
+
+std::optional<Best> Study::best(const Task& task, const Conditions& conditions) const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    const std::int64_t conditionsId = idOf(*database_, conditions);
+    const auto recordOf = [&](std::int64_t id) { return readTrials(*database_, path_, true, "t.id = ?", id).at(0); };
+    const auto stored = latestVerdict(*database_, task.id, conditionsId);
+    const auto newerId = fastestAfter(*database_, task.id, conditionsId, stored ? stored->lastTrial : 0);
+    const auto newer = newerId ? std::optional(recordOf(*newerId)) : std::nullopt;
+
+    if (stored) {
+        // A trial that was timed once displaces a verified winner only by more than luck would explain.
+        constexpr double clearlyFaster = 0.95;
+        const Verdict& verdict = stored->verdict;
+        TrialRecord winner = recordOf(verdict.trial);
+        const double toBeat = clearlyFaster * std::min(verdict.seconds, winner.steadySeconds().value_or(0));
+        if (!newer || *newer->steadySeconds() >= toBeat) {
+            winner.trial.seconds = verdict.seconds;
+            if (const auto samples = verdict.samples.find(verdict.trial); samples != verdict.samples.end()) {
+                winner.trial.samples = samples->second;
+            }
+            const auto speedup = verdict.baselineTrial ? std::optional(verdict.speedup) : std::nullopt;
+            return Best{task, conditions, winner.trial, verdict.baselineSeconds, speedup, verdict};
+        }
+    }
+    if (!newer) {
+        return std::nullopt;
+    }
+    Best best{task, conditions, newer->trial};
+    if (const auto baseline = database_->value<double>("SELECT seconds / drift FROM trials INDEXED BY baselines WHERE "
+                                                       "task_id = ? AND conditions_id = ? AND baseline AND "
+                                                       "status = 'ok' ORDER BY id DESC LIMIT 1",
+                                                       task.id, conditionsId)) {
+        best.speedup = *baseline / *newer->steadySeconds();
+        best.baselineSeconds = *best.speedup * *newer->trial.seconds;
+    }
+    return best;
+}
+
+bool Study::isVerified(const std::string& task, const Conditions& conditions) const {
+    const std::int64_t conditionsId = idOf(*database_, conditions);
+    const auto stored = latestVerdict(*database_, task, conditionsId);
+    return stored && !fastestAfter(*database_, task, conditionsId, stored->lastTrial);
+}
+
+std::optional<KernelObject> Study::kernel(std::int64_t trial) const {
+    Statement row = database_->query("SELECT symbol, code FROM kernels WHERE trial_id = ?", trial);
+    if (!row.next()) {
+        return std::nullopt;
+    }
+    KernelObject kernel;
+    row.readInto(kernel.symbol, kernel.code);
+    return kernel;
+}
+
+std::vector<ExportRecord> Study::exports() const {
+    Statement rows = database_->query("SELECT format, sha256, created_at, path, trials FROM exports ORDER BY id");
+    std::vector<ExportRecord> records;
+    while (rows.next()) {
+        ExportRecord& record = records.emplace_back();
+        rows.readInto(record.format, record.hash, record.createdAt);
+        record.path = pathFromText(rows.read<std::string>());
+        readColumn(rows.read<std::string>(), record.trials);
+    }
+    return records;
+}
+
+void Study::recordExport(const ExportRecord& record) const {
+    openForWriting(path_)->execute(
+        "INSERT INTO exports (format, path, sha256, trials, created_at) VALUES (?, ?, ?, ?, ?)", record.format,
+        pathText(record.path), record.hash, columnOf(record.trials), unixTimeNow());
+}
+
+} // namespace tw

@@ -1,0 +1,205 @@
+#include "engine/store/study_file.h"
+
+#include "engine/store/schema.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+using Access = Database::Access;
+
+fs::path sibling(fs::path file, const char* suffix) {
+    return file += suffix;
+}
+
+/// The fields of SQLite's file header that identify a study.
+class Header {
+public:
+    explicit Header(const fs::path& file) : bytes_(Database(file, Access::Frozen).firstBytes(100)) {}
+
+    bool isSqlite() const { return bytes_.starts_with("SQLite format 3"); }
+    bool isStudy() const { return isSqlite() && number(68, 4) == studyApplicationId; }
+    std::int64_t version() const { return number(60, 4); }
+    std::uintmax_t fileBytes() const { return (number(16, 2) == 1 ? 65536 : number(16, 2)) * number(28, 4); }
+
+private:
+    std::int64_t number(std::size_t offset, std::size_t size) const {
+        std::int64_t value = 0;
+        for (const char byte : bytes_.substr(offset, size)) {
+            value = value * 256 + static_cast<unsigned char>(byte);
+        }
+        return value;
+    }
+
+    std::string bytes_;
+};
+
+/// Whether a tuner has written, or was killed before it had merged, changes beside the file.
+bool hasPendingChanges(const fs::path& file) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(sibling(file, "-wal"), error);
+    return !error && size > 0;
+}
+
+void requireVersion(const fs::path& file, std::int64_t version) {
+    if (version > studySchemaVersion) {
+        throw InputError("newer_study", concat("The study '", file, "' was written by a newer Tunewright (schema ",
+                                               version, ", where this one reads ", studySchemaVersion,
+                                               "); update Tunewright to open it."));
+    }
+    if (version < 1) {
+        refuseDamaged(file, "it has no schema version");
+    }
+}
+
+std::unique_ptr<Database> openChecked(const fs::path& file, Access access) {
+    auto database = std::make_unique<Database>(file, access);
+    requireVersion(file, database->value<std::int64_t>("PRAGMA user_version").value_or(0));
+    database->execute("SELECT 1 FROM tasks, trials LIMIT 0");
+    return database;
+}
+
+} // namespace
+
+fs::path resolvedPath(const fs::path& file) {
+    if (file.empty()) {
+        throw InputError("no_study", "The study's path is empty; name a file.");
+    }
+    std::error_code error;
+    const fs::path absolute = fs::absolute(file, error);
+    const fs::path resolved = fs::weakly_canonical(absolute, error);
+    return error ? absolute : resolved;
+}
+
+bool hasStudyHeader(const fs::path& file) {
+    std::error_code error;
+    try {
+        return fs::is_regular_file(file, error) && Header(resolvedPath(file)).isStudy();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+void requireStudy(const fs::path& file) {
+    std::error_code error;
+    if (!fs::exists(file, error)) {
+        throw InputError("no_study", concat("There is no study at '", file, "'; check the path, or tune first."));
+    }
+    if (!fs::is_regular_file(file, error)) {
+        throw InputError("not_a_study", concat("'", file, "' is ", fs::is_directory(file, error) ? "a folder" : "no file",
+                                               "; name a study file."));
+    }
+    const Header header(file);
+    if (!header.isStudy()) {
+        throw InputError("not_a_study", concat("'", file, "' is ",
+                                               header.isSqlite() ? "another program's database, not" : "not",
+                                               " a Tunewright study; name another file."));
+    }
+    requireVersion(file, header.version());
+    if (hasPendingChanges(file)) {
+        openChecked(file, Access::ReadOnly);
+    } else if (fs::file_size(file, error) < header.fileBytes()) {
+        refuseDamaged(file, "it is truncated");
+    }
+}
+
+std::unique_ptr<Database> openForReading(const fs::path& file) {
+    requireStudy(file);
+    // The last writable connection to close merges the log and removes SQLite's two side files. With a log that
+    // would change the study; without one it only clears up after us, which a read-only connection cannot do.
+    const bool pending = hasPendingChanges(file);
+    try {
+        auto database = openChecked(file, pending ? Access::ReadOnly : Access::ReadWrite);
+        database->script("PRAGMA query_only = ON");
+        return database;
+    } catch (const InputError& error) {
+        if (pending || error.code() != "study_inaccessible") {
+            throw;
+        }
+        return openChecked(file, Access::Frozen); // A read-only folder has no room for the side files.
+    }
+}
+
+std::unique_ptr<Database> openForWriting(const fs::path& file) {
+    requireStudy(file);
+    if (Database(file, Access::ReadWrite).isReadOnly()) {
+        throw InputError("study_inaccessible",
+                         concat("The study '", file, "' is read-only; allow writing to it, or name another."));
+    }
+    auto database = openChecked(file, Access::ReadWrite);
+    // NORMAL survives any kill; a power cut may cost the last commits but never the file.
+    database->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+                     "PRAGMA journal_size_limit = 8388608");
+    return database;
+}
+
+void createStudy(const fs::path& file) {
+    // Made aside and moved into place, so that a reader finds a whole study or none.
+    const fs::path draft = sibling(file, "-draft");
+    std::error_code error;
+    fs::remove(draft, error);
+    try {
+        const Database database(draft, Access::Create);
+        database.script("PRAGMA journal_mode = OFF");
+        createSchema(database);
+        database.script("PRAGMA journal_mode = WAL");
+    } catch (const Error&) {
+        fs::remove(draft, error);
+        throw;
+    }
+    // The log of a deleted study must not be taken for this one's.
+    fs::remove(sibling(file, "-wal"), error);
+    fs::remove(sibling(file, "-shm"), error);
+    fs::rename(draft, file, error);
+    if (error) {
+        const std::string reason = error.message();
+        fs::remove(draft, error);
+        throw InputError("study_inaccessible",
+                         concat("The study '", file, "' cannot be created (", reason, "); name another path."));
+    }
+}
+
+TunerLock::TunerLock(const fs::path& study) : file_(sibling(study, "-lock")) {
+    std::error_code error;
+    if (fs::is_regular_file(file_, error) && fs::file_size(file_, error) > 0) {
+        throw InputError("study_inaccessible",
+                         concat("'", file_, "' is in the way of the study's lock; move it, or name another study."));
+    }
+    // The file may be deleted by its last holder between our opening and our locking it.
+    while (!database_ || database_->hasMoved()) {
+        bool locked = false;
+        try {
+            database_.emplace(file_, Access::Create);
+            locked = database_->tryScript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", 500);
+        } catch (const InputError&) {
+            throw InputError("study_inaccessible",
+                             concat("The study '", study, "' cannot be written; name one in a folder that exists and "
+                                                          "that you may write to."));
+        }
+        if (!locked) {
+            throw InputError("study_in_use", concat("Another tuner is already running on the study '", study,
+                                                    "'; wait for it, stop it, or name another study."));
+        }
+    }
+}
+
+TunerLock::~TunerLock() {
+    // POSIX lets the file go while it is locked, which is safest; Windows only once nobody has it open.
+    std::error_code error;
+    if (!fs::remove(file_, error)) {
+        database_.reset();
+        fs::remove(file_, error);
+    }
+}
+
+bool TunerLock::isHeld(const fs::path& study) {
+    try {
+        return !Database(sibling(study, "-lock"), Access::ReadOnly).tryScript("PRAGMA user_version", 0);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+} // namespace tw

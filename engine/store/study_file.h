@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/store/database.h"
+
+// Telling a study from other files, and opening it without side effects. Private to the store.
+namespace tw {
+
+/// Absolute and without links, so that every spelling of a study's path leads to one lock and one module folder.
+std::filesystem::path resolvedPath(const std::filesystem::path& file);
+
+bool hasStudyHeader(const std::filesystem::path& file);
+
+/// Throws InputError unless the file is a whole study that this version can read. Changes nothing.
+void requireStudy(const std::filesystem::path& file);
+
+std::unique_ptr<Database> openForReading(const std::filesystem::path& file);
+std::unique_ptr<Database> openForWriting(const std::filesystem::path& file);
+
+/// Puts a study in the file, which is missing or empty.
+void createStudy(const std::filesystem::path& file);
+
+/// The right to tune a study. It is a lock of the system's on a file beside the study, so it ends with its process.
+class TunerLock {
+public:
+    /// Throws InputError if another tuner has it.
+    explicit TunerLock(const std::filesystem::path& study);
+    TunerLock(const TunerLock&) = delete;
+    TunerLock& operator=(const TunerLock&) = delete;
+    ~TunerLock();
+
+    static bool isHeld(const std::filesystem::path& study);
+
+private:
+    std::filesystem::path file_;
+    std::optional<Database> database_;
+};
+
+} // namespace tw

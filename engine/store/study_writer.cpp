@@ -1,0 +1,225 @@
+#include "engine/store/study_writer.h"
+
+#include "engine/store/columns.h"
+#include "engine/store/module_folder.h"
+#include "engine/store/study_file.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <set>
+
+namespace tw {
+
+namespace fs = std::filesystem;
+
+struct StudyWriter::Opened {
+    fs::path file;
+    std::unique_ptr<TunerLock> lock;
+    std::unique_ptr<Database> database;
+    bool created = false;
+};
+
+namespace {
+
+std::optional<std::string> unlessEmpty(const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+}
+
+void keepKernel(const Database& database, std::int64_t trial, const KernelObject* kernel) {
+    if (kernel != nullptr) {
+        database.execute("INSERT OR REPLACE INTO kernels (trial_id, symbol, code) VALUES (?, ?, ?)", trial,
+                         kernel->symbol, Blob{kernel->code});
+    }
+}
+
+/// Keeps the kernels of baselines, of verdicts' winners, and of each task's few fastest trials that have one.
+void pruneKernels(const Database& database) {
+    database.execute("DELETE FROM kernels WHERE trial_id NOT IN (SELECT trial_id FROM verdicts) AND trial_id IN ("
+                     "SELECT id FROM (SELECT t.id, baseline, row_number() OVER (PARTITION BY task_id, conditions_id "
+                     "ORDER BY seconds / drift) AS place FROM kernels CROSS JOIN trials t ON t.id = trial_id) "
+                     "WHERE place > 2 AND NOT baseline)");
+}
+
+} // namespace
+
+StudyWriter::Opened StudyWriter::open(const fs::path& file) {
+    Opened opened{resolvedPath(file)};
+    std::error_code error;
+    // An empty file is what mktemp and some file dialogs leave.
+    const auto isVacant = [&] {
+        return !fs::exists(opened.file, error) ||
+               (fs::is_regular_file(opened.file, error) && fs::file_size(opened.file, error) == 0);
+    };
+    if (!isVacant()) {
+        requireStudy(opened.file);
+    }
+    opened.lock = std::make_unique<TunerLock>(opened.file);
+    if (isVacant()) {
+        opened.created = !fs::exists(opened.file, error);
+        createStudy(opened.file);
+    }
+    opened.database = openForWriting(opened.file);
+    return opened;
+}
+
+StudyWriter::StudyWriter(const fs::path& file) : StudyWriter(open(file)) {}
+
+StudyWriter::StudyWriter(Opened opened)
+    : Study(opened.file, std::move(opened.database)), lock_(std::move(opened.lock)), removeOnClose_(opened.created) {}
+
+StudyWriter::~StudyWriter() {
+    close();
+    if (removeOnClose_) {
+        std::error_code error;
+        fs::remove(path(), error);
+    }
+}
+
+std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    for (const Task& task : workload.tasks.tasks) {
+        database().execute("INSERT INTO tasks (id, spec, count, flop) VALUES (?, ?, ?, ?) "
+                           "ON CONFLICT (id) DO UPDATE SET count = excluded.count",
+                           task.id, task.spec, task.count, task.flop);
+    }
+    auto id = database().value<std::int64_t>(
+        "SELECT max(id) FROM workloads WHERE (kind, source, sha256, options) = (?, ?, ?, ?)", workload.kind,
+        workload.source, workload.hash, workload.options);
+    if (!id || this->workload(*id).tasks.tasks != workload.tasks.tasks) {
+        const fs::path relative = pathFromText(workload.source).lexically_relative(path().parent_path());
+        id = database().insert("INSERT INTO workloads (kind, source, relative_path, sha256, options, skipped, notices) "
+                               "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                               workload.kind, workload.source, unlessEmpty(portableText(relative)), workload.hash,
+                               workload.options, columnOf(workload.tasks.skipped), columnOf(workload.tasks.notices));
+        for (const Task& task : workload.tasks.tasks) {
+            database().execute("INSERT INTO workload_tasks (workload_id, task_id, count) VALUES (?, ?, ?)", *id,
+                               task.id, task.count);
+        }
+    }
+    transaction.commit();
+    return *id;
+}
+
+void StudyWriter::addRun(Run& run) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    const Conditions& conditions = run.conditions;
+    const auto conditionsId = database().value<std::int64_t>(
+        "INSERT INTO conditions (device, cpu, target, threads, generator, timing, restrictions) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET device = device RETURNING id",
+        conditions.device, conditions.cpu, nameOf(conditions.target), conditions.threads, conditions.generator,
+        conditions.timing, conditions.restrictions);
+    const double now = unixTimeNow();
+    const std::int64_t id = database().insert(
+        "INSERT INTO runs (first_run_id, workload_id, conditions_id, budget_trials, budget_trials_per_task, "
+        "budget_seconds, early_stopping, settings, machine, state, started_at, elapsed_seconds, profile) "
+        "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        run.firstRun, run.workload, conditionsId, run.budget.trials, run.budget.trialsPerTask, run.budget.seconds,
+        run.budget.earlyStopping, run.settings, run.machine, nameOf(run.state), now, run.elapsedSeconds,
+        columnOf(run.profile));
+    transaction.commit();
+    removeOnClose_ = false;
+    run.id = id;
+    run.firstRun = run.firstRun == 0 ? id : run.firstRun;
+    run.startedAt = now;
+}
+
+void StudyWriter::updateRun(const Run& run) {
+    database().execute("UPDATE runs SET state = ?, elapsed_seconds = ?, profile = ? WHERE id = ?", nameOf(run.state),
+                       run.elapsedSeconds, columnOf(run.profile), run.id);
+}
+
+std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject* kernel) {
+    const Trial& trial = record.trial;
+    const fs::path module = trial.module.empty() ? fs::path() : trial.module.lexically_relative(path().parent_path());
+    Transaction transaction(database(), Transaction::Kind::Write);
+    const std::int64_t id = database().insert(
+        "INSERT INTO trials (run_id, conditions_id, task_id, baseline, config, status, phase, message, seconds, drift, "
+        "timeout_seconds, retry_of, module, finished_at, samples, command, log) "
+        "VALUES (?1, (SELECT conditions_id FROM runs WHERE id = ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        trial.run, trial.task, trial.baseline, columnOf(trial.config), nameOf(trial.outcome.status),
+        nameOf(trial.outcome.phase), trial.outcome.message, trial.seconds, record.drift, record.timeoutSeconds,
+        record.retryOf, unlessEmpty(portableText(module)), trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
+        columnOf(trial.samples), unlessEmpty(trial.command), trial.outcome.log);
+    keepKernel(database(), id, kernel);
+    transaction.commit();
+    return id;
+}
+
+void StudyWriter::setDrift(std::int64_t trial, double drift) {
+    database().execute("UPDATE trials SET drift = ? WHERE id = ?", drift, trial);
+}
+
+void StudyWriter::addVerdict(const Verdict& verdict, const KernelObject* winner) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    database().execute("INSERT INTO verdicts (run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
+                       "baseline_seconds, speedup, error, samples) "
+                       "VALUES (?, ?, ?, (SELECT max(id) FROM trials), ?, ?, ?, ?, ?)",
+                       verdict.run, verdict.trial, verdict.baselineTrial, verdict.seconds, verdict.baselineSeconds,
+                       verdict.speedup, verdict.error, columnOf(verdict.samples));
+    keepKernel(database(), verdict.trial, winner);
+    transaction.commit();
+}
+
+void StudyWriter::setModule(std::int64_t trial, const fs::path& module) {
+    database().execute("UPDATE trials SET module = ? WHERE id = ?",
+                       portableText(module.lexically_relative(path().parent_path())), trial);
+}
+
+fs::path StudyWriter::newModulePath(const Run& run) {
+    const fs::path folder = moduleFolderOf(path());
+    std::error_code error;
+    fs::create_directory(folder, error);
+    if (!fs::is_directory(fs::symlink_status(folder, error))) {
+        throw InputError("study_inaccessible", concat("The study's modules need a folder of their own at '", folder,
+                                                      "'; move what is there, or name another study."));
+    }
+    return folder / concat("run", run.id, "-", ++modulesNamed_, sharedLibrarySuffix(run.conditions.target.os));
+}
+
+void StudyWriter::prune(const ModuleLimits& limits) {
+    const fs::path folder = moduleFolderOf(path());
+    std::error_code error;
+    Transaction transaction(database(), Transaction::Kind::Write);
+    pruneKernels(database());
+
+    // Winners and baselines first, then every task's fastest, then every task's second fastest, and so on.
+    Statement rows = database().query(
+        "SELECT id, module FROM (SELECT id, module, baseline OR id IN (SELECT trial_id FROM verdicts) AS needed, "
+        "row_number() OVER (PARTITION BY task_id, conditions_id ORDER BY seconds IS NULL, seconds / drift) AS place "
+        "FROM trials WHERE module IS NOT NULL) ORDER BY needed DESC, place, id");
+    std::set<fs::path> kept;
+    std::vector<std::int64_t> dropped;
+    std::uintmax_t bytes = 0;
+    while (rows.next()) {
+        const auto id = rows.read<std::int64_t>();
+        const fs::path name = pathFromText(rows.read<std::string>()).filename();
+        const std::uintmax_t size = fs::file_size(folder / name, error);
+        bytes += error ? 0 : size;
+        if (kept.size() < limits.files && bytes <= limits.bytes) {
+            kept.insert(name);
+        } else {
+            dropped.push_back(id);
+        }
+    }
+    for (const std::int64_t id : dropped) {
+        database().execute("UPDATE trials SET module = NULL WHERE id = ?", id);
+    }
+    transaction.commit();
+
+    if (!fs::is_directory(fs::symlink_status(folder, error))) {
+        return;
+    }
+    // A file that cannot be deleted now, such as a DLL that is still loaded, is tried again the next time.
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        if (!kept.contains(entry->path().filename()) && isModuleName(entry->path())) {
+            std::error_code ignored;
+            fs::remove(entry->path(), ignored);
+        }
+    }
+    if (fs::is_empty(folder, error)) {
+        fs::remove(folder, error);
+    }
+}
+
+} // namespace tw
