@@ -68,8 +68,7 @@ void Database::check(int result) const {
         throw WorkError("disk_full", concat("The disk that holds '", file_, "' is full; free some space."));
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
-        throw WorkError("study_locked",
-                        concat("Another program is writing to '", file_, "'; close it and try again."));
+        throw WorkError("study_locked", concat("Another program is writing to '", file_, "'; close it and try again."));
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
     case SQLITE_PERM:

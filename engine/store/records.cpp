@@ -35,7 +35,7 @@ std::string_view nameOf(RunState state) {
     return names.at(static_cast<std::size_t>(state));
 }
 
-std::string textOf(const Verdict& verdict) {
+std::string textOf(const TaskVerdict& verdict) {
     if (!verdict.baselineTrial) {
         return "verified; the baseline failed";
     }

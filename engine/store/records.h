@@ -28,7 +28,7 @@ struct Budget {
 };
 
 /// All that must be equal for two results to be ranked together.
-struct Conditions {
+struct RunConditions {
     std::string device = "local";
     std::string cpu;
     Target target;
@@ -39,7 +39,7 @@ struct Conditions {
     std::string timing;
     /// What the user ruled out, such as "no-winograd".
     std::string restrictions;
-    bool operator==(const Conditions&) const = default;
+    bool operator==(const RunConditions&) const = default;
 };
 
 /// Where a run's tasks came from.
@@ -63,7 +63,7 @@ struct Run {
     /// The first run of the budget that this one carries on: its own id unless it was resumed.
     std::int64_t firstRun = 0;
     std::int64_t workload = 0;
-    Conditions conditions;
+    RunConditions conditions;
     /// For all runs with this first run together.
     Budget budget;
     /// The tuning options, as a JSON object.
@@ -96,7 +96,7 @@ struct TrialRecord {
 };
 
 /// The result of retiming a task's finalists in turn with its baseline.
-struct Verdict {
+struct TaskVerdict {
     std::string task;
     std::int64_t run = 0;
     /// The baseline's own trial when no gain was found.
@@ -115,19 +115,19 @@ struct Verdict {
 };
 
 /// Such as "1.31x ± 0.02 over the baseline, verified", or "no gain found".
-std::string textOf(const Verdict& verdict);
+std::string textOf(const TaskVerdict& verdict);
 
 /// The winner of a task on one device with one thread count.
 struct Best {
     Task task;
-    Conditions conditions;
+    RunConditions conditions;
     /// With a verdict, its seconds and samples are those of the retiming.
     Trial trial;
     /// Nothing if the baseline failed.
     std::optional<double> baselineSeconds;
     std::optional<double> speedup;
     /// Nothing if the run ended before the retiming: the winner is then unverified.
-    std::optional<Verdict> verdict;
+    std::optional<TaskVerdict> verdict;
 };
 
 /// The verdict's text, or such as "1.31x over the baseline, unverified".

@@ -17,17 +17,17 @@ namespace fs = std::filesystem;
 constexpr std::string_view conditionColumns = "c.device, c.cpu, c.target, c.threads, c.generator, c.timing, "
                                               "c.restrictions";
 
-Conditions readConditions(Statement& row) {
-    Conditions conditions;
+RunConditions readConditions(Statement& row) {
+    RunConditions conditions;
     std::string target;
-    row.readInto(conditions.device, conditions.cpu, target, conditions.threads, conditions.generator,
-                 conditions.timing, conditions.restrictions);
+    row.readInto(conditions.device, conditions.cpu, target, conditions.threads, conditions.generator, conditions.timing,
+                 conditions.restrictions);
     conditions.target = parseTarget(target);
     return conditions;
 }
 
 /// Zero, which no row has, if no run had them.
-std::int64_t idOf(const Database& database, const Conditions& conditions) {
+std::int64_t idOf(const Database& database, const RunConditions& conditions) {
     return database
         .value<std::int64_t>("SELECT id FROM conditions WHERE (device, cpu, target, threads, generator, timing, "
                              "restrictions) = (?, ?, ?, ?, ?, ?, ?)",
@@ -94,7 +94,7 @@ std::vector<Trial> trialsOf(std::vector<TrialRecord> records) {
 }
 
 struct StoredVerdict {
-    Verdict verdict;
+    TaskVerdict verdict;
     std::int64_t lastTrial = 0;
 };
 
@@ -108,7 +108,7 @@ std::optional<StoredVerdict> latestVerdict(const Database& database, const std::
         return std::nullopt;
     }
     StoredVerdict stored{{task}};
-    Verdict& verdict = stored.verdict;
+    TaskVerdict& verdict = stored.verdict;
     row.readInto(verdict.run, verdict.trial, verdict.baselineTrial, verdict.seconds, verdict.baselineSeconds,
                  verdict.speedup, verdict.error, stored.lastTrial);
     readColumn(row.read<std::string>(), verdict.samples);
@@ -214,7 +214,7 @@ std::optional<Trial> Study::trial(std::int64_t id) const {
     return records.empty() ? std::nullopt : std::optional(records.front().trial);
 }
 
-std::vector<TrialRecord> Study::history(const std::string& task, const Conditions& conditions) const {
+std::vector<TrialRecord> Study::history(const std::string& task, const RunConditions& conditions) const {
     return readTrials(*database_, path_, false, "task_id = ? AND conditions_id = ?", task,
                       idOf(*database_, conditions));
 }
@@ -235,7 +235,7 @@ std::vector<Best> Study::bests() const {
             task.id);
         std::set<std::pair<std::string, int>> found;
         while (rows.next()) {
-            const Conditions conditions = readConditions(rows);
+            const RunConditions conditions = readConditions(rows);
             const std::pair place(conditions.device, conditions.threads);
             if (auto winner = found.contains(place) ? std::nullopt : best(task, conditions)) {
                 found.insert(place);
@@ -246,7 +246,7 @@ std::vector<Best> Study::bests() const {
     return bests;
 }
 
-std::optional<Best> Study::best(const Task& task, const Conditions& conditions) const {
+std::optional<Best> Study::best(const Task& task, const RunConditions& conditions) const {
     const Transaction snapshot(*database_, Transaction::Kind::Read);
     const std::int64_t conditionsId = idOf(*database_, conditions);
     const auto recordOf = [&](std::int64_t id) { return readTrials(*database_, path_, true, "t.id = ?", id).at(0); };
@@ -257,7 +257,7 @@ std::optional<Best> Study::best(const Task& task, const Conditions& conditions) 
     if (stored) {
         // A trial that was timed once displaces a verified winner only by more than luck would explain.
         constexpr double clearlyFaster = 0.95;
-        const Verdict& verdict = stored->verdict;
+        const TaskVerdict& verdict = stored->verdict;
         TrialRecord winner = recordOf(verdict.trial);
         const double toBeat = clearlyFaster * std::min(verdict.seconds, winner.steadySeconds().value_or(0));
         if (!newer || *newer->steadySeconds() >= toBeat) {
@@ -283,7 +283,7 @@ std::optional<Best> Study::best(const Task& task, const Conditions& conditions) 
     return best;
 }
 
-bool Study::isVerified(const std::string& task, const Conditions& conditions) const {
+bool Study::isVerified(const std::string& task, const RunConditions& conditions) const {
     const std::int64_t conditionsId = idOf(*database_, conditions);
     const auto stored = latestVerdict(*database_, task, conditionsId);
     return stored && !fastestAfter(*database_, task, conditionsId, stored->lastTrial);

@@ -52,7 +52,7 @@ public:
     std::optional<Trial> trial(std::int64_t id) const;
 
     /// A task's trials under these conditions, without details.
-    std::vector<TrialRecord> history(const std::string& task, const Conditions& conditions) const;
+    std::vector<TrialRecord> history(const std::string& task, const RunConditions& conditions) const;
 
     /// Failures by cause, without the timeouts that were retried since.
     std::vector<FailureGroup> failures() const;
@@ -60,13 +60,13 @@ public:
     /// One for each task, device and thread count that has a successful trial, in the order of the tasks.
     /// Where other conditions differ too, those of the latest run count.
     std::vector<Best> bests() const;
-    std::optional<Best> best(const Task& task, const Conditions& conditions) const;
+    std::optional<Best> best(const Task& task, const RunConditions& conditions) const;
 
     /// The object code that was timed. It is kept for winners and baselines.
     std::optional<KernelObject> kernel(std::int64_t trial) const;
 
     /// Whether the task has a verdict under these conditions, and no successful trial after it.
-    bool isVerified(const std::string& task, const Conditions& conditions) const;
+    bool isVerified(const std::string& task, const RunConditions& conditions) const;
 
     std::vector<ExportRecord> exports() const;
 

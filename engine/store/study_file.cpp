@@ -45,9 +45,9 @@ bool hasPendingChanges(const fs::path& file) {
 
 void requireVersion(const fs::path& file, std::int64_t version) {
     if (version > studySchemaVersion) {
-        throw InputError("newer_study", concat("The study '", file, "' was written by a newer Tunewright (schema ",
-                                               version, ", where this one reads ", studySchemaVersion,
-                                               "); update Tunewright to open it."));
+        throw InputError("newer_study",
+                         concat("The study '", file, "' was written by a newer Tunewright (schema ", version,
+                                ", where this one reads ", studySchemaVersion, "); update Tunewright to open it."));
     }
     if (version < 1) {
         refuseDamaged(file, "it has no schema version");
@@ -88,14 +88,15 @@ void requireStudy(const fs::path& file) {
         throw InputError("no_study", concat("There is no study at '", file, "'; check the path, or tune first."));
     }
     if (!fs::is_regular_file(file, error)) {
-        throw InputError("not_a_study", concat("'", file, "' is ", fs::is_directory(file, error) ? "a folder" : "no file",
-                                               "; name a study file."));
+        throw InputError(
+            "not_a_study",
+            concat("'", file, "' is ", fs::is_directory(file, error) ? "a folder" : "no file", "; name a study file."));
     }
     const Header header(file);
     if (!header.isStudy()) {
-        throw InputError("not_a_study", concat("'", file, "' is ",
-                                               header.isSqlite() ? "another program's database, not" : "not",
-                                               " a Tunewright study; name another file."));
+        throw InputError("not_a_study",
+                         concat("'", file, "' is ", header.isSqlite() ? "another program's database, not" : "not",
+                                " a Tunewright study; name another file."));
     }
     requireVersion(file, header.version());
     if (hasPendingChanges(file)) {
@@ -174,8 +175,8 @@ TunerLock::TunerLock(const fs::path& study) : file_(sibling(study, "-lock")) {
             database_.emplace(file_, Access::Create);
             locked = database_->tryScript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", 500);
         } catch (const InputError&) {
-            throw InputError("study_inaccessible",
-                             concat("The study '", study, "' cannot be written; name one in a folder that exists and "
+            throw InputError("study_inaccessible", concat("The study '", study,
+                                                          "' cannot be written; name one in a folder that exists and "
                                                           "that you may write to."));
         }
         if (!locked) {

@@ -102,7 +102,7 @@ std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
 
 void StudyWriter::addRun(Run& run) {
     Transaction transaction(database(), Transaction::Kind::Write);
-    const Conditions& conditions = run.conditions;
+    const RunConditions& conditions = run.conditions;
     const auto conditionsId = database().value<std::int64_t>(
         "INSERT INTO conditions (device, cpu, target, threads, generator, timing, restrictions) "
         "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET device = device RETURNING id",
@@ -149,7 +149,7 @@ void StudyWriter::setDrift(std::int64_t trial, double drift) {
     database().execute("UPDATE trials SET drift = ? WHERE id = ?", drift, trial);
 }
 
-void StudyWriter::addVerdict(const Verdict& verdict, const KernelObject* winner) {
+void StudyWriter::addVerdict(const TaskVerdict& verdict, const KernelObject* winner) {
     Transaction transaction(database(), Transaction::Kind::Write);
     database().execute("INSERT INTO verdicts (run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
                        "baseline_seconds, speedup, error, samples) "

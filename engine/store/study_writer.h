@@ -39,7 +39,7 @@ public:
     /// Corrects a trial's drift once a later control has shown it.
     void setDrift(std::int64_t trial, double drift);
 
-    void addVerdict(const Verdict& verdict, const KernelObject* winner = nullptr);
+    void addVerdict(const TaskVerdict& verdict, const KernelObject* winner = nullptr);
 
     /// Names a module that was built again.
     void setModule(std::int64_t trial, const std::filesystem::path& module);
