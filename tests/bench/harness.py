@@ -1,0 +1,114 @@
+"""What the benchmarks share: building, driving the command line, timing exports and printing tables."""
+
+import argparse
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build" / "release"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tunewright"
+PROGRAMS = ["app/cli/all", "app/builder/all", "app/runner/all"]
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def run(*command: object) -> str:
+    """The command's output. A failure ends the benchmark."""
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, errors="replace", check=False)
+    if result.returncode != 0:
+        sys.exit(f"{' '.join(words)} failed:\n{result.stdout[-4000:]}{result.stderr[-4000:]}")
+    return result.stdout
+
+
+def cache_value(name: str) -> str:
+    cache = BUILD / "CMakeCache.txt"
+    match = re.search(rf"^{name}:\w+=(.*)$", cache.read_text(), re.MULTILINE) if cache.exists() else None
+    return match[1] if match else ""
+
+
+def build(*targets: str) -> None:
+    if not (BUILD / "build.ninja").exists():
+        subprocess.run([ROOT / "installer" / "quickstart.sh", "build"], stdout=sys.stderr, check=True)
+    run("cmake", "--build", BUILD, "--parallel", os.cpu_count() or 1, "--target", *targets)
+
+
+def add_peers_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--peers",
+        type=Path,
+        default=Path(cache_value("TUNEWRIGHT_PEERS") or CACHE / "peers"),
+        help="the prefix with oneDNN 3 and OpenBLAS; fetched from conda-forge if missing (default: %(default)s)",
+    )
+
+
+def build_with_peers(peers: Path) -> None:
+    """Builds the programs and bench_peers."""
+    peers = peers.resolve()
+    fetch = not (peers / "include" / "dnnl.hpp").exists()
+    if fetch:
+        if not shutil.which("micromamba"):
+            sys.exit(f"{peers} has no oneDNN. Install micromamba to have it fetched, or name a prefix with --peers.")
+        progress(f"Fetching oneDNN and OpenBLAS into {peers}")
+        packages = ["onednn>=3=omp*", "openblas>=0.3.34=pthreads*"]
+        run("micromamba", "create", "--yes", "--prefix", peers, "--override-channels", "-c", "conda-forge", *packages)
+    if not (BUILD / "build.ninja").exists():
+        build(*PROGRAMS)
+    if fetch or cache_value("TUNEWRIGHT_PEERS") != str(peers):
+        run("cmake", BUILD, f"-DTUNEWRIGHT_PEERS={peers}")
+    build(*PROGRAMS, "bench_peers")
+
+
+def cli(*arguments: object) -> Any:
+    return json.loads(run(BUILD / "bin" / "tunewright-cli", *arguments, "--json"))
+
+
+def export(study: Path, name: str = "kernel") -> str:
+    """Exports a study into a folder beside it. Returns the library as PATH:SYMBOL."""
+    folder = study.with_name(f"{study.stem}-export")
+    cli("export", "--study", study, "--format", "library", "--name", name, "--out", folder)
+    return f"{folder / 'lib' / f'lib{name}.so'}:{name}"
+
+
+@dataclass
+class Timing:
+    maker: str
+    variant: str
+    seconds: float
+    gflops: float
+
+
+def contest(spec: str, libraries: Mapping[str, str], *options: object) -> tuple[str, list[Timing]]:
+    """Checks and times labelled libraries beside the peers. Returns the peers' versions and every side's best round."""
+    labelled = [f"{label}={library}" for label, library in libraries.items()]
+    versions, _, _, _, *rows = run(BUILD / "bin" / "bench_peers", spec, *labelled, *options).splitlines()
+    cells = [[cell.strip() for cell in row.split("|")] for row in rows]
+    return versions, [Timing(cell[1], cell[2], float(cell[3]) / 1e6, float(cell[4])) for cell in cells]
+
+
+def ours(timings: Iterable[Timing]) -> dict[str, Timing]:
+    return {timing.variant: timing for timing in timings if timing.maker == "Tunewright"}
+
+
+def cpu_name() -> str:
+    facts = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if "model name" not in facts:
+        return platform.machine()
+    return f"{facts['model name']} (family {facts.get('cpu family')}, model {facts.get('model')})"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(map(str, row)) + " |")
+    print()
