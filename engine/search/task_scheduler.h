@@ -79,6 +79,8 @@ private:
         std::int64_t counted = 0;
         std::int64_t outstanding = 0;
         std::int64_t sinceBest = 0;
+        double baselineCostSeconds = 0;
+        /// Of the other trials whose cost is known.
         double costSeconds = 0;
         std::int64_t costedTrials = 0;
         TaskStanding closedAs = TaskStanding::Open;

@@ -23,6 +23,9 @@ public:
     /// Adds one task's trials from an earlier study, and returns how many of them are valid in the space.
     int addTrials(const std::string& group, const Space& space, const std::vector<Trial>& trials);
 
+    /// Whether other groups than this one have enough results to guide it.
+    bool canGuide(const std::string& group) const;
+
     /// For each row of features, the expected speed as a fraction of its task's best.
     /// Empty while there are too few results to tell.
     std::vector<float> predict(const std::vector<std::vector<float>>& features);

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/search/random.h"
+#include "engine/search/tuner.h"
+#include "engine/search/untried_points.h"
+
+#include <map>
+
+namespace tw {
+
+/// The results of one task, in the order observed.
+struct History {
+    std::vector<Point> points;
+    /// Calls per second, and 0 for a failure: to the models, a failure is a config that never finishes.
+    std::vector<double> speeds;
+
+    std::size_t size() const { return points.size(); }
+
+    /// Each speed as a fraction of the best.
+    std::vector<float> relativeSpeeds() const;
+};
+
+/// The bookkeeping that all tuners share. A strategy only has to pick.
+class BasicTuner : public Tuner {
+public:
+    BasicTuner(Space space, TunerOptions options);
+
+    std::vector<Point> propose(int count) final;
+    void observe(const Point& point, std::optional<double> seconds) final;
+    void reserve(const Point& point) final;
+
+protected:
+    /// Called before the picks of each batch.
+    virtual void beginBatch(int /*count*/) {}
+
+    /// A valid, untried point, or nothing to have a random one.
+    virtual std::optional<Point> pick() = 0;
+
+    Space space_;
+    TunerOptions options_;
+    Random random_;
+    UntriedPoints untried_;
+    History history_;
+    /// Proposed or reserved, and not yet observed.
+    std::vector<Point> outstanding_;
+
+private:
+    std::map<Point, std::size_t> positionInHistory_;
+};
+
+std::unique_ptr<Tuner> makeAutoTuner(Space space, TunerOptions options);
+std::unique_ptr<Tuner> makeXgbTuner(Space space, TunerOptions options);
+std::unique_ptr<Tuner> makeGeneticTuner(Space space, TunerOptions options);
+
+} // namespace tw
