@@ -5,7 +5,7 @@
 
 namespace tw {
 
-std::vector<float> History::relativeSpeeds() const {
+std::vector<float> TunerHistory::relativeSpeeds() const {
     return fractionsOfBest(speeds);
 }
 

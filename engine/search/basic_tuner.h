@@ -9,7 +9,7 @@
 namespace tw {
 
 /// The results of one task, in the order observed.
-struct History {
+struct TunerHistory {
     std::vector<Point> points;
     /// Calls per second, and 0 for a failure: to the models, a failure is a config that never finishes.
     std::vector<double> speeds;
@@ -40,7 +40,7 @@ protected:
     TunerOptions options_;
     Random random_;
     UntriedPoints untried_;
-    History history_;
+    TunerHistory history_;
     /// Proposed or reserved, and not yet observed.
     std::vector<Point> outstanding_;
 

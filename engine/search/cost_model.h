@@ -10,7 +10,7 @@ namespace tw {
 /// annealing. It is a part of a tuner, and refers to that tuner's members.
 class CostModel {
 public:
-    CostModel(const Space& space, const Encoding& encoding, const TunerOptions& options, const History& history,
+    CostModel(const Space& space, const Encoding& encoding, const TunerOptions& options, const TunerHistory& history,
               UntriedPoints& untried, Random& random)
         : space_(space), encoding_(encoding), options_(options), history_(history), untried_(untried), random_(random) {
     }
@@ -30,7 +30,7 @@ private:
     const Space& space_;
     const Encoding& encoding_;
     const TunerOptions& options_;
-    const History& history_;
+    const TunerHistory& history_;
     UntriedPoints& untried_;
     Random& random_;
 

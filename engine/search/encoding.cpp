@@ -120,7 +120,7 @@ void Encoding::addNumbers(std::size_t knob, const std::vector<double>& numbers) 
     addColumn(knob, std::move(powersOfTwo), {true, 0.15});
 }
 
-void Encoding::addColumn(std::size_t knob, std::vector<float> cells, Column column) {
+void Encoding::addColumn(std::size_t knob, std::vector<float> cells, ModelColumn column) {
     if (std::adjacent_find(cells.begin(), cells.end(), std::not_equal_to()) != cells.end()) {
         knobColumns_.push_back({knob, std::move(cells)});
         columns_.push_back(column);

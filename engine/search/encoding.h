@@ -9,7 +9,7 @@ namespace tw {
 /// The numbers in a knob's value: the value itself, or those written in a text such as "4x16" or "[-1,8]".
 std::vector<double> numbersIn(const KnobValue& value);
 
-struct Column {
+struct ModelColumn {
     /// If so, values are only ever the same or different. Otherwise they lie between about 0 and 1.
     bool categorical = false;
     /// How much it is expected to matter before any result is in.
@@ -23,7 +23,7 @@ public:
     /// The space must outlive this.
     explicit Encoding(const Space& space);
 
-    const std::vector<Column>& columns() const { return columns_; }
+    const std::vector<ModelColumn>& columns() const { return columns_; }
     std::vector<float> rowOf(const Point& point) const;
     std::vector<std::vector<float>> rowsOf(const std::vector<Point>& points) const;
 
@@ -41,11 +41,11 @@ private:
 
     void addKnob(std::size_t knob);
     void addNumbers(std::size_t knob, const std::vector<double>& numbers);
-    void addColumn(std::size_t knob, std::vector<float> cells, Column column);
+    void addColumn(std::size_t knob, std::vector<float> cells, ModelColumn column);
     void addFeatures();
 
     const Space& space_;
-    std::vector<Column> columns_;
+    std::vector<ModelColumn> columns_;
     std::vector<KnobColumn> knobColumns_;
     std::vector<FeatureColumn> featureColumns_;
 };

@@ -57,12 +57,12 @@ std::vector<double> standardised(const std::vector<float>& values) {
 
 } // namespace
 
-GaussianProcess::GaussianProcess(std::vector<Column> columns) : columns_(std::move(columns)) {
+GaussianProcess::GaussianProcess(std::vector<ModelColumn> columns) : columns_(std::move(columns)) {
     double relevance = 0;
-    for (const Column& column : columns_) {
+    for (const ModelColumn& column : columns_) {
         relevance += column.relevance;
     }
-    for (const Column& column : columns_) {
+    for (const ModelColumn& column : columns_) {
         priors_.push_back(portableLog(3 * column.relevance / relevance));
     }
     priors_.push_back(0);

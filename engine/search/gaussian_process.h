@@ -12,7 +12,7 @@ class GaussianProcess {
 public:
     using Rows = std::vector<std::vector<float>>;
 
-    explicit GaussianProcess(std::vector<Column> columns);
+    explicit GaussianProcess(std::vector<ModelColumn> columns);
 
     /// Takes the data, in time cubic in the rows. With `learn`, it also moves the columns' weights and the noise
     /// towards their most probable values, which costs some thirty times as much.
@@ -54,7 +54,7 @@ private:
     Matrix misfit() const;
     std::vector<double> gradient() const;
 
-    std::vector<Column> columns_;
+    std::vector<ModelColumn> columns_;
     /// The logarithms of each column's weight, the signal's variance and the noise's variance.
     std::vector<double> priors_;
     std::vector<double> parameters_;

@@ -16,3 +16,5 @@ set(TUNEWRIGHT_PEERS "" CACHE PATH "A prefix with oneDNN 3 and OpenBLAS, for the
 if(TUNEWRIGHT_PEERS AND EXISTS ${TUNEWRIGHT_PEERS}/include/dnnl.hpp)
     add_subdirectory(peers)
 endif()
+
+tunewright_benchmark(search_quality SOURCES search_quality.cpp LIBRARIES tw_formats tw_search Qt6::Core)
