@@ -53,7 +53,7 @@ std::vector<ModelInput> inputsOfModel(const std::filesystem::path& path);
 /// The names of the dimensions that the user must still be asked for, each once. Batch sizes are not among them.
 std::vector<std::string> missingDimensions(const std::vector<ModelInput>& inputs, const ModelOptions& options = {});
 
-/// Such as "Nx3x224x224".
+/// Such as "Nx3x224x224", or "batch x 3 x height x width".
 std::string shapeTextOf(const ModelInput& input);
 
 /// The model's distinct layers in the order of their first use, and every other node with its reason.

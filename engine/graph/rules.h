@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/graph/node_view.h"
+#include "engine/task/operator.h"
+
+// What is known about each ONNX operator. To support another, add it to one of these tables.
+namespace tw::graph {
+
+/// The shapes of a node's first outputs.
+using Shapes = std::vector<Shape>;
+using ShapeRule = Shapes (*)(const NodeView&);
+using ShapeRules = std::map<std::string_view, ShapeRule>;
+
+ShapeRules arithmeticShapes();
+ShapeRules movementShapes();
+ShapeRules spatialShapes();
+
+/// The elements of one output of a node whose shape rule has passed. The caller sets the result's shape.
+using FoldRule = Tensor (*)(const NodeView&, const Value& output);
+using FoldRules = std::map<std::string_view, FoldRule>;
+
+FoldRules arithmeticFolds();
+FoldRules movementFolds();
+
+/// Enters one rule for several operators.
+template <typename Rules>
+void addRule(Rules& rules, typename Rules::mapped_type rule, std::initializer_list<std::string_view> ops) {
+    for (const std::string_view op : ops) {
+        rules.emplace(op, rule);
+    }
+}
+
+// Readings of a node's operands that shapes, folding and fusion share.
+
+/// A Conv's spatial axes, with auto_pad resolved.
+std::vector<ConvAxis> convAxesOf(const NodeView& conv);
+
+/// A Pad's amounts: before each axis, then after each.
+Integers padsOf(const NodeView& pad);
+
+/// A Clip's least and greatest value, infinite where it has none.
+std::pair<double, double> clipBoundsOf(const NodeView& clip);
+
+/// What a Slice takes from one axis.
+struct SliceRange {
+    std::int64_t start = 0, step = 1, count = 0;
+};
+std::vector<SliceRange> sliceRangesOf(const NodeView& slice);
+
+std::vector<std::size_t> permutationOf(const NodeView& transpose);
+std::vector<std::size_t> reducedAxesOf(const NodeView& reduction);
+
+/// The sizes that a Shape node gives.
+Integers sizesOf(const NodeView& shape);
+
+} // namespace tw::graph

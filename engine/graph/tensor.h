@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tw::graph {
+
+/// ONNX's own numbers. A value that is not named here is a type that is carried along but never computed with.
+enum class DataType : int {
+    Unknown = 0,
+    Float32 = 1,
+    UInt8 = 2,
+    Int8 = 3,
+    UInt16 = 4,
+    Int16 = 5,
+    Int32 = 6,
+    Int64 = 7,
+    Bool = 9,
+    Float16 = 10,
+    Float64 = 11,
+    UInt32 = 12,
+    UInt64 = 13,
+    BFloat16 = 16,
+};
+
+std::string nameOf(DataType type);
+bool isFloating(DataType type);
+
+/// Zero for a type that is not computed with.
+int bytesOf(DataType type);
+
+using Integers = std::vector<std::int64_t>;
+using Shape = Integers;
+
+/// No tensor of a graph is larger, which keeps arithmetic on sizes far from overflow.
+constexpr std::int64_t maxElements = std::int64_t{1} << 40;
+constexpr std::size_t maxRank = 32;
+
+/// The product of sizes that are not negative; maxElements + 1 if it is larger than maxElements.
+std::int64_t elementsOf(std::span<const std::int64_t> shape);
+
+/// Whether no size is negative and the limits above hold, also without the sizes that are zero.
+bool isSane(const Shape& shape);
+
+/// Such as "1x3x224x224", or "scalar".
+std::string textOf(const Shape& shape);
+
+/// Row-major, in elements.
+Integers stridesOf(const Shape& shape);
+
+/// The shape that both stretch to by NumPy's rules, if there is one.
+std::optional<Shape> broadcast(const Shape& left, const Shape& right);
+
+/// Values in memory. Every floating type is held as float32, and every other type as int64.
+struct Tensor {
+    DataType type = DataType::Float32;
+    Shape shape;
+    std::vector<float> floats;
+    Integers integers;
+
+    std::size_t size() const { return floats.size() + integers.size(); }
+    double at(std::size_t index) const { return isFloating(type) ? floats[index] : double(integers[index]); }
+};
+
+/// The tensor whose element (i, j, ...) is the source's element offset + i * strides[0] + j * strides[1] + ...
+Tensor strided(const Tensor& source, const Shape& shape, const Integers& strides, std::int64_t offset = 0);
+
+/// The source, repeated along the axes that it lacks or where it has size 1.
+Tensor stretched(const Tensor& source, const Shape& shape);
+
+/// The value as the integer type would hold it.
+std::int64_t wrapped(std::int64_t value, DataType type);
+
+} // namespace tw::graph
