@@ -1,0 +1,211 @@
+#include "engine/deploy/library_export.h"
+
+#include "engine/deploy/library_files.h"
+#include "engine/deploy/staged_folder.h"
+#include "engine/deploy/winners.h"
+#include "engine/schedule/schedule_space.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/workers/build_pool.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double buildTimeoutSeconds = 120;
+
+enum class Source { Timed, SameConfig, TargetsBaseline };
+
+struct Kernel {
+    Best best;
+    KernelDescription description;
+    KernelObject object;
+    Source source = Source::Timed;
+};
+
+BuildReply build(const BuildRequest& request, const LibraryExportOptions& options, const std::string& what) {
+    const WorkerCommand builder = options.builder.empty() ? localBuilder() : WorkerCommand{options.builder};
+    BuildReply reply = buildNow(request, buildTimeoutSeconds, builder);
+    if (!reply.outcome.ok()) {
+        throw WorkError("export_failed", std::string(trimmed(concat("Cannot ", what, ": ", reply.outcome.message, '\n',
+                                                                    reply.outcome.log))));
+    }
+    return reply;
+}
+
+std::string prefixOf(const Task& task, const std::string& name, bool severalTasks) {
+    if (task.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+        throw InputError("damaged_study", concat("The study is damaged: '", task.id, "' is not a task's id."));
+    }
+    return severalTasks ? concat(name, '_', task.id) : name;
+}
+
+/// Compiles the winner's config for the target, or the target's baseline where that config means nothing.
+void compileAgain(Kernel& kernel, const Target& target, const LibraryExportOptions& options) {
+    const RunConditions& tuned = kernel.best.conditions;
+    const bool winograd = tuned.restrictions.find("no-winograd") == std::string::npos;
+    const Space space = scheduleSpace(kernel.description.op, {target, tuned.threads, winograd});
+    const std::optional<Point> point = space.pointOf(kernel.description.config);
+    const bool keepConfig = tuned.target.isa == target.isa && point && space.isValid(*point);
+    kernel.source = keepConfig ? Source::SameConfig : Source::TargetsBaseline;
+    kernel.description.config = space.configAt(keepConfig ? *point : space.baseline);
+    kernel.object = build(BuildModule{kernel.best.task.spec, kernel.description.config, target, tuned.threads, {}},
+                          options, concat("compile ", kernel.best.task.id, " for ", nameOf(target)))
+                        .object;
+}
+
+std::string originOf(const Kernel& kernel) {
+    const Best& best = kernel.best;
+    const std::string threads = concat(best.conditions.threads, best.conditions.threads == 1 ? " thread" : " threads");
+    if (kernel.source == Source::TargetsBaseline) {
+        return concat("The untuned baseline for ", threads, ". This code was not run or timed.");
+    }
+    const std::string trial = concat("Trial ", best.trial.id, best.trial.baseline ? ", the baseline, " : ", ",
+                                     "tuned for ", threads, " on ", best.conditions.cpu);
+    if (kernel.source == Source::SameConfig) {
+        return trial + ", compiled again. This code was not run or timed.";
+    }
+    const std::string microseconds = QString::number(best.trial.seconds.value_or(0) * 1e6, 'f', 2).toStdString();
+    return concat(trial, ": ", microseconds, " us a call; ", verdictText(best), '.');
+}
+
+Kernel kernelOf(const Best& best, const Study& study, const Winners& winners, const LibraryExportOptions& options) {
+    Kernel kernel{best,
+                  {prefixOf(best.task, options.name, winners.severalTasks), parseOperator(best.task.spec),
+                   best.trial.config, best.conditions.threads}};
+    // Code that was tuned for a narrower instruction set stays as it is, unless the user named a target.
+    const Target& tuned = best.conditions.target;
+    const bool fits = options.target ? tuned == winners.target : canRun(winners.target, tuned);
+    if (std::optional<KernelObject> stored = fits ? study.kernel(best.trial.id) : std::nullopt) {
+        kernel.object = std::move(*stored);
+    } else {
+        compileAgain(kernel, winners.target, options);
+    }
+    kernel.description.origin = originOf(kernel);
+    return kernel;
+}
+
+void addNotices(const std::vector<Kernel>& kernels, ExportedLibrary& library) {
+    const auto noticeFor = [&](const std::string& text, const auto& applies) {
+        std::vector<std::string> tasks;
+        for (const Kernel& kernel : kernels) {
+            if (applies(kernel)) {
+                tasks.push_back(kernel.best.task.id);
+            }
+        }
+        const bool all = tasks.size() == kernels.size() && tasks.size() > 1;
+        if (!tasks.empty()) {
+            library.notices.push_back(concat(text, " This concerns ", all ? "every task" : join(tasks, ", "), '.'));
+        }
+    };
+    const std::string target = nameOf(library.target);
+    noticeFor(concat("The winning config was compiled again for ", target, "; that code was not timed."),
+              [](const Kernel& kernel) { return kernel.source == Source::SameConfig; });
+    noticeFor(concat("The study has no config for ", target,
+                     ", so the library has its baseline, which was not timed. Tune on such a CPU to do better."),
+              [](const Kernel& kernel) { return kernel.source == Source::TargetsBaseline; });
+    noticeFor("The winner is correct, but its lead over the baseline is unverified. Resume the study to verify it.",
+              [](const Kernel& kernel) {
+                  return kernel.source == Source::Timed && !kernel.best.verdict && !kernel.best.trial.baseline;
+              });
+}
+
+/// Only an earlier export of the same name may be replaced.
+void requireNoStrangers(const fs::path& folder, const LibraryLayout& layout, const std::vector<TextFile>& texts) {
+    if (isExportedHeader(folder / layout.header)) {
+        return;
+    }
+    std::vector<std::string> files{layout.sharedLibrary, layout.staticLibrary, layout.importLibrary};
+    for (const TextFile& text : texts) {
+        files.push_back(text.path);
+    }
+    for (const std::string& file : files) {
+        if (std::error_code ignored; !file.empty() && fs::exists(folder / file, ignored)) {
+            throw InputError("would_overwrite", concat(folder / file, " is in the way, and is not from an earlier "
+                                                                      "export. Choose another name or folder."));
+        }
+    }
+}
+
+void noticeOtherSystems(const fs::path& folder, const std::string& name, ExportedLibrary& library) {
+    for (const Os os : {Os::Linux, Os::Windows, Os::MacOs}) {
+        const fs::path file = folder / LibraryLayout(name, os).sharedLibrary;
+        if (std::error_code ignored; os != library.target.os && fs::exists(file, ignored)) {
+            library.notices.push_back(concat(file, " is for another system. It was left alone, and may not match the "
+                                                   "new header. Give each system a folder of its own."));
+        }
+    }
+}
+
+void record(const Study& study, const fs::path& folder, const LibraryLayout& layout, ExportedLibrary& library) {
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    if (QFile file(folder / layout.sharedLibrary); file.open(QIODevice::ReadOnly)) {
+        hash.addData(&file);
+    }
+    ExportRecord entry{"library", folder, hash.result().toHex().toStdString()};
+    for (const ExportedKernel& kernel : library.kernels) {
+        if (kernel.trial) {
+            entry.trials.push_back(*kernel.trial);
+        }
+    }
+    try {
+        study.recordExport(entry);
+    } catch (const Error& error) {
+        library.notices.push_back(concat("The export is complete, but the study could not record it. ", error.what()));
+    }
+}
+
+} // namespace
+
+ExportedLibrary exportLibrary(const LibraryExportOptions& options) {
+    validateLibraryName(options.name);
+    if (options.folder.empty()) {
+        throw InputError("unwritable_output", "Name a folder to export the library to.");
+    }
+    const fs::path folder = fs::absolute(options.folder);
+    const Study study(options.study);
+    ExportedLibrary library;
+    const Winners winners = chooseWinners(study, options, library.notices);
+    library.target = winners.target;
+    library.threads = winners.threads;
+
+    std::vector<Kernel> kernels;
+    std::vector<KernelDescription> descriptions;
+    BuildLibrary link{winners.target};
+    for (const Best& best : winners.bests) {
+        const Kernel& kernel = kernels.emplace_back(kernelOf(best, study, winners, options));
+        descriptions.push_back(kernel.description);
+        link.kernels.push_back({kernel.description.prefix, kernel.object});
+        const bool untuned = kernel.source == Source::TargetsBaseline;
+        library.kernels.push_back({best.task.id, kernel.description.prefix,
+                                   untuned ? std::nullopt : std::optional(best.trial.id),
+                                   untuned || best.trial.baseline, kernel.source == Source::Timed});
+    }
+    addNotices(kernels, library);
+
+    const LibraryLayout layout(options.name, winners.target.os);
+    std::vector<TextFile> texts = libraryTextFiles(options.name, winners.target, descriptions);
+    requireNoStrangers(folder, layout, texts);
+    texts.push_back(threadPoolFile());
+    StagedFolder stage(folder);
+    for (const TextFile& text : texts) {
+        stage.add(text.path, text.contents);
+    }
+    link.sharedLibrary = stage.add(layout.sharedLibrary);
+    link.staticLibrary = stage.add(layout.staticLibrary);
+    if (!layout.importLibrary.empty()) {
+        link.importLibrary = stage.add(layout.importLibrary);
+    }
+    build(link, options, "link the library");
+    library.files = stage.commit();
+
+    noticeOtherSystems(folder, options.name, library);
+    record(study, folder, layout, library);
+    return library;
+}
+
+} // namespace tw

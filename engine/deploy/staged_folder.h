@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace tw {
+
+/// Changes several files of a folder all or not at all. They are first written to a hidden folder inside it.
+class StagedFolder {
+public:
+    /// Makes the folder if it is missing. Throws InputError if it cannot be written.
+    explicit StagedFolder(const std::filesystem::path& folder);
+    StagedFolder(const StagedFolder&) = delete;
+    StagedFolder& operator=(const StagedFolder&) = delete;
+
+    /// Removes what was staged, and any folder that it made and that stayed empty.
+    ~StagedFolder();
+
+    /// Where to write the file that is to become `relative`.
+    std::filesystem::path add(const std::filesystem::path& relative);
+    void add(const std::filesystem::path& relative, std::string_view contents);
+
+    /// Moves the files into place in the order added, and returns their paths. If one cannot be moved, as when
+    /// Windows has it loaded, those before it are put back and WorkError names it.
+    std::vector<std::filesystem::path> commit();
+
+private:
+    void makeFolders(const std::filesystem::path& folder, std::error_code& error);
+    void removeLeftovers();
+    std::error_code replace(const std::filesystem::path& relative);
+    bool restore(const std::filesystem::path& relative);
+
+    std::filesystem::path folder_;
+    std::filesystem::path stage_;
+    std::vector<std::filesystem::path> files_;
+    std::vector<std::filesystem::path> madeFolders_;
+};
+
+} // namespace tw

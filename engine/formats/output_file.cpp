@@ -1,0 +1,53 @@
+#include "engine/formats/output_file.h"
+
+#include "engine/store/study.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QFile>
+#include <QSaveFile>
+
+namespace tw {
+namespace {
+
+std::string cannotWrite(const std::filesystem::path& path, const std::string& reason) {
+    return concat("Cannot write ", path, ": ", reason, ". Choose another path.");
+}
+
+void writeThrough(QFileDevice& file, const std::filesystem::path& path, std::string_view contents) {
+    if (!file.open(QIODevice::WriteOnly)) {
+        throw InputError("unwritable_output", cannotWrite(path, file.errorString().toStdString()));
+    }
+    const auto size = static_cast<qint64>(contents.size());
+    if (file.write(contents.data(), size) != size || !file.flush()) {
+        throw WorkError("write_failed", cannotWrite(path, file.errorString().toStdString()));
+    }
+}
+
+} // namespace
+
+void writeOutputFile(const std::filesystem::path& path, std::string_view contents) {
+    const QString name = QString::fromStdString(pathText(path));
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (is_directory(status) || !path.has_filename()) {
+        throw InputError("unwritable_output", cannotWrite(path, "it names a folder, not a file"));
+    }
+    if (is_other(status)) {
+        // A pipe or a terminal is written to, never replaced.
+        QFile stream(name);
+        writeThrough(stream, path, contents);
+        return;
+    }
+    if (exists(status) && Study::isStudy(path)) {
+        throw InputError("unwritable_output", cannotWrite(path, "it is a study, which would be lost"));
+    }
+    std::filesystem::create_directories(path.parent_path(), error);
+    QSaveFile file(name);
+    writeThrough(file, path, contents);
+    if (!file.commit()) {
+        throw WorkError("write_failed", cannotWrite(path, file.errorString().toStdString()));
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,135 @@
+#include "engine/formats/trial_table.h"
+
+#include "engine/task/text.h"
+
+#include <nlohmann/json.hpp>
+
+// A row is made once, as a JSON object. The CSV is read off those objects, so the two cannot drift apart.
+namespace tw {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dumped(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json orNull(const std::optional<double>& number) {
+    return number ? Json(*number) : Json();
+}
+
+Json orNull(std::string_view text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json objectOf(const TrialRow& row) {
+    const Trial& trial = row.trial;
+    Json config = Json::object();
+    for (const auto& [knob, value] : trial.config) {
+        config[knob] = std::visit([](const auto& held) { return Json(held); }, value);
+    }
+    return {{"id", trial.id},
+            {"task", trial.task},
+            {"device", trial.device},
+            {"threads", trial.threads},
+            {"baseline", trial.baseline},
+            {"config", config},
+            {"status", nameOf(trial.outcome.status)},
+            {"seconds", orNull(trial.seconds)},
+            {"gflops", orNull(gflopsOf(row.flop, trial.seconds))},
+            {"module", orNull(pathText(trial.module))},
+            {"message", orNull(trial.outcome.message)}};
+}
+
+Json objectOf(const BestRow& best) {
+    Json object = objectOf(best.row);
+    object["spec"] = orNull(best.spec);
+    object["speedup"] = orNull(best.speedup);
+    object["speedup_error"] = orNull(best.speedupError);
+    object["verdict"] = orNull(best.verdict);
+    return object;
+}
+
+template <typename Row>
+std::string jsonArray(const std::vector<Row>& rows) {
+    std::string text = "[";
+    for (const Row& row : rows) {
+        text += &row == rows.data() ? "\n  " : ",\n  ";
+        text += dumped(objectOf(row));
+    }
+    return text + (rows.empty() ? "]\n" : "\n]\n");
+}
+
+std::string csvText(const std::string& raw) {
+    auto text = Json::parse(dumped(raw)).get<std::string>();
+    const std::size_t first = text.find_first_not_of(" \n");
+    if (first != std::string::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos) {
+        text.insert(0, "'");
+    }
+    // Spreadsheets in many locales split at semicolons or tabs, so those are quoted as well.
+    if (text.find_first_of(",;\t\"\r\n") == std::string::npos) {
+        return text;
+    }
+    return concat('"', join(split(text, '"'), "\"\""), '"');
+}
+
+std::string csvField(const Json& value) {
+    if (value.is_string()) {
+        return csvText(value.get_ref<const std::string&>());
+    }
+    const std::string text = dumped(value);
+    return text == "null" ? "" : text;
+}
+
+Json flattened(Json object) {
+    const Json config = object["config"];
+    object.erase("config");
+    for (const auto& knob : config.items()) {
+        object["config." + knob.key()] = knob.value();
+    }
+    return object;
+}
+
+template <typename Row>
+std::string csvTable(const std::vector<Row>& rows) {
+    // The fields that every row has, then each knob in the order of its first appearance.
+    Json columns = flattened(objectOf(Row{}));
+    for (const Row& row : rows) {
+        columns.update(flattened(objectOf(row)));
+    }
+    std::string text;
+    const auto addLine = [&](const auto& fieldIn) {
+        std::vector<std::string> fields;
+        fields.reserve(columns.size());
+        for (const auto& column : columns.items()) {
+            fields.push_back(fieldIn(column.key()));
+        }
+        text += join(fields, ",") + "\r\n";
+    };
+    addLine(csvText);
+    for (const Row& row : rows) {
+        Json object = flattened(objectOf(row));
+        addLine([&object](const std::string& column) { return csvField(object[column]); });
+    }
+    return text;
+}
+
+} // namespace
+
+std::string jsonOf(const std::vector<TrialRow>& rows) {
+    return jsonArray(rows);
+}
+
+std::string jsonOf(const std::vector<BestRow>& rows) {
+    return jsonArray(rows);
+}
+
+std::string csvOf(const std::vector<TrialRow>& rows) {
+    return csvTable(rows);
+}
+
+std::string csvOf(const std::vector<BestRow>& rows) {
+    return csvTable(rows);
+}
+
+} // namespace tw
