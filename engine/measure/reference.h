@@ -17,14 +17,29 @@ struct Operands {
     std::vector<std::vector<float>> constants;
 };
 
-/// Signed random values, always the same for one operator, scaled so that no part of the epilogue hides an error.
-Operands randomOperands(const Operator& op);
+/// Signed random values, always the same for one operator and seed, scaled so that no part of the epilogue hides an
+/// error.
+Operands randomOperands(const Operator& op, int seed = 0);
 
 /// Laid out as outputOf(op), and rounded to float only at the end.
 std::vector<float> referenceOutput(const Operator& op, const Operands& operands);
 
 /// The largest error allowed: 1e-4 of the largest expected value.
 double toleranceFor(std::span<const float> expected);
+
+/// The typical size that randomOperands gives a sum of products.
+double sumScaleOf(const Operator& op);
+
+/// What a correct kernel makes of randomOperands(op, seed).
+struct Expectation {
+    int seed = 0;
+    double tolerance = 0;
+    std::vector<float> output;
+    /// The output when every input is negated. Only ReLU and clip have it: it shows the sums that they flatten.
+    std::vector<float> mirroredOutput;
+};
+
+Expectation expectationFor(const Operator& op);
 
 struct OutputCheck {
     /// Infinite if a value is not a number.

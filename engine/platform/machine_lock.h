@@ -3,7 +3,6 @@
 #include "engine/platform/file_lock.h"
 
 #include <filesystem>
-#include <optional>
 
 namespace tw {
 
@@ -19,7 +18,7 @@ public:
     /// Throws InputError if the lock's files cannot be made.
     explicit MachineLock(const std::filesystem::path& file = machineLockPath());
 
-    /// Gives up any other use first. Never waits, but a refusal keeps a place at the head of the queue, so either
+    /// Gives up the present turn first. Never waits, but a refusal keeps a place at the head of the queue, so either
     /// ask again or release.
     bool tryAcquire(MachineUse use);
     void release();
@@ -28,7 +27,7 @@ private:
     FileLock queueHead_;
     FileLock machine_;
     bool atHead_ = false;
-    std::optional<MachineUse> held_;
+    bool held_ = false;
 };
 
 } // namespace tw

@@ -96,6 +96,9 @@ struct RetimeReply {
 using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest>;
 using RunReply = std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply>;
 
+/// The reply, of the request's own kind, that tells of a failure. A hello cannot fail.
+RunReply failureReply(const RunRequest& request, Outcome outcome);
+
 std::string encode(const RunRequest& request);
 std::string encode(const RunReply& reply);
 

@@ -27,6 +27,7 @@ private:
 
     MachineLock lock_;
     MachineUse use_ = MachineUse::Building;
+    bool held_ = false;
     std::function<void()> granted_;
     QTimer timer_;
 };

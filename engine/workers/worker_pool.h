@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tw {
@@ -55,7 +56,7 @@ public:
     void warmUp();
 
     /// Jobs start in order. The timeout counts from when a ready worker is given the job.
-    JobId submit(std::string request, double timeoutSeconds, std::function<void(JobResult)> done);
+    JobId submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done);
 
     /// A cancelled job's callback is never called. If it is running, its worker is killed.
     void cancel(JobId job);
@@ -67,7 +68,7 @@ public:
 
 private:
     class State;
-    std::shared_ptr<State> state_;
+    std::unique_ptr<State> state_;
 };
 
 } // namespace tw

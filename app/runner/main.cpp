@@ -1,0 +1,26 @@
+#include "engine/measure/runner.h"
+#include "engine/platform/host.h"
+#include "engine/protocol/frame.h"
+
+#include <iostream>
+#include <string_view>
+
+int main(int argc, char** argv) {
+    if (argc == 1) {
+        return tw::runSupervisor();
+    }
+    const std::string_view flag = argc == 2 ? argv[1] : "";
+    if (flag == tw::measuringChildFlag) {
+        return tw::runMeasuringChild();
+    }
+    if (flag == "--version") {
+        std::cout << "tunewright-runner " TUNEWRIGHT_VERSION ", protocol " << tw::protocolVersion << ", "
+                  << nameOf(tw::hostTarget()) << ", " << tw::cpuName() << '\n';
+        return 0;
+    }
+    const bool asked = flag == "--help";
+    (asked ? std::cout : std::cerr) << "Usage: tunewright-runner [--version]\n"
+                                       "Checks and times kernels for Tunewright, which starts it and talks to it on "
+                                       "its standard streams.\n";
+    return asked ? 0 : 2;
+}

@@ -1,0 +1,10 @@
+find_package(Threads REQUIRED)
+
+# These two are pure functions, which other programs and tests use as well.
+tunewright_library(verdict SOURCES verdict.cpp PRIVATE tw_task)
+tunewright_library(reference SOURCES operands.cpp reference.cpp sums.cpp PUBLIC tw_task PRIVATE Threads::Threads)
+
+tunewright_library(measure
+    SOURCES buffer.cpp kernel.cpp kernel_threads.cpp measuring_child.cpp sampling.cpp supervisor.cpp tensors.cpp
+        workbench.cpp
+    PUBLIC tw_protocol PRIVATE tw_reference tw_verdict Threads::Threads)

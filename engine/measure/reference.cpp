@@ -1,0 +1,101 @@
+#include "engine/measure/reference.h"
+
+#include "engine/measure/sums.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw {
+namespace {
+
+constexpr double relativeTolerance = 1e-4;
+
+double activated(double value, const Operands& operands, const Epilogue& epilogue, std::size_t channel) {
+    switch (epilogue.activation) {
+    case Activation::Relu:
+        return std::max(value, 0.0);
+    case Activation::Clip:
+        return std::clamp<double>(value, epilogue.clipMin, epilogue.clipMax);
+    case Activation::PRelu:
+        return value < 0 ? value * operands.constants.back()[channel] : value;
+    case Activation::None:
+        break;
+    }
+    return value;
+}
+
+/// A sign of -1 gives the output for negated inputs.
+std::vector<float> withEpilogue(const Operator& op, const Operands& operands, const std::vector<double>& sums,
+                                double sign) {
+    const Epilogue& epilogue = op.epilogue;
+    const auto channels = static_cast<std::size_t>(outputOf(op).shape.back());
+    std::vector<float> output(sums.size());
+    for (std::size_t row = 0; row < sums.size(); row += channels) {
+        for (std::size_t channel = 0; channel < channels; ++channel) {
+            const std::size_t i = row + channel;
+            const double bias = epilogue.bias ? operands.constants[1][channel] : 0;
+            const double residual = epilogue.residual == Residual::None ? 0 : sign * operands.inputs.back()[i];
+            const bool before = epilogue.residual == Residual::BeforeActivation;
+            const double value =
+                activated(sign * sums[i] + bias + (before ? residual : 0), operands, epilogue, channel);
+            output[i] = static_cast<float>(before ? value : value + residual);
+        }
+    }
+    return output;
+}
+
+Expectation expectationWithSeed(const Operator& op, int seed) {
+    const Operands operands = randomOperands(op, seed);
+    const std::vector<double> sums = referenceSums(op, operands);
+    Expectation expectation{seed, 0, withEpilogue(op, operands, sums, 1)};
+    if (op.epilogue.activation == Activation::Relu || op.epilogue.activation == Activation::Clip) {
+        expectation.mirroredOutput = withEpilogue(op, operands, sums, -1);
+    }
+    expectation.tolerance = std::max(toleranceFor(expectation.output), toleranceFor(expectation.mirroredOutput));
+    return expectation;
+}
+
+} // namespace
+
+std::vector<float> referenceOutput(const Operator& op, const Operands& operands) {
+    return withEpilogue(op, operands, referenceSums(op, operands), 1);
+}
+
+double toleranceFor(std::span<const float> expected) {
+    float largest = 0;
+    for (const float value : expected) {
+        largest = std::max(largest, std::abs(value));
+    }
+    return relativeTolerance * largest;
+}
+
+Expectation expectationFor(const Operator& op) {
+    // A handful of sums may all come out near zero by chance, and rounding alone would then exceed the tolerance.
+    constexpr std::size_t handful = 16;
+    constexpr int lastSeed = 8;
+    for (int seed = 0;; ++seed) {
+        Expectation expectation = expectationWithSeed(op, seed);
+        if (expectation.output.size() > handful || seed == lastSeed ||
+            expectation.tolerance > relativeTolerance * sumScaleOf(op) / 3) {
+            return expectation;
+        }
+    }
+}
+
+OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance) {
+    OutputCheck check;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        const double error = std::abs(static_cast<double>(found[i]) - expected[i]);
+        if (error <= check.largestError && error <= tolerance) {
+            continue;
+        }
+        check.largestError = std::max(check.largestError, std::isnan(error) ? HUGE_VAL : error);
+        if (!(error <= tolerance)) {
+            check.firstBad = check.firstBad.value_or(i);
+            ++check.badCount;
+        }
+    }
+    return check;
+}
+
+} // namespace tw

@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+
+set(sources clock.cpp cores.cpp host.cpp machine_lock.cpp storage.cpp sysfs.cpp)
+set(paired child_process files memory process terminal)
+if(WIN32)
+    list(TRANSFORM paired APPEND _windows.cpp)
+    list(APPEND sources system_windows.cpp)
+elseif(APPLE)
+    list(TRANSFORM paired APPEND _posix.cpp)
+    list(APPEND sources system_macos.cpp)
+else()
+    list(TRANSFORM paired APPEND _posix.cpp)
+    list(APPEND sources system_linux.cpp)
+endif()
+
+# Each of the two is empty on the other's CPU, so that a universal macOS build works too.
+tunewright_library(platform SOURCES ${sources} ${paired} cpu_arm.cpp cpu_x86.cpp
+    PUBLIC tw_task PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+if(WIN32)
+    target_compile_definitions(tw_platform PRIVATE NOMINMAX=1 WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
+    target_link_libraries(tw_platform PRIVATE advapi32)
+endif()

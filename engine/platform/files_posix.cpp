@@ -1,0 +1,95 @@
+#include "engine/platform/file_lock.h"
+#include "engine/platform/shared_library.h"
+#include "engine/platform/system.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace tw {
+namespace {
+
+/// The file may be another user's, in a folder that everyone can write to.
+int openLockFile(const std::filesystem::path& file) {
+    constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+    constexpr mode_t readableByAll = 0644;
+    if (const int made = open(file.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, readableByAll); made >= 0) {
+        fchmod(made, readableByAll);
+        return made;
+    }
+    if (errno != EEXIST) {
+        return -1;
+    }
+    // NFS gives an exclusive lock only to a writer.
+    const int writable = open(file.c_str(), flags | O_RDWR);
+    return writable >= 0 ? writable : open(file.c_str(), flags | O_RDONLY);
+}
+
+} // namespace
+
+FileLock::FileLock(const std::filesystem::path& file) : handle_(openLockFile(file)) {
+    if (handle_ < 0) {
+        const std::string reason = std::generic_category().message(errno);
+        throw InputError("cannot_lock", concat("Cannot make the lock file ", file, ": ", reason,
+                                               ". Use a folder that exists and that you may write to."));
+    }
+}
+
+FileLock::~FileLock() {
+    // Closing alone would leave it locked while a child that is just starting still shares the descriptor.
+    unlock();
+    close(static_cast<int>(handle_));
+}
+
+bool FileLock::tryLock(Mode mode) {
+    // On a file system without locks, going on is better than refusing for ever.
+    return flock(static_cast<int>(handle_), (mode == Mode::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ||
+           (errno != EWOULDBLOCK && errno != EINTR);
+}
+
+void FileLock::unlock() {
+    flock(static_cast<int>(handle_), LOCK_UN);
+}
+
+SharedLibrary::SharedLibrary(const std::filesystem::path& file)
+    : handle_(dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) {
+        // The reason begins with the path, which would keep equal failures from reading alike.
+        std::string reason = dlerror();
+        if (const std::string prefix = concat(std::filesystem::absolute(file), ": "); reason.starts_with(prefix)) {
+            reason.erase(0, prefix.size());
+        }
+        throw WorkError("load_error", concat("The module cannot be loaded: ", reason, "."));
+    }
+}
+
+SharedLibrary::~SharedLibrary() {
+    dlclose(handle_);
+}
+
+void* SharedLibrary::address(const std::string& name) const {
+    void* found = dlsym(handle_, name.c_str());
+    if (found == nullptr) {
+        throw WorkError("load_error", concat("The module does not export ", name, "."));
+    }
+    return found;
+}
+
+std::filesystem::path pathFromEnvironment(const std::string& name) {
+    const char* value = std::getenv(name.c_str());
+    return value != nullptr ? value : "";
+}
+
+std::filesystem::path allUsersFolder() {
+    // Not TMPDIR, which differs from user to user.
+    return "/tmp";
+}
+
+} // namespace tw

@@ -1,0 +1,25 @@
+#include "engine/platform/host.h"
+
+#include "engine/platform/system.h"
+#include "engine/task/text.h"
+
+namespace tw {
+
+Target hostTarget() {
+    return {hostIsa(), hostOs()};
+}
+
+std::string cpuName() {
+    for (const std::string& name : {nameFromCpu(), cpuNameFromSystem()}) {
+        if (!trimmed(name).empty()) {
+            return std::string(trimmed(name));
+        }
+    }
+    return concat("Unknown CPU with ", nameOf(hostIsa()));
+}
+
+std::string_view executableSuffix() {
+    return hostOs() == Os::Windows ? ".exe" : "";
+}
+
+} // namespace tw

@@ -1,0 +1,43 @@
+#include "engine/protocol/build_messages.h"
+
+#include "engine/protocol/wire.h"
+
+namespace tw {
+
+void fields(auto& wire, KernelObject& object) {
+    wire(object.symbol, object.code);
+}
+
+void fields(auto& wire, BuildModule& build) {
+    wire(build.spec, build.config, build.target, build.threads, build.module);
+}
+
+void fields(auto& wire, LibraryKernel& kernel) {
+    wire(kernel.prefix, kernel.object);
+}
+
+void fields(auto& wire, BuildLibrary& build) {
+    wire(build.target, build.kernels, build.sharedLibrary, build.staticLibrary, build.importLibrary);
+}
+
+void fields(auto& wire, BuildReply& reply) {
+    wire(reply.outcome, reply.module, reply.object, reply.compileSeconds, reply.linkSeconds);
+}
+
+std::string encode(const BuildRequest& request) {
+    return toWire(request);
+}
+
+std::string encode(const BuildReply& reply) {
+    return toWire(reply);
+}
+
+BuildRequest decodeBuildRequest(std::string_view bytes) {
+    return fromWire<BuildRequest>(bytes);
+}
+
+BuildReply decodeBuildReply(std::string_view bytes) {
+    return fromWire<BuildReply>(bytes);
+}
+
+} // namespace tw

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// On the wire a frame is "TWRF", the version and the kind in 2 bytes each, the payload's size in 4, and the payload.
+// Numbers are little-endian. The first six bytes will never change their meaning.
+namespace tw {
+
+/// Raise it whenever a message changes.
+inline constexpr std::uint16_t protocolVersion = 1;
+inline constexpr std::size_t maxPayloadBytes = std::size_t{256} << 20;
+
+enum class FrameKind : std::uint16_t {
+    /// A worker's first frame.
+    Ready,
+    Request,
+    Reply,
+    /// Belongs to the request in progress, and may go either way.
+    Note,
+};
+
+struct Frame {
+    FrameKind kind = FrameKind::Ready;
+    std::string payload;
+};
+
+/// Throws WorkError if the payload is too large.
+std::string framed(FrameKind kind, std::string_view payload);
+
+/// Cuts a stream of bytes into frames.
+class FrameReader {
+public:
+    void append(std::string_view bytes) { buffer_ += bytes; }
+
+    /// Throws WorkError, with words to follow the peer's name, for another version or bytes that are no frame.
+    std::optional<Frame> next();
+
+private:
+    std::string buffer_;
+};
+
+} // namespace tw

@@ -1,0 +1,53 @@
+#include "engine/protocol/serve.h"
+
+#include "engine/platform/terminal.h"
+
+#include <array>
+#include <cstdio>
+#include <exception>
+
+namespace tw {
+
+WorkerChannel::WorkerChannel() {
+    send(FrameKind::Ready, {});
+}
+
+Frame WorkerChannel::receive() {
+    std::array<char, 65536> buffer;
+    for (;;) {
+        if (std::optional<Frame> frame = reader_.next()) {
+            return std::move(*frame);
+        }
+        reader_.append({buffer.data(), link_.read(buffer)});
+    }
+}
+
+void WorkerChannel::send(FrameKind kind, std::string_view payload) {
+    link_.write(framed(kind, payload));
+}
+
+int serveChannel(const std::function<std::string(std::string_view request, WorkerChannel& channel)>& handle) {
+    if (isTerminal(stdin)) {
+        std::fputs("This program does jobs for Tunewright, which starts it. Run tunewright or tunewright-cli.\n",
+                   stderr);
+        return 2;
+    }
+    try {
+        WorkerChannel channel;
+        for (;;) {
+            const std::string reply = handle(channel.receive().payload, channel);
+            // The job's log must be complete when its reply arrives.
+            std::fflush(stdout);
+            channel.send(FrameKind::Reply, reply);
+        }
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
+}
+
+int serveJobs(const std::function<std::string(std::string_view request)>& handle) {
+    return serveChannel([&](std::string_view request, WorkerChannel&) { return handle(request); });
+}
+
+} // namespace tw

@@ -1,0 +1,72 @@
+#include "engine/workers/build_pool.h"
+
+#include "engine/platform/cores.h"
+#include "engine/protocol/blocking_worker.h"
+#include "engine/task/text.h"
+#include "engine/workers/programs.h"
+
+namespace tw {
+namespace {
+
+constexpr int buildsPerWorker = 500;
+
+BuildReply failure(Status status, std::string message) {
+    return {{status, Phase::Compile, std::move(message)}};
+}
+
+BuildReply bareReply(const JobResult& result, double timeoutSeconds) {
+    if (result.end == JobResult::End::TimedOut) {
+        return failure(Status::BuildTimeout, concat("The build took longer than its limit of ", timeoutSeconds,
+                                                    " s; raise it with --build-timeout."));
+    }
+    if (result.end == JobResult::End::Died) {
+        return failure(Status::BuildError, concat("The builder ", result.death, "."));
+    }
+    try {
+        return decodeBuildReply(result.reply);
+    } catch (const WorkError& error) {
+        return failure(Status::BuildError, error.what());
+    }
+}
+
+BuildReply replyFrom(const JobResult& result, double timeoutSeconds) {
+    BuildReply reply = bareReply(result, timeoutSeconds);
+    BoundedLog ownLog;
+    ownLog.append(reply.outcome.log);
+    reply.outcome.log = ownLog.take() + result.log;
+    reply.outcome.message = validText(reply.outcome.message);
+    return reply;
+}
+
+} // namespace
+
+WorkerCommand localBuilder() {
+    return {findProgram(builderProgramName)};
+}
+
+BuildPool::BuildPool(int jobs, FailureHandler onFailure, WorkerCommand builder)
+    : jobs_(jobs > 0 ? jobs : static_cast<int>(usableCores().size())),
+      pool_({std::move(builder), jobs_, buildsPerWorker}, std::move(onFailure)) {}
+
+JobId BuildPool::build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done) {
+    return pool_.submit(
+        encode(request), timeoutSeconds,
+        [timeoutSeconds, done = std::move(done)](const JobResult& result) { done(replyFrom(result, timeoutSeconds)); });
+}
+
+BuildReply buildNow(const BuildRequest& request, double timeoutSeconds, const WorkerCommand& builder) {
+    BlockingWorker worker(builder.program, builder.arguments);
+    worker.send(FrameKind::Request, encode(request));
+    Deadline deadline(timeoutSeconds);
+    JobResult result;
+    if (std::optional<Frame> frame = worker.receive([&] { return deadline.expired(); })) {
+        result.reply = std::move(frame->payload);
+    } else {
+        result.death = worker.death();
+        result.end = result.death.empty() ? JobResult::End::TimedOut : JobResult::End::Died;
+    }
+    result.log = worker.takeLog();
+    return replyFrom(result, timeoutSeconds);
+}
+
+} // namespace tw

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "engine/platform/clock.h"
+#include "engine/platform/process.h"
+#include "engine/protocol/bounded_log.h"
+#include "engine/protocol/frame.h"
+#include "engine/workers/worker_pool.h"
+
+#include <QProcess>
+
+#include <optional>
+
+namespace tw {
+
+/// One process of a WorkerPool. It lives on the heap and deletes itself once its process has gone, because deleting a
+/// QProcess any sooner blocks.
+class Worker : public QProcess {
+public:
+    /// Called from the event loop. After `lost` and `failedToStart` the worker has dismissed itself.
+    struct Events {
+        std::function<void(Worker*)> ready;
+        std::function<void(Worker*, JobResult)> replied;
+        std::function<void(Worker*, JobResult)> lost;
+        std::function<void(Worker*, WorkError)> failedToStart;
+    };
+
+    Worker(WorkerCommand command, double startTimeoutSeconds, Events events);
+
+    bool isIdle() const { return stage_ == Stage::Idle; }
+    int jobsDone() const { return jobsDone_; }
+
+    void run(std::string_view frame, double timeoutSeconds);
+
+    /// Call it every Deadline::pollSeconds unless the worker is idle. No event comes from within it.
+    void checkDeadline();
+
+    /// Kills the worker's tree. No event follows.
+    void dismiss();
+
+private:
+    enum class Stage { Starting, Idle, Working, Dying, Dismissed };
+
+    ~Worker() override;
+
+    void launch();
+    void readFrames();
+    void readLog();
+    void handle(Frame frame);
+    void killTree();
+    void deleteIfDone();
+    void giveUp(JobResult::End end, std::string death, std::string code = "cannot_start");
+    void reportLoss();
+
+    WorkerCommand command_;
+    Events events_;
+    Stage stage_ = Stage::Starting;
+    bool everReady_ = false;
+    int jobsDone_ = 0;
+    int readsInProgress_ = 0;
+    Deadline deadline_;
+    std::optional<ProcessTree> tree_;
+    FrameReader reader_;
+    BoundedLog log_;
+    JobResult loss_;
+    std::string lossCode_;
+};
+
+} // namespace tw
