@@ -19,4 +19,9 @@ struct ScheduleOptions {
 /// The operator's knobs, with a valid baseline, suggestions and features.
 Space scheduleSpace(const Operator& op, const ScheduleOptions& options);
 
+struct Plan;
+
+/// What to generate for a config of that space. Throws InputError if the config is not valid there.
+Plan planFor(const Operator& op, const Config& config, const Target& target, int threads);
+
 } // namespace tw

@@ -1,0 +1,121 @@
+#include "engine/schedule/plan.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+/// An odd number of cache lines, so that rows or planes at this distance spread over all the cache's sets.
+std::int64_t conflictFree(std::int64_t floats) {
+    return (divideUp(floats, floatsPerCacheLine) | 1) * floatsPerCacheLine;
+}
+
+std::int64_t gridColumns(std::int64_t jobs) {
+    std::int64_t columns = 1;
+    for (std::int64_t divisor = 2; divisor * divisor <= jobs; ++divisor) {
+        columns = jobs % divisor == 0 ? divisor : columns;
+    }
+    return columns;
+}
+
+} // namespace
+
+std::int64_t Partition::blockTilesFor(std::int64_t elements) const {
+    const std::int64_t blocks = divideUp(partTiles(), divideUp(elements, tiles.largest()));
+    return divideUp(partTiles(), blocks);
+}
+
+Tiling depthBlocks(std::int64_t depth, std::int64_t blockDepth) {
+    constexpr std::int64_t deepestUnroll = 8;
+    return Tiling::uniform(depth, roundUp(divideUp(depth, divideUp(depth, blockDepth)), deepestUnroll));
+}
+
+bool fitsRegisters(const Plan& plan) {
+    const std::int64_t rows = plan.rows.tiles.largest();
+    const std::int64_t vectors = plan.tileVectors();
+    const std::int64_t product = plan.target.isa == Isa::Sse2 ? 1 : 0; // without FMA, the product needs one too
+    const std::int64_t held = plan.schedule.algorithm == Algorithm::Depthwise ? 1 : std::min(rows, vectors);
+    return rows * vectors + held + 1 + product <= plan.target.vectorRegisters();
+}
+
+Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
+    : op(op), schedule(schedule), target(target), product(productOf(op, schedule.algorithm)) {
+    // A dot product's vectors run along the depth, so each of its accumulators is one column.
+    const std::int64_t columnsPerVector = schedule.algorithm == Algorithm::Dot ? 1 : target.lanes();
+    rows.tiles = Tiling::balanced(product.rows, schedule.tileRows);
+    columns.tiles = Tiling::balanced(product.columns, schedule.tileVectors, columnsPerVector);
+    depth = depthBlocks(product.depth, schedule.algorithm == Algorithm::Direct ? schedule.blockDepth : product.depth);
+
+    const std::int64_t jobs = schedule.jobs;
+    const std::int64_t columnJobs = schedule.split == Split::Columns ? jobs
+                                    : schedule.split == Split::Grid  ? gridColumns(jobs)
+                                                                     : 1;
+    columns.parts = std::min(columnJobs, columns.tiles.count());
+    const std::int64_t otherJobs = schedule.split == Split::Columns ? 1 : jobs / columns.parts;
+    if (schedule.split == Split::Batch || schedule.algorithm == Algorithm::Depthwise) {
+        batchParts = std::min(otherJobs, product.batches * product.groups);
+    } else {
+        rows.parts = std::min(otherJobs, rows.tiles.count());
+    }
+    rows.blockTiles = rows.blockTilesFor(schedule.blockRows);
+    columns.blockTiles = columns.blockTilesFor(schedule.blockColumns);
+}
+
+std::int64_t Plan::tileVectors() const {
+    return divideUp(columns.tiles.largest(), schedule.algorithm == Algorithm::Dot ? 1 : target.lanes());
+}
+
+bool Plan::stagesInput() const {
+    return schedule.algorithm == Algorithm::Direct && hasPadding(op);
+}
+
+std::int64_t Plan::stagedLines() const {
+    const ConvAxis& height = conv().h;
+    const std::int64_t outputLines =
+        std::min(height.outputs(), divideUp(rows.blockExtent() - 1, conv().w.outputs()) + 1);
+    return (outputLines - 1) * height.stride + height.reach();
+}
+
+PackedLayout Plan::packed() const {
+    if (!hasConstantWeights()) {
+        return {};
+    }
+    // A vector more than the channels, so that the last tile can load whole vectors.
+    const std::int64_t perChannel = roundUp(product.outputStride() + target.lanes(), floatsPerCacheLine);
+    PackedLayout layout;
+    layout.slope = layout.bias + (op.epilogue.bias ? perChannel : 0);
+    layout.zeros = layout.slope + (op.epilogue.activation == Activation::PRelu ? perChannel : 0);
+    layout.weights = layout.zeros + (isWinograd(schedule.algorithm) ? roundUp(product.depth, floatsPerCacheLine) : 0);
+    const std::int64_t weights = schedule.algorithm == Algorithm::Dot
+                                     ? product.columns * wholeVectors(product.depth)
+                                     : product.groups * product.taps * product.depth * wholeVectors(product.columns);
+    layout.size = layout.weights + roundUp(weights, floatsPerCacheLine);
+    return layout;
+}
+
+ScratchLayout Plan::scratch() const {
+    ScratchLayout layout;
+    const std::int64_t blockWidth = columns.blockTiles * wholeVectors(columns.tiles.largest());
+    std::int64_t planes = 1;
+    if (isWinograd(schedule.algorithm)) {
+        planes = product.taps;
+        layout.leftRowStride = wholeVectors(product.depth);
+        layout.leftPlane = conflictFree(rows.blockExtent() * layout.leftRowStride);
+        layout.rightRowStride = blockWidth;
+        layout.rightPlane = conflictFree(rows.blockExtent() * blockWidth);
+    } else if (schedule.algorithm == Algorithm::Dot) {
+        layout.rightPlane = hasConstantWeights() ? 0 : product.columns * wholeVectors(product.depth);
+    } else if (stagesInput()) {
+        layout.leftRowStride = conv().w.padded() * product.depth;
+        layout.leftPlane = stagedLines() * layout.leftRowStride;
+    } else {
+        layout.leftRowStride = conflictFree(depth.largest());
+        layout.leftPlane = schedule.packA ? rows.blockExtent() * layout.leftRowStride : 0;
+        layout.rightPlane = schedule.packB ? depth.largest() * blockWidth : 0;
+    }
+    layout.right = roundUp(planes * layout.leftPlane, floatsPerCacheLine);
+    layout.size = layout.right + roundUp(planes * layout.rightPlane, floatsPerCacheLine);
+    return layout;
+}
+
+} // namespace tw

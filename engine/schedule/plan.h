@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/schedule/product.h"
+#include "engine/schedule/schedule.h"
+#include "engine/schedule/tiling.h"
+#include "engine/task/target.h"
+
+namespace tw {
+
+inline constexpr std::int64_t floatsPerCacheLine = 16;
+
+/// How the rows or the columns are cut: into register tiles, those into one part for each job, and a part into blocks.
+struct Partition {
+    Tiling tiles;
+    std::int64_t parts = 1;
+    std::int64_t blockTiles = 1;
+
+    std::int64_t partTiles() const { return divideUp(tiles.count(), parts); }
+    std::int64_t blocksPerPart() const { return divideUp(partTiles(), blockTiles); }
+    std::int64_t blockExtent() const { return blockTiles * tiles.largest(); }
+
+    /// The tiles in a block of about that many elements, evened out so that a part's last block is not a sliver.
+    std::int64_t blockTilesFor(std::int64_t elements) const;
+};
+
+/// Where things lie in the packed constants, in floats.
+///
+/// The weights are panels, one for each column tile, as wide as the tile in whole vectors and filled up with zeros:
+///     direct, depthwise   [group][depth block][panel][tap][depth][width]
+///     Winograd            [tap][panel][depth][width]
+///     dot                 [column][depth in whole vectors]
+struct PackedLayout {
+    std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0, size = 0;
+};
+
+/// One job's scratch, in floats: a copy of the left operand, then one of the right operand.
+/// Winograd keeps its transformed inputs in the first and its products in the second, a plane for each tap.
+struct ScratchLayout {
+    std::int64_t leftRowStride = 0, leftPlane = 0;
+    std::int64_t right = 0, rightRowStride = 0, rightPlane = 0;
+    std::int64_t size = 0;
+};
+
+/// Every size that follows from an operator, a schedule and a target. The code generator adds no decision of its own.
+struct Plan {
+    Plan(const Operator& op, const Schedule& schedule, const Target& target);
+
+    Operator op;
+    Schedule schedule;
+    Target target;
+    Product product;
+    Partition rows;
+    Partition columns;
+    Tiling depth;
+    /// Parts of batches x groups.
+    std::int64_t batchParts = 1;
+
+    std::int64_t jobs() const { return batchParts * rows.parts * columns.parts; }
+    std::int64_t wholeVectors(std::int64_t floats) const { return roundUp(floats, target.lanes()); }
+    std::int64_t tileVectors() const;
+    const Conv2d& conv() const { return std::get<Conv2d>(op.shape); }
+    bool hasConstantWeights() const { return !std::holds_alternative<Matmul>(op.shape); }
+
+    /// Whether a direct convolution copies the input lines under a block of rows, to put the padding around them.
+    bool stagesInput() const;
+    /// The most padded input lines under one block of rows.
+    std::int64_t stagedLines() const;
+
+    PackedLayout packed() const;
+    ScratchLayout scratch() const;
+};
+
+/// Blocks of at most that depth, evened out.
+Tiling depthBlocks(std::int64_t depth, std::int64_t blockDepth);
+
+/// Whether the largest tile's accumulators and operands all have a vector register.
+bool fitsRegisters(const Plan& plan);
+
+} // namespace tw

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tw {
+
+enum class Algorithm { Direct, Dot, Depthwise, Winograd2, Winograd4 };
+
+/// Which of two nested loops is the outer one.
+enum class Order { Columns, Rows };
+
+/// What is fetched of the right operand before it is needed.
+enum class Prefetch { None, Ahead, Next };
+
+/// The dimension that is shared out among jobs. A grid divides both rows and columns.
+enum class Split { Rows, Columns, Batch, Grid };
+
+/// A config of a built-in operator, typed. docs/kernels.md explains each knob.
+struct Schedule {
+    Algorithm algorithm = Algorithm::Direct;
+    std::int64_t tileRows = 1;
+    std::int64_t tileVectors = 1;
+    std::int64_t unroll = 1;
+    std::int64_t blockRows = 1;
+    std::int64_t blockColumns = 1;
+    std::int64_t blockDepth = 1;
+    Order blockOrder = Order::Columns;
+    Order tileOrder = Order::Columns;
+    bool packA = false;
+    bool packB = false;
+    Prefetch prefetch = Prefetch::None;
+    bool prefetchOutput = false;
+    std::int64_t jobs = 1;
+    Split split = Split::Rows;
+};
+
+inline bool isWinograd(Algorithm algorithm) {
+    return algorithm == Algorithm::Winograd2 || algorithm == Algorithm::Winograd4;
+}
+
+/// The edge of the square of outputs that one Winograd tile gives. Its input patch is two wider.
+inline std::int64_t winogradEdge(Algorithm algorithm) {
+    return algorithm == Algorithm::Winograd4 ? 4 : 2;
+}
+
+} // namespace tw
