@@ -1,0 +1,85 @@
+// Without arguments, a worker that builds what its parent asks for. With them, it builds or lists one config by hand.
+#include "engine/codegen/build.h"
+#include "engine/platform/host.h"
+#include "engine/protocol/serve.h"
+#include "engine/schedule/schedule_space.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QCommandLineParser>
+#include <QCoreApplication>
+
+#include <iostream>
+
+using namespace tw;
+
+namespace {
+
+void printSpace(const Space& space) {
+    for (const Knob& knob : space.knobs) {
+        std::vector<std::string> values;
+        values.reserve(knob.values.size());
+        for (const KnobValue& value : knob.values) {
+            values.push_back(textOf(value));
+        }
+        std::cout << knob.name << ": " << join(values, " ") << "\n";
+    }
+    std::cout << "baseline: " << textOf(space.configAt(space.baseline)) << "\n";
+    for (const Point& point : space.suggestions) {
+        std::cout << "suggestion: " << textOf(space.configAt(point)) << "\n";
+    }
+}
+
+int buildByHand(const QStringList& arguments) {
+    QCommandLineParser parser;
+    parser.setApplicationDescription("Lists an operator's knobs, or builds one of its configs.");
+    parser.addHelpOption();
+    parser.addPositionalArgument("operator", "Such as dense:m=8,n=64,k=64.");
+    parser.addOptions(
+        {{"config", "Knobs that differ from the baseline, such as unroll=2,tile_rows=4.", "knobs"},
+         {"target", "The default is this machine.", "target", QString::fromStdString(nameOf(hostTarget()))},
+         {"threads", "The kernel's threads.", "count", "1"},
+         {"print", "knobs, ir or assembly.", "what", "knobs"},
+         {"out", "Write the module, and print the prefix of its functions.", "file"}});
+    parser.process(arguments);
+    const auto option = [&](const char* name) { return parser.value(name).toStdString(); };
+    const std::string print = option("print");
+    const int threads = parser.value("threads").toInt();
+    if (parser.positionalArguments().size() != 1 || threads < 1 || threads > 1024 ||
+        (print != "knobs" && print != "ir" && print != "assembly")) {
+        parser.showHelp(2);
+    }
+
+    const Operator op = parseOperator(parser.positionalArguments().front().toStdString());
+    const Target target = parseTarget(option("target"), hostTarget().os);
+    const Space space = scheduleSpace(op, {target, threads});
+    const BuildModule request{specOf(op), space.configAt(parsePoint(space, option("config"))), target, threads,
+                              pathFromText(option("out"))};
+    if (parser.isSet("out")) {
+        const BuildReply reply = build(request);
+        if (!reply.outcome.ok()) {
+            throw WorkError("build_failed", reply.outcome.log);
+        }
+        std::cout << reply.object.symbol << "\n";
+    } else if (print == "knobs") {
+        printSpace(space);
+    } else {
+        std::cout << listing(request, print == "ir" ? Emit::Ir : Emit::Assembly);
+    }
+    return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const QCoreApplication application(argc, argv);
+    if (argc == 1) {
+        return serveJobs([](std::string_view request) { return encode(build(decodeBuildRequest(request))); });
+    }
+    try {
+        return buildByHand(QCoreApplication::arguments());
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << "\n";
+        return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
+    }
+}

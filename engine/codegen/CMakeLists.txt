@@ -1,0 +1,29 @@
+# LLVM's package accepts only its own major version, so the version is checked here. Debian keeps each in its own folder.
+file(GLOB llvm_roots /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9])
+find_package(LLVM CONFIG REQUIRED HINTS ${llvm_roots})
+if(LLVM_VERSION_MAJOR LESS 19)
+    message(FATAL_ERROR "LLVM ${LLVM_VERSION} is too old. Install 19 or later, or set LLVM_DIR to it.")
+endif()
+find_package(LLD CONFIG QUIET PATHS ${LLVM_DIR}/../lld NO_DEFAULT_PATH)
+option(TUNEWRIGHT_BUILT_IN_LLD "Link modules inside the builder instead of starting lld for each" ${LLD_FOUND})
+
+if(TARGET LLVM)
+    set(llvm_libraries LLVM)
+else()
+    llvm_map_components_to_libnames(llvm_libraries X86 AArch64 Analysis)
+endif()
+
+tunewright_library(codegen
+    SOURCES
+        build.cpp built_in_lld.cpp code.cpp depthwise.cpp direct.cpp dot.cpp epilogue.cpp kernel_ir.cpp linking.cpp
+        machine_code.cpp processor_state.cpp register_tile.cpp tile_loops.cpp tools.cpp vectors.cpp weight_packing.cpp
+        winograd.cpp winograd_transforms.cpp
+    PUBLIC tw_schedule ${llvm_libraries}
+    PRIVATE tw_platform Qt6::Core)
+target_include_directories(tw_codegen SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+set_target_properties(tw_codegen PROPERTIES LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR})
+set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+if(TUNEWRIGHT_BUILT_IN_LLD)
+    set_source_files_properties(built_in_lld.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_BUILT_IN_LLD)
+    target_link_libraries(tw_codegen PRIVATE lldELF lldCOFF lldMachO lldCommon)
+endif()

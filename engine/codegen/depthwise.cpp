@@ -1,0 +1,126 @@
+// Depthwise convolution. Vectors run along the channels, and a tile is a few neighbouring pixels of one output line.
+// Nothing is copied: tiles at the left and right borders have code of their own that leaves out the padding's taps.
+#include "engine/codegen/epilogue.h"
+#include "engine/codegen/job.h"
+
+#include <map>
+
+namespace tw {
+namespace {
+
+/// For each input pixel that a tile reads, counted from its first window's start: the (pixel, tap) pairs that use it.
+using Uses = std::map<std::int64_t, std::vector<std::pair<std::int64_t, std::int64_t>>>;
+
+Uses usesOf(const ConvAxis& w, std::int64_t start, std::int64_t size) {
+    Uses uses;
+    for (std::int64_t pixel = 0; pixel < size; ++pixel) {
+        for (std::int64_t tap = 0; tap < w.kernel; ++tap) {
+            const std::int64_t offset = pixel * w.stride + tap * w.dilation;
+            const std::int64_t x = start * w.stride - w.padBefore + offset;
+            if (x >= 0 && x < w.size) {
+                uses[offset].emplace_back(pixel, tap);
+            }
+        }
+    }
+    return uses;
+}
+
+/// The same tiles, in runs that meet the border alike.
+Tiling splitAtBorders(const Tiling& tiles, const ConvAxis& w) {
+    Tiling split;
+    for (const TileRun& run : tiles.runs) {
+        std::optional<Uses> previous;
+        for (std::int64_t tile = 0; tile < run.count; ++tile) {
+            Uses uses = usesOf(w, run.start + tile * run.size, run.size);
+            if (uses == previous) {
+                ++split.runs.back().count;
+            } else {
+                split.append(1, run.size);
+                previous = std::move(uses);
+            }
+        }
+    }
+    return split;
+}
+
+/// Adds one line of the window. `input` is where the first pixel's window starts on that line.
+Values addLine(const Job& job, const Tile& pixels, const Tile& channels, const Ptr& input, const Ptr& weights,
+               Values sums) {
+    const Vectors& vectors = job.vectors;
+    const ConvAxis& w = job.plan.conv().w;
+    const std::int64_t width = job.plan.wholeVectors(channels.size);
+    const std::int64_t perPixel = width / vectors.lanes;
+    for (std::int64_t at = 0; at < channels.size; at += vectors.lanes) {
+        for (const auto& [offset, users] : usesOf(w, pixels.firstStart, pixels.size)) {
+            const Value value = vectors.load(input + (offset * job.plan.product.columns + at), channels.size - at);
+            for (const auto& [pixel, tap] : users) {
+                Value& sum = sums[pixel * perPixel + at / vectors.lanes];
+                sum = vectors.multiplyAdd(value, vectors.load(weights + (tap * width + at)), sum);
+            }
+        }
+    }
+    return sums;
+}
+
+/// Fetches the tile's part of an input line, for the tiles below it.
+void prefetchLine(const Job& job, const Tile& pixels, const Tile& channels, const Ptr& line) {
+    for (std::int64_t pixel = 0; pixel < pixels.size * std::min<std::int64_t>(job.plan.conv().w.stride, 2); ++pixel) {
+        for (std::int64_t at = 0; at < channels.size; at += floatsPerCacheLine) {
+            job.vectors.prefetch(line + (pixel * job.plan.product.columns + at), Vectors::Cache::Second);
+        }
+    }
+}
+
+void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, const Range& pixelBlock,
+                    const Range& channelBlock) {
+    const Plan& plan = job.plan;
+    const ConvAxis& h = plan.conv().h;
+    const ConvAxis& w = plan.conv().w;
+    const std::int64_t channelCount = plan.product.columns;
+    const std::int64_t lineStride = w.size * channelCount;
+    const Int top = line % h.outputs() * h.stride - h.padBefore;
+    const auto tapsAbove = [&](std::int64_t edge) { return (max(edge - top, 0) + (h.dilation - 1)) / h.dilation; };
+    const bool padded = h.padded() > h.size;
+    const Range taps = padded ? Range{tapsAbove(0), min(tapsAbove(h.size), h.kernel)} : Range{0, h.kernel};
+    const Ptr windows = job.input + (line / h.outputs() * h.size + top) * lineStride + -w.padBefore * channelCount;
+    const Int firstOutput = line * (w.outputs() * channelCount);
+
+    const auto emitTile = [&](const Tile& pixels, const Tile& channels) {
+        const Ptr input = windows + (pixels.start * (w.stride * channelCount) + channels.start);
+        const Ptr weights = job.weights + channels.start * plan.product.taps;
+        const OutputTile output(job, firstOutput + pixels.start * channelCount + channels.start, channels.start,
+                                pixels.size, channels.size);
+        if (plan.schedule.prefetchOutput) {
+            output.prefetch();
+        }
+        if (plan.schedule.prefetch != Prefetch::None) {
+            const std::int64_t lines =
+                plan.schedule.prefetch == Prefetch::Next ? std::min<std::int64_t>(h.stride, 2) : 1;
+            for (std::int64_t below = 0; below < lines; ++below) {
+                prefetchLine(job, pixels, channels, input + (h.reach() + below) * lineStride);
+            }
+        }
+        const Values sums =
+            job.code.loop(taps.begin, taps.end, 1, output.biases(), [&](const Int& y, const Values& sofar) {
+                const Ptr inputLine = input + y * (h.dilation * lineStride);
+                return addLine(job, pixels, channels, inputLine,
+                               weights + y * (w.kernel * plan.wholeVectors(channels.size)), sofar);
+            });
+        output.store(output.finish(sums));
+    };
+    forEachTile(job.code, plan.schedule.tileOrder, pixelTiles, pixelBlock, plan.columns.tiles, channelBlock, emitTile);
+}
+
+} // namespace
+
+void emitDepthwise(const Job& job) {
+    const Tiling pixelTiles = splitAtBorders(job.plan.rows.tiles, job.plan.conv().w);
+    forEachBlock(job.code, job.plan.columns, job.share.columnTiles, [&](const Range& channelBlock) {
+        forEachBlock(job.code, job.plan.rows, job.share.rowTiles, [&](const Range& pixelBlock) {
+            job.code.loop(job.share.batches.begin, job.share.batches.end, 1,
+                          [&](const Int& line) { emitOutputLine(job, line, pixelTiles, pixelBlock, channelBlock); });
+        });
+    });
+}
+
+} // namespace tw

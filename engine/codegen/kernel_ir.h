@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/codegen/llvm_handles.h"
+#include "engine/protocol/build_messages.h"
+#include "engine/schedule/plan.h"
+
+namespace tw {
+
+/// Defines SYMBOL_packed_bytes, SYMBOL_scratch_bytes, SYMBOL_pack and SYMBOL_run.
+IrModule kernelIr(const Plan& plan, const std::string& symbol);
+
+/// Defines a library's public functions: PREFIX_supported, and the others as calls to the kernel's.
+IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& target);
+
+/// The four functions that every kernel has, with the prefix.
+std::vector<std::string> kernelFunctionNames(const std::string& prefix);
+
+} // namespace tw

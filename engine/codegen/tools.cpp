@@ -1,0 +1,59 @@
+#include "engine/codegen/tools.h"
+
+#include "engine/codegen/built_in_lld.h"
+#include "engine/platform/host.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QProcess>
+
+namespace tw {
+namespace {
+
+/// Beside this program, where packages put it; otherwise where the build found LLVM.
+std::string findTool(std::string_view name) {
+    const std::string file = concat(name, executableSuffix());
+    const std::filesystem::path beside = executablePath().parent_path() / file;
+    return pathText(std::filesystem::exists(beside) ? beside : pathFromText(TUNEWRIGHT_LLVM_TOOLS) / file);
+}
+
+void runTool(const std::string& program, const std::vector<std::string>& arguments, std::string_view role,
+             std::string_view remedy) {
+    QProcess process;
+    process.setProgram(QString::fromStdString(program));
+    QStringList list;
+    for (const std::string& argument : arguments) {
+        list << QString::fromStdString(argument);
+    }
+    process.setArguments(list);
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    process.start(QIODevice::ReadOnly);
+    if (!process.waitForStarted(-1)) {
+        throw WorkError("missing_tool", concat("The ", role, " ", program, " could not be started; ", remedy, "."));
+    }
+    process.waitForFinished(-1); // the parent holds the deadline
+    if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0) {
+        throw WorkError("link_failed",
+                        concat("The ", role, " ", program, " failed.\n", process.readAll().toStdString()));
+    }
+}
+
+} // namespace
+
+void runLinker(const std::vector<std::string>& arguments) {
+    const std::string chosen = qEnvironmentVariable("TUNEWRIGHT_LLD").toStdString();
+    if (chosen.empty() && linkInProcess(arguments)) {
+        return;
+    }
+    std::vector<std::string> withFlavour = arguments;
+    withFlavour.insert(withFlavour.begin(), "-flavor");
+    runTool(chosen.empty() ? findTool("lld") : chosen, withFlavour, "linker",
+            chosen.empty() ? "install Tunewright again, or set TUNEWRIGHT_LLD to LLVM's lld"
+                           : "set TUNEWRIGHT_LLD to LLVM's lld, or unset it");
+}
+
+void runArchiver(const std::vector<std::string>& arguments) {
+    runTool(findTool("llvm-ar"), arguments, "archiver", "install Tunewright again, or put llvm-ar beside it");
+}
+
+} // namespace tw
