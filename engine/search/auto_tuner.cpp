@@ -1,20 +1,25 @@
 #include "engine/search/basic_tuner.h"
 #include "engine/search/cost_model.h"
 #include "engine/search/gaussian_process.h"
-#include "engine/search/portable_math.h"
 #include "engine/search/ranking.h"
 
 namespace tw {
 namespace {
 
-/// The process sees no more results than this, which bounds the time of a proposal.
+constexpr std::size_t startingResults = 10;
+/// The process sees no more results and outstanding points than this, which bounds the time of a proposal.
 constexpr std::size_t mostModelledResults = 160;
-/// Nor does it allow for more outstanding ones.
 constexpr std::size_t mostSupposed = 64;
 
+/// Candidates are drawn around this many of the best results, and of the last pick's closest rivals.
+constexpr std::size_t leaderCount = 8;
+constexpr std::size_t rivalCount = 16;
+constexpr int drawsPerPick = 80;
+constexpr int mostDraws = 320;
+
 /// Bayesian optimisation: the space's suggestions, a few points to start from, and then the candidates whose
-/// expected improvement under a Gaussian process is highest. Local moves guard against the process being wrong,
-/// and the cost model brings in what it cannot see: other tasks, and the whole of a long history.
+/// expected improvement under a Gaussian process is highest. Of every four picks, one is a local move, in case the
+/// process is wrong, and one is the cost model's if that knows more: other tasks, or the whole of a long history.
 class AutoTuner final : public BasicTuner {
 public:
     AutoTuner(Space space, TunerOptions options)
@@ -24,7 +29,7 @@ public:
 private:
     void beginBatch(int count) override {
         forecast_.reset();
-        batchSize_ = count;
+        draws_ = std::min(count, mostDraws / drawsPerPick) * drawsPerPick;
     }
 
     std::optional<Point> pick() override {
@@ -33,58 +38,62 @@ private:
                 return suggestion;
             }
         }
-        const std::size_t turn = history_.size() + outstanding_.size();
-        const bool starting =
-            history_.size() < 8 || *std::max_element(history_.speeds.begin(), history_.speeds.end()) == 0;
-        if (starting) {
-            return costModel_.isGuided() && turn % 4 != 3 ? costModel_.pick() : std::nullopt;
+        const std::size_t turn = (history_.size() + outstanding_.size()) % 4;
+        const bool anySuccess =
+            std::any_of(history_.speeds.begin(), history_.speeds.end(), [](double speed) { return speed > 0; });
+        if (history_.size() < startingResults || !anySuccess) {
+            return costModel_.isGuided() && turn != 3 ? costModel_.pick() : std::nullopt;
         }
-        if (turn % 4 == 1 && (costModel_.isGuided() || history_.size() > mostModelledResults)) {
+        if (turn == 1 && (costModel_.isGuided() || history_.size() > mostModelledResults)) {
             if (std::optional<Point> point = costModel_.pick()) {
                 return point;
             }
         }
         if (!forecast_) {
-            fitProcess();
-            gatherCandidates();
+            const std::vector<std::size_t> ranking = highestFirst(history_.speeds);
+            fitProcess(ranking);
+            gatherCandidates(ranking);
+            forecastCandidates();
         }
-        return mostPromising(turn % static_cast<int>(3) == 0 && turn > 0);
+        return mostPromising(turn == 3);
     }
 
-    void fitProcess() {
-        const std::vector<float> speeds = history_.relativeSpeeds();
-        ranking_ = highestFirst(speeds);
-        std::vector<std::size_t> chosen = ranking_;
-        if (chosen.size() > mostModelledResults) {
-            // The best half, then the latest, which say where the process was wrong, and a random few of the rest.
-            const auto rest = chosen.begin() + mostModelledResults / 2;
-            std::sort(rest, chosen.end(), std::greater());
+    /// Of a long history: the best results, the latest, which say where the process was wrong, and a random few.
+    std::vector<std::size_t> resultsToModel(std::vector<std::size_t> ranking) {
+        if (ranking.size() > mostModelledResults) {
+            std::sort(ranking.begin() + mostModelledResults / 2, ranking.end(), std::greater());
             for (std::size_t index = mostModelledResults * 3 / 4; index < mostModelledResults; ++index) {
-                std::swap(chosen[index], chosen[index + random_.below(chosen.size() - index)]);
+                std::swap(ranking[index], ranking[index + random_.below(ranking.size() - index)]);
             }
-            chosen.resize(mostModelledResults);
+            ranking.resize(mostModelledResults);
         }
+        return ranking;
+    }
+
+    void fitProcess(const std::vector<std::size_t>& ranking) {
         GaussianProcess::Rows rows;
-        std::vector<float> targets;
-        const float median = speeds[chosen[static_cast<std::size_t>(1 * (chosen.size() - 1))]];
-        float slowest = 1;
-        for (const float speed : speeds) {
-            if (speed > 0) {
-                slowest = std::min(slowest, speed);
-            }
-        }
-        for (const std::size_t result : chosen) {
+        std::vector<double> speeds;
+        double slowest = history_.speeds[ranking.front()];
+        for (const std::size_t result : resultsToModel(ranking)) {
             rows.push_back(encoding_.rowOf(history_.points[result]));
-            float y = std::max({speeds[result], median, slowest});
-            targets.push_back(y);
+            speeds.push_back(history_.speeds[result]);
+            slowest = speeds.back() > 0 ? std::min(slowest, speeds.back()) : slowest;
+        }
+        // Speed alone hides small gains beside one outlier, and rank alone hides a leap, so the target is their sum.
+        // A failure ranks last, but is no slower than the slowest: the best configs often border on failing ones.
+        std::vector<float> targets;
+        for (const double speed : speeds) {
+            const auto slower =
+                std::count_if(speeds.begin(), speeds.end(), [&](double other) { return other < speed; });
+            targets.push_back(static_cast<float>(std::max(speed, slowest) / history_.speeds[ranking.front()] +
+                                                 static_cast<double>(slower) / static_cast<double>(speeds.size())));
         }
         const bool learn = history_.size() > learntAt_ + std::min(learntAt_, mostModelledResults) / 8;
         learntAt_ = learn ? history_.size() : learntAt_;
         process_.fit(rows, targets, learn);
     }
 
-    void gatherCandidates() {
-        const std::vector<Point> runnersUp = std::move(runnersUp_);
+    void gatherCandidates(const std::vector<std::size_t>& ranking) {
         candidates_.clear();
         PointSet gathered;
         const auto add = [&](std::optional<Point> point) {
@@ -92,24 +101,26 @@ private:
                 candidates_.push_back(std::move(*point));
             }
         };
-        for (std::size_t rank = 0; rank < std::min<std::size_t>(ranking_.size(), 8) && candidates_.empty(); ++rank) {
-            for (Point& point : untried_.neighbours(history_.points[ranking_[rank]])) {
+        const std::size_t leaders = std::min(ranking.size(), leaderCount);
+        for (std::size_t rank = 0; rank < leaders && candidates_.empty(); ++rank) {
+            for (Point& point : untried_.neighbours(history_.points[ranking[rank]])) {
                 add(std::move(point));
             }
         }
         localCount_ = candidates_.size();
-        for (const Point& point : runnersUp) {
-            add(point);
+        for (const Point& rival : rivals_) {
+            add(rival);
         }
-        const int draws = static_cast<int>(80) * std::clamp(batchSize_, 1, 4);
-        for (int draw = 0; draw < draws; ++draw) {
+        for (int draw = 0; draw < draws_; ++draw) {
             add(untried_.sample());
-            const Point& leader = history_.points[ranking_[random_.below(std::min<std::size_t>(ranking_.size(), 8))]];
-            add(untried_.mutated(leader, 1 + draw % 3));
-            if (!runnersUp.empty()) {
-                add(untried_.mutated(random_.among(runnersUp)));
+            add(untried_.mutated(history_.points[ranking[random_.below(leaders)]], 1 + draw % 3));
+            if (!rivals_.empty()) {
+                add(untried_.mutated(random_.among(rivals_)));
             }
         }
+    }
+
+    void forecastCandidates() {
         std::vector<Point> points = candidates_;
         const auto supposed = static_cast<std::ptrdiff_t>(std::min(outstanding_.size(), mostSupposed));
         points.insert(points.end(), outstanding_.end() - supposed, outstanding_.end());
@@ -119,38 +130,36 @@ private:
         }
     }
 
-    std::optional<Point> mostPromising(bool local) {
-        std::vector<double> improvements = forecast_->expectedImprovements();
-        improvements.resize(candidates_.size());
-        std::optional<std::size_t> chosen;
-        runnersUp_.clear();
-        for (const std::size_t candidate : highestFirst(improvements)) {
-            if (untried_.isTaken(candidates_[candidate])) {
-                continue;
-            }
-            if (!chosen || (local && *chosen >= localCount_ && candidate < localCount_)) {
-                chosen = candidate;
-            }
-            if (runnersUp_.size() < 16) {
-                runnersUp_.push_back(candidates_[candidate]);
-            }
-        }
-        if (!chosen) {
+    std::optional<Point> mostPromising(bool preferLocal) {
+        std::vector<std::size_t> order = highestFirst(forecast_->expectedImprovements());
+        std::erase_if(order,
+                      [&](std::size_t row) { return row >= candidates_.size() || untried_.isTaken(candidates_[row]); });
+        if (order.empty()) {
             return std::nullopt;
         }
-        forecast_->suppose(*chosen);
-        return candidates_[*chosen];
+        rivals_.clear();
+        for (std::size_t rank = 0; rank < std::min(order.size(), rivalCount); ++rank) {
+            rivals_.push_back(candidates_[order[rank]]);
+        }
+        const auto local = std::find_if(order.begin(), order.end(), [&](std::size_t row) { return row < localCount_; });
+        const std::size_t chosen = preferLocal && local != order.end() ? *local : order.front();
+        forecast_->suppose(chosen);
+        return candidates_[chosen];
     }
 
     Encoding encoding_;
     GaussianProcess process_;
     CostModel costModel_;
+    /// The length of the history when the process last learnt its weights.
     std::size_t learntAt_ = 0;
-    int batchSize_ = 1;
-    std::vector<std::size_t> ranking_;
+    int draws_ = 0;
+
+    /// The first `localCount_` differ from a leader in one knob.
     std::vector<Point> candidates_;
     std::size_t localCount_ = 0;
-    std::vector<Point> runnersUp_;
+    /// Carried from batch to batch, so that candidates climb towards promising regions far from any result.
+    std::vector<Point> rivals_;
+    /// Of the candidates, for the current batch.
     std::optional<GaussianProcess::Forecast> forecast_;
 };
 

@@ -16,15 +16,15 @@ std::ptrdiff_t brokenCount(const Space& space, Point point) {
                          [&](const Constraint& constraint) { return !constraint.holds(point); });
 }
 
-bool seemsSatisfiable(const Space& space, Random& random) {
+/// Certain for a space of up to `scannedSize` points.
+bool seemsSatisfiable(const Space& space, double scannedSize, Random& random) {
     constexpr int attempts = 20;
-    constexpr double quickScanLimit = 1 << 16;
     for (int attempt = 0; attempt < attempts; ++attempt) {
         if (satisfied(space, randomPoint(space, random), random)) {
             return true;
         }
     }
-    if (space.cartesianSize() <= quickScanLimit) {
+    if (space.cartesianSize() <= scannedSize) {
         Point point(space.knobs.size());
         do {
             if (space.repaired(point)) {
@@ -74,14 +74,19 @@ std::optional<Point> satisfied(const Space& space, Point point, Random& random) 
 }
 
 void throwEmptySpace(const Space& space) {
+    constexpr double quickScanLimit = 1 << 16;
     Random random(0);
     Space core = space;
     for (std::size_t index = core.constraints.size(); index-- > 0;) {
         Space without = core;
         without.constraints.erase(without.constraints.begin() + static_cast<std::ptrdiff_t>(index));
-        if (!seemsSatisfiable(without, random)) {
+        if (!seemsSatisfiable(without, quickScanLimit, random)) {
             core = std::move(without);
         }
+    }
+    // The quick searches may have missed a rare valid point, and so blamed too few.
+    if (seemsSatisfiable(core, scanLimit, random)) {
+        core = space;
     }
     std::vector<std::string> rules;
     rules.reserve(core.constraints.size());

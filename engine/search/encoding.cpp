@@ -9,6 +9,11 @@
 namespace tw {
 namespace {
 
+/// Beside going from a number's least value to its greatest: making another choice, and what is peculiar to one
+/// value of a number.
+constexpr double choiceRelevance = 1.0 / 3;
+constexpr double quirkRelevance = 0.1;
+
 bool isPowerOfTwo(double number) {
     int exponent = 0;
     return std::frexp(number, &exponent) == 0.5;
@@ -93,7 +98,7 @@ void Encoding::addKnob(std::size_t knob) {
     }
     std::vector<float> identities(values.size());
     std::iota(identities.begin(), identities.end(), 0.0F);
-    addColumn(knob, std::move(identities), {true, columns_.size() > before ? 0.15 : 0.4});
+    addColumn(knob, std::move(identities), {true, columns_.size() > before ? quirkRelevance : choiceRelevance});
 }
 
 void Encoding::addNumbers(std::size_t knob, const std::vector<double>& numbers) {
@@ -117,7 +122,7 @@ void Encoding::addNumbers(std::size_t knob, const std::vector<double>& numbers) 
         powersOfTwo.push_back(isPowerOfTwo(number) ? 1 : 0);
     }
     addColumn(knob, std::move(magnitudes), {});
-    addColumn(knob, std::move(powersOfTwo), {true, 0.15});
+    addColumn(knob, std::move(powersOfTwo), {true, choiceRelevance});
 }
 
 void Encoding::addColumn(std::size_t knob, std::vector<float> cells, ModelColumn column) {

@@ -10,6 +10,9 @@ namespace {
 
 /// The prior variance of the targets' common level.
 constexpr float levelVariance = 1;
+/// The priors are log-normal with a deviation of 1, about these values.
+constexpr double totalWeight = 2;
+constexpr double usualNoise = 0.01;
 /// Keeps the covariance well conditioned in single precision.
 constexpr double leastNoise = 1e-3;
 
@@ -63,10 +66,10 @@ GaussianProcess::GaussianProcess(std::vector<ModelColumn> columns) : columns_(st
         relevance += column.relevance;
     }
     for (const ModelColumn& column : columns_) {
-        priors_.push_back(portableLog(3 * column.relevance / relevance));
+        priors_.push_back(portableLog(totalWeight * column.relevance / relevance));
     }
     priors_.push_back(0);
-    priors_.push_back(portableLog(0.01));
+    priors_.push_back(portableLog(usualNoise));
     parameters_ = priors_;
 }
 
@@ -208,7 +211,7 @@ std::vector<double> GaussianProcess::gradient() const {
         slopes[column] = weights_[column] * std::accumulate(sums[column].begin(), sums[column].end(), 0.0);
     }
     for (std::size_t index = 0; index < slopes.size(); ++index) {
-        slopes[index] -= (parameters_[index] - priors_[index]) / 1.5;
+        slopes[index] -= (parameters_[index] - priors_[index]);
     }
     return slopes;
 }
@@ -225,13 +228,14 @@ GaussianProcess::Forecast::Forecast(const GaussianProcess& process, const Rows& 
 }
 
 std::vector<double> GaussianProcess::Forecast::expectedImprovements() const {
-    // Errors are taken to be logistic: timings surprise more often than a normal distribution allows.
-    constexpr double scalePerDeviation = std::numbers::sqrt3 / std::numbers::pi;
+    // Errors are taken to be logistic, and wider than modelled: timings surprise more often than a normal distribution
+    // allows.
+    constexpr double scalePerDeviation = 0.7;
     constexpr double farTail = 15;
     std::vector<double> improvements;
     improvements.reserve(means_.size());
     for (std::size_t row = 0; row < means_.size(); ++row) {
-        const double scale = 1 * scalePerDeviation * std::sqrt(std::max(variances_[row], 1e-6F));
+        const double scale = scalePerDeviation * std::sqrt(std::max(variances_[row], 1e-6F));
         const double lead = (means_[row] - best_) / scale;
         const double odds = portableExp(lead);
         improvements.push_back(scale * (lead < -farTail ? odds : lead > farTail ? lead : portableLog(1 + odds)));

@@ -223,7 +223,10 @@ std::optional<std::size_t> TaskScheduler::neediest(bool favouredOnly, double sec
         const Progress& task = tasks_[index];
         const std::optional<double> cost = trialCost(task);
         // A last trial is worth starting if it ends nearer to the limit than now is.
-        const bool fits = cost.value_or(0) <= 2 * secondsLeft;
+        // A baseline's cost is no evidence against that, unless the kernel itself is so slow.
+        const double best = bestOf(task.bests);
+        const double leastCost = task.costedTrials > 0 ? cost.value_or(0) : std::min(cost.value_or(0), 2 * best);
+        const bool fits = leastCost <= 2 * secondsLeft;
         if (task.bests.empty() || trialsLeft(task) <= 0 || !fits || (favouredOnly && !task.favoured)) {
             continue;
         }

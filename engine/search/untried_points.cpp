@@ -2,6 +2,8 @@
 
 #include "engine/search/constraint_search.h"
 
+#include <algorithm>
+
 namespace tw {
 
 UntriedPoints::UntriedPoints(const Space& space, std::vector<Point> validPoints, Random& random)
@@ -62,11 +64,14 @@ std::optional<Point> UntriedPoints::mutated(const Point& point, int changes) {
     return std::nullopt;
 }
 
-std::vector<Point> UntriedPoints::neighbours(const Point& point) const {
+std::vector<Point> UntriedPoints::neighbours(const Point& point) {
+    constexpr std::size_t mostValues = 64;
     std::vector<Point> found;
     for (const std::size_t knob : freeKnobs_) {
         Point moved = point;
-        for (moved[knob] = 0; moved[knob] < std::ssize(space_.knobs[knob].values); ++moved[knob]) {
+        const std::size_t size = space_.knobs[knob].values.size();
+        for (std::size_t index = 0; index < std::min(size, mostValues); ++index) {
+            moved[knob] = static_cast<int>(size <= mostValues ? index : random_.below(size));
             if (std::optional<Point> valid = ifUntried(space_.repaired(moved))) {
                 found.push_back(std::move(*valid));
             }

@@ -42,8 +42,8 @@ public:
     /// Another valid point, taken or not, that differs in about this many knobs, if one comes up quickly.
     std::optional<Point> mutated(const Point& point, int changes = 1);
 
-    /// Every untried point that is reached by changing one knob.
-    std::vector<Point> neighbours(const Point& point) const;
+    /// The untried points that are reached by changing one knob: of a knob with very many values, a sample.
+    std::vector<Point> neighbours(const Point& point);
 
 private:
     std::optional<Point> ifUntried(std::optional<Point> point) const;

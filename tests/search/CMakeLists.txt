@@ -1,0 +1,2 @@
+tunewright_test(tuners SOURCES test_tuners.cpp LIBRARIES tw_search)
+tunewright_test(task_scheduler SOURCES test_task_scheduler.cpp LIBRARIES tw_search)
