@@ -1,16 +1,20 @@
 # Only ONNX's schema is used: the shape inference of an installed libonnx stops at operators newer than itself.
-find_package(Protobuf CONFIG QUIET)
+find_package(Protobuf CONFIG QUIET GLOBAL)
 if(NOT TARGET protobuf::libprotobuf)
-    find_package(Protobuf REQUIRED)
+    find_package(Protobuf REQUIRED GLOBAL)
 endif()
-find_package(ONNX REQUIRED)
-add_library(tw_onnx_schema INTERFACE)
-target_link_libraries(tw_onnx_schema INTERFACE $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto>)
+find_package(ONNX REQUIRED GLOBAL)
+# Older releases export their targets without a namespace.
+if(NOT TARGET ONNX::onnx_proto)
+    add_library(ONNX::onnx ALIAS onnx)
+    add_library(ONNX::onnx_proto ALIAS onnx_proto)
+endif()
 
 tunewright_library(graph
     SOURCES
         constants.cpp fold_arithmetic.cpp fold_movement.cpp fusion.cpp graph.cpp input_shapes.cpp layer.cpp
-        layer_constants.cpp model.cpp model_options.cpp node_view.cpp onnx_file.cpp onnx_reader.cpp propagation.cpp
-        shapes_arithmetic.cpp shapes_movement.cpp shapes_spatial.cpp split_gemm.cpp stored_tensor.cpp tensor.cpp
+        layer_constants.cpp model.cpp model_options.cpp node_view.cpp onnx_branches.cpp onnx_file.cpp onnx_reader.cpp
+        propagation.cpp shapes_arithmetic.cpp shapes_movement.cpp shapes_spatial.cpp split_gemm.cpp stored_tensor.cpp
+        tensor.cpp
     PUBLIC tw_task
-    PRIVATE tw_onnx_schema)
+    PRIVATE ONNX::onnx_proto)

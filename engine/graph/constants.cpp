@@ -44,7 +44,7 @@ const Tensor& Constants::get(ValueId id) {
 
 void Constants::spend(std::int64_t elements, ValueId id) {
     if (elements > budget_) {
-        refuse(graph_.values[id], "takes too much memory to compute; store it in the model as an initializer");
+        refuse(graph_.values[id], "is too large to compute; store it in the model as an initializer");
     }
     budget_ -= elements;
 }
@@ -61,11 +61,14 @@ std::vector<ValueId> Constants::missingFor(ValueId id) {
         if (!value.constant || !value.shape) {
             refuse(value, "is known only when the model runs; export the model with it as an initializer");
         }
-        elements = std::min(elements + elementsOf(*value.shape), maxElements);
+        const std::int64_t size = elementsOf(*value.shape);
+        elements = std::min(elements + size, maxElements);
         if (value.stored) {
             continue;
         }
         for (const ValueId input : valuesReadBy(graph_.nodes[value.producer])) {
+            spend(1, id);
+            elements = std::min(elements + std::max(size, elementsOf(*graph_.values[input].shape)), maxElements);
             if (!known_.contains(input) && seen.insert(input).second) {
                 missing.push_back(input);
             }

@@ -9,9 +9,9 @@ namespace tw::graph {
 /// Computes a graph's constants when they are asked for, and keeps them for as long as it lives.
 class Constants {
 public:
-    /// Budgets, in elements held. Shapes depend on a few small tensors; a layer's weights can be large.
+    /// Budgets, in elements read and written. Shapes depend on a few small tensors; a layer's weights can be large.
     static constexpr std::int64_t budgetForShapes = std::int64_t{1} << 24;
-    static constexpr std::int64_t budgetForWeights = std::int64_t{1} << 31;
+    static constexpr std::int64_t budgetForWeights = std::int64_t{1} << 32;
 
     Constants(const Graph& graph, std::int64_t budget) : graph_(graph), budget_(budget) {}
 

@@ -226,6 +226,8 @@ private:
         std::string& reason = model_.reasons[id];
         if (graph_.values[node.outputs.front()].constant) {
             reason = "folded as a constant";
+        } else if (node.op == "If" && node.inputs.empty()) {
+            reason = "replaced by the branch that it always takes";
         } else if (!uses_.isNeeded(node)) {
             reason = "its result is never used";
         } else if (node.op != "Conv" && node.op != "MatMul") {

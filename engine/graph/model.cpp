@@ -13,6 +13,32 @@ namespace tw {
 namespace graph {
 namespace {
 
+/// Adds the If nodes whose conditions are constant, and returns whether there were new ones.
+bool decideBranches(const Graph& graph, Decisions& decisions) {
+    const std::size_t before = decisions.size();
+    Constants constants(graph, Constants::budgetForShapes);
+    for (const Node& node : graph.nodes) {
+        if (node.op != "If" || node.input(0) == none) {
+            continue;
+        }
+        try {
+            const bool condition = NodeView(graph, node, constants).scalar(0) != 0;
+            decisions.emplace(graph.values[node.outputs.front()].name, condition);
+        } catch (const NotKnown&) {
+            continue;
+        }
+    }
+    return decisions.size() > before;
+}
+
+void noteNewerOpset(Model& model) {
+    constexpr std::int64_t newestOpset = 29;
+    if (model.graph.opset > newestOpset) {
+        model.notices.push_back(concat("The model uses opset ", model.graph.opset,
+                                       "; its operators are read as they are defined in opset ", newestOpset, "."));
+    }
+}
+
 void noteUnreadableWeights(Model& model) {
     for (const Value& value : model.graph.values) {
         if (!value.stored || bytesOf(value.type) == 0) {
@@ -57,11 +83,19 @@ void noteLostLayers(Model& model) {
 } // namespace
 
 Model loadModel(const std::filesystem::path& path, const ModelOptions& options) {
-    Model model{readOnnx(path)};
-    splitGemms(model.graph);
-    model.notices = bindInputs(model.graph, options);
-    propagate(model.graph);
+    // A condition often depends on a shape that is known only once the If before it is gone.
+    constexpr int maxRounds = 200;
+    Model model;
+    Decisions decisions;
+    int rounds = 0;
+    do {
+        model.graph = readOnnx(path, decisions);
+        splitGemms(model.graph);
+        model.notices = bindInputs(model.graph, options);
+        propagate(model.graph);
+    } while (++rounds < maxRounds && decideBranches(model.graph, decisions));
     fuseLayers(model);
+    noteNewerOpset(model);
     noteUnreadableWeights(model);
     noteNumberFormats(model);
     noteLostLayers(model);

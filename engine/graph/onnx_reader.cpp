@@ -1,10 +1,9 @@
 #include "engine/graph/onnx_reader.h"
 
+#include "engine/graph/onnx_branches.h"
 #include "engine/graph/onnx_file.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
-
-#include <onnx/onnx_pb.h>
 
 #include <algorithm>
 #include <bit>
@@ -54,19 +53,6 @@ bool isStandard(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
 }
 
-/// Adds every name that the node's subgraphs read. Those that the main graph has too are its values.
-void collectSubgraphReads(const onnx::NodeProto& node, std::set<std::string>& names) {
-    for (const onnx::AttributeProto& attribute : node.attribute()) {
-        for (const onnx::NodeProto& inner : attribute.g().node()) {
-            names.insert(inner.input().begin(), inner.input().end());
-            collectSubgraphReads(inner, names);
-        }
-        for (const onnx::ValueInfoProto& output : attribute.g().output()) {
-            names.insert(output.name());
-        }
-    }
-}
-
 Tensor valuesOf(const onnx::TensorProto& proto, DataType type, const Shape& shape) {
     Tensor tensor{type, shape};
     appendBytes(tensor, proto.raw_data());
@@ -91,12 +77,13 @@ class Reader {
 public:
     explicit Reader(const std::filesystem::path& path) { graph_.path = path; }
 
-    Graph read() {
+    Graph read(const Decisions& decisions) {
         const OnnxFile file = readOnnxFile(graph_.path);
         onnx::ModelProto model;
         if (!model.ParseFromString(file.message) || !model.has_graph()) {
             refuseAsNoModel(graph_.path);
         }
+        inlineBranches(*model.mutable_graph(), decisions);
         const onnx::GraphProto& proto = model.graph();
         readOpset(model);
         readInitializers(proto, file.weights);
@@ -387,8 +374,8 @@ private:
 
 } // namespace
 
-Graph readOnnx(const std::filesystem::path& path) {
-    return Reader(path).read();
+Graph readOnnx(const std::filesystem::path& path, const Decisions& decisions) {
+    return Reader(path).read(decisions);
 }
 
 } // namespace tw::graph

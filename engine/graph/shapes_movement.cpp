@@ -223,7 +223,8 @@ std::vector<std::size_t> permutationOf(const NodeView& transpose) {
     std::vector<std::size_t> axes = transpose.axes(given, rank);
     transpose.require(axes.size() == rank, "has a permutation that does not fit its input");
     if (!given) {
-        std::reverse(axes.begin(), axes.end());
+        // A Gemm's helper swaps the last two axes only: since opset 29 there can be more.
+        std::reverse(transpose.node.helper && rank > 2 ? axes.end() - 2 : axes.begin(), axes.end());
     }
     return axes;
 }
