@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 
 namespace tw {
@@ -55,6 +56,21 @@ std::string verdictText(const Best& best) {
     }
     return best.speedup ? concat(twoDecimals(*best.speedup), "x over the baseline, unverified")
                         : "unverified; the baseline failed";
+}
+
+std::string shellWord(const std::string& text) {
+    const auto isPlain = [](unsigned char letter) {
+        return letter < 0x80 &&
+               (std::isalnum(letter) != 0 || std::string_view("-_./:=,").find(letter) != std::string::npos);
+    };
+    if (!text.empty() && std::all_of(text.begin(), text.end(), isPlain)) {
+        return text;
+    }
+    // Double quotes suit cmd as well as sh and PowerShell, but leave these letters their meaning.
+    if (text.find_first_of("$`\"\\!") == std::string::npos) {
+        return concat("\"", text, "\"");
+    }
+    return concat("'", join(split(text, '\''), "'\\''"), "'");
 }
 
 bool failedAlike(const Outcome& one, const Outcome& other) {

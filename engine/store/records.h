@@ -146,6 +146,9 @@ bool failedAlike(const Outcome& one, const Outcome& other);
 /// The failed trials by cause, the largest group first.
 std::vector<FailureGroup> groupFailures(const std::vector<Trial>& trials);
 
+/// The text as one word of a command line that a person may paste into a shell.
+std::string shellWord(const std::string& text);
+
 struct ExportRecord {
     std::string format;
     std::filesystem::path path;

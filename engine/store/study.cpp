@@ -45,14 +45,6 @@ std::vector<Task> readTasks(Statement rows) {
     return tasks;
 }
 
-/// One word for sh, PowerShell and, unless it needs single quotes, cmd.
-std::string quoted(const std::string& text) {
-    if (text.find_first_of("$`\"\\!%") == std::string::npos) {
-        return concat("\"", text, "\"");
-    }
-    return concat("'", join(split(text, '\''), "'\\''"), "'");
-}
-
 template <typename... Values>
 std::vector<TrialRecord> readTrials(const Database& database, const fs::path& study, bool details,
                                     std::string_view condition, const Values&... values) {
@@ -62,7 +54,7 @@ std::vector<TrialRecord> readTrials(const Database& database, const fs::path& st
                details ? ", samples, command, log" : "",
                " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ", condition, " ORDER BY t.id"),
         values...);
-    const std::string rerun = concat("tunewright-cli rerun --study ", quoted(portableText(study)), " --trial ");
+    const std::string rerun = concat("tunewright-cli rerun --study ", shellWord(portableText(study)), " --trial ");
     std::vector<TrialRecord> records;
     while (rows.next()) {
         TrialRecord& record = records.emplace_back();
@@ -148,6 +140,12 @@ bool Study::isBeingTuned() const {
 
 std::vector<Task> Study::tasks() const {
     return readTasks(database_->query("SELECT id, spec, count, flop FROM tasks ORDER BY rowid"));
+}
+
+void Study::requireTask(const std::string& id) const {
+    if (!database_->value<std::int64_t>("SELECT 1 FROM tasks WHERE id = ?", id)) {
+        throw InputError("unknown_task", concat("The study has no task '", id, "'; the tasks command lists them."));
+    }
 }
 
 std::vector<Run> Study::runs() const {

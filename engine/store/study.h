@@ -41,6 +41,9 @@ public:
     std::vector<Task> tasks() const;
     std::vector<Run> runs() const;
 
+    /// Throws InputError unless the study has a task with this id.
+    void requireTask(const std::string& id) const;
+
     /// A model that moved together with the study is given with its new path.
     WorkloadRecord workload(std::int64_t id) const;
 

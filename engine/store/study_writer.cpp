@@ -25,13 +25,6 @@ std::optional<std::string> unlessEmpty(const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
 }
 
-void keepKernel(const Database& database, std::int64_t trial, const KernelObject* kernel) {
-    if (kernel != nullptr) {
-        database.execute("INSERT OR REPLACE INTO kernels (trial_id, symbol, code) VALUES (?, ?, ?)", trial,
-                         kernel->symbol, Blob{kernel->code});
-    }
-}
-
 /// Keeps the kernels of baselines, of verdicts' winners, and of each task's few fastest trials that have one.
 void pruneKernels(const Database& database) {
     database.execute("DELETE FROM kernels WHERE trial_id NOT IN (SELECT trial_id FROM verdicts) AND trial_id IN ("
@@ -140,13 +133,24 @@ std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject
         nameOf(trial.outcome.phase), trial.outcome.message, trial.seconds, record.drift, record.timeoutSeconds,
         record.retryOf, unlessEmpty(portableText(module)), trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
         columnOf(trial.samples), unlessEmpty(trial.command), trial.outcome.log);
-    keepKernel(database(), id, kernel);
+    if (kernel != nullptr) {
+        keepKernel(id, *kernel);
+    }
     transaction.commit();
     return id;
 }
 
-void StudyWriter::setDrift(std::int64_t trial, double drift) {
-    database().execute("UPDATE trials SET drift = ? WHERE id = ?", drift, trial);
+void StudyWriter::setDrift(const std::map<std::int64_t, double>& drifts) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    for (const auto& [trial, drift] : drifts) {
+        database().execute("UPDATE trials SET drift = ? WHERE id = ?", drift, trial);
+    }
+    transaction.commit();
+}
+
+void StudyWriter::keepKernel(std::int64_t trial, const KernelObject& kernel) {
+    database().execute("INSERT OR REPLACE INTO kernels (trial_id, symbol, code) VALUES (?, ?, ?)", trial, kernel.symbol,
+                       Blob{kernel.code});
 }
 
 void StudyWriter::addVerdict(const TaskVerdict& verdict, const KernelObject* winner) {
@@ -156,7 +160,9 @@ void StudyWriter::addVerdict(const TaskVerdict& verdict, const KernelObject* win
                        "VALUES (?, ?, ?, (SELECT max(id) FROM trials), ?, ?, ?, ?, ?)",
                        verdict.run, verdict.trial, verdict.baselineTrial, verdict.seconds, verdict.baselineSeconds,
                        verdict.speedup, verdict.error, columnOf(verdict.samples));
-    keepKernel(database(), verdict.trial, winner);
+    if (winner != nullptr) {
+        keepKernel(verdict.trial, *winner);
+    }
     transaction.commit();
 }
 

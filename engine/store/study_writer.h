@@ -36,8 +36,11 @@ public:
     /// Returns the trial's id. Its conditions are those of its run. The kernel is kept while the trial may win.
     std::int64_t addTrial(const TrialRecord& record, const KernelObject* kernel = nullptr);
 
-    /// Corrects a trial's drift once a later control has shown it.
-    void setDrift(std::int64_t trial, double drift);
+    /// Corrects trials' drift, by id, once a later control has shown it.
+    void setDrift(const std::map<std::int64_t, double>& drifts);
+
+    /// For a trial that turned out to lead only after it was added.
+    void keepKernel(std::int64_t trial, const KernelObject& kernel);
 
     void addVerdict(const TaskVerdict& verdict, const KernelObject* winner = nullptr);
 

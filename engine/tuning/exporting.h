@@ -1,5 +1,8 @@
 #pragma once
 
+#include "engine/formats/trial_table.h"
+#include "engine/store/records.h"
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -20,6 +23,10 @@ struct ExportRequest {
     std::string target;
     /// Which winners make the library, where the study has several thread counts; by default the latest run's.
     std::optional<int> threads;
+    /// Task ids; empty for all.
+    std::vector<std::string> tasks;
+    /// A table holds the winners, and not every trial.
+    bool bestOnly = false;
 };
 
 struct ExportSummary {
@@ -27,6 +34,10 @@ struct ExportSummary {
     /// What the user should hear of, such as a winner that is unverified.
     std::vector<std::string> notices;
 };
+
+/// Rows for the JSON and CSV writers.
+std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks);
+std::vector<BestRow> rowsOf(const std::vector<Best>& bests);
 
 /// "library", "json" and "csv".
 std::vector<std::string> exportFormats();

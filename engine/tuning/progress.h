@@ -10,7 +10,8 @@
 // What a session tells its front end.
 namespace tw {
 
-/// Sent once the study is open and can be read, before the first trial.
+/// Sent once the study is open and can be read, before the first trial. A resumed study that finishes its stored
+/// budget and then spends one of another kind makes two runs, and sends two of these.
 struct RunStart {
     /// Absolute.
     std::filesystem::path study;

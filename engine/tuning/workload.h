@@ -22,4 +22,13 @@ struct Workload {
 /// window calls this on another thread.
 WorkloadRecord readWorkload(const Workload& workload);
 
+/// The tasks alone, which spares reading all of a model's weights for its hash.
+TaskList readTasks(const Workload& workload);
+
+/// A sentence if a study's model is no longer where, or what, it was.
+std::optional<std::string> modelNotice(const WorkloadRecord& stored);
+
+/// In hexadecimal digits. Throws InputError if the file cannot be read.
+std::string sha256Of(const std::filesystem::path& file);
+
 } // namespace tw

@@ -1,0 +1,9 @@
+find_package(CLI11 2.1 REQUIRED)
+add_executable(tunewright-cli
+    command.cpp command_line.cpp doctor.cpp export.cpp main.cpp output.cpp progress_line.cpp replay.cpp results.cpp
+    tables.cpp tasks.cpp tune.cpp)
+target_link_libraries(tunewright-cli PRIVATE
+    tw_tuning tw_graph tw_platform tw_search CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp doctor.cpp PROPERTIES
+    COMPILE_DEFINITIONS TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
+add_dependencies(tunewright-cli tunewright-builder tunewright-runner)

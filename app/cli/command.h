@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/tuning/bench.h"
+#include "engine/tuning/option_table.h"
+
+#include <map>
+
+// A command declares its parameters as data. Only command_line.cpp knows how they are parsed.
+namespace tw::cli {
+
+enum ExitStatus { Done = 0, WorkFailed = 1, BadInput = 2, WasInterrupted = 130 };
+
+struct Parameter {
+    enum class Kind {
+        Optional,
+        Required,
+        Repeated,
+        Flag,
+        /// A flag that has a --no- form too.
+        Switch,
+    };
+
+    /// Such as "--study", or "WORKLOAD" for one that is given by position.
+    std::string name;
+    std::string placeholder;
+    std::string help;
+    Kind kind = Kind::Optional;
+    std::string group = "Options";
+};
+
+/// What was given, by the parameter's name. A flag's value is "true" or "false".
+struct Arguments {
+    std::map<std::string, std::vector<std::string>> values;
+
+    bool has(const std::string& name) const { return values.contains(name); }
+    bool json() const { return has("--json"); }
+    std::vector<std::string> all(const std::string& name) const;
+
+    /// Empty if it was not given.
+    std::string text(const std::string& name) const;
+    std::filesystem::path path(const std::string& name) const;
+
+    /// Changes the settings whose options were given. Throws InputError.
+    void applyTo(Settings& settings) const;
+
+    /// From WORKLOAD, --dim and --shape.
+    Workload workload() const;
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    std::string example;
+    std::vector<Parameter> parameters;
+    ExitStatus (*run)(const Arguments&) = nullptr;
+};
+
+Parameter studyParameter();
+std::vector<Parameter> workloadParameters();
+Parameter parameterFor(const Option& option);
+
+/// From now on, Ctrl-C ends a wait for the bench with Interrupted, so that temporary files are removed.
+void watchForInterrupts(Bench& bench);
+
+Command tasksCommand();
+Command tuneCommand();
+Command resumeCommand();
+Command trialsCommand();
+Command bestCommand();
+Command failuresCommand();
+Command rerunCommand();
+Command exportCommand();
+Command replayCommand();
+Command doctorCommand();
+
+/// Runs the command that the words name, or prints help. Throws InputError for bad usage.
+ExitStatus runCommandLine(const std::vector<Command>& commands, const std::vector<std::string>& words);
+
+} // namespace tw::cli

@@ -1,0 +1,61 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "app/cli/tables.h"
+#include "engine/task/text.h"
+#include "engine/tuning/diagnosis.h"
+
+namespace tw::cli {
+namespace {
+
+Json jsonOf(const Diagnosis& diagnosis, const std::vector<std::string>& warnings) {
+    const StageReport& last = diagnosis.stages.back();
+    const std::optional<DeviceInfo>& device = diagnosis.device;
+    Json json = {{"ok", last.ok},
+                 {"version", TUNEWRIGHT_VERSION},
+                 {"cpu", device ? Json(device->cpu) : Json()},
+                 {"target", device ? Json(nameOf(device->target)) : Json()},
+                 {"cores", device ? Json(device->cores) : Json()},
+                 {"fast_cores", device ? Json(device->fastCores) : Json()},
+                 {"warnings", warnings}};
+    for (const StageReport& stage : diagnosis.stages) {
+        json["checks"].push_back({{"stage", stage.stage}, {"ok", stage.ok}, {"message", stage.message}});
+    }
+    if (!last.ok) {
+        json["error"] = {{"code", last.errorCode()}, {"message", last.message}};
+    }
+    return json;
+}
+
+std::string reportOf(const Diagnosis& diagnosis) {
+    std::string text = "Tunewright " TUNEWRIGHT_VERSION "\n";
+    if (const auto& device = diagnosis.device) {
+        text += concat("CPU:    ", device->cpu, ", ", countText(device->cores, "logical core"),
+                       device->fastCores < device->cores ? concat(" (", device->fastCores, " fast)") : "",
+                       "\nTarget: ", nameOf(device->target), ", by the CPU's features\n");
+    }
+    Table table({"Stage", "State", ""});
+    for (const StageReport& stage : diagnosis.stages) {
+        table.add({stage.stage, stage.ok ? "ok" : "BROKEN", stage.message});
+    }
+    return concat(text, "\n", table.text());
+}
+
+ExitStatus examine(const Arguments& arguments) {
+    const std::unique_ptr<Bench> bench = makeLocalBench(1);
+    watchForInterrupts(*bench);
+    const Diagnosis diagnosis = diagnose(*bench);
+    const auto warnings = diagnosis.device ? warningsAbout(diagnosis.device->conditions) : std::vector<std::string>();
+    print(arguments.json() ? documentOf(jsonOf(diagnosis, warnings)) : reportOf(diagnosis));
+    for (const std::string& warning : warnings) {
+        printWarning(warning);
+    }
+    return diagnosis.stages.back().ok ? Done : WorkFailed;
+}
+
+} // namespace
+
+Command doctorCommand() {
+    return {"doctor", "Check that kernels can be built, loaded and timed here", "--json", {}, examine};
+}
+
+} // namespace tw::cli

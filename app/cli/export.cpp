@@ -1,0 +1,51 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "engine/task/text.h"
+#include "engine/tuning/exporting.h"
+
+namespace tw::cli {
+namespace {
+
+ExitStatus writeExport(const Arguments& arguments) {
+    ExportRequest request{arguments.path("--study"), arguments.text("--format"), arguments.path("--out"),
+                          arguments.text("--name"), arguments.text("--target")};
+    request.tasks = arguments.all("--task");
+    request.bestOnly = arguments.has("--best");
+    if (arguments.has("--threads")) {
+        Settings settings;
+        arguments.applyTo(settings);
+        request.threads = settings.options.threads;
+    }
+    const ExportSummary summary = exportStudy(request);
+    for (const std::string& notice : summary.notices) {
+        printNote(notice);
+    }
+    std::vector<std::string> files;
+    files.reserve(summary.files.size());
+    for (const std::filesystem::path& file : summary.files) {
+        files.push_back(pathText(file));
+    }
+    print(arguments.json() ? documentOf({{"format", request.format}, {"files", files}, {"notices", summary.notices}})
+                           : concat("Wrote ", join(files, "\nWrote "), "\n"));
+    return Done;
+}
+
+} // namespace
+
+Command exportCommand() {
+    using Kind = Parameter::Kind;
+    return {"export",
+            "Write the winners as a C library, or the trials as a table",
+            "--study resnet.tw --format library --name resnet --out resnet",
+            {studyParameter(),
+             {"--format", "FORMAT", join(exportFormats(), ", "), Kind::Required},
+             {"--out", "PATH", "A table's file, or a library's folder", Kind::Required},
+             {"--name", "NAME", "Names a library's files and symbols (default: the study's name)"},
+             {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},
+             {"--threads", "N", "Only the results for this thread count"},
+             {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
+             {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
+            writeExport};
+}
+
+} // namespace tw::cli

@@ -1,0 +1,37 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QCoreApplication>
+
+#include <algorithm>
+
+int main(int argc, char** argv) {
+    using namespace tw;
+    using namespace tw::cli;
+
+    const QCoreApplication application(argc, argv);
+    // Qt's copy of the arguments is Unicode on Windows too.
+    std::vector<std::string> words;
+    for (const QString& word : QCoreApplication::arguments().mid(1)) {
+        words.push_back(word.toStdString());
+    }
+    const bool json = std::find(words.begin(), words.end(), "--json") != words.end();
+    try {
+        return runCommandLine({tasksCommand(), tuneCommand(), resumeCommand(), trialsCommand(), bestCommand(),
+                               failuresCommand(), rerunCommand(), exportCommand(), replayCommand(), doctorCommand()},
+                              words);
+    } catch (const Interrupted&) {
+        printError(json, "interrupted", "Interrupted.");
+        return WasInterrupted;
+    } catch (const InputError& error) {
+        printError(json, error.code(), error.what());
+        return BadInput;
+    } catch (const Error& error) {
+        printError(json, error.code(), error.what());
+    } catch (const std::exception& error) {
+        printError(json, "internal_error", concat("Tunewright has a bug (", error.what(), "); please report it."));
+    }
+    return WorkFailed;
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <string>
+#include <string_view>
+
+// Results go to standard output; notices, progress and errors in words go to standard error.
+namespace tw::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Throws WorkError if the text cannot be written.
+void print(std::string_view text);
+void printAside(std::string_view text);
+
+void printNote(const std::string& message);
+void printWarning(const std::string& message);
+void printError(bool json, const std::string& code, const std::string& message);
+
+/// With a newline at its end.
+std::string documentOf(const Json& json);
+
+/// On one line, and without control characters, by which a name in a model or a log could steer the terminal.
+std::string printable(std::string_view text);
+
+} // namespace tw::cli

@@ -1,0 +1,67 @@
+#include "engine/search/replay.h"
+
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "app/cli/tables.h"
+#include "engine/formats/tuning_log.h"
+#include "engine/task/text.h"
+#include "engine/tuning/exporting.h"
+
+namespace tw::cli {
+namespace {
+
+void reportDamage(const std::vector<DamagedLine>& damaged) {
+    constexpr std::size_t mostListed = 20;
+    for (std::size_t index = 0; index < std::min(mostListed, damaged.size()); ++index) {
+        printWarning(concat("Line ", damaged[index].line, " is left out: ", damaged[index].reason));
+    }
+    if (damaged.size() > mostListed) {
+        printWarning(concat("So are ", damaged.size() - mostListed, " more damaged lines."));
+    }
+}
+
+std::string outcomeText(const std::vector<TrialRow>& rows, const Replay& space) {
+    const Trial* best = nullptr;
+    for (const TrialRow& row : rows) {
+        if (row.trial.seconds && (best == nullptr || *row.trial.seconds < *best->seconds)) {
+            best = &row.trial;
+        }
+    }
+    const std::string tried = concat("Tried ", rows.size(), " of ", space.size(), " configs. ");
+    return best == nullptr ? tried + "None succeeded.\n"
+                           : concat(tried, "The best, trial ", best->id, ", takes ", timeText(best->seconds), ": ",
+                                    fixedText(*space.optimum() / *best->seconds, 3), " of the optimum's speed.\n");
+}
+
+ExitStatus replay(const Arguments& arguments) {
+    Settings settings;
+    arguments.applyTo(settings);
+    const TuningLog log = readTuningLog(arguments.path("FILE"));
+    reportDamage(log.damaged);
+    std::vector<Task> tasks;
+    tasks.reserve(log.tasks.size());
+    for (const LogTask& task : log.tasks) {
+        tasks.push_back({.id = task.id, .flop = task.flop});
+    }
+    const Replay space(trialsOf(log, arguments.text("--task")));
+    const std::vector<TrialRow> rows =
+        rowsOf(space.run(settings.options.tuner, *settings.budget.trials, settings.options.seed), tasks);
+    print(arguments.json() ? jsonOf(rows) : concat(trialTable(rows), "\n", outcomeText(rows, space)));
+    return Done;
+}
+
+} // namespace
+
+Command replayCommand() {
+    return {"replay",
+            "Run a tuner against another tool's fully measured space",
+            "convolution_A100.json.gz --trials 100 --tuner ga --seed 1",
+            {{"FILE", "", "A Kernel Tuner cache or an AutoTVM log, gzipped or not", Parameter::Kind::Required},
+             {"--trials", "N", "How many configs the tuner may try", Parameter::Kind::Required},
+             parameterFor(*findOption("tuner")),
+             parameterFor(*findOption("seed")),
+             {"--task", "ID", "Which task, in a log that has several"}},
+            replay};
+}
+
+} // namespace tw::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/formats/trial_table.h"
+#include "engine/store/records.h"
+
+// Results as text for people.
+namespace tw::cli {
+
+class Table {
+public:
+    /// A heading that starts with '>' makes its column flush right.
+    explicit Table(std::vector<std::string> headings) : rows_{std::move(headings)} {}
+
+    void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+    std::string text() const;
+
+private:
+    std::vector<std::vector<std::string>> rows_;
+};
+
+/// "-" for nothing.
+std::string fixedText(std::optional<double> value, int decimals);
+std::string timeText(std::optional<double> seconds);
+
+/// Such as "1 trial" or "2 trials".
+std::string countText(std::int64_t count, std::string_view noun);
+
+std::string trialTable(const std::vector<TrialRow>& rows);
+
+/// With each verdict and, for several tasks, their estimated sum.
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks);
+
+} // namespace tw::cli

@@ -1,0 +1,91 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "app/cli/tables.h"
+#include "engine/store/study.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+namespace tw::cli {
+namespace {
+
+Json jsonOf(const TaskList& list) {
+    Json json = {{"tasks", Json::array()}, {"skipped", Json::array()}, {"notices", list.notices}};
+    for (const Task& task : list.tasks) {
+        json["tasks"].push_back({{"id", task.id},
+                                 {"spec", task.spec},
+                                 {"count", task.count},
+                                 {"flop", task.flop ? Json(*task.flop) : Json()}});
+    }
+    for (const SkippedNode& node : list.skipped) {
+        json["skipped"].push_back({{"node", node.node}, {"op", node.op}, {"reason", node.reason}});
+    }
+    return json;
+}
+
+std::string taskTable(const std::vector<Task>& tasks) {
+    const auto flopOfAll = [](const Task& task) {
+        return static_cast<double>(task.flop.value_or(0)) * static_cast<double>(task.count);
+    };
+    double total = 0;
+    for (const Task& task : tasks) {
+        total += flopOfAll(task);
+    }
+    Table table({"Task", ">Count", ">FLOP", ">Share", "Spec"});
+    for (const Task& task : tasks) {
+        table.add({task.id, concat(task.count), task.flop ? concat(*task.flop) : "-",
+                   task.flop ? fixedText(100 * flopOfAll(task) / total, 1) + "%" : "-", task.spec});
+    }
+    return concat(table.text(), "\n", countText(std::ssize(tasks), "task"), ", ", fixedText(total / 1e9, 3),
+                  " GFLOP in all.\n");
+}
+
+/// One row for each reason, since a model has hundreds of nodes and a handful of reasons.
+std::string skippedTable(const std::vector<SkippedNode>& skipped) {
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> nodes;
+    for (const SkippedNode& node : skipped) {
+        nodes[{node.op, node.reason}].push_back(node.node);
+    }
+    Table table({"Not tuned", ">Nodes", "First", "Reason"});
+    for (const auto& [kind, names] : nodes) {
+        table.add({kind.first, concat(names.size()), names.front(), kind.second});
+    }
+    return table.text();
+}
+
+TaskList storedTasks(const std::filesystem::path& file) {
+    const Study study(file);
+    TaskList list = study.taskList();
+    if (const std::vector<Run> runs = study.runs(); !runs.empty()) {
+        if (const auto notice = modelNotice(study.workload(runs.back().workload))) {
+            list.notices.push_back(*notice);
+        }
+    }
+    return list;
+}
+
+ExitStatus listTasks(const Arguments& arguments) {
+    if (arguments.has("WORKLOAD") == arguments.has("--study")) {
+        throw InputError("usage", "Name either a workload or a study; see tunewright-cli tasks --help.");
+    }
+    const TaskList list =
+        arguments.has("--study") ? storedTasks(arguments.path("--study")) : readTasks(arguments.workload());
+    for (const std::string& notice : list.notices) {
+        printNote(notice);
+    }
+    if (arguments.json()) {
+        print(documentOf(jsonOf(list)));
+    } else {
+        print(taskTable(list.tasks) + (list.skipped.empty() ? "" : "\n" + skippedTable(list.skipped)));
+    }
+    return Done;
+}
+
+} // namespace
+
+Command tasksCommand() {
+    std::vector<Parameter> parameters = workloadParameters();
+    parameters.push_back({"--study", "FILE", "List a study's tasks instead"});
+    return {"tasks", "List the kernels that a workload needs", "resnet50.onnx", parameters, listTasks};
+}
+
+} // namespace tw::cli

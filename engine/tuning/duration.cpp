@@ -1,0 +1,54 @@
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/options.h"
+
+#include <QRegularExpression>
+#include <QString>
+
+#include <cmath>
+
+namespace tw {
+
+double parseDuration(std::string_view text) {
+    static const QRegularExpression part(R"(\G\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)\s*)");
+    static const std::map<QString, double> secondsIn = {{"us", 1e-6}, {"ms", 1e-3}, {"s", 1},    {"sec", 1},
+                                                        {"m", 60},    {"min", 60},  {"h", 3600}, {"d", 86400}};
+    const QString given = QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())).toLower();
+    double seconds = 0;
+    qsizetype position = 0;
+    do {
+        const QRegularExpressionMatch match = part.match(given, position);
+        const bool bare = match.capturedLength() == given.size() && match.captured(2).isEmpty();
+        const auto unit = secondsIn.find(bare ? "s" : match.captured(2));
+        bool fits = false;
+        const double count = match.captured(1).toDouble(&fits);
+        if (!fits || unit == secondsIn.end()) {
+            throw InputError("bad_option",
+                             concat("'", text, "' is not a duration; write one such as 500ms, 90s, 5m or 1h30m."));
+        }
+        seconds += count * unit->second;
+        position = match.capturedEnd();
+    } while (position < given.size());
+    return seconds;
+}
+
+std::string durationText(double seconds) {
+    if (seconds >= 59.95) {
+        const std::int64_t whole = std::llround(std::min(seconds, 1e12));
+        const bool hours = whole >= 3600;
+        const std::int64_t small = (hours ? whole / 60 : whole) % 60;
+        return concat(whole / (hours ? 3600 : 60), hours ? " h " : " min ", small / 10, small % 10,
+                      hours ? " min" : " s");
+    }
+    double value = seconds;
+    const char* unit = " s";
+    for (const char* smaller : {" ms", " µs", " ns"}) {
+        if (value > 0 && value < 0.9995) {
+            value *= 1000;
+            unit = smaller;
+        }
+    }
+    return QString::number(value, 'g', 3).toStdString() + unit;
+}
+
+} // namespace tw

@@ -1,0 +1,108 @@
+#include "engine/tuning/options.h"
+
+#include "engine/graph/model.h"
+#include "engine/search/tuner.h"
+#include "engine/store/study.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/option_table.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+constexpr double yearSeconds = 365.0 * 86400;
+constexpr std::int64_t mostTrials = 1'000'000'000'000;
+
+void requireCount(std::string_view name, std::optional<std::int64_t> value, std::int64_t most) {
+    if (value && (*value < 1 || *value > most)) {
+        throw InputError("bad_option", concat("--", name, " is ", *value, "; give a number from 1 to ", most, "."));
+    }
+}
+
+void requireDuration(std::string_view name, std::optional<double> seconds, bool mayBeZero = false) {
+    if (seconds && !(*seconds <= yearSeconds && (mayBeZero ? *seconds >= 0 : *seconds > 0))) {
+        throw InputError("bad_option", concat("--", name, " is out of range; give a time ",
+                                              mayBeZero ? "from zero to a year." : "above zero and under a year."));
+    }
+}
+
+void requireChoice(std::string_view name, const std::string& value, const std::vector<std::string>& choices) {
+    if (std::find(choices.begin(), choices.end(), value) == choices.end()) {
+        throw InputError("bad_option", concat("--", name, " is '", value, "'; give ",
+                                              choices.size() > 1 ? "one of " : "", join(choices, ", "), "."));
+    }
+}
+
+} // namespace
+
+void validate(const TuningOptions& options) {
+    requireChoice("tuner", options.tuner, tunerNames());
+    requireChoice("device", options.device, {"local"});
+    if (!options.cache.empty()) {
+        requireChoice("cache", options.cache, {"warm", "model"});
+    }
+    if (!options.target.empty()) {
+        parseTarget(options.target);
+    }
+    requireCount("threads", options.threads, 256);
+    requireCount("jobs", options.jobs, 256);
+    requireCount("number", options.number, 100'000'000);
+    requireCount("repeat", options.repeat, 10'000);
+    requireDuration("build-timeout", options.buildTimeoutSeconds);
+    requireDuration("run-timeout", options.runTimeoutSeconds);
+    requireDuration("cooldown", options.cooldownSeconds, true);
+    requireDuration("min-repeat-ms", options.minRepeatMs.value_or(0) / 1000, true);
+}
+
+void validate(const Budget& budget) {
+    requireCount("trials", budget.trials, mostTrials);
+    requireCount("trials-per-task", budget.trialsPerTask, mostTrials);
+    requireCount("early-stopping", budget.earlyStopping, mostTrials);
+    requireDuration("time", budget.seconds);
+}
+
+Budget defaultBudget(std::size_t tasks) {
+    return {.seconds = std::min(600.0, 15 + 5 * static_cast<double>(tasks))};
+}
+
+TuningOptions storedOptions(const Study& study) {
+    const std::vector<Run> runs = study.runs();
+    if (runs.empty()) {
+        throw InputError("no_run", concat("The study '", study.path(), "' has no run to resume; use tune."));
+    }
+    return optionsOf(runs.back());
+}
+
+std::string commandLineOf(const TuningRequest& request) {
+    std::vector<std::string> words = {"tunewright-cli", request.workload ? "tune" : "resume"};
+    const auto add = [&](const std::string& option, const std::vector<std::string>& values) {
+        for (const std::string& value : values) {
+            words.insert(words.end(), {option, shellWord(value)});
+        }
+    };
+    if (request.workload) {
+        const ModelOptions sizes{request.workload->dims, request.workload->shapes};
+        words.push_back(shellWord(request.workload->source));
+        add("--dim", dimTextsOf(sizes));
+        add("--shape", shapeTextsOf(sizes));
+    } else if (!request.movedModel.empty()) {
+        add("--model", {pathText(request.movedModel)});
+    }
+    add("--study", {pathText(request.study)});
+    for (const Option& option : optionTable()) {
+        const std::vector<std::string> values = option.get({request.budget, request.options.value_or(TuningOptions())});
+        if (values == option.get({})) {
+            continue;
+        }
+        if (option.kind == Option::Kind::Flag) {
+            words.push_back(concat(values.front() == "true" ? "--" : "--no-", option.name));
+        } else {
+            add("--" + option.name, values);
+        }
+    }
+    return join(words, " ");
+}
+
+} // namespace tw

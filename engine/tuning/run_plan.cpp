@@ -1,0 +1,98 @@
+#include "engine/tuning/run_plan.h"
+
+#include "engine/schedule/schedule_space.h"
+#include "engine/task/text.h"
+#include "engine/tuning/diagnosis.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+bool haveSameLimits(const Budget& one, const Budget& other) {
+    return one.trials.has_value() == other.trials.has_value() &&
+           one.trialsPerTask.has_value() == other.trialsPerTask.has_value() &&
+           one.seconds.has_value() == other.seconds.has_value();
+}
+
+template <typename Number>
+void addTo(std::optional<Number>& limit, const std::optional<Number>& added) {
+    if (limit && added) {
+        *limit += *added;
+    }
+}
+
+std::int64_t trialsSpent(const Study& study, const Run& latest) {
+    std::int64_t spent = 0;
+    for (const Task& task : study.workload(latest.workload).tasks.tasks) {
+        for (const TrialRecord& record : study.history(task.id, latest.conditions)) {
+            spent += record.trial.run >= latest.firstRun && !record.retryOf ? 1 : 0;
+        }
+    }
+    return spent;
+}
+
+} // namespace
+
+RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added) {
+    const std::vector<Run> runs = study.runs();
+    const Run& latest = runs.back();
+    const bool spent = latest.state == RunState::Finished;
+    if (spent && !added.empty()) {
+        return {added};
+    }
+
+    RunPlan plan{.budget = latest.budget, .firstRun = latest.firstRun, .searches = !spent, .mayOverrun = added.empty()};
+    for (const Run& run : runs) {
+        plan.spentSeconds += run.firstRun == latest.firstRun ? run.elapsedSeconds : 0;
+    }
+    if (haveSameLimits(added, plan.budget) || haveSameLimits(added, {})) {
+        addTo(plan.budget.trials, added.trials);
+        addTo(plan.budget.trialsPerTask, added.trialsPerTask);
+        addTo(plan.budget.seconds, added.seconds);
+        plan.budget.earlyStopping = added.earlyStopping ? added.earlyStopping : plan.budget.earlyStopping;
+    } else {
+        plan.next = added;
+    }
+
+    if (conditions != latest.conditions) {
+        // The trials so far are no part of the new conditions' history, so what is left becomes a budget of its own.
+        addTo(plan.budget.trials, std::optional(-trialsSpent(study, latest)));
+        addTo(plan.budget.seconds, std::optional(-plan.spentSeconds));
+        plan.searches = plan.searches && plan.budget.trials.value_or(1) > 0 && plan.budget.seconds.value_or(1) > 0;
+        plan.firstRun = 0;
+        plan.spentSeconds = 0;
+    }
+    return plan;
+}
+
+TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload) {
+    TimingOptions timing{
+        .number = options.number, .repeat = options.repeat, .cooldownSeconds = options.cooldownSeconds};
+    if (options.minRepeatMs) {
+        timing.minRepeatSeconds = *options.minRepeatMs / 1000;
+    }
+    const bool asInModel = options.cache.empty() ? workload.kind == "model" : options.cache == "model";
+    timing.cache = options.flushCache ? CacheMode::Flush : asInModel ? CacheMode::ColdWeights : CacheMode::Warm;
+    return timing;
+}
+
+double runTimeoutFor(const TuningOptions& options, const TimingOptions& timing, const Task& task,
+                     std::optional<double> baselineSeconds) {
+    // Before the baseline has a time, suppose that it is a slow one.
+    constexpr double slowFlops = 5e9;
+    const double baseline = baselineSeconds.value_or(static_cast<double>(task.flop.value_or(0)) / slowFlops);
+    return options.runTimeoutSeconds.value_or(defaultRunTimeoutSeconds(baseline, timing));
+}
+
+RunConditions conditionsFor(const TuningOptions& options, const DeviceInfo& device, const TimingOptions& timing) {
+    return {.device = options.device,
+            .cpu = device.cpu,
+            .target = targetFor(device, options.target),
+            .threads = options.threads,
+            .generator = concat(generatorVersion),
+            .timing = timing.cache == CacheMode::ColdWeights ? "model" : std::string(nameOf(timing.cache)),
+            .restrictions = options.winograd ? "" : "no-winograd"};
+}
+
+} // namespace tw

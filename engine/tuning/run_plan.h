@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/protocol/run_messages.h"
+#include "engine/store/study.h"
+#include "engine/tuning/options.h"
+
+// What a run sets out to do, from the request and from what the study already holds.
+namespace tw {
+
+struct RunPlan {
+    Budget budget;
+    /// Of the budget that this run carries on; zero for a new budget.
+    std::int64_t firstRun = 0;
+    double spentSeconds = 0;
+    /// False when the budget is spent, and only retries and retiming are left.
+    bool searches = true;
+    /// The run only finishes stored work, so its retiming may overrun a time budget that is nearly gone.
+    bool mayOverrun = false;
+    /// An added budget whose limits are of other kinds than the stored one's. It is spent afterwards.
+    Budget next;
+};
+
+/// Carries on the study's latest run, with `added` on top of what is left of its budget.
+RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added);
+
+TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload);
+
+double runTimeoutFor(const TuningOptions& options, const TimingOptions& timing, const Task& task,
+                     std::optional<double> baselineSeconds);
+
+RunConditions conditionsFor(const TuningOptions& options, const DeviceInfo& device, const TimingOptions& timing);
+
+} // namespace tw

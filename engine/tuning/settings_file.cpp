@@ -1,0 +1,103 @@
+#include "engine/tuning/settings_file.h"
+
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QFile>
+#include <QStringDecoder>
+#include <toml++/toml.h>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As UTF-8, whichever Unicode encoding a Windows editor or PowerShell gave it.
+std::string contentsOf(const fs::path& path) {
+    constexpr qint64 mostBytes = 1 << 20;
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        throw InputError("bad_settings", concat("The settings file '", path, "' cannot be read (",
+                                                file.errorString().toStdString(), "); check its path."));
+    }
+    const QByteArray bytes = file.read(mostBytes + 1);
+    if (bytes.size() > mostBytes) {
+        throw InputError("bad_settings", concat("'", path, "' is too large for a settings file; check its path."));
+    }
+    const auto encoding = QStringConverter::encodingForData(bytes);
+    return encoding ? QString(QStringDecoder(*encoding)(bytes)).toStdString() : bytes.toStdString();
+}
+
+/// `[[device]]` is kept for describing devices, so that option has no key.
+bool hasKey(const Option& option) {
+    return option.name != "device";
+}
+
+std::string knownKeys() {
+    std::vector<std::string> keys;
+    for (const Option& option : optionTable()) {
+        if (hasKey(option)) {
+            keys.push_back(option.key());
+        }
+    }
+    return join(keys, ", ");
+}
+
+std::string textOf(const toml::node& node) {
+    if (const auto* text = node.as_string()) {
+        return text->get();
+    }
+    if (const auto* flag = node.as_boolean()) {
+        return flag->get() ? "true" : "false";
+    }
+    if (const auto* integer = node.as_integer()) {
+        return concat(integer->get());
+    }
+    if (const auto* real = node.as_floating_point()) {
+        return concat(real->get());
+    }
+    throw InputError("bad_settings", "give one number, a text in quotes, true or false.");
+}
+
+void apply(const Option& option, const toml::node& node, const fs::path& folder, Settings& settings) {
+    const bool paths = option.kind == Option::Kind::Paths;
+    if (paths && node.is_array()) {
+        for (const toml::node& element : *node.as_array()) {
+            apply(option, element, folder, settings);
+        }
+        return;
+    }
+    option.set(settings, paths ? pathText(folder / pathFromText(textOf(node))) : textOf(node));
+    validate(settings.options);
+    validate(settings.budget);
+}
+
+} // namespace
+
+void applySettingsFile(const fs::path& file, Settings& settings) {
+    const auto mistake = [&](const toml::source_region& place, const std::string& what) {
+        return InputError("bad_settings", concat(file, ", line ", place.begin.line, ": ", what));
+    };
+    toml::table table;
+    try {
+        table = toml::parse(contentsOf(file));
+    } catch (const toml::parse_error& error) {
+        throw mistake(error.source(), concat(error.description(), "; write TOML, such as tuner = \"ga\"."));
+    }
+    for (const auto& [key, node] : table) {
+        const Option* option = findOption(key.str());
+        if (option == nullptr || !hasKey(*option)) {
+            throw mistake(key.source(), concat("'", key.str(), "' is not a setting; use one of ", knownKeys(), "."));
+        }
+        if (key.str() != option->key() && table.contains(option->key())) {
+            throw mistake(key.source(), concat("'", option->key(), "' is given twice; give it once."));
+        }
+        try {
+            apply(*option, node, file.parent_path(), settings);
+        } catch (const InputError& error) {
+            throw mistake(node.source(), concat(key.str(), ": ", error.what()));
+        }
+    }
+}
+
+} // namespace tw

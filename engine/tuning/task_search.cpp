@@ -1,0 +1,105 @@
+#include "engine/tuning/task_search.h"
+
+#include "engine/schedule/schedule_space.h"
+#include "engine/store/study.h"
+#include "engine/task/text.h"
+
+#include <algorithm>
+
+namespace tw {
+
+TaskSearch::TaskSearch(Task task, const RunConditions& conditions, const TuningOptions& options,
+                       TunerOptions tunerOptions)
+    : task_(std::move(task)), conditions_(conditions), options_(options), tunerOptions_(std::move(tunerOptions)) {}
+
+Space& TaskSearch::space() {
+    if (!space_) {
+        space_ = scheduleSpace(parseOperator(task_.spec), {conditions_.target, conditions_.threads, options_.winograd});
+    }
+    return *space_;
+}
+
+Config TaskSearch::baseline() {
+    return space().configAt(space().baseline);
+}
+
+void TaskSearch::wakeTuner() {
+    if (!tuner_) {
+        tuner_ = makeTuner(options_.tuner, space(), tunerOptions_);
+        tuner_->reserve(space().baseline);
+        for (const auto& [config, seconds] : std::exchange(unobserved_, {})) {
+            observe(config, seconds);
+        }
+    }
+}
+
+std::vector<Config> TaskSearch::propose(int count) {
+    wakeTuner();
+    std::vector<Config> configs;
+    for (const Point& point : tuner_->propose(count)) {
+        configs.push_back(space().configAt(point));
+    }
+    return configs;
+}
+
+void TaskSearch::observe(const Config& config, std::optional<double> seconds) {
+    if (!tuner_) {
+        unobserved_.emplace_back(config, seconds);
+    } else if (const auto point = space().pointOf(config)) {
+        tuner_->observe(*point, seconds);
+    }
+}
+
+void TaskSearch::suggest(const Config& config) {
+    const auto point = space().pointOf(config);
+    if (point && space().isValid(*point) && *point != space().baseline) {
+        std::vector<Point>& suggestions = space().suggestions;
+        std::erase(suggestions, *point);
+        suggestions.insert(suggestions.begin(), *point);
+    }
+}
+
+bool TaskSearch::isHopelessAfter(const Outcome& outcome) {
+    constexpr int enoughFailures = 6;
+    if (!firstFailure_) {
+        firstFailure_ = outcome;
+    }
+    failuresDiffer_ = failuresDiffer_ || !failedAlike(outcome, *firstFailure_);
+    hopeless = !fastestSeconds && !failuresDiffer_ && ++failuresAlike_ >= enoughFailures;
+    return hopeless;
+}
+
+int warmStart(const Study& earlier, const RunConditions& conditions, TransferModel& model,
+              std::vector<TaskSearch>& tasks) {
+    std::vector<RunConditions> seen;
+    int used = 0;
+    for (const Run& run : earlier.runs()) {
+        const RunConditions& then = run.conditions;
+        if (then.target.isa != conditions.target.isa || then.generator != conditions.generator ||
+            std::find(seen.begin(), seen.end(), then) != seen.end()) {
+            continue;
+        }
+        seen.push_back(then);
+        for (const Task& task : earlier.tasks()) {
+            std::vector<Trial> trials;
+            for (const TrialRecord& record : earlier.history(task.id, then)) {
+                trials.push_back(record.trial);
+                trials.back().seconds = record.steadySeconds();
+            }
+            if (trials.empty()) {
+                continue;
+            }
+            const Space space =
+                scheduleSpace(parseOperator(task.spec), {then.target, then.threads, then.restrictions.empty()});
+            used += model.addTrials(concat(earlier.path(), " ", run.id, " ", task.id), space, trials);
+            const auto same = std::find_if(tasks.begin(), tasks.end(),
+                                           [&](const TaskSearch& search) { return search.task().id == task.id; });
+            if (const auto best = same == tasks.end() ? std::nullopt : earlier.best(task, then)) {
+                same->suggest(best->trial.config);
+            }
+        }
+    }
+    return used;
+}
+
+} // namespace tw

@@ -1,0 +1,84 @@
+#include "engine/tuning/workload.h"
+
+#include "engine/graph/model.h"
+#include "engine/store/study.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+#include <QRegularExpression>
+#include <nlohmann/json.hpp>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file of that name comes first. A drive's letter is too short to be taken for an operator's name.
+bool isOperator(const std::string& source) {
+    static const QRegularExpression form(R"(^\s*(\w{2,}\s*:(?![/\\])|(matmul|dense|conv2d)\s*$))");
+    std::error_code error;
+    return !fs::exists(pathFromText(source), error) && form.match(QString::fromStdString(source)).hasMatch();
+}
+
+} // namespace
+
+std::string sha256Of(const fs::path& file) {
+    QFile input(file);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    if (!input.open(QIODevice::ReadOnly) || !hash.addData(&input)) {
+        throw InputError("unreadable_file", concat("'", file, "' cannot be read (", input.errorString().toStdString(),
+                                                   "); check its path and permissions."));
+    }
+    return hash.result().toHex().toStdString();
+}
+
+TaskList readTasks(const Workload& workload) {
+    if (trimmed(workload.source).empty()) {
+        throw InputError("no_workload", "No workload is named; give an ONNX file, or an operator such as "
+                                        "dense:m=128,n=768,k=768.");
+    }
+    if (isOperator(workload.source)) {
+        if (!workload.dims.empty() || !workload.shapes.empty()) {
+            throw InputError("bad_option", "--dim and --shape are for models; write an operator's sizes in its spec.");
+        }
+        return {{taskFor(parseOperator(workload.source))}};
+    }
+    const fs::path file = pathFromText(workload.source);
+    if (Study::isStudy(file)) {
+        throw InputError("not_a_model", concat("'", file, "' is a study, not a model; name it with --study."));
+    }
+    return tasksOfModel(file, {workload.dims, workload.shapes});
+}
+
+WorkloadRecord readWorkload(const Workload& workload) {
+    TaskList tasks = readTasks(workload);
+    if (isOperator(workload.source)) {
+        std::string spec = tasks.tasks.front().spec;
+        return {.kind = "operator", .source = std::move(spec), .tasks = std::move(tasks)};
+    }
+    const fs::path file = fs::weakly_canonical(fs::absolute(pathFromText(workload.source)));
+    const nlohmann::json options = {{"dims", workload.dims}, {"shapes", workload.shapes}};
+    return {"model", pathText(file), sha256Of(file),
+            options.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), std::move(tasks)};
+}
+
+std::optional<std::string> modelNotice(const WorkloadRecord& stored) {
+    if (stored.kind != "model") {
+        return std::nullopt;
+    }
+    std::error_code error;
+    const fs::path file = pathFromText(stored.source);
+    if (!fs::is_regular_file(file, error) || !QFile(file).open(QIODevice::ReadOnly)) {
+        return concat("The study's model is no longer at '", file,
+                      "'. Its tasks are kept; resume --model FILE says "
+                      "where it is now.");
+    }
+    if (sha256Of(file) != stored.hash) {
+        return concat("The model '", file, "' has changed since its tasks were read; tune it again to read them anew.");
+    }
+    return std::nullopt;
+}
+
+} // namespace tw
