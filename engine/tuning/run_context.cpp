@@ -151,6 +151,12 @@ void RunContext::warn(const std::string& message, const std::string& topic) {
     }
 }
 
+void RunContext::warnAbout(const Conditions& conditions) {
+    for (const std::string& warning : warningsAbout(conditions)) {
+        warn(warning);
+    }
+}
+
 void RunContext::turnTo(const TaskSearch& task) {
     if (progress.task != task.task().id) {
         progress.task = task.task().id;

@@ -50,6 +50,8 @@ public:
     /// Says it once for each topic.
     void warn(const std::string& message, const std::string& topic = {});
 
+    void warnAbout(const Conditions& conditions);
+
     /// Makes this the task that `progress` speaks of.
     void turnTo(const TaskSearch& task);
     void report();

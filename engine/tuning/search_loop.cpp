@@ -257,9 +257,10 @@ void SearchLoop::makeTrial(Attempt& attempt, const std::filesystem::path& module
         if (trial.outcome.status == Status::RunTimeout && !reply.cutShort) {
             record.timeoutSeconds = request.timeoutSeconds;
         }
-        for (const std::string& warning : warningsAbout(reply.conditions)) {
-            context_.warn(warning);
-        }
+        // One disturbed trial is what the controls are for; only many are worth a word.
+        contendedTrials_ += reply.conditions.contended ? 1 : 0;
+        reply.conditions.contended = contendedTrials_ > 5 + context_.trials / 5;
+        context_.warnAbout(reply.conditions);
     } else if (trial.outcome.status == Status::BuildTimeout) {
         record.timeoutSeconds = context_.options.buildTimeoutSeconds;
     } else {

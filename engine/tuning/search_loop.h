@@ -51,6 +51,7 @@ private:
     bool learnt_ = false;
     /// The elapsed time at which the search must give way to the verification.
     std::optional<double> searchEnd_;
+    std::int64_t contendedTrials_ = 0;
     std::int64_t prunedAtTrial_ = 0;
     std::optional<Outcome> lastFailure_;
 };

@@ -138,6 +138,7 @@ void storeVerdict(RunContext& context, TaskSearch& task, const std::vector<Candi
     context.enter("store");
     context.study.addVerdict(verdict, &winner.object);
     task.verified = true;
+    context.warnAbout(reply.conditions);
     if (const auto warning = noiseWarning(reply.samples.at(found.winner))) {
         context.warn(*warning, "noise");
     }

@@ -1,0 +1,325 @@
+#include "engine/store/study_writer.h"
+#include "tests/store/raw_database.h"
+#include "tests/store/scratch_folder.h"
+
+#include <QTest>
+
+using namespace tw;
+using namespace tw::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+Task smallTask() {
+    return taskFor(parseOperator("dense:m=8,n=8,k=8"), 3);
+}
+
+RunConditions usualConditions() {
+    return {"local", "Some CPU", {Isa::Avx2, Os::Linux}, 1, "1", "warm", ""};
+}
+
+/// A study with one task and a run in progress.
+struct Tuning {
+    explicit Tuning(const fs::path& file) : study(file) { startRun(usualConditions()); }
+
+    void startRun(const RunConditions& conditions) {
+        run = {.workload = study.addWorkload({"operator", smallTask().spec, "", "{}", {{smallTask()}}})};
+        run.conditions = conditions;
+        study.addRun(run);
+    }
+
+    TrialRecord recordOf(double seconds, bool baseline = false) {
+        TrialRecord record{{.run = run.id, .task = smallTask().id, .baseline = baseline, .seconds = seconds}};
+        record.trial.module = study.newModulePath(run);
+        writeFile(record.trial.module, "module");
+        return record;
+    }
+
+    std::int64_t add(double seconds, bool baseline = false) {
+        const KernelObject kernel{"symbol", std::string("co\0de", 5)};
+        return study.addTrial(recordOf(seconds, baseline), &kernel);
+    }
+
+    std::int64_t addFailure(Status status, const std::string& message, std::optional<std::int64_t> retryOf = {}) {
+        return study.addTrial(
+            {.trial = {.run = run.id, .task = smallTask().id, .outcome = {status, Phase::Check, message}}, .retryOf = retryOf});
+    }
+
+    StudyWriter study;
+    Run run;
+};
+
+} // namespace
+
+class StoreTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aTrialReadsBackAsItWasWritten() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "it's 100% #1.tw");
+        TrialRecord record = tuning.recordOf(0.1 + 0.2);
+        record.trial.config = {{"z'); DROP TABLE trials; --", std::int64_t{4}}, {"a", 2.0}, {"<b>", "$(x)\""}};
+        record.trial.samples = {1e-9, 0.1 + 0.2};
+        record.trial.outcome.log = std::string("not UTF-8: \xff\0!", 14);
+        const std::int64_t id = tuning.study.addTrial(record);
+
+        const Trial read = *Study(tuning.study.path()).trial(id);
+        QVERIFY(read.config == record.trial.config);
+        QVERIFY(read.samples == record.trial.samples);
+        QVERIFY(read.seconds == record.trial.seconds);
+        QCOMPARE(read.outcome.log, record.trial.outcome.log);
+        QVERIFY(read.module == record.trial.module);
+        QVERIFY(read.command.ends_with("it's 100% #1.tw\" --trial 1"));
+        QVERIFY(!tuning.study.trial(id + 1));
+    }
+
+    void aRunReadsBackAsItWasWritten() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        Run resumed{.firstRun = 1, .workload = 1, .conditions = usualConditions(), .budget = {40, {}, 1.5, 7}};
+        tuning.study.addRun(resumed);
+        resumed.state = RunState::Stopped;
+        resumed.profile = {{"build", 0.25}};
+        tuning.study.updateRun(resumed);
+
+        const std::vector<Run> runs = Study(folder / "a.tw").runs();
+        QCOMPARE(runs.size(), 2U);
+        QVERIFY(runs[0].firstRun == 1 && runs[0].budget.empty() && runs[0].state == RunState::Running);
+        QVERIFY(runs[1].firstRun == 1 && runs[1].budget == resumed.budget && runs[1].state == RunState::Stopped);
+        QVERIFY(runs[1].conditions == usualConditions() && runs[1].profile == resumed.profile);
+        QVERIFY(tuning.study.tasks() == std::vector{smallTask()});
+    }
+
+    void filtersSelectTrials() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.add(1);
+        tuning.addFailure(Status::Crash, "It crashed.");
+        tuning.add(2);
+        QCOMPARE(tuning.study.trials({.status = Status::Crash}).at(0).id, 2);
+        QCOMPARE(tuning.study.trials({.status = Status::Ok, .afterId = 1}).at(0).id, 3);
+        QCOMPARE(tuning.study.trials({.task = smallTask().id}).size(), 3U);
+        QVERIFY(tuning.study.trials({.task = "other"}).empty());
+    }
+
+    void aKilledRunHasAnUnverifiedBestByCorrectedTime() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.add(10, true);
+        tuning.add(6);
+        const std::int64_t inSlowSpell = tuning.add(7.5);
+        tuning.study.setDrift({{inSlowSpell, 1.5}});
+        const Best best = tuning.study.bests().at(0);
+        QCOMPARE(best.trial.id, inSlowSpell);
+        QCOMPARE(verdictText(best), "2.00x over the baseline, unverified");
+        QCOMPARE(tuning.study.kernel(inSlowSpell)->code, std::string("co\0de", 5));
+    }
+
+    void aVerdictOutranksSingleTimings() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        const std::int64_t baseline = tuning.add(10, true);
+        tuning.add(1);
+        const std::int64_t winner = tuning.add(8);
+        tuning.study.addVerdict({smallTask().id, tuning.run.id, winner, baseline, 7.6, 10.0, 1.312, 0.021});
+        QVERIFY(tuning.study.isVerified(smallTask().id, usualConditions()));
+
+        tuning.add(7.5);
+        QVERIFY(!tuning.study.isVerified(smallTask().id, usualConditions()));
+        QCOMPARE(*tuning.study.bests().at(0).trial.seconds, 7.6);
+        QCOMPARE(verdictText(tuning.study.bests().at(0)), "1.31x ± 0.02 over the baseline, verified");
+
+        tuning.add(5);
+        QCOMPARE(verdictText(tuning.study.bests().at(0)), "2.00x over the baseline, unverified");
+    }
+
+    void otherConditionsAreNeverRankedTogether() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.add(1, true);
+        RunConditions conditions = usualConditions();
+        conditions.restrictions = "no-winograd";
+        tuning.startRun(conditions);
+        const std::int64_t direct = tuning.add(5, true);
+        conditions.threads = 2;
+        tuning.startRun(conditions);
+        const std::int64_t threaded = tuning.add(3, true);
+
+        const std::vector<Best> bests = tuning.study.bests();
+        QCOMPARE(bests.size(), 2U);
+        QCOMPARE(bests[0].trial.id, direct);
+        QCOMPARE(bests[1].trial.id, threaded);
+        QCOMPARE(tuning.study.history(smallTask().id, usualConditions()).size(), 1U);
+    }
+
+    void failuresAreGroupedWithoutTheirNumbers() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        const std::int64_t timeout = tuning.addFailure(Status::RunTimeout, "Over the limit of 1 s.");
+        tuning.addFailure(Status::Crash, "Bad access at 0x7ffe12.", timeout);
+        tuning.addFailure(Status::WrongResult, "Element 3 is -1.5e-3, not 2.");
+        tuning.addFailure(Status::WrongResult, "Element 4711 is 7, not 0.25.");
+        const std::vector<FailureGroup> groups = tuning.study.failures();
+        QCOMPARE(groups.size(), 2U);
+        QVERIFY((groups[0].trials == std::vector<std::int64_t>{3, 4}));
+        QCOMPARE(groups[1].status, Status::Crash);
+    }
+
+    void aSlowReaderDoesNotBlockTheTuner() {
+        const ScratchFolder folder;
+        Tuning(folder / "a.tw").add(1);
+        RawDatabase slow(folder / "a.tw");
+        QCOMPARE(slow.run("BEGIN; SELECT count(*) FROM trials"), "1");
+        const Study window(folder / "a.tw");
+
+        Tuning tuning(folder / "a.tw");
+        for (int trial = 0; trial < 300; ++trial) {
+            tuning.add(2);
+        }
+        window.recordExport({"csv", folder / "a.csv", "hash", {1, 2}});
+        QCOMPARE(slow.run("SELECT count(*) FROM trials"), "1");
+        QCOMPARE(window.trials().size(), 301U);
+        QVERIFY((tuning.study.exports().at(0).trials == std::vector<std::int64_t>{1, 2}));
+    }
+
+    void aStudyHasOneTunerAtATime() {
+        const ScratchFolder folder;
+        std::optional<Tuning> first(folder / "a.tw");
+        const Study reader(folder / "a.tw");
+        QVERIFY(reader.isBeingTuned());
+        QCOMPARE(errorCodeOf([&] { StudyWriter(folder / "." / "a.tw"); }), "study_in_use");
+        QVERIFY(reader.isBeingTuned());
+        first.reset();
+        QVERIFY(!reader.isBeingTuned());
+        QCOMPARE(Tuning(folder / "a.tw").add(1), 1);
+    }
+
+    void readingChangesNothing() {
+        const ScratchFolder folder;
+        Tuning(folder / "a.tw").add(1);
+        const auto before = folder.snapshot();
+        QCOMPARE(Study(folder / "a.tw").bests().size(), 1U);
+        QVERIFY(Study::isStudy(folder / "a.tw"));
+        QVERIFY(folder.snapshot() == before);
+    }
+
+    void otherFilesAreRefusedUntouched() {
+        const ScratchFolder folder;
+        Tuning(folder / "good.tw").add(1);
+        const std::string good = contentsOf(folder / "good.tw");
+        writeFile(folder / "half.tw", good.substr(0, good.size() / 2));
+        writeFile(folder / "nearly.tw", good.substr(0, good.size() - 10));
+        writeFile(folder / "newer.tw", good);
+        RawDatabase(folder / "newer.tw").run("PRAGMA user_version = 2");
+        RawDatabase(folder / "foreign.db").run("PRAGMA journal_mode = WAL; CREATE TABLE trials (id)");
+        writeFile(folder / "notes.txt", "Dear diary");
+
+        const auto before = folder.snapshot();
+        const std::map<std::string, std::string> codes = {{"half.tw", "damaged_study"}, {"nearly.tw", "damaged_study"},
+                                                          {"newer.tw", "newer_study"},  {"foreign.db", "not_a_study"},
+                                                          {"notes.txt", "not_a_study"}, {"good.tw.modules", "not_a_study"}};
+        for (const auto& entry : codes) {
+            const fs::path file = folder / entry.first;
+            QCOMPARE(errorCodeOf([&] { Study{file}; }), entry.second);
+            QCOMPARE(errorCodeOf([&] { StudyWriter{file}; }), entry.second);
+        }
+        QCOMPARE(errorCodeOf([&] { Study(folder / "missing.tw"); }), "no_study");
+        QCOMPARE(errorCodeOf([&] { StudyWriter(folder / "no folder" / "a.tw"); }), "study_inaccessible");
+        QVERIFY(folder.snapshot() == before);
+    }
+
+    void aStudyOfSchemaOneOpensWithItsWinner() {
+        const ScratchFolder folder;
+        RawDatabase(folder / "old.tw").run(contentsOf(pathFromText(QFINDTESTDATA("schema_1.sql").toStdString())));
+        const Study study(folder / "old.tw");
+        const Best best = study.bests().at(0);
+        QCOMPARE(best.trial.id, 2);
+        QCOMPARE(verdictText(best), "1.25x ± 0.01 over the baseline, verified");
+        QCOMPARE(study.kernel(2)->code, "code");
+        QCOMPARE(study.failures().size(), 1U);
+        QCOMPARE(Tuning(folder / "old.tw").add(1), 4);
+    }
+
+    void aStartWithoutARunLeavesNothing() {
+        const ScratchFolder folder;
+        QVERIFY(StudyWriter(folder / "a.tw").runs().empty());
+        QVERIFY(folder.snapshot().empty());
+    }
+
+    void anEmptyFileBecomesAStudy() {
+        const ScratchFolder folder;
+        writeFile(folder / "a.tw", "");
+        QCOMPARE(Tuning(folder / "a.tw").add(1), 1);
+        QCOMPARE(RawDatabase(folder / "a.tw").run("PRAGMA journal_mode"), "wal");
+    }
+
+    void aMovedStudyFindsItsModulesAndItsModel() {
+        const ScratchFolder folder;
+        fs::create_directory(folder / "old");
+        writeFile(folder / "old" / "net.onnx", "model");
+        std::int64_t workload = 0;
+        {
+            Tuning tuning(folder / "old" / "a.tw");
+            tuning.add(1);
+            workload = tuning.study.addWorkload({"model", pathText(folder / "old" / "net.onnx")});
+        }
+        fs::rename(folder / "old", folder / "new");
+        const Study study(folder / "new" / "a.tw");
+        QVERIFY(study.trial(1)->module.parent_path() == folder / "new" / "a.tw.modules");
+        QVERIFY(pathFromText(study.workload(workload).source) == folder / "new" / "net.onnx");
+
+        fs::remove_all(folder / "new" / "a.tw.modules");
+        QVERIFY(study.trial(1)->module.empty());
+        QVERIFY(study.kernel(1));
+    }
+
+    void modulePathsAreNotFollowedOutOfTheFolder() {
+        const ScratchFolder folder;
+        fs::create_directory(folder / "inner");
+        writeFile(folder / "run9-9.so", "someone else's");
+        Tuning tuning(folder / "inner" / "a.tw");
+        tuning.add(1);
+        std::error_code noLinksHere;
+        fs::create_directory_symlink(folder.path(), folder / "inner" / "link", noLinksHere);
+        for (const std::string& path : {pathText(folder / "run9-9.so"), concat("../run9-9.so"), concat("link/run9-9.so")}) {
+            RawDatabase(tuning.study.path()).run(concat("UPDATE trials SET module = '", path, "'"));
+            QVERIFY(tuning.study.trial(1)->module.empty());
+            tuning.study.prune({.files = 0});
+            QVERIFY(fs::exists(folder / "run9-9.so"));
+        }
+    }
+
+    void pruningKeepsTheBaselineAndTheFastest() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.add(100, true);
+        for (int seconds = 20; seconds > 0; --seconds) {
+            tuning.add(seconds);
+        }
+        const fs::path orphan = tuning.recordOf(1).trial.module;
+        writeFile(orphan.parent_path() / "notes.txt", "the user's");
+        tuning.study.prune({.files = 4});
+
+        std::vector<double> withModule;
+        std::vector<double> withKernel;
+        for (const Trial& trial : tuning.study.trials()) {
+            if (!trial.module.empty()) {
+                withModule.push_back(*trial.seconds);
+            }
+            if (tuning.study.kernel(trial.id)) {
+                withKernel.push_back(*trial.seconds);
+            }
+        }
+        QVERIFY((withModule == std::vector<double>{100, 3, 2, 1}));
+        QVERIFY((withKernel == std::vector<double>{100, 2, 1}));
+        QCOMPARE(std::distance(fs::directory_iterator(orphan.parent_path()), {}), 5);
+
+        tuning.study.prune({.bytes = 7});
+        QCOMPARE(std::distance(fs::directory_iterator(orphan.parent_path()), {}), 2);
+        QCOMPARE(contentsOf(orphan.parent_path() / "notes.txt"), "the user's");
+    }
+};
+
+QTEST_GUILESS_MAIN(StoreTest)
+#include "test_store.moc"
