@@ -37,7 +37,8 @@ std::string errorCodeOf(const Call& call) {
 class ScratchFolder {
 public:
     ScratchFolder()
-        : path_(std::filesystem::canonical(pathFromText(root_.path().toStdString())) / pathFromText("mes études 研究")) {
+        : path_(std::filesystem::canonical(pathFromText(root_.path().toStdString())) /
+                pathFromText("mes études 研究")) {
         std::filesystem::create_directory(path_);
     }
 

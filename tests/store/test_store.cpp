@@ -42,7 +42,8 @@ struct Tuning {
 
     std::int64_t addFailure(Status status, const std::string& message, std::optional<std::int64_t> retryOf = {}) {
         return study.addTrial(
-            {.trial = {.run = run.id, .task = smallTask().id, .outcome = {status, Phase::Check, message}}, .retryOf = retryOf});
+            {.trial = {.run = run.id, .task = smallTask().id, .outcome = {status, Phase::Check, message}},
+             .retryOf = retryOf});
     }
 
     StudyWriter study;
@@ -216,9 +217,9 @@ private slots:
         writeFile(folder / "notes.txt", "Dear diary");
 
         const auto before = folder.snapshot();
-        const std::map<std::string, std::string> codes = {{"half.tw", "damaged_study"}, {"nearly.tw", "damaged_study"},
-                                                          {"newer.tw", "newer_study"},  {"foreign.db", "not_a_study"},
-                                                          {"notes.txt", "not_a_study"}, {"good.tw.modules", "not_a_study"}};
+        const std::map<std::string, std::string> codes = {
+            {"half.tw", "damaged_study"},  {"nearly.tw", "damaged_study"}, {"newer.tw", "newer_study"},
+            {"foreign.db", "not_a_study"}, {"notes.txt", "not_a_study"},   {"good.tw.modules", "not_a_study"}};
         for (const auto& entry : codes) {
             const fs::path file = folder / entry.first;
             QCOMPARE(errorCodeOf([&] { Study{file}; }), entry.second);
@@ -282,7 +283,8 @@ private slots:
         tuning.add(1);
         std::error_code noLinksHere;
         fs::create_directory_symlink(folder.path(), folder / "inner" / "link", noLinksHere);
-        for (const std::string& path : {pathText(folder / "run9-9.so"), concat("../run9-9.so"), concat("link/run9-9.so")}) {
+        for (const std::string& path :
+             {pathText(folder / "run9-9.so"), concat("../run9-9.so"), concat("link/run9-9.so")}) {
             RawDatabase(tuning.study.path()).run(concat("UPDATE trials SET module = '", path, "'"));
             QVERIFY(tuning.study.trial(1)->module.empty());
             tuning.study.prune({.files = 0});
