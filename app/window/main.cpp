@@ -1,0 +1,58 @@
+#include "ui/main_window.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QTextStream>
+#include <QThreadPool>
+
+namespace {
+
+int refuse(const QString& problem) {
+    QTextStream(stderr) << "tunewright: " << problem << " See tunewright --help.\n";
+    return 2;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("Tunewright");
+    QApplication::setApplicationName("Tunewright");
+    QApplication::setApplicationDisplayName("Tunewright");
+    QApplication::setApplicationVersion(TUNEWRIGHT_VERSION);
+
+    QCommandLineParser parser;
+    parser.setApplicationDescription("Finds the fastest correct CPU kernels, and shows the search as it goes.");
+    parser.addPositionalArgument("FILE", "A study to open, or an ONNX model or an operator to tune.", "[FILE]");
+    const QCommandLineOption demo("demo", "Start tuning the bundled example at once.");
+    const QCommandLineOption study("study", "With --demo: the study to keep the run in.", "F");
+    const QCommandLineOption help({"h", "help"}, "Show this text.");
+    parser.addOptions({demo, study, help});
+    const QCommandLineOption version = parser.addVersionOption();
+    if (!parser.parse(QApplication::arguments())) {
+        return refuse(parser.errorText());
+    }
+    if (parser.isSet(help)) {
+        parser.showHelp();
+    }
+    if (parser.isSet(version)) {
+        parser.showVersion();
+    }
+    const QStringList files =
+        parser.positionalArguments() + (parser.isSet(demo) ? QStringList() : parser.values(study));
+    if (files.size() > (parser.isSet(demo) ? 0 : 1)) {
+        return refuse("Give one file, or --demo.");
+    }
+
+    tw::ui::restoreAppearance();
+    tw::ui::MainWindow window;
+    if (parser.isSet(demo)) {
+        window.startDemo(parser.value(study));
+    } else if (!files.isEmpty()) {
+        window.openFile(files.front());
+    }
+    window.show();
+    const int status = QApplication::exec();
+    QThreadPool::globalInstance()->waitForDone();
+    return status;
+}

@@ -1,0 +1,175 @@
+#include "ui/common/format.h"
+
+#include "engine/task/error.h"
+
+#include <QDir>
+#include <QLocale>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw::ui {
+namespace {
+
+QString pairText(std::int64_t first, std::int64_t second) {
+    return first == second ? QString::number(first) : QString("%1×%2").arg(first).arg(second);
+}
+
+TaskName nameOfShape(const Matmul& shape) {
+    return {QString("MatMul %1×%2×%3").arg(shape.m).arg(shape.n).arg(shape.k),
+            shape.batch > 1 ? QString("batch %1").arg(shape.batch) : QString("m×n×k")};
+}
+
+TaskName nameOfShape(const Dense& shape) {
+    return {QString("Dense %1→%2").arg(shape.k).arg(shape.n), countText(shape.m, "row")};
+}
+
+TaskName nameOfShape(const Conv2d& shape) {
+    const bool depthwise = shape.groups > 1 && shape.groups == shape.ci;
+    QStringList details{QString("%1×%2").arg(shape.h.size).arg(shape.w.size)};
+    if (shape.n > 1) {
+        details << QString("batch %1").arg(shape.n);
+    }
+    if (shape.h.stride > 1 || shape.w.stride > 1) {
+        details << "stride " + pairText(shape.h.stride, shape.w.stride);
+    }
+    if (shape.h.dilation > 1 || shape.w.dilation > 1) {
+        details << "dilation " + pairText(shape.h.dilation, shape.w.dilation);
+    }
+    if (shape.groups > 1) {
+        details << (depthwise ? QString("depthwise") : countText(shape.groups, "group"));
+    }
+    return {QString("Conv %1×%2, %3→%4").arg(shape.h.kernel).arg(shape.w.kernel).arg(shape.ci).arg(shape.co),
+            details.join(", ")};
+}
+
+QString epilogueText(const Epilogue& epilogue) {
+    QString text = epilogue.bias ? ", bias" : "";
+    if (epilogue.residual == Residual::BeforeActivation) {
+        text += ", add";
+    }
+    switch (epilogue.activation) {
+    case Activation::Relu:
+        text += ", ReLU";
+        break;
+    case Activation::Clip:
+        text += ", clip";
+        break;
+    case Activation::PRelu:
+        text += ", PReLU";
+        break;
+    case Activation::None:
+        break;
+    }
+    if (epilogue.residual == Residual::AfterActivation) {
+        text += ", add";
+    }
+    return text;
+}
+
+/// In the first of the units, each a thousand times the last, that leaves at most three digits.
+QString scaledText(double value, const QStringList& units) {
+    qsizetype unit = 0;
+    for (; value >= 999.5 && unit + 1 < units.size(); ++unit) {
+        value /= 1000;
+    }
+    return roundedText(value) + ' ' + units[unit];
+}
+
+} // namespace
+
+QString qtText(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+QString qtPath(const std::filesystem::path& path) {
+    return QDir::toNativeSeparators(QString::fromStdU16String(path.u16string()));
+}
+
+std::filesystem::path enginePath(const QString& path) {
+    return path.toStdU16String();
+}
+
+QString roundedText(double value) {
+    const double magnitude = value == 0 ? 2 : std::floor(std::log10(std::abs(value) / 0.9995));
+    return QLocale().toString(value, 'f', static_cast<int>(std::clamp(2 - magnitude, 0.0, 6.0)));
+}
+
+QString countText(std::int64_t count) {
+    return QLocale().toString(static_cast<qlonglong>(count));
+}
+
+QString countText(std::int64_t count, const QString& noun) {
+    return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString timeText(double seconds) {
+    return scaledText(seconds * 1e9, {"ns", "µs", "ms", "s"});
+}
+
+QString durationText(double seconds) {
+    const long long whole = std::llround(std::max(seconds, 0.0));
+    const auto twoUnits = [](long long large, const char* largeUnit, long long rest, const char* restUnit) {
+        const QString text = QString("%1 %2").arg(large).arg(largeUnit);
+        return rest == 0 ? text : QString("%1 %2 %3").arg(text).arg(rest).arg(restUnit);
+    };
+    if (whole < 60) {
+        return QString("%1 s").arg(whole);
+    }
+    return whole < 3600 ? twoUnits(whole / 60, "min", whole % 60, "s")
+                        : twoUnits(whole / 3600, "h", whole % 3600 / 60, "min");
+}
+
+QString flopText(double flop) {
+    return scaledText(flop, {"FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP"});
+}
+
+QString percentText(double fraction) {
+    if (fraction > 0 && fraction < 0.001) {
+        return "<" + QLocale().toString(0.1, 'f', 1) + '%';
+    }
+    return QLocale().toString(fraction * 100, 'f', 1) + '%';
+}
+
+QString gainText(double speedup) {
+    return QLocale().toString(speedup, 'f', 2) + "×";
+}
+
+QString statusText(Status status) {
+    if (status == Status::Ok) {
+        return "OK";
+    }
+    QString text = qtText(nameOf(status)).replace('_', ' ');
+    text[0] = text[0].toUpper();
+    return text;
+}
+
+QString noValue() {
+    return "–";
+}
+
+TaskName taskName(const Task& task) {
+    try {
+        const Operator op = parseOperator(task.spec);
+        TaskName name = std::visit([](const auto& shape) { return nameOfShape(shape); }, op.shape);
+        name.detail += epilogueText(op.epilogue);
+        return name;
+    } catch (const InputError&) {
+        return {qtText(task.id), qtText(task.spec)};
+    }
+}
+
+QString plainToolTip(const QString& text) {
+    return "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+QString shortcutNote() {
+    return "Winograd and Strassen skip multiplications. Their GFLOPS are counted by the direct algorithm, and can "
+           "exceed the CPU's peak.";
+}
+
+QString estimateNote() {
+    return "An estimate: the sum of the tasks' times, each timed alone. Nodes that are not tuned are left out.";
+}
+
+} // namespace tw::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/task/task.h"
+#include "engine/task/trial.h"
+
+#include <QString>
+
+// The engine's values as a person reads them.
+namespace tw::ui {
+
+QString qtText(std::string_view text);
+/// With the system's own separators.
+QString qtPath(const std::filesystem::path& path);
+std::filesystem::path enginePath(const QString& path);
+
+/// Three significant digits, and never an exponent.
+QString roundedText(double value);
+QString countText(std::int64_t count);
+/// "1 trial", "12 trials".
+QString countText(std::int64_t count, const QString& noun);
+/// A kernel's time, such as "41.2 µs".
+QString timeText(double seconds);
+/// A wait, such as "2 min 5 s".
+QString durationText(double seconds);
+QString flopText(double flop);
+QString percentText(double fraction);
+QString gainText(double speedup);
+QString statusText(Status status);
+/// What stands for a value that does not exist.
+QString noValue();
+
+struct TaskName {
+    /// Such as "Conv 3×3, 64→128".
+    QString title;
+    /// Such as "56×56, stride 2, bias, ReLU".
+    QString detail;
+};
+TaskName taskName(const Task& task);
+
+/// Qt guesses whether a tooltip is HTML. This one shows the text as it is, whatever it holds.
+QString plainToolTip(const QString& text);
+
+QString shortcutNote();
+QString estimateNote();
+
+} // namespace tw::ui

@@ -1,0 +1,176 @@
+#include "ui/dialogs/workload_field.h"
+
+#include "ui/common/widgets.h"
+#include "ui/dialogs/fields.h"
+#include "ui/panels/workload_panel.h"
+#include "ui/session/background.h"
+
+#include <QFormLayout>
+#include <QLineEdit>
+
+namespace tw::ui {
+namespace {
+
+constexpr int typingPauseMs = 300;
+
+/// As the command line's --dim and --shape take them.
+std::vector<std::string> answersOf(const std::map<std::string, QLineEdit*>& fields) {
+    std::vector<std::string> answers;
+    answers.reserve(fields.size());
+    for (const auto& [name, field] : fields) {
+        answers.push_back(name + '=' + field->text().trimmed().toStdString());
+    }
+    return answers;
+}
+
+} // namespace
+
+WorkloadField::WorkloadField(const QString& source)
+    : source_(named(new QLineEdit(source), "source", "Model or operator")), message_(new MessageBar(false)),
+      questions_(new QWidget) {
+    source_->setPlaceholderText("An ONNX file, or an operator such as dense:m=128,n=768,k=768");
+    message_->setObjectName("workloadMessage");
+    panel_ = new WorkloadPanel(&preview_, nullptr);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(8);
+    layout->addWidget(makeHeading("What to tune"));
+    layout->addLayout(withBrowseButton(source_, [this] {
+        chooseFile(this, "Choose a Model", QFileDialog::ExistingFile, "ONNX models (*.onnx);;All files (*)", {},
+                   [this](const QString& path) { source_->setText(path); });
+    }));
+    layout->addWidget(message_);
+    layout->addWidget(questions_);
+    layout->addWidget(panel_, 1);
+    questions_->hide();
+
+    typing_.setSingleShot(true);
+    connect(&typing_, &QTimer::timeout, this, &WorkloadField::read);
+    connect(source_, &QLineEdit::textChanged, this, &WorkloadField::invalidate);
+    typing_.start(0);
+}
+
+void WorkloadField::invalidate() {
+    ++edition_;
+    workload_.reset();
+    typing_.start(typingPauseMs);
+    emit changed();
+}
+
+void WorkloadField::read() {
+    const QString source = source_->text().trimmed();
+    preview_.clear();
+    message_->hide();
+    panel_->setEmptyText(source.isEmpty() ? "Choose a model or type an operator to see its tasks." : "Reading…");
+    if (source.isEmpty()) {
+        ask({});
+        askedFor_.clear();
+    } else if (source != askedFor_) {
+        readInputs(source);
+    } else {
+        readTasks(source);
+    }
+}
+
+void WorkloadField::readInputs(const QString& source) {
+    const auto carryOn = [this, source, edition = edition_](const std::vector<ModelInput>& inputs) {
+        if (edition == edition_) {
+            askedFor_ = source;
+            ask(inputs);
+            readTasks(source);
+        }
+    };
+    // What is no model has no inputs to ask about, and readTasks will say what is wrong with it.
+    fetchInBackground(
+        this, [source] { return inputsOfModel(enginePath(source)); }, carryOn,
+        [carryOn](const QString&) { carryOn({}); });
+}
+
+void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
+    dims_.clear();
+    shapes_.clear();
+    auto* questions = new QWidget;
+    QFormLayout* form = makeForm();
+    form->setContentsMargins({});
+    questions->setLayout(form);
+    const auto addQuestion = [&](const QString& name, const QString& where, const char* hint, const QString& answer) {
+        auto* field = named(new QLineEdit(answer), qPrintable("dimension " + name), name);
+        field->setPlaceholderText(hint);
+        field->setMaximumWidth(fontMetrics().height() * 8);
+        connect(field, &QLineEdit::textChanged, this, &WorkloadField::invalidate);
+        auto* place = new ElidedLabel("muted");
+        place->setText(where);
+        auto* row = new QHBoxLayout;
+        row->addWidget(field, 1);
+        row->addWidget(place, 1);
+        form->addRow(makeLabel(fontMetrics().elidedText(name, Qt::ElideMiddle, 200)), row);
+        return field;
+    };
+    for (const ModelInput& input : inputs) {
+        if (!input.hasRank) {
+            shapes_[input.name] = addQuestion(qtText(input.name), "the input's whole shape", "1x3x224x224", {});
+        }
+        for (const InputDimension& dimension : input.dimensions) {
+            if (dimension.size == 0 && !dims_.contains(dimension.name)) {
+                const QString where = QString("in “%1”, %2").arg(qtText(input.name), qtText(shapeTextOf(input)));
+                dims_[dimension.name] =
+                    addQuestion(qtText(dimension.name), (dimension.batch ? "batch size " : "") + where, "size",
+                                dimension.batch ? "1" : "");
+            }
+        }
+    }
+    delete layout()->replaceWidget(questions_, questions);
+    delete std::exchange(questions_, questions);
+    questions_->setVisible(form->rowCount() > 0);
+
+    QWidget* previous = source_;
+    for (QLineEdit* field : questions->findChildren<QLineEdit*>()) {
+        setTabOrder(std::exchange(previous, field), field);
+    }
+}
+
+void WorkloadField::readTasks(const QString& source) {
+    for (const QLineEdit* field : questions_->findChildren<QLineEdit*>()) {
+        if (field->text().trimmed().isEmpty()) {
+            message_->showNotice("This model leaves sizes open, and a kernel is tuned for one shape. "
+                                 "Enter the sizes that you will run it with.");
+            panel_->setEmptyText("The tasks appear once every size is known.");
+            return;
+        }
+    }
+    const auto work = [source, dims = answersOf(dims_), shapes = answersOf(shapes_)] {
+        const ModelOptions options = parseModelOptions(dims, shapes);
+        const Workload workload{source.toStdString(), options.dims, options.shapes};
+        return std::pair(workload, readWorkload(workload).tasks);
+    };
+    const auto show = [this, edition = edition_](const std::pair<Workload, TaskList>& result) {
+        if (edition != edition_) {
+            return;
+        }
+        const auto& [workload, list] = result;
+        preview_.apply({.tasks = list});
+        if (list.tasks.empty()) {
+            showProblem("This model has no layer that can be tuned. “Not tuned” gives the reason for each node.");
+            return;
+        }
+        QStringList notices;
+        for (const std::string& notice : list.notices) {
+            notices << qtText(notice);
+        }
+        message_->showNotice(notices.join('\n'));
+        workload_ = workload;
+        emit changed();
+    };
+    fetchInBackground(this, work, show, [this, edition = edition_](const QString& message) {
+        if (edition == edition_) {
+            showProblem(message);
+        }
+    });
+}
+
+void WorkloadField::showProblem(const QString& message) {
+    message_->showProblem(message);
+    panel_->setEmptyText("No tasks.");
+}
+
+} // namespace tw::ui

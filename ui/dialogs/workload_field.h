@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/graph/model.h"
+#include "engine/tuning/workload.h"
+#include "ui/models/study_data.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QLineEdit;
+
+namespace tw::ui {
+
+class MessageBar;
+class WorkloadPanel;
+
+/// A model or an operator, the dimensions that the model leaves open, and a preview of its tasks.
+class WorkloadField : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit WorkloadField(const QString& source);
+
+    /// Nothing while it is being read, is unsound or lacks a dimension.
+    const std::optional<Workload>& workload() const { return workload_; }
+    std::size_t taskCount() const { return preview_.tasks().size(); }
+
+signals:
+    void changed();
+
+private:
+    void invalidate();
+    void read();
+    void readInputs(const QString& source);
+    void readTasks(const QString& source);
+    void ask(const std::vector<ModelInput>& inputs);
+    void showProblem(const QString& message);
+
+    QLineEdit* source_;
+    MessageBar* message_;
+    QWidget* questions_;
+    WorkloadPanel* panel_ = nullptr;
+    /// By the dimension's name, and by that of an input without a rank.
+    std::map<std::string, QLineEdit*> dims_, shapes_;
+    QString askedFor_;
+
+    StudyData preview_;
+    std::optional<Workload> workload_;
+    QTimer typing_;
+    /// Raised by each edit, so that the answers to earlier ones are dropped.
+    int edition_ = 0;
+};
+
+} // namespace tw::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/models/selection.h"
+#include "ui/models/table_model.h"
+
+namespace tw::ui {
+
+/// The trials that pass the shared filter. It sorts by itself, on numbers and not on QVariants, so that a new
+/// trial costs one binary search.
+class TrialModel : public TableModel {
+public:
+    enum Columns { Id, TaskTitle, Result, Gflops, Time, Details };
+
+    TrialModel(const StudyData* data, const Selection* selection, QObject* parent = nullptr);
+
+    /// Trials without a value in the column come last in either order.
+    void sort(int column, Qt::SortOrder order) override;
+
+    int trialAt(int row) const { return order_[row]; }
+    /// -1 if the trial is not shown.
+    int rowOf(int trial) const;
+
+protected:
+    int rows() const override { return static_cast<int>(order_.size()); }
+    QVariant cell(int row, int column, int role) const override;
+
+private:
+    QString text(const TrialEntry& trial, int column) const;
+    bool comesBefore(int left, int right) const;
+    int placeOf(int trial) const;
+    void sortRows();
+    void refill();
+    void add(int first);
+
+    const StudyData* data_;
+    const Selection* selection_;
+    std::vector<int> order_;
+    int sortColumn_ = Id;
+    Qt::SortOrder sortOrder_ = Qt::DescendingOrder;
+};
+
+} // namespace tw::ui

@@ -1,0 +1,184 @@
+#include "ui/panels/run_bar.h"
+
+#include "ui/common/widgets.h"
+#include "ui/models/workload_models.h"
+#include "ui/session/places.h"
+#include "ui/session/study_controller.h"
+
+#include <QBoxLayout>
+#include <QProgressBar>
+#include <QPushButton>
+
+namespace tw::ui {
+namespace {
+
+using State = RunStatus::State;
+
+QString activityText(const RunStatus& status, const StudyData& data) {
+    QString task;
+    for (std::size_t index = 0; index < data.tasks().size() && data.tasks().size() > 1; ++index) {
+        if (data.tasks()[index].task.id == status.task) {
+            task = QString(" task %1 of %2: ").arg(index + 1).arg(data.tasks().size()) + data.tasks()[index].name.title;
+        }
+    }
+    switch (status.activity) {
+    case Activity::Starting:
+        return "Starting the workers…";
+    case Activity::Verifying:
+        return "Timing the finalists again" + (task.isEmpty() ? task : " for" + task);
+    case Activity::WaitingForTurn:
+        return "Waiting while another tuner on this machine times its kernels";
+    default:
+        return "Tuning" + task;
+    }
+}
+
+QString stateText(const RunStatus& status, const StudyData& data) {
+    switch (status.state) {
+    case State::Running:
+        return activityText(status, data);
+    case State::Paused:
+        return "Paused. The budget's clock is stopped too.";
+    case State::Stopping:
+        return "Stopping…";
+    case State::Elsewhere:
+        return "Another program is tuning this study. The window follows it live.";
+    case State::Stopped:
+        return "Stopped. Resume to spend the rest of the budget and verify the winners.";
+    case State::Interrupted:
+        return "The last run was interrupted. Its trials are safe; resume to finish it.";
+    case State::Failed:
+        return "The last run failed.";
+    default:
+        return data.total().tasksWithResult > 0 ? "Finished. The best kernels are ready to export." : "Finished.";
+    }
+}
+
+} // namespace
+
+RunBar::RunBar(const StudyController* controller, const Actions& actions)
+    : controller_(controller), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
+      pauseOrResume_(makeButton(actions.pauseOrResume)), stop_(makeButton(actions.stop)),
+      export_(makeButton(actions.exportResults)), progress_(named(new QProgressBar, "progress", "Budget spent")) {
+    setRole(this, "bar");
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    emphasise(title_, 1.35);
+    state_->setObjectName("state");
+    progress_->setTextVisible(false);
+    progress_->setRange(0, 1000);
+    pauseOrResume_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 36);
+
+    auto* names = new QVBoxLayout;
+    names->setSpacing(1);
+    names->addWidget(title_);
+    names->addWidget(state_);
+    auto* controls = new QHBoxLayout;
+    controls->addLayout(names, 1);
+    for (QPushButton* button : {pauseOrResume_, stop_, makeButton(actions.addBudget), export_}) {
+        controls->addWidget(button);
+    }
+
+    auto* figures = new QHBoxLayout;
+    figures->setSpacing(16);
+    verdict_ = addFigure(figures, "verdict", 16);
+    time_ = addFigure(figures, "time", 10);
+    trials_ = addFigure(figures, "trialCount", 6);
+    rate_ = addFigure(figures, "rate", 6);
+    timeLeft_ = addFigure(figures, "timeLeft", 7);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(16, 10, 16, 10);
+    layout->setSpacing(8);
+    layout->addLayout(controls);
+    layout->addLayout(figures);
+    layout->addWidget(progress_);
+    connect(controller, &StudyController::statusChanged, this, &RunBar::refresh);
+}
+
+RunBar::Figure RunBar::addFigure(QBoxLayout* row, const char* object, int stretch) {
+    const Figure figure{new ElidedLabel, new ElidedLabel("muted")};
+    figure.value->setObjectName(object);
+    emphasise(figure.value, 1.2);
+    auto* column = new QVBoxLayout;
+    column->setSpacing(0);
+    column->addWidget(figure.value);
+    column->addWidget(figure.caption);
+    row->addLayout(column, stretch);
+    return figure;
+}
+
+void RunBar::Figure::set(const QString& valueText, const QString& captionText) const {
+    value->setText(valueText);
+    caption->setText(captionText);
+}
+
+void RunBar::refresh() {
+    const RunStatus status = controller_->status();
+    const StudyData& data = *controller_->data();
+    const QString workload = workloadTitle(qtText(data.workload().source));
+    title_->setText(workload.isEmpty() ? qtPath(controller_->file().filename()) : workload);
+    state_->setText(stateText(status, data));
+
+    const bool canResume = status.state == State::Paused || status.unfinished();
+    pauseOrResume_->setVisible(status.ours() || canResume);
+    stop_->setVisible(status.ours());
+    setRole(pauseOrResume_, canResume ? "primary" : "");
+    setRole(export_, status.state == State::Finished ? "primary" : "");
+    showResult();
+    showProgress(status);
+}
+
+void RunBar::showResult() {
+    const StudyData& data = *controller_->data();
+    const StudyData::Total& total = data.total();
+    const bool single = data.tasks().size() == 1;
+    if (single) {
+        const TaskEntry& task = data.tasks().front();
+        const auto gflops = task.best ? gflopsOf(task.task.flop, task.best->trial.seconds) : std::nullopt;
+        verdict_.set(verdictOf(task),
+                     gflops ? "Best: " + roundedText(*gflops) + " GFLOPS" +
+                                  (usesShortcut(task.best->trial.config) ? ", counted by the direct algorithm" : "")
+                            : "Verdict");
+    } else if (total.seconds && total.baselineSeconds) {
+        const double gain = *total.baselineSeconds / *total.seconds;
+        const QString verified = total.tasksVerified == 0 ? QString("not yet") : countText(total.tasksVerified);
+        verdict_.set(gain > 1 ? gainText(gain) + " over the baselines" : "No gain found",
+                     QString("Estimated from the sum of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified));
+    } else {
+        verdict_.set(total.seconds ? "A baseline failed, so the gain is unknown" : "No verdict yet",
+                     QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size()));
+    }
+
+    const double calls = single ? static_cast<double>(data.tasks().front().task.count) : 1;
+    const QString before = total.baselineSeconds ? timeText(*total.baselineSeconds / calls) + " → " : "";
+    time_.set(total.seconds ? before + timeText(*total.seconds / calls) : noValue(),
+              single ? "One call, baseline → best" : "Estimated time, baseline → best");
+    for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
+        label->setToolTip(plainToolTip(single ? verdict_.value->text() : estimateNote()));
+    }
+}
+
+void RunBar::showProgress(const RunStatus& status) {
+    const StudyData& data = *controller_->data();
+    const std::int64_t failures = data.total().failures;
+    trials_.set(countText(std::ssize(data.trials()), "trial"),
+                (failures == 0 ? "None" : countText(failures)) + " failed");
+    setRole(trials_.caption, failures == 0 ? "muted" : "failure");
+
+    const bool hasRate = status.trials > 0 && status.elapsedSeconds > 0;
+    rate_.set(hasRate ? roundedText(static_cast<double>(status.trials) / status.elapsedSeconds) + " trials/s"
+                      : noValue(),
+              "On average");
+
+    const QString spent = durationText(status.elapsedSeconds);
+    if (status.state == State::Finished) {
+        timeLeft_.set(spent, "Spent tuning");
+        progress_->setValue(progress_->maximum());
+    } else {
+        timeLeft_.set(status.secondsLeft ? durationText(*status.secondsLeft) + " left" : noValue(), spent + " spent");
+        const double whole = status.secondsLeft ? status.elapsedSeconds + *status.secondsLeft : 0;
+        progress_->setValue(whole > 0 ? static_cast<int>(progress_->maximum() * status.elapsedSeconds / whole) : 0);
+    }
+}
+
+} // namespace tw::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/actions.h"
+
+#include <QScrollArea>
+
+class QBoxLayout;
+
+namespace tw::ui {
+
+/// What a newcomer sees: the three ways to begin, and the recent studies.
+class StartPage : public QScrollArea {
+    Q_OBJECT
+
+public:
+    explicit StartPage(const Actions& actions);
+
+    void showRecent(const QStringList& studies);
+
+signals:
+    void operatorChosen(const QString& spec);
+    void studyChosen(const QString& path);
+
+private:
+    QWidget* operatorCard();
+
+    QBoxLayout* recentSlot_;
+    QWidget* recent_ = nullptr;
+};
+
+} // namespace tw::ui

@@ -1,0 +1,122 @@
+#include "ui/plots/scatter.h"
+
+#include "ui/common/theme.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tw::ui {
+namespace {
+
+constexpr int stampSize = 12;
+constexpr double reach = 9;
+constexpr std::size_t mostStamps = 4000;
+constexpr int binSize = 3;
+
+QColor colorOf(Mark mark) {
+    QColor color = mark == Mark::Failure    ? colors().failure
+                   : mark == Mark::Shortcut ? colors().shortcut
+                                            : colors().accent;
+    color.setAlpha(mark == Mark::Failure ? 255 : 150);
+    return color;
+}
+
+} // namespace
+
+Scatter::Scatter(QCPAxisRect* area, const std::vector<PlotPoint>* points)
+    : QCPLayerable(area->parentPlot(), "main", area), area_(area), xAxis_(area->axis(QCPAxis::atBottom)),
+      yAxis_(area->axis(QCPAxis::atLeft)), points_(points) {}
+
+QPixmap Scatter::stamp(Mark mark, qreal pixelRatio) {
+    QPixmap pixmap(QSize(stampSize, stampSize) * pixelRatio);
+    pixmap.setDevicePixelRatio(pixelRatio);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.translate(stampSize / 2.0, stampSize / 2.0);
+    painter.setBrush(colorOf(mark));
+    painter.setPen(mark == Mark::Failure ? QPen(colorOf(mark), 1.6) : QPen(Qt::NoPen));
+    if (mark == Mark::Failure) {
+        painter.drawLines(QList<QLineF>{{-3, -3, 3, 3}, {-3, 3, 3, -3}});
+    } else if (mark == Mark::Shortcut) {
+        painter.drawPolygon(QPolygonF({{0, -4}, {4, 0}, {0, 4}, {-4, 0}}));
+    } else {
+        painter.drawEllipse(QPointF(), 2.8, 2.8);
+    }
+    return pixmap;
+}
+
+QPointF Scatter::pixelOf(const PlotPoint& point) const {
+    return {xAxis_->coordToPixel(point.x), yAxis_->coordToPixel(point.y)};
+}
+
+std::span<const PlotPoint> Scatter::pointsBetween(double leftPixel, double rightPixel) const {
+    const auto firstFrom = [this](double pixel) {
+        return std::partition_point(points_->begin(), points_->end(),
+                                    [x = xAxis_->pixelToCoord(pixel)](const PlotPoint& point) { return point.x < x; });
+    };
+    return {firstFrom(leftPixel), firstFrom(rightPixel)};
+}
+
+int Scatter::trialNear(QPointF pixel) const {
+    int nearest = -1;
+    if (realVisibility() && area_->rect().contains(pixel.toPoint())) {
+        double least = reach;
+        for (const PlotPoint& point : pointsBetween(pixel.x() - reach, pixel.x() + reach)) {
+            if (const double distance = QLineF(pixel, pixelOf(point)).length(); distance < least) {
+                least = distance;
+                nearest = point.trial;
+            }
+        }
+    }
+    return nearest;
+}
+
+std::optional<QPointF> Scatter::pixelOfTrial(int trial) const {
+    const auto found = std::partition_point(points_->begin(), points_->end(),
+                                            [trial](const PlotPoint& point) { return point.trial < trial; });
+    return found != points_->end() && found->trial == trial ? std::optional(pixelOf(*found)) : std::nullopt;
+}
+
+void Scatter::draw(QCPPainter* painter) {
+    const auto visible = pointsBetween(area_->left() - reach, area_->right() + reach);
+    if (visible.size() > mostStamps) {
+        drawBinned(painter, visible);
+    } else {
+        const qreal ratio = mParentPlot->devicePixelRatioF();
+        const std::array stamps{stamp(Mark::Direct, ratio), stamp(Mark::Shortcut, ratio), stamp(Mark::Failure, ratio)};
+        for (const PlotPoint& point : visible) {
+            painter->drawPixmap(pixelOf(point) - QPointF(stampSize, stampSize) / 2,
+                                stamps[static_cast<std::size_t>(point.mark)]);
+        }
+    }
+    if (const auto pixel = pixelOfTrial(selected_)) {
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(QPen(colors().text, 1.6));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawEllipse(*pixel, 6.5, 6.5);
+    }
+}
+
+void Scatter::drawBinned(QCPPainter* painter, std::span<const PlotPoint> points) const {
+    const QRect area = area_->rect();
+    QImage image(area.width() / binSize + 1, area.height() / binSize + 1, QImage::Format_ARGB32);
+    if (image.isNull()) {
+        return;
+    }
+    image.fill(Qt::transparent);
+    const std::array inks{colorOf(Mark::Direct).rgba(), colorOf(Mark::Shortcut).rgba(), colorOf(Mark::Failure).rgba()};
+    const int width = image.width();
+    const int height = image.height();
+    auto* bins = reinterpret_cast<QRgb*>(image.bits());
+    for (const PlotPoint& point : points) {
+        const QPointF bin = (pixelOf(point) - area.topLeft()) / binSize;
+        if (bin.x() >= 0 && bin.x() < width && bin.y() >= 0 && bin.y() < height) {
+            bins[static_cast<int>(bin.y()) * width + static_cast<int>(bin.x())] =
+                inks[static_cast<std::size_t>(point.mark)];
+        }
+    }
+    painter->drawImage(QRect(area.topLeft(), image.size() * binSize), image);
+}
+
+} // namespace tw::ui

@@ -1,0 +1,33 @@
+#include "ui/session/background.h"
+
+#include "engine/task/error.h"
+
+#include <QCoreApplication>
+#include <QPointer>
+#include <QThreadPool>
+
+namespace tw::ui {
+
+void runInBackground(QObject* context, std::function<void()> work, std::function<void()> done, ProblemHandler failed) {
+    // These jobs mostly wait, and a long export must not hold up the reading of new trials.
+    QThreadPool* pool = QThreadPool::globalInstance();
+    pool->setMaxThreadCount(std::max(pool->maxThreadCount(), 4));
+    pool->start(
+        [alive = QPointer(context), work = std::move(work), done = std::move(done), failed = std::move(failed)] {
+            std::optional<QString> problem;
+            try {
+                work();
+            } catch (const Error& error) {
+                problem = QString::fromUtf8(error.what());
+            } catch (const std::exception& error) {
+                problem = "This is a bug in Tunewright: " + QString::fromUtf8(error.what());
+            }
+            QMetaObject::invokeMethod(QCoreApplication::instance(), [alive, problem, done, failed] {
+                if (alive) {
+                    problem ? failed(*problem) : done();
+                }
+            });
+        });
+}
+
+} // namespace tw::ui

@@ -1,0 +1,56 @@
+#include "ui/session/places.h"
+
+#include <QCoreApplication>
+#include <QDateTime>
+#include <QDir>
+#include <QRegularExpression>
+#include <QSettings>
+#include <QStandardPaths>
+
+namespace tw::ui {
+namespace {
+
+constexpr auto recentKey = "recentStudies";
+constexpr int mostRecent = 6;
+
+QDir studyFolder() {
+    return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/studies"};
+}
+
+} // namespace
+
+QString examplePath() {
+    return QDir::toNativeSeparators(QCoreApplication::applicationDirPath() + "/examples/resnet_mini.onnx");
+}
+
+QString workloadTitle(const QString& workload) {
+    return QFileInfo(workload).fileName();
+}
+
+QString workloadName(const QString& workload) {
+    static const QRegularExpression afterName("(:.*|\\.onnx)$", QRegularExpression::CaseInsensitiveOption);
+    return workloadTitle(workload).remove(afterName);
+}
+
+QString newStudyPath(const QString& workload) {
+    studyFolder().mkpath(".");
+    const QString time = QDateTime::currentDateTime().toString("-yyyyMMdd-HHmmss");
+    return QDir::toNativeSeparators(studyFolder().filePath(workloadName(workload) + time + studySuffix));
+}
+
+QStringList recentStudies() {
+    return QSettings().value(recentKey).toStringList();
+}
+
+void rememberStudy(const QString& path) {
+    QStringList paths = recentStudies();
+    paths.removeAll(path);
+    paths.prepend(path);
+    QSettings().setValue(recentKey, paths.mid(0, mostRecent));
+}
+
+void clearRecentStudies() {
+    QSettings().remove(recentKey);
+}
+
+} // namespace tw::ui

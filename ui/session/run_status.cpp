@@ -1,0 +1,55 @@
+#include "ui/session/run_status.h"
+
+#include "ui/models/study_data.h"
+
+#include <algorithm>
+
+namespace tw::ui {
+namespace {
+
+RunStatus::State stateOf(RunState state) {
+    switch (state) {
+    case RunState::Running:
+        return RunStatus::State::Interrupted;
+    case RunState::Stopped:
+        return RunStatus::State::Stopped;
+    case RunState::Failed:
+        return RunStatus::State::Failed;
+    default:
+        return RunStatus::State::Finished;
+    }
+}
+
+} // namespace
+
+RunStatus recordedStatus(const StudyData& data, bool beingTuned) {
+    if (data.runs().empty()) {
+        return {.state = beingTuned ? RunStatus::State::Elsewhere : RunStatus::State::Finished};
+    }
+    const Run& latest = data.runs().back();
+    RunStatus status{.state = beingTuned ? RunStatus::State::Elsewhere : stateOf(latest.state)};
+    for (const Run& run : data.runs()) {
+        if (run.firstRun == latest.firstRun) {
+            status.trials += data.trialsOfRun(run.id);
+            status.elapsedSeconds += run.elapsedSeconds;
+        }
+    }
+
+    const auto limitTo = [&status](double seconds) {
+        status.secondsLeft = std::max(0.0, std::min(seconds, status.secondsLeft.value_or(seconds)));
+    };
+    if (latest.budget.seconds) {
+        limitTo(*latest.budget.seconds - status.elapsedSeconds);
+    }
+    const auto perTask = latest.budget.trialsPerTask;
+    for (const auto limit :
+         {latest.budget.trials, perTask ? std::optional(*perTask * std::ssize(data.tasks())) : std::nullopt}) {
+        if (limit && status.trials > 0 && status.elapsedSeconds > 0) {
+            limitTo(static_cast<double>(*limit - status.trials) * status.elapsedSeconds /
+                    static_cast<double>(status.trials));
+        }
+    }
+    return status;
+}
+
+} // namespace tw::ui

@@ -1,0 +1,219 @@
+#include "ui/session/study_controller.h"
+
+#include "ui/session/background.h"
+#include "ui/session/study_reader.h"
+
+#include <QThreadPool>
+
+namespace tw::ui {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Each look repaints the window, on the machine that is timing kernels.
+constexpr auto livePace = 500ms;
+constexpr auto idlePace = 1500ms;
+
+} // namespace
+
+StudyController::StudyController(QObject* parent) : QObject(parent) {
+    pollTimer_.setSingleShot(true);
+    connect(&pollTimer_, &QTimer::timeout, this, &StudyController::poll);
+
+    connect(&session_, &Session::started, this, [this](const RunStart& start) {
+        if (start.study == file() && start.run.conditions == data_.conditions()) {
+            poll();
+        } else {
+            open(start.study);
+        }
+        emit runStarted();
+    });
+    connect(&session_, &Session::stateChanged, this, [this](Session::State state) {
+        if (state != Session::State::Idle) {
+            emit statusChanged();
+        }
+    });
+    connect(&session_, &Session::progressed, this, [this](const Progress& progress) {
+        if (std::exchange(progress_, progress).activity != progress.activity) {
+            emit statusChanged();
+        }
+    });
+    connect(&session_, &Session::trialFinished, this, [this] {
+        if (data_.trials().empty()) {
+            poll();
+        }
+    });
+    connect(&session_, &Session::verdictReached, this, [this] { newVerdicts_ = true; });
+    connect(&session_, &Session::noticed, this, &StudyController::noticed);
+    connect(&session_, &Session::finished, this, [this](const RunSummary& summary) {
+        ending_ = summary;
+        if (reader_ || awaited_) {
+            poll();
+        } else {
+            endRun();
+        }
+    });
+}
+
+StudyController::~StudyController() {
+    session_.disconnect(this);
+    adopt(nullptr);
+}
+
+std::filesystem::path StudyController::file() const {
+    return reader_ ? reader_->file() : std::filesystem::path();
+}
+
+RunStatus StudyController::status() const {
+    using State = RunStatus::State;
+    if (session_.state() == Session::State::Idle && !ending_) {
+        return reader_ ? recordedStatus(data_, tunedElsewhere_) : RunStatus();
+    }
+    const State state = session_.state() == Session::State::Running  ? State::Running
+                        : session_.state() == Session::State::Paused ? State::Paused
+                                                                     : State::Stopping;
+    return {
+        state, progress_.activity, progress_.task, progress_.trials, progress_.elapsedSeconds, progress_.secondsLeft};
+}
+
+void StudyController::open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions) {
+    read(std::make_shared<StudyReader>(file, conditions));
+}
+
+void StudyController::close() {
+    pollTimer_.stop();
+    awaited_.reset();
+    adopt(nullptr);
+    data_.clear();
+    emit statusChanged();
+}
+
+void StudyController::adopt(std::shared_ptr<StudyReader> reader) {
+    if (std::shared_ptr<StudyReader> old = std::exchange(reader_, std::move(reader))) {
+        // Closing a study can write to the disk.
+        QThreadPool::globalInstance()->start([old = std::move(old)]() mutable { old.reset(); });
+    }
+}
+
+void StudyController::poll() {
+    if (awaited_) {
+        pollAgain_ = true;
+    } else if (reader_) {
+        read(reader_);
+    }
+}
+
+void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
+    awaited_ = reader;
+    pollAgain_ = false;
+    const bool ours = session_.state() != Session::State::Idle;
+    const bool endsRun = ending_.has_value();
+    const auto show = [this, reader, ours, endsRun](StudyUpdate update) {
+        if (reader != awaited_) {
+            return;
+        }
+        awaited_.reset();
+        tunedElsewhere_ = update.beingTuned && !ours && !endsRun;
+        const bool isNew = reader != reader_;
+        if (isNew) {
+            adopt(reader);
+        }
+        data_.apply(std::move(update));
+        if (isNew) {
+            emit opened();
+        }
+        if (endsRun) {
+            endRun();
+        }
+        pollTimer_.start(pollAgain_ ? 0ms : ours || tunedElsewhere_ ? livePace : idlePace);
+        emit statusChanged();
+    };
+    const auto fail = [this, reader](const QString& message) {
+        if (reader != awaited_) {
+            return;
+        }
+        awaited_.reset();
+        if (reader != reader_) {
+            poll();
+        }
+        if (ending_) {
+            endRun();
+        }
+        emit problem(message);
+    };
+    fetchInBackground(
+        this, [reader, allBests = std::exchange(newVerdicts_, false)] { return reader->readNews(allBests); }, show,
+        fail);
+}
+
+void StudyController::fetchTrial(std::int64_t id, QObject* context, const std::function<void(const Trial&)>& done) {
+    if (!reader_) {
+        return;
+    }
+    fetchInBackground(
+        context, [reader = reader_, id] { return reader->readTrial(id); },
+        [this, done, reader = reader_](const std::optional<Trial>& trial) {
+            if (trial && reader == reader_) {
+                done(*trial);
+            }
+        },
+        [this](const QString& message) { emit problem(message); });
+}
+
+void StudyController::start(const TuningRequest& request) {
+    if (status().ours()) {
+        return;
+    }
+    progress_ = {};
+    if (!request.workload) {
+        const RunStatus before = status();
+        progress_.trials = before.trials;
+        progress_.elapsedSeconds = before.elapsedSeconds;
+    }
+    session_.start(request);
+}
+
+void StudyController::resume() {
+    if (session_.state() == Session::State::Paused) {
+        session_.resume();
+    } else {
+        start({.study = file()});
+    }
+}
+
+void StudyController::finishEarly() {
+    waitingBudgets_.clear();
+    session_.finishEarly();
+}
+
+void StudyController::stop() {
+    waitingBudgets_.clear();
+    session_.stop();
+}
+
+void StudyController::addBudget(const Budget& budget) {
+    if (status().ours()) {
+        waitingBudgets_.push_back(budget);
+        emit noticed({Notice::Level::Info, "The added budget will be spent after the present one."});
+    } else {
+        start({.study = file(), .budget = budget});
+    }
+}
+
+void StudyController::endRun() {
+    const std::optional<RunSummary> summary = std::exchange(ending_, std::nullopt);
+    if (!summary) {
+        return;
+    }
+    if (summary->state == RunState::Finished && !waitingBudgets_.empty()) {
+        const Budget next = waitingBudgets_.front();
+        waitingBudgets_.erase(waitingBudgets_.begin());
+        addBudget(next);
+        return;
+    }
+    waitingBudgets_.clear();
+    emit statusChanged();
+    emit runEnded(*summary);
+}
+
+} // namespace tw::ui

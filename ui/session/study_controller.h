@@ -1,0 +1,77 @@
+#pragma once
+
+#include "engine/tuning/session.h"
+#include "ui/models/selection.h"
+#include "ui/session/run_status.h"
+
+#include <QTimer>
+
+namespace tw::ui {
+
+class StudyReader;
+
+/// The window's one way to the engine. No call waits.
+///
+/// Trials reach the views through the study file, even those of our own run. So a run of the command line looks the
+/// same, and since the file is read at a fixed pace, the window's work does not grow with the rate of trials.
+class StudyController : public QObject {
+    Q_OBJECT
+
+public:
+    explicit StudyController(QObject* parent = nullptr);
+    ~StudyController() override;
+
+    const StudyData* data() const { return &data_; }
+    Selection* selection() { return &selection_; }
+    /// Empty while no study is open.
+    std::filesystem::path file() const;
+    RunStatus status() const;
+
+    /// If that fails, the study that was open stays open.
+    void open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions = {});
+    void close();
+    void fetchTrial(std::int64_t id, QObject* context, const std::function<void(const Trial&)>& done);
+
+    void start(const TuningRequest& request);
+    void pause() { session_.pause(); }
+    /// Carries on a paused run, or one that ended with budget left.
+    void resume();
+    void finishEarly();
+    void stop();
+    /// In mid-run, it is spent after the present one.
+    void addBudget(const Budget& budget);
+
+signals:
+    void opened();
+    void statusChanged();
+    void noticed(const tw::Notice& notice);
+    void problem(const QString& message);
+    void runStarted();
+    /// The views hold all of the run by now.
+    void runEnded(const tw::RunSummary& summary);
+
+private:
+    void poll();
+    void read(const std::shared_ptr<StudyReader>& reader);
+    void adopt(std::shared_ptr<StudyReader> reader);
+    void endRun();
+
+    StudyData data_;
+    Selection selection_{&data_};
+    Session session_;
+    QTimer pollTimer_;
+
+    std::shared_ptr<StudyReader> reader_;
+    /// The reader whose answer is awaited. Those of any other are out of date.
+    std::shared_ptr<StudyReader> awaited_;
+    bool pollAgain_ = false;
+    bool newVerdicts_ = false;
+    bool tunedElsewhere_ = false;
+
+    Progress progress_;
+    std::vector<Budget> waitingBudgets_;
+    /// Of a run whose last trials are still being read.
+    std::optional<RunSummary> ending_;
+};
+
+} // namespace tw::ui
