@@ -16,6 +16,8 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tunewright"
+WORK = ROOT / "build" / "bench"
+INDIRECT_NOTE = "(W) marks Winograd and (S) Strassen, whose GFLOPS are counted as the direct algorithm's."
 PROGRAMS = ["app/cli/all", "app/builder/all", "app/runner/all"]
 
 
@@ -30,6 +32,16 @@ def run(*command: object) -> str:
     if result.returncode != 0:
         sys.exit(f"{' '.join(words)} failed:\n{result.stdout[-4000:]}{result.stderr[-4000:]}")
     return result.stdout
+
+
+def folder_name(spec: str) -> str:
+    return re.sub(r"\W+", "_", spec)
+
+
+def emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder.resolve()
 
 
 def cache_value(name: str) -> str:
@@ -75,7 +87,7 @@ def cli(*arguments: object) -> Any:
 
 
 def export(study: Path, name: str = "kernel") -> str:
-    """Exports a study into a folder beside it. Returns the library as PATH:SYMBOL."""
+    """Exports a study into a folder beside it. Returns the library as PATH:SYMBOL; several tasks add _ID to that."""
     folder = study.with_name(f"{study.stem}-export")
     cli("export", "--study", study, "--format", "library", "--name", name, "--out", folder)
     return f"{folder / 'lib' / f'lib{name}.so'}:{name}"
@@ -87,6 +99,7 @@ class Timing:
     variant: str
     seconds: float
     gflops: float
+    median_seconds: float = 0
 
 
 def contest(spec: str, libraries: Mapping[str, str], *options: object) -> tuple[str, list[Timing]]:
@@ -94,11 +107,16 @@ def contest(spec: str, libraries: Mapping[str, str], *options: object) -> tuple[
     labelled = [f"{label}={library}" for label, library in libraries.items()]
     versions, _, _, _, *rows = run(BUILD / "bin" / "bench_peers", spec, *labelled, *options).splitlines()
     cells = [[cell.strip() for cell in row.split("|")] for row in rows]
-    return versions, [Timing(cell[1], cell[2], float(cell[3]) / 1e6, float(cell[4])) for cell in cells]
+    return versions, [Timing(c[1], c[2], float(c[3]) / 1e6, float(c[4]), float(c[6]) / 1e6) for c in cells]
 
 
 def ours(timings: Iterable[Timing]) -> dict[str, Timing]:
     return {timing.variant: timing for timing in timings if timing.maker == "Tunewright"}
+
+
+def indirect_mark(config: Mapping[str, object]) -> str:
+    algorithm = str(config.get("algorithm"))
+    return " (W)" if algorithm.startswith("winograd") else " (S)" if algorithm.startswith("strassen") else ""
 
 
 def cpu_name() -> str:

@@ -7,8 +7,6 @@ again, and the tables hold all results in the folder, so the suite can be run in
 
 import argparse
 import json
-import re
-import shutil
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -112,8 +110,7 @@ def load(file: Path) -> Result:
 
 
 def tune(spec: str, threads: int, seconds: float, folder: Path) -> Result:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    harness.emptied(folder)
     harness.cli("tune", spec, "--threads", threads, "--study", folder / "untuned.tunewright", "--trials", 1)
     study = folder / "tuned.tunewright"
     [best] = harness.cli("tune", spec, "--threads", threads, "--study", study, "--time", f"{seconds:g}s")
@@ -124,7 +121,7 @@ def tune(spec: str, threads: int, seconds: float, folder: Path) -> Result:
 
 
 def measure(spec: str, threads: int, options: argparse.Namespace) -> None:
-    folder = options.work / f"threads{threads}" / re.sub(r"\W+", "_", spec)
+    folder = options.work / f"threads{threads}" / harness.folder_name(spec)
     result = load(folder / "result.json") if (folder / "result.json").exists() and not options.fresh else None
     if result is None or result.tuning_seconds != options.time:
         result = tune(spec, threads, options.time, folder)
@@ -138,9 +135,8 @@ def measure(spec: str, threads: int, options: argparse.Namespace) -> None:
 def shape_row(result: Result) -> list[object]:
     ours = harness.ours(result.timings)
     peers = [result.best_of(maker) for maker in ("oneDNN", "OpenBLAS")]
-    winograd = any("winograd" in str(value).lower() for value in result.config.values())
     return [
-        f"`{result.spec}`" + (" (W)" if winograd else ""),
+        f"`{result.spec}`" + harness.indirect_mark(result.config),
         SUITE.get(result.spec, ""),
         *(f"{peer.gflops:.1f}" if peer else "" for peer in peers),
         f"{ours['untuned'].gflops:.1f}",
@@ -173,7 +169,7 @@ def print_tables(work: Path) -> None:
     for result in results:
         by_threads.setdefault(result.threads, {})[result.spec] = result
     for threads, shapes in by_threads.items():
-        print(f"GFLOPS with {threads} thread(s). (W) marks Winograd, counted as the direct algorithm.\n")
+        print(f"GFLOPS with {threads} thread(s). {harness.INDIRECT_NOTE}\n")
         order = [spec for spec in SUITE if spec in shapes] + [spec for spec in shapes if spec not in SUITE]
         header = ["Shape", "Count", "oneDNN", "OpenBLAS", "Untuned", "Tuned", "To the faster peer", "Of the FMA peak"]
         harness.print_table(header, (shape_row(shapes[spec]) for spec in order))
@@ -199,7 +195,7 @@ def main() -> None:
     parser.add_argument("--time", type=float, default=60, help="seconds of tuning for each shape (default: 60)")
     parser.add_argument("--compare", type=float, default=1, help="seconds of timing for each shape (default: 1)")
     parser.add_argument("--threads", type=int, action="append", help="may be repeated (default: 1 and 2)")
-    parser.add_argument("--work", type=Path, default=harness.ROOT / "build" / "bench" / "peers")
+    parser.add_argument("--work", type=Path, default=harness.WORK / "peers")
     parser.add_argument("--fresh", action="store_true", help="tune again what the work folder already holds")
     parser.add_argument("--print", action="store_true", help="only print the work folder's tables")
     parser.add_argument("--build-only", action="store_true", help="only fetch the peers and build")

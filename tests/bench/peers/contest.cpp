@@ -8,7 +8,6 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
-#include <limits>
 #include <sched.h>
 #include <span>
 #include <stdexcept>
@@ -130,15 +129,17 @@ public:
         if (alive_) {
             kill(process_, SIGCONT);
             awaitStop();
+            rounds_.push_back(report_->seconds);
         }
     }
 
-    Score score(double operatorFlop) const {
+    Score score(double operatorFlop) {
         if (!alive_) {
             return {.side = &side_, .failure = report_->failure[0] != 0 ? report_->failure : "it crashed"};
         }
         const double flop = report_->flop > 0 ? report_->flop : operatorFlop;
-        return {&side_, report_->detail, report_->seconds, flop / report_->seconds / 1e9};
+        std::ranges::sort(rounds_);
+        return {&side_, report_->detail, rounds_.front(), flop / rounds_.front() / 1e9, rounds_[rounds_.size() / 2]};
     }
 
 private:
@@ -148,9 +149,8 @@ private:
             const Kernel kernel = prepare();
             std::snprintf(report_->detail, sizeof report_->detail, "%s", kernel.detail.c_str());
             report_->flop = kernel.flop;
-            report_->seconds = std::numeric_limits<double>::infinity();
             while (raise(SIGSTOP) == 0) {
-                report_->seconds = std::min(report_->seconds, timeOneRound(kernel));
+                report_->seconds = timeOneRound(kernel);
             }
         } catch (const std::exception& error) {
             std::snprintf(report_->failure, sizeof report_->failure, "%s", error.what());
@@ -167,6 +167,7 @@ private:
     std::shared_ptr<Report> report_ = sharedWithChildren<Report>();
     pid_t process_;
     bool alive_ = false;
+    std::vector<double> rounds_;
 };
 
 } // namespace

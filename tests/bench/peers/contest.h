@@ -10,6 +10,8 @@ struct Score {
     /// For one call, in the side's best round.
     double seconds = 0;
     double gflops = 0;
+    /// The median round shows how disturbed the machine was.
+    double medianSeconds = 0;
     /// Why the side was not timed; empty if it was.
     std::string failure;
 };

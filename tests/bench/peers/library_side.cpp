@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <filesystem>
 #include <stdexcept>
+#include <unistd.h>
 
 namespace tw::bench {
 namespace {
@@ -26,31 +27,40 @@ std::vector<const void*> addressesOf(const std::vector<Buffer>& buffers) {
     return addresses;
 }
 
-Kernel load(const Problem& problem, const std::filesystem::path& path, const std::string& symbol) {
+Kernel load(const Problem& problem, const std::filesystem::path& path, const std::string& symbol, bool coldWeights) {
     void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW);
     if (library == nullptr) {
         throw std::runtime_error(dlerror());
     }
     using Run = void(const void* const*, void* const*, const void*, void*, const tw_threads*);
     auto* run = lookUp<Run>(library, symbol + "_run");
-    const Buffer packed = allocate(lookUp<std::size_t()>(library, symbol + "_packed_bytes")());
     const Buffer scratch = allocate(lookUp<std::size_t()>(library, symbol + "_scratch_bytes")());
     const Buffer output = allocate(problem.outputElements * sizeof(float));
-    lookUp<void(const void* const*, void*)>(library, symbol + "_pack")(addressesOf(problem.constants).data(),
-                                                                       packed.get());
+
+    const std::size_t stride = (lookUp<std::size_t()>(library, symbol + "_packed_bytes")() / 64 + 1) * 64;
+    const std::size_t cacheBytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 19) * problem.threads;
+    const std::size_t copies = coldWeights ? 3 * cacheBytes / stride + 1 : 1;
+    const Buffer packed = allocate(copies * stride);
+    const auto copyAt = [=](std::size_t copy) { return packed.get() + copy * stride / sizeof(float); };
+    auto* pack = lookUp<void(const void* const*, void*)>(library, symbol + "_pack");
+    for (std::size_t copy = 0; copy < copies; ++copy) {
+        pack(addressesOf(problem.constants).data(), copyAt(copy));
+    }
+
     const std::shared_ptr<tw_threads> threads(problem.threads > 1 ? tw_thread_pool_create(problem.threads) : nullptr,
                                               tw_thread_pool_destroy);
     return {.run =
-                [=, inputs = addressesOf(problem.inputs)] {
+                [=, inputs = addressesOf(problem.inputs), copy = std::size_t{0}]() mutable {
+                    copy = copy + 1 == copies ? 0 : copy + 1;
                     void* outputs = output.get();
-                    run(inputs.data(), &outputs, packed.get(), scratch.get(), threads.get());
+                    run(inputs.data(), &outputs, copyAt(copy), scratch.get(), threads.get());
                 },
             .output = [output] { return Buffer(output); }};
 }
 
 } // namespace
 
-Side librarySide(const Problem& problem, const std::string& argument) {
+Side librarySide(const Problem& problem, const std::string& argument, bool coldWeights) {
     const std::size_t colon = argument.rfind(':');
     if (colon == std::string::npos) {
         throw std::runtime_error("expected PATH:SYMBOL, not " + argument);
@@ -59,7 +69,7 @@ Side librarySide(const Problem& problem, const std::string& argument) {
     const std::size_t start = equals == std::string::npos ? 0 : equals + 1;
     const std::filesystem::path path = argument.substr(start, colon - start);
     return {"Tunewright", start > 0 ? argument.substr(0, equals) : path.stem().string(),
-            [&problem, path, symbol = argument.substr(colon + 1)] { return load(problem, path, symbol); }};
+            [=, &problem, symbol = argument.substr(colon + 1)] { return load(problem, path, symbol, coldWeights); }};
 }
 
 } // namespace tw::bench

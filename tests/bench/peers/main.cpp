@@ -34,15 +34,15 @@ void print(const std::vector<Score>& scores) {
     }
     const dnnl_version_t* version = dnnl_version();
     std::printf("oneDNN %d.%d.%d; %s\n\n", version->major, version->minor, version->patch, openblas_get_config());
-    std::printf("| Maker      | %-28s | Microseconds |  GFLOPS | To best peer | Note |\n", "Variant");
-    std::printf("| --- | --- | ---: | ---: | ---: | --- |\n");
+    std::printf("| Maker      | %-28s | Microseconds |  GFLOPS | To best peer | Median round | Note |\n", "Variant");
+    std::printf("| --- | --- | ---: | ---: | ---: | ---: | --- |\n");
     for (const Score& score : scores) {
         std::printf("| %-10s | %-28s | ", score.side->maker.c_str(), score.side->variant.c_str());
         if (score.failure.empty()) {
-            std::printf("%12.3f | %7.2f | %12.3f | %s |\n", score.seconds * 1e6, score.gflops, score.gflops / bestPeer,
-                        score.detail.c_str());
+            std::printf("%12.3f | %7.2f | %12.3f | %12.3f | %s |\n", score.seconds * 1e6, score.gflops,
+                        score.gflops / bestPeer, score.medianSeconds * 1e6, score.detail.c_str());
         } else {
-            std::printf("| | | %s |\n", score.failure.c_str());
+            std::printf("| | | | %s |\n", score.failure.c_str());
         }
     }
 }
@@ -53,12 +53,14 @@ int compareWithPeers(int argc, char** argv) {
     int threads = 1;
     double seconds = 1;
     bool onePeer = false;
+    bool coldWeights = false;
     CLI::App app("Times kernels beside oneDNN, OpenBLAS and the FMA peak.");
     app.add_option("spec", spec, "An operator, such as dense:m=128,n=768,k=768")->required();
     app.add_option("libraries", libraries, "Exported libraries or modules, each as [LABEL=]PATH:SYMBOL");
     app.add_option("--threads", threads, "For every side")->check(CLI::PositiveNumber);
     app.add_option("--seconds", seconds, "How long to time, over all sides");
     app.add_flag("--one-peer", onePeer, "Keep only the peer that outputs are checked against");
+    app.add_flag("--cold-weights", coldWeights, "Time the libraries, but not the peers, as layers of a model");
     CLI11_PARSE(app, argc, argv);
 
     const Problem problem(tw::parseOperator(spec), threads);
@@ -69,7 +71,7 @@ int compareWithPeers(int argc, char** argv) {
     }
     sides.push_back(fmaPeakSide(threads));
     for (const std::string& library : libraries) {
-        sides.push_back(librarySide(problem, library));
+        sides.push_back(librarySide(problem, library, coldWeights));
     }
     const std::vector<Score> scores = holdContest(problem, sides, seconds);
     print(scores);

@@ -49,6 +49,7 @@ std::vector<Side> sgemmSides(const Problem& problem);
 Side fmaPeakSide(int threads);
 
 /// An exported library or a trial's module, as "PATH:SYMBOL" or "LABEL=PATH:SYMBOL".
-Side librarySide(const Problem& problem, const std::string& argument);
+/// With cold weights, calls go round enough copies of them to overflow the cores' own caches, as in a model.
+Side librarySide(const Problem& problem, const std::string& argument, bool coldWeights);
 
 } // namespace tw::bench
