@@ -1,6 +1,7 @@
 #include "engine/measure/workbench.h"
 
 #include "engine/measure/notes.h"
+#include "engine/platform/clock.h"
 #include "engine/platform/cpu.h"
 #include "engine/task/text.h"
 
@@ -116,6 +117,18 @@ void Workbench::flushArguments() const {
 }
 
 double Workbench::timeCalls(int calls) {
+    // The fine clock runs on through sleep on Windows and macOS, so calls that span one are done again.
+    constexpr double shortestSleep = 0.5;
+    for (;;) {
+        const double start = awakeSeconds();
+        const double seconds = callInARow(calls);
+        if (seconds < awakeSeconds() - start + shortestSleep) {
+            return seconds;
+        }
+    }
+}
+
+double Workbench::callInARow(int calls) {
     if (cache_ == CacheMode::Flush) {
         flushArguments();
     }

@@ -40,6 +40,7 @@ public:
 
 private:
     void makeRoomFor(const Kernel& kernel);
+    double callInARow(int calls);
     void copyWeightsAround();
     void flushArguments() const;
     void checkSurroundings() const;
