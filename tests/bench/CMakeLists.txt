@@ -18,3 +18,4 @@ if(TUNEWRIGHT_PEERS AND EXISTS ${TUNEWRIGHT_PEERS}/include/dnnl.hpp)
 endif()
 
 tunewright_benchmark(search_quality SOURCES search_quality.cpp LIBRARIES tw_formats tw_search Qt6::Core)
+tunewright_benchmark(pool_cost SOURCES pool_cost.cpp LIBRARIES tw_workers)
