@@ -48,7 +48,7 @@ has_display() {
 }
 
 tune_without_display() {
-    local argument study=(--study "$build/example.tunewright") budget=(--time 20s)
+    local argument study=(--study "$build/example.tw") budget=(--time 20s)
     for argument in "$@"; do
         case ${argument%%=*} in
         --study) study=() ;;

@@ -29,7 +29,7 @@ def python_with_tvm(environment: Path) -> Path:
 
 def compare(spec: str, python: Path, options: argparse.Namespace) -> list[object]:
     folder = harness.emptied(options.work / harness.folder_name(spec))
-    study = folder / "tuned.tunewright"
+    study = folder / "tuned.tw"
     start = time.monotonic()
     [best] = harness.cli("tune", spec, "--study", study, "--time", f"{options.time:g}s")
     our_seconds = time.monotonic() - start

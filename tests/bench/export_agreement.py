@@ -20,7 +20,7 @@ SPECS = [
 
 def rows(options: argparse.Namespace) -> Iterator[list[object]]:
     for spec in options.specs:
-        study = harness.emptied(harness.WORK / "agreement" / harness.folder_name(spec)) / "tuned.tunewright"
+        study = harness.emptied(harness.WORK / "agreement" / harness.folder_name(spec)) / "tuned.tw"
         threads = ["--threads", options.threads]
         budget = ["--time", f"{options.time:g}s", "--cache", options.cache]
         [best] = harness.cli("tune", spec, "--study", study, *budget, *threads)

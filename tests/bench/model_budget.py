@@ -16,7 +16,7 @@ BASELINES = "baselines"
 
 def tuned_study(model: Path, label: str, arguments: list[object], work: Path) -> Path:
     folder = work / harness.folder_name(f"{model.stem} {label}")
-    study = folder / "tuned.tunewright"
+    study = folder / "tuned.tw"
     if not (folder / "finished").exists():
         harness.progress(f"Tuning: {label}")
         harness.emptied(folder)

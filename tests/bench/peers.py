@@ -111,8 +111,8 @@ def load(file: Path) -> Result:
 
 def tune(spec: str, threads: int, seconds: float, folder: Path) -> Result:
     harness.emptied(folder)
-    harness.cli("tune", spec, "--threads", threads, "--study", folder / "untuned.tunewright", "--trials", 1)
-    study = folder / "tuned.tunewright"
+    harness.cli("tune", spec, "--threads", threads, "--study", folder / "untuned.tw", "--trials", 1)
+    study = folder / "tuned.tw"
     [best] = harness.cli("tune", spec, "--threads", threads, "--study", study, "--time", f"{seconds:g}s")
     revision = harness.run("git", "-C", harness.ROOT, "describe", "--always", "--dirty").strip()
     result = Result(spec, threads, seconds, revision, best["config"])
@@ -125,7 +125,7 @@ def measure(spec: str, threads: int, options: argparse.Namespace) -> None:
     result = load(folder / "result.json") if (folder / "result.json").exists() and not options.fresh else None
     if result is None or result.tuning_seconds != options.time:
         result = tune(spec, threads, options.time, folder)
-    libraries = {label: harness.export(folder / f"{label}.tunewright") for label in ("tuned", "untuned")}
+    libraries = {label: harness.export(folder / f"{label}.tw") for label in ("tuned", "untuned")}
     result.versions, timings = harness.contest(spec, libraries, "--threads", threads, "--seconds", options.compare)
     result.timings = tuple(timings)
     result.save(folder)

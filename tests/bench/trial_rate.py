@@ -29,7 +29,7 @@ def main() -> None:
     options = parser.parse_args()
 
     harness.build(*harness.PROGRAMS)
-    study = harness.emptied(harness.WORK / "trial_rate") / "tuned.tunewright"
+    study = harness.emptied(harness.WORK / "trial_rate") / "tuned.tw"
     start = time.monotonic()
     harness.cli("tune", options.spec, "--study", study, "--time", f"{options.time:g}s")
     seconds = time.monotonic() - start
