@@ -207,8 +207,9 @@ public:
         // Where two layers meet in an Add, the deeper one takes it. In a ResNet that is the block's last
         // convolution and not its shortcut, which makes that layer the same task as in the blocks that follow.
         const std::vector<int> depths = nodeDepths();
-        std::stable_sort(model_.layers.begin(), model_.layers.end(),
-                         [&](const Layer& a, const Layer& b) { return depths[a.anchor] > depths[b.anchor]; });
+        std::sort(model_.layers.begin(), model_.layers.end(), [&](const Layer& a, const Layer& b) {
+            return std::pair(-depths[a.anchor], a.anchor) < std::pair(-depths[b.anchor], b.anchor);
+        });
         for (Layer& layer : model_.layers) {
             absorbPad(layer);
             while (!std::holds_alternative<Matmul>(layer.op.shape) && absorbNext(layer)) {
