@@ -19,3 +19,5 @@ endif()
 
 tunewright_benchmark(search_quality SOURCES search_quality.cpp LIBRARIES tw_formats tw_search Qt6::Core)
 tunewright_benchmark(pool_cost SOURCES pool_cost.cpp LIBRARIES tw_workers)
+tunewright_benchmark(runner_cost SOURCES runner_cost.cpp LIBRARIES tw_workers tw_reference tw_verdict tw_schedule
+    PROGRAMS tunewright-builder tunewright-runner)
