@@ -3,73 +3,110 @@
 #include "engine/measure/verdict.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
 
-constexpr std::size_t placesKept = 12;
+constexpr std::size_t placesKept = 8;
 constexpr std::size_t controlsKept = 256;
 
 } // namespace
 
+void Candidate::addDuel(double steady) {
+    duels.push_back(steady);
+    steadySeconds = medianOf(duels);
+}
+
 void Leaderboard::add(Candidate candidate) {
-    const auto place =
-        std::upper_bound(candidates_.begin(), candidates_.end(), candidate.steadySeconds,
-                         [](double seconds, const Candidate& other) { return seconds < other.steadySeconds; });
-    candidates_.insert(place, std::move(candidate));
-    if (candidates_.size() > placesKept) {
-        const auto isDispensable = [&](const Candidate& other) { return !other.baseline && other.trial != champion_; };
-        candidates_.erase(std::remove_if(candidates_.begin() + placesKept, candidates_.end(), isDispensable),
-                          candidates_.end());
+    candidates_.push_back(std::move(candidate));
+    std::set<std::int64_t> kept = {champion_, anchor_};
+    for (const auto time : {&Candidate::steadySeconds, &Candidate::seconds}) {
+        const std::vector<Candidate*> ranked = rankedBy(time);
+        for (std::size_t place = 0; place < std::min(placesKept, ranked.size()); ++place) {
+            kept.insert(ranked[place]->trial);
+        }
     }
+    std::erase_if(candidates_, [&](const Candidate& other) { return !other.baseline && !kept.contains(other.trial); });
 }
 
 void Leaderboard::remove(std::int64_t trial) {
     std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.trial == trial; });
 }
 
-Candidate* Leaderboard::baseline() {
-    const auto found = std::find_if(candidates_.begin(), candidates_.end(),
-                                    [](const Candidate& candidate) { return candidate.baseline; });
+std::vector<Candidate*> Leaderboard::rankedBy(double Candidate::* time) {
+    std::vector<Candidate*> ranked;
+    ranked.reserve(candidates_.size());
+    for (Candidate& candidate : candidates_) {
+        ranked.push_back(&candidate);
+    }
+    std::ranges::stable_sort(ranked, {}, time);
+    return ranked;
+}
+
+Candidate* Leaderboard::find(std::int64_t trial) {
+    const auto found = std::ranges::find(candidates_, trial, &Candidate::trial);
     return found == candidates_.end() ? nullptr : &*found;
+}
+
+Candidate* Leaderboard::leader() {
+    return candidates_.empty() ? nullptr : &*std::ranges::min_element(candidates_, {}, &Candidate::steadySeconds);
+}
+
+Candidate* Leaderboard::baseline() {
+    const auto found = std::ranges::find(candidates_, true, &Candidate::baseline);
+    return found == candidates_.end() ? nullptr : &*found;
+}
+
+Candidate* Leaderboard::anchor() {
+    Candidate* anchor = anchor_ == 0 ? baseline() : find(anchor_);
+    if (anchor == nullptr || anchor->steadySeconds > 3 * leader()->steadySeconds) {
+        anchor = leader();
+    }
+    anchor_ = anchor == nullptr ? 0 : anchor->trial;
+    return anchor;
 }
 
 std::vector<Candidate*> Leaderboard::finalists(std::size_t count) {
     constexpr double plausiblyFastest = 1.15;
     std::vector<Candidate*> finalists;
-    for (Candidate& candidate : candidates_) {
-        if (candidate.baseline) {
-            continue;
+    const auto admit = [&](Candidate* candidate) {
+        if (candidate != nullptr && !candidate->baseline && finalists.size() < count &&
+            std::ranges::find(finalists, candidate) == finalists.end()) {
+            finalists.push_back(candidate);
         }
-        if (candidate.trial == champion_) {
-            finalists.insert(finalists.begin() + (finalists.empty() ? 0 : 1), &candidate);
-        } else if (candidate.steadySeconds < plausiblyFastest * leader()->steadySeconds) {
-            finalists.push_back(&candidate);
+    };
+    // In turn by corrected and by measured time: a busy machine slows some kernels more than others, which no
+    // correction can know, while a kernel that was ever measured as fast usually is.
+    const std::vector<Candidate*> steady = rankedBy(&Candidate::steadySeconds);
+    const std::vector<Candidate*> measured = rankedBy(&Candidate::seconds);
+    for (std::size_t place = 0; place < steady.size(); ++place) {
+        if (steady[place]->steadySeconds < plausiblyFastest * steady.front()->steadySeconds) {
+            admit(steady[place]);
+        }
+        admit(find(champion_));
+        if (measured[place]->seconds < plausiblyFastest * measured.front()->seconds) {
+            admit(measured[place]);
         }
     }
-    finalists.resize(std::min(count, finalists.size()));
     return finalists;
 }
 
-void Leaderboard::addControl(double seconds) {
+void Leaderboard::addControl(double drift) {
     if (controls_.size() == controlsKept) {
         controls_.erase(controls_.begin());
     }
-    controls_.push_back(seconds / leader()->steadySeconds);
+    controls_.push_back(drift);
     usualDrift_ = medianOf(controls_);
 }
 
 double Leaderboard::drift() const {
-    std::vector<double> latest(3, 1.0);
-    std::copy_n(controls_.rbegin(), std::min(latest.size(), controls_.size()), latest.begin());
     if (controls_.size() == 1) {
         return controls_.back(); // The time that it is compared with was a single one too.
     }
+    std::vector<double> latest(3, 1.0);
+    std::copy_n(controls_.rbegin(), std::min(latest.size(), controls_.size()), latest.begin());
     return medianOf(latest);
-}
-
-double Leaderboard::worstDrift() const {
-    return controls_.empty() ? 1 : std::max(drift(), controls_.back());
 }
 
 } // namespace tw

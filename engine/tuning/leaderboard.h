@@ -17,20 +17,29 @@ struct Candidate {
     double seconds = 0;
     /// What it would have taken had the machine been as it was for the task's first trial.
     double steadySeconds = 0;
+    /// Steady times found side by side with the anchor. If there are any, `steadySeconds` is their median.
+    std::vector<double> duels;
     /// Empty for an earlier run's trial until it is built again: a module that a study names is never loaded.
     std::filesystem::path module;
     KernelObject object;
+
+    void addDuel(double steady);
 };
 
 /// A task's fastest candidates and its baseline, and how the machine's speed has moved since the first trial.
+/// Pointers into it are null where there is no such candidate, and last until the next add() or remove().
 class Leaderboard {
 public:
     void add(Candidate candidate);
     void remove(std::int64_t trial);
 
-    /// Null if there is none. Adding and removing invalidate the pointers.
-    Candidate* leader() { return candidates_.empty() ? nullptr : &candidates_.front(); }
+    /// The least steady time.
+    Candidate* leader();
     Candidate* baseline();
+
+    /// The fixed point of steady times: the baseline, until the leader is so much faster that it takes over.
+    /// Were each leader measured against the last, their errors would add up, and all in one direction.
+    Candidate* anchor();
 
     /// The winner of an earlier verdict stays on the board, and among the finalists.
     void setChampion(std::int64_t trial) { champion_ = trial; }
@@ -38,24 +47,25 @@ public:
     /// Up to `count` that could plausibly be the fastest, the baseline not among them.
     std::vector<Candidate*> finalists(std::size_t count);
 
-    /// Takes a new time for the leader.
-    void addControl(double seconds);
+    /// Takes a control's time over its steady time.
+    void addControl(double drift);
 
-    /// Each control's time over the leader's steady time, oldest first.
+    /// Oldest first.
     const std::vector<double>& controls() const { return controls_; }
 
     /// How slow the machine is now. One odd control does not move it.
     double drift() const;
 
-    /// The same, if the latest control is to be believed where it is worse.
-    double worstDrift() const;
-
     /// How slow the machine has been for most of the run.
     double usualDrift() const { return usualDrift_; }
 
 private:
+    Candidate* find(std::int64_t trial);
+    std::vector<Candidate*> rankedBy(double Candidate::* time);
+
     std::vector<Candidate> candidates_;
     std::int64_t champion_ = 0;
+    std::int64_t anchor_ = 0;
     std::vector<double> controls_;
     double usualDrift_ = 1;
 };

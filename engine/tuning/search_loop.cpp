@@ -2,6 +2,7 @@
 
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/tuning/controls.h"
 #include "engine/tuning/verification.h"
 
 #include <algorithm>
@@ -201,9 +202,7 @@ std::vector<SearchLoop::Attempt> SearchLoop::nextBatch() {
 }
 
 void SearchLoop::runBatch(std::vector<Attempt>& batch, double startedAt) {
-    TaskSearch& last = context_.tasks[batch.back().task];
-    while (last.board.leader() != nullptr && !context_.ensureBuilt(last, {last.board.leader()})) {
-    }
+    buildControls(context_, context_.tasks[batch.back().task]);
     context_.takeTurn(MachineUse::Building);
     context_.enter("build");
     std::vector<BuildModule> requests;
@@ -242,7 +241,7 @@ void SearchLoop::makeTrial(Attempt& attempt, const std::filesystem::path& module
         context_.enter("check");
         MeasureRequest request = context_.measureRequest(task, candidate);
         if (leader != nullptr && !attempt.baseline) {
-            request.bestSeconds = leader->steadySeconds * task.board.worstDrift();
+            request.bestSeconds = leader->steadySeconds * task.board.drift();
         }
         MeasureReply reply = context_.bench.measure(request);
         // Loading, checking and warming up are what is left when the samples are taken out.

@@ -127,6 +127,14 @@ private:
         }
     }
 
+    DeviceInfo greetDevice() const {
+        try {
+            return bench_->hello();
+        } catch (const WorkError& error) {
+            throw WorkError(StageReport{"runner"}.errorCode(), error.what());
+        }
+    }
+
     void requireWorkingStages(RunContext& context) {
         const RunConditions& conditions = context.run.conditions;
         const StageReport last =
@@ -175,7 +183,7 @@ private:
     }
 
     void searchAndVerify(RunContext& context, const Budget& budget) {
-        const DeviceInfo device = bench_->hello();
+        const DeviceInfo device = greetDevice();
         context.options = options_;
         context.timing = timingFor(options_, workload_);
         Run& run = context.run;

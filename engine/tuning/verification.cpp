@@ -8,70 +8,8 @@
 namespace tw {
 namespace {
 
-constexpr std::size_t mostChallengers = 3;
 constexpr std::size_t mostFinalists = 5;
-constexpr int duelRounds = 3;
 constexpr int leastFinalRounds = 7;
-
-void timeControl(RunContext& context, TaskSearch& task) {
-    const Candidate& leader = *task.board.leader();
-    const MeasureReply reply = context.bench.measure(context.measureRequest(task, leader));
-    if (reply.seconds) {
-        task.board.addControl(*reply.seconds);
-        if (const auto warning = driftWarning(task.board.controls())) {
-            context.warn(*warning, "drift");
-        }
-    } else if (reply.outcome.status != Status::RunTimeout) {
-        context.disqualify(task, leader.trial, reply.outcome);
-    }
-}
-
-/// Gives the batch's challengers the steady times that a few rounds beside the leader show.
-/// The batch is sorted by time. Returns how many were timed.
-std::size_t duel(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
-    Candidate* leader = task.board.leader();
-    std::vector<Candidate*> entrants = {leader};
-    for (Candidate& candidate : batch) {
-        if (entrants.size() <= mostChallengers && candidate.seconds < leader->steadySeconds * task.board.worstDrift()) {
-            entrants.push_back(&candidate);
-        }
-    }
-    if (entrants.size() == 1) {
-        return 0;
-    }
-    RetimeRequest request = context.retimeRequest(task, entrants);
-    request.budgetSeconds = 0;
-    request.minRounds = duelRounds;
-    const RetimeReply reply = context.bench.retime(request);
-    if (!reply.outcome.ok()) {
-        return 0; // The final retiming deals with whichever is at fault.
-    }
-    for (std::size_t index = 1; index < entrants.size(); ++index) {
-        const double ratio = compareRounds(reply.samples.front(), reply.samples[index]).ratio;
-        entrants[index]->steadySeconds = leader->steadySeconds / ratio;
-    }
-    return entrants.size() - 1;
-}
-
-void correctBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
-    context.takeTurn(MachineUse::Timing);
-    context.enter("control");
-    timeControl(context, task);
-    if (task.board.leader() == nullptr || task.board.leader()->module.empty()) {
-        return;
-    }
-    for (Candidate& candidate : batch) {
-        candidate.steadySeconds = candidate.seconds / task.board.drift();
-    }
-    const std::size_t confirmed = duel(context, task, batch);
-    // What was timed only once may come close to the lead, but not take it.
-    double lead = task.board.leader()->steadySeconds;
-    for (std::size_t index = 0; index < batch.size(); ++index) {
-        double& steady = batch[index].steadySeconds;
-        lead = index < confirmed ? std::min(lead, steady) : lead;
-        steady = index < confirmed ? steady : std::max(steady, lead * 1.001);
-    }
-}
 
 /// The baseline first, if it works.
 std::vector<Candidate*> entrantsOf(TaskSearch& task, std::size_t finalists) {
@@ -115,7 +53,7 @@ std::vector<TaskSearch*> unverifiedTasks(RunContext& context) {
 /// What a task's retiming takes when time is no object: longer after a longer search, for a narrower error bar.
 double ampleSeconds(RunContext& context, TaskSearch& task) {
     const double search = context.plan.budget.seconds.value_or(context.elapsed());
-    const double share = std::clamp(0.05 * search / static_cast<double>(context.tasks.size()), 0.15, 3.0);
+    const double share = std::min(std::max(0.07 * search, 0.2) / static_cast<double>(context.tasks.size()), 3.0);
     const RetimeCost cost = costOf(context, task, mostFinalists);
     return task.board.finalists(1).empty() ? cost.least() : std::max(cost.least(), cost.setUp + share);
 }
@@ -145,6 +83,42 @@ void storeVerdict(RunContext& context, TaskSearch& task, const std::vector<Candi
     context.listener.verdictReached(*context.study.best(task.task(), context.run.conditions));
 }
 
+RetimeReply retime(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& entrants, double seconds) {
+    context.takeTurn(MachineUse::Timing);
+    context.enter("verify");
+    RetimeRequest request = context.retimeRequest(task, entrants);
+    request.budgetSeconds = std::max(0.0, seconds);
+    request.minRounds = leastFinalRounds;
+    request.maxRounds = 301;
+    return context.bench.retime(request);
+}
+
+/// Where the noise hides what looks like a gain, gives that finalist and the baseline more rounds on their own.
+void lookAgain(RunContext& context, TaskSearch& task, std::vector<Candidate*>& entrants, RetimeReply& reply,
+               double seconds) {
+    std::size_t hopeful = 0;
+    double gain = 1.02;
+    for (std::size_t index = 1; index < entrants.size(); ++index) {
+        if (const double ratio = compareRounds(reply.samples.front(), reply.samples[index]).ratio; ratio > gain) {
+            hopeful = index;
+            gain = ratio;
+        }
+    }
+    const double cost = std::max(seconds, costOf(context, task, 1).least());
+    if (hopeful == 0 || verdictOf(reply.samples).gainFound() ||
+        (context.deadline && context.elapsed() + 1.5 * cost > *context.deadline)) {
+        return;
+    }
+    const std::vector<Candidate*> pair = {entrants.front(), entrants[hopeful]};
+    RetimeReply more = retime(context, task, pair, seconds);
+    if (more.outcome.ok()) {
+        more.samples[0].insert(more.samples[0].begin(), reply.samples.front().begin(), reply.samples.front().end());
+        more.samples[1].insert(more.samples[1].begin(), reply.samples[hopeful].begin(), reply.samples[hopeful].end());
+        entrants = pair;
+        reply = std::move(more);
+    }
+}
+
 void verifyTask(RunContext& context, TaskSearch& task, double seconds) {
     const double end = context.elapsed() + seconds;
     std::size_t finalists = mostFinalists;
@@ -154,18 +128,14 @@ void verifyTask(RunContext& context, TaskSearch& task, double seconds) {
     // Without its baseline, a verdict could not say whether anything was gained.
     const bool hadBaseline = task.board.baseline() != nullptr;
     while (task.board.leader() != nullptr && hadBaseline == (task.board.baseline() != nullptr)) {
-        const std::vector<Candidate*> entrants = entrantsOf(task, finalists);
+        std::vector<Candidate*> entrants = entrantsOf(task, finalists);
         if (!context.ensureBuilt(task, entrants)) {
             continue;
         }
-        context.takeTurn(MachineUse::Timing);
-        context.enter("verify");
-        RetimeRequest request = context.retimeRequest(task, entrants);
-        request.budgetSeconds = std::max(0.0, end - context.elapsed() - costOf(context, task, finalists).setUp);
-        request.minRounds = leastFinalRounds;
-        request.maxRounds = 301;
-        const RetimeReply reply = context.bench.retime(request);
+        RetimeReply reply =
+            retime(context, task, entrants, end - context.elapsed() - costOf(context, task, finalists).setUp);
         if (reply.outcome.ok()) {
+            lookAgain(context, task, entrants, reply, seconds / 2);
             storeVerdict(context, task, entrants, reply);
             return;
         }
@@ -179,38 +149,18 @@ void verifyTask(RunContext& context, TaskSearch& task, double seconds) {
 
 } // namespace
 
-void settleBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
-    std::sort(batch.begin(), batch.end(),
-              [](const Candidate& one, const Candidate& other) { return one.seconds < other.seconds; });
-    const Candidate* leader = task.board.leader();
-    const std::int64_t formerLeader = leader == nullptr ? 0 : leader->trial;
-    try {
-        if (leader != nullptr && !leader->module.empty()) {
-            correctBatch(context, task, batch);
-        }
-    } catch (const OutOfTime&) {
-        context.progress.activity = Activity::Searching; // The final retiming will sort them out.
-    }
-    context.enter("store");
-    std::map<std::int64_t, double> drifts;
-    for (const Candidate& candidate : batch) {
-        drifts[candidate.trial] = candidate.seconds / candidate.steadySeconds;
-        task.board.add(candidate);
-    }
-    leader = task.board.leader();
-    if (leader->trial != formerLeader && !leader->module.empty()) {
-        context.study.keepKernel(leader->trial, leader->object);
-    }
-    context.study.setDrift(drifts);
-}
-
 double verificationSeconds(RunContext& context) {
-    double seconds = 0;
+    double ample = 0;
+    double least = 0;
     for (TaskSearch* task : unverifiedTasks(context)) {
-        seconds += ampleSeconds(context, *task);
+        ample += ampleSeconds(context, *task);
+        least += costOf(context, *task, 2).least();
     }
     const std::optional<double> budget = context.plan.budget.seconds;
-    return budget && context.plan.searches ? std::min(seconds, 0.4 * *budget) : seconds;
+    if (!budget || !context.plan.searches) {
+        return ample;
+    }
+    return std::max(std::min(ample, 0.15 * *budget), std::min(least, 0.5 * *budget));
 }
 
 void verifyWinners(RunContext& context) {

@@ -1,0 +1,99 @@
+// A session as a window uses it, with real workers.
+#include "engine/store/study.h"
+#include "engine/tuning/session.h"
+#include "tests/store/scratch_folder.h"
+
+#include <QTest>
+#include <QThread>
+
+using namespace tw;
+using namespace tw::test;
+
+namespace {
+
+constexpr int patienceMilliseconds = 120'000;
+
+struct Watched {
+    Watched() {
+        QObject::connect(&session, &Session::trialFinished, [this](const Trial& trial) {
+            trials.push_back(trial);
+            soundSoFar = soundSoFar && QThread::currentThread() == session.thread() && !summary &&
+                         Study(folder / "a.tw").trial(trial.id).has_value();
+        });
+        QObject::connect(&session, &Session::progressed, [this](const Progress& now) { activity = now.activity; });
+        QObject::connect(&session, &Session::verdictReached, [this](const Best&) { ++verdicts; });
+        QObject::connect(&session, &Session::finished, [this](const RunSummary& ending) { summary = ending; });
+    }
+
+    void start(const std::string& workload) { session.start({folder / "a.tw", Workload{workload}, {.seconds = 3600}}); }
+
+    ScratchFolder folder;
+    Session session;
+    std::vector<Trial> trials;
+    Activity activity = Activity::Starting;
+    int verdicts = 0;
+    std::optional<RunSummary> summary;
+    /// Every trial came on the session's thread, committed, and before the end.
+    bool soundSoFar = true;
+};
+
+} // namespace
+
+class SessionTest : public QObject {
+    Q_OBJECT
+
+    ScratchFolder locks_;
+
+private slots:
+    void initTestCase() { qputenv("TUNEWRIGHT_MACHINE_LOCK", pathText(locks_ / "machine").c_str()); }
+
+    void pausesResumesAndFinishesWithAVerdict() {
+        Watched run;
+        run.start("dense:m=16,n=32,k=32");
+        QTRY_VERIFY_WITH_TIMEOUT(run.trials.size() >= 2, patienceMilliseconds);
+        QVERIFY(run.trials.front().baseline);
+
+        run.session.pause();
+        QTRY_COMPARE_WITH_TIMEOUT(run.activity, Activity::Paused, patienceMilliseconds);
+        const std::size_t whenPaused = run.trials.size();
+        QTest::qWait(400);
+        QCOMPARE(Study(run.folder / "a.tw").trials().size(), whenPaused);
+
+        run.session.resume();
+        QTRY_VERIFY_WITH_TIMEOUT(run.trials.size() > whenPaused, patienceMilliseconds);
+        run.session.finishEarly();
+        QTRY_VERIFY_WITH_TIMEOUT(run.summary, patienceMilliseconds);
+        QCOMPARE(run.summary->state, RunState::Finished);
+        QCOMPARE(run.summary->trials, std::ssize(run.trials));
+        QCOMPARE(run.verdicts, 1);
+        QCOMPARE(run.session.state(), Session::State::Idle);
+        QVERIFY(run.soundSoFar);
+    }
+
+    void stopsWhilePausedAndStartsAgain() {
+        Watched run;
+        run.start("dense:m=16,n=32,k=32");
+        QTRY_VERIFY_WITH_TIMEOUT(!run.trials.empty(), patienceMilliseconds);
+        run.session.pause();
+        run.session.stop();
+        QTRY_VERIFY_WITH_TIMEOUT(run.summary, patienceMilliseconds);
+        QCOMPARE(run.summary->state, RunState::Stopped);
+        QVERIFY(!run.summary->bests.at(0).verdict);
+
+        const std::size_t before = run.trials.size();
+        run.summary.reset();
+        run.session.start({run.folder / "a.tw"});
+        QTRY_VERIFY_WITH_TIMEOUT(run.trials.size() > before, patienceMilliseconds);
+    }
+
+    void badInputArrivesAsTheEnd() {
+        Watched run;
+        run.start("dense:m=0,n=1,k=1");
+        QTRY_VERIFY_WITH_TIMEOUT(run.summary, patienceMilliseconds);
+        QVERIFY(run.summary->badInput);
+        QVERIFY(run.folder.snapshot().empty());
+    }
+};
+
+QTEST_GUILESS_MAIN(SessionTest)
+#include "test_session.moc"
