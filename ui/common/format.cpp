@@ -103,6 +103,10 @@ QString countText(std::int64_t count, const QString& noun) {
     return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
+QString timesText(std::int64_t count) {
+    return count == 1 ? "once" : countText(count, "time");
+}
+
 QString timeText(double seconds) {
     return scaledText(seconds * 1e9, {"ns", "µs", "ms", "s"});
 }

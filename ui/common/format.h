@@ -18,6 +18,8 @@ QString roundedText(double value);
 QString countText(std::int64_t count);
 /// "1 trial", "12 trials".
 QString countText(std::int64_t count, const QString& noun);
+/// "once", "3 times".
+QString timesText(std::int64_t count);
 /// A kernel's time, such as "41.2 µs".
 QString timeText(double seconds);
 /// A wait, such as "2 min 5 s".

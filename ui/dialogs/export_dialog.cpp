@@ -81,10 +81,10 @@ ExportDialog::ExportDialog(const std::filesystem::path& study, const StudyData& 
             target_->addItem(QString(title) + " (built anew, not timed)", name);
         }
     }
-    form_->addRow("&Name", name_);
-    form_->addRow("&Target", target_);
+    addField(form_, "&Name", name_);
+    addField(form_, "&Target", target_);
     form_->addRow(QString(), bestOnly_);
-    form_->addRow("Write to", withBrowseButton(path_, [this] { browse(); }));
+    addField(form_, "&Write to", path_, withBrowseButton(path_, [this] { browse(); }));
     layout->addSpacing(6);
     layout->addLayout(form_);
     layout->addSpacing(10);

@@ -37,6 +37,7 @@ QLayout* withBrowseButton(QLineEdit* field, const std::function<void()>& browse)
     QPushButton* button = named(makeButton("Browse…", ""), "browse", "Browse: " + field->accessibleName());
     QObject::connect(button, &QPushButton::clicked, field, browse);
     auto* row = new QHBoxLayout;
+    row->setSpacing(8);
     row->addWidget(field, 1);
     row->addWidget(button);
     return row;
@@ -65,6 +66,14 @@ QFormLayout* makeForm() {
     form->setHorizontalSpacing(12);
     form->setVerticalSpacing(8);
     return form;
+}
+
+void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row) {
+    QLabel* label = makeLabel(title);
+    label->setBuddy(field);
+    // A form sets a label above the middle of a field as tall as ours.
+    label->setMinimumHeight(row != nullptr ? row->sizeHint().height() : field->sizeHint().height());
+    row != nullptr ? form->addRow(label, row) : form->addRow(label, field);
 }
 
 BudgetField::BudgetField()

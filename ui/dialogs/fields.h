@@ -26,6 +26,8 @@ QString pathIn(const QLineEdit* field);
 QWidget* dialogButtons(QDialog* dialog, QPushButton* accept, const QString& rejectText = "Cancel");
 
 QFormLayout* makeForm();
+/// `row` holds the field and what stands beside it, if anything does.
+void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row = nullptr);
 
 /// An amount, and what it counts.
 class BudgetField : public QWidget {

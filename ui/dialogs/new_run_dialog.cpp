@@ -23,8 +23,16 @@ QString tunerText(const QString& name) {
     return meanings.contains(name) ? name + " (" + meanings[name] + ')' : name;
 }
 
+/// Takes milliseconds, but shows no trailing zeros.
+class SecondsBox : public QDoubleSpinBox {
+public:
+    QString textFromValue(double value) const override {
+        return locale().toString(value, 'f', QLocale::FloatingPointShortest).remove(locale().groupSeparator());
+    }
+};
+
 QDoubleSpinBox* makeSeconds(const char* object, const QString& spoken, double least) {
-    auto* box = named(new QDoubleSpinBox, object, spoken);
+    auto* box = named(new SecondsBox, object, spoken);
     box->setDecimals(3);
     box->setRange(least, 86'400);
     box->setSuffix(" s");
@@ -47,7 +55,7 @@ NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget*
     setObjectName("newRunDialog");
     setAttribute(Qt::WA_DeleteOnClose);
     problem_->setObjectName("runProblem");
-    command_->setWordWrapMode(QTextOption::WrapAnywhere);
+    command_->setPlaceholderText("It appears once the tasks are known.");
 
     auto* columns = new QHBoxLayout;
     columns->setSpacing(22);
@@ -62,11 +70,10 @@ NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget*
     layout->addLayout(columns, 1);
     layout->addSpacing(4);
     QFormLayout* place = makeForm();
-    place->addRow(makeHeading("Save as study"), withBrowseButton(study_, [this] {
-                      chooseFile(this, "Save the Study As", QFileDialog::AnyFile,
-                                 QString("Studies (*%1)").arg(studySuffix), study_->text(),
-                                 [this](const QString& path) { study_->setText(path); });
-                  }));
+    addField(place, "&Save as study", study_, withBrowseButton(study_, [this] {
+                 chooseFile(this, "Save the Study As", QFileDialog::AnyFile, QString("Studies (*%1)").arg(studySuffix),
+                            study_->text(), [this](const QString& path) { study_->setText(path); });
+             }));
     study_->setToolTip("A study that exists is never overwritten: the run is added to it.");
     layout->addLayout(place);
     layout->addLayout(commandTitle);
@@ -74,7 +81,7 @@ NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget*
     layout->addWidget(problem_);
     layout->addSpacing(4);
     layout->addWidget(dialogButtons(this, start_));
-    resize(fontMetrics().height() * 64, fontMetrics().height() * 40);
+    resize(fontMetrics().height() * 64, fontMetrics().height() * 44);
 
     connect(workload_, &WorkloadField::changed, this, &NewRunDialog::suggestDefaults);
     connect(study_, &QLineEdit::textChanged, this, &NewRunDialog::refresh);
@@ -109,12 +116,12 @@ QLayout* NewRunDialog::buildOptions() {
 
     QFormLayout* form = makeForm();
     form->addRow(makeHeading("How"));
-    form->addRow("&Budget", budget_);
-    form->addRow("&Early stopping", earlyStopping_);
-    form->addRow("&Tuner", tuner_);
-    form->addRow("&Kernel threads", threads_);
-    form->addRow("B&uild timeout", buildTimeout_);
-    form->addRow("&Run timeout", runTimeout_);
+    addField(form, "&Budget", budget_);
+    addField(form, "&Early stopping", earlyStopping_);
+    addField(form, "&Tuner", tuner_);
+    addField(form, "&Kernel threads", threads_);
+    addField(form, "B&uild timeout", buildTimeout_);
+    addField(form, "&Run timeout", runTimeout_);
     form->addRow(winograd_);
 
     connect(budget_, &BudgetField::changed, this, &NewRunDialog::refresh);

@@ -103,7 +103,7 @@ void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
         auto* row = new QHBoxLayout;
         row->addWidget(field, 1);
         row->addWidget(place, 1);
-        form->addRow(makeLabel(fontMetrics().elidedText(name, Qt::ElideMiddle, 200)), row);
+        addField(form, fontMetrics().elidedText(name, Qt::ElideMiddle, 200).replace('&', "&&"), field, row);
         return field;
     };
     for (const ModelInput& input : inputs) {

@@ -33,7 +33,7 @@ TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObjec
                   {"Status"},
                   {"GFLOPS", true},
                   {"Time", true, "The median for one call"},
-                  {"Config"}},
+                  {"Config", false, "The knobs that differ from the baseline's. The filter reads all of them."}},
                  parent),
       data_(data), selection_(selection) {
     connect(data, &StudyData::aboutToReset, this, &TrialModel::beginResetModel);
@@ -140,8 +140,18 @@ QString TrialModel::text(const TrialEntry& trial, int column) const {
     case Time:
         return trial.seconds ? timeText(*trial.seconds) : noValue();
     default:
-        return trial.details;
+        return trial.status == Status::Ok ? changedKnobs(trial) : trial.details;
     }
+}
+
+QString TrialModel::changedKnobs(const TrialEntry& trial) const {
+    QStringList knobs = trial.details.split(',');
+    const TrialEntry& first = data_->trials()[data_->tasks()[trial.task].trials.front()];
+    if (first.baseline && first.status == Status::Ok && !trial.baseline) {
+        const QStringList usual = first.details.split(',');
+        knobs.removeIf([&usual](const QString& knob) { return usual.contains(knob); });
+    }
+    return knobs.join(", ");
 }
 
 QVariant TrialModel::cell(int row, int column, int role) const {

@@ -26,6 +26,7 @@ protected:
 
 private:
     QString text(const TrialEntry& trial, int column) const;
+    QString changedKnobs(const TrialEntry& trial) const;
     bool comesBefore(int left, int right) const;
     int placeOf(int trial) const;
     void sortRows();

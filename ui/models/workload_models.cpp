@@ -32,9 +32,8 @@ QString taskText(const TaskEntry& task, int column) {
 }
 
 QString taskToolTip(const TaskEntry& task) {
-    QStringList lines{
-        qtText(task.task.spec),
-        QString("Used %1; %2 of the work").arg(countText(task.task.count, "time"), percentText(task.share))};
+    QStringList lines{qtText(task.task.spec),
+                      QString("Used %1; %2 of the work").arg(timesText(task.task.count), percentText(task.share))};
     if (task.best) {
         lines << verdictOf(task);
     }

@@ -129,7 +129,7 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
         }
         ++row;
     }
-    grid->setColumnStretch(0, 5);
+    grid->setColumnStretch(0, 6);
     grid->setColumnStretch(1, 4);
     grid->setColumnStretch(2, 3);
     page->addLayout(grid);
@@ -245,9 +245,9 @@ void Inspector::addResult(QBoxLayout* page, const Trial& trial, const TaskEntry&
         page->addWidget(makeParagraph(verdictOf(task)));
         page->addWidget(makeParagraph(
             "Timed again beside the baseline. In the search it took " + timeText(*trial.seconds) + '.', "muted"));
-    } else if (task.best && task.best->baselineSeconds && !trial.baseline) {
-        page->addWidget(
-            makeParagraph(gainText(*task.best->baselineSeconds / *trial.seconds) + " the baseline's speed"));
+    } else if (const TrialEntry& first = controller_->data()->trials()[task.trials.front()];
+               first.baseline && first.seconds && !trial.baseline) {
+        page->addWidget(makeParagraph(gainText(*first.seconds / *trial.seconds) + " the baseline's speed"));
     }
     if (usesShortcut(trial.config)) {
         page->addWidget(makeParagraph(shortcutNote(), "muted"));

@@ -90,6 +90,7 @@ RunBar::RunBar(const StudyController* controller, const Actions& actions)
     layout->setContentsMargins(16, 10, 16, 10);
     layout->setSpacing(8);
     layout->addLayout(controls);
+    layout->addSpacing(3);
     layout->addLayout(figures);
     layout->addWidget(progress_);
     connect(controller, &StudyController::statusChanged, this, &RunBar::refresh);

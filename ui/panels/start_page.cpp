@@ -72,10 +72,12 @@ StartPage::StartPage(const Actions& actions) : recentSlot_(new QVBoxLayout) {
     layout->addLayout(recentSlot_);
 
     auto* page = new QWidget;
-    auto* centred = new QVBoxLayout(page);
-    centred->addStretch(2);
-    centred->addWidget(column, 0, Qt::AlignHCenter);
-    centred->addStretch(3);
+    auto* centred = new QGridLayout(page);
+    centred->addWidget(column, 1, 1);
+    centred->setColumnStretch(0, 1);
+    centred->setColumnStretch(2, 1);
+    centred->setRowStretch(0, 2);
+    centred->setRowStretch(2, 3);
     setWidget(page);
     setWidgetResizable(true);
     setFrameShape(NoFrame);

@@ -16,6 +16,7 @@ WorkloadPanel::WorkloadPanel(const StudyData* data, Selection* selection) {
     addTab(tasks_, "Tasks");
     addTab(skipped, "Not tuned");
     setAccessibleName("Workload");
+    tabBar()->setAccessibleName("Workload");
 
     const auto arrange = [this, data, selection] {
         setTabText(0, data->tasks().empty() ? "Tasks" : QString("Tasks (%1)").arg(data->tasks().size()));
@@ -41,6 +42,9 @@ WorkloadPanel::WorkloadPanel(const StudyData* data, Selection* selection) {
         return;
     }
     setDocumentMode(true);
+    tabBar()->setDrawBase(false);
+    setRole(tabBar(), "sheet");
+    tabBar()->setExpanding(false);
     connect(tasks_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [model, selection](const QModelIndex& current) {
                 if (current.isValid()) {

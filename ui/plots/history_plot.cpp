@@ -105,7 +105,7 @@ void HistoryPlot::buildCanvas() {
     }
     canvas_->xAxis->setVisible(false);
     canvas_->yAxis->setLabel("GFLOPS");
-    canvas_->yAxis->setLabelPadding(0);
+    canvas_->yAxis->setLabelPadding(8);
 
     QCPAxis* trials = strip_->axis(QCPAxis::atBottom);
     trials->setTicker(QSharedPointer<WholeTicker>::create());
@@ -228,10 +228,10 @@ void HistoryPlot::describe() {
     } else {
         const TaskEntry& task = data_->tasks()[task_];
         title_->setText(task.name.title + " · " + task.name.detail);
-        subtitle_->setText(data_->tasks().size() == 1 ? qtText(task.task.spec)
-                                                      : QString("%1 · used %2 · %3 of the work")
-                                                            .arg(verdictOf(task), countText(task.task.count, "time"),
-                                                                 percentText(task.share)));
+        subtitle_->setText(data_->tasks().size() == 1
+                               ? qtText(task.task.spec)
+                               : QString("%1 · used %2 · %3 of the work")
+                                     .arg(verdictOf(task), timesText(task.task.count), percentText(task.share)));
     }
     shortcutKey_->setVisible(history_.hasShortcut);
     shortcutText_->setVisible(history_.hasShortcut);
@@ -254,9 +254,6 @@ void HistoryPlot::fitAxes() {
 }
 
 void HistoryPlot::redraw() {
-    if (!isVisible() || window()->isMinimized()) {
-        return;
-    }
     if (!zoomed_) {
         fitAxes();
     }
@@ -279,7 +276,9 @@ void HistoryPlot::redraw() {
     emptyText_->setText(history_.length == 0   ? "Each kernel appears here as soon as it is timed."
                         : history_.highest > 0 ? "No timed trial matches the filter."
                                                : "No trial has succeeded. Click a cross below to see why.");
-    canvas_->replot(QCustomPlot::rpQueuedReplot);
+    if (isVisible() && !window()->isMinimized()) {
+        canvas_->replot(QCustomPlot::rpQueuedReplot);
+    }
 }
 
 QWidget* HistoryPlot::canvas() const {
@@ -313,7 +312,7 @@ void HistoryPlot::changeEvent(QEvent* event) {
 
 void HistoryPlot::showEvent(QShowEvent* event) {
     QFrame::showEvent(event);
-    QMetaObject::invokeMethod(this, &HistoryPlot::redraw, Qt::QueuedConnection);
+    canvas_->replot(QCustomPlot::rpQueuedReplot);
 }
 
 bool HistoryPlot::eventFilter(QObject* watched, QEvent* event) {

@@ -1,0 +1,286 @@
+// The item models, the plot and the trial table, on made-up trials.
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/models/trial_model.h"
+#include "ui/models/workload_models.h"
+#include "ui/panels/trial_panel.h"
+#include "ui/plots/history_plot.h"
+#include "ui/session/run_status.h"
+
+#include <QAbstractItemModelTester>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QSignalSpy>
+#include <QTest>
+#include <QTextDocumentFragment>
+
+using namespace tw;
+using namespace tw::ui;
+
+namespace {
+
+const std::string markup = "<b>=1+1</b> \"$(x)\" */ &amp; %1";
+
+/// Two tasks of 2 MFLOP a call, of which the second is used three times.
+struct Fixture {
+    std::vector<Task> tasks{taskFor(parseOperator("dense:m=100,n=100,k=100")),
+                            taskFor(parseOperator("matmul:m=100,n=100,k=100"), 3)};
+    StudyData data;
+    Selection selection{&data};
+    std::int64_t lastId = 0;
+
+    Fixture() { reset(); }
+
+    void reset() { data.apply({.tasks = TaskList{tasks, {{markup, "Softmax", markup}}, {}}}); }
+
+    /// A failure if it has no speed. The first trial of each task is its baseline.
+    TrialEntry make(int task, std::optional<double> gflops, const std::string& algorithm = "direct") {
+        Trial trial{.id = ++lastId, .run = 1, .baseline = lastId <= 2, .config = {{"algorithm", algorithm}}};
+        if (gflops) {
+            trial.seconds = 2e-3 / *gflops;
+        } else {
+            trial.outcome = {Status::Crash, Phase::Check, markup};
+        }
+        return entryOf(trial, tasks[task], task);
+    }
+
+    void add(int task, std::optional<double> gflops, const std::string& algorithm = "direct") {
+        data.apply({.trials = {make(task, gflops, algorithm)}});
+    }
+
+    void addSome() {
+        add(0, 10);
+        add(1, 20);
+        add(0, std::nullopt);
+        add(0, 40, "winograd_4x3");
+        add(1, 5);
+    }
+
+    void addMany(int count) {
+        StudyUpdate update;
+        for (int index = 0; index < count; ++index) {
+            update.trials.push_back(make(index % 2, 10 + index % 17));
+        }
+        data.apply(std::move(update));
+    }
+};
+
+QStringList columnOf(const QAbstractItemModel& model, int column) {
+    QStringList texts;
+    for (int row = 0; row < model.rowCount(); ++row) {
+        texts << model.index(row, column).data().toString();
+    }
+    return texts;
+}
+
+QString idsOf(const TrialModel& model) {
+    return columnOf(model, TrialModel::Id).join(' ');
+}
+
+QString shownToolTip(const QModelIndex& index) {
+    return QTextDocumentFragment::fromHtml(index.data(Qt::ToolTipRole).toString()).toPlainText();
+}
+
+bool waitUntilDrawn(HistoryPlot& plot) {
+    return QSignalSpy(&plot, &HistoryPlot::drawn).wait(60'000);
+}
+
+} // namespace
+
+class ViewsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        QLocale::setDefault(QLocale::English);
+        applyAppearance(Appearance::Light);
+    }
+
+    void numbersHaveUnits() {
+        QCOMPARE(timeText(41.23e-6), "41.2 µs");
+        QCOMPARE(timeText(999.7e-6), "1.00 ms");
+        QCOMPARE(timeText(1234), "1,234 s");
+        QCOMPARE(durationText(59.6), "1 min");
+        QCOMPARE(durationText(3725), "1 h 2 min");
+        QCOMPARE(flopText(8.178e9), "8.18 GFLOP");
+        QCOMPARE(percentText(0.0002), "<0.1%");
+    }
+
+    void namesTasksByTheirShapes() {
+        const TaskName name =
+            taskName(taskFor(parseOperator("conv2d:h=56,w=28,ci=64,co=128,k=3,stride=2,bias=1,act=relu")));
+        QCOMPARE(name.title, "Conv 3×3, 64→128");
+        QCOMPARE(name.detail, "56×28, stride 2, bias, ReLU");
+        QCOMPARE(taskName({"blur", "not an operator"}).title, "blur");
+    }
+
+    void taskModelFollowsTheResults() {
+        Fixture study;
+        TaskModel model(&study.data);
+        const QAbstractItemModelTester tester(&model);
+        QCOMPARE(columnOf(model, TaskModel::Share), QStringList({"100.0%", "25.0%", "75.0%"}));
+        study.addSome();
+        QCOMPARE(columnOf(model, TaskModel::Trials), QStringList({"5", "3", "2"}));
+
+        const Best first{
+            .task = study.tasks[0], .trial = {.id = 4, .seconds = 50e-6}, .baselineSeconds = 200e-6, .speedup = 4};
+        study.data.apply({.bests = {first}});
+        QCOMPARE(columnOf(model, TaskModel::Gflops), QStringList({noValue(), "40.0", noValue()}));
+
+        const Best second{.task = study.tasks[1],
+                          .trial = {.id = 2, .seconds = 100e-6},
+                          .baselineSeconds = 100e-6,
+                          .speedup = 1,
+                          .verdict = TaskVerdict{.trial = 2, .baselineTrial = 2}};
+        study.data.apply({.bests = {second}});
+        QCOMPARE(columnOf(model, TaskModel::Gflops), QStringList({"22.9", "40.0", "20.0"}));
+        QCOMPARE(columnOf(model, TaskModel::Gain), QStringList({"1.43×", "4.00×", "none"}));
+        QVERIFY(shownToolTip(model.index(0, 0)).contains("estimate"));
+        study.data.clear();
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void usersTextStaysText() {
+        Fixture study;
+        SkippedModel skipped(&study.data);
+        TrialModel trials(&study.data, &study.selection);
+        const QAbstractItemModelTester tester(&skipped);
+        study.add(0, std::nullopt);
+        QCOMPARE(skipped.index(0, 0).data(detailRole).toString(), qtText(markup));
+        QCOMPARE(shownToolTip(skipped.index(0, 0)).count(qtText(markup)), 2);
+        QVERIFY(shownToolTip(trials.index(0, TrialModel::Details)).startsWith(qtText(markup)));
+        study.data.clear();
+        QCOMPARE(skipped.rowCount(), 0);
+    }
+
+    void trialsSortWithFailuresLast() {
+        Fixture study;
+        TrialModel model(&study.data, &study.selection);
+        const QAbstractItemModelTester tester(&model);
+        study.addSome();
+        QCOMPARE(idsOf(model), "5 4 3 2 1");
+        const QPersistentModelIndex held = model.index(1, TrialModel::Id);
+        model.sort(TrialModel::Gflops, Qt::AscendingOrder);
+        QCOMPARE(columnOf(model, TrialModel::Gflops), QStringList({"5.00", "10.0", "20.0", "◆ 40.0", noValue()}));
+        model.sort(TrialModel::Gflops, Qt::DescendingOrder);
+        study.add(1, 100, "strassen");
+        study.add(1, 15);
+        QCOMPARE(idsOf(model), "6 4 2 7 1 5 3");
+        QCOMPARE(columnOf(model, TrialModel::Gflops).front(), "◆ 100");
+        QCOMPARE(columnOf(model, TrialModel::Details).mid(2, 2), QStringList({"algorithm=direct", ""}));
+        QCOMPARE(held.data().toString(), "4");
+        QVERIFY(shownToolTip(model.index(1, TrialModel::Gflops)).contains("direct algorithm"));
+        study.reset();
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void oneFilterServesTableAndPlot() {
+        Fixture study;
+        TrialModel model(&study.data, &study.selection);
+        const QAbstractItemModelTester tester(&model);
+        const HistoryPlot plot(&study.data, &study.selection);
+        study.addSome();
+        study.selection.selectTrial(1);
+        study.selection.selectTask(0);
+        QCOMPARE(idsOf(model), "4 3 1");
+        QCOMPARE(study.selection.trial(), Selection::none);
+
+        study.selection.setFilter({.statuses = {Status::Crash}});
+        QCOMPARE(idsOf(model), "3");
+        QVERIFY(plot.history().results.empty());
+        study.selection.setFilter({.words = {"WINO", "4x3"}});
+        study.add(1, 7);
+        QCOMPARE(idsOf(model), "4");
+        QCOMPARE(plot.history().results.size(), 1U);
+        QVERIFY(plot.history().failures.empty());
+    }
+
+    void linesAreTheWorkloadsOrTheTasks() {
+        Fixture study;
+        const HistoryPlot plot(&study.data, &study.selection);
+        const History& history = plot.history();
+        study.add(0, 10);
+        QVERIFY(history.best.empty() && !history.baseline);
+        study.add(1, 20);
+        study.add(0, std::nullopt);
+        study.add(0, 40);
+        study.add(1, 5);
+        // 8 MFLOP in 200 + 3 x 100 microseconds, and then in 50 + 3 x 100.
+        QCOMPARE(*history.baseline, 16.0);
+        QCOMPARE(history.best.size(), 2U);
+        QCOMPARE(history.best.back().y, 8 / 0.35F);
+        QCOMPARE(history.results.size(), 4U);
+        QCOMPARE(history.failures.size(), 1U);
+        QCOMPARE(history.lowest, 5.0F);
+
+        study.selection.selectTask(0);
+        QCOMPARE(*history.baseline, 10.0);
+        QCOMPARE(history.best.back().x, 3.0F);
+        QCOMPARE(history.best.back().y, 40.0F);
+    }
+
+    void aClickSelectsTheTrialUnderIt() {
+        Fixture study;
+        HistoryPlot plot(&study.data, &study.selection);
+        study.addSome();
+        plot.resize(600, 400);
+        plot.show();
+        QVERIFY(waitUntilDrawn(plot));
+        for (int trial = 0; trial < 5; ++trial) {
+            QTest::mouseClick(plot.canvas(), Qt::LeftButton, {}, plot.pixelOfTrial(trial)->toPoint());
+            QCOMPARE(study.selection.trial(), trial);
+        }
+        QTest::mouseClick(plot.canvas(), Qt::LeftButton, {}, {550, 100});
+        QCOMPARE(study.selection.trial(), Selection::none);
+    }
+
+    void theViewStaysPutAmongManyTrials() {
+        Fixture study;
+        HistoryPlot plot(&study.data, &study.selection);
+        TrialPanel panel(&study.data, &study.selection);
+        study.addMany(100'000);
+        study.add(0, 1000);
+        const int outlier = 100'000;
+        plot.resize(600, 400);
+        plot.show();
+        panel.show();
+        QVERIFY(waitUntilDrawn(plot));
+        const QPointF spot = *plot.pixelOfTrial(outlier);
+        QVERIFY(plot.canvas()->grab().toImage().pixelColor(qFloor(spot.x()), qFloor(spot.y())) != colors().surface);
+        QTest::mouseClick(plot.canvas(), Qt::LeftButton, {}, spot.toPoint());
+        QCOMPARE(study.selection.trial(), outlier);
+
+        QWheelEvent wheel(spot, spot, {}, {0, 360}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(plot.canvas(), &wheel);
+        auto* table = panel.findChild<QTableView*>("trials");
+        table->sortByColumn(TrialModel::Gflops, Qt::DescendingOrder);
+        table->verticalScrollBar()->setValue(50'000);
+        const QVariant top = table->indexAt({1, 1}).data();
+        QCoreApplication::processEvents();
+        const QPointF zoomed = *plot.pixelOfTrial(90'000);
+
+        study.addMany(100);
+        QVERIFY(waitUntilDrawn(plot));
+        QCOMPARE(*plot.pixelOfTrial(90'000), zoomed);
+        QCOMPARE(table->indexAt({1, 1}).data(), top);
+        QCOMPARE(table->selectionModel()->selectedRows().value(0).data().toInt(), outlier + 1);
+
+        QTest::mouseClick(plot.findChild<QPushButton*>("resetZoom"), Qt::LeftButton);
+        QVERIFY(waitUntilDrawn(plot));
+        QVERIFY(*plot.pixelOfTrial(90'000) != zoomed);
+    }
+
+    void anotherTunersTimeLeftComesFromItsRecords() {
+        Fixture study;
+        study.addMany(40);
+        Run run{.id = 1, .firstRun = 1, .budget = {.trials = 100, .seconds = 60}, .elapsedSeconds = 8};
+        study.data.apply({.runs = {run}});
+        QCOMPARE(*recordedStatus(study.data, true).secondsLeft, 12.0);
+        QCOMPARE(recordedStatus(study.data, true).state, RunStatus::State::Elsewhere);
+        QCOMPARE(recordedStatus(study.data, false).state, RunStatus::State::Interrupted);
+    }
+};
+
+QTEST_MAIN(ViewsTest)
+#include "test_views.moc"
