@@ -186,7 +186,7 @@ private:
 
     std::string headerText(const char* key) const {
         const Json value = header_.value(key, Json());
-        return value.is_string() ? value.get<std::string>() : "";
+        return value.is_string() ? std::string(trimmed(value.get<std::string>())) : "";
     }
 
     void readEntry(const std::vector<std::string>& knobs) {

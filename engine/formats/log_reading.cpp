@@ -51,7 +51,7 @@ void skipFiller(std::string_view text, std::size_t& position) {
     constexpr std::string_view filler(" \t\n,\0\x1a", 6);
     constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
     while ((position = std::min(text.find_first_not_of(filler, position), text.size())) < text.size()) {
-        if (text[position] == '#') {
+        if (text[position] == '#' || text.substr(position).starts_with("//")) {
             position = text.find('\n', position);
         } else if (text.substr(position).starts_with(byteOrderMark)) {
             position += byteOrderMark.size();

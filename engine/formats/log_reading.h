@@ -18,7 +18,7 @@ public:
 /// Reads the JSON value at `position` and moves past it. Throws DamagedRecord, leaving `position` alone.
 nlohmann::json readJson(std::string_view text, std::size_t& position);
 
-/// Moves past white space, commas, byte order marks and comments that start with '#'.
+/// Moves past white space, commas, byte order marks and comments that start with '#' or two slashes.
 void skipFiller(std::string_view text, std::size_t& position);
 
 /// Finds the numbers of lines, quickly if the positions do not fall.

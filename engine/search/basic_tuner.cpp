@@ -23,7 +23,10 @@ std::vector<Point> BasicTuner::propose(int count) {
     beginBatch(count);
     while (std::ssize(batch) < count) {
         std::optional<Point> point = pick();
-        if (!point && !(point = untried_.find())) {
+        if (!point) {
+            point = untried_.find();
+        }
+        if (!point) {
             break;
         }
         reserve(*point);

@@ -24,8 +24,9 @@ std::vector<Knob> knobsOf(const std::vector<Trial>& trials) {
     std::vector<Knob> knobs;
     for (const auto& [name, firstValue] : trials.front().config) {
         std::vector<KnobValue> values(seen[name].begin(), seen[name].end());
-        std::stable_sort(values.begin(), values.end(),
-                         [](const KnobValue& a, const KnobValue& b) { return numbersIn(a) < numbersIn(b); });
+        std::sort(values.begin(), values.end(), [](const KnobValue& a, const KnobValue& b) {
+            return std::pair(numbersIn(a), a) < std::pair(numbersIn(b), b);
+        });
         knobs.push_back({name, std::move(values)});
     }
     return knobs;

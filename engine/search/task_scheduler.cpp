@@ -50,7 +50,10 @@ std::optional<Round> TaskScheduler::next(double elapsedSeconds) {
     }
     std::optional<std::size_t> chosen = favouredLast_ ? std::nullopt : neediest(true, seconds);
     favouredLast_ = chosen.has_value();
-    if (!chosen && !(chosen = neediest(false, seconds))) {
+    if (!chosen) {
+        chosen = neediest(false, seconds);
+    }
+    if (!chosen) {
         return std::nullopt;
     }
     Progress& task = tasks_[*chosen];

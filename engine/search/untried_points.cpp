@@ -39,7 +39,11 @@ std::optional<Point> UntriedPoints::find() {
         return point;
     }
     if (space_.cartesianSize() > longAttempts) {
-        if ((point = searched()) || (point = drawn(longAttempts))) {
+        point = searched();
+        if (!point) {
+            point = drawn(longAttempts);
+        }
+        if (point) {
             return point;
         }
     }

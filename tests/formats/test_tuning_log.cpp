@@ -98,9 +98,10 @@ class TuningLogTest : public QObject {
 
 private slots:
     void readsAutoTvmRecords() {
-        const TuningLog log = logOf("# a comment\n\n" + autoTvmLine(4) + autoTvmLine(8, "[1000000000.0]", 6));
+        const TuningLog log =
+            logOf("# a comment\n\n// another\n" + autoTvmLine(4) + autoTvmLine(8, "[1000000000.0]", 6));
         QCOMPARE(log.format, LogFormat::AutoTvm);
-        QCOMPARE(linesOf(log), "3 4 |");
+        QCOMPARE(linesOf(log), "4 5 |");
         QCOMPARE(log.tasks.size(), 1U);
         QCOMPARE(log.tasks[0].target, "llvm");
         QVERIFY(log.tasks[0].id.starts_with("dense_pack_x86_"));
