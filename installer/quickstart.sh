@@ -25,7 +25,7 @@ build_packages=(
     libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
     nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev
 )
-test_packages=(clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix)
+test_packages=(procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix)
 program_targets=(resources/all app/builder/all app/runner/all app/cli/all app/window/all)
 
 # CMake's output goes to standard error, so that `run --json` prints nothing but its document.

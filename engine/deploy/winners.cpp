@@ -63,11 +63,12 @@ Winners chooseWinners(const Study& study, const LibraryExportOptions& options, s
     if (preferred.empty()) {
         refuseEmpty(study, options);
     }
-    const RunConditions latest = preferred.front();
-    std::ranges::stable_sort(preferred, {}, [&](const RunConditions& c) {
+    const std::vector<RunConditions> byAge = preferred;
+    const RunConditions& latest = byAge.front();
+    std::ranges::sort(preferred, {}, [&](const RunConditions& c) {
         const Target wanted = options.target.value_or(c.target);
         return std::tuple(c.target.isa != wanted.isa, c.threads != latest.threads, c.target.os != wanted.os,
-                          c.device != latest.device);
+                          c.device != latest.device, std::ranges::find(byAge, c) - byAge.begin());
     });
 
     Winners winners;

@@ -18,8 +18,7 @@ void writeThrough(QFileDevice& file, const std::filesystem::path& path, std::str
     if (!file.open(QIODevice::WriteOnly)) {
         throw InputError("unwritable_output", cannotWrite(path, file.errorString().toStdString()));
     }
-    const auto size = static_cast<qint64>(contents.size());
-    if (file.write(contents.data(), size) != size || !file.flush()) {
+    if (file.write(contents.data(), static_cast<qint64>(contents.size())) != std::ssize(contents) || !file.flush()) {
         throw WorkError("write_failed", cannotWrite(path, file.errorString().toStdString()));
     }
 }

@@ -17,7 +17,8 @@ Desc floats(const Dims& dims, Tag tag) {
 /// Makes one primitive ready to run. Its arguments are converted ahead to the layouts that it asks for.
 class Primitive {
 public:
-    Primitive(const Problem& problem, const Desc& source, const Desc& weights, const Desc& output, Dims channelDims)
+    Primitive(const Problem& problem, const Desc& source, const Desc& weights, const Desc& output,
+              const Dims& channelDims)
         : problem_(problem), output_(output) {
         const Epilogue& epilogue = problem.op.epilogue;
         given_[DNNL_ARG_SRC] = {source, problem.inputs[0]};
