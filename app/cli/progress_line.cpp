@@ -27,8 +27,9 @@ std::string lineOf(const Progress& progress, bool roomy) {
     std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.taskCount, "] ");
     line += concat(roomy ? "Current/Best: " : "", fixedText(progress.currentGflops, 1), "/",
                    fixedText(progress.bestGflops, 1), " GFLOPS", gap);
-    line += concat(progress.trials, progress.trialLimit ? concat("/", *progress.trialLimit) : "", " trials, ",
-                   progress.failures, " failed", gap);
+    line += concat(progress.trialLimit ? concat(progress.trials, "/", *progress.trialLimit, " trials")
+                                       : countText(progress.trials, "trial"),
+                   ", ", progress.failures, " failed", gap);
     line += concat(clockText(progress.elapsedSeconds), roomy ? " elapsed, " : ", ",
                    progress.secondsLeft ? clockText(*progress.secondsLeft) : "?", " left");
     if (roomy && progress.taskCount > 1 && progress.estimatedSeconds) {

@@ -39,15 +39,16 @@ std::string taskTable(const std::vector<Task>& tasks) {
                   " GFLOP in all.\n");
 }
 
-/// One row for each reason, since a model has hundreds of nodes and a handful of reasons.
+/// One row for each kind of reason, since a model has hundreds of nodes and a handful of those.
 std::string skippedTable(const std::vector<SkippedNode>& skipped) {
-    std::map<std::pair<std::string, std::string>, std::vector<std::string>> nodes;
+    std::map<std::pair<std::string, std::string>, std::vector<const SkippedNode*>> groups;
     for (const SkippedNode& node : skipped) {
-        nodes[{node.op, node.reason}].push_back(node.node);
+        const std::string beforeAnyName = node.reason.substr(0, node.reason.find(" '"));
+        groups[{node.op, beforeAnyName}].push_back(&node);
     }
-    Table table({"Not tuned", ">Nodes", "First", "Reason"});
-    for (const auto& [kind, names] : nodes) {
-        table.add({kind.first, concat(names.size()), names.front(), kind.second});
+    Table table({"No task", ">Nodes", "First", "Its reason"});
+    for (const auto& [kind, nodes] : groups) {
+        table.add({kind.first, concat(nodes.size()), nodes.front()->node, nodes.front()->reason});
     }
     return table.text();
 }

@@ -7,6 +7,7 @@
 #include "engine/task/text.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace tw {
@@ -132,6 +133,12 @@ void Study::close() {
 
 bool Study::isStudy(const fs::path& file) {
     return hasStudyHeader(file);
+}
+
+bool Study::occupies(const fs::path& file) const {
+    const fs::path resolved = resolvedPath(file);
+    return std::ranges::any_of(std::array{"", "-wal", "-shm", "-lock"},
+                               [&](const char* suffix) { return resolved == (fs::path(path_) += suffix); });
 }
 
 bool Study::isBeingTuned() const {
@@ -271,11 +278,15 @@ std::optional<Best> Study::best(const Task& task, const RunConditions& condition
         return std::nullopt;
     }
     Best best{task, conditions, newer->trial};
-    if (const auto baseline = database_->value<double>("SELECT seconds / drift FROM trials INDEXED BY baselines WHERE "
-                                                       "task_id = ? AND conditions_id = ? AND baseline AND "
-                                                       "status = 'ok' ORDER BY id DESC LIMIT 1",
-                                                       task.id, conditionsId)) {
-        best.speedup = *baseline / *newer->steadySeconds();
+    Statement row = database_->query("SELECT seconds, seconds / drift FROM trials INDEXED BY baselines WHERE "
+                                     "task_id = ? AND conditions_id = ? AND baseline AND status = 'ok' "
+                                     "ORDER BY id DESC LIMIT 1",
+                                     task.id, conditionsId);
+    if (row.next()) {
+        // Without a retiming, claim only what both the measured and the corrected times show.
+        const double measured = row.read<double>() / *newer->trial.seconds;
+        const double corrected = row.read<double>() / *newer->steadySeconds();
+        best.speedup = std::max(1.0, std::min(measured, corrected));
         best.baselineSeconds = *best.speedup * *newer->trial.seconds;
     }
     return best;

@@ -34,6 +34,9 @@ public:
     /// Absolute.
     const std::filesystem::path& path() const { return path_; }
 
+    /// Whether the path is the study's own, or that of its log or its lock.
+    bool occupies(const std::filesystem::path& file) const;
+
     /// Whether a tuner has it now, in this process or another.
     bool isBeingTuned() const;
 

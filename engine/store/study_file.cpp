@@ -111,6 +111,9 @@ std::unique_ptr<Database> openForReading(const fs::path& file) {
     // The last writable connection to close merges the log and removes SQLite's two side files. With a log that
     // would change the study; without one it only clears up after us, which a read-only connection cannot do.
     const bool pending = hasPendingChanges(file);
+    if (!pending && Database(file, Access::ReadWrite).isReadOnly()) {
+        return openChecked(file, Access::Frozen); // Its side files would be read-only too, and stay for ever.
+    }
     try {
         auto database = openChecked(file, pending ? Access::ReadOnly : Access::ReadWrite);
         database->script("PRAGMA query_only = ON");

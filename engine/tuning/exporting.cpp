@@ -102,6 +102,9 @@ ExportSummary exportStudy(const ExportRequest& request) {
         throw InputError("bad_option", "The export's path is empty; give one with --out.");
     }
     const Study study(request.study);
+    if (study.occupies(request.out)) {
+        throw InputError("bad_option", concat("'", request.out, "' belongs to the study; export to another path."));
+    }
     for (const std::string& id : request.tasks) {
         study.requireTask(id);
     }

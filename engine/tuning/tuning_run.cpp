@@ -215,7 +215,7 @@ private:
         if (failed > 0 && untried + failed == std::ssize(context.tasks)) {
             throw WorkError("no_trial_succeeded",
                             failure ? concat("No trial succeeded (", nameOf(failure->status), "): ", failure->message)
-                                    : "No trial has succeeded; the failures command gives the causes.");
+                                    : "No trial has succeeded; the failed trials give the causes.");
         }
         if (untried > 0) {
             context.warn(concat("The budget ended before ", untried, " of ", context.tasks.size(),
@@ -223,7 +223,7 @@ private:
         }
         if (failed > 0) {
             context.warn(concat("No trial succeeded for ", failed, " of ", context.tasks.size(),
-                                " tasks; the failures command gives the causes."));
+                                " tasks; the failed trials give the causes."));
         }
     }
 

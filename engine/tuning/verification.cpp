@@ -31,7 +31,7 @@ struct RetimeCost {
 RetimeCost costOf(const RunContext& context, TaskSearch& task, std::size_t finalists) {
     const TimingOptions& timing = context.timing;
     const double calls = timing.adaptive() ? 1 : timing.numberOrDefault();
-    RetimeCost cost;
+    RetimeCost cost{.setUp = 0.015}; // The runner fetches the task's tensors.
     for (const Candidate* entrant : entrantsOf(task, finalists)) {
         const double seconds = entrant->steadySeconds * task.board.usualDrift();
         cost.setUp += 0.004 + 3 * seconds + (entrant->module.empty() ? 0.03 : 0) + timing.cooldownSeconds;
@@ -165,14 +165,14 @@ double verificationSeconds(RunContext& context) {
 
 void verifyWinners(RunContext& context) {
     const std::vector<TaskSearch*> tasks = unverifiedTasks(context);
-    const std::optional<double> budget = context.plan.mayOverrun ? std::nullopt : context.plan.budget.seconds;
+    const std::optional<double> budget = context.plan.searches ? context.plan.budget.seconds : std::nullopt;
     std::vector<double> wanted;
     double wantedByRest = 0;
     for (TaskSearch* task : tasks) {
         wantedByRest += wanted.emplace_back(ampleSeconds(context, *task));
     }
     // A budget too short for anything still gets its verdict.
-    context.deadline = budget ? std::optional(std::max(1.08 * *budget, 1.5)) : std::nullopt;
+    context.deadline = budget && !context.plan.mayOverrun ? std::optional(std::max(1.08 * *budget, 1.5)) : std::nullopt;
     context.progress.activity = Activity::Verifying;
     try {
         for (std::size_t index = 0; index < tasks.size(); ++index) {

@@ -119,6 +119,7 @@ private slots:
         row("rerun --study \"étude 一.tw\" --trial 99", "no trial 99");
         row("export --study \"étude 一.tw\" --format xls --out a.xls", "csv");
         row("export --study \"étude 一.tw\" --format csv --out \"étude 一.tw\"", "study");
+        row("export --study \"étude 一.tw\" --format csv --out \"étude 一.tw-wal\"", "belongs to the study");
         row("replay page.onnx --trials 5", "page.onnx");
     }
 

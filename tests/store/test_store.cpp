@@ -113,7 +113,7 @@ private slots:
         tuning.study.setDrift({{inSlowSpell, 1.5}});
         const Best best = tuning.study.bests().at(0);
         QCOMPARE(best.trial.id, inSlowSpell);
-        QCOMPARE(verdictText(best), "2.00x over the baseline, unverified");
+        QCOMPARE(verdictText(best), "1.33x over the baseline, unverified");
         QCOMPARE(tuning.study.kernel(inSlowSpell)->code, std::string("co\0de", 5));
     }
 
@@ -202,6 +202,19 @@ private slots:
         const auto before = folder.snapshot();
         QCOMPARE(Study(folder / "a.tw").bests().size(), 1U);
         QVERIFY(Study::isStudy(folder / "a.tw"));
+        QVERIFY(folder.snapshot() == before);
+    }
+
+    void aReadOnlyStudyIsReadWithoutATrace() {
+        const ScratchFolder folder;
+        Tuning(folder / "a.tw").add(1);
+        fs::permissions(folder / "a.tw", fs::perms::owner_read);
+        if (std::ofstream(folder / "a.tw", std::ios::app)) {
+            QSKIP("This user can write to any file.");
+        }
+        const auto before = folder.snapshot();
+        QCOMPARE(Study(folder / "a.tw").bests().size(), 1U);
+        QCOMPARE(errorCodeOf([&] { StudyWriter(folder / "a.tw"); }), "study_inaccessible");
         QVERIFY(folder.snapshot() == before);
     }
 
