@@ -223,6 +223,7 @@ void MainWindow::updateActions() {
     actions_.exportResults->setEnabled(!controller_->data()->trials().empty());
     actions_.closeStudy->setEnabled(isOpen);
     actions_.find->setEnabled(isOpen);
+    runBar_->setVisible(isOpen || status.ours());
 }
 
 void MainWindow::showStudy() {
@@ -230,13 +231,11 @@ void MainWindow::showStudy() {
     rememberStudy(path);
     setWindowTitle(QFileInfo(path).completeBaseName().replace("[*]", "[*][*]"));
     pages_->setCurrentWidget(studyPage_);
-    runBar_->show();
 }
 
 void MainWindow::showStart() {
     controller_->close();
     message_->hide();
-    runBar_->hide();
     setWindowTitle({});
     startPage_->showRecent(recentStudies());
     pages_->setCurrentWidget(startPage_);

@@ -41,10 +41,9 @@ shoot() {
 }
 
 show light --demo --study resnet_mini.tunewright
-sleep 27
+sleep 24
 # The third row of the task list.
-xdotool mousemove 100 320 click 1
-sleep 5
+xdotool mousemove 100 310 click 1
 shoot window
 
 cp "$bin/examples/resnet_mini.onnx" .
@@ -52,9 +51,9 @@ show light resnet_mini.onnx
 shoot new-run "$(xdotool search --name '^New Run')"
 
 # Real failures: a second run whose limit no kernel can meet.
-operator=dense:m=512,n=768,k=768
-"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 40 >/dev/null 2>&1
-"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 4 --run-timeout 0.002s >/dev/null 2>&1 || true
+operator=dense:m=1024,n=1024,k=1024
+"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 30 >/dev/null 2>&1
+"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 4 --run-timeout 0.001s >/dev/null 2>&1 || true
 show dark dense.tunewright
 # The first row of the trial table.
 xdotool mousemove 600 560 click 1

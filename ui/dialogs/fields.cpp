@@ -71,6 +71,7 @@ QFormLayout* makeForm() {
 void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row) {
     QLabel* label = makeLabel(title);
     label->setBuddy(field);
+    label->setContentsMargins(0, 0, 2, 0);
     // A form sets a label above the middle of a field as tall as ours.
     label->setMinimumHeight(row != nullptr ? row->sizeHint().height() : field->sizeHint().height());
     row != nullptr ? form->addRow(label, row) : form->addRow(label, field);

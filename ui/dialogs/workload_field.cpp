@@ -101,6 +101,7 @@ void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
         auto* place = new ElidedLabel("muted");
         place->setText(where);
         auto* row = new QHBoxLayout;
+        row->setSpacing(10);
         row->addWidget(field, 1);
         row->addWidget(place, 1);
         addField(form, fontMetrics().elidedText(name, Qt::ElideMiddle, 200).replace('&', "&&"), field, row);

@@ -28,13 +28,14 @@ std::optional<double> sortKey(const TrialEntry& trial, int column) {
 } // namespace
 
 TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObject* parent)
-    : TableModel({{"Trial", true},
-                  {"Task"},
-                  {"Status"},
-                  {"GFLOPS", true},
-                  {"Time", true, "The median for one call"},
-                  {"Config", false, "The knobs that differ from the baseline's. The filter reads all of them."}},
-                 parent),
+    : TableModel(
+          {{"Trial", true},
+           {"Task"},
+           {"Status"},
+           {"GFLOPS", true},
+           {"Time", true, "The median for one call"},
+           {"Config or cause", false, "The knobs that differ from the baseline's. The filter reads all of them."}},
+          parent),
       data_(data), selection_(selection) {
     connect(data, &StudyData::aboutToReset, this, &TrialModel::beginResetModel);
     connect(data, &StudyData::wasReset, this, [this] {

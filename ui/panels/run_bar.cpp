@@ -117,7 +117,7 @@ void RunBar::refresh() {
     const RunStatus status = controller_->status();
     const StudyData& data = *controller_->data();
     const QString workload = workloadTitle(qtText(data.workload().source));
-    title_->setText(workload.isEmpty() ? qtPath(controller_->file().filename()) : workload);
+    title_->setText(workload.isEmpty() ? "New run" : workload);
     state_->setText(stateText(status, data));
 
     const bool canResume = status.state == State::Paused || status.unfinished();
@@ -147,7 +147,9 @@ void RunBar::showResult() {
                      QString("Estimated from the sum of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified));
     } else {
         verdict_.set(total.seconds ? "A baseline failed, so the gain is unknown" : "No verdict yet",
-                     QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size()));
+                     data.tasks().empty()
+                         ? QString()
+                         : QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size()));
     }
 
     const double calls = single ? static_cast<double>(data.tasks().front().task.count) : 1;
@@ -173,7 +175,7 @@ void RunBar::showProgress(const RunStatus& status) {
 
     const QString spent = durationText(status.elapsedSeconds);
     if (status.state == State::Finished) {
-        timeLeft_.set(spent, "Spent tuning");
+        timeLeft_.set(spent, "Spent in the last run");
         progress_->setValue(progress_->maximum());
     } else {
         timeLeft_.set(status.secondsLeft ? durationText(*status.secondsLeft) + " left" : noValue(), spent + " spent");

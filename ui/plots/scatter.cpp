@@ -17,7 +17,7 @@ QColor colorOf(Mark mark) {
     QColor color = mark == Mark::Failure    ? colors().failure
                    : mark == Mark::Shortcut ? colors().shortcut
                                             : colors().accent;
-    color.setAlpha(mark == Mark::Failure ? 255 : 150);
+    color.setAlpha(mark == Mark::Failure ? 255 : 185);
     return color;
 }
 
