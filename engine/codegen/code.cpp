@@ -131,7 +131,7 @@ Ptr Code::select(Value condition, const Ptr& yes, const Ptr& no) {
     if (const auto truth = knownTruth(condition)) {
         return *truth ? yes : no;
     }
-    const Value first = yes.value();
+    Value first = yes.value();
     return pointer(LLVMBuildSelect(builder(), condition, first, no.value(), ""));
 }
 
@@ -178,7 +178,7 @@ Values Code::loop(const Int& begin, const Int& end, std::int64_t step, const Val
             addIncoming(phi, value, before);
             return phi;
         };
-        const Value index = phiFrom(begin.in(*this));
+        Value index = phiFrom(begin.in(*this));
         Values phis(initial.size());
         std::transform(initial.begin(), initial.end(), phis.begin(), phiFrom);
 

@@ -50,12 +50,19 @@ Values addLine(const Job& job, const Tile& pixels, const Tile& channels, const P
     const ConvAxis& w = job.plan.conv().w;
     const std::int64_t width = job.plan.wholeVectors(channels.size);
     const std::int64_t perPixel = width / vectors.lanes;
+    const std::int64_t freeRegisters = job.plan.target.vectorRegisters() - static_cast<std::int64_t>(sums.size()) - 1;
     for (std::int64_t at = 0; at < channels.size; at += vectors.lanes) {
+        // Weights that find no register are read again for each use.
+        const auto weight = [&](std::int64_t tap) { return vectors.load(weights + (tap * width + at)); };
+        Values held;
+        for (std::int64_t tap = 0; tap < std::min(w.kernel, freeRegisters); ++tap) {
+            held.push_back(weight(tap));
+        }
         for (const auto& [offset, users] : usesOf(w, pixels.firstStart, pixels.size)) {
-            const Value value = vectors.load(input + (offset * job.plan.product.columns + at), channels.size - at);
+            Value value = vectors.load(input + (offset * job.plan.product.columns + at), channels.size - at);
             for (const auto& [pixel, tap] : users) {
                 Value& sum = sums[pixel * perPixel + at / vectors.lanes];
-                sum = vectors.multiplyAdd(value, vectors.load(weights + (tap * width + at)), sum);
+                sum = vectors.multiplyAdd(value, tap < freeRegisters ? held[tap] : weight(tap), sum);
             }
         }
     }

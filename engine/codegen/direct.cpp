@@ -21,7 +21,7 @@ public:
     DirectProduct(const Job& job, const Int& batch, const Int& group)
         : job_(job), code_(job.code), vectors_(job.vectors), plan_(job.plan), product_(plan_.product),
           schedule_(plan_.schedule), scratch_(plan_.scratch()), firstChannel_(group * product_.columns),
-          firstOutput_(batch * (product_.rows * product_.outputStride()) + firstChannel_) {
+          firstOutput_(batch * (product_.rows * plan_.outputChannels()) + firstChannel_) {
         const std::int64_t pixels = product_.linear ? product_.rows : plan_.conv().h.size * plan_.conv().w.size;
         input_ = job.input + (batch * (pixels * product_.inputStride()) + group * product_.depth);
         weights_ = job.weights + (plan_.hasConstantWeights()
@@ -133,7 +133,7 @@ private:
                 const Ptr to = panelOf(block, column) + slice.start * width;
                 for (std::int64_t row = 0; row < slice.size; ++row) {
                     for (std::int64_t at = 0; at < column.size; at += vectors_.lanes) {
-                        const Value values = vectors_.load(from + (row * product_.columns + at), column.size - at);
+                        Value values = vectors_.load(from + (row * product_.columns + at), column.size - at);
                         vectors_.store(values, to + (row * width + at));
                     }
                 }
@@ -241,7 +241,7 @@ private:
                               .rightWidth = hasPanels() ? width : column.size,
                               .depth = block.depth.size};
         operands.prefetch = prefetchFor(block, row, operands);
-        const OutputTile output(job_, firstOutput_ + row.start * product_.outputStride() + column.start,
+        const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
                                 firstChannel_ + column.start, row.size, column.size);
         if (schedule_.prefetchOutput) {
             output.prefetch();

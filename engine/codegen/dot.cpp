@@ -1,6 +1,7 @@
 // Products with fewer columns than fill a vector. The vectors run along the depth instead, and are summed at the end.
 #include "engine/codegen/epilogue.h"
 #include "engine/codegen/job.h"
+#include "engine/codegen/register_tile.h"
 
 namespace tw {
 namespace {
@@ -15,7 +16,7 @@ void transposeRight(const Job& job, const Ptr& from, const Ptr& to) {
         const Ptr target = to + column * stride;
         job.vectors.store(job.vectors.zero(), target + (stride - job.vectors.lanes));
         job.code.loop(0, product.depth, 1, [&](const Int& step) {
-            const Value value = job.vectors.loadScalar(source + step * product.columns);
+            Value value = job.vectors.loadScalar(source + step * product.columns);
             job.vectors.storeScalar(value, target + step);
         });
     });
@@ -29,13 +30,13 @@ Values accumulateDots(const Job& job, const Ptr& left, const Ptr& right, std::in
         const Ptr leftStart = left + start;
         const Ptr rightStart = right + start;
         for (std::int64_t at = 0; at < floats; at += vectors.lanes) {
-            for (std::int64_t row = 0; row < rows; ++row) {
-                const Value value = vectors.load(leftStart + (row * depth + at), floats - at);
-                for (std::int64_t column = 0; column < columns; ++column) {
-                    const Value weight = vectors.load(rightStart + (column * job.plan.wholeVectors(depth) + at));
-                    sums[row * columns + column] = vectors.multiplyAdd(value, weight, sums[row * columns + column]);
-                }
-            }
+            addOuterProduct(
+                vectors, rows,
+                [&](std::int64_t row) { return vectors.load(leftStart + (row * depth + at), floats - at); },
+                [&](std::int64_t column) {
+                    return vectors.load(rightStart + (column * job.plan.wholeVectors(depth) + at));
+                },
+                sums);
         }
         return sums;
     };

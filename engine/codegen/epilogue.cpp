@@ -11,7 +11,7 @@ OutputTile::OutputTile(const Job& job, const Int& offset, const Int& channel, st
 OutputTile::Place OutputTile::placeOf(std::size_t sum) const {
     const auto index = static_cast<std::int64_t>(sum);
     const std::int64_t column = index % vectorsPerRow_ * job_.vectors.lanes;
-    return {index / vectorsPerRow_ * job_.plan.product.outputStride() + column, column, columns_ - column};
+    return {index / vectorsPerRow_ * job_.plan.outputChannels() + column, column, columns_ - column};
 }
 
 Values OutputTile::zeros() const {
@@ -67,7 +67,7 @@ Value OutputTile::activate(Value sum, std::int64_t column) const {
         }
         break;
     case Activation::PRelu:
-        const Value slope = vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + column));
+        Value slope = vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + column));
         return vectors.ifLess(sum, vectors.zero(), vectors.multiply(sum, slope), sum);
     }
     return sum;
@@ -82,7 +82,7 @@ Values OutputTile::finish(Values sums) const {
             return residual == when ? job_.vectors.add(sum, job_.vectors.load(addend + place.offset, place.count))
                                     : sum;
         };
-        const Value activated = activate(plusResidualIf(Residual::BeforeActivation, sums[index]), place.column);
+        Value activated = activate(plusResidualIf(Residual::BeforeActivation, sums[index]), place.column);
         sums[index] = plusResidualIf(Residual::AfterActivation, activated);
     }
     return sums;
@@ -100,7 +100,7 @@ void OutputTile::prefetch() const {
     const auto fetch = [&](const Ptr& first) {
         for (std::int64_t row = 0; row < rows_; ++row) {
             for (std::int64_t column = 0; column < columns_; column += floatsPerCacheLine) {
-                job_.vectors.prefetch(first + (row * job_.plan.product.outputStride() + column), Vectors::Cache::First);
+                job_.vectors.prefetch(first + (row * job_.plan.outputChannels() + column), Vectors::Cache::First);
             }
         }
     };

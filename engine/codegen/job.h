@@ -26,5 +26,6 @@ void emitDirect(const Job& job);
 void emitDot(const Job& job);
 void emitDepthwise(const Job& job);
 void emitWinograd(const Job& job);
+void emitStrassen(const Job& job);
 
 } // namespace tw

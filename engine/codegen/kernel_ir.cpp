@@ -66,6 +66,8 @@ void emitJob(Code& code, const Plan& plan, const Values& arguments, const Int& i
         case Algorithm::Winograd2:
         case Algorithm::Winograd4:
             return emitWinograd(job);
+        case Algorithm::Strassen:
+            return emitStrassen(job);
         }
     });
 }
@@ -87,14 +89,14 @@ Value defineJob(IrModule& ir, const Plan& plan, const std::string& symbol) {
 
 /// Hands the jobs to the caller's threads, or without any runs them in turn.
 void emitDispatch(Code& code, Value job, std::int64_t jobs) {
-    const Value arguments = code.table(Threads);
+    Value arguments = code.table(Threads);
     for (int parameter = Inputs; parameter < Threads; ++parameter) {
         code.setEntry(arguments, parameter, code.parameter(parameter));
     }
-    const Value threads = code.parameter(Threads);
-    const Value given = LLVMBuildIsNotNull(code.builder(), threads, "");
-    const Value several = code.when(given, {given}, [&](const Values&) {
-        const Value count = LLVMBuildLoad2(code.builder(), code.int32Type(), threads, "count");
+    Value threads = code.parameter(Threads);
+    Value given = LLVMBuildIsNotNull(code.builder(), threads, "");
+    Value several = code.when(given, {given}, [&](const Values&) {
+        Value count = LLVMBuildLoad2(code.builder(), code.int32Type(), threads, "count");
         return Values{LLVMBuildICmp(code.builder(), LLVMIntSGT, count, code.int32(1), "")};
     })[0];
     const auto inParallel = [&] {
@@ -151,7 +153,7 @@ IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& 
             if (callee == nullptr) {
                 callee = LLVMAddFunction(ir.module.get(), name.c_str(), LLVMGlobalGetValueType(code.function()));
             }
-            const Value result = code.call(callee, parametersOf(code));
+            Value result = code.call(callee, parametersOf(code));
             LLVMSetTailCall(result, 1);
             signature.returnsSize ? LLVMBuildRet(code.builder(), result) : LLVMBuildRetVoid(code.builder());
         }

@@ -46,14 +46,14 @@ Value hasAll(Code& code, Value word, std::int64_t bits) {
 
 void withFlushToZero(Code& code, const Target& target, const std::function<void()>& body) {
     if (target.isa == Isa::Neon) {
-        const Value callers = code.intrinsic("llvm.aarch64.get.fpcr", {}, {});
+        Value callers = code.intrinsic("llvm.aarch64.get.fpcr", {}, {});
         code.intrinsic("llvm.aarch64.set.fpcr", {}, {Int(armFlushToZero).in(code)});
         body();
         code.intrinsic("llvm.aarch64.set.fpcr", {}, {callers});
         return;
     }
-    const Value callers = code.table(1);
-    const Value ours = code.table(1);
+    Value callers = code.table(1);
+    Value ours = code.table(1);
     code.intrinsic("llvm.x86.sse.stmxcsr", {}, {callers});
     LLVMBuildStore(code.builder(), code.int32(x86FlushToZero), ours);
     code.intrinsic("llvm.x86.sse.ldmxcsr", {}, {ours});
@@ -68,9 +68,9 @@ Value emitSupportCheck(Code& code, const Target& target) {
     const bool wide = target.isa == Isa::Avx512;
     // macOS turns the AVX-512 state on only at a thread's first use of it.
     const std::int64_t state = wide && target.os != Os::MacOs ? avx512State : avxState;
-    const Value hasAvx = hasAll(code, cpuid(code, 1)[2], avxFeatures);
+    Value hasAvx = hasAll(code, cpuid(code, 1)[2], avxFeatures);
     return code.when(hasAvx, {hasAvx}, [&](const Values&) {
-        const Value saved = hasAll(code, instruction(code, "xgetbv", "={ax},={dx},{cx}", {code.int32(0)}, 2)[0], state);
+        Value saved = hasAll(code, instruction(code, "xgetbv", "={ax},={dx},{cx}", {code.int32(0)}, 2)[0], state);
         return Values{code.both(saved, hasAll(code, cpuid(code, 7)[1], wide ? avx512Features : avx2Features))};
     })[0];
 }

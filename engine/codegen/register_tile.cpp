@@ -7,27 +7,12 @@
 namespace tw {
 namespace {
 
-/// The rank-one update. Whichever operand has fewer values is held in registers, and the other passes through one.
 void addStep(const Vectors& vectors, const std::vector<Ptr>& left, std::int64_t step, const Ptr& right,
              std::int64_t width, Values& sums) {
-    const auto rows = static_cast<std::int64_t>(left.size());
-    const std::int64_t count = divideUp(width, vectors.lanes);
-    const auto leftValue = [&](std::int64_t row) { return vectors.broadcast(left[row] + step); };
-    const auto rightValue = [&](std::int64_t at) {
-        return vectors.load(right + at * vectors.lanes, width - at * vectors.lanes);
-    };
-    const bool holdRight = count <= rows;
-    Values held;
-    for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
-        held.push_back(holdRight ? rightValue(index) : leftValue(index));
-    }
-    for (std::int64_t passing = 0; passing < std::max(rows, count); ++passing) {
-        const Value value = holdRight ? leftValue(passing) : rightValue(passing);
-        for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
-            Value& sum = sums[holdRight ? passing * count + index : index * count + passing];
-            sum = vectors.multiplyAdd(value, held[index], sum);
-        }
-    }
+    addOuterProduct(
+        vectors, static_cast<std::int64_t>(left.size()),
+        [&](std::int64_t row) { return vectors.broadcast(left[row] + step); },
+        [&](std::int64_t at) { return vectors.load(right + at * vectors.lanes, width - at * vectors.lanes); }, sums);
 }
 
 /// Rows that share a base keep sharing it, so that the loop spends one register on all of them.
@@ -41,6 +26,24 @@ std::vector<Ptr> advanced(const std::vector<Ptr>& rows, const Int& floats) {
 }
 
 } // namespace
+
+void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::function<Value(std::int64_t)>& left,
+                     const std::function<Value(std::int64_t)>& right, Values& sums) {
+    // Whichever operand has fewer values is held in registers, and the other passes through one.
+    const std::int64_t count = static_cast<std::int64_t>(sums.size()) / rows;
+    const bool holdRight = count <= rows;
+    Values held;
+    for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
+        held.push_back(holdRight ? right(index) : left(index));
+    }
+    for (std::int64_t passing = 0; passing < std::max(rows, count); ++passing) {
+        Value value = holdRight ? left(passing) : right(passing);
+        for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
+            Value& sum = sums[holdRight ? passing * count + index : index * count + passing];
+            sum = vectors.multiplyAdd(value, held[index], sum);
+        }
+    }
+}
 
 Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& operands, std::int64_t unroll,
                       const Values& sums) {
@@ -73,9 +76,10 @@ Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& op
     carried = code.loop(0, looped, unroll, carried, [&](const Int& step, Values state) {
         const Ptr rightNow = code.pointer(state[sums.size()]);
         const Ptr aheadNow = code.pointer(state[sums.size() + 1]);
+        state.resize(sums.size());
         addSteps(advanced(left, step), rightNow, aheadNow, unroll, state);
-        state[sums.size()] = (rightNow + unroll * operands.rightStride).value();
-        state[sums.size() + 1] = (aheadNow + unroll * aheadStep).value();
+        state.push_back((rightNow + unroll * operands.rightStride).value());
+        state.push_back((aheadNow + unroll * aheadStep).value());
         return state;
     });
     const Ptr rightNow = code.pointer(carried[sums.size()]);

@@ -26,6 +26,10 @@ struct TileOperands {
     std::optional<PrefetchStream> prefetch;
 };
 
+/// sums[row][index] += left(row) * right(index), asking for each value once.
+void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::function<Value(std::int64_t)>& left,
+                     const std::function<Value(std::int64_t)>& right, Values& sums);
+
 /// Adds the product to the sums, which hold each row's vectors in turn, and stay in registers.
 /// This is the inner loop of matmul, dense, direct convolution and Winograd's product stage.
 Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& operands, std::int64_t unroll,

@@ -56,7 +56,10 @@ Value Vectors::firstLanesMask(std::int64_t count) const {
 // Without AVX-512 a tail is a narrower access, since AVX2's masked store takes some twenty cycles on AMD cores.
 Value Vectors::load(const Ptr& from, std::int64_t count) const {
     if (count >= lanes) {
-        return floatAligned(LLVMBuildLoad2(code_.builder(), type_, from.value(), ""));
+        // Volatile keeps loads where they are written. LLVM would gather neighbouring ones early, and spill them.
+        Value load = floatAligned(LLVMBuildLoad2(code_.builder(), type_, from.value(), ""));
+        LLVMSetVolatile(load, 1);
+        return load;
     }
     if (hasMasks_) {
         return code_.intrinsic("llvm.masked.load", {type_, code_.pointerType()},
@@ -75,8 +78,24 @@ void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
                         withAlignment(code_, {vector, to.value(), firstLanesMask(count)}, 2));
         return;
     }
-    const Value stored = count < lanes ? shuffle(vector, vector, lanesFrom(0, count)) : vector;
+    Value stored = count < lanes ? shuffle(vector, vector, lanesFrom(0, count)) : vector;
     floatAligned(LLVMBuildStore(code_.builder(), stored, to.value()));
+}
+
+Values Vectors::loadEach(const Ptr& first, std::int64_t count, std::int64_t stride) const {
+    Values vectors;
+    for (std::int64_t index = 0; index < count; ++index) {
+        vectors.push_back(load(first + index * stride));
+    }
+    return vectors;
+}
+
+void Vectors::storeEach(const Values& vectors, const Ptr& first, std::int64_t stride) const {
+    std::int64_t offset = 0;
+    for (Value vector : vectors) {
+        store(vector, first + offset);
+        offset += stride;
+    }
 }
 
 Value Vectors::broadcast(const Ptr& from) const {
@@ -98,7 +117,7 @@ Value Vectors::withLane(Value vector, const Int& lane, Value scalar) const {
 
 Value Vectors::sumOfLanes(Value vector) const {
     for (std::int64_t half = lanes / 2; half >= 1; half /= 2) {
-        const Value low = shuffle(vector, vector, lanesFrom(0, half));
+        Value low = shuffle(vector, vector, lanesFrom(0, half));
         vector = add(low, shuffle(vector, vector, lanesFrom(half, half)));
     }
     return LLVMBuildExtractElement(code_.builder(), vector, code_.int32(0), "");
@@ -152,8 +171,8 @@ void Vectors::forEach(std::int64_t floats, const std::function<void(Int, std::in
 }
 
 void Vectors::prefetch(const Ptr& address, Cache cache) const {
-    const Value read = code_.int32(0);
-    const Value data = code_.int32(1);
+    Value read = code_.int32(0);
+    Value data = code_.int32(1);
     code_.intrinsic("llvm.prefetch", {code_.pointerType()},
                     {address.value(), read, code_.int32(cache == Cache::First ? 3 : 2), data});
 }

@@ -2,8 +2,8 @@
 #include "engine/codegen/weight_packing.h"
 
 #include "engine/codegen/tile_loops.h"
+#include "engine/codegen/transforms.h"
 #include "engine/codegen/vectors.h"
-#include "engine/codegen/winograd_transforms.h"
 
 namespace tw {
 namespace {
@@ -36,30 +36,25 @@ public:
         });
     }
 
-    /// The nine taps are gathered into the first nine planes, and then transformed where they lie.
-    void packWinograd() {
-        constexpr std::int64_t taps = 9;
-        const std::int64_t edge = winogradEdge(plan_.schedule.algorithm);
-        const std::int64_t plane = plan_.wholeVectors(product_.columns) * product_.depth;
-        const std::int64_t perChannel = product_.depth * taps;
+    /// The nine taps, or the four quarters, are gathered into the first planes, and then transformed where they lie.
+    void packTransformed() {
+        const bool strassen = plan_.schedule.algorithm == Algorithm::Strassen;
+        const std::int64_t sources = strassen ? 4 : 9;
+        const std::int64_t perChannel = product_.depth * (strassen ? 2 : sources);
+        const auto positionOf = [&](const Int& source, const Int& step) {
+            return strassen ? source % 2 * (product_.columns * perChannel) + source / 2 * product_.depth + step
+                            : step * sources + source;
+        };
         forEachPanel([&](const Range& channels, const Int& width) {
             const Ptr panel = to_ + channels.begin * product_.depth;
-            code_.loop(0, taps, 1, [&](const Int& tap) {
+            code_.loop(0, sources, 1, [&](const Int& source) {
                 code_.loop(0, product_.depth, 1, [&](const Int& step) {
-                    const Ptr first = from_ + (channels.begin * perChannel + step * taps + tap);
-                    gather(first, perChannel, channels.end - channels.begin, panel + (tap * plane + step * width),
+                    const Ptr first = from_ + (channels.begin * perChannel + positionOf(source, step));
+                    gather(first, perChannel, channels.end - channels.begin, panel + (source * plane() + step * width),
                            width);
                 });
             });
-            code_.loop(0, width * product_.depth, vectors_.lanes, [&](const Int& at) {
-                const Ptr first = panel + at;
-                transformSquare(
-                    vectors_, Transform::Weights, edge,
-                    [&](std::int64_t y, std::int64_t x) { return vectors_.load(first + (y * 3 + x) * plane); },
-                    [&](std::int64_t y, std::int64_t x, Value value) {
-                        vectors_.store(value, first + (y * (edge + 2) + x) * plane);
-                    });
-            });
+            code_.loop(0, width * product_.depth, vectors_.lanes, [&](const Int& at) { transformInPlace(panel + at); });
         });
     }
 
@@ -72,6 +67,23 @@ public:
     }
 
 private:
+    std::int64_t plane() const { return plan_.wholeVectors(product_.columns) * product_.depth; }
+
+    void transformInPlace(const Ptr& first) {
+        if (plan_.schedule.algorithm == Algorithm::Strassen) {
+            vectors_.storeEach(transformQuarters(vectors_, Transform::Weights, vectors_.loadEach(first, 4, plane())),
+                               first, plane());
+            return;
+        }
+        const std::int64_t edge = winogradEdge(plan_.schedule.algorithm);
+        transformSquare(
+            vectors_, Transform::Weights, edge,
+            [&](std::int64_t y, std::int64_t x) { return vectors_.load(first + (y * 3 + x) * plane()); },
+            [&](std::int64_t y, std::int64_t x, Value value) {
+                vectors_.store(value, first + (y * (edge + 2) + x) * plane());
+            });
+    }
+
     void forEachRange(const Tiling& tiling, const std::function<void(Range)>& body) {
         code_.loop(0, tiling.count(), 1, [&](const Int& tile) { body(elementsOf(tiling, {tile, tile + 1})); });
     }
@@ -86,7 +98,7 @@ private:
     void gather(const Ptr& from, std::int64_t stride, const Int& count, const Ptr& to, const Int& width) {
         vectors_.store(vectors_.zero(), to + (width - vectors_.lanes));
         code_.loop(0, count, 1, [&](const Int& index) {
-            const Value value = vectors_.loadScalar(from + index * stride);
+            Value value = vectors_.loadScalar(from + index * stride);
             vectors_.storeScalar(value, to + index);
         });
     }
@@ -112,18 +124,18 @@ void emitPacking(Code& code, const Plan& plan, Value constants, const Ptr& packe
 
     std::int64_t next = 0;
     WeightPacker packer(code, vectors, plan, code.pointerEntry(constants, next++), packed + layout.weights);
-    if (isWinograd(plan.schedule.algorithm)) {
-        packer.packWinograd();
+    if (isTransformed(plan.schedule.algorithm)) {
+        packer.packTransformed();
     } else if (plan.schedule.algorithm == Algorithm::Dot) {
         packer.packDot();
     } else {
         packer.packPanels();
     }
     if (plan.op.epilogue.bias) {
-        vectors.copy(code.pointerEntry(constants, next++), packed + layout.bias, plan.product.outputStride());
+        vectors.copy(code.pointerEntry(constants, next++), packed + layout.bias, plan.outputChannels());
     }
     if (plan.op.epilogue.activation == Activation::PRelu) {
-        vectors.copy(code.pointerEntry(constants, next), packed + layout.slope, plan.product.outputStride());
+        vectors.copy(code.pointerEntry(constants, next), packed + layout.slope, plan.outputChannels());
     }
 }
 

@@ -1,10 +1,7 @@
-// Winograd convolution. The product's rows are patches of the image. For one block of patches at a time, so that
-// all of it stays in the cache:
-//     transform the inputs; then for each block of channels: one product for each tap, and transform the outputs.
+// Winograd convolution: each of the product's rows is a patch of the image.
 #include "engine/codegen/epilogue.h"
-#include "engine/codegen/job.h"
-#include "engine/codegen/register_tile.h"
-#include "engine/codegen/winograd_transforms.h"
+#include "engine/codegen/transformed_product.h"
+#include "engine/codegen/transforms.h"
 
 namespace tw {
 namespace {
@@ -17,20 +14,9 @@ public:
           places_(code_.table(plan_.product.taps)) {}
 
     void emit() {
-        forEachBlock(code_, plan_.rows, job_.share.rowTiles, [&](const Range& rowTiles) {
-            const Range patches = elementsOf(plan_.rows.tiles, rowTiles);
-            code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
-                transformInput(patch, job_.scratch + (patch - patches.begin) * scratch_.leftRowStride);
-            });
-            forEachBlock(code_, plan_.columns, job_.share.columnTiles, [&](const Range& columnTiles) {
-                const Range channels = elementsOf(plan_.columns.tiles, columnTiles);
-                code_.loop(0, plan_.product.taps, 1,
-                           [&](const Int& tap) { multiply(tap, rowTiles, patches, columnTiles, channels); });
-                code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
-                    transformOutput(patch, channels, products(0, patch - patches.begin));
-                });
-            });
-        });
+        emitTransformedProduct(job_, {.input = [this](const Int& patch, const Ptr& to) { transformInput(patch, to); },
+                                      .output = [this](const Int& patch, const Range& channels,
+                                                       const Ptr& from) { transformOutput(patch, channels, from); }});
     }
 
 private:
@@ -44,11 +30,6 @@ private:
         const std::int64_t down = divideUp(conv_.h.outputs(), edge_);
         const Int line = patch / across;
         return {line / down, line % down * edge_, patch % across * edge_};
-    }
-
-    Ptr products(const Int& tap, const Int& row) const {
-        const Int plane = tap * scratch_.rightPlane;
-        return job_.scratch + scratch_.right + (plane + row * scratch_.rightRowStride);
     }
 
     /// Pixels outside the image point to zeros, so one piece of code serves the borders and the inside.
@@ -79,56 +60,6 @@ private:
         });
     }
 
-    /// The panel that is used after this one.
-    Ptr nextPanel(const Int& tap, const Tile& column, const Range& channels) const {
-        const Int end = column.start + column.size;
-        const Value inBlock = code_.less(end, channels.end);
-        const Value moreTaps = code_.less(tap + 1, plan_.product.taps);
-        const Range share = elementsOf(plan_.columns.tiles, job_.share.columnTiles);
-        const Int nextBlock = code_.select(code_.less(end, share.end), end, share.begin);
-        const Int nextTap = code_.select(inBlock, tap, code_.select(moreTaps, tap + 1, 0));
-        return panel(nextTap, code_.select(inBlock, end, code_.select(moreTaps, channels.begin, nextBlock)));
-    }
-
-    Ptr panel(const Int& tap, const Int& firstChannel) const {
-        return job_.weights + (tap * plan_.wholeVectors(conv_.co) + firstChannel) * conv_.ci;
-    }
-
-    void multiply(const Int& tap, const Range& rowTiles, const Range& patches, const Range& columnTiles,
-                  const Range& channels) {
-        const Prefetch prefetch = plan_.schedule.prefetch;
-        const Ptr inputs = job_.scratch + tap * scratch_.leftPlane;
-        forEachTile(code_, plan_.columns.tiles, columnTiles, [&](const Tile& column) {
-            const std::int64_t width = plan_.wholeVectors(column.size);
-            const Ptr weights = panel(tap, column.start);
-            const Ptr next = prefetch == Prefetch::Next ? nextPanel(tap, column, channels) : Ptr();
-            const Ptr results = products(tap, 0) + (column.start - channels.begin);
-            forEachTile(code_, plan_.rows.tiles, rowTiles, [&](const Tile& row) {
-                const Int firstRow = row.start - patches.begin;
-                TileOperands operands{
-                    .left = evenRows(inputs + firstRow * scratch_.leftRowStride, row.size, scratch_.leftRowStride),
-                    .right = weights,
-                    .rightStride = width,
-                    .rightWidth = width,
-                    .depth = conv_.ci};
-                if (prefetch == Prefetch::Next) {
-                    operands.prefetch =
-                        prefetchShare(operands, next, conv_.ci, row.index - rowTiles.begin, plan_.rows.blockTiles);
-                } else if (prefetch == Prefetch::Ahead) {
-                    operands.prefetch = prefetchAhead(operands);
-                }
-                const std::int64_t perRow = width / vectors_.lanes;
-                const Values zeros(static_cast<std::size_t>(row.size * perRow), vectors_.zero());
-                const Values sums = accumulateTile(code_, vectors_, operands, plan_.schedule.unroll, zeros);
-                const Ptr first = results + firstRow * scratch_.rightRowStride;
-                for (std::int64_t sum = 0; sum < row.size * perRow; ++sum) {
-                    vectors_.store(sums[sum],
-                                   first + (sum / perRow * scratch_.rightRowStride + sum % perRow * vectors_.lanes));
-                }
-            });
-        });
-    }
-
     /// Outputs beyond the image go to the last pixel inside it, whose own value is written later.
     void transformOutput(const Int& patch, const Range& channels, const Ptr& from) {
         const Corner corner = cornerOf(patch);
@@ -149,7 +80,7 @@ private:
             transformSquare(
                 vectors_, Transform::Output, edge_,
                 [&](std::int64_t y, std::int64_t x) {
-                    return vectors_.load(first + (y * (edge_ + 2) + x) * scratch_.rightPlane);
+                    return vectors_.load(first + (y * (edge_ + 2) + x) * scratch_.productPlane);
                 },
                 [&](std::int64_t y, std::int64_t x, Value value) {
                     const OutputTile output(job_, lines[y] + channel + pixels[x], channel, 1, count);
@@ -172,7 +103,7 @@ private:
     const ScratchLayout scratch_;
     const std::int64_t edge_;
     /// Where each pixel of the current patch is read from.
-    const Value places_;
+    Value places_;
 };
 
 } // namespace

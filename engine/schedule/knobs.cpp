@@ -37,21 +37,23 @@ std::int64_t smallestEqualBlock(const Numbers& sizes, const Partition& partition
 void resetIgnoredKnobs(const Plan& plan, Schedule& schedule) {
     const Schedule unset;
     const bool direct = schedule.algorithm == Algorithm::Direct;
-    const bool depthwise = schedule.algorithm == Algorithm::Depthwise;
     if (!direct) {
         schedule.packA = schedule.packB = false;
     }
     if (!direct || (plan.rows.blocksPerPart() == 1 && plan.columns.blocksPerPart() == 1)) {
         schedule.blockOrder = unset.blockOrder;
     }
-    if (!(direct || depthwise) || plan.rows.blockTiles == 1 || plan.columns.blockTiles == 1) {
+    if (schedule.algorithm == Algorithm::Dot || plan.rows.blockTiles == 1 || plan.columns.blockTiles == 1) {
         schedule.tileOrder = unset.tileOrder;
+    }
+    if (isTransformed(schedule.algorithm)) {
+        schedule.prefetchOutput = false;
     }
     if (schedule.algorithm == Algorithm::Dot) {
         schedule.prefetch = Prefetch::None;
         schedule.prefetchOutput = false;
     }
-    if (schedule.prefetch == Prefetch::Next && !plan.hasConstantWeights() && !schedule.packB) {
+    if (direct && schedule.prefetch == Prefetch::Next && !plan.hasConstantWeights() && !schedule.packB) {
         schedule.prefetch = Prefetch::Ahead;
     }
     if (plan.jobs() == 1) {
@@ -92,7 +94,8 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
     const std::int64_t vectors = dot ? std::min<std::int64_t>(product.columns, 4) //
                                      : divideUp(product.columns, target_.lanes());
 
-    offer("algorithm", &Schedule::algorithm, algorithms, {"direct", "dot", "depthwise", "winograd2", "winograd4"});
+    offer("algorithm", &Schedule::algorithm, algorithms,
+          {"direct", "dot", "depthwise", "winograd2", "winograd4", "strassen"});
     offer("tile_rows", &Schedule::tileRows, oneTo(std::min<std::int64_t>(product.rows, 14)));
     offer("tile_vectors", &Schedule::tileVectors, oneTo(std::min<std::int64_t>(vectors, product.rows < 4 ? 12 : 6)));
     if (!depthwise) {
@@ -176,7 +179,7 @@ Point KnobSet::normalForm(const Point& point) const {
     schedule.tileVectors = plan.tileVectors();
     schedule.blockRows = smallestEqualBlock(blockRows_, plan.rows);
     schedule.blockColumns = smallestEqualBlock(blockColumns_, plan.columns);
-    schedule.blockDepth = plan.depth.largest();
+    schedule.blockDepth = schedule.algorithm == Algorithm::Direct ? plan.depth.largest() : blockDepths_.back();
     if (schedule.algorithm == Algorithm::Dot) {
         schedule.blockRows = blockRows_.back();
         schedule.blockColumns = blockColumns_.back();

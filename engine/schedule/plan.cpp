@@ -65,6 +65,10 @@ std::int64_t Plan::tileVectors() const {
     return divideUp(columns.tiles.largest(), schedule.algorithm == Algorithm::Dot ? 1 : target.lanes());
 }
 
+std::int64_t Plan::outputChannels() const {
+    return product.groups * product.columns * (schedule.algorithm == Algorithm::Strassen ? 2 : 1);
+}
+
 bool Plan::stagesInput() const {
     return schedule.algorithm == Algorithm::Direct && hasPadding(op);
 }
@@ -81,7 +85,7 @@ PackedLayout Plan::packed() const {
         return {};
     }
     // A vector more than the channels, so that the last tile can load whole vectors.
-    const std::int64_t perChannel = roundUp(product.outputStride() + target.lanes(), floatsPerCacheLine);
+    const std::int64_t perChannel = roundUp(outputChannels() + target.lanes(), floatsPerCacheLine);
     PackedLayout layout;
     layout.slope = layout.bias + (op.epilogue.bias ? perChannel : 0);
     layout.zeros = layout.slope + (op.epilogue.activation == Activation::PRelu ? perChannel : 0);
@@ -97,12 +101,13 @@ ScratchLayout Plan::scratch() const {
     ScratchLayout layout;
     const std::int64_t blockWidth = columns.blockTiles * wholeVectors(columns.tiles.largest());
     std::int64_t planes = 1;
-    if (isWinograd(schedule.algorithm)) {
+    if (isTransformed(schedule.algorithm)) {
         planes = product.taps;
-        layout.leftRowStride = wholeVectors(product.depth);
+        layout.leftRowStride = product.depth < 256 ? wholeVectors(product.depth) : conflictFree(product.depth);
         layout.leftPlane = conflictFree(rows.blockExtent() * layout.leftRowStride);
-        layout.rightRowStride = blockWidth;
-        layout.rightPlane = conflictFree(rows.blockExtent() * blockWidth);
+        layout.rightPlane = hasConstantWeights() ? 0 : conflictFree(product.depth * blockWidth);
+        layout.productRowStride = blockWidth;
+        layout.productPlane = conflictFree(rows.blockExtent() * blockWidth);
     } else if (schedule.algorithm == Algorithm::Dot) {
         layout.rightPlane = hasConstantWeights() ? 0 : product.columns * wholeVectors(product.depth);
     } else if (stagesInput()) {
@@ -114,7 +119,8 @@ ScratchLayout Plan::scratch() const {
         layout.rightPlane = schedule.packB ? depth.largest() * blockWidth : 0;
     }
     layout.right = roundUp(planes * layout.leftPlane, floatsPerCacheLine);
-    layout.size = layout.right + roundUp(planes * layout.rightPlane, floatsPerCacheLine);
+    layout.products = layout.right + roundUp(planes * layout.rightPlane, floatsPerCacheLine);
+    layout.size = layout.products + planes * layout.productPlane;
     return layout;
 }
 

@@ -27,17 +27,18 @@ struct Partition {
 ///
 /// The weights are panels, one for each column tile, as wide as the tile in whole vectors and filled up with zeros:
 ///     direct, depthwise   [group][depth block][panel][tap][depth][width]
-///     Winograd            [tap][panel][depth][width]
+///     Winograd, Strassen  [tap][panel][depth][width]
 ///     dot                 [column][depth in whole vectors]
 struct PackedLayout {
     std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0, size = 0;
 };
 
 /// One job's scratch, in floats: a copy of the left operand, then one of the right operand.
-/// Winograd keeps its transformed inputs in the first and its products in the second, a plane for each tap.
+/// Winograd and Strassen keep theirs transformed, a plane for each tap, and then their products likewise.
 struct ScratchLayout {
     std::int64_t leftRowStride = 0, leftPlane = 0;
-    std::int64_t right = 0, rightRowStride = 0, rightPlane = 0;
+    std::int64_t right = 0, rightPlane = 0;
+    std::int64_t products = 0, productRowStride = 0, productPlane = 0;
     std::int64_t size = 0;
 };
 
@@ -58,6 +59,8 @@ struct Plan {
     std::int64_t jobs() const { return batchParts * rows.parts * columns.parts; }
     std::int64_t wholeVectors(std::int64_t floats) const { return roundUp(floats, target.lanes()); }
     std::int64_t tileVectors() const;
+    /// Of one row or pixel of the output.
+    std::int64_t outputChannels() const;
     const Conv2d& conv() const { return std::get<Conv2d>(op.shape); }
     bool hasConstantWeights() const { return !std::holds_alternative<Matmul>(op.shape); }
 

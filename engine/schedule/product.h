@@ -16,8 +16,9 @@ namespace tw {
 ///     conv2d      images          output pixels         co / groups      ci / groups      kh x kw
 ///     depthwise   output lines    pixels of a line      channels         1                kh x kw
 ///     Winograd    1               tiles of all images   co               ci               points of a patch
+///     Strassen    batch           pairs of rows         n / 2            k / 2            7
 ///
-/// Winograd's taps are not summed: each is a product of its own.
+/// Winograd's and Strassen's taps are not summed: each is a product of its own.
 struct Product {
     std::int64_t batches = 1, groups = 1, rows = 0, columns = 0, depth = 0, taps = 1;
 
@@ -25,7 +26,6 @@ struct Product {
     bool linear = true;
 
     std::int64_t inputStride() const { return groups * depth; }
-    std::int64_t outputStride() const { return groups * columns; }
 };
 
 Product productOf(const Operator& op, Algorithm algorithm);

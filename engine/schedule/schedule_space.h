@@ -12,7 +12,7 @@ inline constexpr int generatorVersion = 1;
 struct ScheduleOptions {
     Target target;
     int threads = 1;
-    /// Off for those who need the direct algorithm's arithmetic.
+    /// Off for those who need the direct algorithm's arithmetic. That rules out Strassen's too.
     bool winograd = true;
 };
 

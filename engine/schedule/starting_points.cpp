@@ -62,7 +62,21 @@ Schedule winogradBlocks(const Plan& plan, std::int64_t budget) {
     return schedule;
 }
 
+/// All rows at once where they are few or B must be transformed for each block of them.
+std::vector<Schedule> strassenBlocks(const Plan& plan) {
+    Schedule byPanel = plan.schedule;
+    byPanel.blockRows = plan.hasConstantWeights() ? 96 : 512;
+    byPanel.blockColumns = sizeWithin(secondCache / 2 / plan.product.depth);
+    byPanel.prefetch = Prefetch::Next;
+    Schedule byRow = byPanel;
+    byRow.tileOrder = Order::Rows;
+    return {byPanel, byRow};
+}
+
 std::vector<Schedule> blockingsOf(const Plan& plan) {
+    if (plan.schedule.algorithm == Algorithm::Strassen) {
+        return strassenBlocks(plan);
+    }
     if (plan.schedule.algorithm == Algorithm::Direct) {
         return {panelResident(plan), rowsResident(plan)};
     }
@@ -125,7 +139,9 @@ std::vector<Point> startingPoints(const Operator& op, const ScheduleOptions& opt
     for (const Algorithm algorithm : algorithmsFor(op, options)) {
         byAlgorithm.push_back(bestTiles(unblocked(op, algorithm, options.threads), knobs, options.target));
     }
-    std::stable_sort(byAlgorithm.begin(), byAlgorithm.end(),
+    // Strassen's gain is too small to take on trust, so it stays last and is never the baseline.
+    const bool strassen = byAlgorithm.back().front().schedule.algorithm == Algorithm::Strassen;
+    std::stable_sort(byAlgorithm.begin(), byAlgorithm.end() - (strassen ? 1 : 0),
                      [](const auto& a, const auto& b) { return estimatedCycles(a[0]) < estimatedCycles(b[0]); });
 
     std::vector<Point> points;

@@ -110,7 +110,7 @@ private slots:
         }
     }
 
-    void reachedEveryAlgorithm() { QCOMPARE(algorithms_.size(), std::size_t{5}); }
+    void reachedEveryAlgorithm() { QCOMPARE(algorithms_.size(), std::size_t{6}); }
 
 private:
     QTemporaryDir folder_;

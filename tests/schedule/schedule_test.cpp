@@ -47,7 +47,9 @@ private slots:
     }
 
     void algorithmsFollowFromTheShape() {
-        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=64"), "direct");
+        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=63"), "direct");
+        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=64"), "direct strassen");
+        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=64", false), "direct");
         QCOMPARE(algorithmsOf("dense:m=64,n=2,k=64"), "direct dot");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3"), "direct winograd2 winograd4");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3", false), "direct");

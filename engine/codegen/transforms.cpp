@@ -1,4 +1,4 @@
-#include "engine/codegen/winograd_transforms.h"
+#include "engine/codegen/transforms.h"
 
 namespace tw {
 namespace {
@@ -10,13 +10,13 @@ Value scaledSum(const Vectors& v, float factor, Value a, Value b) {
 
 Values transformWeights(const Vectors& v, std::int64_t edge, const Values& g) {
     const auto scaled = [&](float factor, Value value) { return v.multiply(v.constant(factor), value); };
-    const Value ends = v.add(g[0], g[2]);
-    const Value atOne = v.add(ends, g[1]);
-    const Value atMinusOne = v.subtract(ends, g[1]);
+    Value ends = v.add(g[0], g[2]);
+    Value atOne = v.add(ends, g[1]);
+    Value atMinusOne = v.subtract(ends, g[1]);
     if (edge == 2) {
         return {g[0], scaled(0.5F, atOne), scaled(0.5F, atMinusOne), g[2]};
     }
-    const Value even = scaledSum(v, 4, g[2], g[0]);
+    Value even = scaledSum(v, 4, g[2], g[0]);
     return {scaled(0.25F, g[0]),
             scaled(-1.0F / 6, atOne),
             scaled(-1.0F / 6, atMinusOne),
@@ -29,10 +29,10 @@ Values transformInput(const Vectors& v, std::int64_t edge, const Values& d) {
     if (edge == 2) {
         return {v.subtract(d[0], d[2]), v.add(d[1], d[2]), v.subtract(d[2], d[1]), v.subtract(d[1], d[3])};
     }
-    const Value evenAtOne = scaledSum(v, -4, d[2], d[4]);
-    const Value oddAtOne = scaledSum(v, -4, d[1], d[3]);
-    const Value evenAtTwo = v.subtract(d[4], d[2]);
-    const Value oddAtTwo = v.subtract(d[3], d[1]);
+    Value evenAtOne = scaledSum(v, -4, d[2], d[4]);
+    Value oddAtOne = scaledSum(v, -4, d[1], d[3]);
+    Value evenAtTwo = v.subtract(d[4], d[2]);
+    Value oddAtTwo = v.subtract(d[3], d[1]);
     return {scaledSum(v, -4, v.subtract(d[2], d[0]), evenAtTwo),
             v.add(evenAtOne, oddAtOne),
             v.subtract(evenAtOne, oddAtOne),
@@ -42,13 +42,13 @@ Values transformInput(const Vectors& v, std::int64_t edge, const Values& d) {
 }
 
 Values transformOutput(const Vectors& v, std::int64_t edge, const Values& m) {
-    const Value sumAtOne = v.add(m[1], m[2]);
-    const Value gapAtOne = v.subtract(m[1], m[2]);
+    Value sumAtOne = v.add(m[1], m[2]);
+    Value gapAtOne = v.subtract(m[1], m[2]);
     if (edge == 2) {
         return {v.add(m[0], sumAtOne), v.subtract(gapAtOne, m[3])};
     }
-    const Value sumAtTwo = v.add(m[3], m[4]);
-    const Value gapAtTwo = v.subtract(m[3], m[4]);
+    Value sumAtTwo = v.add(m[3], m[4]);
+    Value gapAtTwo = v.subtract(m[3], m[4]);
     return {v.add(v.add(m[0], sumAtOne), sumAtTwo), scaledSum(v, 2, gapAtTwo, gapAtOne),
             scaledSum(v, 4, sumAtTwo, sumAtOne), v.add(scaledSum(v, 8, gapAtTwo, gapAtOne), m[5])};
 }
@@ -81,6 +81,18 @@ void transformSquare(const Vectors& vectors, Transform transform, std::int64_t e
             write(y, x, row[x]);
         }
     }
+}
+
+Values transformQuarters(const Vectors& vectors, Transform transform, const Values& values) {
+    const auto sum = [&](std::size_t a, std::size_t b) { return vectors.add(values[a], values[b]); };
+    const auto gap = [&](std::size_t a, std::size_t b) { return vectors.subtract(values[a], values[b]); };
+    if (transform == Transform::Input) {
+        return {sum(0, 3), sum(2, 3), values[0], values[3], sum(0, 1), gap(2, 0), gap(1, 3)};
+    }
+    if (transform == Transform::Weights) {
+        return {sum(0, 3), values[0], gap(1, 3), gap(2, 0), values[3], sum(0, 1), sum(2, 3)};
+    }
+    return {vectors.add(sum(0, 3), gap(6, 4)), sum(2, 4), sum(1, 3), vectors.add(gap(0, 1), sum(2, 5))};
 }
 
 } // namespace tw
