@@ -135,6 +135,10 @@ private:
                     for (std::int64_t at = 0; at < column.size; at += vectors_.lanes) {
                         Value values = vectors_.load(from + (row * product_.columns + at), column.size - at);
                         vectors_.store(values, to + (row * width + at));
+                        if (at % floatsPerCacheLine == 0) {
+                            vectors_.prefetch(from + ((row + 2 * rowsAtOnce) * product_.columns + at),
+                                              Vectors::Cache::Second);
+                        }
                     }
                 }
             });

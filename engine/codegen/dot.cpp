@@ -1,4 +1,4 @@
-// Products with fewer columns than fill a vector. The vectors run along the depth instead, and are summed at the end.
+// Products with very few columns or rows. The vectors run along the depth instead, and are summed at the end.
 #include "engine/codegen/epilogue.h"
 #include "engine/codegen/job.h"
 #include "engine/codegen/register_tile.h"

@@ -91,8 +91,7 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
     const bool depthwise = algorithms.front() == Algorithm::Depthwise;
     const bool dot = algorithms.back() == Algorithm::Dot;
     const bool matmul = std::holds_alternative<Matmul>(op.shape);
-    const std::int64_t vectors = dot ? std::min<std::int64_t>(product.columns, 4) //
-                                     : divideUp(product.columns, target_.lanes());
+    const std::int64_t vectors = dot ? product.columns : divideUp(product.columns, target_.lanes());
 
     offer("algorithm", &Schedule::algorithm, algorithms,
           {"direct", "dot", "depthwise", "winograd2", "winograd4", "strassen"});

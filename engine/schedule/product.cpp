@@ -77,7 +77,9 @@ std::vector<Algorithm> algorithmsFor(const Operator& op, const ScheduleOptions& 
     std::vector<Algorithm> algorithms = {Algorithm::Direct};
     const Product product = productOf(op, Algorithm::Direct);
     const int lanes = options.target.lanes();
-    if (product.linear && product.groups == 1 && product.columns < 2 * lanes && product.depth >= lanes) {
+    // With one or two rows the weights' way from memory is the limit, and dot products read several streams at once.
+    const bool narrow = product.columns < 2 * lanes || (product.rows <= 2 && !std::holds_alternative<Matmul>(op.shape));
+    if (product.linear && product.groups == 1 && narrow && product.depth >= lanes) {
         algorithms.push_back(Algorithm::Dot);
     }
     if (options.winograd && conv != nullptr && conv->groups == 1 && suitsWinograd(conv->h) && suitsWinograd(conv->w)) {

@@ -11,6 +11,8 @@ namespace {
 constexpr std::int64_t firstCache = 32 * 1024 / 4;
 constexpr std::int64_t secondCache = 512 * 1024 / 4;
 
+constexpr std::int64_t floatsPerPage = 4096 / 4;
+
 // Below this, waking other threads costs more than they save.
 constexpr std::int64_t smallestThreadedFlop = 100'000;
 
@@ -78,7 +80,13 @@ std::vector<Schedule> blockingsOf(const Plan& plan) {
         return strassenBlocks(plan);
     }
     if (plan.schedule.algorithm == Algorithm::Direct) {
-        return {panelResident(plan), rowsResident(plan)};
+        std::vector<Schedule> schedules = {panelResident(plan), rowsResident(plan)};
+        // Rows that are whole pages apart compete for the same few sets of the cache, unless they are copied.
+        if (plan.product.linear && plan.product.depth % floatsPerPage == 0 && plan.product.rows > 64) {
+            schedules.push_back(schedules.front());
+            schedules.back().packA = true;
+        }
+        return schedules;
     }
     if (isWinograd(plan.schedule.algorithm)) {
         return {winogradBlocks(plan, secondCache / 2), winogradBlocks(plan, 2 * secondCache)};
@@ -87,6 +95,7 @@ std::vector<Schedule> blockingsOf(const Plan& plan) {
     channelsInside.tileOrder = Order::Rows;
     Schedule prefetching = channelsInside;
     prefetching.prefetch = Prefetch::Next;
+    channelsInside.prefetchOutput = false;
     return {channelsInside, prefetching};
 }
 
@@ -126,8 +135,7 @@ std::vector<Plan> bestTiles(Schedule schedule, const KnobSet& knobs, const Targe
             }
         }
     }
-    std::stable_sort(plans.begin(), plans.end(),
-                     [](const Plan& a, const Plan& b) { return estimatedCycles(a) < estimatedCycles(b); });
+    std::ranges::stable_sort(plans, {}, estimatedCycles);
     plans.erase(plans.begin() + static_cast<std::ptrdiff_t>(std::min(plans.size(), tilesPerAlgorithm)), plans.end());
     return plans;
 }
@@ -141,8 +149,8 @@ std::vector<Point> startingPoints(const Operator& op, const ScheduleOptions& opt
     }
     // Strassen's gain is too small to take on trust, so it stays last and is never the baseline.
     const bool strassen = byAlgorithm.back().front().schedule.algorithm == Algorithm::Strassen;
-    std::stable_sort(byAlgorithm.begin(), byAlgorithm.end() - (strassen ? 1 : 0),
-                     [](const auto& a, const auto& b) { return estimatedCycles(a[0]) < estimatedCycles(b[0]); });
+    std::ranges::stable_sort(byAlgorithm.begin(), byAlgorithm.end() - (strassen ? 1 : 0), {},
+                             [](const std::vector<Plan>& plans) { return estimatedCycles(plans.front()); });
 
     std::vector<Point> points;
     const auto add = [&](const Schedule& schedule) {
