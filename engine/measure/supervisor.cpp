@@ -173,6 +173,10 @@ private:
         child_->send(FrameKind::Request, encode(request));
         while (const std::optional<Frame> frame = child_->receive([&] { return watch.expired(); })) {
             if (frame->kind == FrameKind::Reply) {
+                // Otherwise an overrun would count or not by when the deadline was last looked at.
+                if (watch.expired()) {
+                    throw watch.timeout();
+                }
                 return decodeRunReply(frame->payload);
             }
             const auto note = fromWire<Note>(frame->payload);

@@ -6,7 +6,6 @@
 #include "engine/task/trial.h"
 
 #include <bit>
-#include <cstring>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -143,7 +142,7 @@ private:
         if constexpr (std::is_enum_v<Value>) {
             value = static_cast<Value>(nextUpTo(static_cast<std::size_t>(lastOf(Value{}))));
         } else if constexpr (std::is_arithmetic_v<Value>) {
-            std::memcpy(&value, take(sizeof value).data(), sizeof value);
+            take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         } else {
             fields(*this, value);
         }

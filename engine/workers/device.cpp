@@ -51,15 +51,17 @@ JobId Device::send(const RunRequest& request, double timeoutSeconds, std::functi
         try {
             reply = replyIn<Reply>(result);
         } catch (const WorkError& error) {
-            if constexpr (std::is_same_v<Reply, DeviceInfo>) {
+            if constexpr (!std::is_same_v<Reply, DeviceInfo>) {
+                const Status status = result.end == JobResult::End::TimedOut ? Status::RunTimeout : Status::Crash;
+                reply.outcome = {status, Phase::Load, error.what(), result.log};
+            }
+            // A runner that cannot even say hello is of no use for any request.
+            if (std::is_same_v<Reply, DeviceInfo>) {
                 pool_.cancelAll();
                 if (const FailureHandler onFailure = onFailure_) {
                     onFailure(error);
                 }
                 return;
-            } else {
-                const Status status = result.end == JobResult::End::TimedOut ? Status::RunTimeout : Status::Crash;
-                reply.outcome = {status, Phase::Load, error.what(), result.log};
             }
         }
         done(std::move(reply));

@@ -87,6 +87,16 @@ private slots:
         QVERIFY(info.fastCores >= 1);
     }
 
+    void refusesAWorkerThatIsNoRunner() {
+        std::string code;
+        Device impostor([&](const WorkError& error) { code = error.code(); }, fixtureWorker());
+        impostor.hello([](const DeviceInfo&) { QFAIL("It was believed."); });
+        impostor.prepare(spec, [](const PrepareReply&) { QFAIL("It was not cancelled."); });
+        QVERIFY(eventually([&] { return !code.empty(); }));
+        QCOMPARE(code, "bad_message");
+        QCOMPARE(impostor.unfinishedJobs(), 0);
+    }
+
     void timesCorrectKernelsInAnyOrderOfSums() {
         QVERIFY(await<PrepareReply>([&](auto done) { device_->prepare(spec, done); }).outcome.ok());
         for (const char* symbol : {"right", "reordered"}) {
@@ -251,6 +261,12 @@ private slots:
         QVERIFY(!reply.cutShort);
         request.timeoutSeconds = 5.9;
         QVERIFY(measure(request).seconds >= 3);
+    }
+
+    void anOverrunCountsEvenIfTheKernelFinishes() {
+        MeasureRequest request = requestFor("right");
+        request.timeoutSeconds = 1e-9;
+        QCOMPARE(measure(request).outcome.status, Status::RunTimeout);
     }
 
     void anAbsurdlySlowKernelIsCutShort() {
