@@ -41,9 +41,9 @@ shoot() {
 }
 
 show light --demo --study resnet_mini.tunewright
-sleep 24
-# The third row of the task list.
-xdotool mousemove 100 310 click 1
+sleep 22
+# Dismiss any notice, then choose the first task.
+xdotool mousemove 1240 145 click 1 sleep 0.3 mousemove 100 275 click 1
 shoot window
 
 cp "$bin/examples/resnet_mini.onnx" .
@@ -52,9 +52,9 @@ shoot new-run "$(xdotool search --name '^New Run')"
 
 # Real failures: a second run whose limit no kernel can meet.
 operator=dense:m=1024,n=1024,k=1024
-"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 30 >/dev/null 2>&1
+"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 24 >/dev/null 2>&1
 "$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 4 --run-timeout 0.001s >/dev/null 2>&1 || true
 show dark dense.tunewright
 # The first row of the trial table.
-xdotool mousemove 600 560 click 1
+xdotool mousemove 600 542 click 1
 shoot failure-dark
