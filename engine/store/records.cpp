@@ -90,8 +90,8 @@ std::vector<FailureGroup> groupFailures(const std::vector<Trial>& trials) {
         }
         groups[position->second].trials.push_back(trial.id);
     }
-    std::stable_sort(groups.begin(), groups.end(), [](const FailureGroup& one, const FailureGroup& other) {
-        return one.trials.size() > other.trials.size();
+    std::ranges::sort(groups, {}, [](const FailureGroup& group) {
+        return std::pair(-std::ssize(group.trials), group.trials.front());
     });
     return groups;
 }

@@ -97,7 +97,7 @@ void buildControls(RunContext& context, TaskSearch& task) {
 }
 
 void settleBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
-    std::ranges::stable_sort(batch, {}, &Candidate::seconds);
+    std::ranges::sort(batch, {}, [](const Candidate& one) { return std::pair(one.seconds, one.trial); });
     const std::int64_t formerLeader = task.board.leader() == nullptr ? 0 : task.board.leader()->trial;
     try {
         correctBatch(context, task, batch);

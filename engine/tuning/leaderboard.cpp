@@ -40,7 +40,7 @@ std::vector<Candidate*> Leaderboard::rankedBy(double Candidate::* time) {
     for (Candidate& candidate : candidates_) {
         ranked.push_back(&candidate);
     }
-    std::ranges::stable_sort(ranked, {}, time);
+    std::ranges::sort(ranked, {}, [time](const Candidate* one) { return std::pair(one->*time, one->trial); });
     return ranked;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/tuning/option_table.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tw {
 namespace {
@@ -22,7 +23,7 @@ void requireCount(std::string_view name, std::optional<std::int64_t> value, std:
 }
 
 void requireDuration(std::string_view name, std::optional<double> seconds, bool mayBeZero = false) {
-    if (seconds && !(*seconds <= yearSeconds && (mayBeZero ? *seconds >= 0 : *seconds > 0))) {
+    if (seconds && (std::isnan(*seconds) || *seconds > yearSeconds || (mayBeZero ? *seconds < 0 : *seconds <= 0))) {
         throw InputError("bad_option", concat("--", name, " is out of range; give a time ",
                                               mayBeZero ? "from zero to a year." : "above zero and under a year."));
     }
