@@ -69,7 +69,7 @@ Values addLine(const Job& job, const Tile& pixels, const Tile& channels, const P
     return sums;
 }
 
-/// Fetches the tile's part of an input line, for the tiles below it.
+/// Fetches as much of an input line as one tile moves on by.
 void prefetchLine(const Job& job, const Tile& pixels, const Tile& channels, const Ptr& line) {
     for (std::int64_t pixel = 0; pixel < pixels.size * std::min<std::int64_t>(job.plan.conv().w.stride, 2); ++pixel) {
         for (std::int64_t at = 0; at < channels.size; at += floatsPerCacheLine) {
@@ -101,10 +101,11 @@ void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, c
             output.prefetch();
         }
         if (plan.schedule.prefetch != Prefetch::None) {
-            const std::int64_t lines =
-                plan.schedule.prefetch == Prefetch::Next ? std::min<std::int64_t>(h.stride, 2) : 1;
-            for (std::int64_t below = 0; below < lines; ++below) {
-                prefetchLine(job, pixels, channels, input + (h.reach() + below) * lineStride);
+            // Only the window's lowest lines are new to the cache.
+            const std::int64_t tilesAhead = plan.schedule.prefetch == Prefetch::Next ? 2 : 1;
+            const Ptr right = input + (tilesAhead * pixels.size * w.stride + w.reach() - w.stride) * channelCount;
+            for (std::int64_t line = 1; line <= std::min<std::int64_t>(h.stride, 2); ++line) {
+                prefetchLine(job, pixels, channels, right + (h.reach() - line) * lineStride);
             }
         }
         const Values sums =

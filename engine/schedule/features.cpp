@@ -16,11 +16,13 @@ double real(std::int64_t value) {
     return static_cast<double>(value);
 }
 
-double stepCycles(double rows, double vectors) {
+double stepCycles(double rows, double vectors, Algorithm algorithm) {
     const double fmas = rows * vectors;
     const double loads = rows + vectors;
-    // The last term only breaks ties, towards the tile that loads fewer bytes.
-    return std::max({fmas / 2, loads / 2, (fmas + loads) / 4, fmaLatency}) + (rows + 2.5 * vectors) / 25;
+    // Ties go to the tile that loads fewer bytes, or that walks fewer of a depthwise input's pixels at once.
+    const double tieBreak =
+        algorithm == Algorithm::Depthwise ? rows * rows / 50 + vectors / 10 : (rows + 2.5 * vectors) / 25;
+    return std::max({fmas / 2, loads / 2, (fmas + loads) / 4, fmaLatency}) + tieBreak;
 }
 
 } // namespace
@@ -32,7 +34,8 @@ double tileCycles(const Plan& plan) {
     for (const TileRun& rows : plan.rows.tiles.runs) {
         for (const TileRun& columns : plan.columns.tiles.runs) {
             const std::int64_t vectors = dot ? columns.size : divideUp(columns.size, lanes);
-            cycles += real(rows.count * columns.count) * stepCycles(real(rows.size), real(vectors));
+            cycles +=
+                real(rows.count * columns.count) * stepCycles(real(rows.size), real(vectors), plan.schedule.algorithm);
         }
     }
     return dot ? cycles / lanes : cycles;

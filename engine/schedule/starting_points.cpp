@@ -91,10 +91,16 @@ std::vector<Schedule> blockingsOf(const Plan& plan) {
     if (isWinograd(plan.schedule.algorithm)) {
         return {winogradBlocks(plan, secondCache / 2), winogradBlocks(plan, 2 * secondCache)};
     }
+    if (plan.schedule.algorithm == Algorithm::Dot) {
+        // Each column is a stream from memory, and cores follow only a few at full speed.
+        Schedule fewStreams = plan.schedule;
+        fewStreams.tileVectors = std::min<std::int64_t>(fewStreams.tileVectors, 5);
+        return {plan.schedule, fewStreams};
+    }
     Schedule channelsInside = plan.schedule;
     channelsInside.tileOrder = Order::Rows;
     Schedule prefetching = channelsInside;
-    prefetching.prefetch = Prefetch::Next;
+    prefetching.prefetch = Prefetch::Ahead;
     channelsInside.prefetchOutput = false;
     return {channelsInside, prefetching};
 }
@@ -107,11 +113,18 @@ Split splitFor(const Product& product, int threads) {
     return product.columns * (product.linear ? 1 : 4) > product.rows ? Split::Columns : Split::Rows;
 }
 
+std::int64_t unrollFor(const Product& product) {
+    if (product.rows == 1) {
+        return 1; // the tile is so wide that one step fills an iteration
+    }
+    return product.depth % 4 == 0 ? 4 : 8;
+}
+
 Schedule unblocked(const Operator& op, Algorithm algorithm, int threads) {
     const Product product = productOf(op, algorithm);
     const bool large = product.depth * product.columns > firstCache;
     return {.algorithm = algorithm,
-            .unroll = product.depth % 4 != 0 && product.depth % 3 == 0 ? 3 : 4,
+            .unroll = unrollFor(product),
             .blockRows = product.rows,
             .blockColumns = product.columns,
             .blockDepth = product.depth,
