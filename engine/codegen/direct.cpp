@@ -182,6 +182,7 @@ private:
             return evenRows(windowOf(row.start), row.size, step); // no such tile crosses the end of a line
         }
         std::vector<Ptr> rows;
+        rows.reserve(static_cast<std::size_t>(row.size));
         for (std::int64_t pixel = 0; pixel < row.size; ++pixel) {
             rows.push_back(windowOf(row.start + pixel));
         }

@@ -3,6 +3,8 @@
 #include "engine/schedule/features.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace tw {
 namespace {
@@ -137,33 +139,34 @@ Schedule unblocked(const Operator& op, Algorithm algorithm, int threads) {
 /// The algorithm with each of its best register tiles, the best first.
 std::vector<Plan> bestTiles(Schedule schedule, const KnobSet& knobs, const Target& target) {
     std::vector<Point> seen;
-    std::vector<Plan> plans;
+    std::multimap<double, Plan> ranked;
     for (schedule.tileVectors = 1; schedule.tileVectors < target.vectorRegisters(); ++schedule.tileVectors) {
         for (schedule.tileRows = 1; schedule.tileRows < target.vectorRegisters(); ++schedule.tileRows) {
             const Point point = knobs.normalForm(knobs.nearest(schedule));
-            Plan plan = knobs.planAt(point);
+            const Plan plan = knobs.planAt(point);
             if (fitsRegisters(plan) && std::find(seen.begin(), seen.end(), point) == seen.end()) {
                 seen.push_back(point);
-                plans.push_back(std::move(plan));
+                ranked.emplace(estimatedCycles(plan), plan);
             }
         }
     }
-    std::ranges::stable_sort(plans, {}, estimatedCycles);
-    plans.erase(plans.begin() + static_cast<std::ptrdiff_t>(std::min(plans.size(), tilesPerAlgorithm)), plans.end());
+    std::vector<Plan> plans;
+    for (auto next = ranked.begin(); next != ranked.end() && plans.size() < tilesPerAlgorithm; ++next) {
+        plans.push_back(next->second);
+    }
     return plans;
 }
 
 } // namespace
 
 std::vector<Point> startingPoints(const Operator& op, const ScheduleOptions& options, const KnobSet& knobs) {
-    std::vector<std::vector<Plan>> byAlgorithm;
+    std::multimap<double, std::vector<Plan>> byAlgorithm;
     for (const Algorithm algorithm : algorithmsFor(op, options)) {
-        byAlgorithm.push_back(bestTiles(unblocked(op, algorithm, options.threads), knobs, options.target));
+        std::vector<Plan> plans = bestTiles(unblocked(op, algorithm, options.threads), knobs, options.target);
+        // Strassen's gain is too small to take on trust, so it comes last and is never the baseline.
+        const double cycles = algorithm == Algorithm::Strassen ? HUGE_VAL : estimatedCycles(plans.front());
+        byAlgorithm.emplace(cycles, std::move(plans));
     }
-    // Strassen's gain is too small to take on trust, so it stays last and is never the baseline.
-    const bool strassen = byAlgorithm.back().front().schedule.algorithm == Algorithm::Strassen;
-    std::ranges::stable_sort(byAlgorithm.begin(), byAlgorithm.end() - (strassen ? 1 : 0), {},
-                             [](const std::vector<Plan>& plans) { return estimatedCycles(plans.front()); });
 
     std::vector<Point> points;
     const auto add = [&](const Schedule& schedule) {
@@ -172,9 +175,9 @@ std::vector<Point> startingPoints(const Operator& op, const ScheduleOptions& opt
             points.push_back(point);
         }
     };
-    const double hopeless = 1.5 * estimatedCycles(byAlgorithm.front().front());
+    const double hopeless = 1.5 * byAlgorithm.begin()->first;
     for (std::size_t rank = 0; rank < tilesPerAlgorithm; ++rank) {
-        for (const std::vector<Plan>& plans : byAlgorithm) {
+        for (const auto& [cycles, plans] : byAlgorithm) {
             if (rank >= plans.size() || (rank > 0 && estimatedCycles(plans[rank]) > hopeless)) {
                 continue;
             }

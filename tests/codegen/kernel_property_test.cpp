@@ -34,8 +34,7 @@ std::string fault(QStringList command, const std::filesystem::path& module, cons
     for (const auto* tensors : {&operands.inputs, &operands.constants}) {
         for (const std::vector<float>& tensor : *tensors) {
             command << QString::number(tensor.size());
-            bytes.append(reinterpret_cast<const char*>(tensor.data()),
-                         static_cast<qsizetype>(tensor.size() * sizeof(float)));
+            bytes.append(reinterpret_cast<const char*>(tensor.data()), std::ssize(std::as_bytes(std::span(tensor))));
         }
     }
     command << QString::number(expected.size());
