@@ -85,6 +85,10 @@ private:
         const double firstCallSeconds = bench_.checkFirstCall();
         tell(Progress{Phase::Time});
         bench_.prepareForTiming();
+        const bool hopeless = request.bestSeconds && firstCallSeconds > 5 * *request.bestSeconds;
+        if (request.timing.adaptive() && firstCallSeconds < settlingSeconds && !hopeless) {
+            bench_.settle();
+        }
 
         Samples samples;
         bool contended = false;
@@ -154,6 +158,9 @@ private:
         bench_.reinstall(finalist.kernel, finalist.packed);
         if (finalist.firstCallSeconds < longerThanAnyWarmUp) {
             bench_.timeCalls(1);
+        }
+        if (timing.adaptive() && finalist.firstCallSeconds < settlingSeconds) {
+            bench_.settle();
         }
         const bool calibrated = timing.adaptive() && timing.cache != CacheMode::Flush;
         const double seconds =

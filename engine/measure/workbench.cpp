@@ -14,6 +14,11 @@ namespace {
 
 constexpr std::size_t blockAlignment = 64;
 
+std::size_t cacheBytes() {
+    static const std::size_t bytes = privateCacheBytes();
+    return bytes;
+}
+
 /// Fletcher's sums over whole words, since a real hash of large weights would take longer than the kernel.
 std::uint64_t checksumOf(std::span<const std::byte> bytes) {
     std::uint64_t sum = 0;
@@ -91,12 +96,22 @@ void Workbench::prepareForTiming() {
     tensors_->reset(false);
 }
 
+void Workbench::settle() {
+    if (cache_ == CacheMode::Flush || kernel_->packedBytes <= cacheBytes()) {
+        return;
+    }
+    double spent = 0;
+    for (int call = 0; call < settlingCalls && spent < settlingSeconds; ++call) {
+        spent += timeCalls(1);
+    }
+}
+
 // Calls go round copies of the weights that together overflow the cores' own caches. Unlike evicting before each call,
 // this needs no pause between calls, so it works for the shortest kernels too.
 void Workbench::copyWeightsAround() {
-    static const std::size_t cacheBytes = privateCacheBytes();
     const std::size_t stride = (kernel_->packedBytes + blockAlignment - 1) / blockAlignment * blockAlignment;
-    const std::size_t copies = 3 * cacheBytes * std::min<std::size_t>(threads_->count(), usableCores().size()) / stride;
+    const std::size_t copies =
+        3 * cacheBytes() * std::min<std::size_t>(threads_->count(), usableCores().size()) / stride;
     packedCopies_.resize(copies * stride, blockAlignment);
     weights_.clear();
     for (std::size_t copy = 0; copy < copies; ++copy) {

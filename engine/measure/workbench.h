@@ -27,6 +27,9 @@ public:
     double checkFirstCall();
 
     void prepareForTiming();
+
+    /// Warms up a kernel with large weights: see settlingCalls.
+    void settle();
     double timeCalls(int calls);
 
     /// Catches what the first call could not show: races, state kept in scratch, sums that an activation hid.

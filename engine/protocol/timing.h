@@ -39,6 +39,11 @@ struct TimingOptions {
     bool operator==(const TimingOptions&) const = default;
 };
 
+/// Weights that overflow a core's own caches take dozens of calls to settle in the shared one after they were written,
+/// and until then a call can take twice as long. Such a kernel is warmed up to the first of these limits.
+inline constexpr int settlingCalls = 48;
+inline constexpr double settlingSeconds = 0.008;
+
 /// Ten seconds, or more if timing a kernel a few times slower than the baseline would need it.
 double defaultRunTimeoutSeconds(double baselineSeconds, const TimingOptions& timing);
 

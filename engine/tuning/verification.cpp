@@ -31,11 +31,16 @@ struct RetimeCost {
 RetimeCost costOf(const RunContext& context, TaskSearch& task, std::size_t finalists) {
     const TimingOptions& timing = context.timing;
     const double calls = timing.adaptive() ? 1 : timing.numberOrDefault();
+    // About where weights outgrow a core's own caches, and need settling before each turn.
+    constexpr std::int64_t manyWeights = 1 << 15;
+    const std::vector<TensorInfo> constants = constantsOf(parseOperator(task.task().spec));
+    const bool settles = timing.adaptive() && !constants.empty() && constants.front().elements() > manyWeights;
     RetimeCost cost{.setUp = 0.015}; // The runner fetches the task's tensors.
     for (const Candidate* entrant : entrantsOf(task, finalists)) {
         const double seconds = entrant->steadySeconds * task.board.usualDrift();
         cost.setUp += 0.004 + 3 * seconds + (entrant->module.empty() ? 0.03 : 0) + timing.cooldownSeconds;
         cost.round += std::max({0.002, (calls + 1) * seconds, timing.minRepeatSeconds.value_or(0)});
+        cost.round += settles ? std::min(settlingCalls * seconds, settlingSeconds) : 0;
     }
     return cost;
 }
