@@ -40,7 +40,7 @@ shoot() {
     import -window "${2:-root}" png:- | convert - +repage -strip +dither -colors 255 "PNG8:$images/$1.png"
 }
 
-show light --demo --study resnet_mini.tunewright
+show light --demo --study resnet_mini.tw
 sleep 22
 # Dismiss any notice, then choose the first task.
 xdotool mousemove 1240 145 click 1 sleep 0.3 mousemove 100 275 click 1
@@ -52,9 +52,9 @@ shoot new-run "$(xdotool search --name '^New Run')"
 
 # Real failures: a second run whose limit no kernel can meet.
 operator=dense:m=1024,n=1024,k=1024
-"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 24 >/dev/null 2>&1
-"$bin/tunewright-cli" tune $operator --study dense.tunewright --trials 4 --run-timeout 0.001s >/dev/null 2>&1 || true
-show dark dense.tunewright
+"$bin/tunewright-cli" tune $operator --study dense.tw --trials 24 >/dev/null 2>&1
+"$bin/tunewright-cli" tune $operator --study dense.tw --trials 4 --run-timeout 0.001s >/dev/null 2>&1 || true
+show dark dense.tw
 # The first row of the trial table.
 xdotool mousemove 600 542 click 1
 shoot failure-dark

@@ -20,7 +20,7 @@ fs::path awkwardFolderIn(const QTemporaryDir& temporary) {
 
 } // namespace
 
-ExportFixture::ExportFixture() : root(awkwardFolderIn(temporary)), out(root / "out"), study(root / "a.tunewright") {}
+ExportFixture::ExportFixture() : root(awkwardFolderIn(temporary)), out(root / "out"), study(root / "a.tw") {}
 
 void ExportFixture::addRun(const std::vector<std::string>& specs, int threads, Target target) {
     WorkloadRecord workload{"operator", join(specs, " ")};

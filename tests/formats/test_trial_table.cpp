@@ -144,7 +144,7 @@ private slots:
 
     void aStudyIsNeverOverwritten() {
         const QTemporaryDir folder;
-        const StudyWriter study(pathFromText(folder.filePath("a.tunewright").toStdString()));
+        const StudyWriter study(pathFromText(folder.filePath("a.tw").toStdString()));
         QVERIFY_THROWS_EXCEPTION(InputError, writeOutputFile(study.path(), "[]"));
         QVERIFY(Study::isStudy(study.path()));
     }

@@ -193,7 +193,7 @@ private slots:
     }
 
     void fromAModelToALibrary() {
-        const QString study = folder_.filePath("whole way.tunewright");
+        const QString study = folder_.filePath("whole way.tw");
         QCOMPARE(unnamedControls(), QStringList());
         drop(examplePath());
         AWAIT(canClick("start"));
@@ -204,7 +204,7 @@ private slots:
                     .startsWith(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)));
         enter("study", study);
         chooseBudget("30", "minutes");
-        VERIFY_CONTAINS(textOf("commandLine"), "whole way.tunewright");
+        VERIFY_CONTAINS(textOf("commandLine"), "whole way.tw");
         click("start");
 
         AWAIT(data().total().seconds);
@@ -257,11 +257,11 @@ private slots:
         enter("operator", "dense:m=32,n=48,k=40");
         QTest::keyClick(shown("operator"), Qt::Key_Return);
         AWAIT(canClick("start"));
-        enter("study", folder_.filePath("no such folder/more.tunewright"));
+        enter("study", folder_.filePath("no such folder/more.tw"));
         chooseBudget("5", "trials in all");
         click("start");
         AWAIT(textOf("runProblem").contains("no such folder"));
-        enter("study", folder_.filePath("more.tunewright"));
+        enter("study", folder_.filePath("more.tw"));
         click("start");
         AWAIT(state() == State::Finished);
         QCOMPARE(rowsOf("trials"), 5);
@@ -284,7 +284,7 @@ private slots:
         enter("operator", "dense:m=2048,n=1024,k=1024");
         click("tuneOperator");
         AWAIT(canClick("start"));
-        enter("study", folder_.filePath("timeouts.tunewright"));
+        enter("study", folder_.filePath("timeouts.tw"));
         enter("runTimeout", "0.001");
         chooseBudget("4", "trials in all");
         click("start");
@@ -309,7 +309,7 @@ private slots:
     }
 
     void aFailuresTextStaysText() {
-        window_->openFile(writeStudy("markup.tunewright"));
+        window_->openFile(writeStudy("markup.tw"));
         AWAIT(rowsOf("trials") == 2);
         QCOMPARE(state(), State::Interrupted);
         clickRow("trials", 0);
@@ -325,7 +325,7 @@ private slots:
     }
 
     void otherConditionsAreKeptApart() {
-        window_->openFile(writeStudy("threads.tunewright"));
+        window_->openFile(writeStudy("threads.tw"));
         AWAIT(rowsOf("trials") == 2);
         QCOMPARE(textOf("time"), "100 µs → 100 µs");
         QTest::keyClick(shown("conditions"), Qt::Key_Up);
@@ -334,7 +334,7 @@ private slots:
     }
 
     void anExportAsksBeforeItReplaces() {
-        const QString study = writeStudy("replace.tunewright");
+        const QString study = writeStudy("replace.tw");
         const QString table = folder_.filePath("table.csv");
         test::writeBytes(enginePath(table), "precious");
         window_->openFile(study);
@@ -366,9 +366,9 @@ private slots:
     }
 
     void badFilesAreRefusedInline() {
-        window_->openFile(writeStudy("good.tunewright"));
+        window_->openFile(writeStudy("good.tw"));
         AWAIT(rowsOf("trials") == 2);
-        for (const QString name : {"page.tunewright", "page.onnx"}) {
+        for (const QString name : {"page.tw", "page.onnx"}) {
             test::writeBytes(enginePath(folder_.filePath(name)), "<!DOCTYPE html><html></html>");
             drop(folder_.filePath(name));
             AWAIT(textOf(name.endsWith("onnx") ? "workloadMessage" : "windowMessage").contains(name));
@@ -380,7 +380,7 @@ private slots:
     }
 
     void closingInMidRunAsksAndLosesNothing() {
-        const QString study = folder_.filePath("demo.tunewright");
+        const QString study = folder_.filePath("demo.tw");
         window_->startDemo(study);
         AWAIT(rowsOf("trials") > 0);
         QVERIFY(!window_->close());
@@ -398,7 +398,7 @@ private slots:
     }
 
     void followsTheCommandLine() {
-        const QString study = folder_.filePath("shared.tunewright");
+        const QString study = folder_.filePath("shared.tw");
         const auto tune = [&](QProcess& tuner, const QString& option, const QString& budget) {
             tuner.start(QCoreApplication::applicationDirPath() + "/tunewright-cli",
                         {"tune", "dense:m=64,n=96,k=128", "--study", study, option, budget});
@@ -425,7 +425,7 @@ private slots:
     }
 
     void theLookIsRemembered() {
-        window_->openFile(writeStudy("look.tunewright"));
+        window_->openFile(writeStudy("look.tw"));
         AWAIT(shown("inspector"));
         const auto paper = [this] { return shown("historyCanvas")->grab().toImage().pixelColor(1, 1).lightness(); };
         choose("dark");

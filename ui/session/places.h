@@ -5,7 +5,7 @@
 // Where the window finds and keeps files.
 namespace tw::ui {
 
-inline constexpr auto studySuffix = ".tunewright";
+inline constexpr auto studySuffix = ".tw";
 
 /// The bundled model, beside the program.
 QString examplePath();
