@@ -35,8 +35,12 @@ if(TUNEWRIGHT_SANITIZERS)
 endif()
 
 # One static library for each folder, so that a dependency that was not declared fails to link.
+# Without SOURCES, it takes all that the folder holds.
 function(tunewright_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    if(NOT arg_SOURCES)
+        file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp *.qrc)
+    endif()
     add_library(tw_${name} STATIC ${arg_SOURCES})
     target_include_directories(tw_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(tw_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
@@ -47,9 +51,10 @@ if(NOT TUNEWRIGHT_RUNNER_ONLY)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets PrintSupport Test)
     find_package(nlohmann_json 3.10 REQUIRED)
     enable_testing()
-    list(APPEND folders
-        resources engine/graph engine/schedule engine/codegen engine/workers engine/search engine/store
-        engine/formats engine/deploy engine/tuning ui app/builder app/cli app/window tests)
+    file(GLOB engine_folders RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS engine/*/CMakeLists.txt)
+    list(TRANSFORM engine_folders REPLACE /CMakeLists.txt "")
+    list(APPEND folders resources ${engine_folders} ui app/builder app/cli app/window tests)
+    list(REMOVE_DUPLICATES folders)
 endif()
 foreach(folder IN LISTS folders)
     add_subdirectory(${folder})

@@ -8,6 +8,8 @@ function(tunewright_test name)
     if(arg_PROGRAMS)
         add_dependencies(test_${name} ${arg_PROGRAMS})
     endif()
+    # Optimising a test costs more time than it saves.
+    target_compile_options(test_${name} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
 endfunction()

@@ -1,7 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
-add_executable(tunewright-cli
-    command.cpp command_line.cpp doctor.cpp export.cpp main.cpp output.cpp progress_line.cpp replay.cpp results.cpp
-    tables.cpp tasks.cpp tune.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tunewright-cli ${sources})
 target_link_libraries(tunewright-cli PRIVATE
     tw_tuning tw_graph tw_platform tw_search CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp doctor.cpp PROPERTIES

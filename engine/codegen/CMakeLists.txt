@@ -14,10 +14,6 @@ else()
 endif()
 
 tunewright_library(codegen
-    SOURCES
-        build.cpp built_in_lld.cpp code.cpp depthwise.cpp direct.cpp dot.cpp epilogue.cpp kernel_ir.cpp linking.cpp
-        machine_code.cpp processor_state.cpp register_tile.cpp strassen.cpp tile_loops.cpp tools.cpp
-        transformed_product.cpp transforms.cpp vectors.cpp weight_packing.cpp winograd.cpp
     PUBLIC tw_schedule ${llvm_libraries}
     PRIVATE tw_platform Qt6::Core)
 target_include_directories(tw_codegen SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

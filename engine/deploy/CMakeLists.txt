@@ -13,7 +13,6 @@ file(CONFIGURE OUTPUT generated/export_templates.h @ONLY
      CONTENT "#pragma once\nnamespace tw::templates {\n@constants@}\n")
 
 tunewright_library(deploy
-    SOURCES library_export.cpp library_files.cpp library_name.cpp staged_folder.cpp winners.cpp
     PUBLIC tw_task
     PRIVATE tw_schedule tw_store tw_workers Qt6::Core)
 target_include_directories(tw_deploy PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/task/kernel_object.h"
 #include "engine/task/space.h"
 #include "engine/task/target.h"
 #include "engine/task/trial.h"
@@ -11,15 +12,6 @@
 #include <vector>
 
 namespace tw {
-
-/// A compiled kernel. It defines SYMBOL_packed_bytes, SYMBOL_scratch_bytes, SYMBOL_pack and SYMBOL_run, with the
-/// signatures of an exported library, and needs no other symbol.
-struct KernelObject {
-    /// Follows from all that shapes the code, so different kernels never share one.
-    std::string symbol;
-    /// The object file's bytes.
-    std::string code;
-};
 
 /// Compiles one config and links it as a module that exports the object's functions.
 struct BuildModule {

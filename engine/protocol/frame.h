@@ -11,7 +11,7 @@
 namespace tw {
 
 /// Raise it whenever a message changes.
-inline constexpr std::uint16_t protocolVersion = 1;
+inline constexpr std::uint16_t protocolVersion = 2;
 inline constexpr std::size_t maxPayloadBytes = std::size_t{256} << 20;
 
 enum class FrameKind : std::uint16_t {

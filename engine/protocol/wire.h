@@ -38,7 +38,7 @@ void fields(auto& wire, Target& target) {
 }
 
 void fields(auto& wire, Outcome& outcome) {
-    wire(outcome.status, outcome.phase, outcome.message, outcome.log);
+    wire(outcome.status, outcome.phase, outcome.message, outcome.log, outcome.facts);
 }
 
 class WireWriter {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/protocol/build_messages.h"
 #include "engine/store/records.h"
+#include "engine/task/kernel_object.h"
 
 #include <memory>
 
@@ -80,9 +80,11 @@ public:
     /// Throws Error if the file cannot be written.
     void recordExport(const ExportRecord& record) const;
 
+    /// For the queries in engine/store. No other folder speaks SQL.
+    Database& database() const { return *database_; }
+
 protected:
     Study(std::filesystem::path file, std::unique_ptr<Database> database);
-    Database& database() const { return *database_; }
     void close();
 
 private:

@@ -42,6 +42,8 @@ struct Outcome {
     std::string message;
     /// What the tools and the kernel printed.
     std::string log;
+    /// What else is known of a failure, by name: the tool's command, the signal, the buffer, the first bad index.
+    std::vector<std::pair<std::string, std::string>> facts;
 
     bool ok() const { return status == Status::Ok; }
 };
