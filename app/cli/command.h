@@ -14,6 +14,7 @@ struct Parameter {
     enum class Kind {
         Optional,
         Required,
+        /// By position, it takes all the words that are left.
         Repeated,
         Flag,
         /// A flag that has a --no- form too.

@@ -63,6 +63,9 @@ void declare(CLI::App& parser, const Parameter& parameter, Arguments& arguments)
         option->type_name(parameter.placeholder)->required(parameter.kind == Kind::Required);
         option->multi_option_policy(parameter.kind == Kind::Repeated ? CLI::MultiOptionPolicy::TakeAll
                                                                      : CLI::MultiOptionPolicy::TakeLast);
+        if (parameter.kind == Kind::Repeated && option->get_positional()) {
+            option->expected(1, -1)->allow_extra_args();
+        }
     }
     option->group(parameter.group);
 }
