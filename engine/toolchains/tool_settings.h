@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/task/build_function.h"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+/// What a settings file says of tools. It holds commands, so it is never stored in a study or read from one.
+struct ToolSettings {
+    /// [toolchain]: the compiler for own kernels, as a program and its first arguments. Empty to look for one.
+    std::vector<std::string> compiler;
+    /// [toolchain]: Android's NDK, as its folder or its clang, and the oldest API level to build for.
+    std::filesystem::path ndk;
+    int androidApi = 24;
+    /// [[build_function]]: each has a name, an output format and a command.
+    std::vector<BuildFunction> functions;
+    /// [worker]
+    WorkerSetup worker;
+};
+
+} // namespace tw
