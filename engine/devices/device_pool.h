@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/devices/device_spec.h"
+#include "engine/devices/device_status.h"
+#include "engine/workers/worker_pool.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tw {
+
+struct DevicePoolOptions {
+    /// Where the key's CPUs differ, the one to use if a device has it: that of the study's earlier trials.
+    std::string preferredCpu;
+    /// Leaves the runner on the device, so that later connections need not copy it.
+    bool keepRunner = false;
+    /// The wait before a device is tried again doubles from the first to the longest.
+    double firstRetrySeconds = 0.5;
+    double longestRetrySeconds = 30;
+    /// A runner speaks every few seconds. One that is silent for so long is lost.
+    double silenceSeconds = 30;
+    /// The pool fails when work has waited so long while no device was connected or busy.
+    double giveUpSeconds = 300;
+};
+
+/// The devices of one key, behind one queue. Requests name local files, which travel as bytes; replies are checked.
+/// A lost device's requests go back to the head of the queue, and the device is tried again. Only devices with one
+/// and the same CPU get work. WorkerPool's rules for threads and callbacks hold, but replies come in any order.
+class DevicePool {
+public:
+    /// Starts to connect. `onFailure` hears that no device could be used at the start, or that all have stayed away.
+    DevicePool(const std::vector<DeviceSpec>& devices, FailureHandler onFailure, DevicePoolOptions options = {});
+    /// Hangs up, which releases allocations, and may wait a second for that: keep it off the window's thread.
+    ~DevicePool();
+    DevicePool(const DevicePool&) = delete;
+    DevicePool& operator=(const DevicePool&) = delete;
+
+    /// Answers with the key's CPU and target. It waits while the devices are busy.
+    void hello(std::function<void(DeviceInfo)> done);
+
+    /// The reply is of the request's own kind.
+    JobId submit(RunRequest request, std::function<void(RunReply)> done);
+
+    template <typename Reply>
+    JobId ask(RunRequest request, std::function<void(Reply)> done) {
+        return submit(std::move(request),
+                      [done = std::move(done)](RunReply reply) { done(std::get<Reply>(std::move(reply))); });
+    }
+
+    JobId measure(const MeasureRequest& request, std::function<void(MeasureReply)> done) {
+        return ask(request, std::move(done));
+    }
+
+    /// All of its modules are timed on one device.
+    JobId retime(const RetimeRequest& request, std::function<void(RetimeReply)> done) {
+        return ask(request, std::move(done));
+    }
+
+    /// A cancelled request's callback is never called. No connection is given up for it.
+    void cancel(JobId job);
+    void cancelAll();
+    int unfinishedJobs() const;
+
+    /// Devices that take work now. Two unfinished requests for each keep them all going.
+    int usableDevices() const;
+    std::vector<DeviceStatus> statuses() const;
+
+    /// Hears a sentence for the user when a device is lost, busy, left out or back.
+    void onNotice(std::function<void(const std::string&)> listener);
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace tw

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/protocol/run_messages.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tw {
+
+enum class DeviceState {
+    Connecting,
+    /// Connected, with nothing to do.
+    Ready,
+    Timing,
+    /// Another tuner has the machine, or Slurm has not granted the allocation yet.
+    Busy,
+    Unreachable,
+    WrongVersion,
+    /// Reached, but no runner starts there, or what answers is no runner.
+    Unusable,
+    /// Its CPU is not that of the others under its key, so it gets no work.
+    OtherCpu,
+};
+
+/// "connecting", "ready", "timing", "busy", "unreachable", "wrong_version", "unusable" or "other_cpu".
+std::string_view nameOf(DeviceState state);
+
+struct DeviceStatus {
+    std::string key;
+    /// Tells it from the others under its key, such as "pi@board" or "debug #2".
+    std::string name;
+    DeviceState state = DeviceState::Connecting;
+    /// The cause and the remedy, unless all is well.
+    std::string message;
+    /// What its runner last reported.
+    std::optional<DeviceInfo> info;
+    /// Requests that it has been sent and has not answered, and those that wait for any device of its key.
+    int inFlight = 0;
+    int waiting = 0;
+    int trials = 0;
+    /// Over the last few seconds.
+    double trialsPerSecond = 0;
+    /// How often its connection broke.
+    int losses = 0;
+};
+
+} // namespace tw
