@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/graph/model.h"
+
+namespace tw {
+
+/// About how long the layers that are no tasks take in one pass of the compiled model, from the work that they do.
+/// Zero for a model that cannot be read or compiled whole. It takes about as long as listing the model's tasks.
+double otherLayersSeconds(const std::filesystem::path& model, const ModelOptions& options, int threads);
+
+} // namespace tw
