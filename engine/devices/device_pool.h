@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,23 +42,19 @@ public:
     /// Answers with the key's CPU and target. It waits while the devices are busy.
     void hello(std::function<void(DeviceInfo)> done);
 
-    /// The reply is of the request's own kind.
-    JobId submit(RunRequest request, std::function<void(RunReply)> done);
+    /// The reply is of the request's own kind. `member` is a position in statuses(). A request for one member goes
+    /// ahead of the queue, and to any other if that one is lost; `done` is told which answered.
+    JobId submit(RunRequest request, std::optional<int> member, std::function<void(RunReply, int member)> done);
 
     template <typename Reply>
-    JobId ask(RunRequest request, std::function<void(Reply)> done) {
-        return submit(std::move(request),
-                      [done = std::move(done)](RunReply reply) { done(std::get<Reply>(std::move(reply))); });
+    JobId ask(RunRequest request, std::optional<int> member, std::function<void(Reply, int member)> done) {
+        return submit(std::move(request), member, [done = std::move(done)](RunReply reply, int answerer) {
+            done(std::get<Reply>(std::move(reply)), answerer);
+        });
     }
 
-    JobId measure(const MeasureRequest& request, std::function<void(MeasureReply)> done) {
-        return ask(request, std::move(done));
-    }
-
-    /// All of its modules are timed on one device.
-    JobId retime(const RetimeRequest& request, std::function<void(RetimeReply)> done) {
-        return ask(request, std::move(done));
-    }
+    /// Has each idle device compute a task's reference, without waiting for it.
+    void prepare(const PrepareRequest& request);
 
     /// A cancelled request's callback is never called. No connection is given up for it.
     void cancel(JobId job);
@@ -66,10 +63,14 @@ public:
 
     /// Devices that take work now. Two unfinished requests for each keep them all going.
     int usableDevices() const;
+    /// One for each runner, always in the same order.
     std::vector<DeviceStatus> statuses() const;
 
     /// Hears a sentence for the user when a device is lost, busy, left out or back.
     void onNotice(std::function<void(const std::string&)> listener);
+    /// Hears that a member begins a request, which may happen more than once. Unlike the other callbacks, it may come
+    /// from within submit(), and must leave the pool alone.
+    void onStart(std::function<void(JobId, int member)> listener);
 
 private:
     class State;

@@ -35,6 +35,8 @@ struct DeviceStatus {
     std::string message;
     /// What its runner last reported.
     std::optional<DeviceInfo> info;
+    /// Its runner shares the tuner's processors, as with `ssh localhost`.
+    bool onThisMachine = false;
     /// Requests that it has been sent and has not answered, and those that wait for any device of its key.
     int inFlight = 0;
     int waiting = 0;
