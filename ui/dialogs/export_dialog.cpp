@@ -7,6 +7,7 @@
 #include "ui/models/study_data.h"
 #include "ui/session/background.h"
 #include "ui/session/places.h"
+#include "ui/session/study_controller.h"
 
 #include <QButtonGroup>
 #include <QCheckBox>
@@ -45,6 +46,9 @@ constexpr std::array otherTargets{
     std::pair("neon-linux", "Linux, ARM64")};
 
 } // namespace
+
+ExportDialog::ExportDialog(StudyController* controller, QWidget* parent)
+    : ExportDialog(controller->file(), *controller->data(), parent) {}
 
 ExportDialog::ExportDialog(const std::filesystem::path& study, const StudyData& data, QWidget* parent)
     : QDialog(parent), study_(study), threads_(data.conditions().threads), formats_(new QButtonGroup(this)),

@@ -13,11 +13,13 @@ class QLineEdit;
 namespace tw::ui {
 
 class MessageBar;
+class StudyController;
 class StudyData;
 
 /// Writes a library or a table, and says what it wrote.
 class ExportDialog : public QDialog {
 public:
+    ExportDialog(StudyController* controller, QWidget* parent);
     ExportDialog(const std::filesystem::path& study, const StudyData& data, QWidget* parent);
 
     /// Does nothing while an export is being written, whose outcome would otherwise go untold.

@@ -1,0 +1,151 @@
+#include "ui/analysis/plot_export.h"
+
+#include "engine/formats/output_file.h"
+#include "ui/common/format.h"
+#include "ui/common/theme.h"
+#include "ui/session/background.h"
+
+#include <qcustomplot.h>
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QBuffer>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMessageBox>
+#include <QPdfWriter>
+#include <QSettings>
+#include <QStandardPaths>
+
+#include <algorithm>
+
+namespace tw::ui {
+namespace {
+
+constexpr auto nameProperty = "plotName";
+constexpr auto leftOutProperty = "leftOutOfPictures";
+constexpr auto folderKey = "exportFolder";
+
+/// Widget by widget, since a canvas would otherwise only copy the pixels that it keeps for the screen.
+void paintTree(QCPPainter& painter, QWidget* widget) {
+    if (auto* canvas = qobject_cast<QCustomPlot*>(widget)) {
+        canvas->toPainter(&painter, canvas->width(), canvas->height());
+        return;
+    }
+    widget->render(&painter, {}, {}, {});
+    for (QWidget* child : widget->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (child->isVisibleTo(widget) && !child->isWindow() && !child->property(leftOutProperty).toBool() &&
+            qobject_cast<QAbstractButton*>(child) == nullptr) {
+            painter.save();
+            painter.translate(child->pos());
+            paintTree(painter, child);
+            painter.restore();
+        }
+    }
+}
+
+void paintPlot(QCPPainter& painter, QWidget* plot) {
+    painter.setMode(QCPPainter::pmNoCaching);
+    painter.setMode(QCPPainter::pmNonCosmetic);
+    painter.fillRect(plot->rect(), colors().surface);
+    paintTree(painter, plot);
+}
+
+QImage imageOf(QWidget* plot) {
+    const qreal ratio = std::max(2.0, plot->devicePixelRatioF());
+    QImage image(plot->size() * ratio, QImage::Format_RGB32);
+    image.setDevicePixelRatio(ratio);
+    QCPPainter painter(&image);
+    paintPlot(painter, plot);
+    return image;
+}
+
+void save(QWidget* plot, const QString& path) {
+    const QByteArray bytes = path.endsWith(".pdf", Qt::CaseInsensitive) ? pdfOf(plot) : pngOf(plot);
+    runInBackground(
+        plot, [path, bytes] { writeOutputFile(enginePath(path), std::string_view(bytes.data(), bytes.size())); },
+        [path] { QSettings().setValue(folderKey, QFileInfo(path).path()); },
+        [plot](const QString& problem) {
+            auto* box = new QMessageBox(QMessageBox::Warning, "Save Plot", problem, QMessageBox::Ok, plot);
+            box->setTextFormat(Qt::PlainText);
+            box->setAttribute(Qt::WA_DeleteOnClose);
+            box->open();
+        });
+}
+
+} // namespace
+
+QByteArray pngOf(QWidget* plot) {
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    imageOf(plot).save(&buffer, "PNG");
+    return buffer.data();
+}
+
+QByteArray pdfOf(QWidget* plot) {
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    QPdfWriter writer(&buffer);
+    writer.setCreator("Tunewright");
+    // At the screen's resolution, fonts keep the sizes that the layout gave them room for.
+    writer.setResolution(plot->logicalDpiX());
+    writer.setPageSize(
+        QPageSize(QSizeF(plot->size()) / plot->logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    QCPPainter painter(&writer);
+    painter.setMode(QCPPainter::pmVectorized);
+    paintPlot(painter, plot);
+    painter.end();
+    return buffer.data();
+}
+
+void leaveOutOfPictures(QWidget* widget) {
+    widget->setProperty(leftOutProperty, true);
+}
+
+void askToSavePlot(QWidget* plot, const QString& name) {
+    const QString documents = QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation);
+    auto* dialog = new QFileDialog(plot, "Save Plot", QSettings().value(folderKey, documents).toString(),
+                                   "PNG picture (*.png);;PDF document (*.pdf)");
+    dialog->setObjectName("savePlotDialog");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("png");
+    dialog->selectFile(name.isEmpty() ? plot->property(nameProperty).toString() : name);
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.startsWith("PDF") ? "pdf" : "png");
+    });
+    QObject::connect(dialog, &QFileDialog::fileSelected, plot, [plot](const QString& path) { save(plot, path); });
+    dialog->open();
+}
+
+void offerPlotExport(QWidget* plot, const QString& name) {
+    plot->setProperty(nameProperty, name);
+    plot->setContextMenuPolicy(Qt::CustomContextMenu);
+    QObject::connect(plot, &QWidget::customContextMenuRequested, plot, [plot](QPoint position) {
+        auto* menu = new QMenu(plot);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        menu->addAction("&Save as PNG or PDF…", plot, [plot] { askToSavePlot(plot); });
+        menu->addAction("&Copy picture", plot, [plot] { QGuiApplication::clipboard()->setImage(imageOf(plot)); });
+        menu->popup(plot->mapToGlobal(position));
+    });
+}
+
+QWidget* visiblePlotIn(QWidget* page) {
+    QWidget* largest = nullptr;
+    const auto areaOf = [](const QWidget* widget) {
+        return widget == nullptr ? 0 : widget->width() * widget->height();
+    };
+    for (QWidget* widget : page->findChildren<QWidget*>()) {
+        if (widget->property(nameProperty).isValid() && !widget->visibleRegion().isEmpty()) {
+            if (widget->isAncestorOf(QApplication::focusWidget())) {
+                return widget;
+            }
+            largest = areaOf(widget) > areaOf(largest) ? widget : largest;
+        }
+    }
+    return largest;
+}
+
+} // namespace tw::ui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <QWidget>
+
+namespace tw::ui {
+
+class StudyController;
+
+class EvaluationPage : public QWidget {
+public:
+    explicit EvaluationPage(StudyController* /*controller*/) {}
+};
+
+} // namespace tw::ui
