@@ -31,6 +31,10 @@ void readPlain(const std::string& text, Value& value) {
 
 } // namespace
 
+std::string targetColumnOf(const RunConditions& conditions) {
+    return conditions.imported() ? "" : nameOf(conditions.target);
+}
+
 std::string columnOf(const Config& config) {
     Json json = Json::object();
     for (const auto& knob : config) {

@@ -2,8 +2,11 @@
 
 #include "engine/store/records.h"
 
-// How values are written in the study's columns. What cannot be read comes back empty. Private to the store.
+// How values are written in the study's columns. What cannot be read comes back empty.
 namespace tw {
+
+/// Empty for an imported run, whose target is none of ours.
+std::string targetColumnOf(const RunConditions& conditions);
 
 std::string columnOf(const Config& config);
 std::string columnOf(const std::vector<SkippedNode>& skipped);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int lockWaitMilliseconds = 10'000;
 
-std::string frozenUriOf(const std::filesystem::path& file) {
+std::string uriOf(const std::filesystem::path& file) {
     const std::u8string path = file.generic_u8string();
     std::string uri = path.starts_with(u8'/') ? "file://" : "file:///";
     for (const char8_t letter : path) {
@@ -19,15 +19,15 @@ std::string frozenUriOf(const std::filesystem::path& file) {
                : letter == u8'#' ? "%23"
                                  : std::string(1, static_cast<char>(letter));
     }
-    return uri + "?immutable=1";
+    return uri;
 }
 
 int flagsOf(Database::Access access) {
     switch (access) {
     case Database::Access::Frozen:
-        return SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
     case Database::Access::ReadOnly:
-        return SQLITE_OPEN_READONLY;
+        // The URI makes the file read-only. The flag would do so to the stand-in tables in memory as well.
+        return SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI;
     case Database::Access::ReadWrite:
         return SQLITE_OPEN_READWRITE;
     case Database::Access::Create:
@@ -45,9 +45,11 @@ void refuseDamaged(const std::filesystem::path& file, std::string_view detail) {
 
 Database::Database(const std::filesystem::path& file, Access access)
     : file_(file), connection_(nullptr, sqlite3_close_v2) {
-    const std::string name = access == Access::Frozen ? frozenUriOf(file) : pathText(file);
+    const std::string name = access == Access::Frozen     ? uriOf(file) + "?mode=ro&immutable=1"
+                             : access == Access::ReadOnly ? uriOf(file) + "?mode=ro"
+                                                          : pathText(file);
     sqlite3* connection = nullptr;
-    const int result = sqlite3_open_v2(name.c_str(), &connection, flagsOf(access), nullptr);
+    const int result = sqlite3_open_v2(name.c_str(), &connection, flagsOf(access) | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(connection);
     check(result);
     sqlite3_busy_timeout(connection, lockWaitMilliseconds);
@@ -137,16 +139,21 @@ bool Statement::next() {
     return result == SQLITE_ROW;
 }
 
+void Statement::reset() {
+    sqlite3_reset(statement_.get());
+    parameter_ = 0;
+}
+
 bool Statement::skipNull() {
     const bool null = sqlite3_column_type(statement_.get(), column_) == SQLITE_NULL;
     column_ += null ? 1 : 0;
     return null;
 }
 
-std::string Statement::readText() {
+std::string_view Statement::readText() {
     const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column_));
     const int size = sqlite3_column_bytes(statement_.get(), column_++);
-    return bytes == nullptr ? std::string() : std::string(bytes, size);
+    return bytes == nullptr ? std::string_view() : std::string_view(bytes, size);
 }
 
 double Statement::readReal() {
@@ -155,6 +162,10 @@ double Statement::readReal() {
 
 std::int64_t Statement::readInteger() {
     return sqlite3_column_int64(statement_.get(), column_++);
+}
+
+void Statement::bindNull() {
+    database_->check(sqlite3_bind_null(statement_.get(), ++parameter_));
 }
 
 // SQLite takes a null pointer for NULL, so empty text needs an address too.

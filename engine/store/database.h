@@ -11,7 +11,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-// SQLite behind RAII, with its errors turned into sentences about the study. Private to the store.
+// SQLite behind RAII, with its errors turned into sentences about the study.
 namespace tw {
 
 class Database;
@@ -27,11 +27,23 @@ public:
     /// Moves to the next row; false after the last.
     bool next();
 
-    /// Reads the row's columns from left to right. NULL reads as nothing, zero or empty text.
+    /// Makes it ready for new parameters.
+    void reset();
+
+    /// Runs a statement that was prepared once, with these parameters.
+    template <typename... Values>
+    void run(const Values&... values) {
+        reset();
+        (bind(values), ...);
+        next();
+    }
+
+    /// Reads the row's columns from left to right. NULL reads as nothing, zero or empty text. A string_view lasts
+    /// until the next row.
     template <typename Value>
     Value read() {
-        if constexpr (std::is_same_v<Value, std::string>) {
-            return readText();
+        if constexpr (std::is_same_v<Value, std::string> || std::is_same_v<Value, std::string_view>) {
+            return Value(readText());
         } else if constexpr (std::is_floating_point_v<Value>) {
             return readReal();
         } else if constexpr (std::is_integral_v<Value>) {
@@ -60,15 +72,16 @@ public:
         } else if (value) {
             bind(*value);
         } else {
-            ++parameter_;
+            bindNull();
         }
     }
 
 private:
     bool skipNull();
-    std::string readText();
+    std::string_view readText();
     double readReal();
     std::int64_t readInteger();
+    void bindNull();
     void bindText(std::string_view text);
     void bindBlob(std::string_view bytes);
     void bindReal(double value);
@@ -138,9 +151,10 @@ public:
 
     sqlite3* handle() const { return connection_.get(); }
 
-private:
+    /// The id of the row that was inserted last.
     std::int64_t lastRow() const;
 
+private:
     std::filesystem::path file_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };

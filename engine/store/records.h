@@ -39,14 +39,18 @@ struct RunConditions {
     std::string timing;
     /// What the user ruled out, such as "no-winograd".
     std::string restrictions;
+
+    /// Whether another tuner measured it. The generator is then such as "import:autotvm" and the device is what the
+    /// log names; the target and the thread count are unknown and mean nothing.
+    bool imported() const { return generator.starts_with("import:"); }
     bool operator==(const RunConditions&) const = default;
 };
 
 /// Where a run's tasks came from.
 struct WorkloadRecord {
-    /// "operator" or "model".
+    /// "operator", "model", "kernel", or "import" for another tuner's log.
     std::string kind;
-    /// An operator's spec, or a model's absolute path.
+    /// An operator's spec, or a file's absolute path.
     std::string source;
     /// The model file's SHA-256.
     std::string hash;

@@ -1,4 +1,4 @@
-// The study's tables. SQLite keeps the comments, so `.schema` shows them to whoever queries a study by hand.
+// The tables of schema 1. SQLite keeps the comments, so `.schema` shows them to whoever queries a study by hand.
 // A released schema is never edited: a change raises the version and comes with a migration.
 #include "engine/store/schema.h"
 
@@ -8,7 +8,7 @@
 namespace tw {
 namespace {
 
-constexpr const char* tables = R"sql(
+constexpr const char* tablesOfSchema1 = R"sql(
 CREATE TABLE workloads (
     id            INTEGER PRIMARY KEY,
     kind          TEXT NOT NULL,    -- 'operator' or 'model'
@@ -113,10 +113,28 @@ CREATE TABLE exports (
 
 void createSchema(const Database& database) {
     Transaction transaction(database, Transaction::Kind::Write);
-    database.script(tables);
-    database.script(
-        concat("PRAGMA application_id = ", studyApplicationId, "; PRAGMA user_version = ", studySchemaVersion).c_str());
+    database.script(tablesOfSchema1);
+    database.script(concat("PRAGMA application_id = ", studyApplicationId).c_str());
+    upgradeSchema(database);
     transaction.commit();
+}
+
+void upgradeSchema(const Database& database) {
+    Transaction transaction(database, Transaction::Kind::Write);
+    database.script(tablesOfSchema2);
+    database.script(concat("PRAGMA user_version = ", studySchemaVersion).c_str());
+    transaction.commit();
+}
+
+void standInForNewerTables(const Database& database) {
+    std::string sql = tablesOfSchema2;
+    for (const std::string_view start : {"CREATE TABLE ", "CREATE INDEX ", "CREATE UNIQUE INDEX "}) {
+        for (std::size_t at = sql.find(start); at != std::string::npos; at = sql.find(start, at + 1)) {
+            sql.insert(at + start.size(), "stand_in.");
+        }
+    }
+    database.script("ATTACH ':memory:' AS stand_in");
+    database.script(sql.c_str());
 }
 
 } // namespace tw

@@ -3,6 +3,7 @@
 #include "engine/store/columns.h"
 #include "engine/store/module_folder.h"
 #include "engine/store/study_file.h"
+#include "engine/store/trial_facts.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -23,7 +24,7 @@ RunConditions readConditions(Statement& row) {
     std::string target;
     row.readInto(conditions.device, conditions.cpu, target, conditions.threads, conditions.generator, conditions.timing,
                  conditions.restrictions);
-    conditions.target = parseTarget(target);
+    conditions.target = conditions.imported() ? Target() : parseTarget(target);
     return conditions;
 }
 
@@ -32,7 +33,7 @@ std::int64_t idOf(const Database& database, const RunConditions& conditions) {
     return database
         .value<std::int64_t>("SELECT id FROM conditions WHERE (device, cpu, target, threads, generator, timing, "
                              "restrictions) = (?, ?, ?, ?, ?, ?, ?)",
-                             conditions.device, conditions.cpu, nameOf(conditions.target), conditions.threads,
+                             conditions.device, conditions.cpu, targetColumnOf(conditions), conditions.threads,
                              conditions.generator, conditions.timing, conditions.restrictions)
         .value_or(0);
 }
@@ -46,14 +47,26 @@ std::vector<Task> readTasks(Statement rows) {
     return tasks;
 }
 
+struct Reading {
+    bool details = false;
+    /// SQLite takes a negative limit for none.
+    std::int64_t limit = -1;
+};
+constexpr Reading briefly{false};
+constexpr Reading inFull{true};
+
 template <typename... Values>
-std::vector<TrialRecord> readTrials(const Database& database, const fs::path& study, bool details,
+std::vector<TrialRecord> readTrials(const Database& database, const fs::path& study, Reading reading,
                                     std::string_view condition, const Values&... values) {
+    const auto [details, limit] = reading;
     Statement rows = database.query(
         concat("SELECT t.id, run_id, task_id, device, threads, baseline, message, seconds, finished_at, drift, "
                "timeout_seconds, retry_of, config, status, phase, module",
-               details ? ", samples, command, log" : "",
-               " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ", condition, " ORDER BY t.id"),
+               details ? ", samples, coalesce(command, CASE WHEN generator GLOB 'import:*' THEN '' END), log, "
+                         "(SELECT facts FROM trial_facts WHERE trial_id = t.id)"
+                       : "",
+               " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ", condition, " ORDER BY t.id LIMIT ",
+               limit),
         values...);
     const std::string rerun = concat("tunewright-cli rerun --study ", shellWord(portableText(study)), " --trial ");
     std::vector<TrialRecord> records;
@@ -72,6 +85,9 @@ std::vector<TrialRecord> readTrials(const Database& database, const fs::path& st
             // Made up here, so that it still holds after the study has moved.
             trial.command = rows.read<std::optional<std::string>>().value_or(concat(rerun, trial.id));
             rows.readInto(trial.outcome.log);
+            if (const auto facts = rows.read<std::optional<std::string>>()) {
+                trial.outcome.facts = readFacts(database, *facts);
+            }
         }
     }
     return records;
@@ -208,25 +224,34 @@ TaskList Study::taskList() const {
 }
 
 std::vector<Trial> Study::trials(const TrialFilter& filter) const {
+    return trialsOf(records(filter));
+}
+
+std::vector<TrialRecord> Study::records(const TrialFilter& filter) const {
     const auto status = filter.status ? std::optional(nameOf(*filter.status)) : std::nullopt;
-    return trialsOf(readTrials(*database_, path_, filter.details,
-                               "t.id > ?1 AND (?2 IS NULL OR task_id = ?2) AND (?3 IS NULL OR status = ?3)",
-                               filter.afterId, filter.task, status));
+    return readTrials(*database_, path_, {filter.details, filter.limit.value_or(-1)},
+                      "t.id > ?1 AND (?2 IS NULL OR task_id = ?2) AND (?3 IS NULL OR status = ?3)", filter.afterId,
+                      filter.task, status);
 }
 
 std::optional<Trial> Study::trial(std::int64_t id) const {
-    const std::vector<TrialRecord> records = readTrials(*database_, path_, true, "t.id = ?", id);
-    return records.empty() ? std::nullopt : std::optional(records.front().trial);
+    const std::optional<TrialRecord> found = record(id);
+    return found ? std::optional(found->trial) : std::nullopt;
+}
+
+std::optional<TrialRecord> Study::record(std::int64_t id) const {
+    const std::vector<TrialRecord> found = readTrials(*database_, path_, inFull, "t.id = ?", id);
+    return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 std::vector<TrialRecord> Study::history(const std::string& task, const RunConditions& conditions) const {
-    return readTrials(*database_, path_, false, "task_id = ? AND conditions_id = ?", task,
+    return readTrials(*database_, path_, briefly, "task_id = ? AND conditions_id = ?", task,
                       idOf(*database_, conditions));
 }
 
 std::vector<FailureGroup> Study::failures() const {
     return groupFailures(trialsOf(readTrials(
-        *database_, path_, false, "status != 'ok' AND NOT EXISTS (SELECT 1 FROM trials WHERE retry_of = t.id)")));
+        *database_, path_, briefly, "status != 'ok' AND NOT EXISTS (SELECT 1 FROM trials WHERE retry_of = t.id)")));
 }
 
 std::vector<Best> Study::bests() const {
@@ -254,7 +279,7 @@ std::vector<Best> Study::bests() const {
 std::optional<Best> Study::best(const Task& task, const RunConditions& conditions) const {
     const Transaction snapshot(*database_, Transaction::Kind::Read);
     const std::int64_t conditionsId = idOf(*database_, conditions);
-    const auto recordOf = [&](std::int64_t id) { return readTrials(*database_, path_, true, "t.id = ?", id).at(0); };
+    const auto recordOf = [&](std::int64_t id) { return readTrials(*database_, path_, inFull, "t.id = ?", id).at(0); };
     const auto stored = latestVerdict(*database_, task.id, conditionsId);
     const auto newerId = fastestAfter(*database_, task.id, conditionsId, stored ? stored->lastTrial : 0);
     const auto newer = newerId ? std::optional(recordOf(*newerId)) : std::nullopt;
@@ -321,9 +346,9 @@ std::vector<ExportRecord> Study::exports() const {
 }
 
 void Study::recordExport(const ExportRecord& record) const {
-    openForWriting(path_)->execute(
-        "INSERT INTO exports (format, path, sha256, trials, created_at) VALUES (?, ?, ?, ?, ?)", record.format,
-        pathText(record.path), record.hash, columnOf(record.trials), unixTimeNow());
+    openForWriting(path_, OlderStudy::Leave)
+        ->execute("INSERT INTO exports (format, path, sha256, trials, created_at) VALUES (?, ?, ?, ?, ?)",
+                  record.format, pathText(record.path), record.hash, columnOf(record.trials), unixTimeNow());
 }
 
 } // namespace tw

@@ -14,8 +14,10 @@ struct TrialFilter {
     std::optional<Status> status;
     /// Only later trials, for following a study that is being tuned.
     std::int64_t afterId = 0;
-    /// Without details a trial has no log, samples or command, and is much quicker to read.
+    /// Without details a trial has no log, facts, samples or command, and is much quicker to read.
     bool details = true;
+    /// At most so many, for reading a page at a time.
+    std::optional<std::int64_t> limit;
 };
 
 /// A study, open for reading. It never blocks a tuner, and each call sees all that was committed before it.
@@ -57,6 +59,10 @@ public:
     std::vector<Trial> trials(const TrialFilter& filter = {}) const;
     std::optional<Trial> trial(std::int64_t id) const;
 
+    /// The same, with what only the search needs to know.
+    std::vector<TrialRecord> records(const TrialFilter& filter = {}) const;
+    std::optional<TrialRecord> record(std::int64_t id) const;
+
     /// A task's trials under these conditions, without details.
     std::vector<TrialRecord> history(const std::string& task, const RunConditions& conditions) const;
 
@@ -80,7 +86,7 @@ public:
     /// Throws Error if the file cannot be written.
     void recordExport(const ExportRecord& record) const;
 
-    /// For the queries in engine/store. No other folder speaks SQL.
+    /// For the engine's queries. The window and the command line speak no SQL.
     Database& database() const { return *database_; }
 
 protected:

@@ -54,11 +54,54 @@ void requireVersion(const fs::path& file, std::int64_t version) {
     }
 }
 
+std::int64_t versionOf(const Database& database) {
+    return database.value<std::int64_t>("PRAGMA user_version").value_or(0);
+}
+
 std::unique_ptr<Database> openChecked(const fs::path& file, Access access) {
     auto database = std::make_unique<Database>(file, access);
-    requireVersion(file, database->value<std::int64_t>("PRAGMA user_version").value_or(0));
+    requireVersion(file, versionOf(*database));
     database->execute("SELECT 1 FROM tasks, trials LIMIT 0");
     return database;
+}
+
+std::unique_ptr<Database> openToView(const fs::path& file, Access access) {
+    auto database = openChecked(file, access);
+    if (versionOf(*database) < studySchemaVersion) {
+        standInForNewerTables(*database);
+    }
+    database->script("PRAGMA query_only = ON");
+    return database;
+}
+
+/// Never replaces a file, and appears whole or not at all.
+void backUp(const fs::path& file) {
+    std::error_code error;
+    fs::path backup = sibling(file, ".schema1.bak");
+    for (int number = 2; fs::exists(fs::symlink_status(backup, error)); ++number) {
+        backup = sibling(file, concat(".schema1-", number, ".bak").c_str());
+    }
+    const fs::path draft = sibling(file, "-draft");
+    fs::remove(draft, error);
+    try {
+        Database(file, Access::ReadOnly).execute("VACUUM INTO ?", pathText(draft));
+        fs::permissions(draft, fs::status(file, error).permissions(), error);
+        fs::rename(draft, backup);
+    } catch (const std::runtime_error& failure) {
+        fs::remove(draft, error);
+        throw WorkError("upgrade_failed", concat("The study '", file, "' needs an upgrade, but its backup '", backup,
+                                                 "' could not be written, so it was left as it was. ", failure.what()));
+    }
+}
+
+void upgrade(const fs::path& file, const Database& database) {
+    // With the write lock nothing is added between the copy and the upgrade, and only one process does them.
+    Transaction transaction(database, Transaction::Kind::Write);
+    if (versionOf(database) < studySchemaVersion) {
+        backUp(file);
+        upgradeSchema(database);
+    }
+    transaction.commit();
 }
 
 } // namespace
@@ -112,21 +155,19 @@ std::unique_ptr<Database> openForReading(const fs::path& file) {
     // would change the study; without one it only clears up after us, which a read-only connection cannot do.
     const bool pending = hasPendingChanges(file);
     if (!pending && Database(file, Access::ReadWrite).isReadOnly()) {
-        return openChecked(file, Access::Frozen); // Its side files would be read-only too, and stay for ever.
+        return openToView(file, Access::Frozen); // Its side files would be read-only too, and stay for ever.
     }
     try {
-        auto database = openChecked(file, pending ? Access::ReadOnly : Access::ReadWrite);
-        database->script("PRAGMA query_only = ON");
-        return database;
+        return openToView(file, pending ? Access::ReadOnly : Access::ReadWrite);
     } catch (const InputError& error) {
         if (pending || error.code() != "study_inaccessible") {
             throw;
         }
-        return openChecked(file, Access::Frozen); // A read-only folder has no room for the side files.
+        return openToView(file, Access::Frozen); // A read-only folder has no room for the side files.
     }
 }
 
-std::unique_ptr<Database> openForWriting(const fs::path& file) {
+std::unique_ptr<Database> openForWriting(const fs::path& file, OlderStudy older) {
     requireStudy(file);
     if (Database(file, Access::ReadWrite).isReadOnly()) {
         throw InputError("study_inaccessible",
@@ -136,6 +177,9 @@ std::unique_ptr<Database> openForWriting(const fs::path& file) {
     // NORMAL survives any kill; a power cut may cost the last commits but never the file.
     database->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
                      "PRAGMA journal_size_limit = 8388608");
+    if (older == OlderStudy::Upgrade && versionOf(*database) < studySchemaVersion) {
+        upgrade(file, *database);
+    }
     return database;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/store/columns.h"
 #include "engine/store/module_folder.h"
 #include "engine/store/study_file.h"
+#include "engine/store/trial_facts.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -71,9 +72,10 @@ StudyWriter::~StudyWriter() {
 std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
     Transaction transaction(database(), Transaction::Kind::Write);
     for (const Task& task : workload.tasks.tasks) {
-        database().execute("INSERT INTO tasks (id, spec, count, flop) VALUES (?, ?, ?, ?) "
-                           "ON CONFLICT (id) DO UPDATE SET count = excluded.count",
-                           task.id, task.spec, task.count, task.flop);
+        database().execute(
+            "INSERT INTO tasks (id, spec, count, flop) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET spec = excluded.spec, count = excluded.count, flop = excluded.flop",
+            task.id, task.spec, task.count, task.flop);
     }
     auto id = database().value<std::int64_t>(
         "SELECT max(id) FROM workloads WHERE (kind, source, sha256, options) = (?, ?, ?, ?)", workload.kind,
@@ -99,7 +101,7 @@ void StudyWriter::addRun(Run& run) {
     const auto conditionsId = database().value<std::int64_t>(
         "INSERT INTO conditions (device, cpu, target, threads, generator, timing, restrictions) "
         "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET device = device RETURNING id",
-        conditions.device, conditions.cpu, nameOf(conditions.target), conditions.threads, conditions.generator,
+        conditions.device, conditions.cpu, targetColumnOf(conditions), conditions.threads, conditions.generator,
         conditions.timing, conditions.restrictions);
     const double now = unixTimeNow();
     const std::int64_t id = database().insert(
@@ -117,8 +119,10 @@ void StudyWriter::addRun(Run& run) {
 }
 
 void StudyWriter::updateRun(const Run& run) {
-    database().execute("UPDATE runs SET state = ?, elapsed_seconds = ?, profile = ? WHERE id = ?", nameOf(run.state),
-                       run.elapsedSeconds, columnOf(run.profile), run.id);
+    database().execute("UPDATE runs SET state = ?, elapsed_seconds = ?, profile = ?, budget_trials = ?, "
+                       "budget_trials_per_task = ?, budget_seconds = ?, early_stopping = ?, machine = ? WHERE id = ?",
+                       nameOf(run.state), run.elapsedSeconds, columnOf(run.profile), run.budget.trials,
+                       run.budget.trialsPerTask, run.budget.seconds, run.budget.earlyStopping, run.machine, run.id);
 }
 
 std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject* kernel) {
@@ -133,6 +137,7 @@ std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject
         nameOf(trial.outcome.phase), trial.outcome.message, trial.seconds, record.drift, record.timeoutSeconds,
         record.retryOf, unlessEmpty(portableText(module)), trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
         columnOf(trial.samples), unlessEmpty(trial.command), trial.outcome.log);
+    storeFacts(database(), id, trial.outcome.facts);
     if (kernel != nullptr) {
         keepKernel(id, *kernel);
     }

@@ -30,7 +30,7 @@ public:
     /// Sets the run's id and start, and its first run if that is 0.
     void addRun(Run& run);
 
-    /// Stores the run's state, elapsed time and profile.
+    /// Stores the run's state, budget, machine, elapsed time and profile.
     void updateRun(const Run& run);
 
     /// Returns the trial's id. Its conditions are those of its run. The kernel is kept while the trial may win.

@@ -1,4 +1,7 @@
+#include "engine/store/database.h"
+#include "engine/store/schema.h"
 #include "engine/store/study_writer.h"
+#include "engine/store/trial_rows.h"
 #include "tests/store/raw_database.h"
 #include "tests/store/scratch_folder.h"
 
@@ -50,6 +53,23 @@ struct Tuning {
     Run run;
 };
 
+/// A study that release 0.1 tuned.
+fs::path releasedStudyIn(const ScratchFolder& folder) {
+    writeFile(folder / "old.tw", contentsOf(pathFromText(QFINDTESTDATA("schema_1/study.tw").toStdString())));
+    return folder / "old.tw";
+}
+
+constexpr const char* releasedSummary = "41 trials, 2 failed; 34: 1.15x ± 0.02 over the baseline, verified; "
+                                        "2: no gain found; 11: no gain found";
+
+std::string summaryOf(const Study& study) {
+    std::string text = concat(study.trials().size(), " trials, ", study.failures().at(0).trials.size(), " failed");
+    for (const Best& best : study.bests()) {
+        text += concat("; ", best.trial.id, ": ", study.kernel(best.trial.id) ? verdictText(best) : "no kernel");
+    }
+    return text;
+}
+
 } // namespace
 
 class StoreTest : public QObject {
@@ -63,6 +83,7 @@ private slots:
         record.trial.config = {{"z'); DROP TABLE trials; --", std::int64_t{4}}, {"a", 2.0}, {"<b>", "$(x)\""}};
         record.trial.samples = {1e-9, 0.1 + 0.2};
         record.trial.outcome.log = std::string("not UTF-8: \xff\0!", 14);
+        record.trial.outcome.facts = {{"source", std::string(5000, 'x')}, {"command", "cc \"a b.c\""}};
         const std::int64_t id = tuning.study.addTrial(record);
 
         const Trial read = *Study(tuning.study.path()).trial(id);
@@ -70,9 +91,13 @@ private slots:
         QVERIFY(read.samples == record.trial.samples);
         QVERIFY(read.seconds == record.trial.seconds);
         QCOMPARE(read.outcome.log, record.trial.outcome.log);
+        QVERIFY(read.outcome.facts == record.trial.outcome.facts);
         QVERIFY(read.module == record.trial.module);
         QVERIFY(read.command.ends_with("it's 100% #1.tw\" --trial 1"));
         QVERIFY(!tuning.study.trial(id + 1));
+
+        tuning.study.addTrial(record);
+        QCOMPARE(RawDatabase(tuning.study.path()).run("SELECT count(*) FROM long_facts"), "1");
     }
 
     void aRunReadsBackAsItWasWritten() {
@@ -102,6 +127,23 @@ private slots:
         QCOMPARE(tuning.study.trials({.status = Status::Ok, .afterId = 1}).at(0).id, 3);
         QCOMPARE(tuning.study.trials({.task = smallTask().id}).size(), 3U);
         QVERIFY(tuning.study.trials({.task = "other"}).empty());
+        QCOMPARE(tuning.study.trials({.afterId = 1, .limit = 1}).size(), 1U);
+    }
+
+    void aScanVisitsRowsUntilItIsStopped() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.add(1);
+        tuning.addFailure(Status::Crash, "It crashed.");
+        tuning.add(2);
+        tuning.add(3);
+        std::vector<std::string> seen;
+        scanTrials(tuning.study, 1, [&](const TrialRow& row) {
+            seen.push_back(concat(row.id, " ", nameOf(row.status), " ", row.seconds.value_or(0), " ", row.message));
+            return row.id < 3;
+        });
+        QCOMPARE(join(seen, "|"), "2 crash 0 It crashed.|3 ok 2 ");
+        QCOMPARE(lastTrialId(tuning.study), 4);
     }
 
     void aKilledRunHasAnUnverifiedBestByCorrectedTime() {
@@ -225,7 +267,7 @@ private slots:
         writeFile(folder / "half.tw", good.substr(0, good.size() / 2));
         writeFile(folder / "nearly.tw", good.substr(0, good.size() - 10));
         writeFile(folder / "newer.tw", good);
-        RawDatabase(folder / "newer.tw").run("PRAGMA user_version = 2");
+        RawDatabase(folder / "newer.tw").run("PRAGMA user_version = 3");
         RawDatabase(folder / "foreign.db").run("PRAGMA journal_mode = WAL; CREATE TABLE trials (id)");
         writeFile(folder / "notes.txt", "Dear diary");
 
@@ -253,6 +295,59 @@ private slots:
         QCOMPARE(study.kernel(2)->code, "code");
         QCOMPARE(study.failures().size(), 1U);
         QCOMPARE(Tuning(folder / "old.tw").add(1), 4);
+    }
+
+    void aReleasedStudyIsViewedAndExportedWithoutAnUpgrade() {
+        const ScratchFolder folder;
+        const fs::path file = releasedStudyIn(folder);
+        const auto before = folder.snapshot();
+        QCOMPARE(summaryOf(Study(file)), releasedSummary);
+        QVERIFY(folder.snapshot() == before);
+
+        // As a read-only file is opened, which an administrator's never is.
+        for (const auto access : {Database::Access::Frozen, Database::Access::ReadOnly}) {
+            const Database database(file, access);
+            standInForNewerTables(database);
+            QCOMPARE(*database.value<int>("SELECT count(*) FROM trial_facts"), 0);
+            QCOMPARE(errorCodeOf([&] { database.execute("DELETE FROM kernels"); }), "study_inaccessible");
+        }
+        Study(file).recordExport({"csv", folder / "a.csv", "hash", {1}});
+        QCOMPARE(RawDatabase(file).run("PRAGMA user_version"), "1");
+    }
+
+    void aWriterUpgradesAReleasedStudyAfterABackup() {
+        const ScratchFolder folder;
+        const fs::path file = releasedStudyIn(folder);
+        writeFile(folder / "old.tw.schema1.bak", "an earlier backup");
+        const Study viewer(file);
+        QCOMPARE(summaryOf(StudyWriter(file)), releasedSummary);
+        QCOMPARE(contentsOf(folder / "old.tw.schema1.bak"), "an earlier backup");
+        QCOMPARE(summaryOf(Study(folder / "old.tw.schema1-2.bak")), releasedSummary);
+        QCOMPARE(RawDatabase(folder / "old.tw.schema1-2.bak").run("PRAGMA user_version"), "1");
+
+        Tuning fresh(folder / "new.tw");
+        const std::string schema = "SELECT group_concat(sql) FROM (SELECT sql FROM sqlite_schema ORDER BY name)";
+        QCOMPARE(RawDatabase(file).run(schema), RawDatabase(folder / "new.tw").run(schema));
+
+        Tuning tuning(file);
+        TrialRecord record = tuning.recordOf(1);
+        record.trial.outcome.facts = {{"seen", "by a viewer from before the upgrade"}};
+        QVERIFY(viewer.trial(tuning.study.addTrial(record))->outcome.facts == record.trial.outcome.facts);
+        QVERIFY(!fs::exists(folder / "old.tw.schema1-3.bak"));
+    }
+
+    void anUpgradeThatFailsLeavesTheOldSchema() {
+        const ScratchFolder folder;
+        const fs::path file = releasedStudyIn(folder);
+        fs::create_directories(folder / "old.tw-draft" / "in the way");
+        QCOMPARE(errorCodeOf([&] { StudyWriter{file}; }), "upgrade_failed");
+        fs::remove_all(folder / "old.tw-draft");
+
+        RawDatabase(file).run("CREATE TABLE estimates (id)");
+        QCOMPARE(errorCodeOf([&] { StudyWriter{file}; }), "damaged_study");
+        QCOMPARE(RawDatabase(file).run("SELECT count(*) FROM sqlite_schema WHERE name = 'trial_facts'"), "0");
+        QCOMPARE(RawDatabase(file).run("PRAGMA user_version"), "1");
+        QCOMPARE(summaryOf(Study(file)), releasedSummary);
     }
 
     void aStartWithoutARunLeavesNothing() {

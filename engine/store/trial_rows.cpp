@@ -1,0 +1,33 @@
+#include "engine/store/trial_rows.h"
+
+#include "engine/store/columns.h"
+#include "engine/store/database.h"
+
+namespace tw {
+
+void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialRow&)>& visit) {
+    Statement rows = study.database().query("SELECT id, run_id, task_id, baseline, seconds, drift, finished_at, "
+                                            "config, message, status FROM trials WHERE id > ? ORDER BY id",
+                                            afterId);
+    TrialRow row;
+    while (rows.next()) {
+        rows.readInto(row.id, row.run, row.task, row.baseline, row.seconds, row.drift, row.finishedAt, row.config,
+                      row.message);
+        row.status = statusNamed(rows.read<std::string_view>()).value_or(Status::Failed);
+        if (!visit(row)) {
+            return;
+        }
+    }
+}
+
+Config configOf(std::string_view stored) {
+    Config config;
+    readColumn(std::string(stored), config);
+    return config;
+}
+
+std::int64_t lastTrialId(const Study& study) {
+    return study.database().value<std::int64_t>("SELECT max(id) FROM trials").value_or(0);
+}
+
+} // namespace tw

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/store/study.h"
+
+#include <functional>
+
+// Reading many trials without holding them: a million take under a second.
+namespace tw {
+
+/// A trial without its details. The texts last only as long as the call that is given the row.
+struct TrialRow {
+    std::int64_t id = 0;
+    std::int64_t run = 0;
+    std::string_view task;
+    Status status = Status::Ok;
+    bool baseline = false;
+    std::optional<double> seconds;
+    double drift = 1;
+    /// Unix time; 0 if an imported log has none.
+    double finishedAt = 0;
+    /// As it is stored. configOf() reads it.
+    std::string_view config;
+    std::string_view message;
+};
+
+/// Visits the trials after `afterId` in the order tried, until `visit` returns false.
+void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialRow&)>& visit);
+
+Config configOf(std::string_view stored);
+
+/// The id of the latest trial, which is also how many there are.
+std::int64_t lastTrialId(const Study& study);
+
+} // namespace tw
