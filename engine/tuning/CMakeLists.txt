@@ -11,4 +11,4 @@ tunewright_library(tuning
     PRIVATE tw_deploy tw_graph tw_platform tw_schedule tw_search tw_verdict tw_workers nlohmann_json::nlohmann_json
         tomlplusplus::tomlplusplus)
 set_target_properties(tw_tuning PROPERTIES AUTOMOC ON)
-set_source_files_properties(tuning_run.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(machine_facts.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,8 @@
 
 namespace tw {
 
+struct TuningOptions;
+
 /// Thrown by a watcher when the user has asked to stop.
 struct Interrupted {};
 
@@ -44,5 +46,9 @@ public:
 /// This machine's builders and runner, for use on the calling thread, which needs no running event loop.
 /// Workers start when they are first needed. Without `jobs` there is one builder for each core.
 std::unique_ptr<Bench> makeLocalBench(std::optional<int> jobs);
+
+/// The same, with the device, the build function and the hooks that the options and their settings file name.
+/// Where the device's CPUs differ, it uses `preferredCpu` if it can. Throws InputError.
+std::unique_ptr<Bench> makeBench(const TuningOptions& options, const std::string& preferredCpu = {});
 
 } // namespace tw

@@ -1,5 +1,6 @@
 #include "engine/platform/clock.h"
 #include "engine/tuning/bench.h"
+#include "engine/tuning/options.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/device.h"
 #include "engine/workers/machine_turn.h"
@@ -142,6 +143,10 @@ private:
 
 std::unique_ptr<Bench> makeLocalBench(std::optional<int> jobs) {
     return std::make_unique<LocalBench>(jobs);
+}
+
+std::unique_ptr<Bench> makeBench(const TuningOptions& options, const std::string& /*preferredCpu*/) {
+    return makeLocalBench(options.jobs);
 }
 
 } // namespace tw

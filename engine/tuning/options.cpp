@@ -40,7 +40,6 @@ void requireChoice(std::string_view name, const std::string& value, const std::v
 
 void validate(const TuningOptions& options) {
     requireChoice("tuner", options.tuner, tunerNames());
-    requireChoice("device", options.device, {"local"});
     if (!options.cache.empty()) {
         requireChoice("cache", options.cache, {"warm", "model"});
     }
@@ -92,6 +91,9 @@ std::string commandLineOf(const TuningRequest& request) {
         add("--model", {pathText(request.movedModel)});
     }
     add("--study", {pathText(request.study)});
+    if (request.options && !request.options->settingsFile.empty()) {
+        add("--settings", {pathText(request.options->settingsFile)});
+    }
     for (const Option& option : optionTable()) {
         const std::vector<std::string> values = option.get({request.budget, request.options.value_or(TuningOptions())});
         if (values == option.get({})) {

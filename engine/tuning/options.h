@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/store/records.h"
+#include "engine/tuning/control.h"
 #include "engine/tuning/workload.h"
 
 #include <cstdint>
@@ -44,6 +45,12 @@ struct TuningOptions {
 
     /// Earlier studies for the cost model to learn from.
     std::vector<std::filesystem::path> warmStart;
+
+    /// The build function, by name; empty for the default.
+    std::string build;
+    /// Where devices, build functions and hooks are described; empty for the user's own file, if there is one.
+    /// A study never stores it, so that opening a study cannot name a command.
+    std::filesystem::path settingsFile;
 };
 
 /// Throws InputError for a value that makes no sense, naming its option.
@@ -67,9 +74,13 @@ struct TuningRequest {
     std::optional<TuningOptions> options;
     /// When resuming: where the model is now, if it has moved.
     std::filesystem::path movedModel;
+    /// Taken as the run starts, such as pins and skipped tasks.
+    std::vector<Control> controls;
+    /// When resuming: make the controls' trials alone, and leave the budget for later.
+    bool triesOnly = false;
 };
 
-/// The tunewright-cli command that does the same.
+/// The tunewright-cli command that does the same, but for the request's controls.
 std::string commandLineOf(const TuningRequest& request);
 
 /// Seconds, from such as "90s", "1h30m", "250ms" or "2.5". Throws InputError.

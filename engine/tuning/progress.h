@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/devices/device_status.h"
 #include "engine/store/records.h"
 
 #include <map>
@@ -21,6 +22,41 @@ struct RunStart {
 
 enum class Activity { Starting, Searching, Verifying, WaitingForTurn, Paused };
 
+/// Such as "searching".
+std::string_view nameOf(Activity activity);
+
+/// The most that a device was measured to do.
+struct Peak {
+    /// In float32, counting two for each multiply-add.
+    double gflops = 0;
+    /// Read from main memory.
+    double gigabytesPerSecond = 0;
+};
+
+struct TaskProgress {
+    std::string id;
+    /// For one call, corrected for drift.
+    std::optional<double> bestSeconds;
+    std::optional<double> baselineSeconds;
+    /// Whether it can get more trials. If not, it is skipped, exhausted, hopeless or at its limit.
+    bool open = true;
+    bool skipped = false;
+    bool favoured = false;
+    Config pins;
+};
+
+struct WorkerProgress {
+    /// Such as "builder 2", "local" or "pi#3".
+    std::string name;
+    bool isDevice = false;
+    /// "build", "time", "control" or "verify"; otherwise "idle", or for a device why it takes no jobs.
+    std::string work = "idle";
+    std::string task;
+    /// Unix time at which the job in hand began.
+    double since = 0;
+    std::int64_t jobsDone = 0;
+};
+
 struct Progress {
     Activity activity = Activity::Starting;
     /// The task being worked on, and its position from 0.
@@ -37,9 +73,22 @@ struct Progress {
     double elapsedSeconds = 0;
     /// For the whole run.
     std::optional<double> secondsLeft;
-    /// Each task's best time, or its baseline's, times its count, summed. Known once every task has a result.
+    /// Each task's best time, or its baseline's, times its count, summed with what a model's other layers should
+    /// cost. Known once every task has a result.
     std::optional<double> estimatedSeconds;
     std::optional<double> estimatedBaselineSeconds;
+    /// Over the last several seconds.
+    double trialsPerSecond = 0;
+    /// With what was added in mid-run.
+    Budget budget;
+    std::optional<Peak> peak;
+    /// Trials that are built and wait for a device.
+    int queued = 0;
+    /// These are renewed a few times a second. Tasks are in the workload's order.
+    std::vector<TaskProgress> tasks;
+    std::vector<WorkerProgress> workers;
+    /// Empty for this machine.
+    std::vector<DeviceStatus> devices;
 };
 
 struct Notice {
@@ -66,13 +115,17 @@ struct RunSummary {
     std::map<std::string, double> profile;
 };
 
-/// A workload's time for one pass, as a sum over its tasks: an estimate, not a measurement.
+/// A workload's time for one pass, as a sum over its layers: an estimate, not a measurement.
 struct Estimate {
     double seconds = 0;
     std::optional<double> baselineSeconds;
 };
 
+/// What the layers of a run's model that are no tasks should cost; zero if that is not known.
+double otherLayersSecondsOf(const Run& run);
+
 /// Nothing unless every task has exactly one of these winners.
-std::optional<Estimate> estimateOf(const std::vector<Task>& tasks, const std::vector<Best>& bests);
+std::optional<Estimate> estimateOf(const std::vector<Task>& tasks, const std::vector<Best>& bests,
+                                   double otherLayersSeconds = 0);
 
 } // namespace tw

@@ -4,33 +4,27 @@
 #include "engine/task/text.h"
 
 #include <QFile>
+#include <QStandardPaths>
 #include <QStringDecoder>
 #include <toml++/toml.h>
+
+#include <algorithm>
+#include <array>
 
 namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// As UTF-8, whichever Unicode encoding a Windows editor or PowerShell gave it.
-std::string contentsOf(const fs::path& path) {
-    constexpr qint64 mostBytes = 1 << 20;
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        throw InputError("bad_settings", concat("The settings file '", path, "' cannot be read (",
-                                                file.errorString().toStdString(), "); check its path."));
-    }
-    const QByteArray bytes = file.read(mostBytes + 1);
-    if (bytes.size() > mostBytes) {
-        throw InputError("bad_settings", concat("'", path, "' is too large for a settings file; check its path."));
-    }
-    const auto encoding = QStringConverter::encodingForData(bytes);
-    return encoding ? QString(QStringDecoder(*encoding)(bytes)).toStdString() : bytes.toStdString();
-}
-
 /// `[[device]]` is kept for describing devices, so that option has no key.
 bool hasKey(const Option& option) {
     return option.name != "device";
+}
+
+/// These tables describe commands. The bench has them read, each by the part of the engine that runs them.
+bool hasOwnReader(std::string_view key, const toml::node& node) {
+    constexpr std::array tables = {"device", "build_function", "toolchain", "worker"};
+    return (node.is_table() || node.is_array_of_tables()) && std::ranges::find(tables, key) != tables.end();
 }
 
 std::string knownKeys() {
@@ -74,17 +68,53 @@ void apply(const Option& option, const toml::node& node, const fs::path& folder,
 
 } // namespace
 
+std::string settingsFileText(const fs::path& path) {
+    constexpr qint64 mostBytes = 1 << 20;
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        throw InputError("bad_settings", concat("The settings file '", path, "' cannot be read (",
+                                                file.errorString().toStdString(), "); check its path."));
+    }
+    const QByteArray bytes = file.read(mostBytes + 1);
+    if (bytes.size() > mostBytes) {
+        throw InputError("bad_settings", concat("'", path, "' is too large for a settings file; check its path."));
+    }
+    const auto encoding = QStringConverter::encodingForData(bytes);
+    return encoding ? QString(QStringDecoder(*encoding)(bytes)).toStdString() : bytes.toStdString();
+}
+
+fs::path defaultSettingsFile() {
+    if (const QString named = qEnvironmentVariable("TUNEWRIGHT_SETTINGS"); !named.isEmpty()) {
+        return pathFromText(named.toStdString());
+    }
+    const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation);
+    return pathFromText(folder.toStdString()) / "tunewright" / "settings.toml";
+}
+
+fs::path settingsFileOf(const TuningOptions& options) {
+    if (!options.settingsFile.empty()) {
+        return options.settingsFile;
+    }
+    std::error_code error;
+    return fs::exists(defaultSettingsFile(), error) ? defaultSettingsFile() : fs::path();
+}
+
 void applySettingsFile(const fs::path& file, Settings& settings) {
     const auto mistake = [&](const toml::source_region& place, const std::string& what) {
         return InputError("bad_settings", concat(file, ", line ", place.begin.line, ": ", what));
     };
     toml::table table;
     try {
-        table = toml::parse(contentsOf(file));
+        table = toml::parse(settingsFileText(file));
     } catch (const toml::parse_error& error) {
         throw mistake(error.source(), concat(error.description(), "; write TOML, such as tuner = \"ga\"."));
     }
+    std::error_code ignored;
+    settings.options.settingsFile = fs::absolute(file, ignored);
     for (const auto& [key, node] : table) {
+        if (hasOwnReader(key.str(), node)) {
+            continue;
+        }
         const Option* option = findOption(key.str());
         if (option == nullptr || !hasKey(*option)) {
             throw mistake(key.source(), concat("'", key.str(), "' is not a setting; use one of ", knownKeys(), "."));

@@ -8,4 +8,13 @@ namespace tw {
 /// from its own folder. Throws InputError, with the line, for an unknown key or a bad value.
 void applySettingsFile(const std::filesystem::path& file, Settings& settings);
 
+/// The user's own settings file, which need not exist: TUNEWRIGHT_SETTINGS, or one in the system's folder for such.
+std::filesystem::path defaultSettingsFile();
+
+/// The file that the options name, or else the user's own if it exists, or else an empty path.
+std::filesystem::path settingsFileOf(const TuningOptions& options);
+
+/// A settings file's text as UTF-8, whichever Unicode encoding an editor gave it. Throws InputError.
+std::string settingsFileText(const std::filesystem::path& path);
+
 } // namespace tw

@@ -6,11 +6,10 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/diagnosis.h"
+#include "engine/tuning/machine_facts.h"
 #include "engine/tuning/option_table.h"
 #include "engine/tuning/search_loop.h"
 #include "engine/tuning/verification.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -18,14 +17,6 @@ namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string machineText(const DeviceInfo& device) {
-    const Conditions& now = device.conditions;
-    const nlohmann::ordered_json json = {{"cores", device.cores},       {"fast_cores", device.fastCores},
-                                         {"pinned_to", now.cores},      {"on_battery", now.onBattery},
-                                         {"power_mode", now.powerMode}, {"tunewright", TUNEWRIGHT_VERSION}};
-    return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
 
 /// Which conditions differ, in the user's words.
 std::string differenceOf(const RunConditions& one, const RunConditions& other) {

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/store/study.h"
+#include "engine/tuning/progress.h"
+
+// What a run publishes in its study, for any process to follow. It stays there when the run is over.
+// A study without any of it, such as an imported one, gives empty answers.
+namespace tw {
+
+struct LiveRun {
+    enum class State {
+        /// No tuner has the study; `run` says how the last one ended.
+        Idle,
+        /// A tuner or an import has the study, but no run of it is under way yet.
+        Starting,
+        Live,
+        /// Its tuner exists but has said nothing for a while, as when it is suspended.
+        Silent,
+        /// Its tuner was killed. The run can be resumed.
+        Dead,
+    };
+
+    State state = State::Idle;
+    /// The study's latest, if it has any.
+    std::optional<Run> run;
+    /// As that run last published it, which a live one does a few times a second.
+    Progress progress;
+    /// Unix time.
+    double updatedAt = 0;
+
+    bool canBeSteered() const { return state == State::Live || state == State::Silent; }
+};
+
+/// "idle", "starting", "live", "silent" or "dead".
+std::string_view nameOf(LiveRun::State state);
+
+LiveRun liveRunOf(const Study& study);
+
+/// One finished job of a builder or a device.
+struct WorkerSpan {
+    std::int64_t id = 0;
+    /// As in Progress::workers.
+    std::string worker;
+    /// "build", "time", "control" or "verify".
+    std::string work;
+    std::string task;
+    bool failed = false;
+    /// Unix time.
+    double startedAt = 0;
+    double endedAt = 0;
+};
+
+/// Oldest first. The study keeps the latest few thousand.
+std::vector<WorkerSpan> workerSpans(const Study& study, std::int64_t afterId = 0);
+
+/// The workload's estimated time at one moment of a run.
+struct EstimatePoint {
+    std::int64_t id = 0;
+    std::int64_t run = 0;
+    /// The latest trial by then.
+    std::int64_t trial = 0;
+    /// Unix time.
+    double madeAt = 0;
+    Estimate estimate;
+};
+
+/// Oldest first, over all runs.
+std::vector<EstimatePoint> estimateHistory(const Study& study, std::int64_t afterId = 0);
+
+/// Measured just after a run's first trial, with its target and thread count.
+std::optional<Peak> peakOf(const Run& run);
+
+} // namespace tw

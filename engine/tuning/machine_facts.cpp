@@ -1,0 +1,38 @@
+#include "engine/tuning/machine_facts.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tw {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string textOf(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+} // namespace
+
+std::string machineText(const DeviceInfo& device) {
+    const Conditions& now = device.conditions;
+    return textOf({{"cores", device.cores},
+                   {"fast_cores", device.fastCores},
+                   {"pinned_to", now.cores},
+                   {"on_battery", now.onBattery},
+                   {"power_mode", now.powerMode},
+                   {"tunewright", TUNEWRIGHT_VERSION}});
+}
+
+std::optional<double> machineNumber(const Run& run, const char* key) {
+    const Json json = Json::parse(run.machine, nullptr, false);
+    const auto found = json.find(key);
+    return found != json.end() && found->is_number() && *found > 0 ? std::optional(found->get<double>()) : std::nullopt;
+}
+
+void setMachineNumber(Run& run, const char* key, double value) {
+    Json json = Json::parse(run.machine);
+    json[key] = value;
+    run.machine = textOf(json);
+}
+
+} // namespace tw
