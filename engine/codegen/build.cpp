@@ -48,6 +48,11 @@ void buildInto(BuildReply& reply, const BuildModule& request) {
     reply.module = request.module;
 }
 
+void buildInto(BuildReply& reply, const ListCode& request) {
+    reply.outcome.phase = Phase::Compile;
+    reply.listing = listing(request.build, request.assembly ? Emit::Assembly : Emit::Ir);
+}
+
 void buildInto(BuildReply& reply, const BuildLibrary& request) {
     reply.outcome.phase = Phase::Compile;
     IrModule names = publicNamesIr(request.kernels, request.target);

@@ -1,5 +1,6 @@
 #include "engine/protocol/build_messages.h"
 
+#include "engine/protocol/build_function_wire.h"
 #include "engine/protocol/wire.h"
 
 namespace tw {
@@ -8,8 +9,16 @@ void fields(auto& wire, KernelObject& object) {
     wire(object.symbol, object.code);
 }
 
+void fields(auto& wire, KernelBuild& kernel) {
+    wire(kernel.build, kernel.source);
+}
+
 void fields(auto& wire, BuildModule& build) {
-    wire(build.spec, build.config, build.target, build.threads, build.module);
+    wire(build.spec, build.config, build.target, build.threads, build.module, build.function, build.kernel);
+}
+
+void fields(auto& wire, ListCode& list) {
+    wire(list.build, list.assembly);
 }
 
 void fields(auto& wire, LibraryKernel& kernel) {
@@ -21,7 +30,7 @@ void fields(auto& wire, BuildLibrary& build) {
 }
 
 void fields(auto& wire, BuildReply& reply) {
-    wire(reply.outcome, reply.module, reply.object, reply.compileSeconds, reply.linkSeconds);
+    wire(reply.outcome, reply.module, reply.object, reply.compileSeconds, reply.linkSeconds, reply.listing);
 }
 
 std::string encode(const BuildRequest& request) {

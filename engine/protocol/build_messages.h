@@ -1,17 +1,27 @@
 #pragma once
 
+#include "engine/task/build_function.h"
 #include "engine/task/kernel_object.h"
 #include "engine/task/space.h"
 #include "engine/task/target.h"
 #include "engine/task/trial.h"
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 namespace tw {
+
+/// One config of the user's own kernel.
+struct KernelBuild {
+    /// Its one source is a generated wrapper, which includes the user's file and exports the entry.
+    SourceBuild build;
+    /// The user's file.
+    std::filesystem::path source;
+};
 
 /// Compiles one config and links it as a module that exports the object's functions.
 struct BuildModule {
@@ -21,6 +31,9 @@ struct BuildModule {
     int threads = 1;
     /// Empty to compile without linking.
     std::filesystem::path module;
+    BuildFunction function;
+    /// Nothing for a built-in operator. The reply's object then holds the whole module.
+    std::optional<KernelBuild> kernel;
 };
 
 struct LibraryKernel {
@@ -40,7 +53,14 @@ struct BuildLibrary {
     std::filesystem::path importLibrary;
 };
 
-using BuildRequest = std::variant<BuildModule, BuildLibrary>;
+/// Asks for a config's code as text: LLVM IR or assembly.
+struct ListCode {
+    BuildModule build;
+    bool assembly = false;
+};
+
+/// New kinds go at the end: the position is sent.
+using BuildRequest = std::variant<BuildModule, BuildLibrary, ListCode>;
 
 struct BuildReply {
     Outcome outcome;
@@ -48,6 +68,8 @@ struct BuildReply {
     KernelObject object;
     double compileSeconds = 0;
     double linkSeconds = 0;
+    /// The answer to ListCode.
+    std::string listing;
 };
 
 std::string encode(const BuildRequest& request);

@@ -1,1 +1,1 @@
-tunewright_library(task SOURCES operator.cpp operator_spec.cpp space.cpp target.cpp text.cpp trial.cpp)
+tunewright_library(task)

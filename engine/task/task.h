@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tw {
@@ -22,6 +23,11 @@ struct Task {
 
 inline Task taskFor(const Operator& op, std::int64_t count = 1) {
     return {taskIdOf(op), specOf(op), count, flopOf(op)};
+}
+
+/// Whether a spec or a workload names a kernel file. An own kernel's spec is that file's absolute path.
+inline bool isKernelSpec(std::string_view spec) {
+    return spec.ends_with(".toml") || spec.ends_with(".TOML");
 }
 
 /// A node of a model that is no task of its own.

@@ -12,9 +12,16 @@ TaskSearch::TaskSearch(Task task, const RunConditions& conditions, const TuningO
                        TunerOptions tunerOptions)
     : task_(std::move(task)), conditions_(conditions), options_(options), tunerOptions_(std::move(tunerOptions)) {}
 
+Tunable& TaskSearch::tunable() const {
+    if (!tunable_) {
+        tunable_ = makeTunable(task_, conditions_, options_);
+    }
+    return *tunable_;
+}
+
 Space& TaskSearch::space() {
     if (!space_) {
-        space_ = scheduleSpace(parseOperator(task_.spec), {conditions_.target, conditions_.threads, options_.winograd});
+        space_ = tunable().space();
     }
     return *space_;
 }

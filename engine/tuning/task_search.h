@@ -4,6 +4,7 @@
 #include "engine/store/records.h"
 #include "engine/tuning/leaderboard.h"
 #include "engine/tuning/options.h"
+#include "engine/tuning/tunable.h"
 
 namespace tw {
 
@@ -14,6 +15,8 @@ public:
     TaskSearch(Task task, const RunConditions& conditions, const TuningOptions& options, TunerOptions tunerOptions);
 
     const Task& task() const { return task_; }
+    Tunable& tunable() const;
+    Space& space();
     Config baseline();
 
     /// Fewer than asked for once the space is exhausted.
@@ -41,12 +44,11 @@ public:
     bool hopeless = false;
 
 private:
-    Space& space();
-
     Task task_;
     const RunConditions& conditions_;
     const TuningOptions& options_;
     TunerOptions tunerOptions_;
+    mutable std::unique_ptr<Tunable> tunable_;
     std::optional<Space> space_;
     std::unique_ptr<Tuner> tuner_;
     std::vector<std::pair<Config, std::optional<double>>> unobserved_;

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/task/element.h"
+
+#include <filesystem>
+
+// How the user's own kernel is called and checked, as plain data for the runner.
+namespace tw {
+
+enum class Role { Scalar, Input, Output, Inout };
+
+struct Argument {
+    std::string name;
+    ElementType type = ElementType::F32;
+    Role role = Role::Input;
+    /// In elements.
+    std::int64_t size = 1;
+    /// The bytes of one element: a scalar's value, or the two ends of the range of random values.
+    std::string low;
+    std::string high;
+    /// .npy files: the values, in place of random ones; and the right result, in place of the reference's.
+    std::optional<std::filesystem::path> file;
+    std::optional<std::filesystem::path> expected;
+
+    bool isWritten() const { return role == Role::Output || role == Role::Inout; }
+    std::size_t bytes() const { return static_cast<std::size_t>(size) * bytesOf(type); }
+};
+
+/// What every module of an own kernel exports: `void tw_call(void* const* arguments)`, given each argument's address.
+inline constexpr std::string_view callSymbol = "tw_call";
+/// A module's own name for the user's function is its name with this added.
+inline constexpr std::string_view renamedSuffix = "_tuned";
+
+struct KernelCall {
+    /// Equal keys mean equal inputs and equal right results.
+    std::string key;
+    std::string entry;
+    std::vector<Argument> arguments;
+    /// The module whose results are right. Nothing if files give them all.
+    std::optional<std::filesystem::path> referenceModule;
+    /// Empty if that module is the baseline.
+    std::string referenceFunction;
+    /// A float may be off by atol + rtol * |expected|. Without atol, by rtol times the largest expected value.
+    double rtol = 1e-4;
+    std::optional<double> atol;
+    /// What the kernel may allocate. Zero leaves it to the device.
+    std::int64_t memoryLimitBytes = 0;
+};
+
+/// In Outcome::facts: the trial failed for want of right results to compare with, as every other will.
+inline constexpr std::string_view noReferenceFact = "no_reference";
+
+/// What an input, an inout buffer or a scalar holds before each call. Throws InputError for a bad file.
+std::string initialBytes(const Argument& argument);
+
+/// The values of a .npy file as the argument's type. Throws InputError unless they are as many, and fit that type.
+std::string fileBytes(const Argument& argument, const std::filesystem::path& file);
+
+} // namespace tw
