@@ -2,6 +2,7 @@
 
 #include "engine/schedule/schedule_space.h"
 #include "engine/store/study.h"
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
@@ -68,6 +69,10 @@ void TaskSearch::suggest(const Config& config) {
 
 bool TaskSearch::isHopelessAfter(const Outcome& outcome) {
     constexpr int enoughFailures = 6;
+    if (!factOf(outcome, noReferenceFact).empty() || (!outcome.ok() && !tunable().canCheck())) {
+        hopeless = true;
+        return true;
+    }
     if (!firstFailure_) {
         firstFailure_ = outcome;
     }
@@ -93,7 +98,7 @@ int warmStart(const Study& earlier, const RunConditions& conditions, TransferMod
                 trials.push_back(record.trial);
                 trials.back().seconds = record.steadySeconds();
             }
-            if (trials.empty()) {
+            if (trials.empty() || isKernelSpec(task.spec)) {
                 continue;
             }
             const Space space =

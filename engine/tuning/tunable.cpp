@@ -43,9 +43,8 @@ std::unique_ptr<Tunable> makeTunable(const Study& study, const Run& run, const T
     return makeTunable(present, run.conditions, options);
 }
 
-std::string generatorFor(const WorkloadRecord& /*workload*/, const Target& /*target*/,
-                         const TuningOptions& /*options*/) {
-    return concat(generatorVersion);
+std::string generatorFor(const Study& /*study*/, const WorkloadRecord& /*workload*/, const std::string& tool) {
+    return concat(generatorVersion, tool.empty() ? "" : " ", tool);
 }
 
 } // namespace tw

@@ -64,6 +64,10 @@ WorkloadRecord readWorkload(const Workload& workload) {
             options.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), std::move(tasks)};
 }
 
+WorkloadRecord workloadToResume(const WorkloadRecord& stored) {
+    return stored.kind == "kernel" ? readWorkload({stored.source}) : stored;
+}
+
 std::optional<std::string> modelNotice(const WorkloadRecord& stored) {
     if (stored.kind != "model") {
         return std::nullopt;

@@ -25,6 +25,9 @@ WorkloadRecord readWorkload(const Workload& workload);
 /// The tasks alone, which spares reading all of a model's weights for its hash.
 TaskList readTasks(const Workload& workload);
 
+/// What a resumed run tunes: a kernel file is read again, since it may have been edited. Throws InputError.
+WorkloadRecord workloadToResume(const WorkloadRecord& stored);
+
 /// A sentence if a study's model is no longer where, or what, it was.
 std::optional<std::string> modelNotice(const WorkloadRecord& stored);
 
