@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-set(sources clock.cpp cores.cpp host.cpp machine_lock.cpp storage.cpp sysfs.cpp)
+set(sources clock.cpp cores.cpp full_speed.cpp host.cpp machine_lock.cpp storage.cpp sysfs.cpp)
 set(paired child_process files memory process terminal)
 if(WIN32)
     list(TRANSFORM paired APPEND _windows.cpp)
@@ -19,4 +19,8 @@ tunewright_library(platform SOURCES ${sources} ${paired} cpu_arm.cpp cpu_x86.cpp
 if(WIN32)
     target_compile_definitions(tw_platform PRIVATE NOMINMAX=1 WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
     target_link_libraries(tw_platform PRIVATE advapi32)
+endif()
+if(NOT MSVC)
+    set_source_files_properties(full_speed.cpp PROPERTIES
+        COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all" SKIP_PRECOMPILE_HEADERS ON)
 endif()
