@@ -9,6 +9,9 @@ int main(int argc, char** argv) {
     if (argc == 1) {
         return tw::runSupervisor();
     }
+    if (argc > 2 && argv[1] == std::string_view("--started-as")) {
+        return tw::runSupervisor({argv + 2, argv + argc});
+    }
     const std::string_view flag = argc == 2 ? argv[1] : "";
     if (flag == tw::measuringChildFlag) {
         return tw::runMeasuringChild();
@@ -19,8 +22,10 @@ int main(int argc, char** argv) {
         return 0;
     }
     const bool asked = flag == "--help";
-    (asked ? std::cout : std::cerr) << "Usage: tunewright-runner [--version]\n"
+    (asked ? std::cout : std::cerr) << "Usage: tunewright-runner [--version | --started-as WORD...]\n"
                                        "Checks and times kernels for Tunewright, which starts it and talks to it on "
-                                       "its standard streams.\n";
+                                       "its standard streams.\n"
+                                       "It starts itself again, by the words after --started-as if there are any, such "
+                                       "as an emulator and its own path.\n";
     return asked ? 0 : 2;
 }

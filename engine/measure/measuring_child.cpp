@@ -1,4 +1,5 @@
 #include "engine/measure/notes.h"
+#include "engine/measure/peak.h"
 #include "engine/measure/recent_cache.h"
 #include "engine/measure/runner.h"
 #include "engine/measure/sampling.h"
@@ -66,6 +67,11 @@ public:
 
 private:
     RunReply answer(const HelloRequest& /*request*/) { throw std::logic_error("The supervisor answers a hello."); }
+
+    RunReply answer(const PeakRequest& request) {
+        tell(Progress{Phase::Time});
+        return measurePeak(request);
+    }
 
     RunReply answer(const PrepareRequest& request) {
         tensorsFor(request.spec);

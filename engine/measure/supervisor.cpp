@@ -1,13 +1,16 @@
 #include "engine/measure/kernel_threads.h"
 #include "engine/measure/notes.h"
+#include "engine/measure/received_files.h"
 #include "engine/measure/recent_cache.h"
 #include "engine/measure/reference.h"
 #include "engine/measure/runner.h"
 #include "engine/measure/sampling.h"
 #include "engine/platform/host.h"
+#include "engine/platform/remote.h"
 #include "engine/protocol/blocking_worker.h"
 #include "engine/protocol/run_messages.h"
 #include "engine/protocol/serve.h"
+#include "engine/task/facts.h"
 
 #include <algorithm>
 #include <chrono>
@@ -30,6 +33,7 @@ struct Terms {
     bool timeoutPerStep = false;
     std::optional<double> bestSeconds;
     double cooldownSeconds = 0;
+    WorkerSetup setup;
 };
 
 void require(bool sound, const std::string& rule) {
@@ -46,18 +50,24 @@ void requireSound(int threads, const TimingOptions& timing) {
 }
 
 Terms termsOf(const PrepareRequest& request) {
-    return {request.spec};
+    return {.spec = request.spec, .setup = request.setup};
 }
 
 Terms termsOf(const MeasureRequest& request) {
     requireSound(request.threads, request.timing);
-    return {request.spec, request.timeoutSeconds, false, request.bestSeconds, request.timing.cooldownSeconds};
+    return {request.spec,        request.timeoutSeconds,         false,
+            request.bestSeconds, request.timing.cooldownSeconds, request.setup};
 }
 
 Terms termsOf(const RetimeRequest& request) {
     requireSound(request.threads, request.timing);
     require(!request.modules.empty() && request.minRounds >= 1, "Retiming needs at least one module and one round.");
-    return {request.spec, request.timeoutSeconds, true, std::nullopt, request.timing.cooldownSeconds};
+    return {request.spec, request.timeoutSeconds, true, std::nullopt, request.timing.cooldownSeconds, request.setup};
+}
+
+Terms termsOf(const PeakRequest& request) {
+    requireSound(request.threads, {});
+    return {.timeoutSeconds = 30};
 }
 
 /// Follows the child through one request, and says when its time is up.
@@ -114,20 +124,43 @@ private:
     bool cutShort_ = false;
 };
 
+void recordDeath(Outcome& outcome, const ExitStatus& status) {
+    if (!status.crashed) {
+        setFact(outcome, fact::exitStatus, concat(status.code));
+        return;
+    }
+    const std::string name = signalNameOf(status);
+    setFact(outcome, fact::signal, name);
+    if (name == "SIGKILL" || name == "SIGTERM" || name == "SIGHUP" || name == "SIGINT") {
+        setFact(outcome, fact::endedBy, "outside");
+    }
+}
+
 class Supervisor {
 public:
-    RunReply answer(const HelloRequest& /*request*/) {
+    explicit Supervisor(std::vector<std::string> self) : self_(std::move(self)) {}
+
+    RunReply answer(const HelloRequest& request) {
         const std::vector<Core>& cores = usableCores();
-        return DeviceInfo{cpuName(), hostTarget(), static_cast<int>(cores.size()),
+        return DeviceInfo{cpuName(),
+                          hostTarget(),
+                          static_cast<int>(cores.size()),
                           static_cast<int>(std::ranges::count(cores, true, &Core::fast)),
-                          conditionsOn(chooseCores(cores, 1))};
+                          conditionsOn(chooseCores(cores, 1)),
+                          systemName(),
+                          cpuFeatures(),
+                          machineIdentity(),
+                          request.claim && !claimMachine(*request.claim)};
     }
 
     template <typename Request>
     RunReply answer(const Request& request) {
         try {
             const Terms terms = termsOf(request);
-            RunReply reply = runInChild(request, terms, parseOperator(terms.spec));
+            RunReply reply = runInChild(request, terms);
+            if (factOf(*outcomeIn(reply), fact::endedBy) == "outside") {
+                reply = runInChild(request, terms);
+            }
             std::this_thread::sleep_for(std::chrono::duration<double>(terms.cooldownSeconds));
             return reply;
         } catch (const InputError& error) {
@@ -136,11 +169,13 @@ public:
     }
 
 private:
-    RunReply runInChild(const RunRequest& request, const Terms& terms, const Operator& op) {
+    RunReply runInChild(const RunRequest& request, const Terms& terms) {
+        const Operator op = std::holds_alternative<PeakRequest>(request) ? Operator{} : parseOperator(terms.spec);
         TrialWatch watch(terms);
         RunReply reply;
         bool failed = true;
         try {
+            ensureChild(terms.setup);
             reply = converse(request, op, watch);
             failed = false;
         } catch (const Refusal& refusal) {
@@ -151,25 +186,32 @@ private:
             reply = watch.failure(
                 request, {Status::OutOfMemory, "There is not enough memory for the reference; tune a smaller shape."});
         }
-        std::visit(
-            [this](auto& kind) {
-                if constexpr (requires { kind.outcome; }) {
-                    kind.outcome.log = child_ ? child_->takeLog() : "";
-                }
-            },
-            reply);
+        if (child_) {
+            outcomeIn(reply)->log = child_->takeLog();
+            if (child_->exitStatus()) {
+                recordDeath(*outcomeIn(reply), *child_->exitStatus());
+            }
+        }
         if (failed || ++requestsServed_ == requestsPerChild) {
             child_.reset();
         }
         return reply;
     }
 
+    void ensureChild(const WorkerSetup& setup) {
+        if (child_ && !child_->hasEnded() && setup == setup_) {
+            return;
+        }
+        child_.reset();
+        setup_ = setup;
+        std::vector<std::string> arguments(self_.begin() + 1, self_.end());
+        arguments.emplace_back(measuringChildFlag);
+        child_.emplace(pathFromText(self_.front()), arguments);
+        requestsServed_ = 0;
+    }
+
     /// Throws Refusal if the child does not get as far as a reply.
     RunReply converse(const RunRequest& request, const Operator& op, TrialWatch& watch) {
-        if (!child_ || child_->hasEnded()) {
-            child_.emplace(executablePath(), std::vector{std::string(measuringChildFlag)});
-            requestsServed_ = 0;
-        }
         child_->send(FrameKind::Request, encode(request));
         while (const std::optional<Frame> frame = child_->receive([&] { return watch.expired(); })) {
             if (frame->kind == FrameKind::Reply) {
@@ -207,6 +249,8 @@ private:
         }
     }
 
+    std::vector<std::string> self_;
+    WorkerSetup setup_;
     RecentCache<Expectation> references_{keptReferenceBytes};
     std::optional<BlockingWorker> child_;
     int requestsServed_ = 0;
@@ -214,11 +258,21 @@ private:
 
 } // namespace
 
-int runSupervisor() {
-    Supervisor supervisor;
-    return serveJobs([&](std::string_view request) {
-        return encode(std::visit([&](const auto& kind) { return supervisor.answer(kind); }, decodeRunRequest(request)));
-    });
+int runSupervisor(std::vector<std::string> self) {
+    Supervisor supervisor(self.empty() ? std::vector{pathText(executablePath())} : std::move(self));
+    ReceivedFiles files;
+    bool remote = false;
+    const auto answer = [&](std::string_view bytes, WorkerChannel& channel) {
+        RunRequest request = decodeRunRequest(bytes);
+        if (const auto* hello = std::get_if<HelloRequest>(&request); hello != nullptr && hello->remote && !remote) {
+            remote = true;
+            channel.startPulse();
+        } else if (remote) {
+            request = decodeRunRequest(encode(request, [&](const auto& number) { return files.pathOf(number); }));
+        }
+        return encode(std::visit([&](const auto& kind) { return supervisor.answer(kind); }, request));
+    };
+    return serveChannel(answer, [&](std::string_view note) { files.apply(fromWire<FileNote>(note)); });
 }
 
 } // namespace tw

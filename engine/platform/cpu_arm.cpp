@@ -1,6 +1,7 @@
 #if defined(__aarch64__) || defined(_M_ARM64)
 
 #include "engine/platform/cpu.h"
+#include "engine/platform/host.h"
 #include "engine/platform/system.h"
 
 #if defined(__APPLE__)
@@ -8,12 +9,26 @@
 #elif defined(_WIN32)
 #include <cfloat>
 #include <vector>
+#else
+#include <sys/auxv.h>
 #endif
 
 namespace tw {
 
 Isa hostIsa() {
     return Isa::Neon;
+}
+
+std::vector<std::string> cpuFeatures() {
+    std::vector<std::string> features = {"neon"};
+#ifdef __linux__
+    for (const auto& [name, bit] : {std::pair{"fp16", 10}, {"dotprod", 20}, {"sve", 22}}) {
+        if ((getauxval(AT_HWCAP) >> bit & 1U) != 0) {
+            features.emplace_back(name);
+        }
+    }
+#endif
+    return features;
 }
 
 std::string nameFromCpu() {

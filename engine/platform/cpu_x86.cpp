@@ -1,6 +1,7 @@
 #if defined(__x86_64__) || defined(_M_X64)
 
 #include "engine/platform/cpu.h"
+#include "engine/platform/host.h"
 #include "engine/platform/system.h"
 
 #include <array>
@@ -64,6 +65,28 @@ Isa hostIsa() {
     const bool wide =
         hasBits(features, avx512f, avx512dq, avx512bw, avx512vl) && hasBits(saved, masks, zmmHalves, zmmUpper);
     return wide ? Isa::Avx512 : Isa::Avx2;
+}
+
+std::vector<std::string> cpuFeatures() {
+    const CpuidLeaf basic = cpuid(1);
+    const CpuidLeaf extended = cpuid(0).eax < 7 ? CpuidLeaf{} : cpuid(7);
+    std::vector<std::string> features = {"sse2"};
+    const auto note = [&](const char* name, unsigned word, int bit) {
+        if (hasBits(word, bit)) {
+            features.emplace_back(name);
+        }
+    };
+    note("sse4.2", basic.ecx, 20);
+    note("avx", basic.ecx, 28);
+    note("f16c", basic.ecx, 29);
+    note("fma", basic.ecx, 12);
+    note("avx2", extended.ebx, 5);
+    note("avx512f", extended.ebx, 16);
+    note("avx512dq", extended.ebx, 17);
+    note("avx512bw", extended.ebx, 30);
+    note("avx512vl", extended.ebx, 31);
+    note("avx512vnni", extended.ecx, 11);
+    return features;
 }
 
 std::string nameFromCpu() {

@@ -88,8 +88,12 @@ std::filesystem::path pathFromEnvironment(const std::string& name) {
 }
 
 std::filesystem::path allUsersFolder() {
+#ifdef __ANDROID__
+    return "/data/local/tmp";
+#else
     // Not TMPDIR, which differs from user to user.
     return "/tmp";
+#endif
 }
 
 } // namespace tw

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tw {
 
@@ -13,6 +14,9 @@ Target hostTarget();
 
 /// Such as "Apple M2". Never empty.
 std::string cpuName();
+
+/// Those of the CPU's features that matter to kernels, by their names in compilers, such as "fma" or "dotprod".
+std::vector<std::string> cpuFeatures();
 
 /// The running program's file, with links resolved.
 std::filesystem::path executablePath();

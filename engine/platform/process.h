@@ -16,6 +16,9 @@ struct ExitStatus {
 /// Words to follow the process's name: "crashed with SIGSEGV (bad memory access)" or "exited with status 3".
 std::string textOf(const ExitStatus& status);
 
+/// Of a crash: such as "SIGSEGV", or Windows's exception code.
+std::string signalNameOf(const ExitStatus& status);
+
 /// A child and all that it starts: a process group, or a job object on Windows. Make it before the child is given work.
 class ProcessTree {
 public:
@@ -39,6 +42,9 @@ void startInOwnGroup(Process& process) {
         process.setChildProcessModifier(leaveTerminalGroup);
     }
 }
+
+/// Has a worker do this last when its parent hangs up, on any of its threads. There is room for one.
+void atHangUp(void (*cleanUp)());
 
 /// A worker's line to its parent. Making one (only one) turns the process into a worker:
 /// - standard input and output become private and binary; what is printed from then on goes to standard error;

@@ -2,10 +2,12 @@
 #include "engine/platform/process.h"
 #include "engine/task/text.h"
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <fcntl.h>
+#include <mutex>
 #include <thread>
 #include <unistd.h>
 
@@ -26,7 +28,13 @@ void killTree(pid_t root) {
     }
 }
 
+std::atomic<void (*)()> lastAct = +[] {};
+
 [[noreturn]] void killOwnTree() {
+    // Two threads may notice the hang-up; the second waits here for the end.
+    static std::mutex ending;
+    ending.lock();
+    lastAct.load()();
     killTree(getpid());
     _exit(1);
 }
@@ -47,6 +55,10 @@ std::string signalText(int number) {
         return "SIGTRAP (trap)";
     case SIGTERM:
         return "SIGTERM (ended from outside)";
+    case SIGHUP:
+        return "SIGHUP (ended from outside)";
+    case SIGINT:
+        return "SIGINT (ended from outside)";
     case SIGKILL:
         return "SIGKILL (killed from outside, or by the system for lack of memory)";
     default:
@@ -61,6 +73,11 @@ std::string textOf(const ExitStatus& status) {
                           : concat("exited with status ", status.code);
 }
 
+std::string signalNameOf(const ExitStatus& status) {
+    const std::string text = signalText(status.code);
+    return text.substr(0, text.find(" ("));
+}
+
 ProcessTree::ProcessTree(std::int64_t processId) : handle_(processId) {}
 
 ProcessTree::~ProcessTree() {
@@ -68,6 +85,10 @@ ProcessTree::~ProcessTree() {
     if (handle_ > 1) {
         killTree(static_cast<pid_t>(handle_));
     }
+}
+
+void atHangUp(void (*cleanUp)()) {
+    lastAct = cleanUp;
 }
 
 void leaveTerminalGroup() {

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
 #include <io.h>
+#include <mutex>
 #include <thread>
 
 namespace tw {
@@ -28,8 +30,14 @@ HANDLE jobAround(HANDLE process) {
     return job;
 }
 
+std::atomic<void (*)()> lastAct = +[] {};
+
 /// The worker is in a job of its own making, which takes its descendants with it.
 [[noreturn]] void killOwnTree() {
+    // Two threads may notice the hang-up; the second waits here for the end.
+    static std::mutex ending;
+    ending.lock();
+    lastAct.load()();
     TerminateProcess(GetCurrentProcess(), 1);
     std::_Exit(1);
 }
@@ -79,6 +87,11 @@ std::string textOf(const ExitStatus& status) {
                           : concat("exited with status ", status.code);
 }
 
+std::string signalNameOf(const ExitStatus& status) {
+    const std::string text = exceptionText(static_cast<DWORD>(status.code));
+    return text.substr(0, text.find(" ("));
+}
+
 ProcessTree::ProcessTree(std::int64_t processId) : handle_(0) {
     if (HANDLE process = OpenProcess(PROCESS_SET_QUOTA | PROCESS_TERMINATE, FALSE, static_cast<DWORD>(processId))) {
         handle_ = reinterpret_cast<std::intptr_t>(jobAround(process));
@@ -91,6 +104,10 @@ ProcessTree::~ProcessTree() {
         TerminateJobObject(handleOf(handle_), 1);
         CloseHandle(handleOf(handle_));
     }
+}
+
+void atHangUp(void (*cleanUp)()) {
+    lastAct = cleanUp;
 }
 
 void leaveTerminalGroup() {

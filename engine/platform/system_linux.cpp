@@ -59,7 +59,9 @@ std::string cpuNameFromSystem() {
     if (facts.contains("CPU part")) {
         return concat("ARM implementer ", facts["CPU implementer"], " part ", facts["CPU part"]);
     }
-    return facts["model name"];
+    // An emulator of another architecture shows its host's file. Its times must never pass for that CPU's.
+    const bool emulated = hostIsa() == Isa::Neon && facts.contains("vendor_id");
+    return concat(emulated ? "ARM emulated on " : "", facts["model name"]);
 }
 
 std::filesystem::path executablePath() {

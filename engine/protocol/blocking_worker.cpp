@@ -35,6 +35,7 @@ std::optional<Frame> BlockingWorker::receive(const std::function<bool()>& expire
         if (ended_ || overran) {
             const ExitStatus status = process_.finish();
             death_ = ended_ ? textOf(status) : "";
+            exitStatus_ = ended_ ? std::optional(status) : std::nullopt;
             return std::nullopt;
         }
         const ChildProcess::Output output = process_.read(Deadline::pollSeconds);

@@ -33,6 +33,9 @@ public:
     /// Why nothing was received, in words to follow the worker's name. Empty if it overran.
     const std::string& death() const { return death_; }
 
+    /// How it ended, if that was not our doing.
+    const std::optional<ExitStatus>& exitStatus() const { return exitStatus_; }
+
     /// For between jobs, when something else may have killed it.
     bool hasEnded() { return process_.read(0).ended; }
 
@@ -43,6 +46,7 @@ private:
     FrameReader reader_;
     BoundedLog log_;
     std::string death_;
+    std::optional<ExitStatus> exitStatus_;
     bool ended_ = false;
 };
 

@@ -7,7 +7,6 @@
 namespace tw {
 namespace {
 
-constexpr std::string_view magic = "TWRF";
 constexpr std::size_t headerBytes = 12;
 
 [[noreturn]] void refuseBytes() {
@@ -23,12 +22,12 @@ std::string framed(FrameKind kind, std::string_view payload) {
     }
     WireWriter header;
     header(protocolVersion, static_cast<std::uint16_t>(kind), static_cast<std::uint32_t>(payload.size()));
-    return concat(magic, header.bytes, payload);
+    return concat(frameMagic, header.bytes, payload);
 }
 
 std::optional<Frame> FrameReader::next() {
     const std::string_view bytes = buffer_;
-    if (!magic.starts_with(bytes.substr(0, magic.size()))) {
+    if (!frameMagic.starts_with(bytes.substr(0, frameMagic.size()))) {
         refuseBytes();
     }
     if (bytes.size() < headerBytes) {
@@ -37,12 +36,12 @@ std::optional<Frame> FrameReader::next() {
     std::uint16_t version = 0;
     std::uint16_t kind = 0;
     std::uint32_t size = 0;
-    WireReader(bytes.substr(magic.size()))(version, kind, size);
+    WireReader(bytes.substr(frameMagic.size()))(version, kind, size);
     if (version != protocolVersion) {
         throw WorkError("wrong_version", concat("is from another version of Tunewright (it speaks protocol ", version,
                                                 ", not ", protocolVersion, ")"));
     }
-    if (kind > static_cast<std::uint16_t>(FrameKind::Note) || size > maxPayloadBytes) {
+    if (kind > static_cast<std::uint16_t>(FrameKind::Note) || size > largestPayload_) {
         refuseBytes();
     }
     if (bytes.size() < headerBytes + size) {

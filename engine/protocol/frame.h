@@ -11,8 +11,12 @@
 namespace tw {
 
 /// Raise it whenever a message changes.
-inline constexpr std::uint16_t protocolVersion = 2;
+inline constexpr std::uint16_t protocolVersion = 3;
 inline constexpr std::size_t maxPayloadBytes = std::size_t{256} << 20;
+
+/// How often a remote runner sends an empty note, to show that it lives and to learn that its tuner does not.
+inline constexpr int pulseSeconds = 5;
+inline constexpr std::string_view frameMagic = "TWRF";
 
 enum class FrameKind : std::uint16_t {
     /// A worker's first frame.
@@ -34,12 +38,15 @@ std::string framed(FrameKind kind, std::string_view payload);
 /// Cuts a stream of bytes into frames.
 class FrameReader {
 public:
+    explicit FrameReader(std::size_t largestPayload = maxPayloadBytes) : largestPayload_(largestPayload) {}
+
     void append(std::string_view bytes) { buffer_ += bytes; }
 
     /// Throws WorkError, with words to follow the peer's name, for another version or bytes that are no frame.
     std::optional<Frame> next();
 
 private:
+    std::size_t largestPayload_;
     std::string buffer_;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/protocol/run_messages.h"
 
+#include "engine/protocol/build_function_wire.h"
+#include "engine/protocol/kernel_call_wire.h"
 #include "engine/protocol/wire.h"
 
 namespace tw {
@@ -20,14 +22,17 @@ void fields(auto& wire, KernelModule& kernel) {
     wire(kernel.file, kernel.symbol);
 }
 
-void fields(auto& /*wire*/, HelloRequest& /*request*/) {}
+void fields(auto& wire, HelloRequest& request) {
+    wire(request.remote, request.claim);
+}
 
 void fields(auto& wire, DeviceInfo& device) {
-    wire(device.cpu, device.target, device.cores, device.fastCores, device.conditions);
+    wire(device.cpu, device.target, device.cores, device.fastCores, device.conditions, device.system, device.features,
+         device.machine, device.busy);
 }
 
 void fields(auto& wire, PrepareRequest& request) {
-    wire(request.spec);
+    wire(request.spec, request.setup);
 }
 
 void fields(auto& wire, PrepareReply& reply) {
@@ -35,7 +40,8 @@ void fields(auto& wire, PrepareReply& reply) {
 }
 
 void fields(auto& wire, MeasureRequest& request) {
-    wire(request.spec, request.threads, request.module, request.timing, request.bestSeconds, request.timeoutSeconds);
+    wire(request.spec, request.threads, request.module, request.timing, request.bestSeconds, request.timeoutSeconds,
+         request.setup, request.call);
 }
 
 void fields(auto& wire, MeasureReply& reply) {
@@ -45,7 +51,7 @@ void fields(auto& wire, MeasureReply& reply) {
 
 void fields(auto& wire, RetimeRequest& request) {
     wire(request.spec, request.threads, request.modules, request.timing, request.budgetSeconds, request.minRounds,
-         request.maxRounds, request.timeoutSeconds);
+         request.maxRounds, request.timeoutSeconds, request.setup, request.call);
 }
 
 void fields(auto& wire, RetimeReply& reply) {
@@ -59,7 +65,22 @@ RunReply failureReply(const RunRequest& request, Outcome outcome) {
     if (std::holds_alternative<RetimeRequest>(request)) {
         return RetimeReply{std::move(outcome)};
     }
+    if (std::holds_alternative<PeakRequest>(request)) {
+        return PeakReply{std::move(outcome)};
+    }
     return PrepareReply{std::move(outcome)};
+}
+
+Outcome* outcomeIn(RunReply& reply) {
+    return std::visit(
+        [](auto& kind) -> Outcome* {
+            if constexpr (requires { kind.outcome; }) {
+                return &kind.outcome;
+            } else {
+                return nullptr;
+            }
+        },
+        reply);
 }
 
 std::string encode(const RunRequest& request) {
@@ -68,6 +89,14 @@ std::string encode(const RunRequest& request) {
 
 std::string encode(const RunReply& reply) {
     return toWire(reply);
+}
+
+std::string encode(const RunRequest& request,
+                   std::function<std::filesystem::path(const std::filesystem::path&)> mapPath) {
+    WireWriter writer;
+    writer.mapPath = std::move(mapPath);
+    writer(request);
+    return std::move(writer.bytes);
 }
 
 RunRequest decodeRunRequest(std::string_view bytes) {

@@ -1,10 +1,15 @@
 #pragma once
 
+#include "engine/protocol/peak_messages.h"
 #include "engine/protocol/timing.h"
+#include "engine/task/build_function.h"
+#include "engine/task/kernel_call.h"
 #include "engine/task/target.h"
 #include "engine/task/trial.h"
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,7 +25,12 @@ struct KernelModule {
     std::string symbol;
 };
 
-struct HelloRequest {};
+struct HelloRequest {
+    /// From a tuner behind a command: the runner then keeps a pulse, and takes every path for a file that it was sent.
+    bool remote = false;
+    /// The tuner's own number, if it wants no other tuner to time on the machine meanwhile.
+    std::optional<std::uint32_t> claim;
+};
 
 struct DeviceInfo {
     std::string cpu;
@@ -29,11 +39,19 @@ struct DeviceInfo {
     int cores = 1;
     int fastCores = 1;
     Conditions conditions;
+    /// Such as "Linux 6.1.0".
+    std::string system;
+    std::vector<std::string> features;
+    /// Equal for runners that share their processors.
+    std::string machine;
+    /// The claim was refused.
+    bool busy = false;
 };
 
 /// Computes a task's reference ahead of its first trial, for example while that is being built. Optional.
 struct PrepareRequest {
     std::string spec;
+    WorkerSetup setup;
 };
 
 struct PrepareReply {
@@ -50,6 +68,8 @@ struct MeasureRequest {
     std::optional<double> bestSeconds;
     /// For loading, checking and timing. Computing the reference and cooling down are not counted.
     double timeoutSeconds = 10;
+    WorkerSetup setup;
+    std::optional<KernelCall> call;
 };
 
 struct MeasureReply {
@@ -81,6 +101,8 @@ struct RetimeRequest {
     int maxRounds = 41;
     /// For each module's check, and for each of its turns.
     double timeoutSeconds = 10;
+    WorkerSetup setup;
+    std::optional<KernelCall> call;
 };
 
 struct RetimeReply {
@@ -92,15 +114,23 @@ struct RetimeReply {
     Conditions conditions;
 };
 
-/// New kinds go at the end: the position is sent.
-using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest>;
-using RunReply = std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply>;
+/// New kinds go at the end: the position is sent, and is the same for a request and its reply.
+/// Each path in a request is a file that a remote runner is sent. A reply holds no path.
+using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest, PeakRequest>;
+using RunReply = std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply, PeakReply>;
 
 /// The reply, of the request's own kind, that tells of a failure. A hello cannot fail.
 RunReply failureReply(const RunRequest& request, Outcome outcome);
 
+/// Null for the answer to a hello.
+Outcome* outcomeIn(RunReply& reply);
+
 std::string encode(const RunRequest& request);
 std::string encode(const RunReply& reply);
+
+/// With what `mapPath` gives in place of each of the request's paths.
+std::string encode(const RunRequest& request,
+                   std::function<std::filesystem::path(const std::filesystem::path&)> mapPath);
 
 /// These throw WorkError for bytes that are not such a message.
 RunRequest decodeRunRequest(std::string_view bytes);

@@ -3,8 +3,10 @@
 #include "engine/platform/terminal.h"
 
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <exception>
+#include <thread>
 
 namespace tw {
 
@@ -23,19 +25,36 @@ Frame WorkerChannel::receive() {
 }
 
 void WorkerChannel::send(FrameKind kind, std::string_view payload) {
+    const std::scoped_lock lock(sending_);
     link_.write(framed(kind, payload));
 }
 
-int serveChannel(const std::function<std::string(std::string_view request, WorkerChannel& channel)>& handle) {
+void WorkerChannel::startPulse() {
+    std::thread([this] {
+        for (;;) {
+            std::this_thread::sleep_for(std::chrono::seconds(pulseSeconds));
+            send(FrameKind::Note, {});
+        }
+    }).detach();
+}
+
+int serveChannel(const std::function<std::string(std::string_view request, WorkerChannel& channel)>& handle,
+                 const std::function<void(std::string_view note)>& takeNote) {
     if (isTerminal(stdin)) {
         std::fputs("This program does jobs for Tunewright, which starts it. Run tunewright or tunewright-cli.\n",
                    stderr);
         return 2;
     }
     try {
-        WorkerChannel channel;
+        // Its threads last as long as the process.
+        static WorkerChannel channel;
         for (;;) {
-            const std::string reply = handle(channel.receive().payload, channel);
+            const Frame frame = channel.receive();
+            if (frame.kind == FrameKind::Note) {
+                takeNote(frame.payload);
+                continue;
+            }
+            const std::string reply = handle(frame.payload, channel);
             // The job's log must be complete when its reply arrives.
             std::fflush(stdout);
             channel.send(FrameKind::Reply, reply);

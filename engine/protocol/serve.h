@@ -4,6 +4,7 @@
 #include "engine/protocol/frame.h"
 
 #include <functional>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -18,13 +19,20 @@ public:
     Frame receive();
     void send(FrameKind kind, std::string_view payload);
 
+    /// From now on, sends an empty note every pulseSeconds.
+    void startPulse();
+
 private:
     ParentLink link_;
     FrameReader reader_;
+    std::mutex sending_;
 };
 
-/// As serveJobs below, for a handler that also exchanges notes with the parent.
-int serveChannel(const std::function<std::string(std::string_view request, WorkerChannel& channel)>& handle);
+/// As serveJobs below, for a handler that also exchanges notes with the parent. Those that come between requests
+/// go to `takeNote`.
+int serveChannel(
+    const std::function<std::string(std::string_view request, WorkerChannel& channel)>& handle,
+    const std::function<void(std::string_view note)>& takeNote = [](std::string_view) {});
 
 /// A worker's whole main: answers each request with what `handle` returns, until the parent hangs up or dies, which
 /// ends this process and all that it started, even in the middle of a job. Whatever the process prints goes to the

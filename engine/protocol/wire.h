@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -44,6 +45,8 @@ void fields(auto& wire, Outcome& outcome) {
 class WireWriter {
 public:
     std::string bytes;
+    /// If set, gives what is written in place of each path that is not empty.
+    std::function<std::filesystem::path(const std::filesystem::path&)> mapPath;
 
     template <typename... Values>
     void operator()(const Values&... values) {
@@ -68,7 +71,7 @@ private:
         bytes += text;
     }
 
-    void put(const std::filesystem::path& path) { put(pathText(path)); }
+    void put(const std::filesystem::path& path) { put(pathText(mapPath && !path.empty() ? mapPath(path) : path)); }
 
     template <typename First, typename Second>
     void put(const std::pair<First, Second>& pair) {

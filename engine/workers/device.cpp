@@ -1,15 +1,16 @@
 #include "engine/workers/device.h"
 
+#include "engine/task/facts.h"
 #include "engine/task/operator.h"
 #include "engine/task/text.h"
 #include "engine/workers/programs.h"
 
-#include <type_traits>
+#include <memory>
+#include <utility>
 
 namespace tw {
 namespace {
 
-// The runner enforces a trial's limit itself. The limits here only catch a runner that has frozen.
 constexpr double graceSeconds = 30;
 
 /// Enough for the reference and the random data on a very slow board.
@@ -22,17 +23,47 @@ double preparationSeconds(const std::string& spec) {
     }
 }
 
+double secondsFor(const HelloRequest& /*request*/) {
+    return graceSeconds;
+}
+
+double secondsFor(const PrepareRequest& request) {
+    return preparationSeconds(request.spec);
+}
+
+double secondsFor(const MeasureRequest& request) {
+    return preparationSeconds(request.spec) + request.timeoutSeconds + request.timing.cooldownSeconds;
+}
+
+double secondsFor(const RetimeRequest& request) {
+    const double turns = static_cast<double>(request.modules.size()) * (request.minRounds + 3);
+    return preparationSeconds(request.spec) + request.budgetSeconds + turns * request.timeoutSeconds +
+           request.timing.cooldownSeconds;
+}
+
+double secondsFor(const PeakRequest& /*request*/) {
+    return 2 * graceSeconds;
+}
+
 /// Throws WorkError if there is none.
-template <typename Reply>
-Reply replyIn(const JobResult& result) {
+RunReply replyTo(const RunRequest& request, const JobResult& result) {
     if (result.end != JobResult::End::Replied) {
         throw WorkError("runner_lost", concat("The runner ", result.death, "."));
     }
     RunReply reply = decodeRunReply(result.reply);
-    if (!std::holds_alternative<Reply>(reply)) {
+    if (reply.index() != request.index()) {
         throw WorkError("bad_message", "The runner answered another question than it was asked.");
     }
-    return std::get<Reply>(std::move(reply));
+    return reply;
+}
+
+Outcome lossOf(const JobResult& result, const WorkError& error) {
+    const Status status = result.end == JobResult::End::TimedOut ? Status::RunTimeout : Status::Crash;
+    Outcome outcome{status, Phase::Load, error.what(), result.log};
+    if (result.end == JobResult::End::Died) {
+        setFact(outcome, fact::endedBy, "outside");
+    }
+    return outcome;
 }
 
 } // namespace
@@ -41,51 +72,81 @@ WorkerCommand localRunner() {
     return {findProgram(runnerProgramName)};
 }
 
+double patienceSeconds(const RunRequest& request) {
+    return std::visit([](const auto& kind) { return secondsFor(kind); }, request);
+}
+
 Device::Device(FailureHandler onFailure, WorkerCommand runner)
     : onFailure_(onFailure), pool_({std::move(runner)}, std::move(onFailure)) {}
 
-template <typename Reply>
-JobId Device::send(const RunRequest& request, double timeoutSeconds, std::function<void(Reply)> done) {
-    return pool_.submit(encode(request), timeoutSeconds, [this, done = std::move(done)](const JobResult& result) {
-        Reply reply;
+JobId Device::send(const RunRequest& request, std::optional<JobId> firstTry, std::function<void(RunReply)> done) {
+    const auto known = std::make_shared<JobId>();
+    auto finish = [this, request, firstTry, known, done = std::move(done)](const JobResult& result) {
+        secondTries_.erase(*known);
+        RunReply reply;
         try {
-            reply = replyIn<Reply>(result);
+            reply = replyTo(request, result);
         } catch (const WorkError& error) {
-            if constexpr (!std::is_same_v<Reply, DeviceInfo>) {
-                const Status status = result.end == JobResult::End::TimedOut ? Status::RunTimeout : Status::Crash;
-                reply.outcome = {status, Phase::Load, error.what(), result.log};
-            }
             // A runner that cannot even say hello is of no use for any request.
-            if (std::is_same_v<Reply, DeviceInfo>) {
-                pool_.cancelAll();
+            if (std::holds_alternative<HelloRequest>(request)) {
+                cancelAll();
                 if (const FailureHandler onFailure = onFailure_) {
                     onFailure(error);
                 }
                 return;
             }
+            // The runner outlives what kernels do, so its death is no candidate's fault.
+            if (result.end == JobResult::End::Died && !firstTry) {
+                secondTries_[*known] = send(request, *known, done);
+                return;
+            }
+            reply = failureReply(request, lossOf(result, error));
         }
         done(std::move(reply));
-    });
+    };
+    const JobId job = pool_.submit(encode(request), patienceSeconds(request), std::move(finish));
+    *known = firstTry.value_or(job);
+    return job;
+}
+
+template <typename Reply>
+JobId Device::ask(const RunRequest& request, std::function<void(Reply)> done) {
+    return send(request, std::nullopt,
+                [done = std::move(done)](RunReply reply) { done(std::get<Reply>(std::move(reply))); });
 }
 
 JobId Device::hello(std::function<void(DeviceInfo)> done) {
-    return send(HelloRequest{}, graceSeconds, std::move(done));
+    return ask(HelloRequest{}, std::move(done));
 }
 
 JobId Device::prepare(const std::string& spec, std::function<void(PrepareReply)> done) {
-    return send(PrepareRequest{spec}, preparationSeconds(spec), std::move(done));
+    return prepare(PrepareRequest{spec}, std::move(done));
+}
+
+JobId Device::prepare(const PrepareRequest& request, std::function<void(PrepareReply)> done) {
+    return ask(request, std::move(done));
 }
 
 JobId Device::measure(const MeasureRequest& request, std::function<void(MeasureReply)> done) {
-    const double seconds = preparationSeconds(request.spec) + request.timeoutSeconds + request.timing.cooldownSeconds;
-    return send(request, seconds, std::move(done));
+    return ask(request, std::move(done));
 }
 
 JobId Device::retime(const RetimeRequest& request, std::function<void(RetimeReply)> done) {
-    const double turns = static_cast<double>(request.modules.size()) * (request.minRounds + 3);
-    const double seconds = preparationSeconds(request.spec) + request.budgetSeconds + turns * request.timeoutSeconds +
-                           request.timing.cooldownSeconds;
-    return send(request, seconds, std::move(done));
+    return ask(request, std::move(done));
+}
+
+JobId Device::peak(const PeakRequest& request, std::function<void(PeakReply)> done) {
+    return ask(request, std::move(done));
+}
+
+void Device::cancel(JobId job) {
+    const auto second = secondTries_.extract(job);
+    pool_.cancel(second ? second.mapped() : job);
+}
+
+void Device::cancelAll() {
+    secondTries_.clear();
+    pool_.cancelAll();
 }
 
 } // namespace tw

@@ -4,12 +4,17 @@
 #include "engine/workers/worker_pool.h"
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <string>
 
 namespace tw {
 
 /// The runner beside the running program. Throws WorkError if it is missing.
 WorkerCommand localRunner();
+
+/// The runner enforces a trial's limit itself. This one only catches a runner that has frozen.
+double patienceSeconds(const RunRequest& request);
 
 /// Where modules are checked and timed: one runner, which takes requests one at a time, in order. Whatever a kernel
 /// does, its request gets a reply. WorkerPool's rules for threads, callbacks and cancelling hold.
@@ -19,19 +24,24 @@ public:
 
     JobId hello(std::function<void(DeviceInfo)> done);
     JobId prepare(const std::string& spec, std::function<void(PrepareReply)> done);
+    JobId prepare(const PrepareRequest& request, std::function<void(PrepareReply)> done);
     JobId measure(const MeasureRequest& request, std::function<void(MeasureReply)> done);
     JobId retime(const RetimeRequest& request, std::function<void(RetimeReply)> done);
+    JobId peak(const PeakRequest& request, std::function<void(PeakReply)> done);
 
     /// Cancelling a running request costs the references that the runner has computed.
-    void cancel(JobId job) { pool_.cancel(job); }
-    void cancelAll() { pool_.cancelAll(); }
+    void cancel(JobId job);
+    void cancelAll();
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
 
 private:
     template <typename Reply>
-    JobId send(const RunRequest& request, double timeoutSeconds, std::function<void(Reply)> done);
+    JobId ask(const RunRequest& request, std::function<void(Reply)> done);
+    JobId send(const RunRequest& request, std::optional<JobId> firstTry, std::function<void(RunReply)> done);
 
     FailureHandler onFailure_;
+    /// By the number that the caller knows.
+    std::map<JobId, JobId> secondTries_;
     WorkerPool pool_;
 };
 

@@ -2,6 +2,7 @@
 #include "engine/platform/clock.h"
 #include "engine/platform/cores.h"
 #include "engine/platform/host.h"
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 #include "engine/workers/device.h"
 #include "tests/workers/support.h"
@@ -336,8 +337,14 @@ private slots:
             device_->measure(requestFor("spins"), done);
             QVERIFY(kernelStarts());
             sendSignal("KILL", {processes.front()});
+            // The first death is not held against the kernel.
+            QVERIFY(eventually([&] { return allHaveEnded(processes); }));
+            QFile::remove(folder_.filePath("started"));
+            QVERIFY(kernelStarts());
+            sendSignal("KILL", {runnerProcesses().front()});
         });
         VERIFY_CONTAINS(reply.outcome.message, "The runner crashed with SIGKILL");
+        QCOMPARE(factOf(reply.outcome, fact::endedBy), "outside");
         QVERIFY(eventually([&] { return allHaveEnded(processes); }, 5000));
         QVERIFY(measure(requestFor("right")).outcome.ok());
     }
