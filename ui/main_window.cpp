@@ -3,18 +3,17 @@
 #include "engine/store/study.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
-#include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/fields.h"
 #include "ui/dialogs/new_run_dialog.h"
+#include "ui/menus.h"
 #include "ui/panels/run_bar.h"
 #include "ui/panels/start_page.h"
 #include "ui/panels/study_page.h"
 #include "ui/session/background.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
+#include "ui/steering/run_commands.h"
 
-#include <QActionGroup>
-#include <QApplication>
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
@@ -31,61 +30,30 @@ namespace {
 using State = RunStatus::State;
 
 constexpr auto geometryKey = "layout/geometry";
-constexpr auto appearanceKey = "appearance";
 constexpr double demoSeconds = 60;
-
-Appearance chosenAppearance() {
-    const QString name = QSettings().value(appearanceKey).toString();
-    return name == "light" ? Appearance::Light : name == "dark" ? Appearance::Dark : Appearance::System;
-}
-
-void addAppearanceMenu(QMenu* view) {
-    QMenu* menu = view->addMenu("&Appearance");
-    auto* group = new QActionGroup(menu);
-    for (const auto& [title, name, appearance] :
-         {std::tuple("As the &System", "system", Appearance::System), std::tuple("&Light", "light", Appearance::Light),
-          std::tuple("&Dark", "dark", Appearance::Dark)}) {
-        QAction* action = group->addAction(menu->addAction(title));
-        action->setObjectName(name);
-        action->setCheckable(true);
-        action->setChecked(appearance == chosenAppearance());
-        QObject::connect(action, &QAction::triggered, menu, [action] {
-            QSettings().setValue(appearanceKey, action->objectName());
-            restoreAppearance();
-        });
-    }
-}
 
 QString droppedFile(const QMimeData* data) {
     return data->urls().size() == 1 ? QDir::toNativeSeparators(data->urls().constFirst().toLocalFile()) : QString();
 }
 
-void showAbout(QWidget* parent) {
-    QMessageBox::about(
-        parent, "About Tunewright",
-        "Tunewright " + QApplication::applicationVersion() +
-            " finds the fastest correct CPU kernels.\n\nIt is free software under the GNU GPL, version 3 "
-            "or later. The code that it exports is yours, without conditions.");
-}
-
 } // namespace
 
-void restoreAppearance() {
-    applyAppearance(chosenAppearance());
-}
-
 MainWindow::MainWindow()
-    : controller_(new StudyController(this)), message_(new MessageBar), pages_(new QStackedWidget) {
+    : controller_(new StudyController(this)), menus_(new Menus(menuBar())), banners_(new QVBoxLayout),
+      message_(new MessageBar), pages_(new QStackedWidget), studyPage_(new StudyPage(controller_)) {
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
     message_->setObjectName("windowMessage");
-    createActions();
-    runBar_ = new RunBar(controller_, actions_);
-    startPage_ = new StartPage(actions_);
-    studyPage_ = new StudyPage(controller_, actions_);
+    addFileCommands();
+    installRunCommands(*this);
+    installFeatures(*this);
+    studyPage_->fillMenu(menus_->view());
+    addAppearanceMenu(menus_->view());
+    fillHelpMenu(menus_->help());
+    runBar_ = new RunBar(*this);
+    startPage_ = new StartPage(*this);
     pages_->addWidget(startPage_);
     pages_->addWidget(studyPage_);
-    createMenus();
 
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
@@ -93,9 +61,10 @@ MainWindow::MainWindow()
     layout->setSpacing(0);
     layout->addWidget(runBar_);
     layout->addWidget(message_);
+    layout->addLayout(banners_);
     layout->addWidget(pages_, 1);
 
-    connect(startPage_, &StartPage::operatorChosen, this, [this](const QString& spec) { offerRun(spec); });
+    connect(startPage_, &StartPage::operatorChosen, this, [this](const QString& spec) { offerRun(spec, {}); });
     connect(startPage_, &StartPage::studyChosen, this, &MainWindow::openFile);
     followController();
     showStart();
@@ -109,76 +78,58 @@ MainWindow::~MainWindow() {
     delete takeCentralWidget();
 }
 
-void MainWindow::createActions() {
-    const auto make = [this](const char* object, const QString& menuText, const QString& buttonText,
-                             const QKeySequence& shortcut, const std::function<void()>& handler) {
-        auto* action = new QAction(menuText, this);
-        action->setObjectName(object);
-        action->setIconText(buttonText);
-        action->setShortcut(shortcut);
-        connect(action, &QAction::triggered, this, handler);
-        return action;
-    };
-    actions_.newRun = make("newRun", "&New Run…", {}, QKeySequence::New, [this] { offerRun({}); });
-    actions_.open = make("open", "&Open…", "Open…", QKeySequence::Open, [this] {
-        chooseFile(this, "Open a Model or a Study", QFileDialog::ExistingFile,
-                   QString("Models and studies (*.onnx *%1);;All files (*)").arg(studySuffix), {},
-                   [this](const QString& path) { openFile(path); });
-    });
-    actions_.example = make("example", "Tune the E&xample", "Tune the example", {}, [this] { startDemo(); });
-    actions_.closeStudy = make("closeStudy", "&Close Study", {}, QKeySequence::Close,
-                               [this] { whenIdle("close the study", [this] { showStart(); }); });
-    actions_.exportResults = make("export", "&Export…", "Export…", Qt::CTRL | Qt::Key_E, [this] {
-        (new ExportDialog(controller_->file(), *controller_->data(), this))->open();
-    });
-    actions_.pauseOrResume = make("pauseOrResume", "&Pause", "Pause", Qt::CTRL | Qt::Key_R, [this] {
-        if (controller_->status().state == State::Running) {
-            controller_->pause();
-        } else {
-            message_->hide();
-            controller_->resume();
-        }
-    });
-    actions_.finishEarly =
-        make("finishEarly", "&Finish Now and Verify", {}, {}, [this] { controller_->finishEarly(); });
-    actions_.stop = make("stop", "&Stop", "Stop", Qt::CTRL | Qt::Key_Period, [this] { controller_->stop(); });
-    actions_.stop->setToolTip("Ends the run at once. Every finished trial is kept.");
-    actions_.addBudget =
-        make("addBudget", "Tune &More…", "Tune more…", Qt::CTRL | Qt::Key_B, [this] { askForBudget(); });
-    actions_.addBudget->setToolTip("Adds time or trials to the budget.");
-    actions_.otherOptions = make("otherOptions", "Tune with Other &Options…", {}, {}, [this] {
-        offerRun(qtText(controller_->data()->workload().source), qtPath(controller_->file()));
-    });
-    actions_.find = make("find", "&Filter Trials", {}, QKeySequence::Find, [] {});
+void MainWindow::addPanel(const Panel& panel) {
+    studyPage_->addPanel(panel);
 }
 
-void MainWindow::createMenus() {
-    QMenu* file = menuBar()->addMenu("&File");
-    file->addActions({actions_.newRun, actions_.open});
-    QMenu* recent = file->addMenu("Open &Recent");
+QWidget* MainWindow::showPanel(const QString& id) {
+    return studyPage_->showPanel(id);
+}
+
+void MainWindow::setPanelTitle(const QString& id, const QString& title) {
+    studyPage_->setPanelTitle(id, title);
+}
+
+QWidget* MainWindow::currentView() const {
+    return studyPage_->currentView();
+}
+
+void MainWindow::addBanner(QWidget* banner) {
+    banners_->addWidget(banner);
+}
+
+QAction* MainWindow::addCommand(const Command& command) {
+    return menus_->add(command);
+}
+
+QAction* MainWindow::command(const QString& id) const {
+    return menus_->find(id);
+}
+
+void MainWindow::addFileCommands() {
+    constexpr auto group = Command::Group::Open;
+    menus_->add({group, "newRun", "&New Run…", QKeySequence::New, [this] { offerRun({}, {}); }});
+    menus_->add({group, "open", "&Open…", QKeySequence::Open, [this] { chooseFileToOpen(); }});
+    auto* recent = new QMenu("Open &Recent", this);
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(recent); });
-    file->addAction(actions_.example);
-    file->addSeparator();
-    file->addAction(actions_.exportResults);
-    file->addSeparator();
-    file->addAction(actions_.closeStudy);
-    file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close)->setMenuRole(QAction::QuitRole);
+    menus_->insert(group, recent->menuAction());
+    menus_->add({group, "example", "Tune the E&xample", {}, [this] { startDemo(); }});
+    menus_->add({group, "closeStudy", "&Close Study", QKeySequence::Close,
+                 [this] { whenIdle("close the study", [this] { showStart(); }); },
+                 [this] { return !controller_->file().empty(); }});
+    menus_->file()->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close)->setMenuRole(QAction::QuitRole);
+}
 
-    QMenu* run = menuBar()->addMenu("&Run");
-    run->addActions({actions_.pauseOrResume, actions_.finishEarly, actions_.stop});
-    run->addSeparator();
-    run->addActions({actions_.addBudget, actions_.otherOptions});
-
-    QMenu* view = menuBar()->addMenu("&View");
-    view->addAction(actions_.find);
-    view->addSeparator();
-    view->addActions(studyPage_->panelToggles());
-    view->addAction("&Reset Layout", studyPage_, &StudyPage::resetLayout);
-    view->addSeparator();
-    addAppearanceMenu(view);
-
-    QMenu* help = menuBar()->addMenu("&Help");
-    help->addAction("&About Tunewright", this, [this] { showAbout(this); })->setMenuRole(QAction::AboutRole);
+void MainWindow::chooseFileToOpen() {
+    QString all = QString("*%1 *.onnx *.toml").arg(studySuffix);
+    QStringList filters{QString("Studies (*%1)").arg(studySuffix), "ONNX models (*.onnx)", "Kernel files (*.toml)"};
+    for (const FileKind& kind : fileKinds_) {
+        all += ' ' + kind.patterns;
+        filters << kind.title + " (" + kind.patterns + ')';
+    }
+    chooseFile(this, "Open", QFileDialog::ExistingFile,
+               "All that Tunewright opens (" + all + ");;" + filters.join(";;") + ";;All files (*)", {},
+               [this](const QString& path) { openFile(path); });
 }
 
 void MainWindow::fillRecentMenu(QMenu* menu) {
@@ -195,7 +146,13 @@ void MainWindow::fillRecentMenu(QMenu* menu) {
 }
 
 void MainWindow::followController() {
-    connect(controller_, &StudyController::statusChanged, this, &MainWindow::updateActions);
+    connect(controller_, &StudyController::statusChanged, this, [this] {
+        menus_->update();
+        runBar_->setVisible(!controller_->file().empty() || controller_->status().ours());
+    });
+    for (const auto change : {&Selection::filterChanged, &Selection::trialChanged, &Selection::comparedTrialChanged}) {
+        connect(controller_->selection(), change, menus_, &Menus::update);
+    }
     connect(controller_, &StudyController::opened, this, &MainWindow::showStudy);
     connect(controller_, &StudyController::noticed, this, &MainWindow::showNotice);
     connect(controller_, &StudyController::problem, message_, &MessageBar::showProblem);
@@ -205,25 +162,6 @@ void MainWindow::followController() {
             std::exchange(newRun_, nullptr)->accept();
         }
     });
-}
-
-void MainWindow::updateActions() {
-    const RunStatus status = controller_->status();
-    const bool isOpen = !controller_->file().empty();
-    const bool hasRun = !controller_->data()->runs().empty();
-    const bool going = status.state == State::Running || status.state == State::Paused;
-    const bool resumes = status.state == State::Paused || status.unfinished();
-    actions_.pauseOrResume->setText(resumes ? "&Resume" : "&Pause");
-    actions_.pauseOrResume->setIconText(resumes ? "Resume" : "Pause");
-    actions_.pauseOrResume->setEnabled(going || resumes);
-    actions_.finishEarly->setEnabled(going);
-    actions_.stop->setEnabled(going);
-    actions_.addBudget->setEnabled(hasRun && status.state != State::Elsewhere && status.state != State::Stopping);
-    actions_.otherOptions->setEnabled(hasRun && status.state != State::Elsewhere);
-    actions_.exportResults->setEnabled(!controller_->data()->trials().empty());
-    actions_.closeStudy->setEnabled(isOpen);
-    actions_.find->setEnabled(isOpen);
-    runBar_->setVisible(isOpen || status.ours());
 }
 
 void MainWindow::showStudy() {
@@ -256,20 +194,31 @@ void MainWindow::showRunEnd(const RunSummary& summary) {
 }
 
 void MainWindow::openFile(const QString& path) {
-    const QString absolute = QDir::toNativeSeparators(QFileInfo(path).absoluteFilePath());
-    const auto open = [this, path, absolute](bool isStudy) {
-        if (!isStudy) {
-            offerRun(path);
-        } else if (enginePath(absolute) != controller_->file() || !controller_->status().ours()) {
-            whenIdle("open another study", [this, absolute] {
-                message_->hide();
-                controller_->open(enginePath(absolute));
-            });
+    using Opener = std::function<void(const QString&)>;
+    const auto findOpener = [this, path, kinds = fileKinds_]() -> Opener {
+        if (path.endsWith(studySuffix) || Study::isStudy(enginePath(path))) {
+            return [this](const QString& study) { openStudy(study); };
         }
+        for (const FileKind& kind : kinds) {
+            if (QFileInfo(path).isFile() && kind.recognises(path)) {
+                return kind.open;
+            }
+        }
+        return [this](const QString& workload) { offerRun(workload, {}); };
     };
     fetchInBackground(
-        this, [path] { return path.endsWith(studySuffix) || Study::isStudy(enginePath(path)); }, open,
+        this, findOpener, [path](const Opener& open) { open(path); },
         [this](const QString& problem) { message_->showProblem(problem); });
+}
+
+void MainWindow::openStudy(const QString& path) {
+    const std::filesystem::path file = enginePath(QDir::toNativeSeparators(QFileInfo(path).absoluteFilePath()));
+    if (file != controller_->file() || !controller_->status().ours()) {
+        whenIdle("open another study", [this, file] {
+            message_->hide();
+            controller_->open(file);
+        });
+    }
 }
 
 void MainWindow::startDemo(const QString& study) {
@@ -290,18 +239,6 @@ void MainWindow::offerRun(const QString& source, const QString& study) {
         });
         newRun_->open();
     });
-}
-
-void MainWindow::askForBudget() {
-    const std::vector<Run>& runs = controller_->data()->runs();
-    const auto first =
-        std::find_if(runs.begin(), runs.end(), [&](const Run& run) { return run.id == runs.back().firstRun; });
-    auto* dialog = new BudgetDialog(first == runs.end() ? Budget() : first->budget, this);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        message_->hide();
-        controller_->addBudget(dialog->budget());
-    });
-    dialog->open();
 }
 
 void MainWindow::whenIdle(const QString& goal, const std::function<void()>& action) {

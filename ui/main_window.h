@@ -1,12 +1,14 @@
 #pragma once
 
-#include "ui/actions.h"
+#include "ui/window_menus.h"
+#include "ui/workbench.h"
 
 #include <QMainWindow>
 #include <QPointer>
 
-#include <functional>
+#include <vector>
 
+class QBoxLayout;
 class QStackedWidget;
 
 namespace tw {
@@ -15,26 +17,37 @@ struct RunSummary;
 } // namespace tw
 
 // A reading guide: StudyController (session/) talks to the engine and fills StudyData (models/). Every panel and plot
-// draws from that and from the one Selection. This file holds the menus, and what leads from one page to the next.
+// draws from that and from the one Selection. Features plug in through Workbench, in features.cpp. This file holds what
+// leads from one page to the next.
 namespace tw::ui {
 
-class MessageBar;
+class Menus;
 class NewRunDialog;
 class StartPage;
-class StudyController;
 class StudyPage;
 
-class MainWindow : public QMainWindow {
+class MainWindow : public QMainWindow, public Workbench {
 public:
     MainWindow();
     ~MainWindow() override;
 
-    /// Shows a study, or offers to tune anything else.
-    void openFile(const QString& path);
     /// Tunes the bundled model at once, in a new study unless one is named.
     void startDemo(const QString& study = {});
 
-    StudyController* controller() const { return controller_; }
+    StudyController* controller() const override { return controller_; }
+    QWidget* widget() override { return this; }
+    MessageBar* messages() const override { return message_; }
+    void addPanel(const Panel& panel) override;
+    QWidget* showPanel(const QString& id) override;
+    void setPanelTitle(const QString& id, const QString& title) override;
+    QWidget* currentView() const override;
+    void addBanner(QWidget* banner) override;
+    QAction* addCommand(const Command& command) override;
+    QAction* command(const QString& id) const override;
+    void addFileKind(const FileKind& kind) override { fileKinds_.push_back(kind); }
+    void openFile(const QString& path) override;
+    void offerRun(const QString& source, const QString& study) override;
+    void whenIdle(const QString& goal, const std::function<void()>& action) override;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -42,22 +55,20 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void createActions();
-    void createMenus();
+    void addFileCommands();
+    void chooseFileToOpen();
+    void openStudy(const QString& path);
     void fillRecentMenu(QMenu* menu);
     void followController();
-    void updateActions();
     void showStudy();
     void showStart();
     void showNotice(const Notice& notice);
     void showRunEnd(const RunSummary& summary);
-    void offerRun(const QString& source, const QString& study = {});
-    void askForBudget();
-    /// Does it now, or, if the user agrees to stop the run, once that has stopped.
-    void whenIdle(const QString& goal, const std::function<void()>& action);
 
     StudyController* controller_;
-    Actions actions_;
+    Menus* menus_;
+    std::vector<FileKind> fileKinds_;
+    QBoxLayout* banners_;
     MessageBar* message_;
     QStackedWidget* pages_;
     QWidget* runBar_ = nullptr;
@@ -66,8 +77,5 @@ private:
     QPointer<NewRunDialog> newRun_;
     std::function<void()> afterStop_;
 };
-
-/// Applies the appearance that the user chose last. Call it before any window is made.
-void restoreAppearance();
 
 } // namespace tw::ui

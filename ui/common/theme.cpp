@@ -5,6 +5,8 @@
 #include <QPalette>
 #include <QStyleHints>
 
+#include <array>
+
 // Outside any namespace, as Qt requires for the resources of a static library.
 static void loadResources() {
     Q_INIT_RESOURCE(window);
@@ -89,6 +91,13 @@ QString styleSheetOf(const Colors& colors) {
 
 const Colors& colors() {
     return *current;
+}
+
+QColor seriesColor(int index) {
+    // After Okabe and Ito's palette, darkened or lightened to stand out from the surface.
+    const std::array<QColor, 6> onLight{light.accent, 0xd97706, 0x0e9aa7, 0xb3509b, 0x4b5563, 0x8a7a00};
+    const std::array<QColor, 6> onDark{dark.accent, 0xf5a742, 0x5fe0d0, 0xe79ad2, 0xc3c9d4, 0xf0e442};
+    return (current == &dark ? onDark : onLight)[static_cast<std::size_t>(index) % onLight.size()];
 }
 
 void applyAppearance(Appearance appearance) {

@@ -17,6 +17,9 @@ struct Colors {
 
 const Colors& colors();
 
+/// For telling series apart: the accent first. They repeat after six, so vary the marks or the dashes too.
+QColor seriesColor(int index);
+
 /// Restyles the application. A widget that keeps colours renews them on QEvent::PaletteChange.
 void applyAppearance(Appearance appearance);
 

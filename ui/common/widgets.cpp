@@ -14,6 +14,8 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QStyledItemDelegate>
+#include <QTabBar>
+#include <QTabWidget>
 
 namespace tw::ui {
 namespace {
@@ -110,6 +112,16 @@ QPushButton* makeCopyButton(const QPlainTextEdit* source, const QString& spoken)
     QObject::connect(button, &QPushButton::clicked, source,
                      [source] { QGuiApplication::clipboard()->setText(source->toPlainText()); });
     return button;
+}
+
+void styleTabs(QTabWidget* tabs, const QString& spoken) {
+    tabs->setAccessibleName(spoken);
+    tabs->setDocumentMode(true);
+    setRole(tabs, "sheet");
+    tabs->tabBar()->setAccessibleName(spoken);
+    tabs->tabBar()->setDrawBase(false);
+    tabs->tabBar()->setExpanding(false);
+    setRole(tabs->tabBar(), "sheet");
 }
 
 QPlainTextEdit* makeCodeBox(int lines) {

@@ -4,9 +4,12 @@
 #include <QLabel>
 #include <QTableView>
 
+#include <functional>
+
 class QAction;
 class QPlainTextEdit;
 class QPushButton;
+class QTabWidget;
 
 // The small parts that panels and dialogs share. None of them ever reads its text as HTML.
 namespace tw::ui {
@@ -30,6 +33,8 @@ QPushButton* makeButton(const QString& text, const char* object, const char* rol
 /// Follows the action's text and state.
 QPushButton* makeButton(QAction* action, const char* role = "");
 QPushButton* makeCopyButton(const QPlainTextEdit* source, const QString& spoken);
+/// Gives tabs the flat look of the study's page.
+void styleTabs(QTabWidget* tabs, const QString& spoken);
 /// Read-only and monospaced.
 QPlainTextEdit* makeCodeBox(int lines);
 

@@ -3,12 +3,24 @@
 #include <algorithm>
 
 namespace tw::ui {
+namespace {
+
+bool settingHolds(const QString& setting, const QString& word) {
+    const bool namesNumber = word.contains('=') && word.back().isDigit();
+    return namesNumber ? setting.endsWith(word, Qt::CaseInsensitive) : setting.contains(word, Qt::CaseInsensitive);
+}
+
+} // namespace
 
 Selection::Selection(const StudyData* data, QObject* parent) : QObject(parent), data_(data) {
     connect(data, &StudyData::aboutToReset, this, [this] {
         trial_ = none;
+        compared_ = none;
         filter_ = {};
+        matches_.clear();
     });
+    // Connected before any view is, so that the views ask about new trials only after this.
+    connect(data, &StudyData::trialsAdded, this, &Selection::matchWords);
 }
 
 void Selection::setFilter(const Filter& filter) {
@@ -16,6 +28,8 @@ void Selection::setFilter(const Filter& filter) {
         return;
     }
     filter_ = filter;
+    matches_.assign(filter_.words.size(), {});
+    matchWords();
     if (trial_ != none && !accepts(data_->trials()[trial_])) {
         selectTrial(none);
     }
@@ -24,16 +38,79 @@ void Selection::setFilter(const Filter& filter) {
 
 void Selection::selectTask(int task) {
     Filter filter = filter_;
-    filter.task = task;
+    if (std::exchange(filter.task, task) != task) {
+        filter.subset.reset();
+    }
     setFilter(filter);
 }
 
+void Selection::setSubset(std::optional<Subset> subset) {
+    Filter filter = filter_;
+    filter.subset = std::move(subset);
+    setFilter(filter);
+}
+
+void Selection::matchWords() {
+    for (int index = 0; index < std::ssize(matches_); ++index) {
+        const QString& word = filter_.words.at(index);
+        auto& [settings, messages] = matches_[index];
+        while (settings.size() < data_->settings().size()) {
+            settings.push_back(settingHolds(data_->settings()[settings.size()].text, word));
+        }
+        while (messages.size() < data_->messages().size()) {
+            messages.push_back(data_->messages()[messages.size()].contains(word, Qt::CaseInsensitive));
+        }
+    }
+}
+
+bool Selection::hasWords(const TrialEntry& trial) const {
+    return std::ranges::all_of(matches_, [&](const Matches& word) {
+        return word.messages[trial.message] ||
+               std::ranges::any_of(data_->settingsOf(trial), [&](std::uint32_t id) { return word.settings[id]; });
+    });
+}
+
+bool Selection::acceptsApartFromSubset(const TrialEntry& trial) const {
+    return (filter_.task == none || trial.task == filter_.task) &&
+           (filter_.statuses.empty() || std::ranges::find(filter_.statuses, trial.status) != filter_.statuses.end()) &&
+           (matches_.empty() || hasWords(trial));
+}
+
 bool Selection::accepts(const TrialEntry& trial) const {
-    const auto& [task, statuses, words] = filter_;
-    return (task == none || trial.task == task) &&
-           (statuses.empty() || std::find(statuses.begin(), statuses.end(), trial.status) != statuses.end()) &&
-           std::all_of(words.begin(), words.end(),
-                       [&](const QString& word) { return trial.details.contains(word, Qt::CaseInsensitive); });
+    return acceptsApartFromSubset(trial) &&
+           (!filter_.subset || std::ranges::binary_search(filter_.subset->ids, trial.id));
+}
+
+std::vector<int> Selection::filteredTrials() const {
+    std::vector<int> accepted;
+    for (int trial = 0; trial < std::ssize(data_->trials()); ++trial) {
+        if (accepts(data_->trials()[trial])) {
+            accepted.push_back(trial);
+        }
+    }
+    return accepted;
+}
+
+std::vector<std::int64_t> Selection::filteredIds() const {
+    std::vector<std::int64_t> ids;
+    for (const int trial : filteredTrials()) {
+        ids.push_back(data_->trials()[trial].id);
+    }
+    return ids;
+}
+
+QString Selection::filterText() const {
+    QStringList parts;
+    if (filter_.task != none && data_->tasks().size() > 1) {
+        parts << data_->tasks()[filter_.task].name.title;
+    }
+    if (!filter_.statuses.empty()) {
+        parts << (filter_.statuses.size() == 1 ? statusText(filter_.statuses.front()) : "any failure");
+    }
+    if (filter_.subset) {
+        parts << filter_.subset->title;
+    }
+    return (parts + filter_.words).join(", ");
 }
 
 int Selection::task() const {
@@ -44,6 +121,19 @@ void Selection::selectTrial(int trial) {
     if (trial != trial_) {
         trial_ = trial;
         emit trialChanged();
+    }
+}
+
+void Selection::revealTrial(int trial) {
+    if (trial != none && !accepts(data_->trials()[trial])) {
+        setFilter({.task = filter_.task == none ? none : data_->trials()[trial].task});
+    }
+    selectTrial(trial);
+}
+
+void Selection::compareWith(int trial) {
+    if (std::exchange(compared_, trial) != trial) {
+        emit comparedTrialChanged();
     }
 }
 

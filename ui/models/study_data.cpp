@@ -3,6 +3,7 @@
 #include "engine/tuning/progress.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tw::ui {
 namespace {
@@ -13,64 +14,60 @@ double workOf(const Task& task) {
 
 } // namespace
 
-bool usesShortcut(const Config& config) {
-    return std::any_of(config.begin(), config.end(), [](const auto& knob) {
-        return knob.first == "algorithm" &&
-               (textOf(knob.second).starts_with("winograd") || textOf(knob.second).starts_with("strassen"));
-    });
-}
-
-TrialEntry entryOf(const Trial& trial, const Task& task, int taskIndex) {
-    const QString config = qtText(textOf(trial.config));
-    return {.id = trial.id,
-            .run = trial.run,
-            .task = taskIndex,
-            .status = trial.outcome.status,
-            .baseline = trial.baseline,
-            .shortcut = usesShortcut(trial.config),
-            .seconds = trial.seconds,
-            .gflops = gflopsOf(task.flop, trial.seconds),
-            .details = trial.outcome.ok() ? config : qtText(trial.outcome.message) + ' ' + config};
-}
-
 void StudyData::apply(StudyUpdate update) {
     runs_ = std::move(update.runs);
+    const bool readingEnded = std::exchange(unread_, update.unread) > 0 && unread_ == 0;
     if (update.tasks) {
         emit aboutToReset();
         workload_ = std::move(update.workload);
         conditions_ = std::move(update.conditions);
         reset(*update.tasks);
         emit wasReset();
-    } else if (update.trials.empty() && update.bests.empty()) {
+    } else if (update.trials.entries.empty() && update.bests.empty() && !readingEnded) {
         return;
     }
 
     const int first = static_cast<int>(trials_.size());
-    for (TrialEntry& trial : update.trials) {
-        TaskEntry& task = tasks_.at(trial.task);
-        task.trials.push_back(static_cast<int>(trials_.size()));
-        task.failures += trial.status == Status::Ok ? 0 : 1;
-        trial.number = static_cast<int>(task.trials.size());
-        ++trialsByRun_[trial.run];
-        trials_.push_back(std::move(trial));
-    }
+    append(std::move(update.trials));
     for (const Best& best : update.bests) {
-        for (TaskEntry& task : tasks_) {
-            if (task.task.id == best.task.id) {
-                task.best = best;
-            }
+        if (const int task = indexOfTask(best.task.id); task >= 0) {
+            tasks_[task].best = best;
         }
     }
     sumUp();
-    if (!update.trials.empty()) {
+    if (first < std::ssize(trials_)) {
         emit trialsAdded(first);
     }
     emit changed();
 }
 
+void StudyData::append(TrialBatch batch) {
+    if (trials_.empty() && !batch.entries.empty()) {
+        // Growing would copy a large study while the user waits. Room that is never used costs no memory.
+        constexpr std::size_t mostReserved = 4'000'000;
+        const std::size_t expected = std::min(batch.entries.size() + static_cast<std::size_t>(unread_), mostReserved);
+        trials_.reserve(2 * expected);
+        settingIds_.reserve(2 * expected * std::min<std::size_t>(batch.settingIds.size() / batch.entries.size(), 32));
+    }
+    settingIds_.insert(settingIds_.end(), batch.settingIds.begin(), batch.settingIds.end());
+    std::move(batch.newSettings.begin(), batch.newSettings.end(), std::back_inserter(settings_));
+    std::move(batch.newMessages.begin(), batch.newMessages.end(), std::back_inserter(messages_));
+    for (TrialEntry& trial : batch.entries) {
+        TaskEntry& task = tasks_.at(trial.task);
+        task.trials.push_back(static_cast<int>(trials_.size()));
+        task.failures += trial.status == Status::Ok ? 0 : 1;
+        trial.number = static_cast<int>(task.trials.size());
+        ++trialsByRun_[trial.run];
+        trials_.push_back(trial);
+    }
+}
+
 void StudyData::reset(const TaskList& list) {
     tasks_.clear();
-    trials_.clear();
+    trials_ = std::vector<TrialEntry>();
+    settingIds_ = std::vector<std::uint32_t>();
+    settings_.clear();
+    messages_.clear();
     trialsByRun_.clear();
     skipped_ = list.skipped;
     for (const Task& task : list.tasks) {
@@ -100,6 +97,29 @@ void StudyData::sumUp() {
         total_.seconds = estimate->seconds;
         total_.baselineSeconds = estimate->baselineSeconds;
     }
+}
+
+const KnobValue* StudyData::valueOf(const TrialEntry& trial, std::string_view knob) const {
+    for (const std::uint32_t id : settingsOf(trial)) {
+        if (settings_[id].knob == knob) {
+            return &settings_[id].value;
+        }
+    }
+    return nullptr;
+}
+
+Config StudyData::configOf(const TrialEntry& trial) const {
+    Config config;
+    for (const std::uint32_t id : settingsOf(trial)) {
+        config.emplace_back(settings_[id].knob, settings_[id].value);
+    }
+    return config;
+}
+
+int StudyData::indexOfTask(std::string_view id) const {
+    const auto found =
+        std::find_if(tasks_.begin(), tasks_.end(), [id](const TaskEntry& task) { return task.task.id == id; });
+    return found == tasks_.end() ? -1 : static_cast<int>(found - tasks_.begin());
 }
 
 int StudyData::indexOfTrial(std::int64_t id) const {

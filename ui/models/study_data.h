@@ -2,26 +2,13 @@
 
 #include "engine/store/records.h"
 #include "ui/common/format.h"
+#include "ui/models/trial_batch.h"
 
 #include <QObject>
 
-namespace tw::ui {
+#include <span>
 
-/// What plots and tables need of a trial. The inspector reads the rest from the study.
-struct TrialEntry {
-    std::int64_t id = 0;
-    std::int64_t run = 0;
-    /// Positions in StudyData::tasks(), and among that task's trials from 1.
-    int task = 0;
-    int number = 0;
-    Status status = Status::Ok;
-    bool baseline = false;
-    bool shortcut = false;
-    std::optional<double> seconds;
-    std::optional<double> gflops;
-    /// The config, after the message if the trial failed.
-    QString details;
-};
+namespace tw::ui {
 
 struct TaskEntry {
     Task task;
@@ -42,13 +29,11 @@ struct StudyUpdate {
     RunConditions conditions;
     std::vector<Run> runs;
     bool beingTuned = false;
-    std::vector<TrialEntry> trials;
+    TrialBatch trials;
+    /// At most this many trials are in the study and have not been read yet.
+    std::int64_t unread = 0;
     std::vector<Best> bests;
 };
-
-/// Whether its algorithm does fewer multiplications than its GFLOPS count.
-bool usesShortcut(const Config& config);
-TrialEntry entryOf(const Trial& trial, const Task& task, int taskIndex);
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
 class StudyData : public QObject {
@@ -80,6 +65,24 @@ public:
     const RunConditions& conditions() const { return conditions_; }
     const Total& total() const { return total_; }
 
+    /// A large study arrives in parts. This is about how many trials are still to come.
+    std::int64_t unread() const { return unread_; }
+
+    /// Every distinct setting of any trial. It only grows, until the next reset.
+    const std::vector<Setting>& settings() const { return settings_; }
+    /// Positions in settings(), in the order of the knobs. The span lasts until the next update.
+    std::span<const std::uint32_t> settingsOf(const TrialEntry& trial) const {
+        return {settingIds_.data() + trial.firstSetting, trial.settingCount};
+    }
+    /// Null if the trial has no such knob.
+    const KnobValue* valueOf(const TrialEntry& trial, std::string_view knob) const;
+    Config configOf(const TrialEntry& trial) const;
+    /// Every distinct message, by TrialEntry::message. That of a success is empty.
+    const std::vector<QString>& messages() const { return messages_; }
+    const QString& messageOf(const TrialEntry& trial) const { return messages_[trial.message]; }
+
+    /// A position in tasks(), or -1.
+    int indexOfTask(std::string_view id) const;
     /// A position in trials(), or -1.
     int indexOfTrial(std::int64_t id) const;
     bool isBest(const TrialEntry& trial) const;
@@ -95,11 +98,16 @@ signals:
 
 private:
     void reset(const TaskList& list);
+    void append(TrialBatch batch);
     void sumUp();
 
     std::vector<TaskEntry> tasks_;
     std::vector<SkippedNode> skipped_;
     std::vector<TrialEntry> trials_;
+    std::vector<std::uint32_t> settingIds_;
+    std::vector<Setting> settings_;
+    std::vector<QString> messages_;
+    std::int64_t unread_ = 0;
     std::vector<Run> runs_;
     std::map<std::int64_t, std::int64_t> trialsByRun_;
     WorkloadRecord workload_;

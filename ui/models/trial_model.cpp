@@ -58,7 +58,7 @@ bool TrialModel::comesBefore(int left, int right) const {
     const TrialEntry& other = data_->trials()[right];
     const bool ascending = sortOrder_ == Qt::AscendingOrder;
     if (sortColumn_ == Details) {
-        const int order = one.details.compare(other.details);
+        const int order = text(one, Details).compare(text(other, Details));
         return order == 0 ? left < right : (order < 0) == ascending;
     }
     const auto first = sortKey(one, sortColumn_);
@@ -141,16 +141,14 @@ QString TrialModel::text(const TrialEntry& trial, int column) const {
     case Time:
         return trial.seconds ? timeText(*trial.seconds) : noValue();
     default:
-        return trial.status == Status::Ok ? changedKnobs(trial) : trial.details;
+        return trial.status == Status::Ok ? changedKnobs(trial) : data_->messageOf(trial);
     }
 }
 
 QString TrialModel::changedKnobs(const TrialEntry& trial) const {
-    QStringList knobs = trial.details.split(',');
-    const TrialEntry& first = data_->trials()[data_->tasks()[trial.task].trials.front()];
-    if (first.baseline && first.status == Status::Ok && !trial.baseline) {
-        const QStringList usual = first.details.split(',');
-        knobs.removeIf([&usual](const QString& knob) { return usual.contains(knob); });
+    QStringList knobs;
+    for (const std::uint32_t id : data_->settingsOf(trial)) {
+        knobs << data_->settings()[id].text;
     }
     return knobs.join(", ");
 }
@@ -174,7 +172,8 @@ QVariant TrialModel::cell(int row, int column, int role) const {
             return plainToolTip(shortcutNote());
         }
         if (column == TaskTitle || column == Details) {
-            return plainToolTip(column == Details ? trial.details : qtText(data_->tasks()[trial.task].task.spec));
+            return plainToolTip(column == Details ? text(trial, Details)
+                                                  : qtText(data_->tasks()[trial.task].task.spec));
         }
     }
     return {};

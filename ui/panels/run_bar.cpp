@@ -4,6 +4,7 @@
 #include "ui/models/workload_models.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
+#include "ui/workbench.h"
 
 #include <QBoxLayout>
 #include <QProgressBar>
@@ -56,10 +57,10 @@ QString stateText(const RunStatus& status, const StudyData& data) {
 
 } // namespace
 
-RunBar::RunBar(const StudyController* controller, const Actions& actions)
-    : controller_(controller), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
-      pauseOrResume_(makeButton(actions.pauseOrResume)), stop_(makeButton(actions.stop)),
-      export_(makeButton(actions.exportResults)), progress_(named(new QProgressBar, "progress", "Budget spent")) {
+RunBar::RunBar(const Workbench& bench)
+    : controller_(bench.controller()), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
+      pauseOrResume_(makeButton(bench.command("pauseOrResume"))), stop_(makeButton(bench.command("stop"))),
+      export_(makeButton(bench.command("export"))), progress_(named(new QProgressBar, "progress", "Budget spent")) {
     setRole(this, "bar");
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     emphasise(title_, 1.35);
@@ -74,7 +75,7 @@ RunBar::RunBar(const StudyController* controller, const Actions& actions)
     names->addWidget(state_);
     auto* controls = new QHBoxLayout;
     controls->addLayout(names, 1);
-    for (QPushButton* button : {pauseOrResume_, stop_, makeButton(actions.addBudget), export_}) {
+    for (QPushButton* button : {pauseOrResume_, stop_, makeButton(bench.command("addBudget")), export_}) {
         controls->addWidget(button);
     }
 
@@ -93,7 +94,7 @@ RunBar::RunBar(const StudyController* controller, const Actions& actions)
     layout->addSpacing(3);
     layout->addLayout(figures);
     layout->addWidget(progress_);
-    connect(controller, &StudyController::statusChanged, this, &RunBar::refresh);
+    connect(controller_, &StudyController::statusChanged, this, &RunBar::refresh);
 }
 
 RunBar::Figure RunBar::addFigure(QBoxLayout* row, const char* object, int stretch) {

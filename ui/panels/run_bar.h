@@ -1,7 +1,5 @@
 #pragma once
 
-#include "ui/actions.h"
-
 #include <QFrame>
 
 class QBoxLayout;
@@ -12,12 +10,13 @@ class QPushButton;
 namespace tw::ui {
 
 class StudyController;
+class Workbench;
 struct RunStatus;
 
 /// The top of the study's page: what is happening, the controls, the verdict and the progress.
 class RunBar : public QFrame {
 public:
-    RunBar(const StudyController* controller, const Actions& actions);
+    explicit RunBar(const Workbench& bench);
 
 private:
     struct Figure {

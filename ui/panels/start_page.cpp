@@ -3,6 +3,7 @@
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/workbench.h"
 
 #include <QAction>
 #include <QDir>
@@ -49,15 +50,15 @@ QLayout* masthead() {
 
 } // namespace
 
-StartPage::StartPage(const Actions& actions) : recentSlot_(new QVBoxLayout) {
+StartPage::StartPage(const Workbench& bench) : recentSlot_(new QVBoxLayout) {
     auto* cards = new QGridLayout;
     cards->setSpacing(12);
     cards->addWidget(card("Try the example", "Watch the layers of a small ResNet get faster. It takes a minute.",
-                          {makeButton(actions.example, "primary")}),
+                          {makeButton(bench.command("example"), "primary")}),
                      0, 0);
     cards->addWidget(card("Open a model or a study",
                           "Choose an ONNX file or an earlier study, or drop one on this window.",
-                          {makeButton(actions.open)}),
+                          {makeButton(bench.command("open"))}),
                      0, 1);
     cards->addWidget(operatorCard(), 1, 0, 1, 2);
 

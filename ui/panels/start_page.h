@@ -1,19 +1,19 @@
 #pragma once
 
-#include "ui/actions.h"
-
 #include <QScrollArea>
 
 class QBoxLayout;
 
 namespace tw::ui {
 
+class Workbench;
+
 /// What a newcomer sees: the three ways to begin, and the recent studies.
 class StartPage : public QScrollArea {
     Q_OBJECT
 
 public:
-    explicit StartPage(const Actions& actions);
+    explicit StartPage(const Workbench& bench);
 
     void showRecent(const QStringList& studies);
 

@@ -1,18 +1,16 @@
 #include "ui/panels/study_page.h"
 
 #include "ui/common/widgets.h"
-#include "ui/panels/inspector.h"
-#include "ui/panels/trial_panel.h"
-#include "ui/panels/workload_panel.h"
-#include "ui/plots/history_plot.h"
+#include "ui/panels/study_status_bar.h"
 #include "ui/session/study_controller.h"
 
 #include <QAction>
-#include <QComboBox>
+#include <QBoxLayout>
 #include <QDockWidget>
+#include <QMenu>
 #include <QSettings>
 #include <QSplitter>
-#include <QStatusBar>
+#include <QTabWidget>
 
 #include <algorithm>
 
@@ -21,109 +19,161 @@ namespace {
 
 constexpr auto docksKey = "layout/docks";
 constexpr auto centreKey = "layout/centre";
+/// Raised when the panels change so much that an older layout would mislead.
+constexpr int layoutVersion = 2;
 
-QString conditionsText(const RunConditions& conditions) {
-    QStringList parts{qtText(conditions.cpu), qtText(nameOf(conditions.target)),
-                      countText(conditions.threads, "thread"),
-                      conditions.timing == "model"  ? "caches as in the model"
-                      : conditions.timing == "warm" ? "warm caches"
-                                                    : "flushed caches",
-                      qtText(conditions.restrictions)};
-    if (conditions.device != "local") {
-        parts.prepend(qtText(conditions.device));
-    }
-    parts.removeAll(QString());
-    return parts.join(" · ");
-}
-
-std::vector<RunConditions> distinctConditions(const std::vector<Run>& runs) {
-    std::vector<RunConditions> all;
-    for (const Run& run : runs) {
-        if (std::find(all.begin(), all.end(), run.conditions) == all.end()) {
-            all.push_back(run.conditions);
-        }
-    }
-    return all;
+Qt::DockWidgetArea areaOf(const Panel& panel) {
+    return panel.place == Panel::Place::LeftDock ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea;
 }
 
 } // namespace
 
-StudyPage::StudyPage(StudyController* controller, const Actions& actions)
-    : controller_(controller), centre_(new QSplitter(Qt::Vertical)) {
+StudyPage::StudyPage(StudyController* controller)
+    : centre_(new QSplitter(Qt::Vertical)), views_(named(new QTabWidget, "views", {})),
+      tables_(named(new QTabWidget, "tables", {})), enlarge_(new QAction("&Enlarge the View", this)) {
     setWindowFlags(Qt::Widget);
     setObjectName("studyPage");
-    auto* trials = new TrialPanel(controller->data(), controller->selection());
-    centre_->addWidget(new HistoryPlot(controller->data(), controller->selection()));
-    centre_->addWidget(trials);
+    styleTabs(views_, "Views");
+    styleTabs(tables_, "Tables");
+    setRole(centre_, "sheet");
+    centre_->addWidget(views_);
+    centre_->addWidget(tables_);
     centre_->setChildrenCollapsible(false);
     setCentralWidget(centre_);
-    connect(actions.find, &QAction::triggered, trials, &TrialPanel::focusFilter);
+    setStatusBar(new StudyStatusBar(controller));
 
-    workload_ =
-        addPanel("Workload", new WorkloadPanel(controller->data(), controller->selection()), Qt::LeftDockWidgetArea);
-    inspector_ = addPanel("Inspector", new Inspector(controller), Qt::RightDockWidgetArea);
-    buildStatusBar();
+    enlarge_->setObjectName("enlargeView");
+    enlarge_->setCheckable(true);
+    enlarge_->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_M);
+    connect(enlarge_, &QAction::toggled, this, &StudyPage::enlargeView);
+    connect(views_, &QTabWidget::tabBarDoubleClicked, enlarge_, &QAction::toggle);
+    connect(views_, &QTabWidget::currentChanged, this, &StudyPage::currentView);
+    connect(controller, &StudyController::statusChanged, this, &StudyPage::showApplicable);
 }
 
-QDockWidget* StudyPage::addPanel(const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
-    auto* dock = new QDockWidget(title, this);
-    dock->setObjectName(title);
-    dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
-    dock->setTitleBarWidget(makeLabel(title, "dockTitle"));
-    dock->setWidget(panel);
-    addDockWidget(area, dock);
-    panelToggles_ << dock->toggleViewAction();
-    panelToggles_.back()->setShortcut(QKeySequence(QString("Ctrl+%1").arg(panelToggles_.size())));
-    return dock;
-}
-
-void StudyPage::buildStatusBar() {
-    file_ = new ElidedLabel("muted", Qt::ElideMiddle);
-    conditions_ = makeLabel({}, "muted");
-    otherConditions_ = named(new QComboBox, "conditions", "Conditions whose trials are shown");
-    otherConditions_->setToolTip("Trials can only be compared under equal conditions. This study has several.");
-    otherConditions_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    statusBar()->setSizeGripEnabled(false);
-    statusBar()->setContentsMargins(6, 0, 6, 0);
-    statusBar()->addPermanentWidget(file_, 1);
-    statusBar()->addPermanentWidget(conditions_);
-    statusBar()->addPermanentWidget(otherConditions_);
-
-    connect(controller_, &StudyController::statusChanged, this, &StudyPage::showConditions);
-    connect(otherConditions_, &QComboBox::activated, this, [this](int index) {
-        controller_->open(controller_->file(), distinctConditions(controller_->data()->runs()).at(index));
-    });
-}
-
-void StudyPage::showConditions() {
-    const StudyData& data = *controller_->data();
-    file_->setText("Saved in " + qtPath(controller_->file().filename()));
-    file_->setToolTip(plainToolTip(qtPath(controller_->file())));
-    conditions_->setText(conditionsText(data.conditions()));
-
-    const std::vector<RunConditions> all = distinctConditions(data.runs());
-    conditions_->setVisible(all.size() == 1);
-    otherConditions_->setVisible(all.size() > 1);
-    otherConditions_->setEnabled(!controller_->status().ours());
-    QStringList texts;
-    for (const RunConditions& conditions : all) {
-        const bool older = conditions.generator != all.back().generator;
-        texts << conditionsText(conditions) + (older ? " · generator " + qtText(conditions.generator) : "");
+void StudyPage::addPanel(const Panel& panel) {
+    Slot& slot = slots_.emplace_back(Slot{panel});
+    if (panel.place == Panel::Place::LeftDock || panel.place == Panel::Place::RightDock) {
+        auto* dock = new QDockWidget(panel.title, this);
+        dock->setObjectName(QString(panel.id) + "Dock");
+        dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
+        dock->setTitleBarWidget(makeLabel(panel.title, "dockTitle"));
+        slot.holder = dock;
+        slot.content = panel.make();
+        slot.action = dock->toggleViewAction();
+        dock->setWidget(slot.content);
+        addDockWidget(areaOf(panel), dock);
+        return;
     }
-    if (otherConditions_->property("texts") != texts) {
-        otherConditions_->setProperty("texts", texts);
-        otherConditions_->clear();
-        otherConditions_->addItems(texts);
+    slot.holder = new QWidget;
+    (new QVBoxLayout(slot.holder))->setContentsMargins({});
+    slot.action = new QAction(panel.title, this);
+    connect(slot.action, &QAction::triggered, this,
+            [this, id = QString(panel.id)] { showPanel(id)->setFocus(Qt::ShortcutFocusReason); });
+    slot.tabs = panel.place == Panel::Place::View ? views_ : tables_;
+    slot.tabs->addTab(slot.holder, panel.title);
+    if (panel.place == Panel::Place::Table) {
+        contentOf(slot);
     }
-    otherConditions_->setCurrentIndex(
-        static_cast<int>(std::find(all.begin(), all.end(), data.conditions()) - all.begin()));
+}
+
+QWidget* StudyPage::contentOf(Slot& slot) {
+    if (slot.content == nullptr) {
+        slot.content = slot.panel.make();
+        slot.holder->layout()->addWidget(slot.content);
+        slot.content->show();
+    }
+    return slot.content;
+}
+
+StudyPage::Slot* StudyPage::slotNamed(const QString& id) {
+    const auto found = std::ranges::find_if(slots_, [&id](const Slot& slot) { return id == slot.panel.id; });
+    return found == slots_.end() ? nullptr : &*found;
+}
+
+QWidget* StudyPage::showPanel(const QString& id) {
+    Slot* slot = slotNamed(id);
+    if (slot == nullptr) {
+        return nullptr;
+    }
+    if (slot->tabs != views_) {
+        enlarge_->setChecked(false);
+    }
+    if (slot->tabs != nullptr) {
+        slot->tabs->setCurrentWidget(slot->holder);
+    } else {
+        slot->holder->show();
+        slot->holder->raise();
+    }
+    return contentOf(*slot);
+}
+
+void StudyPage::setPanelTitle(const QString& id, const QString& title) {
+    const Slot* slot = slotNamed(id);
+    if (slot != nullptr && slot->tabs != nullptr) {
+        if (const int tab = slot->tabs->indexOf(slot->holder); slot->tabs->tabText(tab) != title) {
+            slot->tabs->setTabText(tab, title);
+        }
+    }
+}
+
+QWidget* StudyPage::currentView() {
+    const auto found = std::ranges::find(slots_, views_->currentWidget(), &Slot::holder);
+    return found == slots_.end() ? nullptr : contentOf(*found);
+}
+
+void StudyPage::showApplicable() {
+    for (const Slot& slot : slots_) {
+        if (slot.tabs == nullptr) {
+            continue;
+        }
+        const int tab = slot.tabs->indexOf(slot.holder);
+        if (const bool applies = slot.panel.applies(); applies != slot.tabs->isTabVisible(tab)) {
+            if (tab == slot.tabs->currentIndex()) {
+                slot.tabs->setCurrentIndex(0);
+            }
+            slot.tabs->setTabVisible(tab, applies);
+            slot.action->setEnabled(applies);
+        }
+    }
+}
+
+void StudyPage::fillMenu(QMenu* menu) {
+    for (QTabWidget* tabs : {views_, tables_, static_cast<QTabWidget*>(nullptr)}) {
+        const QString modifiers = tabs == views_ ? "Ctrl+" : tabs == tables_ ? "Alt+" : "Ctrl+Alt+";
+        int number = 0;
+        for (const Slot& slot : slots_) {
+            if (slot.tabs == tabs) {
+                menu->addAction(slot.action);
+                slot.action->setShortcut(++number <= 9 ? modifiers + QString::number(number) : QString());
+            }
+        }
+        menu->addSeparator();
+    }
+    menu->addAction(enlarge_);
+    menu->addAction("&Reset Layout", this, &StudyPage::resetLayout);
+    menu->addSeparator();
+}
+
+void StudyPage::enlargeView(bool enlarged) {
+    tables_->setVisible(!enlarged);
+    if (!enlarged) {
+        restoreState(beforeEnlarging_, layoutVersion);
+        return;
+    }
+    beforeEnlarging_ = saveState(layoutVersion);
+    for (const Slot& slot : slots_) {
+        if (slot.tabs == nullptr) {
+            slot.holder->hide();
+        }
+    }
 }
 
 void StudyPage::showEvent(QShowEvent* event) {
     QMainWindow::showEvent(event);
     if (!std::exchange(laidOut_, true)) {
         const QSettings settings;
-        if (!restoreState(settings.value(docksKey).toByteArray()) ||
+        if (!restoreState(settings.value(docksKey).toByteArray(), layoutVersion) ||
             !centre_->restoreState(settings.value(centreKey).toByteArray())) {
             resetLayout();
         }
@@ -132,20 +182,27 @@ void StudyPage::showEvent(QShowEvent* event) {
 
 void StudyPage::saveLayout() const {
     if (laidOut_) {
+        enlarge_->setChecked(false);
         QSettings settings;
-        settings.setValue(docksKey, saveState());
+        settings.setValue(docksKey, saveState(layoutVersion));
         settings.setValue(centreKey, centre_->saveState());
     }
 }
 
 void StudyPage::resetLayout() {
-    addDockWidget(Qt::LeftDockWidgetArea, workload_);
-    addDockWidget(Qt::RightDockWidgetArea, inspector_);
-    workload_->show();
-    inspector_->show();
-    const int em = fontMetrics().height();
-    resizeDocks({workload_, inspector_}, {em * 25, em * 20}, Qt::Horizontal);
-    centre_->setSizes({6000, 4000});
+    enlarge_->setChecked(false);
+    QList<QDockWidget*> docks;
+    QList<int> widths;
+    for (const Slot& slot : slots_) {
+        if (auto* dock = qobject_cast<QDockWidget*>(slot.holder)) {
+            addDockWidget(areaOf(slot.panel), dock);
+            dock->show();
+            docks << dock;
+            widths << fontMetrics().height() * (slot.panel.place == Panel::Place::LeftDock ? 23 : 22);
+        }
+    }
+    resizeDocks(docks, widths, Qt::Horizontal);
+    centre_->setSizes({6200, 3800});
 }
 
 } // namespace tw::ui

@@ -1,24 +1,28 @@
 #pragma once
 
-#include "ui/actions.h"
+#include "ui/workbench.h"
 
 #include <QMainWindow>
 
-class QComboBox;
-class QLabel;
+#include <deque>
+
 class QSplitter;
+class QTabWidget;
 
 namespace tw::ui {
 
-class StudyController;
-
-/// An open study: the plot above the trials, with docks around them. A new view is one more call to addPanel.
+/// An open study: tabs of views above tabs of tables, with a dock on each side.
 class StudyPage : public QMainWindow {
 public:
-    StudyPage(StudyController* controller, const Actions& actions);
+    explicit StudyPage(StudyController* controller);
 
-    /// For the View menu.
-    QList<QAction*> panelToggles() const { return panelToggles_; }
+    void addPanel(const Panel& panel);
+    QWidget* showPanel(const QString& id);
+    void setPanelTitle(const QString& id, const QString& title);
+    QWidget* currentView();
+
+    /// Adds an entry for each panel, and those for the layout.
+    void fillMenu(QMenu* menu);
     void saveLayout() const;
     void resetLayout();
 
@@ -26,18 +30,28 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    QDockWidget* addPanel(const QString& title, QWidget* panel, Qt::DockWidgetArea area);
-    void buildStatusBar();
-    void showConditions();
+    struct Slot {
+        Panel panel;
+        /// The dock, or the tab's page.
+        QWidget* holder = nullptr;
+        /// Null for a dock.
+        QTabWidget* tabs = nullptr;
+        QWidget* content = nullptr;
+        QAction* action = nullptr;
+    };
 
-    StudyController* controller_;
+    Slot* slotNamed(const QString& id);
+    static QWidget* contentOf(Slot& slot);
+    void showApplicable();
+    void enlargeView(bool enlarged);
+
+    /// A deque, since making a panel may add another.
+    std::deque<Slot> slots_;
     QSplitter* centre_;
-    QDockWidget* workload_;
-    QDockWidget* inspector_;
-    QList<QAction*> panelToggles_;
-    QLabel* file_ = nullptr;
-    QLabel* conditions_ = nullptr;
-    QComboBox* otherConditions_ = nullptr;
+    QTabWidget* views_;
+    QTabWidget* tables_;
+    QAction* enlarge_;
+    QByteArray beforeEnlarging_;
     bool laidOut_ = false;
 };
 

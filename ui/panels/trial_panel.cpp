@@ -83,7 +83,7 @@ void TrialPanel::focusFilter() {
 
 void TrialPanel::applyFilter() {
     selection_->setFilter({selection_->filter().task, statusChoices().at(status_->currentIndex()).second,
-                           words_->text().split(' ', Qt::SkipEmptyParts)});
+                           words_->text().split(' ', Qt::SkipEmptyParts), selection_->filter().subset});
 }
 
 void TrialPanel::followSelection() {

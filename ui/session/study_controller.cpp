@@ -122,10 +122,10 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
         if (isNew) {
             emit opened();
         }
-        if (endsRun) {
+        if (endsRun && data_.unread() == 0) {
             endRun();
         }
-        pollTimer_.start(pollAgain_ ? 0ms : ours || tunedElsewhere_ ? livePace : idlePace);
+        pollTimer_.start(pollAgain_ || data_.unread() > 0 ? 0ms : ours || tunedElsewhere_ ? livePace : idlePace);
         emit statusChanged();
     };
     const auto fail = [this, reader](const QString& message) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "engine/store/study.h"
 #include "engine/tuning/session.h"
 #include "ui/models/selection.h"
+#include "ui/session/background.h"
 #include "ui/session/run_status.h"
 
 #include <QTimer>
@@ -30,6 +32,23 @@ public:
     /// If that fails, the study that was open stays open.
     void open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions = {});
     void close();
+    /// Looks for news in the study now, and not at the next regular look.
+    void poll();
+
+    /// Calls `work(const Study&)` on another thread, with a connection of its own, and then `done(result)` on this
+    /// one, unless `context` is gone or another study has been opened. `failed` gets the sentence of an exception.
+    template <typename Work, typename Done>
+    void query(QObject* context, Work work, Done done, ProblemHandler failed) {
+        fetchInBackground(
+            context, [file = file(), work = std::move(work)] { return work(Study(file)); },
+            [this, asked = file(), done = std::move(done)](auto result) {
+                if (asked == file()) {
+                    done(std::move(result));
+                }
+            },
+            std::move(failed));
+    }
+    /// The whole trial, with its samples and its log.
     void fetchTrial(std::int64_t id, QObject* context, const std::function<void(const Trial&)>& done);
 
     void start(const TuningRequest& request);
@@ -51,7 +70,6 @@ signals:
     void runEnded(const tw::RunSummary& summary);
 
 private:
-    void poll();
     void read(const std::shared_ptr<StudyReader>& reader);
     void adopt(std::shared_ptr<StudyReader> reader);
     void endRun();

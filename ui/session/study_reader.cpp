@@ -4,6 +4,12 @@
 #include <set>
 
 namespace tw::ui {
+namespace {
+
+/// As many as the views take in without a pause that the user would notice.
+constexpr int pageSize = 25'000;
+
+} // namespace
 
 StudyReader::StudyReader(std::filesystem::path file, std::optional<RunConditions> conditions)
     : file_(std::move(file)), chosen_(std::move(conditions)) {}
@@ -22,6 +28,7 @@ void StudyReader::startOverIfNeeded(StudyUpdate& update) {
     tasks_ = list.tasks;
     conditions_ = conditions;
     lastTrial_ = 0;
+    packer_ = {};
     update.tasks = std::move(list);
     update.conditions = conditions;
     if (!update.runs.empty()) {
@@ -29,34 +36,47 @@ void StudyReader::startOverIfNeeded(StudyUpdate& update) {
     }
 }
 
-StudyUpdate StudyReader::readNews(bool allBests) {
-    const std::scoped_lock lock(mutex_);
-    StudyUpdate update{.runs = study().runs(), .beingTuned = study().isBeingTuned()};
-    if (!tasks_ || update.runs.size() != runStates_.size()) {
-        startOverIfNeeded(update);
-    }
-    std::vector<RunState> runStates;
+void StudyReader::readPage(StudyUpdate& update) {
     std::map<std::int64_t, bool> runIsShown;
     for (const Run& run : update.runs) {
-        runStates.push_back(run.state);
         runIsShown[run.id] = run.conditions == conditions_;
     }
-    allBests = std::exchange(runStates_, runStates) != runStates || allBests;
-
-    std::map<std::string, int> taskIndexes;
+    const std::int64_t lastRun = update.runs.empty() ? 0 : update.runs.back().id;
+    std::map<std::string, int, std::less<>> taskIndexes;
     for (int index = 0; index < std::ssize(*tasks_); ++index) {
         taskIndexes[(*tasks_)[index].id] = index;
     }
+    int rows = 0;
+    scanTrials(study(), lastTrial_, [&](const TrialRow& row) {
+        if (row.run > lastRun) {
+            return false; // Its run began after we read the runs. The next call takes it.
+        }
+        lastTrial_ = row.id;
+        if (const auto task = taskIndexes.find(row.task); runIsShown[row.run] && task != taskIndexes.end()) {
+            packer_.add(row, (*tasks_)[task->second], task->second);
+        }
+        return ++rows < pageSize;
+    });
+    update.trials = packer_.take();
+    update.unread = rows < pageSize ? 0 : std::max<std::int64_t>(lastTrialId(study()) - lastTrial_, 0);
+}
+
+StudyUpdate StudyReader::readNews(bool allBests) {
+    const std::scoped_lock lock(mutex_);
+    StudyUpdate update{.runs = study().runs(), .beingTuned = study().isBeingTuned()};
+    if (!tasks_ || update.runs.size() != runStates_.size() || study().tasks() != *tasks_) {
+        startOverIfNeeded(update);
+    }
+    std::vector<RunState> runStates;
+    for (const Run& run : update.runs) {
+        runStates.push_back(run.state);
+    }
+    allBests = std::exchange(runStates_, runStates) != runStates || allBests || update.tasks;
+
+    readPage(update);
     std::set<int> touched;
-    for (const Trial& trial : study().trials({.afterId = lastTrial_, .details = false})) {
-        if (!runIsShown.contains(trial.run)) {
-            break; // Its run began after we read the runs. The next call takes it.
-        }
-        lastTrial_ = trial.id;
-        if (const auto task = taskIndexes.find(trial.task); runIsShown[trial.run] && task != taskIndexes.end()) {
-            update.trials.push_back(entryOf(trial, (*tasks_)[task->second], task->second));
-            touched.insert(task->second);
-        }
+    for (const TrialEntry& trial : update.trials.entries) {
+        touched.insert(trial.task);
     }
     for (int index = 0; index < std::ssize(*tasks_); ++index) {
         if (allBests || touched.contains(index)) {

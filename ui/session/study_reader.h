@@ -15,13 +15,15 @@ public:
 
     const std::filesystem::path& file() const { return file_; }
 
-    /// `allBests` rereads the winners of tasks without new trials too, as a verdict requires.
+    /// A large study takes several calls. `allBests` rereads the winners of tasks without new trials too, as a verdict
+    /// requires.
     StudyUpdate readNews(bool allBests);
     std::optional<Trial> readTrial(std::int64_t id);
 
 private:
     Study& study();
     void startOverIfNeeded(StudyUpdate& update);
+    void readPage(StudyUpdate& update);
 
     const std::filesystem::path file_;
     const std::optional<RunConditions> chosen_;
@@ -32,6 +34,7 @@ private:
     RunConditions conditions_;
     std::vector<RunState> runStates_;
     std::int64_t lastTrial_ = 0;
+    TrialPacker packer_;
 };
 
 } // namespace tw::ui

@@ -1,0 +1,81 @@
+#include "ui/panels/study_status_bar.h"
+
+#include "ui/common/widgets.h"
+#include "ui/session/study_controller.h"
+
+#include <QComboBox>
+
+#include <algorithm>
+
+namespace tw::ui {
+namespace {
+
+QString conditionsText(const RunConditions& conditions) {
+    QStringList parts{qtText(conditions.cpu), qtText(nameOf(conditions.target)),
+                      countText(conditions.threads, "thread"),
+                      conditions.timing == "model"  ? "caches as in the model"
+                      : conditions.timing == "warm" ? "warm caches"
+                                                    : "flushed caches",
+                      qtText(conditions.restrictions)};
+    if (conditions.device != "local") {
+        parts.prepend(qtText(conditions.device));
+    }
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
+std::vector<RunConditions> distinctConditions(const std::vector<Run>& runs) {
+    std::vector<RunConditions> all;
+    for (const Run& run : runs) {
+        if (std::find(all.begin(), all.end(), run.conditions) == all.end()) {
+            all.push_back(run.conditions);
+        }
+    }
+    return all;
+}
+
+} // namespace
+
+StudyStatusBar::StudyStatusBar(StudyController* controller)
+    : controller_(controller), file_(new ElidedLabel("muted", Qt::ElideMiddle)), conditions_(makeLabel({}, "muted")),
+      otherConditions_(named(new QComboBox, "conditions", "Conditions whose trials are shown")) {
+    otherConditions_->setToolTip("Trials can only be compared under equal conditions. This study has several.");
+    otherConditions_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    setSizeGripEnabled(false);
+    setContentsMargins(6, 0, 6, 0);
+    addPermanentWidget(file_, 1);
+    addPermanentWidget(conditions_);
+    addPermanentWidget(otherConditions_);
+
+    connect(controller_, &StudyController::statusChanged, this, &StudyStatusBar::refresh);
+    connect(otherConditions_, &QComboBox::activated, this, [this](int index) {
+        controller_->open(controller_->file(), distinctConditions(controller_->data()->runs()).at(index));
+    });
+}
+
+void StudyStatusBar::refresh() {
+    const StudyData& data = *controller_->data();
+    const QString toCome = data.unread() > 0 ? " · reading " + countText(data.unread(), "more trial") + "…" : "";
+    file_->setText("Saved in " + qtPath(controller_->file().filename()) + toCome);
+    file_->setToolTip(plainToolTip(qtPath(controller_->file())));
+    conditions_->setText(conditionsText(data.conditions()));
+
+    const std::vector<RunConditions> all = distinctConditions(data.runs());
+    conditions_->setVisible(all.size() == 1);
+    otherConditions_->setVisible(all.size() > 1);
+    otherConditions_->setEnabled(!controller_->status().ours());
+    QStringList texts;
+    for (const RunConditions& conditions : all) {
+        const bool older = conditions.generator != all.back().generator;
+        texts << conditionsText(conditions) + (older ? " · generator " + qtText(conditions.generator) : "");
+    }
+    if (otherConditions_->property("texts") != texts) {
+        otherConditions_->setProperty("texts", texts);
+        otherConditions_->clear();
+        otherConditions_->addItems(texts);
+    }
+    otherConditions_->setCurrentIndex(
+        static_cast<int>(std::find(all.begin(), all.end(), data.conditions()) - all.begin()));
+}
+
+} // namespace tw::ui
