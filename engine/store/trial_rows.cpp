@@ -5,11 +5,11 @@
 
 namespace tw {
 
-void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialRow&)>& visit) {
+void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const ScannedTrial&)>& visit) {
     Statement rows = study.database().query("SELECT id, run_id, task_id, baseline, seconds, drift, finished_at, "
                                             "config, message, status FROM trials WHERE id > ? ORDER BY id",
                                             afterId);
-    TrialRow row;
+    ScannedTrial row;
     while (rows.next()) {
         rows.readInto(row.id, row.run, row.task, row.baseline, row.seconds, row.drift, row.finishedAt, row.config,
                       row.message);

@@ -8,7 +8,7 @@
 namespace tw {
 
 /// A trial without its details. The texts last only as long as the call that is given the row.
-struct TrialRow {
+struct ScannedTrial {
     std::int64_t id = 0;
     std::int64_t run = 0;
     std::string_view task;
@@ -24,7 +24,7 @@ struct TrialRow {
 };
 
 /// Visits the trials after `afterId` in the order tried, until `visit` returns false.
-void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialRow&)>& visit);
+void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const ScannedTrial&)>& visit);
 
 Config configOf(std::string_view stored);
 

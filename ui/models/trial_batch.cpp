@@ -39,7 +39,7 @@ bool usesShortcut(const Config& config) {
     });
 }
 
-void TrialPacker::add(const TrialRow& row, const Task& task, int taskIndex) {
+void TrialPacker::add(const ScannedTrial& row, const Task& task, int taskIndex) {
     const bool timed = row.status == Status::Ok && row.seconds && *row.seconds > 0 && std::isfinite(*row.seconds);
     const std::optional<double> seconds = timed ? row.seconds : std::nullopt;
     TrialEntry entry{.id = row.id,
@@ -90,7 +90,7 @@ std::uint32_t TrialPacker::messageId(std::string_view message) {
     return messages_.emplace(message, static_cast<std::uint32_t>(messages_.size())).first->second;
 }
 
-float TrialPacker::elapsedAt(const TrialRow& row) {
+float TrialPacker::elapsedAt(const ScannedTrial& row) {
     // A clock that was set back, or a log without times, adds nothing.
     const double gap = row.finishedAt - std::exchange(lastFinishedAt_, row.finishedAt);
     constexpr double longestGap = 24 * 3600;

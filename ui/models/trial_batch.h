@@ -53,7 +53,7 @@ bool usesShortcut(const Config& config);
 /// Makes the successive batches of one StudyData. It may work on any one thread.
 class TrialPacker {
 public:
-    void add(const TrialRow& row, const Task& task, int taskIndex);
+    void add(const ScannedTrial& row, const Task& task, int taskIndex);
     /// All that was added since the last call.
     TrialBatch take();
 
@@ -66,7 +66,7 @@ private:
 
     std::optional<std::uint32_t> settingId(std::string_view member);
     std::uint32_t messageId(std::string_view message);
-    float elapsedAt(const TrialRow& row);
+    float elapsedAt(const ScannedTrial& row);
 
     TrialBatch batch_;
     Ids settings_;

@@ -47,7 +47,7 @@ void StudyReader::readPage(StudyUpdate& update) {
         taskIndexes[(*tasks_)[index].id] = index;
     }
     int rows = 0;
-    scanTrials(study(), lastTrial_, [&](const TrialRow& row) {
+    scanTrials(study(), lastTrial_, [&](const ScannedTrial& row) {
         if (row.run > lastRun) {
             return false; // Its run began after we read the runs. The next call takes it.
         }
