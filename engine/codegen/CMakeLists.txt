@@ -15,7 +15,7 @@ endif()
 
 tunewright_library(codegen
     PUBLIC tw_schedule ${llvm_libraries}
-    PRIVATE tw_platform Qt6::Core)
+    PRIVATE tw_platform tw_toolchains Qt6::Core)
 target_include_directories(tw_codegen SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 set_target_properties(tw_codegen PROPERTIES LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR})
 set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")

@@ -4,6 +4,7 @@
 #include "engine/codegen/linking.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/toolchains/object_build.h"
 
 #include <chrono>
 #include <set>
@@ -27,6 +28,20 @@ double secondsFor(const std::function<void()>& work) {
 }
 
 // These set the phase as they go, so that it is the failing one when they throw.
+void makeModule(BuildReply& reply, const BuildModule& request) {
+    ObjectBuild build{reply.object.code, [&] { return listing(request, Emit::Ir); }};
+    build.job = {
+        .exports = kernelFunctionNames(reply.object.symbol), .target = request.target, .module = request.module};
+    for (const auto& [knob, value] : request.config) {
+        build.job.macros.emplace_back(knob, textOf(value));
+    }
+    build.link = [&](const std::vector<std::string>& objects) {
+        linkShared({request.target, objects, build.job.exports, request.module, {}});
+    };
+    buildObject(request.function, build, reply.outcome);
+    reply.object.code = std::move(build.object);
+}
+
 void buildInto(BuildReply& reply, const BuildModule& request) {
     reply.outcome.phase = Phase::Schedule;
     const Plan plan = planOf(request);
@@ -41,10 +56,7 @@ void buildInto(BuildReply& reply, const BuildModule& request) {
         return;
     }
 
-    reply.outcome.phase = Phase::Link;
-    reply.linkSeconds = secondsFor([&] {
-        linkShared({request.target, {reply.object.code}, kernelFunctionNames(reply.object.symbol), request.module, {}});
-    });
+    reply.linkSeconds = secondsFor([&] { makeModule(reply, request); });
     reply.module = request.module;
 }
 
@@ -81,7 +93,11 @@ void buildInto(BuildReply& reply, const BuildLibrary& request) {
 BuildReply build(const BuildRequest& request) {
     BuildReply reply;
     const auto fail = [&](Status status, const std::string& text) {
-        reply.outcome = {status, reply.outcome.phase, split(text, '\n').front(), text};
+        reply.outcome.status = status;
+        reply.outcome.message = split(text, '\n').front();
+        if (reply.outcome.log.empty()) {
+            reply.outcome.log = text;
+        }
     };
     try {
         std::visit([&](const auto& kind) { buildInto(reply, kind); }, request);

@@ -6,5 +6,5 @@ tunewright_library(reference SOURCES operands.cpp reference.cpp sums.cpp PUBLIC 
 
 tunewright_library(measure
     SOURCES buffer.cpp kernel.cpp kernel_threads.cpp measuring_child.cpp peak.cpp received_files.cpp sampling.cpp
-        supervisor.cpp tensors.cpp workbench.cpp
+        supervisor.cpp tensors.cpp workbench.cpp worker_setup.cpp
     PUBLIC tw_protocol PRIVATE tw_reference tw_verdict Threads::Threads)

@@ -5,6 +5,7 @@
 #include "engine/measure/reference.h"
 #include "engine/measure/runner.h"
 #include "engine/measure/sampling.h"
+#include "engine/measure/worker_setup.h"
 #include "engine/platform/host.h"
 #include "engine/platform/remote.h"
 #include "engine/protocol/blocking_worker.h"
@@ -204,6 +205,7 @@ private:
         }
         child_.reset();
         setup_ = setup;
+        applyEnvironment(setup);
         std::vector<std::string> arguments(self_.begin() + 1, self_.end());
         arguments.emplace_back(measuringChildFlag);
         child_.emplace(pathFromText(self_.front()), arguments);

@@ -27,6 +27,8 @@ public:
         std::string standardError;
         /// The child has ended, or has closed its standard output.
         bool ended = false;
+        /// The child itself has ended.
+        bool exited = false;
     };
 
     /// What has arrived; waits at most so long if nothing has. Standard error is never behind standard output.

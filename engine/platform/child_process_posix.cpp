@@ -137,6 +137,7 @@ ChildProcess::Output ChildProcess::read(double waitSeconds) {
     Output output;
     output.standardOutput = state_->output.take();
     output.standardError = state_->errors.take();
+    output.exited = ended;
     output.ended = ended || state_->output[Pipe::Reading] < 0;
     return output;
 }

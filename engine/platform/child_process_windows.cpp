@@ -172,7 +172,8 @@ ChildProcess::Output ChildProcess::read(double waitSeconds) {
     Output output;
     output.standardOutput = state_->output.take();
     output.standardError = state_->errors.take();
-    output.ended = woken == WAIT_OBJECT_0 || !state_->output.isOpen();
+    output.exited = woken == WAIT_OBJECT_0;
+    output.ended = output.exited || !state_->output.isOpen();
     return output;
 }
 

@@ -13,7 +13,7 @@ constexpr OutputFormat lastOf(OutputFormat /*kind*/) {
 }
 
 void fields(auto& wire, Compiler& compiler) {
-    wire(compiler.command, compiler.dialect, compiler.version, compiler.environment);
+    wire(compiler.command, compiler.dialect, compiler.version, compiler.triple, compiler.environment);
 }
 
 void fields(auto& wire, BuildFunction& function) {
@@ -22,7 +22,7 @@ void fields(auto& wire, BuildFunction& function) {
 
 void fields(auto& wire, SourceBuild& build) {
     wire(build.sources, build.macros, build.flags, build.includePaths, build.libraryPaths, build.libraries,
-         build.exports, build.target, build.module);
+         build.exports, build.target, build.module, build.wrapped);
 }
 
 void fields(auto& wire, WorkerSetup& setup) {

@@ -20,6 +20,8 @@ struct Compiler {
     Dialect dialect = Dialect::Gnu;
     /// Its own words for its version, such as "Apple clang version 15.0.0".
     std::string version;
+    /// The system that it builds for, such as "x86_64-pc-linux-gnu".
+    std::string triple;
     /// What it needs in order to run, such as MSVC's INCLUDE and LIB.
     NamedTexts environment;
 };
@@ -43,7 +45,6 @@ struct BuildFunction {
 
 /// C or C++ files, told apart by their suffixes, to be built into one module. Paths are absolute.
 struct SourceBuild {
-    /// The user's own file comes first: it is the one that a failure shows.
     std::vector<std::filesystem::path> sources;
     NamedTexts macros;
     /// They follow the default flags, which they therefore override.
@@ -56,6 +57,11 @@ struct SourceBuild {
     std::vector<std::string> exports;
     Target target;
     std::filesystem::path module;
+    /// The user's file, where the sources only wrap it.
+    std::filesystem::path wrapped;
+
+    /// The file that a failure shows, and beside which tools are started.
+    const std::filesystem::path& mainSource() const { return wrapped.empty() ? sources.front() : wrapped; }
 };
 
 /// What is done on the device before any candidate runs there.

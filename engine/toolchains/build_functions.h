@@ -12,7 +12,8 @@ namespace tw {
 enum class BuildInput { Operator, Source };
 
 /// Finds the function and its tools, once before the first trial. An empty name means "default". It may start the
-/// compiler to ask for its version. Throws InputError for an unknown name, WorkError with the remedy for a missing tool.
+/// compiler to ask for its version. Throws InputError for an unknown name, WorkError with the remedy for a missing
+/// tool.
 BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& settings, BuildInput input,
                                    const Target& target);
 

@@ -21,4 +21,7 @@ struct ToolSettings {
     WorkerSetup worker;
 };
 
+/// Reads those three tables and ignores the rest. An empty path gives the defaults. Throws InputError with the line.
+ToolSettings readToolSettings(const std::filesystem::path& settingsFile);
+
 } // namespace tw

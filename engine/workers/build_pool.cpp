@@ -1,7 +1,9 @@
 #include "engine/workers/build_pool.h"
 
 #include "engine/platform/cores.h"
+#include "engine/protocol/announcements.h"
 #include "engine/protocol/blocking_worker.h"
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 #include "engine/workers/programs.h"
 
@@ -31,9 +33,19 @@ BuildReply bareReply(const JobResult& result, double timeoutSeconds) {
 
 BuildReply replyFrom(const JobResult& result, double timeoutSeconds) {
     BuildReply reply = bareReply(result, timeoutSeconds);
-    BoundedLog ownLog;
-    ownLog.append(reply.outcome.log);
-    reply.outcome.log = ownLog.take() + result.log;
+    Announcements announced = announcementsIn(result.log);
+    if (result.end != JobResult::End::Replied) {
+        reply.outcome.log = std::move(announced.printed);
+        reply.outcome.facts = std::move(announced.facts);
+        keepSource(reply.outcome, pathFromText(factOf(reply.outcome, fact::source)));
+    }
+    // A tool's log arrives cut to size, and keeps the mark that says by how much.
+    if (reply.outcome.log.size() > 3 * BoundedLog::keptBytes) {
+        BoundedLog ownLog;
+        ownLog.append(reply.outcome.log);
+        reply.outcome.log = ownLog.take();
+    }
+    reply.outcome.log = validText(reply.outcome.log) + announced.rest;
     reply.outcome.message = validText(reply.outcome.message);
     return reply;
 }

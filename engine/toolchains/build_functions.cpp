@@ -1,0 +1,109 @@
+#include "engine/toolchains/build_functions.h"
+
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/toolchains/compilers.h"
+#include "engine/toolchains/files.h"
+#include "engine/toolchains/placeholders.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tw {
+namespace {
+
+/// Of the command, with each file that it names standing for its contents: editing a build script or renewing a
+/// compiler changes it, and moving them does not.
+std::string fingerprintOf(const Words& command) {
+    std::string text;
+    for (const std::string& word : command) {
+        const std::filesystem::path path = pathFromText(word);
+        text += shortHash(path.is_absolute() ? bytesOfFile(path).value_or(word) : word);
+    }
+    return shortHash(text).substr(0, 8);
+}
+
+std::string identityOf(const Compiler& compiler) {
+    const Words arguments(compiler.command.begin() + 1, compiler.command.end());
+    return concat(compiler.version, arguments.empty() ? "" : " ", join(arguments, " "));
+}
+
+void checkInputs(const BuildFunction& function, BuildInput input) {
+    const auto refuse = [&](std::string_view reason) {
+        throw InputError("bad_settings", concat("The build function ", function.name, " ", reason));
+    };
+    if (input == BuildInput::Operator) {
+        if (!usesPlaceholder(function.command, "source") && !usesPlaceholder(function.command, "ir")) {
+            refuse("is not given a built-in operator's code; add {sources} or {ir} to its command.");
+        }
+    } else if (usesPlaceholder(function.command, "ir")) {
+        refuse("uses {ir}, which only built-in operators have; use {sources} for your own kernel.");
+    } else if (!usesPlaceholder(function.command, "defines") && !usesPlaceholder(function.command, "knob:") &&
+               !usesPlaceholder(function.command, "flags")) {
+        refuse("would build the same code for every config; add {defines} to its command.");
+    }
+}
+
+BuildFunction resolveOwn(BuildFunction function, const ToolSettings& settings, BuildInput input, const Target& target) {
+    checkInputs(function, input);
+    const std::filesystem::path program = findTool(function.command.front(), settings.worker.environment);
+    if (program.empty()) {
+        throw WorkError("missing_tool",
+                        concat("The build function ", function.name, " needs ", function.command.front(),
+                               ", which was not found or cannot be run; install it, or correct the "
+                               "command in the settings file."));
+    }
+    function.command.front() = pathText(program);
+    function.identity = concat("build function ", function.name, " ", fingerprintOf(function.command));
+    if (input == BuildInput::Source && function.output != OutputFormat::SharedLibrary) {
+        function.compiler = findCompiler(settings, target); // It knows where the C library is.
+    }
+    return function;
+}
+
+BuildFunction resolveShipped(const std::string& name, const ToolSettings& settings, BuildInput input,
+                             const Target& target) {
+    BuildFunction function{name, name == "tar" ? OutputFormat::Tar : OutputFormat::SharedLibrary};
+    if (name == "ndk") {
+        function.compiler = findNdkCompiler(settings, target);
+    } else if (input == BuildInput::Source) {
+        function.compiler = findCompiler(settings, target);
+    }
+    if (input == BuildInput::Source) {
+        function.identity = identityOf(function.compiler);
+    }
+    return function;
+}
+
+} // namespace
+
+BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& settings, BuildInput input,
+                                   const Target& target) {
+    const std::string sought = name.empty() ? "default" : name;
+    const Words names = buildFunctionNames(settings);
+    if (std::ranges::find(names, sought) == names.end()) {
+        throw InputError("unknown_build_function",
+                         concat("There is no build function '", sought, "'; use one of ", join(names, ", "),
+                                ", or give --settings with a file that has it as a [[build_function]]."));
+    }
+    const auto own = std::ranges::find(settings.functions, sought, &BuildFunction::name);
+    BuildFunction function = own != settings.functions.end() ? resolveOwn(*own, settings, input, target)
+                                                             : resolveShipped(sought, settings, input, target);
+    function.environment = settings.worker.environment;
+    return function;
+}
+
+std::vector<std::string> buildFunctionNames(const ToolSettings& settings) {
+    Words names = {"default", "tar", "ndk"};
+    for (const BuildFunction& function : settings.functions) {
+        names.push_back(function.name);
+    }
+    return names;
+}
+
+std::string_view nameOf(OutputFormat format) {
+    constexpr std::array names = {"shared", "object", "tar"};
+    return names.at(static_cast<std::size_t>(format));
+}
+
+} // namespace tw

@@ -1,0 +1,204 @@
+#include "engine/toolchains/compiler_commands.h"
+
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isMsvc(const Compiler& compiler) {
+    return compiler.dialect == Compiler::Dialect::Msvc;
+}
+
+bool buildsFor(const Compiler& compiler, std::string_view system) {
+    return compiler.triple.find(system) != std::string::npos;
+}
+
+bool isFile(const std::string& library) {
+    const fs::path path = pathFromText(library);
+    return path.has_parent_path() || path.extension() == ".lib";
+}
+
+Words instructionSetArguments(const Compiler& compiler, Isa isa) {
+    if (isa == Isa::Avx2) {
+        return isMsvc(compiler) ? Words{"/arch:AVX2"} : Words{"-mavx2", "-mfma"};
+    }
+    if (isa == Isa::Avx512) {
+        return isMsvc(compiler) ? Words{"/arch:AVX512"}
+                                : Words{"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mfma"};
+    }
+    return {};
+}
+
+/// All that compiling a source takes, but for what to write.
+Words frontEnd(const Compiler& compiler, const SourceBuild& build, const fs::path& source) {
+    Words words = compiler.command;
+    append(words, flagArguments(compiler, build));
+    append(words, macroArguments(build));
+    append(words, includeArguments(build));
+    if (isMsvc(compiler)) {
+        append(words, isCppSource(source) ? Words{"/EHsc", concat("/Tp", source)} : Words{concat("/Tc", source)});
+    } else if (!isCppSource(source) &&
+               pathText(pathFromText(compiler.command.front()).filename()).find("++") != std::string::npos) {
+        append(words, {"-x", "c", pathText(source), "-x", "none"}); // A C++ driver would take it for C++.
+    } else {
+        words.push_back(pathText(source));
+    }
+    return words;
+}
+
+Words dependencyArguments(const fs::path& dependencies) {
+    return dependencies.empty() ? Words() : Words{"-MMD", "-MT", "module", "-MF", pathText(dependencies)};
+}
+
+Words runtimeLibraries(const Compiler& compiler, const SourceBuild& build) {
+    if (buildsFor(compiler, "msvc")) {
+        return {};
+    }
+    if (std::ranges::none_of(build.sources, isCppSource)) {
+        return {"-lm"};
+    }
+    if (buildsFor(compiler, "android")) {
+        return {"-lc++_static", "-lc++abi", "-lm"}; // A phone has no shared one.
+    }
+    return {build.target.os == Os::MacOs ? "-lc++" : "-lstdc++", "-lm"};
+}
+
+Words backEnd(const Compiler& compiler, const SourceBuild& build) {
+    Words words = {"-shared", "-o", pathText(build.module)};
+    if (buildsFor(compiler, "msvc")) {
+        for (const std::string& name : build.exports) {
+            append(words, {"-Xlinker", "/EXPORT:" + name});
+        }
+    } else if (build.target.os == Os::Windows) {
+        words.emplace_back("-Wl,--export-all-symbols");
+    } else if (build.target.os == Os::MacOs) {
+        words.emplace_back("-Wl,-undefined,dynamic_lookup"); // As on Linux, a worker's libraries may supply symbols.
+        if (!build.exports.empty()) { // The name under which the module is exported, should it win.
+            append(words, {"-install_name", concat("@rpath/lib", build.exports.front(), ".dylib")});
+        }
+    } else {
+        words.emplace_back("-Wl,-Bsymbolic"); // The module's own functions win over namesakes in the C library.
+    }
+    append(words, libraryArguments(compiler, build));
+    append(words, runtimeLibraries(compiler, build));
+    return words;
+}
+
+} // namespace
+
+bool isCppSource(const fs::path& source) {
+    constexpr std::array suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"};
+    return std::ranges::any_of(suffixes, [&](const char* suffix) { return source.extension() == suffix; });
+}
+
+Words macroArguments(const SourceBuild& build) {
+    Words words;
+    for (const auto& [name, value] : build.macros) {
+        words.push_back(concat("-D", name, "=", value));
+    }
+    return words;
+}
+
+Words includeArguments(const SourceBuild& build) {
+    Words words;
+    for (const fs::path& folder : build.includePaths) {
+        words.push_back(concat("-I", folder));
+    }
+    return words;
+}
+
+Words libraryArguments(const Compiler& compiler, const SourceBuild& build) {
+    Words words;
+    std::vector<fs::path> searched = build.libraryPaths;
+    for (const fs::path& folder : build.libraryPaths) {
+        words.push_back(concat(isMsvc(compiler) ? "/LIBPATH:" : "-L", folder));
+    }
+    for (const std::string& library : build.libraries) {
+        if (isFile(library)) {
+            words.push_back(library);
+            searched.push_back(pathFromText(library).parent_path());
+        } else if (library != "m" || !buildsFor(compiler, "msvc")) { // Its C library holds the mathematics.
+            words.push_back(isMsvc(compiler) ? library + ".lib" : "-l" + library);
+        }
+    }
+    for (const fs::path& folder : searched) {
+        if (build.target.os != Os::Windows && !folder.empty()) {
+            append(words, {"-Xlinker", "-rpath", "-Xlinker", pathText(folder)});
+        }
+    }
+    return words;
+}
+
+Words flagArguments(const Compiler& compiler, const SourceBuild& build) {
+    Words words = isMsvc(compiler) ? Words{"/nologo", "/O2", "/utf-8", "/diagnostics:column"} : Words{"-O2"};
+    if (!isMsvc(compiler) && build.target.os != Os::Windows) {
+        words.emplace_back("-fPIC");
+    }
+    append(words, instructionSetArguments(compiler, build.target.isa));
+    append(words, build.flags);
+    return words;
+}
+
+Words compileCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& source, const fs::path& object,
+                     const fs::path& dependencies) {
+    Words words = frontEnd(compiler, build, source);
+    if (isMsvc(compiler)) {
+        append(words, {"/c", concat("/Fo", object)});
+    } else {
+        append(words, {"-c", "-o", pathText(object)});
+        append(words, dependencyArguments(dependencies));
+    }
+    return words;
+}
+
+Words linkCommand(const Compiler& compiler, const SourceBuild& build, const std::vector<fs::path>& objects) {
+    Words words = compiler.command;
+    // Flags such as -fopenmp matter to the link as well.
+    append(words, isMsvc(compiler) ? Words{"/nologo", "/LD"} : build.flags);
+    for (const fs::path& object : objects) {
+        words.push_back(pathText(object));
+    }
+    if (!isMsvc(compiler)) {
+        append(words, backEnd(compiler, build));
+        return words;
+    }
+    append(words, {concat("/Fe", build.module), "/link"});
+    for (const std::string& name : build.exports) {
+        words.push_back("/EXPORT:" + name);
+    }
+    append(words, libraryArguments(compiler, build));
+    return words;
+}
+
+Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& dependencies) {
+    Words words = frontEnd(compiler, build, build.sources.front());
+    append(words, backEnd(compiler, build));
+    append(words, dependencyArguments(dependencies));
+    return words;
+}
+
+Words listingCommand(const Compiler& compiler, const SourceBuild& build, SourceListing listing,
+                     const fs::path& output) {
+    if (listing == SourceListing::Ir && (isMsvc(compiler) || compiler.version.find("clang") == std::string::npos)) {
+        throw WorkError("no_listing",
+                        concat("Only clang writes LLVM IR, and this kernel is built with ", compiler.version, "."));
+    }
+    Words words = frontEnd(compiler, build, build.sources.front());
+    if (isMsvc(compiler)) {
+        append(words, {"/c", "/FAs", concat("/Fa", output), concat("/Fo", output, ".obj")});
+        return words;
+    }
+    append(words, {"-S", "-o", pathText(output)});
+    if (listing == SourceListing::Ir) {
+        append(words, {"-emit-llvm", "-fno-discard-value-names"});
+    }
+    return words;
+}
+
+} // namespace tw

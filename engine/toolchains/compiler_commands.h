@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/toolchains/source_build.h"
+#include "engine/toolchains/tool_process.h"
+
+#include <filesystem>
+#include <vector>
+
+// Command lines in each compiler's dialect.
+namespace tw {
+
+bool isCppSource(const std::filesystem::path& source);
+
+/// In the spelling that every dialect accepts.
+Words macroArguments(const SourceBuild& build);
+Words includeArguments(const SourceBuild& build);
+Words libraryArguments(const Compiler& compiler, const SourceBuild& build);
+
+/// Optimisation and the target's instruction set, then the build's own flags.
+Words flagArguments(const Compiler& compiler, const SourceBuild& build);
+
+/// With the GNU dialect, the included files are written to `dependencies` unless that is empty.
+Words compileCommand(const Compiler& compiler, const SourceBuild& build, const std::filesystem::path& source,
+                     const std::filesystem::path& object, const std::filesystem::path& dependencies);
+
+Words linkCommand(const Compiler& compiler, const SourceBuild& build,
+                  const std::vector<std::filesystem::path>& objects);
+
+/// Both steps at once, for a build of one source in the GNU dialect.
+Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build,
+                            const std::filesystem::path& dependencies);
+
+/// Writes the first source's listing. Throws WorkError if the compiler has no such thing.
+Words listingCommand(const Compiler& compiler, const SourceBuild& build, SourceListing listing,
+                     const std::filesystem::path& output);
+
+} // namespace tw

@@ -1,0 +1,84 @@
+#include "engine/toolchains/diagnostics.h"
+
+#include "engine/task/text.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <array>
+
+namespace tw {
+namespace {
+
+using Severity = Diagnostic::Severity;
+
+constexpr qsizetype mostLineLetters = 2000;
+
+/// Tried in this order. Each has a message, and may have a file, a line, a column and a severity.
+const std::vector<QRegularExpression>& patterns() {
+    static const std::vector<QRegularExpression> all = [] {
+        const QString severity = "(?:fatal |runtime )?(?<severity>error|warning|note|remark)";
+        const QStringList texts = {
+            // gcc and clang; LLVM's tools put their own name, and at times the severity, first
+            R"(^(?:[\w.-]+: (?:error: )?){0,2}(?<file>\S.*?):(?<line>\d+)(?::(?<column>\d+))?: )" + severity +
+                ": (?<message>.*)",
+            // MSVC and clang-cl
+            R"(^(?<file>\S.*?)\((?<line>\d+)(?:,(?<column>\d+))?\) ?: )" + severity + ":? (?<message>.*)",
+            // assert, as glibc, Apple and Microsoft word it
+            R"(^[\w.-]+: (?<file>\S.*?):(?<line>\d+): .*?: (?<message>Assertion .* failed)\.)",
+            R"(^(?<message>Assertion failed: .*?), (?:function .*, )?file (?<file>.+), line (?<line>\d+))",
+            // GNU ld
+            R"(: (?<message>(?:undefined reference to|multiple definition of|cannot find) [^;]*))",
+            // Microsoft's linker, and any tool's own complaint
+            R"(^\S.*? : (?:Command line )?)" + severity + R"( (?<message>[A-Z]+\d+ ?: .*))",
+            R"(^(?:[^\s:]+: )?)" + severity + ": (?<message>.*)",
+        };
+        return std::vector<QRegularExpression>(texts.begin(), texts.end());
+    }();
+    return all;
+}
+
+Severity severityNamed(const QString& name) {
+    if (name.isEmpty() || name == "error") {
+        return Severity::Error;
+    }
+    return name == "warning" ? Severity::Warning : Severity::Note;
+}
+
+} // namespace
+
+std::string_view nameOf(Severity severity) {
+    constexpr std::array names = {"error", "warning", "note"};
+    return names.at(static_cast<std::size_t>(severity));
+}
+
+std::string textOf(const Diagnostic& diagnostic) {
+    std::string place = diagnostic.file.substr(diagnostic.file.find_last_of("/\\") + 1);
+    for (const int number : {diagnostic.line, diagnostic.column}) {
+        place += number > 0 ? concat(":", number) : "";
+    }
+    return concat(place, place.empty() ? "" : ": ", nameOf(diagnostic.severity), ": ", diagnostic.message);
+}
+
+std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
+    static const QRegularExpression colour("\x1b\\[[0-9;]*[mK]|\r");
+    std::vector<Diagnostic> diagnostics;
+    for (const QString& line : QString::fromUtf8(log.data(), std::ssize(log)).remove(colour).split('\n')) {
+        for (const QRegularExpression& pattern : patterns()) {
+            if (const QRegularExpressionMatch match = pattern.match(line.left(mostLineLetters)); match.hasMatch()) {
+                diagnostics.push_back({match.captured("file").toStdString(), match.captured("line").toInt(),
+                                       match.captured("column").toInt(), severityNamed(match.captured("severity")),
+                                       match.captured("message").trimmed().toStdString()});
+                break;
+            }
+        }
+    }
+    return diagnostics;
+}
+
+std::optional<Diagnostic> firstError(const std::vector<Diagnostic>& diagnostics) {
+    const auto found = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+    return found == diagnostics.end() ? std::nullopt : std::optional(*found);
+}
+
+} // namespace tw

@@ -1,0 +1,61 @@
+#include "engine/toolchains/files.h"
+
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <fstream>
+#include <sstream>
+
+namespace tw {
+
+namespace fs = std::filesystem;
+
+std::optional<std::string> bytesOfFile(const fs::path& file) {
+    std::error_code absent;
+    if (!fs::is_regular_file(file, absent)) {
+        return std::nullopt;
+    }
+    const std::ifstream stream(file, std::ios::binary);
+    if (!stream) {
+        return std::nullopt;
+    }
+    std::ostringstream bytes;
+    bytes << stream.rdbuf();
+    return std::move(bytes).str();
+}
+
+void writeBytes(const fs::path& file, std::string_view bytes) {
+    std::error_code reportedBelow;
+    fs::create_directories(file.parent_path(), reportedBelow);
+    std::ofstream stream(file, std::ios::binary);
+    stream.write(bytes.data(), std::ssize(bytes));
+    stream.close();
+    if (!stream) {
+        throw WorkError("cannot_write", concat("Nothing can be written in ", file.parent_path(),
+                                               "; check its permissions and the free space."));
+    }
+}
+
+ScratchFiles::ScratchFiles(const fs::path& module) : module_(fs::absolute(module)) {
+    std::error_code reportedByWriters;
+    fs::create_directories(module_.parent_path(), reportedByWriters);
+}
+
+ScratchFiles::~ScratchFiles() {
+    for (const fs::path& file : files_) {
+        std::error_code ignored;
+        fs::remove(file, ignored);
+    }
+}
+
+fs::path ScratchFiles::name(std::string_view suffix) {
+    return files_.emplace_back(pathFromText(concat(module_, ".part", files_.size(), suffix)));
+}
+
+fs::path ScratchFiles::write(std::string_view suffix, std::string_view bytes) {
+    fs::path file = name(suffix);
+    writeBytes(file, bytes);
+    return file;
+}
+
+} // namespace tw

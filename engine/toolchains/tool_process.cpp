@@ -1,0 +1,106 @@
+#include "engine/toolchains/tool_process.h"
+
+#include "engine/platform/host.h"
+#include "engine/platform/process.h"
+#include "engine/protocol/announcements.h"
+#include "engine/protocol/bounded_log.h"
+#include "engine/task/text.h"
+
+#include <QDeadlineTimer>
+#include <QDir>
+#include <QProcess>
+#include <QStandardPaths>
+
+#include <algorithm>
+#include <chrono>
+
+namespace tw {
+namespace {
+
+constexpr std::size_t mostAnnouncedBytes = 4096;
+
+QProcessEnvironment environmentWith(const NamedTexts& added) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const auto& [name, value] : added) {
+        environment.insert(QString::fromStdString(name), QString::fromStdString(value));
+    }
+    return environment;
+}
+
+void start(QProcess& process, const ToolCall& call) {
+    QStringList arguments;
+    for (auto word = call.command.begin() + 1; word != call.command.end(); ++word) {
+        arguments << QString::fromStdString(*word);
+    }
+    process.setProcessEnvironment(environmentWith(call.environment));
+    process.setWorkingDirectory(QString::fromStdString(pathText(call.folder)));
+    process.setProcessChannelMode(QProcess::MergedChannels);
+    process.setStandardInputFile(QProcess::nullDevice());
+    startInOwnGroup(process);
+    process.start(QString::fromStdString(call.command.front()), arguments);
+}
+
+std::string quoted(const std::string& word, bool forWindows) {
+    const std::string_view plain = forWindows ? "-_./:=+\\" : "-_./:=+,@%";
+    const bool isPlain = std::ranges::all_of(word, [plain](char letter) {
+        return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
+               (letter >= 'A' && letter <= 'Z') || plain.find(letter) != std::string_view::npos;
+    });
+    if (isPlain && !word.empty()) {
+        return word;
+    }
+    if (forWindows) {
+        return concat('"', join(split(word, '"'), "\\\""), word.ends_with('\\') ? "\\" : "", '"');
+    }
+    return concat("'", join(split(word, '\''), "'\\''"), "'");
+}
+
+} // namespace
+
+ToolResult runTool(const ToolCall& call) {
+    QProcess process;
+    start(process, call);
+    if (!process.waitForStarted(-1)) {
+        return {concat("could not be started (", process.errorString().toStdString(), ")"), {}};
+    }
+    const ProcessTree tree(process.processId());
+    const QDeadlineTimer deadline =
+        call.limitSeconds ? QDeadlineTimer(std::chrono::seconds(*call.limitSeconds)) : QDeadlineTimer::Forever;
+    BoundedLog log;
+    std::size_t announceable = call.limitSeconds ? 0 : mostAnnouncedBytes;
+    for (bool running = true; running;) {
+        process.waitForFinished(50);
+        running = process.state() != QProcess::NotRunning;
+        const std::string printed = process.readAll().toStdString();
+        log.append(printed);
+        if (const std::size_t size = std::min(announceable, printed.size()); running && size > 0) {
+            announcePrinted(printed.substr(0, size));
+            announceable -= size;
+        }
+        if (running && deadline.hasExpired()) {
+            process.kill();
+            process.waitForFinished();
+            return {"did not answer", log.take()};
+        }
+    }
+    const ExitStatus status{process.exitStatus() == QProcess::CrashExit, process.exitCode()};
+    return {status.crashed || status.code != 0 ? textOf(status) : "", log.take()};
+}
+
+std::filesystem::path findTool(const std::string& name, const NamedTexts& environment) {
+    const QStringList folders =
+        environmentWith(environment).value("PATH").split(QDir::listSeparator(), Qt::SkipEmptyParts);
+    const std::filesystem::path given = pathFromText(name);
+    const std::string sought = given.has_parent_path() ? pathText(std::filesystem::absolute(given)) : name;
+    return pathFromText(QStandardPaths::findExecutable(QString::fromStdString(sought), folders).toStdString());
+}
+
+std::string commandText(const Words& command) {
+    Words words;
+    for (const std::string& word : command) {
+        words.push_back(quoted(word, hostTarget().os == Os::Windows));
+    }
+    return join(words, " ");
+}
+
+} // namespace tw
