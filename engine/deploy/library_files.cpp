@@ -1,5 +1,6 @@
 #include "engine/deploy/library_files.h"
 
+#include "engine/deploy/template_text.h"
 #include "engine/task/text.h"
 #include "export_templates.h"
 
@@ -9,29 +10,6 @@
 
 namespace tw {
 namespace {
-
-using Fields = std::map<std::string, std::string>;
-
-/// Replaces each @KEY@. A value is never searched for further keys.
-std::string filled(std::string_view form, const Fields& fields) {
-    std::string text;
-    bool isKey = false;
-    for (const std::string& part : split(form, '@')) {
-        text += isKey ? fields.at(part) : part;
-        isKey = !isKey;
-    }
-    return text;
-}
-
-/// Text from a study can neither end a C comment nor upset a compiler that does not read UTF-8.
-std::string commentText(const std::string& raw) {
-    std::string text = join(split(raw, '*'), "x");
-    for (std::size_t at = 0; (at = text.find("\xc2\xb1", at)) != std::string::npos;) {
-        text.replace(at, 2, "+-");
-    }
-    std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~' || c == '\\' || c == '?'; }, '_');
-    return text;
-}
 
 std::string shapeText(const TensorInfo& tensor) {
     std::string text = tensor.name;

@@ -97,7 +97,7 @@ void Workbench::prepareForTiming() {
 }
 
 void Workbench::settle() {
-    if (cache_ == CacheMode::Flush || kernel_->packedBytes <= cacheBytes()) {
+    if (cache_ == CacheMode::Flush || cache_ == CacheMode::WeightsInMemory || kernel_->packedBytes <= cacheBytes()) {
         return;
     }
     double spent = 0;
@@ -144,8 +144,17 @@ double Workbench::timeCalls(int calls) {
 }
 
 double Workbench::callInARow(int calls) {
+    if (cache_ == CacheMode::WeightsInMemory && calls > 1) {
+        double seconds = 0;
+        for (int call = 0; call < calls; ++call) {
+            seconds += callInARow(1);
+        }
+        return seconds;
+    }
     if (cache_ == CacheMode::Flush) {
         flushArguments();
+    } else if (cache_ == CacheMode::WeightsInMemory) {
+        flushFromCaches(packed_.bytes());
     }
     uncheckedCalls_ = true;
     void* const output = tensors_->output.bytes().data();

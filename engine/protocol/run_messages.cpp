@@ -7,7 +7,7 @@
 namespace tw {
 
 constexpr CacheMode lastOf(CacheMode /*kind*/) {
-    return CacheMode::Flush;
+    return CacheMode::WeightsInMemory;
 }
 
 void fields(auto& wire, TimingOptions& timing) {

@@ -9,12 +9,13 @@
 namespace tw {
 
 std::string_view nameOf(CacheMode mode) {
-    constexpr std::array names = {"warm", "cold-weights", "flush"};
+    constexpr std::array names = {"warm", "cold-weights", "flush", "model-memory"};
     return names.at(static_cast<std::size_t>(mode));
 }
 
 std::optional<CacheMode> cacheModeNamed(std::string_view name) {
-    for (const CacheMode mode : {CacheMode::Warm, CacheMode::ColdWeights, CacheMode::Flush}) {
+    for (const CacheMode mode :
+         {CacheMode::Warm, CacheMode::ColdWeights, CacheMode::Flush, CacheMode::WeightsInMemory}) {
         if (name == nameOf(mode)) {
             return mode;
         }

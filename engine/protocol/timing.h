@@ -15,9 +15,11 @@ enum class CacheMode {
     ColdWeights,
     /// AutoTVM's flush: before each repeat, every argument but the first leaves all caches.
     Flush,
+    /// As in a model whose weights overflow the shared cache too: they leave all caches before each call.
+    WeightsInMemory,
 };
 
-/// "warm", "cold-weights" or "flush".
+/// "warm", "cold-weights", "flush" or "model-memory".
 std::string_view nameOf(CacheMode mode);
 std::optional<CacheMode> cacheModeNamed(std::string_view name);
 

@@ -32,6 +32,22 @@ std::int64_t trialsSpent(const Study& study, const Run& latest) {
     return spent;
 }
 
+/// Whether a pass through the model reads more weights than a shared cache keeps until the next pass. The limit is
+/// half of a usual one, since Winograd enlarges the weights and the activations need room too.
+bool overflowsSharedCache(const WorkloadRecord& workload) {
+    constexpr double mostFloats = 4 << 20;
+    if (workload.kind != "model") {
+        return false;
+    }
+    double floats = 0;
+    for (const Task& task : workload.tasks.tasks) {
+        for (const TensorInfo& constant : constantsOf(parseOperator(task.spec))) {
+            floats += static_cast<double>(task.count) * static_cast<double>(constant.elements());
+        }
+    }
+    return floats > mostFloats;
+}
+
 } // namespace
 
 RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added) {
@@ -73,7 +89,8 @@ TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& work
         timing.minRepeatSeconds = *options.minRepeatMs / 1000;
     }
     const bool asInModel = options.cache.empty() ? workload.kind == "model" : options.cache == "model";
-    timing.cache = options.flushCache ? CacheMode::Flush : asInModel ? CacheMode::ColdWeights : CacheMode::Warm;
+    const CacheMode inModel = overflowsSharedCache(workload) ? CacheMode::WeightsInMemory : CacheMode::ColdWeights;
+    timing.cache = options.flushCache ? CacheMode::Flush : asInModel ? inModel : CacheMode::Warm;
     return timing;
 }
 
