@@ -9,7 +9,7 @@ constexpr ElementType lastOf(ElementType /*kind*/) {
     return ElementType::U64;
 }
 constexpr Role lastOf(Role /*kind*/) {
-    return Role::Inout;
+    return Role::Scratch;
 }
 
 void fields(auto& wire, Argument& argument) {

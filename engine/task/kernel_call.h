@@ -7,7 +7,7 @@
 // How the user's own kernel is called and checked, as plain data for the runner.
 namespace tw {
 
-enum class Role { Scalar, Input, Output, Inout };
+enum class Role { Scalar, Input, Output, Inout, Scratch };
 
 struct Argument {
     std::string name;
@@ -22,7 +22,7 @@ struct Argument {
     std::optional<std::filesystem::path> file;
     std::optional<std::filesystem::path> expected;
 
-    bool isWritten() const { return role == Role::Output || role == Role::Inout; }
+    bool isChecked() const { return role == Role::Output || role == Role::Inout; }
     std::size_t bytes() const { return static_cast<std::size_t>(size) * bytesOf(type); }
 };
 
@@ -40,7 +40,7 @@ struct KernelCall {
     std::optional<std::filesystem::path> referenceModule;
     /// Empty if that module is the baseline.
     std::string referenceFunction;
-    /// A float may be off by atol + rtol * |expected|. Without atol, by rtol times the largest expected value.
+    /// A float may be off by atol + rtol * |expected|. Without atol, by rtol * max(|expected|, its buffer's median).
     double rtol = 1e-4;
     std::optional<double> atol;
     /// What the kernel may allocate. Zero leaves it to the device.
