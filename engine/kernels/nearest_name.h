@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tw {
+
+/// The name that the fewest slips of typing turn into the given one. Empty if there are no names.
+std::string nearestName(std::string_view given, const std::vector<std::string>& names);
+
+/// Ends a sentence about a wrong name: "; did you mean 'size'? Valid: name, type, size."
+std::string choiceAmong(std::string_view given, const std::vector<std::string>& names);
+
+} // namespace tw

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+// The values of Kernel Tuner's and T1's expressions, and their operations, with Python's meaning.
+// True and False are 1 and 0. An integer that outgrows 64 bits goes on as a float.
+namespace tw::python {
+
+struct Value;
+using List = std::vector<Value>;
+
+struct Value : std::variant<std::int64_t, double, std::string, std::shared_ptr<const List>> {
+    using variant::variant;
+};
+
+/// An expression that cannot be read or has no value. The message has no full stop.
+class ExpressionError : public std::runtime_error {
+public:
+    using runtime_error::runtime_error;
+};
+
+class DivisionByZero : public ExpressionError {
+public:
+    DivisionByZero() : ExpressionError("it divides by zero") {}
+};
+
+enum class Operation { Add, Subtract, Multiply, Divide, FloorDivide, Modulo, Power, Left, Right, And, Or, Xor };
+enum class Comparison { Less, LessOrEqual, Greater, GreaterOrEqual, Equal, Unequal, In, NotIn };
+
+Value truthValue(bool truth);
+Value listValue(List values);
+bool isTrue(const Value& value);
+
+/// These throw ExpressionError for a value of the wrong kind.
+const List& listOf(const Value& value);
+std::int64_t integerOf(const Value& value);
+Value calculate(Operation operation, const Value& left, const Value& right);
+bool compare(Comparison comparison, const Value& left, const Value& right);
+Value itemOf(const Value& list, const Value& index);
+
+/// Throws ExpressionError if no list may be so long.
+void requireShort(double length);
+
+using Function = Value (*)(const List& arguments);
+
+/// Throws ExpressionError for an unknown name.
+Function functionNamed(std::string_view name);
+
+} // namespace tw::python
