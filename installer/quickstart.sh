@@ -23,7 +23,7 @@ build_packages=(
     qt6-base-dev qt6-base-dev-tools qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
     llvm-19 llvm-19-dev lld-19 liblld-19-dev libzstd-dev zlib1g-dev
     libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
-    nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev
+    nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev libsimdjson-dev
 )
 test_packages=(procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix)
 program_targets=(resources/all app/builder/all app/runner/all app/cli/all app/window/all)

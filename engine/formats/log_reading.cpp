@@ -2,102 +2,249 @@
 
 #include "engine/task/text.h"
 
+#include <QString>
+
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <chrono>
 #include <cmath>
-#include <istream>
+#include <numeric>
 
 namespace tw {
 namespace {
 
-/// Reading from a stream is how the JSON library stops at the end of a value, and how we learn where that was.
-class ViewBuffer : public std::streambuf {
-public:
-    explicit ViewBuffer(std::string_view text) {
-        char* const begin = const_cast<char*>(text.data());
-        setg(begin, begin, begin + text.size());
-    }
-    std::size_t consumed() const { return static_cast<std::size_t>(gptr() - eback()); }
-};
+bool isDigit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
 
-/// Printing a value recurses, so its depth has to be bounded.
-bool isDeeperThan(const nlohmann::json& value, int depth) {
-    return value.is_structured() && (depth == 0 || std::any_of(value.begin(), value.end(), [&](const auto& item) {
-                                         return isDeeperThan(item, depth - 1);
-                                     }));
+/// Python's JSON as standard JSON.
+std::string standardised(std::string_view text) {
+    constexpr std::size_t digitsThatFit = 18;
+    std::string result;
+    while (!text.empty()) {
+        std::size_t length = 1;
+        if (text.front() == '"') {
+            while (length < text.size() && text[length] != '"') {
+                length += text[length] == '\\' ? 2 : 1;
+            }
+            ++length;
+        } else {
+            length = std::max<std::size_t>(1, std::min(text.find_first_of("\"[]{},: \t\n"), text.size()));
+        }
+        const std::string_view word = text.substr(0, length);
+        const bool nonFinite = word == "NaN" || word == "Infinity" || word == "-Infinity";
+        result += nonFinite ? "null" : word;
+        result += word.size() > digitsThatFit && std::all_of(word.begin(), word.end(), isDigit) ? ".0" : "";
+        text.remove_prefix(word.size());
+    }
+    return result;
+}
+
+Outcome tvmOutcome(std::int64_t errorNumber, std::string_view tool) {
+    const auto failure = [&](Status status, Phase phase, std::string_view cause) {
+        return Outcome{status, phase, concat(tool, " error ", errorNumber, ": ", cause, ".")};
+    };
+    switch (errorNumber) {
+    case 0:
+        return {};
+    case 1:
+        return failure(Status::InvalidConfig, Phase::Schedule, "the template rejected the config");
+    case 2:
+        return failure(Status::BuildError, Phase::Compile, "the host code did not compile");
+    case 3:
+        return failure(Status::BuildError, Phase::Compile, "the device code did not compile");
+    case 4:
+        return failure(Status::Crash, Phase::Time, "a runtime error, or the builder crashed");
+    case 5:
+        return failure(Status::WrongResult, Phase::Check, "the answer was wrong");
+    case 6:
+        return failure(Status::BuildTimeout, Phase::Compile, "the build timed out");
+    case 7:
+        return failure(Status::RunTimeout, Phase::Time, "the run timed out");
+    default:
+        return failure(Status::Failed, Phase::Time, "an unknown failure");
+    }
+}
+
+/// The number that the digits at this place make, or -1.
+int digitsAt(std::string_view text, std::size_t position, std::size_t count) {
+    int number = -1;
+    if (position + count <= text.size()) {
+        std::from_chars(text.data() + position, text.data() + position + count, number);
+    }
+    return number;
 }
 
 } // namespace
 
-nlohmann::json readJson(std::string_view text, std::size_t& position) {
-    constexpr int deepest = 64;
-    ViewBuffer buffer(text.substr(position));
-    std::istream stream(&buffer);
-    nlohmann::json value;
-    try {
-        stream >> value;
-    } catch (const nlohmann::json::exception&) {
-        throw DamagedRecord(stream.eof() ? "the record is cut short" : "it is not valid JSON");
-    }
-    if (isDeeperThan(value, deepest)) {
-        throw DamagedRecord("it is nested too deeply");
-    }
-    // A number is known to have ended only once the next character is read.
-    position += buffer.consumed() - (value.is_number() && !stream.eof() ? 1 : 0);
-    return value;
-}
-
-void skipFiller(std::string_view text, std::size_t& position) {
-    // The last two are what a crash and DOS leave at the end of a file.
-    constexpr std::string_view filler(" \t\n,\0\x1a", 6);
-    constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
-    while ((position = std::min(text.find_first_not_of(filler, position), text.size())) < text.size()) {
-        if (text[position] == '#' || text.substr(position).starts_with("//")) {
-            position = text.find('\n', position);
-        } else if (text.substr(position).starts_with(byteOrderMark)) {
-            position += byteOrderMark.size();
-        } else {
-            return;
-        }
+JsonParser::JsonParser() {
+    // Printing a value recurses, so its depth has to be bounded.
+    constexpr std::size_t deepest = 64;
+    constexpr std::size_t firstCapacity = 4096;
+    if (parser_.allocate(firstCapacity, deepest) != simdjson::SUCCESS) {
+        throw std::bad_alloc();
     }
 }
 
-std::int64_t LineCounter::lineAt(std::size_t position) {
-    if (position < position_) {
-        *this = LineCounter(text_);
+std::optional<JsonValue> JsonParser::parse(std::string_view text) {
+    JsonValue value;
+    const simdjson::error_code error = parser_.parse(text.data(), text.size()).get(value);
+    if (error == simdjson::SUCCESS) {
+        return value;
     }
-    const std::string_view passed = text_.substr(position_, position - position_);
-    line_ += std::count(passed.begin(), passed.end(), '\n');
-    position_ = position;
-    return line_;
+    // Python on Windows saves text in the system's code page.
+    const std::string utf8 = error == simdjson::UTF8_ERROR
+                                 ? QString::fromLatin1(text.data(), std::ssize(text)).toStdString()
+                                 : std::string(text);
+    const std::string standard = standardised(utf8);
+    const bool valid = parser_.parse(standard.data(), standard.size()).get(value) == simdjson::SUCCESS;
+    return valid ? std::optional(value) : std::nullopt;
 }
 
-KnobValue knobValueOf(const nlohmann::json& value) {
+std::optional<JsonValue> memberOf(JsonValue object, std::string_view key) {
+    JsonValue member;
+    return object[key].get(member) == simdjson::SUCCESS ? std::optional(member) : std::nullopt;
+}
+
+std::string_view textIn(JsonValue object, std::string_view key) {
+    std::string_view text;
+    return object[key].get(text) == simdjson::SUCCESS ? trimmed(text) : std::string_view();
+}
+
+KnobValue knobValueOf(JsonValue value) {
     constexpr double largestExact = 0x1p53;
-    if (value.is_boolean()) {
-        return std::int64_t{value.get<bool>() ? 1 : 0};
+    if (value.is_bool()) {
+        return std::int64_t{bool(value) ? 1 : 0};
+    }
+    if (value.is_int64()) {
+        return std::int64_t(value);
     }
     if (value.is_number()) {
-        const auto number = value.get<double>();
-        if (std::abs(number) <= largestExact && std::floor(number) == number) {
-            return static_cast<std::int64_t>(number);
-        }
-        if (value.is_number_float()) {
-            return number;
-        }
+        const auto number = double(value);
+        const bool whole = std::abs(number) <= largestExact && std::floor(number) == number;
+        return whole ? KnobValue(static_cast<std::int64_t>(number)) : KnobValue(number);
     }
-    return value.is_string() ? value.get<std::string>() : value.dump();
+    return value.is_string() ? std::string(std::string_view(value)) : simdjson::minify(value);
 }
 
-LogTask logTask(std::string name, const nlohmann::json& arguments, std::string target) {
-    constexpr std::size_t longestStem = 40;
-    constexpr std::size_t hashDigits = 8;
-    LogTask task{.name = std::move(name), .arguments = arguments.dump(), .target = std::move(target)};
-    for (const char letter : task.name.substr(0, longestStem)) {
-        const char lower = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-        task.id += (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') ? lower : '_';
+void addKnob(Config& config, const std::string& name, KnobValue value) {
+    std::string unique = name;
+    const auto isTaken = [&] {
+        return std::any_of(config.begin(), config.end(), [&](const auto& knob) { return knob.first == unique; });
+    };
+    for (int number = 2; isTaken(); ++number) {
+        unique = concat(name, "_", number);
     }
-    task.id += "_" + shortHash(concat(task.name, "\n", task.arguments, "\n", task.target)).substr(0, hashDigits);
-    return task;
+    config.emplace_back(std::move(unique), std::move(value));
+}
+
+std::vector<double> samplesOf(JsonValue list, double unitsPerSecond) {
+    std::vector<double> samples;
+    if (list.is_array()) {
+        samples.reserve(JsonArray(list).size());
+        for (const JsonValue sample : JsonArray(list)) {
+            if (sample.is_number()) {
+                samples.push_back(double(sample) / unitsPerSecond);
+            }
+        }
+    }
+    return samples;
+}
+
+double checkedTime(double seconds) {
+    if (!std::isfinite(seconds) || seconds <= 0) {
+        throw DamagedRecord("it has no error, but no time above 0 either");
+    }
+    return seconds;
+}
+
+double meanTime(const std::vector<double>& samples) {
+    const double sum = std::accumulate(samples.begin(), samples.end(), 0.0);
+    return checkedTime(samples.empty() ? 0 : sum / static_cast<double>(samples.size()));
+}
+
+double unixTimeOf(std::string_view text) {
+    using namespace std::chrono;
+    const year_month_day date{year(digitsAt(text, 0, 4)), month(digitsAt(text, 5, 2)), day(digitsAt(text, 8, 2))};
+    double second = digitsAt(text, 17, 2);
+    if (!date.ok() || second < 0) {
+        return 0;
+    }
+    std::size_t position = 19;
+    if (text.substr(position).starts_with('.')) {
+        double scale = 1;
+        for (++position; position < text.size() && isDigit(text[position]); ++position) {
+            second += (text[position] - '0') * (scale /= 10);
+        }
+    }
+    int minute = digitsAt(text, 11, 2) * 60 + digitsAt(text, 14, 2);
+    if (const std::size_t sign = text.find_first_of("+-", position); sign != std::string_view::npos) {
+        const std::size_t minutesAt = sign + (text.find(':', sign) == std::string_view::npos ? 3 : 4);
+        const int zone = std::max(0, digitsAt(text, sign + 1, 2)) * 60 + std::max(0, digitsAt(text, minutesAt, 2));
+        minute -= text[sign] == '-' ? -zone : zone;
+    }
+    return (static_cast<double>(sys_days(date).time_since_epoch().count()) * 24 * 60 + minute) * 60 + second;
+}
+
+std::optional<double> unitsPerSecondOf(std::string_view unit) {
+    struct Unit {
+        std::string_view symbol;
+        std::string_view start;
+        double perSecond;
+    };
+    // "mil" takes the benchmark hub's "miliseconds" too.
+    constexpr std::array units = {Unit{"s", "sec", 1}, Unit{"ms", "mil", 1e3}, Unit{"us", "micro", 1e6},
+                                  Unit{"µs", "micro", 1e6}, Unit{"ns", "nano", 1e9}};
+    std::string lower(unit);
+    for (char& letter : lower) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    for (const Unit& known : units) {
+        if (lower == known.symbol || lower.starts_with(known.start)) {
+            return known.perSecond;
+        }
+    }
+    return std::nullopt;
+}
+
+void readTvmResult(JsonValue result, std::string_view tool, Trial& trial) {
+    constexpr double failureCost = 1e9;
+    trial.outcome = tvmOutcome(std::int64_t(result.at(1)), tool);
+    if (result.at(3).get(trial.finishedAt) != simdjson::SUCCESS) {
+        trial.finishedAt = 0;
+    }
+    if (!trial.outcome.ok()) {
+        return;
+    }
+    std::vector<double> samples = samplesOf(result.at(0), 1);
+    if (samples.size() != JsonArray(result.at(0)).size()) {
+        throw DamagedRecord("one of its costs is no number");
+    }
+    const double mean = meanTime(samples);
+    if (mean >= failureCost) {
+        trial.outcome = {Status::Failed, Phase::Time, concat(tool, " logged the cost of a failure, but not its kind.")};
+        return;
+    }
+    trial.seconds = mean;
+    trial.samples = std::move(samples);
+}
+
+std::optional<Outcome> kernelTunerFailure(JsonValue field) {
+    const std::string_view name = field.is_string() ? std::string_view(field) : std::string_view();
+    const auto failure = [&](Status status, Phase phase) {
+        return Outcome{status, phase, concat("Kernel Tuner reported ", name, ".")};
+    };
+    if (name == "CompilationFailedConfig") {
+        return failure(Status::BuildError, Phase::Compile);
+    }
+    if (name == "RuntimeFailedConfig") {
+        return failure(Status::Crash, Phase::Time);
+    }
+    if (name == "InvalidConfig") {
+        return failure(Status::InvalidConfig, Phase::Schedule);
+    }
+    return name == "ErrorConfig" ? std::optional(failure(Status::Failed, Phase::Time)) : std::nullopt;
 }
 
 } // namespace tw

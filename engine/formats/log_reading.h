@@ -2,12 +2,20 @@
 
 #include "engine/formats/tuning_log.h"
 
-#include <nlohmann/json.hpp>
+#include <simdjson.h>
 
+#include <functional>
+#include <map>
+#include <memory>
 #include <stdexcept>
 
-// What the readers of other tuners' logs share.
+// What the readers of other tuners' records share. Asking a JsonValue for what it lacks throws simdjson_error, which
+// counts as damage.
 namespace tw {
+
+using JsonValue = simdjson::dom::element;
+using JsonArray = simdjson::dom::array;
+using JsonObject = simdjson::dom::object;
 
 /// Why one record cannot be used.
 class DamagedRecord : public std::runtime_error {
@@ -15,31 +23,101 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// Reads the JSON value at `position` and moves past it. Throws DamagedRecord, leaving `position` alone.
-nlohmann::json readJson(std::string_view text, std::size_t& position);
+/// Calls `read`, and returns why it failed if it did.
+template <typename Read>
+std::optional<std::string> damageFrom(const Read& read) {
+    try {
+        read();
+    } catch (const DamagedRecord& damage) {
+        return damage.what();
+    } catch (const simdjson::simdjson_error&) {
+        return "a field is missing or of the wrong type";
+    }
+    return std::nullopt;
+}
 
-/// Moves past white space, commas, byte order marks and comments that start with '#' or two slashes.
-void skipFiller(std::string_view text, std::size_t& position);
-
-/// Finds the numbers of lines, quickly if the positions do not fall.
-class LineCounter {
+/// Reads JSON as Python writes it too: with NaN and Infinity, which become null, and integers of any size.
+class JsonParser {
 public:
-    explicit LineCounter(std::string_view text) : text_(text) {}
-    std::int64_t lineAt(std::size_t position);
+    JsonParser();
+
+    /// Nothing if it is not valid. A value lasts until the next call.
+    std::optional<JsonValue> parse(std::string_view text);
 
 private:
-    std::string_view text_;
-    std::size_t position_ = 0;
-    std::int64_t line_ = 1;
+    simdjson::dom::parser parser_;
 };
 
+/// Nothing if the value is no object, or lacks the key.
+std::optional<JsonValue> memberOf(JsonValue object, std::string_view key);
+
+/// Empty unless the member is there and is text.
+std::string_view textIn(JsonValue object, std::string_view key);
+
 /// Whole numbers and booleans become integers; a list becomes its JSON text.
-KnobValue knobValueOf(const nlohmann::json& value);
+KnobValue knobValueOf(JsonValue value);
 
-LogTask logTask(std::string name, const nlohmann::json& arguments, std::string target);
+/// Adds a number to the name if the config has a knob of that name already.
+void addKnob(Config& config, const std::string& name, KnobValue value);
 
-/// Each gives nothing if the text is not of its format.
-std::optional<TuningLog> readAutoTvmLog(std::string_view text);
-std::optional<TuningLog> readKernelTunerCache(std::string_view text);
+/// The numbers of a list, in seconds.
+std::vector<double> samplesOf(JsonValue list, double unitsPerSecond);
+
+/// Throws DamagedRecord unless it is a time above 0.
+double checkedTime(double seconds);
+double meanTime(const std::vector<double>& samples);
+
+/// From a text such as "2023-12-22 09:54:05.502007+00:00", or 0.
+double unixTimeOf(std::string_view text);
+
+/// From a name such as "Milliseconds" or "us".
+std::optional<double> unitsPerSecondOf(std::string_view unit);
+
+/// Reads the [costs, error number, seconds spent, timestamp] of AutoTVM and auto_scheduler.
+void readTvmResult(JsonValue result, std::string_view tool, Trial& trial);
+
+/// A failure that Kernel Tuner names by such a text as "RuntimeFailedConfig".
+std::optional<Outcome> kernelTunerFailure(JsonValue field);
+
+/// A log's tasks, each made once.
+class LogTasks {
+public:
+    /// `arguments` is JSON. `describe` fills in what else is known of a new task.
+    const LogTask& find(LogFormat format, std::string_view name, std::string_view arguments, std::string_view target,
+                        const std::function<void(LogTask&)>& describe = {});
+
+private:
+    std::map<std::string, LogTask, std::less<>> tasks_;
+    std::string key_;
+};
+
+/// A format with one record on each line.
+class LineFormat {
+public:
+    virtual ~LineFormat() = default;
+    virtual bool recognises(JsonValue record) const = 0;
+    virtual const LogTask& read(JsonValue record, Trial& trial) = 0;
+};
+
+std::unique_ptr<LineFormat> autoTvmFormat();
+std::unique_ptr<LineFormat> autoSchedulerFormat();
+std::unique_ptr<LineFormat> metaScheduleFormat();
+
+/// A format whose records are the entries of one list or object in a document.
+class DocumentFormat {
+public:
+    virtual ~DocumentFormat() = default;
+    virtual bool recognises(JsonValue entry) const = 0;
+    virtual const LogTask& read(JsonValue entry, Trial& trial) = 0;
+
+    /// What the user should know of the file as a whole.
+    std::vector<std::string> notices;
+};
+
+/// Each takes the document's other members, and gives null if they are not those of its format.
+/// Throws DamagedRecord if they are, but cannot be used.
+std::unique_ptr<DocumentFormat> kernelTunerFormat(JsonValue header);
+std::unique_ptr<DocumentFormat> t4Format(JsonValue header);
+std::unique_ptr<DocumentFormat> kttFormat(JsonValue header);
 
 } // namespace tw

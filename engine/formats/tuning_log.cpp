@@ -1,47 +1,33 @@
 #include "engine/formats/tuning_log.h"
 
-#include "engine/formats/log_reading.h"
-#include "engine/formats/text_file.h"
+#include "engine/formats/log_reader.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 namespace tw {
 namespace {
 
-/// Python writes NaN and Infinity, which JSON lacks.
-std::string withNullForNonFinite(std::string text) {
-    if (text.find("NaN") == std::string::npos && text.find("Infinity") == std::string::npos) {
-        return text;
-    }
-    std::string result;
-    bool quoted = false;
-    for (std::string_view rest = text; !rest.empty();) {
-        std::string_view piece = rest.substr(0, quoted && rest.front() == '\\' ? 2 : 1);
-        std::size_t length = piece.size();
-        for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-            if (!quoted && rest.starts_with(word)) {
-                piece = "null";
-                length = word.size();
-            }
+class Collector : public LogListener {
+public:
+    void onRecord(const LogTask& task, LogRecord& record, std::string_view /*text*/) override {
+        if (taskIds_.insert(task.id).second) {
+            log.tasks.push_back(task);
+            log.format = log.tasks.front().format;
         }
-        quoted = piece.back() != '\n' && quoted != (piece == "\"");
-        result += piece;
-        rest.remove_prefix(length);
+        record.trial.task = task.id;
+        log.records.push_back(std::move(record));
     }
-    return result;
-}
+    void onDamage(const DamagedLine& damage) override { log.damaged.push_back(damage); }
 
-std::optional<TuningLog> readEitherFormat(std::string_view text, const std::filesystem::path& path) {
-    try {
-        std::optional<TuningLog> cache = readKernelTunerCache(text);
-        return cache ? std::move(cache) : readAutoTvmLog(text);
-    } catch (const DamagedRecord& damage) {
-        throw InputError("damaged_log", concat("The header of the Kernel Tuner cache '", path, "' is damaged at ",
-                                               damage.what(), ". Repair that line, or copy the file again."));
-    }
-}
+    TuningLog log;
+
+private:
+    std::set<std::string> taskIds_;
+};
 
 std::string taskListOf(const TuningLog& log) {
     constexpr std::size_t mostShown = 30;
@@ -54,39 +40,42 @@ std::string taskListOf(const TuningLog& log) {
 
 } // namespace
 
+std::string_view nameOf(LogFormat format) {
+    constexpr std::array names = {"autotvm", "auto_scheduler", "metaschedule", "kernel_tuner", "t4", "ktt"};
+    return names.at(static_cast<std::size_t>(format));
+}
+
 TuningLog readTuningLog(const std::filesystem::path& path) {
-    TextFile file = readTextFile(path);
-    const std::string text = withNullForNonFinite(std::move(file.text));
-    std::optional<TuningLog> log = readEitherFormat(text, path);
-    if (!log && file.incomplete) {
-        throw InputError("damaged_log",
-                         concat("The gzip data of '", path, "' is cut short or corrupt; copy it again."));
+    Collector collector;
+    LogReader reader(path, collector);
+    while (reader.readSome()) {
     }
-    if (!log && trimmed(text).empty()) {
-        throw InputError("empty_log", concat("'", path, "' is empty; give a log with at least one result."));
+    reader.finish();
+    return std::move(collector.log);
+}
+
+bool isTuningLog(const std::filesystem::path& path) {
+    try {
+        const std::filesystem::path file = recordsFileOf(path);
+        if (!std::filesystem::is_regular_file(file)) {
+            return false;
+        }
+        // Such a file may be empty still, or be best refused by what knows logs.
+        if (file.extension() == ".log" || file.extension() == ".json") {
+            return true;
+        }
+        Collector collector;
+        LogReader reader(file, collector);
+        return reader.readSome() && reader.isRecognised();
+    } catch (const std::runtime_error&) {
+        return false;
     }
-    if (!log) {
-        throw InputError("unknown_format",
-                         concat("'", path,
-                                "' is neither a Kernel Tuner cache nor an AutoTVM log with one JSON record on each "
-                                "line; give the file that the tuner wrote, gzipped or not."));
-    }
-    if (file.incomplete) {
-        log->damaged.push_back({LineCounter(text).lineAt(text.size()), "the gzip data is cut short or corrupt"});
-    }
-    if (log->records.empty()) {
-        const std::string cause =
-            log->damaged.empty() ? "" : concat(" (line ", log->damaged[0].line, ": ", log->damaged[0].reason, ")");
-        throw InputError("empty_log",
-                         concat("'", path, "' holds no readable result", cause, "; give a log with at least one."));
-    }
-    return std::move(*log);
 }
 
 std::vector<Trial> trialsOf(const TuningLog& log, std::string_view task) {
     std::vector<std::string> matches;
     for (const LogTask& candidate : log.tasks) {
-        if (task.empty() || candidate.id == task || candidate.name == task) {
+        if (task.empty() || candidate.id == task || candidate.name == task || studyTaskOf(candidate).id == task) {
             matches.push_back(candidate.id);
         }
     }

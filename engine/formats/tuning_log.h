@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/task/task.h"
 #include "engine/task/trial.h"
 
 #include <cstdint>
@@ -11,11 +12,15 @@
 
 namespace tw {
 
-enum class LogFormat { AutoTvm, KernelTuner };
+enum class LogFormat { AutoTvm, AutoScheduler, MetaSchedule, KernelTuner, T4, Ktt };
+
+/// Such as "autotvm" or "kernel_tuner".
+std::string_view nameOf(LogFormat format);
 
 struct LogTask {
-    /// Matches [a-z0-9_]+, and follows from the other fields.
+    /// Matches [a-z0-9_]+, and follows from the name, the arguments and the target.
     std::string id;
+    LogFormat format = LogFormat::AutoTvm;
     /// The template or the kernel, such as "conv2d_NCHWc.x86".
     std::string name;
     /// The template's arguments or the problem size, as JSON.
@@ -24,7 +29,12 @@ struct LogTask {
     std::string target;
     /// For one call, where the operator is known.
     std::optional<std::int64_t> flop;
+    /// Ours that computes the same, if there is one.
+    std::optional<Operator> counterpart;
 };
+
+/// The task as a study holds it: the same on every device.
+Task studyTaskOf(const LogTask& task);
 
 struct LogRecord {
     /// Where it starts, from 1.
@@ -47,9 +57,12 @@ struct TuningLog {
     std::vector<DamagedLine> damaged;
 };
 
-/// Reads an AutoTVM log or a Kernel Tuner cache, told apart by content: gzipped or not, UTF-8 or UTF-16.
-/// Throws InputError if the file is unreadable, of neither format, or without one sound record.
+/// Reads a whole log into memory, with a LogReader. Throws InputError if the file is unreadable, of no known format,
+/// or without one sound record.
 TuningLog readTuningLog(const std::filesystem::path& path);
+
+/// Whether it starts like another tuner's log, or at least is named like one. Reads little and never throws.
+bool isTuningLog(const std::filesystem::path& path);
 
 /// The trials of the task with this id or name, or with an empty `task` those of the log's only task.
 /// Throws InputError, listing the tasks, if that is not exactly one.

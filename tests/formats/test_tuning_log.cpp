@@ -233,7 +233,7 @@ private slots:
         QCOMPARE(refusal(cacheHeader().replace("[1, 2, 3]", "[1, 2,") + cacheEntry(1)), "damaged_log");
         QCOMPARE(refusal("\x1f\x8b, not gzip"), "damaged_log");
         QCOMPARE(refusal("x,time\n1,2\n"), "unknown_format");
-        QCOMPARE(refusal(R"({"i": [[], []], "r": [[1], 0, 1, 1], "v": "v0.6"})"), "unknown_format");
+        QCOMPARE(refusal(R"({"i": [[], []], "r": [[1], 0, 1, 1], "v": "v0.6"})"), "empty_log");
         const QTemporaryDir folder;
         const std::filesystem::path path = pathFromText(folder.path().toStdString());
         QCOMPARE(errorCodeOf([&] { readTuningLog(path); }), "unreadable_file");
