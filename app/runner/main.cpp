@@ -1,11 +1,13 @@
 #include "engine/measure/runner.h"
 #include "engine/platform/host.h"
+#include "engine/platform/remote.h"
 #include "engine/protocol/frame.h"
 
 #include <iostream>
 #include <string_view>
 
 int main(int argc, char** argv) {
+    tw::nameProcess("tunewright-runner");
     if (argc == 1) {
         return tw::runSupervisor();
     }

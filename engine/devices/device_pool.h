@@ -24,7 +24,7 @@ struct DevicePoolOptions {
     /// A runner speaks every few seconds. One that is silent for so long is lost.
     double silenceSeconds = 30;
     /// The pool fails when work has waited so long while no device was connected or busy.
-    double giveUpSeconds = 300;
+    double giveUpSeconds = 120;
 };
 
 /// The devices of one key, behind one queue. Requests name local files, which travel as bytes; replies are checked.

@@ -15,7 +15,7 @@ std::vector<DeviceSpec> readDevices(const std::filesystem::path& file);
 /// Appends the device, and makes the file if need be. All else in it stays as it is, comments included.
 void addDevice(const std::filesystem::path& file, const DeviceSpec& spec);
 
-/// Takes out the tables that equal one of these, and leaves all else as it is.
+/// Takes out one table for each of these, and leaves all else as it is.
 void removeDevices(const std::filesystem::path& file, const std::vector<DeviceSpec>& specs);
 
 } // namespace tw

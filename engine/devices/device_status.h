@@ -1,10 +1,12 @@
 #pragma once
 
+#include "engine/devices/device_spec.h"
 #include "engine/protocol/run_messages.h"
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tw {
 
@@ -46,5 +48,10 @@ struct DeviceStatus {
     /// How often its connection broke.
     int losses = 0;
 };
+
+/// One for each runner: a device with a count comes so many times.
+std::vector<DeviceSpec> membersOf(const std::vector<DeviceSpec>& specs);
+/// The names of one key's members.
+std::vector<std::string> namesOf(const std::vector<DeviceSpec>& members);
 
 } // namespace tw

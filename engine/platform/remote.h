@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/platform/process.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -37,5 +39,19 @@ private:
 /// Where the system can, has the calling process asked to end when the thread that started it has ended.
 /// Safe between fork and exec.
 void endWithParent();
+
+/// Keeps a QProcess's child from the terminal's Ctrl-C, and ties it to the calling thread, where Qt allows that.
+template <typename Process>
+void startAsClient(Process& process) {
+    if constexpr (requires { process.setChildProcessModifier(endWithParent); }) {
+        process.setChildProcessModifier([] {
+            leaveTerminalGroup();
+            endWithParent();
+        });
+    }
+}
+
+/// What lists of processes call this one, where the system would otherwise go by a file that has no name.
+void nameProcess(const char* name);
 
 } // namespace tw

@@ -95,12 +95,17 @@ void endWithParent() {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+void nameProcess(const char* name) {
+    prctl(PR_SET_NAME, name);
+}
+
 #else
 
 MemoryFile::MemoryFile() = default;
 MemoryFile::~MemoryFile() = default;
 
 void endWithParent() {}
+void nameProcess(const char* /*name*/) {}
 
 #endif
 

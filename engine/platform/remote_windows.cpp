@@ -43,5 +43,6 @@ MemoryFile::MemoryFile() = default;
 MemoryFile::~MemoryFile() = default;
 
 void endWithParent() {}
+void nameProcess(const char* /*name*/) {}
 
 } // namespace tw
