@@ -28,31 +28,30 @@ void Buffer::resize(std::size_t size, std::size_t alignment) {
         memory_ = std::make_unique<GuardedMemory>(rounded + shortestMargin);
     }
     bytes_ = memory_->bytes().last(rounded).first(size);
-    std::ranges::fill(marginBefore(), poison);
-    std::ranges::fill(marginAfter(), poison);
+    std::ranges::fill(marginBefore(), margin_);
+    std::ranges::fill(marginAfter(), margin_);
 }
 
 void Buffer::fillWithPoison() {
     std::ranges::fill(bytes_, poison);
 }
 
-std::optional<std::string> Buffer::strayWrite() const {
+void Buffer::checkMargins() const {
     for (const std::span<std::byte> margin : {marginAfter(), marginBefore()}) {
-        const auto changed = std::ranges::find_if(margin, [](std::byte byte) { return byte != poison; });
+        const auto changed = std::ranges::find_if(margin, [this](std::byte byte) { return byte != margin_; });
         if (changed != margin.end()) {
-            return placeOf(addressOf(&*changed));
+            throw refusalAt(addressOf(&*changed), "wrote");
         }
     }
-    return std::nullopt;
 }
 
-std::optional<std::string> Buffer::strayAddress(std::uintptr_t address) const {
+std::optional<Refusal> Buffer::strayAccess(std::uintptr_t address) const {
     if (!memory_) {
         return std::nullopt;
     }
     const std::uintptr_t first = addressOf(memory_->bytes().data()) - GuardedMemory::guardBytes;
     const bool inGuards = address - first < memory_->bytes().size() + 2 * GuardedMemory::guardBytes;
-    return inGuards ? std::optional(placeOf(address)) : std::nullopt;
+    return inGuards ? std::optional(refusalAt(address, "read or wrote")) : std::nullopt;
 }
 
 std::span<std::byte> Buffer::marginBefore() const {
@@ -64,12 +63,15 @@ std::span<std::byte> Buffer::marginAfter() const {
     return {bytes_.data() + bytes_.size(), memory_->bytes().data() + memory_->bytes().size()};
 }
 
-std::string Buffer::placeOf(std::uintptr_t address) const {
-    const std::uintptr_t start = addressOf(bytes_.data());
-    if (address < start) {
-        return concat(start - address, " bytes before the start of ", name_);
-    }
-    return concat("past the end of ", name_, ", at byte ", address - start, " of ", bytes_.size());
+Refusal Buffer::refusalAt(std::uintptr_t address, std::string_view verb) const {
+    const auto offset = static_cast<std::ptrdiff_t>(address - addressOf(bytes_.data()));
+    const auto width = static_cast<std::ptrdiff_t>(elementBytes_);
+    const std::ptrdiff_t index = (offset < 0 ? offset - width + 1 : offset) / width;
+    const std::string place = offset < 0 ? concat(-offset, " bytes before the start of ", name_)
+                                         : concat("past the end of ", name_, ", at byte ", offset, " of ", bytes_.size());
+    return Refusal{Status::WrongResult, concat("The kernel ", verb, " ", place, " (index ", index, ").")}
+        .with(fact::buffer, name_)
+        .with(fact::index, concat(index));
 }
 
 } // namespace tw

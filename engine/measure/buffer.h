@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/measure/notes.h"
 #include "engine/platform/guarded_memory.h"
 
 #include <memory>
@@ -16,7 +17,8 @@ public:
     /// As a float, four of these are not a number.
     static constexpr std::byte poison{0xff};
 
-    explicit Buffer(std::string name) : name_(std::move(name)) {}
+    explicit Buffer(std::string name, std::size_t elementBytes = sizeof(float), std::byte margin = poison)
+        : name_(std::move(name)), elementBytes_(elementBytes), margin_(margin) {}
 
     /// Keeps the memory that it has if that is enough, since fresh pages cost more than a trial. Throws std::bad_alloc.
     void resize(std::size_t size, std::size_t alignment);
@@ -26,18 +28,20 @@ public:
     std::span<std::byte> bytes() const { return bytes_; }
     std::span<float> floats() const { return {reinterpret_cast<float*>(bytes_.data()), bytes_.size() / sizeof(float)}; }
 
-    /// Where the margins were written to, such as "4 bytes before the start of Y".
-    std::optional<std::string> strayWrite() const;
+    /// Throws Refusal if they were written to, with such words as "4 bytes before the start of Y".
+    void checkMargins() const;
 
-    /// The same words for an address in the guards.
-    std::optional<std::string> strayAddress(std::uintptr_t address) const;
+    /// The same for an address in the guards.
+    std::optional<Refusal> strayAccess(std::uintptr_t address) const;
 
 private:
     std::span<std::byte> marginBefore() const;
     std::span<std::byte> marginAfter() const;
-    std::string placeOf(std::uintptr_t address) const;
+    Refusal refusalAt(std::uintptr_t address, std::string_view verb) const;
 
     std::string name_;
+    std::size_t elementBytes_;
+    std::byte margin_;
     std::unique_ptr<GuardedMemory> memory_;
     std::span<std::byte> bytes_;
 };

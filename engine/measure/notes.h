@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/protocol/wire.h"
+#include "engine/task/build_function.h"
+#include "engine/task/facts.h"
 
 #include <variant>
 
@@ -11,9 +13,13 @@ namespace tw {
 struct Progress {
     Phase phase = Phase::Load;
     int moduleIndex = 0;
+    /// The code is that of an own kernel's reference, and no candidate's.
+    bool reference = false;
 };
 
-/// Answered with a ReferenceHeader, then the outputs' bytes in as many notes as they need.
+inline constexpr std::size_t pieceBytes = 1 << 16;
+
+/// Answered with a ReferenceHeader, or for an own kernel with the size of its kept results; then with their bytes.
 struct NeedReference {};
 
 /// Ends the request. It is thrown within the child, too.
@@ -22,9 +28,42 @@ struct Refusal {
     std::string message;
     double error = 0;
     double tolerance = 0;
+    NamedTexts facts;
+
+    Refusal with(std::string_view name, std::string value) && {
+        facts.emplace_back(name, std::move(value));
+        return std::move(*this);
+    }
+
+    /// Names the first bad element.
+    Refusal at(const std::string& buffer, const std::string& index, const std::string& expected,
+               const std::string& found) && {
+        return std::move(*this)
+            .with(fact::buffer, buffer)
+            .with(fact::index, index)
+            .with(fact::expected, expected)
+            .with(fact::found, found);
+    }
 };
 
-using Note = std::variant<Progress, NeedReference, Refusal>;
+/// Of an own kernel's right results, for the supervisor to keep.
+struct ResultsPiece {
+    std::string bytes;
+    bool last = false;
+};
+
+/// The kernel has allocated much, and more than at the last such note.
+struct Growing {
+    std::int64_t megabytes = 0;
+};
+
+/// Comes just before a crash. Either may be empty.
+struct LastWords {
+    std::string function;
+    std::string address;
+};
+
+using Note = std::variant<Progress, NeedReference, Refusal, ResultsPiece, Growing, LastWords>;
 
 struct ReferenceHeader {
     int seed = 0;
@@ -33,13 +72,25 @@ struct ReferenceHeader {
 };
 
 void fields(auto& wire, Progress& progress) {
-    wire(progress.phase, progress.moduleIndex);
+    wire(progress.phase, progress.moduleIndex, progress.reference);
 }
 
 void fields(auto& /*wire*/, NeedReference& /*need*/) {}
 
 void fields(auto& wire, Refusal& refusal) {
-    wire(refusal.status, refusal.message, refusal.error, refusal.tolerance);
+    wire(refusal.status, refusal.message, refusal.error, refusal.tolerance, refusal.facts);
+}
+
+void fields(auto& wire, ResultsPiece& piece) {
+    wire(piece.bytes, piece.last);
+}
+
+void fields(auto& wire, Growing& growing) {
+    wire(growing.megabytes);
+}
+
+void fields(auto& wire, LastWords& words) {
+    wire(words.function, words.address);
 }
 
 void fields(auto& wire, ReferenceHeader& header) {

@@ -1,10 +1,9 @@
 #include "engine/measure/kernel_threads.h"
 #include "engine/measure/notes.h"
 #include "engine/measure/received_files.h"
-#include "engine/measure/recent_cache.h"
-#include "engine/measure/reference.h"
+#include "engine/measure/kept_references.h"
+#include "engine/measure/trial_watch.h"
 #include "engine/measure/runner.h"
-#include "engine/measure/sampling.h"
 #include "engine/measure/worker_setup.h"
 #include "engine/platform/host.h"
 #include "engine/platform/remote.h"
@@ -22,20 +21,8 @@
 namespace tw {
 namespace {
 
-constexpr std::size_t keptReferenceBytes = std::size_t{1} << 29;
 /// Bounds what modules can leak, or leave loaded.
 constexpr int requestsPerChild = 2000;
-
-/// What the supervisor needs to know of a request.
-struct Terms {
-    std::string spec;
-    double timeoutSeconds = HUGE_VAL;
-    /// Whether the timeout starts again with each step.
-    bool timeoutPerStep = false;
-    std::optional<double> bestSeconds;
-    double cooldownSeconds = 0;
-    WorkerSetup setup;
-};
 
 void require(bool sound, const std::string& rule) {
     if (!sound) {
@@ -50,6 +37,17 @@ void requireSound(int threads, const TimingOptions& timing) {
     require(timing.cooldownSeconds >= 0 && timing.cooldownSeconds <= 86400, "Give a cooldown of at most a day.");
 }
 
+/// An own kernel starts its threads itself. The user's initialiser has the last word on how many.
+template <typename Request>
+WorkerSetup withThreads(const Request& request) {
+    WorkerSetup setup = request.setup;
+    constexpr const char* variable = "OMP_NUM_THREADS";
+    if (request.call && std::ranges::count(setup.environment, variable, &NamedTexts::value_type::first) == 0) {
+        setup.environment.emplace_back(variable, concat(request.threads));
+    }
+    return setup;
+}
+
 Terms termsOf(const PrepareRequest& request) {
     return {.spec = request.spec, .setup = request.setup};
 }
@@ -57,84 +55,18 @@ Terms termsOf(const PrepareRequest& request) {
 Terms termsOf(const MeasureRequest& request) {
     requireSound(request.threads, request.timing);
     return {request.spec,        request.timeoutSeconds,         false,
-            request.bestSeconds, request.timing.cooldownSeconds, request.setup};
+            request.bestSeconds, request.timing.cooldownSeconds, withThreads(request), request.call};
 }
 
 Terms termsOf(const RetimeRequest& request) {
     requireSound(request.threads, request.timing);
     require(!request.modules.empty() && request.minRounds >= 1, "Retiming needs at least one module and one round.");
-    return {request.spec, request.timeoutSeconds, true, std::nullopt, request.timing.cooldownSeconds, request.setup};
+    return {request.spec, request.timeoutSeconds, true, std::nullopt, request.timing.cooldownSeconds, withThreads(request), request.call};
 }
 
 Terms termsOf(const PeakRequest& request) {
     requireSound(request.threads, {});
     return {.timeoutSeconds = 30};
-}
-
-/// Follows the child through one request, and says when its time is up.
-class TrialWatch {
-public:
-    explicit TrialWatch(const Terms& terms) : terms_(terms) {}
-
-    void note(Progress progress) {
-        if (!progress_ || terms_.timeoutPerStep) {
-            limit_ = Deadline(terms_.timeoutSeconds);
-        }
-        const bool firstCall = progress.phase == Phase::Check && terms_.bestSeconds;
-        cutOff_ = Deadline(firstCall ? cutOffSeconds(*terms_.bestSeconds) : HUGE_VAL);
-        progress_ = progress;
-    }
-
-    bool expired() {
-        if (limit_.expired()) {
-            return true;
-        }
-        cutShort_ = cutOff_.expired();
-        return cutShort_;
-    }
-
-    Refusal timeout() const {
-        if (!cutShort_) {
-            return {Status::RunTimeout, concat("The kernel took longer than its limit of ", terms_.timeoutSeconds,
-                                               " s; raise it with --run-timeout.")};
-        }
-        return {Status::RunTimeout,
-                concat("The kernel was cut short: one call took over ",
-                       std::llround(cutOffSeconds(*terms_.bestSeconds) / std::max(*terms_.bestSeconds, 1e-9)),
-                       " times as long as the best kernel's.")};
-    }
-
-    RunReply failure(const RunRequest& request, const Refusal& refusal) const {
-        RunReply reply =
-            failureReply(request, {refusal.status, progress_.value_or(Progress{}).phase, validText(refusal.message)});
-        if (auto* measured = std::get_if<MeasureReply>(&reply)) {
-            measured->cutShort = cutShort_ && refusal.status == Status::RunTimeout;
-            measured->error = refusal.error;
-            measured->tolerance = refusal.tolerance;
-        } else if (auto* retimed = std::get_if<RetimeReply>(&reply); retimed != nullptr && progress_) {
-            retimed->failedModule = progress_->moduleIndex;
-        }
-        return reply;
-    }
-
-private:
-    const Terms& terms_;
-    std::optional<Progress> progress_;
-    Deadline limit_{HUGE_VAL};
-    Deadline cutOff_{HUGE_VAL};
-    bool cutShort_ = false;
-};
-
-void recordDeath(Outcome& outcome, const ExitStatus& status) {
-    if (!status.crashed) {
-        setFact(outcome, fact::exitStatus, concat(status.code));
-        return;
-    }
-    const std::string name = signalNameOf(status);
-    setFact(outcome, fact::signal, name);
-    if (name == "SIGKILL" || name == "SIGTERM" || name == "SIGHUP" || name == "SIGINT") {
-        setFact(outcome, fact::endedBy, "outside");
-    }
 }
 
 class Supervisor {
@@ -171,13 +103,17 @@ public:
 
 private:
     RunReply runInChild(const RunRequest& request, const Terms& terms) {
-        const Operator op = std::holds_alternative<PeakRequest>(request) ? Operator{} : parseOperator(terms.spec);
+        const bool ofOperator = !terms.call && !std::holds_alternative<PeakRequest>(request);
+        const Operator op = ofOperator ? parseOperator(terms.spec) : Operator{};
+        if (terms.call) {
+            child_.reset();
+        }
         TrialWatch watch(terms);
         RunReply reply;
         bool failed = true;
         try {
             ensureChild(terms.setup);
-            reply = converse(request, op, watch);
+            reply = converse(request, op, terms, watch);
             failed = false;
         } catch (const Refusal& refusal) {
             reply = watch.failure(request, refusal);
@@ -189,11 +125,9 @@ private:
         }
         if (child_) {
             outcomeIn(reply)->log = child_->takeLog();
-            if (child_->exitStatus()) {
-                recordDeath(*outcomeIn(reply), *child_->exitStatus());
-            }
         }
-        if (failed || ++requestsServed_ == requestsPerChild) {
+        // The user's code may leave threads, leaks or state behind, for which no other candidate must pay.
+        if (failed || terms.call || ++requestsServed_ == requestsPerChild) {
             child_.reset();
         }
         return reply;
@@ -213,7 +147,7 @@ private:
     }
 
     /// Throws Refusal if the child does not get as far as a reply.
-    RunReply converse(const RunRequest& request, const Operator& op, TrialWatch& watch) {
+    RunReply converse(const RunRequest& request, const Operator& op, const Terms& terms, TrialWatch& watch) {
         child_->send(FrameKind::Request, encode(request));
         while (const std::optional<Frame> frame = child_->receive([&] { return watch.expired(); })) {
             if (frame->kind == FrameKind::Reply) {
@@ -224,36 +158,22 @@ private:
                 return decodeRunReply(frame->payload);
             }
             const auto note = fromWire<Note>(frame->payload);
-            if (const auto* progress = std::get_if<Progress>(&note)) {
-                watch.note(*progress);
-            } else if (const auto* refusal = std::get_if<Refusal>(&note)) {
+            if (const auto* refusal = std::get_if<Refusal>(&note)) {
                 throw Refusal(*refusal);
-            } else {
-                sendReference(op);
             }
-        }
-        throw child_->death().empty() ? watch.timeout()
-                                      : Refusal{Status::Crash, concat("The kernel ", child_->death(), ".")};
-    }
-
-    void sendReference(const Operator& op) {
-        const Expectation& expectation = references_.get(specOf(op), 2 * outputOf(op).elements() * sizeof(float), [&] {
-            return std::make_unique<Expectation>(expectationFor(op));
-        });
-        child_->send(FrameKind::Note, toWire(ReferenceHeader{expectation.seed, expectation.tolerance,
-                                                             !expectation.mirroredOutput.empty()}));
-        constexpr std::size_t pieceBytes = 1 << 16;
-        for (const std::vector<float>* output : {&expectation.output, &expectation.mirroredOutput}) {
-            const std::string_view bytes(reinterpret_cast<const char*>(output->data()), output->size() * sizeof(float));
-            for (std::size_t offset = 0; offset < bytes.size(); offset += pieceBytes) {
-                child_->send(FrameKind::Note, bytes.substr(offset, pieceBytes));
+            if (const auto* piece = std::get_if<ResultsPiece>(&note); piece != nullptr && terms.call) {
+                references_.keep(terms.call->key, *piece);
+            } else if (std::holds_alternative<NeedReference>(note)) {
+                terms.call ? references_.send(terms.call->key, *child_) : references_.send(op, *child_);
             }
+            watch.note(note);
         }
+        throw child_->death().empty() ? watch.timeout() : watch.death(child_->death(), child_->exitStatus());
     }
 
     std::vector<std::string> self_;
     WorkerSetup setup_;
-    RecentCache<Expectation> references_{keptReferenceBytes};
+    KeptReferences references_;
     std::optional<BlockingWorker> child_;
     int requestsServed_ = 0;
 };

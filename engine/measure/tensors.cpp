@@ -41,7 +41,8 @@ void requireUnchanged(const std::vector<TensorInfo>& tensors, const std::vector<
         if (std::memcmp(buffers[i].bytes().data(), originals[i].data(), found.size_bytes()) != 0) {
             const auto index = std::ranges::mismatch(found, originals[i]).in1 - found.begin();
             throw Refusal{Status::WrongResult,
-                          concat("The kernel changed ", elementName(tensors[i], index), ", which it may only read.")};
+                          concat("The kernel changed ", elementName(tensors[i], index), ", which it may only read.")}
+                .at(tensors[i].name, concat(index), concat(originals[i][index]), concat(found[index]));
         }
     }
 }
@@ -100,7 +101,10 @@ double Tensors::checkOutput() const {
                   concat(elementName(outputOf(op_), static_cast<std::int64_t>(index)), what, "; expected ",
                          expected[index], " within ", static_cast<float>(tolerance()),
                          " (wrong values: ", check.badCount, " of ", expected.size(), ")."),
-                  check.largestError, tolerance()};
+                  check.largestError, tolerance()}
+        .at(outputOf(op_).name, concat(index), concat(expected[index]), poisoned ? "not written" : concat(found))
+        .with(fact::tolerance, concat(static_cast<float>(tolerance())))
+        .with(fact::wrongCount, concat(check.badCount));
 }
 
 } // namespace tw

@@ -1,7 +1,7 @@
 #include "engine/measure/workbench.h"
 
 #include "engine/measure/notes.h"
-#include "engine/platform/clock.h"
+#include "engine/measure/without_sleep.h"
 #include "engine/platform/cpu.h"
 #include "engine/task/text.h"
 
@@ -132,15 +132,7 @@ void Workbench::flushArguments() const {
 }
 
 double Workbench::timeCalls(int calls) {
-    // The fine clock runs on through sleep on Windows and macOS, so calls that span one are done again.
-    constexpr double shortestSleep = 0.5;
-    for (;;) {
-        const double start = awakeSeconds();
-        const double seconds = callInARow(calls);
-        if (seconds < awakeSeconds() - start + shortestSleep) {
-            return seconds;
-        }
-    }
+    return withoutSleep([&] { return callInARow(calls); });
 }
 
 double Workbench::callInARow(int calls) {
@@ -177,9 +169,7 @@ void Workbench::checkSurroundings() const {
         throw Refusal{Status::WrongResult, "The kernel changed the floating-point mode and did not restore it."};
     }
     for (const Buffer* buffer : buffers_) {
-        if (const std::optional<std::string> place = buffer->strayWrite()) {
-            throw Refusal{Status::WrongResult, concat("The kernel wrote ", *place, ".")};
-        }
+        buffer->checkMargins();
     }
 }
 
@@ -193,10 +183,10 @@ void Workbench::checkResults() {
     uncheckedCalls_ = false;
 }
 
-std::optional<std::string> Workbench::strayAddress(std::uintptr_t address) const {
+std::optional<Refusal> Workbench::strayAccess(std::uintptr_t address) const {
     for (const Buffer* buffer : buffers_) {
-        if (std::optional<std::string> place = buffer->strayAddress(address)) {
-            return place;
+        if (std::optional<Refusal> refusal = buffer->strayAccess(address)) {
+            return refusal;
         }
     }
     return std::nullopt;

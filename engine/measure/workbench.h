@@ -39,7 +39,7 @@ public:
     double largestError() const { return largestError_; }
 
     /// Names the buffer whose guard holds the address. Safe to call when a kernel has faulted there.
-    std::optional<std::string> strayAddress(std::uintptr_t address) const;
+    std::optional<Refusal> strayAccess(std::uintptr_t address) const;
 
 private:
     void makeRoomFor(const Kernel& kernel);

@@ -28,6 +28,9 @@ bool systemPinsThreads();
 /// Keeps the calling thread on a core. macOS has no pinning: there it asks for a fast core and returns false.
 bool pinThread(const Core& core);
 
+/// Keeps the calling thread, and threads that it starts, on these cores. False where threads inherit no such thing.
+bool confineThreads(const std::vector<Core>& cores);
+
 /// How long the calling thread has run, where the system counts that finely enough.
 std::optional<double> threadCpuSeconds();
 

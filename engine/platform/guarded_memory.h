@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 
 namespace tw {
@@ -22,9 +21,5 @@ public:
 private:
     std::span<std::byte> bytes_;
 };
-
-/// Calls the handler, on the faulting thread, with the address of a bad memory access. If it returns, the process
-/// crashes as it would have.
-void onMemoryFault(void (*handler)(std::uintptr_t address));
 
 } // namespace tw

@@ -1,23 +1,12 @@
 #include "engine/platform/guarded_memory.h"
+#include "engine/platform/memory_use.h"
 
-#include <csignal>
 #include <limits>
 #include <new>
 #include <sys/mman.h>
 #include <unistd.h>
 
 namespace tw {
-namespace {
-
-void (*faultHandler)(std::uintptr_t) = nullptr;
-
-void reportFault(int number, siginfo_t* info, void* /*context*/) {
-    faultHandler(reinterpret_cast<std::uintptr_t>(info->si_addr));
-    std::signal(number, SIG_DFL);
-    std::raise(number);
-}
-
-} // namespace
 
 GuardedMemory::GuardedMemory(std::size_t bytes) {
     if (bytes > std::numeric_limits<std::size_t>::max() / 2) {
@@ -40,13 +29,8 @@ GuardedMemory::~GuardedMemory() {
     munmap(bytes_.data() - guardBytes, bytes_.size() + 2 * guardBytes);
 }
 
-void onMemoryFault(void (*handler)(std::uintptr_t address)) {
-    faultHandler = handler;
-    struct sigaction action{};
-    action.sa_sigaction = reportFault;
-    action.sa_flags = SA_SIGINFO;
-    sigaction(SIGSEGV, &action, nullptr);
-    sigaction(SIGBUS, &action, nullptr);
+std::int64_t physicalMemoryBytes() {
+    return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
 }
 
 } // namespace tw

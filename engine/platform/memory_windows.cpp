@@ -1,23 +1,12 @@
 #include "engine/platform/guarded_memory.h"
+#include "engine/platform/memory_use.h"
 #include "engine/platform/win32.h"
 
 #include <limits>
 #include <new>
+#include <psapi.h>
 
 namespace tw {
-namespace {
-
-void (*faultHandler)(std::uintptr_t) = nullptr;
-
-// A vectored handler is called even for code that has no unwind tables.
-LONG WINAPI reportFault(EXCEPTION_POINTERS* exception) {
-    if (exception->ExceptionRecord->ExceptionCode == EXCEPTION_ACCESS_VIOLATION) {
-        faultHandler(exception->ExceptionRecord->ExceptionInformation[1]);
-    }
-    return EXCEPTION_CONTINUE_SEARCH;
-}
-
-} // namespace
 
 GuardedMemory::GuardedMemory(std::size_t bytes) {
     if (bytes > std::numeric_limits<std::size_t>::max() / 2) {
@@ -40,9 +29,18 @@ GuardedMemory::~GuardedMemory() {
     VirtualFree(bytes_.data() - guardBytes, 0, MEM_RELEASE);
 }
 
-void onMemoryFault(void (*handler)(std::uintptr_t address)) {
-    faultHandler = handler;
-    AddVectoredExceptionHandler(1, reportFault);
+MemoryUse memoryUse() {
+    PROCESS_MEMORY_COUNTERS counters{};
+    K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
+    // Windows promises what it hands out, so memory that was only asked for is as good as used.
+    const auto committed = static_cast<std::int64_t>(counters.PagefileUsage);
+    return {committed, committed};
+}
+
+std::int64_t physicalMemoryBytes() {
+    MEMORYSTATUSEX status{};
+    status.dwLength = sizeof status;
+    return GlobalMemoryStatusEx(&status) != 0 ? static_cast<std::int64_t>(status.ullTotalPhys) : 0;
 }
 
 } // namespace tw

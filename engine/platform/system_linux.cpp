@@ -1,3 +1,4 @@
+#include "engine/platform/memory_use.h"
 #include "engine/platform/clock.h"
 #include "engine/platform/cores.h"
 #include "engine/platform/host.h"
@@ -6,6 +7,8 @@
 #include "engine/platform/system.h"
 #include "engine/task/text.h"
 
+#include <cstdlib>
+#include <array>
 #include <algorithm>
 #include <ctime>
 #include <fcntl.h>
@@ -98,10 +101,30 @@ const std::vector<Core>& usableCores() {
 }
 
 bool pinThread(const Core& core) {
+    return confineThreads({core});
+}
+
+bool confineThreads(const std::vector<Core>& cores) {
     cpu_set_t only;
     CPU_ZERO(&only);
-    CPU_SET(core.id, &only);
+    for (const Core& core : cores) {
+        CPU_SET(core.id, &only);
+    }
     return sched_setaffinity(0, sizeof only, &only) == 0;
+}
+
+MemoryUse memoryUse() {
+    // No stream, which would allocate, and so wait for a kernel that does nothing else.
+    static const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    std::array<char, 256> text{};
+    std::array<std::int64_t, 6> pages{};
+    char* next = text.data();
+    if (pread(file, text.data(), text.size() - 1, 0) > 0) {
+        for (std::int64_t& count : pages) {
+            count = std::strtoll(next, &next, 10);
+        }
+    }
+    return {pages[1] * sysconf(_SC_PAGESIZE), pages[5] * sysconf(_SC_PAGESIZE)};
 }
 
 std::size_t privateCacheBytes() {

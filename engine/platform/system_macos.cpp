@@ -1,3 +1,4 @@
+#include "engine/platform/memory_use.h"
 #include "engine/platform/clock.h"
 #include "engine/platform/cores.h"
 #include "engine/platform/host.h"
@@ -83,6 +84,17 @@ const std::vector<Core>& usableCores() {
 bool pinThread(const Core& /*core*/) {
     pthread_set_qos_class_self_np(QOS_CLASS_USER_INTERACTIVE, 0);
     return false;
+}
+
+bool confineThreads(const std::vector<Core>& cores) {
+    return pinThread(cores.front());
+}
+
+MemoryUse memoryUse() {
+    task_vm_info_data_t info{};
+    mach_msg_type_number_t count = TASK_VM_INFO_COUNT;
+    task_info(mach_task_self(), TASK_VM_INFO, reinterpret_cast<task_info_t>(&info), &count);
+    return {static_cast<std::int64_t>(info.phys_footprint), static_cast<std::int64_t>(info.virtual_size)};
 }
 
 std::size_t privateCacheBytes() {

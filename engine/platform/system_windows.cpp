@@ -106,6 +106,10 @@ bool pinThread(const Core& core) {
     return SetThreadGroupAffinity(GetCurrentThread(), &place, nullptr) != 0;
 }
 
+bool confineThreads(const std::vector<Core>& /*cores*/) {
+    return false;
+}
+
 std::size_t privateCacheBytes() {
     std::size_t largest = 0;
     forEachRecord(RelationCache, [&](const auto& record) {
