@@ -1,4 +1,5 @@
 // Without arguments, a worker that builds what its parent asks for. With them, it builds or lists one config by hand.
+#include "app/builder/own_kernels.h"
 #include "engine/codegen/build.h"
 #include "engine/platform/host.h"
 #include "engine/protocol/serve.h"
@@ -14,6 +15,12 @@
 using namespace tw;
 
 namespace {
+
+std::string answer(std::string_view bytes) {
+    const BuildRequest request = decodeBuildRequest(bytes);
+    const std::optional<BuildReply> own = buildOwnKernel(request);
+    return encode(own ? *own : build(request));
+}
 
 void printSpace(const Space& space) {
     for (const Knob& knob : space.knobs) {
@@ -74,7 +81,7 @@ int buildByHand(const QStringList& arguments) {
 int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     if (argc == 1) {
-        return serveJobs([](std::string_view request) { return encode(build(decodeBuildRequest(request))); });
+        return serveJobs(answer);
     }
     try {
         return buildByHand(QCoreApplication::arguments());

@@ -1,6 +1,8 @@
 # Each template becomes a constant in a header, so that exporting needs no file beside the program.
 set(constants "")
 foreach(pair IN ITEMS threadPool=tw_thread_pool.h library=library.h.in kernel=kernel.h.in package=package.cmake.in
+                      ownKernel=own_kernel.h.in ownKernelKnobs=own_kernel_knobs.h.in
+                      ownKernelPackage=own_kernel.cmake.in
                       exampleProgram=example.c.in exampleProject=example.cmake.in)
     string(REGEX MATCH "(.+)=(.+)" _ ${pair})
     set(name ${CMAKE_MATCH_1})
@@ -14,5 +16,5 @@ file(CONFIGURE OUTPUT generated/export_templates.h @ONLY
 
 tunewright_library(deploy
     PUBLIC tw_task
-    PRIVATE tw_schedule tw_store tw_workers Qt6::Core)
+    PRIVATE tw_kernels tw_schedule tw_toolchains tw_store tw_workers Qt6::Core)
 target_include_directories(tw_deploy PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,6 +1,7 @@
 #include "engine/deploy/library_export.h"
 
 #include "engine/deploy/library_files.h"
+#include "engine/deploy/own_kernel_files.h"
 #include "engine/deploy/staged_folder.h"
 #include "engine/deploy/winners.h"
 #include "engine/schedule/schedule_space.h"
@@ -159,6 +160,22 @@ void record(const Study& study, const fs::path& folder, const LibraryLayout& lay
     }
 }
 
+ExportedLibrary exportOwnKernel(const Study& study, const Task& task, const LibraryExportOptions& options) {
+    const fs::path folder = fs::absolute(options.folder);
+    ExportedLibrary library;
+    const std::vector<TextFile> files = ownKernelFiles(study, task, options, library);
+    const LibraryLayout layout(options.name, library.target.os);
+    requireNoStrangers(folder, layout, files);
+    StagedFolder stage(folder);
+    for (const TextFile& file : files) {
+        stage.add(file.path, file.contents);
+    }
+    library.files = stage.commit();
+    noticeOtherSystems(folder, options.name, library);
+    record(study, folder, layout, library);
+    return library;
+}
+
 } // namespace
 
 ExportedLibrary exportLibrary(const LibraryExportOptions& options) {
@@ -168,6 +185,9 @@ ExportedLibrary exportLibrary(const LibraryExportOptions& options) {
     }
     const fs::path folder = fs::absolute(options.folder);
     const Study study(options.study);
+    if (const std::optional<Task> own = ownKernelToExport(study, options)) {
+        return exportOwnKernel(study, *own, options);
+    }
     ExportedLibrary library;
     const Winners winners = chooseWinners(study, options, library.notices);
     library.target = winners.target;

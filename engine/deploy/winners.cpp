@@ -18,6 +18,8 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
         }
     }
     std::erase_if(tasks, [&ids](const Task& task) { return !ids.empty() && std::ranges::count(ids, task.id) == 0; });
+    // Each of those is a library of its own.
+    std::erase_if(tasks, [](const Task& task) { return isKernelSpec(task.spec); });
     return tasks;
 }
 

@@ -1,6 +1,6 @@
 // What can be learnt from the sources without a compiler, since reading a kernel file runs nothing.
 #include "engine/formats/text_file.h"
-#include "engine/kernels/nearest_name.h"
+#include "engine/kernels/names.h"
 #include "engine/kernels/reading.h"
 #include "engine/kernels/wrapper.h"
 #include "engine/task/text.h"
@@ -36,7 +36,8 @@ public:
             for (const KnobValue& value : knob.values) {
                 if (const auto* text = std::get_if<std::string>(&value)) {
                     const std::vector<std::string> split = flagWords(*text);
-                    std::vector<std::string>& kind = kernel.knobKinds.at(knob.name) == KnobKind::Flags ? words : knobTexts;
+                    std::vector<std::string>& kind =
+                        kernel.knobKinds.at(knob.name) == KnobKind::Flags ? words : knobTexts;
                     kind.insert(kind.end(), split.begin(), split.end());
                 }
             }
@@ -129,7 +130,8 @@ void compareParameters(const Section& top, const QString& code, const KernelFile
 void noticeIdleKnobs(const QString& code, KernelFile& kernel) {
     const QString flags = QString::fromStdString(join(kernel.flags, " "));
     for (const Knob& knob : kernel.space.knobs) {
-        if (knob.values.size() == 1 || kernel.knobKinds.at(knob.name) == KnobKind::Flags || mentions(flags, knob.name)) {
+        if (knob.values.size() == 1 || kernel.knobKinds.at(knob.name) == KnobKind::Flags ||
+            mentions(flags, knob.name)) {
             continue;
         }
         if (!mentions(code, knob.name)) {

@@ -1,7 +1,7 @@
 // A recursive-descent parser with Python's precedences. Each rule gives a closure that evaluates its part.
 #include "engine/kernels/expression.h"
 
-#include "engine/kernels/nearest_name.h"
+#include "engine/kernels/names.h"
 #include "engine/kernels/tokens.h"
 #include "engine/task/text.h"
 
@@ -35,9 +35,10 @@ const std::vector<Signs<Operation>> binaryLevels = {
     {{"+", Operation::Add}, {"-", Operation::Subtract}},
     {{"*", Operation::Multiply}, {"/", Operation::Divide}, {"//", Operation::FloorDivide}, {"%", Operation::Modulo}}};
 
-const Signs<Comparison> comparisons = {
-    {"<", Comparison::Less},   {"<=", Comparison::LessOrEqual}, {">", Comparison::Greater}, {">=", Comparison::GreaterOrEqual},
-    {"==", Comparison::Equal}, {"!=", Comparison::Unequal},     {"in", Comparison::In},     {"not", Comparison::NotIn}};
+const Signs<Comparison> comparisons = {{"<", Comparison::Less},    {"<=", Comparison::LessOrEqual},
+                                       {">", Comparison::Greater}, {">=", Comparison::GreaterOrEqual},
+                                       {"==", Comparison::Equal},  {"!=", Comparison::Unequal},
+                                       {"in", Comparison::In},     {"not", Comparison::NotIn}};
 
 Node constant(Value value) {
     return [value = std::move(value)](Scope&) { return value; };
@@ -84,9 +85,9 @@ public:
         tokens_.expect("");
         for (const std::string& name : unknown_) {
             if (!bound_.contains(name)) {
-                throw ExpressionError(concat("'", name, "' is unknown",
-                                             names_.empty() ? "" : concat(" (the nearest name is '",
-                                                                          nearestName(name, names_), "')")));
+                throw ExpressionError(
+                    concat("'", name, "' is unknown",
+                           names_.empty() ? "" : concat(" (the nearest name is '", nearestName(name, names_), "')")));
             }
         }
         return root;

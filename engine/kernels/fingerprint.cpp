@@ -1,6 +1,7 @@
 #include "engine/kernels/fingerprint.h"
 
 #include "engine/formats/text_file.h"
+#include "engine/kernels/names.h"
 #include "engine/kernels/wrapper.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
@@ -72,8 +73,8 @@ std::vector<fs::path> libraryFiles(const KernelFile& kernel) {
             continue;
         }
         for (const fs::path& folder : kernel.libraryPaths) {
-            for (const std::string& file :
-                 {concat("lib", name, ".so"), concat("lib", name, ".dylib"), concat("lib", name, ".a"), name + ".lib"}) {
+            for (const std::string& file : {concat("lib", name, ".so"), concat("lib", name, ".dylib"),
+                                            concat("lib", name, ".a"), name + ".lib"}) {
                 files.push_back(folder / pathFromText(file));
             }
         }
@@ -93,7 +94,8 @@ std::string flagsPart(const KernelFile& kernel) {
 }
 
 std::string argumentsPart(const KernelCall& call) {
-    Json all = Json::array({call.entry, call.referenceFunction, call.rtol, call.atol.value_or(-1), call.memoryLimitBytes});
+    Json all =
+        Json::array({call.entry, call.referenceFunction, call.rtol, call.atol.value_or(-1), call.memoryLimitBytes});
     for (const Argument& argument : call.arguments) {
         all.push_back(Json::array({argument.name, argument.type, argument.role, argument.size,
                                    shortHash(argument.low + argument.high), hashOfBytes(argument.file),
@@ -165,9 +167,8 @@ std::vector<std::string> Fingerprint::changesSince(const Fingerprint& earlier) c
         const auto now = parts_.find(part.name);
         const auto then = earlier.parts_.find(part.name);
         if (now != parts_.end() && then != earlier.parts_.end() && now->second != then->second) {
-            changes.push_back(&part == &parts.back()
-                                  ? concat(part.change, " from ", then->second, " to ", now->second)
-                                  : part.change);
+            changes.push_back(&part == &parts.back() ? concat(part.change, " from ", then->second, " to ", now->second)
+                                                     : part.change);
         }
     }
     return changes;
@@ -198,19 +199,23 @@ WorkloadRecord workloadOf(const KernelFile& kernel) {
 }
 
 KernelSummary summaryOf(const WorkloadRecord& workload) {
+    KernelSummary summary;
     try {
         const Json json = Json::parse(workload.options);
-        KernelSummary summary;
         json.at("prototype").get_to(summary.prototype);
         json.at("entry").get_to(summary.entry);
         json.at("flags").get_to(summary.flags);
         json.at("knob_kinds").get_to(summary.knobKinds);
         json.at("headers").get_to(summary.headers);
-        return summary;
     } catch (const Json::exception&) {
+        summary = {};
+    }
+    // An export names a file after the entry.
+    if (!isIdentifier(summary.entry)) {
         throw InputError("damaged_study", concat("The study's record of '", workload.source,
                                                  "' is damaged; restore the study from a copy."));
     }
+    return summary;
 }
 
 } // namespace tw

@@ -13,9 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<std::string> topKeys = {"name",          "source",    "entry", "flop",  "flags",
-                                          "include_paths", "library_paths", "libraries", "memory_limit_mb",
-                                          "constraints",   "t1",        "knobs", "args",  "check"};
+const std::vector<std::string> topKeys = {
+    "name",      "source",          "entry",       "flop", "flags", "include_paths", "library_paths",
+    "libraries", "memory_limit_mb", "constraints", "t1",   "knobs", "args",          "check"};
 
 toml::table parsed(const fs::path& file) {
     const std::string text = readTextFile(file).text;
@@ -35,8 +35,8 @@ toml::table parsed(const fs::path& file) {
 
 /// In TOML, all that follows [knobs] or [[args]] belongs to that table, which surprises many.
 void refuseMisplacedKeys(const Section& top) {
-    std::vector<Entry> tables = top.find("args") && top.find("args")->node().is_array() ? top.list("args")
-                                                                                       : std::vector<Entry>();
+    std::vector<Entry> tables =
+        top.find("args") && top.find("args")->node().is_array() ? top.list("args") : std::vector<Entry>();
     for (const char* name : {"knobs", "check"}) {
         if (top.find(name)) {
             tables.push_back(*top.find(name));

@@ -1,6 +1,6 @@
 #include "engine/kernels/python_value.h"
 
-#include "engine/kernels/nearest_name.h"
+#include "engine/kernels/names.h"
 #include "engine/task/text.h"
 
 #include <QtNumeric>

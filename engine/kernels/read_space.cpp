@@ -105,7 +105,8 @@ public:
             readKnobs(Section(*knobs));
         }
         if (space_.knobs.empty()) {
-            Place{kernel_.file, 0, "knobs"}.refuse("there is nothing to tune; add [knobs] with such as TILE = [8, 16].");
+            Place{kernel_.file, 0, "knobs"}.refuse(
+                "there is nothing to tune; add [knobs] with such as TILE = [8, 16].");
         }
         for (const Entry& rule : top.list("constraints")) {
             rules_.push_back({rule.text(), rule.place()});

@@ -1,6 +1,6 @@
 #include "engine/kernels/section.h"
 
-#include "engine/kernels/nearest_name.h"
+#include "engine/kernels/names.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -10,11 +10,6 @@
 namespace tw {
 
 namespace fs = std::filesystem;
-
-bool isIdentifier(std::string_view text) {
-    constexpr std::string_view letters = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    return !text.empty() && text.front() > '9' && text.find_first_not_of(letters) == std::string_view::npos;
-}
 
 std::string Place::described(const std::string& mistake) const {
     return concat(file, line == 0 ? "" : concat(", line ", line), ": ", key.empty() ? "" : key + ": ", mistake);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/kernels/names.h"
+
 #include <toml++/toml.h>
 
 #include <filesystem>
@@ -9,8 +11,6 @@
 
 // Private to this folder: the keys of a kernel file, read so that every mistake names its line and key.
 namespace tw {
-
-bool isIdentifier(std::string_view text);
 
 /// Where a mistake is.
 struct Place {

@@ -61,7 +61,8 @@ void nameHeaders(std::vector<std::string>& changes, const KernelSummary& then, c
         }
     }
     if (!names.empty()) {
-        std::ranges::replace(changes, std::string(headerChange), concat("the header ", join(names, " and "), " changed"));
+        std::ranges::replace(changes, std::string(headerChange),
+                             concat("the header ", join(names, " and "), " changed"));
     }
 }
 
@@ -94,9 +95,10 @@ Staleness::Staleness(const Study& study) {
         }
         const Present& present = presents.at(old.task());
         const RunConditions& then = old.run.conditions;
-        const RunConditions& latest = std::ranges::find_if(runs, [&](const KernelRun& other) {
-                                          return other.task() == old.task() && other.run.conditions.device == then.device;
-                                      })->run.conditions;
+        const RunConditions& latest =
+            std::ranges::find_if(runs, [&](const KernelRun& other) {
+                return other.task() == old.task() && other.run.conditions.device == then.device;
+            })->run.conditions;
         Fingerprint now(latest.generator);
         if (present.fingerprint) {
             now.update(*present.fingerprint);
@@ -124,8 +126,9 @@ std::string Staleness::reasonAtItsThreads(const Trial& trial) const {
 std::string Staleness::reasonFor(const Trial& trial) const {
     const std::string reason = reasonAtItsThreads(trial);
     const auto found = verdicts_.find(trial.run);
-    return found == verdicts_.end() ? "" : reasonOf(reason.empty() ? std::vector<std::string>() : std::vector{reason},
-                                                    found->second.threads);
+    return found == verdicts_.end()
+               ? ""
+               : reasonOf(reason.empty() ? std::vector<std::string>() : std::vector{reason}, found->second.threads);
 }
 
 std::string staleReason(const RunConditions& earlier, const RunConditions& later) {

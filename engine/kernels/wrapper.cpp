@@ -1,6 +1,6 @@
 #include "engine/kernels/wrapper.h"
 
-#include "engine/kernels/section.h"
+#include "engine/kernels/names.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -111,7 +111,8 @@ std::vector<fs::path> anchorPaths(std::vector<std::string>& flags, const fs::pat
     constexpr std::array<std::string_view, 6> options = {"-I", "/I", "-L", "-isystem", "-iquote", "-include"};
     std::vector<fs::path> paths;
     for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-        const auto* option = std::ranges::find_if(options, [&](std::string_view one) { return flag->starts_with(one); });
+        const auto* option =
+            std::ranges::find_if(options, [&](std::string_view one) { return flag->starts_with(one); });
         if (option == options.end()) {
             continue;
         }
@@ -127,13 +128,16 @@ std::vector<fs::path> anchorPaths(std::vector<std::string>& flags, const fs::pat
 }
 
 void writeOnce(const fs::path& path, const std::string& text) {
-    if (std::error_code error; fs::file_size(path, error) == text.size()) {
+    std::error_code error;
+    if (fs::file_size(path, error) == text.size()) {
         return;
     }
+    fs::create_directories(path.parent_path(), error);
     QSaveFile file(QString::fromStdString(pathText(path)));
     if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 || !file.commit()) {
-        throw WorkError("unwritable_module", concat("'", path, "' cannot be written (", file.errorString().toStdString(),
-                                                    "); check that its folder is writable and has room."));
+        throw WorkError("unwritable_module",
+                        concat("'", path, "' cannot be written (", file.errorString().toStdString(),
+                               "); check that its folder is writable and has room."));
     }
 }
 
@@ -218,6 +222,7 @@ SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function
                       .exports = {kernel.call.entry, std::string(callSymbol)},
                       .target = target,
                       .module = module};
+    build.wrapped = kernel.source;
     build.macros.emplace_back("TW_THREADS", concat(threads));
     anchorPaths(build.flags, kernel.file.parent_path());
     return build;

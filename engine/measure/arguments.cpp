@@ -56,7 +56,8 @@ Arguments::Arguments(const KernelCall& call) : call_(call) {
     constexpr std::size_t alignment = 64;
     for (const Argument& argument : call.arguments) {
         // A loop that overruns two buffers alike copies one margin into the other, so margins must differ.
-        const auto margin = argument.role == Role::Input ? Buffer::poison : static_cast<std::byte>(0xc1 + slots_.size() % 32);
+        const auto margin =
+            argument.role == Role::Input ? Buffer::poison : static_cast<std::byte>(0xc1 + slots_.size() % 32);
         Slot& slot = slots_.emplace_back(Slot{argument, Buffer(argument.name, bytesOf(argument.type), margin)});
         slot.buffer.resize(argument.bytes(), alignment);
         slot.buffer.fillWithPoison();

@@ -67,8 +67,9 @@ Refusal Buffer::refusalAt(std::uintptr_t address, std::string_view verb) const {
     const auto offset = static_cast<std::ptrdiff_t>(address - addressOf(bytes_.data()));
     const auto width = static_cast<std::ptrdiff_t>(elementBytes_);
     const std::ptrdiff_t index = (offset < 0 ? offset - width + 1 : offset) / width;
-    const std::string place = offset < 0 ? concat(-offset, " bytes before the start of ", name_)
-                                         : concat("past the end of ", name_, ", at byte ", offset, " of ", bytes_.size());
+    const std::string place = offset < 0
+                                  ? concat(-offset, " bytes before the start of ", name_)
+                                  : concat("past the end of ", name_, ", at byte ", offset, " of ", bytes_.size());
     return Refusal{Status::WrongResult, concat("The kernel ", verb, " ", place, " (index ", index, ").")}
         .with(fact::buffer, name_)
         .with(fact::index, concat(index));

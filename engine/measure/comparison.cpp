@@ -22,7 +22,8 @@ std::string_view bytesAt(const Argument& argument, std::string_view bytes, std::
 }
 
 std::string textAt(const Argument& argument, std::string_view bytes, std::size_t index) {
-    return withElementType(argument.type, [&]<typename Value>(Value) { return concat(elementAt<Value>(bytes, index)); });
+    return withElementType(argument.type,
+                           [&]<typename Value>(Value) { return concat(elementAt<Value>(bytes, index)); });
 }
 
 bool isNanPoison(std::string_view element) {
@@ -121,13 +122,12 @@ Refusal wrongResult(const Argument& argument, const RightResult& right, std::str
     const std::string expected = leftAlone ? "not written" : textAt(argument, right.values, index);
     const std::string value = isUnwritten(found) ? "not written" : textAt(argument, found, index);
     const std::string tolerance = concat(static_cast<float>(tally.firstTolerance));
-    const std::string what =
-        !isUnwritten(found)      ? concat(" is ", value)
-        : isFloat(argument.type) ? " was not written, or comes from memory that was not"
-                                 : " was not written";
-    const std::string instead = leftAlone ? ", but the reference does not write it"
-                                          : concat("; expected ", expected,
-                                                   tally.firstTolerance > 0 ? " within " + tolerance : "");
+    const std::string what = !isUnwritten(found)      ? concat(" is ", value)
+                             : isFloat(argument.type) ? " was not written, or comes from memory that was not"
+                                                      : " was not written";
+    const std::string instead =
+        leftAlone ? ", but the reference does not write it"
+                  : concat("; expected ", expected, tally.firstTolerance > 0 ? " within " + tolerance : "");
     return Refusal{Status::WrongResult,
                    concat(argument.name, "[", index, "]", what, instead, " (wrong values: ", tally.wrong, " of ",
                           argument.size, ")."),
@@ -157,7 +157,8 @@ void requireUnchanged(const Argument& argument, std::string_view original, std::
             (std::ranges::mismatch(original, viewOf(found)).in1 - original.begin()) / bytesOf(argument.type);
         throw Refusal{Status::WrongResult,
                       concat("The kernel changed ", argument.name, "[", index, "], which it may only read.")}
-            .at(argument.name, concat(index), textAt(argument, original, index), textAt(argument, viewOf(found), index));
+            .at(argument.name, concat(index), textAt(argument, original, index),
+                textAt(argument, viewOf(found), index));
     }
 }
 

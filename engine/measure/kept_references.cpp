@@ -12,8 +12,9 @@ void sendInPieces(std::string_view bytes, BlockingWorker& child) {
 } // namespace
 
 void KeptReferences::send(const Operator& op, BlockingWorker& child) {
-    const Expectation& expectation = expectations_.get(specOf(op), 2 * outputOf(op).elements() * sizeof(float),
-                                                       [&] { return std::make_unique<Expectation>(expectationFor(op)); });
+    const Expectation& expectation = expectations_.get(specOf(op), 2 * outputOf(op).elements() * sizeof(float), [&] {
+        return std::make_unique<Expectation>(expectationFor(op));
+    });
     child.send(FrameKind::Note,
                toWire(ReferenceHeader{expectation.seed, expectation.tolerance, !expectation.mirroredOutput.empty()}));
     for (const std::vector<float>* output : {&expectation.output, &expectation.mirroredOutput}) {

@@ -40,7 +40,8 @@ struct Finalist {
 
 std::string addressText(std::uintptr_t address) {
     std::array<char, 16> digits{};
-    return "0x" + std::string(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), address, 16).ptr);
+    return "0x" +
+           std::string(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), address, 16).ptr);
 }
 
 class MeasuringChild {
@@ -216,7 +217,8 @@ int runMeasuringChild() {
     // Never destroyed: a kernel may call exit() while its buffers and threads are in use.
     static auto* const child = new MeasuringChild;
     onFault([](std::optional<std::uintptr_t> address) { child->explainFault(address); });
-    return serveChannel([](std::string_view request, WorkerChannel& channel) { return child->serve(request, channel); });
+    return serveChannel(
+        [](std::string_view request, WorkerChannel& channel) { return child->serve(request, channel); });
 }
 
 } // namespace tw

@@ -58,9 +58,9 @@ void MemoryWatch::checkLocked() {
     const MemoryUse now = memoryUse();
     const std::int64_t grown = now.resident - start_->resident;
     if (grown > limitBytes_ || now.requested - start_->requested > limitBytes_ + requestAllowance) {
-        line_.refuse({Status::OutOfMemory,
-                      concat("The kernel allocated more than its limit of ", limitBytes_ / megabyte,
-                             " MB; free what it allocates, or raise memory_limit_mb in the kernel file.")});
+        line_.refuse(
+            {Status::OutOfMemory, concat("The kernel allocated more than its limit of ", limitBytes_ / megabyte,
+                                         " MB; free what it allocates, or raise memory_limit_mb in the kernel file.")});
     }
     if (grown > toldBytes_ + 4 * megabyte) {
         toldBytes_ = grown;

@@ -1,9 +1,9 @@
+#include "engine/measure/kept_references.h"
 #include "engine/measure/kernel_threads.h"
 #include "engine/measure/notes.h"
 #include "engine/measure/received_files.h"
-#include "engine/measure/kept_references.h"
-#include "engine/measure/trial_watch.h"
 #include "engine/measure/runner.h"
+#include "engine/measure/trial_watch.h"
 #include "engine/measure/worker_setup.h"
 #include "engine/platform/host.h"
 #include "engine/platform/remote.h"
@@ -55,13 +55,16 @@ Terms termsOf(const PrepareRequest& request) {
 Terms termsOf(const MeasureRequest& request) {
     requireSound(request.threads, request.timing);
     return {request.spec,        request.timeoutSeconds,         false,
-            request.bestSeconds, request.timing.cooldownSeconds, withThreads(request), request.call};
+            request.bestSeconds, request.timing.cooldownSeconds, withThreads(request),
+            request.call};
 }
 
 Terms termsOf(const RetimeRequest& request) {
     requireSound(request.threads, request.timing);
     require(!request.modules.empty() && request.minRounds >= 1, "Retiming needs at least one module and one round.");
-    return {request.spec, request.timeoutSeconds, true, std::nullopt, request.timing.cooldownSeconds, withThreads(request), request.call};
+    return {request.spec, request.timeoutSeconds,         true,
+            std::nullopt, request.timing.cooldownSeconds, withThreads(request),
+            request.call};
 }
 
 Terms termsOf(const PeakRequest& request) {

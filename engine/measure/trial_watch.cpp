@@ -55,8 +55,8 @@ Refusal TrialWatch::timeout() {
         return stillGrowing("its time ran out");
     }
     if (!cutShort_) {
-        return {Status::RunTimeout,
-                concat("The kernel took longer than its limit of ", limitSeconds(), " s; raise it with --run-timeout.")};
+        return {Status::RunTimeout, concat("The kernel took longer than its limit of ", limitSeconds(),
+                                           " s; raise it with --run-timeout.")};
     }
     return {Status::RunTimeout,
             concat("The kernel was cut short: one call took over ",
@@ -89,7 +89,8 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
 }
 
 RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) const {
-    Outcome outcome{refusal.status, progress_.value_or(Progress{}).phase, validText(refusal.message), {}, refusal.facts};
+    Outcome outcome{
+        refusal.status, progress_.value_or(Progress{}).phase, validText(refusal.message), {}, refusal.facts};
     if (inReference()) {
         const std::string& function = terms_.call->referenceFunction;
         outcome.message.insert(

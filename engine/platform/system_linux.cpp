@@ -1,15 +1,15 @@
-#include "engine/platform/memory_use.h"
 #include "engine/platform/clock.h"
 #include "engine/platform/cores.h"
 #include "engine/platform/host.h"
+#include "engine/platform/memory_use.h"
 #include "engine/platform/posix.h"
 #include "engine/platform/sysfs.h"
 #include "engine/platform/system.h"
 #include "engine/task/text.h"
 
-#include <cstdlib>
-#include <array>
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <ctime>
 #include <fcntl.h>
 #include <fstream>

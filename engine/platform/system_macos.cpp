@@ -1,7 +1,7 @@
-#include "engine/platform/memory_use.h"
 #include "engine/platform/clock.h"
 #include "engine/platform/cores.h"
 #include "engine/platform/host.h"
+#include "engine/platform/memory_use.h"
 #include "engine/platform/posix.h"
 #include "engine/platform/system.h"
 

@@ -1,8 +1,10 @@
 #include "engine/tuning/tunable.h"
 
+#include "engine/kernels/staleness.h"
 #include "engine/schedule/schedule_space.h"
 #include "engine/store/study.h"
 #include "engine/task/text.h"
+#include "engine/tuning/own_kernel.h"
 
 namespace tw {
 namespace {
@@ -31,6 +33,9 @@ private:
 } // namespace
 
 std::unique_ptr<Tunable> makeTunable(const Task& task, const RunConditions& conditions, const TuningOptions& options) {
+    if (isKernelSpec(task.spec)) {
+        return makeOwnKernel(pathFromText(task.spec), conditions, options);
+    }
     return std::make_unique<BuiltInOperator>(task, conditions, options);
 }
 
@@ -43,7 +48,10 @@ std::unique_ptr<Tunable> makeTunable(const Study& study, const Run& run, const T
     return makeTunable(present, run.conditions, options);
 }
 
-std::string generatorFor(const Study& /*study*/, const WorkloadRecord& /*workload*/, const std::string& tool) {
+std::string generatorFor(const Study& study, const WorkloadRecord& workload, const std::string& tool) {
+    if (workload.kind == "kernel") {
+        return kernelGenerator(study, readKernelFile(pathFromText(workload.source)), tool);
+    }
     return concat(generatorVersion, tool.empty() ? "" : " ", tool);
 }
 

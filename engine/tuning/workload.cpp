@@ -1,6 +1,7 @@
 #include "engine/tuning/workload.h"
 
 #include "engine/graph/model.h"
+#include "engine/kernels/fingerprint.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
@@ -22,6 +23,17 @@ bool isOperator(const std::string& source) {
     return !fs::exists(pathFromText(source), error) && form.match(QString::fromStdString(source)).hasMatch();
 }
 
+WorkloadRecord readOwnKernel(const Workload& workload) {
+    if (!workload.dims.empty() || !workload.shapes.empty()) {
+        throw InputError("bad_option", "--dim and --shape are for models; write a kernel's sizes in its kernel file.");
+    }
+    return workloadOf(readKernelFile(pathFromText(workload.source)));
+}
+
+bool isSourceFile(const fs::path& file) {
+    return file.extension() == ".c" || file.extension() == ".cpp" || file.extension() == ".cc";
+}
+
 } // namespace
 
 std::string sha256Of(const fs::path& file) {
@@ -36,8 +48,12 @@ std::string sha256Of(const fs::path& file) {
 
 TaskList readTasks(const Workload& workload) {
     if (trimmed(workload.source).empty()) {
-        throw InputError("no_workload", "No workload is named; give an ONNX file, or an operator such as "
-                                        "dense:m=128,n=768,k=768.");
+        throw InputError("no_workload",
+                         "No workload is named; give an ONNX file, a kernel file, or an operator such as "
+                         "dense:m=128,n=768,k=768.");
+    }
+    if (isKernelSpec(workload.source)) {
+        return readOwnKernel(workload).tasks;
     }
     if (isOperator(workload.source)) {
         if (!workload.dims.empty() || !workload.shapes.empty()) {
@@ -49,10 +65,18 @@ TaskList readTasks(const Workload& workload) {
     if (Study::isStudy(file)) {
         throw InputError("not_a_model", concat("'", file, "' is a study, not a model; name it with --study."));
     }
+    if (isSourceFile(file)) {
+        throw InputError("not_a_model", concat("'", file,
+                                               "' is a source file; name the kernel file (.toml) that "
+                                               "describes its knobs and arguments, as the examples do."));
+    }
     return tasksOfModel(file, {workload.dims, workload.shapes});
 }
 
 WorkloadRecord readWorkload(const Workload& workload) {
+    if (isKernelSpec(workload.source)) {
+        return readOwnKernel(workload);
+    }
     TaskList tasks = readTasks(workload);
     if (isOperator(workload.source)) {
         std::string spec = tasks.tasks.front().spec;

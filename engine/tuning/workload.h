@@ -10,7 +10,7 @@ namespace tw {
 
 /// What the user brings.
 struct Workload {
-    /// An ONNX file's path, or an operator such as "dense:m=8,n=64,k=64".
+    /// An ONNX file's or a kernel file's path, or an operator such as "dense:m=8,n=64,k=64".
     std::string source;
     /// Values for a model's named dimensions.
     std::map<std::string, std::int64_t> dims;

@@ -1,4 +1,4 @@
-#include "engine/kernels/nearest_name.h"
+#include "engine/kernels/names.h"
 
 #include "engine/task/text.h"
 
@@ -32,6 +32,11 @@ std::size_t slipsBetween(std::string_view one, std::string_view other) {
 }
 
 } // namespace
+
+bool isIdentifier(std::string_view text) {
+    constexpr std::string_view letters = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    return !text.empty() && text.front() > '9' && text.find_first_not_of(letters) == std::string_view::npos;
+}
 
 std::string nearestName(std::string_view given, const std::vector<std::string>& names) {
     constexpr std::size_t longest = 100;
