@@ -70,14 +70,6 @@ public:
         return requestFor(kernel_.call.entry, config, module);
     }
 
-    std::optional<BuildModule> referenceRequest(const fs::path& module) const override {
-        if (!kernel_.needsReference()) {
-            return std::nullopt;
-        }
-        const KernelCall& call = kernel_.call;
-        return requestFor(call.referenceFunction.empty() ? call.entry : call.referenceFunction, baseline(), module);
-    }
-
     void prepare(Bench& bench, const std::function<fs::path()>& newModulePath) override {
         if (!prepared_ && kernel_.needsReference()) {
             buildReference(bench, newModulePath());
@@ -110,7 +102,10 @@ private:
         // The study prunes modules that no trial names, but only under its own names.
         const fs::path module = spare.parent_path() / concat("reference-", kernel_.task().id, spare.extension());
         const double patienceSeconds = std::max(30.0, buildTimeoutSeconds_);
-        const Outcome outcome = bench.build({*referenceRequest(module)}, patienceSeconds).front().outcome;
+        const KernelCall& call = kernel_.call;
+        const std::string& function = call.referenceFunction.empty() ? call.entry : call.referenceFunction;
+        const Outcome outcome =
+            bench.build({requestFor(function, baseline(), module)}, patienceSeconds).front().outcome;
         if (outcome.ok()) {
             referenceModule_ = module;
             return;

@@ -23,11 +23,6 @@ public:
     /// for building, before the task's first module is measured. Throws WorkError if no candidate could be checked.
     virtual void prepare(Bench& /*bench*/, const std::function<std::filesystem::path()>& /*newModulePath*/) {}
 
-    /// What prepare() builds. Nothing for an operator, or where files give every right result.
-    virtual std::optional<BuildModule> referenceRequest(const std::filesystem::path& /*module*/) const {
-        return std::nullopt;
-    }
-
     /// False if preparing met a baseline that does not build. That trial is worth recording, but no other.
     virtual bool canCheck() const { return true; }
 
