@@ -6,17 +6,15 @@
 
 namespace tw {
 
-TextFile readTextFile(const std::filesystem::path& path) {
-    constexpr std::size_t mostBytes = std::size_t{1} << 30;
-    TextStream stream(path);
-    TextFile file;
-    while (stream.read(file.text)) {
-        if (file.text.size() > mostBytes) {
-            throw InputError("unreadable_file", concat("'", path, "' holds over 1 GB of text; check its path."));
+std::string wholeText(const std::filesystem::path& file) {
+    constexpr std::size_t mostBytes = std::size_t{256} << 20;
+    std::string text;
+    for (TextStream stream(file); stream.read(text);) {
+        if (text.size() > mostBytes) {
+            throw InputError("file_too_large", concat("'", file, "' holds more than 256 MB of text; check its path."));
         }
     }
-    file.incomplete = stream.isCutShort();
-    return file;
+    return text;
 }
 
 } // namespace tw

@@ -74,7 +74,7 @@ private:
     }
 
     void read(const fs::path& file) {
-        const QString text = QString::fromStdString(readTextFile(file).text);
+        const QString text = QString::fromStdString(wholeText(file));
         // The second form is a header named by a macro.
         for (const std::string& name :
              matchesIn(text, R"(^[ \t]*#[ \t]*(?:include(?:_next)?|embed|define[ \t]+\w+)[ \t]*["<]([^">\n]+)[">])")) {

@@ -45,7 +45,7 @@ std::string hashOfBytes(const std::optional<fs::path>& file) {
 
 /// A change of line ends is no change.
 std::string hashOfText(const fs::path& file) {
-    return shortHash(readTextFile(file).text);
+    return shortHash(wholeText(file));
 }
 
 std::map<std::string, std::string> headerHashes(const KernelFile& kernel) {

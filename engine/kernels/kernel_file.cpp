@@ -18,7 +18,7 @@ const std::vector<std::string> topKeys = {
     "libraries", "memory_limit_mb", "constraints", "t1",   "knobs", "args",          "check"};
 
 toml::table parsed(const fs::path& file) {
-    const std::string text = readTextFile(file).text;
+    const std::string text = wholeText(file);
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {

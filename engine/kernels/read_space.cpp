@@ -172,7 +172,7 @@ private:
 
     void readT1(const std::filesystem::path& file) {
         try {
-            const Json document = Json::parse(readTextFile(file).text);
+            const Json document = Json::parse(wholeText(file));
             const Json& configuration = document.at("ConfigurationSpace");
             for (const Json& parameter : configuration.at("TuningParameters")) {
                 readT1Parameter(parameter, file);
