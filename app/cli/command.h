@@ -66,6 +66,7 @@ void watchForInterrupts(Bench& bench);
 Command tasksCommand();
 Command tuneCommand();
 Command resumeCommand();
+Command controlCommand();
 Command trialsCommand();
 Command bestCommand();
 Command failuresCommand();

@@ -18,15 +18,23 @@ std::string clockText(double seconds) {
     return concat(minutes, ":", twoDigits(whole % 60));
 }
 
+/// As times, for a kernel whose FLOP count is not known.
+std::string speedsText(const Progress& progress) {
+    if (progress.bestSeconds && !progress.bestGflops) {
+        return concat(timeText(progress.currentSeconds), "/", timeText(progress.bestSeconds));
+    }
+    return concat(fixedText(progress.currentGflops, 1), "/", fixedText(progress.bestGflops, 1), " GFLOPS");
+}
+
 /// The short form fits a terminal of 80 columns.
 std::string lineOf(const Progress& progress, bool roomy) {
     const char* gap = roomy ? " | " : "  ";
     const char* activity = progress.activity == Activity::Verifying        ? "Verify"
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
+                           : progress.activity == Activity::Paused         ? "Paused"
                                                                            : "Task";
     std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.taskCount, "] ");
-    line += concat(roomy ? "Current/Best: " : "", fixedText(progress.currentGflops, 1), "/",
-                   fixedText(progress.bestGflops, 1), " GFLOPS", gap);
+    line += concat(roomy ? "Current/Best: " : "", speedsText(progress), gap);
     line += concat(progress.trialLimit ? concat(progress.trials, "/", *progress.trialLimit, " trials")
                                        : countText(progress.trials, "trial"),
                    ", ", progress.failures, " failed", gap);

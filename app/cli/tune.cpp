@@ -1,5 +1,6 @@
 // tune and resume: a session, with its signals printed.
-#include "app/cli/command.h"
+#include "app/cli/tune.h"
+
 #include "app/cli/output.h"
 #include "app/cli/progress_line.h"
 #include "app/cli/tables.h"
@@ -69,42 +70,18 @@ std::string effortText(const RunSummary& summary) {
                   ", verify ", once("verify"), ".\n");
 }
 
-ExitStatus runSession(const TuningRequest& request, bool json) {
-    const auto [summary, start] = follow(request);
-    if (summary.state == RunState::Failed) {
-        printError(json, summary.errorCode, summary.errorMessage);
-        return summary.badInput ? BadInput : WorkFailed;
-    }
-    if (!start) {
-        printError(json, "interrupted", "Interrupted before the first trial.");
-        return WasInterrupted;
-    }
-    if (json) {
-        print(jsonOf(rowsOf(Study(start->study).bests())));
-    } else if (!summary.bests.empty()) {
-        print(bestTable(summary.bests, start->tasks.tasks));
-    }
-    if (summary.trials > 0) {
-        (json ? printAside : print)(effortText(summary));
-    }
-    if (summary.state == RunState::Stopped) {
-        printNote(concat("Interrupted; the finished trials are kept. To carry on: tunewright-cli resume --study ",
-                         shellWord(pathText(request.study))));
-        return WasInterrupted;
-    }
-    return Done;
-}
-
 /// The command line over the settings file over `base`.
-Settings settingsFrom(const Arguments& arguments, const TuningOptions& base, bool fileMaySetBudget) {
+Settings settingsFrom(const Arguments& arguments, const TuningOptions& base, bool isNewRun) {
     Settings settings{{}, base};
     if (arguments.has("--settings")) {
         applySettingsFile(arguments.path("--settings"), settings);
+    } else if (const std::filesystem::path own = settingsFileOf({}); isNewRun && !own.empty()) {
+        applySettingsFile(own, settings);
     }
     // A budget is taken whole: the file's time would otherwise cut the command line's trials short.
     const Budget fileBudget = std::exchange(settings.budget, {});
     arguments.applyTo(settings);
-    if (settings.budget.empty() && fileMaySetBudget) {
+    if (settings.budget.empty() && isNewRun) {
         settings.budget = fileBudget;
     }
     return settings;
@@ -131,7 +108,8 @@ ExitStatus resume(const Arguments& arguments) {
 
 std::vector<Parameter> withTuningParameters(std::vector<Parameter> parameters) {
     parameters.push_back(studyParameter());
-    parameters.push_back({"--settings", "FILE", "A TOML file with defaults for the options below"});
+    parameters.push_back(
+        {"--settings", "FILE", "A TOML file with devices, build functions and defaults for these options"});
     parameters.push_back({"--model", "FILE", "Where the study's model is, if it has moved"});
     for (const Option& option : optionTable()) {
         parameters.push_back(parameterFor(option));
@@ -140,6 +118,32 @@ std::vector<Parameter> withTuningParameters(std::vector<Parameter> parameters) {
 }
 
 } // namespace
+
+ExitStatus runSession(const TuningRequest& request, bool json) {
+    const auto [summary, start] = follow(request);
+    if (summary.state == RunState::Failed) {
+        printError(json, summary.errorCode, summary.errorMessage);
+        return summary.badInput ? BadInput : WorkFailed;
+    }
+    if (!start) {
+        printError(json, "interrupted", "Interrupted before the first trial.");
+        return WasInterrupted;
+    }
+    if (json) {
+        print(jsonOf(rowsOf(Study(start->study).bests())));
+    } else if (!summary.bests.empty()) {
+        print(bestTable(summary.bests, start->tasks.tasks));
+    }
+    if (summary.trials > 0) {
+        (json ? printAside : print)(effortText(summary));
+    }
+    if (summary.state == RunState::Stopped) {
+        printNote(concat("Interrupted; the finished trials are kept. To carry on: tunewright-cli resume --study ",
+                         shellWord(pathText(request.study))));
+        return WasInterrupted;
+    }
+    return Done;
+}
 
 Command tuneCommand() {
     return {"tune", "Search for fast kernels; creates the study or adds a run to it",

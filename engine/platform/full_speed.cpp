@@ -64,18 +64,23 @@ struct Chain<4> {
 
 #endif
 
+/// Keeps the chains in variables of their own, and so in registers.
+template <typename Sum, typename... Kept>
+TW_INLINE void stepAll(int steps, Sum* memory, const Sum& factor, Kept&&... chains) {
+    for (int step = 0; step < steps; ++step) {
+        (chains.step(factor), ...);
+    }
+    ((memory++->sum = chains.sum), ...);
+}
+
 template <int lanes, std::size_t... index>
 TW_INLINE double runChains(int steps, std::index_sequence<index...> /*chains*/) {
-    std::array<Chain<lanes>, sizeof...(index) + 1> memory{};
+    using Sum = Chain<lanes>;
+    std::array<Sum, sizeof...(index) + 1> memory{};
     // The compiler can know neither what this points at nor who reads it, so no chain is merged or dropped.
     static void* (*const volatile hide)(void*) = [](void* pointer) { return pointer; };
-    auto* hidden = static_cast<Chain<lanes>*>(hide(memory.data()));
-    const Chain<lanes> factor = hidden[sizeof...(index)];
-    std::array<Chain<lanes>, sizeof...(index)> chains = {hidden[index]...};
-    for (int step = 0; step < steps; ++step) {
-        (std::get<index>(chains).step(factor), ...);
-    }
-    ((hidden[index] = std::get<index>(chains)), ...);
+    auto* hidden = static_cast<Sum*>(hide(memory.data()));
+    stepAll(steps, hidden, Sum{hidden[sizeof...(index)].sum}, Sum{hidden[index].sum}...);
     hide(hidden);
     return 2.0 * lanes * sizeof...(index) * steps;
 }

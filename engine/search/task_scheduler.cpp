@@ -11,7 +11,7 @@ constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 constexpr double never = std::numeric_limits<double>::infinity();
 
 /// The share of its time that a task is hoped to lose: at least, and where its FLOP count is unknown.
-constexpr double leastHeadroom = 0.1;
+constexpr double leastHeadroom = 0.05;
 constexpr double unknownHeadroom = 0.5;
 /// The number of trials in which a tuner is expected to win half of that.
 constexpr double trialsToHalve = 8;
@@ -92,14 +92,20 @@ void TaskScheduler::giveBack(std::size_t task, int trials) {
     progress.outstanding = std::max<std::int64_t>(progress.outstanding - trials, 0);
 }
 
+void TaskScheduler::addOutstanding(std::size_t task) {
+    ++tasks_.at(task).outstanding;
+}
+
+void TaskScheduler::setFloor(std::size_t task, double seconds) {
+    tasks_.at(task).floorSeconds = seconds;
+}
+
 void TaskScheduler::markExhausted(std::size_t task) {
     tasks_.at(task).closedAs = TaskStanding::Exhausted;
-    tasks_[task].outstanding = 0;
 }
 
 void TaskScheduler::skip(std::size_t task) {
     tasks_.at(task).closedAs = TaskStanding::Skipped;
-    tasks_[task].outstanding = 0;
 }
 
 void TaskScheduler::reopen(std::size_t task) {
@@ -205,8 +211,8 @@ double TaskScheduler::expectedGain(const Progress& task, double fastestFlops) co
         const double total = workloadSeconds();
         return fading * (total > 0 ? total / static_cast<double>(tasks_.size()) : 1);
     }
-    const double headroom =
-        task.flop && best > 0 ? std::max(1 - *task.flop / best / fastestFlops, leastHeadroom) : unknownHeadroom;
+    const auto floor = task.floorSeconds || !task.flop ? task.floorSeconds : std::optional(*task.flop / fastestFlops);
+    const double headroom = floor && best > 0 ? std::max(1 - *floor / best, leastHeadroom) : unknownHeadroom;
     const double halfway = task.bests[task.bests.size() / 2];
     // Gains shrink as the search goes on: the coming rate is about half of the past one.
     const double recent = halfway < never ? std::min(halfway - best, best) / trials : 0;

@@ -50,7 +50,14 @@ public:
     /// Returns trials of a round that will not be made.
     void giveBack(std::size_t task, int trials);
 
-    /// The tuner has no more points. This and `skip` give back what is outstanding.
+    /// Expects one trial beyond the rounds, whatever the limits: one that the user asked for.
+    void addOutstanding(std::size_t task);
+
+    /// The least time that the hardware allows the task's best config. Without it, the task is held against the
+    /// highest nominal FLOP rate of any, which an algorithm that saves arithmetic puts out of the others' reach.
+    void setFloor(std::size_t task, double seconds);
+
+    /// The tuner has no more points. What is outstanding must still be recorded or given back, as after `skip`.
     void markExhausted(std::size_t task);
     void skip(std::size_t task);
 
@@ -74,6 +81,7 @@ private:
     struct Progress {
         double count = 1;
         std::optional<double> flop;
+        std::optional<double> floorSeconds;
         /// The best time after each trial, of this run or an earlier one; infinite before the first success.
         std::vector<double> bests;
         std::int64_t counted = 0;

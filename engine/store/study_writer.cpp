@@ -223,7 +223,8 @@ void StudyWriter::prune(const ModuleLimits& limits) {
     // A file that cannot be deleted now, such as a DLL that is still loaded, is tried again the next time.
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
-        if (!kept.contains(entry->path().filename()) && isModuleName(entry->path())) {
+        if (!kept.contains(entry->path().filename()) && !limits.inUse.contains(entry->path()) &&
+            isModuleName(entry->path())) {
             std::error_code ignored;
             fs::remove(entry->path(), ignored);
         }

@@ -2,6 +2,8 @@
 
 #include "engine/store/study.h"
 
+#include <set>
+
 namespace tw {
 
 class TunerLock;
@@ -10,6 +12,8 @@ class TunerLock;
 struct ModuleLimits {
     std::size_t files = 4000;
     std::uintmax_t bytes = std::uintmax_t{256} << 20;
+    /// Modules that no trial names yet, but that are waiting to be timed.
+    std::set<std::filesystem::path> inUse;
 };
 
 /// A study, open for the one tuner that it may have at a time. Each call commits before it returns, or throws

@@ -85,6 +85,24 @@ std::string_view nameOf(Action action) {
     return formOf(action).name;
 }
 
+bool namesTask(Action action) {
+    return formOf(action).takesTask;
+}
+
+std::size_t positionOfTask(const std::vector<Task>& tasks, const std::string& id) {
+    constexpr std::size_t mostNamed = 8;
+    if (const auto found = std::ranges::find(tasks, id, &Task::id); found != tasks.end()) {
+        return static_cast<std::size_t>(found - tasks.begin());
+    }
+    std::vector<std::string> ids;
+    for (const Task& task : std::span(tasks).first(std::min(mostNamed, tasks.size()))) {
+        ids.push_back(task.id);
+    }
+    throw InputError("unknown_task",
+                     concat("The run has no task '", id, "'; it has ", join(ids, ", "),
+                            tasks.size() > mostNamed ? " and others, as the tasks command shows." : "."));
+}
+
 Control parseControl(const std::vector<std::string>& words) {
     const Form& form = formNamed(words.empty() ? "" : words.front());
     const std::size_t fixed = form.takesTask ? 2 : 1;

@@ -46,6 +46,11 @@ struct Control {
 /// Such as "pause" or "add".
 std::string_view nameOf(Control::Action action);
 
+bool namesTask(Control::Action action);
+
+/// Throws InputError, naming the ids that there are, unless a task has this one.
+std::size_t positionOfTask(const std::vector<Task>& tasks, const std::string& id);
+
 /// From the words of `tunewright-cli control`, such as {"pin", TASK, "unroll=4"} or {"add", "trials=100"}.
 /// Throws InputError.
 Control parseControl(const std::vector<std::string>& words);

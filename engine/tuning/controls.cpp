@@ -25,6 +25,7 @@ void duel(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& 
     RetimeRequest request = context.retimeRequest(task, entrants);
     request.budgetSeconds = 0;
     request.minRounds = duelRounds;
+    context.bench.label = {"control", task.task().id};
     const RetimeReply reply = context.bench.retime(request);
     if (!reply.outcome.ok()) {
         return; // The final retiming deals with whichever is at fault.
@@ -41,12 +42,13 @@ void duel(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& 
 /// The batch is sorted by time.
 void correctBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
     std::vector<Candidate*> entrants = controlsOf(task);
-    if (entrants.empty() || std::ranges::any_of(entrants, [](const Candidate* one) { return one->module.empty(); })) {
+    if (entrants.empty()) {
         return;
     }
     const Candidate& leader = *entrants.back();
     context.takeTurn(MachineUse::Timing);
     context.enter("control");
+    context.bench.label = {"control", task.task().id};
     const MeasureReply control = context.bench.measure(context.measureRequest(task, leader));
     if (!control.seconds) {
         if (control.outcome.status != Status::RunTimeout) {
@@ -83,12 +85,11 @@ void correctBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>&
     }
     if (!leader.duels.empty()) {
         task.observe(leader.config, leader.steadySeconds);
-        context.study.setDrift({{leader.trial, leader.seconds / leader.steadySeconds}});
+        context.study.setDrift({{leader.trial, leader.drift()}});
     }
 }
 
-} // namespace
-
+/// Builds what correctBatch() will time again, unless this run has already.
 void buildControls(RunContext& context, TaskSearch& task) {
     bool built = false;
     while (!built) {
@@ -96,17 +97,19 @@ void buildControls(RunContext& context, TaskSearch& task) {
     }
 }
 
-void settleBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
+} // namespace
+
+void settleBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch, bool withControls) {
     std::ranges::sort(batch, {}, [](const Candidate& one) { return std::pair(one.seconds, one.trial); });
     const std::int64_t formerLeader = task.board.leader() == nullptr ? 0 : task.board.leader()->trial;
-    try {
+    if (withControls) {
+        buildControls(context, task);
         correctBatch(context, task, batch);
-    } catch (const OutOfTime&) { // NOLINT(bugprone-empty-catch): the final retiming will sort the batch out.
     }
     context.enter("store");
     std::map<std::int64_t, double> drifts;
     for (const Candidate& candidate : batch) {
-        drifts[candidate.trial] = candidate.seconds / candidate.steadySeconds;
+        drifts[candidate.trial] = candidate.drift();
         task.board.add(candidate);
     }
     if (const Candidate* leader = task.board.leader(); leader->trial != formerLeader && !leader->module.empty()) {

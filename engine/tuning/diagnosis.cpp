@@ -82,13 +82,13 @@ Diagnosis diagnose(Bench& bench) {
     return diagnosis;
 }
 
-Target targetFor(const DeviceInfo& device, const std::string& option) {
+Target targetFor(const DeviceInfo& device, const std::string& option, const std::string& key) {
     const Target target = option.empty() ? device.target : parseTarget(option, device.target.os);
     if (!canRun(device.target, target)) {
-        throw InputError("target_conflict",
-                         concat("This machine (", device.cpu, ", ", nameOf(device.target), ") cannot run code for ",
-                                nameOf(target), "; tune with --target ", nameOf(device.target.isa),
-                                ", and use export --target to build for another system."));
+        throw InputError("target_conflict", concat(key == "local" ? "This machine" : concat("Device '", key, "'"), " (",
+                                                   device.cpu, ", ", nameOf(device.target), ") cannot run code for ",
+                                                   nameOf(target), "; tune with --target ", nameOf(device.target.isa),
+                                                   ", and use export --target to build for another system."));
     }
     return target;
 }

@@ -44,6 +44,6 @@ struct Diagnosis {
 Diagnosis diagnose(Bench& bench);
 
 /// The target that the option names, or the device's own. Throws InputError if the device cannot run it.
-Target targetFor(const DeviceInfo& device, const std::string& option);
+Target targetFor(const DeviceInfo& device, const std::string& option, const std::string& key = "local");
 
 } // namespace tw

@@ -13,7 +13,7 @@ struct Candidate {
     std::int64_t trial = 0;
     Config config;
     bool baseline = false;
-    /// As it was measured.
+    /// As it was measured, divided by `pace`.
     double seconds = 0;
     /// What it would have taken had the machine been as it was for the task's first trial.
     double steadySeconds = 0;
@@ -22,7 +22,11 @@ struct Candidate {
     /// Empty for an earlier run's trial until it is built again: a module that a study names is never loaded.
     std::filesystem::path module;
     KernelObject object;
+    /// How slow its device was beside the home device.
+    double pace = 1;
 
+    /// The measured time over the steady one.
+    double drift() const { return seconds * pace / steadySeconds; }
     void addDuel(double steady);
 };
 

@@ -34,21 +34,10 @@ struct LiveRun {
 /// "idle", "starting", "live", "silent" or "dead".
 std::string_view nameOf(LiveRun::State state);
 
-LiveRun liveRunOf(const Study& study);
+/// The latest run that was not imported from another tuner's log.
+std::optional<Run> latestOwnRun(const Study& study);
 
-/// One finished job of a builder or a device.
-struct WorkerSpan {
-    std::int64_t id = 0;
-    /// As in Progress::workers.
-    std::string worker;
-    /// "build", "time", "control" or "verify".
-    std::string work;
-    std::string task;
-    bool failed = false;
-    /// Unix time.
-    double startedAt = 0;
-    double endedAt = 0;
-};
+LiveRun liveRunOf(const Study& study);
 
 /// Oldest first. The study keeps the latest few thousand.
 std::vector<WorkerSpan> workerSpans(const Study& study, std::int64_t afterId = 0);

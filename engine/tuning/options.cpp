@@ -5,7 +5,8 @@
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/live_run.h"
+#include "engine/tuning/settings_file.h"
 
 #include <algorithm>
 #include <cmath>
@@ -34,6 +35,19 @@ void requireChoice(std::string_view name, const std::string& value, const std::v
         throw InputError("bad_option", concat("--", name, " is '", value, "'; give ",
                                               choices.size() > 1 ? "one of " : "", join(choices, ", "), "."));
     }
+}
+
+/// What the command line would take from the settings file. One that cannot be read is the run's to report.
+TuningOptions optionsInFileOf(const TuningOptions& options) {
+    Settings settings;
+    try {
+        if (const std::filesystem::path file = settingsFileOf(options); !file.empty()) {
+            applySettingsFile(file, settings);
+        }
+    } catch (const InputError&) {
+        return {};
+    }
+    return settings.options;
 }
 
 } // namespace
@@ -68,11 +82,11 @@ Budget defaultBudget(std::size_t tasks) {
 }
 
 TuningOptions storedOptions(const Study& study) {
-    const std::vector<Run> runs = study.runs();
-    if (runs.empty()) {
+    const std::optional<Run> run = latestOwnRun(study);
+    if (!run) {
         throw InputError("no_run", concat("The study '", study.path(), "' has no run to resume; use tune."));
     }
-    return optionsOf(runs.back());
+    return optionsOf(*run);
 }
 
 std::string commandLineOf(const TuningRequest& request) {
@@ -91,12 +105,13 @@ std::string commandLineOf(const TuningRequest& request) {
         add("--model", {pathText(request.movedModel)});
     }
     add("--study", {pathText(request.study)});
+    const TuningOptions inFile = request.options ? optionsInFileOf(*request.options) : TuningOptions();
     if (request.options && !request.options->settingsFile.empty()) {
         add("--settings", {pathText(request.options->settingsFile)});
     }
     for (const Option& option : optionTable()) {
         const std::vector<std::string> values = option.get({request.budget, request.options.value_or(TuningOptions())});
-        if (values == option.get({})) {
+        if (values == option.get({}) && values == option.get({{}, inFile})) {
             continue;
         }
         if (option.kind == Option::Kind::Flag) {

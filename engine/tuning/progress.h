@@ -49,12 +49,26 @@ struct WorkerProgress {
     /// Such as "builder 2", "local" or "pi#3".
     std::string name;
     bool isDevice = false;
-    /// "build", "time", "control" or "verify"; otherwise "idle", or for a device why it takes no jobs.
+    /// As in WorkerSpan, or "idle".
     std::string work = "idle";
     std::string task;
     /// Unix time at which the job in hand began.
     double since = 0;
     std::int64_t jobsDone = 0;
+};
+
+/// One finished job of a builder or a device.
+struct WorkerSpan {
+    std::int64_t id = 0;
+    /// As in Progress::workers.
+    std::string worker;
+    /// "build", "prepare", "time", "control", "verify" or "peak".
+    std::string work;
+    std::string task;
+    bool failed = false;
+    /// Unix time.
+    double startedAt = 0;
+    double endedAt = 0;
 };
 
 struct Progress {
@@ -66,6 +80,8 @@ struct Progress {
     /// Of that task's last trial and of its best. A failure has none.
     std::optional<double> currentGflops;
     std::optional<double> bestGflops;
+    std::optional<double> currentSeconds;
+    std::optional<double> bestSeconds;
     /// Under the present budget, so a resumed run carries on counting.
     std::int64_t trials = 0;
     std::optional<std::int64_t> trialLimit;

@@ -2,11 +2,13 @@
 
 #include "engine/task/text.h"
 
+#include <QScopedValueRollback>
+
 #include <algorithm>
 
 namespace tw {
 
-RunContext::RunContext(StudyWriter& study, Bench& bench, const RunControls& controls, const RunListener& listener,
+RunContext::RunContext(StudyWriter& study, Bench& bench, RunControls& controls, const RunListener& listener,
                        double startedAt)
     : study(study), bench(bench), controls(controls), listener(listener), startedAt_(startedAt) {
     bench.watcher = [this] { watch(); };
@@ -17,16 +19,27 @@ RunContext::~RunContext() {
     bench.releaseTurn();
 }
 
-void RunContext::watch() {
+void RunContext::look() const {
+    if (observer != nullptr) {
+        observer->look();
+    }
     if (controls.stop) {
         throw Interrupted();
     }
-    if (deadline && !pausedAt_ && elapsed() > *deadline) {
+}
+
+void RunContext::watch() {
+    look();
+    if (isPastDeadline()) {
         turn_.reset();
         throw OutOfTime();
     }
-    if (ownSeconds() - reportedAt_ > 0.5) {
-        report();
+    if (background != nullptr && !inBackground_) {
+        const QScopedValueRollback within(inBackground_, true);
+        const QScopedValueRollback label(bench.label);
+        const std::string stage = stage_;
+        background->carryOn();
+        enter(stage);
     }
 }
 
@@ -44,9 +57,13 @@ void RunContext::save() {
 }
 
 void RunContext::sitOutPause() {
-    bench.releaseTurn();
-    turn_.reset();
+    bench.waitUntil([this] { return background == nullptr || !background->isBusy() || !controls.paused; });
+    if (!controls.paused) {
+        return;
+    }
+    releaseTurn();
     save();
+    const QScopedValueRollback<BackgroundWork*> atRest(background, nullptr);
     pausedAt_ = bench.now();
     const Activity activity = std::exchange(progress.activity, Activity::Paused);
     report();
@@ -58,28 +75,35 @@ void RunContext::sitOutPause() {
     report();
 }
 
-void RunContext::takeTurn(MachineUse use) {
-    if (controls.stop) {
-        throw Interrupted();
-    }
-    if (controls.paused) {
+void RunContext::heedControls() {
+    look();
+    if (controls.paused && !inBackground_) {
         sitOutPause();
     }
-    if (turn_ == use) {
+}
+
+void RunContext::takeTurn(MachineUse use) {
+    heedControls();
+    if (turn_ == use || (use == MachineUse::Timing && bench.capacity().remote)) {
         return;
     }
     enter("wait");
-    const Activity activity = progress.activity;
+    const QScopedValueRollback alone(inBackground_, true);
+    const QScopedValueRollback activity(progress.activity);
     bench.takeTurn(use, [&] {
         progress.activity = Activity::WaitingForTurn;
         warn("Another tuner is running on this machine. The two take turns, so each makes fewer trials.");
     });
-    progress.activity = activity;
     turn_ = use;
 }
 
+void RunContext::releaseTurn() {
+    bench.releaseTurn();
+    turn_.reset();
+}
+
 BuildModule RunContext::buildRequest(const TaskSearch& task, const Config& config) {
-    return {task.task().spec, config, run.conditions.target, run.conditions.threads, study.newModulePath(run)};
+    return task.tunable().buildRequest(config, study.newModulePath(run));
 }
 
 bool RunContext::ensureBuilt(TaskSearch& task, const std::vector<Candidate*>& candidates) {
@@ -91,11 +115,15 @@ bool RunContext::ensureBuilt(TaskSearch& task, const std::vector<Candidate*>& ca
             requests.push_back(buildRequest(task, candidate->config));
         }
     }
-    if (missing.empty()) {
+    if (missing.empty() && task.prepared) {
         return true;
     }
     takeTurn(MachineUse::Building);
     enter("build");
+    bench.label.task = task.task().id;
+    const QScopedValueRollback alone(inBackground_, true);
+    task.tunable().prepare(bench, [this] { return study.newModulePath(run); });
+    task.prepared = true;
     // These have been built before, so the limit is only against a builder that hangs.
     std::vector<BuildReply> replies = bench.build(requests, std::max(options.buildTimeoutSeconds, 60.0));
     for (std::size_t index = 0; index < missing.size(); ++index) {
@@ -122,7 +150,8 @@ MeasureRequest RunContext::measureRequest(const TaskSearch& task, const Candidat
             .threads = run.conditions.threads,
             .module = {candidate.module, candidate.object.symbol},
             .timing = timing,
-            .timeoutSeconds = runTimeout(task)};
+            .timeoutSeconds = runTimeout(task),
+            .call = task.tunable().call()};
 }
 
 RetimeRequest RunContext::retimeRequest(const TaskSearch& task, const std::vector<Candidate*>& candidates) const {
@@ -132,6 +161,7 @@ RetimeRequest RunContext::retimeRequest(const TaskSearch& task, const std::vecto
     }
     // They have all met the limit once; a near miss now should not cost the verdict.
     request.timeoutSeconds = std::max(10.0, 2 * runTimeout(task));
+    request.call = task.tunable().call();
     return request;
 }
 
@@ -162,7 +192,9 @@ void RunContext::turnTo(const TaskSearch& task) {
         progress.task = task.task().id;
         progress.taskIndex = static_cast<int>(&task - tasks.data());
         progress.currentGflops.reset();
+        progress.currentSeconds.reset();
     }
+    progress.bestSeconds = task.fastestSeconds;
     progress.bestGflops = gflopsOf(task.task().flop, task.fastestSeconds);
 }
 
@@ -170,24 +202,14 @@ void RunContext::expectEndIn(std::optional<double> seconds) {
     expectedEnd_ = seconds ? std::optional(elapsed() + *seconds) : std::nullopt;
 }
 
-void RunContext::report() {
-    reportedAt_ = ownSeconds();
-    progress.elapsedSeconds = elapsed();
-    progress.secondsLeft = expectedEnd_ ? std::optional(std::max(0.0, *expectedEnd_ - elapsed())) : std::nullopt;
-    const auto sumOver = [&](Candidate* (Leaderboard::*pick)()) -> std::optional<double> {
-        double sum = 0;
-        for (TaskSearch& task : tasks) {
-            const Candidate* candidate = (task.board.*pick)();
-            if (candidate == nullptr) {
-                return std::nullopt;
-            }
-            sum += static_cast<double>(task.task().count) * candidate->steadySeconds * task.board.usualDrift();
-        }
-        return tasks.empty() ? std::nullopt : std::optional(sum);
-    };
-    progress.estimatedSeconds = sumOver(&Leaderboard::leader);
-    progress.estimatedBaselineSeconds = sumOver(&Leaderboard::baseline);
-    listener.progressed(progress);
+std::optional<double> RunContext::secondsLeft() const {
+    return expectedEnd_ ? std::optional(std::max(0.0, *expectedEnd_ - elapsed())) : std::nullopt;
+}
+
+void RunContext::report() const {
+    if (observer != nullptr) {
+        observer->report();
+    }
 }
 
 } // namespace tw

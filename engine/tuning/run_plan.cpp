@@ -3,8 +3,10 @@
 #include "engine/schedule/schedule_space.h"
 #include "engine/task/text.h"
 #include "engine/tuning/diagnosis.h"
+#include "engine/tuning/live_run.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -52,7 +54,7 @@ bool overflowsSharedCache(const WorkloadRecord& workload) {
 
 RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added) {
     const std::vector<Run> runs = study.runs();
-    const Run& latest = runs.back();
+    const Run latest = *latestOwnRun(study);
     const bool spent = latest.state == RunState::Finished;
     if (spent && !added.empty()) {
         return {added};
@@ -82,6 +84,30 @@ RunPlan planResumedRun(const Study& study, const RunConditions& conditions, cons
     return plan;
 }
 
+RunPlan planTries(const Study& study, const RunConditions& conditions) {
+    RunPlan plan = planResumedRun(study, conditions, {});
+    plan.triesOnly = true;
+    plan.leavesBudget = std::exchange(plan.searches, false);
+    return plan;
+}
+
+bool addToPlan(RunPlan& plan, const Budget& added) {
+    const Budget& own = plan.budget;
+    const bool atOnce = plan.searches && (!added.trials || own.trials) && (!added.seconds || own.seconds) &&
+                        (!added.trialsPerTask || own.trialsPerTask);
+    Budget& budget = atOnce ? plan.budget : plan.next;
+    const auto raise = [](auto& limit, const auto& more) {
+        if (more) {
+            limit = limit.value_or(0) + *more;
+        }
+    };
+    raise(budget.trials, added.trials);
+    raise(budget.trialsPerTask, added.trialsPerTask);
+    raise(budget.seconds, added.seconds);
+    budget.earlyStopping = added.earlyStopping ? added.earlyStopping : budget.earlyStopping;
+    return atOnce;
+}
+
 TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload) {
     TimingOptions timing{
         .number = options.number, .repeat = options.repeat, .cooldownSeconds = options.cooldownSeconds};
@@ -105,7 +131,7 @@ double runTimeoutFor(const TuningOptions& options, const TimingOptions& timing, 
 RunConditions conditionsFor(const TuningOptions& options, const DeviceInfo& device, const TimingOptions& timing) {
     return {.device = options.device,
             .cpu = device.cpu,
-            .target = targetFor(device, options.target),
+            .target = targetFor(device, options.target, options.device),
             .threads = options.threads,
             .generator = concat(generatorVersion),
             .timing = timing.cache == CacheMode::ColdWeights ? "model" : std::string(nameOf(timing.cache)),

@@ -18,10 +18,18 @@ struct RunPlan {
     bool mayOverrun = false;
     /// An added budget whose limits are of other kinds than the stored one's. It is spent afterwards.
     Budget next;
+    /// The run makes the trials that were asked for by hand and no other, though the budget may have something left.
+    bool triesOnly = false;
+    bool leavesBudget = false;
 };
 
 /// Carries on the study's latest run, with `added` on top of what is left of its budget.
 RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added);
+
+RunPlan planTries(const Study& study, const RunConditions& conditions);
+
+/// Raises the limits in mid-run, if the budget has limits of those kinds. Otherwise adds to `next`, and returns false.
+bool addToPlan(RunPlan& plan, const Budget& added);
 
 TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload);
 

@@ -1,59 +1,50 @@
 #pragma once
 
-#include "engine/search/task_scheduler.h"
-#include "engine/tuning/run_context.h"
+#include "engine/tuning/batch_planner.h"
+#include "engine/tuning/trial_pipeline.h"
+#include "engine/tuning/trial_recorder.h"
 
 namespace tw {
 
-/// Spends a run's budget in batches: propose, build on all cores, time one by one, settle. No two of these overlap.
-class SearchLoop {
+/// Spends a run's budget: propose, build, time, record, settle. On this machine a batch goes through these one after
+/// the other. With remote devices they overlap, and the pipeline is kept full even while a batch is being settled.
+class SearchLoop final : private BackgroundWork {
 public:
     /// Fills the context's tasks, and takes in what the study knows of them.
-    SearchLoop(RunContext& context, const std::vector<Task>& tasks, int cores);
+    explicit SearchLoop(RunContext& context);
 
-    /// Whether some trial timed out under a lower limit than the present one.
-    bool hasRetries() const { return !retries_.empty(); }
+    bool hasRetries() const { return planner_.hasRetries(); }
+    const std::optional<Outcome>& lastFailure() const { return recorder_.lastFailure(); }
 
+    /// Until nothing is left to try. It may be called again, as after more budget is added.
     void run();
 
-    /// The latest failure of this run, to explain one in which nothing succeeded.
-    const std::optional<Outcome>& lastFailure() const { return lastFailure_; }
-
 private:
-    struct Attempt {
-        std::size_t task = 0;
-        Config config;
-        bool baseline = false;
-        std::optional<std::int64_t> retryOf;
+    void carryOn() override;
+    bool isBusy() const override { return pipeline_.building() + pipeline_.timing() > 0; }
 
-        bool made = false;
-        /// If it succeeded.
-        std::optional<Candidate> candidate;
-    };
-
-    void takeInHistory(std::size_t index);
-    void learnFromEarlierRuns();
-    void retryTimeouts();
-    std::vector<Attempt> nextBatch();
-    void runBatch(std::vector<Attempt>& batch, double startedAt);
-    void makeTrial(Attempt& attempt, const std::filesystem::path& module, BuildReply built);
-    void announce(TaskSearch& task, const TrialRecord& record);
-    void learnFrom(std::vector<Attempt>& batch, double startedAt);
-    void updateLimits();
-    bool isOver() const;
+    bool step();
+    void collect();
+    void refill();
+    bool needsMore();
+    void dispatch();
+    std::optional<std::size_t> taskToSettle() const;
+    void settle(std::size_t task, bool withControls);
+    void keepHouse();
+    void giveUpTheRest();
 
     RunContext& context_;
+    BenchCapacity capacity_;
     int batchSize_;
-    TaskScheduler scheduler_;
-    std::shared_ptr<TransferModel> transfer_ = std::make_shared<TransferModel>();
-    std::vector<Attempt> retries_;
-    std::vector<std::size_t> tasksWithHistory_;
-    bool learnt_ = false;
-    /// The elapsed time at which the search must give way to the verification.
-    std::optional<double> searchEnd_;
-    std::int64_t contendedTrials_ = 0;
+    BatchPlanner planner_;
+    TrialPipeline pipeline_;
+    TrialRecorder recorder_;
+    /// By task: trials that are recorded, but that no board, tuner or scheduler has heard of.
+    std::map<std::size_t, std::vector<Attempt>> unsettled_;
+    bool refilling_ = false;
+    double buildingSince_ = 0;
+    bool limitsFound_ = false;
     std::int64_t prunedAtTrial_ = 0;
-    std::optional<Outcome> lastFailure_;
 };
 
 } // namespace tw

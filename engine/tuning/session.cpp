@@ -12,7 +12,13 @@ struct Session::Running {
     std::unique_ptr<QThread> thread;
 };
 
-Session::Session(QObject* parent) : QObject(parent) {}
+Session::Session(QObject* parent) : QObject(parent) {
+    // A run that is steered through its study sets its own controls.
+    connect(this, &Session::progressed, this, [this] {
+        const RunControls& controls = running_->controls;
+        setState(controls.stop ? State::Stopping : controls.paused ? State::Paused : State::Running);
+    });
+}
 
 Session::~Session() {
     if (running_) {

@@ -4,8 +4,10 @@
 #include "engine/store/study.h"
 #include "engine/task/facts.h"
 #include "engine/task/text.h"
+#include "engine/tuning/knob_choices.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tw {
 
@@ -31,29 +33,87 @@ Config TaskSearch::baseline() {
     return space().configAt(space().baseline);
 }
 
-void TaskSearch::wakeTuner() {
-    if (!tuner_) {
-        tuner_ = makeTuner(options_.tuner, space(), tunerOptions_);
-        tuner_->reserve(space().baseline);
-        for (const auto& [config, seconds] : std::exchange(unobserved_, {})) {
-            observe(config, seconds);
+std::unique_ptr<Tuner> TaskSearch::tunerWith(const Config& pins) {
+    const Candidate* leader = board.leader();
+    std::unique_ptr<Tuner> tuner = makeTuner(
+        options_.tuner, pinnedSpace(space(), pins, leader == nullptr ? Config() : leader->config), tunerOptions_);
+    for (const Point& point : std::exchange(givenBack_, {})) {
+        outstanding_.erase(point);
+    }
+    for (const auto& [config, seconds] : std::exchange(unobserved_, {})) {
+        if (const auto point = space().pointOf(config)) {
+            observed_.emplace_back(*point, seconds);
+            outstanding_.erase(*point);
         }
     }
+    tuner->reserve(space().baseline);
+    for (const auto& [point, seconds] : observed_) {
+        tuner->observe(point, seconds);
+    }
+    for (const Point& point : outstanding_) {
+        tuner->reserve(point);
+    }
+    return tuner;
+}
+
+void TaskSearch::wakeTuner() {
+    if (!tuner_) {
+        tuner_ = tunerWith(pins_);
+    }
+}
+
+void TaskSearch::pin(const Config& pins) {
+    tuner_ = tunerWith(pins);
+    pins_ = pins;
+    // What failed alike may be just what is now pinned away.
+    hopeless = false;
+    failuresAlike_ = 0;
 }
 
 std::vector<Config> TaskSearch::propose(int count) {
     wakeTuner();
+    const auto again = std::min<std::ptrdiff_t>(count, std::ssize(givenBack_));
+    std::vector<Point> points(givenBack_.begin(), givenBack_.begin() + again);
+    givenBack_.erase(givenBack_.begin(), givenBack_.begin() + again);
+    if (again < count) {
+        std::ranges::move(tuner_->propose(count - static_cast<int>(again)), std::back_inserter(points));
+    }
     std::vector<Config> configs;
-    for (const Point& point : tuner_->propose(count)) {
+    for (const Point& point : points) {
+        outstanding_.insert(point);
         configs.push_back(space().configAt(point));
     }
     return configs;
+}
+
+void TaskSearch::giveBack(const Config& config) {
+    const auto point = space().pointOf(config);
+    if (!point || !outstanding_.contains(*point)) {
+        return;
+    }
+    if (agreesWith(config, pins_)) {
+        givenBack_.push_back(*point);
+    } else {
+        outstanding_.erase(*point); // The tuner that comes when the pins change may propose it again.
+    }
+}
+
+void TaskSearch::reserve(const Config& config) {
+    if (const auto point = space().pointOf(config)) {
+        outstanding_.insert(*point);
+        std::erase(givenBack_, *point);
+        if (tuner_) {
+            tuner_->reserve(*point);
+        }
+    }
 }
 
 void TaskSearch::observe(const Config& config, std::optional<double> seconds) {
     if (!tuner_) {
         unobserved_.emplace_back(config, seconds);
     } else if (const auto point = space().pointOf(config)) {
+        observed_.emplace_back(*point, seconds);
+        outstanding_.erase(*point);
         tuner_->observe(*point, seconds);
     }
 }
@@ -64,6 +124,14 @@ void TaskSearch::suggest(const Config& config) {
         std::vector<Point>& suggestions = space().suggestions;
         std::erase(suggestions, *point);
         suggestions.insert(suggestions.begin(), *point);
+    }
+}
+
+void TaskSearch::count(const Trial& trial) {
+    tried = true;
+    if (trial.seconds) {
+        fastestSeconds = std::min(*trial.seconds, fastestSeconds.value_or(*trial.seconds));
+        baselineSeconds = trial.baseline ? trial.seconds : baselineSeconds;
     }
 }
 

@@ -6,6 +6,8 @@
 #include "engine/tuning/options.h"
 #include "engine/tuning/tunable.h"
 
+#include <set>
+
 namespace tw {
 
 /// One task's part of a run: its space, its tuner and its results. Space and tuner are made when first needed, so
@@ -22,6 +24,16 @@ public:
     /// Fewer than asked for once the space is exhausted.
     std::vector<Config> propose(int count);
 
+    /// Takes back a proposal that was not tried, to offer it again.
+    void giveBack(const Config& config);
+
+    /// Keeps a config that is being tried by hand out of the proposals.
+    void reserve(const Config& config);
+
+    /// From now on, proposes only configs with these values. Throws InputError, and changes nothing, if there is none.
+    void pin(const Config& pins);
+    const Config& pins() const { return pins_; }
+
     /// A result for the tuner, in steady seconds; nothing for a failure.
     void observe(const Config& config, std::optional<double> seconds);
 
@@ -30,6 +42,9 @@ public:
 
     /// Has the tuner try this early, if it is valid here.
     void suggest(const Config& config);
+
+    /// Notes that a trial of any run exists, and its time.
+    void count(const Trial& trial);
 
     /// Counts a trial of this run. True once the first few have all failed for one cause.
     bool isHopelessAfter(const Outcome& outcome);
@@ -42,8 +57,22 @@ public:
     bool tried = false;
     bool verified = false;
     bool hopeless = false;
+    /// Whether its tunable is ready to check candidates.
+    bool prepared = false;
+    /// As the scheduler last saw it.
+    bool open = true;
+    /// The winner's time and the baseline's in this run's verdict, which stand while it is verified.
+    std::optional<TaskVerdict> verdict;
+
+    /// What the user has asked for, and whether the scheduler has yet to hear of it.
+    bool skipped = false;
+    bool favoured = false;
+    bool steered = false;
+    std::vector<Config> wanted;
 
 private:
+    std::unique_ptr<Tuner> tunerWith(const Config& pins);
+
     Task task_;
     const RunConditions& conditions_;
     const TuningOptions& options_;
@@ -52,6 +81,12 @@ private:
     std::optional<Space> space_;
     std::unique_ptr<Tuner> tuner_;
     std::vector<std::pair<Config, std::optional<double>>> unobserved_;
+    /// All that a new tuner must hear of: results in their order, and what was proposed and has none yet.
+    std::vector<std::pair<Point, std::optional<double>>> observed_;
+    std::set<Point> outstanding_;
+    /// The outstanding that nobody is trying.
+    std::vector<Point> givenBack_;
+    Config pins_;
     std::optional<Outcome> firstFailure_;
     int failuresAlike_ = 0;
     bool failuresDiffer_ = false;

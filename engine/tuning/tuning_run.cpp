@@ -1,13 +1,18 @@
 // The course of a run: read the request, open the study, try a known-good kernel, search, verify, sum up.
 #include "engine/tuning/tuning_run.h"
 
+#include "engine/devices/device_spec.h"
 #include "engine/platform/clock.h"
-#include "engine/platform/host.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/diagnosis.h"
+#include "engine/tuning/live_run.h"
 #include "engine/tuning/machine_facts.h"
+#include "engine/tuning/machine_limits.h"
 #include "engine/tuning/option_table.h"
+#include "engine/tuning/run_opening.h"
+#include "engine/tuning/run_reporter.h"
+#include "engine/tuning/run_steering.h"
 #include "engine/tuning/search_loop.h"
 #include "engine/tuning/verification.h"
 
@@ -16,109 +21,30 @@
 namespace tw {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Which conditions differ, in the user's words.
-std::string differenceOf(const RunConditions& one, const RunConditions& other) {
-    std::vector<std::string> names;
-    const auto compare = [&](const auto& member, const char* name) {
-        if (one.*member != other.*member) {
-            names.emplace_back(name);
-        }
-    };
-    compare(&RunConditions::cpu, "CPU");
-    compare(&RunConditions::target, "target");
-    compare(&RunConditions::threads, "thread count");
-    compare(&RunConditions::generator, "code generator");
-    compare(&RunConditions::timing, "cache mode");
-    compare(&RunConditions::restrictions, "Winograd setting");
-    return join(names, ", ");
-}
-
 class Tuning {
 public:
-    Tuning(const TuningRequest& request, const RunControls& controls, const RunListener& listener, RunSummary& summary)
-        : request_(request), controls_(controls), listener_(listener), summary_(summary) {}
+    Tuning(const TuningRequest& request, RunControls& controls, const RunListener& listener, RunSummary& summary)
+        : request_(request), controls_(controls), listener_(listener), summary_(summary), opened_(request, listener) {}
 
-    void run(const BenchMaker& makeBench) {
-        const double startedAt = awakeSeconds();
-        validate(request_.budget);
-        if (request_.workload) {
-            openForNewRun();
-        } else {
-            openForResuming();
-        }
-        warnAboutStorage();
-        bench_ = makeBench(options_.jobs);
-        Budget budget = makeRun(request_.budget, bench_->now() - (awakeSeconds() - startedAt));
-        if (!budget.empty() && !controls_.finishEarly) {
-            makeRun(budget, bench_->now());
+    void run(const BenchMaker& benchMaker) {
+        bench_ = benchMaker(options_, lastCpuOf(study_, options_.device));
+        bench_->noticed = [this](const std::string& news) { listener_.noticed({Notice::Level::Warning, news}); };
+        Budget budget = makeRun(request_.budget, bench_->now() - (awakeSeconds() - startedAt_));
+        while (!budget.empty() && !controls_.finishEarly) {
+            isFirstRun_ = false;
+            budget = makeRun(budget, bench_->now());
         }
     }
 
 private:
-    void notice(Notice::Level level, const std::string& message) const { listener_.noticed({level, message}); }
-
-    void openForNewRun() {
-        options_ = request_.options.value_or(TuningOptions());
-        validate(options_);
-        workload_ = readWorkload(*request_.workload);
-        if (workload_.tasks.tasks.empty()) {
-            throw InputError("no_tasks", concat("'", workload_.source,
-                                                "' has no layer that can be tuned; the tasks "
-                                                "command gives the reason for each node."));
+    DeviceInfo greetDevice(RunContext& context) const {
+        if (options_.device != localDeviceKey) {
+            // A cluster's queue may take longer than the whole budget.
+            const double askedAt = bench_->now();
+            DeviceInfo device = bench_->hello();
+            context.discount(bench_->now() - askedAt);
+            return device;
         }
-        for (const fs::path& earlier : options_.warmStart) {
-            const Study mustOpen(earlier);
-        }
-        study_.emplace(request_.study);
-        for (const std::string& assumption : workload_.tasks.notices) {
-            notice(Notice::Level::Info, assumption);
-        }
-        if (const std::vector<Run> runs = study_->runs(); !runs.empty()) {
-            const WorkloadRecord before = study_->workload(runs.back().workload);
-            if (before.source == workload_.source && before.hash != workload_.hash) {
-                notice(Notice::Level::Info, "The model has changed since the study's last run. Layers of the same "
-                                            "shape keep their results.");
-            }
-        }
-    }
-
-    void openForResuming() {
-        const TuningOptions stored = storedOptions(Study(request_.study));
-        options_ = request_.options.value_or(stored);
-        validate(options_);
-        std::erase_if(options_.warmStart, [&](const fs::path& earlier) {
-            if (std::count(stored.warmStart.begin(), stored.warmStart.end(), earlier) > 0 && !Study::isStudy(earlier)) {
-                notice(Notice::Level::Warning, concat("The warm-start study '", earlier, "' is gone."));
-                return true;
-            }
-            const Study mustOpen(earlier);
-            return false;
-        });
-        study_.emplace(request_.study);
-        workload_ = study_->workload(study_->runs().back().workload);
-        if (!request_.movedModel.empty()) {
-            if (sha256Of(request_.movedModel) != workload_.hash) {
-                throw InputError("other_model", concat("'", request_.movedModel,
-                                                       "' is not the study's model; name "
-                                                       "the file that was tuned, or use tune to add this one."));
-            }
-            workload_.source = pathText(fs::canonical(request_.movedModel));
-        } else if (const auto sentence = modelNotice(workload_)) {
-            notice(Notice::Level::Warning, *sentence);
-        }
-    }
-
-    void warnAboutStorage() const {
-        if (const Storage storage = storageOf(study_->path()); storage != Storage::Local) {
-            notice(Notice::Level::Warning,
-                   concat("The study lies ", storage == Storage::Network ? "on a network drive" : "in a synced folder",
-                          ", where it can be damaged while it is written; keep it on a local disk."));
-        }
-    }
-
-    DeviceInfo greetDevice() const {
         try {
             return bench_->hello();
         } catch (const WorkError& error) {
@@ -129,7 +55,7 @@ private:
     void requireWorkingStages(RunContext& context) {
         const RunConditions& conditions = context.run.conditions;
         const StageReport last =
-            tryKnownGoodKernel(*bench_, conditions.target, conditions.threads, study_->newModulePath(context.run))
+            tryKnownGoodKernel(*bench_, conditions.target, conditions.threads, study_.newModulePath(context.run))
                 .back();
         if (!last.ok) {
             throw WorkError(last.errorCode(), last.message);
@@ -138,16 +64,14 @@ private:
 
     RunPlan planRun(RunContext& context, const Budget& budget) const {
         const RunConditions& conditions = context.run.conditions;
-        if (const std::vector<Run> runs = study_->runs(); !runs.empty()) {
-            const bool sameWorkload = study_->workload(runs.back().workload).tasks.tasks == workload_.tasks.tasks;
-            if (const std::string changed = differenceOf(runs.back().conditions, conditions);
-                sameWorkload && !changed.empty()) {
-                context.inform(
-                    concat("This run differs from the last in its ", changed, ", so their results are kept apart."));
-            }
+        if (const auto change = changeSinceLastRun(study_, workload_, conditions)) {
+            context.inform(*change);
+        }
+        if (request_.triesOnly && isFirstRun_ && !request_.workload) {
+            return planTries(study_, conditions);
         }
         if (!request_.workload) {
-            return planResumedRun(*study_, conditions, budget);
+            return planResumedRun(study_, conditions, budget);
         }
         if (!budget.empty()) {
             return {budget};
@@ -159,44 +83,70 @@ private:
 
     /// Returns the budget that is to be spent after this run, if any.
     Budget makeRun(const Budget& budget, double startedAt) {
-        RunContext context(*study_, *bench_, controls_, listener_, startedAt);
+        RunContext context(study_, *bench_, controls_, listener_, startedAt);
+        RunReporter reporter(context);
         try {
-            searchAndVerify(context, budget);
+            describeRun(context, budget);
+            searchAndVerify(context, reporter);
         } catch (const Interrupted&) {
-            closeRun(context, RunState::Stopped);
+            closeRun(context, reporter, RunState::Stopped);
             throw;
         } catch (...) {
-            closeRun(context, RunState::Failed);
+            closeRun(context, reporter, RunState::Failed);
             throw;
         }
-        closeRun(context, RunState::Finished);
+        closeRun(context, reporter, RunState::Finished);
         return context.plan.next;
     }
 
-    void searchAndVerify(RunContext& context, const Budget& budget) {
-        const DeviceInfo device = greetDevice();
+    void describeRun(RunContext& context, const Budget& budget) const {
+        const DeviceInfo device = greetDevice(context);
         context.options = options_;
+        context.workloadTasks = workload_.tasks.tasks;
         context.timing = timingFor(options_, workload_);
         Run& run = context.run;
         run.conditions = conditionsFor(options_, device, context.timing);
+        const BuildInput input = workload_.kind == "kernel" ? BuildInput::Source : BuildInput::Operator;
+        run.conditions.generator =
+            generatorFor(study_, workload_, bench_->buildFunction(input, run.conditions.target).identity);
         context.plan = planRun(context, budget);
         run.firstRun = context.plan.firstRun;
         run.budget = context.plan.budget;
         run.settings = settingsText(options_);
         run.machine = machineText(device);
+    }
 
-        SearchLoop search(context, workload_.tasks.tasks, device.cores);
-        if (!context.plan.searches && !search.hasRetries() && verificationSeconds(context) == 0) {
+    void takeFirstControls(RunContext& context) const {
+        if (context.plan.firstRun != 0 || !isFirstRun_) {
+            carryOnSteering(context, liveRunOf(study_).progress);
+        }
+        for (const Control& control : isFirstRun_ ? request_.controls : std::vector<Control>()) {
+            takeControl(context, control);
+        }
+    }
+
+    void searchAndVerify(RunContext& context, RunReporter& reporter) {
+        SearchLoop search(context);
+        takeFirstControls(context);
+        if (!context.plan.searches && !context.plan.triesOnly && !search.hasRetries() &&
+            verificationSeconds(context) == 0) {
             context.inform("The study's budget is spent; add one, such as --trials 100 or --time 60s.");
         }
         requireWorkingStages(context);
-        run.workload = study_->addWorkload(workload_);
-        study_->addRun(run);
-        listener_.started({study_->path(), run, workload_.tasks});
+        context.run.workload = study_.addWorkload(workload_);
+        recallLimits(context);
+        study_.addRun(context.run);
+        reporter.publish();
+        listener_.started({study_.path(), context.run, workload_.tasks});
 
-        search.run();
-        verifyWinners(context);
-        accountForTasks(context, search.lastFailure());
+        // A control that comes during the verification, such as more budget, starts the search again.
+        do {
+            search.run();
+            verifyWinners(context);
+        } while (context.steered);
+        if (!context.plan.triesOnly) {
+            accountForTasks(context, search.lastFailure());
+        }
     }
 
     static void accountForTasks(RunContext& context, const std::optional<Outcome>& failure) {
@@ -208,8 +158,9 @@ private:
                             failure ? concat("No trial succeeded (", nameOf(failure->status), "): ", failure->message)
                                     : "No trial has succeeded; the failed trials give the causes.");
         }
-        if (untried > 0) {
-            context.warn(concat("The budget ended before ", untried, " of ", context.tasks.size(),
+        if (const auto missed = count([](const TaskSearch& task) { return !task.tried && !task.skipped; });
+            missed > 0) {
+            context.warn(concat("The budget ended before ", missed, " of ", context.tasks.size(),
                                 " tasks had a trial; resume the study with more."));
         }
         if (failed > 0) {
@@ -218,20 +169,22 @@ private:
         }
     }
 
-    void closeRun(RunContext& context, RunState state) {
+    void closeRun(RunContext& context, RunReporter& reporter, RunState state) {
         summary_.trials += context.trials;
         summary_.failures += context.failures;
         try {
             if (context.run.id != 0) {
-                // Stopping a run that had no budget left must not bring that budget back to life.
-                const bool wasSpent = !context.plan.searches;
-                context.run.state = wasSpent ? RunState::Finished : state;
+                // A run that did not search leaves the budget as it found it: spent, or still to be resumed.
+                const RunState asFound = context.plan.leavesBudget ? RunState::Stopped : RunState::Finished;
+                context.run.state = context.plan.searches ? state : asFound;
+                context.expectEndIn(state == RunState::Finished ? std::optional(0.0) : context.secondsLeft());
+                reporter.publish();
                 context.save();
             }
-            study_->prune();
+            study_.prune();
             summary_.bests.clear();
             for (const TaskSearch& task : context.tasks) {
-                if (auto best = study_->best(task.task(), context.run.conditions)) {
+                if (auto best = study_.best(task.task(), context.run.conditions)) {
                     summary_.bests.push_back(std::move(*best));
                 }
             }
@@ -247,19 +200,22 @@ private:
     }
 
     const TuningRequest& request_;
-    const RunControls& controls_;
+    RunControls& controls_;
     const RunListener& listener_;
     RunSummary& summary_;
-    TuningOptions options_;
-    WorkloadRecord workload_;
-    std::optional<StudyWriter> study_;
+    double startedAt_ = awakeSeconds();
+    OpenedRequest opened_;
+    const TuningOptions& options_ = opened_.options;
+    const WorkloadRecord& workload_ = opened_.workload;
+    StudyWriter& study_ = *opened_.study;
+    bool isFirstRun_ = true;
     std::unique_ptr<Bench> bench_;
 };
 
 } // namespace
 
-RunSummary runTuning(const TuningRequest& request, const RunControls& controls, const RunListener& listener,
-                     const BenchMaker& makeBench) {
+RunSummary runTuning(const TuningRequest& request, RunControls& controls, const RunListener& listener,
+                     const BenchMaker& benchMaker) {
     RunSummary summary;
     const auto fail = [&](const std::string& code, const std::string& message) {
         summary.state = RunState::Failed;
@@ -267,7 +223,7 @@ RunSummary runTuning(const TuningRequest& request, const RunControls& controls, 
         summary.errorMessage = message;
     };
     try {
-        Tuning(request, controls, listener, summary).run(makeBench);
+        Tuning(request, controls, listener, summary).run(benchMaker);
     } catch (const Interrupted&) {
         summary.state = RunState::Stopped;
     } catch (const Error& error) {

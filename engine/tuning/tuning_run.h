@@ -9,7 +9,7 @@
 // A whole run as one call that waits. Session gives it a thread and signals.
 namespace tw {
 
-/// Set from any thread.
+/// Set from any thread, and by the run itself when the study's table of controls says so.
 struct RunControls {
     std::atomic<bool> paused = false;
     std::atomic<bool> finishEarly = false;
@@ -25,10 +25,10 @@ struct RunListener {
     std::function<void(const Best&)> verdictReached = [](const Best&) {};
 };
 
-using BenchMaker = std::function<std::unique_ptr<Bench>(std::optional<int> jobs)>;
+using BenchMaker = std::function<std::unique_ptr<Bench>(const TuningOptions&, const std::string& preferredCpu)>;
 
 /// Never throws: the summary says how the run ended. By then the study is closed and the workers are gone.
-RunSummary runTuning(const TuningRequest& request, const RunControls& controls, const RunListener& listener,
-                     const BenchMaker& makeBench = makeLocalBench);
+RunSummary runTuning(const TuningRequest& request, RunControls& controls, const RunListener& listener,
+                     const BenchMaker& benchMaker = makeBench);
 
 } // namespace tw

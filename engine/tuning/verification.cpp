@@ -33,7 +33,8 @@ RetimeCost costOf(const RunContext& context, TaskSearch& task, std::size_t final
     const double calls = timing.adaptive() ? 1 : timing.numberOrDefault();
     // About where weights outgrow a core's own caches, and need settling before each turn.
     constexpr std::int64_t manyWeights = 1 << 15;
-    const std::vector<TensorInfo> constants = constantsOf(parseOperator(task.task().spec));
+    const std::string& spec = task.task().spec;
+    const auto constants = isKernelSpec(spec) ? std::vector<TensorInfo>() : constantsOf(parseOperator(spec));
     const bool settles = timing.adaptive() && !constants.empty() && constants.front().elements() > manyWeights;
     RetimeCost cost{.setUp = 0.015}; // The runner fetches the task's tensors.
     for (const Candidate* entrant : entrantsOf(task, finalists)) {
@@ -81,6 +82,7 @@ void storeVerdict(RunContext& context, TaskSearch& task, const std::vector<Candi
     context.enter("store");
     context.study.addVerdict(verdict, &winner.object);
     task.verified = true;
+    task.verdict = verdict;
     context.warnAbout(reply.conditions);
     if (const auto warning = noiseWarning(reply.samples.at(found.winner))) {
         context.warn(*warning, "noise");
@@ -91,6 +93,7 @@ void storeVerdict(RunContext& context, TaskSearch& task, const std::vector<Candi
 RetimeReply retime(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& entrants, double seconds) {
     context.takeTurn(MachineUse::Timing);
     context.enter("verify");
+    context.bench.label = {"verify", task.task().id};
     RetimeRequest request = context.retimeRequest(task, entrants);
     request.budgetSeconds = std::max(0.0, seconds);
     request.minRounds = leastFinalRounds;

@@ -154,6 +154,7 @@ private slots:
         QCOMPARE(scheduler.next(0).value().trials, 3);
 
         scheduler.record(1, 1, 0.1);
+        scheduler.giveBack(0, 10);
         scheduler.markExhausted(0);
         QCOMPARE(scheduler.standing(0), TaskStanding::Exhausted);
         const Round round = scheduler.next(0).value();

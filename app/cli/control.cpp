@@ -1,0 +1,173 @@
+// control: steers the run that is live in a study, or says how it stands.
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "app/cli/tables.h"
+#include "app/cli/tune.h"
+#include "engine/platform/clock.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/live_run.h"
+#include "engine/tuning/progress_json.h"
+#include "engine/tuning/steering.h"
+
+#include <QThread>
+
+namespace tw::cli {
+namespace {
+
+using Action = Control::Action;
+
+std::string headlineOf(const LiveRun& live) {
+    if (!live.run) {
+        return live.state == LiveRun::State::Starting ? "A run is starting." : "The study has no run of its own.";
+    }
+    const std::string run = concat("Run ", live.run->id);
+    switch (live.state) {
+    case LiveRun::State::Live:
+        return concat(run, " is live: ", nameOf(live.progress.activity), ".");
+    case LiveRun::State::Silent:
+        return concat(run, " is live, but its tuner has gone silent; it may be suspended.");
+    case LiveRun::State::Dead:
+        return concat(run, " was killed; resume the study to carry on.");
+    case LiveRun::State::Starting:
+        return "A run is starting.";
+    case LiveRun::State::Idle:
+        break;
+    }
+    return concat("No run is live. ", run, " has ", nameOf(live.run->state), ".");
+}
+
+std::string progressText(const LiveRun& live) {
+    const Progress& progress = live.progress;
+    std::string text = concat(countText(progress.trials, "trial"), ", ", progress.failures, " failed, in ",
+                              durationText(progress.elapsedSeconds));
+    if (live.canBeSteered()) {
+        text += concat("; ", fixedText(progress.trialsPerSecond, 1), " a second");
+        text += progress.secondsLeft ? concat("; ", durationText(*progress.secondsLeft), " left") : "";
+    }
+    text += ".\n";
+    if (progress.taskCount > 1 && progress.estimatedSeconds) {
+        text += concat("Estimated total: ", durationText(*progress.estimatedSeconds), ".\n");
+    }
+    if (progress.peak) {
+        text += concat("Measured peak: ", fixedText(progress.peak->gflops, 1), " GFLOPS, ",
+                       fixedText(progress.peak->gigabytesPerSecond, 1), " GB/s from memory.\n");
+    }
+    return text;
+}
+
+std::string taskTable(const Progress& progress) {
+    Table table({"Task", ">Baseline", ">Best", "State", "Pinned"});
+    for (const TaskProgress& task : progress.tasks) {
+        const char* state = task.skipped ? "skipped" : task.favoured ? "favoured" : task.open ? "open" : "done";
+        table.add({printable(task.id), timeText(task.baselineSeconds), timeText(task.bestSeconds), state,
+                   printable(textOf(task.pins))});
+    }
+    return table.text();
+}
+
+std::string workerTable(const Progress& progress) {
+    Table table({"Worker", ">Jobs", "Doing", "Task"});
+    for (const WorkerProgress& worker : progress.workers) {
+        table.add({printable(worker.name), concat(worker.jobsDone), printable(worker.work), printable(worker.task)});
+    }
+    return table.text();
+}
+
+Json statusJson(const LiveRun& live) {
+    return {{"state", nameOf(live.state)},
+            {"run", live.run ? Json(live.run->id) : Json()},
+            {"run_state", live.run ? Json(nameOf(live.run->state)) : Json()},
+            {"progress", live.progress.tasks.empty() ? Json() : Json::parse(jsonOf(live.progress))}};
+}
+
+void printStatus(const LiveRun& live, bool json) {
+    if (json) {
+        print(documentOf(statusJson(live)));
+        return;
+    }
+    print(headlineOf(live) + "\n");
+    if (!live.progress.tasks.empty()) {
+        print(concat(progressText(live), "\n", taskTable(live.progress)));
+    }
+    if (live.canBeSteered()) {
+        print("\n" + workerTable(live.progress));
+    }
+}
+
+/// A script may go on at once to use the quiet machine, or to resume the study.
+LiveRun awaitEffect(const Study& study, Action action) {
+    Deadline deadline(15);
+    while (true) {
+        LiveRun live = liveRunOf(study);
+        const bool isPaused = live.progress.activity == Activity::Paused;
+        const bool pending = action == Action::Stop       ? study.isBeingTuned()
+                             : action == Action::Pause    ? live.canBeSteered() && !isPaused
+                             : action == Action::Continue ? live.canBeSteered() && isPaused
+                                                          : false;
+        if (!pending || deadline.expired()) {
+            return live;
+        }
+        QThread::msleep(25);
+    }
+}
+
+std::string answerText(const Control& control, const LiveRun& live) {
+    const bool isPaused = live.progress.activity == Activity::Paused;
+    switch (control.action) {
+    case Action::Pause:
+        return isPaused || !live.canBeSteered() ? headlineOf(live) : "The run will pause after the trial in hand.";
+    case Action::Continue:
+    case Action::Stop:
+        return headlineOf(live);
+    case Action::Finish:
+        return "The search ends; its finalists are being retimed.";
+    case Action::Try:
+        return concat("The config will be tried ", isPaused ? "when the run continues" : "next",
+                      "; the trials command will show it.");
+    default:
+        return printable(concat("The run has taken: ", join(wordsOf(control), " ")));
+    }
+}
+
+ExitStatus tryWithoutRun(const Arguments& arguments, const Control& control) {
+    const std::filesystem::path file = arguments.path("--study");
+    TuningRequest request = requestToTry(Study(file), control);
+    request.options = storedOptions(Study(file));
+    request.options->settingsFile = arguments.path("--settings");
+    return runSession(request, arguments.json());
+}
+
+ExitStatus control(const Arguments& arguments) {
+    const std::vector<std::string> words = arguments.all("ACTION");
+    if (words == std::vector<std::string>{"status"}) {
+        printStatus(liveRunOf(Study(arguments.path("--study"))), arguments.json());
+        return Done;
+    }
+    const Control control = parseControl(words);
+    if (control.action == Action::Try && !Study(arguments.path("--study")).isBeingTuned()) {
+        return tryWithoutRun(arguments, control);
+    }
+    const Study study(arguments.path("--study"));
+    steer(study, control);
+    const LiveRun live = awaitEffect(study, control.action);
+    print(arguments.json() ? documentOf(statusJson(live)) : answerText(control, live) + "\n");
+    return Done;
+}
+
+} // namespace
+
+Command controlCommand() {
+    return {"control",
+            "Steer the run that is live in a study, or see how it stands",
+            "--study resnet.tw pin TASK unroll=4",
+            {{"ACTION", "",
+              "status | pause | continue | stop | finish | add trials=N|time=TIME | skip|unskip|favour|unfavour TASK | "
+              "pin|try TASK KNOB=VALUE... | unpin TASK [KNOB...]",
+              Parameter::Kind::Repeated},
+             studyParameter(),
+             {"--settings", "FILE", "The file with the devices and build functions, to try a config with no run live"}},
+            control};
+}
+
+} // namespace tw::cli

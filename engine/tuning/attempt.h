@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/protocol/run_messages.h"
+#include "engine/tuning/leaderboard.h"
+
+namespace tw {
+
+/// A config on its way to becoming a trial.
+struct Attempt {
+    enum class Origin { Baseline, Tuner, Retry, Hand };
+
+    /// A position in the run's tasks.
+    std::size_t task = 0;
+    Config config;
+    Origin origin = Origin::Tuner;
+    /// A retry may be of the baseline too.
+    bool baseline = false;
+    std::optional<std::int64_t> retryOf;
+
+    std::filesystem::path module;
+    std::optional<BuildReply> built;
+    /// Set once it is sent to a device.
+    std::optional<double> runTimeoutSeconds;
+    std::optional<MeasureReply> measured;
+    /// How slow that device is beside the home device.
+    double pace = 1;
+    /// Its share of the run's time.
+    double costSeconds = 0;
+
+    /// Once it is recorded, if it succeeded.
+    std::optional<Candidate> candidate;
+};
+
+} // namespace tw

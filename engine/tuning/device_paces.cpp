@@ -1,0 +1,24 @@
+#include "engine/tuning/device_paces.h"
+
+#include "engine/measure/verdict.h"
+
+namespace tw {
+
+bool DevicePaces::isDueAfterTrial(int device) {
+    constexpr int trialsBetweenControls = 24;
+    Device& own = devices_[device];
+    // Two at the start, which is what it takes to outvote the assumption that the device is like the others.
+    return own.trials++ % trialsBetweenControls == 0 || own.trials == 2;
+}
+
+void DevicePaces::addControl(int device, double ratio) {
+    Device& own = devices_[device];
+    own.latest.at(static_cast<std::size_t>(own.controls++) % own.latest.size()) = ratio;
+}
+
+double DevicePaces::paceOf(int device) const {
+    const auto found = devices_.find(device);
+    return found == devices_.end() ? 1 : medianOf({found->second.latest.begin(), found->second.latest.end()});
+}
+
+} // namespace tw

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/task/space.h"
+
+#include <string_view>
+
+// Knob values that a person has chosen. All of these throw InputError, naming the knob, value or rule at fault.
+namespace tw {
+
+/// `config` with the knobs that text such as "unroll=4,order=rows" names set or added. A value may hold commas.
+Config withChoices(const Space& space, Config config, std::string_view text);
+
+/// `pins` without the knobs that text such as "unroll,order" names; without any, if it names none.
+Config withoutKnobs(const Space& space, Config pins, std::string_view text);
+
+/// The valid config that the text makes of `base`, or of the baseline if `base` is none of this space's.
+Config editedConfig(const Space& space, const Config& base, std::string_view text);
+
+/// The part of the space that agrees with the pins. It first suggests `best` and the baseline with the pins' values.
+Space pinnedSpace(Space space, const Config& pins, const Config& best);
+
+bool agreesWith(const Config& config, const Config& pins);
+
+} // namespace tw

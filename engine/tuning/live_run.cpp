@@ -1,0 +1,97 @@
+#include "engine/tuning/live_run.h"
+
+#include "engine/store/columns.h"
+#include "engine/store/database.h"
+#include "engine/tuning/machine_facts.h"
+#include "engine/tuning/progress_json.h"
+
+#include <array>
+
+namespace tw {
+namespace {
+
+/// A run speaks several times a second, unless it is fitting a model or has been suspended.
+constexpr double silenceSeconds = 15;
+
+LiveRun lastPublished(const Study& study) {
+    const Transaction snapshot(study.database(), Transaction::Kind::Read);
+    LiveRun live;
+    live.run = latestOwnRun(study);
+    if (live.run) {
+        Statement row =
+            study.database().query("SELECT updated_at, state FROM run_states WHERE run_id = ?", live.run->id);
+        if (row.next()) {
+            live.updatedAt = row.read<double>();
+            live.progress = progressFromJson(row.read<std::string>());
+        }
+    }
+    return live;
+}
+
+} // namespace
+
+std::string_view nameOf(LiveRun::State state) {
+    constexpr std::array names = {"idle", "starting", "live", "silent", "dead"};
+    return names.at(static_cast<std::size_t>(state));
+}
+
+std::optional<Run> latestOwnRun(const Study& study) {
+    std::vector<Run> runs = study.runs();
+    std::erase_if(runs, [](const Run& run) { return run.conditions.imported(); });
+    return runs.empty() ? std::nullopt : std::optional(runs.back());
+}
+
+LiveRun liveRunOf(const Study& study) {
+    using State = LiveRun::State;
+    // The system frees a dead tuner's lock. It is looked at twice, since a run may begin or end in between.
+    const bool wasHeld = study.isBeingTuned();
+    LiveRun live = lastPublished(study);
+    const bool running = live.run && live.run->state == RunState::Running;
+    if (!study.isBeingTuned() && !(running && wasHeld)) {
+        live.state = running ? State::Dead : State::Idle;
+    } else if (!running || live.updatedAt == 0) {
+        live.state = State::Starting;
+    } else {
+        live.state = unixTimeNow() - live.updatedAt > silenceSeconds ? State::Silent : State::Live;
+    }
+    if (!live.canBeSteered()) {
+        for (WorkerProgress& worker : live.progress.workers) {
+            worker = {.name = worker.name, .isDevice = worker.isDevice, .jobsDone = worker.jobsDone};
+        }
+        live.progress.trialsPerSecond = 0;
+        live.progress.queued = 0;
+    }
+    return live;
+}
+
+std::vector<WorkerSpan> workerSpans(const Study& study, std::int64_t afterId) {
+    std::vector<WorkerSpan> spans;
+    Statement rows = study.database().query(
+        "SELECT id, worker, work, task_id, failed, started_at, ended_at FROM worker_spans WHERE id > ? ORDER BY id",
+        afterId);
+    while (rows.next()) {
+        WorkerSpan& span = spans.emplace_back();
+        rows.readInto(span.id, span.worker, span.work, span.task, span.failed, span.startedAt, span.endedAt);
+    }
+    return spans;
+}
+
+std::vector<EstimatePoint> estimateHistory(const Study& study, std::int64_t afterId) {
+    std::vector<EstimatePoint> points;
+    Statement rows = study.database().query(
+        "SELECT id, run_id, trial_id, made_at, seconds, baseline_seconds FROM estimates WHERE id > ? ORDER BY id",
+        afterId);
+    while (rows.next()) {
+        EstimatePoint& point = points.emplace_back();
+        rows.readInto(point.id, point.run, point.trial, point.madeAt, point.estimate.seconds,
+                      point.estimate.baselineSeconds);
+    }
+    return points;
+}
+
+std::optional<Peak> peakOf(const Run& run) {
+    const std::optional<double> gflops = machineNumber(run, peakKey);
+    return gflops ? std::optional(Peak{*gflops, machineNumber(run, bandwidthKey).value_or(0)}) : std::nullopt;
+}
+
+} // namespace tw

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/tuning/progress.h"
+
+#include <string>
+
+namespace tw {
+
+/// A JSON object, as a study stores it and `control status` shows it.
+std::string jsonOf(const Progress& progress);
+
+/// What cannot be read is left at its default.
+Progress progressFromJson(const std::string& text);
+
+} // namespace tw

@@ -1,0 +1,141 @@
+#include "engine/tuning/run_opening.h"
+
+#include "engine/kernels/staleness.h"
+#include "engine/platform/host.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/live_run.h"
+#include "engine/tuning/run_publisher.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+void inform(const RunListener& listener, const std::string& message) {
+    listener.noticed({Notice::Level::Info, message});
+}
+
+void warn(const RunListener& listener, const std::string& message) {
+    listener.noticed({Notice::Level::Warning, message});
+}
+
+/// Which conditions differ, in the user's words.
+std::string differenceOf(const RunConditions& one, const RunConditions& other) {
+    std::vector<std::string> names;
+    const auto compare = [&](const auto& member, const char* name) {
+        if (one.*member != other.*member) {
+            names.emplace_back(name);
+        }
+    };
+    compare(&RunConditions::device, "device");
+    compare(&RunConditions::cpu, "CPU");
+    compare(&RunConditions::target, "target");
+    compare(&RunConditions::threads, "thread count");
+    compare(&RunConditions::generator, "code generator");
+    compare(&RunConditions::timing, "cache mode");
+    compare(&RunConditions::restrictions, "Winograd setting");
+    return join(names, ", ");
+}
+
+} // namespace
+
+OpenedRequest::OpenedRequest(const TuningRequest& request, const RunListener& listener) {
+    validate(request.budget);
+    if (request.workload) {
+        openForNewRun(request, listener);
+    } else {
+        openForResuming(request, listener);
+    }
+    disownKilledRuns(*study);
+    if (const Storage storage = storageOf(study->path()); storage != Storage::Local) {
+        warn(listener,
+             concat("The study lies ", storage == Storage::Network ? "on a network drive" : "in a synced folder",
+                    ", where it can be damaged while it is written; keep it on a local disk."));
+    }
+}
+
+void OpenedRequest::openForNewRun(const TuningRequest& request, const RunListener& listener) {
+    options = request.options.value_or(TuningOptions());
+    validate(options);
+    workload = readWorkload(*request.workload);
+    if (workload.tasks.tasks.empty()) {
+        throw InputError("no_tasks", concat("'", workload.source,
+                                            "' has no layer that can be tuned; the tasks "
+                                            "command gives the reason for each node."));
+    }
+    for (const fs::path& earlier : options.warmStart) {
+        const Study mustOpen(earlier);
+    }
+    study.emplace(request.study);
+    for (const std::string& assumption : workload.tasks.notices) {
+        inform(listener, assumption);
+    }
+    if (const std::optional<Run> last = latestOwnRun(*study)) {
+        const WorkloadRecord before = study->workload(last->workload);
+        if (workload.kind == "model" && before.source == workload.source && before.hash != workload.hash) {
+            inform(listener, "The model has changed since the study's last run. Layers of the same "
+                             "shape keep their results.");
+        }
+    }
+}
+
+void OpenedRequest::openForResuming(const TuningRequest& request, const RunListener& listener) {
+    const TuningOptions stored = storedOptions(Study(request.study));
+    options = request.options.value_or(stored);
+    validate(options);
+    std::erase_if(options.warmStart, [&](const fs::path& earlier) {
+        if (std::count(stored.warmStart.begin(), stored.warmStart.end(), earlier) > 0 && !Study::isStudy(earlier)) {
+            warn(listener, concat("The warm-start study '", earlier, "' is gone."));
+            return true;
+        }
+        const Study mustOpen(earlier);
+        return false;
+    });
+    study.emplace(request.study);
+    workload = study->workload(latestOwnRun(*study)->workload);
+    if (!request.movedModel.empty() && workload.kind == "kernel") {
+        workload.source = pathText(request.movedModel); // If it is another kernel, the old results are stale.
+    } else if (!request.movedModel.empty()) {
+        if (sha256Of(request.movedModel) != workload.hash) {
+            throw InputError("other_model", concat("'", request.movedModel,
+                                                   "' is not the study's model; name "
+                                                   "the file that was tuned, or use tune to add this one."));
+        }
+        workload.source = pathText(fs::canonical(request.movedModel));
+    } else if (const auto sentence = modelNotice(workload)) {
+        warn(listener, *sentence);
+    }
+    workload = workloadToResume(workload);
+}
+
+std::optional<std::string> changeSinceLastRun(const Study& study, const WorkloadRecord& workload,
+                                              const RunConditions& conditions) {
+    const std::optional<Run> last = latestOwnRun(study);
+    if (!last || last->conditions == conditions) {
+        return std::nullopt;
+    }
+    const std::vector<Task> before = study.workload(last->workload).tasks.tasks;
+    if (!std::ranges::equal(before, workload.tasks.tasks, {}, &Task::id, &Task::id)) {
+        return std::nullopt;
+    }
+    if (workload.kind == "kernel" && last->conditions.device == conditions.device) {
+        if (const std::string reason = staleReason(last->conditions, conditions); !reason.empty()) {
+            return concat("Earlier results are stale: ", reason, ".");
+        }
+    }
+    return concat("This run differs from the last in its ", differenceOf(last->conditions, conditions),
+                  ", so their results are kept apart.");
+}
+
+std::string lastCpuOf(const Study& study, const std::string& device) {
+    std::string cpu;
+    for (const Run& run : study.runs()) {
+        cpu = run.conditions.device == device ? run.conditions.cpu : cpu;
+    }
+    return cpu;
+}
+
+} // namespace tw

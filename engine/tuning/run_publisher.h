@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/store/study_writer.h"
+#include "engine/tuning/progress.h"
+
+// The tuner's side of live_run.h.
+namespace tw {
+
+/// Keeps a killed run from being taken for the one that this tuner is about to start.
+void disownKilledRuns(StudyWriter& study);
+
+/// Stores the progress and the spans, and adds the estimate to its history if it has moved.
+void publishRun(StudyWriter& study, const Run& run, const Progress& progress, const std::vector<WorkerSpan>& spans);
+
+} // namespace tw

@@ -1,0 +1,119 @@
+#include "engine/tuning/steering.h"
+
+#include "engine/platform/clock.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/control_table.h"
+#include "engine/tuning/knob_choices.h"
+#include "engine/tuning/live_run.h"
+#include "engine/tuning/option_table.h"
+#include "engine/tuning/tunable.h"
+
+#include <chrono>
+#include <thread>
+
+namespace tw {
+namespace {
+
+using Action = Control::Action;
+
+constexpr double patienceSeconds = 20;
+
+void rest() {
+    std::this_thread::sleep_for(std::chrono::milliseconds(25));
+}
+
+Run requireRun(const Study& study) {
+    if (std::optional<Run> run = latestOwnRun(study)) {
+        return std::move(*run);
+    }
+    throw InputError("no_run", concat("The study '", study.path(), "' has no run of its own; use tune."));
+}
+
+Task taskOf(const Study& study, const Run& run, const std::string& id) {
+    const std::vector<Task> tasks = study.workload(run.workload).tasks.tasks;
+    return tasks[positionOfTask(tasks, id)];
+}
+
+/// Finds what can be found wrong from outside the run, so that each mistake has its own code.
+void check(const Study& study, const Control& control) {
+    parseControl(wordsOf(control));
+    if (!namesTask(control.action)) {
+        return;
+    }
+    taskOf(study, requireRun(study), control.task);
+    if (control.action == Action::Pin) {
+        withChoices(spaceOfTask(study, control.task), {}, control.value);
+    } else if (control.action == Action::Unpin) {
+        withoutKnobs(spaceOfTask(study, control.task), {}, control.value);
+    } else if (control.action == Action::Try) {
+        configToTry(study, control);
+    }
+}
+
+[[noreturn]] void refuseWithoutRun(const Study& study, LiveRun::State state) {
+    const char* remedy = state == LiveRun::State::Dead       ? "its tuner was killed. Resume the study first."
+                         : state == LiveRun::State::Starting ? "a run is still starting. Try again in a moment."
+                                                             : "tune or resume the study first.";
+    throw InputError("no_live_run", concat("No run is live in '", study.path(), "'; ", remedy));
+}
+
+Run awaitLiveRun(const Study& study) {
+    Deadline deadline(patienceSeconds);
+    LiveRun live = liveRunOf(study);
+    while (live.state == LiveRun::State::Starting && !deadline.expired()) {
+        rest();
+        live = liveRunOf(study);
+    }
+    if (!live.canBeSteered()) {
+        refuseWithoutRun(study, live.state);
+    }
+    return *live.run;
+}
+
+std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control) {
+    Deadline deadline(patienceSeconds);
+    while (true) {
+        rest();
+        if (const std::optional<std::string> answer = answerTo(study, control)) {
+            return *answer;
+        }
+        const LiveRun live = liveRunOf(study);
+        const bool ended = !live.canBeSteered() || live.run->id != run.id;
+        if ((ended || deadline.expired()) && withdrawControl(study, control)) {
+            if (ended) {
+                refuseWithoutRun(study, live.state);
+            }
+            throw WorkError("no_answer", concat("The tuner of '", study.path(), "' has not answered for ",
+                                                patienceSeconds, " s; if it is suspended, let it continue."));
+        }
+    }
+}
+
+} // namespace
+
+void steer(const Study& study, const Control& control) {
+    const Run run = awaitLiveRun(study);
+    check(study, control);
+    if (const std::string refusal = awaitAnswer(study, run, postControl(study, run.id, control)); !refusal.empty()) {
+        throw InputError("bad_control", refusal);
+    }
+}
+
+Space spaceOfTask(const Study& study, const std::string& task) {
+    const Run run = requireRun(study);
+    return makeTunable(study, run, taskOf(study, run, task), optionsOf(run))->space();
+}
+
+Config configToTry(const Study& study, const Control& control) {
+    const Run run = requireRun(study);
+    const std::optional<Best> best = study.best(taskOf(study, run, control.task), run.conditions);
+    return editedConfig(spaceOfTask(study, control.task), best ? best->trial.config : Config(), control.value);
+}
+
+TuningRequest requestToTry(const Study& study, const Control& control) {
+    const Control whole{Action::Try, control.task, textOf(configToTry(study, control))};
+    return {.study = study.path(), .controls = {whole}, .triesOnly = true};
+}
+
+} // namespace tw
