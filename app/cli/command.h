@@ -71,6 +71,7 @@ Command trialsCommand();
 Command bestCommand();
 Command failuresCommand();
 Command rerunCommand();
+Command importanceCommand();
 Command exportCommand();
 Command replayCommand();
 Command doctorCommand();

@@ -1,16 +1,29 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/exporting.h"
 
 namespace tw::cli {
 namespace {
 
+Status statusFrom(const std::string& name) {
+    if (const auto status = statusNamed(name)) {
+        return *status;
+    }
+    throw InputError("bad_option",
+                     concat("--status is '", name, "', which is no status; give one such as ok or crash."));
+}
+
 ExitStatus writeExport(const Arguments& arguments) {
     ExportRequest request{arguments.path("--study"), arguments.text("--format"), arguments.path("--out"),
                           arguments.text("--name"), arguments.text("--target")};
     request.tasks = arguments.all("--task");
     request.bestOnly = arguments.has("--best");
+    request.model = arguments.path("--model");
+    for (const std::string& name : arguments.all("--status")) {
+        request.statuses.push_back(statusFrom(name));
+    }
     if (arguments.has("--threads")) {
         Settings settings;
         arguments.applyTo(settings);
@@ -35,15 +48,17 @@ ExitStatus writeExport(const Arguments& arguments) {
 Command exportCommand() {
     using Kind = Parameter::Kind;
     return {"export",
-            "Write the winners as a C library, or the trials as a table",
+            "Write the winners or the whole model as a C library, the trials as a table, or a report",
             "--study resnet.tw --format library --name resnet --out resnet",
             {studyParameter(),
              {"--format", "FORMAT", join(exportFormats(), ", "), Kind::Required},
-             {"--out", "PATH", "A table's file, or a library's folder", Kind::Required},
+             {"--out", "PATH", "A file, or the folder of a library or a model", Kind::Required},
              {"--name", "NAME", "Names a library's files and symbols (default: the study's name)"},
              {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},
              {"--threads", "N", "Only the results for this thread count"},
              {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
+             {"--status", "STATUS", "Only trials that ended so; may be repeated", Kind::Repeated},
+             {"--model", "FILE", "Where the study's model is now, if it has moved"},
              {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
             writeExport};
 }

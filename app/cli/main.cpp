@@ -20,8 +20,8 @@ int main(int argc, char** argv) {
     const bool json = std::find(words.begin(), words.end(), "--json") != words.end();
     try {
         return runCommandLine({tasksCommand(), tuneCommand(), resumeCommand(), controlCommand(), trialsCommand(),
-                               bestCommand(), failuresCommand(), rerunCommand(), exportCommand(), replayCommand(),
-                               doctorCommand()},
+                               bestCommand(), failuresCommand(), rerunCommand(), importanceCommand(), exportCommand(),
+                               replayCommand(), doctorCommand()},
                               words);
     } catch (const Interrupted&) {
         printError(json, "interrupted", "Interrupted.");

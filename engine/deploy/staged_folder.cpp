@@ -1,5 +1,6 @@
 #include "engine/deploy/staged_folder.h"
 
+#include "engine/platform/file_lock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -12,19 +13,100 @@ namespace tw {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr std::string_view stagePrefix = ".tunewright-export-";
+/// Marks a stage whose old files the user was told to fetch.
+constexpr auto keepName = "keep";
+
+/// Null if another export has the stage, or it is gone.
+std::unique_ptr<FileLock> claim(const fs::path& stage) {
+    try {
+        auto lock = std::make_unique<FileLock>(stage / "lock");
+        std::error_code ignored;
+        return lock->tryLock() && fs::exists(stage / "lock", ignored) ? std::move(lock) : nullptr;
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+std::vector<fs::path> filesWithin(const fs::path& folder) {
+    std::vector<fs::path> files;
+    std::error_code error, ignored;
+    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        if (entry->is_regular_file(ignored)) {
+            files.push_back(entry->path().lexically_relative(folder));
+        }
+    }
+    return files;
+}
+
+/// An export that was killed while it moved its files left some new and some old. The old ones are put back.
+void undoPartialCommit(const fs::path& stage) {
+    if (filesWithin(stage / "new").empty()) {
+        return;
+    }
+    std::error_code ignored;
+    for (const fs::path& relative : filesWithin(stage / "old")) {
+        if (!fs::exists(stage / "new" / relative, ignored)) {
+            fs::rename(stage / "old" / relative, stage.parent_path() / relative, ignored);
+        }
+    }
+}
+
+void clearAbandonedStages(const fs::path& folder) {
+    std::vector<fs::path> stages;
+    std::error_code error, ignored;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        const std::string name = pathText(entry->path().filename());
+        if (name.starts_with(stagePrefix) && name.size() == stagePrefix.size() + 6 &&
+            fs::is_directory(entry->symlink_status(ignored)) && !fs::exists(entry->path() / keepName, ignored)) {
+            stages.push_back(entry->path());
+        }
+    }
+    for (const fs::path& stage : stages) {
+        if (std::unique_ptr<FileLock> lock = claim(stage)) {
+            undoPartialCommit(stage);
+            fs::remove_all(stage, ignored);
+            // Windows keeps the lock's file until it is closed.
+            lock.reset();
+            fs::remove_all(stage, ignored);
+        }
+    }
+}
+
+} // namespace
+
 StagedFolder::StagedFolder(const fs::path& folder) : folder_(folder) {
     std::error_code error;
     makeFolders(folder, error);
-    // Inside the folder, so that moving a file into place is a rename on one file system.
-    QTemporaryDir stage(QString::fromStdString(pathText(folder / ".tunewright-export-XXXXXX")));
-    if (error || !stage.isValid()) {
+    clearAbandonedStages(folder);
+    if (const std::string problem = error ? error.message() : openStage(); !problem.empty()) {
         removeLeftovers();
         throw InputError("unwritable_output",
-                         concat("Cannot write to the folder ", folder, ": ",
-                                error ? error.message() : stage.errorString().toStdString(), ". Choose another."));
+                         concat("Cannot write to the folder ", folder, ": ", problem, ". Choose another."));
     }
-    stage.setAutoRemove(false);
-    stage_ = pathFromText(stage.path().toStdString());
+}
+
+/// Returns what went wrong, if anything did.
+std::string StagedFolder::openStage() {
+    // Until a new stage is locked, another export may take it for an abandoned one. A file system without locks never
+    // grants one, to this export or to any that would clear up, so the last stage is used regardless.
+    for (int attempt = 0; attempt < 3 && !lock_; ++attempt) {
+        std::error_code ignored;
+        if (!stage_.empty()) {
+            fs::remove_all(stage_, ignored);
+        }
+        // Inside the folder, so that moving a file into place is a rename on one file system.
+        QTemporaryDir stage(QString::fromStdString(pathText(folder_ / concat(stagePrefix, "XXXXXX"))));
+        if (!stage.isValid()) {
+            return stage.errorString().toStdString();
+        }
+        stage.setAutoRemove(false);
+        stage_ = pathFromText(stage.path().toStdString());
+        lock_ = claim(stage_);
+    }
+    return {};
 }
 
 StagedFolder::~StagedFolder() {
@@ -33,6 +115,7 @@ StagedFolder::~StagedFolder() {
 
 void StagedFolder::removeLeftovers() {
     std::error_code ignored;
+    lock_.reset();
     if (!stage_.empty()) {
         fs::remove_all(stage_, ignored);
     }
@@ -101,6 +184,10 @@ std::vector<fs::path> StagedFolder::commit() {
             bool whole = true;
             for (std::size_t i = 0; i < placed.size(); ++i) {
                 whole = restore(files_[i]) && whole;
+            }
+            if (!whole) {
+                std::error_code ignored;
+                fs::create_directory(stage_ / keepName, ignored);
             }
             const std::string state = whole ? "Nothing was changed."
                                             : concat("The old files are in ", std::exchange(stage_, {}) / "old", ".");

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 namespace tw {
 
+class FileLock;
+
 /// Changes several files of a folder all or not at all. They are first written to a hidden folder inside it.
 class StagedFolder {
 public:
-    /// Makes the folder if it is missing. Throws InputError if it cannot be written.
+    /// Makes the folder if it is missing, and clears up after any export into it that was killed. Throws InputError
+    /// if it cannot be written.
     explicit StagedFolder(const std::filesystem::path& folder);
     StagedFolder(const StagedFolder&) = delete;
     StagedFolder& operator=(const StagedFolder&) = delete;
@@ -27,12 +31,15 @@ public:
 
 private:
     void makeFolders(const std::filesystem::path& folder, std::error_code& error);
+    std::string openStage();
     void removeLeftovers();
     std::error_code replace(const std::filesystem::path& relative);
     bool restore(const std::filesystem::path& relative);
 
     std::filesystem::path folder_;
     std::filesystem::path stage_;
+    /// Tells other exports that the stage is in use. The system drops it if this process is killed.
+    std::unique_ptr<FileLock> lock_;
     std::vector<std::filesystem::path> files_;
     std::vector<std::filesystem::path> madeFolders_;
 };

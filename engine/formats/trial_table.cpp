@@ -28,17 +28,21 @@ Json objectOf(const TrialRow& row) {
     for (const auto& [knob, value] : trial.config) {
         config[knob] = std::visit([](const auto& held) { return Json(held); }, value);
     }
-    return {{"id", trial.id},
-            {"task", trial.task},
-            {"device", trial.device},
-            {"threads", trial.threads},
-            {"baseline", trial.baseline},
-            {"config", config},
-            {"status", nameOf(trial.outcome.status)},
-            {"seconds", orNull(trial.seconds)},
-            {"gflops", orNull(gflopsOf(row.flop, trial.seconds))},
-            {"module", orNull(pathText(trial.module))},
-            {"message", orNull(trial.outcome.message)}};
+    Json object = {{"id", trial.id},
+                   {"task", trial.task},
+                   {"device", trial.device},
+                   {"threads", trial.threads},
+                   {"baseline", trial.baseline},
+                   {"config", config},
+                   {"status", nameOf(trial.outcome.status)},
+                   {"seconds", orNull(trial.seconds)},
+                   {"gflops", orNull(gflopsOf(row.flop, trial.seconds))},
+                   {"module", orNull(pathText(trial.module))},
+                   {"message", orNull(trial.outcome.message)}};
+    if (!row.stale.empty()) {
+        object["stale"] = row.stale;
+    }
+    return object;
 }
 
 Json objectOf(const BestRow& best) {

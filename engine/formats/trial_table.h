@@ -14,6 +14,8 @@ struct TrialRow {
     Trial trial;
     /// Its task's, for one call.
     std::optional<std::int64_t> flop;
+    /// Why the result no longer holds. Only rows that have a reason have the field.
+    std::string stale;
 };
 
 /// The winner for one task, device and thread count.

@@ -20,6 +20,25 @@ void scanTrials(const Study& study, std::int64_t afterId, const std::function<bo
     }
 }
 
+void splitConfig(std::string_view config, std::vector<std::string_view>& members) {
+    members.clear();
+    bool inString = false;
+    std::size_t start = 1;
+    for (std::size_t at = 1; at < config.size(); ++at) {
+        const char letter = config[at];
+        if (letter == '"') {
+            inString = !inString;
+        } else if (inString) {
+            at += letter == '\\' ? 1 : 0;
+        } else if (letter == ',' || letter == '}') {
+            if (at > start) {
+                members.push_back(config.substr(start, at - start));
+            }
+            start = at + 1;
+        }
+    }
+}
+
 Config configOf(std::string_view stored) {
     Config config;
     readColumn(std::string(stored), config);

@@ -28,6 +28,9 @@ void scanTrials(const Study& study, std::int64_t afterId, const std::function<bo
 
 Config configOf(std::string_view stored);
 
+/// Finds the members of a stored config, such as `"unroll":4`. Parsing each config whole would take ten times as long.
+void splitConfig(std::string_view config, std::vector<std::string_view>& members);
+
 /// The id of the latest trial, which is also how many there are.
 std::int64_t lastTrialId(const Study& study);
 

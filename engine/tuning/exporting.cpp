@@ -1,7 +1,10 @@
 #include "engine/tuning/exporting.h"
 
+#include "engine/analysis/report.h"
+#include "engine/analysis/task_reader.h"
 #include "engine/deploy/library_export.h"
 #include "engine/formats/output_file.h"
+#include "engine/kernels/staleness.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
@@ -12,46 +15,68 @@
 namespace tw {
 namespace {
 
-ExportSummary exportAsLibrary(const ExportRequest& request, const Study& study) {
-    LibraryExportOptions options{.study = study.path(), .folder = request.out};
-    options.name = request.name.empty() ? libraryNameFrom(pathText(study.path().stem())) : request.name;
-    options.tasks = request.tasks;
-    options.threads = request.threads;
-    if (!request.target.empty()) {
-        const std::vector<Run> runs = study.runs();
-        options.target = parseTarget(request.target, runs.empty() ? Os::Linux : runs.back().conditions.target.os);
+std::string libraryName(const ExportRequest& request, const Study& study) {
+    return request.name.empty() ? libraryNameFrom(pathText(study.path().stem())) : request.name;
+}
+
+std::optional<Target> targetOf(const ExportRequest& request, const Study& study) {
+    if (request.target.empty()) {
+        return std::nullopt;
     }
-    ExportedLibrary library = exportLibrary(options);
+    const std::vector<Run> runs = study.runs();
+    return parseTarget(request.target, runs.empty() ? Os::Linux : runs.back().conditions.target.os);
+}
+
+ExportSummary exportAsLibrary(const ExportRequest& request, const Study& study) {
+    ExportedLibrary library = exportLibrary({.study = study.path(),
+                                             .folder = request.out,
+                                             .name = libraryName(request, study),
+                                             .tasks = request.tasks,
+                                             .threads = request.threads,
+                                             .target = targetOf(request, study)});
     return {std::move(library.files), std::move(library.notices)};
 }
 
-ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
-    if (!request.target.empty()) {
-        throw InputError("bad_option", "--target rebuilds a library; leave it out for a table.");
-    }
-    const auto isLeftOut = [&](const Trial& trial) {
-        return (request.threads && trial.threads != *request.threads) ||
-               (!request.tasks.empty() && std::count(request.tasks.begin(), request.tasks.end(), trial.task) == 0);
+bool includes(const ExportRequest& request, const Trial& trial) {
+    const auto allows = [](const auto& list, const auto& item) {
+        return list.empty() || std::ranges::find(list, item) != list.end();
     };
-    const auto textFor = [&](const auto& rows) { return request.format == "json" ? jsonOf(rows) : csvOf(rows); };
-    ExportRecord record{request.format, std::filesystem::absolute(request.out)};
-    if (request.bestOnly) {
-        std::vector<Best> bests = study.bests();
-        std::erase_if(bests, [&](const Best& best) { return isLeftOut(best.trial); });
-        for (const Best& best : bests) {
-            record.trials.push_back(best.trial.id);
-        }
-        writeOutputFile(record.path, textFor(rowsOf(bests)));
-    } else {
-        std::vector<Trial> trials = study.trials();
-        std::erase_if(trials, isLeftOut);
-        for (const Trial& trial : trials) {
-            record.trials.push_back(trial.id);
-        }
-        writeOutputFile(record.path, textFor(rowsOf(std::move(trials), study.tasks())));
-    }
+    return (!request.threads || trial.threads == *request.threads) && allows(request.tasks, trial.task) &&
+           allows(request.statuses, trial.outcome.status) &&
+           (!request.trials || std::ranges::binary_search(*request.trials, trial.id));
+}
 
-    ExportSummary summary{{record.path}};
+std::vector<Trial> chosenTrials(const ExportRequest& request, const Study& study, bool details) {
+    std::vector<Trial> trials;
+    analysis::forEachTrial(study, {.details = details}, [&](const Trial& trial) {
+        if (includes(request, trial)) {
+            trials.push_back(trial);
+        }
+    });
+    return trials;
+}
+
+std::vector<std::int64_t> idsOf(const std::vector<Trial>& trials) {
+    std::vector<std::int64_t> ids(trials.size());
+    std::ranges::transform(trials, ids.begin(), &Trial::id);
+    return ids;
+}
+
+/// An export that is one file.
+struct Document {
+    std::string text;
+    std::vector<std::int64_t> trials;
+    std::vector<std::string> notices;
+};
+
+ExportSummary write(const ExportRequest& request, const Study& study, Document document) {
+    ExportRecord record{
+        .format = request.format, .path = std::filesystem::absolute(request.out), .trials = std::move(document.trials)};
+    writeOutputFile(record.path, document.text);
+    ExportSummary summary{{record.path}, std::move(document.notices)};
+    if (record.trials.empty()) {
+        summary.notices.emplace_back("The export holds no trials.");
+    }
     try {
         std::error_code error;
         record.hash = std::filesystem::is_regular_file(record.path, error) ? sha256Of(record.path) : "";
@@ -60,6 +85,79 @@ ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
         summary.notices.push_back(concat("The export was written but not recorded in the study. ", error.what()));
     }
     return summary;
+}
+
+ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
+    const auto textFor = [&](const auto& rows) { return request.format == "json" ? jsonOf(rows) : csvOf(rows); };
+    Document table;
+    if (request.bestOnly) {
+        std::vector<Best> bests = study.bests();
+        std::erase_if(bests, [&](const Best& best) { return !includes(request, best.trial); });
+        const Staleness staleness(study);
+        std::vector<Best> current;
+        for (const Best& best : bests) {
+            if (const std::string reason = staleness.reasonAtItsThreads(best.trial); !reason.empty()) {
+                table.notices.push_back(concat("The winner of ", best.task.id, " is left out as stale: ", reason, "."));
+            } else {
+                table.trials.push_back(best.trial.id);
+                current.push_back(best);
+            }
+        }
+        table.text = textFor(rowsOf(current));
+    } else {
+        std::vector<Trial> trials = chosenTrials(request, study, false);
+        table.trials = idsOf(trials);
+        std::vector<TrialRow> rows = rowsOf(std::move(trials), study.tasks());
+        markStale(rows, study);
+        table.text = textFor(rows);
+    }
+    return write(request, study, std::move(table));
+}
+
+ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
+    std::vector<std::string> filters{request.filterText};
+    for (const Status status : request.statuses) {
+        filters.emplace_back(nameOf(status));
+    }
+    std::erase(filters, "");
+    analysis::Report report = analysis::reportOf(
+        study,
+        {.tasks = request.tasks,
+         .includes = [&](const Trial& trial) { return includes(request, trial); },
+         .includesPlace = [&](const auto& place) { return place.threads == request.threads.value_or(place.threads); },
+         .filterText = join(filters, ", ")});
+    return write(request, study, {std::move(report.html), std::move(report.trials)});
+}
+
+struct Format {
+    std::string_view name;
+    ExportSummary (*write)(const ExportRequest&, const Study&);
+    /// Those that it has a use for, apart from --name and --threads.
+    std::vector<std::string_view> options;
+};
+
+const std::vector<Format>& formats() {
+    static const std::vector<Format> table{
+        {"library", exportAsLibrary, {"--target", "--task", "--best"}},
+        {"json", exportAsTable, {"--task", "--status", "--best"}},
+        {"csv", exportAsTable, {"--task", "--status", "--best"}},
+        {"html", exportAsReport, {"--task", "--status"}},
+    };
+    return table;
+}
+
+void refuseUselessOptions(const ExportRequest& request, const Format& format) {
+    const std::pair<std::string_view, bool> given[] = {{"--target", !request.target.empty()},
+                                                       {"--model", !request.model.empty()},
+                                                       {"--task", !request.tasks.empty()},
+                                                       {"--status", !request.statuses.empty()},
+                                                       {"--best", request.bestOnly}};
+    for (const auto& [option, isGiven] : given) {
+        if (isGiven && std::ranges::count(format.options, option) == 0) {
+            throw InputError("bad_option",
+                             concat(option, " has no meaning for the format '", format.name, "'; leave it out."));
+        }
+    }
 }
 
 } // namespace
@@ -88,16 +186,28 @@ std::vector<BestRow> rowsOf(const std::vector<Best>& bests) {
     return rows;
 }
 
+void markStale(std::vector<TrialRow>& rows, const Study& study) {
+    const Staleness staleness(study);
+    for (TrialRow& row : rows) {
+        row.stale = staleness.reasonFor(row.trial);
+    }
+}
+
 std::vector<std::string> exportFormats() {
-    return {"library", "json", "csv"};
+    std::vector<std::string> names;
+    for (const Format& format : formats()) {
+        names.emplace_back(format.name);
+    }
+    return names;
 }
 
 ExportSummary exportStudy(const ExportRequest& request) {
-    const std::vector<std::string> formats = exportFormats();
-    if (std::find(formats.begin(), formats.end(), request.format) == formats.end()) {
-        throw InputError("bad_format",
-                         concat("'", request.format, "' is not an export format; use ", join(formats, ", "), "."));
+    const auto format = std::ranges::find(formats(), request.format, &Format::name);
+    if (format == formats().end()) {
+        throw InputError("bad_format", concat("'", request.format, "' is not an export format; use ",
+                                              join(exportFormats(), ", "), "."));
     }
+    refuseUselessOptions(request, *format);
     if (request.out.empty()) {
         throw InputError("bad_option", "The export's path is empty; give one with --out.");
     }
@@ -108,7 +218,7 @@ ExportSummary exportStudy(const ExportRequest& request) {
     for (const std::string& id : request.tasks) {
         study.requireTask(id);
     }
-    return request.format == "library" ? exportAsLibrary(request, study) : exportAsTable(request, study);
+    return format->write(request, study);
 }
 
 } // namespace tw

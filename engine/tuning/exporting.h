@@ -10,11 +10,13 @@
 
 namespace tw {
 
+class Study;
+
 struct ExportRequest {
     std::filesystem::path study;
     /// One of exportFormats().
     std::string format;
-    /// A file, or a library's folder.
+    /// A file, or the folder of a library or a model.
     std::filesystem::path out;
 
     /// A library's name; empty for one made from the study's.
@@ -27,6 +29,15 @@ struct ExportRequest {
     std::vector<std::string> tasks;
     /// A table holds the winners, and not every trial.
     bool bestOnly = false;
+    /// Where the model is now; empty for the path that the study has.
+    std::filesystem::path model;
+
+    /// Only trials that ended so; empty for any.
+    std::vector<Status> statuses;
+    /// Only these trials, by ascending id. This is how the window's filter reaches a table or a report.
+    std::optional<std::vector<std::int64_t>> trials;
+    /// How those were chosen, for the reader of a report.
+    std::string filterText;
 };
 
 struct ExportSummary {
@@ -39,7 +50,10 @@ struct ExportSummary {
 std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks);
 std::vector<BestRow> rowsOf(const std::vector<Best>& bests);
 
-/// "library", "json" and "csv".
+/// Gives a reason to the rows of own kernels that have changed since.
+void markStale(std::vector<TrialRow>& rows, const Study& study);
+
+/// Such as "library" and "csv".
 std::vector<std::string> exportFormats();
 
 /// Writes the export and records it in the study, which may be in the middle of a run. Throws InputError or

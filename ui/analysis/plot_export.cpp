@@ -132,13 +132,17 @@ void offerPlotExport(QWidget* plot, const QString& name) {
     });
 }
 
+bool isOfferedPlot(const QWidget* widget) {
+    return widget->property(nameProperty).isValid();
+}
+
 QWidget* visiblePlotIn(QWidget* page) {
     QWidget* largest = nullptr;
     const auto areaOf = [](const QWidget* widget) {
         return widget == nullptr ? 0 : widget->width() * widget->height();
     };
     for (QWidget* widget : page->findChildren<QWidget*>()) {
-        if (widget->property(nameProperty).isValid() && !widget->visibleRegion().isEmpty()) {
+        if (isOfferedPlot(widget) && !widget->visibleRegion().isEmpty()) {
             if (widget->isAncestorOf(QApplication::focusWidget())) {
                 return widget;
             }

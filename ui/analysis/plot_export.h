@@ -10,6 +10,8 @@ namespace tw::ui {
 /// Gives the plot a context menu that saves or copies it. `name` is the file name to suggest, without a suffix.
 void offerPlotExport(QWidget* plot, const QString& name);
 
+bool isOfferedPlot(const QWidget* widget);
+
 /// Of the visible plots that were offered, the one with the focus, or else the largest. Null if there is none.
 QWidget* visiblePlotIn(QWidget* page);
 

@@ -4,16 +4,16 @@
 #include "engine/task/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
-#include "ui/models/study_data.h"
+#include "ui/evaluation/moved_model.h"
 #include "ui/session/background.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
 
 #include <QButtonGroup>
-#include <QCheckBox>
 #include <QComboBox>
 #include <QDesktopServices>
 #include <QFormLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QRadioButton>
@@ -21,24 +21,49 @@
 #include <QStandardPaths>
 #include <QUrl>
 
+#include <algorithm>
 #include <array>
 
 namespace tw::ui {
+
+struct ExportFormat {
+    const char* name;
+    const char* title;
+    const char* meaning;
+    /// Null for code, which is written to a folder.
+    const char* suffix = nullptr;
+
+    bool isCode() const { return suffix == nullptr; }
+    bool is(std::string_view other) const { return other == name; }
+};
+
 namespace {
 
 constexpr auto folderKey = "exportFolder";
 
-struct Format {
-    const char* name;
-    const char* title;
-    const char* meaning;
-};
+constexpr std::array formats{
+    ExportFormat{"library", "C library", "Each task's best kernel, with a header and an example."},
+    ExportFormat{"model", "Whole model", "One library that runs the network, with its weights."},
+    ExportFormat{"html", "Report", "One web page: verdicts, progress, knobs and failures.", "html"},
+    ExportFormat{"csv", "CSV", "Trials or best configs, for spreadsheets.", "csv"},
+    ExportFormat{"json", "JSON", "Trials or best configs, for scripts.", "json"},
+    ExportFormat{"t4", "T4", "The open results format that Kernel Tuner and KTT share.", "t4.json"},
+    ExportFormat{"autotvm", "AutoTVM log", "The best imported record of each task, for TVM to apply.", "log"}};
 
-constexpr std::array formats{Format{"library", "C library",
-                                    "The best kernel of each task: a header, shared and static libraries, a CMake "
-                                    "package and an example program. It needs nothing of Tunewright to run."},
-                             Format{"json", "JSON", "Every trial with its config, status and time, for scripts."},
-                             Format{"csv", "CSV", "The same as a table, for spreadsheets."}};
+/// Empty if the study can be exported so.
+QString obstacleTo(const ExportFormat& format, const StudyData& data) {
+    const auto isFromAutoTvm = [](const Run& run) { return run.conditions.generator == "import:autotvm"; };
+    if (format.is("model") && data.workload().kind != "model") {
+        return "Only for a study of an ONNX model.";
+    }
+    if (format.isCode() && data.conditions().imported()) {
+        return "Imported trials have no code.";
+    }
+    if (format.is("autotvm") && std::ranges::none_of(data.runs(), isFromAutoTvm)) {
+        return "Only for trials that were imported from AutoTVM.";
+    }
+    return {};
+}
 
 constexpr std::array otherTargets{
     std::pair("avx2-windows", "Windows, x86-64 with AVX2"), std::pair("neon-macos", "macOS, Apple silicon"),
@@ -48,34 +73,63 @@ constexpr std::array otherTargets{
 } // namespace
 
 ExportDialog::ExportDialog(StudyController* controller, QWidget* parent)
-    : ExportDialog(controller->file(), *controller->data(), parent) {}
-
-ExportDialog::ExportDialog(const std::filesystem::path& study, const StudyData& data, QWidget* parent)
-    : QDialog(parent), study_(study), threads_(data.conditions().threads), formats_(new QButtonGroup(this)),
+    : QDialog(parent), controller_(controller), formats_(new QButtonGroup(this)),
       name_(named(new QLineEdit, "name", "Library name")), target_(named(new QComboBox, "target", "Target")),
-      bestOnly_(new QCheckBox("Only the best trial of each task")),
-      path_(named(new QLineEdit, "path", "Where to write")), form_(makeForm()), message_(new MessageBar(false)),
-      write_(makeButton("Export", "write", "primary")) {
+      scope_(named(new QComboBox, "scope", "What to include")), path_(named(new QLineEdit, "path", "Where to write")),
+      form_(makeForm()), message_(new MessageBar(false)), write_(makeButton("Export", "write", "primary")) {
     setWindowTitle("Export");
     setObjectName("exportDialog");
     setAttribute(Qt::WA_DeleteOnClose);
     message_->setObjectName("exportMessage");
+    buildForm();
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(18, 16, 18, 14);
     layout->setSpacing(2);
-    for (const Format& format : formats) {
-        auto* choice = named(new QRadioButton(format.title), format.name, format.title);
-        choice->setAccessibleDescription(format.meaning);
-        emphasise(choice, 1);
-        formats_->addButton(choice);
-        QLabel* meaning = makeParagraph(format.meaning, "muted");
-        meaning->setContentsMargins(22, 0, 0, 8);
-        layout->addWidget(choice);
-        layout->addWidget(meaning);
-    }
-    formats_->buttons().constFirst()->setChecked(true);
+    layout->addLayout(buildFormats());
+    layout->addSpacing(14);
+    layout->addLayout(form_);
+    layout->addSpacing(10);
+    layout->addWidget(message_);
+    layout->addStretch();
+    layout->addSpacing(10);
+    layout->addWidget(dialogButtons(this, write_, "Close"));
+    layout->addStrut(fontMetrics().height() * 36);
+    layout->setSizeConstraint(QLayout::SetFixedSize);
+    QWidget::setTabOrder(formats_->buttons().constLast(), name_);
 
+    connect(formats_, &QButtonGroup::buttonToggled, this, &ExportDialog::showFormat);
+    connect(name_, &QLineEdit::textChanged, this, &ExportDialog::suggestPath);
+    connect(path_, &QLineEdit::textChanged, message_, &QWidget::hide);
+    connect(write_, &QPushButton::clicked, this, [this] { write(false); });
+    showFormat();
+}
+
+QLayout* ExportDialog::buildFormats() {
+    auto* grid = new QGridLayout;
+    grid->setHorizontalSpacing(14);
+    grid->setVerticalSpacing(7);
+    grid->setColumnStretch(1, 1);
+    for (int row = 0; row < std::ssize(formats); ++row) {
+        const ExportFormat& format = formats[row];
+        const QString obstacle = obstacleTo(format, *controller_->data());
+        const QString meaning = obstacle.isEmpty() ? format.meaning : obstacle;
+        auto* choice = named(new QRadioButton(format.title), format.name, format.title);
+        choice->setAccessibleDescription(meaning);
+        choice->setEnabled(obstacle.isEmpty());
+        if (obstacle.isEmpty()) {
+            emphasise(choice, 1);
+            choice->setChecked(formats_->checkedButton() == nullptr);
+        }
+        formats_->addButton(choice, row);
+        grid->addWidget(choice, row, 0);
+        grid->addWidget(makeLabel(meaning, "muted"), row, 1);
+    }
+    return grid;
+}
+
+void ExportDialog::buildForm() {
+    const StudyData& data = *controller_->data();
     name_->setText(qtText(libraryNameFrom(workloadName(qtText(data.workload().source)).toStdString())));
     name_->setToolTip("It names the files and starts each function's name.");
     const QString timed = qtText(nameOf(data.conditions().target));
@@ -85,52 +139,86 @@ ExportDialog::ExportDialog(const std::filesystem::path& study, const StudyData& 
             target_->addItem(QString(title) + " (built anew, not timed)", name);
         }
     }
+    scope_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     addField(form_, "&Name", name_);
     addField(form_, "&Target", target_);
-    form_->addRow(QString(), bestOnly_);
+    addField(form_, "&Include", scope_);
     addField(form_, "&Write to", path_, withBrowseButton(path_, [this] { browse(); }));
-    layout->addSpacing(6);
-    layout->addLayout(form_);
-    layout->addSpacing(10);
-    layout->addWidget(message_);
-    layout->addStretch();
-    layout->addSpacing(10);
-    layout->addWidget(dialogButtons(this, write_, "Close"));
-    layout->addStrut(fontMetrics().height() * 36);
-    layout->setSizeConstraint(QLayout::SetFixedSize);
+}
 
-    connect(formats_, &QButtonGroup::buttonToggled, this, [this] {
-        suggestedPath_ = path_->text();
-        suggestPath();
-    });
-    connect(name_, &QLineEdit::textChanged, this, &ExportDialog::suggestPath);
-    connect(path_, &QLineEdit::textChanged, message_, &QWidget::hide);
-    connect(write_, &QPushButton::clicked, this, [this] { write(false); });
+const ExportFormat& ExportDialog::format() const {
+    return formats.at(formats_->checkedId());
+}
+
+void ExportDialog::showFormat() {
+    offerScopes();
+    form_->setRowVisible(name_, format().isCode());
+    form_->setRowVisible(target_, format().isCode());
+    form_->setRowVisible(scope_, scope_->count() > 1);
+    suggestedPath_ = path_->text();
     suggestPath();
 }
 
-QString ExportDialog::format() const {
-    return formats_->checkedButton()->objectName();
+/// The first is the default: what the window shows, unless that would leave kernels out of a library.
+void ExportDialog::offerScopes() {
+    const Selection& selection = *controller_->selection();
+    const StudyData& data = *controller_->data();
+    const auto offer = [this](Scope scope, const QString& text) { scope_->addItem(text, static_cast<int>(scope)); };
+    scope_->clear();
+    if (!format().isCode() && !selection.filterText().isEmpty()) {
+        offer(Scope::Filtered,
+              QString("What the filter shows: %1 (%2)")
+                  .arg(countText(std::ssize(selection.filteredTrials()), "trial"), selection.filterText()));
+    }
+    offer(Scope::All, format().isCode() ? "Every task" : "Every trial of the study");
+    if (format().is("library") && selection.filter().task != Selection::none && data.tasks().size() > 1) {
+        offer(Scope::SelectedTask, "Only " + data.tasks()[selection.filter().task].name.title);
+    }
+    if (format().is("json") || format().is("csv")) {
+        offer(Scope::Bests, "The best config of each task");
+    }
 }
 
 void ExportDialog::suggestPath() {
-    form_->setRowVisible(name_, isLibrary());
-    form_->setRowVisible(target_, isLibrary());
-    form_->setRowVisible(bestOnly_, !isLibrary());
     if (path_->text() == suggestedPath_) {
         const QString documents = QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation);
         const QDir folder(pathIn(path_).isEmpty() ? QSettings().value(folderKey, documents).toString()
                                                   : QFileInfo(pathIn(path_)).path());
         const QString name = qtText(libraryNameFrom(name_->text().toStdString()));
-        suggestedPath_ = QDir::toNativeSeparators(folder.filePath(isLibrary() ? name : name + '.' + format()));
+        suggestedPath_ =
+            QDir::toNativeSeparators(folder.filePath(format().isCode() ? name : name + '.' + format().suffix));
         path_->setText(suggestedPath_);
     }
 }
 
 void ExportDialog::browse() {
-    chooseFile(this, "Export To", isLibrary() ? QFileDialog::Directory : QFileDialog::AnyFile,
-               isLibrary() ? QString() : QString("%1 files (*.%2)").arg(format().toUpper(), format()), path_->text(),
+    chooseFile(this, "Export To", format().isCode() ? QFileDialog::Directory : QFileDialog::AnyFile,
+               format().isCode() ? QString() : QString("%1 (*.%2)").arg(format().title, format().suffix), path_->text(),
                [this](const QString& path) { path_->setText(path); });
+}
+
+ExportRequest ExportDialog::requestFor(const QString& path) const {
+    const Selection& selection = *controller_->selection();
+    const StudyData& data = *controller_->data();
+    const auto scope = static_cast<Scope>(scope_->currentData().toInt());
+    ExportRequest request{.study = controller_->file(), .format = format().name, .out = enginePath(path)};
+    request.bestOnly = scope == Scope::Bests;
+    if (format().isCode()) {
+        request.name = name_->text().trimmed().toStdString();
+        request.target = target_->currentData().toString().toStdString();
+        request.threads = data.conditions().threads;
+    }
+    if (format().is("model")) {
+        request.model = model_;
+    }
+    if (scope == Scope::Filtered) {
+        request.trials = selection.filteredIds();
+        request.filterText = selection.filterText().toStdString();
+    }
+    if ((scope == Scope::Filtered || scope == Scope::SelectedTask) && selection.filter().task != Selection::none) {
+        request.tasks = {data.tasks()[selection.filter().task].task.id};
+    }
+    return request;
 }
 
 void ExportDialog::write(bool mayReplace) {
@@ -139,19 +227,12 @@ void ExportDialog::write(bool mayReplace) {
         message_->showProblem("Say where to write the export.");
         return;
     }
-    ExportRequest request{.study = study_, .format = format().toStdString(), .out = enginePath(path)};
-    if (isLibrary()) {
-        request.name = name_->text().trimmed().toStdString();
-        request.target = target_->currentData().toString().toStdString();
-        request.threads = threads_;
-    } else {
-        request.bestOnly = bestOnly_->isChecked();
-    }
-    const QString replaced = isLibrary() ? path + "/include/" + name_->text().trimmed() + ".h" : path;
+    const ExportRequest request = requestFor(path);
+    const QString replaced = format().isCode() ? path + "/include/" + name_->text().trimmed() + ".h" : path;
     const auto work = [request, replaced, mayReplace] {
         return !mayReplace && QFileInfo(replaced).isFile() ? std::nullopt : std::optional(exportStudy(request));
     };
-    const auto done = [this, path, folder = isLibrary() ? path : QFileInfo(path).path()](
+    const auto done = [this, path, folder = format().isCode() ? path : QFileInfo(path).path()](
                           const std::optional<ExportSummary>& summary) {
         setBusy(false);
         if (summary) {
@@ -164,9 +245,15 @@ void ExportDialog::write(bool mayReplace) {
     };
     setBusy(true);
     message_->showNotice("Writing…");
-    fetchInBackground(this, work, done, [this](const QString& problem) {
-        setBusy(false);
-        message_->showProblem(problem);
+    fetchInBackground(this, work, done, [this](const QString& problem) { showProblem(problem); });
+}
+
+void ExportDialog::showProblem(const QString& problem) {
+    setBusy(false);
+    message_->showProblem(problem);
+    offerToLocateModel(message_, problem, [this](const QString& model) {
+        model_ = enginePath(model);
+        write(false);
     });
 }
 

@@ -5,7 +5,6 @@
 #include <QDialog>
 
 class QButtonGroup;
-class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
@@ -14,37 +13,44 @@ namespace tw::ui {
 
 class MessageBar;
 class StudyController;
-class StudyData;
+struct ExportFormat;
 
-/// Writes a library or a table, and says what it wrote.
+/// Writes a library, a table or a report, and says what it wrote.
 class ExportDialog : public QDialog {
 public:
     ExportDialog(StudyController* controller, QWidget* parent);
-    ExportDialog(const std::filesystem::path& study, const StudyData& data, QWidget* parent);
 
     /// Does nothing while an export is being written, whose outcome would otherwise go untold.
     void reject() override;
 
 private:
-    QString format() const;
-    bool isLibrary() const { return format() == "library"; }
+    enum class Scope { Filtered, SelectedTask, All, Bests };
+
+    QLayout* buildFormats();
+    void buildForm();
+    const ExportFormat& format() const;
+    void showFormat();
+    void offerScopes();
     void suggestPath();
     void browse();
+    ExportRequest requestFor(const QString& path) const;
     void write(bool mayReplace);
     void setBusy(bool busy);
+    void showProblem(const QString& problem);
     void showSummary(const ExportSummary& summary, const QString& folder);
 
-    std::filesystem::path study_;
-    int threads_;
+    StudyController* controller_;
     QButtonGroup* formats_;
     QLineEdit* name_;
     QComboBox* target_;
-    QCheckBox* bestOnly_;
+    QComboBox* scope_;
     QLineEdit* path_;
     QFormLayout* form_;
     MessageBar* message_;
     QPushButton* write_;
     QString suggestedPath_;
+    /// Where the user says that a moved model is.
+    std::filesystem::path model_;
     bool busy_ = false;
 };
 

@@ -8,30 +8,6 @@
 #include <limits>
 
 namespace tw::ui {
-namespace {
-
-/// Finds the members of a stored config, such as `"unroll":4`. Parsing each config whole would take ten times as long.
-void splitConfig(std::string_view config, std::vector<std::string_view>& members) {
-    members.clear();
-    bool inString = false;
-    std::size_t start = 1;
-    for (std::size_t at = 1; at < config.size(); ++at) {
-        const char letter = config[at];
-        if (letter == '"') {
-            inString = !inString;
-        } else if (inString) {
-            at += letter == '\\' ? 1 : 0;
-        } else if (letter == ',' || letter == '}') {
-            if (at > start) {
-                members.push_back(config.substr(start, at - start));
-            }
-            start = at + 1;
-        }
-    }
-}
-
-} // namespace
-
 bool usesShortcut(const Config& config) {
     return std::any_of(config.begin(), config.end(), [](const auto& knob) {
         return knob.first == "algorithm" &&

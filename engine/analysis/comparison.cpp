@@ -1,0 +1,19 @@
+#include "engine/analysis/comparison.h"
+
+#include <algorithm>
+
+namespace tw::analysis {
+
+std::vector<KnobPair> sideBySide(const Config& one, const Config& other) {
+    std::vector<KnobPair> pairs;
+    for (const auto& [knob, value] : one) {
+        pairs.push_back({knob, textOf(value)});
+    }
+    for (const auto& [knob, value] : other) {
+        const auto found = std::ranges::find(pairs, knob, &KnobPair::knob);
+        (found != pairs.end() ? *found : pairs.emplace_back(KnobPair{knob})).other = textOf(value);
+    }
+    return pairs;
+}
+
+} // namespace tw::analysis

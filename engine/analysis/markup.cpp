@@ -1,0 +1,55 @@
+#include "engine/analysis/markup.h"
+
+#include "engine/task/text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tw::analysis {
+namespace {
+
+std::string asUtf8(std::string_view text) {
+    using Json = nlohmann::json;
+    if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) {
+        return std::string(text);
+    }
+    return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
+}
+
+} // namespace
+
+Markup::Markup(std::string_view text) {
+    for (const char letter : asUtf8(text)) {
+        if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
+            source_ += concat("&#", static_cast<int>(letter), ";");
+        } else if (static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t' && letter != '\r') {
+            source_ += "\uFFFD";
+        } else {
+            source_ += letter;
+        }
+    }
+}
+
+Markup Markup::element(const char* tag, const Attributes& attributes, const Markup& content) {
+    Markup markup;
+    markup.source_ = concat("<", tag);
+    for (const auto& [name, value] : attributes) {
+        markup.source_ += concat(" ", name, "=\"", Markup(value).source_, "\"");
+    }
+    markup.source_ += concat(">", content.source_, "</", tag, ">");
+    return markup;
+}
+
+Markup Markup::verbatim(const char* source) {
+    Markup markup;
+    markup.source_ = source;
+    return markup;
+}
+
+Markup& Markup::operator+=(const Markup& other) {
+    source_ += other.source_;
+    return *this;
+}
+
+} // namespace tw::analysis

@@ -1,0 +1,160 @@
+#include "engine/analysis/overlay.h"
+
+#include "engine/analysis/task_reader.h"
+#include "engine/analysis/wording.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace tw::analysis {
+namespace {
+
+constexpr std::array inks{Ink::Accent, Ink::Failure, Ink::Teal, Ink::Violet, Ink::Text};
+/// Each ink is used solid, then dashed.
+constexpr std::size_t mostCurves = 2 * inks.size();
+
+/// With what else sets the conditions apart from those shown, where the place alone does not.
+std::string distinctPlace(const RunConditions& conditions, const RunConditions& shown) {
+    std::string text = placeText(conditions);
+    if (text == placeText(shown)) {
+        text += conditions.timing == shown.timing ? "" : concat(" · ", conditions.timing, " timing");
+        text += conditions.generator == shown.generator ? "" : concat(" · generator ", conditions.generator);
+    }
+    return text;
+}
+
+std::string curveName(const Run& run, Grouping grouping, const RunConditions& shown, const std::string& study) {
+    const std::string place = distinctPlace(run.conditions, shown);
+    const std::string elsewhere = run.conditions == shown ? "" : concat(" (", place, ")");
+    switch (grouping) {
+    case Grouping::Runs:
+        return concat("Run ", run.firstRun, ", ", tunerOf(run), elsewhere);
+    case Grouping::Tuners:
+        return tunerOf(run) + elsewhere;
+    case Grouping::Studies:
+        return study + elsewhere;
+    case Grouping::Devices:
+        break;
+    }
+    return place;
+}
+
+std::optional<Task> counterpartOf(const Task& task, std::vector<Task> tasks) {
+    if (const auto same = std::ranges::find(tasks, task.id, &Task::id); same != tasks.end()) {
+        return *same;
+    }
+    std::erase_if(tasks, [&](const Task& other) { return other.flop != task.flop; });
+    return tasks.size() == 1 ? std::optional(tasks.front()) : std::nullopt;
+}
+
+std::string hintFor(Grouping grouping) {
+    constexpr std::array hints{"Start another run on this study to compare the two.",
+                               "Start a run with another tuner on this study to compare the two.",
+                               "Tune on another device, or with another number of threads, to compare the two.",
+                               "Add another study of this task to compare the two."};
+    return hints.at(static_cast<std::size_t>(grouping));
+}
+
+void addCurve(Chart& chart, const Curve& curve, std::size_t index, const SpeedScale& scale, bool byTime) {
+    const Ink ink = inks[index % inks.size()];
+    const double best = curve.steps.back().seconds;
+    const std::string result = scale.isTime() ? secondsText(best) : shortNumber(scale.of(best)) + " GFLOPS";
+    Series line{concat(curve.name, ": ", result), Style::Steps, ink, index >= inks.size()};
+    Series marks{.ink = ink};
+    for (const Curve::Step& step : curve.steps) {
+        marks.points.push_back({byTime ? step.elapsed : step.trials, scale.of(step.seconds), step.trial});
+        marks.labels.push_back(concat(curve.name, ": ", secondsText(step.seconds), " after ",
+                                      counted(static_cast<std::size_t>(step.trials), "trial")));
+    }
+    line.points = marks.points;
+    line.points.push_back({byTime ? curve.elapsed : curve.trials, scale.of(best)});
+    chart.series.push_back(std::move(line));
+    chart.series.push_back(std::move(marks));
+}
+
+} // namespace
+
+std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, Grouping grouping,
+                            const RunConditions& shown, const std::string& study) {
+    struct Position {
+        std::size_t curve = 0;
+        double clock = 0;
+    };
+    std::vector<Curve> curves;
+    std::map<std::int64_t, Position> states;
+    for (const Run& run : runs) {
+        const std::string name = curveName(run, grouping, shown, study);
+        const auto position = static_cast<std::size_t>(std::ranges::find(curves, name, &Curve::name) - curves.begin());
+        if (position == curves.size()) {
+            curves.push_back({name});
+        }
+        states[run.id] = {position, run.startedAt};
+    }
+    for (const TrialFacts& trial : set.trials) {
+        const auto state = states.find(trial.run);
+        if (state == states.end()) {
+            continue;
+        }
+        Curve& curve = curves[state->second.curve];
+        curve.trials += 1;
+        // An imported run starts when it is imported, after its trials: its clock starts with the first of them.
+        const double before = std::exchange(state->second.clock, trial.finishedAt);
+        curve.elapsed += before > 0 ? std::max(trial.finishedAt - before, 0.0) : 0;
+        if (trial.timed() && (curve.steps.empty() || trial.seconds < curve.steps.back().seconds)) {
+            curve.steps.push_back({curve.trials, curve.elapsed, trial.seconds, trial.id});
+        }
+    }
+    std::erase_if(curves, [](const Curve& curve) { return curve.steps.empty(); });
+    return curves;
+}
+
+std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& task, const RunConditions& shown) {
+    const Study study(file);
+    const std::optional<Task> other = counterpartOf(task, study.tasks());
+    if (!other) {
+        throw InputError("unknown_task", concat("'", file.filename(), "' does not have this task."));
+    }
+    const std::string name = concat(file.filename(), other->id == task.id ? "" : ", " + other->id);
+    const TrialSet set = TaskReader(file, *other).read();
+    std::vector<Curve> curves = curvesOf(set, study.runs(), Grouping::Studies, shown, name);
+    if (curves.empty()) {
+        throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task."));
+    }
+    for (Curve& curve : curves) {
+        for (Curve::Step& step : curve.steps) {
+            step.trial = 0;
+        }
+    }
+    return curves;
+}
+
+Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime) {
+    constexpr std::array subjects{"run", "tuner", "device", "study"};
+    Chart chart{.title = concat("Best so far, by ", subjects.at(static_cast<std::size_t>(grouping))),
+                .x = {.title = byTime ? "Time since the search began (s)" : "Trials", .wholeNumbers = !byTime}};
+    const std::size_t untimed = byTime ? std::erase_if(curves, [](const Curve& one) { return one.elapsed <= 0; }) : 0;
+    if (curves.empty()) {
+        chart.emptyText = untimed > 0 ? "These trials have no clock times. Plot them by trial instead."
+                                      : "There are no timed trials to show.";
+        return chart;
+    }
+    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a trial that improved on its search.";
+    if (untimed > 0) {
+        chart.note += concat(" Not shown: ", untimed, " without clock times.");
+    }
+    if (curves.size() > mostCurves) {
+        chart.note += concat(" Only the latest ", mostCurves, " of ", curves.size(), " are shown.");
+        curves.erase(curves.begin(), curves.end() - mostCurves);
+    }
+    const SpeedScale scale(task, curves.front().steps.back().seconds);
+    chart.y = scale.axis();
+    for (std::size_t index = 0; index < curves.size(); ++index) {
+        addCurve(chart, curves[index], index, scale, byTime);
+    }
+    return chart;
+}
+
+} // namespace tw::analysis

@@ -1,0 +1,107 @@
+#include "engine/analysis/roofline.h"
+
+#include "engine/analysis/wording.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tw::analysis {
+namespace {
+
+void raiseTo(std::optional<double>& figure, const nlohmann::json& machine, const char* key) {
+    const auto value = machine.find(key);
+    if (value != machine.end() && value->is_number() && value->get<double>() > figure.value_or(0)) {
+        figure = value->get<double>();
+    }
+}
+
+std::string labelOf(const std::string& name, double gflops, double intensity, const Roof& roof) {
+    std::string label = concat(name, ": ", shortNumber(gflops), " GFLOPS at ", shortNumber(intensity), " FLOP/byte");
+    if (roof.gflops) {
+        const double limit = std::min(*roof.gflops, roof.gigabytesPerSecond.value_or(1e12) * intensity);
+        label +=
+            concat(", ", percent(gflops / limit), " of the ", limit < *roof.gflops ? "memory" : "compute", " roof");
+    }
+    return label;
+}
+
+void addRoof(Chart& chart, const Roof& roof) {
+    const Range range = chart.xRange();
+    const double ridge = roof.gigabytesPerSecond ? *roof.gflops / *roof.gigabytesPerSecond : range.low;
+    chart.series.push_back({.name = concat("Peak, ", shortNumber(*roof.gflops), " GFLOPS"),
+                            .style = Style::Line,
+                            .ink = Ink::Text,
+                            .points = {{ridge, *roof.gflops}, {2 * std::max(range.high, 2 * ridge), *roof.gflops}}});
+    if (const auto bandwidth = roof.gigabytesPerSecond) {
+        const double left = std::min(range.low, ridge / 4);
+        chart.series.push_back({.name = concat("Memory, ", shortNumber(*bandwidth), " GB/s"),
+                                .style = Style::Line,
+                                .ink = Ink::Violet,
+                                .points = {{left, left * *bandwidth}, {ridge, *roof.gflops}}});
+    }
+}
+
+} // namespace
+
+Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions) {
+    Roof roof;
+    for (const Run& run : runs) {
+        if (run.conditions == conditions) {
+            const auto machine = nlohmann::json::parse(run.machine, nullptr, false);
+            raiseTo(roof.gflops, machine, "peak_gflops");
+            raiseTo(roof.gigabytesPerSecond, machine, "bandwidth_gbs");
+        }
+    }
+    return roof;
+}
+
+std::optional<double> intensityOf(const Task& task) {
+    try {
+        const Operator op = parseOperator(task.spec);
+        auto elements = static_cast<double>(outputOf(op).elements());
+        for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op)}) {
+            for (const TensorInfo& tensor : tensors) {
+                elements += static_cast<double>(tensor.elements());
+            }
+        }
+        return static_cast<double>(flopOf(op)) / (elements * sizeof(float));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+Chart rooflineChart(const std::vector<RooflineTask>& tasks, const Roof& roof) {
+    Chart chart{.title = "Roofline", .x = {"Arithmetic intensity (FLOP/byte)", true}, .y = {"GFLOPS", true}};
+    Series baselines{"Baseline", Style::Dots, Ink::Muted}, bests{"Best", Style::Rings};
+    for (const RooflineTask& entry : tasks) {
+        const std::optional<double> intensity = intensityOf(entry.task);
+        const auto add = [&](Series& series, std::optional<double> seconds, std::int64_t trial, const char* suffix) {
+            if (const auto gflops = gflopsOf(entry.task.flop, seconds); gflops > 0 && intensity) {
+                series.points.push_back({*intensity, *gflops, trial});
+                series.labels.push_back(labelOf(entry.name + suffix, *gflops, *intensity, roof));
+            }
+        };
+        add(bests, entry.seconds, entry.trial, "");
+        add(baselines, entry.baselineSeconds, entry.baselineTrial, ", baseline");
+    }
+    if (bests.points.empty()) {
+        chart.emptyText = tasks.empty() ? "There are no timed trials to show."
+                                        : "A roofline needs a task's count of operations and the sizes of its tensors, "
+                                          "and this study does not record both.";
+        return chart;
+    }
+    chart.note = bests.points.size() == 1 ? bests.labels.front() + "." : "One ring for each task.";
+    chart.note += roof.gflops ? " Data in cache, Winograd and Strassen can beat the roof."
+                              : " There is no roof, since no run here measured the CPU's peak. The next run will.";
+    chart.series = {baselines, bests};
+    std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
+    if (roof.gflops) {
+        addRoof(chart, roof);
+    }
+    return chart;
+}
+
+} // namespace tw::analysis

@@ -1,0 +1,67 @@
+#include "ui/analysis/roofline_view.h"
+
+#include "engine/analysis/roofline.h"
+#include "ui/analysis/subject.h"
+#include "ui/models/selection.h"
+
+namespace tw::ui {
+namespace {
+
+std::optional<analysis::RooflineTask> entryOf(const TaskEntry& task, const Subject& subject) {
+    analysis::RooflineTask entry{task.task, (task.name.title + " · " + task.name.detail).toStdString()};
+    const bool filtered = subject.isFiltered();
+    if (task.best && !filtered) {
+        entry.trial = task.best->trial.id;
+        entry.seconds = task.best->trial.seconds.value_or(0);
+        entry.baselineSeconds = task.best->baselineSeconds;
+    }
+    for (const int position : task.trials) {
+        const TrialEntry& trial = subject.data().trials()[position];
+        if (!trial.seconds || !subject.selection().accepts(trial)) {
+            continue;
+        }
+        if (filtered && (entry.trial == 0 || *trial.seconds < entry.seconds)) {
+            entry.trial = trial.id;
+            entry.seconds = *trial.seconds;
+        }
+        if (trial.baseline) {
+            entry.baselineTrial = trial.id;
+            entry.baselineSeconds = entry.baselineSeconds.value_or(*trial.seconds);
+        }
+        if (!filtered && entry.baselineTrial != 0) {
+            break;
+        }
+    }
+    return entry.trial == 0 ? std::nullopt : std::optional(entry);
+}
+
+} // namespace
+
+RooflineView::RooflineView(Subject* subject) : AnalysisView("roofline", subject) {
+    addSelectableChart();
+}
+
+QString RooflineView::subtitle() const {
+    if (subject().selection().task() != Selection::none) {
+        return AnalysisView::subtitle();
+    }
+    return subject().isFiltered() ? "All tasks · filter: " + subject().selection().filterText() : "All tasks";
+}
+
+AnalysisView::Work RooflineView::work() {
+    const StudyData& data = subject().data();
+    const int only = subject().selection().task();
+    std::vector<analysis::RooflineTask> tasks;
+    for (int task = 0; task < std::ssize(data.tasks()); ++task) {
+        if (only == Selection::none || only == task) {
+            if (auto entry = entryOf(data.tasks()[task], subject())) {
+                tasks.push_back(std::move(*entry));
+            }
+        }
+    }
+    return charting([tasks, runs = data.runs(), conditions = data.conditions()] {
+        return analysis::rooflineChart(tasks, analysis::roofOf(runs, conditions));
+    });
+}
+
+} // namespace tw::ui

@@ -1,0 +1,116 @@
+#include "ui/analysis/subject.h"
+
+#include "engine/task/text.h"
+#include "ui/session/study_controller.h"
+
+#include <algorithm>
+
+namespace tw::ui {
+
+Subject::Subject(StudyController* controller, QObject* parent) : QObject(parent), controller_(controller) {
+    chooseTask();
+    connect(&data(), &StudyData::wasReset, this, [this] {
+        task_ = Selection::none;
+        reader_.reset();
+        emit replaced();
+    });
+    connect(&data(), &StudyData::changed, this, [this] { chooseTask() ? emit replaced() : emit grew(); });
+    connect(&selection(), &Selection::filterChanged, this, [this] { chooseTask() ? emit replaced() : emit changed(); });
+    connect(&selection(), &Selection::trialChanged, this, [this] {
+        if (chooseTask()) {
+            emit replaced();
+        }
+    });
+    connect(controller, &StudyController::runEnded, this, &Subject::changed);
+}
+
+const StudyData& Subject::data() const {
+    return *controller_->data();
+}
+
+Selection& Subject::selection() const {
+    return *controller_->selection();
+}
+
+bool Subject::chooseTask() {
+    const std::vector<TaskEntry>& tasks = data().tasks();
+    int task = selection().task();
+    if (task == Selection::none) {
+        task = selection().trial() == Selection::none ? task_ : data().trials()[selection().trial()].task;
+    }
+    if (task == Selection::none && !data().trials().empty()) {
+        const auto weightOf = [](const TaskEntry& one) {
+            return std::tuple(!one.trials.empty(), one.share, one.trials.size());
+        };
+        task = static_cast<int>(std::ranges::max_element(tasks, {}, weightOf) - tasks.begin());
+    }
+    return std::exchange(task_, task) != task;
+}
+
+bool Subject::isFiltered() const {
+    return selection().filter() != Selection::Filter{.task = selection().filter().task};
+}
+
+QString Subject::description() const {
+    if (isFiltered()) {
+        const bool namesTask = selection().task() != Selection::none || task_ == Selection::none;
+        return (namesTask ? "" : data().tasks()[task_].name.title + " · ") + "filter: " + selection().filterText();
+    }
+    if (task_ == Selection::none) {
+        return {};
+    }
+    const TaskName& name = data().tasks()[task_].name;
+    return name.detail.isEmpty() ? name.title : name.title + " · " + name.detail;
+}
+
+Subject::Source Subject::source(Reach reach) {
+    const TaskEntry& task = data().tasks().at(task_);
+    if (!reader_ || reader_->file() != controller_->file() || reader_->task() != task.task) {
+        reader_ = std::make_shared<analysis::TaskReader>(controller_->file(), task.task);
+    }
+    std::shared_ptr<std::vector<std::int64_t>> accepted;
+    if (isFiltered()) {
+        accepted = std::make_shared<std::vector<std::int64_t>>();
+        for (const int position : task.trials) {
+            const TrialEntry& trial = data().trials()[position];
+            if (reach == Reach::ApartFromSubset ? selection().acceptsApartFromSubset(trial)
+                                                : selection().accepts(trial)) {
+                accepted->push_back(trial.id);
+            }
+        }
+    }
+    // Later trials are in the study but not yet in the window, so a click could not select them.
+    const std::int64_t last = data().trials().empty() ? 0 : data().trials().back().id;
+    const auto wanted = [=, isShown = analysis::under(data().conditions(), data().runs())](const auto& trial) {
+        return isShown(trial) ? trial.id <= last && (!accepted || std::ranges::binary_search(*accepted, trial.id))
+                              : reach == Reach::AllConditions;
+    };
+    return [reader = reader_, wanted] { return reader->read(wanted); };
+}
+
+std::int64_t Subject::selectedTrial() const {
+    return selection().trial() == Selection::none ? 0 : data().trials()[selection().trial()].id;
+}
+
+void Subject::selectTrial(std::int64_t id) const {
+    selection().revealTrial(data().indexOfTrial(id));
+}
+
+QString Subject::describeTrial(std::int64_t id) const {
+    const int position = data().indexOfTrial(id);
+    if (position < 0) {
+        return {};
+    }
+    const TrialEntry& trial = data().trials()[position];
+    QString result = trial.seconds ? timeText(*trial.seconds) : statusText(trial.status);
+    if (trial.gflops) {
+        result += ", " + roundedText(*trial.gflops) + " GFLOPS";
+    }
+    QStringList settings;
+    for (const std::uint32_t setting : data().settingsOf(trial)) {
+        settings << data().settings()[setting].text;
+    }
+    return QString("Trial %1: %2\n%3").arg(QString::number(id), result, settings.join(", "));
+}
+
+} // namespace tw::ui

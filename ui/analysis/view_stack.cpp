@@ -1,0 +1,54 @@
+#include "ui/analysis/view_stack.h"
+
+#include "ui/analysis/plot_export.h"
+#include "ui/common/format.h"
+#include "ui/common/widgets.h"
+
+#include <QButtonGroup>
+#include <QHBoxLayout>
+#include <QPushButton>
+#include <QStackedLayout>
+
+namespace tw::ui {
+
+ViewStack::ViewStack()
+    : choices_(new QButtonGroup(this)), row_(new QHBoxLayout), views_(new QStackedLayout),
+      save_(makeButton("Save…", "savePlotButton", "quiet")) {
+    setRole(this, "sheet");
+    save_->setAccessibleName("Save this plot as PNG or PDF");
+    save_->setToolTip(save_->accessibleName());
+    row_->setContentsMargins(6, 5, 8, 0);
+    row_->setSpacing(2);
+    row_->addStretch();
+    row_->addWidget(save_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(row_);
+    layout->addLayout(views_, 1);
+
+    connect(choices_, &QButtonGroup::idToggled, this, [this](int index, bool chosen) {
+        if (chosen) {
+            views_->setCurrentIndex(index);
+            save_->setVisible(isOfferedPlot(views_->currentWidget()));
+        }
+    });
+    connect(save_, &QPushButton::clicked, this, [this] { askToSavePlot(views_->currentWidget()); });
+}
+
+void ViewStack::addView(QWidget* view, const QString& title, const char* object, const QString& help) {
+    QPushButton* choice = makeButton(title, object, "quiet");
+    choice->setCheckable(true);
+    choice->setToolTip(plainToolTip(help));
+    choice->setAccessibleDescription(help);
+    const int index = views_->addWidget(view);
+    row_->insertWidget(index, choice);
+    choices_->addButton(choice, index);
+    choice->setChecked(index == 0);
+}
+
+void ViewStack::showView(QWidget* view) {
+    choices_->button(views_->indexOf(view))->setChecked(true);
+}
+
+} // namespace tw::ui

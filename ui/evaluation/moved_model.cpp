@@ -1,0 +1,17 @@
+#include "ui/evaluation/moved_model.h"
+
+#include "ui/common/widgets.h"
+#include "ui/dialogs/fields.h"
+
+namespace tw::ui {
+
+void offerToLocateModel(MessageBar* bar, const QString& problem, const std::function<void(const QString&)>& located) {
+    if (problem.contains("--model")) {
+        bar->offer("Locate the model…", [bar, located] {
+            chooseFile(bar, "Locate the Model", QFileDialog::ExistingFile, "ONNX models (*.onnx);;All files (*)", {},
+                       located);
+        });
+    }
+}
+
+} // namespace tw::ui
