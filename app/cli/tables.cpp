@@ -56,7 +56,7 @@ std::string countText(std::int64_t count, std::string_view noun) {
 
 std::string trialTable(const std::vector<TrialRow>& rows) {
     Table table({">Trial", "Task", "Status", ">Time", ">GFLOPS", "Config"});
-    for (const auto& [trial, flop] : rows) {
+    for (const auto& [trial, flop, stale] : rows) {
         table.add({concat(trial.id), trial.task, std::string(nameOf(trial.outcome.status)), timeText(trial.seconds),
                    fixedText(gflopsOf(flop, trial.seconds), 2),
                    concat(textOf(trial.config), trial.baseline ? " (baseline)" : "")});

@@ -1,6 +1,7 @@
 #include "engine/analysis/roofline.h"
 
 #include "engine/analysis/wording.h"
+#include "engine/kernels/kernel_file.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -26,6 +27,16 @@ std::string labelOf(const std::string& name, double gflops, double intensity, co
             concat(", ", percent(gflops / limit), " of the ", limit < *roof.gflops ? "memory" : "compute", " roof");
     }
     return label;
+}
+
+std::optional<double> intensityOfKernel(const KernelFile& kernel) {
+    double bytes = 0;
+    for (const Argument& argument : kernel.call.arguments) {
+        const int crossings =
+            (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
+        bytes += crossings * static_cast<double>(argument.bytes());
+    }
+    return kernel.flop && bytes > 0 ? std::optional(static_cast<double>(*kernel.flop) / bytes) : std::nullopt;
 }
 
 void addRoof(Chart& chart, const Roof& roof) {
@@ -60,6 +71,9 @@ Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions) {
 
 std::optional<double> intensityOf(const Task& task) {
     try {
+        if (isKernelSpec(task.spec)) {
+            return intensityOfKernel(readKernelFile(pathFromText(task.spec)));
+        }
         const Operator op = parseOperator(task.spec);
         auto elements = static_cast<double>(outputOf(op).elements());
         for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op)}) {

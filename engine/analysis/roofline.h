@@ -16,6 +16,7 @@ struct Roof {
 Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions);
 
 /// Operations for each byte, if every tensor crosses the memory bus once. Nothing if the sizes are not known.
+/// For an own kernel it reads the kernel file.
 std::optional<double> intensityOf(const Task& task);
 
 struct RooflineTask {
