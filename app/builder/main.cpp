@@ -1,6 +1,7 @@
 // Without arguments, a worker that builds what its parent asks for. With them, it builds or lists one config by hand.
 #include "app/builder/own_kernels.h"
 #include "engine/codegen/build.h"
+#include "engine/codegen/model_build.h"
 #include "engine/platform/host.h"
 #include "engine/protocol/serve.h"
 #include "engine/schedule/schedule_space.h"
@@ -82,6 +83,11 @@ int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     if (argc == 1) {
         return serveJobs(answer);
+    }
+    if (argc == 2 && argv[1] == modelWorkerFlag) {
+        return serveJobs([](std::string_view request) {
+            return encodeModelMessage(buildModel(decodeModelMessage<BuildModel>(request)));
+        });
     }
     try {
         return buildByHand(QCoreApplication::arguments());

@@ -73,6 +73,7 @@ Command failuresCommand();
 Command rerunCommand();
 Command importanceCommand();
 Command exportCommand();
+Command evaluateCommand();
 Command replayCommand();
 Command doctorCommand();
 

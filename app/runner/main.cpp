@@ -1,7 +1,9 @@
+#include "engine/measure/model_timing.h"
 #include "engine/measure/runner.h"
 #include "engine/platform/host.h"
 #include "engine/platform/remote.h"
 #include "engine/protocol/frame.h"
+#include "engine/protocol/serve.h"
 
 #include <iostream>
 #include <string_view>
@@ -17,6 +19,11 @@ int main(int argc, char** argv) {
     const std::string_view flag = argc == 2 ? argv[1] : "";
     if (flag == tw::measuringChildFlag) {
         return tw::runMeasuringChild();
+    }
+    if (flag == tw::modelWorkerFlag) {
+        return tw::serveJobs([](std::string_view request) {
+            return encodeModelMessage(timeModels(tw::decodeModelMessage<tw::TimeModels>(request)));
+        });
     }
     if (flag == "--version") {
         std::cout << "tunewright-runner " TUNEWRIGHT_VERSION ", protocol " << tw::protocolVersion << ", "

@@ -14,7 +14,7 @@ else()
 endif()
 
 tunewright_library(codegen
-    PUBLIC tw_schedule ${llvm_libraries}
+    PUBLIC tw_network tw_protocol tw_schedule ${llvm_libraries}
     PRIVATE tw_platform tw_toolchains Qt6::Core)
 target_include_directories(tw_codegen SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 set_target_properties(tw_codegen PROPERTIES LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR})

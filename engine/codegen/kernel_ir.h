@@ -9,6 +9,9 @@ namespace tw {
 /// Defines SYMBOL_packed_bytes, SYMBOL_scratch_bytes, SYMBOL_pack and SYMBOL_run.
 IrModule kernelIr(const Plan& plan, const std::string& symbol);
 
+/// Defines SYMBOL_pack alone. Whatever machine it runs on, it packs for the plan's target.
+void definePack(IrModule& ir, const Plan& plan, const std::string& symbol, const Target& runsOn);
+
 /// Defines a library's public functions: PREFIX_supported, and the others as calls to the kernel's.
 IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& target);
 

@@ -47,8 +47,10 @@ public:
     enum class Cache { First, Second };
     void prefetch(const Ptr& address, Cache cache) const;
 
-private:
+    /// Positions count through a's lanes and then b's.
     Value shuffle(Value a, Value b, const std::vector<std::int64_t>& positions) const;
+
+private:
     Value firstLanesMask(std::int64_t count) const;
 
     Code& code_;

@@ -3,7 +3,8 @@ set(constants "")
 foreach(pair IN ITEMS threadPool=tw_thread_pool.h library=library.h.in kernel=kernel.h.in package=package.cmake.in
                       ownKernel=own_kernel.h.in ownKernelKnobs=own_kernel_knobs.h.in
                       ownKernelPackage=own_kernel.cmake.in
-                      exampleProgram=example.c.in exampleProject=example.cmake.in)
+                      exampleProgram=example.c.in exampleProject=example.cmake.in
+                      model=model.h.in modelProgram=model_example.c.in modelScript=model_example.py.in)
     string(REGEX MATCH "(.+)=(.+)" _ ${pair})
     set(name ${CMAKE_MATCH_1})
     set(file ${PROJECT_SOURCE_DIR}/resources/export/${CMAKE_MATCH_2})

@@ -41,7 +41,7 @@ struct LayerTiming {
     /// The trial whose config it has; nothing for an untuned task, or no task.
     std::optional<std::int64_t> trial;
     Latency baseline, tuned;
-    /// Its task's time when it was tuned alone.
+    /// Its share of the estimate: for a task, its time when it was tuned alone.
     std::optional<double> estimatedSeconds;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/deploy/library_export.h"
 
+#include "engine/deploy/export_folder.h"
 #include "engine/deploy/library_files.h"
 #include "engine/deploy/own_kernel_files.h"
 #include "engine/deploy/staged_folder.h"
@@ -9,13 +10,10 @@
 #include "engine/task/text.h"
 #include "engine/workers/build_pool.h"
 
-#include <QCryptographicHash>
-#include <QFile>
+#include <QString>
 
 namespace tw {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr double buildTimeoutSeconds = 120;
 
@@ -115,64 +113,28 @@ void addNotices(const std::vector<Kernel>& kernels, ExportedLibrary& library) {
               });
 }
 
-/// Only an earlier export of the same name may be replaced.
-void requireNoStrangers(const fs::path& folder, const LibraryLayout& layout, const std::vector<TextFile>& texts) {
-    if (isExportedHeader(folder / layout.header)) {
-        return;
-    }
-    std::vector<std::string> files{layout.sharedLibrary, layout.staticLibrary, layout.importLibrary};
-    for (const TextFile& text : texts) {
-        files.push_back(text.path);
-    }
-    for (const std::string& file : files) {
-        if (std::error_code ignored; !file.empty() && fs::exists(folder / file, ignored)) {
-            throw InputError("would_overwrite", concat(folder / file, " is in the way, and is not from an earlier "
-                                                                      "export. Choose another name or folder."));
-        }
-    }
-}
-
-void noticeOtherSystems(const fs::path& folder, const std::string& name, ExportedLibrary& library) {
-    for (const Os os : {Os::Linux, Os::Windows, Os::MacOs}) {
-        const fs::path file = folder / LibraryLayout(name, os).sharedLibrary;
-        if (std::error_code ignored; os != library.target.os && fs::exists(file, ignored)) {
-            library.notices.push_back(concat(file, " is for another system. It was left alone, and may not match the "
-                                                   "new header. Give each system a folder of its own."));
-        }
-    }
-}
-
-void record(const Study& study, const fs::path& folder, const LibraryLayout& layout, ExportedLibrary& library) {
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    if (QFile file(folder / layout.sharedLibrary); file.open(QIODevice::ReadOnly)) {
-        hash.addData(&file);
-    }
-    ExportRecord entry{"library", folder, hash.result().toHex().toStdString()};
+void record(const Study& study, const ExportFolder& folder, ExportedLibrary& library) {
+    std::vector<std::int64_t> trials;
     for (const ExportedKernel& kernel : library.kernels) {
         if (kernel.trial) {
-            entry.trials.push_back(*kernel.trial);
+            trials.push_back(*kernel.trial);
         }
     }
-    try {
-        study.recordExport(entry);
-    } catch (const Error& error) {
-        library.notices.push_back(concat("The export is complete, but the study could not record it. ", error.what()));
-    }
+    folder.noticeOtherSystems(library.notices);
+    folder.record(study, "library", trials, library.notices);
 }
 
 ExportedLibrary exportOwnKernel(const Study& study, const Task& task, const LibraryExportOptions& options) {
-    const fs::path folder = fs::absolute(options.folder);
     ExportedLibrary library;
     const std::vector<TextFile> files = ownKernelFiles(study, task, options, library);
-    const LibraryLayout layout(options.name, library.target.os);
-    requireNoStrangers(folder, layout, files);
-    StagedFolder stage(folder);
+    const ExportFolder folder(options.folder, options.name, library.target.os);
+    folder.requireNoStrangers(files);
+    StagedFolder stage(folder.path);
     for (const TextFile& file : files) {
         stage.add(file.path, file.contents);
     }
     library.files = stage.commit();
-    noticeOtherSystems(folder, options.name, library);
-    record(study, folder, layout, library);
+    record(study, folder, library);
     return library;
 }
 
@@ -183,7 +145,6 @@ ExportedLibrary exportLibrary(const LibraryExportOptions& options) {
     if (options.folder.empty()) {
         throw InputError("unwritable_output", "Name a folder to export the library to.");
     }
-    const fs::path folder = fs::absolute(options.folder);
     const Study study(options.study);
     if (const std::optional<Task> own = ownKernelToExport(study, options)) {
         return exportOwnKernel(study, *own, options);
@@ -207,11 +168,12 @@ ExportedLibrary exportLibrary(const LibraryExportOptions& options) {
     }
     addNotices(kernels, library);
 
-    const LibraryLayout layout(options.name, winners.target.os);
+    const ExportFolder folder(options.folder, options.name, winners.target.os);
+    const LibraryLayout& layout = folder.layout;
     std::vector<TextFile> texts = libraryTextFiles(options.name, winners.target, descriptions);
-    requireNoStrangers(folder, layout, texts);
+    folder.requireNoStrangers(texts);
     texts.push_back(threadPoolFile());
-    StagedFolder stage(folder);
+    StagedFolder stage(folder.path);
     for (const TextFile& text : texts) {
         stage.add(text.path, text.contents);
     }
@@ -223,8 +185,7 @@ ExportedLibrary exportLibrary(const LibraryExportOptions& options) {
     build(link, options, "link the library");
     library.files = stage.commit();
 
-    noticeOtherSystems(folder, options.name, library);
-    record(study, folder, layout, library);
+    record(study, folder, library);
     return library;
 }
 

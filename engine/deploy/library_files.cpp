@@ -68,13 +68,8 @@ std::vector<TextFile> libraryTextFiles(const std::string& name, const Target& ta
                                        const std::vector<KernelDescription>& kernels) {
     const LibraryLayout layout(name, target.os);
     const KernelDescription& shown = kernels.front();
-    const std::map<Os, std::string> systems{{Os::Linux, "Linux"}, {Os::Windows, "Windows"}, {Os::MacOs, "Darwin"}};
     Fields fields{{"NAME", name},
                   {"TARGET", nameOf(target)},
-                  {"SYSTEM", systems.at(target.os)},
-                  {"SHARED", layout.sharedLibrary},
-                  {"STATIC", layout.staticLibrary},
-                  {"LINKED_AS", linkedAs(layout, target.os)},
                   {"PREFIX", shown.prefix},
                   {"SPEC", specOf(shown.op)},
                   {"THREADS", concat(shown.threads)},
@@ -84,10 +79,23 @@ std::vector<TextFile> libraryTextFiles(const std::string& name, const Target& ta
     for (const KernelDescription& kernel : kernels) {
         fields["KERNELS"] += declarations(kernel);
     }
-    return {{layout.header, filled(templates::library, fields)},
-            {concat("lib/cmake/", name, '/', name, "Config.cmake"), filled(templates::package, fields)},
-            {concat("examples/", name, "/main.c"), filled(templates::exampleProgram, fields)},
-            {concat("examples/", name, "/CMakeLists.txt"), filled(templates::exampleProject, fields)}};
+    std::vector<TextFile> files = cmakeFiles(name, target);
+    files.insert(files.begin(), {{layout.header, filled(templates::library, fields)},
+                                 {concat("examples/", name, "/main.c"), filled(templates::exampleProgram, fields)}});
+    return files;
+}
+
+std::vector<TextFile> cmakeFiles(const std::string& name, const Target& target) {
+    const LibraryLayout layout(name, target.os);
+    const std::map<Os, std::string> systems{{Os::Linux, "Linux"}, {Os::Windows, "Windows"}, {Os::MacOs, "Darwin"}};
+    const Fields fields{{"NAME", name},
+                        {"TARGET", nameOf(target)},
+                        {"SYSTEM", systems.at(target.os)},
+                        {"SHARED", layout.sharedLibrary},
+                        {"STATIC", layout.staticLibrary},
+                        {"LINKED_AS", linkedAs(layout, target.os)}};
+    return {{concat("examples/", name, "/CMakeLists.txt"), filled(templates::exampleProject, fields)},
+            {concat("lib/cmake/", name, '/', name, "Config.cmake"), filled(templates::package, fields)}};
 }
 
 TextFile threadPoolFile() {

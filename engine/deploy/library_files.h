@@ -41,6 +41,9 @@ struct TextFile {
 std::vector<TextFile> libraryTextFiles(const std::string& name, const Target& target,
                                        const std::vector<KernelDescription>& kernels);
 
+/// The CMake package, and the project that builds examples/NAME/main.c.
+std::vector<TextFile> cmakeFiles(const std::string& name, const Target& target);
+
 TextFile threadPoolFile();
 
 bool isExportedHeader(const std::filesystem::path& file);

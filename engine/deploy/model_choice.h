@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/graph/model.h"
 #include "engine/task/target.h"
 
 #include <filesystem>
@@ -10,6 +11,7 @@ namespace tw {
 
 /// Which model of a study to compile, and with whose winners.
 struct ModelChoice {
+    /// It can be empty if the model is given: every task then has its baseline.
     std::filesystem::path study;
     /// Where the model is now, or another with the same layers. Empty for the one that the study names.
     std::filesystem::path model;
@@ -19,6 +21,8 @@ struct ModelChoice {
     std::optional<Target> target;
     /// Asked many times a second. Once it says so, the work ends with the WorkError "cancelled".
     std::function<bool()> cancelled;
+    /// If there are any, they replace the sizes that the model was tuned with.
+    ModelOptions sizes;
 };
 
 } // namespace tw

@@ -66,6 +66,9 @@ std::vector<ValueId> Constants::missingFor(ValueId id) {
         if (value.stored) {
             continue;
         }
+        if (const Node& node = graph_.nodes[value.producer]; node.op == "MatMul") {
+            spend(elementsOf(Shape{size, graph_.values[node.input(0)].shape->back()}), id);
+        }
         for (const ValueId input : valuesReadBy(graph_.nodes[value.producer])) {
             spend(1, id);
             elements = std::min(elements + std::max(size, elementsOf(*graph_.values[input].shape)), maxElements);

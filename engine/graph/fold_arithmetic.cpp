@@ -178,6 +178,37 @@ Tensor reduction(const NodeView& view, const Value& output) {
     return result;
 }
 
+Tensor matMul(const NodeView& view, const Value& output) {
+    const Shape& leftShape = view.shape(0);
+    const Shape& rightShape = view.shape(1);
+    const std::int64_t k = leftShape.back();
+    const std::int64_t m = leftShape.size() > 1 ? leftShape[leftShape.size() - 2] : 1;
+    const std::int64_t n = rightShape.size() > 1 ? rightShape.back() : 1;
+    const auto batchOf = [&](Tensor matrices, std::int64_t rows, std::int64_t columns) {
+        Shape shape = *output.shape;
+        shape.resize(shape.size() - (leftShape.size() > 1 ? 1 : 0) - (rightShape.size() > 1 ? 1 : 0));
+        shape.insert(shape.end(), {rows, columns});
+        matrices.shape = matrices.shape.size() > 1 ? matrices.shape : Shape{rows, columns};
+        return stretched(matrices, shape);
+    };
+    const Tensor left = batchOf(view.constant(0), m, k);
+    const Tensor right = batchOf(view.constant(1), k, n);
+    Tensor result = emptyResult(view, output);
+    for (std::int64_t row = 0; row < elementsOf(*output.shape) / n; ++row) {
+        std::vector<double> sums(n);
+        for (std::int64_t step = 0; step < k; ++step) {
+            const double factor = left.at(row * k + step);
+            for (std::int64_t column = 0; column < n; ++column) {
+                sums[column] += factor * right.at((row / m * k + step) * n + column);
+            }
+        }
+        for (const double sum : sums) {
+            append(view, result, sum);
+        }
+    }
+    return result;
+}
+
 Tensor dequantize(const NodeView& view, const Value& output) {
     const Tensor& input = view.constant(0);
     const auto parameter = [&](std::size_t index) {
@@ -210,7 +241,7 @@ std::pair<double, double> clipBoundsOf(const NodeView& clip) {
 }
 
 FoldRules arithmeticFolds() {
-    FoldRules rules = {{"Clip", clip}, {"DequantizeLinear", dequantize}, {"Where", where}};
+    FoldRules rules = {{"Clip", clip}, {"DequantizeLinear", dequantize}, {"MatMul", matMul}, {"Where", where}};
     for (const auto& [op, function] : unaryFunctions()) {
         rules.emplace(op, unary);
     }

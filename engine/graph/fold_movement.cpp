@@ -1,6 +1,8 @@
 // Folding of the operators that make, select or rearrange elements.
 #include "engine/graph/rules.h"
 
+#include <algorithm>
+
 namespace tw::graph {
 namespace {
 
@@ -133,15 +135,77 @@ Tensor gather(const NodeView& view, const Value& /*output*/) {
     return result;
 }
 
+Tensor fillOf(const NodeView& pad) {
+    if (pad.has(2) && elementsOf(pad.shape(2)) > 0) {
+        pad.require(pad.value(2).type == pad.value(0).type, "fills with another type than its input's");
+        return pad.constant(2);
+    }
+    return {pad.value(0).type, {}, {pad.node.attributeOr("value", 0.0F)}, {0}};
+}
+
+Tensor pad(const NodeView& view, const Value& output) {
+    const Tensor& input = view.constant(0);
+    const Tensor fill = fillOf(view);
+    const Integers pads = padsOf(view);
+    const Integers strides = stridesOf(input.shape);
+    const Integers outputStrides = stridesOf(*output.shape);
+    const bool fills = view.text("mode", "constant") == "constant";
+    Tensor result{output.type};
+    for (std::int64_t index = 0; index < elementsOf(*output.shape); ++index) {
+        std::int64_t source = 0;
+        bool inside = true;
+        for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+            // A negative pad crops, before anything is repeated.
+            const std::int64_t start = std::max<std::int64_t>(0, -pads[axis]);
+            const std::int64_t size =
+                input.shape[axis] - start + std::min<std::int64_t>(0, pads[strides.size() + axis]);
+            const std::int64_t position = index / outputStrides[axis] % (*output.shape)[axis] - pads[axis] - start;
+            inside = inside && (!fills || (position >= 0 && position < size));
+            source += inside ? (start + (fills ? position : paddedFrom(view, position, size))) * strides[axis] : 0;
+        }
+        appendRun(result, inside ? input : fill, inside ? source : 0, 1);
+    }
+    return result;
+}
+
+Tensor scatterNd(const NodeView& view, const Value& output) {
+    if (view.text("reduction", "none") != "none") {
+        view.notKnown("combines its updates with its data");
+    }
+    Tensor result = view.constant(0);
+    const Tensor& updates = view.constant(2);
+    const Integers& indices = view.integers(1);
+    const auto depth =
+        static_cast<std::size_t>(view.within("index length", view.shape(1, 1).back(), 1, std::ssize(result.shape)));
+    const std::int64_t length = elementsOf(std::span(result.shape).subspan(depth));
+    const auto runs = static_cast<std::int64_t>(indices.size() / depth);
+    view.require(updates.type == output.type && std::ssize(updates) == elementsOf(Shape{runs, length}),
+                 "has updates that do not fit its indices");
+    for (std::int64_t run = 0; run < runs; ++run) {
+        std::int64_t place = 0;
+        for (std::size_t axis = 0; axis < depth; ++axis) {
+            const std::int64_t size = result.shape[axis];
+            place = place * size + (view.within("index", indices[run * depth + axis], -size, size - 1) + size) % size;
+        }
+        if (isFloating(result.type)) {
+            std::copy_n(updates.floats.begin() + run * length, length, result.floats.begin() + place * length);
+        } else {
+            std::copy_n(updates.integers.begin() + run * length, length, result.integers.begin() + place * length);
+        }
+    }
+    return result;
+}
+
 } // namespace
 
 FoldRules movementFolds() {
-    FoldRules rules = {{"Concat", concatenate}, {"ConstantOfShape", constantOfShape},
-                       {"Expand", expand},      {"Gather", gather},
-                       {"Range", range},        {"Shape", shapeOfInput},
-                       {"Size", sizeOfInput},   {"Slice", slice},
-                       {"Split", splitUp},      {"Tile", tile},
-                       {"Transpose", transpose}};
+    FoldRules rules = {{"Concat", concatenate},  {"ConstantOfShape", constantOfShape},
+                       {"Expand", expand},       {"Gather", gather},
+                       {"Range", range},         {"Shape", shapeOfInput},
+                       {"Size", sizeOfInput},    {"Slice", slice},
+                       {"Split", splitUp},       {"Tile", tile},
+                       {"Transpose", transpose}, {"Pad", pad},
+                       {"ScatterND", scatterNd}};
     addRule(rules, sameElements, {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"});
     return rules;
 }

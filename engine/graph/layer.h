@@ -43,6 +43,9 @@ Model loadModel(const std::filesystem::path& path, const ModelOptions& options =
 /// This is where weights are read. Throws InputError, naming the tensor and its file.
 std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer& layer);
 
+/// The last of those constants, for a layer that has a slopeNode.
+std::vector<float> slopesOf(const Graph& graph, const Layer& layer);
+
 /// The layer of a Conv or a MatMul alone, or why it has none.
 std::variant<Layer, std::string> bareLayer(const NodeView& view, NodeId id);
 

@@ -59,15 +59,17 @@ std::vector<float> denseWeights(const Graph& graph, ValueId right, const Dense& 
     return strided(constants.get(right), {dense.n, dense.k}, {1, dense.n}).floats;
 }
 
-std::vector<float> slopesOf(const Node& node, Constants& constants, std::size_t channels) {
-    std::vector<float> slopes(channels, node.attributeOr("alpha", 0.01F));
-    for (std::size_t channel = 0; node.op == "PRelu" && channel < channels; ++channel) {
+} // namespace
+
+std::vector<float> slopesOf(const Graph& graph, const Layer& layer) {
+    Constants constants(graph, Constants::budgetForWeights);
+    const Node& node = graph.nodes[layer.slopeNode];
+    std::vector<float> slopes(outputOf(layer.op).shape.back(), node.attributeOr("alpha", 0.01F));
+    for (std::size_t channel = 0; node.op == "PRelu" && channel < slopes.size(); ++channel) {
         slopes[channel] = static_cast<float>(ofChannel(constants.get(node.input(1)), channel));
     }
     return slopes;
 }
-
-} // namespace
 
 std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer& layer) {
     if (std::holds_alternative<Matmul>(layer.op.shape)) {
@@ -106,7 +108,7 @@ std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer&
         result.push_back(std::move(bias));
     }
     if (layer.slopeNode != none) {
-        result.push_back(slopesOf(graph.nodes[layer.slopeNode], constants, channels.size()));
+        result.push_back(slopesOf(graph, layer));
     }
     return result;
 }

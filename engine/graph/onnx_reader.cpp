@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <fstream>
 #include <set>
 #include <unordered_map>
 
@@ -373,6 +374,21 @@ private:
 };
 
 } // namespace
+
+Tensor readTensorFile(const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    onnx::TensorProto proto;
+    const bool parsed = file && proto.ParseFromIstream(&file);
+    const auto type = static_cast<DataType>(proto.data_type());
+    const Shape shape(proto.dims().begin(), proto.dims().end());
+    if (parsed && bytesOf(type) != 0 && isSane(shape)) {
+        if (Tensor tensor = valuesOf(proto, type, shape); std::ssize(tensor) == elementsOf(shape)) {
+            return tensor;
+        }
+    }
+    throw InputError("bad_tensor", concat(path, " is neither a .npy file nor a whole ONNX tensor of numbers (.pb); "
+                                                "write it with numpy.save or onnx.save_tensor."));
+}
 
 Graph readOnnx(const std::filesystem::path& path, const Decisions& decisions) {
     return Reader(path).read(decisions);

@@ -34,9 +34,23 @@ void addRule(Rules& rules, typename Rules::mapped_type rule, std::initializer_li
 
 /// A Conv's spatial axes, with auto_pad resolved.
 std::vector<ConvAxis> convAxesOf(const NodeView& conv);
+std::vector<ConvAxis> poolAxesOf(const NodeView& pool);
+
+/// What a Resize or an Upsample does to one axis.
+struct ResizedAxis {
+    std::size_t axis = 0;
+    std::int64_t size = 0;
+    /// The size before it was rounded.
+    float exactSize = 0;
+    float scale = 1;
+};
+std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize);
 
 /// A Pad's amounts: before each axis, then after each.
 Integers padsOf(const NodeView& pad);
+
+/// For a Pad that repeats its input: the position inside an axis that stands for one that may be outside.
+std::int64_t paddedFrom(const NodeView& pad, std::int64_t position, std::int64_t size);
 
 /// A Clip's least and greatest value, infinite where it has none.
 std::pair<double, double> clipBoundsOf(const NodeView& clip);

@@ -263,6 +263,20 @@ Integers padsOf(const NodeView& pad) {
     return pads;
 }
 
+std::int64_t paddedFrom(const NodeView& pad, std::int64_t position, std::int64_t size) {
+    const std::string mode = pad.text("mode", "");
+    if (mode != "edge" && mode != "reflect" && mode != "wrap") {
+        pad.notKnown(concat("has the unknown mode '", mode, "'"));
+    }
+    pad.require(size > 0, "has no elements to pad with");
+    if (mode == "edge" || size == 1) {
+        return std::clamp<std::int64_t>(position, 0, size - 1);
+    }
+    const std::int64_t period = mode == "wrap" ? size : 2 * (size - 1);
+    const std::int64_t phase = (position % period + period) % period;
+    return phase < size ? phase : period - phase;
+}
+
 Integers sizesOf(const NodeView& shape) {
     const Shape& sizes = shape.shape(0);
     const std::int64_t rank = std::ssize(sizes);

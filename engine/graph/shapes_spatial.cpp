@@ -113,7 +113,7 @@ Shapes convTranspose(const NodeView& view) {
 Shapes pool(const NodeView& view) {
     Shape shape = {view.shape(0, 3)[0], view.shape(0)[1]};
     const bool roundsUp = view.integer("ceil_mode", 0) != 0;
-    for (const ConvAxis& axis : windowAxes(view, view.node.attributeOr("kernel_shape", Integers()))) {
+    for (const ConvAxis& axis : poolAxesOf(view)) {
         const std::int64_t room = axis.padded() - axis.reach();
         if (room <= -axis.stride) {
             refuseWindow(view, axis);
@@ -137,40 +137,32 @@ std::int64_t scaledSize(const NodeView& view, float size) {
     return static_cast<std::int64_t>(size);
 }
 
-Shape resizedToSizes(const NodeView& view, const std::vector<std::size_t>& axes) {
-    Shape shape = view.shape(0);
+std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const std::vector<std::size_t>& axes) {
+    const Shape& shape = view.shape(0);
     const Integers& sizes = view.integers(3);
     view.require(sizes.size() == axes.size(), "does not have one size for each axis");
-    std::vector<float> scales;
-    scales.reserve(axes.size());
+    std::vector<ResizedAxis> resized;
     for (std::size_t index = 0; index < axes.size(); ++index) {
-        scales.push_back(static_cast<float>(sizes[index]) / static_cast<float>(shape[axes[index]]));
+        const auto size = static_cast<float>(sizes[index]);
+        resized.push_back({axes[index], sizes[index], size, size / static_cast<float>(shape[axes[index]])});
     }
-    std::sort(scales.begin(), scales.end());
     const std::string policy = view.text("keep_aspect_ratio_policy", "stretch");
-    for (std::size_t index = 0; index < axes.size(); ++index) {
-        std::int64_t& size = shape[axes[index]];
-        const float scale = policy == "not_larger" ? scales.front() : scales.back();
-        size = policy == "stretch" ? sizes[index] : scaledSize(view, std::round(scale * static_cast<float>(size)));
+    if (policy == "stretch" || resized.empty()) {
+        return resized;
     }
-    return shape;
+    const auto extremes = std::ranges::minmax(resized, {}, &ResizedAxis::scale);
+    for (ResizedAxis& axis : resized) {
+        axis.scale = (policy == "not_larger" ? extremes.min : extremes.max).scale;
+        axis.exactSize = axis.scale * static_cast<float>(shape[axis.axis]);
+        axis.size = scaledSize(view, std::round(axis.exactSize));
+    }
+    return resized;
 }
 
 Shapes resize(const NodeView& view) {
     Shape shape = view.shape(0);
-    view.require(elementsOf(shape) > 0, "resizes an empty tensor");
-    const auto* givenAxes = view.node.attribute<Integers>("axes");
-    const auto axes = view.axes(givenAxes != nullptr ? std::optional(*givenAxes) : std::nullopt, shape.size());
-    if (view.has(3) && elementsOf(view.shape(3)) > 0) {
-        return {resizedToSizes(view, axes)};
-    }
-    // The scales are an attribute up to opset 8, the second input up to opset 10, and then the third.
-    const auto* attribute = view.node.attribute<std::vector<float>>("scales");
-    const std::size_t input = view.node.op == "Upsample" || view.graph.opset < 11 ? 1 : 2;
-    const std::vector<float>& scales = attribute != nullptr ? *attribute : view.constant(input).floats;
-    view.require(scales.size() == axes.size(), "does not have one scale for each axis");
-    for (std::size_t index = 0; index < axes.size(); ++index) {
-        shape[axes[index]] = scaledSize(view, scales[index] * static_cast<float>(shape[axes[index]]));
+    for (const ResizedAxis& axis : resizedAxesOf(view)) {
+        shape[axis.axis] = axis.size;
     }
     return {shape};
 }
@@ -210,6 +202,31 @@ Shapes roiAlign(const NodeView& view) {
 std::vector<ConvAxis> convAxesOf(const NodeView& conv) {
     const Shape& filters = filtersOf(conv);
     return windowAxes(conv, Shape(filters.begin() + 2, filters.end()));
+}
+
+std::vector<ConvAxis> poolAxesOf(const NodeView& pool) {
+    return windowAxes(pool, pool.node.attributeOr("kernel_shape", Integers()));
+}
+
+std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
+    const Shape& shape = resize.shape(0);
+    resize.require(elementsOf(shape) > 0, "resizes an empty tensor");
+    const auto* givenAxes = resize.node.attribute<Integers>("axes");
+    const auto axes = resize.axes(givenAxes != nullptr ? std::optional(*givenAxes) : std::nullopt, shape.size());
+    if (resize.has(3) && elementsOf(resize.shape(3)) > 0) {
+        return resizedToSizes(resize, axes);
+    }
+    // The scales are an attribute up to opset 8, the second input up to opset 10, and then the third.
+    const auto* attribute = resize.node.attribute<std::vector<float>>("scales");
+    const std::size_t input = resize.node.op == "Upsample" || resize.graph.opset < 11 ? 1 : 2;
+    const std::vector<float>& scales = attribute != nullptr ? *attribute : resize.constant(input).floats;
+    resize.require(scales.size() == axes.size(), "does not have one scale for each axis");
+    std::vector<ResizedAxis> resized;
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+        const float size = scales[index] * static_cast<float>(shape[axes[index]]);
+        resized.push_back({axes[index], scaledSize(resize, size), size, scales[index]});
+    }
+    return resized;
 }
 
 ShapeRules spatialShapes() {

@@ -6,6 +6,6 @@ tunewright_library(reference SOURCES operands.cpp reference.cpp sums.cpp PUBLIC 
 
 tunewright_library(measure
     SOURCES arguments.cpp buffer.cpp comparison.cpp kept_references.cpp kernel.cpp kernel_threads.cpp measuring_child.cpp
-        memory_watch.cpp own_kernel_rig.cpp peak.cpp received_files.cpp sampling.cpp supervisor.cpp supervisor_line.cpp
-        tensors.cpp trial_watch.cpp workbench.cpp worker_setup.cpp
+        memory_watch.cpp model_timing.cpp own_kernel_rig.cpp peak.cpp received_files.cpp sampling.cpp supervisor.cpp
+        supervisor_line.cpp tensors.cpp trial_watch.cpp workbench.cpp worker_setup.cpp
     PUBLIC tw_protocol PRIVATE tw_reference tw_verdict Threads::Threads)

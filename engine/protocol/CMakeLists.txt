@@ -1,3 +1,3 @@
 tunewright_library(protocol
-    SOURCES announcements.cpp blocking_worker.cpp bounded_log.cpp build_messages.cpp frame.cpp run_messages.cpp serve.cpp timing.cpp
+    SOURCES announcements.cpp blocking_worker.cpp bounded_log.cpp build_messages.cpp frame.cpp model_messages.cpp run_messages.cpp serve.cpp timing.cpp
     PUBLIC tw_task tw_platform)

@@ -3,6 +3,7 @@
 #include "engine/analysis/report.h"
 #include "engine/analysis/task_reader.h"
 #include "engine/deploy/library_export.h"
+#include "engine/deploy/model_export.h"
 #include "engine/formats/output_file.h"
 #include "engine/kernels/staleness.h"
 #include "engine/store/study.h"
@@ -35,6 +36,12 @@ ExportSummary exportAsLibrary(const ExportRequest& request, const Study& study) 
                                              .threads = request.threads,
                                              .target = targetOf(request, study)});
     return {std::move(library.files), std::move(library.notices)};
+}
+
+ExportSummary exportAsModel(const ExportRequest& request, const Study& study) {
+    ExportedModel model = exportModel({study.path(), request.model, request.threads, targetOf(request, study)},
+                                      request.out, libraryName(request, study));
+    return {std::move(model.files), std::move(model.notices)};
 }
 
 bool includes(const ExportRequest& request, const Trial& trial) {
@@ -139,6 +146,7 @@ struct Format {
 const std::vector<Format>& formats() {
     static const std::vector<Format> table{
         {"library", exportAsLibrary, {"--target", "--task", "--best"}},
+        {"model", exportAsModel, {"--target", "--model"}},
         {"json", exportAsTable, {"--task", "--status", "--best"}},
         {"csv", exportAsTable, {"--task", "--status", "--best"}},
         {"html", exportAsReport, {"--task", "--status"}},

@@ -1,0 +1,178 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "app/cli/tables.h"
+#include "engine/deploy/evaluation.h"
+#include "engine/graph/tensor.h"
+#include "engine/platform/host.h"
+#include "engine/platform/terminal.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QString>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw::cli {
+namespace {
+
+template <typename Value>
+Json valueOrNull(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
+}
+
+void addLatencies(Json& json, const Latency& baseline, const Latency& tuned, std::optional<double> estimatedSeconds) {
+    json["baseline_seconds"] = baseline.seconds;
+    json["baseline_error"] = baseline.error;
+    json["tuned_seconds"] = tuned.seconds;
+    json["tuned_error"] = tuned.error;
+    json["estimated_seconds"] = valueOrNull(estimatedSeconds);
+}
+
+Json jsonOf(const Evaluation& result) {
+    Json json = {{"model", pathText(result.model)},
+                 {"cpu", result.cpu},
+                 {"target", nameOf(result.target)},
+                 {"threads", result.threads},
+                 {"rounds", result.rounds}};
+    addLatencies(json, result.baseline, result.tuned, result.estimatedSeconds);
+    json.update({{"speedup", result.speedup},
+                 {"speedup_error", result.speedupError},
+                 {"tie", result.tie},
+                 {"weight_bytes", result.weightBytes},
+                 {"scratch_bytes", result.scratchBytes},
+                 {"layers", Json::array()},
+                 {"outputs", Json::array()},
+                 {"notices", result.notices}});
+    for (const LayerTiming& layer : result.layers) {
+        json["layers"].push_back({{"name", layer.name},
+                                  {"op", layer.op},
+                                  {"task", layer.task.empty() ? Json() : Json(layer.task)},
+                                  {"trial", valueOrNull(layer.trial)}});
+        addLatencies(json["layers"].back(), layer.baseline, layer.tuned, layer.estimatedSeconds);
+    }
+    for (const OutputCheck& output : result.outputs) {
+        json["outputs"].push_back({{"name", output.name},
+                                   {"shape", output.shape},
+                                   {"error", valueOrNull(output.error)},
+                                   {"error_to_baseline", output.errorToBaseline},
+                                   {"agrees", output.agrees}});
+    }
+    return json;
+}
+
+std::string latencyText(const Latency& latency) {
+    return concat(timeText(latency.seconds), " ± ", fixedText(100 * latency.error / latency.seconds, 1), "%");
+}
+
+std::string errorText(std::optional<double> error) {
+    return error ? QString::number(*error, 'g', 2).toStdString() : "-";
+}
+
+std::string layerTable(const std::vector<LayerTiming>& layers) {
+    double total = 0;
+    for (const LayerTiming& layer : layers) {
+        total += layer.tuned.seconds;
+    }
+    Table table({"Layer", "Operators", "Task", ">Baseline", ">Tuned", ">Share"});
+    for (const LayerTiming& layer : layers) {
+        table.add({layer.name, layer.op, layer.task.empty() ? "-" : layer.task, latencyText(layer.baseline),
+                   latencyText(layer.tuned), fixedText(100 * layer.tuned.seconds / total, 1) + "%"});
+    }
+    return table.text();
+}
+
+std::string reportOf(const Evaluation& result) {
+    Table outputs({"Output", "Shape", ">Error to expected", ">To baseline", "Within tolerance"});
+    for (const OutputCheck& output : result.outputs) {
+        outputs.add({output.name, graph::textOf(output.shape), errorText(output.error),
+                     errorText(output.errorToBaseline), output.agrees ? "yes" : "no"});
+    }
+    const auto megabytes = [](std::int64_t bytes) { return fixedText(static_cast<double>(bytes) / 1e6, 1) + " MB"; };
+    const std::string gain = concat(fixedText(result.speedup, 2), "x ± ", fixedText(result.speedupError, 2));
+    return concat(layerTable(result.layers), '\n', outputs.text(), "\nBaseline   ", latencyText(result.baseline), //
+                  "\nTuned      ", latencyText(result.tuned), ", ", result.tie ? "a tie" : gain,                  //
+                  "\nEstimated  ", timeText(result.estimatedSeconds),                                             //
+                  "\nMemory     ", megabytes(result.weightBytes), " of weights, ", megabytes(result.scratchBytes),
+                  " of scratch\nMeasured in ", result.rounds, " rounds with ", countText(result.threads, "thread"),
+                  " on ", printable(result.cpu), ", for ", nameOf(result.target), ".\n");
+}
+
+double toleranceFrom(const std::string& text) {
+    bool isNumber = false;
+    const double tolerance = QString::fromStdString(text).toDouble(&isNumber);
+    if (!isNumber || !std::isfinite(tolerance) || tolerance < 0) {
+        throw InputError("bad_option", concat("--tolerance: '", text, "' is not a fraction such as 1e-4."));
+    }
+    return tolerance;
+}
+
+EvaluationRequest requestFrom(const Arguments& arguments) {
+    if (!arguments.has("--study") && arguments.text("--model").empty()) {
+        throw InputError("usage", "Name a study with --study; see tunewright-cli evaluate --help.");
+    }
+    Settings settings;
+    arguments.applyTo(settings);
+    EvaluationRequest request{
+        {arguments.path("--study"), arguments.path("--model")}, arguments.all("--input"), arguments.all("--expected")};
+    request.choice.sizes = parseModelOptions(arguments.all("--dim"), arguments.all("--shape"));
+    request.seconds = settings.budget.seconds.value_or(request.seconds);
+    if (arguments.has("--threads")) {
+        request.choice.threads = settings.options.threads;
+    }
+    if (arguments.has("--target")) {
+        request.choice.target = parseTarget(arguments.text("--target"), hostTarget().os);
+    }
+    if (arguments.has("--tolerance")) {
+        request.tolerance = toleranceFrom(arguments.text("--tolerance"));
+    }
+    return request;
+}
+
+ExitStatus evaluate(const Arguments& arguments) {
+    EvaluationRequest request = requestFrom(arguments);
+    catchInterrupts();
+    request.choice.cancelled = [] { return interrupted() ? throw Interrupted() : false; };
+    request.onStage = [](const std::string& stage) { printAside(stage + "\n"); };
+    const Evaluation result = evaluateModel(request);
+    for (const std::string& notice : result.notices) {
+        printNote(notice);
+    }
+    print(arguments.json() ? documentOf(jsonOf(result)) : reportOf(result));
+    ExitStatus status = Done;
+    for (const OutputCheck& output : result.outputs) {
+        const bool wrong = output.error.value_or(0) > request.tolerance;
+        if (!output.agrees) {
+            printWarning(concat("The output '", output.name, "' differs from ",
+                                wrong ? "the expected one" : "the baselines'", " by ",
+                                errorText(wrong ? output.error : output.errorToBaseline),
+                                " of its largest value; --tolerance is ", errorText(request.tolerance), "."));
+        }
+        status = wrong ? WorkFailed : status;
+    }
+    return status;
+}
+
+} // namespace
+
+Command evaluateCommand() {
+    using Kind = Parameter::Kind;
+    std::vector<Parameter> parameters = {
+        {"--study", "FILE", "The study. Without one, --model runs with its baselines"},
+        {"--model", "FILE", "Where the model is now, or another with the same layers"},
+        {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: random)", Kind::Repeated},
+        {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated", Kind::Repeated},
+        {"--tolerance", "FRACTION", "The error allowed, of an output's largest value (default: 1e-4)"},
+        {"--time", "DURATION", "How long to measure (default: 3s)"},
+        {"--threads", "N", "Use the winners for this thread count (default: the latest run's)"},
+        {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"}};
+    for (const Parameter& parameter : workloadParameters()) {
+        if (parameter.name.starts_with("--")) {
+            parameters.push_back(parameter);
+        }
+    }
+    return {"evaluate", "Run the whole model, with its baselines and as tuned",
+            "--study resnet.tw --input image.npy --expected logits.npy", parameters, evaluate};
+}
+
+} // namespace tw::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/codegen/vectors.h"
+#include "engine/network/formula.h"
+
+namespace tw {
+
+/// The formula's value in each lane. `read` is called once for each of its views. No library function is called.
+Value emitFormula(Code& code, const Vectors& vectors, const network::Formula& formula,
+                  const std::function<Value(const network::View&)>& read, Value total = nullptr);
+
+} // namespace tw

@@ -1,0 +1,214 @@
+#include "engine/deploy/evaluation.h"
+
+#include "engine/deploy/model_workers.h"
+#include "engine/deploy/tensor_files.h"
+#include "engine/deploy/tuned_model.h"
+#include "engine/measure/verdict.h"
+#include "engine/network/estimate.h"
+#include "engine/platform/clock.h"
+#include "engine/platform/host.h"
+#include "engine/platform/machine_lock.h"
+#include "engine/protocol/frame.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <thread>
+
+namespace tw {
+namespace {
+
+using GivenTensors = std::vector<std::optional<std::vector<float>>>;
+
+/// The interval lies between two of the sorted samples, which assumes nothing of their distribution.
+Latency latencyOf(std::vector<double> samples) {
+    std::ranges::sort(samples);
+    const auto count = static_cast<double>(samples.size());
+    const auto outside = static_cast<std::size_t>(std::max(0.0, (count - 1.96 * std::sqrt(count) - 1) / 2));
+    return {medianOf(samples), (samples[samples.size() - 1 - outside] - samples[outside]) / 2};
+}
+
+double errorBetween(const std::vector<float>& found, const std::vector<float>& expected) {
+    double largest = 0;
+    double worst = 0;
+    for (std::size_t index = 0; index < expected.size(); ++index) {
+        const double one = found[index];
+        const double other = expected[index];
+        if (std::isfinite(one) && std::isfinite(other)) {
+            largest = std::max(largest, std::abs(other));
+            worst = std::max(worst, std::abs(one - other));
+        } else if (one != other && !(std::isnan(one) && std::isnan(other))) {
+            return std::numeric_limits<double>::infinity();
+        }
+    }
+    return largest > 0 ? worst / largest : worst;
+}
+
+class Evaluator {
+public:
+    explicit Evaluator(const EvaluationRequest& request) : request_(request), model_(readModel()) {}
+
+    Evaluation run() {
+        TimeModels timing = timingRequest();
+        const GivenTensors expected = readTensorFiles(request_.expected, model_.program.outputs, "output");
+        Evaluation result{.model = model_.file, .cpu = cpuName(), .target = model_.target, .threads = model_.threads};
+
+        awaitTurn(MachineUse::Building);
+        tell("Compiling the model with its baselines");
+        build("baseline", &TunedTask::baseline, timing);
+        tell("Compiling the tuned model");
+        const BuiltModel built = build("tuned", &TunedTask::tuned, timing);
+        result.weightBytes = built.weightBytes;
+        result.scratchBytes = built.scratchBytes;
+
+        awaitTurn(MachineUse::Timing);
+        tell("Measuring");
+        const TimedModels timed = timeInWorker(timing, request_.choice);
+        result.notices = model_.notices;
+        result.notices.insert(result.notices.end(), timed.warnings.begin(), timed.warnings.end());
+        addTimes(timed.builds.at(0), timed.builds.at(1), result);
+        addChecks(timed.builds.at(0), timed.builds.at(1), expected, result);
+        return result;
+    }
+
+private:
+    void tell(const std::string& stage) const {
+        if (request_.onStage) {
+            request_.onStage(stage);
+        }
+    }
+
+    TunedModel readModel() const {
+        tell("Reading the model");
+        const Target host = hostTarget();
+        TunedModel model = readTunedModel(request_.choice, RunConditions().device);
+        if (!canRun(host, {model.target.isa, host.os})) {
+            throw InputError("wrong_machine",
+                             concat("This machine cannot run code for ", nameOf(model.target),
+                                    ". Evaluate on one that can, or export the model and run its example there."));
+        }
+        if (model.target.os == host.os) {
+            return model;
+        }
+        ModelChoice here = request_.choice;
+        here.target = {model.target.isa, host.os};
+        return readTunedModel(here, RunConditions().device);
+    }
+
+    TimeModels timingRequest() const {
+        const network::Program& program = model_.program;
+        TimeModels timing{.name = "model", .steps = std::ssize(program.steps), .threads = model_.threads};
+        timing.seconds = request_.seconds;
+        requireRoomFor(program.inputs, 1);
+        requireRoomFor(program.outputs, 2);
+        std::mt19937 random(1);
+        for (std::optional<std::vector<float>>& given : readTensorFiles(request_.inputs, program.inputs, "input")) {
+            if (!given) {
+                given.emplace(program.inputs[timing.inputs.size()].elements());
+                std::ranges::generate(*given, [&] { return static_cast<float>(random()) * 0x1p-31F - 1; });
+            }
+            timing.inputs.push_back(std::move(*given));
+        }
+        for (const TensorInfo& output : program.outputs) {
+            timing.outputFloats.push_back(output.elements());
+        }
+        return timing;
+    }
+
+    /// They travel to the runner, or back, in one message.
+    static void requireRoomFor(const std::vector<TensorInfo>& tensors, std::int64_t copies) {
+        constexpr auto room = static_cast<std::int64_t>(maxPayloadBytes / 8 * 7);
+        std::int64_t bytes = 0;
+        for (const TensorInfo& tensor : tensors) {
+            bytes += tensor.elements() * std::int64_t{sizeof(float)};
+            if (bytes > room / copies) {
+                throw InputError("too_large",
+                                 concat("With '", tensor.name, "', the model's tensors take more than the ",
+                                        (room / copies) >> 20,
+                                        " MiB that can be evaluated. Use smaller "
+                                        "inputs, or export the model and time its library."));
+            }
+        }
+    }
+
+    void awaitTurn(MachineUse use) {
+        for (bool told = false; !lock_.tryAcquire(use); told = true) {
+            if (!told) {
+                tell("Waiting for another tuner on this machine");
+            }
+            requireStillWanted(request_.choice);
+            std::this_thread::sleep_for(std::chrono::duration<double>(Deadline::pollSeconds));
+        }
+    }
+
+    BuiltModel build(const std::string& label, ModelKernel TunedTask::* kernel, TimeModels& timing) const {
+        BuildModel request = model_.buildWith(kernel);
+        request.name = timing.name;
+        request.exportsSteps = true;
+        request.sharedLibrary = folder_.path() / concat(label, sharedLibrarySuffix(model_.target.os));
+        request.weights = folder_.path() / concat(label, ".weights");
+        timing.builds.push_back({request.sharedLibrary, request.weights});
+        return buildInWorker(request, request_.choice);
+    }
+
+    void addTimes(const ModelTimes& baseline, const ModelTimes& tuned, Evaluation& result) const {
+        result.rounds = static_cast<int>(tuned.seconds.size());
+        result.baseline = latencyOf(baseline.seconds);
+        result.tuned = latencyOf(tuned.seconds);
+        const Comparison comparison = compareRounds(baseline.seconds, tuned.seconds);
+        result.speedup = comparison.ratio;
+        result.speedupError = comparison.error;
+        result.tie = comparison.tie;
+        result.estimatedSeconds = 0;
+        for (const network::Step& step : model_.program.steps) {
+            const std::size_t index = result.layers.size();
+            LayerTiming& layer = result.layers.emplace_back(LayerTiming{step.name, step.op});
+            layer.baseline = latencyOf(baseline.stepSeconds.at(index));
+            layer.tuned = latencyOf(tuned.stepSeconds.at(index));
+            if (const auto* call = std::get_if<network::KernelCall>(&step.work)) {
+                const TunedTask& task = model_.taskOf(call->op);
+                layer.task = task.task.id;
+                layer.trial = task.best ? std::optional(task.best->trial.id) : std::nullopt;
+                layer.estimatedSeconds = task.best ? task.best->trial.seconds : std::nullopt;
+            } else {
+                layer.estimatedSeconds = network::estimatedSeconds(step, model_.threads);
+            }
+            result.estimatedSeconds = result.estimatedSeconds && layer.estimatedSeconds
+                                          ? std::optional(*result.estimatedSeconds + *layer.estimatedSeconds)
+                                          : std::nullopt;
+        }
+    }
+
+    void addChecks(const ModelTimes& baseline, const ModelTimes& tuned, const GivenTensors& expected,
+                   Evaluation& result) const {
+        for (const TensorInfo& output : model_.program.outputs) {
+            const std::size_t index = result.outputs.size();
+            OutputCheck& check = result.outputs.emplace_back(OutputCheck{output.name, output.shape});
+            if (const auto& values = expected[index]) {
+                check.error = errorBetween(tuned.outputs.at(index), *values);
+            }
+            check.errorToBaseline = errorBetween(tuned.outputs.at(index), baseline.outputs.at(index));
+            check.agrees = std::max(check.error.value_or(0), check.errorToBaseline) <= request_.tolerance;
+        }
+        if (!request_.expected.empty() && request_.inputs.size() < model_.program.inputs.size()) {
+            result.notices.emplace_back("An input without a file had random values, so the expected outputs may not "
+                                        "be for them. Give each input its file.");
+        }
+    }
+
+    const EvaluationRequest& request_;
+    const TunedModel model_;
+    const WorkFolder folder_;
+    MachineLock lock_;
+};
+
+} // namespace
+
+Evaluation evaluateModel(const EvaluationRequest& request) {
+    return Evaluator(request).run();
+}
+
+} // namespace tw

@@ -1,0 +1,57 @@
+#include "engine/deploy/model_workers.h"
+
+#include "engine/protocol/blocking_worker.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/workers/programs.h"
+
+#include <QDir>
+
+namespace tw {
+namespace {
+
+/// There is no time limit: the code is our own, a large model may take any time, and the user can cancel.
+template <typename Reply, typename Request>
+Reply ask(std::string_view program, const Request& request, const ModelChoice& choice) {
+    BlockingWorker worker(findProgram(program), {std::string(modelWorkerFlag)});
+    worker.send(FrameKind::Request, encodeModelMessage(request));
+    const std::optional<Frame> frame = worker.receive([&] { return choice.cancelled && choice.cancelled(); });
+    requireStillWanted(choice);
+    if (!frame) {
+        throw WorkError("worker_failed", std::string(trimmed(concat(program, ' ', worker.death(),
+                                                                    " over the whole model.\n", worker.takeLog()))));
+    }
+    auto reply = decodeModelMessage<Reply>(frame->payload);
+    if (reply.failure) {
+        reply.failure->raise();
+    }
+    return reply;
+}
+
+} // namespace
+
+BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice) {
+    const WorkFolder folder;
+    request.workFolder = folder.path();
+    return ask<BuiltModel>(builderProgramName, request, choice);
+}
+
+TimedModels timeInWorker(const TimeModels& request, const ModelChoice& choice) {
+    return ask<TimedModels>(runnerProgramName, request, choice);
+}
+
+void requireStillWanted(const ModelChoice& choice) {
+    if (choice.cancelled && choice.cancelled()) {
+        throw WorkError("cancelled", "Cancelled.");
+    }
+}
+
+WorkFolder::WorkFolder()
+    : folder_(QDir::temp().filePath("tunewright-model-XXXXXX")), path_(pathFromText(folder_.path().toStdString())) {
+    if (!folder_.isValid()) {
+        throw WorkError("cannot_write", concat("No temporary folder can be made in '", QDir::tempPath().toStdString(),
+                                               "'; check its permissions and the free space."));
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,1 @@
+tunewright_library(network PUBLIC tw_graph tw_schedule)
