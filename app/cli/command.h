@@ -75,6 +75,7 @@ Command importanceCommand();
 Command exportCommand();
 Command evaluateCommand();
 Command replayCommand();
+Command devicesCommand();
 Command doctorCommand();
 
 /// Runs the command that the words name, or prints help. Throws InputError for bad usage.

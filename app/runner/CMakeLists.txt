@@ -1,7 +1,12 @@
-add_executable(tunewright-runner main.cpp)
-target_link_libraries(tunewright-runner PRIVATE tw_measure)
-target_compile_definitions(tunewright-runner PRIVATE TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
+add_library(runner_main OBJECT main.cpp)
+target_link_libraries(runner_main PUBLIC tw_measure)
+target_compile_definitions(runner_main PRIVATE TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
+
+add_executable(tunewright-runner)
+target_link_libraries(tunewright-runner PRIVATE runner_main)
 if(MINGW)
     # One file is all there is to copy to another machine.
     target_link_options(tunewright-runner PRIVATE -static)
 endif()
+
+include(device_runners.cmake)

@@ -34,7 +34,7 @@ public:
         std::ranges::for_each(devices, [](const DeviceSpec& spec) { validate(spec); });
         const std::vector<DeviceSpec> specs = membersOf(devices);
         const std::vector<std::string> names = namesOf(specs);
-        const std::uint32_t tuner = QRandomGenerator::system()->generate();
+        const std::uint32_t tuner = options_.tuner.value_or(QRandomGenerator::system()->generate());
         for (int index = 0; index < std::ssize(specs); ++index) {
             members_.emplace_back(specs[index], names[index], options_, tuner, eventsOf(index));
         }

@@ -4,6 +4,7 @@
 #include "engine/devices/device_status.h"
 #include "engine/workers/worker_pool.h"
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -25,6 +26,8 @@ struct DevicePoolOptions {
     double silenceSeconds = 30;
     /// The pool fails when work has waited so long while no device was connected or busy.
     double giveUpSeconds = 120;
+    /// Pools with one number do not find each other's devices busy. Without it, the pool has one of its own.
+    std::optional<std::uint32_t> tuner;
 };
 
 /// The devices of one key, behind one queue. Requests name local files, which travel as bytes; replies are checked.

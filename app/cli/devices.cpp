@@ -1,0 +1,259 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "app/cli/tables.h"
+#include "engine/devices/device_check.h"
+#include "engine/devices/device_command.h"
+#include "engine/devices/device_fields.h"
+#include "engine/devices/device_settings.h"
+#include "engine/platform/host.h"
+#include "engine/platform/terminal.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/settings_file.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+namespace tw::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string optionOf(const DeviceField& field) {
+    std::string name = field.name == "options" ? "option" : field.name;
+    std::ranges::replace(name, '_', '-');
+    return "--" + name;
+}
+
+void stopIfInterrupted() {
+    if (interrupted()) {
+        throw Interrupted();
+    }
+}
+
+fs::path settingsOf(const Arguments& arguments) {
+    return arguments.has("--settings") ? arguments.path("--settings") : defaultSettingsFile();
+}
+
+/// All of them, or those that the key and the address name.
+std::vector<DeviceSpec> chosenDevices(const Arguments& arguments) {
+    const fs::path file = settingsOf(arguments);
+    if (std::error_code ignored; arguments.has("--settings") && !fs::exists(file, ignored)) {
+        throw InputError("bad_settings", concat("The settings file '", file, "' does not exist; check its path."));
+    }
+    std::vector<DeviceSpec> specs = readDevices(file);
+    if (arguments.has("KEY")) {
+        specs = arguments.text("KEY") == localDeviceKey ? std::vector<DeviceSpec>()
+                                                        : devicesWithKey(specs, arguments.text("KEY"));
+    }
+    for (const DeviceField& field : deviceFields()) {
+        const std::vector<std::string> wanted = arguments.all(optionOf(field));
+        std::erase_if(specs, [&](const DeviceSpec& spec) { return !wanted.empty() && field.wordsIn(spec) != wanted; });
+        if (!wanted.empty() && specs.empty()) {
+            throw InputError("unknown_device", concat("No such device has the ", field.name, " '", join(wanted, " "),
+                                                      "'; tunewright-cli devices lists them."));
+        }
+    }
+    return specs;
+}
+
+Json jsonOf(const DeviceSpec& spec) {
+    Json json = {{"key", spec.key}, {"kind", nameOf(spec.kind)}, {"address", addressOf(spec)}};
+    for (const DeviceField& field : deviceFields()) {
+        if (!field.wordsIn(spec).empty()) {
+            std::visit(
+                [&](auto member) {
+                    if constexpr (std::is_same_v<decltype(member), DeviceField::Number>) {
+                        json[field.name] = (spec.*member).value();
+                    } else {
+                        json[field.name] = spec.*member;
+                    }
+                },
+                field.member);
+        }
+    }
+    return json;
+}
+
+Json jsonOf(const DeviceSpec& spec, const DeviceStatus& status) {
+    const std::optional<DeviceInfo>& info = status.info;
+    Json json = jsonOf(spec);
+    json.update({{"name", status.name},
+                 {"state", nameOf(status.state)},
+                 {"message", status.message.empty() ? Json() : Json(status.message)},
+                 {"cpu", info ? Json(info->cpu) : Json()},
+                 {"target", info ? Json(nameOf(info->target)) : Json()},
+                 {"system", info ? Json(info->system) : Json()},
+                 {"cores", info ? Json(info->cores) : Json()},
+                 {"features", info ? Json(info->features) : Json()}});
+    return json;
+}
+
+ExitStatus list(const Arguments& arguments) {
+    const std::vector<DeviceSpec> specs = chosenDevices(arguments);
+    Json rows = Json::array();
+    Table table({"Key", "Kind", "Runners", "Where"});
+    if (!arguments.has("KEY") || arguments.text("KEY") == localDeviceKey) {
+        const std::string target = nameOf(hostTarget());
+        rows.push_back({{"key", localDeviceKey},
+                        {"kind", "local"},
+                        {"address", "this machine"},
+                        {"cpu", cpuName()},
+                        {"target", target}});
+        table.add({std::string(localDeviceKey), "local", "1", concat("this machine: ", cpuName(), ", ", target)});
+    }
+    for (const DeviceSpec& spec : specs) {
+        rows.push_back(jsonOf(spec));
+        table.add({spec.key, std::string(nameOf(spec.kind)), concat(spec.count.value_or(1)), addressOf(spec)});
+    }
+    print(arguments.json() ? documentOf(rows) : table.text());
+    if (!arguments.json()) {
+        printNote(specs.empty()
+                      ? "Add another with, for example: tunewright-cli devices add pi --host pi@board.example"
+                      : concat("From ", settingsOf(arguments), ". `tunewright-cli devices test` tries them."));
+    }
+    return Done;
+}
+
+ExitStatus test(const Arguments& arguments) {
+    const std::vector<DeviceSpec> specs = chosenDevices(arguments);
+    const std::vector<DeviceSpec> members = membersOf(specs);
+    const std::vector<DeviceStatus> statuses = checkDevices(specs, stopIfInterrupted);
+    Json rows = Json::array();
+    Table table({"Key", "Device", "State", "Target", "Cores", "CPU"});
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        const DeviceStatus& status = statuses[index];
+        const std::optional<DeviceInfo>& info = status.info;
+        rows.push_back(jsonOf(members[index], status));
+        table.add({status.key, status.name, std::string(nameOf(status.state)), info ? nameOf(info->target) : "",
+                   info ? concat(info->cores) : "", info ? info->cpu : ""});
+    }
+    print(arguments.json() ? documentOf(rows) : specs.empty() ? "" : table.text());
+    if (specs.empty()) {
+        printNote("There is no remote device to test; `tunewright-cli doctor` tests this machine.");
+    }
+    ExitStatus result = Done;
+    for (const DeviceStatus& status : statuses) {
+        if (status.state != DeviceState::Ready) {
+            printWarning(status.message);
+            result = WorkFailed;
+        }
+    }
+    return result;
+}
+
+/// An option that only one kind has gives the kind away.
+DeviceKind kindOf(const Arguments& arguments) {
+    if (arguments.has("--kind")) {
+        return parseDeviceKind(arguments.text("--kind"));
+    }
+    if (arguments.has("COMMAND")) {
+        return DeviceKind::Command;
+    }
+    for (const DeviceField& field : deviceFields()) {
+        if (field.kinds.size() == 1 && arguments.has(optionOf(field))) {
+            return field.kinds.front();
+        }
+    }
+    throw InputError("usage", "Say what the device is, with --host or with --kind ssh, slurm, adb or command.");
+}
+
+DeviceSpec specOf(const Arguments& arguments) {
+    DeviceSpec spec{arguments.text("KEY"), kindOf(arguments)};
+    for (const DeviceField& field : deviceFields()) {
+        for (const std::string& word : arguments.all(optionOf(field))) {
+            const bool resolved = field.isLocalFile() && !word.empty() && !word.starts_with("~/");
+            field.give(spec, resolved ? pathText(fs::absolute(pathFromText(word))) : word);
+        }
+    }
+    std::ranges::copy(arguments.all("COMMAND"), std::back_inserter(spec.command));
+    return spec;
+}
+
+ExitStatus add(const Arguments& arguments) {
+    const DeviceSpec spec = specOf(arguments);
+    const fs::path file = settingsOf(arguments);
+    Json json = jsonOf(spec);
+    std::string found;
+    if (arguments.has("--no-test")) {
+        if (std::ranges::count(readDevices(file), spec) == 0) {
+            addDevice(file, spec);
+        }
+    } else {
+        const DeviceStatus status = enrolDevice(file, spec, stopIfInterrupted);
+        json = jsonOf(spec, status);
+        if (status.state != DeviceState::Ready) {
+            printWarning(status.message);
+        }
+        if (const auto& info = status.info) {
+            found = concat(": ", info->cpu, ", ", countText(info->cores, "core"), ", ", nameOf(info->target));
+        }
+    }
+    json["settings"] = pathText(fs::absolute(file));
+    print(arguments.json() ? documentOf(json) : printable(concat("Added '", spec.key, "' to ", file, found)) + "\n");
+    return Done;
+}
+
+ExitStatus remove(const Arguments& arguments) {
+    if (arguments.text("KEY") == localDeviceKey) {
+        throw InputError("usage", "The key 'local' stands for this machine, which cannot be removed.");
+    }
+    const std::vector<DeviceSpec> specs = chosenDevices(arguments);
+    removeDevices(settingsOf(arguments), specs);
+    Json rows = Json::array();
+    std::string text;
+    for (const DeviceSpec& spec : specs) {
+        rows.push_back(jsonOf(spec));
+        const std::string left =
+            fetchesRunner(spec) ? concat(" Its copy of the runner, if any, stays in ", runnerFolderOf(spec), ".") : "";
+        text += printable(concat("Removed '", spec.key, "' (", addressOf(spec), ").", left)) + "\n";
+    }
+    print(arguments.json() ? documentOf(rows) : text);
+    return Done;
+}
+
+ExitStatus manage(const Arguments& arguments) {
+    const std::map<std::string, ExitStatus (*)(const Arguments&)> actions = {
+        {"list", list}, {"add", add}, {"test", test}, {"remove", remove}};
+    const std::string action = arguments.has("ACTION") ? arguments.text("ACTION") : "list";
+    if (!actions.contains(action)) {
+        throw InputError("usage", concat("'", action, "' is not an action; use list, add, test or remove."));
+    }
+    if ((action == "add" || action == "remove") && !arguments.has("KEY")) {
+        throw InputError("usage", concat("Name the device's key, as in: tunewright-cli devices ", action, " pi"));
+    }
+    if (action != "add" && (arguments.has("COMMAND") || arguments.has("--kind") || arguments.has("--no-test"))) {
+        throw InputError("usage", concat("Give `devices ", action, "` one key; see tunewright-cli devices --help."));
+    }
+    catchInterrupts();
+    return actions.at(action)(arguments);
+}
+
+} // namespace
+
+Command devicesCommand() {
+    using Kind = Parameter::Kind;
+    std::vector<Parameter> parameters = {
+        {"ACTION", "", "list (the default), add, test or remove"},
+        {"KEY", "", "What --device calls it; devices that share a key share one queue"},
+        {"COMMAND", "", "After --, the words that start the runner of a device of kind command", Kind::Repeated},
+        {"--settings", "FILE", "The settings file, if not your own"},
+        {"--kind", "KIND", "ssh, slurm, adb or command, where the other options leave it open"},
+        {"--no-test", "", "Add the device without connecting to it", Kind::Flag}};
+    for (const DeviceField& field : deviceFields()) {
+        const bool number = std::holds_alternative<DeviceField::Number>(field.member);
+        parameters.push_back(
+            {optionOf(field),
+             field.isList() ? "WORD"
+             : number       ? "N"
+                            : "TEXT",
+             field.help + (field.isList() ? " (once for each word)" : ""),
+             field.isList() ? Kind::Repeated : Kind::Optional,
+             field.kinds.size() == 1 ? concat("For ", nameOf(field.kinds.front())) : "For several kinds"});
+    }
+    return {"devices", "List, add, test and remove the machines that kernels are timed on",
+            "add pi --host pi@board.example", parameters, manage};
+}
+
+} // namespace tw::cli
