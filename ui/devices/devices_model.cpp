@@ -1,0 +1,159 @@
+#include "ui/devices/devices_model.h"
+
+#include "engine/devices/device_check.h"
+#include "engine/task/text.h"
+#include "ui/common/format.h"
+#include "ui/common/theme.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tw::ui {
+namespace {
+
+using Row = DevicesModel::Row;
+using Knowledge = Row::Knowledge;
+
+QString stateText(const Row& row) {
+    constexpr std::array texts = {"Connecting…", "Ready",         "Timing",   "Busy",
+                                  "Unreachable", "Wrong version", "Unusable", "Other CPU"};
+    if (row.knowledge == Knowledge::None) {
+        return "Not tested";
+    }
+    return row.knowledge == Knowledge::Testing ? "Testing…" : texts.at(static_cast<std::size_t>(row.status.state));
+}
+
+QColor stateColor(const Row& row) {
+    if (row.knowledge < Knowledge::Tested || row.status.state == DeviceState::Connecting) {
+        return colors().muted;
+    }
+    return row.status.state <= DeviceState::Timing ? colors().accent : colors().failure;
+}
+
+QString textOf(const Row& row, int column) {
+    const DeviceStatus& status = row.status;
+    const bool live = row.knowledge == Knowledge::Live;
+    switch (column) {
+    case DevicesModel::Key:
+        return qtText(status.key);
+    case DevicesModel::Name:
+        return qtText(row.spec ? concat(nameOf(row.spec->kind), ": ", status.name) : status.name);
+    case DevicesModel::State:
+        return stateText(row);
+    case DevicesModel::Cpu:
+        return status.info ? qtText(concat(nameOf(status.info->target.isa), " · ", status.info->cpu)) : noValue();
+    case DevicesModel::Queue:
+        return live ? QString("%1 + %2").arg(status.inFlight).arg(status.waiting) : noValue();
+    default:
+        return live ? roundedText(status.trialsPerSecond) : noValue();
+    }
+}
+
+QString detailsOf(const Row& row, int column) {
+    if (column == DevicesModel::Cpu && row.status.info) {
+        const DeviceInfo& info = *row.status.info;
+        return qtText(concat(info.cpu, "\n", info.system, ", ")) + countText(info.cores, "core") + '\n' +
+               qtText(join(info.features, " "));
+    }
+    if (column == DevicesModel::State && !row.status.message.empty()) {
+        return qtText(row.status.message);
+    }
+    if (column == DevicesModel::Rate && row.knowledge == Knowledge::Live) {
+        return countText(row.status.trials, "trial") + " in this run";
+    }
+    return column == DevicesModel::Name && row.spec ? qtText(addressOf(*row.spec)) : textOf(row, column);
+}
+
+} // namespace
+
+DevicesModel::DevicesModel(QObject* parent)
+    : TableModel({{"Key", false, "Devices that share a key share one queue."},
+                  {"Device"},
+                  {"State"},
+                  {"CPU"},
+                  {"Queue", true, "Trials that it has been sent, plus those that wait for any device of its key."},
+                  {"Trials/s", true, "Over the last ten seconds."}},
+                 parent) {}
+
+void DevicesModel::setDevices(const std::vector<DeviceSpec>& specs) {
+    const std::vector<DeviceSpec> members = membersOf(specs);
+    const std::vector<DeviceStatus> statuses = uncheckedStatuses(specs);
+    std::vector<Row> rows;
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        const Row* known = find(statuses[index]);
+        rows.push_back(known != nullptr && known->spec == members[index] ? *known : Row{members[index], statuses[index]});
+    }
+    beginResetModel();
+    rows_ = std::move(rows);
+    endResetModel();
+}
+
+void DevicesModel::setTesting(const std::string& key) {
+    for (Row& row : rows_) {
+        if (row.status.key == key) {
+            row.knowledge = Knowledge::Testing;
+            row.status.message.clear();
+        }
+    }
+    announce();
+}
+
+void DevicesModel::setTested(const std::string& key, const std::vector<DeviceStatus>& statuses) {
+    for (Row& row : rows_) {
+        if (row.status.key == key && row.knowledge == Knowledge::Testing) {
+            row.knowledge = Knowledge::None;
+        }
+    }
+    for (const DeviceStatus& status : statuses) {
+        if (Row* row = find(status)) {
+            *row = {row->spec, status, Knowledge::Tested};
+        }
+    }
+    announce();
+}
+
+void DevicesModel::setLive(const std::vector<DeviceStatus>& statuses) {
+    for (Row& row : rows_) {
+        if (row.knowledge == Knowledge::Live) {
+            row.knowledge = row.status.state == DeviceState::Connecting ? Knowledge::None : Knowledge::Tested;
+            row.status.state = row.status.state == DeviceState::Timing ? DeviceState::Ready : row.status.state;
+        }
+    }
+    for (const DeviceStatus& status : statuses) {
+        if (Row* row = find(status)) {
+            *row = {row->spec, status, Knowledge::Live};
+        } else {
+            beginInsertRows({}, rows(), rows());
+            rows_.push_back({std::nullopt, status, Knowledge::Live});
+            endInsertRows();
+        }
+    }
+    announce();
+}
+
+Row* DevicesModel::find(const DeviceStatus& status) {
+    const auto row = std::ranges::find_if(
+        rows_, [&](const Row& known) { return known.status.key == status.key && known.status.name == status.name; });
+    return row == rows_.end() ? nullptr : &*row;
+}
+
+void DevicesModel::announce() {
+    if (!rows_.empty()) {
+        emit dataChanged(index(0, 0), index(rows() - 1, Rate));
+    }
+}
+
+QVariant DevicesModel::cell(int row, int column, int role) const {
+    switch (role) {
+    case Qt::DisplayRole:
+        return textOf(at(row), column);
+    case Qt::ToolTipRole:
+        return plainToolTip(detailsOf(at(row), column));
+    case Qt::ForegroundRole:
+        return column == State ? QVariant(stateColor(at(row))) : QVariant();
+    default:
+        return {};
+    }
+}
+
+} // namespace tw::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/devices/device_status.h"
+#include "ui/models/table_model.h"
+
+#include <optional>
+#include <vector>
+
+namespace tw::ui {
+
+/// One row for each runner of the settings file, and for each of a run whose devices come from another file.
+class DevicesModel : public TableModel {
+public:
+    enum Column { Key, Name, State, Cpu, Queue, Rate };
+
+    struct Row {
+        /// Nothing if only the run knows it.
+        std::optional<DeviceSpec> spec;
+        DeviceStatus status;
+        enum class Knowledge { None, Testing, Tested, Live } knowledge = Knowledge::None;
+    };
+
+    explicit DevicesModel(QObject* parent);
+
+    const Row& at(int row) const { return rows_.at(row); }
+
+    /// Rows that stay keep what is known of them.
+    void setDevices(const std::vector<DeviceSpec>& specs);
+    void setTesting(const std::string& key);
+    /// Those of one key.
+    void setTested(const std::string& key, const std::vector<DeviceStatus>& statuses);
+    /// None when the run has ended.
+    void setLive(const std::vector<DeviceStatus>& statuses);
+
+protected:
+    int rows() const override { return static_cast<int>(rows_.size()); }
+    QVariant cell(int row, int column, int role) const override;
+
+private:
+    Row* find(const DeviceStatus& status);
+    void announce();
+
+    std::vector<Row> rows_;
+};
+
+} // namespace tw::ui
