@@ -27,7 +27,7 @@ PoolMember::PoolMember(DeviceSpec spec, std::string name, const DevicePoolOption
 void PoolMember::connect() {
     // Slurm itself decides who shares a node.
     const HelloRequest hello{true, spec_.kind == DeviceKind::Slurm ? std::nullopt : std::optional(tuner_)};
-    DeviceLink::Events events;
+    RunnerConnection::Events events;
     events.queued = [this] { report({DeviceState::Busy, "is busy: its job waits in Slurm's queue"}); };
     events.replied = [this](RunReply reply) { hear(std::move(reply)); };
     events.lost = [this](const Trouble& trouble) {
@@ -35,24 +35,24 @@ void PoolMember::connect() {
         reported_ = isConnected() ? DeviceState::Ready : reported_;
         withdraw(trouble);
     };
-    link_ = std::make_unique<DeviceLink>(spec_, DeviceLink::Terms{hello, options_.keepRunner, options_.silenceSeconds},
-                                         std::move(events));
+    connection_ = std::make_unique<RunnerConnection>(
+        spec_, RunnerConnection::Terms{hello, options_.keepRunner, options_.silenceSeconds}, std::move(events));
 }
 
 void PoolMember::tick() {
-    std::erase_if(parting_, [](const auto& link) {
-        link->checkDeadlines();
-        return link->hasEnded();
+    std::erase_if(parting_, [](const auto& connection) {
+        connection->checkDeadlines();
+        return connection->hasEnded();
     });
-    if (link_) {
-        link_->checkDeadlines();
+    if (connection_) {
+        connection_->checkDeadlines();
     } else if (awakeSeconds() >= retryAt_) {
         connect();
     }
 }
 
 void PoolMember::send(DeviceJob& job) {
-    link_->send(job.request);
+    connection_->send(job.request);
     sent_.push_back(std::move(job));
 }
 
@@ -105,17 +105,17 @@ void PoolMember::report(const Trouble& trouble) {
 }
 
 void PoolMember::hangUp() {
-    if (link_) {
-        link_->hangUp();
-        parting_.push_back(std::move(link_));
+    if (connection_) {
+        connection_->hangUp();
+        parting_.push_back(std::move(connection_));
     }
 }
 
 bool PoolMember::part() {
     hangUp();
-    std::erase_if(parting_, [](const auto& link) {
-        link->waitBriefly();
-        return link->hasEnded();
+    std::erase_if(parting_, [](const auto& connection) {
+        connection->waitBriefly();
+        return connection->hasEnded();
     });
     return parting_.empty();
 }

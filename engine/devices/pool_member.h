@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/devices/device_link.h"
 #include "engine/devices/device_pool.h"
+#include "engine/devices/runner_connection.h"
 
 #include <deque>
 #include <functional>
@@ -62,8 +62,8 @@ private:
     std::uint32_t tuner_;
     Events events_;
     DeviceStatus status_;
-    std::unique_ptr<DeviceLink> link_;
-    std::vector<std::unique_ptr<DeviceLink>> parting_;
+    std::unique_ptr<RunnerConnection> connection_;
+    std::vector<std::unique_ptr<RunnerConnection>> parting_;
     std::deque<DeviceJob> sent_;
     /// The last trouble that was news. A device that greets only to be left out again is none.
     DeviceState reported_ = DeviceState::Connecting;

@@ -46,7 +46,8 @@ AddDeviceDialog::AddDeviceDialog(std::filesystem::path settings, QWidget* parent
     : QDialog(parent), settings_(std::move(settings)), fieldArea_(new QWidget), form_(makeForm()),
       key_(named(new QLineEdit, "key", "Key")), kind_(named(new QComboBox, "kind", "Kind")),
       about_(makeParagraph({}, "muted")), more_(named(new QCheckBox("Show &more settings"), "more", "More settings")),
-      message_(named(new MessageBar(false), "deviceMessage", "Message")), add_(makeButton("Test and add", "add", "primary")) {
+      message_(named(new MessageBar(false), "deviceMessage", "Message")),
+      add_(makeButton("Test and add", "add", "primary")) {
     setWindowTitle("Add Device");
     setObjectName("addDeviceDialog");
     setAttribute(Qt::WA_DeleteOnClose);

@@ -81,7 +81,8 @@ void DevicesModel::setDevices(const std::vector<DeviceSpec>& specs) {
     std::vector<Row> rows;
     for (std::size_t index = 0; index < members.size(); ++index) {
         const Row* known = find(statuses[index]);
-        rows.push_back(known != nullptr && known->spec == members[index] ? *known : Row{members[index], statuses[index]});
+        rows.push_back(known != nullptr && known->spec == members[index] ? *known
+                                                                         : Row{members[index], statuses[index]});
     }
     beginResetModel();
     rows_ = std::move(rows);

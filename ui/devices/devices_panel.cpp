@@ -24,7 +24,8 @@ DevicesPanel::DevicesPanel(std::filesystem::path settings)
       table_(named(new Table(model_), "devices", "Devices")),
       message_(named(new MessageBar, "devicesMessage", "Message")), test_(makeButton("Test all", "testDevices")),
       remove_(makeButton("Remove", "removeDevice")) {
-    table_->setEmptyText("Kernels are timed on this machine.\nAdd a board, a server, a cluster or a phone to time them there.");
+    table_->setEmptyText(
+        "Kernels are timed on this machine.\nAdd a board, a server, a cluster or a phone to time them there.");
     table_->fitColumn(DevicesModel::Key, "cluster");
     table_->fitColumn(DevicesModel::State, "Wrong version");
     table_->fitColumn(DevicesModel::Queue, "2 + 64");
@@ -159,7 +160,8 @@ void DevicesPanel::refresh() {
     const int selected = selectedRow();
     test_->setText(selected >= 0 ? "Test" : "Test all");
     test_->setEnabled(!testableKeys().empty());
-    remove_->setEnabled(selected >= 0 && model_->at(selected).spec && model_->at(selected).knowledge != Knowledge::Live);
+    remove_->setEnabled(selected >= 0 && model_->at(selected).spec &&
+                        model_->at(selected).knowledge != Knowledge::Live);
 
     QString trouble = selected >= 0 ? qtText(model_->at(selected).status.message) : QString();
     for (int row = 0; selected < 0 && trouble.isEmpty() && row < model_->rowCount(); ++row) {

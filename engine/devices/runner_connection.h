@@ -16,7 +16,7 @@ namespace tw {
 
 /// One connection to a remote runner, from the start of its client to the end. Nothing that the other side sends is
 /// believed unchecked. Deleting it blocks until hasEnded(), and must not be done from within one of its events.
-class DeviceLink {
+class RunnerConnection {
 public:
     struct Terms {
         HelloRequest hello;
@@ -28,19 +28,19 @@ public:
         std::function<void()> queued;
         /// To each request in order, the hello first.
         std::function<void(RunReply)> replied;
-        /// The link has hung up by then.
+        /// The connection has hung up by then.
         std::function<void(const Trouble&)> lost;
     };
 
-    DeviceLink(DeviceSpec spec, Terms terms, Events events);
-    ~DeviceLink();
-    DeviceLink(const DeviceLink&) = delete;
-    DeviceLink& operator=(const DeviceLink&) = delete;
+    RunnerConnection(DeviceSpec spec, Terms terms, Events events);
+    ~RunnerConnection();
+    RunnerConnection(const RunnerConnection&) = delete;
+    RunnerConnection& operator=(const RunnerConnection&) = delete;
 
     /// May be called ahead of earlier replies. Throws WorkError if one of the request's files cannot be read.
     void send(const RunRequest& request);
 
-    /// Call it every Deadline::pollSeconds, until the link has ended.
+    /// Call it every Deadline::pollSeconds, until the connection has ended.
     void checkDeadlines();
 
     /// Closes the runner's input, which ends it. A client that lingers is asked to end, then made to. No event follows.

@@ -1,4 +1,4 @@
-#include "engine/devices/device_link.h"
+#include "engine/devices/runner_connection.h"
 
 #include "engine/devices/device_command.h"
 #include "engine/devices/reply_checks.h"
@@ -23,7 +23,7 @@ std::string_view viewOf(const QByteArray& bytes) {
 
 } // namespace
 
-DeviceLink::DeviceLink(DeviceSpec spec, Terms terms, Events events)
+RunnerConnection::RunnerConnection(DeviceSpec spec, Terms terms, Events events)
     : spec_(std::move(spec)), terms_(terms), events_(std::move(events)), reader_(largestRemoteReply),
       silence_(terms.silenceSeconds) {
     if (fetchesRunner(spec_)) {
@@ -48,14 +48,14 @@ DeviceLink::DeviceLink(DeviceSpec spec, Terms terms, Events events)
     launch();
 }
 
-DeviceLink::~DeviceLink() {
+RunnerConnection::~RunnerConnection() {
     process_.disconnect();
     tree_.reset();
     process_.kill();
     process_.waitForFinished(1000);
 }
 
-void DeviceLink::launch() {
+void RunnerConnection::launch() {
     QStringList words;
     for (const std::string& word : commandFor(spec_)) {
         words << QString::fromStdString(word);
@@ -68,7 +68,7 @@ void DeviceLink::launch() {
     }
 }
 
-void DeviceLink::send(const RunRequest& request) {
+void RunnerConnection::send(const RunRequest& request) {
     write(files_.framesFor(request));
     unanswered_.push_back(request);
     if (unanswered_.size() == 1) {
@@ -76,18 +76,18 @@ void DeviceLink::send(const RunRequest& request) {
     }
 }
 
-void DeviceLink::write(std::string_view bytes) {
+void RunnerConnection::write(std::string_view bytes) {
     process_.write(bytes.data(), std::ssize(bytes));
 }
 
-void DeviceLink::restartDeadlines() {
+void RunnerConnection::restartDeadlines() {
     silence_ = Deadline(terms_.silenceSeconds);
     if (!unanswered_.empty()) {
         answer_ = Deadline(patienceSeconds(unanswered_.front()) + terms_.silenceSeconds);
     }
 }
 
-void DeviceLink::checkDeadlines() {
+void RunnerConnection::checkDeadlines() {
     if (stage_ >= Stage::HungUp) {
         if (!hasEnded() && silence_.expired()) {
             terminate();
@@ -106,7 +106,7 @@ void DeviceLink::checkDeadlines() {
     }
 }
 
-void DeviceLink::readOutput() {
+void RunnerConnection::readOutput() {
     const QByteArray bytes = process_.readAllStandardOutput();
     if (stage_ >= Stage::HungUp) {
         return;
@@ -126,7 +126,7 @@ void DeviceLink::readOutput() {
 }
 
 /// Login scripts print what they like. Returns what belongs to the frames, once those have begun.
-std::string DeviceLink::readPreamble(std::string_view bytes) {
+std::string RunnerConnection::readPreamble(std::string_view bytes) {
     for (std::size_t index = 0; index < bytes.size(); ++index) {
         line_ += bytes[index];
         if (line_.ends_with(frameMagic)) {
@@ -147,7 +147,7 @@ std::string DeviceLink::readPreamble(std::string_view bytes) {
     return {};
 }
 
-void DeviceLink::handle(const Frame& frame) {
+void RunnerConnection::handle(const Frame& frame) {
     if (stage_ == Stage::Starting && frame.kind == FrameKind::Ready) {
         stage_ = Stage::Serving;
         log_.clear();
@@ -165,7 +165,7 @@ void DeviceLink::handle(const Frame& frame) {
     }
 }
 
-void DeviceLink::readLog() {
+void RunnerConnection::readLog() {
     log_ += viewOf(process_.readAllStandardError());
     log_.erase(0, log_.size() - std::min(log_.size(), keptLogBytes));
     if (stage_ == Stage::Starting && !queued_ && saysQueued(log_)) {
@@ -174,7 +174,7 @@ void DeviceLink::readLog() {
     }
 }
 
-void DeviceLink::ended(const ExitStatus& status) {
+void RunnerConnection::ended(const ExitStatus& status) {
     tree_.reset();
     if (stage_ == Stage::Starting) {
         lose(earlyEnd(spec_, status, preambleBytes_ > 0 || framing_, log_));
@@ -184,12 +184,12 @@ void DeviceLink::ended(const ExitStatus& status) {
     }
 }
 
-void DeviceLink::lose(const Trouble& trouble) {
+void RunnerConnection::lose(const Trouble& trouble) {
     hangUp();
     events_.lost(trouble);
 }
 
-void DeviceLink::hangUp() {
+void RunnerConnection::hangUp() {
     if (stage_ >= Stage::HungUp) {
         return;
     }
@@ -203,7 +203,7 @@ void DeviceLink::hangUp() {
     }
 }
 
-void DeviceLink::terminate() {
+void RunnerConnection::terminate() {
     silence_ = Deadline(partingSeconds);
     if (std::exchange(stage_, Stage::Terminated) == Stage::Terminated) {
         tree_.reset();
@@ -213,7 +213,7 @@ void DeviceLink::terminate() {
     }
 }
 
-void DeviceLink::waitBriefly() {
+void RunnerConnection::waitBriefly() {
     process_.waitForFinished(2);
     checkDeadlines();
 }
