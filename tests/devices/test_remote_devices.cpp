@@ -119,7 +119,9 @@ private slots:
         QCOMPARE(devices.status(0).losses, 0);
 
         std::optional<Answer> answer;
-        devices.start(requestFor("takes_20_steps"), 0, answer);
+        MeasureRequest slow = requestFor("takes_20_steps");
+        slow.timing.repeat = 12;
+        devices.start(slow, 0, answer);
         QVERIFY(kernelStarts(first));
         const std::vector<std::int64_t> processes = first.sessionProcesses();
         first.cutOff();
