@@ -59,8 +59,8 @@ private slots:
         const SshServer server;
         const User user;
         writeFile(user.settings, "# Mine\nseed = 3\n");
-        const Result added = user(addCommand(server) + R"(--folder "it's $(here)") ");
-            VERIFY_STATUS(added, 0);
+        const Result added = user(addCommand(server) + "--folder \"it's $(here)\"");
+        VERIFY_STATUS(added, 0);
         QCOMPARE(added.json()["target"].toString().toStdString(), nameOf(hostTarget()));
         const QStringList files = server.filesOnDevice();
         QVERIFY(files.size() == 1 && files[0].startsWith("home/it's $(here)/tunewright-runner-linux-"));
