@@ -23,7 +23,7 @@ int batchSizeFor(const Bench& bench) {
 
 SearchLoop::SearchLoop(RunContext& context)
     : context_(context), capacity_(context.bench.capacity()), batchSize_(batchSizeFor(context.bench)),
-      planner_(context, batchSize_), pipeline_(context), recorder_(context), limitsFound_(!context.plan.searches) {}
+      planner_(context, batchSize_), pipeline_(context), recorder_(context) {}
 
 void SearchLoop::run() {
     context_.progress.activity = Activity::Searching;
@@ -186,7 +186,9 @@ void SearchLoop::settle(std::size_t task, bool withControls) {
 }
 
 void SearchLoop::keepHouse() {
-    if (!std::exchange(limitsFound_, true)) {
+    // Again at ever longer intervals, since the first may fall in a busy spell.
+    if (context_.plan.searches && context_.elapsed() >= nextLimitsAt_ && !planner_.isOver()) {
+        nextLimitsAt_ = std::max(4 * context_.elapsed(), 15.0);
         findLimits(context_);
         pipeline_.charge();
         for (std::size_t task = 0; task < context_.tasks.size(); ++task) {

@@ -43,7 +43,7 @@ private:
     std::map<std::size_t, std::vector<Attempt>> unsettled_;
     bool refilling_ = false;
     double buildingSince_ = 0;
-    bool limitsFound_ = false;
+    double nextLimitsAt_ = 0;
     std::int64_t prunedAtTrial_ = 0;
 };
 
