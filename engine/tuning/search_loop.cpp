@@ -29,7 +29,7 @@ void SearchLoop::run() {
     context_.progress.activity = Activity::Searching;
     const bool hasDevices = !context_.bench.deviceStatuses().empty();
     const QScopedValueRollback<BackgroundWork*> background(context_.background, hasDevices ? this : nullptr);
-    pipeline_.charge();
+    pipeline_.charge(capacity_);
     try {
         while (step()) {
         }
@@ -76,10 +76,15 @@ void SearchLoop::carryOn() {
 void SearchLoop::collect() {
     capacity_ = context_.bench.capacity();
     if (pipeline_.size() > 0) {
-        pipeline_.charge();
+        pipeline_.charge(capacity_);
     }
     for (Attempt& attempt : pipeline_.takeFinished()) {
         recorder_.record(attempt);
+        if (capacity_.remote) {
+            // More is proposed before this is settled, so the tuner hears of it now, and again once it is corrected.
+            const auto seconds = attempt.candidate ? std::optional(attempt.candidate->steadySeconds) : std::nullopt;
+            context_.tasks[attempt.task].observe(attempt.config, seconds);
+        }
         unsettled_[attempt.task].push_back(std::move(attempt));
     }
     planner_.update();
@@ -125,7 +130,7 @@ void SearchLoop::refill() {
         }
         context_.enter("build");
         pipeline_.add(std::move(batch));
-        pipeline_.charge();
+        pipeline_.charge(capacity_);
     }
 }
 
@@ -169,7 +174,7 @@ void SearchLoop::settle(std::size_t task, bool withControls) {
     if (!candidates.empty()) {
         settleBatch(context_, context_.tasks[task], candidates, withControls);
     }
-    const double settlingSeconds = pipeline_.charge() / static_cast<double>(count);
+    const double settlingSeconds = pipeline_.charge(capacity_) / static_cast<double>(count);
     std::vector<Attempt>& attempts = unsettled_.at(task);
     for (Attempt& attempt : std::span(attempts).first(count)) {
         const auto settled =
@@ -190,7 +195,7 @@ void SearchLoop::keepHouse() {
     if (context_.plan.searches && context_.elapsed() >= nextLimitsAt_ && !planner_.isOver()) {
         nextLimitsAt_ = std::max(4 * context_.elapsed(), 15.0);
         findLimits(context_);
-        pipeline_.charge();
+        pipeline_.charge(capacity_);
         for (std::size_t task = 0; task < context_.tasks.size(); ++task) {
             planner_.renewFloor(task);
         }

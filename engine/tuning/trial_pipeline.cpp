@@ -148,17 +148,20 @@ std::vector<Attempt> TrialPipeline::takeAll() {
     return take([](const Attempt& /*attempt*/) { return true; });
 }
 
-double TrialPipeline::charge() {
+double TrialPipeline::charge(const BenchCapacity& capacity) {
     const double now = context_.elapsed();
     const double seconds = now - std::exchange(chargedAt_, now);
     if (attempts_.empty()) {
-        return seconds;
+        return capacity.remote ? 0 : seconds;
     }
     const auto wasSent = [](const Attempt& attempt) { return attempt.runTimeoutSeconds.has_value(); };
-    const auto sent = std::ranges::count_if(attempts_, wasSent);
+    const auto sent = static_cast<int>(std::ranges::count_if(attempts_, wasSent));
+    // Idle devices are nobody's cost. Charged to the few trials at hand, they would keep the scheduler from giving
+    // more.
+    const int shares = std::max(sent == 0 ? size() : sent, capacity.remote ? capacity.devices : 1);
     for (Attempt& attempt : attempts_) {
         if (sent == 0 || wasSent(attempt)) {
-            attempt.costSeconds += seconds / static_cast<double>(sent == 0 ? std::ssize(attempts_) : sent);
+            attempt.costSeconds += seconds / shares;
         }
     }
     return 0;

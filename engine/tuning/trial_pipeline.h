@@ -35,7 +35,7 @@ public:
     std::vector<Attempt> takeAll();
 
     /// Shares the time since the last call among the attempts that took it. Returns it if there are none.
-    double charge();
+    double charge(const BenchCapacity& capacity);
 
     bool isEmpty() const { return attempts_.empty() && failedBuilds_.empty() && timing_ == 0; }
     int size() const { return static_cast<int>(attempts_.size()); }

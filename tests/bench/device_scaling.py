@@ -70,9 +70,9 @@ def main() -> None:
     parser.add_argument("spec", nargs="?", default="dense:m=256,n=256,k=256")
     parser.add_argument("--devices", type=int, default=32)
     parser.add_argument("--tuner", default="auto")
-    parser.add_argument("--time", type=float, default=45, help="seconds for each row (default: 45)")
+    parser.add_argument("--time", type=float, default=60, help="seconds for each row (default: 60)")
     parser.add_argument(
-        "--waits", type=float, nargs="+", default=[1, 0.5, 0.25, 0.1], help="seconds that a simulated trial takes"
+        "--waits", type=float, nargs="+", default=[2, 1, 0.25, 0.1], help="seconds that a simulated trial takes"
     )
     options = parser.parse_args()
 
