@@ -5,6 +5,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/exporting.h"
+#include "engine/tuning/live_run.h"
 #include "engine/tuning/rerun.h"
 
 #include <algorithm>
@@ -46,7 +47,8 @@ ExitStatus listBests(const Arguments& arguments) {
     if (arguments.json()) {
         print(jsonOf(rowsOf(bests)));
     } else {
-        print(bests.empty() ? "No trial has succeeded yet.\n" : bestTable(bests, study.tasks()));
+        print(bests.empty() ? "No trial has succeeded yet.\n"
+                            : bestTable(bests, study.tasks(), otherLayersSecondsOf(study)));
     }
     return Done;
 }

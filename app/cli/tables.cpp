@@ -64,7 +64,7 @@ std::string trialTable(const std::vector<TrialRow>& rows) {
     return table.text();
 }
 
-std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks) {
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, double otherLayersSeconds) {
     Table table({"Task", ">Count", ">Threads", ">Trial", ">Time", ">GFLOPS", "Verdict"});
     for (const Best& best : bests) {
         const Trial& trial = best.trial;
@@ -74,8 +74,8 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
     std::string text = table.text();
     if (bests.size() == 1) {
         text += concat("\nConfig: ", printable(textOf(bests.front().trial.config)), "\n");
-    } else if (const auto estimate = estimateOf(tasks, bests)) {
-        text += concat("\nEstimated total, a sum over the tasks: ", durationText(estimate->seconds));
+    } else if (const auto estimate = estimateOf(tasks, bests, otherLayersSeconds)) {
+        text += concat("\nEstimated total, a sum over the layers: ", durationText(estimate->seconds));
         if (const auto baseline = estimate->baselineSeconds) {
             text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(*baseline / estimate->seconds, 2),
                            "x)");

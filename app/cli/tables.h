@@ -28,6 +28,6 @@ std::string countText(std::int64_t count, std::string_view noun);
 std::string trialTable(const std::vector<TrialRow>& rows);
 
 /// With each verdict and, for several tasks, their estimated sum.
-std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks);
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, double otherLayersSeconds);
 
 } // namespace tw::cli

@@ -9,6 +9,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/exporting.h"
+#include "engine/tuning/live_run.h"
 #include "engine/tuning/session.h"
 #include "engine/tuning/settings_file.h"
 
@@ -132,7 +133,7 @@ ExitStatus runSession(const TuningRequest& request, bool json) {
     if (json) {
         print(jsonOf(rowsOf(Study(start->study).bests())));
     } else if (!summary.bests.empty()) {
-        print(bestTable(summary.bests, start->tasks.tasks));
+        print(bestTable(summary.bests, start->tasks.tasks, otherLayersSecondsOf(Study(start->study))));
     }
     if (summary.trials > 0) {
         (json ? printAside : print)(effortText(summary));

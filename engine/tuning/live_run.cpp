@@ -89,6 +89,11 @@ std::vector<EstimatePoint> estimateHistory(const Study& study, std::int64_t afte
     return points;
 }
 
+double otherLayersSecondsOf(const Study& study) {
+    const std::optional<Run> run = latestOwnRun(study);
+    return run ? otherLayersSecondsOf(*run) : 0;
+}
+
 std::optional<Peak> peakOf(const Run& run) {
     const std::optional<double> gflops = machineNumber(run, peakKey);
     return gflops ? std::optional(Peak{*gflops, machineNumber(run, bandwidthKey).value_or(0)}) : std::nullopt;

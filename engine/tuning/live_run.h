@@ -56,6 +56,9 @@ struct EstimatePoint {
 /// Oldest first, over all runs.
 std::vector<EstimatePoint> estimateHistory(const Study& study, std::int64_t afterId = 0);
 
+/// Of the latest run, for estimateOf().
+double otherLayersSecondsOf(const Study& study);
+
 /// Measured just after a run's first trial, with its target and thread count.
 std::optional<Peak> peakOf(const Run& run);
 

@@ -6,6 +6,8 @@
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/machine_facts.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 namespace tw {
@@ -18,6 +20,29 @@ void raisePeak(RunContext& context, const Peak& seen) {
     context.progress.peak = peak;
     setMachineNumber(context.run, peakKey, peak.gflops);
     setMachineNumber(context.run, bandwidthKey, peak.gigabytesPerSecond);
+}
+
+ModelOptions modelOptionsOf(const WorkloadRecord& workload) {
+    ModelOptions sizes;
+    try {
+        const auto json = nlohmann::json::parse(workload.options);
+        json.at("dims").get_to(sizes.dims);
+        json.at("shapes").get_to(sizes.shapes);
+    } catch (const nlohmann::json::exception&) {
+        return {};
+    }
+    return sizes;
+}
+
+void reckonOtherLayers(RunContext& context) {
+    const WorkloadRecord workload = context.study.workload(context.run.workload);
+    if (workload.kind == "model" && otherLayersSecondsOf(context.run) == 0) {
+        context.takeTurn(MachineUse::Building);
+        context.enter("start");
+        setMachineNumber(context.run, otherLayersKey,
+                         otherLayersSeconds(pathFromText(workload.source), modelOptionsOf(workload),
+                                            context.run.conditions.threads));
+    }
 }
 
 } // namespace
@@ -40,6 +65,7 @@ void recallLimits(RunContext& context) {
 }
 
 void findLimits(RunContext& context) {
+    reckonOtherLayers(context);
     context.takeTurn(MachineUse::Timing);
     context.enter("start");
     context.bench.label = {"peak"};
