@@ -17,5 +17,6 @@ file(CONFIGURE OUTPUT generated/export_templates.h @ONLY
 
 tunewright_library(deploy
     PUBLIC tw_task
-    PRIVATE tw_platform tw_kernels tw_schedule tw_toolchains tw_store tw_workers Qt6::Core)
-target_include_directories(tw_deploy PRIVATE tw_platform ${CMAKE_CURRENT_BINARY_DIR}/generated)
+    PRIVATE tw_kernels tw_network tw_platform tw_schedule tw_store tw_toolchains tw_verdict tw_workers
+        nlohmann_json::nlohmann_json Qt6::Core)
+target_include_directories(tw_deploy PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -48,6 +48,10 @@ QString expectedRefusal(const std::string& name, const onnx::ModelProto& model) 
     if (name.find("training") != std::string::npos) {
         return "training mode";
     }
+    const auto& dimensions = model.graph().input(0).type().tensor_type().shape().dim();
+    if (std::ranges::any_of(dimensions, [](const auto& dimension) { return dimension.dim_value() == 0; })) {
+        return "gives no size";
+    }
     return std::ranges::all_of(model.graph().output(), holdsFloats) ? "" : "is not supported with its output";
 }
 
