@@ -10,6 +10,7 @@
 #include "ui/panels/start_page.h"
 #include "ui/panels/study_page.h"
 #include "ui/session/background.h"
+#include "ui/session/examples.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
 #include "ui/steering/run_commands.h"
@@ -30,7 +31,6 @@ namespace {
 using State = RunStatus::State;
 
 constexpr auto geometryKey = "layout/geometry";
-constexpr double demoSeconds = 60;
 
 QString droppedFile(const QMimeData* data) {
     return data->urls().size() == 1 ? QDir::toNativeSeparators(data->urls().constFirst().toLocalFile()) : QString();
@@ -66,6 +66,8 @@ MainWindow::MainWindow()
 
     connect(startPage_, &StartPage::operatorChosen, this, [this](const QString& spec) { offerRun(spec, {}); });
     connect(startPage_, &StartPage::studyChosen, this, &MainWindow::openFile);
+    connect(startPage_, &StartPage::exampleChosen, this,
+            [this](const Example& example) { startExample(requestFor(example)); });
     followController();
     showStart();
     if (!restoreGeometry(QSettings().value(geometryKey).toByteArray())) {
@@ -168,12 +170,14 @@ void MainWindow::showStudy() {
     const QString path = qtPath(controller_->file());
     rememberStudy(path);
     setWindowTitle(QFileInfo(path).completeBaseName().replace("[*]", "[*][*]"));
+    setWindowFilePath(path);
     pages_->setCurrentWidget(studyPage_);
 }
 
 void MainWindow::showStart() {
     controller_->close();
     message_->hide();
+    setWindowFilePath({});
     setWindowTitle({});
     startPage_->showRecent(recentStudies());
     pages_->setCurrentWidget(startPage_);
@@ -222,11 +226,13 @@ void MainWindow::openStudy(const QString& path) {
 }
 
 void MainWindow::startDemo(const QString& study) {
-    whenIdle("tune the example", [this, study] {
+    startExample(requestFor(examples().front(), study));
+}
+
+void MainWindow::startExample(const TuningRequest& request) {
+    whenIdle("tune the example", [this, request] {
         message_->hide();
-        controller_->start({.study = enginePath(study.isEmpty() ? newStudyPath(examplePath()) : study),
-                            .workload = Workload{examplePath().toStdString()},
-                            .budget = {.seconds = demoSeconds}});
+        controller_->start(request);
     });
 }
 
@@ -278,13 +284,19 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     if (!droppedFile(event->mimeData()).isEmpty()) {
         event->setDropAction(Qt::CopyAction);
         event->accept();
+        startPage_->inviteDrop(true);
     }
+}
+
+void MainWindow::dragLeaveEvent(QDragLeaveEvent* /*event*/) {
+    startPage_->inviteDrop(false);
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
     // Never a move, after which the file manager would delete the file.
     event->setDropAction(Qt::CopyAction);
     event->accept();
+    startPage_->inviteDrop(false);
     openFile(droppedFile(event->mimeData()));
 }
 

@@ -14,6 +14,7 @@ class QStackedWidget;
 namespace tw {
 struct Notice;
 struct RunSummary;
+struct TuningRequest;
 } // namespace tw
 
 // A reading guide: StudyController (session/) talks to the engine and fills StudyData (models/). Every panel and plot
@@ -52,11 +53,13 @@ public:
 protected:
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
+    void dragLeaveEvent(QDragLeaveEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
     void addFileCommands();
     void chooseFileToOpen();
+    void startExample(const TuningRequest& request);
     void openStudy(const QString& path);
     void fillRecentMenu(QMenu* menu);
     void followController();

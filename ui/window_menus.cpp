@@ -7,6 +7,7 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QSettings>
+#include <QStyleHints>
 
 namespace tw::ui {
 namespace {
@@ -47,6 +48,10 @@ void addAppearanceMenu(QMenu* view) {
             restoreAppearance();
         });
     }
+#if QT_VERSION >= QT_VERSION_CHECK(6, 5, 0)
+    QObject::connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, menu, restoreAppearance,
+                     Qt::QueuedConnection);
+#endif
 }
 
 void fillHelpMenu(QMenu* help) {

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QFileOpenEvent>
 #include <QTextStream>
 #include <QThreadPool>
 
@@ -11,6 +12,23 @@ int refuse(const QString& problem) {
     QTextStream(stderr) << "tunewright: " << problem << " See tunewright --help.\n";
     return 2;
 }
+
+/// macOS hands over a file that is opened from the Finder or the Dock as an event, and not as an argument.
+class FileOpener : public QObject {
+public:
+    explicit FileOpener(tw::ui::MainWindow& window) : window_(window) { qApp->installEventFilter(this); }
+
+protected:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::FileOpen) {
+            window_.openFile(static_cast<QFileOpenEvent*>(event)->file());
+        }
+        return event->type() == QEvent::FileOpen;
+    }
+
+private:
+    tw::ui::MainWindow& window_;
+};
 
 } // namespace
 
@@ -23,7 +41,9 @@ int main(int argc, char** argv) {
 
     QCommandLineParser parser;
     parser.setApplicationDescription("Finds the fastest correct CPU kernels, and shows the search as it goes.");
-    parser.addPositionalArgument("FILE", "A study to open, or an ONNX model or an operator to tune.", "[FILE]");
+    parser.addPositionalArgument(
+        "FILE", "A study or another tuner's log to open; or an ONNX model, a kernel file or an operator to tune.",
+        "[FILE]");
     const QCommandLineOption demo("demo", "Start tuning the bundled example at once.");
     const QCommandLineOption study("study", "With --demo: the study to keep the run in.", "F");
     const QCommandLineOption help({"h", "help"}, "Show this text.");
@@ -46,6 +66,7 @@ int main(int argc, char** argv) {
 
     tw::ui::restoreAppearance();
     tw::ui::MainWindow window;
+    FileOpener opener(window);
     if (parser.isSet(demo)) {
         window.startDemo(parser.value(study));
     } else if (!files.isEmpty()) {

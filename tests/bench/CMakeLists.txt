@@ -21,3 +21,5 @@ tunewright_benchmark(search_quality SOURCES search_quality.cpp LIBRARIES tw_form
 tunewright_benchmark(pool_cost SOURCES pool_cost.cpp LIBRARIES tw_workers)
 tunewright_benchmark(runner_cost SOURCES runner_cost.cpp LIBRARIES tw_workers tw_reference tw_verdict tw_schedule
     PROGRAMS tunewright-builder tunewright-runner)
+tunewright_benchmark(window_load SOURCES window_load.cpp LIBRARIES tw_ui
+    PROGRAMS tunewright-cli tunewright-builder tunewright-runner)

@@ -2,6 +2,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/trial_model.h"
+#include "ui/models/worker_model.h"
 #include "ui/models/workload_models.h"
 #include "ui/panels/trial_panel.h"
 #include "ui/plots/history_plot.h"
@@ -28,25 +29,35 @@ struct Fixture {
                             taskFor(parseOperator("matmul:m=100,n=100,k=100"), 3)};
     StudyData data;
     Selection selection{&data};
+    TrialPacker packer;
     std::int64_t lastId = 0;
 
     Fixture() { reset(); }
 
-    void reset() { data.apply({.tasks = TaskList{tasks, {{markup, "Softmax", markup}}, {}}}); }
-
-    /// A failure if it has no speed. The first trial of each task is its baseline.
-    TrialEntry make(int task, std::optional<double> gflops, const std::string& algorithm = "direct") {
-        Trial trial{.id = ++lastId, .run = 1, .baseline = lastId <= 2, .config = {{"algorithm", algorithm}}};
-        if (gflops) {
-            trial.seconds = 2e-3 / *gflops;
-        } else {
-            trial.outcome = {Status::Crash, Phase::Check, markup};
-        }
-        return entryOf(trial, tasks[task], task);
+    void reset() {
+        packer = {};
+        data.apply({.tasks = TaskList{tasks, {{markup, "Softmax", markup}}, {}}});
     }
 
+    /// A failure if it has no speed. The first trial of each task is its baseline. Each takes half a second.
+    void make(int task, std::optional<double> gflops, const std::string& config, Status failure = Status::Crash) {
+        ++lastId;
+        packer.add({.id = lastId,
+                    .run = 1,
+                    .status = gflops ? Status::Ok : failure,
+                    .baseline = lastId <= 2,
+                    .seconds = gflops ? std::optional(2e-3 / *gflops) : std::nullopt,
+                    .finishedAt = 1000 + 0.5 * static_cast<double>(lastId),
+                    .config = config,
+                    .message = gflops ? std::string_view() : markup},
+                   tasks[task], task);
+    }
+
+    void deliver() { data.apply({.trials = packer.take()}); }
+
     void add(int task, std::optional<double> gflops, const std::string& algorithm = "direct") {
-        data.apply({.trials = {make(task, gflops, algorithm)}});
+        make(task, gflops, R"({"algorithm":")" + algorithm + "\"}");
+        deliver();
     }
 
     void addSome() {
@@ -58,11 +69,10 @@ struct Fixture {
     }
 
     void addMany(int count) {
-        StudyUpdate update;
         for (int index = 0; index < count; ++index) {
-            update.trials.push_back(make(index % 2, 10 + index % 17));
+            make(index % 2, 10 + index % 17, R"({"algorithm":"direct"})");
         }
-        data.apply(std::move(update));
+        deliver();
     }
 };
 
@@ -112,14 +122,14 @@ private slots:
             taskName(taskFor(parseOperator("conv2d:h=56,w=28,ci=64,co=128,k=3,stride=2,bias=1,act=relu")));
         QCOMPARE(name.title, "Conv 3×3, 64→128");
         QCOMPARE(name.detail, "56×28, stride 2, bias, ReLU");
-        QCOMPARE(taskName({"blur", "not an operator"}).title, "blur");
+        QCOMPARE(taskName({"id", "conv2d.x86 [1,8]"}).detail, "[1,8]");
     }
 
     void taskModelFollowsTheResults() {
         Fixture study;
         TaskModel model(&study.data);
         const QAbstractItemModelTester tester(&model);
-        QCOMPARE(columnOf(model, TaskModel::Share), QStringList({"100.0%", "25.0%", "75.0%"}));
+        QCOMPARE(columnOf(model, TaskModel::WorkShare), QStringList({"", "25.0%", "75.0%"}));
         study.addSome();
         QCOMPARE(columnOf(model, TaskModel::Trials), QStringList({"5", "3", "2"}));
 
@@ -136,9 +146,116 @@ private slots:
         study.data.apply({.bests = {second}});
         QCOMPARE(columnOf(model, TaskModel::Gflops), QStringList({"22.9", "40.0", "20.0"}));
         QCOMPARE(columnOf(model, TaskModel::Gain), QStringList({"1.43×", "4.00×", "none"}));
+        QCOMPARE(columnOf(model, TaskModel::TimeShare), QStringList({"", "14.3%", "85.7%"}));
         QVERIFY(shownToolTip(model.index(0, 0)).contains("estimate"));
         study.data.clear();
         QCOMPARE(model.rowCount(), 0);
+    }
+
+    void tasksSortAndFilterUnderTheirTotal() {
+        Fixture study;
+        TaskModel model(&study.data);
+        auto* proxy = new WorkloadProxy(&model);
+        const QAbstractItemModelTester tester(proxy);
+        study.addSome();
+        proxy->sort(TaskModel::Trials, Qt::AscendingOrder);
+        QCOMPARE(columnOf(*proxy, TaskModel::Trials), QStringList({"5", "2", "3"}));
+        proxy->sort(TaskModel::Trials, Qt::DescendingOrder);
+        study.add(1, 5);
+        study.add(1, 5);
+        QCOMPARE(columnOf(*proxy, TaskModel::Trials), QStringList({"7", "4", "3"}));
+        proxy->setFilterFixedString("100X100");
+        QCOMPARE(columnOf(*proxy, TaskModel::Name), QStringList({"All tasks", "MatMul 100×100×100"}));
+    }
+
+    void configsSurviveBeingPacked() {
+        Fixture study;
+        study.make(0, 10, R"({"a":1,"b,\"}":"x\\","c":0.5})");
+        study.make(0, 10, R"({"a":16,"b":[],"c":0.5})");
+        study.make(0, 10, "damaged");
+        study.deliver();
+        const std::vector<TrialEntry>& trials = study.data.trials();
+        QCOMPARE(textOf(study.data.configOf(trials[0])), "a=1,b,\"}=x\\,c=0.5");
+        QCOMPARE(textOf(study.data.configOf(trials[1])), "a=16,c=0.5");
+        QVERIFY(study.data.configOf(trials[2]).empty());
+        QCOMPARE(study.data.settings().size(), 4U);
+
+        study.selection.setFilter({.words = {"a=1"}});
+        QCOMPARE(study.selection.filteredIds(), std::vector<std::int64_t>{1});
+        study.selection.setFilter({.words = {"c=0.5"}, .subset = Selection::Subset{"Picked", {2, 3}}});
+        QCOMPARE(study.selection.filteredIds(), std::vector<std::int64_t>{2});
+        QCOMPARE(study.selection.filterText(), "Picked, c=0.5");
+        study.selection.revealTrial(2);
+        QCOMPARE(study.selection.filteredTrials().size(), 3U);
+    }
+
+    void arrivalsAreMergedIntoEveryOrder() {
+        for (int column = TrialModel::Id; column <= TrialModel::Details; ++column) {
+            Fixture study;
+            TrialModel model(&study.data, &study.selection);
+            const QAbstractItemModelTester tester(&model);
+            model.sort(column, Qt::DescendingOrder);
+            study.addSome();
+            const QPersistentModelIndex held = model.index(2, TrialModel::Id);
+            const QVariant heldId = held.data();
+            for (int index = 1; index <= 60; ++index) {
+                study.make(index % 2, index % 7 == 0 ? std::nullopt : std::optional(1 + index * 37 % 41),
+                           "{\"unroll\":" + std::to_string(index * 5 % 13) + '}');
+                if (index % 20 == 0) {
+                    study.deliver();
+                }
+            }
+            TrialModel sortedAtOnce(&study.data, &study.selection);
+            sortedAtOnce.sort(column, Qt::DescendingOrder);
+            QCOMPARE(idsOf(model), idsOf(sortedAtOnce));
+            QCOMPARE(held.data(), heldId);
+        }
+    }
+
+    void workersShowTheLatestStretch() {
+        Fixture study;
+        WorkerModel model(&study.data);
+        const QAbstractItemModelTester tester(&model);
+        LiveRun live{.state = LiveRun::State::Live, .updatedAt = 100};
+        live.progress.workers = {{.name = "builder 1"},
+                                 {.name = "local", .work = "time", .task = study.tasks[0].id, .since = 99}};
+        study.data.apply({.live = live,
+                          .spans = {{.worker = "builder 1", .work = "build", .startedAt = 70, .endedAt = 71},
+                                    {.worker = "builder 1", .work = "build", .startedAt = 88, .endedAt = 95}}});
+        model.refresh(10);
+        QCOMPARE(columnOf(model, WorkerModel::Doing), QStringList({"Idle", "Timing Dense 100→100"}));
+        QCOMPARE(columnOf(model, WorkerModel::Busy), QStringList({"50.0%", "10.0%"}));
+        QCOMPARE(model.jobsOf(0).size(), 1U);
+        study.data.clear();
+        model.refresh(10);
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void failuresHaveALaneForEachKind() {
+        Fixture study;
+        study.add(0, 10);
+        for (const Status status : {Status::WrongResult, Status::Crash, Status::WrongResult}) {
+            study.make(0, std::nullopt, "{}", status);
+        }
+        study.deliver();
+        const History history(study.data, study.selection, true);
+        QCOMPARE(history.failureKinds, std::vector({Status::WrongResult, Status::Crash}));
+        QCOMPARE(history.failures[1].y, 1.0F);
+        QCOMPARE(history.failures[2].y, 0.0F);
+        QCOMPARE(history.failures[2].x, 1.5F);
+    }
+
+    void aTaskWithoutFlopShowsTime() {
+        Fixture study;
+        study.tasks = {{"blur", "/kernels/blur.toml"}};
+        study.reset();
+        const HistoryPlot plot(&study.data, &study.selection);
+        study.add(0, 1);
+        study.add(0, 0.5);
+        study.add(0, 4);
+        QVERIFY(plot.history().showsTime);
+        QCOMPARE(plot.history().results[1].y, 4e-3F);
+        QCOMPARE(plot.history().best.back().y, 0.5e-3F);
     }
 
     void usersTextStaysText() {
@@ -233,6 +350,14 @@ private slots:
         }
         QTest::mouseClick(plot.canvas(), Qt::LeftButton, {}, {550, 100});
         QCOMPARE(study.selection.trial(), Selection::none);
+        QTest::mouseClick(plot.canvas(), Qt::LeftButton, Qt::ControlModifier, plot.pixelOfTrial(3)->toPoint());
+        QCOMPARE(study.selection.comparedTrial(), 3);
+
+        study.selection.selectTask(1);
+        QTest::keyClick(plot.canvas(), Qt::Key_Left);
+        QCOMPARE(study.selection.trial(), 4);
+        QTest::keyClick(plot.canvas(), Qt::Key_Left);
+        QCOMPARE(study.selection.trial(), 1);
     }
 
     void theViewStaysPutAmongManyTrials() {

@@ -1,8 +1,10 @@
 #include "ui/common/format.h"
 
 #include "engine/task/error.h"
+#include "engine/tuning/wording.h"
 
 #include <QDir>
+#include <QFileInfo>
 #include <QLocale>
 
 #include <algorithm>
@@ -82,6 +84,14 @@ QString qtText(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
+QString windowText(const QString& message) {
+    return qtText(wordedForWindow(message.toStdString()));
+}
+
+QString capitalised(const QString& text) {
+    return text.left(1).toUpper() + text.mid(1);
+}
+
 QString qtPath(const std::filesystem::path& path) {
     return QDir::toNativeSeparators(QString::fromStdU16String(path.u16string()));
 }
@@ -143,23 +153,30 @@ QString statusText(Status status) {
     if (status == Status::Ok) {
         return "OK";
     }
-    QString text = qtText(nameOf(status)).replace('_', ' ');
-    text[0] = text[0].toUpper();
-    return text;
+    return capitalised(qtText(nameOf(status)).replace('_', ' '));
 }
 
 QString noValue() {
     return "–";
 }
 
+QString shortSpecOf(const Task& task) {
+    return isKernelSpec(task.spec) ? QFileInfo(qtText(task.spec)).fileName() : qtText(task.spec);
+}
+
 TaskName taskName(const Task& task) {
+    if (isKernelSpec(task.spec)) {
+        return {qtText(task.id), "your kernel"};
+    }
     try {
         const Operator op = parseOperator(task.spec);
         TaskName name = std::visit([](const auto& shape) { return nameOfShape(shape); }, op.shape);
         name.detail += epilogueText(op.epilogue);
         return name;
     } catch (const InputError&) {
-        return {qtText(task.id), qtText(task.spec)};
+        // Another tuner's task is a name, and then its arguments if it has any.
+        const QString spec = qtText(task.spec);
+        return {spec.section(' ', 0, 0), spec.contains(' ') ? spec.section(' ', 1) : qtText(task.id)};
     }
 }
 
@@ -173,7 +190,7 @@ QString shortcutNote() {
 }
 
 QString estimateNote() {
-    return "An estimate: the sum of the tasks' times, each timed alone. Nodes that are not tuned are left out.";
+    return "An estimate: the sum of the tasks' times, each timed alone. The model as a whole was not run.";
 }
 
 } // namespace tw::ui

@@ -9,6 +9,9 @@
 namespace tw::ui {
 
 QString qtText(std::string_view text);
+/// An engine message, with the names of fields in place of command-line flags.
+QString windowText(const QString& message);
+QString capitalised(const QString& text);
 /// With the system's own separators.
 QString qtPath(const std::filesystem::path& path);
 std::filesystem::path enginePath(const QString& path);
@@ -38,6 +41,8 @@ struct TaskName {
     QString detail;
 };
 TaskName taskName(const Task& task);
+/// An operator's spec, or a kernel file's name without its folder.
+QString shortSpecOf(const Task& task);
 
 /// Qt guesses whether a tooltip is HTML. This one shows the text as it is, whatever it holds.
 QString plainToolTip(const QString& text);

@@ -1,7 +1,6 @@
 #include "ui/common/widgets.h"
 
-#include "ui/common/theme.h"
-#include "ui/models/table_model.h"
+#include "ui/common/format.h"
 
 #include <QAccessible>
 #include <QAction>
@@ -9,40 +8,14 @@
 #include <QClipboard>
 #include <QFontDatabase>
 #include <QGuiApplication>
-#include <QHeaderView>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QStyledItemDelegate>
 #include <QTabBar>
 #include <QTabWidget>
+#include <QTimer>
 
 namespace tw::ui {
-namespace {
-
-class DetailDelegate : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        if (option.state.testFlag(QStyle::State_Selected)) {
-            painter->fillRect(option.rect, colors().accentWash);
-        }
-        const QFontMetrics& metrics = option.fontMetrics;
-        QRect line(option.rect.left() + 8, option.rect.center().y() - metrics.height(), option.rect.width() - 8,
-                   metrics.height());
-        painter->save();
-        for (const int role : {int{Qt::DisplayRole}, detailRole}) {
-            painter->setPen(role == Qt::DisplayRole ? colors().text : colors().muted);
-            painter->drawText(line, Qt::TextSingleLine,
-                              metrics.elidedText(index.data(role).toString(), option.textElideMode, line.width()));
-            line.translate(0, metrics.height() + 2);
-        }
-        painter->restore();
-    }
-};
-
-} // namespace
 
 void setRole(QWidget* widget, const char* role) {
     if (widget->property("role").toString() != role) {
@@ -98,7 +71,8 @@ QPushButton* makeButton(QAction* action, const char* role) {
     const auto follow = [button, action] {
         button->setText(action->iconText());
         button->setEnabled(action->isEnabled());
-        button->setToolTip(action->toolTip());
+        const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+        button->setToolTip(action->toolTip() + (keys.isEmpty() ? keys : " (" + keys + ')'));
     };
     follow();
     QObject::connect(action, &QAction::changed, button, follow);
@@ -109,8 +83,11 @@ QPushButton* makeButton(QAction* action, const char* role) {
 QPushButton* makeCopyButton(const QPlainTextEdit* source, const QString& spoken) {
     QPushButton* button = makeButton("Copy", "copy", "quiet");
     button->setAccessibleName(spoken);
-    QObject::connect(button, &QPushButton::clicked, source,
-                     [source] { QGuiApplication::clipboard()->setText(source->toPlainText()); });
+    QObject::connect(button, &QPushButton::clicked, source, [button, source] {
+        QGuiApplication::clipboard()->setText(source->toPlainText());
+        button->setText("Copied");
+        QTimer::singleShot(1500, button, [button] { button->setText("Copy"); });
+    });
     return button;
 }
 
@@ -147,46 +124,6 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
                             fontMetrics().elidedText(text(), mode_, contentsRect().width()));
 }
 
-Table::Table(QAbstractItemModel* model) {
-    QTableView::setModel(model);
-    setSelectionBehavior(SelectRows);
-    setSelectionMode(SingleSelection);
-    setEditTriggers(NoEditTriggers);
-    setShowGrid(false);
-    setWordWrap(false);
-    setTabKeyNavigation(false);
-    setHorizontalScrollMode(ScrollPerPixel);
-    verticalHeader()->hide();
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 10);
-    horizontalHeader()->setHighlightSections(false);
-}
-
-void Table::setEmptyText(const QString& text) {
-    if (text != emptyText_) {
-        emptyText_ = text;
-        viewport()->update();
-    }
-}
-
-void Table::showDetails(int column) {
-    setItemDelegateForColumn(column, new DetailDelegate(this));
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() * 2 + 14);
-    horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
-}
-
-void Table::fitColumn(int column, const QString& sample) {
-    setColumnWidth(column, fontMetrics().horizontalAdvance(sample) + 18);
-}
-
-void Table::paintEvent(QPaintEvent* event) {
-    QTableView::paintEvent(event);
-    if (model()->rowCount() == 0) {
-        QPainter painter(viewport());
-        painter.setPen(colors().muted);
-        painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, emptyText_);
-    }
-}
-
 MessageBar::MessageBar(bool dismissible) : label_(makeParagraph()), offer_(makeButton({}, "offer", "quiet")) {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(12, 7, 8, 7);
@@ -216,7 +153,7 @@ void MessageBar::showNotice(const QString& text) {
 void MessageBar::append(const QString& text, bool isProblem) {
     constexpr qsizetype mostLines = 3;
     QStringList lines = isHidden() ? QStringList() : label_->text().split('\n');
-    lines.removeAll(text);
+    lines.removeAll(windowText(text));
     isProblem = isProblem || (!lines.isEmpty() && property("role").toString() == "problem");
     lines << text;
     present(lines.last(std::min(lines.size(), mostLines)).join('\n'), isProblem ? "problem" : "notice");
@@ -229,10 +166,10 @@ void MessageBar::offer(const QString& text, const std::function<void()>& action)
 }
 
 void MessageBar::present(const QString& text, const char* role) {
-    label_->setText(text);
+    label_->setText(windowText(text));
     offer_->hide();
     setRole(this, role);
-    setAccessibleName(text);
+    setAccessibleName(label_->text());
     setVisible(!text.isEmpty());
     QAccessibleEvent alert(this, QAccessible::Alert);
     QAccessible::updateAccessibility(&alert);

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "ui/common/table.h"
+
 #include <QFrame>
 #include <QLabel>
-#include <QTableView>
 
 #include <functional>
 
@@ -48,23 +49,6 @@ protected:
 
 private:
     Qt::TextElideMode mode_;
-};
-
-/// A table of whole rows, which says why it is empty.
-class Table : public QTableView {
-public:
-    explicit Table(QAbstractItemModel* model);
-    void setEmptyText(const QString& text);
-    /// Makes this the wide column, with each cell's detailRole under its text.
-    void showDetails(int column);
-    /// Sizes by a sample, since measuring the contents would read every row.
-    void fitColumn(int column, const QString& sample);
-
-protected:
-    void paintEvent(QPaintEvent* event) override;
-
-private:
-    QString emptyText_;
 };
 
 /// An error or a notice in the flow of the page. It is hidden while it has nothing to say.

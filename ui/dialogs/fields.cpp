@@ -6,6 +6,7 @@
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -60,6 +61,17 @@ QWidget* dialogButtons(QDialog* dialog, QPushButton* accept, const QString& reje
     return buttons;
 }
 
+QWidget* commandLineBox(QPlainTextEdit* command) {
+    auto* box = new QWidget;
+    auto* layout = new QGridLayout(box);
+    layout->setContentsMargins({});
+    layout->setVerticalSpacing(2);
+    layout->addWidget(makeHeading("The same on the command line"), 0, 0);
+    layout->addWidget(makeCopyButton(command, "Copy the command line"), 0, 1, Qt::AlignRight);
+    layout->addWidget(command, 1, 0, 1, 2);
+    return box;
+}
+
 QFormLayout* makeForm() {
     auto* form = new QFormLayout;
     form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
@@ -71,7 +83,8 @@ QFormLayout* makeForm() {
 void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row) {
     QLabel* label = makeLabel(title);
     label->setBuddy(field);
-    label->setContentsMargins(0, 0, 2, 0);
+    // A label measures its text with the "&" taken out, and can come out a pixel short.
+    label->setContentsMargins(0, 0, 4, 0);
     // A form sets a label above the middle of a field as tall as ours.
     label->setMinimumHeight(row != nullptr ? row->sizeHint().height() : field->sizeHint().height());
     row != nullptr ? form->addRow(label, row) : form->addRow(label, field);

@@ -7,6 +7,7 @@
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
+class QPlainTextEdit;
 class QSpinBox;
 
 // Parts that several dialogs share.
@@ -24,6 +25,9 @@ QString pathIn(const QLineEdit* field);
 
 /// Cancel and the given button, in the system's order.
 QWidget* dialogButtons(QDialog* dialog, QPushButton* accept, const QString& rejectText = "Cancel");
+
+/// The box under a heading, with a button that copies it.
+QWidget* commandLineBox(QPlainTextEdit* command);
 
 QFormLayout* makeForm();
 /// `row` holds the field and what stands beside it, if anything does.

@@ -4,17 +4,13 @@
 
 #include <QDialog>
 
-class QCheckBox;
-class QComboBox;
-class QDoubleSpinBox;
 class QLineEdit;
 class QPlainTextEdit;
-class QSpinBox;
 
 namespace tw::ui {
 
-class BudgetField;
 class MessageBar;
+class OptionFields;
 class WorkloadField;
 
 /// What to tune, and how. It stays open until the run has begun, so that a refusal costs no typing.
@@ -31,26 +27,21 @@ signals:
     void submitted(const tw::TuningRequest& request);
 
 private:
-    QLayout* buildOptions();
+    void buildLayout();
+    /// Throws InputError for a bad option.
+    TuningRequest request() const;
     void suggestDefaults();
     void refresh();
-    TuningRequest request() const;
 
     WorkloadField* workload_;
-    BudgetField* budget_;
-    QSpinBox* earlyStopping_;
-    QComboBox* tuner_;
-    QSpinBox* threads_;
-    QDoubleSpinBox* buildTimeout_;
-    QDoubleSpinBox* runTimeout_;
-    QCheckBox* winograd_;
+    OptionFields* options_;
     QLineEdit* study_;
     QPlainTextEdit* command_;
     MessageBar* problem_;
     QPushButton* start_;
     /// What we proposed. It follows the workload until the user changes it.
-    Budget suggestedBudget_;
     QString suggestedStudy_;
+    bool optionsAreBad_ = false;
 };
 
 } // namespace tw::ui

@@ -6,6 +6,8 @@
 #include "ui/session/background.h"
 
 #include <QFormLayout>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QLineEdit>
 
 namespace tw::ui {
@@ -25,10 +27,10 @@ std::vector<std::string> answersOf(const std::map<std::string, QLineEdit*>& fiel
 
 } // namespace
 
-WorkloadField::WorkloadField(const QString& source)
-    : source_(named(new QLineEdit(source), "source", "Model or operator")), message_(new MessageBar(false)),
+WorkloadField::WorkloadField()
+    : source_(named(new QLineEdit, "source", "Model, kernel file or operator")), message_(new MessageBar(false)),
       questions_(new QWidget) {
-    source_->setPlaceholderText("An ONNX file, or an operator such as dense:m=128,n=768,k=768");
+    source_->setPlaceholderText("An ONNX model, a kernel file, or an operator such as dense:m=128,n=768,k=768");
     message_->setObjectName("workloadMessage");
     panel_ = new WorkloadPanel(&preview_, nullptr);
     auto* layout = new QVBoxLayout(this);
@@ -36,7 +38,8 @@ WorkloadField::WorkloadField(const QString& source)
     layout->setSpacing(8);
     layout->addWidget(makeHeading("What to tune"));
     layout->addLayout(withBrowseButton(source_, [this] {
-        chooseFile(this, "Choose a Model", QFileDialog::ExistingFile, "ONNX models (*.onnx);;All files (*)", {},
+        chooseFile(this, "Choose What to Tune", QFileDialog::ExistingFile,
+                   "Models and kernel files (*.onnx *.toml);;All files (*)", {},
                    [this](const QString& path) { source_->setText(path); });
     }));
     layout->addWidget(message_);
@@ -47,6 +50,21 @@ WorkloadField::WorkloadField(const QString& source)
     typing_.setSingleShot(true);
     connect(&typing_, &QTimer::timeout, this, &WorkloadField::read);
     connect(source_, &QLineEdit::textChanged, this, &WorkloadField::invalidate);
+    source_->setFocus();
+}
+
+void WorkloadField::propose(const QString& source, const std::string& sizes) {
+    const QJsonObject stored = QJsonDocument::fromJson(QByteArray::fromStdString(sizes)).object();
+    for (const char* kind : {"dims", "shapes"}) {
+        const QVariantMap answers = stored[kind].toObject().toVariantMap();
+        for (auto answer = answers.begin(); answer != answers.end(); ++answer) {
+            const QStringList shape = answer->toStringList();
+            knownSizes_[answer.key()] = shape.isEmpty() ? answer->toString() : shape.join('x');
+        }
+    }
+    if (source_->text().isEmpty()) {
+        source_->setText(source);
+    }
     typing_.start(0);
 }
 
@@ -94,7 +112,7 @@ void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
     form->setContentsMargins({});
     questions->setLayout(form);
     const auto addQuestion = [&](const QString& name, const QString& where, const char* hint, const QString& answer) {
-        auto* field = named(new QLineEdit(answer), qPrintable("dimension " + name), name);
+        auto* field = named(new QLineEdit(knownSizes_.value(name, answer)), qPrintable("dimension " + name), name);
         field->setPlaceholderText(hint);
         field->setMaximumWidth(fontMetrics().height() * 8);
         connect(field, &QLineEdit::textChanged, this, &WorkloadField::invalidate);
@@ -142,7 +160,7 @@ void WorkloadField::readTasks(const QString& source) {
     const auto work = [source, dims = answersOf(dims_), shapes = answersOf(shapes_)] {
         const ModelOptions options = parseModelOptions(dims, shapes);
         const Workload workload{source.toStdString(), options.dims, options.shapes};
-        return std::pair(workload, readWorkload(workload).tasks);
+        return std::pair(workload, tw::readTasks(workload));
     };
     const auto show = [this, edition = edition_](const std::pair<Workload, TaskList>& result) {
         if (edition != edition_) {

@@ -4,6 +4,7 @@
 #include "engine/tuning/workload.h"
 #include "ui/models/study_data.h"
 
+#include <QMap>
 #include <QTimer>
 #include <QWidget>
 
@@ -14,12 +15,15 @@ namespace tw::ui {
 class MessageBar;
 class WorkloadPanel;
 
-/// A model or an operator, the dimensions that the model leaves open, and a preview of its tasks.
+/// A model, a kernel file or an operator, the dimensions that the model leaves open, and a preview of its tasks.
 class WorkloadField : public QWidget {
     Q_OBJECT
 
 public:
-    explicit WorkloadField(const QString& source);
+    WorkloadField();
+
+    /// `sizes` are first answers, as WorkloadRecord::options has them. What the user has typed by now stays.
+    void propose(const QString& source, const std::string& sizes);
 
     /// Nothing while it is being read, is unsound or lacks a dimension.
     const std::optional<Workload>& workload() const { return workload_; }
@@ -43,6 +47,7 @@ private:
     /// By the dimension's name, and by that of an input without a rank.
     std::map<std::string, QLineEdit*> dims_, shapes_;
     QString askedFor_;
+    QMap<QString, QString> knownSizes_;
 
     StudyData preview_;
     std::optional<Workload> workload_;

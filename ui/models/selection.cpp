@@ -81,9 +81,9 @@ bool Selection::accepts(const TrialEntry& trial) const {
            (!filter_.subset || std::ranges::binary_search(filter_.subset->ids, trial.id));
 }
 
-std::vector<int> Selection::filteredTrials() const {
+std::vector<int> Selection::filteredTrials(int first) const {
     std::vector<int> accepted;
-    for (int trial = 0; trial < std::ssize(data_->trials()); ++trial) {
+    for (int trial = first; trial < std::ssize(data_->trials()); ++trial) {
         if (accepts(data_->trials()[trial])) {
             accepted.push_back(trial);
         }

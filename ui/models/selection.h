@@ -43,8 +43,8 @@ public:
     bool accepts(const TrialEntry& trial) const;
     /// For a view that draws what it has not picked out in a fainter colour.
     bool acceptsApartFromSubset(const TrialEntry& trial) const;
-    /// The positions of all that it accepts, ascending.
-    std::vector<int> filteredTrials() const;
+    /// The positions of all that it accepts from `first` on, ascending.
+    std::vector<int> filteredTrials(int first = 0) const;
     /// Their ids in the study, ascending.
     std::vector<std::int64_t> filteredIds() const;
     /// The filter in words; empty if there is none.

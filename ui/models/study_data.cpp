@@ -12,6 +12,10 @@ double workOf(const Task& task) {
     return static_cast<double>(task.flop.value_or(0)) * static_cast<double>(task.count);
 }
 
+bool steeredAlike(const TaskProgress& one, const TaskProgress& other) {
+    return one.skipped == other.skipped && one.favoured == other.favoured && one.pins == other.pins;
+}
+
 } // namespace
 
 void StudyData::apply(StudyUpdate update) {
@@ -23,22 +27,45 @@ void StudyData::apply(StudyUpdate update) {
         conditions_ = std::move(update.conditions);
         reset(*update.tasks);
         emit wasReset();
-    } else if (update.trials.entries.empty() && update.bests.empty() && !readingEnded) {
-        return;
     }
-
-    const int first = static_cast<int>(trials_.size());
-    append(std::move(update.trials));
-    for (const Best& best : update.bests) {
-        if (const int task = indexOfTask(best.task.id); task >= 0) {
-            tasks_[task].best = best;
+    const bool steered = follow(update);
+    if (update.tasks || steered || readingEnded || !update.trials.entries.empty() || !update.bests.empty()) {
+        const int first = static_cast<int>(trials_.size());
+        append(std::move(update.trials));
+        for (const Best& best : update.bests) {
+            if (const int task = indexOfTask(best.task.id); task >= 0) {
+                tasks_[task].best = best;
+            }
         }
+        sumUp();
+        if (first < std::ssize(trials_)) {
+            emit trialsAdded(first);
+        }
+        emit changed();
     }
-    sumUp();
-    if (first < std::ssize(trials_)) {
-        emit trialsAdded(first);
+    emit liveChanged();
+}
+
+bool StudyData::follow(StudyUpdate& update) {
+    constexpr std::ptrdiff_t mostSpans = 20'000;
+    live_ = std::move(update.live);
+    std::ranges::move(update.spans, std::back_inserter(spans_));
+    spans_.erase(spans_.begin(), spans_.end() - std::min(std::ssize(spans_), mostSpans));
+    std::ranges::move(update.estimates, std::back_inserter(estimates_));
+
+    bool news = std::exchange(stale_, update.stale) != update.stale;
+    if (update.peak) {
+        news = news || !peak_ || peak_->gflops != update.peak->gflops;
+        peak_ = update.peak;
     }
-    emit changed();
+    otherLayersSeconds_ = update.otherLayersSeconds;
+    const std::vector<TaskProgress>& published = live_.progress.tasks;
+    for (TaskEntry& task : tasks_) {
+        const auto found = std::ranges::find(published, task.task.id, &TaskProgress::id);
+        const TaskProgress now = live_.canBeSteered() && found != published.end() ? *found : TaskProgress();
+        news = !steeredAlike(std::exchange(task.steering, now), now) || news;
+    }
+    return news;
 }
 
 void StudyData::append(TrialBatch batch) {
@@ -68,6 +95,9 @@ void StudyData::reset(const TaskList& list) {
     settingIds_ = std::vector<std::uint32_t>();
     settings_.clear();
     messages_.clear();
+    spans_.clear();
+    estimates_.clear();
+    peak_.reset();
     trialsByRun_.clear();
     skipped_ = list.skipped;
     for (const Task& task : list.tasks) {
@@ -80,7 +110,7 @@ void StudyData::reset(const TaskList& list) {
 }
 
 void StudyData::sumUp() {
-    total_ = {};
+    total_ = {.otherLayersSeconds = otherLayersSeconds_};
     std::vector<Task> tasks;
     std::vector<Best> bests;
     for (const TaskEntry& task : tasks_) {
@@ -93,10 +123,19 @@ void StudyData::sumUp() {
             total_.tasksVerified += task.best->verdict ? 1 : 0;
         }
     }
-    if (const auto estimate = bests.empty() ? std::nullopt : estimateOf(tasks, bests)) {
+    if (const auto estimate = bests.empty() ? std::nullopt : estimateOf(tasks, bests, otherLayersSeconds_)) {
         total_.seconds = estimate->seconds;
         total_.baselineSeconds = estimate->baselineSeconds;
     }
+}
+
+bool StudyData::countsFlop() const {
+    return std::ranges::all_of(tasks_, [](const TaskEntry& task) { return task.task.flop.has_value(); });
+}
+
+QString StudyData::staleReason(const TrialEntry& trial) const {
+    const auto found = stale_.find(trial.run);
+    return found == stale_.end() ? QString() : found->second;
 }
 
 const KnobValue* StudyData::valueOf(const TrialEntry& trial, std::string_view knob) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/records.h"
+#include "engine/tuning/live_run.h"
 #include "ui/common/format.h"
 #include "ui/models/trial_batch.h"
 
@@ -19,7 +19,12 @@ struct TaskEntry {
     std::vector<int> trials;
     int failures = 0;
     std::optional<Best> best;
+    /// How the user has steered it, while a run is live.
+    TaskProgress steering;
 };
+
+/// Why results no longer hold, by run.
+using StaleReasons = std::map<std::int64_t, QString>;
 
 /// What was read from a study since the last time.
 struct StudyUpdate {
@@ -33,6 +38,12 @@ struct StudyUpdate {
     /// At most this many trials are in the study and have not been read yet.
     std::int64_t unread = 0;
     std::vector<Best> bests;
+    LiveRun live;
+    std::vector<WorkerSpan> spans;
+    std::vector<EstimatePoint> estimates;
+    StaleReasons stale;
+    std::optional<Peak> peak;
+    double otherLayersSeconds = 0;
 };
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
@@ -49,6 +60,8 @@ public:
         /// Known once every task has a result.
         std::optional<double> seconds;
         std::optional<double> baselineSeconds;
+        /// The part of both that stands for a model's layers that are no tasks.
+        double otherLayersSeconds = 0;
     };
 
     using QObject::QObject;
@@ -64,6 +77,18 @@ public:
     const WorkloadRecord& workload() const { return workload_; }
     const RunConditions& conditions() const { return conditions_; }
     const Total& total() const { return total_; }
+
+    /// Whether every task has a FLOP count. Otherwise times are shown.
+    bool countsFlop() const;
+    /// As measured by the latest run under these conditions that did so.
+    const std::optional<Peak>& peak() const { return peak_; }
+    /// What the latest run says of itself, in whichever process it is.
+    const LiveRun& live() const { return live_; }
+    /// The latest few thousand, oldest first.
+    const std::vector<WorkerSpan>& spans() const { return spans_; }
+    const std::vector<EstimatePoint>& estimates() const { return estimates_; }
+    /// Empty unless the kernel's files have changed since it was timed.
+    QString staleReason(const TrialEntry& trial) const;
 
     /// A large study arrives in parts. This is about how many trials are still to come.
     std::int64_t unread() const { return unread_; }
@@ -95,10 +120,14 @@ signals:
     void trialsAdded(int first);
     /// Ends every update that brought news.
     void changed();
+    /// Ends every update, with news or not.
+    void liveChanged();
 
 private:
     void reset(const TaskList& list);
     void append(TrialBatch batch);
+    /// Says whether that changes what is shown of the tasks.
+    bool follow(StudyUpdate& update);
     void sumUp();
 
     std::vector<TaskEntry> tasks_;
@@ -113,6 +142,12 @@ private:
     WorkloadRecord workload_;
     RunConditions conditions_;
     Total total_;
+    std::optional<Peak> peak_;
+    double otherLayersSeconds_ = 0;
+    LiveRun live_;
+    std::vector<WorkerSpan> spans_;
+    std::vector<EstimatePoint> estimates_;
+    StaleReasons stale_;
 };
 
 } // namespace tw::ui

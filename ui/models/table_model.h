@@ -6,6 +6,8 @@ namespace tw::ui {
 
 /// A second line for a cell, which Table::showDetails draws under the first.
 inline constexpr int detailRole = Qt::UserRole;
+/// A few words that stand out at the start of that line.
+inline constexpr int badgeRole = Qt::UserRole + 20;
 
 /// A flat table with fixed columns. A subclass gives rows and cells.
 class TableModel : public QAbstractTableModel {

@@ -3,26 +3,28 @@
 #include "ui/common/theme.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace tw::ui {
 namespace {
 
-/// With more new trials than this, one reset is cheaper than an insertion for each.
-constexpr int mostInsertions = 500;
-
-std::optional<double> sortKey(const TrialEntry& trial, int column) {
-    switch (column) {
-    case TrialModel::TaskTitle:
-        return trial.task;
-    case TrialModel::Result:
-        return static_cast<int>(trial.status);
-    case TrialModel::Gflops:
-        return trial.gflops;
-    case TrialModel::Time:
-        return trial.seconds;
-    default:
-        return static_cast<double>(trial.id);
+/// By the message, and then knob by knob. Negative if `one` comes first.
+int compareDetails(const StudyData& data, const TrialEntry& one, const TrialEntry& other) {
+    if (one.message != other.message) {
+        return data.messageOf(one).compare(data.messageOf(other));
     }
+    const auto left = data.settingsOf(one);
+    const auto right = data.settingsOf(other);
+    const auto [inLeft, inRight] = std::mismatch(left.begin(), left.end(), right.begin(), right.end());
+    if (inLeft == left.end() || inRight == right.end()) {
+        return one.settingCount - other.settingCount;
+    }
+    const Setting& first = data.settings()[*inLeft];
+    const Setting& second = data.settings()[*inRight];
+    if (first.knob != second.knob) {
+        return first.knob.compare(second.knob);
+    }
+    return first.value < second.value || (first.value == second.value && *inLeft < *inRight) ? -1 : 1;
 }
 
 } // namespace
@@ -43,35 +45,46 @@ TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObjec
         endResetModel();
     });
     connect(data, &StudyData::trialsAdded, this, &TrialModel::add);
-    connect(data, &StudyData::changed, this, [this] {
-        // The mark on the best trial may have moved.
+    // The marks on the best trial and on the compared one may have moved.
+    const auto renewMarks = [this] {
         if (!order_.empty()) {
             emit dataChanged(index(0, Result), index(rowCount() - 1, Result));
         }
-    });
+    };
+    connect(data, &StudyData::changed, this, renewMarks);
+    connect(selection, &Selection::comparedTrialChanged, this, renewMarks);
     connect(selection, &Selection::filterChanged, this, &TrialModel::refill);
     refill();
 }
 
+double TrialModel::sortKey(int trial) const {
+    const TrialEntry& entry = data_->trials()[trial];
+    const double sign = sortOrder_ == Qt::AscendingOrder ? 1 : -1;
+    constexpr double last = std::numeric_limits<double>::infinity();
+    switch (sortColumn_) {
+    case TaskTitle:
+        return sign * entry.task;
+    case Result:
+        return sign * static_cast<int>(entry.status);
+    case Gflops:
+        return entry.gflops ? sign * *entry.gflops : last;
+    case Time:
+        return entry.seconds ? sign * *entry.seconds : last;
+    default:
+        return sign * trial;
+    }
+}
+
 bool TrialModel::comesBefore(int left, int right) const {
-    const TrialEntry& one = data_->trials()[left];
-    const TrialEntry& other = data_->trials()[right];
-    const bool ascending = sortOrder_ == Qt::AscendingOrder;
-    if (sortColumn_ == Details) {
-        const int order = text(one, Details).compare(text(other, Details));
-        return order == 0 ? left < right : (order < 0) == ascending;
+    if (sortColumn_ != Details) {
+        return std::pair(sortKey(left), left) < std::pair(sortKey(right), right);
     }
-    const auto first = sortKey(one, sortColumn_);
-    const auto second = sortKey(other, sortColumn_);
-    if (first == second) {
-        return left < right;
-    }
-    return first && second ? (*first < *second) == ascending : first.has_value();
+    const int order = compareDetails(*data_, data_->trials()[left], data_->trials()[right]);
+    return order == 0 ? left < right : (order < 0) == (sortOrder_ == Qt::AscendingOrder);
 }
 
 int TrialModel::placeOf(int trial) const {
-    const auto place =
-        std::partition_point(order_.begin(), order_.end(), [&](int other) { return comesBefore(other, trial); });
+    const auto place = std::ranges::partition_point(order_, [&](int other) { return comesBefore(other, trial); });
     return static_cast<int>(place - order_.begin());
 }
 
@@ -80,49 +93,94 @@ int TrialModel::rowOf(int trial) const {
     return row < rowCount() && order_[row] == trial ? row : -1;
 }
 
-void TrialModel::sortRows() {
-    std::sort(order_.begin(), order_.end(), [this](int left, int right) { return comesBefore(left, right); });
+void TrialModel::sortTrials(std::vector<int>& trials) const {
+    if (sortColumn_ == Details) {
+        std::ranges::sort(trials, [this](int left, int right) { return comesBefore(left, right); });
+    } else if (sortColumn_ == Id && std::ranges::is_sorted(trials)) {
+        if (sortOrder_ == Qt::DescendingOrder) {
+            std::ranges::reverse(trials);
+        }
+    } else {
+        // The keys lie side by side, where the trials would each be a cache miss.
+        std::vector<std::pair<double, int>> keyed(trials.size());
+        std::ranges::transform(trials, keyed.begin(), [this](int trial) { return std::pair(sortKey(trial), trial); });
+        std::ranges::sort(keyed);
+        std::ranges::transform(keyed, trials.begin(), &std::pair<double, int>::second);
+    }
 }
 
-void TrialModel::sort(int column, Qt::SortOrder order) {
+void TrialModel::rearrange(const std::function<void()>& change) {
     emit layoutAboutToBeChanged({}, VerticalSortHint);
     const QModelIndexList held = persistentIndexList();
-    const std::vector<int> before = order_;
-    sortColumn_ = column;
-    sortOrder_ = order;
-    sortRows();
-    for (const QModelIndex& old : held) {
-        changePersistentIndex(old, index(rowOf(before[old.row()]), old.column()));
+    std::vector<int> heldTrials(held.size());
+    std::ranges::transform(held, heldTrials.begin(), [this](const QModelIndex& old) { return order_[old.row()]; });
+    change();
+    for (qsizetype at = 0; at < held.size(); ++at) {
+        changePersistentIndex(held[at], index(rowOf(heldTrials[at]), held[at].column()));
     }
     emit layoutChanged({}, VerticalSortHint);
 }
 
+void TrialModel::sort(int column, Qt::SortOrder order) {
+    rearrange([&] {
+        sortColumn_ = column;
+        sortOrder_ = order;
+        sortTrials(order_);
+    });
+}
+
 void TrialModel::refill() {
     beginResetModel();
-    order_.clear();
-    for (int trial = 0; trial < std::ssize(data_->trials()); ++trial) {
-        if (selection_->accepts(data_->trials()[trial])) {
-            order_.push_back(trial);
-        }
-    }
-    sortRows();
+    order_ = selection_->filteredTrials();
+    sortTrials(order_);
     endResetModel();
 }
 
 void TrialModel::add(int first) {
-    const int end = static_cast<int>(data_->trials().size());
-    if (end - first > mostInsertions) {
-        refill();
+    std::vector<int> added = selection_->filteredTrials(first);
+    if (added.empty()) {
         return;
     }
-    for (int trial = first; trial < end; ++trial) {
-        if (selection_->accepts(data_->trials()[trial])) {
-            const int row = placeOf(trial);
-            beginInsertRows({}, row, row);
-            order_.insert(order_.begin() + row, trial);
-            endInsertRows();
-        }
+    sortTrials(added);
+    std::vector<int> places(added.size());
+    const bool together = placeOf(added.front()) == placeOf(added.back());
+    if (!together) {
+        std::ranges::transform(added, places.begin(), [this](int trial) { return placeOf(trial); });
     }
+    const int row = together ? placeOf(added.front()) : rowCount();
+    beginInsertRows({}, row, row + static_cast<int>(added.size()) - 1);
+    order_.insert(order_.begin() + row, added.begin(), added.end());
+    endInsertRows();
+    if (together) {
+        return;
+    }
+    // One insertion and one merge from the back: each insertion costs a view as much as all of its rows.
+    rearrange([&] {
+        auto oldEnd = order_.begin() + row;
+        auto newEnd = order_.end();
+        for (std::size_t at = added.size(); at-- > 0;) {
+            newEnd = std::move_backward(order_.begin() + places[at], oldEnd, newEnd);
+            oldEnd = order_.begin() + places[at];
+            *--newEnd = added[at];
+        }
+    });
+}
+
+QString TrialModel::resultText(const TrialEntry& trial) const {
+    if (trial.status != Status::Ok) {
+        return statusText(trial.status);
+    }
+    if (!data_->staleReason(trial).isEmpty()) {
+        return "Stale";
+    }
+    if (data_->isBest(trial)) {
+        return trial.baseline ? "Baseline, best" : "Best";
+    }
+    const int compared = selection_->comparedTrial();
+    if (compared != Selection::none && data_->trials()[compared].id == trial.id) {
+        return "Compared";
+    }
+    return trial.baseline ? "Baseline" : statusText(trial.status);
 }
 
 QString TrialModel::text(const TrialEntry& trial, int column) const {
@@ -132,51 +190,61 @@ QString TrialModel::text(const TrialEntry& trial, int column) const {
     case TaskTitle:
         return data_->tasks()[trial.task].name.title;
     case Result:
-        if (data_->isBest(trial)) {
-            return trial.baseline ? "Baseline, best" : "Best";
-        }
-        return trial.baseline && trial.status == Status::Ok ? "Baseline" : statusText(trial.status);
+        return resultText(trial);
     case Gflops:
         return trial.gflops ? (trial.shortcut ? "◆ " : "") + roundedText(*trial.gflops) : noValue();
     case Time:
         return trial.seconds ? timeText(*trial.seconds) : noValue();
     default:
-        return trial.status == Status::Ok ? changedKnobs(trial) : data_->messageOf(trial);
+        return data_->messageOf(trial).isEmpty() ? knobsText(trial, true) : windowText(data_->messageOf(trial));
     }
 }
 
-QString TrialModel::changedKnobs(const TrialEntry& trial) const {
+QString TrialModel::knobsText(const TrialEntry& trial, bool changedOnly) const {
+    const TrialEntry& first = data_->trials()[data_->tasks()[trial.task].trials.front()];
+    const auto usual = data_->settingsOf(first);
+    changedOnly = changedOnly && first.baseline && !trial.baseline;
     QStringList knobs;
     for (const std::uint32_t id : data_->settingsOf(trial)) {
-        knobs << data_->settings()[id].text;
+        if (!changedOnly || std::ranges::find(usual, id) == usual.end()) {
+            knobs << data_->settings()[id].text;
+        }
     }
     return knobs.join(", ");
 }
 
+QVariant TrialModel::toolTip(const TrialEntry& trial, int column) const {
+    QString tip;
+    if (column == Gflops && trial.shortcut) {
+        tip = shortcutNote();
+    } else if (column == TaskTitle) {
+        tip = qtText(data_->tasks()[trial.task].task.spec);
+    } else if (column == Result) {
+        tip = data_->staleReason(trial);
+    } else if (column == Details) {
+        tip = (windowText(data_->messageOf(trial)) + '\n' + knobsText(trial, false)).trimmed();
+    }
+    return tip.isEmpty() ? QVariant() : plainToolTip(tip);
+}
+
 QVariant TrialModel::cell(int row, int column, int role) const {
     const TrialEntry& trial = data_->trials()[order_[row]];
-    if (role == Qt::DisplayRole) {
+    switch (role) {
+    case Qt::DisplayRole:
         return text(trial, column);
-    }
-    if (role == Qt::ForegroundRole) {
+    case Qt::ToolTipRole:
+        return toolTip(trial, column);
+    case Qt::ForegroundRole:
         if (column == Result && trial.status != Status::Ok) {
             return colors().failure;
         }
-        if (column == Result && data_->isBest(trial)) {
-            return colors().accent;
+        if (column == Details || !data_->staleReason(trial).isEmpty()) {
+            return colors().muted;
         }
-        return column == Details ? colors().muted : QVariant();
+        return column == Result && data_->isBest(trial) ? colors().accent : QVariant();
+    default:
+        return {};
     }
-    if (role == Qt::ToolTipRole) {
-        if (column == Gflops && trial.shortcut) {
-            return plainToolTip(shortcutNote());
-        }
-        if (column == TaskTitle || column == Details) {
-            return plainToolTip(column == Details ? text(trial, Details)
-                                                  : qtText(data_->tasks()[trial.task].task.spec));
-        }
-    }
-    return {};
 }
 
 } // namespace tw::ui

@@ -5,8 +5,8 @@
 
 namespace tw::ui {
 
-/// The trials that pass the shared filter. It sorts by itself, on numbers and not on QVariants, so that a new
-/// trial costs one binary search.
+/// The trials that pass the shared filter. It sorts by itself, on numbers and not on QVariants, and merges new
+/// trials in without a reset, so that the selection and the scroll position hold.
 class TrialModel : public TableModel {
 public:
     enum Columns { Id, TaskTitle, Result, Gflops, Time, Details };
@@ -26,10 +26,15 @@ protected:
 
 private:
     QString text(const TrialEntry& trial, int column) const;
-    QString changedKnobs(const TrialEntry& trial) const;
+    QString resultText(const TrialEntry& trial) const;
+    QString knobsText(const TrialEntry& trial, bool changedOnly) const;
+    QVariant toolTip(const TrialEntry& trial, int column) const;
+    double sortKey(int trial) const;
     bool comesBefore(int left, int right) const;
     int placeOf(int trial) const;
-    void sortRows();
+    void sortTrials(std::vector<int>& trials) const;
+    /// Tells the views, and keeps their indexes on the same trials.
+    void rearrange(const std::function<void()>& change);
     void refill();
     void add(int first);
 

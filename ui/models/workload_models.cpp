@@ -1,39 +1,94 @@
 #include "ui/models/workload_models.h"
 
+#include "ui/common/theme.h"
+
+#include <QCollator>
 #include <QRegularExpression>
 
 namespace tw::ui {
 namespace {
 
-QString taskText(const TaskEntry& task, int column) {
-    const auto gflops = task.best ? gflopsOf(task.task.flop, task.best->trial.seconds) : std::nullopt;
+template <typename Number>
+std::optional<double> real(const std::optional<Number>& number) {
+    return number ? std::optional(static_cast<double>(*number)) : std::nullopt;
+}
+
+std::optional<double> numberOf(const TaskEntry& task, const StudyData::Total& total, int column) {
+    const std::optional<double> seconds = task.best ? task.best->trial.seconds : std::nullopt;
+    const auto count = static_cast<double>(task.task.count);
     switch (column) {
-    case TaskModel::Name:
-        return task.name.title;
     case TaskModel::Count:
-        return countText(task.task.count);
+        return count;
     case TaskModel::Work:
-        return task.task.flop ? flopText(static_cast<double>(*task.task.flop)) : noValue();
-    case TaskModel::Share:
-        return task.task.flop ? percentText(task.share) : noValue();
+        return real(task.task.flop);
+    case TaskModel::WorkShare:
+        return task.task.flop ? std::optional(task.share) : std::nullopt;
+    case TaskModel::TimeShare:
+        return seconds && total.seconds ? std::optional(*seconds * count / (*total.seconds - total.otherLayersSeconds))
+                                        : std::nullopt;
     case TaskModel::Gflops:
-        if (!gflops) {
-            return task.failures > 0 && !task.best ? "failed" : noValue();
-        }
-        return (usesShortcut(task.best->trial.config) ? "◆ " : "") + roundedText(*gflops);
+        return gflopsOf(task.task.flop, seconds);
+    case TaskModel::Time:
+        return seconds;
     case TaskModel::Gain:
-        if (task.best && task.best->verdict && task.best->speedup && !task.best->verdict->gain()) {
-            return "none";
-        }
-        return task.best && task.best->speedup ? gainText(*task.best->speedup) : noValue();
+        return task.best ? task.best->speedup : std::nullopt;
     default:
-        return countText(static_cast<std::int64_t>(task.trials.size()));
+        return static_cast<double>(task.trials.size());
     }
 }
 
+std::optional<double> numberOfAll(const StudyData& data, int column) {
+    const StudyData::Total& total = data.total();
+    switch (column) {
+    case TaskModel::Work:
+        return data.countsFlop() ? std::optional(total.flop) : std::nullopt;
+    case TaskModel::Gflops:
+        return total.seconds && data.countsFlop()
+                   ? std::optional(total.flop / (*total.seconds - total.otherLayersSeconds) / 1e9)
+                   : std::nullopt;
+    case TaskModel::Time:
+        return total.seconds;
+    case TaskModel::Gain:
+        return total.seconds && total.baselineSeconds ? std::optional(*total.baselineSeconds / *total.seconds)
+                                                      : std::nullopt;
+    case TaskModel::Trials:
+        return static_cast<double>(data.trials().size());
+    default:
+        return std::nullopt;
+    }
+}
+
+QString numberText(double number, int column) {
+    switch (column) {
+    case TaskModel::Work:
+        return flopText(number);
+    case TaskModel::WorkShare:
+    case TaskModel::TimeShare:
+        return percentText(number);
+    case TaskModel::Gflops:
+        return roundedText(number);
+    case TaskModel::Time:
+        return timeText(number);
+    case TaskModel::Gain:
+        return gainText(number);
+    default:
+        return countText(static_cast<std::int64_t>(number));
+    }
+}
+
+QString steeringText(const TaskProgress& steering) {
+    QStringList parts;
+    if (steering.skipped || steering.favoured) {
+        parts << (steering.skipped ? "skipped" : "favoured");
+    }
+    if (!steering.pins.empty()) {
+        parts << "pinned " + qtText(textOf(steering.pins));
+    }
+    return capitalised(parts.join(", "));
+}
+
 QString taskToolTip(const TaskEntry& task) {
-    QStringList lines{qtText(task.task.spec),
-                      QString("Used %1; %2 of the work").arg(timesText(task.task.count), percentText(task.share))};
+    QStringList lines{qtText(task.task.spec), capitalised(useOf(task)), steeringText(task.steering)};
     if (task.best) {
         lines << verdictOf(task);
     }
@@ -43,6 +98,7 @@ QString taskToolTip(const TaskEntry& task) {
     if (task.best && usesShortcut(task.best->trial.config)) {
         lines << shortcutNote();
     }
+    lines.removeAll(QString());
     return plainToolTip(lines.join('\n'));
 }
 
@@ -52,9 +108,23 @@ QString verdictOf(const TaskEntry& task) {
     if (!task.best) {
         return task.trials.empty() ? "No result yet" : "No trial has succeeded";
     }
+    if (task.best->conditions.imported()) {
+        return "Best: " + timeText(task.best->trial.seconds.value_or(0));
+    }
     static const QRegularExpression times("(?<=\\d)x\\b");
-    const QString text = qtText(verdictText(*task.best)).replace(times, "×");
-    return text.left(1).toUpper() + text.mid(1);
+    return capitalised(qtText(verdictText(*task.best)).replace(times, "×"));
+}
+
+QString gainOf(const TaskEntry& task) {
+    if (!task.best || !task.best->speedup) {
+        return noValue();
+    }
+    return task.best->verdict && !task.best->verdict->gain() ? "none" : gainText(*task.best->speedup);
+}
+
+QString useOf(const TaskEntry& task) {
+    const QString use = "used " + timesText(task.task.count);
+    return task.task.flop ? use + " · " + percentText(task.share) + " of the work" : use;
 }
 
 TaskModel::TaskModel(const StudyData* data, QObject* parent)
@@ -62,7 +132,9 @@ TaskModel::TaskModel(const StudyData* data, QObject* parent)
                   {"Count", true, "How often the workload uses the task"},
                   {"Work a call", true},
                   {"Share", true, "Of the FLOP of all tasks"},
+                  {"Share", true, "Of the time of all tasks, each with its best kernel"},
                   {"GFLOPS", true, "Of the best trial"},
+                  {"Time", true, "For one call of the best trial"},
                   {"Gain", true, "The baseline's time divided by the best time"},
                   {"Trials", true}},
                  parent),
@@ -71,13 +143,31 @@ TaskModel::TaskModel(const StudyData* data, QObject* parent)
     connect(data, &StudyData::wasReset, this, &TaskModel::endResetModel);
     connect(data, &StudyData::changed, this, [this] {
         if (rowCount() > 0) {
-            emit dataChanged(index(0, Gflops), index(rowCount() - 1, Trials));
+            emit dataChanged(index(0, Name), index(rowCount() - 1, Trials));
         }
     });
 }
 
 int TaskModel::rows() const {
     return static_cast<int>(data_->tasks().size()) + totalRows();
+}
+
+std::optional<double> TaskModel::numberAt(int row, int column) const {
+    return taskAt(row) < 0 ? numberOfAll(*data_, column)
+                           : numberOf(data_->tasks()[taskAt(row)], data_->total(), column);
+}
+
+QString TaskModel::text(int row, int column) const {
+    const TaskEntry& task = data_->tasks()[taskAt(row)];
+    if (column == Name || column == Gain) {
+        return column == Name ? task.name.title : gainOf(task);
+    }
+    const std::optional<double> number = numberAt(row, column);
+    if (!number) {
+        return (column == Gflops || column == Time) && task.failures > 0 && !task.best ? "failed" : noValue();
+    }
+    const bool shortcut = column == Gflops && task.best && usesShortcut(task.best->trial.config);
+    return (shortcut ? "◆ " : "") + numberText(*number, column);
 }
 
 QVariant TaskModel::cell(int row, int column, int role) const {
@@ -87,10 +177,15 @@ QVariant TaskModel::cell(int row, int column, int role) const {
     const TaskEntry& task = data_->tasks()[taskAt(row)];
     switch (role) {
     case Qt::DisplayRole:
-        return taskText(task, column);
+        return text(row, column);
     case detailRole:
-    case Qt::AccessibleDescriptionRole:
         return task.name.detail;
+    case badgeRole:
+        return steeringText(task.steering);
+    case Qt::AccessibleDescriptionRole:
+        return (steeringText(task.steering) + ' ' + task.name.detail).trimmed();
+    case Qt::ForegroundRole:
+        return task.steering.skipped ? colors().muted : QVariant();
     case Qt::ToolTipRole:
         return taskToolTip(task);
     default:
@@ -106,22 +201,11 @@ QVariant TaskModel::totalCell(int column, int role) const {
     if (role != Qt::DisplayRole) {
         return role == Qt::ToolTipRole && total.seconds ? plainToolTip(estimateNote()) : QVariant();
     }
-    switch (column) {
-    case Name:
-        return "All tasks";
-    case Count:
-        return QString();
-    case Work:
-        return flopText(total.flop);
-    case Share:
-        return percentText(1);
-    case Gflops:
-        return total.seconds && total.flop > 0 ? roundedText(total.flop / *total.seconds / 1e9) : noValue();
-    case Gain:
-        return total.seconds && total.baselineSeconds ? gainText(*total.baselineSeconds / *total.seconds) : noValue();
-    default:
-        return countText(std::ssize(data_->trials()));
+    if (column == Name || column == Count || column == WorkShare || column == TimeShare) {
+        return column == Name ? "All tasks" : "";
     }
+    const std::optional<double> number = numberOfAll(*data_, column);
+    return number ? numberText(*number, column) : noValue();
 }
 
 SkippedModel::SkippedModel(const StudyData* data, QObject* parent)
@@ -148,6 +232,36 @@ QVariant SkippedModel::cell(int row, int /*column*/, int role) const {
     default:
         return {};
     }
+}
+
+WorkloadProxy::WorkloadProxy(TableModel* source)
+    : QSortFilterProxyModel(source), tasks_(dynamic_cast<const TaskModel*>(source)) {
+    QSortFilterProxyModel::setSourceModel(source);
+    setFilterCaseSensitivity(Qt::CaseInsensitive);
+}
+
+bool WorkloadProxy::lessThan(const QModelIndex& left, const QModelIndex& right) const {
+    // Qt swaps the two for a descending order. What stays on top, or at the bottom, must undo that.
+    const bool ascending = sortOrder() == Qt::AscendingOrder;
+    if (tasks_ != nullptr && std::min(tasks_->taskAt(left.row()), tasks_->taskAt(right.row())) < 0) {
+        return (left.row() < right.row()) == ascending;
+    }
+    if (tasks_ == nullptr || left.column() == TaskModel::Name) {
+        QCollator collator;
+        collator.setNumericMode(true);
+        return collator.compare(left.data().toString(), right.data().toString()) < 0;
+    }
+    const auto one = tasks_->numberAt(left.row(), left.column());
+    const auto other = tasks_->numberAt(right.row(), right.column());
+    return one.has_value() == other.has_value() ? one < other : one.has_value() == ascending;
+}
+
+bool WorkloadProxy::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const {
+    const QModelIndex first = sourceModel()->index(row, 0);
+    // Nobody has a "×" on the keyboard.
+    const QString text = first.data().toString() + ' ' + first.data(detailRole).toString();
+    return (tasks_ != nullptr && tasks_->taskAt(row) < 0) || text.contains(filterRegularExpression()) ||
+           QString(text).replace("×", "x").contains(filterRegularExpression());
 }
 
 } // namespace tw::ui

@@ -35,6 +35,12 @@ QString activityText(const RunStatus& status, const StudyData& data) {
 }
 
 QString stateText(const RunStatus& status, const StudyData& data) {
+    if (status.silent) {
+        return "The program that is tuning this study has gone quiet. It may be suspended.";
+    }
+    if (data.conditions().imported() && !status.steerable()) {
+        return status.busy() ? "Reading the log…" : "Imported. Tunewright has not checked these results.";
+    }
     switch (status.state) {
     case State::Running:
         return activityText(status, data);
@@ -43,7 +49,7 @@ QString stateText(const RunStatus& status, const StudyData& data) {
     case State::Stopping:
         return "Stopping…";
     case State::Elsewhere:
-        return "Another program is tuning this study. The window follows it live.";
+        return "Another program has this study. The window follows it live.";
     case State::Stopped:
         return "Stopped. Resume to spend the rest of the budget and verify the winners.";
     case State::Interrupted:
@@ -55,12 +61,52 @@ QString stateText(const RunStatus& status, const StudyData& data) {
     }
 }
 
+QString bestText(const TaskEntry& task, const StudyData& data) {
+    if (!task.best) {
+        return "Verdict";
+    }
+    const auto gflops = gflopsOf(task.task.flop, task.best->trial.seconds);
+    if (!gflops) {
+        return QString("Best: trial %1").arg(task.best->trial.id);
+    }
+    const QString text = "Best: " + roundedText(*gflops) + " GFLOPS";
+    if (usesShortcut(task.best->trial.config)) {
+        return text + ", counted by the direct algorithm";
+    }
+    return data.peak() ? text + ", " + percentText(*gflops / data.peak()->gflops) + " of the peak" : text;
+}
+
+/// A headline and its caption.
+std::pair<QString, QString> verdictOf(const StudyData& data) {
+    const StudyData::Total& total = data.total();
+    const QString results = QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size());
+    const QString caption = data.tasks().size() == 1 ? bestText(data.tasks().front(), data) : results;
+    if (data.conditions().imported()) {
+        return {"Measured by " + qtText(toolName(data.conditions())), caption};
+    }
+    if (data.tasks().size() == 1) {
+        const TaskEntry& task = data.tasks().front();
+        const int best = task.best ? data.indexOfTrial(task.best->trial.id) : -1;
+        const QString stale = best < 0 ? QString() : data.staleReason(data.trials()[best]);
+        return stale.isEmpty() ? std::pair(ui::verdictOf(task), caption) : std::pair(QString("Stale results"), stale);
+    }
+    if (total.seconds && total.baselineSeconds) {
+        const double gain = *total.baselineSeconds / *total.seconds;
+        const QString verified = total.tasksVerified == 0 ? QString("not yet") : countText(total.tasksVerified);
+        return {gain > 1 ? gainText(gain) + " over the baselines" : "No gain found",
+                QString("Estimated from the sum of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified)};
+    }
+    return {total.seconds ? "A baseline failed, so the gain is unknown" : "No verdict yet",
+            data.tasks().empty() ? QString() : results};
+}
+
 } // namespace
 
 RunBar::RunBar(const Workbench& bench)
     : controller_(bench.controller()), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
       pauseOrResume_(makeButton(bench.command("pauseOrResume"))), stop_(makeButton(bench.command("stop"))),
-      export_(makeButton(bench.command("export"))), progress_(named(new QProgressBar, "progress", "Budget spent")) {
+      more_(makeButton(bench.command("addBudget"))), export_(makeButton(bench.command("export"))),
+      progress_(named(new QProgressBar, "progress", "Budget spent")) {
     setRole(this, "bar");
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     emphasise(title_, 1.35);
@@ -75,7 +121,7 @@ RunBar::RunBar(const Workbench& bench)
     names->addWidget(state_);
     auto* controls = new QHBoxLayout;
     controls->addLayout(names, 1);
-    for (QPushButton* button : {pauseOrResume_, stop_, makeButton(bench.command("addBudget")), export_}) {
+    for (QPushButton* button : {pauseOrResume_, stop_, more_, export_}) {
         controls->addWidget(button);
     }
 
@@ -88,12 +134,18 @@ RunBar::RunBar(const Workbench& bench)
     timeLeft_ = addFigure(figures, "timeLeft", 7);
 
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(16, 10, 16, 10);
-    layout->setSpacing(8);
+    controls->setContentsMargins(16, 6, 16, 0);
+    controls->setSpacing(8);
+    figures->setContentsMargins(16, 0, 16, 0);
+    layout->setContentsMargins({});
+    layout->setSpacing(7);
     layout->addLayout(controls);
-    layout->addSpacing(3);
     layout->addLayout(figures);
     layout->addWidget(progress_);
+    QSizePolicy policy = progress_->sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    progress_->setSizePolicy(policy);
+    setRole(progress_, "edge");
     connect(controller_, &StudyController::statusChanged, this, &RunBar::refresh);
 }
 
@@ -119,11 +171,14 @@ void RunBar::refresh() {
     const StudyData& data = *controller_->data();
     const QString workload = workloadTitle(qtText(data.workload().source));
     title_->setText(workload.isEmpty() ? "New run" : workload);
-    state_->setText(stateText(status, data));
+    state_->setText((status.attached && !status.silent ? "Attached to another program · " : "") +
+                    stateText(status, data));
 
     const bool canResume = status.state == State::Paused || status.unfinished();
-    pauseOrResume_->setVisible(status.ours() || canResume);
-    stop_->setVisible(status.ours());
+    pauseOrResume_->setVisible(status.ours() || status.attached || canResume);
+    stop_->setVisible(status.ours() || status.attached);
+    more_->setVisible(!data.conditions().imported());
+    progress_->setVisible(!data.conditions().imported());
     setRole(pauseOrResume_, canResume ? "primary" : "");
     setRole(export_, status.state == State::Finished ? "primary" : "");
     showResult();
@@ -132,33 +187,19 @@ void RunBar::refresh() {
 
 void RunBar::showResult() {
     const StudyData& data = *controller_->data();
-    const StudyData::Total& total = data.total();
-    const bool single = data.tasks().size() == 1;
-    if (single) {
-        const TaskEntry& task = data.tasks().front();
-        const auto gflops = task.best ? gflopsOf(task.task.flop, task.best->trial.seconds) : std::nullopt;
-        verdict_.set(verdictOf(task),
-                     gflops ? "Best: " + roundedText(*gflops) + " GFLOPS" +
-                                  (usesShortcut(task.best->trial.config) ? ", counted by the direct algorithm" : "")
-                            : "Verdict");
-    } else if (total.seconds && total.baselineSeconds) {
-        const double gain = *total.baselineSeconds / *total.seconds;
-        const QString verified = total.tasksVerified == 0 ? QString("not yet") : countText(total.tasksVerified);
-        verdict_.set(gain > 1 ? gainText(gain) + " over the baselines" : "No gain found",
-                     QString("Estimated from the sum of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified));
-    } else {
-        verdict_.set(total.seconds ? "A baseline failed, so the gain is unknown" : "No verdict yet",
-                     data.tasks().empty()
-                         ? QString()
-                         : QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size()));
-    }
+    const auto [verdict, caption] = verdictOf(data);
+    verdict_.set(verdict, caption);
 
-    const double calls = single ? static_cast<double>(data.tasks().front().task.count) : 1;
-    const QString before = total.baselineSeconds ? timeText(*total.baselineSeconds / calls) + " → " : "";
-    time_.set(total.seconds ? before + timeText(*total.seconds / calls) : noValue(),
-              single ? "One call, baseline → best" : "Estimated time, baseline → best");
+    const StudyData::Total& total = data.total();
+    const bool single = data.tasks().size() == 1 && data.workload().kind != "model";
+    const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
+    const auto seconds = best ? best->trial.seconds : total.seconds;
+    const auto baseline = best ? best->baselineSeconds : total.baselineSeconds;
+    const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated time";
+    time_.set(seconds ? (baseline ? timeText(*baseline) + " → " : "") + timeText(*seconds) : noValue(),
+              what + (baseline ? ", baseline → best" : " at best"));
     for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
-        label->setToolTip(plainToolTip(single ? verdict_.value->text() : estimateNote()));
+        label->setToolTip(plainToolTip(single ? verdict : estimateNote()));
     }
 }
 
@@ -169,10 +210,15 @@ void RunBar::showProgress(const RunStatus& status) {
                 (failures == 0 ? "None" : countText(failures)) + " failed");
     setRole(trials_.caption, failures == 0 ? "muted" : "failure");
 
-    const bool hasRate = status.trials > 0 && status.elapsedSeconds > 0;
-    rate_.set(hasRate ? roundedText(static_cast<double>(status.trials) / status.elapsedSeconds) + " trials/s"
-                      : noValue(),
-              "On average");
+    const bool current = status.state == State::Running && status.trialsPerSecond > 0;
+    const double average = status.elapsedSeconds > 0 ? static_cast<double>(status.trials) / status.elapsedSeconds : 0;
+    const double rate = current ? status.trialsPerSecond : average;
+    rate_.set(rate > 0 ? roundedText(rate) + " trials/s" : noValue(), current ? "At present" : "On average");
+    if (data.conditions().imported()) {
+        rate_.set({}, {});
+        timeLeft_.set({}, {});
+        return;
+    }
 
     const QString spent = durationText(status.elapsedSeconds);
     if (status.state == State::Finished) {

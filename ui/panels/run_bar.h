@@ -35,6 +35,7 @@ private:
     QLabel* state_;
     QPushButton* pauseOrResume_;
     QPushButton* stop_;
+    QPushButton* more_;
     QPushButton* export_;
     QProgressBar* progress_;
     Figure verdict_, time_, trials_, rate_, timeLeft_;

@@ -3,9 +3,11 @@
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/session/background.h"
 #include "ui/workbench.h"
 
 #include <QAction>
+#include <QDateTime>
 #include <QDir>
 #include <QGridLayout>
 #include <QLineEdit>
@@ -18,9 +20,10 @@ QWidget* card(const QString& title, const QString& text, const QList<QWidget*>& 
     auto* frame = new QFrame;
     setRole(frame, "card");
     auto* layout = new QVBoxLayout(frame);
-    layout->setContentsMargins(18, 14, 18, 16);
+    layout->setContentsMargins(16, 12, 16, 14);
     layout->addWidget(makeHeading(title, 1.15));
     layout->addWidget(makeParagraph(text, "muted"));
+    layout->addStretch();
     layout->addSpacing(4);
     auto* row = new QHBoxLayout;
     for (QWidget* control : controls) {
@@ -48,27 +51,35 @@ QLayout* masthead() {
     return layout;
 }
 
+QString folderText(QString folder) {
+    if (QDir::separator() == '/' && (folder + '/').startsWith(QDir::homePath() + '/')) {
+        folder.replace(0, QDir::homePath().size(), "~");
+    }
+    return QDir::toNativeSeparators(folder);
+}
+
 } // namespace
 
-StartPage::StartPage(const Workbench& bench) : recentSlot_(new QVBoxLayout) {
-    auto* cards = new QGridLayout;
+StartPage::StartPage(const Workbench& bench)
+    : dropCard_(card("Open a file, or drop it here",
+                     "An ONNX model or a kernel file to tune, an earlier study, or a log of AutoTVM or Kernel Tuner.",
+                     {makeButton(bench.command("open"), "primary")})),
+      recentSlot_(new QVBoxLayout) {
+    auto* cards = new QHBoxLayout;
     cards->setSpacing(12);
-    cards->addWidget(card("Try the example", "Watch the layers of a small ResNet get faster. It takes a minute.",
-                          {makeButton(bench.command("example"), "primary")}),
-                     0, 0);
-    cards->addWidget(card("Open a model or a study",
-                          "Choose an ONNX file or an earlier study, or drop one on this window.",
-                          {makeButton(bench.command("open"))}),
-                     0, 1);
-    cards->addWidget(operatorCard(), 1, 0, 1, 2);
+    cards->addWidget(dropCard_, 1);
+    cards->addWidget(operatorCard(), 1);
 
     auto* column = new QWidget;
-    column->setFixedWidth(fontMetrics().height() * 50);
+    column->setFixedWidth(fontMetrics().height() * 62);
     auto* layout = new QVBoxLayout(column);
     layout->addLayout(masthead());
     layout->addSpacing(16);
     layout->addLayout(cards);
-    layout->addSpacing(14);
+    layout->addSpacing(12);
+    layout->addWidget(makeHeading("Try an example"));
+    layout->addLayout(exampleCards());
+    layout->addSpacing(12);
     layout->addWidget(makeHeading("Recent studies"));
     layout->addLayout(recentSlot_);
 
@@ -84,6 +95,21 @@ StartPage::StartPage(const Workbench& bench) : recentSlot_(new QVBoxLayout) {
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
     named(this, "startPage", "Start page");
+}
+
+QLayout* StartPage::exampleCards() {
+    auto* row = new QHBoxLayout;
+    row->setSpacing(12);
+    for (const Example& example : examples()) {
+        QPushButton* button = named(makeButton("Tune it", ""), example.id, "Tune the example: " + example.title);
+        connect(button, &QPushButton::clicked, this, [this, &example] { emit exampleChosen(example); });
+        row->addWidget(card(example.title, example.description, {button}), 1);
+    }
+    return row;
+}
+
+void StartPage::inviteDrop(bool inviting) {
+    setRole(dropCard_, inviting ? "target" : "card");
 }
 
 QWidget* StartPage::operatorCard() {
@@ -109,24 +135,38 @@ void StartPage::showRecent(const QStringList& studies) {
     recentSlot_->addWidget(recent_);
     auto* grid = new QGridLayout(recent_);
     grid->setContentsMargins({});
-    grid->setVerticalSpacing(2);
+    grid->setVerticalSpacing(0);
+    grid->setHorizontalSpacing(18);
     grid->setColumnStretch(1, 1);
     if (studies.isEmpty()) {
         grid->addWidget(makeLabel("Each run is saved as a study while it goes. Yours will be listed here.", "muted"));
     }
-    int row = 0;
     for (const QString& path : studies) {
-        const QFileInfo file(path);
-        QString name = fontMetrics().elidedText(file.completeBaseName(), Qt::ElideMiddle, 320);
-        QPushButton* button = makeButton(name.replace('&', "&&"), "recentStudy", "quiet");
-        button->setToolTip(plainToolTip(path));
-        connect(button, &QPushButton::clicked, this, [this, path] { emit studyChosen(path); });
-        auto* folder = new ElidedLabel("muted", Qt::ElideMiddle);
-        folder->setText(QDir::toNativeSeparators(file.path()));
-        folder->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-        grid->addWidget(button, row, 0, Qt::AlignLeft);
-        grid->addWidget(folder, row++, 1);
+        addRecent(grid, path);
     }
+}
+
+void StartPage::addRecent(QGridLayout* grid, const QString& path) {
+    const QFileInfo file(path);
+    QString name = fontMetrics().elidedText(file.completeBaseName(), Qt::ElideMiddle, 320);
+    QPushButton* button = makeButton(name.replace('&', "&&"), "recentStudy", "quiet");
+    button->setToolTip(plainToolTip(path));
+    connect(button, &QPushButton::clicked, this, [this, path] { emit studyChosen(path); });
+    auto* folder = new ElidedLabel("muted", Qt::ElideMiddle);
+    folder->setText(folderText(file.path()));
+    QLabel* date = makeLabel({}, "muted");
+    date->setObjectName("recentDate");
+    const int row = grid->rowCount();
+    grid->addWidget(button, row, 0, Qt::AlignLeft);
+    grid->addWidget(folder, row, 1);
+    grid->addWidget(date, row, 2, Qt::AlignRight);
+    // The file may be on a network that does not answer.
+    fetchInBackground(
+        date, [path] { return QFileInfo(path).lastModified(); },
+        [date](const QDateTime& time) {
+            date->setText(time.isValid() ? QLocale().toString(time, QLocale::ShortFormat) : "Not found");
+        },
+        [](const QString&) {});
 }
 
 } // namespace tw::ui

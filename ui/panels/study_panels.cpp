@@ -1,29 +1,70 @@
 #include "ui/panels/study_panels.h"
 
+#include "ui/common/table.h"
 #include "ui/panels/trial_panel.h"
+#include "ui/panels/worker_panel.h"
 #include "ui/panels/workload_panel.h"
+#include "ui/plots/estimate_plot.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
+#include <QAction>
+
 namespace tw::ui {
+namespace {
+
+using Place = Panel::Place;
+
+void addSelectionCommands(Workbench& bench, TrialPanel* trials) {
+    constexpr auto group = Command::Group::Edit;
+    const StudyData* data = bench.controller()->data();
+    Selection* selection = bench.controller()->selection();
+    const auto focusFilter = [&bench, trials] {
+        bench.showPanel("trials");
+        trials->focusFilter();
+    };
+    bench.addCommand(
+        {group, "find", "&Filter Trials", QKeySequence::Find, focusFilter, [data] { return !data->tasks().empty(); }});
+    bench.addCommand({group, "clearFilter", "C&lear the Filter", Qt::CTRL | Qt::SHIFT | Qt::Key_F,
+                      [selection] { selection->setFilter({}); },
+                      [selection] { return selection->filter() != Selection::Filter(); }});
+
+    const auto best = [data, selection] {
+        const int task = selection->task();
+        const bool known = task != Selection::none && data->tasks()[task].best;
+        return known ? data->indexOfTrial(data->tasks()[task].best->trial.id) : Selection::none;
+    };
+    bench.addCommand({group, "selectBest", "Select the &Best Trial", Qt::CTRL | Qt::SHIFT | Qt::Key_B,
+                      [=] { selection->revealTrial(best()); }, [best] { return best() != Selection::none; }});
+    bench
+        .addCommand({group, "markForComparing", "&Mark for Comparing", Qt::CTRL | Qt::Key_D,
+                     [selection] { selection->compareWith(selection->trial()); },
+                     [selection] { return selection->trial() != selection->comparedTrial(); }})
+        ->setToolTip("The trial that you select next is held against this one.");
+}
+
+} // namespace
 
 void installStudyPanels(Workbench& bench) {
-    StudyController* controller = bench.controller();
-    const StudyData* data = controller->data();
-    Selection* selection = controller->selection();
-    bench.addPanel(
-        {Panel::Place::LeftDock, "workload", "Workload", [=] { return new WorkloadPanel(data, selection); }});
-    bench.addPanel({Panel::Place::View, "history", "History", [=] { return new HistoryPlot(data, selection); }});
+    const StudyData* data = bench.controller()->data();
+    Selection* selection = bench.controller()->selection();
+    const auto measuredHere = [data] { return !data->conditions().imported(); };
+
+    auto* workload = new WorkloadPanel(data, selection);
+    workload->table()->offerActions({bench.command("favourTask"), bench.command("skipTask"), bench.command("tryConfig"),
+                                     bench.command("pinKnobs")});
+    bench.addPanel({Place::LeftDock, "workload", "Workload", [workload] { return workload; }});
+    bench.addPanel({Place::View, "history", "History", [=] { return new HistoryPlot(data, selection); }});
+    bench.addPanel({Place::View, "estimate", "Total time", [=] { return new EstimatePlot(data, selection); },
+                    [=] { return data->tasks().size() > 1 && measuredHere(); }});
 
     auto* trials = new TrialPanel(data, selection);
-    bench.addPanel({Panel::Place::Table, "trials", "Trials", [trials] { return trials; }});
-    bench.addCommand({Command::Group::Edit, "find", "&Filter Trials", QKeySequence::Find,
-                      [&bench, trials] {
-                          bench.showPanel("trials");
-                          trials->focusFilter();
-                      },
-                      [controller] { return !controller->file().empty(); }});
+    addSelectionCommands(bench, trials);
+    trials->table()->offerActions(
+        {bench.command("markForComparing"), bench.command("tryConfig"), bench.command("pinKnobs")});
+    bench.addPanel({Place::Table, "trials", "Trials", [trials] { return trials; }});
+    bench.addPanel({Place::Table, "workers", "Workers", [data] { return new WorkerPanel(data); }, measuredHere});
 }
 
 } // namespace tw::ui

@@ -11,6 +11,9 @@ namespace tw::ui {
 namespace {
 
 QString conditionsText(const RunConditions& conditions) {
+    if (conditions.imported()) {
+        return "Measured by " + qtText(toolName(conditions)) + " on " + qtText(conditions.device);
+    }
     QStringList parts{qtText(conditions.cpu), qtText(nameOf(conditions.target)),
                       countText(conditions.threads, "thread"),
                       conditions.timing == "model"  ? "caches as in the model"
@@ -34,6 +37,11 @@ std::vector<RunConditions> distinctConditions(const std::vector<Run>& runs) {
     return all;
 }
 
+std::string latestOwn(const std::vector<RunConditions>& all) {
+    const auto own = std::find_if(all.rbegin(), all.rend(), [](const RunConditions& one) { return !one.imported(); });
+    return own == all.rend() ? std::string() : own->generator;
+}
+
 } // namespace
 
 StudyStatusBar::StudyStatusBar(StudyController* controller)
@@ -41,6 +49,9 @@ StudyStatusBar::StudyStatusBar(StudyController* controller)
       otherConditions_(named(new QComboBox, "conditions", "Conditions whose trials are shown")) {
     otherConditions_->setToolTip("Trials can only be compared under equal conditions. This study has several.");
     otherConditions_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    // However long a log's name for its device is, it must not widen the window.
+    otherConditions_->setMinimumWidth(1);
+    conditions_->setMinimumWidth(1);
     setSizeGripEnabled(false);
     setContentsMargins(6, 0, 6, 0);
     addPermanentWidget(file_, 1);
@@ -66,8 +77,9 @@ void StudyStatusBar::refresh() {
     otherConditions_->setEnabled(!controller_->status().ours());
     QStringList texts;
     for (const RunConditions& conditions : all) {
-        const bool older = conditions.generator != all.back().generator;
-        texts << conditionsText(conditions) + (older ? " · generator " + qtText(conditions.generator) : "");
+        const bool older = !conditions.imported() && conditions.generator != latestOwn(all);
+        texts << conditionsText(conditions) +
+                     (older ? " · earlier code (" + qtText(conditions.generator).right(6) + ")" : "");
     }
     if (otherConditions_->property("texts") != texts) {
         otherConditions_->setProperty("texts", texts);

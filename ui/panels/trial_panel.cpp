@@ -7,6 +7,11 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QMouseEvent>
+#include <QPushButton>
+#include <QRegularExpression>
+
+#include <algorithm>
 
 namespace tw::ui {
 namespace {
@@ -23,18 +28,28 @@ std::vector<std::pair<QString, std::vector<Status>>> statusChoices() {
     return choices;
 }
 
+QStringList wordsOf(const QString& text) {
+    static const QRegularExpression separators("[\\s,]+");
+    return text.split(separators, Qt::SkipEmptyParts);
+}
+
 } // namespace
 
 TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
     : data_(data), selection_(selection), model_(new TrialModel(data, selection, this)),
       table_(named(new Table(model_), "trials", "Trials")), status_(named(new QComboBox, "status", "Status filter")),
-      words_(named(new QLineEdit, "words", "Text filter")), count_(makeLabel({}, "muted")) {
+      words_(named(new QLineEdit, "words", "Text filter")), subset_(makeButton({}, "dropSubset", "quiet")),
+      count_(makeLabel({}, "muted")) {
     setRole(this, "sheet");
+    setFocusProxy(table_);
+    table_->viewport()->installEventFilter(this);
+    subset_->setToolTip("Only these trials are shown. Click to show the others again.");
+    subset_->hide();
     for (const auto& choice : statusChoices()) {
         status_->addItem(choice.first);
     }
     status_->setMaxVisibleItems(status_->count());
-    words_->setPlaceholderText("Filter by config or message");
+    words_->setPlaceholderText("Filter, such as unroll=4 or a word of a message");
     words_->setClearButtonEnabled(true);
 
     table_->horizontalHeader()->setSortIndicator(TrialModel::Id, Qt::DescendingOrder);
@@ -47,10 +62,11 @@ TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
     table_->fitColumn(TrialModel::Time, "0.000 ms");
 
     auto* controls = new QHBoxLayout;
-    controls->setContentsMargins(12, 8, 12, 2);
+    controls->setContentsMargins(12, 6, 12, 0);
     controls->setSpacing(8);
     controls->addWidget(status_);
     controls->addWidget(words_, 1);
+    controls->addWidget(subset_);
     controls->addWidget(count_);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -66,14 +82,40 @@ TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
     connect(selection, &Selection::trialChanged, this, &TrialPanel::followSelection);
     connect(model_, &TrialModel::modelReset, this, &TrialPanel::followSelection);
     connect(model_, &TrialModel::rowsAboutToBeInserted, this, &TrialPanel::holdScrollPosition);
-    connect(selection, &Selection::filterChanged, this, &TrialPanel::refresh);
+    connect(subset_, &QPushButton::clicked, selection, [selection] { selection->setSubset({}); });
+    connect(selection, &Selection::filterChanged, this, &TrialPanel::showFilter);
     connect(data, &StudyData::changed, this, &TrialPanel::refresh);
-    connect(data, &StudyData::wasReset, this, [this] {
-        const QSignalBlocker quietStatus(status_);
-        const QSignalBlocker quietWords(words_);
-        status_->setCurrentIndex(0);
-        words_->clear();
-    });
+    connect(data, &StudyData::wasReset, this, &TrialPanel::showFilter);
+}
+
+bool TrialPanel::eventFilter(QObject* watched, QEvent* event) {
+    const auto* click = dynamic_cast<QMouseEvent*>(event);
+    if (click == nullptr || !click->modifiers().testFlag(Qt::ControlModifier)) {
+        return QFrame::eventFilter(watched, event);
+    }
+    if (const int row = table_->rowAt(click->pos().y()); row >= 0 && event->type() == QEvent::MouseButtonPress) {
+        selection_->compareWith(model_->trialAt(row));
+    }
+    return true;
+}
+
+void TrialPanel::showFilter() {
+    const Selection::Filter& filter = selection_->filter();
+    const QSignalBlocker quietStatus(status_);
+    const QSignalBlocker quietWords(words_);
+    const auto choices = statusChoices();
+    const auto chosen = std::ranges::find(choices, filter.statuses, &decltype(choices)::value_type::second);
+    status_->setCurrentIndex(chosen == choices.end() ? 0 : static_cast<int>(chosen - choices.begin()));
+    if (wordsOf(words_->text()) != filter.words) {
+        words_->setText(filter.words.join(' '));
+    }
+    subset_->setVisible(filter.subset.has_value());
+    if (filter.subset) {
+        subset_->setText(fontMetrics().elidedText(filter.subset->title, Qt::ElideRight, 150).replace('&', "&&") +
+                         "  ×");
+        subset_->setAccessibleName("Drop the filter " + filter.subset->title);
+    }
+    refresh();
 }
 
 void TrialPanel::focusFilter() {
@@ -83,7 +125,7 @@ void TrialPanel::focusFilter() {
 
 void TrialPanel::applyFilter() {
     selection_->setFilter({selection_->filter().task, statusChoices().at(status_->currentIndex()).second,
-                           words_->text().split(' ', Qt::SkipEmptyParts), selection_->filter().subset});
+                           wordsOf(words_->text()), selection_->filter().subset});
 }
 
 void TrialPanel::followSelection() {
@@ -114,6 +156,7 @@ void TrialPanel::refresh() {
     const int shown = model_->rowCount();
     count_->setText((shown == all ? "" : countText(shown) + " of ") + countText(all, "trial"));
     table_->setColumnHidden(TrialModel::TaskTitle, task != Selection::none);
+    table_->setColumnHidden(TrialModel::Gflops, data_->total().flop <= 0);
     table_->setEmptyText(all == 0 ? "No trials yet." : "No trial matches the filter.");
 }
 

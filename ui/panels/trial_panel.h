@@ -6,6 +6,7 @@
 class QComboBox;
 class QLabel;
 class QLineEdit;
+class QPushButton;
 
 namespace tw::ui {
 
@@ -20,9 +21,15 @@ public:
     TrialPanel(const StudyData* data, Selection* selection);
 
     void focusFilter();
+    Table* table() const { return table_; }
+
+protected:
+    /// A click with Ctrl picks the trial to compare with.
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void applyFilter();
+    void showFilter();
     void followSelection();
     void holdScrollPosition();
     void refresh();
@@ -33,6 +40,7 @@ private:
     Table* table_;
     QComboBox* status_;
     QLineEdit* words_;
+    QPushButton* subset_;
     QLabel* count_;
     /// The top row from before new trials were inserted.
     QPersistentModelIndex anchor_;

@@ -4,55 +4,115 @@
 #include "ui/models/selection.h"
 #include "ui/models/workload_models.h"
 
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTabWidget>
+
+#include <algorithm>
+
 namespace tw::ui {
+namespace {
 
-WorkloadPanel::WorkloadPanel(const StudyData* data, Selection* selection) {
-    auto* model = new TaskModel(data, this);
-    tasks_ = named(new Table(model), selection != nullptr ? "tasks" : "taskPreview", "Tasks");
-    tasks_->showDetails(TaskModel::Name);
-    auto* skipped = named(new Table(new SkippedModel(data, this)), "skipped", "Nodes that are not tuned");
-    skipped->showDetails(0);
-    skipped->setEmptyText("Nothing is left out.");
-    addTab(tasks_, "Tasks");
-    addTab(skipped, "Not tuned");
-    setAccessibleName("Workload");
-    tabBar()->setAccessibleName("Workload");
+/// With no more rows than this, the eye is quicker than a filter.
+constexpr std::size_t fewRows = 10;
 
-    const auto arrange = [this, data, selection] {
-        setTabText(0, data->tasks().empty() ? "Tasks" : QString("Tasks (%1)").arg(data->tasks().size()));
-        setTabText(1, data->skipped().empty() ? "Not tuned" : QString("Not tuned (%1)").arg(data->skipped().size()));
-        for (int column = TaskModel::Count; column <= TaskModel::Trials; ++column) {
-            tasks_->setColumnHidden(column, (column >= TaskModel::Gflops) != (selection != nullptr));
-            const QString title = tasks_->model()->headerData(column, Qt::Horizontal).toString();
-            tasks_->fitColumn(column, column == TaskModel::Work    ? "0.00 MFLOP "
-                                      : column == TaskModel::Share ? "100.0%"
-                                      : column == TaskModel::Gain  ? "0.00×"
-                                                                   : title + ' ');
-        }
-        if (selection != nullptr) {
-            tasks_->selectRow(0);
-        }
-    };
+QString titleWithCount(const QString& title, std::size_t count) {
+    return count == 0 ? title : QString("%1 (%2)").arg(title).arg(count);
+}
+
+} // namespace
+
+WorkloadPanel::WorkloadPanel(const StudyData* data, Selection* selection)
+    : data_(data), selection_(selection), model_(new TaskModel(data, this)), proxy_(new WorkloadProxy(model_)),
+      tabs_(new QTabWidget), filter_(named(new QLineEdit, "taskFilter", "Filter of the tasks and nodes")),
+      tasks_(addTable(proxy_, selection != nullptr ? "tasks" : "taskPreview", "Tasks")) {
+    addTable(new WorkloadProxy(new SkippedModel(data, this)), "skipped", "Nodes that are not tuned")
+        ->setEmptyText("No node to show.");
+    setRole(this, selection != nullptr ? "sheet" : "box");
+    setFocusProxy(tasks_);
+    styleTabs(tabs_, "Workload");
+    filter_->setPlaceholderText("Filter by name or shape");
+    filter_->setClearButtonEnabled(true);
+    auto* filterRow = new QHBoxLayout;
+    filterRow->setContentsMargins(8, 6, 8, 6);
+    filterRow->addWidget(filter_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(tabs_);
+    layout->addLayout(filterRow);
+
     arrange();
     // Queued, so that no view hears of a selection before it has heard of the reset.
-    connect(data, &StudyData::wasReset, this, arrange, Qt::QueuedConnection);
-
-    if (selection == nullptr) {
+    connect(data, &StudyData::wasReset, this, &WorkloadPanel::arrange, Qt::QueuedConnection);
+    if (selection != nullptr) {
+        shareSelection();
+    } else {
         tasks_->setSelectionMode(QAbstractItemView::NoSelection);
-        return;
     }
-    setDocumentMode(true);
-    tabBar()->setDrawBase(false);
-    setRole(tabBar(), "sheet");
-    tabBar()->setExpanding(false);
+}
+
+Table* WorkloadPanel::addTable(WorkloadProxy* proxy, const char* object, const QString& spoken) {
+    auto* table = named(new Table(proxy), object, spoken);
+    table->showDetails(0);
+    table->horizontalHeader()->setSortIndicatorClearable(true);
+    table->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    table->setSortingEnabled(true);
+    tabs_->addTab(table, spoken);
+    connect(filter_, &QLineEdit::textChanged, proxy, &QSortFilterProxyModel::setFilterFixedString);
+    return table;
+}
+
+bool WorkloadPanel::showsColumn(int column) const {
+    const bool hasFlop = data_->total().flop > 0 || data_->tasks().empty();
+    switch (column) {
+    case TaskModel::Count:
+        return selection_ == nullptr;
+    case TaskModel::Work:
+    case TaskModel::WorkShare:
+        return selection_ == nullptr && hasFlop;
+    case TaskModel::TimeShare:
+        return selection_ != nullptr && data_->tasks().size() > 1 && !data_->conditions().imported();
+    case TaskModel::Gflops:
+    case TaskModel::Time:
+        return selection_ != nullptr && data_->countsFlop() == (column == TaskModel::Gflops);
+    case TaskModel::Gain:
+        return selection_ != nullptr && !data_->conditions().imported();
+    default:
+        return selection_ != nullptr;
+    }
+}
+
+void WorkloadPanel::arrange() {
+    tabs_->setTabText(0, titleWithCount("Tasks", data_->tasks().size()));
+    tabs_->setTabText(1, titleWithCount("Not tuned", data_->skipped().size()));
+    tabs_->setTabVisible(1, !data_->skipped().empty());
+    filter_->clear();
+    filter_->setVisible(std::max(data_->tasks().size(), data_->skipped().size()) > fewRows);
+    const QString mostTrials = countText(std::max<std::int64_t>(std::ssize(data_->trials()) + data_->unread(), 1000));
+    const QStringList samples{"", "Count", "0.00 MFLOP", "100.0%", "00.0%", "GFLOPS", "0.00 ms", "0.00×", mostTrials};
+    for (int column = TaskModel::Count; column <= TaskModel::Trials; ++column) {
+        tasks_->setColumnHidden(column, !showsColumn(column));
+        tasks_->setColumnWidth(column, fontMetrics().horizontalAdvance(samples[column]) + 15);
+    }
+    if (selection_ != nullptr) {
+        followSelection();
+    }
+}
+
+void WorkloadPanel::shareSelection() {
     connect(tasks_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
-            [model, selection](const QModelIndex& current) {
-                if (current.isValid()) {
-                    selection->selectTask(model->taskAt(current.row()));
+            [this](const QModelIndex& current) {
+                if (current.isValid() && data_->tasks().size() > 1) {
+                    selection_->selectTask(model_->taskAt(proxy_->mapToSource(current).row()));
                 }
             });
-    connect(selection, &Selection::filterChanged, this,
-            [this, model, selection] { tasks_->selectRow(model->rowOf(selection->filter().task)); });
+    connect(selection_, &Selection::filterChanged, this, &WorkloadPanel::followSelection);
+}
+
+void WorkloadPanel::followSelection() {
+    tasks_->selectRow(proxy_->mapFromSource(model_->index(model_->rowOf(selection_->filter().task), 0)).row());
 }
 
 void WorkloadPanel::setEmptyText(const QString& text) {

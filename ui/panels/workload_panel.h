@@ -1,22 +1,40 @@
 #pragma once
 
-#include <QTabWidget>
+#include <QFrame>
+
+class QLineEdit;
+class QTabWidget;
 
 namespace tw::ui {
 
 class Selection;
 class StudyData;
 class Table;
+class TaskModel;
+class WorkloadProxy;
 
 /// The tasks, and the nodes that are not tuned.
-class WorkloadPanel : public QTabWidget {
+class WorkloadPanel : public QFrame {
 public:
     /// With a selection it shows results and picks a task. Without one it previews the work.
     WorkloadPanel(const StudyData* data, Selection* selection);
 
     void setEmptyText(const QString& text);
+    Table* table() const { return tasks_; }
 
 private:
+    Table* addTable(WorkloadProxy* proxy, const char* object, const QString& spoken);
+    void arrange();
+    bool showsColumn(int column) const;
+    void shareSelection();
+    void followSelection();
+
+    const StudyData* data_;
+    Selection* selection_;
+    TaskModel* model_;
+    WorkloadProxy* proxy_;
+    QTabWidget* tabs_;
+    QLineEdit* filter_;
     Table* tasks_;
 };
 

@@ -2,6 +2,8 @@
 
 #include "ui/models/selection.h"
 
+#include <map>
+
 namespace tw::ui {
 
 enum class Mark { Direct, Shortcut, Failure };
@@ -15,20 +17,32 @@ struct PlotPoint {
 };
 
 /// The numbers of the history plot, for one task or for all. Its lines ignore the rest of the filter.
-struct History {
-    /// A trial's x is its place among those of the task, or among all. Both lists are sorted by x.
-    std::vector<PlotPoint> results;
-    std::vector<PlotPoint> failures;
-    /// The improvements alone. For all tasks, their FLOP over the sum of their times.
-    std::vector<PlotPoint> best;
-    std::optional<double> baseline;
-    int length = 0;
-    float lowest = 0;
-    float highest = 0;
-    bool hasShortcut = false;
+class History {
+public:
+    History() = default;
+    History(const StudyData& data, const Selection& selection, bool xIsTime);
 
     /// Takes in the trials that are new since the last call, and says whether any was of this task.
     bool extend(const StudyData& data, const Selection& selection);
+
+    /// A trial's x is its seconds of tuning, or else its place among those of the task or among all.
+    bool byTime = false;
+    /// Its y is GFLOPS, unless a task has no FLOP count. Then it is the seconds of one call.
+    bool showsTime = false;
+
+    /// Both are sorted by x. A failure's y is its place in `failureKinds`.
+    std::vector<PlotPoint> results;
+    std::vector<PlotPoint> failures;
+    /// In the order in which they first occurred, so that no mark ever moves.
+    std::vector<Status> failureKinds;
+    /// The improvements alone. For all tasks, they come from the sum of their times.
+    std::vector<PlotPoint> best;
+    std::optional<double> baseline;
+    int length = 0;
+    float lastX = 0;
+    float lowest = 0;
+    float highest = 0;
+    bool hasShortcut = false;
 
 private:
     /// The workload's time as a sum, which is known once each task has its part.
@@ -39,7 +53,9 @@ private:
         bool offer(int task, double part);
     };
 
-    void include(float y);
+    void include(double y);
+    void addFailure(PlotPoint point, Status status, bool accepted);
+    void extendLines(const StudyData& data, PlotPoint point, bool allTasks);
 
     std::size_t seen_ = 0;
     Sum bestSum_;

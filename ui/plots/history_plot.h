@@ -4,18 +4,15 @@
 
 #include <QFrame>
 
-class QCPAxisRect;
-class QCPGraph;
-class QCPItemText;
-class QCustomPlot;
 class QLabel;
 class QPushButton;
 
 namespace tw::ui {
 
-class Scatter;
+class HistoryCanvas;
+class Legend;
 
-/// GFLOPS by trial, with the best so far and the baseline. Failures have a strip of their own below.
+/// Speed by trial or by time, with the best so far, the baseline and the peak. Failures have a strip below.
 class HistoryPlot : public QFrame {
     Q_OBJECT
 
@@ -31,47 +28,27 @@ signals:
     /// The canvas has been drawn anew.
     void drawn();
 
-protected:
-    void changeEvent(QEvent* event) override;
-    void showEvent(QShowEvent* event) override;
-    bool eventFilter(QObject* watched, QEvent* event) override;
-
 private:
-    void buildCanvas();
     QLayout* buildHeader();
-    QLayout* buildLegend();
-    void applyColors();
     void restart();
+    void refilter();
     void describe();
-    void setZoomed(bool zoomed);
-    void fitAxes();
-    void redraw();
-    int trialNear(QPointF pixel) const;
-    QString toolTipOf(int trial) const;
+    void fillLegend();
 
     const StudyData* data_;
     Selection* selection_;
     History history_;
     int task_ = Selection::none;
-    bool zoomed_ = false;
-    QPointF pressedAt_;
+    /// What the user chose, if anything. Otherwise times are logarithmic and speeds are not.
+    std::optional<bool> logarithmic_;
 
-    QCustomPlot* canvas_ = nullptr;
-    QCPAxisRect* strip_ = nullptr;
-    QCPGraph* bestLine_ = nullptr;
-    QCPGraph* baseLine_ = nullptr;
-    QCPItemText* emptyText_ = nullptr;
-    Scatter* results_ = nullptr;
-    Scatter* failures_ = nullptr;
-    QLabel* title_ = nullptr;
-    QLabel* subtitle_ = nullptr;
-    QPushButton* logScale_ = nullptr;
-    QPushButton* resetZoom_ = nullptr;
-    QLabel* trialKey_ = nullptr;
-    QLabel* bestKey_ = nullptr;
-    QLabel* baselineKey_ = nullptr;
-    QLabel* shortcutKey_ = nullptr;
-    QLabel* shortcutText_ = nullptr;
+    HistoryCanvas* canvas_;
+    Legend* legend_;
+    QLabel* title_;
+    QLabel* subtitle_;
+    QLabel* xTitle_;
+    QPushButton* byTime_;
+    QPushButton* logScale_;
 };
 
 } // namespace tw::ui

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace tw::ui {
 namespace {
@@ -21,19 +22,35 @@ QColor colorOf(Mark mark) {
     return color;
 }
 
+/// From values to bins along one axis. QCPAxis::coordToPixel would decide the same things anew for every point.
+class Binning {
+public:
+    Binning(const QCPAxis* axis, int origin) : logarithmic_(axis->scaleType() == QCPAxis::stLogarithmic) {
+        const QCPRange range = axis->range();
+        const double first = (axis->coordToPixel(range.lower) - origin) / binSize;
+        const double last = (axis->coordToPixel(range.upper) - origin) / binSize;
+        scale_ = (last - first) / (warped(range.upper) - warped(range.lower));
+        offset_ = first - scale_ * warped(range.lower);
+    }
+
+    double operator()(double value) const { return offset_ + scale_ * warped(value); }
+
+private:
+    double warped(double value) const { return logarithmic_ ? std::log(value) : value; }
+
+    bool logarithmic_;
+    double scale_ = 1;
+    double offset_ = 0;
+};
+
 } // namespace
 
 Scatter::Scatter(QCPAxisRect* area, const std::vector<PlotPoint>* points)
     : QCPLayerable(area->parentPlot(), "main", area), area_(area), xAxis_(area->axis(QCPAxis::atBottom)),
       yAxis_(area->axis(QCPAxis::atLeft)), points_(points) {}
 
-QPixmap Scatter::stamp(Mark mark, qreal pixelRatio) {
-    QPixmap pixmap(QSize(stampSize, stampSize) * pixelRatio);
-    pixmap.setDevicePixelRatio(pixelRatio);
-    pixmap.fill(Qt::transparent);
-    QPainter painter(&pixmap);
+void Scatter::drawMark(QPainter& painter, Mark mark) {
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.translate(stampSize / 2.0, stampSize / 2.0);
     painter.setBrush(colorOf(mark));
     painter.setPen(mark == Mark::Failure ? QPen(colorOf(mark), 1.6) : QPen(Qt::NoPen));
     if (mark == Mark::Failure) {
@@ -43,6 +60,15 @@ QPixmap Scatter::stamp(Mark mark, qreal pixelRatio) {
     } else {
         painter.drawEllipse(QPointF(), 2.8, 2.8);
     }
+}
+
+QPixmap Scatter::stamp(Mark mark, qreal pixelRatio) {
+    QPixmap pixmap(QSize(stampSize, stampSize) * pixelRatio);
+    pixmap.setDevicePixelRatio(pixelRatio);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    painter.translate(stampSize / 2.0, stampSize / 2.0);
+    drawMark(painter, mark);
     return pixmap;
 }
 
@@ -83,18 +109,35 @@ void Scatter::draw(QCPPainter* painter) {
     if (visible.size() > mostStamps) {
         drawBinned(painter, visible);
     } else {
-        const qreal ratio = mParentPlot->devicePixelRatioF();
-        const std::array stamps{stamp(Mark::Direct, ratio), stamp(Mark::Shortcut, ratio), stamp(Mark::Failure, ratio)};
-        for (const PlotPoint& point : visible) {
-            painter->drawPixmap(pixelOf(point) - QPointF(stampSize, stampSize) / 2,
-                                stamps[static_cast<std::size_t>(point.mark)]);
-        }
+        drawStamps(painter, visible);
     }
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(QPen(colors().text, 1.6));
+    painter->setBrush(Qt::NoBrush);
     if (const auto pixel = pixelOfTrial(selected_)) {
-        painter->setRenderHint(QPainter::Antialiasing);
-        painter->setPen(QPen(colors().text, 1.6));
-        painter->setBrush(Qt::NoBrush);
         painter->drawEllipse(*pixel, 6.5, 6.5);
+    }
+    if (const auto pixel = pixelOfTrial(compared_)) {
+        painter->drawRect(QRectF(*pixel - QPointF(6, 6), QSizeF(12, 12)));
+    }
+}
+
+void Scatter::drawStamps(QCPPainter* painter, std::span<const PlotPoint> points) const {
+    // A picture that is being saved gets shapes, which are sharp at any size.
+    if (painter->modes().testAnyFlags(QCPPainter::pmNoCaching | QCPPainter::pmVectorized)) {
+        for (const PlotPoint& point : points) {
+            painter->save();
+            painter->translate(pixelOf(point));
+            drawMark(*painter, point.mark);
+            painter->restore();
+        }
+        return;
+    }
+    const qreal ratio = mParentPlot->devicePixelRatioF();
+    const std::array stamps{stamp(Mark::Direct, ratio), stamp(Mark::Shortcut, ratio), stamp(Mark::Failure, ratio)};
+    for (const PlotPoint& point : points) {
+        painter->drawPixmap(pixelOf(point) - QPointF(stampSize, stampSize) / 2,
+                            stamps[static_cast<std::size_t>(point.mark)]);
     }
 }
 
@@ -109,8 +152,10 @@ void Scatter::drawBinned(QCPPainter* painter, std::span<const PlotPoint> points)
     const int width = image.width();
     const int height = image.height();
     auto* bins = reinterpret_cast<QRgb*>(image.bits());
+    const Binning column(xAxis_, area.left());
+    const Binning row(yAxis_, area.top());
     for (const PlotPoint& point : points) {
-        const QPointF bin = (pixelOf(point) - area.topLeft()) / binSize;
+        const QPointF bin(column(point.x), row(point.y));
         if (bin.x() >= 0 && bin.x() < width && bin.y() >= 0 && bin.y() < height) {
             bins[static_cast<int>(bin.y()) * width + static_cast<int>(bin.x())] =
                 inks[static_cast<std::size_t>(point.mark)];

@@ -15,13 +15,18 @@ public:
     /// The points are sorted by x, and outlive the scatter.
     Scatter(QCPAxisRect* area, const std::vector<PlotPoint>* points);
 
-    /// Draws a ring around this trial.
-    void setSelectedTrial(int trial) { selected_ = trial; }
+    /// Draws a ring around the selected trial, and a square around the one that it is compared with.
+    void setRings(int selected, int compared) {
+        selected_ = selected;
+        compared_ = compared;
+    }
 
     /// The trial whose mark is nearest to the pixel and within a finger's reach of it, or -1.
     int trialNear(QPointF pixel) const;
     std::optional<QPointF> pixelOfTrial(int trial) const;
 
+    /// Centred on the origin.
+    static void drawMark(QPainter& painter, Mark mark);
     static QPixmap stamp(Mark mark, qreal pixelRatio);
 
 protected:
@@ -32,6 +37,7 @@ protected:
 private:
     std::span<const PlotPoint> pointsBetween(double leftPixel, double rightPixel) const;
     QPointF pixelOf(const PlotPoint& point) const;
+    void drawStamps(QCPPainter* painter, std::span<const PlotPoint> points) const;
     void drawBinned(QCPPainter* painter, std::span<const PlotPoint> points) const;
 
     QCPAxisRect* area_;
@@ -39,6 +45,7 @@ private:
     QCPAxis* yAxis_;
     const std::vector<PlotPoint>* points_;
     int selected_ = -1;
+    int compared_ = -1;
 };
 
 } // namespace tw::ui

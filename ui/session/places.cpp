@@ -11,7 +11,7 @@ namespace tw::ui {
 namespace {
 
 constexpr auto recentKey = "recentStudies";
-constexpr int mostRecent = 6;
+constexpr int mostRecent = 8;
 
 QDir studyFolder() {
     return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/studies"};
@@ -19,8 +19,8 @@ QDir studyFolder() {
 
 } // namespace
 
-QString examplePath() {
-    return QDir::toNativeSeparators(QCoreApplication::applicationDirPath() + "/examples/resnet_mini.onnx");
+QString examplePath(const QString& name) {
+    return QDir::toNativeSeparators(QCoreApplication::applicationDirPath() + "/examples/" + name);
 }
 
 QString workloadTitle(const QString& workload) {
@@ -28,7 +28,7 @@ QString workloadTitle(const QString& workload) {
 }
 
 QString workloadName(const QString& workload) {
-    static const QRegularExpression afterName("(:.*|\\.onnx)$", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression afterName("(:.*|\\.onnx|\\.toml)$", QRegularExpression::CaseInsensitiveOption);
     return workloadTitle(workload).remove(afterName);
 }
 

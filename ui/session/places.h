@@ -7,8 +7,8 @@ namespace tw::ui {
 
 inline constexpr auto studySuffix = ".tw";
 
-/// The bundled model, beside the program.
-QString examplePath();
+/// A bundled file, beside the program.
+QString examplePath(const QString& name = "resnet_mini.onnx");
 
 /// A new name in local application storage, made from a model's path or an operator and the time. Makes its folder.
 QString newStudyPath(const QString& workload);

@@ -22,8 +22,25 @@ RunStatus::State stateOf(RunState state) {
 
 } // namespace
 
+RunStatus liveStatus(RunStatus::State state, const Progress& progress) {
+    return {state,
+            progress.activity,
+            progress.task,
+            progress.trials,
+            progress.elapsedSeconds,
+            progress.secondsLeft,
+            progress.trialsPerSecond};
+}
+
 RunStatus recordedStatus(const StudyData& data, bool beingTuned) {
-    if (data.runs().empty()) {
+    if (const LiveRun& live = data.live(); beingTuned && live.canBeSteered()) {
+        const bool paused = live.progress.activity == Activity::Paused;
+        RunStatus status = liveStatus(paused ? RunStatus::State::Paused : RunStatus::State::Running, live.progress);
+        status.attached = true;
+        status.silent = live.state == LiveRun::State::Silent;
+        return status;
+    }
+    if (data.runs().empty() || data.runs().back().conditions.imported()) {
         return {.state = beingTuned ? RunStatus::State::Elsewhere : RunStatus::State::Finished};
     }
     const Run& latest = data.runs().back();

@@ -13,7 +13,7 @@ struct RunStatus {
         Running,
         Paused,
         Stopping,
-        /// Another program is tuning the study.
+        /// Another program has the study and cannot be steered: it is starting, or it is an import.
         Elsewhere,
         Stopped,
         /// Its tuner was killed.
@@ -29,11 +29,22 @@ struct RunStatus {
     std::int64_t trials = 0;
     double elapsedSeconds = 0;
     std::optional<double> secondsLeft;
+    /// Over the last several seconds of a live run.
+    double trialsPerSecond = 0;
+    /// The live run is another program's. It is steered all the same, and goes on when the window closes.
+    bool attached = false;
+    /// That program has said nothing for a while.
+    bool silent = false;
 
+    bool steerable() const { return state == State::Running || state == State::Paused; }
     /// Whether this window holds a run.
-    bool ours() const { return state == State::Running || state == State::Paused || state == State::Stopping; }
+    bool ours() const { return !attached && (steerable() || state == State::Stopping); }
+    /// Whether any program has the study.
+    bool busy() const { return steerable() || state == State::Stopping || state == State::Elsewhere; }
     bool unfinished() const { return state == State::Stopped || state == State::Interrupted || state == State::Failed; }
 };
+
+RunStatus liveStatus(RunStatus::State state, const Progress& progress);
 
 /// What the study's own records tell, for a run that is not ours.
 RunStatus recordedStatus(const StudyData& data, bool beingTuned);

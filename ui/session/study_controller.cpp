@@ -1,5 +1,6 @@
 #include "ui/session/study_controller.h"
 
+#include "engine/tuning/steering.h"
 #include "ui/session/background.h"
 #include "ui/session/study_reader.h"
 
@@ -13,6 +14,7 @@ using namespace std::chrono_literals;
 // Each look repaints the window, on the machine that is timing kernels.
 constexpr auto livePace = 500ms;
 constexpr auto idlePace = 1500ms;
+constexpr auto retryPace = 10s;
 
 } // namespace
 
@@ -39,7 +41,7 @@ StudyController::StudyController(QObject* parent) : QObject(parent) {
         }
     });
     connect(&session_, &Session::trialFinished, this, [this] {
-        if (data_.trials().empty()) {
+        if (data_.trials().empty() && reader_) {
             poll();
         }
     });
@@ -72,8 +74,7 @@ RunStatus StudyController::status() const {
     const State state = session_.state() == Session::State::Running  ? State::Running
                         : session_.state() == Session::State::Paused ? State::Paused
                                                                      : State::Stopping;
-    return {
-        state, progress_.activity, progress_.task, progress_.trials, progress_.elapsedSeconds, progress_.secondsLeft};
+    return liveStatus(state, progress_);
 }
 
 void StudyController::open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions) {
@@ -133,9 +134,8 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
             return;
         }
         awaited_.reset();
-        if (reader != reader_) {
-            poll();
-        }
+        // A study that could not be read a moment ago, as on a network that was down, may be readable again.
+        pollTimer_.start(reader != reader_ ? 0ms : retryPace);
         if (ending_) {
             endRun();
         }
@@ -173,8 +173,30 @@ void StudyController::start(const TuningRequest& request) {
     session_.start(request);
 }
 
+void StudyController::steer(const Control& control, QObject* context, const std::function<void()>& done,
+                            ProblemHandler failed) {
+    runInBackground(
+        context, [file = file(), control] { tw::steer(Study(file), control); },
+        [this, done] {
+            poll();
+            done();
+        },
+        std::move(failed));
+}
+
+void StudyController::steer(const Control& control) {
+    steer(control, this, [] {}, [this](const QString& message) { emit problem(message); });
+}
+
+// Our own run is told directly, which works even before it has a study.
+void StudyController::pause() {
+    status().attached ? steer({Control::Action::Pause}) : session_.pause();
+}
+
 void StudyController::resume() {
-    if (session_.state() == Session::State::Paused) {
+    if (status().attached) {
+        steer({Control::Action::Continue});
+    } else if (session_.state() == Session::State::Paused) {
         session_.resume();
     } else {
         start({.study = file()});
@@ -182,19 +204,16 @@ void StudyController::resume() {
 }
 
 void StudyController::finishEarly() {
-    waitingBudgets_.clear();
-    session_.finishEarly();
+    status().attached ? steer({Control::Action::Finish}) : session_.finishEarly();
 }
 
 void StudyController::stop() {
-    waitingBudgets_.clear();
-    session_.stop();
+    status().attached ? steer({Control::Action::Stop}) : session_.stop();
 }
 
 void StudyController::addBudget(const Budget& budget) {
-    if (status().ours()) {
-        waitingBudgets_.push_back(budget);
-        emit noticed({Notice::Level::Info, "The added budget will be spent after the present one."});
+    if (status().steerable()) {
+        steer({.action = Control::Action::AddBudget, .budget = budget});
     } else {
         start({.study = file(), .budget = budget});
     }
@@ -205,13 +224,6 @@ void StudyController::endRun() {
     if (!summary) {
         return;
     }
-    if (summary->state == RunState::Finished && !waitingBudgets_.empty()) {
-        const Budget next = waitingBudgets_.front();
-        waitingBudgets_.erase(waitingBudgets_.begin());
-        addBudget(next);
-        return;
-    }
-    waitingBudgets_.clear();
     emit statusChanged();
     emit runEnded(*summary);
 }

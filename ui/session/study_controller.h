@@ -28,6 +28,8 @@ public:
     /// Empty while no study is open.
     std::filesystem::path file() const;
     RunStatus status() const;
+    /// Of the live run, whoever holds it, or else of the last one.
+    const Progress& progress() const { return status().ours() ? progress_ : data_.live().progress; }
 
     /// If that fails, the study that was open stays open.
     void open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions = {});
@@ -52,13 +54,18 @@ public:
     void fetchTrial(std::int64_t id, QObject* context, const std::function<void(const Trial&)>& done);
 
     void start(const TuningRequest& request);
-    void pause() { session_.pause(); }
+    /// These steer the live run, in this window or in another program.
+    void pause();
     /// Carries on a paused run, or one that ended with budget left.
     void resume();
     void finishEarly();
     void stop();
-    /// In mid-run, it is spent after the present one.
+    /// Without a live run, it starts one.
     void addBudget(const Budget& budget);
+    /// Calls one of the handlers once the run has answered, unless `context` is gone.
+    void steer(const Control& control, QObject* context, const std::function<void()>& done, ProblemHandler failed);
+    /// A refusal is a problem().
+    void steer(const Control& control);
 
 signals:
     void opened();
@@ -87,7 +94,6 @@ private:
     bool tunedElsewhere_ = false;
 
     Progress progress_;
-    std::vector<Budget> waitingBudgets_;
     /// Of a run whose last trials are still being read.
     std::optional<RunSummary> ending_;
 };

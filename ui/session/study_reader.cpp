@@ -1,5 +1,7 @@
 #include "ui/session/study_reader.h"
 
+#include "engine/kernels/staleness.h"
+
 #include <algorithm>
 #include <set>
 
@@ -28,6 +30,8 @@ void StudyReader::startOverIfNeeded(StudyUpdate& update) {
     tasks_ = list.tasks;
     conditions_ = conditions;
     lastTrial_ = 0;
+    lastSpan_ = 0;
+    lastEstimate_ = 0;
     packer_ = {};
     update.tasks = std::move(list);
     update.conditions = conditions;
@@ -61,9 +65,41 @@ void StudyReader::readPage(StudyUpdate& update) {
     update.unread = rows < pageSize ? 0 : std::max<std::int64_t>(lastTrialId(study()) - lastTrial_, 0);
 }
 
+void StudyReader::readLiveRun(StudyUpdate& update) {
+    update.spans = workerSpans(study(), lastSpan_);
+    lastSpan_ = update.spans.empty() ? lastSpan_ : update.spans.back().id;
+    update.estimates = estimateHistory(study(), lastEstimate_);
+    lastEstimate_ = update.estimates.empty() ? lastEstimate_ : update.estimates.back().id;
+    for (const Run& run : update.runs) {
+        if (run.conditions == conditions_) {
+            const std::optional<Peak> peak = peakOf(run);
+            update.peak = peak ? peak : update.peak;
+            update.otherLayersSeconds = otherLayersSecondsOf(run);
+        }
+    }
+}
+
+void StudyReader::readStaleness(StudyUpdate& update, bool runsChanged) {
+    // The user may be editing the kernel beside the window. While it is being timed, its files are left alone.
+    if (runsChanged || (staleUntil_.hasExpired() && !update.beingTuned)) {
+        staleUntil_.setRemainingTime(std::chrono::seconds(4));
+        const Staleness staleness(study());
+        stale_.clear();
+        for (const Run& run : update.runs) {
+            if (const std::string reason = staleness.reasonFor({.run = run.id}); !reason.empty()) {
+                stale_[run.id] = capitalised(qtText(reason));
+            }
+        }
+    }
+    update.stale = stale_;
+}
+
 StudyUpdate StudyReader::readNews(bool allBests) {
     const std::scoped_lock lock(mutex_);
-    StudyUpdate update{.runs = study().runs(), .beingTuned = study().isBeingTuned()};
+    // In this order, a run that is seen to be over has its last state and all of its trials in what is read next.
+    StudyUpdate update{.live = liveRunOf(study())};
+    update.beingTuned = update.live.state != LiveRun::State::Idle && update.live.state != LiveRun::State::Dead;
+    update.runs = study().runs();
     if (!tasks_ || update.runs.size() != runStates_.size() || study().tasks() != *tasks_) {
         startOverIfNeeded(update);
     }
@@ -71,8 +107,11 @@ StudyUpdate StudyReader::readNews(bool allBests) {
     for (const Run& run : update.runs) {
         runStates.push_back(run.state);
     }
-    allBests = std::exchange(runStates_, runStates) != runStates || allBests || update.tasks;
+    const bool runsChanged = std::exchange(runStates_, runStates) != runStates || update.tasks;
+    allBests = allBests || runsChanged;
 
+    readLiveRun(update);
+    readStaleness(update, runsChanged);
     readPage(update);
     std::set<int> touched;
     for (const TrialEntry& trial : update.trials.entries) {

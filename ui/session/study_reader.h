@@ -3,6 +3,8 @@
 #include "engine/store/study.h"
 #include "ui/models/study_data.h"
 
+#include <QDeadlineTimer>
+
 #include <mutex>
 
 namespace tw::ui {
@@ -24,6 +26,8 @@ private:
     Study& study();
     void startOverIfNeeded(StudyUpdate& update);
     void readPage(StudyUpdate& update);
+    void readLiveRun(StudyUpdate& update);
+    void readStaleness(StudyUpdate& update, bool runsChanged);
 
     const std::filesystem::path file_;
     const std::optional<RunConditions> chosen_;
@@ -34,7 +38,11 @@ private:
     RunConditions conditions_;
     std::vector<RunState> runStates_;
     std::int64_t lastTrial_ = 0;
+    std::int64_t lastSpan_ = 0;
+    std::int64_t lastEstimate_ = 0;
     TrialPacker packer_;
+    StaleReasons stale_;
+    QDeadlineTimer staleUntil_;
 };
 
 } // namespace tw::ui

@@ -4,6 +4,7 @@
 #include "ui/dialogs/fields.h"
 #include "ui/menus.h"
 #include "ui/session/study_controller.h"
+#include "ui/steering/knob_dialog.h"
 
 #include <QAction>
 
@@ -14,6 +15,20 @@ namespace {
 
 using State = RunStatus::State;
 using Group = Command::Group;
+
+/// Whether there is a run to steer, or one to carry on from.
+bool canTune(const StudyController& controller) {
+    const std::vector<Run>& runs = controller.data()->runs();
+    const RunStatus status = controller.status();
+    return !runs.empty() && !runs.back().conditions.imported() && !controller.data()->conditions().imported() &&
+           (status.steerable() || !status.busy());
+}
+
+/// That of the selected trial, or else the one in view.
+int taskInHand(StudyController& controller) {
+    const int trial = controller.selection()->trial();
+    return trial == Selection::none ? controller.selection()->task() : controller.data()->trials()[trial].task;
+}
 
 void askForBudget(Workbench& bench) {
     const std::vector<Run>& runs = bench.controller()->data()->runs();
@@ -26,24 +41,88 @@ void askForBudget(Workbench& bench) {
     dialog->open();
 }
 
-} // namespace
+/// Selects the next trial with this config, so that whoever tried it need not look for it.
+void revealWhenTried(StudyController& controller, int task, const Config& config) {
+    delete controller.findChild<QObject*>("awaitedTrial");
+    auto* waiting = new QObject(&controller);
+    waiting->setObjectName("awaitedTrial");
+    const StudyData* data = controller.data();
+    QObject::connect(data, &StudyData::aboutToReset, waiting, [waiting] { delete waiting; });
+    QObject::connect(data, &StudyData::changed, waiting,
+                     [=, selection = controller.selection(), seen = data->tasks()[task].trials.size()]() mutable {
+                         for (const std::vector<int>& trials = data->tasks()[task].trials; seen < trials.size();
+                              ++seen) {
+                             if (std::ranges::is_permutation(data->configOf(data->trials()[trials[seen]]), config)) {
+                                 selection->revealTrial(trials[seen]);
+                                 delete waiting;
+                                 return;
+                             }
+                         }
+                     });
+}
 
-void installRunCommands(Workbench& bench) {
+void editKnobs(Workbench& bench, KnobDialog::Purpose purpose) {
     StudyController* controller = bench.controller();
-    const auto state = [controller] { return controller->status().state; };
-    const auto going = [state] { return state() == State::Running || state() == State::Paused; };
-    const auto resumes = [=] { return state() == State::Paused || controller->status().unfinished(); };
-    const auto hasRun = [=] { return !controller->data()->runs().empty() && state() != State::Elsewhere; };
+    const int task = taskInHand(*controller);
+    if (task == Selection::none) {
+        bench.messages()->showNotice("Select a task or a trial first: each task has knobs of its own.");
+        return;
+    }
+    int trial = controller->selection()->trial();
+    if (const auto& best = controller->data()->tasks()[task].best; best && trial == Selection::none) {
+        trial = controller->data()->indexOfTrial(best->trial.id);
+    }
+    auto* dialog = new KnobDialog(controller, purpose, task, trial, bench.widget());
+    QObject::connect(dialog, &KnobDialog::trying, controller,
+                     [=](const Config& config) { revealWhenTried(*controller, task, config); });
+    QObject::connect(controller->data(), &StudyData::aboutToReset, dialog, &QDialog::reject);
+    dialog->open();
+}
 
-    QAction* pause = bench.addCommand({Group::Run, "pauseOrResume", "&Pause", Qt::CTRL | Qt::Key_R,
-                                       [&bench, controller, resumes] {
-                                           if (resumes()) {
-                                               bench.messages()->hide();
-                                               controller->resume();
-                                           } else {
-                                               controller->pause();
-                                           }
-                                       },
+struct TaskSwitch {
+    const char* id;
+    QString text;
+    QKeySequence shortcut;
+    bool TaskProgress::* flag;
+    Control::Action on;
+    Control::Action off;
+};
+
+void addTaskSwitch(Workbench& bench, const TaskSwitch& toggle) {
+    StudyController* controller = bench.controller();
+    const auto task = [controller] {
+        const int index = taskInHand(*controller);
+        return index == Selection::none ? nullptr : &controller->data()->tasks()[index];
+    };
+    const auto isOn = [task, flag = toggle.flag] { return task() != nullptr && task()->steering.*flag; };
+    QAction* action = bench.addCommand({Group::Steer, toggle.id, toggle.text, toggle.shortcut,
+                                        [=] { controller->steer({isOn() ? toggle.off : toggle.on, task()->task.id}); },
+                                        [=] {
+                                            return controller->status().steerable() &&
+                                                   controller->data()->tasks().size() > 1 && task() != nullptr;
+                                        }});
+    action->setCheckable(true);
+    const auto follow = [action, isOn] { action->setChecked(isOn()); };
+    QObject::connect(controller, &StudyController::statusChanged, action, follow);
+    QObject::connect(controller->selection(), &Selection::filterChanged, action, follow);
+    QObject::connect(controller->selection(), &Selection::trialChanged, action, follow);
+}
+
+void addRunControls(Workbench& bench) {
+    StudyController* controller = bench.controller();
+    const auto going = [controller] { return controller->status().steerable(); };
+    const auto resumes = [controller] {
+        return controller->status().state == State::Paused || controller->status().unfinished();
+    };
+    const auto pauseOrResume = [&bench, controller, resumes] {
+        if (resumes()) {
+            bench.messages()->hide();
+            controller->resume();
+        } else {
+            controller->pause();
+        }
+    };
+    QAction* pause = bench.addCommand({Group::Run, "pauseOrResume", "&Pause", Qt::CTRL | Qt::Key_R, pauseOrResume,
                                        [=] { return going() || resumes(); }});
     QObject::connect(controller, &StudyController::statusChanged, pause,
                      [=] { setCommandText(pause, resumes() ? "&Resume" : "&Pause"); });
@@ -51,18 +130,35 @@ void installRunCommands(Workbench& bench) {
         {Group::Run, "finishEarly", "&Finish Now and Verify", {}, [=] { controller->finishEarly(); }, going});
     bench.addCommand({Group::Run, "stop", "&Stop", Qt::CTRL | Qt::Key_Period, [=] { controller->stop(); }, going})
         ->setToolTip("Ends the run at once. Every finished trial is kept.");
+}
+
+} // namespace
+
+void installRunCommands(Workbench& bench) {
+    using enum Control::Action;
+    StudyController* controller = bench.controller();
+    const auto tunable = [controller] { return canTune(*controller); };
+    addRunControls(bench);
+
     bench
         .addCommand({Group::Budget, "addBudget", "Tune &More…", Qt::CTRL | Qt::Key_B, [&bench] { askForBudget(bench); },
-                     [=] { return hasRun() && state() != State::Stopping; }})
+                     tunable})
         ->setToolTip("Adds time or trials to the budget.");
-    bench.addCommand({Group::Budget,
-                      "otherOptions",
-                      "Tune with Other &Options…",
-                      {},
-                      [&bench, controller] {
-                          bench.offerRun(qtText(controller->data()->workload().source), qtPath(controller->file()));
-                      },
-                      hasRun});
+    const auto offerAgain = [&bench, controller] {
+        bench.offerRun(qtText(controller->data()->workload().source), qtPath(controller->file()));
+    };
+    bench.addCommand({Group::Budget, "otherOptions", "Tune with Other &Options…", {}, offerAgain, [=] {
+                          return tunable() && !controller->status().attached;
+                      }});
+
+    addTaskSwitch(bench, {"favourTask", "Fa&vour This Task", Qt::CTRL | Qt::SHIFT | Qt::Key_U, &TaskProgress::favoured,
+                          Favour, Unfavour});
+    addTaskSwitch(
+        bench, {"skipTask", "S&kip This Task", Qt::CTRL | Qt::SHIFT | Qt::Key_K, &TaskProgress::skipped, Skip, Unskip});
+    bench.addCommand({Group::Steer, "tryConfig", "&Try a Config…", Qt::CTRL | Qt::Key_T,
+                      [&bench] { editKnobs(bench, KnobDialog::Purpose::Try); }, tunable});
+    bench.addCommand({Group::Steer, "pinKnobs", "P&in Knobs…", Qt::CTRL | Qt::SHIFT | Qt::Key_T,
+                      [&bench] { editKnobs(bench, KnobDialog::Purpose::Pin); }, tunable});
 }
 
 } // namespace tw::ui

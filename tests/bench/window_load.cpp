@@ -1,0 +1,282 @@
+// The window under load, and what it costs the kernels that are timed beside it.
+// Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | timing [ROUNDS]]     (default: all three)
+#include "engine/store/database.h"
+#include "engine/store/study_writer.h"
+#include "engine/task/text.h"
+#include "ui/main_window.h"
+#include "ui/models/trial_model.h"
+#include "ui/plots/history_plot.h"
+#include "ui/session/study_controller.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QFile>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QSettings>
+#include <QTableView>
+#include <QTemporaryDir>
+#include <QThreadPool>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <numeric>
+#include <random>
+#include <thread>
+
+using namespace tw;
+using namespace tw::ui;
+using namespace std::chrono_literals;
+
+namespace {
+
+double millisecondsOf(const QElapsedTimer& timer) {
+    return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+double quantile(std::vector<double> values, double fraction) {
+    std::ranges::sort(values);
+    return values.empty() ? NAN : values[std::llround(fraction * static_cast<double>(values.size() - 1))];
+}
+
+/// Keeps how long each redraw took: drawing the plot, and then painting the window.
+class Application : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        if (inEvent_ || QThread::currentThread() != thread()) {
+            return QApplication::notify(receiver, event);
+        }
+        const bool paints = event->type() == QEvent::UpdateRequest;
+        QElapsedTimer timer;
+        timer.start();
+        inEvent_ = true;
+        const bool handled = QApplication::notify(receiver, event);
+        inEvent_ = false;
+        if (std::exchange(plotWasDrawn, false)) {
+            drawing_ += millisecondsOf(timer);
+        } else if (paints && drawing_ > 0) {
+            redraws.push_back(std::exchange(drawing_, 0) + millisecondsOf(timer));
+        }
+        return handled;
+    }
+
+    bool plotWasDrawn = false;
+    std::vector<double> redraws;
+
+private:
+    bool inEvent_ = false;
+    double drawing_ = 0;
+};
+
+/// Runs the event loop until the condition holds. Returns the longest time for which it did not answer.
+double runUntil(const std::function<bool()>& condition, std::chrono::milliseconds pace = 2ms) {
+    QEventLoop loop;
+    QElapsedTimer gap;
+    QTimer pulse;
+    double longest = 0;
+    pulse.setTimerType(Qt::PreciseTimer);
+    QObject::connect(&pulse, &QTimer::timeout, [&] {
+        longest = std::max(longest, millisecondsOf(gap));
+        gap.start();
+        if (condition()) {
+            loop.quit();
+        }
+    });
+    gap.start();
+    pulse.start(pace);
+    loop.exec();
+    return longest;
+}
+
+double runFor(std::chrono::milliseconds time) {
+    return runUntil([deadline = QDeadlineTimer(time)] { return deadline.hasExpired(); });
+}
+
+/// Writes trials of seven tasks with ten knobs each, of which one in twenty fails.
+class MadeUpRun {
+public:
+    MadeUpRun(const QString& file, int trials) : writer_(enginePath(file)) {
+        for (int size = 64; size <= 448; size += 64) {
+            tasks_.push_back(taskFor(parseOperator(concat("dense:m=128,n=256,k=", size))));
+        }
+        run_ = {.workload = writer_.addWorkload({.kind = "model", .source = "made_up.onnx", .tasks = {tasks_}}),
+                .conditions = {.cpu = "Made up", .timing = "warm"}};
+        writer_.addRun(run_);
+        Transaction all(writer_.database(), Transaction::Kind::Write);
+        while (count_ < trials) {
+            addTrial();
+        }
+        all.commit();
+    }
+
+    void addTrial() {
+        const Task& task = tasks_[count_ % tasks_.size()];
+        Trial trial{.run = run_.id, .task = task.id, .baseline = count_ < std::ssize(tasks_)};
+        for (const char* knob : {"tile_rows", "tile_vectors", "unroll", "block_rows", "block_columns", "block_depth",
+                                 "tile_order", "prefetch", "prefetch_output", "pack_input"}) {
+            trial.config.emplace_back(knob, std::int64_t{1} << random_() % 8);
+        }
+        if (!trial.baseline && random_() % 20 == 0) {
+            trial.outcome = {random_() % 2 == 0 ? Status::Crash : Status::WrongResult, Phase::Check,
+                             concat("Element ", random_() % 30'000, " is wrong.")};
+        } else {
+            const double seconds =
+                static_cast<double>(task.flop.value_or(0)) / 1e9 / std::uniform_real_distribution(10.0, 100.0)(random_);
+            trial.seconds = seconds;
+            trial.samples.assign(5, seconds);
+        }
+        trial.finishedAt = 1.7e9 + 0.01 * ++count_;
+        writer_.addTrial({trial});
+    }
+
+private:
+    StudyWriter writer_;
+    std::vector<Task> tasks_;
+    Run run_;
+    std::mt19937 random_{1};
+    int count_ = 0;
+};
+
+struct ShownWindow {
+    MainWindow window;
+    const StudyData* data = window.controller()->data();
+
+    explicit ShownWindow(Application& application) {
+        window.resize(1280, 720);
+        window.show();
+        QObject::connect(window.findChild<HistoryPlot*>(), &HistoryPlot::drawn,
+                         [&] { application.plotWasDrawn = true; });
+        runFor(300ms);
+    }
+};
+
+void follow(Application& application, const QString& file, int trials) {
+    MadeUpRun run(file, trials);
+    ShownWindow shown(application);
+    shown.window.openFile(file);
+    runUntil([&] { return std::ssize(shown.data->trials()) >= trials; });
+    std::atomic<bool> done = false;
+    std::thread feeder([&] {
+        for (auto next = std::chrono::steady_clock::now(); !done; std::this_thread::sleep_until(next += 10ms)) {
+            run.addTrial();
+        }
+    });
+    std::printf("Following %d trials while more arrive:\n\n| Table sorted by | Arrivals a second | Redraw, median | "
+                "Redraw, longest | Longest stall |\n| --- | --- | --- | --- | --- |\n",
+                trials);
+    for (const auto& [column, name] : {std::pair(TrialModel::Id, "trial"), std::pair(TrialModel::Gflops, "GFLOPS")}) {
+        runFor(700ms);
+        application.redraws.clear();
+        const auto before = std::ssize(shown.data->trials());
+        QTimer::singleShot(10ms, &shown.window, [&shown, column = column] {
+            shown.window.findChild<QTableView*>("trials")->sortByColumn(column, Qt::DescendingOrder);
+        });
+        const double stall = runFor(8s);
+        std::printf("| %s | %.0f | %.1f ms | %.1f ms | %.1f ms |\n", name,
+                    static_cast<double>(std::ssize(shown.data->trials()) - before) / 8,
+                    quantile(application.redraws, 0.5), quantile(application.redraws, 1), stall);
+    }
+    done = true;
+    feeder.join();
+}
+
+/// Of this process, where the system tells it in this way.
+double peakMegabytes() {
+    QFile status("/proc/self/status");
+    const QString text = status.open(QFile::ReadOnly) ? status.readAll() : QByteArray();
+    const auto match = QRegularExpression(R"(VmHWM:\s*(\d+))").match(text);
+    return match.hasMatch() ? match.captured(1).toDouble() / 1024 : NAN;
+}
+
+void openLarge(Application& application, const QString& file, int trials) {
+    MadeUpRun{file, trials};
+    ShownWindow shown(application);
+    application.redraws.clear();
+    QElapsedTimer timer;
+    timer.start();
+    shown.window.openFile(file);
+    double stall = runUntil([&] { return !shown.data->trials().empty() && !application.redraws.empty(); });
+    const double first = millisecondsOf(timer);
+    stall = std::max(stall, runUntil([&] { return std::ssize(shown.data->trials()) == trials; }));
+    const double all = millisecondsOf(timer);
+    runFor(500ms);
+    timer.start();
+    shown.window.controller()->selection()->setFilter({.words = {"unroll=4"}});
+    const double filtering = millisecondsOf(timer);
+    std::printf(
+        "\nOpening %d trials: winners and first trials drawn after **%.2f s**, all read after **%.2f s**; longest "
+        "stall %.0f ms; a filter takes %.0f ms; peak memory **%.0f MB**.\n",
+        trials, first / 1e3, all / 1e3, stall, filtering, peakMegabytes());
+}
+
+/// The mean logarithm of a study's times. Equal seeds give equal configs, so two of these can be subtracted.
+double meanLogSeconds(const QString& file) {
+    const std::vector<Trial> trials = Study(enginePath(file)).trials({.status = Status::Ok});
+    const auto add = [](double sum, const Trial& trial) { return sum + std::log(trial.seconds.value_or(NAN)); };
+    return std::accumulate(trials.begin(), trials.end(), 0.0, add) / static_cast<double>(trials.size());
+}
+
+void compareTiming(Application& application, const QTemporaryDir& folder, int rounds) {
+    TuningRequest request{.workload = Workload{"dense:m=256,n=256,k=256"},
+                          .budget = {.trials = 60},
+                          .options = TuningOptions{.tuner = "random"}};
+    int studies = 0;
+    const auto onCommandLine = [&] {
+        const QString file = folder.filePath(QString("timing%1.tw").arg(++studies));
+        QProcess tuner;
+        tuner.start(QCoreApplication::applicationDirPath() + "/tunewright-cli",
+                    {"tune", qtText(request.workload->source), "--trials", "60", "--tuner", "random", "--study", file});
+        tuner.waitForFinished(-1);
+        return meanLogSeconds(file);
+    };
+    const auto inWindow = [&] {
+        const QString file = folder.filePath(QString("timing%1.tw").arg(++studies));
+        ShownWindow shown(application);
+        request.study = enginePath(file);
+        shown.window.controller()->start(request);
+        runUntil([&] { return !shown.window.controller()->status().ours(); }, 500ms);
+        return meanLogSeconds(file);
+    };
+    std::vector<double> ratios;
+    std::vector<double> controls;
+    double before = onCommandLine();
+    for (int round = 0; round < rounds; ++round) {
+        const double window = inWindow();
+        const double after = onCommandLine();
+        ratios.push_back(std::exp(window - (before + after) / 2));
+        controls.push_back(std::exp(after - std::exchange(before, after)));
+    }
+    std::printf("\nThe same 60 kernels take **%.3f** times as long in the window as on the command line (median of %d "
+                "rounds, %.3f to %.3f). One run of the command line against the next: %.3f to %.3f.\n",
+                quantile(ratios, 0.5), rounds, quantile(ratios, 0), quantile(ratios, 1), quantile(controls, 0),
+                quantile(controls, 1));
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    Application application(argc, argv);
+    const QTemporaryDir folder;
+    QSettings::setDefaultFormat(QSettings::IniFormat);
+    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder.path());
+    restoreAppearance();
+    const QString part = QApplication::arguments().value(1);
+    const auto amount = [](int usual) { return QApplication::arguments().value(2, QString::number(usual)).toInt(); };
+    if (!QStringList{"", "follow", "open", "timing"}.contains(part) || amount(1) < 1) {
+        std::puts("Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | timing [ROUNDS]]");
+        return 2;
+    }
+    if (part.isEmpty() || part == "follow") {
+        follow(application, folder.filePath("follow.tw"), amount(100'000));
+    }
+    if (part.isEmpty() || part == "open") {
+        openLarge(application, folder.filePath("large.tw"), amount(1'000'000));
+    }
+    if (part.isEmpty() || part == "timing") {
+        compareTiming(application, folder, amount(7));
+    }
+    QThreadPool::globalInstance()->waitForDone();
+}

@@ -1,0 +1,182 @@
+#pragma once
+
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/main_window.h"
+#include "ui/models/table_model.h"
+#include "ui/session/study_controller.h"
+
+#include <QAbstractItemModelTester>
+#include <QAccessible>
+#include <QAction>
+#include <QClipboard>
+#include <QComboBox>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QProcess>
+#include <QSettings>
+#include <QStandardPaths>
+#include <QTabWidget>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QThreadPool>
+
+/// Patient enough for a machine that is busy with other work.
+#define AWAIT(condition) QVERIFY(QTest::qWaitFor([&] { return static_cast<bool>(condition); }, 120'000))
+
+namespace tw::ui {
+
+using State = RunStatus::State;
+
+/// Works the real window as a user does, with clicks and keys. Each test gets a new one.
+class WindowDriver : public QObject {
+    Q_OBJECT
+
+protected:
+    QTemporaryDir folder_{QDir::tempPath() + "/window é 窓 XXXXXX"};
+    std::unique_ptr<MainWindow> window_;
+
+    template <typename Widget = QWidget>
+    Widget* shown(const QString& name) const {
+        for (Widget* widget : window_->findChildren<Widget*>(name)) {
+            if (widget->isVisible()) {
+                return widget;
+            }
+        }
+        return nullptr;
+    }
+
+    bool canClick(const QString& name) const { return shown(name) != nullptr && shown(name)->isEnabled(); }
+
+    void click(const QString& name) const {
+        AWAIT(canClick(name));
+        QTest::mouseClick(shown(name), Qt::LeftButton, {}, {10, shown(name)->height() / 2});
+    }
+
+    /// Pastes, since QTest types nothing but ASCII.
+    void enter(const QString& name, const QString& text) const {
+        AWAIT(canClick(name));
+        QGuiApplication::clipboard()->setText(text);
+        QTest::keyClick(shown(name), Qt::Key_A, Qt::ControlModifier);
+        QTest::keyClick(shown(name), Qt::Key_V, Qt::ControlModifier);
+    }
+
+    void chooseBudget(const QString& amount, const QString& unit) const {
+        enter("amount", amount);
+        while (shown<QComboBox>("unit")->currentText() != unit) {
+            const bool atEnd = shown<QComboBox>("unit")->currentIndex() + 1 == shown<QComboBox>("unit")->count();
+            QTest::keyClick(shown("unit"), atEnd ? Qt::Key_Home : Qt::Key_Down);
+        }
+    }
+
+    void clickRow(const QString& name, int row) const {
+        const auto* table = shown<QTableView>(name);
+        QTest::mouseClick(table->viewport(), Qt::LeftButton, {},
+                          table->visualRect(table->model()->index(row, 0)).center());
+    }
+
+    void choose(const QString& name) const {
+        auto* action = window_->findChild<QAction*>(name);
+        AWAIT(action->isEnabled());
+        action->trigger();
+    }
+
+    QString textOf(const QString& name) const {
+        if (const auto* box = shown<QPlainTextEdit>(name)) {
+            return box->toPlainText();
+        }
+        const QWidget* widget = shown(name);
+        const auto* bar = dynamic_cast<const MessageBar*>(widget);
+        return bar != nullptr ? bar->text() : widget != nullptr ? widget->property("text").toString() : QString();
+    }
+
+    int rowsOf(const QString& name) const { return shown(name) ? shown<QTableView>(name)->model()->rowCount() : 0; }
+    State state() const { return window_->controller()->status().state; }
+    const StudyData& data() const { return *window_->controller()->data(); }
+    int storedTrials() const { return static_cast<int>(Study(window_->controller()->file()).trials().size()); }
+
+    void openWindow() {
+        window_ = std::make_unique<MainWindow>();
+        window_->resize(1280, 720);
+        window_->show();
+        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
+    }
+
+    /// Puts the model of every view that is ever shown, whoever made it, under a tester.
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        const auto* view = event->type() == QEvent::Show ? qobject_cast<QAbstractItemView*>(watched) : nullptr;
+        QAbstractItemModel* model = view != nullptr ? view->model() : nullptr;
+        if (model != nullptr &&
+            model->findChild<QAbstractItemModelTester*>({}, Qt::FindDirectChildrenOnly) == nullptr) {
+            new QAbstractItemModelTester(model, model);
+        }
+        return false;
+    }
+
+    /// As a shortcut reaches the window.
+    void press(QKeyCombination keys) const {
+        window_->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
+        QTest::keyClick(window_.get(), keys.key(), keys.keyboardModifiers());
+    }
+
+    void clickTab(const QString& tabs, const QString& title) const {
+        QTabBar* bar = shown<QTabWidget>(tabs)->tabBar();
+        for (int tab = 0; tab < bar->count(); ++tab) {
+            if (bar->tabText(tab).startsWith(title) && bar->isTabVisible(tab)) {
+                QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+            }
+        }
+        QVERIFY(bar->tabText(bar->currentIndex()).startsWith(title));
+    }
+
+    static void runCli(QProcess& process, const QStringList& arguments) {
+        process.start(QCoreApplication::applicationDirPath() + "/tunewright-cli", arguments);
+    }
+
+    void drop(const QString& path) const {
+        QMimeData files;
+        files.setUrls({QUrl::fromLocalFile(path)});
+        QDragEnterEvent enter({50, 50}, Qt::CopyAction, &files, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(window_.get(), &enter);
+        QVERIFY(enter.isAccepted());
+        QDropEvent drop({50, 50}, Qt::CopyAction, &files, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(window_.get(), &drop);
+    }
+
+    QStringList unnamedControls() const {
+        QStringList unnamed;
+        for (QWidget* widget : window_->findChildren<QWidget*>()) {
+            if (widget->isVisible() && (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr &&
+                QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty()) {
+                unnamed << widget->metaObject()->className() + (' ' + widget->objectName());
+            }
+        }
+        return unnamed;
+    }
+
+private slots:
+    void initTestCase() {
+        QLocale::setDefault(QLocale::English);
+        QStandardPaths::setTestModeEnabled(true);
+        QCoreApplication::setOrganizationName("Tunewright tests");
+        QSettings::setDefaultFormat(QSettings::IniFormat);
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());
+        qputenv("TUNEWRIGHT_MACHINE_LOCK", folder_.filePath("machine.lock").toLocal8Bit());
+        qputenv("TUNEWRIGHT_SETTINGS", folder_.filePath("settings.toml").toLocal8Bit());
+        qApp->installEventFilter(this);
+        applyAppearance(Appearance::Light);
+    }
+
+    void init() {
+        QSettings().clear();
+        openWindow();
+    }
+
+    void cleanup() {
+        window_.reset();
+        QThreadPool::globalInstance()->waitForDone();
+    }
+};
+
+} // namespace tw::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QTableView>
+
+namespace tw::ui {
+
+/// A table of whole rows, which says why it is empty.
+class Table : public QTableView {
+public:
+    explicit Table(QAbstractItemModel* model);
+    void setEmptyText(const QString& text);
+    /// Makes this the wide column, with each cell's detailRole under its text.
+    void showDetails(int column);
+    /// Sizes by a sample, since measuring the contents would read every row.
+    void fitColumn(int column, const QString& sample);
+    /// As a context menu.
+    void offerActions(const QList<QAction*>& actions);
+
+protected:
+    /// Copy takes the whole row.
+    void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QString emptyText_;
+};
+
+} // namespace tw::ui

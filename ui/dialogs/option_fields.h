@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/tuning/option_table.h"
+
+#include <QTabWidget>
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QLineEdit;
+class QSpinBox;
+
+namespace tw::ui {
+
+class BudgetField;
+
+/// How to tune: the usual options on one tab, and all others of the command line on a second.
+class OptionFields : public QTabWidget {
+    Q_OBJECT
+
+public:
+    OptionFields();
+
+    /// Throws InputError, naming the field, for a value that cannot be read.
+    Settings settings() const;
+    /// `devices` are the keys on offer beside this machine.
+    void present(const Settings& settings, const std::vector<std::string>& devices);
+    /// Suits the budget to the number of tasks, unless the user or the settings have chosen one.
+    void suggestBudget(std::size_t tasks);
+
+signals:
+    void changed();
+
+private:
+    QWidget* usualPage();
+    QWidget* otherPage();
+
+    BudgetField* budget_;
+    QSpinBox* earlyStopping_;
+    QComboBox* tuner_;
+    QSpinBox* threads_;
+    QComboBox* device_;
+    QDoubleSpinBox* buildTimeout_;
+    QDoubleSpinBox* runTimeout_;
+    QCheckBox* winograd_;
+    /// A line edit, or a check box for a flag.
+    std::vector<std::pair<const Option*, QWidget*>> others_;
+    std::optional<Budget> suggestedBudget_;
+};
+
+} // namespace tw::ui

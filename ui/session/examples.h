@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/tuning/options.h"
+
+#include <QString>
+
+namespace tw::ui {
+
+/// A bundled workload that one click tunes.
+struct Example {
+    /// Of its button.
+    const char* id = "";
+    QString title;
+    QString description;
+    /// Within the examples' folder.
+    QString file;
+    Budget budget;
+    /// For builds and for runs, where the usual limits would only make the user wait.
+    std::optional<double> timeoutSeconds = {};
+};
+
+/// The model comes first.
+const std::vector<Example>& examples();
+
+/// In a new study unless one is named.
+TuningRequest requestFor(const Example& example, const QString& study = {});
+
+} // namespace tw::ui
