@@ -82,7 +82,7 @@ std::pair<QString, QString> verdictOf(const StudyData& data) {
     const QString results = QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size());
     const QString caption = data.tasks().size() == 1 ? bestText(data.tasks().front(), data) : results;
     if (data.conditions().imported()) {
-        return {"Measured by " + qtText(toolName(data.conditions())), caption};
+        return {"Measured by " + qtText(data.conditions().generator).section(':', 1), caption};
     }
     if (data.tasks().size() == 1) {
         const TaskEntry& task = data.tasks().front();
