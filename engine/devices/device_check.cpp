@@ -70,8 +70,7 @@ private:
             if (!reply.outcome.ok()) {
                 verdict.state = DeviceState::Unusable;
                 verdict.message = concat("Device '", status.key, "' (", status.name,
-                                         ") failed on a known-good kernel: ", reply.outcome.message,
-                                         " Under an emulator, name that as its launcher.");
+                                         ") failed on a known-good kernel: ", reply.outcome.message);
             }
         });
     }

@@ -19,6 +19,7 @@ namespace {
 constexpr double choosingSeconds = 3;
 /// A kernel that takes a whole board down must not do so for ever.
 constexpr int mostLossesPerJob = 3;
+constexpr int mostBlamesInARow = 3;
 constexpr double partingSeconds = 1.4;
 
 std::string cpuOf(const DeviceInfo& info) {
@@ -145,7 +146,9 @@ private:
     }
 
     void replied(int index, DeviceJob job, RunReply reply) {
-        devicesProven_ = devicesProven_ || !std::holds_alternative<PrepareReply>(reply);
+        if (!std::holds_alternative<PrepareReply>(reply)) {
+            blamesLeft_ = mostBlamesInARow;
+        }
         finish(std::move(job), std::move(reply), index);
         announceStart(index);
         advance();
@@ -170,12 +173,13 @@ private:
         }
     }
 
-    /// Only devices that have done other work since the last such job can lay their losses at this one's door.
+    /// Only devices that have lately done other work can lay their losses at this job's door.
     void abandon(DeviceJob job, int index, const std::string& message) {
-        if (!std::exchange(devicesProven_, false)) {
+        if (blamesLeft_ == 0) {
             fail({"device_lost", concat("The connection breaks at every request. ", message)});
             return;
         }
+        --blamesLeft_;
         Outcome outcome{Status::Crash, Phase::Load,
                         concat("A device was lost each of the ", mostLossesPerJob, " times that it ran this kernel."),
                         message};
@@ -321,7 +325,7 @@ private:
     /// The device whose CPU all that get work must have.
     std::optional<DeviceInfo> chosen_;
     double firstGreetedAt_ = HUGE_VAL;
-    bool devicesProven_ = false;
+    int blamesLeft_ = 0;
     Deadline hope_{options_.giveUpSeconds};
     JobId lastJob_ = 0;
     QTimer timer_;

@@ -184,7 +184,7 @@ private:
 } // namespace
 
 int runSupervisor(std::vector<std::string> self) {
-    Supervisor supervisor(self.empty() ? std::vector{pathText(executablePath())} : std::move(self));
+    Supervisor supervisor(self.empty() ? commandForSelf() : std::move(self));
     ReceivedFiles files;
     bool remote = false;
     const auto answer = [&](std::string_view bytes, WorkerChannel& channel) {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
+#include <vector>
 
 // What a runner needs when its tuner is on another machine.
 namespace tw {
@@ -15,6 +15,9 @@ std::string systemName();
 
 /// The same for all programs that share this machine's processors, containers included.
 std::string machineIdentity();
+
+/// The words that start this program again: its path, after those of the emulator that runs it, if one does.
+std::vector<std::string> commandForSelf();
 
 /// Marks this machine as in use by a tuner until the process ends, without a file. Any number of runners may claim it
 /// for one tuner; false if another tuner has it. TUNEWRIGHT_MACHINE_LOCK makes a realm of its own here too.

@@ -1,3 +1,4 @@
+#include "engine/platform/host.h"
 #include "engine/platform/machine_lock.h"
 #include "engine/platform/remote.h"
 #include "engine/platform/system.h"
@@ -53,6 +54,26 @@ std::string machineIdentity() {
     utsname names{};
     uname(&names);
     return shortHash(boot.empty() ? names.nodename : boot);
+}
+
+// qemu-user disguises what /proc says of the process, but not what it says of the thread.
+std::vector<std::string> commandForSelf() {
+    const std::filesystem::path self = executablePath();
+    std::error_code ignored;
+    const std::filesystem::path real = std::filesystem::read_symlink("/proc/thread-self/exe", ignored);
+    if (real.empty() || real == self) {
+        return {self.string()};
+    }
+    std::vector<std::string> words;
+    std::ifstream line("/proc/thread-self/cmdline");
+    for (std::string word; std::getline(line, word, '\0');) {
+        if (!words.empty() && std::filesystem::equivalent(word, self, ignored)) {
+            words.push_back(self.string());
+            return words;
+        }
+        words.push_back(words.empty() ? real.string() : word);
+    }
+    return {self.string()};
 }
 
 // Each tuner has one byte of a folder that is there anyway, and looks for locks on the others.

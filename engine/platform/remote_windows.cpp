@@ -1,3 +1,4 @@
+#include "engine/platform/host.h"
 #include "engine/platform/machine_lock.h"
 #include "engine/platform/remote.h"
 #include "engine/platform/system.h"
@@ -25,6 +26,10 @@ std::string systemName() {
 
 std::string machineIdentity() {
     return shortHash(pathText(pathFromEnvironment("COMPUTERNAME")));
+}
+
+std::vector<std::string> commandForSelf() {
+    return {pathText(executablePath())};
 }
 
 bool claimMachine(std::uint32_t tuner) {

@@ -60,7 +60,9 @@ private slots:
     void refusesMistakes_data() {
         QTest::addColumn<QString>("lines");
         QTest::addColumn<QString>("words");
-        const auto row = [](const char* lines, const char* words) { QTest::newRow(QByteArray(lines).simplified()) << lines << words; };
+        const auto row = [](const char* lines, const char* words) {
+            QTest::newRow(QByteArray(lines).simplified()) << lines << words;
+        };
         row("kind = 'ssh'\nhost = '-v'", "starts with '-'");
         row("kind = 'ssh'\nhost = 'me@-v'", "starts with '-'");
         row("kind = 'ssh'\nhost = 'a;b'", "is not a host");

@@ -81,7 +81,6 @@ private slots:
         QCOMPARE(user(tune + "--device board --trials 1").errorCode(), "unknown_device");
     }
 
-    // Row D2 too.
     void tunesOnArmUnderQemu() {
         if (hostTarget().isa == Isa::Neon || runnersFor("linux-aarch64").empty() ||
             QStandardPaths::findExecutable("qemu-aarch64").isEmpty()) {
@@ -94,6 +93,9 @@ private slots:
         arm.platform = "linux-aarch64";
         addDevice(user.settings, arm);
         QCOMPARE(user("devices test --json").rows().at(0)["target"], "neon-linux");
+
+        const QString runner = qtText(runnersFor("linux-aarch64").back());
+        VERIFY_STATUS(user(QString("devices add direct -- qemu-aarch64 -cpu cortex-a53 \"%1\"").arg(runner)), 0);
 
         const Result conflict = user(tune + "--device arm --trials 4 --target avx2");
         VERIFY_STATUS(conflict, 2);
@@ -109,7 +111,27 @@ private slots:
         QCOMPARE(server.filesOnDevice(), QStringList());
     }
 
-    // Row D1.
+    void tunesTheUsersOwnKernel() {
+        const SshServer server;
+        const User user;
+        addDevice(user.settings, server.device());
+        writeFile(user.folder / "wave.c", "#include <math.h>\nvoid wave(float* out, const float* in) {\n"
+                                          "  if (WAY == 2) *(volatile int*)0 = 0;\n"
+                                          "  for (int i = 0; i < 64; ++i) out[i] = sinf(in[i]) + (WAY == 3);\n}\n");
+        writeFile(user.folder / "wave.toml", R"(name = "wave"
+            source = "wave.c"
+            entry = "wave"
+            knobs = {WAY = [0, 1, 2, 3]}
+            args = [{name = "out", type = "f32", size = 64, role = "output"},
+                    {name = "in", type = "f32", size = 64, role = "input"}])");
+        VERIFY_STATUS(user("tune wave.toml --study s.tw --tuner grid --device board --trials 4"), 0);
+        QCOMPARE(user.trialsThatAreOk(), 2);
+        QCOMPARE(user("trials --study s.tw --status crash --json").rows().size(), 1);
+        QCOMPARE(user("trials --study s.tw --status wrong_result --json").rows().size(), 1);
+        QCOMPARE(server.filesOnDevice(), QStringList());
+    }
+
+    // A kernel crashes one of two devices, which is then cut off in mid-trial.
     void survivesACrashAndACutAndRejoins() {
         SshServer first;
         const SshServer second;
