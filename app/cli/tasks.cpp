@@ -35,8 +35,8 @@ std::string taskTable(const std::vector<Task>& tasks) {
         table.add({task.id, concat(task.count), task.flop ? concat(*task.flop) : "-",
                    task.flop ? fixedText(100 * flopOfAll(task) / total, 1) + "%" : "-", task.spec});
     }
-    return concat(table.text(), "\n", countText(std::ssize(tasks), "task"), ", ", fixedText(total / 1e9, 3),
-                  " GFLOP in all.\n");
+    return concat(table.text(), "\n", countText(std::ssize(tasks), "task"),
+                  total > 0 ? concat(", ", fixedText(total / 1e9, 3), " GFLOP in all") : "", ".\n");
 }
 
 /// One row for each kind of reason, since a model has hundreds of nodes and a handful of those.
