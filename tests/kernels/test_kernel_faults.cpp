@@ -67,7 +67,7 @@ private slots:
         QCOMPARE(cli.summaryOf(6, place), "wrong_result buffer=out index=11008");
         QCOMPARE(cli.summaryOf(7, {fact::index, fact::found}), "wrong_result index=3 found=9");
         QCOMPARE(cli.summaryOf(8, {fact::index, fact::found}), "wrong_result index=700 found=nan");
-        QCOMPARE(result.rows()[0]["config"]["CASE"].toInt(-1), 0);
+        QCOMPARE(result.rows().at(0)["config"]["CASE"].toInt(-1), 0);
     }
 
     void restoresInoutBeforeEveryCall() {
@@ -201,7 +201,7 @@ private slots:
                        "check.reference = 'plain'");
         const Result result = cli.tune();
         VERIFY_STATUS(result, 0);
-        QCOMPARE(result.rows()[0]["config"]["CASE"].toInt(), 1);
+        QCOMPARE(result.rows().at(0)["config"]["CASE"].toInt(), 1);
     }
 };
 

@@ -143,7 +143,7 @@ private slots:
         QCOMPARE(refused.errorCode(), "stale_results");
         VERIFY_HAS(refused.out.toStdString(), QTest::currentDataTag());
         QVERIFY(!fs::exists(cli.folder / "out"));
-        QCOMPARE(cli("best --study s.db --json").rows()[0]["stale"].toString(), QTest::currentDataTag());
+        QCOMPARE(cli("best --study s.db --json").rows().at(0)["stale"].toString(), QTest::currentDataTag());
 
         VERIFY_STATUS(cli.tune(), 0);
         const QJsonArray rows = cli("trials --study s.db --json").rows();
