@@ -1,10 +1,12 @@
 #include "engine/measure/arguments.h"
 
 #include "engine/platform/cpu.h"
+#include "engine/platform/memory_use.h"
 #include "engine/task/facts.h"
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 namespace tw {
 
@@ -54,6 +56,10 @@ std::string poisonFrom(const Argument& argument, std::string_view first, std::st
 
 Arguments::Arguments(const KernelCall& call) : call_(call) {
     constexpr std::size_t alignment = 64;
+    // Each buffer has a copy or two. Finding out by trying could cost another program its life.
+    if (physicalMemoryBytes() > 0 && bytes() > physicalMemoryBytes() / 3) {
+        throw std::bad_alloc();
+    }
     for (const Argument& argument : call.arguments) {
         // A loop that overruns two buffers alike copies one margin into the other, so margins must differ.
         const auto margin =
@@ -71,8 +77,8 @@ Arguments::Arguments(const KernelCall& call) : call_(call) {
 
 std::int64_t Arguments::bytes() const {
     std::size_t sum = 0;
-    for (const Slot& slot : slots_) {
-        sum += slot.argument.bytes();
+    for (const Argument& argument : call_.arguments) {
+        sum += argument.bytes();
     }
     return static_cast<std::int64_t>(sum);
 }

@@ -53,7 +53,7 @@ private slots:
     void refusesWrongResultsByIndexAndBuffer() {
         const KernelCli cli;
         cli.writeCases({"", "n -= n % 8;", "return;", "++n;", "((float*)in)[5] = 7;", "out[-1] = 0;",
-                        "out[n + 9999] = 0;", "static int calls; if (calls++) { out[3] = 9; return; }",
+                        "out[n + 9999] = 0;", "static int calls; if (calls++) { out[0] = 9; return; }",
                         "for (int i = 0; i < n; ++i) out[i] = i == 700 ? NAN : 2 * in[i]; return;"},
                        "#include <math.h>");
         const Result result = cli.tune();
@@ -65,7 +65,7 @@ private slots:
         QCOMPARE(cli.summaryOf(4, {fact::buffer, fact::index, fact::found}), "wrong_result buffer=in index=5 found=7");
         QCOMPARE(cli.summaryOf(5, place), "wrong_result buffer=out index=-1");
         QCOMPARE(cli.summaryOf(6, place), "wrong_result buffer=out index=11008");
-        QCOMPARE(cli.summaryOf(7, {fact::index, fact::found}), "wrong_result index=3 found=9");
+        QCOMPARE(cli.summaryOf(7, {fact::index, fact::found}), "wrong_result index=0 found=9");
         QCOMPARE(cli.summaryOf(8, {fact::index, fact::found}), "wrong_result index=700 found=nan");
         QCOMPARE(result.rows().at(0)["config"]["CASE"].toInt(-1), 0);
     }
@@ -136,7 +136,7 @@ private slots:
         QVERIFY(flood.log.size() < 200'000);
         VERIFY_HAS(flood.log, "bytes");
         QCOMPARE(cli.summaryOf(2), "ok");
-        VERIFY_HAS(cli.trialOf("CASE=2").outcome.log, "bad \uFFFD\uFFFD bytes");
+        VERIFY_HAS(cli.trialOf("CASE=2").outcome.log, R"(bad \xff\xfe bytes)");
         QCOMPARE(cli.summaryOf(3, {fact::exitStatus}), "crash exit_status=0");
         VERIFY_HAS(cli.trialOf("CASE=3").outcome.log, "leaving");
         QCOMPARE(cli.summaryOf(4), "ok");
@@ -145,14 +145,28 @@ private slots:
 
     void endsAKernelThatAllocatesWithoutEnd() {
         const KernelCli cli;
+        const std::string leak = "static int once; if (!once++) memset(kept = malloc(60 << 20), 1, 60 << 20);";
+        // The last one would find the others' leaks, if they stayed in its process.
+        const std::string alone =
+            "struct rusage use; getrusage(RUSAGE_SELF, &use); if (use.ru_minflt > 20000) abort();";
         cli.writeCases({"", "for (;;) memset(kept = malloc(1 << 20), 1, 1 << 20);", "for (;;) kept = malloc(1 << 28);",
-                        "static int once; if (!once++) memset(kept = malloc(20 << 20), 1, 20 << 20);"},
-                       libc, "memory_limit_mb = 100");
+                        leak, leak, alone},
+                       libc + "#include <sys/resource.h>", "memory_limit_mb = 100");
         VERIFY_STATUS(cli.tune(), 0);
         QCOMPARE(cli.summaryOf(1), "out_of_memory");
         VERIFY_HAS(cli.trialOf("CASE=1").outcome.message, "limit of 100 MB");
         QCOMPARE(cli.summaryOf(2), "out_of_memory");
-        QCOMPARE(cli.summaryOf(3), "ok");
+        for (const int index : {3, 4, 5}) {
+            QCOMPARE(cli.summaryOf(index), "ok");
+        }
+    }
+
+    void refusesBuffersThatTheMachineCannotHold() {
+        const KernelCli cli;
+        cli.writeCases({""});
+        cli.edit("k.toml", "size = 1009", "size = '2**36'");
+        VERIFY_STATUS(cli.tune(), 1);
+        QCOMPARE(cli.summaryOf(0), "out_of_memory");
     }
 
     void runsTheReferenceOnceThoughChildrenCrash() {

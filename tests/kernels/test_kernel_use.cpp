@@ -105,6 +105,18 @@ private slots:
         QCOMPARE(runProgram(cli, qtText(cli.folder / "main")).out, "25 50 1 1");
     }
 
+    void sendsItsDataAndReferenceToAnotherDevice() {
+        const KernelCli cli;
+        cli.writeCases({"", "n -= 1;"});
+        writeFile(cli.folder / "in.npy", npyOf(ElementType::F32, std::vector<float>(1009, 4)));
+        cli.edit("k.toml", "\"input\"", "'input'\nfile = 'in.npy'");
+        writeFile(cli.folder / "devices.toml", concat("[[device]]\nkey = 'box'\nkind = 'command'\ncommand = ['",
+                                                      programFolder() / "tunewright-runner", "']\n"));
+        VERIFY_STATUS(cli.tune("--settings devices.toml --device box"), 0);
+        QCOMPARE(cli.trialOf("CASE=0").device, "box");
+        QCOMPARE(cli.summaryOf(1, {fact::index, fact::expected}), "wrong_result index=1008 expected=8");
+    }
+
     void linksTheUsersLibrary() {
         const KernelCli cli;
         const auto buildHelper = [&](const char* body) {
