@@ -4,9 +4,11 @@
 #include "engine/kernels/reading.h"
 #include "engine/task/text.h"
 
+#include <QRegularExpression>
+#include <QStringList>
+
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 namespace tw {
 namespace {
@@ -100,16 +102,22 @@ void readCheck(const Section& top, KernelCall& call) {
     }
 }
 
+/// Accents are dropped. Other letters that an id cannot hold become a hash, so that names stay apart.
+std::string idFrom(const std::string& name) {
+    const QString plain =
+        QString::fromStdString(name).normalized(QString::NormalizationForm_KD).remove(QRegularExpression(R"(\p{Mn})"));
+    const QStringList words = plain.toLower().split(QRegularExpression("[^a-z0-9_]"), Qt::SkipEmptyParts);
+    const std::string id = words.join('_').toStdString();
+    if (!id.empty() && !plain.contains(QRegularExpression("[^ -~]"))) {
+        return id;
+    }
+    return concat(id.empty() ? "kernel" : id, "_", shortHash(plain.toStdString()).substr(0, 8));
+}
+
 } // namespace
 
 Task KernelFile::task() const {
-    constexpr std::size_t longest = 48;
-    std::string id;
-    for (const unsigned char letter : name.substr(0, longest)) {
-        id += letter < 0x80 && std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
-    }
-    const bool readable = id.find_first_not_of('_') != std::string::npos;
-    return {readable ? id : "kernel_" + shortHash(name), pathText(file), 1, flop};
+    return {idFrom(name), pathText(file), 1, flop};
 }
 
 bool KernelFile::isCpp() const {

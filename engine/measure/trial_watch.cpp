@@ -2,6 +2,7 @@
 
 #include "engine/measure/sampling.h"
 #include "engine/protocol/bounded_log.h"
+#include "engine/protocol/reference_limit.h"
 
 #include <algorithm>
 
@@ -30,10 +31,8 @@ void TrialWatch::advance(const Progress& progress) {
     growing_.reset();
 }
 
-// A reference function is written to be plain, not fast.
 double TrialWatch::limitSeconds() const {
-    const bool patient = inReference() && !terms_.call->referenceFunction.empty();
-    return patient ? std::max(30.0, 10 * terms_.timeoutSeconds) : terms_.timeoutSeconds;
+    return inReference() ? referenceLimitSeconds(*terms_.call, terms_.timeoutSeconds) : terms_.timeoutSeconds;
 }
 
 bool TrialWatch::expired() {

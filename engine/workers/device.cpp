@@ -1,5 +1,6 @@
 #include "engine/workers/device.h"
 
+#include "engine/protocol/reference_limit.h"
 #include "engine/task/facts.h"
 #include "engine/task/operator.h"
 #include "engine/task/text.h"
@@ -23,6 +24,13 @@ double preparationSeconds(const std::string& spec) {
     }
 }
 
+/// An own kernel's reference may be called twice.
+template <typename Request>
+double preparationSecondsFor(const Request& request) {
+    return request.call ? graceSeconds + 2 * referenceLimitSeconds(*request.call, request.timeoutSeconds)
+                        : preparationSeconds(request.spec);
+}
+
 double secondsFor(const HelloRequest& /*request*/) {
     return graceSeconds;
 }
@@ -32,12 +40,12 @@ double secondsFor(const PrepareRequest& request) {
 }
 
 double secondsFor(const MeasureRequest& request) {
-    return preparationSeconds(request.spec) + request.timeoutSeconds + request.timing.cooldownSeconds;
+    return preparationSecondsFor(request) + request.timeoutSeconds + request.timing.cooldownSeconds;
 }
 
 double secondsFor(const RetimeRequest& request) {
     const double turns = static_cast<double>(request.modules.size()) * (request.minRounds + 3);
-    return preparationSeconds(request.spec) + request.budgetSeconds + turns * request.timeoutSeconds +
+    return preparationSecondsFor(request) + request.budgetSeconds + turns * request.timeoutSeconds +
            request.timing.cooldownSeconds;
 }
 

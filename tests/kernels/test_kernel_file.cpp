@@ -69,7 +69,7 @@ class KernelFileTest : public QObject {
 
 private slots:
     void readsKnobsInTheFilesOrder() {
-        const KernelFile kernel = Folder().read("name = \"My Scale\"\n" + sound);
+        const KernelFile kernel = Folder().read("name = \"My  Scalé\"\n" + sound);
         QCOMPARE(baselineOf(kernel), "UNROLL=1,TILE=16");
         QCOMPARE(validPoints(kernel.space), 4);
         QCOMPARE(kernel.task().id, "my_scale");
