@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy over the project's sources, or over the files given, skipping those that passed before.
+"""Runs clang-tidy over the build's units, or over those that hold the files given, skipping those that passed before.
 
-A pass is remembered by a hash of the file, the project headers that it includes, its flags, the checks and
+A pass is remembered by a hash of the unit, the project headers that it includes, its flags, the checks and
 clang-tidy's version. The checkout's path is left out, so all clones share what is remembered.
 """
 
@@ -22,12 +22,18 @@ TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 
+def own_sources(unit: Path, build: Path) -> list[Path]:
+    names = INCLUDE.findall(unit.read_bytes()) if unit.parent.name == "Unity" else []
+    sources = [Path(os.fsdecode(name)).resolve() for name in names] or [unit]
+    return [source for source in sources if source.is_relative_to(ROOT) and not source.is_relative_to(build)]
+
+
 def compile_commands(build: Path) -> dict[Path, list[str]]:
-    """The arguments for each of the project's own sources. Generated ones are left out."""
+    """The arguments for each unit: a source of ours, or a folder of them. Generated code is left out."""
     commands: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
         source = Path(entry["directory"], entry["file"]).resolve()
-        if source.is_relative_to(ROOT) and not source.is_relative_to(build):
+        if own_sources(source, build):
             commands.setdefault(source, []).extend(shlex.split(entry["command"]))
     return commands
 
@@ -72,24 +78,25 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="sources, or folders of them (default: all)")
     parser.add_argument("--build", type=Path, default=ROOT / "build" / "release", help="a folder that is built")
-    parser.add_argument("--jobs", type=int, default=2, help="files checked at once")
+    parser.add_argument("--jobs", type=int, default=2, help="units checked at once")
     options = parser.parse_args()
     build = options.build.resolve()
     if not (build / "compile_commands.json").exists():
         parser.error(f"{build} is not configured; run installer/quickstart.sh build")
 
     commands = compile_commands(build)
+    held = {unit: own_sources(unit, build) for unit in commands}
     wanted = [file.resolve() for file in options.files] or [ROOT]
     for path in wanted:
-        if not any(source.is_relative_to(path) for source in commands):
+        if not any(source.is_relative_to(path) for sources in held.values() for source in sources):
             parser.error(f"the build compiles nothing at {path}; headers are checked with their sources")
-    sources = [source for source in commands if any(map(source.is_relative_to, wanted))]
+    units = [unit for unit in commands if any(source.is_relative_to(path) for source in held[unit] for path in wanted)]
 
     PASSES.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([TIDY[0], "--version"]).splitlines()[0]
     with ThreadPoolExecutor(options.jobs) as pool:
-        passed = list(pool.map(lambda source: check(source, commands[source], build, version), sources))
-    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
+        passed = list(pool.map(lambda unit: check(unit, commands[unit], build, version), units))
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} units are clean")
     return 0 if all(passed) else 1
 
 
