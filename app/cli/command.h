@@ -74,6 +74,7 @@ Command rerunCommand();
 Command importanceCommand();
 Command exportCommand();
 Command evaluateCommand();
+Command importCommand();
 Command replayCommand();
 Command devicesCommand();
 Command doctorCommand();

@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
     try {
         return runCommandLine({tasksCommand(), tuneCommand(), resumeCommand(), controlCommand(), trialsCommand(),
                                bestCommand(), failuresCommand(), rerunCommand(), importanceCommand(), exportCommand(),
-                               evaluateCommand(), replayCommand(), devicesCommand(), doctorCommand()},
+                               evaluateCommand(), importCommand(), replayCommand(), devicesCommand(), doctorCommand()},
                               words);
     } catch (const Interrupted&) {
         printError(json, "interrupted", "Interrupted.");

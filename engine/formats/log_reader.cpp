@@ -106,6 +106,12 @@ public:
         }
     }
 
+    void requireLogSoFar() const {
+        if (!isRecognised() && !leadingDamage_.empty()) {
+            refuse();
+        }
+    }
+
     bool isRecognised() const { return hasRecords_ || (layout_ && layout_->isRecognised()); }
 
     const TextStream& stream() const { return stream_; }
@@ -163,6 +169,10 @@ bool LogReader::readSome() {
 
 void LogReader::finish() {
     state_->finish();
+}
+
+void LogReader::requireLogSoFar() const {
+    state_->requireLogSoFar();
 }
 
 bool LogReader::isRecognised() const {

@@ -35,6 +35,9 @@ public:
     /// Throws InputError if the file had no sound record.
     void finish();
 
+    /// For a file that may grow: throws InputError if it has whole lines, and nothing that a tuner writes.
+    void requireLogSoFar() const;
+
     /// Whether the format is known by now.
     bool isRecognised() const;
 

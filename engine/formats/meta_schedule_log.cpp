@@ -75,6 +75,14 @@ std::string targetText(JsonValue target) {
     return text;
 }
 
+/// The arguments between them are weights, whose layout each schedule may rewrite in its own way.
+std::string inputAndOutput(JsonValue arguments) {
+    const std::size_t count = arguments.is_array() ? JsonArray(arguments).size() : 0;
+    return count < 2 ? simdjson::minify(arguments)
+                     : concat("[", simdjson::minify(JsonValue(arguments.at(0))), ",",
+                              simdjson::minify(JsonValue(arguments.at(count - 1))), "]");
+}
+
 void readTimes(JsonValue times, Trial& trial) {
     constexpr double failureSeconds = 1e9;
     std::vector<double> samples = samplesOf(times, 1);
@@ -100,16 +108,13 @@ public:
         readTimes(body.at(1), trial);
 
         // Workloads that differ only within, as in their padding, are told apart by their numbers.
-        const auto number = std::int64_t(record.at(0));
-        const std::string arguments = simdjson::minify(JsonValue(body.at(3)));
-        const std::string& block =
-            blocks_.try_emplace(concat(number, arguments), nameFrom(blocksOf(body.at(0).at(0)))).first->second;
-        return tasks_.find(LogFormat::MetaSchedule, concat(block, "#", number), arguments, targetText(body.at(2)),
-                           [&](LogTask& task) { describeMetaScheduleTask(blocksOf(body.at(0).at(0)), task); });
+        const std::vector<std::string> blocks = blocksOf(body.at(0).at(0));
+        const std::string name = concat(nameFrom(blocks), "#", std::int64_t(record.at(0)));
+        return tasks_.find(LogFormat::MetaSchedule, name, inputAndOutput(body.at(3)), targetText(body.at(2)),
+                           [&](LogTask& task) { describeMetaScheduleTask(blocks, task); });
     }
 
 private:
-    std::map<std::string, std::string> blocks_;
     LogTasks tasks_;
 };
 

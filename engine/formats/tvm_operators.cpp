@@ -215,15 +215,17 @@ void describeMetaScheduleTask(const std::vector<std::string>& blocks, LogTask& t
     describeIfItFits(task, [&] {
         // With any other block, the arguments may not be the product's own.
         const Json arguments = Json::parse(task.arguments);
-        require(blocks.size() == 1 && arguments.size() == 3);
-        const Shape a = shapeOf(arguments[0]);
-        const Shape b = shapeOf(arguments[1]);
-        if (blocks[0] == "T_matmul_NT" || blocks[0] == "T_dense") {
-            describeDense(a, b, false, task);
-        } else if (blocks[0] == "T_batch_matmul_NT" || blocks[0] == "T_batch_matmul_NN") {
-            describeBatchMatmul(a, b, false, blocks[0].ends_with('T'), task);
-        } else if (blocks[0] == "T_matmul_NN" && a.size() == 2 && b.size() == 2) {
-            describeBatchMatmul({1, a[0], a[1]}, {1, b[0], b[1]}, false, false, task);
+        require(blocks.size() == 1 && arguments.size() == 2);
+        const Shape in = shapeOf(arguments[0]);
+        const Shape out = shapeOf(arguments[1]);
+        const bool plain = in.size() == 2 && out.size() == 2 && in[0] == out[0];
+        const bool batched = in.size() == 3 && out.size() == 3 && in[1] == out[1];
+        if (plain && (blocks[0] == "T_matmul_NT" || blocks[0] == "T_dense")) {
+            describeDense(in, {out[1], in[1]}, false, task);
+        } else if (plain && blocks[0] == "T_matmul_NN") {
+            describeBatchMatmul({1, in[0], in[1]}, {1, in[1], out[1]}, false, false, task);
+        } else if (batched && (blocks[0] == "T_batch_matmul_NT" || blocks[0] == "T_batch_matmul_NN")) {
+            describeBatchMatmul(in, {out[0], in[2], out[2]}, false, false, task);
         }
     });
 }

@@ -9,6 +9,7 @@ namespace tw {
 /// `workload` is the JSON of version 0.1's own description, whose arguments are more regular; it is empty in 0.2.
 void describeAutoTvmTask(std::string_view name, const std::string& workload, LogTask& task);
 
+/// The task's arguments are the workload's first input and its output.
 void describeMetaScheduleTask(const std::vector<std::string>& blocks, LogTask& task);
 
 } // namespace tw

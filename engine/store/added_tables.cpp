@@ -18,6 +18,10 @@ CREATE TABLE imported_lines (       -- AutoTVM's own line, for the trials that l
     trial_id INTEGER PRIMARY KEY REFERENCES trials,
     line     TEXT NOT NULL
 );
+CREATE TABLE imported_tasks (       -- another tuner's task, and ours that computes the same
+    task_id     TEXT PRIMARY KEY NOT NULL REFERENCES tasks,
+    counterpart TEXT NOT NULL       -- an operator's spec
+);
 CREATE TABLE controls (             -- how a run is steered, from its own process or another
     id         INTEGER PRIMARY KEY,
     run_id     INTEGER NOT NULL REFERENCES runs,  -- the run that it was sent to

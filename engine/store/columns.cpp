@@ -1,8 +1,12 @@
 #include "engine/store/columns.h"
 
+#include "engine/task/text.h"
+
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 
 namespace tw {
@@ -35,12 +39,31 @@ std::string targetColumnOf(const RunConditions& conditions) {
     return conditions.imported() ? "" : nameOf(conditions.target);
 }
 
-std::string columnOf(const Config& config) {
-    Json json = Json::object();
-    for (const auto& knob : config) {
-        std::visit([&](const auto& held) { json[knob.first] = held; }, knob.second);
+void appendQuoted(std::string& json, std::string_view text) {
+    const auto isPlain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
+    if (std::all_of(text.begin(), text.end(), isPlain)) {
+        json.append(1, '"').append(text).append(1, '"');
+    } else {
+        json += dumped(std::string(text));
     }
-    return dumped(json);
+}
+
+// Configs and samples are written without a JSON tree: an import writes a million of each.
+std::string columnOf(const Config& config) {
+    std::string json = "{";
+    for (const auto& [name, value] : config) {
+        json += json.size() > 1 ? "," : "";
+        appendQuoted(json, name);
+        json += ':';
+        if (const auto* text = std::get_if<std::string>(&value)) {
+            appendQuoted(json, *text);
+        } else if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+            json += std::to_string(*whole);
+        } else {
+            json += dumped(std::get<double>(value));
+        }
+    }
+    return json += '}';
 }
 
 void readColumn(const std::string& text, Config& config) {
@@ -87,7 +110,12 @@ void readColumn(const std::string& text, std::map<std::int64_t, std::vector<doub
 }
 
 std::string columnOf(const std::vector<double>& values) {
-    return dumped(values);
+    std::string json = "[";
+    for (const double value : values) {
+        json += json.size() > 1 ? "," : "";
+        json += std::isfinite(value) ? numberText(value) : "null";
+    }
+    return json += ']';
 }
 
 void readColumn(const std::string& text, std::vector<double>& values) {

@@ -8,6 +8,9 @@ namespace tw {
 /// Empty for an imported run, whose target is none of ours.
 std::string targetColumnOf(const RunConditions& conditions);
 
+/// Appends the text as a JSON string.
+void appendQuoted(std::string& json, std::string_view text);
+
 std::string columnOf(const Config& config);
 std::string columnOf(const std::vector<SkippedNode>& skipped);
 std::string columnOf(const std::vector<double>& values);

@@ -36,6 +36,14 @@ std::string_view nameOf(RunState state) {
     return names.at(static_cast<std::size_t>(state));
 }
 
+std::string toolName(const RunConditions& conditions) {
+    const std::map<std::string, std::string> names = {{"autotvm", "AutoTVM"}, {"metaschedule", "MetaSchedule"},
+ {"kernel_tuner", "Kernel Tuner"}, {"t4", "T4"}, {"ktt", "KTT"}};
+    const std::string format = conditions.generator.substr(conditions.generator.find(':') + 1);
+    const auto found = names.find(format);
+    return found == names.end() ? format : found->second;
+}
+
 std::string textOf(const TaskVerdict& verdict) {
     if (!verdict.baselineTrial) {
         return "verified; the baseline failed";
@@ -50,6 +58,9 @@ std::string textOf(const TaskVerdict& verdict) {
 std::string verdictText(const Best& best) {
     if (best.verdict) {
         return textOf(*best.verdict);
+    }
+    if (best.conditions.imported()) {
+        return concat("imported from ", toolName(best.conditions), ", unverified");
     }
     if (best.trial.baseline) {
         return "the baseline, unverified";

@@ -46,6 +46,9 @@ struct RunConditions {
     bool operator==(const RunConditions&) const = default;
 };
 
+/// The tuner that measured imported results, such as "AutoTVM".
+std::string toolName(const RunConditions& conditions);
+
 /// Where a run's tasks came from.
 struct WorkloadRecord {
     /// "operator", "model", "kernel", or "import" for another tuner's log.

@@ -260,8 +260,8 @@ std::vector<Best> Study::bests() const {
     for (const Task& task : tasks()) {
         Statement rows = database_->query(
             concat("SELECT ", conditionColumns,
-                   " FROM conditions c ORDER BY device, threads, (SELECT max(r.id) FROM runs r JOIN workload_tasks w "
-                   "USING (workload_id) WHERE r.conditions_id = c.id AND w.task_id = ?) DESC"),
+                   " FROM conditions c ORDER BY device, threads, (SELECT max(r.started_at) FROM runs r JOIN workload_tasks w "
+                   "USING (workload_id) WHERE r.conditions_id = c.id AND w.task_id = ?) DESC, c.id DESC"),
             task.id);
         std::set<std::pair<std::string, int>> found;
         while (rows.next()) {
@@ -305,7 +305,7 @@ std::optional<Best> Study::best(const Task& task, const RunConditions& condition
     Best best{task, conditions, newer->trial};
     Statement row = database_->query("SELECT seconds, seconds / drift FROM trials INDEXED BY baselines WHERE "
                                      "task_id = ? AND conditions_id = ? AND baseline AND status = 'ok' "
-                                     "ORDER BY id DESC LIMIT 1",
+                                     "ORDER BY finished_at DESC, id DESC LIMIT 1",
                                      task.id, conditionsId);
     if (row.next()) {
         // Without a retiming, claim only what both the measured and the corrected times show.

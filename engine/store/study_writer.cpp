@@ -137,7 +137,7 @@ std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject
         nameOf(trial.outcome.phase), trial.outcome.message, trial.seconds, record.drift, record.timeoutSeconds,
         record.retryOf, unlessEmpty(portableText(module)), trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
         columnOf(trial.samples), unlessEmpty(trial.command), trial.outcome.log);
-    storeFacts(database(), id, trial.outcome.facts);
+    FactWriter(database()).store(id, trial.outcome.facts);
     if (kernel != nullptr) {
         keepKernel(id, *kernel);
     }

@@ -1,6 +1,6 @@
 #include "engine/store/trial_facts.h"
 
-#include "engine/store/database.h"
+#include "engine/store/columns.h"
 #include "engine/task/text.h"
 
 #include <nlohmann/json.hpp>
@@ -20,18 +20,26 @@ std::int64_t idOfLongFact(const Database& database, const std::string& text) {
 
 } // namespace
 
-void storeFacts(const Database& database, std::int64_t trial,
-                const std::vector<std::pair<std::string, std::string>>& facts) {
+FactWriter::FactWriter(const Database& database)
+    : database_(database), insert_(database, "INSERT INTO trial_facts (trial_id, facts) VALUES (?, ?)") {}
+
+void FactWriter::store(std::int64_t trial, const std::vector<std::pair<std::string, std::string>>& facts) {
     if (facts.empty()) {
         return;
     }
-    Json pairs = Json::array();
+    std::string json;
     for (const auto& [name, text] : facts) {
-        const Json value = text.size() > longestInPlace ? Json(idOfLongFact(database, text)) : Json(text);
-        pairs.push_back(Json::array({name, value}));
+        json += json.empty() ? "[[" : ",[";
+        appendQuoted(json, name);
+        json += ',';
+        if (text.size() > longestInPlace) {
+            json += std::to_string(idOfLongFact(database_, text));
+        } else {
+            appendQuoted(json, text);
+        }
+        json += ']';
     }
-    database.execute("INSERT INTO trial_facts (trial_id, facts) VALUES (?, ?)", trial,
-                     pairs.dump(-1, ' ', false, Json::error_handler_t::replace));
+    insert_.run(trial, json += ']');
 }
 
 std::vector<std::pair<std::string, std::string>> readFacts(const Database& database, const std::string& stored) {

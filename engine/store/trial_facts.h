@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/store/database.h"
+
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -8,10 +10,15 @@
 // A trial's facts in the study. A long one, such as a kernel's source, is stored once for all trials that have it.
 namespace tw {
 
-class Database;
+class FactWriter {
+public:
+    explicit FactWriter(const Database& database);
+    void store(std::int64_t trial, const std::vector<std::pair<std::string, std::string>>& facts);
 
-void storeFacts(const Database& database, std::int64_t trial,
-                const std::vector<std::pair<std::string, std::string>>& facts);
+private:
+    const Database& database_;
+    Statement insert_;
+};
 
 /// From the text of trial_facts.facts. What cannot be read is left out.
 std::vector<std::pair<std::string, std::string>> readFacts(const Database& database, const std::string& stored);

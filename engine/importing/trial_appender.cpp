@@ -1,0 +1,104 @@
+#include "engine/importing/trial_appender.h"
+
+#include "engine/store/columns.h"
+#include "engine/task/text.h"
+
+#include <bit>
+
+namespace tw {
+namespace {
+
+/// With 64 bits, two of a million different trials share a key once in 30 million studies.
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+    return (hash ^ (hash >> 32U)) * 0xd6e8feb86659fd93U;
+}
+
+std::uint64_t hashOf(std::string_view text) {
+    return std::hash<std::string_view>()(text);
+}
+
+} // namespace
+
+std::uint64_t TrialKeys::next(std::uint64_t conditions, const StoredTrial& trial) {
+    std::uint64_t content = conditions;
+    for (const std::string_view text : {trial.task, trial.config, trial.status, trial.samples}) {
+        content = mixed(content, hashOf(text));
+    }
+    for (const double number : {trial.seconds.value_or(0), trial.finishedAt}) {
+        content = mixed(content, std::bit_cast<std::uint64_t>(number));
+    }
+    return mixed(content, ++seen_[content]);
+}
+
+std::uint64_t TrialKeys::keyOf(const RunConditions& conditions) {
+    return hashOf(join({conditions.device, conditions.cpu, targetColumnOf(conditions), concat(conditions.threads),
+                        conditions.generator, conditions.timing, conditions.restrictions},
+                       "\n"));
+}
+
+TrialAppender::TrialAppender(StudyWriter& study)
+    : study_(study),
+      insert_(study.database(),
+              "INSERT INTO trials (run_id, conditions_id, task_id, config, status, seconds, finished_at, samples, "
+              "phase, message, log, baseline, drift, timeout_seconds, retry_of, command) "
+              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+      facts_(study.database()) {
+    // The cache holds the index of a million trials. The rows that a trial refers to are made just before it.
+    study.database().script("PRAGMA cache_size = -65536; PRAGMA foreign_keys = OFF");
+    readKeys();
+}
+
+void TrialAppender::readKeys() {
+    std::map<std::int64_t, std::uint64_t> conditions;
+    for (const Run& run : study_.runs()) {
+        conditions[run.id] = TrialKeys::keyOf(run.conditions);
+    }
+    TrialKeys keys;
+    Statement rows = study_.database().query(
+        "SELECT id, run_id, task_id, config, status, seconds, finished_at, samples FROM trials ORDER BY id");
+    while (rows.next()) {
+        std::int64_t id = 0;
+        std::int64_t run = 0;
+        StoredTrial trial;
+        rows.readInto(id, run, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples);
+        ids_.insert(keys.next(conditions[run], trial), id);
+    }
+}
+
+StudyWriter& TrialAppender::writer() {
+    if (!transaction_) {
+        transaction_.emplace(study_.database(), Transaction::Kind::Write);
+    }
+    return study_;
+}
+
+std::optional<std::int64_t> TrialAppender::find(std::uint64_t key) const {
+    const auto found = ids_.constFind(key);
+    return found == ids_.constEnd() ? std::nullopt : std::optional(*found);
+}
+
+std::int64_t TrialAppender::add(std::uint64_t key, std::int64_t run, const StoredTrial& trial,
+                                const std::vector<std::pair<std::string, std::string>>& facts) {
+    const Database& database = writer().database();
+    std::int64_t& conditions = conditionsOfRuns_[run];
+    if (conditions == 0) {
+        conditions = database.value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", run).value_or(0);
+    }
+    insert_.run(run, conditions, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples,
+                trial.phase, trial.message, trial.log, trial.baseline, trial.drift, trial.timeoutSeconds, trial.retryOf,
+                trial.command);
+    const std::int64_t id = database.lastRow();
+    facts_.store(id, facts);
+    ids_.insert(key, id);
+    return id;
+}
+
+void TrialAppender::commit() {
+    if (transaction_) {
+        transaction_->commit();
+        transaction_.reset();
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/store/study.h"
+
+// A study's trials in other tuners' formats.
+namespace tw {
+
+/// The trials, which need their details, as T4 results 1.0.0 with times in milliseconds.
+std::string t4Of(const Study& study, const std::vector<Trial>& trials);
+
+struct AutoTvmBests {
+    /// The log's own lines, in its order.
+    std::string text;
+    std::vector<std::int64_t> trials;
+    std::vector<std::string> notices;
+};
+
+/// What TVM's pick_best would keep of those of the trials that came from AutoTVM logs. Throws InputError if that is
+/// nothing: Tunewright's own configs mean nothing to TVM.
+AutoTvmBests autoTvmBestsOf(const Study& study, const std::vector<Trial>& trials);
+
+} // namespace tw
