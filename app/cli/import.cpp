@@ -21,10 +21,12 @@ public:
 
     void update(const ImportReport& report) {
         tellProblems(report);
-        const std::string counts = concat(report.sum(&FileReport::records), " records, ", report.sum(&FileReport::failures),
-                                          " failed, ", report.sum(&FileReport::added), " new");
-        const std::string line = report.following ? concat("Following: ", counts, ". Ctrl-C ends it.")
-                                                  : concat("Importing: ", static_cast<int>(report.fraction * 100), "%, ", counts);
+        const std::string counts =
+            concat(report.sum(&FileReport::records), " records, ", report.sum(&FileReport::failures), " failed, ",
+                   report.sum(&FileReport::added), " new");
+        const std::string line = report.following
+                                     ? concat("Following: ", counts, ". Ctrl-C ends it.")
+                                     : concat("Importing: ", static_cast<int>(report.fraction * 100), "%, ", counts);
         const bool startsFollowing = report.following && !std::exchange(following_, true);
         if (line != shown_ && (startsFollowing || sinceShown_.elapsed() >= (terminal_ ? 100 : 1000))) {
             clear();
@@ -38,8 +40,12 @@ public:
         tellProblems(report);
         clear();
         for (const FileReport& file : report.files) {
+            if (file.unfinishedLine) {
+                printNote(concat(file.file.filename(), ": line ", *file.unfinishedLine, " was not finished yet."));
+            }
             if (const std::int64_t more = file.damagedCount - mostListed; more > 0) {
-                printWarning(concat(file.file.filename(), ": so are ", more, " more damaged lines; --json lists up to 1000."));
+                printWarning(
+                    concat(file.file.filename(), ": so are ", more, " more damaged lines; --json lists up to 1000."));
             }
         }
     }
@@ -56,7 +62,8 @@ private:
             for (const std::string& notice : file.notices) {
                 tell(printNote, notice);
             }
-            for (std::int64_t index = 0; index < std::min<std::int64_t>(mostListed, std::ssize(file.damaged)); ++index) {
+            for (std::int64_t index = 0; index < std::min<std::int64_t>(mostListed, std::ssize(file.damaged));
+                 ++index) {
                 const DamagedLine& damage = file.damaged[index];
                 tell(printWarning, concat("line ", damage.line, " is left out: ", damage.reason, "."));
             }
@@ -84,14 +91,10 @@ Json jsonOf(const FileReport& file) {
     for (const DamagedLine& damage : file.damaged) {
         damaged.push_back({{"line", damage.line}, {"reason", damage.reason}});
     }
-    return {{"file", pathText(file.file)},
-            {"format", file.format.empty() ? Json() : Json(file.format)},
-            {"records", file.records},
-            {"failures", file.failures},
-            {"added", file.added},
-            {"damaged_count", file.damagedCount},
-            {"damaged", damaged},
-            {"notices", file.notices}};
+    return {{"file", pathText(file.file)}, {"format", file.format.empty() ? Json() : Json(file.format)},
+            {"records", file.records},     {"failures", file.failures},
+            {"added", file.added},         {"damaged_count", file.damagedCount},
+            {"damaged", damaged},          {"notices", file.notices}};
 }
 
 void printReport(const ImportReport& report, bool json) {
@@ -116,7 +119,8 @@ void printReport(const ImportReport& report, bool json) {
 }
 
 ExitStatus runImport(const Arguments& arguments) {
-    ImportRequest request{.study = arguments.path("--study"), .follow = arguments.has("--follow"), .device = arguments.text("--device")};
+    ImportRequest request{
+        .study = arguments.path("--study"), .follow = arguments.has("--follow"), .device = arguments.text("--device")};
     for (const std::string& file : arguments.all("FILE")) {
         request.files.push_back(pathFromText(file));
     }
@@ -140,7 +144,8 @@ Command importCommand() {
     return {"import",
             "Add other tuners' logs, or other studies, to a study",
             "conv2d.log cache.json --study old_runs.tw",
-            {{"FILE", "", "Logs of AutoTVM, auto_scheduler, MetaSchedule, Kernel Tuner, T4 or KTT, or studies", Parameter::Kind::Repeated},
+            {{"FILE", "", "Logs of AutoTVM, auto_scheduler, MetaSchedule, Kernel Tuner, T4 or KTT, or studies",
+              Parameter::Kind::Repeated},
              studyParameter(),
              {"--follow", "", "Keep reading as the logs are written, until Ctrl-C", Parameter::Kind::Flag},
              {"--device", "NAME", "What to call the machine that measured them"}},

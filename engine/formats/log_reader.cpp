@@ -106,6 +106,10 @@ public:
         }
     }
 
+    std::optional<std::int64_t> unfinishedLine() {
+        return afterFiller(text_.buffer, text_.position) ? std::optional(text_.lineAt(text_.position)) : std::nullopt;
+    }
+
     void requireLogSoFar() const {
         if (!isRecognised() && !leadingDamage_.empty()) {
             refuse();
@@ -165,6 +169,10 @@ LogReader::~LogReader() = default;
 
 bool LogReader::readSome() {
     return state_->readSome();
+}
+
+std::optional<std::int64_t> LogReader::unfinishedLine() {
+    return state_->unfinishedLine();
 }
 
 void LogReader::finish() {

@@ -31,6 +31,9 @@ public:
     /// Throws InputError once the file has proved to be no log.
     bool readSome();
 
+    /// The line on which a record starts that still lacks its end.
+    std::optional<std::int64_t> unfinishedLine();
+
     /// Takes the present end for the end, so a half-written record is damage.
     /// Throws InputError if the file had no sound record.
     void finish();

@@ -26,7 +26,8 @@ struct Line {
 std::vector<std::string> lookupKeysOf(const std::string& target) {
     const std::vector<std::string> words = split(target, ' ');
     const auto option = [&](std::string_view start) {
-        const auto found = std::find_if(words.begin(), words.end(), [&](const std::string& word) { return word.starts_with(start); });
+        const auto found =
+            std::find_if(words.begin(), words.end(), [&](const std::string& word) { return word.starts_with(start); });
         return found == words.end() ? std::string() : found->substr(start.size());
     };
     std::vector<std::string> keys;
@@ -67,7 +68,8 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
 
 [[noreturn]] void refuse(const Study& study) {
     const std::vector<Run> runs = study.runs();
-    if (std::any_of(runs.begin(), runs.end(), [](const Run& run) { return run.conditions.generator == "import:autotvm"; })) {
+    if (std::any_of(runs.begin(), runs.end(),
+                    [](const Run& run) { return run.conditions.generator == "import:autotvm"; })) {
         throw InputError("no_winner", "None of the chosen AutoTVM records succeeded, so there is no best one to write; "
                                       "--format t4 or json writes the failures.");
     }
@@ -115,7 +117,8 @@ AutoTvmBests autoTvmBestsOf(const Study& study, const std::vector<Trial>& trials
         bests.text += lines.at(id).text + "\n";
     }
     if (targets.size() > kept.size()) {
-        bests.notices.emplace_back("As in pick_best, targets that differ only in options such as -mcpu share one record.");
+        bests.notices.emplace_back(
+            "As in pick_best, targets that differ only in options such as -mcpu share one record.");
     }
     if (std::any_of(kept.begin(), kept.end(), [&](std::int64_t id) { return lines.at(id).old; })) {
         bests.notices.emplace_back("Records of version 0.1 are written as they were; newer releases of TVM skip them.");

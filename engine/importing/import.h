@@ -30,6 +30,8 @@ struct FileReport {
     /// The first of them.
     std::vector<DamagedLine> damaged;
     std::vector<std::string> notices;
+    /// Where a followed file ends in the middle of a record.
+    std::optional<std::int64_t> unfinishedLine;
 };
 
 struct ImportReport {

@@ -52,6 +52,17 @@ void LogImport::startOver() {
     report_.damaged.clear();
 }
 
+bool LogImport::readSome() {
+    const bool more = reader_->readSome();
+    report_.unfinishedLine = more ? std::nullopt : reader_->unfinishedLine();
+    return more;
+}
+
+void LogImport::finish() {
+    report_.unfinishedLine.reset();
+    reader_->finish();
+}
+
 bool LogImport::readNews() {
     std::error_code missing;
     const fs::file_time_type version = fs::last_write_time(report_.file, missing);
@@ -62,7 +73,7 @@ bool LogImport::readNews() {
         if (!reader_ || reader_->wasRewritten()) {
             startOver();
         }
-        return reader_->readSome();
+        return readSome();
     } catch (const InputError& error) {
         if (!concernsTheLog(error)) {
             throw;
@@ -137,7 +148,9 @@ LogImport::DeviceTask& LogImport::placeOf(const LogTask& task, const StoredTrial
     if (unnamedDevice_.empty()) {
         // Two such files may be of two machines, and must not be ranked together. A copy of one is of the same.
         constexpr std::size_t hashDigits = 6;
-        unnamedDevice_ = "unnamed-" + shortHash(concat(trial.config, trial.seconds.value_or(0), trial.finishedAt)).substr(0, hashDigits);
+        unnamedDevice_ =
+            "unnamed-" +
+            shortHash(concat(trial.config, trial.seconds.value_or(0), trial.finishedAt)).substr(0, hashDigits);
     }
     report_.format = report_.format.empty() ? nameOf(task.format) : report_.format;
     const RunConditions conditions{.device = !device_.empty()       ? device_
@@ -157,10 +170,10 @@ void LogImport::storeRun(DeviceRun& run) {
         "SELECT max(id) FROM workloads WHERE kind = 'import' AND source = ?", source);
     run.workload = workload ? *workload : study.addWorkload({"import", source});
     // A log that has grown carries on its run.
-    const auto earlier = study.database().value<std::int64_t>(
-        "SELECT max(r.id) FROM runs r JOIN conditions c ON c.id = conditions_id "
-        "WHERE workload_id = ? AND device = ? AND generator = ?",
-        run.workload, run.conditions.device, run.conditions.generator);
+    const auto earlier =
+        study.database().value<std::int64_t>("SELECT max(r.id) FROM runs r JOIN conditions c ON c.id = conditions_id "
+                                             "WHERE workload_id = ? AND device = ? AND generator = ?",
+                                             run.workload, run.conditions.device, run.conditions.generator);
     Run added{.workload = run.workload, .conditions = run.conditions};
     if (!earlier) {
         study.addRun(added);

@@ -16,13 +16,13 @@ public:
     LogImport(TrialAppender& trials, FileReport& report, std::string device);
 
     /// False at the file's present end.
-    bool readSome() { return reader_->readSome(); }
+    bool readSome();
     double bytesRead() const { return static_cast<double>(reader_->bytesRead()); }
 
     /// As readSome(), but starts over if the file was rewritten, and waits while it is missing or no log.
     bool readNews();
 
-    void finish() { reader_->finish(); }
+    void finish();
 
     /// Stores how long the other tuner took so far, and the state of the import.
     void updateRuns(RunState state);

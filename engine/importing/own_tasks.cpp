@@ -33,7 +33,8 @@ public:
 
     TaskList finish(const std::filesystem::path& file) {
         if (list_.tasks.empty()) {
-            throw InputError("no_tasks", concat("'", file, "' has no conv2d, dense or batch_matmul with known shapes, so "
+            throw InputError("no_tasks", concat("'", file,
+                                                "' has no conv2d, dense or batch_matmul with known shapes, so "
                                                 "it gives nothing to tune; import it to see its results."));
         }
         if (otherTypes_) {
@@ -58,9 +59,7 @@ public:
         }
     }
 
-    void onDamage(const DamagedLine& damage) override {
-        firstDamaged = damaged++ == 0 ? damage.line : firstDamaged;
-    }
+    void onDamage(const DamagedLine& damage) override { firstDamaged = damaged++ == 0 ? damage.line : firstDamaged; }
 
     std::int64_t damaged = 0;
     std::int64_t firstDamaged = 0;

@@ -21,8 +21,8 @@ std::string machineName(const RunConditions& conditions) {
 class Merge {
 public:
     Merge(TrialAppender& trials, FileReport& report, const std::string& device)
-        : trials_(trials), report_(report), source_(report.file), snapshot_(source_.database(), Transaction::Kind::Read),
-          ownRuns_(trials.study().runs()) {
+        : trials_(trials), report_(report), source_(report.file),
+          snapshot_(source_.database(), Transaction::Kind::Read), ownRuns_(trials.study().runs()) {
         for (Run& run : source_.runs()) {
             run.conditions.device = deviceFor(run.conditions, device);
             const std::uint64_t key = TrialKeys::keyOf(run.conditions);
@@ -70,11 +70,12 @@ private:
             const WorkloadRecord workload = source_.workload(id);
             own = trials_.writer().addWorkload(workload);
             for (const Task& task : workload.tasks.tasks) {
-                const auto counterpart =
-                    source_.database().value<std::string>("SELECT counterpart FROM imported_tasks WHERE task_id = ?", task.id);
+                const auto counterpart = source_.database().value<std::string>(
+                    "SELECT counterpart FROM imported_tasks WHERE task_id = ?", task.id);
                 if (counterpart) {
                     trials_.writer().database().execute(
-                        "INSERT OR IGNORE INTO imported_tasks (task_id, counterpart) VALUES (?, ?)", task.id, counterpart);
+                        "INSERT OR IGNORE INTO imported_tasks (task_id, counterpart) VALUES (?, ?)", task.id,
+                        counterpart);
                 }
             }
         }
@@ -125,7 +126,8 @@ private:
         Statement rows = source_.database().query(
             "SELECT t.id, run_id, task_id, config, status, seconds, finished_at, samples, phase, message, log, "
             "baseline, drift, timeout_seconds, retry_of, command, facts, line FROM trials t "
-            "LEFT JOIN trial_facts f ON f.trial_id = t.id LEFT JOIN imported_lines l ON l.trial_id = t.id ORDER BY t.id");
+            "LEFT JOIN trial_facts f ON f.trial_id = t.id LEFT JOIN imported_lines l ON l.trial_id = t.id ORDER BY "
+            "t.id");
         while (rows.next()) {
             copyTrial(rows);
             if (report_.records % trialsBetweenLooks == 0 && !carryOn(static_cast<double>(report_.records) / total)) {
@@ -154,7 +156,8 @@ private:
             ++report_.added;
         }
         if (line) {
-            trials_.writer().database().execute("INSERT OR IGNORE INTO imported_lines (trial_id, line) VALUES (?, ?)", own, line);
+            trials_.writer().database().execute("INSERT OR IGNORE INTO imported_lines (trial_id, line) VALUES (?, ?)",
+                                                own, line);
         }
         if (!sourceRun(run).run.conditions.imported()) {
             trialIds_.insert(id, *own);
@@ -174,8 +177,9 @@ private:
     }
 
     void copyVerdicts() {
-        Statement rows = source_.database().query("SELECT run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
-                                                  "baseline_seconds, speedup, error, samples FROM verdicts ORDER BY id");
+        Statement rows =
+            source_.database().query("SELECT run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
+                                     "baseline_seconds, speedup, error, samples FROM verdicts ORDER BY id");
         bool added = false;
         while (rows.next()) {
             added = copyVerdict(rows) || added;
@@ -198,10 +202,12 @@ private:
         // The last trial of all may have been an imported one.
         const auto lastOwn = trialFor(source_.database().value<std::int64_t>(
             "SELECT max(t.id) FROM trials t, trials w WHERE w.id = ? AND t.id <= ? AND t.task_id = w.task_id AND "
-            "t.conditions_id = w.conditions_id", verdict.trial, last));
+            "t.conditions_id = w.conditions_id",
+            verdict.trial, last));
         const auto winner = trialFor(verdict.trial);
         if (!winner || !lastOwn ||
-            trials_.study().database().value<int>("SELECT 1 FROM verdicts WHERE trial_id = ? AND seconds = ?", winner, verdict.seconds)) {
+            trials_.study().database().value<int>("SELECT 1 FROM verdicts WHERE trial_id = ? AND seconds = ?", winner,
+                                                  verdict.seconds)) {
             return false;
         }
         const std::int64_t run = runFor(verdict.run);

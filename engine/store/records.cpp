@@ -37,8 +37,11 @@ std::string_view nameOf(RunState state) {
 }
 
 std::string toolName(const RunConditions& conditions) {
-    const std::map<std::string, std::string> names = {{"autotvm", "AutoTVM"}, {"metaschedule", "MetaSchedule"},
- {"kernel_tuner", "Kernel Tuner"}, {"t4", "T4"}, {"ktt", "KTT"}};
+    const std::map<std::string, std::string> names = {{"autotvm", "AutoTVM"},
+                                                      {"metaschedule", "MetaSchedule"},
+                                                      {"kernel_tuner", "Kernel Tuner"},
+                                                      {"t4", "T4"},
+                                                      {"ktt", "KTT"}};
     const std::string format = conditions.generator.substr(conditions.generator.find(':') + 1);
     const auto found = names.find(format);
     return found == names.end() ? format : found->second;

@@ -260,7 +260,8 @@ std::vector<Best> Study::bests() const {
     for (const Task& task : tasks()) {
         Statement rows = database_->query(
             concat("SELECT ", conditionColumns,
-                   " FROM conditions c ORDER BY device, threads, (SELECT max(r.started_at) FROM runs r JOIN workload_tasks w "
+                   " FROM conditions c ORDER BY device, threads, (SELECT max(r.started_at) FROM runs r JOIN "
+                   "workload_tasks w "
                    "USING (workload_id) WHERE r.conditions_id = c.id AND w.task_id = ?) DESC, c.id DESC"),
             task.id);
         std::set<std::pair<std::string, int>> found;

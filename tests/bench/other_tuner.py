@@ -5,6 +5,7 @@ It needs a Python that has the tuner; follow_others.py makes one.
 """
 
 import argparse
+import os
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,11 @@ def run_tvm(folder: Path, trials: int) -> None:
     import tvm
     from tvm import te, topi
     from tvm.s_tir import meta_schedule as ms
+    from tvm_side import skip_foreign_intrinsics
 
+    # TVM's builders are other processes, which must find that function too.
+    os.environ["PYTHONPATH"] = str(Path(__file__).parent)
+    skip_foreign_intrinsics()
     data, weight = te.placeholder((64, 128), name="data"), te.placeholder((96, 128), name="weight")
     function = te.create_prim_func([data, weight, topi.nn.dense(data, weight)])
     ms.tune_tir(
@@ -62,7 +67,7 @@ def run_tvm(folder: Path, trials: int) -> None:
         str(folder),
         trials,
         num_trials_per_iter=max(1, trials // 3),
-        builder=ms.builder.LocalBuilder(max_workers=1, timeout_sec=300),
+        builder=ms.builder.LocalBuilder(max_workers=1, timeout_sec=300, initializer=skip_foreign_intrinsics),
         runner=ms.runner.LocalRunner(timeout_sec=300),
         cost_model="random",
         strategy="replay-trace",
