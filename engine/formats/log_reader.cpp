@@ -96,6 +96,7 @@ public:
     }
 
     void finish() {
+        stream_.finish(text_.buffer);
         text_.ended = true;
         walk();
         if (stream_.isCutShort() && isRecognised()) {

@@ -8,15 +8,18 @@
 namespace tw {
 namespace {
 
-/// The blocks that a trace starts by naming: those of the workload, up to the root.
+/// The workload's blocks that a trace names. Only if it names none before its postprocessing do the later ones count,
+/// since some of those are the schedule's own.
 std::vector<std::string> blocksOf(JsonArray instructions) {
     std::vector<std::string> blocks;
     for (const JsonValue instruction : instructions) {
         const auto kind = std::string_view(instruction.at(0));
-        if ((kind != "GetBlock" && kind != "GetSBlock") || std::string_view(instruction.at(2).at(0)) == "root") {
+        if (kind == "EnterPostproc" && !blocks.empty()) {
             break;
         }
-        blocks.emplace_back(std::string_view(instruction.at(2).at(0)));
+        if ((kind == "GetBlock" || kind == "GetSBlock") && std::string_view(instruction.at(2).at(0)) != "root") {
+            blocks.emplace_back(std::string_view(instruction.at(2).at(0)));
+        }
     }
     return blocks;
 }
@@ -108,13 +111,20 @@ public:
         readTimes(body.at(1), trial);
 
         // Workloads that differ only within, as in their padding, are told apart by their numbers.
-        const std::vector<std::string> blocks = blocksOf(body.at(0).at(0));
-        const std::string name = concat(nameFrom(blocks), "#", std::int64_t(record.at(0)));
-        return tasks_.find(LogFormat::MetaSchedule, name, inputAndOutput(body.at(3)), targetText(body.at(2)),
-                           [&](LogTask& task) { describeMetaScheduleTask(blocks, task); });
+        const auto number = std::int64_t(record.at(0));
+        const std::string arguments = inputAndOutput(body.at(3));
+        const auto [entry, isNew] = blocks_.try_emplace(concat(number, arguments));
+        std::vector<std::string>& blocks = entry->second;
+        if (isNew) {
+            blocks = blocksOf(body.at(0).at(0));
+        }
+        return tasks_.find(LogFormat::MetaSchedule, concat(nameFrom(blocks), "#", number), arguments,
+                           targetText(body.at(2)), [&](LogTask& task) { describeMetaScheduleTask(blocks, task); });
     }
 
 private:
+    /// As a workload's first record names them. Others may leave out those that they do not change.
+    std::map<std::string, std::vector<std::string>> blocks_;
     LogTasks tasks_;
 };
 

@@ -9,11 +9,13 @@ namespace tw {
 std::string wholeText(const std::filesystem::path& file) {
     constexpr std::size_t mostBytes = std::size_t{256} << 20;
     std::string text;
-    for (TextStream stream(file); stream.read(text);) {
+    TextStream stream(file);
+    while (stream.read(text)) {
         if (text.size() > mostBytes) {
             throw InputError("file_too_large", concat("'", file, "' holds more than 256 MB of text; check its path."));
         }
     }
+    stream.finish(text);
     return text;
 }
 

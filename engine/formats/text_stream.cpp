@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t pieceBytes = 1 << 18;
 /// Of each end of what was read, for telling a file that grew from one that was rewritten.
 constexpr std::size_t rememberedBytes = 4096;
-/// Enough to tell gzip and every encoding apart.
+/// Enough to tell every encoding apart.
 constexpr std::size_t signatureBytes = 4;
 
 std::string bytesAt(std::ifstream& file, std::uintmax_t offset, std::size_t count) {
@@ -83,7 +84,7 @@ public:
             if (start_.size() < signatureBytes) {
                 return;
             }
-            bytes = std::move(start_);
+            bytes = std::exchange(start_, {});
             chooseEncoding(bytes);
         }
         if (unicode_) {
@@ -105,14 +106,25 @@ public:
         }
     }
 
+    void finish(std::string& text) {
+        if (!started_ && !start_.empty()) {
+            chooseEncoding(start_);
+            append(std::exchange(start_, {}), text);
+        }
+        text.append(std::exchange(returns_, 0), '\n');
+    }
+
 private:
-    void chooseEncoding(const std::string& bytes) {
+    /// Takes UTF-8's byte order mark off; a decoder does so for the others.
+    void chooseEncoding(std::string& bytes) {
         started_ = true;
         auto encoding = QStringConverter::encodingForData(QByteArrayView(bytes.data(), std::ssize(bytes)));
-        if (!encoding && (bytes[0] == 0) != (bytes[1] == 0)) {
+        if (!encoding && bytes.size() > 1 && (bytes[0] == 0) != (bytes[1] == 0)) {
             encoding = bytes[0] == 0 ? QStringConverter::Utf16BE : QStringConverter::Utf16LE;
         }
-        if (encoding && *encoding != QStringConverter::Utf8) {
+        if (encoding == QStringConverter::Utf8) {
+            bytes.erase(0, 3);
+        } else if (encoding) {
             unicode_.emplace(*encoding);
         }
     }
@@ -153,7 +165,7 @@ bool TextStream::readBytes(std::string& bytes) {
         file_.open(path_, std::ios::binary);
     }
     bytes = bytesAt(file_, offset_, pieceBytes);
-    if (bytes.empty() || (offset_ == 0 && bytes.size() < signatureBytes)) {
+    if (bytes.empty() || (offset_ == 0 && bytes == "\x1f")) {
         file_.close();
         return false;
     }
@@ -182,6 +194,10 @@ bool TextStream::read(std::string& text) {
     }
     decoder_->append(std::move(bytes), text);
     return true;
+}
+
+void TextStream::finish(std::string& text) {
+    decoder_->finish(text);
 }
 
 bool TextStream::wasRewritten() const {

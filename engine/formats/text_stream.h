@@ -8,8 +8,8 @@
 
 namespace tw {
 
-/// A file as UTF-8 whose lines end in '\n' alone, a piece at a time. The file may be UTF-8, UTF-16 or UTF-32 with
-/// any line ends, gzipped or not, and may still be growing.
+/// A file as UTF-8 without a byte order mark, whose lines end in '\n' alone, a piece at a time. The file may be UTF-8,
+/// UTF-16 or UTF-32 with any line ends, gzipped or not, and may still be growing.
 class TextStream {
 public:
     /// Throws InputError if the file cannot be read.
@@ -20,6 +20,9 @@ public:
 
     /// Appends the next piece. False at the file's present end; a later call reads what was added since.
     bool read(std::string& text);
+
+    /// Appends what was held back because its meaning depended on what followed.
+    void finish(std::string& text);
 
     /// Whether what was read is no longer the start of the file.
     bool wasRewritten() const;

@@ -1,6 +1,7 @@
 #include "engine/tuning/workload.h"
 
 #include "engine/graph/model.h"
+#include "engine/importing/own_tasks.h"
 #include "engine/kernels/fingerprint.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
@@ -62,6 +63,9 @@ TaskList readTasks(const Workload& workload) {
         return {{taskFor(parseOperator(workload.source))}};
     }
     const fs::path file = pathFromText(workload.source);
+    if (hasImportedTasks(file)) {
+        return ownTasksOf(file);
+    }
     if (Study::isStudy(file)) {
         throw InputError("not_a_model", concat("'", file, "' is a study, not a model; name it with --study."));
     }
@@ -83,12 +87,19 @@ WorkloadRecord readWorkload(const Workload& workload) {
         return {.kind = "operator", .source = std::move(spec), .tasks = std::move(tasks)};
     }
     const fs::path file = fs::weakly_canonical(fs::absolute(pathFromText(workload.source)));
+    if (hasImportedTasks(file)) {
+        return {.kind = "operator", .source = pathText(file), .tasks = std::move(tasks)};
+    }
     const nlohmann::json options = {{"dims", workload.dims}, {"shapes", workload.shapes}};
     return {"model", pathText(file), sha256Of(file),
             options.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), std::move(tasks)};
 }
 
 WorkloadRecord workloadToResume(const WorkloadRecord& stored) {
+    if (stored.kind == "import") {
+        throw InputError("imported_study", "These results are another tuner's, so there is no run to resume. To tune "
+                                           "their tasks here, give the log or this study to the tune command.");
+    }
     return stored.kind == "kernel" ? readWorkload({stored.source}) : stored;
 }
 

@@ -1,97 +1,13 @@
-#include "engine/formats/tuning_log.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/formats/text_file.h"
+#include "tests/formats/log_samples.h"
 
-#include <QFile>
 #include <QStringEncoder>
-#include <QTemporaryDir>
 #include <QTest>
-#include <zlib.h>
+
+#include <algorithm>
 
 using namespace tw;
-
-namespace {
-
-constexpr const char* denseArguments = R"([["TENSOR", [2, 3], "float32"], ["TENSOR", [5, 3], "float32"]])";
-
-QByteArray autoTvmLine(int tile, const char* costs = "[0.001, 0.003]", int error = 0,
-                       const char* name = "dense_pack.x86", const char* arguments = denseArguments) {
-    return QByteArray::fromStdString(concat("{\"input\": [\"llvm \", \"", name, "\", ", arguments,
-                                            R"(, {}], "config": {"index": 0, "entity": [["tile_x", "sp", [-1, )", tile,
-                                            R"(]], ["unroll", "ot", true]]}, "result": [)", costs, ", ", error,
-                                            R"(, 1.5, 1600000000.5], "version": 0.2})", "\n"));
-}
-
-QByteArray cacheHeader() {
-    return R"({"device_name": "Gerät", "kernel_name": "Add NaN", "problem_size": 100,)"
-           "\n"
-           R"("tune_params_keys": ["y", "x"], "tune_params": {"x": [1, 2, 3], "y": ["a"]}, "cache": {)";
-}
-
-QByteArray cacheEntry(int x, const char* result = R"("time": 2.0, "times": [1.0, 3.0])") {
-    return QByteArray::fromStdString(concat("\n\"a,", x, "\": {\"x\": ", x, R"(, "y": "a", )", result,
-                                            R"(, "timestamp": "2020-09-13 14:26:40.500000+02:00"},)"));
-}
-
-QByteArray closed(const QByteArray& cache) {
-    return cache.chopped(1) + "}\n}";
-}
-
-QByteArray gzipped(QByteArray bytes) {
-    z_stream stream{};
-    deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
-    QByteArray packed(bytes.size() + 100, 0);
-    stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
-    stream.avail_in = static_cast<uInt>(bytes.size());
-    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-    stream.avail_out = static_cast<uInt>(packed.size());
-    deflate(&stream, Z_FINISH);
-    deflateEnd(&stream);
-    return packed.chopped(stream.avail_out);
-}
-
-TuningLog logOf(const QByteArray& bytes) {
-    const QTemporaryDir folder;
-    QFile file(folder.filePath("журнал.txt"));
-    if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size()) {
-        qFatal("Cannot write a temporary file");
-    }
-    file.close();
-    return readTuningLog(pathFromText(file.fileName().toStdString()));
-}
-
-/// The lines of the records, then those of the damage: "1 3 | 2".
-QString linesOf(const TuningLog& log) {
-    std::string lines;
-    for (const LogRecord& record : log.records) {
-        lines += concat(record.line, " ");
-    }
-    lines += "|";
-    for (const DamagedLine& damage : log.damaged) {
-        lines += concat(" ", damage.line);
-    }
-    return QString::fromStdString(lines);
-}
-
-QString contentsOf(const TuningLog& log) {
-    std::string contents;
-    for (const auto& [line, trial] : log.records) {
-        contents += concat(trial.task, textOf(trial.config), trial.seconds.value_or(-1), "\n");
-    }
-    return QString::fromStdString(contents) + linesOf(log);
-}
-
-template <typename Action>
-QString errorCodeOf(const Action& action) {
-    try {
-        action();
-    } catch (const InputError& error) {
-        return QString::fromStdString(error.code());
-    }
-    return "no error";
-}
-
-} // namespace
+using namespace tw::test;
 
 class TuningLogTest : public QObject {
     Q_OBJECT
@@ -162,9 +78,125 @@ private slots:
         QVERIFY(!trials[3].seconds);
     }
 
+    void findsOurOwnOperatorForTvms() {
+        const auto own = [](const char* name, const std::string& arguments) {
+            const LogTask task = logOf(autoTvmLine(1, "[1]", 0, name, arguments.c_str())).tasks.at(0);
+            return task.counterpart && flopOf(*task.counterpart) == task.flop ? specOf(*task.counterpart) : "none";
+        };
+        const auto spec = [](const char* text) { return specOf(parseOperator(text)); };
+        const auto tensors = [](const char* a, const char* b) {
+            return concat(R"([["TENSOR", )", a, R"(, "float32"], ["TENSOR", )", b, R"(, "float32"], )");
+        };
+        const std::string conv = spec("conv2d:h=9,w=9,ci=4,co=8,k=3,pad=1");
+        QCOMPARE(own("conv2d_NCHWc.x86", tensors("[1, 2, 9, 9, 2]", "[2, 2, 3, 3, 2, 4]") + "1, 1, 1]"), conv);
+        QCOMPARE(own("conv2d_nhwc.gpu", tensors("[1, 9, 9, 4]", "[3, 3, 4, 8]") + R"(1, "SAME", 1])"), conv);
+        QCOMPARE(own("topi_nn_conv2d", tensors("[1, 4, 9, 9]", "[8, 4, 3, 3]") + R"([1, 1], [1, 1], "NCHW"])"), conv);
+        QCOMPARE(own("depthwise_conv2d_nchw.cuda", tensors("[1, 4, 9, 9]", "[4, 2, 3, 3]") + "1, 0, 1]"),
+                 spec("conv2d:h=9,w=9,ci=4,co=8,k=3,groups=4"));
+        QCOMPARE(own("batch_matmul.x86", tensors("[2, 3, 4]", "[2, 5, 4]") + "null]"),
+                 spec("matmul:batch=2,m=3,n=5,k=4"));
+        QCOMPARE(own("conv2d_transpose_nchw.cuda", tensors("[1, 4, 9, 9]", "[4, 4, 3, 3]") + "1, 0, 1]"), "none");
+        QCOMPARE(own("dense_pack.x86", tensors("[2, 3]", "[5, 4]") + "null]"), "none");
+
+        const QByteArray topHub = QByteArray::fromStdString(concat(
+            R"({"i": ["llvm", "topi_x86_conv2d_NCHWc", )", tensors("[1, 4, 9, 9]", "[8, 4, 3, 3]"),
+            R"(4, [3, 3], [1, 1]], {}, ["conv2d_NCHWc", [1, 4, 9, 9, "float32"], [8, 4, 3, 3, "float32"], [1, 1], )",
+            R"([1, 1], [1, 1]], {"i": 123456789012345678901234, "e": [], "t": ""}], "r": [[1], 0, 1, 1], "v": 0.1})"));
+        QCOMPARE(specOf(logOf(topHub).tasks.at(0).counterpart.value()), conv);
+    }
+
+    void readsAutoSchedulerSteps() {
+        const QByteArray line = autoSchedulerLine;
+        const TuningLog log =
+            logOf(line + "\n" + QByteArray(line).replace("[[1, 2], 0", "[[1e+10], 7") + "\n" + autoTvmLine(1));
+        QCOMPARE(studyTaskOf(log.tasks.at(0)).spec, "graph_01234567 [8,8]");
+        QVERIFY(log.format == LogFormat::AutoScheduler && !log.tasks[0].flop && log.tasks.size() == 2);
+        QCOMPARE(textOf(log.records.at(0).trial.config),
+                 "s2_split0=[2,1],s1_compute_at=s2.3,s1_compute_at_2=root,s2_auto_unroll_max_step=16");
+        QCOMPARE(log.records[0].trial.seconds.value(), 1.5);
+        QCOMPARE(log.records.at(1).trial.outcome.status, Status::RunTimeout);
+    }
+
+    void readsMetaScheduleDecisions() {
+        const QByteArray line =
+            R"([0,[[[["GetSBlock",[],["T_matmul_NT","main"],["b0"]],["GetSBlock",[],["root","main"],["b1"]],)"
+            R"(["SamplePerfectTile",["l2"],[2,64],["v5","v6"]],["SampleCategorical",[],[[0,16,64],[0.5,0.25,0.25]],["v7"]],)"
+            R"(["Annotate",["b1","v7"],["meta_schedule.unroll_explicit"],[]]],[[2,[4,2]],[3,2]]],[0.5],)"
+            R"({"kind":"llvm","num-cores":2},[["TENSOR","float32",[8,4]],["TENSOR","float32",[6,4]],["TENSOR","float32",[8,6]]]]])"
+            "\n";
+        const auto changed = [&](const char* before, const char* after) {
+            return QByteArray(line).replace(before, after);
+        };
+        const TuningLog log = logOf(line + changed("[6,4]", "[3,4,2]") + changed("[0.5],", "[10000000000],") +
+                                    changed("[3,2]", "[9,2]") + changed("[0,[[[[", "[1,[[[["));
+        QCOMPARE(linesOf(log), "1 2 3 5 | 4");
+        QCOMPARE(log.tasks.size(), 2U);
+        QCOMPARE(log.tasks[0].target, "llvm -num-cores=2");
+        QCOMPARE(specOf(log.tasks[0].counterpart.value()), "dense:m=8,n=6,k=4");
+        QCOMPARE(textOf(log.records[0].trial.config), "tile_1=[4,2],unroll_explicit=64");
+        QCOMPARE(log.records[2].trial.outcome.status, Status::Failed);
+        QCOMPARE(logOf(line + changed("T_matmul_NT", "root")).tasks.size(), 1U);
+        QVERIFY(!logOf(changed("T_matmul_NT", "C")).tasks.at(0).flop);
+    }
+
+    void readsT4WithItsUnitAtTheEnd() {
+        const TuningLog log = logOf(t4Of({t4Result(1), t4Result(2, R"("invalidity": "correct")"),
+                                          t4Result(3, R"("invalidity": "compile", "correctness": 1)"),
+                                          t4Result(4).replace(R"("unit": "")", R"("unit": "miliseconds")"),
+                                          t4Result(5).replace("2.5", R"("InvalidConfig")")}));
+        QCOMPARE(linesOf(log), "2 3 4 5 6 |");
+        const std::vector<Trial> trials = trialsOf(log);
+        QCOMPARE(trials[0].seconds.value(), 2.5);
+        QCOMPARE(trials[0].finishedAt, 1600000000.5);
+        QCOMPARE(trials[1].seconds.value(), 3.0);
+        QCOMPARE(trials[2].outcome.status, Status::BuildError);
+        QCOMPARE(trials[3].seconds.value(), 0.0025);
+        QCOMPARE(trials[4].outcome.status, Status::InvalidConfig);
+    }
+
+    void readsKttResults() {
+        const QByteArray result = R"({"ComputationResults": [{"Duration": 1}], "Configuration": [{"Name": "TILE", )"
+                                  R"("Value": 4}], "KernelName": "Sort", "Status": "Ok", "TotalDuration": 250.0})";
+        const QByteArray file = R"({"Metadata": {"Device": "RTX", "TimeUnit": "Microseconds"}, "Results": [)" + result +
+                                "," + QByteArray(result).replace("Ok", "ValidationFailed") + "]}";
+        const TuningLog log = logOf(file);
+        QVERIFY(log.format == LogFormat::Ktt && log.tasks.at(0).name == "Sort" && log.tasks[0].target == "RTX");
+        QCOMPARE(textOf(log.records.at(0).trial.config), "TILE=4");
+        QCOMPARE(log.records[0].trial.seconds.value(), 0.00025);
+        QCOMPARE(log.records.at(1).trial.outcome.status, Status::WrongResult);
+        QCOMPARE(errorCodeOf([&] { logOf(QByteArray(file).replace("Microseconds", "Ticks")); }), "damaged_log");
+    }
+
+    void aGrowingFileReadsAsAWholeOne() {
+        const QByteArray log =
+            "# \xf0\x9f\x9a\x80\r\n" + autoTvmLine(1) + autoTvmLine(2).left(50) + "\n" + autoTvmLine(3);
+        const QByteArray utf16 =
+            QStringEncoder(QStringConverter::Utf16LE, QStringConverter::Flag::WriteBom).encode(QString::fromUtf8(log));
+        const QByteArray cache = closed(cacheHeader() + cacheEntry(1) + cacheEntry(2).left(21) + cacheEntry(3));
+        const QByteArray t4 = t4Of({t4Result(1), t4Result(2).left(70), t4Result(3)});
+        for (const QByteArray& bytes : {log, utf16, gzipped(log), cache, t4}) {
+            const std::string whole = heardWhileGrowing(bytes, bytes.size());
+            QCOMPARE(std::count(whole.begin(), whole.end(), ' '), 3);
+            QCOMPARE(std::count(whole.begin(), whole.end(), '!'), 1);
+            QCOMPARE(heardWhileGrowing(bytes, 1), whole);
+        }
+    }
+
+    void aTextFileOfAnySizeLosesOnlyItsMark() {
+        const QTemporaryDir folder;
+        for (const QByteArray text : {"", "a", "a\r", "some\r\ntext"}) {
+            for (const char* mark : {"", "\xef\xbb\xbf"}) {
+                QFile file(folder.filePath("text"));
+                QVERIFY(file.open(QIODevice::WriteOnly) && file.write(mark + text) >= 0 && file.flush());
+                QCOMPARE(wholeText(pathFromText(file.fileName().toStdString())),
+                         QByteArray(text).replace("\r\n", "\n").replace('\r', '\n').toStdString());
+            }
+        }
+    }
+
     void readsTheSameHoweverItWasSaved() {
-        for (const QByteArray& clean :
-             {autoTvmLine(1) + autoTvmLine(2), cacheHeader() + cacheEntry(1) + cacheEntry(2)}) {
+        for (const QByteArray& clean : {autoTvmLine(1) + autoTvmLine(2), cacheHeader() + cacheEntry(1) + cacheEntry(2),
+                                        t4Of({t4Result(1), t4Result(2)})}) {
             const QString expected = contentsOf(logOf(clean));
             const QByteArray windows = QByteArray(clean).replace("\n", "\r\n");
             const auto encoded = [&](QStringConverter::Encoding encoding, QStringConverter::Flag flag) {
@@ -194,6 +226,7 @@ private slots:
         add("log: wrong types", line + autoTvmLine(2, "\"fast\"") + autoTvmLine(3, "[]") + "[1]\n", "1 | 2 3 4");
         add("log: deep nesting", line + QByteArray(100000, '[') + QByteArray(100000, ']'), "1 | 2");
         add("log: joined", line.chopped(1) + line + "\xef\xbb\xbf" + line, "1 1 2 |");
+        add("log: appended after a kill", line.left(90) + line, "1 | 1");
         add("log: cut gzip", gzipped(line + line).chopped(4), "1 2 | 3");
 
         const QByteArray start = cacheHeader() + cacheEntry(1);
@@ -206,6 +239,10 @@ private slots:
         add("cache: lost knob", start + cacheEntry(2).replace("\"y\"", "\"z\"") + cacheEntry(3), "3 5 | 4");
         add("cache: bad time", start + cacheEntry(2, R"("time": -1)") + cacheEntry(3, R"("time": "2")"), "3 | 4 5");
         add("cache: two joined", closed(start) + "\n" + closed(start), "3 | 5");
+        add("cache: Latin-1", QByteArray(start).replace("ä", "\xe4"), "3 |");
+        add("t4: two cut", t4Of({t4Result(1), t4Result(2).left(70), t4Result(3).left(30), t4Result(4)}), "2 5 | 3 4");
+        add("t4: lost bracket", t4Of({t4Result(1).replace("4]", "4"), t4Result(2)}), "3 | 2");
+        add("t4: no time", t4Of({t4Result(1, R"("correctness": 1)").replace("2, 4", ""), t4Result(2)}), "3 | 2");
         add("cache: sorted keys", R"({"cache": {"1": {"time": 1, "x": 1}}, "tune_params_keys": ["x"]})", "1 |");
     }
     void reportsDamageByLineAndKeepsTheRest() {
@@ -232,41 +269,14 @@ private slots:
         QCOMPARE(refusal(cacheHeader()), "empty_log");
         QCOMPARE(refusal(cacheHeader().replace("[1, 2, 3]", "[1, 2,") + cacheEntry(1)), "damaged_log");
         QCOMPARE(refusal("\x1f\x8b, not gzip"), "damaged_log");
+        QCOMPARE(refusal(R"({"results": [{"name": "Ada"}]})"), "unknown_format");
+        QCOMPARE(refusal("llvm\tgANYBAAAAA==\tgANjdHZt\tgAMo\t0.2\t0.7\n"), "unknown_format");
         QCOMPARE(refusal("x,time\n1,2\n"), "unknown_format");
         QCOMPARE(refusal(R"({"i": [[], []], "r": [[1], 0, 1, 1], "v": "v0.6"})"), "empty_log");
         const QTemporaryDir folder;
         const std::filesystem::path path = pathFromText(folder.path().toStdString());
         QCOMPARE(errorCodeOf([&] { readTuningLog(path); }), "unreadable_file");
         QCOMPARE(errorCodeOf([&] { readTuningLog(path / "missing"); }), "unreadable_file");
-    }
-
-    void readsRealFiles_data() {
-        QTest::addColumn<int>("records");
-        QTest::addColumn<int>("failures");
-        QTest::addColumn<double>("bestMilliseconds");
-        QTest::newRow("spaces/3700x_vgg16_conv7.log.gz") << 1600 << 23 << 12.78;
-        QTest::newRow("spaces/convolution_milo_A100.json.gz") << 4362 << 161 << 0.5536;
-        QTest::newRow("spaces/pnpoly_RTX_3090.json.gz") << 4092 << 330 << 7.224;
-        QTest::newRow("kerneltuner/open_cache_1000.json") << 898 << 0 << 10.16;
-        QTest::newRow("kerneltuner/test_cache_file.json") << 15 << 0 << 0.03176;
-    }
-    void readsRealFiles() {
-        if (!qEnvironmentVariableIsSet("TUNEWRIGHT_TEST_DATA")) {
-            QSKIP("TUNEWRIGHT_TEST_DATA is not set");
-        }
-        const TuningLog log = readTuningLog(pathFromText(qEnvironmentVariable("TUNEWRIGHT_TEST_DATA").toStdString()) /
-                                            QTest::currentDataTag());
-        QVERIFY(log.damaged.empty());
-        int failures = 0;
-        double best = HUGE_VAL;
-        for (const Trial& trial : trialsOf(log)) {
-            failures += trial.outcome.ok() ? 0 : 1;
-            best = std::min(best, trial.seconds.value_or(HUGE_VAL));
-        }
-        QTEST(static_cast<int>(log.records.size()), "records");
-        QTEST(failures, "failures");
-        QFETCH(const double, bestMilliseconds);
-        QVERIFY(std::abs(best * 1000 / bestMilliseconds - 1) < 1e-3);
     }
 };
 

@@ -4,7 +4,8 @@
 
 #include <fstream>
 
-// Records as the other tuners write them.
+// Records as the other tuners write them. Qt's moc misreads raw strings, so it is spared these.
+#ifndef Q_MOC_RUN
 namespace tw::test {
 
 struct TvmRecord {
@@ -38,3 +39,4 @@ inline void appendTo(const std::filesystem::path& file, const std::string& text)
 }
 
 } // namespace tw::test
+#endif

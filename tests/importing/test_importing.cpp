@@ -37,8 +37,11 @@ void tuneOn(const fs::path& file, const RunConditions& conditions, double winner
     const auto slow = study.addTrial({{.run = run.id, .task = task.id, .outcome = timeout}});
     // Luck made it look faster than any winner, and the verdict has seen through that.
     study.addTrial({{.run = run.id, .task = task.id, .seconds = 0.5}});
-    const auto winner = study.addTrial({.trial = {.run = run.id, .task = task.id, .seconds = winnerSeconds}, .retryOf = slow});
-    study.addVerdict({task.id, run.id, winner, baseline, winnerSeconds, 10.0, 10 / winnerSeconds, 0.01, {{winner, {winnerSeconds}}}}, &kernel);
+    const auto winner =
+        study.addTrial({.trial = {.run = run.id, .task = task.id, .seconds = winnerSeconds}, .retryOf = slow});
+    study.addVerdict(
+        {task.id, run.id, winner, baseline, winnerSeconds, 10.0, 10 / winnerSeconds, 0.01, {{winner, {winnerSeconds}}}},
+        &kernel);
 }
 
 /// The trials and the winners, without their ids.
@@ -47,7 +50,8 @@ std::string rowsOf(const fs::path& file) {
     std::vector<std::string> rows;
     for (const Trial& trial : study.trials()) {
         rows.push_back(concat(trial.device, " ", trial.threads, " ", trial.seconds.value_or(0), " ", trial.finishedAt,
-                              " ", trial.outcome.log, " ", trial.outcome.facts.empty() ? 0 : trial.outcome.facts[0].second.size()));
+                              " ", trial.outcome.log, " ",
+                              trial.outcome.facts.empty() ? 0 : trial.outcome.facts[0].second.size()));
     }
     std::sort(rows.begin(), rows.end());
     return concat(join(rows, "\n"), "\nfailures: ", study.failures().size());
@@ -76,7 +80,8 @@ ImportReport follow(const ScratchFolder& folder, const std::vector<Step>& steps)
     int looks = 0;
     int settled = 0;
     return importFiles({{folder / "live"}, folder / "s.tw", true}, [&](const ImportReport& report) {
-        if (report.following && Study(folder / "s.tw").trials().size() == steps[next].trials && ++settled >= looksBetweenSteps) {
+        if (report.following && Study(folder / "s.tw").trials().size() == steps[next].trials &&
+            ++settled >= looksBetweenSteps) {
             settled = 0;
             steps[next++].action();
         }
@@ -151,7 +156,8 @@ private slots:
         const auto before = folder.snapshot();
         for (const char* study : {"s.tw", "new.tw"}) {
             const auto codeWith = [&](const char* file, bool follow = false) {
-                return errorCodeOf([&] { importFiles({{folder / "good.log", folder / file}, folder / study, follow}); });
+                return errorCodeOf(
+                    [&] { importFiles({{folder / "good.log", folder / file}, folder / study, follow}); });
             };
             QCOMPARE(codeWith("bad.log"), "unknown_format");
             QCOMPARE(codeWith("bad.log", true), "unknown_format");
@@ -183,15 +189,15 @@ private slots:
         const fs::path live = folder / "live";
         writeFile(live, "");
         const std::string second = lineOf({2});
-        const ImportReport report = follow(
-            folder, {{0, [&] { appendTo(live, lineOf({1}) + second.substr(0, 70)); }},
-                     {1, [&] { appendTo(live, second.substr(70)); }},
-                     {2, [&] { writeFile(live, ""); }},
-                     {2, [&] { appendTo(live, lineOf({3})); }},
-                     {3, [&] { writeFile(live, lineOf({4})); }},
-                     {4, [&] { fs::remove(live); }},
-                     {4, [&] { writeFile(live, lineOf({4}) + "oops\n" + lineOf({5}) + second.substr(0, 70)); }},
-                     {5, [] {}}});
+        const ImportReport report =
+            follow(folder, {{0, [&] { appendTo(live, lineOf({1}) + second.substr(0, 70)); }},
+                            {1, [&] { appendTo(live, second.substr(70)); }},
+                            {2, [&] { writeFile(live, ""); }},
+                            {2, [&] { appendTo(live, lineOf({3})); }},
+                            {3, [&] { writeFile(live, lineOf({4})); }},
+                            {4, [&] { fs::remove(live); }},
+                            {4, [&] { writeFile(live, lineOf({4}) + "oops\n" + lineOf({5}) + second.substr(0, 70)); }},
+                            {5, [] {}}});
         const FileReport& file = report.files.at(0);
         QCOMPARE(file.added, 5);
         QCOMPARE(file.damagedCount, 1);
@@ -222,19 +228,23 @@ private slots:
         tuneOn(folder / "x86.tw", {"local", "Xeon", {Isa::Avx2, Os::Windows}, 2, "1", "warm"}, 3);
         tuneOn(folder / "arm.tw", {"local", "M2", {Isa::Neon, Os::MacOs}, 1, "1", "warm"}, 2);
         for (const std::int64_t added : {12, 0}) {
-            QCOMPARE(importFiles({{folder / "x86.tw", folder / "arm.tw"}, folder / "a.tw"}).sum(&FileReport::added), added);
-            QCOMPARE(importFiles({{folder / "arm.tw", folder / "x86.tw"}, folder / "b.tw"}).sum(&FileReport::added), added);
+            QCOMPARE(importFiles({{folder / "x86.tw", folder / "arm.tw"}, folder / "a.tw"}).sum(&FileReport::added),
+                     added);
+            QCOMPARE(importFiles({{folder / "arm.tw", folder / "x86.tw"}, folder / "b.tw"}).sum(&FileReport::added),
+                     added);
             QCOMPARE(rowsOf(folder / "a.tw"), rowsOf(folder / "b.tw"));
             QVERIFY(rowsOf(folder / "a.tw").ends_with("failures: 0"));
             QVERIFY(rowsOf(folder / "a.tw").find("log 2000") != std::string::npos);
             for (const char* study : {"a.tw", "b.tw"}) {
-                QCOMPARE(winnersOf(folder / study), "M2 (macos) x1: code 2; Xeon (windows) x1: code 4; Xeon (windows) x2: code 3");
+                QCOMPARE(winnersOf(folder / study),
+                         "M2 (macos) x1: code 2; Xeon (windows) x1: code 4; Xeon (windows) x2: code 3");
                 QCOMPARE(Study(folder / study).runs().size(), 3U);
             }
         }
         // Back home, a study's own results are known again.
         QCOMPARE(importFiles({{folder / "a.tw"}, folder / "arm.tw"}).sum(&FileReport::added), 8);
-        QCOMPARE(winnersOf(folder / "arm.tw"), "Xeon (windows) x1: code 4; Xeon (windows) x2: code 3; local x1: code 2");
+        QCOMPARE(winnersOf(folder / "arm.tw"),
+                 "Xeon (windows) x1: code 4; Xeon (windows) x2: code 3; local x1: code 2");
     }
 
     void oneMachinesLatestVerdictWinsInEitherOrder() {
@@ -260,14 +270,13 @@ private slots:
     void theBestLinesAreThoseOfPickBest() {
         const ScratchFolder folder;
         const std::string conv = "conv2d_nchw.cuda";
-        const std::vector<std::string> lines = {
-            lineOf({1, 0.003}),
-            lineOf({2, 0.001, 0, "llvm -mcpu=b"}),
-            lineOf({3, 0.001, 0, "llvm -mcpu=b"}),
-            lineOf({4, 0.005, 0, "llvm -model=pi"}),
-            lineOf({5, 0, 4, "cuda"}),
-            lineOf({6, 0.009, 0, "cuda"}),
-            lineOf({7, 0, 2, "cuda", conv})};
+        const std::vector<std::string> lines = {lineOf({1, 0.003}),
+                                                lineOf({2, 0.001, 0, "llvm -mcpu=b"}),
+                                                lineOf({3, 0.001, 0, "llvm -mcpu=b"}),
+                                                lineOf({4, 0.005, 0, "llvm -model=pi"}),
+                                                lineOf({5, 0, 4, "cuda"}),
+                                                lineOf({6, 0.009, 0, "cuda"}),
+                                                lineOf({7, 0, 2, "cuda", conv})};
         importText(folder, join(lines, ""));
         importFiles({{folder / "s.tw"}, folder / "merged.tw"});
         for (const char* name : {"s.tw", "merged.tw"}) {
@@ -290,7 +299,8 @@ private slots:
         const QJsonArray results = QJsonDocument::fromJson(QByteArray::fromStdString(text))["results"].toArray();
         QCOMPARE(results.size(), 3);
         for (const QJsonValue result : results) {
-            QVERIFY(result["configuration"].isObject() && result["times"].isObject() && result["correctness"].isDouble());
+            QVERIFY(result["configuration"].isObject() && result["times"].isObject() &&
+                    result["correctness"].isDouble());
         }
         QCOMPARE(results[0]["measurements"][0]["value"].toDouble(), 250.0);
         QCOMPARE(results[1]["invalidity"].toString(), "correctness");
@@ -329,18 +339,37 @@ private slots:
     void realLogsImportWhole_data() {
         QTest::addColumn<QString>("counts");
         QTest::addColumn<double>("leastSeconds");
-//ROWS
+        QTest::newRow("ansor/bennu_x86_resnet18.json") << "1025 0 24" << 2.0691e-06;
+        QTest::newRow("ansor/tvm_matmul_v03.json") << "1 0 1" << 0.0044742;
+        QTest::newRow("ansor/tvm_resnet50_llvm.json") << "26 0 26" << 7.8309e-06;
+        QTest::newRow("autotvm/bennu_conv2d.log") << "368 29 1" << 0.0018312722;
+        QTest::newRow("autotvm/bennu_matmul.log") << "1000 191 1" << 5.8728321e-06;
+        QTest::newRow("kerneltuner/open_cache_1000.json") << "898 0 1" << 0.010159648;
+        QTest::newRow("kerneltuner/t4_pnpoly_RTX_3090.json.gz") << "4092 330 1" << 0.007224192;
+        QTest::newRow("kerneltuner/test_cache_file.json") << "15 0 1" << 3.1757714e-05;
+        QTest::newRow("metaschedule/bennu_reduce/database_tuning_record.json") << "60 0 1" << 0.0083390141;
+        QTest::newRow("spaces/3700x_bert_bmm1.log.gz") << "448 0 1" << 0.00015727552;
+        QTest::newRow("spaces/3700x_vgg16_conv1.log.gz") << "1078 0 1" << 0.013152257;
+        QTest::newRow("spaces/3700x_vgg16_conv7.log.gz") << "1600 23 1" << 0.012784649;
+        QTest::newRow("spaces/convolution_milo_A100.json.gz") << "4362 161 1" << 0.00055360001;
+        QTest::newRow("spaces/convolution_milo_MI250X.json.gz") << "4362 0 1" << 0.00065879625;
+        QTest::newRow("spaces/dedispersion_MI250X.json.gz") << "11130 0 1" << 0.04957248;
+        QTest::newRow("spaces/gemm_RTX_2080_Ti.json.gz") << "17956 0 1" << 0.011482779;
+        QTest::newRow("spaces/i7_3770_resnet18_conv5.log.gz") << "1024 0 1" << 0.0020377336;
+        QTest::newRow("spaces/pnpoly_RTX_3090.json.gz") << "4092 330 1" << 0.007224192;
     }
     void realLogsImportWhole() {
         if (!qEnvironmentVariableIsSet("TUNEWRIGHT_TEST_DATA")) {
             QSKIP("TUNEWRIGHT_TEST_DATA is not set");
         }
         const ScratchFolder folder;
-        const fs::path file = pathFromText(qEnvironmentVariable("TUNEWRIGHT_TEST_DATA").toStdString()) / QTest::currentDataTag();
+        const fs::path file =
+            pathFromText(qEnvironmentVariable("TUNEWRIGHT_TEST_DATA").toStdString()) / QTest::currentDataTag();
         const FileReport report = importFiles({{file}, folder / "s.tw"}).files.at(0);
         QVERIFY(report.damagedCount == 0 && report.added == report.records);
         const Study study(folder / "s.tw");
-        QTEST(QString::fromStdString(concat(report.records, " ", report.failures, " ", study.tasks().size())), "counts");
+        QTEST(QString::fromStdString(concat(report.records, " ", report.failures, " ", study.tasks().size())),
+              "counts");
         double least = 1e9;
         for (const Best& best : study.bests()) {
             least = std::min(least, *best.trial.seconds);

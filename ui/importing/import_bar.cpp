@@ -79,14 +79,20 @@ void installImporting(Workbench& bench) {
     auto* bar = new ImportBar(bench);
     StudyController* controller = bench.controller();
     bench.addBanner(bar);
-    bench.addFileKind({"Other tuners' logs", logPatterns,
-                       [](const QString& path) { return isTuningLog(enginePath(path)); },
-                       [&bench, bar](const QString& path) {
-                           bench.whenIdle("open the log", [bar, path] { bar->openLog(path); });
-                       }});
-    bench.addCommand({Command::Group::Export, "import", "&Import into Study…", {}, [bar] { chooseFilesToAdd(bar); },
+    bench.addFileKind(
+        {"Other tuners' logs", logPatterns, [](const QString& path) { return isTuningLog(enginePath(path)); },
+         [&bench, bar](const QString& path) { bench.whenIdle("open the log", [bar, path] { bar->openLog(path); }); }});
+    bench.addCommand({Command::Group::Export,
+                      "import",
+                      "&Import into Study…",
+                      {},
+                      [bar] { chooseFilesToAdd(bar); },
                       [controller] { return !controller->file().empty() && !controller->status().ours(); }});
-    bench.addCommand({Command::Group::Budget, "tuneImported", "&Tune These Tasks Here…", {}, [bar] { bar->tuneHere(); },
+    bench.addCommand({Command::Group::Budget,
+                      "tuneImported",
+                      "&Tune These Tasks Here…",
+                      {},
+                      [bar] { bar->tuneHere(); },
                       [controller] { return controller->data()->conditions().imported(); }});
 }
 
@@ -230,7 +236,8 @@ void ImportBar::lookForCounterparts() {
 std::vector<fs::path> ImportBar::logs() const {
     if (request_) {
         const auto isStudy = [](const FileReport& file) { return file.format == "study"; };
-        return std::any_of(report_.files.begin(), report_.files.end(), isStudy) ? std::vector<fs::path>() : request_->files;
+        return std::any_of(report_.files.begin(), report_.files.end(), isStudy) ? std::vector<fs::path>()
+                                                                                : request_->files;
     }
     const WorkloadRecord& workload = bench_.controller()->data()->workload();
     return workload.kind == "import" ? std::vector{pathFromText(workload.source)} : std::vector<fs::path>();

@@ -1,0 +1,201 @@
+// Opens and follows logs in the real window. With TUNEWRIGHT_SCREENSHOTS set to a folder, it leaves pictures there.
+#include "tests/importing/sample_logs.h"
+#include "tests/store/scratch_folder.h"
+#include "ui/common/format.h"
+#include "ui/common/theme.h"
+#include "ui/common/widgets.h"
+#include "ui/importing/import_bar.h"
+#include "ui/main_window.h"
+#include "ui/session/study_controller.h"
+
+#include <QCheckBox>
+#include <QDir>
+#include <QPlainTextEdit>
+#include <QProcess>
+#include <QSettings>
+#include <QStandardPaths>
+#include <QTest>
+#include <QThreadPool>
+
+#include <algorithm>
+#include <set>
+
+using namespace tw;
+using namespace tw::test;
+using namespace tw::ui;
+
+#define AWAIT(condition) QVERIFY(QTest::qWaitFor([&] { return static_cast<bool>(condition); }, 240'000))
+
+class ImportWindowTest : public QObject {
+    Q_OBJECT
+
+    ScratchFolder folder_;
+    std::unique_ptr<MainWindow> window_;
+
+    template <typename Widget = QWidget>
+    Widget* shown(const QString& name) const {
+        const QList<Widget*> widgets = window_->findChildren<Widget*>(name);
+        const auto found =
+            std::find_if(widgets.begin(), widgets.end(), [](Widget* widget) { return widget->isVisible(); });
+        return found == widgets.end() ? nullptr : *found;
+    }
+
+    void click(const QString& name) const {
+        AWAIT(shown(name) && shown(name)->isEnabled());
+        QTest::mouseClick(shown(name), Qt::LeftButton, {}, {8, shown(name)->height() / 2});
+    }
+
+    QString status() const { return shown("importStatus") ? shown<QLabel>("importStatus")->text() : QString(); }
+    const StudyData& data() const { return *window_->controller()->data(); }
+    std::size_t trials() const { return data().trials().size(); }
+
+    /// As if its tuner had ended long ago.
+    QString oldLog(const char* name, const std::string& text) const {
+        writeFile(folder_ / name, text);
+        std::filesystem::last_write_time(folder_ / name,
+                                         std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
+        return qtPath(folder_ / name);
+    }
+
+    void photograph(const QString& name) const {
+        if (const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS"); !folder.isEmpty()) {
+            for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
+                applyAppearance(appearance);
+                QTest::qWait(300);
+                window_->grab().save(folder + "/" + name + (appearance == Appearance::Dark ? "-dark.png" : ".png"));
+            }
+        }
+    }
+
+private slots:
+    void initTestCase() {
+        QLocale::setDefault(QLocale::English);
+        qputenv("TUNEWRIGHT_MACHINE_LOCK", qtPath(folder_ / "machine").toLocal8Bit());
+        QStandardPaths::setTestModeEnabled(true);
+        QCoreApplication::setOrganizationName("Tunewright tests");
+        QSettings::setDefaultFormat(QSettings::IniFormat);
+        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, qtPath(folder_.path()));
+        applyAppearance(Appearance::Light);
+    }
+
+    void init() {
+        window_ = std::make_unique<MainWindow>();
+        window_->resize(1280, 720);
+        window_->show();
+        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
+    }
+
+    void cleanup() {
+        window_.reset();
+        QThreadPool::globalInstance()->waitForDone();
+        QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
+    }
+
+    void aLogOpensWithItsProblemsAndIsTunedHere() {
+        window_->openFile(oldLog("dense.txt", lineOf({1, 4e-5}) + "<b>oops\n" + lineOf({2, 2e-5}) + lineOf({3, 0, 6})));
+        AWAIT(trials() == 3 && status() == "Imported dense.txt: 3 records, 1 failed");
+        QVERIFY(!shown<QCheckBox>("follow")->isChecked());
+        click("showImportProblems");
+        QCOMPARE(shown<QPlainTextEdit>("importProblems")->toPlainText(), "Line 2 is left out: it is not valid JSON.");
+        photograph("problems");
+
+        click("tuneHere");
+        AWAIT(shown("start") && shown("start")->isEnabled());
+        photograph("tune-here");
+        click("start");
+        AWAIT(!data().conditions().imported() && trials() > 0);
+        QCOMPARE(data().tasks().at(0).task.spec, "dense:m=8,n=32,k=16");
+        QVERIFY(!shown("importBar"));
+        window_->controller()->stop();
+        AWAIT(!window_->controller()->status().ours());
+    }
+
+    void aFreshFileIsFollowedUntilThatIsSwitchedOff() {
+        const auto file = folder_ / "cache.json";
+        writeFile(file, "");
+        window_->openFile(qtPath(file));
+        AWAIT(status() == "Waiting for the first result in cache.json");
+        appendTo(file, cacheStart() + cacheEntry(1) + cacheEntry(2).substr(0, 12));
+        AWAIT(trials() == 1);
+        appendTo(file, cacheEntry(2).substr(12));
+        AWAIT(trials() == 2 && status() == "Following cache.json: 2 records");
+        QVERIFY(!shown("tuneHere") && !shown("showImportProblems"));
+
+        click("follow");
+        AWAIT(status() == "Imported cache.json: 2 records");
+        QVERIFY(!Study(window_->controller()->file()).isBeingTuned());
+        appendTo(file, cacheEntry(3));
+        click("follow");
+        AWAIT(trials() == 3);
+
+        const auto study = window_->controller()->file();
+        window_->controller()->close();
+        AWAIT(!shown("importBar") && !Study(study).isBeingTuned());
+    }
+
+    void aLogInWhichAllFailedSaysSo() {
+        window_->openFile(oldLog("failed.log", lineOf({1, 0, 4}) + lineOf({2, 0, 2})));
+        AWAIT(trials() == 2 && status() == "Imported failed.log: 2 records, and every one failed");
+        photograph("all-failed");
+    }
+
+    void anImportIsCancelledAndFilesAreAdded() {
+        std::string log;
+        for (int tile = 0; tile < 20'000; ++tile) {
+            log += lineOf({tile});
+        }
+        auto* bar = dynamic_cast<ImportBar*>(window_->findChild<QFrame*>("importBar"));
+        const QString file = oldLog("long.log", log);
+        bar->openLog(file);
+        QVERIFY(shown("importProgress"));
+        QTest::mouseClick(shown("cancelImport"), Qt::LeftButton);
+        AWAIT(status().startsWith("Cancelled") && trials() > 0);
+        QVERIFY(trials() < 20'000);
+        bar->addFiles({file});
+        AWAIT(trials() == 20'000);
+    }
+
+    void anotherFileIsRefusedWithTheReason() {
+        window_->openFile(oldLog("space.json", R"({"ConfigurationSpace": {}})"));
+        AWAIT(window_->messages()->text().contains("T1"));
+        QVERIFY(!shown("importBar") && window_->controller()->file().empty());
+    }
+
+    void aRealTunerIsFollowed_data() {
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<int>("count");
+        QTest::newRow("kernel_tuner") << "cache.json" << 28;
+        QTest::newRow("tvm") << "database_tuning_record.json" << 12;
+    }
+    void aRealTunerIsFollowed() {
+        if (!qEnvironmentVariableIsSet("TUNEWRIGHT_TUNERS_PYTHON")) {
+            QSKIP("TUNEWRIGHT_TUNERS_PYTHON names no Python that has Kernel Tuner and TVM");
+        }
+        QFETCH(const QString, file);
+        QFETCH(const int, count);
+        const QTemporaryDir work;
+        QProcess tuner;
+        tuner.setWorkingDirectory(work.path());
+        tuner.start(qEnvironmentVariable("TUNEWRIGHT_TUNERS_PYTHON"),
+                    {QFINDTESTDATA("../bench/other_tuner.py"), QTest::currentDataTag(), work.path(), "--trials",
+                     QString::number(count)});
+        AWAIT(QFile::exists(work.filePath(file)) || tuner.state() == QProcess::NotRunning);
+        window_->openFile(work.filePath(file));
+        std::set<std::size_t> countsWhileItRan;
+        connect(&data(), &StudyData::changed, &tuner, [&] {
+            if (tuner.state() == QProcess::Running && trials() > 0) {
+                countsWhileItRan.insert(trials());
+            }
+        });
+        AWAIT(countsWhileItRan.size() > 1 || tuner.state() == QProcess::NotRunning);
+        photograph(QTest::currentDataTag());
+        AWAIT(tuner.state() == QProcess::NotRunning);
+        QVERIFY2(tuner.exitCode() == 0, tuner.readAllStandardError());
+        AWAIT(std::ssize(data().trials()) == count);
+        QVERIFY(countsWhileItRan.size() > 1);
+        AWAIT(status().startsWith("Following") && !shown("showImportProblems"));
+    }
+};
+
+QTEST_MAIN(ImportWindowTest)
+#include "test_ui_importing.moc"
