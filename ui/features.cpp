@@ -1,4 +1,5 @@
 #include "ui/analysis/analysis_page.h"
+#include "ui/importing/import_bar.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/study_panels.h"
 #include "ui/session/study_controller.h"
@@ -20,6 +21,8 @@ void installFeatures(Workbench& bench) {
     installInspector(bench);
 
     installAnalysis(bench);
+
+    installImporting(bench);
 }
 
 } // namespace tw::ui

@@ -56,7 +56,7 @@ Command replayCommand() {
     return {"replay",
             "Run a tuner against another tool's fully measured space",
             "convolution_A100.json.gz --trials 100 --tuner ga --seed 1",
-            {{"FILE", "", "A Kernel Tuner cache or an AutoTVM log, gzipped or not", Parameter::Kind::Required},
+            {{"FILE", "", "Another tuner's log, such as a Kernel Tuner cache", Parameter::Kind::Required},
              {"--trials", "N", "How many configs the tuner may try", Parameter::Kind::Required},
              parameterFor(*findOption("tuner")),
              parameterFor(*findOption("seed")),

@@ -18,16 +18,23 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
         }
     }
     std::erase_if(tasks, [&ids](const Task& task) { return !ids.empty() && std::ranges::count(ids, task.id) == 0; });
+    for (const Run& run : study.runs()) {
+        if (run.conditions.imported()) {
+            const std::vector<Task> imported = study.workload(run.workload).tasks.tasks;
+            std::erase_if(tasks,
+                          [&](const Task& task) { return std::ranges::count(imported, task.id, &Task::id) > 0; });
+        }
+    }
     // Each of those is a library of its own.
     std::erase_if(tasks, [](const Task& task) { return isKernelSpec(task.spec); });
     return tasks;
 }
 
-/// The conditions of the study's runs, each once, the latest first.
+/// The conditions of the study's own runs, each once, the latest first.
 std::vector<RunConditions> latestConditions(const Study& study) {
     std::vector<RunConditions> all;
     for (std::vector<Run> runs = study.runs(); !runs.empty(); runs.pop_back()) {
-        if (std::ranges::count(all, runs.back().conditions) == 0) {
+        if (!runs.back().conditions.imported() && std::ranges::count(all, runs.back().conditions) == 0) {
             all.push_back(runs.back().conditions);
         }
     }
@@ -35,6 +42,11 @@ std::vector<RunConditions> latestConditions(const Study& study) {
 }
 
 [[noreturn]] void refuseEmpty(const Study& study, const LibraryExportOptions& options) {
+    if (latestConditions(study).empty() && !study.runs().empty()) {
+        throw InputError("nothing_to_export", concat("The results in '", study.path(),
+                                                     "' are imported, and have no "
+                                                     "code to export; use --format t4, autotvm, json or csv."));
+    }
     std::set<std::string> counts;
     for (const Best& best : study.bests()) {
         counts.insert(concat(best.conditions.threads));

@@ -70,7 +70,7 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
     const std::vector<Run> runs = study.runs();
     if (std::any_of(runs.begin(), runs.end(),
                     [](const Run& run) { return run.conditions.generator == "import:autotvm"; })) {
-        throw InputError("no_winner", "None of the chosen AutoTVM records succeeded, so there is no best one to write; "
+        throw InputError("no_winner", "None of the chosen AutoTVM records is the best of its task, or none succeeded; "
                                       "--format t4 or json writes the failures.");
     }
     if (!runs.empty() && runs.back().conditions.imported()) {
@@ -84,16 +84,12 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
 
 } // namespace
 
-AutoTvmBests autoTvmBestsOf(const Study& study, const std::vector<Trial>& trials) {
-    std::map<std::int64_t, std::string> stored;
-    for (Statement rows = study.database().query("SELECT trial_id, line FROM imported_lines"); rows.next();) {
-        const auto id = rows.read<std::int64_t>();
-        stored[id] = rows.read<std::string>();
-    }
+AutoTvmBests autoTvmBestsOf(const Study& study, const std::function<bool(const Trial&)>& includes) {
     std::map<std::int64_t, Line> lines;
-    for (const Trial& trial : trials) {
-        if (const auto text = stored.find(trial.id); text != stored.end() && trial.seconds) {
-            lines[trial.id] = lineFrom(text->second, *trial.seconds, trial);
+    for (Statement rows = study.database().query("SELECT trial_id, line FROM imported_lines"); rows.next();) {
+        const std::optional<Trial> trial = study.trial(rows.read<std::int64_t>());
+        if (trial && trial->seconds && includes(*trial)) {
+            lines[trial->id] = lineFrom(rows.read<std::string>(), *trial->seconds, *trial);
         }
     }
     std::map<std::string, std::int64_t> leaders;

@@ -2,6 +2,8 @@
 
 #include "engine/store/study.h"
 
+#include <functional>
+
 // A study's trials in other tuners' formats.
 namespace tw {
 
@@ -15,8 +17,8 @@ struct AutoTvmBests {
     std::vector<std::string> notices;
 };
 
-/// What TVM's pick_best would keep of those of the trials that came from AutoTVM logs. Throws InputError if that is
+/// What TVM's pick_best would keep of the included trials that came from AutoTVM logs. Throws InputError if that is
 /// nothing: Tunewright's own configs mean nothing to TVM.
-AutoTvmBests autoTvmBestsOf(const Study& study, const std::vector<Trial>& trials);
+AutoTvmBests autoTvmBestsOf(const Study& study, const std::function<bool(const Trial&)>& includes);
 
 } // namespace tw

@@ -5,6 +5,7 @@
 #include "engine/deploy/library_export.h"
 #include "engine/deploy/model_export.h"
 #include "engine/formats/output_file.h"
+#include "engine/importing/writers.h"
 #include "engine/kernels/staleness.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
@@ -136,6 +137,16 @@ ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
     return write(request, study, {std::move(report.html), std::move(report.trials)});
 }
 
+ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
+    const std::vector<Trial> trials = chosenTrials(request, study, true);
+    return write(request, study, {t4Of(study, trials), idsOf(trials)});
+}
+
+ExportSummary exportForAutoTvm(const ExportRequest& request, const Study& study) {
+    AutoTvmBests bests = autoTvmBestsOf(study, [&](const Trial& trial) { return includes(request, trial); });
+    return write(request, study, {std::move(bests.text), std::move(bests.trials), std::move(bests.notices)});
+}
+
 struct Format {
     std::string_view name;
     ExportSummary (*write)(const ExportRequest&, const Study&);
@@ -149,6 +160,8 @@ const std::vector<Format>& formats() {
         {"model", exportAsModel, {"--target", "--model"}},
         {"json", exportAsTable, {"--task", "--status", "--best"}},
         {"csv", exportAsTable, {"--task", "--status", "--best"}},
+        {"t4", exportAsT4, {"--task", "--status"}},
+        {"autotvm", exportForAutoTvm, {"--task", "--best"}},
         {"html", exportAsReport, {"--task", "--status"}},
     };
     return table;

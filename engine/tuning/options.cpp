@@ -83,6 +83,12 @@ Budget defaultBudget(std::size_t tasks) {
 
 TuningOptions storedOptions(const Study& study) {
     const std::optional<Run> run = latestOwnRun(study);
+    if (!run && !study.runs().empty()) {
+        throw InputError("no_run",
+                         concat("The results in '", study.path(),
+                                "' are imported, so there is no run to "
+                                "resume. To tune their tasks here, give that study to tune as the workload."));
+    }
     if (!run) {
         throw InputError("no_run", concat("The study '", study.path(), "' has no run to resume; use tune."));
     }

@@ -96,10 +96,6 @@ WorkloadRecord readWorkload(const Workload& workload) {
 }
 
 WorkloadRecord workloadToResume(const WorkloadRecord& stored) {
-    if (stored.kind == "import") {
-        throw InputError("imported_study", "These results are another tuner's, so there is no run to resume. To tune "
-                                           "their tasks here, give the log or this study to the tune command.");
-    }
     return stored.kind == "kernel" ? readWorkload({stored.source}) : stored;
 }
 

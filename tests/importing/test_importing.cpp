@@ -269,6 +269,7 @@ private slots:
 
     void theBestLinesAreThoseOfPickBest() {
         const ScratchFolder folder;
+        const auto all = [](const Trial&) { return true; };
         const std::string conv = "conv2d_nchw.cuda";
         const std::vector<std::string> lines = {lineOf({1, 0.003}),
                                                 lineOf({2, 0.001, 0, "llvm -mcpu=b"}),
@@ -281,14 +282,15 @@ private slots:
         importFiles({{folder / "s.tw"}, folder / "merged.tw"});
         for (const char* name : {"s.tw", "merged.tw"}) {
             const Study study(folder / name);
-            const AutoTvmBests bests = autoTvmBestsOf(study, study.trials());
+            const AutoTvmBests bests = autoTvmBestsOf(study, all);
             QCOMPARE(bests.text, lines[1] + lines[3] + lines[5]);
             QCOMPARE(bests.notices.size(), 1U);
-            QCOMPARE(errorCodeOf([&] { autoTvmBestsOf(study, {*study.trial(7)}); }), "no_winner");
+            QCOMPARE(errorCodeOf([&] { autoTvmBestsOf(study, [](const Trial& trial) { return trial.id == 7; }); }),
+                     "no_winner");
         }
         tuneOn(folder / "own.tw", {}, 1);
         const Study own(folder / "own.tw");
-        QCOMPARE(errorCodeOf([&] { autoTvmBestsOf(own, own.trials()); }), "not_autotvm");
+        QCOMPARE(errorCodeOf([&] { autoTvmBestsOf(own, all); }), "not_autotvm");
     }
 
     void t4HasWhatItsSchemaRequiresAndReadsBack() {

@@ -1,60 +1,33 @@
 // Opens and follows logs in the real window. With TUNEWRIGHT_SCREENSHOTS set to a folder, it leaves pictures there.
 #include "tests/importing/sample_logs.h"
 #include "tests/store/scratch_folder.h"
+#include "tests/ui/window_driver.h"
 #include "ui/common/format.h"
-#include "ui/common/theme.h"
-#include "ui/common/widgets.h"
 #include "ui/importing/import_bar.h"
-#include "ui/main_window.h"
-#include "ui/session/study_controller.h"
 
 #include <QCheckBox>
 #include <QDir>
-#include <QPlainTextEdit>
-#include <QProcess>
-#include <QSettings>
-#include <QStandardPaths>
-#include <QTest>
-#include <QThreadPool>
 
-#include <algorithm>
 #include <set>
 
 using namespace tw;
 using namespace tw::test;
 using namespace tw::ui;
 
-#define AWAIT(condition) QVERIFY(QTest::qWaitFor([&] { return static_cast<bool>(condition); }, 240'000))
-
-class ImportWindowTest : public QObject {
+class ImportWindowTest : public WindowDriver {
     Q_OBJECT
 
-    ScratchFolder folder_;
-    std::unique_ptr<MainWindow> window_;
+    ScratchFolder logs_;
 
-    template <typename Widget = QWidget>
-    Widget* shown(const QString& name) const {
-        const QList<Widget*> widgets = window_->findChildren<Widget*>(name);
-        const auto found =
-            std::find_if(widgets.begin(), widgets.end(), [](Widget* widget) { return widget->isVisible(); });
-        return found == widgets.end() ? nullptr : *found;
-    }
-
-    void click(const QString& name) const {
-        AWAIT(shown(name) && shown(name)->isEnabled());
-        QTest::mouseClick(shown(name), Qt::LeftButton, {}, {8, shown(name)->height() / 2});
-    }
-
-    QString status() const { return shown("importStatus") ? shown<QLabel>("importStatus")->text() : QString(); }
-    const StudyData& data() const { return *window_->controller()->data(); }
+    QString status() const { return textOf("importStatus"); }
     std::size_t trials() const { return data().trials().size(); }
 
     /// As if its tuner had ended long ago.
     QString oldLog(const char* name, const std::string& text) const {
-        writeFile(folder_ / name, text);
-        std::filesystem::last_write_time(folder_ / name,
+        writeFile(logs_ / name, text);
+        std::filesystem::last_write_time(logs_ / name,
                                          std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
-        return qtPath(folder_ / name);
+        return qtPath(logs_ / name);
     }
 
     void photograph(const QString& name) const {
@@ -68,26 +41,7 @@ class ImportWindowTest : public QObject {
     }
 
 private slots:
-    void initTestCase() {
-        QLocale::setDefault(QLocale::English);
-        qputenv("TUNEWRIGHT_MACHINE_LOCK", qtPath(folder_ / "machine").toLocal8Bit());
-        QStandardPaths::setTestModeEnabled(true);
-        QCoreApplication::setOrganizationName("Tunewright tests");
-        QSettings::setDefaultFormat(QSettings::IniFormat);
-        QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, qtPath(folder_.path()));
-        applyAppearance(Appearance::Light);
-    }
-
-    void init() {
-        window_ = std::make_unique<MainWindow>();
-        window_->resize(1280, 720);
-        window_->show();
-        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
-    }
-
-    void cleanup() {
-        window_.reset();
-        QThreadPool::globalInstance()->waitForDone();
+    void cleanupTestCase() {
         QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
     }
 
@@ -111,7 +65,7 @@ private slots:
     }
 
     void aFreshFileIsFollowedUntilThatIsSwitchedOff() {
-        const auto file = folder_ / "cache.json";
+        const auto file = logs_ / "cache.json";
         writeFile(file, "");
         window_->openFile(qtPath(file));
         AWAIT(status() == "Waiting for the first result in cache.json");
