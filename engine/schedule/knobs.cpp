@@ -46,6 +46,10 @@ void resetIgnoredKnobs(const Plan& plan, Schedule& schedule) {
     if (schedule.algorithm == Algorithm::Dot || plan.rows.blockTiles == 1 || plan.columns.blockTiles == 1) {
         schedule.tileOrder = unset.tileOrder;
     }
+    if (schedule.algorithm == Algorithm::Depthwise) {
+        schedule.unroll = unset.unroll;
+        schedule.split = schedule.split == Split::Batch ? Split::Rows : schedule.split;
+    }
     if (isTransformed(schedule.algorithm)) {
         schedule.prefetchOutput = false;
     }

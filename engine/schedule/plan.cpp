@@ -58,7 +58,9 @@ Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
         rows.parts = std::min(otherJobs, rows.tiles.count());
     }
     rows.blockTiles = rows.blockTilesFor(schedule.blockRows);
-    columns.blockTiles = columns.blockTilesFor(schedule.blockColumns);
+    // The knob's values are for the columns of one group, and small groups lie side by side.
+    const bool smallGroups = schedule.algorithm == Algorithm::Depthwise && conv().ci + conv().co > 2 * conv().groups;
+    columns.blockTiles = smallGroups ? columns.partTiles() : columns.blockTilesFor(schedule.blockColumns);
 }
 
 std::int64_t Plan::tileVectors() const {

@@ -18,8 +18,12 @@ Product convProduct(const Conv2d& conv, Algorithm algorithm, bool padded) {
     const std::int64_t width = conv.w.outputs();
     const std::int64_t taps = conv.h.kernel * conv.w.kernel;
     if (algorithm == Algorithm::Depthwise) {
-        return {
-            .batches = conv.n * height, .rows = width, .columns = conv.co, .depth = 1, .taps = taps, .linear = false};
+        return {.batches = conv.n * height,
+                .rows = width,
+                .columns = conv.co,
+                .depth = conv.ci / conv.groups,
+                .taps = taps,
+                .linear = false};
     }
     if (isWinograd(algorithm)) {
         const std::int64_t edge = winogradEdge(algorithm);
@@ -41,6 +45,13 @@ Product convProduct(const Conv2d& conv, Algorithm algorithm, bool padded) {
 
 bool suitsWinograd(const ConvAxis& axis) {
     return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1;
+}
+
+/// Whether whole groups fill a vector of outputs, and their inputs at most two.
+bool hasSmallGroups(const Conv2d& conv, int lanes) {
+    const std::int64_t outputs = conv.co / conv.groups;
+    return conv.groups > 1 && outputs < lanes && lanes % outputs == 0 && conv.ci <= 2 * conv.co &&
+           conv.w.kernel <= widestDepthwiseKernel;
 }
 
 } // namespace
@@ -77,6 +88,9 @@ std::vector<Algorithm> algorithmsFor(const Operator& op, const ScheduleOptions& 
     std::vector<Algorithm> algorithms = {Algorithm::Direct};
     const Product product = productOf(op, Algorithm::Direct);
     const int lanes = options.target.lanes();
+    if (conv != nullptr && hasSmallGroups(*conv, lanes)) {
+        algorithms.push_back(Algorithm::Depthwise);
+    }
     // With one or two rows the weights' way from memory is the limit, and dot products read several streams at once.
     const bool narrow = product.columns < 2 * lanes || (product.rows <= 2 && !std::holds_alternative<Matmul>(op.shape));
     if (product.linear && product.groups == 1 && narrow && product.depth >= lanes) {

@@ -14,7 +14,7 @@ namespace tw {
 ///                 batches         rows                  columns          depth            taps
 ///     matmul      batch           m                     n                k                1
 ///     conv2d      images          output pixels         co / groups      ci / groups      kh x kw
-///     depthwise   output lines    pixels of a line      channels         1                kh x kw
+///     depthwise   output lines    pixels of a line      co               ci / groups      kh x kw
 ///     Winograd    1               tiles of all images   co               ci               points of a patch
 ///     Strassen    batch           pairs of rows         n / 2            k / 2            7
 ///

@@ -57,6 +57,10 @@ Conv2d randomConv(Dice& dice) {
         conv.groups = dice.between(2, 4);
         conv.ci = conv.groups * dice.size(18);
         conv.co = conv.groups * dice.size(26);
+    } else if (kind == Depthwise && dice.oneIn(2)) {
+        conv.groups = dice.between(2, 12);
+        conv.ci = conv.groups * dice.between(1, 4);
+        conv.co = conv.groups * dice.among({1, 2, 4, 8});
     } else if (kind == Depthwise) {
         conv.groups = conv.ci = conv.co;
     }
