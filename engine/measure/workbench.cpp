@@ -4,6 +4,7 @@
 #include "engine/measure/without_sleep.h"
 #include "engine/platform/cpu.h"
 #include "engine/task/text.h"
+#include "resources/export/tw_thread_pool.h"
 
 #include <algorithm>
 #include <chrono>
@@ -37,6 +38,15 @@ std::vector<const void*> addressesOf(const std::vector<Buffer>& buffers) {
     std::vector<const void*> addresses(buffers.size());
     std::ranges::transform(buffers, addresses.begin(), [](const Buffer& buffer) { return buffer.bytes().data(); });
     return addresses;
+}
+
+/// Brings one of several equal parts into this core's cache, as if it had just computed them.
+void rewritePart(std::span<std::byte> bytes, std::size_t part, std::size_t parts) {
+    volatile std::byte* const first = bytes.data();
+    for (std::size_t at = bytes.size() * part / parts; at < bytes.size() * (part + 1) / parts; at += blockAlignment) {
+        const std::byte value = first[at];
+        first[at] = value;
+    }
 }
 
 } // namespace
@@ -131,6 +141,23 @@ void Workbench::flushArguments() const {
     flushFromCaches(tensors_->output.bytes());
 }
 
+// In a model, the threads have just written the inputs, each its own rows, and are awake. A kernel that divides its
+// work in another way pays for fetching those rows from other cores, and for the output that its readers must fetch.
+void Workbench::handOverTensors() {
+    const tw_threads* pool = threads_->pool();
+    if (pool == nullptr) {
+        return;
+    }
+    const auto rewriteShare = [](void* self, int thread) {
+        const auto& bench = *static_cast<const Workbench*>(self);
+        rewritePart(bench.tensors_->output.bytes(), thread, bench.threads_->count());
+        for (const Buffer& input : bench.tensors_->inputs) {
+            rewritePart(input.bytes(), thread, bench.threads_->count());
+        }
+    };
+    pool->run(pool->pool, threads_->count(), rewriteShare, this);
+}
+
 double Workbench::timeCalls(int calls) {
     return withoutSleep([&] { return callInARow(calls); });
 }
@@ -147,6 +174,7 @@ double Workbench::callInARow(int calls) {
         flushArguments();
     } else if (cache_ == CacheMode::WeightsInMemory) {
         flushFromCaches(packed_.bytes());
+        handOverTensors();
     }
     uncheckedCalls_ = true;
     void* const output = tensors_->output.bytes().data();

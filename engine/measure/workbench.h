@@ -46,6 +46,7 @@ private:
     double callInARow(int calls);
     void copyWeightsAround();
     void flushArguments() const;
+    void handOverTensors();
     void checkSurroundings() const;
     void checkResults();
 

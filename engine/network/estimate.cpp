@@ -9,8 +9,8 @@ namespace tw {
 
 // These steps are a few percent of a convolutional network, so one typical core stands for all.
 double network::estimatedSeconds(const Step& step, int threads) {
-    constexpr double cyclesPerSecond = 4e9;
-    constexpr double floatsPerSecond = 20e9;
+    constexpr double cyclesPerSecond = 3e9;
+    constexpr double floatsPerSecond = 8e9;
     const auto* nest = std::get_if<LoopNest>(&step.work);
     if (nest == nullptr) {
         return 0;

@@ -35,9 +35,9 @@ std::int64_t trialsSpent(const Study& study, const Run& latest) {
 }
 
 /// Whether a pass through the model reads more weights than a shared cache keeps until the next pass. The limit is
-/// half of a usual one, since Winograd enlarges the weights and the activations need room too.
+/// a quarter of a usual one, since Winograd enlarges the weights, and the activations and other programs need room too.
 bool overflowsSharedCache(const WorkloadRecord& workload) {
-    constexpr double mostFloats = 4 << 20;
+    constexpr double mostFloats = 2 << 20;
     if (workload.kind != "model") {
         return false;
     }
