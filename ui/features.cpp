@@ -1,4 +1,5 @@
 #include "ui/analysis/analysis_page.h"
+#include "ui/devices/devices_panel.h"
 #include "ui/importing/import_bar.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/study_panels.h"
@@ -23,6 +24,7 @@ void installFeatures(Workbench& bench) {
     installAnalysis(bench);
 
     installImporting(bench);
+    installDevices(bench);
 }
 
 } // namespace tw::ui

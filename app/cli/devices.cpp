@@ -32,13 +32,13 @@ void stopIfInterrupted() {
     }
 }
 
-fs::path settingsOf(const Arguments& arguments) {
+fs::path deviceFileOf(const Arguments& arguments) {
     return arguments.has("--settings") ? arguments.path("--settings") : defaultSettingsFile();
 }
 
 /// All of them, or those that the key and the address name.
 std::vector<DeviceSpec> chosenDevices(const Arguments& arguments) {
-    const fs::path file = settingsOf(arguments);
+    const fs::path file = deviceFileOf(arguments);
     if (std::error_code ignored; arguments.has("--settings") && !fs::exists(file, ignored)) {
         throw InputError("bad_settings", concat("The settings file '", file, "' does not exist; check its path."));
     }
@@ -58,7 +58,7 @@ std::vector<DeviceSpec> chosenDevices(const Arguments& arguments) {
     return specs;
 }
 
-Json jsonOf(const DeviceSpec& spec) {
+Json deviceJson(const DeviceSpec& spec) {
     Json json = {{"key", spec.key}, {"kind", nameOf(spec.kind)}, {"address", addressOf(spec)}};
     for (const DeviceField& field : deviceFields()) {
         if (!field.wordsIn(spec).empty()) {
@@ -76,9 +76,9 @@ Json jsonOf(const DeviceSpec& spec) {
     return json;
 }
 
-Json jsonOf(const DeviceSpec& spec, const DeviceStatus& status) {
+Json deviceJson(const DeviceSpec& spec, const DeviceStatus& status) {
     const std::optional<DeviceInfo>& info = status.info;
-    Json json = jsonOf(spec);
+    Json json = deviceJson(spec);
     json.update({{"name", status.name},
                  {"state", nameOf(status.state)},
                  {"message", status.message.empty() ? Json() : Json(status.message)},
@@ -90,7 +90,7 @@ Json jsonOf(const DeviceSpec& spec, const DeviceStatus& status) {
     return json;
 }
 
-ExitStatus list(const Arguments& arguments) {
+ExitStatus listDevices(const Arguments& arguments) {
     const std::vector<DeviceSpec> specs = chosenDevices(arguments);
     Json rows = Json::array();
     Table table({"Key", "Kind", "Runners", "Where"});
@@ -104,19 +104,19 @@ ExitStatus list(const Arguments& arguments) {
         table.add({std::string(localDeviceKey), "local", "1", concat("this machine: ", cpuName(), ", ", target)});
     }
     for (const DeviceSpec& spec : specs) {
-        rows.push_back(jsonOf(spec));
+        rows.push_back(deviceJson(spec));
         table.add({spec.key, std::string(nameOf(spec.kind)), concat(spec.count.value_or(1)), addressOf(spec)});
     }
     print(arguments.json() ? documentOf(rows) : table.text());
     if (!arguments.json()) {
         printNote(specs.empty()
                       ? "Add another with, for example: tunewright-cli devices add pi --host pi@board.example"
-                      : concat("From ", settingsOf(arguments), ". `tunewright-cli devices test` tries them."));
+                      : concat("From ", deviceFileOf(arguments), ". `tunewright-cli devices test` tries them."));
     }
     return Done;
 }
 
-ExitStatus test(const Arguments& arguments) {
+ExitStatus testDevices(const Arguments& arguments) {
     const std::vector<DeviceSpec> specs = chosenDevices(arguments);
     const std::vector<DeviceSpec> members = membersOf(specs);
     const std::vector<DeviceStatus> statuses = checkDevices(specs, stopIfInterrupted);
@@ -125,7 +125,7 @@ ExitStatus test(const Arguments& arguments) {
     for (std::size_t index = 0; index < members.size(); ++index) {
         const DeviceStatus& status = statuses[index];
         const std::optional<DeviceInfo>& info = status.info;
-        rows.push_back(jsonOf(members[index], status));
+        rows.push_back(deviceJson(members[index], status));
         table.add({status.key, status.name, std::string(nameOf(status.state)), info ? nameOf(info->target) : "",
                    info ? concat(info->cores) : "", info ? info->cpu : ""});
     }
@@ -144,7 +144,7 @@ ExitStatus test(const Arguments& arguments) {
 }
 
 /// An option that only one kind has gives the kind away.
-DeviceKind kindOf(const Arguments& arguments) {
+DeviceKind deviceKindOf(const Arguments& arguments) {
     if (arguments.has("--kind")) {
         return parseDeviceKind(arguments.text("--kind"));
     }
@@ -159,8 +159,8 @@ DeviceKind kindOf(const Arguments& arguments) {
     throw InputError("usage", "Say what the device is, with --host or with --kind ssh, slurm, adb or command.");
 }
 
-DeviceSpec specOf(const Arguments& arguments) {
-    DeviceSpec spec{arguments.text("KEY"), kindOf(arguments)};
+DeviceSpec describedDevice(const Arguments& arguments) {
+    DeviceSpec spec{arguments.text("KEY"), deviceKindOf(arguments)};
     for (const DeviceField& field : deviceFields()) {
         for (const std::string& word : arguments.all(optionOf(field))) {
             const bool resolved = field.isLocalFile() && !word.empty() && !word.starts_with("~/");
@@ -171,10 +171,10 @@ DeviceSpec specOf(const Arguments& arguments) {
     return spec;
 }
 
-ExitStatus add(const Arguments& arguments) {
-    const DeviceSpec spec = specOf(arguments);
-    const fs::path file = settingsOf(arguments);
-    Json json = jsonOf(spec);
+ExitStatus addOneDevice(const Arguments& arguments) {
+    const DeviceSpec spec = describedDevice(arguments);
+    const fs::path file = deviceFileOf(arguments);
+    Json json = deviceJson(spec);
     std::string found;
     if (arguments.has("--no-test")) {
         if (std::ranges::count(readDevices(file), spec) == 0) {
@@ -182,7 +182,7 @@ ExitStatus add(const Arguments& arguments) {
         }
     } else {
         const DeviceStatus status = enrolDevice(file, spec, stopIfInterrupted);
-        json = jsonOf(spec, status);
+        json = deviceJson(spec, status);
         if (status.state != DeviceState::Ready) {
             printWarning(status.message);
         }
@@ -195,16 +195,16 @@ ExitStatus add(const Arguments& arguments) {
     return Done;
 }
 
-ExitStatus remove(const Arguments& arguments) {
+ExitStatus removeChosenDevices(const Arguments& arguments) {
     if (arguments.text("KEY") == localDeviceKey) {
         throw InputError("usage", "The key 'local' stands for this machine, which cannot be removed.");
     }
     const std::vector<DeviceSpec> specs = chosenDevices(arguments);
-    removeDevices(settingsOf(arguments), specs);
+    removeDevices(deviceFileOf(arguments), specs);
     Json rows = Json::array();
     std::string text;
     for (const DeviceSpec& spec : specs) {
-        rows.push_back(jsonOf(spec));
+        rows.push_back(deviceJson(spec));
         const std::string left =
             fetchesRunner(spec) ? concat(" Its copy of the runner, if any, stays in ", runnerFolderOf(spec), ".") : "";
         text += printable(concat("Removed '", spec.key, "' (", addressOf(spec), ").", left)) + "\n";
@@ -213,9 +213,9 @@ ExitStatus remove(const Arguments& arguments) {
     return Done;
 }
 
-ExitStatus manage(const Arguments& arguments) {
+ExitStatus manageDevices(const Arguments& arguments) {
     const std::map<std::string, ExitStatus (*)(const Arguments&)> actions = {
-        {"list", list}, {"add", add}, {"test", test}, {"remove", remove}};
+        {"list", listDevices}, {"add", addOneDevice}, {"test", testDevices}, {"remove", removeChosenDevices}};
     const std::string action = arguments.has("ACTION") ? arguments.text("ACTION") : "list";
     if (!actions.contains(action)) {
         throw InputError("usage", concat("'", action, "' is not an action; use list, add, test or remove."));
@@ -253,7 +253,7 @@ Command devicesCommand() {
              field.kinds.size() == 1 ? concat("For ", nameOf(field.kinds.front())) : "For several kinds"});
     }
     return {"devices", "List, add, test and remove the machines that kernels are timed on",
-            "add pi --host pi@board.example", parameters, manage};
+            "add pi --host pi@board.example", parameters, manageDevices};
 }
 
 } // namespace tw::cli

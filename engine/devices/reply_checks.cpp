@@ -20,7 +20,7 @@ constexpr std::size_t mostFacts = 32;
 constexpr std::size_t mostFeatures = 64;
 constexpr int mostCores = 1 << 14;
 
-void require(bool sound, std::string_view what) {
+void requireOfReply(bool sound, std::string_view what) {
     if (!sound) {
         throw WorkError("bad_message", concat("sent a reply with ", what));
     }
@@ -32,7 +32,7 @@ bool isTime(double seconds) {
 }
 
 void requireTimes(const std::vector<double>& samples) {
-    require(!samples.empty() && std::ranges::all_of(samples, isTime), "times that cannot be");
+    requireOfReply(!samples.empty() && std::ranges::all_of(samples, isTime), "times that cannot be");
 }
 
 /// The tuner's own facts name files of this machine, and commands for the user to paste into a shell.
@@ -42,9 +42,9 @@ bool mayComeFromDevice(const std::string& name) {
 }
 
 void check(Outcome& outcome) {
-    require(outcome.status != Status::BuildError && outcome.status != Status::BuildTimeout &&
-                outcome.status != Status::Failed && outcome.phase >= Phase::Load,
-            "a status that no runner gives");
+    requireOfReply(outcome.status != Status::BuildError && outcome.status != Status::BuildTimeout &&
+                       outcome.status != Status::Failed && outcome.phase >= Phase::Load,
+                   "a status that no runner gives");
     outcome.message = outcome.ok() ? "" : plainLine(outcome.message, longestSentence);
     if (outcome.log.size() > longestLog) {
         BoundedLog log;
@@ -60,13 +60,13 @@ void check(Outcome& outcome) {
 }
 
 void check(Conditions& conditions) {
-    require(std::ssize(conditions.cores) <= mostCores, "too many cores");
+    requireOfReply(std::ssize(conditions.cores) <= mostCores, "too many cores");
     conditions.powerMode = plainLine(conditions.powerMode, longestName);
 }
 
 void check(DeviceInfo& info, const RunRequest& /*request*/) {
-    require(info.fastCores >= 1 && info.fastCores <= info.cores && info.cores <= mostCores,
-            "a number of cores that cannot be");
+    requireOfReply(info.fastCores >= 1 && info.fastCores <= info.cores && info.cores <= mostCores,
+                   "a number of cores that cannot be");
     check(info.conditions);
     info.features.resize(std::min(info.features.size(), mostFeatures));
     for (std::string& feature : info.features) {
@@ -75,7 +75,7 @@ void check(DeviceInfo& info, const RunRequest& /*request*/) {
     for (std::string* name : {&info.cpu, &info.system, &info.machine}) {
         *name = plainLine(*name, longestName);
     }
-    require(!info.cpu.empty(), "no name for its CPU");
+    requireOfReply(!info.cpu.empty(), "no name for its CPU");
 }
 
 void check(PrepareReply& reply, const RunRequest& /*request*/) {
@@ -92,31 +92,33 @@ void check(MeasureReply& reply, const RunRequest& /*request*/) {
     }
     requireTimes(reply.samples);
     const auto [fastest, slowest] = std::ranges::minmax(reply.samples);
-    require(reply.seconds && *reply.seconds >= fastest && *reply.seconds <= slowest, "a time unlike its samples");
-    require(reply.callsPerSample >= 0 && reply.error >= 0 && reply.tolerance >= 0, "numbers that cannot be");
+    requireOfReply(reply.seconds && *reply.seconds >= fastest && *reply.seconds <= slowest,
+                   "a time unlike its samples");
+    requireOfReply(reply.callsPerSample >= 0 && reply.error >= 0 && reply.tolerance >= 0, "numbers that cannot be");
 }
 
 void check(RetimeReply& reply, const RunRequest& request) {
     const auto modules = std::ssize(std::get<RetimeRequest>(request).modules);
     check(reply.outcome);
     check(reply.conditions);
-    require(!reply.failedModule || (!reply.outcome.ok() && *reply.failedModule >= 0 && *reply.failedModule < modules),
-            "blame for a module that did not fail");
+    requireOfReply(!reply.failedModule ||
+                       (!reply.outcome.ok() && *reply.failedModule >= 0 && *reply.failedModule < modules),
+                   "blame for a module that did not fail");
     if (!reply.outcome.ok()) {
         reply.samples.clear();
         return;
     }
-    require(std::ssize(reply.samples) == modules, "times for other modules than it was sent");
+    requireOfReply(std::ssize(reply.samples) == modules, "times for other modules than it was sent");
     for (const std::vector<double>& samples : reply.samples) {
         requireTimes(samples);
-        require(samples.size() == reply.samples.front().size(), "uneven rounds");
+        requireOfReply(samples.size() == reply.samples.front().size(), "uneven rounds");
     }
 }
 
 void check(PeakReply& reply, const RunRequest& /*request*/) {
     check(reply.outcome);
     for (const double rate : {reply.flops, reply.bytesPerSecond}) {
-        require(std::isfinite(rate) && rate >= 0, "a peak that cannot be");
+        requireOfReply(std::isfinite(rate) && rate >= 0, "a peak that cannot be");
     }
 }
 
@@ -129,7 +131,7 @@ RunReply checkedReply(const RunRequest& request, std::string_view bytes) {
     } catch (const WorkError&) {
         throw WorkError("bad_message", "sent a damaged reply");
     }
-    require(reply.index() == request.index(), "the answer to another question");
+    requireOfReply(reply.index() == request.index(), "the answer to another question");
     std::visit([&](auto& kind) { check(kind, request); }, reply);
     return reply;
 }

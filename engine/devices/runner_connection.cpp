@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t longestPreamble = 1 << 16;
 constexpr std::size_t keptLogBytes = 4096;
 /// For each of the two polite ways to end a client. srun needs one of them to give its allocation back.
-constexpr double partingSeconds = 0.6;
+constexpr double lingerSeconds = 0.6;
 
 std::string_view viewOf(const QByteArray& bytes) {
     return {bytes.constData(), static_cast<std::size_t>(bytes.size())};
@@ -196,7 +196,7 @@ void RunnerConnection::hangUp() {
     // A client that is still on its way, such as an srun in the queue, does not look at its input.
     const bool heard = preambleBytes_ > 0 || framing_;
     stage_ = Stage::HungUp;
-    silence_ = Deadline(partingSeconds);
+    silence_ = Deadline(lingerSeconds);
     process_.closeWriteChannel();
     if (!heard) {
         terminate();
@@ -204,7 +204,7 @@ void RunnerConnection::hangUp() {
 }
 
 void RunnerConnection::terminate() {
-    silence_ = Deadline(partingSeconds);
+    silence_ = Deadline(lingerSeconds);
     if (std::exchange(stage_, Stage::Terminated) == Stage::Terminated) {
         tree_.reset();
         process_.kill();

@@ -8,8 +8,8 @@ add_dependencies(device_test_support fixture_kernels fixture_runner tunewright-r
 
 tunewright_test(device_settings SOURCES test_device_settings.cpp LIBRARIES device_test_support)
 tunewright_test(device_pool SOURCES test_device_pool.cpp LIBRARIES device_test_support)
-tunewright_test(devices_panel SOURCES test_devices_panel.cpp LIBRARIES device_test_support tw_ui
-    PROGRAMS tunewright-builder)
+tunewright_test(devices_panel SOURCES test_devices_panel.cpp ../ui/window_driver.h
+    LIBRARIES device_test_support tw_ui PROGRAMS tunewright-builder)
 
 if(LINUX)
     tunewright_test(remote_devices SOURCES test_remote_devices.cpp ssh_server.cpp LIBRARIES device_test_support

@@ -1,138 +1,120 @@
 #include "engine/devices/device_settings.h"
 #include "engine/platform/host.h"
+#include "engine/tuning/settings_file.h"
 #include "tests/devices/pool_fixture.h"
-#include "tests/store/scratch_folder.h"
+#include "tests/ui/window_driver.h"
 #include "ui/common/format.h"
-#include "ui/common/theme.h"
-#include "ui/common/widgets.h"
-#include "ui/devices/add_device_dialog.h"
 #include "ui/devices/devices_model.h"
-#include "ui/devices/devices_panel.h"
 
-#include <QAbstractItemModelTester>
-#include <QComboBox>
-#include <QLineEdit>
 #include <QPushButton>
-#include <QThreadPool>
-
-#include <memory>
 
 using namespace tw;
-using namespace tw::testing;
 using namespace tw::ui;
+using tw::testing::fixtureDevice;
+using tw::testing::realDevice;
 
-class DevicesPanelTest : public QObject {
+class DevicesPanelTest : public WindowDriver {
     Q_OBJECT
 
-    test::ScratchFolder folder_;
-    std::filesystem::path settings_ = folder_ / "settings.toml";
-    std::unique_ptr<DevicesPanel> panel_;
-
-    QTableView* table() const { return panel_->findChild<QTableView*>("devices"); }
-    QString cell(int row, int column) const { return table()->model()->index(row, column).data().toString(); }
-    QPushButton* button(const char* name) const { return panel_->findChild<QPushButton*>(name); }
-    MessageBar* bar(const char* name) const { return dynamic_cast<MessageBar*>(panel_->findChild<QFrame*>(name)); }
-
-    bool reads(int row, const QString& state) const {
-        return eventually([&] { return cell(row, DevicesModel::State) == state; });
+    QString cell(int row, int column) const {
+        const auto* table = shown<QTableView>("devices");
+        return table != nullptr ? table->model()->index(row, column).data().toString() : QString();
     }
 
-    void takeOffer(const char* name, const QString& text) const {
-        QPushButton* offer = nullptr;
-        QVERIFY(eventually([&] {
-            for (QPushButton* candidate : bar(name)->findChildren<QPushButton*>()) {
-                offer = candidate->isVisible() && candidate->text() == text ? candidate : offer;
+    QString stateIn(int row) const { return cell(row, DevicesModel::State); }
+
+    void takeOffer(const QString& bar, const QString& text) const {
+        const auto offer = [&]() -> QPushButton* {
+            for (QPushButton* button : shown(bar) ? shown(bar)->findChildren<QPushButton*>() : QList<QPushButton*>()) {
+                if (button->isVisible() && button->text() == text) {
+                    return button;
+                }
             }
-            return offer != nullptr;
-        }));
-        offer->click();
+            return nullptr;
+        };
+        AWAIT(offer());
+        offer()->click();
     }
 
-    void open(const std::vector<DeviceSpec>& specs) {
-        std::filesystem::remove(settings_);
+    static void describe(const std::vector<DeviceSpec>& specs) {
+        std::filesystem::remove(defaultSettingsFile());
         for (const DeviceSpec& spec : specs) {
-            addDevice(settings_, spec);
+            addDevice(defaultSettingsFile(), spec);
         }
-        panel_ = std::make_unique<DevicesPanel>(settings_);
-        new QAbstractItemModelTester(table()->model(), panel_.get());
-        panel_->show();
-        QVERIFY(eventually([&] { return table()->model()->rowCount() == std::ssize(membersOf(specs)); }));
+    }
+
+    void openPanel(const std::vector<DeviceSpec>& specs) const {
+        describe(specs);
+        choose("devices");
+        AWAIT(shown("devices") && rowsOf("devices") == std::ssize(specs));
     }
 
     void addCommand(const QString& key, const QString& command) const {
-        button("addDevice")->click();
-        panel_->findChild<QComboBox*>("kind")->setCurrentText("Command");
-        panel_->findChild<QLineEdit*>("key")->setText(key);
-        panel_->findChild<QLineEdit*>("command")->setText(command);
-        button("add")->click();
+        click("addDevice");
+        shown<QComboBox>("kind")->setCurrentText("Command");
+        enter("key", key);
+        enter("command", command);
+        QCOMPARE(unnamedControls(), QStringList());
+        click("add");
     }
 
 private slots:
-    void initTestCase() {
-        qputenv("TUNEWRIGHT_MACHINE_LOCK", pathText(folder_ / "lock").c_str());
-        applyAppearance(Appearance::Light);
-    }
-
-    void cleanup() {
-        panel_.reset();
-        QVERIFY(QThreadPool::globalInstance()->waitForDone(20000));
-    }
-
     void addsADeviceThatWorks() {
-        open({});
+        openPanel({});
         addCommand("box", '"' + qtText(realDevice().command.front()) + '"');
-        QVERIFY(reads(0, "Ready"));
+        AWAIT(stateIn(0) == "Ready");
         QVERIFY(cell(0, DevicesModel::Cpu).contains(qtText(cpuName())));
-        QVERIFY(readDevices(settings_) == std::vector{realDevice()});
+        QVERIFY(readDevices(defaultSettingsFile()) == std::vector{realDevice()});
     }
 
     void addsABrokenOneOnlyWhenToldTo() {
-        open({});
-        addCommand("", "no-such-client");
-        QVERIFY(bar("deviceMessage")->text().contains("Give the device a key"));
-        panel_->findChild<QLineEdit*>("key")->setText("box");
-        button("add")->click();
-        QVERIFY(eventually([&] { return bar("deviceMessage")->text().contains("is unreachable"); }));
-        QVERIFY(readDevices(settings_).empty());
+        openPanel({});
+        addCommand("local", "no-such-client");
+        QVERIFY(textOf("deviceMessage").contains("stands for this machine"));
+        enter("key", "box");
+        click("add");
+        AWAIT(textOf("deviceMessage").contains("is unreachable"));
+        QVERIFY(readDevices(defaultSettingsFile()).empty());
         takeOffer("deviceMessage", "Add anyway");
-        QVERIFY(reads(0, "Not tested"));
+        AWAIT(stateIn(0) == "Not tested");
     }
 
     void testsRemovesAndUndoes() {
-        open({realDevice(), fixtureDevice("old")});
-        button("testDevices")->click();
-        QCOMPARE(cell(0, DevicesModel::State), "Testing…");
-        QVERIFY(reads(0, "Ready") && reads(1, "Wrong version"));
-        QVERIFY(bar("devicesMessage")->text().contains("another version"));
-        table()->selectRow(1);
-        button("removeDevice")->click();
-        QVERIFY(eventually([&] { return table()->model()->rowCount() == 1; }));
-        QCOMPARE(readDevices(settings_).size(), 1U);
+        openPanel({realDevice(), fixtureDevice("old")});
+        click("testDevices");
+        QCOMPARE(stateIn(0), "Testing…");
+        AWAIT(stateIn(0) == "Ready" && stateIn(1) == "Wrong version");
+        QVERIFY(textOf("devicesMessage").contains("another version"));
+        clickRow("devices", 1);
+        click("removeDevice");
+        AWAIT(rowsOf("devices") == 1);
+        QCOMPARE(readDevices(defaultSettingsFile()).size(), 1U);
         takeOffer("devicesMessage", "Undo");
-        QVERIFY(reads(1, "Not tested"));
+        AWAIT(stateIn(1) == "Not tested");
     }
 
     void closingEndsATestThatHangs() {
-        open({fixtureDevice("mute")});
-        button("testDevices")->click();
-        QVERIFY(!button("testDevices")->isEnabled());
+        openPanel({fixtureDevice("mute")});
+        click("testDevices");
+        QVERIFY(!canClick("testDevices"));
+        window_.reset();
+        QVERIFY(QThreadPool::globalInstance()->waitForDone(20'000));
     }
 
     void followsARun() {
-        open({realDevice()});
-        WatchedPool devices({realDevice()});
-        QVERIFY(devices.measure(requestFor("right")));
-        std::optional<Answer> answer;
-        for (int count = 0; count < 5; ++count) {
-            devices.start(requestFor("right"), {}, answer);
-        }
-        panel_->showStatuses(devices.pool.statuses());
-        QCOMPARE(cell(0, DevicesModel::State), "Timing");
-        QCOMPARE(cell(0, DevicesModel::Queue), "2 + 3");
-        QVERIFY(cell(0, DevicesModel::Rate) != noValue() && !button("testDevices")->isEnabled());
-        panel_->showStatuses({});
-        QCOMPARE(cell(0, DevicesModel::State), "Ready");
-        QCOMPARE(cell(0, DevicesModel::Queue), noValue());
+        describe({realDevice(), fixtureDevice("other_cpu")});
+        window_->controller()->start(
+            {.study = enginePath(folder_.filePath("remote.tw")),
+             .workload = Workload{"dense:m=16,n=48,k=32"},
+             .budget = {.trials = 1000},
+             .options = TuningOptions{.tuner = "random", .device = "box", .cooldownSeconds = 0.1}});
+        AWAIT(data().trials().size() >= 2 && !window_->controller()->progress().devices.empty());
+        clickTab("tables", "Devices");
+        AWAIT(stateIn(0) == "Timing" && stateIn(1) == "Other CPU" && cell(0, DevicesModel::Rate).toDouble() > 0);
+        QVERIFY(cell(0, DevicesModel::Queue).contains(" + ") && !canClick("testDevices"));
+        QVERIFY(cell(1, DevicesModel::Cpu).contains("<b>Other</b>"));
+        window_->controller()->stop();
+        AWAIT(stateIn(0) == "Ready" && cell(0, DevicesModel::Queue) == noValue() && canClick("testDevices"));
     }
 };
 

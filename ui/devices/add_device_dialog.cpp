@@ -9,7 +9,7 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QProcess>
 #include <QPushButton>
@@ -43,7 +43,7 @@ QString titleOf(const DeviceField& field) {
 } // namespace
 
 AddDeviceDialog::AddDeviceDialog(std::filesystem::path settings, QWidget* parent)
-    : QDialog(parent), settings_(std::move(settings)), fieldArea_(new QWidget), form_(makeForm()),
+    : QDialog(parent), settings_(std::move(settings)), fieldArea_(new QWidget), form_(new QGridLayout(fieldArea_)),
       key_(named(new QLineEdit, "key", "Key")), kind_(named(new QComboBox, "kind", "Kind")),
       about_(makeParagraph({}, "muted")), more_(named(new QCheckBox("Show &more settings"), "more", "More settings")),
       message_(named(new MessageBar(false), "deviceMessage", "Message")),
@@ -56,19 +56,20 @@ AddDeviceDialog::AddDeviceDialog(std::filesystem::path settings, QWidget* parent
         kind_->addItem(text.title);
     }
     key_->setPlaceholderText("A short name; devices that share it share one queue");
-    addField(form_, "&Key", key_);
-    addField(form_, "K&ind", kind_);
-    form_->addRow(QString(), about_);
+    addRow("&Key", key_);
+    addRow("K&ind", kind_);
+    form_->addWidget(about_, form_->rowCount(), 1);
     for (const DeviceField& field : deviceFields()) {
         QLineEdit* edit = fields_.emplace_back(named(new QLineEdit, field.name.c_str(), titleOf(field)));
         const bool needed = field.name == "host" || field.name == "command";
         edit->setPlaceholderText(qtText((needed ? "Such as " : "Optional, such as ") + field.example));
         edit->setToolTip(plainToolTip(qtText(field.help) + '.'));
-        addField(form_, titleOf(field), edit);
+        titles_.push_back(addRow(titleOf(field), edit));
     }
-    form_->addRow(QString(), more_);
+    form_->addWidget(more_, form_->rowCount(), 1);
     form_->setContentsMargins({});
-    fieldArea_->setLayout(form_);
+    form_->setSpacing(8);
+    about_->setMinimumWidth(fontMetrics().height() * 27);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(18, 16, 18, 14);
@@ -76,13 +77,22 @@ AddDeviceDialog::AddDeviceDialog(std::filesystem::path settings, QWidget* parent
     layout->addWidget(fieldArea_);
     layout->addWidget(message_);
     layout->addWidget(dialogButtons(this, add_));
-    layout->addStrut(fontMetrics().height() * 32);
     layout->setSizeConstraint(QLayout::SetFixedSize);
 
     connect(kind_, &QComboBox::currentIndexChanged, this, &AddDeviceDialog::showFields);
     connect(more_, &QCheckBox::toggled, this, &AddDeviceDialog::showFields);
     connect(add_, &QPushButton::clicked, this, [this] { add(true); });
     showFields();
+}
+
+/// A form layout would leave a gap for each hidden row.
+QLabel* AddDeviceDialog::addRow(const QString& title, QWidget* field) {
+    QLabel* label = makeLabel(title);
+    label->setBuddy(field);
+    const int row = form_->rowCount();
+    form_->addWidget(label, row, 0);
+    form_->addWidget(field, row, 1);
+    return label;
 }
 
 DeviceKind AddDeviceDialog::kind() const {
@@ -110,9 +120,10 @@ void AddDeviceDialog::showFields() {
         const DeviceField& field = deviceFields()[index];
         // What counts is never hidden.
         const bool wanted = more_->isChecked() || !isSeldomNeeded(field) || !fields_[index]->text().isEmpty();
-        form_->setRowVisible(fields_[index], field.appliesTo(kind()) && wanted);
+        fields_[index]->setVisible(field.appliesTo(kind()) && wanted);
+        titles_[index]->setVisible(field.appliesTo(kind()) && wanted);
     }
-    form_->setRowVisible(more_, kind() != DeviceKind::Command);
+    more_->setVisible(kind() != DeviceKind::Command);
     message_->hide();
 }
 

@@ -10,7 +10,7 @@
 
 class QCheckBox;
 class QComboBox;
-class QFormLayout;
+class QGridLayout;
 class QLabel;
 class QLineEdit;
 class QPushButton;
@@ -31,6 +31,7 @@ signals:
     void added(const std::vector<tw::DeviceStatus>& statuses);
 
 private:
+    QLabel* addRow(const QString& title, QWidget* field);
     DeviceKind kind() const;
     /// Throws InputError.
     DeviceSpec spec() const;
@@ -40,12 +41,13 @@ private:
 
     std::filesystem::path settings_;
     QWidget* fieldArea_;
-    QFormLayout* form_;
+    QGridLayout* form_;
     QLineEdit* key_;
     QComboBox* kind_;
     QLabel* about_;
     /// In the order of deviceFields().
     std::vector<QLineEdit*> fields_;
+    std::vector<QLabel*> titles_;
     QCheckBox* more_;
     MessageBar* message_;
     QPushButton* add_;

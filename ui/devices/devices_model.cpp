@@ -12,7 +12,7 @@ namespace tw::ui {
 namespace {
 
 using Row = DevicesModel::Row;
-using Knowledge = Row::Knowledge;
+using Knowledge = DevicesModel::Knowledge;
 
 QString stateText(const Row& row) {
     constexpr std::array texts = {"Connecting…", "Ready",         "Timing",   "Busy",

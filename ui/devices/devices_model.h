@@ -13,11 +13,13 @@ class DevicesModel : public TableModel {
 public:
     enum Column { Key, Name, State, Cpu, Queue, Rate };
 
+    enum class Knowledge { None, Testing, Tested, Live };
+
     struct Row {
         /// Nothing if only the run knows it.
         std::optional<DeviceSpec> spec;
         DeviceStatus status;
-        enum class Knowledge { None, Testing, Tested, Live } knowledge = Knowledge::None;
+        Knowledge knowledge = Knowledge::None;
     };
 
     explicit DevicesModel(QObject* parent);

@@ -17,8 +17,6 @@
 
 namespace tw::ui {
 
-using Knowledge = DevicesModel::Row::Knowledge;
-
 DevicesPanel::DevicesPanel(std::filesystem::path settings)
     : settings_(std::move(settings)), model_(new DevicesModel(this)),
       table_(named(new Table(model_), "devices", "Devices")),
@@ -29,7 +27,7 @@ DevicesPanel::DevicesPanel(std::filesystem::path settings)
     table_->fitColumn(DevicesModel::Key, "cluster");
     table_->fitColumn(DevicesModel::State, "Wrong version");
     table_->fitColumn(DevicesModel::Queue, "2 + 64");
-    table_->fitColumn(DevicesModel::Rate, "1,000");
+    table_->fitColumn(DevicesModel::Rate, "Trials/s");
     table_->horizontalHeader()->setStretchLastSection(false);
     for (const int column : {DevicesModel::Name, DevicesModel::Cpu}) {
         table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
@@ -149,7 +147,8 @@ std::vector<std::string> DevicesPanel::testableKeys() const {
         std::erase_if(keys, [&](const std::string& key) { return key != model_->at(row).status.key; });
     }
     for (int row = 0; row < model_->rowCount(); ++row) {
-        if (model_->at(row).knowledge == Knowledge::Testing || model_->at(row).knowledge == Knowledge::Live) {
+        if (model_->at(row).knowledge == DevicesModel::Knowledge::Testing ||
+            model_->at(row).knowledge == DevicesModel::Knowledge::Live) {
             std::erase(keys, model_->at(row).status.key);
         }
     }
@@ -161,11 +160,13 @@ void DevicesPanel::refresh() {
     test_->setText(selected >= 0 ? "Test" : "Test all");
     test_->setEnabled(!testableKeys().empty());
     remove_->setEnabled(selected >= 0 && model_->at(selected).spec &&
-                        model_->at(selected).knowledge != Knowledge::Live);
+                        model_->at(selected).knowledge != DevicesModel::Knowledge::Live);
 
     QString trouble = selected >= 0 ? qtText(model_->at(selected).status.message) : QString();
+    // A run tells of its own troubles, above the page.
     for (int row = 0; selected < 0 && trouble.isEmpty() && row < model_->rowCount(); ++row) {
-        trouble = qtText(model_->at(row).status.message);
+        trouble = model_->at(row).knowledge == DevicesModel::Knowledge::Tested ? qtText(model_->at(row).status.message)
+                                                                               : QString();
     }
     if (std::exchange(trouble_, trouble) != trouble) {
         trouble.isEmpty() ? message_->hide() : showProblem(trouble);
