@@ -13,8 +13,6 @@
 namespace tw {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// A member of an object, or without a key an item of a list.
 struct Member {
     std::string_view key;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double millisecondsPerSecond = 1000;
 
-Outcome outcomeOf(JsonValue entry) {
+Outcome cacheOutcome(JsonValue entry) {
     // Old versions wrote this time for a failure.
     constexpr double failureTime = 1e20;
     for (const auto field : JsonObject(entry)) {
@@ -53,7 +53,7 @@ public:
             }
             trial.config.emplace_back(knob, knobValueOf(*value));
         }
-        trial.outcome = outcomeOf(entry);
+        trial.outcome = cacheOutcome(entry);
         if (trial.outcome.ok()) {
             if (const auto times = memberOf(entry, "times")) {
                 trial.samples = samplesOf(*times, millisecondsPerSecond);

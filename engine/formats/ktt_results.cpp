@@ -5,7 +5,7 @@
 namespace tw {
 namespace {
 
-Outcome outcomeOf(std::string_view status) {
+Outcome kttOutcome(std::string_view status) {
     const auto failure = [&](Status ours, Phase phase) {
         return Outcome{ours, phase, concat("KTT reported ", status, ".")};
     };
@@ -41,7 +41,7 @@ public:
         for (const JsonValue knob : JsonArray(entry["Configuration"])) {
             trial.config.emplace_back(std::string_view(knob["Name"]), knobValueOf(knob["Value"]));
         }
-        trial.outcome = outcomeOf(std::string_view(entry["Status"]));
+        trial.outcome = kttOutcome(std::string_view(entry["Status"]));
         if (trial.outcome.ok()) {
             trial.seconds = checkedTime(double(entry["TotalDuration"]) / unitsPerSecond_);
             trial.samples = {*trial.seconds};

@@ -9,8 +9,6 @@
 namespace tw {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 class LineLayout : public LogLayout {
 public:
     explicit LineLayout(LogListener& listener) : listener_(listener) {}

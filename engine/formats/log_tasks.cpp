@@ -7,8 +7,6 @@
 namespace tw {
 namespace {
 
-using Json = nlohmann::json;
-
 std::string idOf(std::string_view name, std::string_view identity) {
     constexpr std::size_t longestStem = 40;
     constexpr std::size_t hashDigits = 8;
@@ -21,7 +19,7 @@ std::string idOf(std::string_view name, std::string_view identity) {
 }
 
 /// A tensor reads as "float32[1,3,224,224]".
-std::string argumentText(const Json& argument) {
+std::string argumentText(const nlohmann::json& argument) {
     if (argument.is_array() && argument.size() > 2 && argument[0] == "TENSOR") {
         const std::size_t type = argument[1].is_string() ? 1 : 2;
         return argumentText(argument[type]) + argument[3 - type].dump();
@@ -39,7 +37,7 @@ const LogTask& LogTasks::find(LogFormat format, std::string_view name, std::stri
     }
     LogTask task{.format = format,
                  .name = std::string(name),
-                 .arguments = Json::parse(arguments, nullptr, false).dump(),
+                 .arguments = nlohmann::json::parse(arguments, nullptr, false).dump(),
                  .target = std::string(target)};
     task.id = idOf(name, concat(name, "\n", task.arguments, "\n", target));
     if (describe) {
@@ -51,7 +49,7 @@ const LogTask& LogTasks::find(LogFormat format, std::string_view name, std::stri
 Task studyTaskOf(const LogTask& task) {
     const std::string name = task.name.empty() ? "kernel" : task.name;
     std::string spec = name;
-    for (const Json& argument : Json::parse(task.arguments, nullptr, false)) {
+    for (const nlohmann::json& argument : nlohmann::json::parse(task.arguments, nullptr, false)) {
         spec += " " + argumentText(argument);
     }
     return {.id = idOf(name, spec), .spec = spec, .flop = task.flop};

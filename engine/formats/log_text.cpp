@@ -5,8 +5,6 @@
 namespace tw {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// A line end closes a string too, so that a lost quote spoils no more than its line.
 std::optional<std::size_t> endOfString(std::string_view text, std::size_t position) {
     for (++position; position < text.size(); ++position) {

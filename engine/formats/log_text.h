@@ -7,6 +7,8 @@
 
 namespace tw {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// The part of a log that is in memory, and how far it has been read.
 class LogText {
 public:

@@ -7,7 +7,7 @@
 namespace tw {
 namespace {
 
-Outcome outcomeOf(JsonValue result) {
+Outcome t4Outcome(JsonValue result) {
     const std::string_view invalidity = textIn(result, "invalidity");
     const auto failure = [&](Status status, Phase phase) {
         return Outcome{status, phase, concat("The T4 file gives its invalidity as '", invalidity, "'.")};
@@ -60,7 +60,7 @@ public:
             trial.config.emplace_back(knob.key, knobValueOf(knob.value));
             knobs.push_back(std::string(knob.key));
         }
-        trial.outcome = outcomeOf(entry);
+        trial.outcome = t4Outcome(entry);
         trial.finishedAt = unixTimeOf(textIn(entry, "timestamp"));
         if (entry["measurements"].is_array()) {
             for (const JsonValue measurement : JsonArray(entry["measurements"])) {

@@ -11,7 +11,7 @@
 namespace tw {
 namespace {
 
-using Json = nlohmann::json;
+using TvmValue = nlohmann::json;
 using Shape = std::vector<std::int64_t>;
 
 /// The arguments are not as the operator takes them.
@@ -27,7 +27,7 @@ void require(bool fits) {
 }
 
 /// Small enough that the product of two cannot overflow.
-std::int64_t sizeOf(const Json& number, std::int64_t least = 1) {
+std::int64_t sizeOf(const TvmValue& number, std::int64_t least = 1) {
     constexpr double largest = 0x1p30;
     require(number.is_number_integer() && number.get<double>() >= static_cast<double>(least) &&
             number.get<double>() <= largest);
@@ -35,9 +35,9 @@ std::int64_t sizeOf(const Json& number, std::int64_t least = 1) {
 }
 
 /// From ["TENSOR", shape, type], MetaSchedule's ["TENSOR", type, shape], or 0.1's sizes followed by the type.
-Shape shapeOf(const Json& tensor) {
+Shape shapeOf(const TvmValue& tensor) {
     const bool tagged = tensor.at(0) == "TENSOR";
-    const Json& sizes = tagged ? tensor.at(tensor.at(1).is_array() ? 1 : 2) : tensor;
+    const TvmValue& sizes = tagged ? tensor.at(tensor.at(1).is_array() ? 1 : 2) : tensor;
     require(tagged || tensor.back().is_string());
     Shape shape;
     for (std::size_t index = 0; index + (tagged ? 0 : 1) < sizes.size(); ++index) {
@@ -50,18 +50,18 @@ bool has(std::string_view name, std::string_view part) {
     return name.find(part) != std::string_view::npos;
 }
 
-bool mentions(const Json& arguments, const char* word) {
+bool mentions(const TvmValue& arguments, const char* word) {
     return std::find(arguments.begin(), arguments.end(), word) != arguments.end();
 }
 
-ConvAxis axisOf(const Json& arguments, std::size_t axis, std::size_t axes, std::int64_t size, std::int64_t kernel) {
-    const auto along = [&](const Json& value, std::size_t index, std::int64_t least) {
+ConvAxis axisOf(const TvmValue& arguments, std::size_t axis, std::size_t axes, std::int64_t size, std::int64_t kernel) {
+    const auto along = [&](const TvmValue& value, std::size_t index, std::int64_t least) {
         return sizeOf(value.is_array() ? value.at(index) : value, least);
     };
     // The oldest logs have the layout where the dilation is now.
-    const Json& dilation = arguments.at(4);
+    const TvmValue& dilation = arguments.at(4);
     ConvAxis result{size, kernel, along(arguments.at(2), axis, 1), dilation.is_string() ? 1 : along(dilation, axis, 1)};
-    const Json& padding = arguments.at(3);
+    const TvmValue& padding = arguments.at(3);
     if (padding == "SAME") {
         result.padBefore = result.reach() / 2;
         result.padAfter = result.reach() - 1 - result.padBefore;
@@ -74,7 +74,7 @@ ConvAxis axisOf(const Json& arguments, std::size_t axis, std::size_t axes, std::
 }
 
 /// Rewrites the shapes as NCHW and OIHW, or their like with one or three spatial axes.
-void toPlainLayout(std::string_view name, const Json& arguments, Shape& data, Shape& kernel) {
+void toPlainLayout(std::string_view name, const TvmValue& arguments, Shape& data, Shape& kernel) {
     require(!has(name, "hwcn") && !has(name, "hwnc") && !mentions(arguments, "HWCN"));
     if (has(name, "NCHWc") && data.size() == 5 && kernel.size() >= 6) {
         const std::int64_t inner = kernel.size() == 7 ? kernel[6] : 1;
@@ -107,7 +107,7 @@ double productOf(const Shape& sizes) {
     return product;
 }
 
-void describeConvolution(std::string_view name, const Json& arguments, LogTask& task) {
+void describeConvolution(std::string_view name, const TvmValue& arguments, LogTask& task) {
     const std::size_t axisCount = has(name, "conv1d") ? 1 : has(name, "conv3d") ? 3 : 2;
     Shape data = shapeOf(arguments.at(0));
     Shape kernel = shapeOf(arguments.at(1));
@@ -153,7 +153,7 @@ void describeBatchMatmul(Shape a, Shape b, bool transposedA, bool transposedB, L
     task.counterpart = Operator{matmul};
 }
 
-void describeTemplate(std::string_view name, const Json& arguments, LogTask& task) {
+void describeTemplate(std::string_view name, const TvmValue& arguments, LogTask& task) {
     const auto flag = [&](std::size_t index, bool usual) {
         return index < arguments.size() ? arguments[index] != 0 && arguments[index] != false : usual;
     };
@@ -184,7 +184,7 @@ void describeIfItFits(LogTask& task, const Describe& describe) {
         task.counterpart.reset();
     } catch (const Misfit&) {
         task.flop.reset();
-    } catch (const Json::exception&) {
+    } catch (const TvmValue::exception&) {
         task.flop.reset();
     }
 }
@@ -193,9 +193,9 @@ void describeIfItFits(LogTask& task, const Describe& describe) {
 
 void describeAutoTvmTask(std::string_view name, const std::string& workload, LogTask& task) {
     describeIfItFits(task, [&] {
-        Json arguments = Json::parse(task.arguments);
+        TvmValue arguments = TvmValue::parse(task.arguments);
         if (name.starts_with("topi_x86_")) {
-            arguments = Json::parse(workload);
+            arguments = TvmValue::parse(workload);
             arguments.erase(0);
         }
         for (const std::string_view prefix : {"topi_nn_", "topi_x86_"}) {
@@ -214,7 +214,7 @@ void describeAutoTvmTask(std::string_view name, const std::string& workload, Log
 void describeMetaScheduleTask(const std::vector<std::string>& blocks, LogTask& task) {
     describeIfItFits(task, [&] {
         // With any other block, the arguments may not be the product's own.
-        const Json arguments = Json::parse(task.arguments);
+        const TvmValue arguments = TvmValue::parse(task.arguments);
         require(blocks.size() == 1 && arguments.size() == 2);
         const Shape in = shapeOf(arguments[0]);
         const Shape out = shapeOf(arguments[1]);

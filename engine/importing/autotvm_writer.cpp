@@ -11,8 +11,6 @@
 namespace tw {
 namespace {
 
-using Json = nlohmann::json;
-
 struct Line {
     std::string text;
     double seconds = 0;
@@ -51,12 +49,12 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
     std::string target = trial.device;
     std::string workload = trial.task;
     try {
-        const Json record = Json::parse(line.text);
+        const nlohmann::json record = nlohmann::json::parse(line.text);
         line.old = !record.contains("input");
         target = record.at(line.old ? "i" : "input").at(0).get<std::string>();
         // In 0.1, templates that share a workload compete.
         workload = line.old ? record["i"].at(4).dump() : workload;
-    } catch (const Json::exception&) {
+    } catch (const nlohmann::json::exception&) {
         line.old = false; // Python's JSON, with NaN in it. What the study knows of it will do.
     }
     for (const std::string& key : lookupKeysOf(target)) {
