@@ -52,4 +52,25 @@ Markup& Markup::operator+=(const Markup& other) {
     return *this;
 }
 
+Markup tag(const char* name, const Markup& content, const char* classes) {
+    return classes != nullptr ? Markup::element(name, {{"class", classes}}, content)
+                              : Markup::element(name, {}, content);
+}
+
+void Table::add(const std::vector<Markup>& cells, const char* classes) {
+    Markup row;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        row += tag("td", cells[column], classesOf(column));
+    }
+    rows_ += tag("tr", row, classes) + Markup::verbatim("\n");
+}
+
+Markup Table::markup() const {
+    Markup row;
+    for (std::size_t column = 0; column < headings_.size(); ++column) {
+        row += tag("th", headings_[column].substr(classesOf(column) != nullptr ? 1 : 0), classesOf(column));
+    }
+    return tag("table", tag("tr", row) + rows_);
+}
+
 } // namespace tw::analysis

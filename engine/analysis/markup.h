@@ -30,4 +30,23 @@ private:
     std::string source_;
 };
 
+Markup tag(const char* name, const Markup& content, const char* classes = nullptr);
+
+class Table {
+public:
+    /// A heading that starts with '>' makes its column flush right.
+    explicit Table(std::vector<std::string> headings) : headings_(std::move(headings)) {}
+
+    void add(const std::vector<Markup>& cells, const char* classes = nullptr);
+    Markup markup() const;
+    /// In a frame.
+    Markup card() const { return tag("div", markup(), "card"); }
+
+private:
+    const char* classesOf(std::size_t column) const { return headings_[column].starts_with('>') ? "number" : nullptr; }
+
+    std::vector<std::string> headings_;
+    Markup rows_;
+};
+
 } // namespace tw::analysis

@@ -18,44 +18,18 @@
 namespace tw::analysis {
 namespace {
 
-Markup tag(const char* name, const Markup& content, const char* classes = nullptr) {
-    return classes != nullptr ? Markup::element(name, {{"class", classes}}, content)
-                              : Markup::element(name, {}, content);
-}
-
 Markup section(const char* title, const Markup& content) {
     return Markup::verbatim("\n") + tag("h2", title) + content;
 }
 
-class Table {
-public:
-    /// A heading that starts with '>' makes its column flush right.
-    explicit Table(std::vector<std::string> headings) : headings_(std::move(headings)) {}
-
-    void add(const std::vector<Markup>& cells, const char* classes = nullptr) {
-        Markup row;
-        for (std::size_t column = 0; column < cells.size(); ++column) {
-            row += tag("td", cells[column], classesOf(column));
-        }
-        rows_ += tag("tr", row, classes) + Markup::verbatim("\n");
+/// Lets a long spec wrap after its commas.
+Markup breakable(const std::string& text) {
+    Markup markup;
+    for (const std::string& part : split(text, ',')) {
+        markup += (markup.source().empty() ? Markup() : Markup::verbatim(",<wbr/>")) + part;
     }
-
-    Markup markup() const {
-        Markup row;
-        for (std::size_t column = 0; column < headings_.size(); ++column) {
-            row += tag("th", headings_[column].substr(classesOf(column) != nullptr ? 1 : 0), classesOf(column));
-        }
-        return tag("table", tag("tr", row) + rows_);
-    }
-
-    Markup card() const { return tag("div", markup(), "card"); }
-
-private:
-    const char* classesOf(std::size_t column) const { return headings_[column].starts_with('>') ? "number" : nullptr; }
-
-    std::vector<std::string> headings_;
-    Markup rows_;
-};
+    return markup;
+}
 
 std::string textOr(std::optional<double> value, std::string (*format)(double)) {
     return value ? format(*value) : "–";
@@ -216,7 +190,7 @@ private:
             seconds += count * result.best->trial.seconds.value_or(0);
             baseline = baseline && own ? std::optional(*baseline + count * *own) : std::nullopt;
         }
-        return {{isSum ? "Sum of tasks, an estimate" : "Best time", secondsText(seconds)},
+        return {{isSum ? "Estimated total" : "Best time", secondsText(seconds)},
                 {isSum ? "With the baselines" : "Baseline", textOr(baseline, secondsText)}};
     }
 
@@ -238,6 +212,9 @@ private:
         Markup markup = tag("h1", title()) +
                         tag("p", concat("Tunewright report of ", study_.path().filename(), place), "note") +
                         tag("dl", tiles, "tiles");
+        if (tasks_.size() > 1 && !headline().empty()) {
+            markup += tag("p", "The total is a sum over the tasks, each timed alone, and not a measurement.", "note");
+        }
         if (!scope_.filterText.empty()) {
             markup += tag("p", concat("Counts, plots and failures are filtered: ", scope_.filterText, "."), "note");
         }
@@ -253,7 +230,7 @@ private:
             const Result& result = results_[index];
             const std::optional<Best>& best = result.best;
             const std::optional<double> seconds = best ? best->trial.seconds : std::nullopt;
-            table.add({Markup::element("a", {{"href", concat("#result", index)}}, labelOf(result)),
+            table.add({Markup::element("a", {{"href", concat("#result", index)}}, breakable(labelOf(result))),
                        concat(result.task.count), textOr(best ? best->baselineSeconds : std::nullopt, secondsText),
                        textOr(seconds, secondsText), textOr(gflopsOf(result.task.flop, seconds), shortNumber),
                        best                   ? verdictText(*best)
@@ -286,14 +263,10 @@ private:
         constexpr std::size_t mostOpen = 4;
         Markup markup;
         for (std::size_t index = 0; index < results_.size(); ++index) {
-            Markup::Attributes attributes{{"id", concat("result", index)}};
-            if (index < mostOpen) {
-                attributes.emplace_back("open", "");
-            }
-            const Result& result = results_[index];
-            markup += Markup::element("details", attributes,
-                                      tag("summary", labelOf(result)) + tag("div", result.figures, "figures")) +
-                      Markup::verbatim("\n");
+            // A link to what lies within a closed section opens it.
+            const Markup figures = Markup::element("div", {{"class", "figures"}, {"id", concat("result", index)}}, results_[index].figures);
+            const auto state = index < mostOpen ? Markup::Attributes{{"open", ""}} : Markup::Attributes();
+            markup += Markup::element("details", state, tag("summary", labelOf(results_[index])) + figures) + Markup::verbatim("\n");
         }
         return markup;
     }

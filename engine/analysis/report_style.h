@@ -17,7 +17,8 @@ body { margin: 0 auto; padding: 24px; max-width: 1100px; background: var(--page)
   font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
 h1 { margin: 0; font-size: 26px; }
 h2 { margin: 30px 0 10px; font-size: 18px; }
-a { color: var(--accent); }
+a { color: var(--accent); text-decoration: none; }
+a:hover { text-decoration: underline; }
 .note, .legend, th, dt { color: var(--muted); font-weight: normal; }
 .note, .legend { margin: 4px 0; font-size: 13px; }
 .card, details, .tiles div { background: var(--surface); border: 1px solid var(--line); border-radius: 8px; }
@@ -33,7 +34,8 @@ th { border-top: none; }
 th, code { white-space: nowrap; }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .changed td { background: var(--wash); }
-.figures { display: flex; flex-wrap: wrap; gap: 0 28px; }
+.figures { display: flex; flex-wrap: wrap; gap: 0 28px; scroll-margin-top: 50px; }
+.card.figures { justify-content: center; }
 figure { flex: 1 1 420px; max-width: 640px; margin: 14px 0 4px; break-inside: avoid; }
 figcaption { font-weight: 600; margin-bottom: 4px; }
 figure > svg { display: block; width: 100%; }
@@ -49,6 +51,7 @@ path { fill: none; stroke: currentColor; }
 .line { stroke-width: 2; }
 .dashed { stroke-dasharray: 5 3; }
 .bars { fill: currentColor; stroke: none; }
+.bars.muted { opacity: .45; }
 @media print { body { background: none; } }
 </style>
 )";

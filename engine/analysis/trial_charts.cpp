@@ -46,7 +46,7 @@ void addSummaries(Chart& chart, const TrialSet& set, const KnobColumn& knob, con
             byValue[knob.levels[row]].push_back(&set.trials[row]);
         }
     }
-    Series median{"Median", Style::Line, Ink::Violet}, fastest{"Fastest", Style::Rings, Ink::Text};
+    Series median{"Median", Style::Line, Ink::Violet}, fastest{"Fastest", Style::Rings};
     for (std::size_t level = 0; level < byValue.size(); ++level) {
         std::vector<const TrialFacts*>& trials = byValue[level];
         if (trials.empty()) {
@@ -136,6 +136,7 @@ Chart progressChart(const TrialSet& set) {
     if (!chart.emptyText.empty()) {
         return chart;
     }
+    chart.note = "Each trial as it was first timed. A verdict comes from timing the finalists again.";
     addTrials(chart, set, scale, [](std::size_t row) { return static_cast<double>(row + 1); });
     addBaseline(chart, set, scale);
     Series best{"Best so far", Style::Steps, Ink::Violet};

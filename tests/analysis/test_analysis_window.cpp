@@ -1,5 +1,4 @@
 // The analysis views, the export dialog and the whole-model page, in the real window with clicks and keys.
-#include "engine/store/database.h"
 #include "tests/analysis/made_study.h"
 #include "tests/store/scratch_folder.h"
 #include "tests/ui/window_driver.h"
@@ -89,17 +88,6 @@ class AnalysisWindowTest : public WindowDriver {
         QTest::keyClick(shown("exportDialog"), Qt::Key_Escape);
     }
 
-    /// Copies of the first run's trials, each a little slower than the last.
-    void multiplyTrials(int copies) const {
-        const StudyWriter writer(study());
-        writer.database().execute(
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
-            "INSERT INTO trials (run_id, task_id, conditions_id, baseline, config, status, phase, message, seconds, "
-            "drift, finished_at, samples, log) SELECT run_id, task_id, conditions_id, 0, config, status, phase, "
-            "message, seconds * (1 + i / 2000.0), drift, finished_at, samples, log FROM n, trials WHERE id <= 120",
-            copies);
-    }
-
 private slots:
     void aBarLeadsToItsKnobAndAMarkToItsTrial() {
         addRun(study());
@@ -187,7 +175,7 @@ private slots:
 
     void zoomAndSelectionStayPutAmongManyTrials() {
         addRun(study());
-        multiplyTrials(840);
+        multiplyTrials(study(), 840);
         StudyWriter writer(study());
         Trial outlier = madeTrial({}, 4);
         outlier.run = 1;

@@ -23,3 +23,4 @@ tunewright_benchmark(runner_cost SOURCES runner_cost.cpp LIBRARIES tw_workers tw
     PROGRAMS tunewright-builder tunewright-runner)
 tunewright_benchmark(window_load SOURCES window_load.cpp LIBRARIES tw_ui
     PROGRAMS tunewright-cli tunewright-builder tunewright-runner)
+tunewright_benchmark(analysis_load SOURCES analysis_load.cpp LIBRARIES tw_ui)

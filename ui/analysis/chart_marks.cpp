@@ -25,6 +25,13 @@ QColor colorOf(Ink ink) {
     }
 }
 
+/// A muted bar is pale, so that its error bar shows against it.
+QColor barColor(const Series& series) {
+    QColor color = colorOf(series.ink);
+    color.setAlphaF(series.ink == Ink::Muted ? 0.45F : 1.0F);
+    return color;
+}
+
 QPen penOf(const Series& series) {
     return {colorOf(series.ink), series.style == Style::Level ? 1.0 : 2.0, series.dashed ? Qt::DashLine : Qt::SolidLine,
             Qt::FlatCap, Qt::RoundJoin};
@@ -58,7 +65,7 @@ void ChartMarks::paintKey(QPainter& painter, const Series& series, const QRectF&
         painter.setPen(penOf(series));
         painter.drawLine(QLineF(box.left(), box.center().y(), box.right(), box.center().y()));
     } else if (series.style == Style::Bars) {
-        painter.fillRect(QRectF(box.center() - QPointF(6, 4), QSizeF(12, 8)), colorOf(series.ink));
+        painter.fillRect(QRectF(box.center() - QPointF(6, 4), QSizeF(12, 8)), barColor(series));
     } else {
         paintMark(painter, series, box.center());
     }
@@ -155,7 +162,7 @@ void ChartMarks::drawBars(QPainter& painter, const Series& series) const {
         const ChartPoint& point = series.points[index];
         const QPointF end = pixelOf(series, point);
         painter.fillRect(QRectF(QPointF(across->coordToPixel(0), end.y() - half), end + QPointF(0, half)),
-                         colorOf(series.ink));
+barColor(series));
         const double low = across->coordToPixel(std::max(point.x - point.error, 0.0));
         const double high = across->coordToPixel(point.x + point.error);
         painter.setPen(QPen(colors().text, 1));

@@ -191,7 +191,7 @@ void ParallelCanvas::paintTicks(QPainter& painter, int axis) const {
         }
         lastY = y;
         const QString text =
-            isLast ? qtText(label) : metrics.elidedText(qtText(label).simplified(), Qt::ElideRight, room);
+            isLast ? qtText(label) : metrics.elidedText(qtText(label).simplified(), Qt::ElideMiddle, room);
         QRectF box(0, 0, metrics.horizontalAdvance(text) + 5, metrics.height() - 1);
         box.moveCenter({foot.x() + (isLast ? box.width() / 2 + axisReach : 0), y});
         QColor backing = colors().surface;
