@@ -1,5 +1,6 @@
 #include "ui/analysis/analysis_page.h"
 #include "ui/devices/devices_panel.h"
+#include "ui/evaluation/evaluation_page.h"
 #include "ui/importing/import_bar.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/study_panels.h"
@@ -22,6 +23,7 @@ void installFeatures(Workbench& bench) {
     installInspector(bench);
 
     installAnalysis(bench);
+    installEvaluation(bench);
 
     installImporting(bench);
     installDevices(bench);

@@ -12,9 +12,9 @@
 namespace tw::analysis {
 namespace {
 
-constexpr std::array inks{Ink::Accent, Ink::Failure, Ink::Teal, Ink::Violet, Ink::Text};
+constexpr std::array curveInks{Ink::Accent, Ink::Failure, Ink::Teal, Ink::Violet, Ink::Text};
 /// Each ink is used solid, then dashed.
-constexpr std::size_t mostCurves = 2 * inks.size();
+constexpr std::size_t mostCurves = 2 * curveInks.size();
 
 /// With what else sets the conditions apart from those shown, where the place alone does not.
 std::string distinctPlace(const RunConditions& conditions, const RunConditions& shown) {
@@ -59,10 +59,10 @@ std::string hintFor(Grouping grouping) {
 }
 
 void addCurve(Chart& chart, const Curve& curve, std::size_t index, const SpeedScale& scale, bool byTime) {
-    const Ink ink = inks[index % inks.size()];
+    const Ink ink = curveInks[index % curveInks.size()];
     const double best = curve.steps.back().seconds;
     const std::string result = scale.isTime() ? secondsText(best) : shortNumber(scale.of(best)) + " GFLOPS";
-    Series line{concat(curve.name, ": ", result), Style::Steps, ink, index >= inks.size()};
+    Series line{concat(curve.name, ": ", result), Style::Steps, ink, index >= curveInks.size()};
     Series marks{.ink = ink};
     for (const Curve::Step& step : curve.steps) {
         marks.points.push_back({byTime ? step.elapsed : step.trials, scale.of(step.seconds), step.trial});

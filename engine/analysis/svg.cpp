@@ -10,24 +10,24 @@
 namespace tw::analysis {
 namespace {
 
-constexpr double width = 500, height = 270, top = 8, bottom = height - 40, right = width - 12;
+constexpr double svgWidth = 500, svgHeight = 270, plotTop = 8, plotBottom = svgHeight - 40, plotRight = svgWidth - 12;
 /// Of the 11-pixel font, on average.
 constexpr double letterWidth = 6.2;
 constexpr std::size_t mostLetters = 22;
 
-std::string at(double pixel) {
+std::string pixelText(double pixel) {
     return numberText(static_cast<float>(std::round(pixel * 10) / 10));
 }
 
 std::string pathTo(const char* command, double x, double y) {
-    return concat(command, at(x), " ", at(y));
+    return concat(command, pixelText(x), " ", pixelText(y));
 }
 
-Markup text(double x, double y, const char* anchor, const std::string& words) {
-    return Markup::element("text", {{"x", at(x)}, {"y", at(y)}, {"text-anchor", anchor}}, words);
+Markup textAt(double x, double y, const char* anchor, const std::string& words) {
+    return Markup::element("text", {{"x", pixelText(x)}, {"y", pixelText(y)}, {"text-anchor", anchor}}, words);
 }
 
-Markup path(const std::string& classes, const std::string& steps) {
+Markup pathOf(const std::string& classes, const std::string& steps) {
     return Markup::element("path", {{"class", classes}, {"d", steps}});
 }
 
@@ -49,7 +49,7 @@ std::string markAt(Style style, double x, double y) {
     }
 }
 
-std::string labelOf(const Axis& axis, double tick) {
+std::string tickLabel(const Axis& axis, double tick) {
     return axis.categories.empty() ? shortNumber(tick)
                                    : shortened(axis.categories[static_cast<std::size_t>(tick)], mostLetters);
 }
@@ -73,25 +73,25 @@ public:
             content += series.style == Style::Bars ? bars(series) : series.isLine() ? line(series) : marks(series);
         }
         return Markup::element(
-            "svg", {{"viewBox", concat("0 0 ", width, " ", height)}, {"role", "img"}, {"aria-label", chart_.title}},
+            "svg", {{"viewBox", concat("0 0 ", svgWidth, " ", svgHeight)}, {"role", "img"}, {"aria-label", chart_.title}},
             content);
     }
 
 private:
-    double xOf(double value) const { return std::lerp(left_, right, fractionOf(value, chart_.x, across_)); }
+    double xOf(double value) const { return std::lerp(left_, plotRight, fractionOf(value, chart_.x, across_)); }
 
     double yOf(double value) const {
         const double fraction = fractionOf(value, chart_.y, up_);
-        return std::lerp(bottom, top, chart_.y.categories.empty() ? fraction : 1 - fraction);
+        return std::lerp(plotBottom, plotTop, chart_.y.categories.empty() ? fraction : 1 - fraction);
     }
 
     Markup xAxis() const {
-        Markup axis = text((left_ + right) / 2, height - 5, "middle", shortened(chart_.x.title, 60));
-        const int room = static_cast<int>((right - left_) / (widestLabel(chart_.x) + 14));
+        Markup axis = textAt((left_ + plotRight) / 2, svgHeight - 5, "middle", shortened(chart_.x.title, 60));
+        const int room = static_cast<int>((plotRight - left_) / (widestLabel(chart_.x) + 14));
         for (const double tick : ticksOf(chart_.x, across_, room)) {
-            axis += text(xOf(tick), bottom + 16, "middle", labelOf(chart_.x, tick));
+            axis += textAt(xOf(tick), plotBottom + 16, "middle", tickLabel(chart_.x, tick));
             if (!chart_.y.categories.empty()) {
-                axis += path("grid", pathTo("M", xOf(tick), top) + "V" + at(bottom));
+                axis += pathOf("grid", pathTo("M", xOf(tick), plotTop) + "V" + pixelText(plotBottom));
             }
         }
         return axis;
@@ -100,11 +100,11 @@ private:
     Markup yAxis() const {
         const bool rows = !chart_.y.categories.empty();
         Markup axis = Markup::element("g", {{"transform", "rotate(-90)"}},
-                                      text(-(top + bottom) / 2, 11, "middle", chart_.y.title));
+                                      textAt(-(plotTop + plotBottom) / 2, 11, "middle", chart_.y.title));
         for (const double tick : ticksOf(chart_.y, up_, rows ? 18 : 6)) {
-            axis += text(left_ - 6, yOf(tick) + 4, "end", labelOf(chart_.y, tick));
+            axis += textAt(left_ - 6, yOf(tick) + 4, "end", tickLabel(chart_.y, tick));
             if (!rows) {
-                axis += path("grid", pathTo("M", left_, yOf(tick)) + "H" + at(right));
+                axis += pathOf("grid", pathTo("M", left_, yOf(tick)) + "H" + pixelText(plotRight));
             }
         }
         return axis;
@@ -116,41 +116,41 @@ private:
         for (std::size_t index = 0; index < series.points.size(); ++index) {
             const ChartPoint& point = series.points[index];
             const std::string mark =
-                markAt(series.style, xOf(point.x), series.style == Style::Crosses ? bottom - 3 : yOf(point.y));
+                markAt(series.style, xOf(point.x), series.style == Style::Crosses ? plotBottom - 3 : yOf(point.y));
             if (series.labels.empty()) {
                 steps += mark;
             } else {
                 labelled += Markup::element(
-                    "g", {}, Markup::element("title", {}, series.labels[index]) + path(classesOf(series), mark));
+                    "g", {}, Markup::element("title", {}, series.labels[index]) + pathOf(classesOf(series), mark));
             }
         }
-        return series.labels.empty() ? path(classesOf(series), steps) : labelled;
+        return series.labels.empty() ? pathOf(classesOf(series), steps) : labelled;
     }
 
     Markup line(const Series& series) const {
         std::string steps;
         for (const ChartPoint& point : series.points) {
             if (series.style == Style::Level) {
-                steps += pathTo("M", left_, yOf(point.y)) + "H" + at(right);
+                steps += pathTo("M", left_, yOf(point.y)) + "H" + pixelText(plotRight);
             } else if (series.style == Style::Steps && !steps.empty()) {
-                steps += concat("H", at(xOf(point.x)), "V", at(yOf(point.y)));
+                steps += concat("H", pixelText(xOf(point.x)), "V", pixelText(yOf(point.y)));
             } else {
                 steps += pathTo(steps.empty() ? "M" : "L", xOf(point.x), yOf(point.y));
             }
         }
-        return path(classesOf(series), steps);
+        return pathOf(classesOf(series), steps);
     }
 
     Markup bars(const Series& series) const {
-        const double thickness = std::min(chart_.barThickness * (bottom - top) / (up_.high - up_.low), 20.0);
+        const double thickness = std::min(chart_.barThickness * (plotBottom - plotTop) / (up_.high - up_.low), 20.0);
         Markup bars;
         for (std::size_t index = 0; index < series.points.size(); ++index) {
             const ChartPoint& point = series.points[index];
             const double y = yOf(point.y), end = xOf(point.x + point.error);
-            bars += path(classesOf(series), concat(pathTo("M", left_, y - thickness / 2), "H", at(xOf(point.x)), "v",
-                                                   at(thickness), "H", at(left_), "z"));
-            bars += path("text level", pathTo("M", xOf(std::max(point.x - point.error, 0.0)), y) + "H" + at(end));
-            bars += text(end + 6, y + 4, "start", series.labels.empty() ? "" : series.labels[index]);
+            bars += pathOf(classesOf(series), concat(pathTo("M", left_, y - thickness / 2), "H", pixelText(xOf(point.x)), "v",
+                                                   pixelText(thickness), "H", pixelText(left_), "z"));
+            bars += pathOf("text level", pathTo("M", xOf(std::max(point.x - point.error, 0.0)), y) + "H" + pixelText(end));
+            bars += textAt(end + 6, y + 4, "start", series.labels.empty() ? "" : series.labels[index]);
         }
         return bars;
     }
@@ -169,7 +169,7 @@ Markup legendOf(const Chart& chart) {
                                                                   : markAt(series.style, 9, 6);
             legend += Markup::element("span", {},
                                       Markup::element("svg", {{"viewBox", "0 0 18 12"}, {"aria-hidden", "true"}},
-                                                      path(classesOf(series), key)) +
+                                                      pathOf(classesOf(series), key)) +
                                           series.name);
         }
     }

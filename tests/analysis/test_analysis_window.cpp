@@ -1,5 +1,6 @@
 // The analysis views, the export dialog and the whole-model page, in the real window with clicks and keys.
 #include "tests/analysis/made_study.h"
+#include "tests/graph/text_model.h"
 #include "tests/store/scratch_folder.h"
 #include "tests/ui/window_driver.h"
 #include "ui/analysis/analysis_view.h"
@@ -18,6 +19,12 @@ using namespace tw::ui;
 
 class AnalysisWindowTest : public WindowDriver {
     Q_OBJECT
+
+    /// The models of Qt's own file dialog do not pass the tester.
+    bool eventFilter(QObject* watched, QEvent* event) override {
+        const bool inFileDialog = event->type() == QEvent::Show && window_ && window_->findChild<QFileDialog*>();
+        return !inFileDialog && WindowDriver::eventFilter(watched, event);
+    }
 
     std::filesystem::path fileNamed(const QString& name) const {
         return enginePath(folder_.filePath(QTest::currentTestFunction() + name));
@@ -86,6 +93,29 @@ class AnalysisWindowTest : public WindowDriver {
         AWAIT(!textOf("exportMessage").isEmpty() && canClick("write"));
         QVERIFY2(textOf("exportMessage").startsWith("Exported"), qPrintable(textOf("exportMessage")));
         QTest::keyClick(shown("exportDialog"), Qt::Key_Escape);
+    }
+
+    /// A study of the model, with its baselines alone.
+    void tuneAndOpen(const std::filesystem::path& model) {
+        QProcess tuner;
+        runCli(tuner, {"tune", qtPath(model), "--study", qtPath(study()), "--trials", "1"});
+        QVERIFY(tuner.waitForFinished(120'000) && tuner.exitCode() == 0);
+        openStudy("Whole model");
+    }
+
+    void evaluate() const {
+        click("evaluate");
+        AWAIT(textOf("evaluate") == "Evaluate");
+    }
+
+    /// Two rows of eight.
+    QString npyFile(const QString& name, float value) const {
+        std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 8), }";
+        header.resize(117, ' ');
+        const std::vector<float> values(16, value);
+        writeFile(fileNamed(name), concat(std::string_view("\x93NUMPY\1\0\x76\0", 10), header, "\n",
+                                          std::string_view(reinterpret_cast<const char*>(values.data()), 64)));
+        return qtPath(fileNamed(name));
     }
 
 private slots:
@@ -327,6 +357,59 @@ private slots:
         click("write");
         AWAIT(textOf("exportMessage").startsWith("Exported"));
         QCOMPARE(Study(study()).exports().back().trials, std::vector{data().tasks()[0].best->trial.id});
+    }
+
+    void theWholeModelIsEvaluatedAgainstFiles() {
+        // Zeros give equal logits whatever the weights are, so every output is an eighth.
+        const TextModel model("(float[2,8] x, float[8,8] W) => (float[2,8] y) { z = MatMul(x, W) y = Softmax(z) }");
+        tuneAndOpen(model.path());
+        click("evaluate");
+        QCOMPARE(textOf("evaluate"), "Cancel");
+        click("evaluate");
+        QCOMPARE(textOf("evaluate"), "Evaluate");
+        QThreadPool::globalInstance()->waitForDone();
+        QTest::qWait(1);
+        QVERIFY(shown("evaluationMessage") == nullptr && shown("showLatency") == nullptr);
+
+        enter("modelInputs", qtPath(fileNamed("missing.npy")));
+        evaluate();
+        VERIFY_CONTAINS(textOf("evaluationMessage"), "missing.npy");
+
+        npyFile("x.npy", 0);
+        click("modelInputsBrowse");
+        answerFileDialog(fileNamed("x.npy"));
+        enter("expectedOutputs", npyFile("right.npy", 0.125F));
+        evaluate();
+        VERIFY_CONTAINS(textOf("evaluationHeadline"), "Largest error");
+        const analysis::Chart& latency = shown("latency")->findChild<ChartPlot*>()->chart();
+        QVERIFY(latency.series.at(0).points.at(0).x > 0 && latency.series.at(1).points.at(0).x > 0);
+        click("showLayers");
+        QVERIFY(rowsOf("layerTable") >= 2);
+        for (int row = 0; row < rowsOf("layerTable"); ++row) {
+            if (cellText("layerTable", row, 2) == "MatMul") {
+                clickRow("layerTable", row);
+            }
+        }
+        QCOMPARE(selectedId(), 1);
+        QCOMPARE(unnamedControls(), QStringList());
+        click("showOutputs");
+        QCOMPARE(cellText("outputTable", 0, 4), "Agrees");
+
+        std::filesystem::copy_file(model.path(), fileNamed("moved.onnx"));
+        std::filesystem::remove(model.path());
+        enter("expectedOutputs", "y=" + npyFile("wrong.npy", 0.25F));
+        evaluate();
+        click("offer");
+        answerFileDialog(fileNamed("moved.onnx"));
+        AWAIT(textOf("evaluationMessage").contains("The output 'y' differs"));
+        QCOMPARE(cellText("outputTable", 0, 2), "5.0E-01");
+    }
+
+    void theWholeModelIsExported() {
+        const TextModel model("(float[2,8] x, float[8,8] W) => (float[2,8] y) { y = MatMul(x, W) }");
+        tuneAndOpen(model.path());
+        exportAs("model", fileNamed(""));
+        QCOMPARE(Study(study()).exports().back().format, "model");
     }
 };
 

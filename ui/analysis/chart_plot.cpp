@@ -56,9 +56,9 @@ private:
 };
 
 /// The named series, in as many lines as they need.
-class Legend : public QWidget {
+class WrappingLegend : public QWidget {
 public:
-    explicit Legend(const Chart* chart) : chart_(chart) {
+    explicit WrappingLegend(const Chart* chart) : chart_(chart) {
         QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Minimum);
         policy.setHeightForWidth(true);
         setSizePolicy(policy);
@@ -112,7 +112,7 @@ void configure(QCPAxis* drawn, const Axis& axis) {
 } // namespace
 
 ChartPlot::ChartPlot(const char* object)
-    : canvas_(new Canvas(object, "Chart")), marks_(new ChartMarks(canvas_, &chart_)), legend_(new Legend(&chart_)) {
+    : canvas_(new Canvas(object, "Chart")), marks_(new ChartMarks(canvas_, &chart_)), legend_(new WrappingLegend(&chart_)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);

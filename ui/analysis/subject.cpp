@@ -59,8 +59,10 @@ QString Subject::description() const {
     if (task_ == Selection::none) {
         return {};
     }
-    const TaskName& name = data().tasks()[task_].name;
-    return name.detail.isEmpty() ? name.title : name.title + " · " + name.detail;
+    const TaskEntry& task = data().tasks()[task_];
+    const QString stale = task.trials.empty() ? "" : data().staleReason(data().trials()[task.trials.back()]);
+    const QString detail = stale.isEmpty() ? task.name.detail : "stale: " + stale;
+    return detail.isEmpty() ? task.name.title : task.name.title + " · " + detail;
 }
 
 Subject::Source Subject::source(Reach reach) {

@@ -112,7 +112,6 @@ QLayout* EvaluationPage::buildControls() {
         row->addWidget(field, 1);
         row->addWidget(browse);
         row->addSpacing(6);
-        setTabOrder(field, browse);
     };
     addFiles("Inputs", inputs_, "Random");
     addFiles("Expected", expected_, "None");
