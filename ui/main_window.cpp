@@ -148,7 +148,11 @@ void MainWindow::fillRecentMenu(QMenu* menu) {
 }
 
 void MainWindow::followController() {
-    connect(controller_, &StudyController::statusChanged, this, [this] {
+    connect(controller_, &StudyController::statusChanged, this, [this, wasOurs = false]() mutable {
+        // What was said before a run began is no longer news.
+        if (!std::exchange(wasOurs, controller_->status().ours()) && wasOurs) {
+            message_->hide();
+        }
         menus_->update();
         runBar_->setVisible(!controller_->file().empty() || controller_->status().ours());
     });
@@ -230,19 +234,13 @@ void MainWindow::startDemo(const QString& study) {
 }
 
 void MainWindow::startExample(const TuningRequest& request) {
-    whenIdle("tune the example", [this, request] {
-        message_->hide();
-        controller_->start(request);
-    });
+    whenIdle("tune the example", [this, request] { controller_->start(request); });
 }
 
 void MainWindow::offerRun(const QString& source, const QString& study) {
     whenIdle("start another", [this, source, study] {
         newRun_ = new NewRunDialog(source, study, this);
-        connect(newRun_, &NewRunDialog::submitted, this, [this](const TuningRequest& request) {
-            message_->hide();
-            controller_->start(request);
-        });
+        connect(newRun_, &NewRunDialog::submitted, controller_, &StudyController::start);
         newRun_->open();
     });
 }

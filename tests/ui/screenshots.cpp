@@ -59,7 +59,7 @@ public:
         dialog()->findChild<QTabWidget*>("options")->setCurrentIndex(1);
         shootDialog("new-run-options");
 
-        tune(examples().front(), "resnet_mini.tw", {.seconds = 2 * seconds_});
+        tune(examples().front(), "resnet_mini.tw", {.seconds = 3 * seconds_});
         await([this] { return data().total().seconds && controller()->status().elapsedSeconds > seconds_; });
         controller()->selection()->selectTask(1);
         window_.messages()->hide();
@@ -76,6 +76,11 @@ public:
         window_.showPanel("trials");
         controller()->selection()->compareWith(data().tasks()[1].trials.front());
         shootTabs("model", "views");
+        for (QPushButton* view :
+             window_.showPanel("analysis")->findChildren<QPushButton*>(QRegularExpression("^show"))) {
+            view->click();
+            shoot("analysis-" + view->text().toLower());
+        }
         shootTabs("model", "inspectorDock");
         for (const char* command : {"export", "devices"}) {
             if (QAction* action = window_.command(command)) {
@@ -87,10 +92,10 @@ public:
 
     void ownKernels() {
         window_.showPanel("history");
-        tune(examples().at(2), "transpose.tw", {.seconds = seconds_ / 2});
+        tune(examples().at(2), "transpose.tw", {.trials = 30});
         awaitEnd();
         shoot("kernel");
-        tune(examples().back(), "pitfalls.tw", {.seconds = 2 * seconds_});
+        tune(examples().back(), "pitfalls.tw", examples().back().budget);
         awaitEnd();
         const auto crash = std::ranges::find(data().trials(), Status::Crash, &TrialEntry::status);
         if (crash != data().trials().end()) {

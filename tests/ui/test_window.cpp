@@ -1,13 +1,17 @@
 // Drives the real window with clicks and keys. The kernels are built and timed by the real workers.
+#include "engine/store/database.h"
 #include "engine/store/study_writer.h"
 #include "tests/graph/text_model.h"
 #include "tests/ui/window_driver.h"
+#include "ui/models/trial_model.h"
 #include "ui/models/workload_models.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/places.h"
 
+#include <QHeaderView>
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QScrollBar>
 #include <QSignalSpy>
 
 using namespace tw;
@@ -20,6 +24,16 @@ const std::string markup = "<b>=1+1</b> \"$(x)\" */";
 QByteArray contentsOf(const QString& path) {
     QFile file(path);
     return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+/// Adds trials of the study's one task, as quickly as only SQL can. One in a thousand has unroll=1.
+void addTrials(const StudyWriter& writer, int count, double seconds) {
+    writer.database().execute(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
+        "INSERT INTO trials (run_id, task_id, conditions_id, baseline, config, status, phase, message, seconds, drift, "
+        "finished_at, samples, log) SELECT 1, (SELECT id FROM tasks), 1, 0, '{\"unroll\":' || (i % 1000) || '}', 'ok', "
+        "'time', '', ? * (1 + i % 97 / 100.0), 1, 0, '[]', '' FROM n",
+        count, seconds);
 }
 
 } // namespace
@@ -51,6 +65,16 @@ class WindowTest : public WindowDriver {
             }
         }
         return path;
+    }
+
+    QByteArray exported(const QString& format, const QString& name) const {
+        click("export");
+        click(format);
+        enter("path", folder_.filePath(name));
+        click("write");
+        const bool written = QTest::qWaitFor([&] { return textOf("exportMessage").contains("Exported"); }, 120'000);
+        click("cancel");
+        return written ? contentsOf(folder_.filePath(name)) : QByteArray();
     }
 
 private slots:
@@ -180,6 +204,145 @@ private slots:
         for (const QLabel* label : window_->findChildren<QLabel*>()) {
             QVERIFY(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText);
         }
+    }
+
+    void usersTextStaysTextInExportsAndCommands() {
+        const test::TextModel model("(float[4,8] x, float[8,8] A) => (float[] y) { y = MatMul(x, A) }");
+        const QString awkward = folder_.filePath("it's =1+1 $(x) & %1.onnx");
+        QVERIFY(QFile::copy(qtPath(model.path()), awkward));
+        drop(awkward);
+        AWAIT(canClick("start"));
+        VERIFY_CONTAINS(textOf("commandLine"), qtText(shellWord(qtPath(enginePath(awkward)).toStdString())));
+        click("cancel");
+
+        window_->openFile(writeStudy("exported markup.tw"));
+        AWAIT(rowsOf("trials") == 2);
+        enter("words", "\"$(x)\" <b>=1+1</b>");
+        QCOMPARE(rowsOf("trials"), 2);
+        const QByteArray page = exported("html", "markup.html");
+        QVERIFY(page.contains("&lt;b&gt;=1+1") && !page.contains("<b>=1+1"));
+        QVERIFY(exported("csv", "markup.csv")
+                    .contains(R"(<b>=1+1</b> ""$(x)"
+                              " */)"));
+        enter("words", "'); DROP TABLE trials; --");
+        QCOMPARE(rowsOf("trials"), 0);
+        QCOMPARE(storedTrials(), 3);
+    }
+
+    void aLargeStudyStaysPutWhileMoreArrives() {
+        const QString path = folder_.filePath("large.tw");
+        const Task task = taskFor(parseOperator("dense:m=100,n=100,k=100"));
+        StudyWriter writer(enginePath(path));
+        Run run{.workload = writer.addWorkload({.kind = "operator", .source = task.spec, .tasks = {{task}}})};
+        writer.addRun(run);
+        addTrials(writer, 60'000, 1e-4);
+        addTrials(writer, 1, 1e-6);
+        addTrials(writer, 39'999, 1e-4);
+        constexpr int outlier = 60'000;
+        window_->openFile(path);
+        AWAIT(rowsOf("trials") == 100'000);
+
+        auto* plot = window_->findChild<HistoryPlot*>();
+        QSignalSpy drawn(plot, &HistoryPlot::drawn);
+        click("logScale");
+        AWAIT(!drawn.isEmpty());
+        const QPointF spot = *plot->pixelOfTrial(outlier);
+        QVERIFY(plot->canvas()->grab().toImage().pixelColor(qFloor(spot.x()), qFloor(spot.y())) != colors().surface);
+        QTest::mouseClick(plot->canvas(), Qt::LeftButton, {}, spot.toPoint());
+        AWAIT(textOf("result") == "1,980 GFLOPS");
+        QTest::keyClick(plot->canvas(), Qt::Key_Plus);
+        auto* table = shown<QTableView>("trials");
+        QHeaderView* header = table->horizontalHeader();
+        QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(TrialModel::Time) + 20, 12});
+        QCOMPARE(table->model()->index(0, TrialModel::Id).data().toInt(), outlier + 1);
+        table->verticalScrollBar()->setValue(50'000);
+        const QVariant top = table->indexAt({1, 1}).data();
+        const QPointF zoomed = *plot->pixelOfTrial(90'000);
+
+        drawn.clear();
+        addTrials(writer, 100, 1e-4);
+        AWAIT(rowsOf("trials") == 100'100 && !drawn.isEmpty());
+        QCOMPARE(*plot->pixelOfTrial(90'000), zoomed);
+        QCOMPARE(table->indexAt({1, 1}).data(), top);
+        QCOMPARE(table->selectionModel()->selectedRows().value(0).data().toInt(), outlier + 1);
+
+        press(Qt::CTRL | Qt::Key_F);
+        QTest::keyClicks(QApplication::focusWidget(), "unroll=1");
+        constexpr int matching = 60 + 1 + 40 + 1;
+        QCOMPARE(rowsOf("trials"), matching);
+        QCOMPARE(std::ssize(plot->history().results), matching);
+        QCOMPARE(exported("csv", "filtered.csv").count('\n'), 1 + matching);
+    }
+
+    void theDialogStartsFromTheSettingsFile() {
+        const std::filesystem::path settings = enginePath(qEnvironmentVariable("TUNEWRIGHT_SETTINGS"));
+        test::writeBytes(settings, "tuner = 'ga'\nseed = 7\n[[device]]\nkey = 'board'\ncommand = ['true']\n");
+        const auto tidy = qScopeGuard([&settings] { std::filesystem::remove(settings); });
+        window_->openFile("dense:m=8,n=8,k=8");
+        AWAIT(canClick("start"));
+        QCOMPARE(shown<QComboBox>("tuner")->currentData(), "ga");
+        QTest::keyClick(shown("device"), Qt::Key_Down);
+        VERIFY_CONTAINS(textOf("commandLine"), "--device board");
+
+        clickTab("options", "More");
+        QCOMPARE(textOf("seed"), "7");
+        enter("cooldown", "soon");
+        QVERIFY(!canClick("start") && textOf("runProblem").startsWith("Cooldown"));
+        enter("cooldown", "2s");
+        QVERIFY(canClick("start") && !shown("runProblem"));
+        VERIFY_CONTAINS(textOf("commandLine"), "--cooldown 2s");
+        QCOMPARE(unnamedControls(), QStringList());
+    }
+
+    void anEditedKernelsResultsAreMarkedStale() {
+        for (const QString name : {"transpose.toml", "transpose.cpp"}) {
+            QVERIFY(QFile::copy(examplePath("transpose/" + name), folder_.filePath(name)));
+        }
+        drop(folder_.filePath("transpose.toml"));
+        AWAIT(canClick("start"));
+        enter("study", folder_.filePath("transpose.tw"));
+        chooseBudget("2", "trials in all");
+        click("start");
+        AWAIT(state() == State::Finished);
+        const auto* table = shown<QTableView>("trials");
+        QVERIFY(window_->findChild<HistoryPlot*>()->history().showsTime && table->isColumnHidden(TrialModel::Gflops));
+
+        const QString source = folder_.filePath("transpose.cpp");
+        test::writeBytes(enginePath(source), contentsOf(source).toStdString() + "int changed;\n");
+        AWAIT(table->model()->index(0, TrialModel::Result).data() == "Stale");
+        QCOMPARE(textOf("verdict"), "Stale results");
+        VERIFY_CONTAINS(table->model()->index(0, TrialModel::Result).data(Qt::ToolTipRole).toString(),
+                        "source changed");
+    }
+
+    void everyShortcutHasOneMeaning() {
+        QStringList taken;
+        for (const QAction* action : window_->findChildren<QAction*>()) {
+            taken << action->shortcut().toString();
+        }
+        taken.removeAll(QString());
+        QVERIFY(taken.size() > 15);
+        QCOMPARE(taken.removeDuplicates(), 0);
+    }
+
+    void everyPanelFitsAndIsNamed() {
+        window_->openFile(writeStudy("panels.tw"));
+        AWAIT(rowsOf("trials") == 2);
+        for (const char* name : {"views", "tables"}) {
+            const auto* tabs = shown<QTabWidget>(name);
+            for (int tab = 0; tab < tabs->count(); ++tab) {
+                if (tabs->isTabVisible(tab)) {
+                    clickTab(name, tabs->tabText(tab));
+                    QCoreApplication::processEvents();
+                    QCOMPARE(unnamedControls(), QStringList());
+                    QCOMPARE(window_->minimumSizeHint().expandedTo({1280, 680}), QSize(1280, 680));
+                }
+            }
+        }
+        press(Qt::CTRL | Qt::SHIFT | Qt::Key_M);
+        QVERIFY(!shown("tables") && !shown("inspector"));
+        press(Qt::CTRL | Qt::Key_F);
+        QVERIFY(shown("words")->hasFocus() && shown("inspector"));
     }
 
     void otherConditionsAreKeptApart() {

@@ -146,7 +146,7 @@ QString percentText(double fraction) {
 }
 
 QString gainText(double speedup) {
-    return QLocale().toString(speedup, 'f', 2) + "×";
+    return (speedup < 10 ? QLocale().toString(speedup, 'f', 2) : roundedText(speedup)) + "×";
 }
 
 QString statusText(Status status) {

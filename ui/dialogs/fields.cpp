@@ -83,8 +83,10 @@ QFormLayout* makeForm() {
 void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row) {
     QLabel* label = makeLabel(title);
     label->setBuddy(field);
-    // A label measures its text with the "&" taken out, and can come out a pixel short.
-    label->setContentsMargins(0, 0, 4, 0);
+    // Qt measures a title with kerning but draws it in pieces around the underlined letter, which would clip "Tuner".
+    QFont font = label->font();
+    font.setKerning(false);
+    label->setFont(font);
     // A form sets a label above the middle of a field as tall as ours.
     label->setMinimumHeight(row != nullptr ? row->sizeHint().height() : field->sizeHint().height());
     row != nullptr ? form->addRow(label, row) : form->addRow(label, field);

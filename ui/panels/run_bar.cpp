@@ -57,6 +57,9 @@ QString stateText(const RunStatus& status, const StudyData& data) {
     case State::Failed:
         return "The last run failed.";
     default:
+        if (status.unverified) {
+            return "Finished, but some winners have not been timed again beside their baselines.";
+        }
         return data.total().tasksWithResult > 0 ? "Finished. The best kernels are ready to export." : "Finished.";
     }
 }
@@ -77,7 +80,7 @@ QString bestText(const TaskEntry& task, const StudyData& data) {
 }
 
 /// A headline and its caption.
-std::pair<QString, QString> verdictOf(const StudyData& data) {
+std::pair<QString, QString> verdictOf(const StudyData& data, bool searching) {
     const StudyData::Total& total = data.total();
     const QString results = QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size());
     const QString caption = data.tasks().size() == 1 ? bestText(data.tasks().front(), data) : results;
@@ -93,7 +96,9 @@ std::pair<QString, QString> verdictOf(const StudyData& data) {
     if (total.seconds && total.baselineSeconds) {
         const double gain = *total.baselineSeconds / *total.seconds;
         const QString verified = total.tasksVerified == 0 ? QString("not yet") : countText(total.tasksVerified);
-        return {gain > 1 ? gainText(gain) + " over the baselines" : "No gain found",
+        return {gain >= 1.005 ? gainText(gain) + " over the baselines"
+                : searching   ? "No gain yet"
+                              : "No gain found",
                 QString("Estimated from the sum of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified)};
     }
     return {total.seconds ? "A baseline failed, so the gain is unknown" : "No verdict yet",
@@ -175,7 +180,7 @@ void RunBar::refresh() {
                     stateText(status, data));
 
     const bool canResume = status.state == State::Paused || status.unfinished();
-    pauseOrResume_->setVisible(status.ours() || status.attached || canResume);
+    pauseOrResume_->setVisible(status.ours() || status.attached || canResume || status.unverified);
     stop_->setVisible(status.ours() || status.attached);
     more_->setVisible(!data.conditions().imported());
     progress_->setVisible(!data.conditions().imported());
@@ -187,7 +192,7 @@ void RunBar::refresh() {
 
 void RunBar::showResult() {
     const StudyData& data = *controller_->data();
-    const auto [verdict, caption] = verdictOf(data);
+    const auto [verdict, caption] = verdictOf(data, controller_->status().busy());
     verdict_.set(verdict, caption);
 
     const StudyData::Total& total = data.total();

@@ -19,6 +19,7 @@ namespace {
 QWidget* card(const QString& title, const QString& text, const QList<QWidget*>& controls) {
     auto* frame = new QFrame;
     setRole(frame, "card");
+    frame->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* layout = new QVBoxLayout(frame);
     layout->setContentsMargins(16, 12, 16, 14);
     layout->addWidget(makeHeading(title, 1.15));

@@ -26,6 +26,18 @@ Qt::DockWidgetArea areaOf(const Panel& panel) {
     return panel.place == Panel::Place::LeftDock ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea;
 }
 
+/// `number` counts the tabs of one row from 1. Ctrl+Alt is avoided, since it types characters on many keyboards.
+QKeySequence shortcutOf(const Panel& panel, int number) {
+    switch (panel.place) {
+    case Panel::Place::LeftDock:
+        return Qt::CTRL | Qt::SHIFT | Qt::Key_L;
+    case Panel::Place::RightDock:
+        return Qt::CTRL | Qt::SHIFT | Qt::Key_I;
+    default:
+        return QString(panel.place == Panel::Place::View ? "Ctrl+%1" : "Alt+%1").arg(number);
+    }
+}
+
 } // namespace
 
 StudyPage::StudyPage(StudyController* controller)
@@ -140,12 +152,11 @@ void StudyPage::showApplicable() {
 
 void StudyPage::fillMenu(QMenu* menu) {
     for (QTabWidget* tabs : {views_, tables_, static_cast<QTabWidget*>(nullptr)}) {
-        const QString modifiers = tabs == views_ ? "Ctrl+" : tabs == tables_ ? "Alt+" : "Ctrl+Alt+";
         int number = 0;
         for (const Slot& slot : slots_) {
             if (slot.tabs == tabs) {
                 menu->addAction(slot.action);
-                slot.action->setShortcut(++number <= 9 ? modifiers + QString::number(number) : QString());
+                slot.action->setShortcut(shortcutOf(slot.panel, ++number));
             }
         }
         menu->addSeparator();
@@ -198,7 +209,7 @@ void StudyPage::resetLayout() {
             addDockWidget(areaOf(slot.panel), dock);
             dock->show();
             docks << dock;
-            widths << fontMetrics().height() * (slot.panel.place == Panel::Place::LeftDock ? 23 : 22);
+            widths << fontMetrics().height() * (slot.panel.place == Panel::Place::LeftDock ? 26 : 23);
         }
     }
     resizeDocks(docks, widths, Qt::Horizontal);

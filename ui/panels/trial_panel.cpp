@@ -62,7 +62,7 @@ TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
     table_->fitColumn(TrialModel::Time, "0.000 ms");
 
     auto* controls = new QHBoxLayout;
-    controls->setContentsMargins(12, 6, 12, 0);
+    controls->setContentsMargins(12, 5, 12, 3);
     controls->setSpacing(8);
     controls->addWidget(status_);
     controls->addWidget(words_, 1);

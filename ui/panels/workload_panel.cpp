@@ -44,6 +44,7 @@ WorkloadPanel::WorkloadPanel(const StudyData* data, Selection* selection)
     layout->addLayout(filterRow);
 
     arrange();
+    connect(tabs_, &QTabWidget::currentChanged, this, &WorkloadPanel::offerFilter);
     // Queued, so that no view hears of a selection before it has heard of the reset.
     connect(data, &StudyData::wasReset, this, &WorkloadPanel::arrange, Qt::QueuedConnection);
     if (selection != nullptr) {
@@ -84,12 +85,16 @@ bool WorkloadPanel::showsColumn(int column) const {
     }
 }
 
+void WorkloadPanel::offerFilter() {
+    filter_->clear();
+    filter_->setVisible((tabs_->currentWidget() == tasks_ ? data_->tasks().size() : data_->skipped().size()) > fewRows);
+}
+
 void WorkloadPanel::arrange() {
     tabs_->setTabText(0, titleWithCount("Tasks", data_->tasks().size()));
     tabs_->setTabText(1, titleWithCount("Not tuned", data_->skipped().size()));
     tabs_->setTabVisible(1, !data_->skipped().empty());
-    filter_->clear();
-    filter_->setVisible(std::max(data_->tasks().size(), data_->skipped().size()) > fewRows);
+    offerFilter();
     const QString mostTrials = countText(std::max<std::int64_t>(std::ssize(data_->trials()) + data_->unread(), 1000));
     const QStringList samples{"", "Count", "0.00 MFLOP", "100.0%", "00.0%", "GFLOPS", "0.00 ms", "0.00×", mostTrials};
     for (int column = TaskModel::Count; column <= TaskModel::Trials; ++column) {

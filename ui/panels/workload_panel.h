@@ -24,6 +24,7 @@ public:
 
 private:
     Table* addTable(WorkloadProxy* proxy, const char* object, const QString& spoken);
+    void offerFilter();
     void arrange();
     bool showsColumn(int column) const;
     void shareSelection();

@@ -87,7 +87,8 @@ void EstimatePlot::fillLines() {
     const double end = std::max<double>(data_->trials().back().elapsed, 1);
     for (const EstimatePoint& point : data_->estimates()) {
         if (const int trial = data_->indexOfTrial(point.trial); trial >= 0) {
-            estimate_->addData(data_->trials()[trial].elapsed, point.estimate.seconds);
+            // A gain that did not hold up on a second look is not drawn as if it had been made and lost.
+            estimate_->addData(data_->trials()[trial].elapsed, std::max(point.estimate.seconds, *total.seconds));
         }
     }
     if (estimate_->data()->isEmpty()) {

@@ -45,6 +45,8 @@ RunStatus recordedStatus(const StudyData& data, bool beingTuned) {
     }
     const Run& latest = data.runs().back();
     RunStatus status{.state = beingTuned ? RunStatus::State::Elsewhere : stateOf(latest.state)};
+    status.unverified = status.state == RunStatus::State::Finished && latest.conditions == data.conditions() &&
+                        data.total().tasksVerified < data.total().tasksWithResult;
     for (const Run& run : data.runs()) {
         if (run.firstRun == latest.firstRun) {
             status.trials += data.trialsOfRun(run.id);

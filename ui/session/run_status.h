@@ -35,6 +35,8 @@ struct RunStatus {
     bool attached = false;
     /// That program has said nothing for a while.
     bool silent = false;
+    /// The budget ran out before every winner was timed again. Resuming does that.
+    bool unverified = false;
 
     bool steerable() const { return state == State::Running || state == State::Paused; }
     /// Whether this window holds a run.

@@ -33,7 +33,7 @@ QMap<QString, QString> valuesIn(const QString& text) {
 KnobDialog::KnobDialog(StudyController* controller, Purpose purpose, int task, int trial, QWidget* parent)
     : QDialog(parent), controller_(controller), purpose_(purpose), task_(controller->data()->tasks()[task].task.id),
       grid_(new QGridLayout), text_(named(new QLineEdit, "configText", "The same as text")), budget_(new BudgetField),
-      command_(named(makeCodeBox(2), "commandLine", "The equal command line")), problem_(new MessageBar(false)),
+      command_(named(makeCodeBox(4), "commandLine", "The equal command line")), problem_(new MessageBar(false)),
       submit_(makeButton(purpose == Purpose::Try ? "Try it" : "Pin", "submit", "primary")) {
     const StudyData& data = *controller->data();
     const TaskEntry& entry = data.tasks()[task];
@@ -42,19 +42,19 @@ KnobDialog::KnobDialog(StudyController* controller, Purpose purpose, int task, i
     problem_->setObjectName("knobProblem");
     submit_->setEnabled(false);
     budget_->setBudget({.seconds = 60});
-    const QString source =
-        trial == Selection::none ? QString("the baseline") : QString("trial %1").arg(data.trials()[trial].id);
     origin_ = trial == Selection::none ? Config() : data.configOf(data.trials()[trial]);
 
+    const QString dots = trial == Selection::none
+                             ? QString()
+                             : QString(" Dots mark the values of trial %1.").arg(data.trials()[trial].id);
     const QString title = entry.name.title + " · " + entry.name.detail;
     if (purpose == Purpose::Try) {
         setWindowTitle("Try a Config");
-        buildLayout(title, "This is the config of " + source +
-                               ". Change what you like: it is built, checked and timed as any other trial is.");
+        buildLayout(title, "It is built, checked and timed as any other trial is." + dots);
         text_->setText(qtText(textOf(origin_)));
     } else {
         setWindowTitle("Pin Knobs");
-        buildLayout(title, "The search keeps the values that you choose, and goes on among the other knobs.");
+        buildLayout(title, "The search keeps the values that you choose, and goes on among the other knobs." + dots);
         text_->setText(qtText(textOf(entry.steering.pins)));
         text_->setPlaceholderText("Nothing is pinned");
     }
@@ -69,6 +69,7 @@ void KnobDialog::buildLayout(const QString& title, const QString& explanation) {
     auto* knobs = new QWidget;
     knobs->setLayout(grid_);
     grid_->setContentsMargins(0, 0, 4, 0);
+    grid_->setVerticalSpacing(6);
     grid_->setAlignment(Qt::AlignTop);
     auto* scroller = named(new QScrollArea, "knobs", "Knobs");
     scroller->setWidget(knobs);
@@ -96,7 +97,7 @@ void KnobDialog::buildLayout(const QString& title, const QString& explanation) {
     layout->addWidget(commandBox);
     layout->addWidget(problem_);
     layout->addWidget(dialogButtons(this, submit_));
-    resize(fontMetrics().height() * 44, fontMetrics().height() * 36);
+    resize(fontMetrics().height() * 46, 0);
 }
 
 void KnobDialog::showKnobs(const Space& space) {
@@ -112,7 +113,6 @@ void KnobDialog::showKnobs(const Space& space) {
             const bool ofOrigin = std::ranges::find(origin_, std::pair(knob.name, value)) != origin_.end();
             box->addItem(qtText(textOf(value)) + (ofOrigin ? "  •" : ""), qtText(textOf(value)));
         }
-        box->setToolTip("The dot marks the value in the selected trial, or else in the best one.");
         connect(box, &QComboBox::activated, this, &KnobDialog::writeText);
         const int place = static_cast<int>(knobs_.size());
         const int column = 2 * (place % knobsInARow);
@@ -127,6 +127,9 @@ void KnobDialog::showKnobs(const Space& space) {
     if (purpose_ == Purpose::Try && origin_.empty()) {
         text_->setText(qtText(textOf(space.configAt(space.baseline))));
     }
+    constexpr int mostRowsInView = 7;
+    const int rowHeight = text_->sizeHint().height() + grid_->verticalSpacing();
+    findChild<QScrollArea*>()->setMinimumHeight(std::min(grid_->rowCount(), mostRowsInView) * rowHeight + 4);
     text_->setCursorPosition(0);
     connect(text_, &QLineEdit::textChanged, this, &KnobDialog::readText);
     readText();

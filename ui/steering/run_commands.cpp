@@ -34,10 +34,8 @@ void askForBudget(Workbench& bench) {
     const std::vector<Run>& runs = bench.controller()->data()->runs();
     const auto first = std::ranges::find(runs, runs.back().firstRun, &Run::id);
     auto* dialog = new BudgetDialog(first == runs.end() ? Budget() : first->budget, bench.widget());
-    QObject::connect(dialog, &QDialog::accepted, bench.widget(), [&bench, dialog] {
-        bench.messages()->hide();
-        bench.controller()->addBudget(dialog->budget());
-    });
+    QObject::connect(dialog, &QDialog::accepted, bench.widget(),
+                     [&bench, dialog] { bench.controller()->addBudget(dialog->budget()); });
     dialog->open();
 }
 
@@ -112,20 +110,15 @@ void addRunControls(Workbench& bench) {
     StudyController* controller = bench.controller();
     const auto going = [controller] { return controller->status().steerable(); };
     const auto resumes = [controller] {
-        return controller->status().state == State::Paused || controller->status().unfinished();
+        const RunStatus status = controller->status();
+        return status.state == State::Paused || status.unfinished() || status.unverified;
     };
-    const auto pauseOrResume = [&bench, controller, resumes] {
-        if (resumes()) {
-            bench.messages()->hide();
-            controller->resume();
-        } else {
-            controller->pause();
-        }
-    };
+    const auto pauseOrResume = [=] { resumes() ? controller->resume() : controller->pause(); };
     QAction* pause = bench.addCommand({Group::Run, "pauseOrResume", "&Pause", Qt::CTRL | Qt::Key_R, pauseOrResume,
                                        [=] { return going() || resumes(); }});
-    QObject::connect(controller, &StudyController::statusChanged, pause,
-                     [=] { setCommandText(pause, resumes() ? "&Resume" : "&Pause"); });
+    QObject::connect(controller, &StudyController::statusChanged, pause, [=] {
+        setCommandText(pause, controller->status().unverified ? "Ve&rify" : resumes() ? "&Resume" : "&Pause");
+    });
     bench.addCommand(
         {Group::Run, "finishEarly", "&Finish Now and Verify", {}, [=] { controller->finishEarly(); }, going});
     bench.addCommand({Group::Run, "stop", "&Stop", Qt::CTRL | Qt::Key_Period, [=] { controller->stop(); }, going})
