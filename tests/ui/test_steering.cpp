@@ -57,7 +57,7 @@ class SteeringTest : public WindowDriver {
 
     void tryConfig(const Config& config) const {
         AWAIT(shown("knob unroll"));
-        enter("configText", qtText(textOf(config)));
+        enter("configText", qtText(tw::textOf(config)));
         click("submit");
         const Selection* selection = window_->controller()->selection();
         AWAIT(selection->trial() != Selection::none && data().configOf(data().trials()[selection->trial()]) == config);
@@ -117,13 +117,13 @@ private slots:
         choose("pinKnobs");
         AWAIT(shown("knob unroll"));
         QCOMPARE(unnamedControls(), QStringList());
-        while (shown<QComboBox>("knob unroll")->currentData() != qtText(textOf(unroll.second))) {
+        while (shown<QComboBox>("knob unroll")->currentData() != qtText(tw::textOf(unroll.second))) {
             QTest::keyClick(shown("knob unroll"), Qt::Key_Down);
         }
-        QCOMPARE(textOf("configText"), qtText(textOf(Config{unroll})));
+        QCOMPARE(textOf("configText"), qtText(tw::textOf(Config{unroll})));
         VERIFY_CONTAINS(textOf("commandLine"), " pin ");
         click("submit");
-        AWAIT(badgeOf(0) == "Pinned " + qtText(textOf(Config{unroll})) && latestHave(0, 20, unroll));
+        AWAIT(badgeOf(0) == "Pinned " + qtText(tw::textOf(Config{unroll})) && latestHave(0, 20, unroll));
 
         choose("pinKnobs");
         AWAIT(canClick("submit"));
@@ -145,7 +145,7 @@ private slots:
         AWAIT(state() == State::Finished);
         press(Qt::CTRL | Qt::Key_T);
         AWAIT(canClick("submit"));
-        QCOMPARE(textOf("configText"), qtText(textOf(data().tasks().front().best->trial.config)));
+        QCOMPARE(textOf("configText"), qtText(tw::textOf(data().tasks().front().best->trial.config)));
         enter("configText", "unroll=12345");
         AWAIT(textOf("knobProblem").contains("12345"));
         QVERIFY(!canClick("submit"));

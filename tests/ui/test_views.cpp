@@ -4,6 +4,7 @@
 #include "ui/models/trial_model.h"
 #include "ui/models/worker_model.h"
 #include "ui/models/workload_models.h"
+#include "ui/panels/trial_panel.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/run_status.h"
 
@@ -53,7 +54,7 @@ struct Fixture {
     void deliver() { data.apply({.trials = packer.take()}); }
 
     void add(int task, std::optional<double> gflops, const std::string& algorithm = "direct") {
-        make(task, gflops, R"({"algorithm":")" + algorithm + "\"}");
+        make(task, gflops, "{\"algorithm\":\"" + algorithm + "\"}");
         deliver();
     }
 
@@ -67,7 +68,7 @@ struct Fixture {
 
     void addMany(int count) {
         for (int index = 0; index < count; ++index) {
-            make(index % 2, 10 + index % 17, R"({"algorithm":"direct"})");
+            make(index % 2, 10 + index % 17, "{\"algorithm\":\"direct\"}");
         }
         deliver();
     }
@@ -167,8 +168,8 @@ private slots:
 
     void configsSurviveBeingPacked() {
         Fixture study;
-        study.make(0, 10, R"({"a":1,"b,\"}":"x\\","c":0.5})");
-        study.make(0, 10, R"({"a":16,"b":[],"c":0.5})");
+        study.make(0, 10, "{\"a\":1,\"b,\\\"}\":\"x\\\\\",\"c\":0.5}");
+        study.make(0, 10, "{\"a\":16,\"b\":[],\"c\":0.5}");
         study.make(0, 10, "damaged");
         study.deliver();
         const std::vector<TrialEntry>& trials = study.data.trials();
@@ -355,6 +356,16 @@ private slots:
         QCOMPARE(study.selection.trial(), 4);
         QTest::keyClick(plot.canvas(), Qt::Key_Left);
         QCOMPARE(study.selection.trial(), 1);
+    }
+
+    void arrivalsLeaveTheSelectionAlone() {
+        Fixture study;
+        const TrialPanel panel(&study.data, &study.selection);
+        study.addSome();
+        study.selection.selectTrial(1);
+        study.addSome();
+        QCOMPARE(study.selection.trial(), 1);
+        QCOMPARE(panel.table()->selectionModel()->selectedRows().value(0).data().toInt(), 2);
     }
 
     void theWheelZoomsUntilItIsReset() {

@@ -72,9 +72,10 @@ class WindowTest : public WindowDriver {
         click(format);
         enter("path", folder_.filePath(name));
         click("write");
-        const bool written = QTest::qWaitFor([&] { return textOf("exportMessage").contains("Exported"); }, 120'000);
+        const bool written = QTest::qWaitFor([&] { return canClick("write"); }, 120'000);
+        const QString outcome = textOf("exportMessage");
         click("cancel");
-        return written ? contentsOf(folder_.filePath(name)) : QByteArray();
+        return written && outcome.contains("Exported") ? contentsOf(folder_.filePath(name)) : outcome.toUtf8();
     }
 
 private slots:
@@ -115,6 +116,7 @@ private slots:
         QCOMPARE(rowsOf("trials"), trials);
         clickRow("tasks", 1);
         QCOMPARE(rowsOf("trials"), std::ssize(data().tasks().front().trials));
+        clickRow("tasks", 0);
 
         click("export");
         enter("name", "net");
@@ -220,16 +222,17 @@ private slots:
         enter("words", "\"$(x)\" <b>=1+1</b>");
         QCOMPARE(rowsOf("trials"), 2);
         const QByteArray page = exported("html", "markup.html");
-        QVERIFY(page.contains("&lt;b&gt;=1+1") && !page.contains("<b>=1+1"));
-        QVERIFY(exported("csv", "markup.csv")
-                    .contains(R"(<b>=1+1</b> ""$(x)"
-                              " */)"));
+        VERIFY_CONTAINS(QString(page), "&lt;b&gt;=1+1");
+        QVERIFY(!page.contains("<b>=1+1"));
+        QVERIFY(exported("csv", "markup.csv").contains("<b>=1+1</b> \"\"$(x)\"\" */"));
         enter("words", "'); DROP TABLE trials; --");
         QCOMPARE(rowsOf("trials"), 0);
         QCOMPARE(storedTrials(), 3);
     }
 
     void aLargeStudyStaysPutWhileMoreArrives() {
+        // A tester reads every row after every change.
+        testsModels_ = false;
         const QString path = folder_.filePath("large.tw");
         const Task task = taskFor(parseOperator("dense:m=100,n=100,k=100"));
         StudyWriter writer(enginePath(path));
@@ -276,7 +279,8 @@ private slots:
 
     void theDialogStartsFromTheSettingsFile() {
         const std::filesystem::path settings = enginePath(qEnvironmentVariable("TUNEWRIGHT_SETTINGS"));
-        test::writeBytes(settings, "tuner = 'ga'\nseed = 7\n[[device]]\nkey = 'board'\ncommand = ['true']\n");
+        test::writeBytes(settings,
+                         "tuner = 'ga'\nseed = 7\n[[device]]\nkey = 'board'\nkind = 'command'\ncommand = ['true']\n");
         const auto tidy = qScopeGuard([&settings] { std::filesystem::remove(settings); });
         window_->openFile("dense:m=8,n=8,k=8");
         AWAIT(canClick("start"));

@@ -35,6 +35,7 @@ class WindowDriver : public QObject {
 protected:
     QTemporaryDir folder_{QDir::tempPath() + "/window é 窓 XXXXXX"};
     std::unique_ptr<MainWindow> window_;
+    bool testsModels_ = true;
 
     template <typename Widget = QWidget>
     Widget* shown(const QString& name) const {
@@ -102,10 +103,12 @@ protected:
         QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
     }
 
-    /// Puts the model of every view that is ever shown, whoever made it, under a tester.
+    /// Puts the model of every view that is ever shown, whoever made it, under a tester. Those of Qt's file dialog fail
+    /// it.
     bool eventFilter(QObject* watched, QEvent* event) override {
         const auto* view = event->type() == QEvent::Show ? qobject_cast<QAbstractItemView*>(watched) : nullptr;
-        QAbstractItemModel* model = view != nullptr ? view->model() : nullptr;
+        QAbstractItemModel* model =
+            view != nullptr && testsModels_ && !view->window()->inherits("QFileDialog") ? view->model() : nullptr;
         if (model != nullptr &&
             model->findChild<QAbstractItemModelTester*>({}, Qt::FindDirectChildrenOnly) == nullptr) {
             new QAbstractItemModelTester(model, model);
@@ -169,6 +172,7 @@ private slots:
     }
 
     void init() {
+        testsModels_ = true;
         QSettings().clear();
         openWindow();
     }

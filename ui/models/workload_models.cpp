@@ -9,18 +9,18 @@ namespace tw::ui {
 namespace {
 
 template <typename Number>
-std::optional<double> real(const std::optional<Number>& number) {
+std::optional<double> asReal(const std::optional<Number>& number) {
     return number ? std::optional(static_cast<double>(*number)) : std::nullopt;
 }
 
-std::optional<double> numberOf(const TaskEntry& task, const StudyData::Total& total, int column) {
+std::optional<double> taskNumberOf(const TaskEntry& task, const StudyData::Total& total, int column) {
     const std::optional<double> seconds = task.best ? task.best->trial.seconds : std::nullopt;
     const auto count = static_cast<double>(task.task.count);
     switch (column) {
     case TaskModel::Count:
         return count;
     case TaskModel::Work:
-        return real(task.task.flop);
+        return asReal(task.task.flop);
     case TaskModel::WorkShare:
         return task.task.flop ? std::optional(task.share) : std::nullopt;
     case TaskModel::TimeShare:
@@ -37,7 +37,7 @@ std::optional<double> numberOf(const TaskEntry& task, const StudyData::Total& to
     }
 }
 
-std::optional<double> numberOfAll(const StudyData& data, int column) {
+std::optional<double> taskNumberOfAll(const StudyData& data, int column) {
     const StudyData::Total& total = data.total();
     switch (column) {
     case TaskModel::Work:
@@ -58,7 +58,7 @@ std::optional<double> numberOfAll(const StudyData& data, int column) {
     }
 }
 
-QString numberText(double number, int column) {
+QString taskCellText(double number, int column) {
     switch (column) {
     case TaskModel::Work:
         return flopText(number);
@@ -153,8 +153,8 @@ int TaskModel::rows() const {
 }
 
 std::optional<double> TaskModel::numberAt(int row, int column) const {
-    return taskAt(row) < 0 ? numberOfAll(*data_, column)
-                           : numberOf(data_->tasks()[taskAt(row)], data_->total(), column);
+    return taskAt(row) < 0 ? taskNumberOfAll(*data_, column)
+                           : taskNumberOf(data_->tasks()[taskAt(row)], data_->total(), column);
 }
 
 QString TaskModel::text(int row, int column) const {
@@ -167,7 +167,7 @@ QString TaskModel::text(int row, int column) const {
         return (column == Gflops || column == Time) && task.failures > 0 && !task.best ? "failed" : noValue();
     }
     const bool shortcut = column == Gflops && task.best && usesShortcut(task.best->trial.config);
-    return (shortcut ? "◆ " : "") + numberText(*number, column);
+    return (shortcut ? "◆ " : "") + taskCellText(*number, column);
 }
 
 QVariant TaskModel::cell(int row, int column, int role) const {
@@ -204,8 +204,8 @@ QVariant TaskModel::totalCell(int column, int role) const {
     if (column == Name || column == Count || column == WorkShare || column == TimeShare) {
         return column == Name ? "All tasks" : "";
     }
-    const std::optional<double> number = numberOfAll(*data_, column);
-    return number ? numberText(*number, column) : noValue();
+    const std::optional<double> number = taskNumberOfAll(*data_, column);
+    return number ? taskCellText(*number, column) : noValue();
 }
 
 SkippedModel::SkippedModel(const StudyData* data, QObject* parent)

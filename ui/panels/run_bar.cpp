@@ -64,7 +64,7 @@ QString stateText(const RunStatus& status, const StudyData& data) {
     }
 }
 
-QString bestText(const TaskEntry& task, const StudyData& data) {
+QString bestCaption(const TaskEntry& task, const StudyData& data) {
     if (!task.best) {
         return "Verdict";
     }
@@ -80,18 +80,18 @@ QString bestText(const TaskEntry& task, const StudyData& data) {
 }
 
 /// A headline and its caption.
-std::pair<QString, QString> verdictOf(const StudyData& data, bool searching) {
+std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
     const StudyData::Total& total = data.total();
     const QString results = QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size());
-    const QString caption = data.tasks().size() == 1 ? bestText(data.tasks().front(), data) : results;
+    const QString caption = data.tasks().size() == 1 ? bestCaption(data.tasks().front(), data) : results;
     if (data.conditions().imported()) {
-        return {"Measured by " + qtText(data.conditions().generator).section(':', 1), caption};
+        return {"Measured by " + qtText(toolName(data.conditions())), caption};
     }
     if (data.tasks().size() == 1) {
         const TaskEntry& task = data.tasks().front();
         const int best = task.best ? data.indexOfTrial(task.best->trial.id) : -1;
         const QString stale = best < 0 ? QString() : data.staleReason(data.trials()[best]);
-        return stale.isEmpty() ? std::pair(ui::verdictOf(task), caption) : std::pair(QString("Stale results"), stale);
+        return stale.isEmpty() ? std::pair(verdictOf(task), caption) : std::pair(QString("Stale results"), stale);
     }
     if (total.seconds && total.baselineSeconds) {
         const double gain = *total.baselineSeconds / *total.seconds;
@@ -192,7 +192,7 @@ void RunBar::refresh() {
 
 void RunBar::showResult() {
     const StudyData& data = *controller_->data();
-    const auto [verdict, caption] = verdictOf(data, controller_->status().busy());
+    const auto [verdict, caption] = headlineOf(data, controller_->status().busy());
     verdict_.set(verdict, caption);
 
     const StudyData::Total& total = data.total();

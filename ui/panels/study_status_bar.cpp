@@ -12,7 +12,7 @@ namespace {
 
 QString conditionsText(const RunConditions& conditions) {
     if (conditions.imported()) {
-        return "Measured by " + qtText(conditions.generator).section(':', 1) + " on " + qtText(conditions.device);
+        return "Measured by " + qtText(toolName(conditions)) + " on " + qtText(conditions.device);
     }
     QStringList parts{qtText(conditions.cpu), qtText(nameOf(conditions.target)),
                       countText(conditions.threads, "thread"),

@@ -76,9 +76,13 @@ TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
 
     connect(status_, &QComboBox::currentIndexChanged, this, &TrialPanel::applyFilter);
     connect(words_, &QLineEdit::textChanged, this, &TrialPanel::applyFilter);
-    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& rows) {
-        selection_->selectTrial(rows.isEmpty() ? Selection::none : model_->trialAt(rows.first().top()));
-    });
+    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& rows, const QItemSelection& dropped) {
+                // Both are empty when the selected row is only about to move.
+                if (!rows.isEmpty() || !dropped.isEmpty()) {
+                    selection_->selectTrial(rows.isEmpty() ? Selection::none : model_->trialAt(rows.first().top()));
+                }
+            });
     connect(selection, &Selection::trialChanged, this, &TrialPanel::followSelection);
     connect(model_, &TrialModel::modelReset, this, &TrialPanel::followSelection);
     connect(model_, &TrialModel::rowsAboutToBeInserted, this, &TrialPanel::holdScrollPosition);
