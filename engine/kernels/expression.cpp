@@ -26,20 +26,6 @@ using Scope = Expression::Scope;
 template <typename Meaning>
 using Signs = std::vector<std::pair<std::string_view, Meaning>>;
 
-/// The loosest first.
-const std::vector<Signs<Operation>> binaryLevels = {
-    {{"|", Operation::Or}},
-    {{"^", Operation::Xor}},
-    {{"&", Operation::And}},
-    {{"<<", Operation::Left}, {">>", Operation::Right}},
-    {{"+", Operation::Add}, {"-", Operation::Subtract}},
-    {{"*", Operation::Multiply}, {"/", Operation::Divide}, {"//", Operation::FloorDivide}, {"%", Operation::Modulo}}};
-
-const Signs<Comparison> comparisons = {{"<", Comparison::Less},    {"<=", Comparison::LessOrEqual},
-                                       {">", Comparison::Greater}, {">=", Comparison::GreaterOrEqual},
-                                       {"==", Comparison::Equal},  {"!=", Comparison::Unequal},
-                                       {"in", Comparison::In},     {"not", Comparison::NotIn}};
-
 Node constant(Value value) {
     return [value = std::move(value)](Scope&) { return value; };
 }
@@ -168,6 +154,10 @@ private:
     }
 
     Node comparison() {
+        static const Signs<Comparison> comparisons = {{"<", Comparison::Less},    {"<=", Comparison::LessOrEqual},
+                                                      {">", Comparison::Greater}, {">=", Comparison::GreaterOrEqual},
+                                                      {"==", Comparison::Equal},  {"!=", Comparison::Unequal},
+                                                      {"in", Comparison::In},     {"not", Comparison::NotIn}};
         Node first = arithmetic(0);
         std::vector<std::pair<Comparison, Node>> chain;
         while (const std::optional<Comparison> sign = takeSign(comparisons)) {
@@ -193,6 +183,16 @@ private:
     }
 
     Node arithmetic(std::size_t level) {
+        // The loosest first.
+        static const std::vector<Signs<Operation>> binaryLevels = {{{"|", Operation::Or}},
+                                                                   {{"^", Operation::Xor}},
+                                                                   {{"&", Operation::And}},
+                                                                   {{"<<", Operation::Left}, {">>", Operation::Right}},
+                                                                   {{"+", Operation::Add}, {"-", Operation::Subtract}},
+                                                                   {{"*", Operation::Multiply},
+                                                                    {"/", Operation::Divide},
+                                                                    {"//", Operation::FloorDivide},
+                                                                    {"%", Operation::Modulo}}};
         if (level == binaryLevels.size()) {
             return unary();
         }

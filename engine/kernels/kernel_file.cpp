@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<std::string> topKeys = {
-    "name",      "source",          "entry",       "flop", "flags", "include_paths", "library_paths",
-    "libraries", "memory_limit_mb", "constraints", "t1",   "knobs", "args",          "check"};
-
 toml::table parsed(const fs::path& file) {
     const std::string text = wholeText(file);
     try {
@@ -107,7 +103,7 @@ std::string idFrom(const std::string& name) {
     const QString plain =
         QString::fromStdString(name).normalized(QString::NormalizationForm_KD).remove(QRegularExpression(R"(\p{Mn})"));
     const QStringList words = plain.toLower().split(QRegularExpression("[^a-z0-9_]"), Qt::SkipEmptyParts);
-    const std::string id = words.join('_').toStdString();
+    std::string id = words.join('_').toStdString();
     if (!id.empty() && !plain.contains(QRegularExpression("[^ -~]"))) {
         return id;
     }
@@ -135,7 +131,8 @@ KernelFile readKernelFile(const fs::path& file) {
     KernelFile kernel{fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename()};
     const toml::table table = parsed(kernel.file);
     const Section top(Entry(table, kernel.file, ""));
-    top.allowOnly(topKeys);
+    top.allowOnly({"name", "source", "entry", "flop", "flags", "include_paths", "library_paths", "libraries",
+                   "memory_limit_mb", "constraints", "t1", "knobs", "args", "check"});
     refuseMisplacedKeys(top);
 
     kernel.call.entry = top.require("entry", "\"blur\"").identifier();

@@ -149,16 +149,16 @@ bool contains(const Value& whole, const Value& part) {
     return std::ranges::any_of(listOf(whole), [&](const Value& item) { return areEqual(item, part); });
 }
 
-const List& counted(const List& arguments, std::size_t least, std::size_t most) {
+void requireCount(const List& arguments, std::size_t least, std::size_t most) {
     if (arguments.size() < least || arguments.size() > most) {
         throw ExpressionError(concat("it gives a function ", arguments.size(), " arguments where it takes ", least,
                                      least == most ? "" : concat(" to ", most)));
     }
-    return arguments;
 }
 
 const Value& only(const List& arguments) {
-    return counted(arguments, 1, 1).front();
+    requireCount(arguments, 1, 1);
+    return arguments.front();
 }
 
 Value extreme(const List& arguments, Comparison beats) {
@@ -171,7 +171,8 @@ Value extreme(const List& arguments, Comparison beats) {
 }
 
 Value range(const List& arguments) {
-    const std::size_t given = counted(arguments, 1, 3).size();
+    requireCount(arguments, 1, 3);
+    const std::size_t given = arguments.size();
     const Integer start = given > 1 ? integerOf(arguments[0]) : 0;
     const Integer end = integerOf(arguments[given > 1 ? 1 : 0]);
     const Integer step = given > 2 ? integerOf(arguments[2]) : 1;
@@ -221,8 +222,8 @@ constexpr std::array<NamedFunction, 13> functions{{
     {"min", [](const List& given) { return extreme(given, Comparison::Less); }},
     {"pow",
      [](const List& given) {
-         const List& pair = counted(given, 2, 2);
-         return calculate(Operation::Power, pair[0], pair[1]);
+         requireCount(given, 2, 2);
+         return calculate(Operation::Power, given[0], given[1]);
      }},
     {"range", range},
     {"round", [](const List& given) { return whole(only(given), std::nearbyint(realOf(only(given)))); }},

@@ -49,7 +49,7 @@ std::size_t tokenLength(std::string_view text) {
 }
 
 Value numberOf(std::string_view token) {
-    const QByteArray digits = QByteArray(token.data(), std::ssize(token)).replace('_', "");
+    const QByteArray digits = QByteArray::fromStdString(std::string(token)).replace('_', "");
     bool sound = false;
     const std::int64_t integer = digits.toLongLong(&sound, token.starts_with("0x") ? 16 : 10);
     if (sound) {
