@@ -13,7 +13,7 @@
 namespace tw {
 namespace {
 
-constexpr std::size_t blockAlignment = 64;
+constexpr std::size_t bufferAlignment = 64;
 
 std::size_t cacheBytes() {
     static const std::size_t bytes = privateCacheBytes();
@@ -43,7 +43,7 @@ std::vector<const void*> addressesOf(const std::vector<Buffer>& buffers) {
 /// Brings one of several equal parts into this core's cache, as if it had just computed them.
 void rewritePart(std::span<std::byte> bytes, std::size_t part, std::size_t parts) {
     volatile std::byte* const first = bytes.data();
-    for (std::size_t at = bytes.size() * part / parts; at < bytes.size() * (part + 1) / parts; at += blockAlignment) {
+    for (std::size_t at = bytes.size() * part / parts; at < bytes.size() * (part + 1) / parts; at += bufferAlignment) {
         const std::byte value = first[at];
         first[at] = value;
     }
@@ -57,7 +57,7 @@ void Workbench::setUp(Tensors& tensors, const KernelThreads& threads, CacheMode 
     cache_ = cache;
     floatingPointMode_ = floatingPointMode();
     inputs_ = addressesOf(tensors.inputs);
-    packedCopies_.resize(0, blockAlignment);
+    packedCopies_.resize(0, bufferAlignment);
     buffers_ = {&tensors.output, &scratch_, &packed_, &packedCopies_};
     for (const std::vector<Buffer>* group : {&tensors.inputs, &tensors.constants}) {
         for (const Buffer& buffer : *group) {
@@ -69,8 +69,8 @@ void Workbench::setUp(Tensors& tensors, const KernelThreads& threads, CacheMode 
 void Workbench::makeRoomFor(const Kernel& kernel) {
     kernel_ = &kernel;
     largestError_ = 0;
-    packed_.resize(kernel.packedBytes, blockAlignment);
-    scratch_.resize(kernel.scratchBytes, blockAlignment);
+    packed_.resize(kernel.packedBytes, bufferAlignment);
+    scratch_.resize(kernel.scratchBytes, bufferAlignment);
     scratch_.fillWithPoison();
     weights_ = {packed_.bytes().data()};
     nextWeights_ = 0;
@@ -119,10 +119,10 @@ void Workbench::settle() {
 // Calls go round copies of the weights that together overflow the cores' own caches. Unlike evicting before each call,
 // this needs no pause between calls, so it works for the shortest kernels too.
 void Workbench::copyWeightsAround() {
-    const std::size_t stride = (kernel_->packedBytes + blockAlignment - 1) / blockAlignment * blockAlignment;
+    const std::size_t stride = (kernel_->packedBytes + bufferAlignment - 1) / bufferAlignment * bufferAlignment;
     const std::size_t copies =
         3 * cacheBytes() * std::min<std::size_t>(threads_->count(), usableCores().size()) / stride;
-    packedCopies_.resize(copies * stride, blockAlignment);
+    packedCopies_.resize(copies * stride, bufferAlignment);
     weights_.clear();
     for (std::size_t copy = 0; copy < copies; ++copy) {
         std::byte* place = &packedCopies_.bytes()[copy * stride];

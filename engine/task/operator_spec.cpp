@@ -14,7 +14,7 @@
 namespace tw {
 namespace {
 
-[[noreturn]] void refuse(const std::string& message) {
+[[noreturn]] void refuseSpec(const std::string& message) {
     throw InputError("bad_operator", message);
 }
 
@@ -28,10 +28,11 @@ public:
             }
             const std::vector<std::string> sides = split(pair, '=');
             if (sides.size() != 2) {
-                refuse(concat("'", pair, "' is not a key with a value; write pairs such as k=3, with commas between."));
+                refuseSpec(
+                    concat("'", pair, "' is not a key with a value; write pairs such as k=3, with commas between."));
             }
             if (!values_.emplace(trimmed(sides[0]), trimmed(sides[1])).second) {
-                refuse(concat("'", trimmed(sides[0]), "' is given twice; give it once."));
+                refuseSpec(concat("'", trimmed(sides[0]), "' is given twice; give it once."));
             }
         }
     }
@@ -53,10 +54,10 @@ public:
         const char* end = given->data() + given->size();
         const auto [stop, error] = std::from_chars(given->data(), end, value);
         if (error == std::errc::result_out_of_range) {
-            refuse(concat(key, " is ", *given, ", which is far too large; give a smaller value."));
+            refuseSpec(concat(key, " is ", *given, ", which is far too large; give a smaller value."));
         }
         if (error != std::errc() || stop != end) {
-            refuse(concat(key, " is '", *given, "'; give a whole number."));
+            refuseSpec(concat(key, " is '", *given, "'; give a whole number."));
         }
         return value;
     }
@@ -79,7 +80,7 @@ public:
         stream.imbue(std::locale::classic());
         float value = 0;
         if (!(stream >> value) || !stream.eof()) {
-            refuse(concat(key, " is '", *given, "'; give a finite number such as 6 or -0.5."));
+            refuseSpec(concat(key, " is '", *given, "'; give a finite number such as 6 or -0.5."));
         }
         return value;
     }
@@ -89,7 +90,7 @@ public:
         const std::string given = text(key).value_or(choices.front());
         const auto found = std::find(choices.begin(), choices.end(), given);
         if (found == choices.end()) {
-            refuse(concat(key, " is '", given, "'; give one of ", join(choices, ", "), "."));
+            refuseSpec(concat(key, " is '", given, "'; give one of ", join(choices, ", "), "."));
         }
         return found - choices.begin();
     }
@@ -97,11 +98,11 @@ public:
     void requireComplete() const {
         for (const auto& [key, value] : values_) {
             if (std::find(known_.begin(), known_.end(), key) == known_.end()) {
-                refuse(concat(kind_, " has no key '", key, "'; its keys are ", join(known_, ", "), "."));
+                refuseSpec(concat(kind_, " has no key '", key, "'; its keys are ", join(known_, ", "), "."));
             }
         }
         if (!missing_.empty()) {
-            refuse(concat(kind_, " lacks ", join(missing_, ", "), "; add ", join(missing_, "=..., "), "=..."));
+            refuseSpec(concat(kind_, " lacks ", join(missing_, ", "), "; add ", join(missing_, "=..., "), "=..."));
         }
     }
 
@@ -157,7 +158,7 @@ Epilogue readEpilogue(Fields& fields) {
     const auto low = fields.real("min");
     const auto high = fields.real("max");
     if ((low || high) != (epilogue.activation == Activation::Clip)) {
-        refuse("act=clip goes together with min, max or both, as in act=clip,min=0,max=6.");
+        refuseSpec("act=clip goes together with min, max or both, as in act=clip,min=0,max=6.");
     }
     epilogue.clipMin = low.value_or(epilogue.clipMin);
     epilogue.clipMax = high.value_or(epilogue.clipMax);
@@ -225,7 +226,8 @@ Operator parseOperator(std::string_view spec) {
     const std::size_t colon = spec.find(':');
     const std::string kind(trimmed(spec.substr(0, colon)));
     if (kind != "matmul" && kind != "dense" && kind != "conv2d") {
-        refuse(concat("'", kind, "' is not an operator; use matmul, dense or conv2d, as in dense:m=128,n=768,k=768."));
+        refuseSpec(
+            concat("'", kind, "' is not an operator; use matmul, dense or conv2d, as in dense:m=128,n=768,k=768."));
     }
     Fields fields(kind, colon == std::string_view::npos ? std::string_view() : spec.substr(colon + 1));
     Operator op;
