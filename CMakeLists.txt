@@ -27,6 +27,10 @@ else()
     # -O3 builds slower and gains nothing here: the hot code is generated at run time.
     string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
     add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TUNEWRIGHT_WERROR}>:-Werror>)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+        # GCC takes the sources in a unit for headers, where a type from an unnamed namespace would be a mistake.
+        add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+    endif()
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
         # GCC 12 reports these inside std::string and std::optional, where nothing is wrong.
         add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
