@@ -11,7 +11,7 @@
 namespace tw {
 namespace {
 
-std::string shapeText(const TensorInfo& tensor) {
+std::string tensorText(const TensorInfo& tensor) {
     std::string text = tensor.name;
     for (const std::int64_t size : tensor.shape) {
         text += concat('[', size, ']');
@@ -23,7 +23,7 @@ std::string tensorComments(const std::string& array, const std::vector<TensorInf
     std::string lines;
     for (std::size_t i = 0; i < tensors.size(); ++i) {
         const std::string element = concat(array, '[', i, ']');
-        lines += concat(" *   ", element, std::string(14 - element.size(), ' '), shapeText(tensors[i]), '\n');
+        lines += concat(" *   ", element, std::string(14 - element.size(), ' '), tensorText(tensors[i]), '\n');
     }
     return lines;
 }
@@ -31,7 +31,7 @@ std::string tensorComments(const std::string& array, const std::vector<TensorInf
 std::string tensorInitialisers(const std::vector<TensorInfo>& tensors) {
     std::string lines;
     for (const TensorInfo& tensor : tensors) {
-        lines += concat("        tensor(", tensor.elements(), "), /* ", shapeText(tensor), " */\n");
+        lines += concat("        tensor(", tensor.elements(), "), /* ", tensorText(tensor), " */\n");
     }
     return tensors.empty() ? "        NULL, /* it has none */\n" : lines;
 }

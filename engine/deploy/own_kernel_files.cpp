@@ -66,7 +66,7 @@ std::string originOf(const Best& best) {
                   best.conditions.cpu, ": ", microseconds, " us a call; ", verdictText(best), '.');
 }
 
-std::string linkedAs(const LibraryLayout& layout, Os os) {
+std::string linkProperty(const LibraryLayout& layout, Os os) {
     return os == Os::Windows ? concat("IMPORTED_IMPLIB \"${_tw_root}/", layout.importLibrary, '"')
                              : concat("IMPORTED_NO_SONAME ", os == Os::Linux ? "TRUE" : "FALSE");
 }
@@ -82,7 +82,7 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
                   {"PROTOTYPE", summary.prototype},
                   {"FLAGS", flags.empty() ? "none" : commentText(join(flags, " "))},
                   {"SHARED", layout.sharedLibrary},
-                  {"LINKED_AS", linkedAs(layout, target.os)},
+                  {"LINKED_AS", linkProperty(layout, target.os)},
                   {"MACROS", ""},
                   {"PLAIN", ""},
                   {"PREFIXED", ""}};

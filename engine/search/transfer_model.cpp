@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t fewestInGroup = 8;
 constexpr std::size_t fewestToPredict = 16;
 /// Bounds the time of a fit.
-constexpr std::size_t mostRows = 3000;
+constexpr std::size_t mostSharedRows = 3000;
 
 using Group = std::map<std::vector<float>, double>;
 
@@ -39,12 +39,12 @@ struct TransferModel::State {
 
     /// The largest number of rows that any group may give, so that small groups are kept whole.
     std::size_t groupQuota() const {
-        for (std::size_t quota = mostRows;; quota -= quota / 4) {
+        for (std::size_t quota = mostSharedRows;; quota -= quota / 4) {
             std::size_t rows = 0;
             for (const auto& [name, group] : groups) {
                 rows += std::min(quota, usableResults(group));
             }
-            if (rows <= mostRows || quota <= fewestInGroup) {
+            if (rows <= mostSharedRows || quota <= fewestInGroup) {
                 return quota;
             }
         }
