@@ -57,7 +57,9 @@ void RunContext::save() {
 }
 
 void RunContext::sitOutPause() {
-    bench.waitUntil([this] { return background == nullptr || !background->isBusy() || !controls.paused; });
+    if (background != nullptr) {
+        background->comeToRest();
+    }
     if (!controls.paused) {
         return;
     }
@@ -84,7 +86,13 @@ void RunContext::heedControls() {
 
 void RunContext::takeTurn(MachineUse use) {
     heedControls();
-    if (turn_ == use || (use == MachineUse::Timing && bench.capacity().remote)) {
+    if (use == MachineUse::Timing && bench.capacity().remote) {
+        if (background == nullptr) {
+            releaseTurn();
+        }
+        return;
+    }
+    if (turn_ == use) {
         return;
     }
     enter("wait");

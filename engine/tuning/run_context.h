@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/devices/device_spec.h"
 #include "engine/store/study_writer.h"
 #include "engine/tuning/run_plan.h"
 #include "engine/tuning/task_search.h"
@@ -29,8 +30,8 @@ public:
     virtual ~BackgroundWork() = default;
 
     virtual void carryOn() = 0;
-    /// Whether a worker has some of it in hand.
-    virtual bool isBusy() const = 0;
+    /// Waits for the workers' jobs, and records them, unless the pause is called off first.
+    virtual void comeToRest() = 0;
 };
 
 /// What the search and the verification share: the run's state, its clock, and its ways to the bench.
@@ -44,6 +45,7 @@ public:
 
     /// Seconds of the budget that are spent, by this run and those that it carries on. Pauses do not count.
     double elapsed() const { return plan.spentSeconds + ownSeconds(); }
+    bool timesLocally() const { return options.device == localDeviceKey; }
     bool isPastDeadline() const { return deadline && !pausedAt_ && elapsed() > *deadline; }
 
     /// Takes seconds that have just passed off the run's clock.

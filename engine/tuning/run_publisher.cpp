@@ -38,6 +38,11 @@ void disownKilledRuns(StudyWriter& study) {
                              "(SELECT id FROM runs WHERE state = 'running')");
 }
 
+void mergeLog(StudyWriter& study) {
+    constexpr int waitMilliseconds = 300;
+    study.database().tryScript("PRAGMA wal_checkpoint(TRUNCATE)", waitMilliseconds);
+}
+
 void publishRun(StudyWriter& study, const Run& run, const Progress& progress, const std::vector<WorkerSpan>& spans) {
     const Database& database = study.database();
     Transaction transaction(database, Transaction::Kind::Write);

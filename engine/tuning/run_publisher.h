@@ -12,4 +12,8 @@ void disownKilledRuns(StudyWriter& study);
 /// Stores the progress and the spans, and adds the estimate to its history if it has moved.
 void publishRun(StudyWriter& study, const Run& run, const Progress& progress, const std::vector<WorkerSpan>& spans);
 
+/// Merges the write-ahead log into the study's file. SQLite does so itself only if nobody is following the run, and
+/// a copy of the file alone would lack the run.
+void mergeLog(StudyWriter& study);
+
 } // namespace tw

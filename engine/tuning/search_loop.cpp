@@ -27,8 +27,7 @@ SearchLoop::SearchLoop(RunContext& context)
 
 void SearchLoop::run() {
     context_.progress.activity = Activity::Searching;
-    const bool hasDevices = !context_.bench.deviceStatuses().empty();
-    const QScopedValueRollback<BackgroundWork*> background(context_.background, hasDevices ? this : nullptr);
+    const QScopedValueRollback<BackgroundWork*> background(context_.background, this);
     pipeline_.charge(capacity_);
     try {
         while (step()) {
@@ -43,9 +42,7 @@ void SearchLoop::run() {
 bool SearchLoop::step() {
     context_.heedControls();
     collect();
-    if (capacity_.remote) {
-        carryOn();
-    }
+    carryOn();
     if (const std::optional<std::size_t> task = taskToSettle()) {
         settle(*task, true);
         keepHouse();
@@ -65,12 +62,18 @@ bool SearchLoop::step() {
 }
 
 void SearchLoop::carryOn() {
-    collect();
     if (capacity_.remote) {
+        collect();
         dispatch();
         refill();
         context_.enter(pipeline_.timing() > 0 ? "time" : "build");
     }
+}
+
+void SearchLoop::comeToRest() {
+    context_.bench.waitUntil(
+        [this] { return pipeline_.building() + pipeline_.timing() == 0 || !context_.controls.paused; });
+    collect();
 }
 
 void SearchLoop::collect() {
@@ -139,7 +142,7 @@ void SearchLoop::dispatch() {
         return;
     }
     if (pipeline_.building() == 0) {
-        context_.enter(context_.background == nullptr ? "check" : "time");
+        context_.enter(context_.timesLocally() ? "check" : "time");
     }
     pipeline_.dispatch(capacity_);
 }

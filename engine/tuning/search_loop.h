@@ -21,7 +21,7 @@ public:
 
 private:
     void carryOn() override;
-    bool isBusy() const override { return pipeline_.building() + pipeline_.timing() > 0; }
+    void comeToRest() override;
 
     bool step();
     void collect();

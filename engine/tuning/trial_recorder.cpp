@@ -75,7 +75,7 @@ void TrialRecorder::record(Attempt& attempt) {
 
 void TrialRecorder::takeMeasurement(TrialRecord& record, Attempt& attempt) {
     MeasureReply& reply = *attempt.measured;
-    if (context_.background == nullptr) {
+    if (context_.timesLocally()) {
         // Loading, checking and warming up are what is left when the samples are taken out.
         const double timed = reply.callsPerSample * std::accumulate(reply.samples.begin(), reply.samples.end(), 0.0);
         context_.run.profile["check"] -= timed;

@@ -1,7 +1,6 @@
 // The course of a run: read the request, open the study, try a known-good kernel, search, verify, sum up.
 #include "engine/tuning/tuning_run.h"
 
-#include "engine/devices/device_spec.h"
 #include "engine/platform/clock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
@@ -11,6 +10,7 @@
 #include "engine/tuning/machine_limits.h"
 #include "engine/tuning/option_table.h"
 #include "engine/tuning/run_opening.h"
+#include "engine/tuning/run_publisher.h"
 #include "engine/tuning/run_reporter.h"
 #include "engine/tuning/run_steering.h"
 #include "engine/tuning/search_loop.h"
@@ -38,7 +38,7 @@ public:
 
 private:
     DeviceInfo greetDevice(RunContext& context) const {
-        if (options_.device != localDeviceKey) {
+        if (!context.timesLocally()) {
             // A cluster's queue may take longer than the whole budget.
             const double askedAt = bench_->now();
             DeviceInfo device = bench_->hello();
@@ -100,8 +100,8 @@ private:
     }
 
     void describeRun(RunContext& context, const Budget& budget) const {
-        const DeviceInfo device = greetDevice(context);
         context.options = options_;
+        const DeviceInfo device = greetDevice(context);
         context.workloadTasks = workload_.tasks.tasks;
         context.timing = timingFor(options_, workload_);
         Run& run = context.run;
@@ -182,6 +182,7 @@ private:
                 context.save();
             }
             study_.prune();
+            mergeLog(study_);
             summary_.bests.clear();
             for (const TaskSearch& task : context.tasks) {
                 if (auto best = study_.best(task.task(), context.run.conditions)) {

@@ -1,6 +1,5 @@
 #include "engine/tuning/verification.h"
 
-#include "engine/devices/device_spec.h"
 #include "engine/measure/verdict.h"
 #include "engine/task/text.h"
 
@@ -38,7 +37,7 @@ RetimeCost costOf(const RunContext& context, TaskSearch& task, std::size_t final
     const auto constants = isKernelSpec(spec) ? std::vector<TensorInfo>() : constantsOf(parseOperator(spec));
     const bool settles = timing.adaptive() && !constants.empty() && constants.front().elements() > manyWeights;
     // The runner fetches the task's tensors, and a remote one is sent the modules.
-    RetimeCost cost{.setUp = context.options.device == localDeviceKey ? 0.015 : 0.1};
+    RetimeCost cost{.setUp = context.timesLocally() ? 0.015 : 0.1};
     for (const Candidate* entrant : entrantsOf(task, finalists)) {
         const double seconds = entrant->steadySeconds * task.board.usualDrift();
         cost.setUp += 0.004 + 3 * seconds + (entrant->module.empty() ? 0.03 : 0) + timing.cooldownSeconds;

@@ -161,6 +161,21 @@ private slots:
         QVERIFY(round.task == 1 && round.trials == 8);
     }
 
+    void aTaskAtItsFloorGivesWayHoweverLowItsNominalRate() {
+        // The first saves arithmetic, so its nominal rate is four times the second's, yet it is the one with room.
+        const auto trialsOf = [](bool withFloors) {
+            Simulation simulation({{.gain = 0, .flop = 400}, {.gain = 0, .flop = 100}}, {.trials = 200});
+            if (withFloors) {
+                simulation.scheduler.setFloor(0, 0.6);
+                simulation.scheduler.setFloor(1, 0.97);
+            }
+            simulation.run();
+            return simulation.tasks[0].trials;
+        };
+        QVERIFY(trialsOf(false) < 60);
+        QVERIFY(trialsOf(true) > 140);
+    }
+
     void obeysSkipAndFavour() {
         Simulation simulation({{1000}, {1000}, {0.001}}, {});
         simulation.run(3);

@@ -1,4 +1,5 @@
 // One process tunes with real workers, and others follow and steer it.
+#include "engine/task/facts.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/session.h"
@@ -71,6 +72,7 @@ private slots:
 
         VERIFY_STATUS(tuner.control("continue"), 0);
         QVERIFY(tuner.reaches(whenPaused + 12));
+        const Study follower = tuner.study();
         VERIFY_STATUS(tuner.control("stop"), 0);
         VERIFY_STATUS(Cli::finish(tuner.process), 130);
         std::vector<Trial> later = tuner.trials();
@@ -84,6 +86,9 @@ private slots:
         QVERIFY(std::ranges::count(spans, "time", &WorkerSpan::work) >= std::ssize(tuner.trials()));
         QVERIFY(std::ranges::count(spans, "builder 1", &WorkerSpan::worker) >= std::ssize(tuner.trials()));
         QCOMPARE(tuner.control("status --json").json()["run_state"].toString(), "stopped");
+
+        // Though it is still being followed, the study's own file holds all.
+        QCOMPARE(std::filesystem::file_size(tuner.cli.folder / "a.tw-wal"), 0U);
     }
 
     void mistakesAreNamedAndTheRunGoesOn() {
@@ -111,6 +116,27 @@ private slots:
         VERIFY_STATUS(tuner.control("try TASK tile_rows=1"), 0);
         QCOMPARE(tuner.trials().size(), before + 1);
         QVERIFY(tuner.trials().back().outcome.ok());
+    }
+
+    void anOwnKernelWhoseTrialsFailAlikeStopsAndCanBeTriedByHand() {
+        const Cli cli;
+        writeFile(cli.folder / "k.c", "#include <stdlib.h>\n"
+                                      "void reference(float* out) { out[0] = 1; }\n"
+                                      "void k(float* out) { if (!SOUND) exit(3); out[0] = 1; }\n");
+        writeFile(cli.folder / "k.toml", "name = 'k'\nsource = 'k.c'\nentry = 'k'\n"
+                                         "[knobs]\nN = [1, 2, 3, 4, 5, 6, 7, 8, 9]\nSOUND = [0, 1]\n"
+                                         "[[args]]\nname = 'out'\ntype = 'f32'\nsize = 1\nrole = 'output'\n"
+                                         "[check]\nreference = 'reference'\n");
+        const Result tuned = cli("tune k.toml --study a.tw --tuner grid --trials 18 --build-timeout 2m");
+        VERIFY_STATUS(tuned, 1);
+        QVERIFY2(tuned.err.contains("Stopped tuning k, whose first trials all failed alike (crash)"),
+                 qPrintable(tuned.err));
+        const std::vector<Trial> trials = Study(cli.folder / "a.tw").trials();
+        QCOMPARE(trials.size(), 6U);
+        QVERIFY(factOf(trials.back().outcome, fact::command).find("N=6") != std::string::npos);
+
+        VERIFY_STATUS(cli("control --study a.tw try k SOUND=1"), 0);
+        QCOMPARE(textOf(Study(cli.folder / "a.tw").bests().at(0).trial.config), "N=1,SOUND=1");
     }
 
     void aKilledTunerIsToldFromALiveOne() {

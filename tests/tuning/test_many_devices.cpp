@@ -155,6 +155,7 @@ private slots:
         farm.listener.progressed = [&](const Progress& progress) {
             if (progress.activity == Activity::Paused) {
                 whilePaused.push_back(progress.trials);
+                QCOMPARE(std::ssize(farm.spans("time")), progress.trials);
                 QVERIFY(std::ranges::count(progress.workers, "idle", &WorkerProgress::work) ==
                         std::ssize(progress.workers));
                 farm.controls.paused = whilePaused.size() < 3;
