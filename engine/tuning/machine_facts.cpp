@@ -7,7 +7,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string textOf(const Json& json) {
+std::string compactText(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -15,12 +15,12 @@ std::string textOf(const Json& json) {
 
 std::string machineText(const DeviceInfo& device) {
     const Conditions& now = device.conditions;
-    return textOf({{"cores", device.cores},
-                   {"fast_cores", device.fastCores},
-                   {"pinned_to", now.cores},
-                   {"on_battery", now.onBattery},
-                   {"power_mode", now.powerMode},
-                   {"tunewright", TUNEWRIGHT_VERSION}});
+    return compactText({{"cores", device.cores},
+                        {"fast_cores", device.fastCores},
+                        {"pinned_to", now.cores},
+                        {"on_battery", now.onBattery},
+                        {"power_mode", now.powerMode},
+                        {"tunewright", TUNEWRIGHT_VERSION}});
 }
 
 std::optional<double> machineNumber(const Run& run, const char* key) {
@@ -32,7 +32,7 @@ std::optional<double> machineNumber(const Run& run, const char* key) {
 void setMachineNumber(Run& run, const char* key, double value) {
     Json json = Json::parse(run.machine);
     json[key] = value;
-    run.machine = textOf(json);
+    run.machine = compactText(json);
 }
 
 } // namespace tw

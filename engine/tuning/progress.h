@@ -62,7 +62,7 @@ struct WorkerSpan {
     std::int64_t id = 0;
     /// As in Progress::workers.
     std::string worker;
-    /// "build", "prepare", "time", "control", "verify" or "peak".
+    /// "start" (a known-good kernel), "build", "prepare", "time", "control", "verify" or "peak".
     std::string work;
     std::string task;
     bool failed = false;

@@ -14,19 +14,19 @@ using Json = nlohmann::ordered_json;
 
 // Each list of fields serves both writing and reading.
 
-void fields(auto& field, Budget& budget) {
+void jsonFields(auto& field, Budget& budget) {
     field("trials", budget.trials);
     field("trials_per_task", budget.trialsPerTask);
     field("seconds", budget.seconds);
     field("early_stopping", budget.earlyStopping);
 }
 
-void fields(auto& field, Peak& peak) {
+void jsonFields(auto& field, Peak& peak) {
     field("gflops", peak.gflops);
     field("gigabytes_per_second", peak.gigabytesPerSecond);
 }
 
-void fields(auto& field, TaskProgress& task) {
+void jsonFields(auto& field, TaskProgress& task) {
     field("id", task.id);
     field("best_seconds", task.bestSeconds);
     field("baseline_seconds", task.baselineSeconds);
@@ -36,7 +36,7 @@ void fields(auto& field, TaskProgress& task) {
     field("pins", task.pins);
 }
 
-void fields(auto& field, WorkerProgress& worker) {
+void jsonFields(auto& field, WorkerProgress& worker) {
     field("name", worker.name);
     field("is_device", worker.isDevice);
     field("work", worker.work);
@@ -45,14 +45,14 @@ void fields(auto& field, WorkerProgress& worker) {
     field("jobs_done", worker.jobsDone);
 }
 
-void fields(auto& field, DeviceInfo& info) {
+void jsonFields(auto& field, DeviceInfo& info) {
     field("cpu", info.cpu);
     field("target", info.target);
     field("cores", info.cores);
     field("system", info.system);
 }
 
-void fields(auto& field, DeviceStatus& device) {
+void jsonFields(auto& field, DeviceStatus& device) {
     field("key", device.key);
     field("name", device.name);
     field("state", device.state);
@@ -66,7 +66,7 @@ void fields(auto& field, DeviceStatus& device) {
     field("losses", device.losses);
 }
 
-void fields(auto& field, Progress& progress) {
+void jsonFields(auto& field, Progress& progress) {
     field("activity", progress.activity);
     field("task", progress.task);
     field("task_index", progress.taskIndex);
@@ -133,7 +133,7 @@ Json written(Value& value) {
     } else {
         Json object;
         auto field = [&](const char* name, auto& member) { object[name] = written(member); };
-        fields(field, value);
+        jsonFields(field, value);
         return object;
     }
 }
@@ -169,7 +169,7 @@ void read(const Json& json, Value& value) {
                 read(*found, member);
             }
         };
-        fields(field, value);
+        jsonFields(field, value);
     }
 }
 

@@ -17,7 +17,7 @@ namespace {
 
 using Action = Control::Action;
 
-constexpr double patienceSeconds = 20;
+constexpr double answerSeconds = 20;
 
 void rest() {
     std::this_thread::sleep_for(std::chrono::milliseconds(25));
@@ -36,7 +36,7 @@ Task taskOf(const Study& study, const Run& run, const std::string& id) {
 }
 
 /// Finds what can be found wrong from outside the run, so that each mistake has its own code.
-void check(const Study& study, const Control& control) {
+void checkControl(const Study& study, const Control& control) {
     parseControl(wordsOf(control));
     if (!namesTask(control.action)) {
         return;
@@ -59,7 +59,7 @@ void check(const Study& study, const Control& control) {
 }
 
 Run awaitLiveRun(const Study& study) {
-    Deadline deadline(patienceSeconds);
+    Deadline deadline(answerSeconds);
     LiveRun live = liveRunOf(study);
     while (live.state == LiveRun::State::Starting && !deadline.expired()) {
         rest();
@@ -72,7 +72,7 @@ Run awaitLiveRun(const Study& study) {
 }
 
 std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control) {
-    Deadline deadline(patienceSeconds);
+    Deadline deadline(answerSeconds);
     while (true) {
         rest();
         if (const std::optional<std::string> answer = answerTo(study, control)) {
@@ -85,7 +85,7 @@ std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control
                 refuseWithoutRun(study, live.state);
             }
             throw WorkError("no_answer", concat("The tuner of '", study.path(), "' has not answered for ",
-                                                patienceSeconds, " s; if it is suspended, let it continue."));
+                                                answerSeconds, " s; if it is suspended, let it continue."));
         }
     }
 }
@@ -94,7 +94,7 @@ std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control
 
 void steer(const Study& study, const Control& control) {
     const Run run = awaitLiveRun(study);
-    check(study, control);
+    checkControl(study, control);
     if (const std::string refusal = awaitAnswer(study, run, postControl(study, run.id, control)); !refusal.empty()) {
         throw InputError("bad_control", refusal);
     }

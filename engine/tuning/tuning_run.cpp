@@ -54,6 +54,7 @@ private:
 
     void requireWorkingStages(RunContext& context) {
         const RunConditions& conditions = context.run.conditions;
+        bench_->label = {"start"};
         const StageReport last =
             tryKnownGoodKernel(*bench_, conditions.target, conditions.threads, study_.newModulePath(context.run))
                 .back();

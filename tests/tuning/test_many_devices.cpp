@@ -155,10 +155,10 @@ private slots:
         farm.listener.progressed = [&](const Progress& progress) {
             if (progress.activity == Activity::Paused) {
                 whilePaused.push_back(progress.trials);
+                farm.controls.paused = whilePaused.size() < 3;
                 QCOMPARE(std::ssize(farm.spans("time")), progress.trials);
                 QVERIFY(std::ranges::count(progress.workers, "idle", &WorkerProgress::work) ==
                         std::ssize(progress.workers));
-                farm.controls.paused = whilePaused.size() < 3;
             }
         };
         QCOMPARE(farm.tune({.trials = 30}).trials, 30);
