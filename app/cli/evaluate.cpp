@@ -29,7 +29,7 @@ void addLatencies(Json& json, const Latency& baseline, const Latency& tuned, std
     json["estimated_seconds"] = valueOrNull(estimatedSeconds);
 }
 
-Json jsonOf(const Evaluation& result) {
+Json evaluationJson(const Evaluation& result) {
     Json json = {{"model", pathText(result.model)},
                  {"cpu", result.cpu},
                  {"target", nameOf(result.target)},
@@ -82,7 +82,7 @@ std::string layerTable(const std::vector<LayerTiming>& layers) {
     return table.text();
 }
 
-std::string reportOf(const Evaluation& result) {
+std::string evaluationText(const Evaluation& result) {
     Table outputs({"Output", "Shape", ">Error to expected", ">To baseline", "Within tolerance"});
     for (const OutputCheck& output : result.outputs) {
         outputs.add({output.name, graph::textOf(output.shape), errorText(output.error),
@@ -138,7 +138,7 @@ ExitStatus evaluate(const Arguments& arguments) {
     for (const std::string& notice : result.notices) {
         printNote(notice);
     }
-    print(arguments.json() ? documentOf(jsonOf(result)) : reportOf(result));
+    print(arguments.json() ? documentOf(evaluationJson(result)) : evaluationText(result));
     ExitStatus status = Done;
     for (const OutputCheck& output : result.outputs) {
         const bool wrong = output.error.value_or(0) > request.tolerance;

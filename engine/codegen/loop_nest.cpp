@@ -18,7 +18,7 @@ using network::Reduction;
 /// A point in the nest, as the value of each of the plan's cursors.
 using Position = std::vector<Int>;
 
-Position advanced(Position position, const Loop& loop, const Int& iterations) {
+Position movedAlong(Position position, const Loop& loop, const Int& iterations) {
     for (std::size_t cursor = 0; cursor < position.size(); ++cursor) {
         position[cursor] = position[cursor] + iterations * loop.strides[cursor];
     }
@@ -86,7 +86,7 @@ private:
         }
         Value vector = vectors_.zero();
         for (std::int64_t lane = 0; lane < count; ++lane) {
-            const Ptr address = addressAt(view, advanced(position, along_, lane));
+            const Ptr address = addressAt(view, movedAlong(position, along_, lane));
             vector = vectors_.withLane(vector, lane, vectors_.loadScalar(address));
         }
         return vector;
@@ -124,7 +124,8 @@ private:
     void forEachVector(const Position& position, std::int64_t length,
                        const std::function<void(std::size_t, const Position&, std::int64_t count)>& body) const {
         for (std::int64_t at = 0; at < length; at += lanes_) {
-            body(static_cast<std::size_t>(at / lanes_), advanced(position, along_, at), std::min(lanes_, length - at));
+            body(static_cast<std::size_t>(at / lanes_), movedAlong(position, along_, at),
+                 std::min(lanes_, length - at));
         }
     }
 
@@ -137,7 +138,7 @@ private:
         const auto emitPass = [&](const Int& pass, std::int64_t iterations) {
             patch.length = level == plan_.vectorLoop ? iterations : patch.length;
             patch.rows = level == plan_.transposedLoop ? iterations : patch.rows;
-            emitKept(level + 1, advanced(position, loop, pass * loop.step), patch);
+            emitKept(level + 1, movedAlong(position, loop, pass * loop.step), patch);
         };
         const std::int64_t passes = loop.extent / loop.step;
         const std::int64_t jobs = level == plan_.sharedLoop ? plan_.jobs : 1;
@@ -201,7 +202,7 @@ private:
         }
         const Loop& loop = plan_.loops[level];
         const auto addPass = [&](const Int& pass, std::int64_t iterations, Values totals) {
-            const Values terms = emitReduced(level + 1, advanced(position, loop, pass * loop.step),
+            const Values terms = emitReduced(level + 1, movedAlong(position, loop, pass * loop.step),
                                              level == plan_.vectorLoop ? iterations : length);
             for (std::size_t index = 0; index < terms.size(); ++index) {
                 totals[index] = totals[index] == identity() ? terms[index] : combine(totals[index], terms[index]);
@@ -226,7 +227,7 @@ private:
     void emitTransposed(const Position& position, const Patch& patch) {
         Values rows;
         for (std::int64_t row = 0; row < patch.rows; ++row) {
-            const Position at = advanced(position, plan_.loops[plan_.transposedLoop.value()], row);
+            const Position at = movedAlong(position, plan_.loops[plan_.transposedLoop.value()], row);
             rows.push_back(evaluate(nest_.result, at, patch.length, evaluate(nest_.term, at, patch.length)));
         }
         const Ptr first = addressAt(nest_.target, position);

@@ -32,7 +32,7 @@ std::vector<std::string> exportsOf(const BuildModel& request, std::size_t steps)
     return names;
 }
 
-BuiltModel compileModel(const BuildModel& request) {
+BuiltModel compileModel(const BuildModel& request, const Target& machine) {
     const graph::Model model = graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes));
     const network::Program program = network::lower(model);
     network::KernelPlans kernels;
@@ -58,7 +58,7 @@ BuiltModel compileModel(const BuildModel& request) {
         link.objects.push_back(std::move(object.code));
     }
     IrModule steps = modelIr(request, program, memory, symbols);
-    link.objects.push_back(compile(steps, request.target, Emit::Object));
+    link.objects.push_back(compile(steps, machine, Emit::Object));
     // These must run on every processor of the family.
     IrModule facts = modelFactsIr(request, memory, checksum);
     const Target plainest{request.target.isa == Isa::Neon ? Isa::Neon : Isa::Sse2, request.target.os};
@@ -74,9 +74,9 @@ BuiltModel compileModel(const BuildModel& request) {
 
 } // namespace
 
-BuiltModel buildModel(const BuildModel& request) {
+BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor) {
     BuiltModel reply;
-    reply.failure = failureOf([&] { reply = compileModel(request); });
+    reply.failure = failureOf([&] { reply = compileModel(request, splitFor.value_or(request.target)); });
     return reply;
 }
 

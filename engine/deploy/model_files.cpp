@@ -9,14 +9,14 @@
 namespace tw {
 namespace {
 
-std::string shapeText(const TensorInfo& tensor) {
+std::string namedShape(const TensorInfo& tensor) {
     return concat(commentText(tensor.name), ", ", graph::textOf(tensor.shape));
 }
 
 std::string headerLines(std::string_view array, const std::vector<TensorInfo>& tensors) {
     std::string lines;
     for (std::size_t index = 0; index < tensors.size(); ++index) {
-        lines += concat(" *   ", array, '[', index, "]  ", shapeText(tensors[index]), '\n');
+        lines += concat(" *   ", array, '[', index, "]  ", namedShape(tensors[index]), '\n');
     }
     return lines;
 }
@@ -25,7 +25,7 @@ std::string headerLines(std::string_view array, const std::vector<TensorInfo>& t
 std::string programSizes(const std::vector<TensorInfo>& tensors) {
     std::string lines;
     for (const TensorInfo& tensor : tensors) {
-        lines += concat("    ", tensor.elements(), ", /* ", shapeText(tensor), " */\n");
+        lines += concat("    ", tensor.elements(), ", /* ", namedShape(tensor), " */\n");
     }
     return lines + "    0\n";
 }

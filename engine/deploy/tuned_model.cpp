@@ -126,7 +126,7 @@ void addTasks(const graph::Model& graph, bool winograd, TunedModel& model) {
     }
 }
 
-void addNotices(TunedModel& model) {
+void noticeUntimedTasks(TunedModel& model) {
     const auto noticeFor = [&](const std::string& text, const auto& applies) {
         std::vector<std::string> ids;
         for (const TunedTask& task : model.tasks) {
@@ -187,7 +187,7 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
             findWinner(*study, usable, task);
         }
     }
-    addNotices(model);
+    noticeUntimedTasks(model);
     return model;
 }
 

@@ -178,7 +178,7 @@ Tensor reduction(const NodeView& view, const Value& output) {
     return result;
 }
 
-Tensor matMul(const NodeView& view, const Value& output) {
+Tensor matrixProduct(const NodeView& view, const Value& output) {
     const Shape& leftShape = view.shape(0);
     const Shape& rightShape = view.shape(1);
     const std::int64_t k = leftShape.back();
@@ -241,7 +241,7 @@ std::pair<double, double> clipBoundsOf(const NodeView& clip) {
 }
 
 FoldRules arithmeticFolds() {
-    FoldRules rules = {{"Clip", clip}, {"DequantizeLinear", dequantize}, {"MatMul", matMul}, {"Where", where}};
+    FoldRules rules = {{"Clip", clip}, {"DequantizeLinear", dequantize}, {"MatMul", matrixProduct}, {"Where", where}};
     for (const auto& [op, function] : unaryFunctions()) {
         rules.emplace(op, unary);
     }

@@ -143,7 +143,7 @@ Tensor fillOf(const NodeView& pad) {
     return {pad.value(0).type, {}, {pad.node.attributeOr("value", 0.0F)}, {0}};
 }
 
-Tensor pad(const NodeView& view, const Value& output) {
+Tensor padded(const NodeView& view, const Value& output) {
     const Tensor& input = view.constant(0);
     const Tensor fill = fillOf(view);
     const Integers pads = padsOf(view);
@@ -204,7 +204,7 @@ FoldRules movementFolds() {
                        {"Range", range},         {"Shape", shapeOfInput},
                        {"Size", sizeOfInput},    {"Slice", slice},
                        {"Split", splitUp},       {"Tile", tile},
-                       {"Transpose", transpose}, {"Pad", pad},
+                       {"Transpose", transpose}, {"Pad", padded},
                        {"ScatterND", scatterNd}};
     addRule(rules, sameElements, {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"});
     return rules;

@@ -20,7 +20,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t blockAlignment = 64;
+constexpr std::size_t modelAlignment = 64;
 
 double secondsBetween(Clock::time_point start, Clock::time_point end) {
     return std::chrono::duration<double>(end - start).count();
@@ -31,7 +31,7 @@ struct ModelTensors {
     explicit ModelTensors(const TimeModels& request) {
         const auto add = [&](const char* role, std::size_t position, std::size_t floats) -> Buffer& {
             Buffer& buffer = buffers.emplace_back(concat(role, ' ', position + 1));
-            buffer.resize(floats * sizeof(float), blockAlignment);
+            buffer.resize(floats * sizeof(float), modelAlignment);
             return buffer;
         };
         for (const std::vector<float>& values : request.inputs) {
@@ -54,8 +54,8 @@ public:
     LoadedModel(const TimeModels& request, const ModelFiles& files, ModelTensors& tensors, const KernelThreads& threads)
         : library_(files.library), tensors_(tensors), threads_(threads),
           run_(library_.function<Kernel::Run>(request.name + "_run")) {
-        weights_.resize(library_.function<std::size_t()>(request.name + "_packed_bytes")(), blockAlignment);
-        scratch_.resize(library_.function<std::size_t()>(request.name + "_scratch_bytes")(), blockAlignment);
+        weights_.resize(library_.function<std::size_t()>(request.name + "_packed_bytes")(), modelAlignment);
+        scratch_.resize(library_.function<std::size_t()>(request.name + "_scratch_bytes")(), modelAlignment);
         const std::span<std::byte> bytes = weights_.bytes();
         std::ifstream(files.weights, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
         const auto check = library_.function<int(const void*, std::size_t)>(request.name + "_check_weights");

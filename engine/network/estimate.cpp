@@ -4,6 +4,8 @@
 #include "engine/task/error.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <new>
 
 namespace tw {
 
@@ -40,6 +42,8 @@ double otherLayersSeconds(const std::filesystem::path& model, const ModelOptions
             seconds += network::estimatedSeconds(step, threads);
         }
     } catch (const InputError&) {
+        return 0;
+    } catch (const std::bad_alloc&) {
         return 0;
     }
     return seconds;

@@ -79,7 +79,9 @@ private:
     void lowerNode(NodeId id) {
         const graph::Node& node = graph_.nodes[id];
         if (const auto layer = usage_.layerAt.find(id); layer != usage_.layerAt.end()) {
-            lowerLayer(lowering_, model_.layers[layer->second], layer->second);
+            if (!followsFromAnother(graph_.nodes[model_.layers[layer->second].anchor])) {
+                lowerLayer(lowering_, model_.layers[layer->second], layer->second);
+            }
             return;
         }
         const LoweringRule rule = ruleFor(node);
@@ -87,8 +89,7 @@ private:
             throw Unsupported(node.op == node.fileOp ? "is not a supported operator"
                                                      : concat("is ", node.op, ", which is not a standard operator"));
         }
-        if (std::ranges::any_of(node.reads(), [&](ValueId input) { return isUnknown(input); })) {
-            consequences_.push_back(concat(describe(node), " has an operand of unknown shape or type"));
+        if (followsFromAnother(node)) {
             return;
         }
         if (rule == nullptr) {
@@ -106,7 +107,16 @@ private:
         }
     }
 
-    bool isUnknown(ValueId id) const { return !graph_.values[id].shape || graph_.values[id].type == DataType::Unknown; }
+    /// Whether the node cannot be lowered because of an earlier one, which is then the one to name.
+    bool followsFromAnother(const graph::Node& node) {
+        const bool follows = std::ranges::any_of(node.reads(), [&](ValueId id) {
+            return !graph_.values[id].shape || graph_.values[id].type == DataType::Unknown;
+        });
+        if (follows) {
+            consequences_.push_back(concat(describe(node), " has an operand of unknown shape or type"));
+        }
+        return follows;
+    }
 
     bool isEmpty(ValueId id) const {
         return id == graph::none || (graph_.values[id].shape && graph::elementsOf(*graph_.values[id].shape) == 0);

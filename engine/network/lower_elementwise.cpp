@@ -174,10 +174,10 @@ void batchNormalization(Lowering& lowering) {
     if (view.integer("training_mode", 0) != 0) {
         throw Unsupported("is in training mode");
     }
-    // With spatial=0, which opset 7 has, there are parameters for each position too.
+    // With spatial=0, which opset 7 has, there can be parameters for each position too.
     const Shape& input = view.shape(0, 1);
     Shape shape(input.begin() + 1, input.end());
-    if (view.integer("spatial", 1) != 0 && !shape.empty()) {
+    if (!shape.empty() && (view.integer("spatial", 1) != 0 || graph::elementsOf(view.shape(1)) == shape.front())) {
         std::fill(shape.begin() + 1, shape.end(), 1);
     }
     bool constant = true;

@@ -78,7 +78,7 @@ private:
         if (axis_.size == 1) {
             return crops() ? (start_ + end_) / 2 * (from - 1) : 0;
         }
-        return start_ * (from - 1) + x * (end_ - start_) * (from - 1) / (axis_.exactSize - 1);
+        return start_ * (from - 1) + x * (end_ - start_) * (from - 1) / static_cast<float>(axis_.size - 1);
     }
 
     float nearestTo(float x) const {

@@ -15,15 +15,16 @@
 
 namespace tw::test {
 
-std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& inputs) {
+std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& inputs, std::optional<Isa> stepsIsa) {
     const TunedModel model = readTunedModel(choice);
     const WorkFolder folder;
     BuildModel request = model.buildWith(&TunedTask::tuned);
+    request.target.isa = stepsIsa.value_or(model.target.isa);
     request.name = "net";
     request.workFolder = folder.path();
     request.weights = folder.path() / "net.weights";
     request.sharedLibrary = folder.path() / concat("net", sharedLibrarySuffix(model.target.os));
-    const BuiltModel built = buildModel(request);
+    const BuiltModel built = buildModel(request, model.target);
     if (built.failure) {
         built.failure->raise();
     }

@@ -14,7 +14,9 @@ using NamedTensors = std::map<std::string, graph::Tensor>;
 
 /// Compiles the model in this process and runs it, with every buffer poisoned and against a guard page.
 /// Throws what compiling throws, or Refusal for a write outside a buffer.
-std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& inputs);
+/// `stepsIsa` gives the steps between the kernels its vectors, whether this machine has them or not.
+std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& inputs,
+                                std::optional<Isa> stepsIsa = {});
 std::vector<Floats> runCompiled(const TextModel& model);
 
 /// The outputs as the graph's constant folding computes them, in double precision and without any generated code.

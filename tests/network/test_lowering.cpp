@@ -51,18 +51,14 @@ class TestLowering : public QObject {
 private slots:
     void randomGraphsAgreeWithFolding() {
         const int cases = std::max(60, qEnvironmentVariableIntValue("TUNEWRIGHT_GRAPH_CASES"));
-        std::vector<Target> targets;
-        for (const Isa isa : {Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}) {
-            if (canRun(hostTarget(), {isa, hostTarget().os})) {
-                targets.push_back({isa, hostTarget().os});
-            }
-        }
+        const std::vector<Isa> isas =
+            hostTarget().isa == Isa::Neon ? std::vector{Isa::Neon} : std::vector{Isa::Sse2, Isa::Avx2, Isa::Avx512};
         for (int seed = 0; seed < cases; ++seed) {
             const std::string text = randomGraph(seed);
             const TextModel model(text, 19);
-            const ModelChoice choice{
-                .model = model.path(), .threads = seed % 2 == 0 ? 1 : 3, .target = targets[seed % targets.size()]};
-            const QString difference = differenceBetween(runCompiled(choice, model.tensors()), runFolded(model), 1e-4);
+            const ModelChoice choice{.model = model.path(), .threads = seed % 2 == 0 ? 1 : 3};
+            const std::vector<Floats> found = runCompiled(choice, model.tensors(), isas[seed % isas.size()]);
+            const QString difference = differenceBetween(found, runFolded(model), 1e-4);
             QVERIFY2(difference.isEmpty(), qPrintable(difference + QString::fromStdString(concat("\n", seed, text))));
         }
     }
@@ -189,6 +185,9 @@ private slots:
                                 << Floats{2, 9, 4, 9};
         QTest::newRow("Pad 18") << 18 << "<int64[2] p = {1,0}, int64[1] axes = {-2}> { y = Pad(x, p, , axes) }"
                                 << Floats{0, 0, 1, 2, 3, 4};
+        const QString norm = "<float[2] s = {2.0, 3.0}, float[2] m = {1.0, 1.0}> { y = BatchNormalization";
+        QTest::newRow("BatchNormalization 7, as MXNet writes it")
+            << 7 << norm + "<epsilon = 0.0, spatial = 0>(x, s, m, m, m) }" << Floats{1, 3, 7, 10};
         QTest::newRow("ReduceMean 17") << 17 << "{ y = ReduceMean<axes = [1]>(x) }" << Floats{2, 3};
         QTest::newRow("ReduceMean 18") << 18 << "<int64[1] a = {-1}> { y = ReduceMean(x, a) }" << Floats{1.5, 3.5};
         QTest::newRow("ReduceMean 18, all") << 18 << "{ y = ReduceMean(x) }" << Floats{2.5};
@@ -202,6 +201,9 @@ private slots:
         QTest::newRow("Resize 10") << 10 << scales + R"(Resize<mode = "linear">(x, s) })" << asymmetric;
         QTest::newRow("Resize 13") << 13 << scales + R"(Resize<mode = "linear">(x, , s) })"
                                    << Floats{1, 1.25, 1.75, 2, 3, 3.25, 3.75, 4};
+        QTest::newRow("Resize 13, to a fractional size") << 13 << R"(<float[3] s = {1.0, 1.0, 1.7}> {
+                y = Resize<mode = "linear", coordinate_transformation_mode = "align_corners">(x, , s) })"
+                                                         << Floats{1, 1.5, 2, 3, 3.5, 4};
         QTest::newRow("Resize 18") << 18 << "<int64[1] n = {4}> { y = Resize<axes = [1]>(x, , , n) }"
                                    << Floats{1, 2, 1, 2, 3, 4, 3, 4};
     }

@@ -55,6 +55,13 @@ QString expectedRefusal(const std::string& name, const onnx::ModelProto& model) 
     return std::ranges::all_of(model.graph().output(), holdsFloats) ? "" : "is not supported with its output";
 }
 
+/// Cases whose expected values ONNX Runtime does not give either. The manual explains them.
+bool isDisputed(const std::string& name, const onnx::ModelProto& model) {
+    const bool correctedSince = name.starts_with("test_resize_downsample_scales_") &&
+                                name.ends_with("_align_corners") && model.opset_import(0).version() < 19;
+    return correctedSince || name == "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True";
+}
+
 struct NodeCase {
     explicit NodeCase(const fs::path& folder) : data(folder / "test_data_set_0") {
         if (!model.ParseFromString(bytesOf(folder / "model.onnx"))) {
@@ -140,14 +147,20 @@ private slots:
     void agrees() {
         QFETCH(QString, folder);
         const NodeCase test(pathFromText(folder.toStdString()));
-        if (const QString refusal = expectedRefusal(QTest::currentDataTag(), test.model); !refusal.isEmpty()) {
+        const std::string name = QTest::currentDataTag();
+        if (isDisputed(name, test.model)) {
+            QSKIP("ONNX Runtime disagrees with this case.");
+        }
+        if (const QString refusal = expectedRefusal(name, test.model); !refusal.isEmpty()) {
             VERIFY_CONTAINS(refusalOf([&] { test.run(false); }), refusal);
             ++refused_;
             return;
         }
-        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(false), test.expected(), 1e-5); }), "");
+        // One case gives its expected values to four decimals.
+        const double tolerance = name.ends_with("last_window_starts_on_pad") ? 1e-3 : 1e-5;
+        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(false), test.expected(), tolerance); }), "");
         if (std::ranges::count_if(test.model.graph().input(), holdsFloats) > 1) {
-            QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(true), test.expected(), 1e-5); }), "");
+            QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(true), test.expected(), tolerance); }), "");
         }
         passed_ += QTest::currentTestFailed() ? 0 : 1;
     }
