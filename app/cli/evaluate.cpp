@@ -88,12 +88,15 @@ std::string evaluationText(const Evaluation& result) {
         outputs.add({output.name, graph::textOf(output.shape), errorText(output.error),
                      errorText(output.errorToBaseline), output.agrees ? "yes" : "no"});
     }
-    const auto megabytes = [](std::int64_t bytes) { return fixedText(static_cast<double>(bytes) / 1e6, 1) + " MB"; };
+    const auto sizeText = [](std::int64_t bytes) {
+        const auto size = static_cast<double>(bytes);
+        return size < 1e6 ? fixedText(size / 1e3, 1) + " kB" : fixedText(size / 1e6, 1) + " MB";
+    };
     const std::string gain = concat(fixedText(result.speedup, 2), "x ± ", fixedText(result.speedupError, 2));
     return concat(layerTable(result.layers), '\n', outputs.text(), "\nBaseline   ", latencyText(result.baseline), //
                   "\nTuned      ", latencyText(result.tuned), ", ", result.tie ? "a tie" : gain,                  //
                   "\nEstimated  ", timeText(result.estimatedSeconds),                                             //
-                  "\nMemory     ", megabytes(result.weightBytes), " of weights, ", megabytes(result.scratchBytes),
+                  "\nMemory     ", sizeText(result.weightBytes), " of weights, ", sizeText(result.scratchBytes),
                   " of scratch\nMeasured in ", result.rounds, " rounds with ", countText(result.threads, "thread"),
                   " on ", printable(result.cpu), ", for ", nameOf(result.target), ".\n");
 }
