@@ -39,8 +39,12 @@ Workload Arguments::workload() const {
 }
 
 void watchForInterrupts(Bench& bench) {
+    bench.watcher = interruptWatcher();
+}
+
+std::function<void()> interruptWatcher() {
     catchInterrupts();
-    bench.watcher = [] {
+    return [] {
         if (interrupted()) {
             throw Interrupted();
         }

@@ -62,6 +62,8 @@ Parameter parameterFor(const Option& option);
 
 /// From now on, Ctrl-C ends a wait for the bench with Interrupted, so that temporary files are removed.
 void watchForInterrupts(Bench& bench);
+/// The same, as a watcher for benches that the engine makes.
+std::function<void()> interruptWatcher();
 
 Command tasksCommand();
 Command tuneCommand();
@@ -72,6 +74,8 @@ Command bestCommand();
 Command failuresCommand();
 Command rerunCommand();
 Command importanceCommand();
+Command inspectCommand();
+Command reproduceCommand();
 Command exportCommand();
 Command evaluateCommand();
 Command importCommand();

@@ -1,8 +1,12 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
+#include "engine/platform/host.h"
 #include "engine/task/text.h"
+#include "engine/toolchains/build_functions.h"
+#include "engine/toolchains/survey.h"
 #include "engine/tuning/diagnosis.h"
+#include "engine/tuning/settings_file.h"
 
 namespace tw::cli {
 namespace {
@@ -40,12 +44,37 @@ std::string reportOf(const Diagnosis& diagnosis) {
     return concat(text, "\n", table.text());
 }
 
+Json jsonOf(const std::vector<BuildFunctionReport>& reports) {
+    Json json = Json::array();
+    for (const BuildFunctionReport& report : reports) {
+        json.push_back({{"name", report.name},
+                        {"output", nameOf(report.output)},
+                        {"ok", report.usable},
+                        {"message", report.message}});
+    }
+    return json;
+}
+
+std::string reportOf(const std::vector<BuildFunctionReport>& reports) {
+    Table table({"Build function", "Output", "State", ""});
+    for (const BuildFunctionReport& report : reports) {
+        table.add({report.name, std::string(nameOf(report.output)), report.usable ? "ok" : "unusable", report.message});
+    }
+    return concat("\nFor your own kernels; models and operators need no compiler:\n\n", table.text());
+}
+
 ExitStatus examine(const Arguments& arguments) {
+    TuningOptions options;
+    options.settingsFile = arguments.path("--settings");
+    const ToolSettings tools = readToolSettings(settingsFileOf(options));
     const std::unique_ptr<Bench> bench = makeLocalBench(1);
     watchForInterrupts(*bench);
     const Diagnosis diagnosis = diagnose(*bench);
     const auto warnings = diagnosis.device ? warningsAbout(diagnosis.device->conditions) : std::vector<std::string>();
-    print(arguments.json() ? documentOf(jsonOf(diagnosis, warnings)) : reportOf(diagnosis));
+    const std::vector<BuildFunctionReport> functions = surveyBuildFunctions(tools, hostTarget());
+    Json json = jsonOf(diagnosis, warnings);
+    json["build_functions"] = jsonOf(functions);
+    print(arguments.json() ? documentOf(json) : reportOf(diagnosis) + reportOf(functions));
     for (const std::string& warning : warnings) {
         printWarning(warning);
     }
@@ -55,7 +84,11 @@ ExitStatus examine(const Arguments& arguments) {
 } // namespace
 
 Command doctorCommand() {
-    return {"doctor", "Check that kernels can be built, loaded and timed here", "--json", {}, examine};
+    return {"doctor",
+            "Check that kernels can be built, loaded and timed here",
+            "--json",
+            {{"--settings", "FILE", "A settings file whose build functions are checked too"}},
+            examine};
 }
 
 } // namespace tw::cli

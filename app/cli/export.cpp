@@ -1,19 +1,12 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "app/cli/tables.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/exporting.h"
 
 namespace tw::cli {
 namespace {
-
-Status statusFrom(const std::string& name) {
-    if (const auto status = statusNamed(name)) {
-        return *status;
-    }
-    throw InputError("bad_option",
-                     concat("--status is '", name, "', which is no status; give one such as ok or crash."));
-}
 
 ExitStatus writeExport(const Arguments& arguments) {
     ExportRequest request{arguments.path("--study"), arguments.text("--format"), arguments.path("--out"),

@@ -20,8 +20,9 @@ int main(int argc, char** argv) {
     const bool json = std::find(words.begin(), words.end(), "--json") != words.end();
     try {
         return runCommandLine({tasksCommand(), tuneCommand(), resumeCommand(), controlCommand(), trialsCommand(),
-                               bestCommand(), failuresCommand(), rerunCommand(), importanceCommand(), exportCommand(),
-                               evaluateCommand(), importCommand(), replayCommand(), devicesCommand(), doctorCommand()},
+                               bestCommand(), failuresCommand(), rerunCommand(), inspectCommand(), reproduceCommand(),
+                               importanceCommand(), exportCommand(), evaluateCommand(), importCommand(),
+                               replayCommand(), devicesCommand(), doctorCommand()},
                               words);
     } catch (const Interrupted&) {
         printError(json, "interrupted", "Interrupted.");

@@ -1,6 +1,7 @@
 #include "app/cli/tables.h"
 
 #include "app/cli/output.h"
+#include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/options.h"
 #include "engine/tuning/progress.h"
@@ -42,6 +43,17 @@ std::string Table::text() const {
     return text;
 }
 
+Status statusFrom(const std::string& name) {
+    if (const auto status = statusNamed(name)) {
+        return *status;
+    }
+    std::vector<std::string> names;
+    for (const Status status : allStatuses()) {
+        names.emplace_back(nameOf(status));
+    }
+    throw InputError("bad_option", concat("--status is '", name, "'; give one of ", join(names, ", "), "."));
+}
+
 std::string fixedText(std::optional<double> value, int decimals) {
     return value ? QString::number(*value, 'f', decimals).toStdString() : "-";
 }
@@ -52,6 +64,22 @@ std::string timeText(std::optional<double> seconds) {
 
 std::string countText(std::int64_t count, std::string_view noun) {
     return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string rangesText(const std::vector<std::int64_t>& ids) {
+    constexpr std::size_t mostRanges = 12;
+    std::vector<std::string> ranges;
+    std::size_t next = 0;
+    while (next < ids.size() && ranges.size() < mostRanges) {
+        std::size_t last = next;
+        while (last + 1 < ids.size() && ids[last + 1] == ids[last] + 1) {
+            ++last;
+        }
+        last = last == next + 1 ? next : last; // Two read better as a list.
+        ranges.push_back(last == next ? concat(ids[next]) : concat(ids[next], "-", ids[last]));
+        next = last + 1;
+    }
+    return concat(join(ranges, ", "), next < ids.size() ? ", ..." : "");
 }
 
 std::string trialTable(const std::vector<TrialRow>& rows) {
@@ -65,16 +93,29 @@ std::string trialTable(const std::vector<TrialRow>& rows) {
 }
 
 std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, double otherLayersSeconds) {
-    Table table({"Task", ">Count", ">Threads", ">Trial", ">Time", ">GFLOPS", "Verdict"});
+    const bool severalDevices =
+        std::ranges::any_of(bests, [&](const Best& best) { return best.trial.device != bests.front().trial.device; });
+    const auto line = [severalDevices](std::vector<std::string> cells, const std::string& device) {
+        if (severalDevices) {
+            cells.insert(cells.begin() + 1, device);
+        }
+        return cells;
+    };
+    Table table(line({"Task", ">Count", ">Threads", ">Trial", ">Time", ">GFLOPS", "Verdict"}, "Device"));
+    bool imported = false;
     for (const Best& best : bests) {
         const Trial& trial = best.trial;
-        table.add({best.task.id, concat(best.task.count), concat(trial.threads), concat(trial.id),
-                   timeText(trial.seconds), fixedText(gflopsOf(best.task.flop, trial.seconds), 2), verdictText(best)});
+        imported = imported || best.conditions.imported();
+        table.add(line({best.task.id, concat(best.task.count), best.conditions.imported() ? "-" : concat(trial.threads),
+                        concat(trial.id), timeText(trial.seconds),
+                        fixedText(gflopsOf(best.task.flop, trial.seconds), 2), verdictText(best)},
+                       trial.device));
     }
     std::string text = table.text();
     if (bests.size() == 1) {
         text += concat("\nConfig: ", printable(textOf(bests.front().trial.config)), "\n");
-    } else if (const auto estimate = estimateOf(tasks, bests, otherLayersSeconds)) {
+    } else if (const auto estimate = estimateOf(tasks, bests, otherLayersSeconds);
+               estimate && !imported && !severalDevices) {
         text += concat("\nEstimated total, a sum over the layers: ", durationText(estimate->seconds));
         if (const auto baseline = estimate->baselineSeconds) {
             text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(*baseline / estimate->seconds, 2),

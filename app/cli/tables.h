@@ -18,12 +18,18 @@ private:
     std::vector<std::vector<std::string>> rows_;
 };
 
+/// From the value of --status. Throws InputError.
+Status statusFrom(const std::string& name);
+
 /// "-" for nothing.
 std::string fixedText(std::optional<double> value, int decimals);
 std::string timeText(std::optional<double> seconds);
 
 /// Such as "1 trial" or "2 trials".
 std::string countText(std::int64_t count, std::string_view noun);
+
+/// Such as "1-12, 17", cut short if there are many.
+std::string rangesText(const std::vector<std::int64_t>& ids);
 
 std::string trialTable(const std::vector<TrialRow>& rows);
 

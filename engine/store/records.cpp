@@ -1,5 +1,6 @@
 #include "engine/store/records.h"
 
+#include "engine/store/cause_key.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
@@ -13,20 +14,6 @@ namespace {
 std::string twoDecimals(double value) {
     const std::int64_t hundredths = std::llround(std::clamp(value, 0.0, 1e12) * 100);
     return concat(hundredths / 100, ".", hundredths / 10 % 10, hundredths % 10);
-}
-
-/// The status and the message, without the numbers that differ from one trial to the next.
-std::string causeKey(const Outcome& outcome) {
-    std::string key = concat(nameOf(outcome.status), ":");
-    bool inNumber = false;
-    for (const char letter : outcome.message) {
-        constexpr std::string_view numberLetters = "abcdefABCDEFx.+-";
-        inNumber = (letter >= '0' && letter <= '9') || (inNumber && numberLetters.find(letter) != std::string::npos);
-        if (!inNumber && letter != '-') {
-            key += letter;
-        }
-    }
-    return key;
 }
 
 } // namespace
@@ -88,7 +75,7 @@ std::string shellWord(const std::string& text) {
 }
 
 bool failedAlike(const Outcome& one, const Outcome& other) {
-    return !one.ok() && causeKey(one) == causeKey(other);
+    return !one.ok() && causeKeyOf(one) == causeKeyOf(other);
 }
 
 std::vector<FailureGroup> groupFailures(const std::vector<Trial>& trials) {
@@ -98,7 +85,7 @@ std::vector<FailureGroup> groupFailures(const std::vector<Trial>& trials) {
         if (trial.outcome.ok()) {
             continue;
         }
-        const auto [position, isNew] = positions.try_emplace(causeKey(trial.outcome), groups.size());
+        const auto [position, isNew] = positions.try_emplace(causeKeyOf(trial.outcome), groups.size());
         if (isNew) {
             groups.push_back({trial.outcome.status, trial.outcome.message, {}});
         }

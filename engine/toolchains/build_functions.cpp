@@ -38,8 +38,7 @@ void checkInputs(const BuildFunction& function, BuildInput input) {
         }
     } else if (usesPlaceholder(function.command, "ir")) {
         refuse("uses {ir}, which only built-in operators have; use {sources} for your own kernel.");
-    } else if (!usesPlaceholder(function.command, "defines") && !usesPlaceholder(function.command, "knob:") &&
-               !usesPlaceholder(function.command, "flags")) {
+    } else if (!passesKnobs(function.command)) {
         refuse("would build the same code for every config; add {defines} to its command.");
     }
 }

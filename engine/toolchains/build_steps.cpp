@@ -1,5 +1,6 @@
 #include "engine/toolchains/build_steps.h"
 
+#include "engine/platform/host.h"
 #include "engine/protocol/announcements.h"
 #include "engine/task/error.h"
 #include "engine/task/facts.h"
@@ -66,7 +67,7 @@ fs::path BuildSteps::folder() const {
 
 void BuildSteps::run(Phase phase, const Words& command) {
     outcome_.phase = phase;
-    const std::string text = commandText(command);
+    const std::string text = commandText(command, hostTarget().os);
     setFact(outcome_, fact::command, text);
     announceFact(fact::command, text);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -97,6 +98,22 @@ bool isCppSource(const fs::path& source) {
     return std::ranges::any_of(suffixes, [&](const char* suffix) { return source.extension() == suffix; });
 }
 
+SourceBuild withIncludeFlagsAsPaths(SourceBuild build) {
+    const Words flags = std::exchange(build.flags, {});
+    std::vector<fs::path> folders;
+    for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+        if (*flag == "-I" && flag + 1 != flags.end()) {
+            folders.push_back(pathFromText(*++flag));
+        } else if (flag->starts_with("-I")) {
+            folders.push_back(pathFromText(flag->substr(2)));
+        } else {
+            build.flags.push_back(*flag);
+        }
+    }
+    build.includePaths.insert(build.includePaths.begin(), folders.begin(), folders.end());
+    return build;
+}
+
 Words macroArguments(const SourceBuild& build) {
     Words words;
     for (const auto& [name, value] : build.macros) {
@@ -129,7 +146,7 @@ Words libraryArguments(const Compiler& compiler, const SourceBuild& build) {
     }
     for (const fs::path& folder : searched) {
         if (build.target.os != Os::Windows && !folder.empty()) {
-            append(words, {"-Xlinker", "-rpath", "-Xlinker", pathText(folder)});
+            words.push_back(concat("-Wl,-rpath,", folder));
         }
     }
     return words;

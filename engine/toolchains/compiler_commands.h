@@ -11,6 +11,9 @@ namespace tw {
 
 bool isCppSource(const std::filesystem::path& source);
 
+/// Moves the folders that -I flags name to the include paths.
+SourceBuild withIncludeFlagsAsPaths(SourceBuild build);
+
 /// In the spelling that every dialect accepts.
 Words macroArguments(const SourceBuild& build);
 Words includeArguments(const SourceBuild& build);

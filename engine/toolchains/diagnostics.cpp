@@ -52,11 +52,16 @@ std::string_view nameOf(Severity severity) {
     return names.at(static_cast<std::size_t>(severity));
 }
 
-std::string textOf(const Diagnostic& diagnostic) {
+std::string placeOf(const Diagnostic& diagnostic) {
     std::string place = diagnostic.file.substr(diagnostic.file.find_last_of("/\\") + 1);
     for (const int number : {diagnostic.line, diagnostic.column}) {
         place += number > 0 ? concat(":", number) : "";
     }
+    return place;
+}
+
+std::string textOf(const Diagnostic& diagnostic) {
+    const std::string place = placeOf(diagnostic);
     return concat(place, place.empty() ? "" : ": ", nameOf(diagnostic.severity), ": ", diagnostic.message);
 }
 
@@ -64,6 +69,9 @@ std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
     static const QRegularExpression colour("\x1b\\[[0-9;]*[mK]|\r");
     std::vector<Diagnostic> diagnostics;
     for (const QString& line : QString::fromUtf8(log.data(), std::ssize(log)).remove(colour).split('\n')) {
+        if (line.startsWith(' ')) { // quoted source, which may look like anything
+            continue;
+        }
         for (const QRegularExpression& pattern : patterns()) {
             if (const QRegularExpressionMatch match = pattern.match(line.left(mostLineLetters)); match.hasMatch()) {
                 diagnostics.push_back({match.captured("file").toStdString(), match.captured("line").toInt(),

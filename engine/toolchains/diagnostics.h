@@ -23,7 +23,10 @@ struct Diagnostic {
 
 std::string_view nameOf(Diagnostic::Severity severity);
 
-/// Such as "blur.c:12:5: error: expected ';'", without the file's folder.
+/// Such as "blur.c:12:5", without the file's folder.
+std::string placeOf(const Diagnostic& diagnostic);
+
+/// Such as "blur.c:12:5: error: expected ';'".
 std::string textOf(const Diagnostic& diagnostic);
 
 /// From what gcc, clang, MSVC, LLVM's tools, their linkers or a failed assert printed.

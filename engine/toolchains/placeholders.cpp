@@ -66,6 +66,10 @@ bool usesPlaceholder(const Words& command, std::string_view prefix) {
     });
 }
 
+bool passesKnobs(const Words& command) {
+    return usesPlaceholder(command, "defines") || usesPlaceholder(command, "knob:");
+}
+
 Words expandPlaceholders(const Words& command, const std::function<Words(const std::string&)>& valueOf) {
     Words words;
     for (const std::string& word : command) {

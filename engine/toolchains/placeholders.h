@@ -15,6 +15,9 @@ void checkPlaceholders(const Words& command);
 /// Whether the command has a placeholder whose name starts so.
 bool usesPlaceholder(const Words& command, std::string_view prefix);
 
+/// Whether the command passes a config on to its tool, as an own kernel needs.
+bool passesKnobs(const Words& command);
+
 /// A list becomes as many words as it has. Values are not searched for further placeholders.
 Words expandPlaceholders(const Words& command, const std::function<Words(const std::string& name)>& valueOf);
 

@@ -52,7 +52,7 @@ public:
         if (!allKnown) {
             Paths roots = build_.sources;
             roots.push_back(build_.mainSource());
-            const Paths scanned = scanIncludes(roots, build_.includePaths);
+            const Paths scanned = scanIncludes(roots, withIncludeFlagsAsPaths(build_).includePaths);
             headers.insert(build_.mainSource().lexically_normal());
             headers.insert(scanned.begin(), scanned.end());
         }

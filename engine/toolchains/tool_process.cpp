@@ -1,6 +1,5 @@
 #include "engine/toolchains/tool_process.h"
 
-#include "engine/platform/host.h"
 #include "engine/platform/process.h"
 #include "engine/protocol/announcements.h"
 #include "engine/protocol/bounded_log.h"
@@ -95,10 +94,10 @@ std::filesystem::path findTool(const std::string& name, const NamedTexts& enviro
     return pathFromText(QStandardPaths::findExecutable(QString::fromStdString(sought), folders).toStdString());
 }
 
-std::string commandText(const Words& command) {
+std::string commandText(const Words& command, Os system) {
     Words words;
     for (const std::string& word : command) {
-        words.push_back(quoted(word, hostTarget().os == Os::Windows));
+        words.push_back(quoted(word, system == Os::Windows));
     }
     return join(words, " ");
 }

@@ -40,7 +40,7 @@ ToolResult runTool(const ToolCall& call);
 /// set. Empty if there is none that can be run.
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment = {});
 
-/// For a person to paste into this system's shell.
-std::string commandText(const Words& command);
+/// For a person to paste into that system's shell.
+std::string commandText(const Words& command, Os system);
 
 } // namespace tw

@@ -161,7 +161,7 @@ private slots:
         const QJsonArray rows = cli("trials --study s.db --json").rows();
         QCOMPARE(rows.size(), 4);
         QCOMPARE(rows[1]["stale"].toString(), QTest::currentDataTag());
-        QVERIFY(rows[2]["stale"].isNull());
+        QVERIFY(rows[2]["stale"].toString().isEmpty());
         VERIFY_STATUS(cli(exportLine), 0);
         QVERIFY(Study(cli.folder / "s.db").exports().back().trials.front() > 2);
     }

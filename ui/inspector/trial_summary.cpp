@@ -1,15 +1,16 @@
-#include "ui/panels/inspector.h"
+#include "ui/inspector/trial_summary.h"
 
+#include "engine/failures/explanation.h"
+#include "engine/task/facts.h"
+#include "engine/task/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/workload_models.h"
-#include "ui/session/study_controller.h"
 
 #include <QGridLayout>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QScrollBar>
 
 #include <algorithm>
 
@@ -57,23 +58,6 @@ private:
     double median_;
 };
 
-QString phaseText(Phase phase) {
-    switch (phase) {
-    case Phase::Schedule:
-        return "planning the loops";
-    case Phase::Compile:
-        return "compiling";
-    case Phase::Link:
-        return "linking";
-    case Phase::Load:
-        return "loading the module";
-    case Phase::Check:
-        return "checking the output";
-    default:
-        return "timing";
-    }
-}
-
 void addSection(QBoxLayout* page, const QString& title, QWidget* aside = nullptr) {
     auto* row = new QHBoxLayout;
     row->addWidget(makeHeading(title), 1);
@@ -92,20 +76,67 @@ void addCode(QBoxLayout* page, const QString& title, const char* object, const s
     page->addWidget(box);
 }
 
-void addFailure(QBoxLayout* page, const Outcome& outcome) {
+void addFindings(QBoxLayout* page, const NamedTexts& findings) {
+    auto* grid = new QGridLayout;
+    grid->setContentsMargins(0, 4, 0, 4);
+    grid->setVerticalSpacing(3);
+    for (int row = 0; row < std::ssize(findings); ++row) {
+        const QString title = qtText(findings[row].first);
+        grid->addWidget(makeLabel(title, "muted"), row, 0, Qt::AlignTop);
+        QLabel* value = makeParagraph(qtText(findings[row].second));
+        value->setObjectName(title);
+        grid->addWidget(value, row, 1);
+    }
+    grid->setColumnStretch(1, 1);
+    page->addLayout(grid);
+}
+
+void addFailure(QBoxLayout* page, const Outcome& outcome, const std::vector<Diagnostic>& diagnostics) {
     QLabel* status = makeLabel(statusText(outcome.status), "failure");
     emphasise(status, 1.6);
     status->setObjectName("result");
     page->addWidget(status);
-    QLabel* phase = makeParagraph("Failed while " + phaseText(outcome.phase), "muted");
+    QLabel* phase = makeParagraph("Failed while " + qtText(activityOf(outcome.phase)), "muted");
     phase->setObjectName("phase");
     page->addWidget(phase);
-    QLabel* message = makeParagraph(qtText(outcome.message));
-    message->setObjectName("message");
-    page->addWidget(message);
-    if (outcome.log.empty()) {
-        addSection(page, "Log");
-        page->addWidget(makeLabel("Nothing was printed.", "muted"));
+    if (const std::optional<Diagnostic> error = firstError(diagnostics); !error || textOf(*error) != outcome.message) {
+        page->addWidget(named(makeParagraph(qtText(outcome.message)), "message", {}));
+    }
+    if (const NamedTexts findings = findingsOf(outcome); !findings.empty()) {
+        addFindings(page, findings);
+    }
+    if (const std::string advice = adviceFor(outcome); !advice.empty()) {
+        page->addWidget(makeParagraph(qtText(advice), "muted"));
+    }
+}
+
+void addDiagnostics(QBoxLayout* page, std::vector<Diagnostic> diagnostics, const DiagnosticHandler& open) {
+    constexpr std::size_t mostShown = 8;
+    // From the first error on, so that warnings before it cannot push it out.
+    if (const auto error = std::ranges::find(diagnostics, Diagnostic::Severity::Error, &Diagnostic::severity);
+        error != diagnostics.end()) {
+        std::rotate(diagnostics.begin(), error, diagnostics.end());
+    }
+    addSection(page, "Diagnostics");
+    for (const Diagnostic& diagnostic : std::span(diagnostics).first(std::min(mostShown, diagnostics.size()))) {
+        if (diagnostic.line > 0) {
+            const QString place = qtText(placeOf(diagnostic));
+            const QString brief = page->parentWidget()->fontMetrics().elidedText(place, Qt::ElideLeft, 180);
+            QPushButton* link = makeButton(QString(brief).replace('&', "&&"), "diagnostic", "quiet");
+            link->setStyleSheet("padding: 0; text-decoration: underline");
+            link->setCursor(Qt::PointingHandCursor);
+            link->setAccessibleName("Show " + place);
+            link->setToolTip(plainToolTip(qtText(diagnostic.file)));
+            QObject::connect(link, &QPushButton::clicked, link, [open, diagnostic] { open(diagnostic); });
+            page->addWidget(link, 0, Qt::AlignLeft);
+        }
+        QLabel* said = makeParagraph(qtText(concat(nameOf(diagnostic.severity), ": ", diagnostic.message)),
+                                     diagnostic.severity == Diagnostic::Severity::Error ? "" : "muted");
+        said->setObjectName("diagnosticText");
+        page->addWidget(said);
+    }
+    if (diagnostics.size() > mostShown) {
+        page->addWidget(makeParagraph(QString("The log has %1 more.").arg(diagnostics.size() - mostShown), "muted"));
     }
 }
 
@@ -135,106 +166,8 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
     page->addLayout(grid);
 }
 
-} // namespace
-
-Inspector::Inspector(StudyController* controller) : controller_(controller) {
-    named(this, "inspector", "Inspector");
-    setFrameShape(NoFrame);
-    setWidgetResizable(true);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setMinimumWidth(220);
-    connect(controller->data(), &StudyData::wasReset, this, [this] { subject_.reset(); });
-    connect(controller->data(), &StudyData::changed, this, &Inspector::refresh);
-    connect(controller->selection(), &Selection::filterChanged, this, &Inspector::refresh);
-    connect(controller->selection(), &Selection::trialChanged, this, &Inspector::refresh);
-    refresh();
-}
-
-int Inspector::trialToShow() const {
-    const StudyData& data = *controller_->data();
-    const Selection& selection = *controller_->selection();
-    if (selection.trial() != Selection::none || data.tasks().empty()) {
-        return selection.trial();
-    }
-    const TaskEntry& task =
-        selection.task() != Selection::none
-            ? data.tasks()[selection.task()]
-            : *std::max_element(data.tasks().begin(), data.tasks().end(),
-                                [](const TaskEntry& one, const TaskEntry& other) { return one.share < other.share; });
-    if (task.best) {
-        return data.indexOfTrial(task.best->trial.id);
-    }
-    return task.trials.empty() ? Selection::none : task.trials.front();
-}
-
-void Inspector::refresh() {
-    const StudyData& data = *controller_->data();
-    const int index = trialToShow();
-    if (index == Selection::none) {
-        if (std::exchange(subject_, Subject()) != Subject()) {
-            shown_ = 0;
-            QLabel* hint =
-                makeParagraph("Click a point or a row to see that trial's config, samples and log.", "muted");
-            hint->setAlignment(Qt::AlignCenter);
-            newPage()->addWidget(hint);
-        }
-        return;
-    }
-    const TrialEntry& entry = data.trials()[index];
-    const TaskEntry& task = data.tasks()[entry.task];
-    const Subject subject{entry.id, data.isBest(entry), data.isBest(entry) && task.best->verdict};
-    if (std::exchange(subject_, subject) == subject) {
-        return;
-    }
-    controller_->fetchTrial(data.trials()[task.trials.front()].id, this, [this, subject](const Trial& first) {
-        controller_->fetchTrial(subject.trial, this, [this, subject, first](const Trial& trial) {
-            if (subject_ == subject) {
-                present(trial, first.baseline ? first.config : Config());
-            }
-        });
-    });
-}
-
-QBoxLayout* Inspector::newPage() {
-    auto* page = new QFrame;
-    setRole(page, "sheet");
-    auto* layout = new QVBoxLayout(page);
-    layout->setContentsMargins(14, 10, 14, 12);
-    layout->setSpacing(4);
-    setWidget(page);
-    return layout;
-}
-
-void Inspector::present(const Trial& trial, const Config& baseline) {
-    const StudyData& data = *controller_->data();
-    const TrialEntry& entry = data.trials().at(data.indexOfTrial(trial.id));
-    const TaskEntry& task = data.tasks()[entry.task];
-    shown_ = trial.id;
-
-    QBoxLayout* page = newPage();
-    page->addWidget(makeHeading(QString("Trial %1").arg(trial.id) + (trial.baseline ? " · baseline" : "") +
-                                (data.isBest(entry) ? " · best" : "")));
-    QLabel* name = makeParagraph(task.name.title + " · " + task.name.detail, "muted");
-    name->setToolTip(plainToolTip(qtText(task.task.spec)));
-    page->addWidget(name);
-    page->addSpacing(6);
-    if (trial.outcome.ok() && trial.seconds) {
-        addResult(page, trial, task);
-    } else {
-        addFailure(page, trial.outcome);
-    }
-    if (!trial.outcome.log.empty()) {
-        addCode(page, "Log", "log", trial.outcome.log);
-    }
-    addConfig(page, trial.config, baseline);
-    if (!trial.command.empty()) {
-        addCode(page, "Command that repeats it", "command", trial.command);
-    }
-    page->addStretch();
-}
-
-void Inspector::addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task) const {
-    const bool retimed = subject_->verified && task.best->trial.id == trial.id;
+void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, const StudyData& data) {
+    const bool retimed = task.best && task.best->verdict && task.best->trial.id == trial.id;
     const Trial& timed = retimed ? task.best->trial : trial;
     const auto gflops = gflopsOf(task.task.flop, timed.seconds);
     QLabel* result = makeHeading(gflops ? roundedText(*gflops) + " GFLOPS" : timeText(*timed.seconds), 1.6);
@@ -245,7 +178,7 @@ void Inspector::addResult(QBoxLayout* page, const Trial& trial, const TaskEntry&
         page->addWidget(makeParagraph(verdictOf(task)));
         page->addWidget(makeParagraph(
             "Timed again beside the baseline. In the search it took " + timeText(*trial.seconds) + '.', "muted"));
-    } else if (const TrialEntry& first = controller_->data()->trials()[task.trials.front()];
+    } else if (const TrialEntry& first = data.trials()[task.trials.front()];
                first.baseline && first.seconds && !trial.baseline) {
         page->addWidget(makeParagraph(gainText(*first.seconds / *trial.seconds) + " the baseline's speed"));
     }
@@ -256,6 +189,39 @@ void Inspector::addResult(QBoxLayout* page, const Trial& trial, const TaskEntry&
         addSection(page, countText(std::ssize(timed.samples), "sample"));
         page->addWidget(new SampleStrip(timed.samples, *timed.seconds));
     }
+}
+
+} // namespace
+
+QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, const DiagnosticHandler& open) {
+    const Trial& trial = details.trial;
+    auto* sheet = new QFrame;
+    setRole(sheet, "sheet");
+    auto* page = new QVBoxLayout(sheet);
+    page->setContentsMargins(14, 8, 14, 12);
+    page->setSpacing(4);
+    if (trial.outcome.ok() && trial.seconds) {
+        addResult(page, trial, data.tasks().at(data.indexOfTask(trial.task)), data);
+    } else {
+        addFailure(page, trial.outcome, details.diagnostics);
+    }
+    if (!details.stale.empty()) {
+        page->addWidget(named(makeParagraph("Stale: " + qtText(details.stale), "failure"), "stale", {}));
+    }
+    if (!details.diagnostics.empty()) {
+        addDiagnostics(page, details.diagnostics, open);
+    } else if (!trial.outcome.ok() && !trial.outcome.log.empty()) {
+        addCode(page, "Log", "log", trial.outcome.log);
+    }
+    addConfig(page, trial.config, details.baseline);
+    if (const std::string command = factOf(trial.outcome, fact::command); !command.empty()) {
+        addCode(page, "Built with", "buildCommand", command);
+    }
+    if (!trial.command.empty()) {
+        addCode(page, "Command that repeats it", "command", trial.command);
+    }
+    page->addStretch();
+    return sheet;
 }
 
 } // namespace tw::ui

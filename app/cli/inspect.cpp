@@ -1,0 +1,77 @@
+// The commands that show or save the code behind a trial: inspect and reproduce.
+#include "app/cli/trial_report.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/inspection.h"
+
+#include <map>
+
+namespace tw::cli {
+namespace {
+
+InspectionOptions optionsFrom(const Arguments& arguments) {
+    return {arguments.path("--settings"), interruptWatcher()};
+}
+
+ExitStatus inspect(const Arguments& arguments) {
+    const std::map<std::string, CodeView> views = {{"source", CodeView::Source},
+                                                   {"loops", CodeView::Loops},
+                                                   {"ir", CodeView::Ir},
+                                                   {"assembly", CodeView::Assembly}};
+    const std::int64_t id = trialIdIn(arguments);
+    const std::string view = arguments.text("--show");
+    if (arguments.has("--show") && !views.contains(view)) {
+        throw InputError("bad_option", concat("--show is '", view, "'; give source, loops, ir or assembly."));
+    }
+    const Study study(arguments.path("--study"));
+    if (view.empty()) {
+        printTrial(study, id, arguments.json());
+        return Done;
+    }
+    const CodeListing code = codeOfTrial(study, id, views.at(view), optionsFrom(arguments));
+    if (!code.caveat.empty()) {
+        printNote(code.caveat);
+    }
+    print(arguments.json() ? documentOf({{"id", id}, {"show", view}, {"text", code.text}}) : printableLines(code.text));
+    return Done;
+}
+
+ExitStatus reproduce(const Arguments& arguments) {
+    const std::int64_t id = trialIdIn(arguments);
+    if (arguments.text("--out").empty()) {
+        throw InputError("bad_option", "--out is empty; name a new folder.");
+    }
+    const std::filesystem::path folder = std::filesystem::absolute(arguments.path("--out"));
+    std::vector<std::string> files;
+    for (const auto& file : saveReproduction(Study(arguments.path("--study")), id, folder, optionsFrom(arguments))) {
+        files.push_back(pathText(file));
+    }
+    print(arguments.json()
+              ? documentOf({{"id", id}, {"folder", pathText(folder)}, {"files", files}})
+              : concat("Wrote ", printable(pathText(folder)), ". Its README.md says how to build and run it.\n"));
+    return Done;
+}
+
+} // namespace
+
+Command inspectCommand() {
+    return {
+        "inspect",
+        "Show one trial in full, or its source, loop nest, IR or assembly",
+        "--study resnet.tw --trial 17 --show loops",
+        {studyParameter(), trialParameter(), {"--show", "WHAT", "source, loops, ir or assembly"}, settingsParameter()},
+        inspect};
+}
+
+Command reproduceCommand() {
+    return {"reproduce",
+            "Save a folder that builds and checks a trial without Tunewright",
+            "--study blur.tw --trial 17 --out trial-17",
+            {studyParameter(),
+             trialParameter(),
+             {"--out", "FOLDER", "A new or empty folder", Parameter::Kind::Required},
+             settingsParameter()},
+            reproduce};
+}
+
+} // namespace tw::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/tuning/rerun.h"
+#include "ui/failures/cancel_token.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+
+namespace tw::ui {
+
+class StudyController;
+
+/// Reruns trials on another thread, and says how far it is and how it ended. It is hidden while it has nothing to say.
+class RerunLine : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `object` names its text for tests.
+    RerunLine(StudyController* controller, const char* object);
+
+    /// The study and the watcher are filled in.
+    void start(RerunRequest request);
+    bool isBusy() const { return busy_; }
+
+    /// For other news of the same buttons. It does not displace a rerun's progress.
+    void say(const QString& text, bool isProblem = false);
+
+signals:
+    void busyChanged();
+
+private:
+    void setText(const QString& text, bool isProblem);
+    void finish(const QString& text, bool isProblem = false);
+
+    StudyController* controller_;
+    QLabel* text_;
+    QPushButton* button_;
+    CancelToken token_;
+    bool busy_ = false;
+};
+
+} // namespace tw::ui

@@ -1,0 +1,90 @@
+#include "ui/failures/trial_actions.h"
+
+#include "engine/failures/explanation.h"
+#include "engine/task/facts.h"
+#include "engine/tuning/inspection.h"
+#include "ui/common/widgets.h"
+#include "ui/failures/rerun_line.h"
+#include "ui/session/study_controller.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QPushButton>
+
+namespace tw::ui {
+
+TrialActions::TrialActions(StudyController* controller)
+    : controller_(controller), rerun_(makeButton("Rerun", "rerunTrial", "quiet")),
+      copy_(makeButton("Copy command", "copyCommand", "quiet")),
+      save_(makeButton("Save reproduction…", "saveReproduction", "quiet")),
+      line_(new RerunLine(controller, "trialNews")) {
+    setRole(this, "footer");
+    rerun_->setToolTip("Build, check and time this config again");
+    copy_->setToolTip("Copy the compiler's command, or the one that repeats the trial");
+    save_->setToolTip("Save a folder that builds and checks this trial without Tunewright");
+    auto* row = new QHBoxLayout;
+    row->setSpacing(0);
+    for (QPushButton* button : {rerun_, copy_, save_}) {
+        row->addWidget(button);
+    }
+    row->addStretch();
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(6, 5, 2, 5);
+    column->setSpacing(2);
+    column->addWidget(line_);
+    column->addLayout(row);
+
+    connect(line_, &RerunLine::busyChanged, this, &TrialActions::enableButtons);
+    connect(rerun_, &QPushButton::clicked, this, [this] { line_->start({.trials = {trial_}, .store = replaceable_}); });
+    connect(copy_, &QPushButton::clicked, this, [this] {
+        QGuiApplication::clipboard()->setText(command_);
+        line_->say("The command is on the clipboard.");
+    });
+    connect(save_, &QPushButton::clicked, this, &TrialActions::askForFolder);
+}
+
+void TrialActions::setTrial(const Trial& trial, bool buildable) {
+    if (std::exchange(trial_, trial.id) != trial.id) {
+        line_->say({});
+    }
+    buildable_ = buildable;
+    // Under the same limit a timeout has nothing new to tell the study.
+    replaceable_ = deservesRetry(trial.outcome) && !isTimeout(trial.outcome.status);
+    const std::string built = factOf(trial.outcome, fact::command);
+    command_ = qtText(built.empty() ? trial.command : built);
+    setVisible(buildable);
+    enableButtons();
+}
+
+void TrialActions::enableButtons() {
+    rerun_->setEnabled(buildable_ && !line_->isBusy());
+    copy_->setEnabled(!command_.isEmpty());
+}
+
+void TrialActions::askForFolder() {
+    const std::filesystem::path study = controller_->file();
+    auto* dialog = new QFileDialog(window(), "Save a Reproduction as a New Folder", qtPath(study.parent_path()));
+    dialog->setObjectName("reproductionDialog");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setOption(QFileDialog::DontConfirmOverwrite); // Nothing is ever overwritten.
+    dialog->selectFile(qtPath(study.stem()) + QString("-trial-%1").arg(trial_));
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, trial = trial_](const QString& folder) { save(trial, folder); });
+    dialog->open();
+}
+
+void TrialActions::save(std::int64_t trial, const QString& folder) {
+    const std::filesystem::path path = enginePath(folder);
+    line_->say("Saving…");
+    controller_->query(
+        this, [trial, path](const Study& study) { return saveReproduction(study, trial, path); },
+        [this, path](const auto& /*files*/) {
+            line_->say("Saved " + qtPath(path.filename()) + ". Its README.md says how to run it.");
+        },
+        [this](const QString& message) { line_->say(message, true); });
+}
+
+} // namespace tw::ui

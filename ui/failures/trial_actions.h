@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/task/trial.h"
+
+#include <QFrame>
+
+class QPushButton;
+
+namespace tw::ui {
+
+class RerunLine;
+class StudyController;
+
+/// What can be done with one trial: rerun it, copy its command, or save a folder that reproduces it.
+class TrialActions : public QFrame {
+public:
+    explicit TrialActions(StudyController* controller);
+
+    /// An imported trial cannot be built.
+    void setTrial(const Trial& trial, bool buildable);
+
+private:
+    void enableButtons();
+    void askForFolder();
+    void save(std::int64_t trial, const QString& folder);
+
+    StudyController* controller_;
+    QPushButton* rerun_;
+    QPushButton* copy_;
+    QPushButton* save_;
+    RerunLine* line_;
+    std::int64_t trial_ = 0;
+    bool buildable_ = false;
+    bool replaceable_ = false;
+    QString command_;
+};
+
+} // namespace tw::ui

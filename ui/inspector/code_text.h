@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/inspector/code_highlighter.h"
+
+#include <QPlainTextEdit>
+
+namespace tw::ui {
+
+/// Read-only code with colours, line numbers and one marked line.
+class CodeText : public QPlainTextEdit {
+    Q_OBJECT
+
+public:
+    CodeText();
+
+    void setCode(const QString& text, Language language);
+    Language language() const { return language_; }
+
+    /// Marks a line and scrolls to it. Lines and columns count from 1; zero for none.
+    void mark(int line, int column);
+    int markedLine() const { return markedLine_; }
+
+signals:
+    void searchRequested();
+
+protected:
+    bool event(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void showMark();
+    void revealVisible();
+    void placeGutter();
+    void paintGutter();
+
+    CodeHighlighter* highlighter_;
+    QWidget* gutter_;
+    Language language_ = Language::Log;
+    int markedLine_ = 0;
+};
+
+} // namespace tw::ui
