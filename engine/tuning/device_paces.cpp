@@ -6,9 +6,10 @@ namespace tw {
 
 bool DevicePaces::isDueAfterTrial(int device) {
     constexpr int trialsBetweenControls = 24;
-    Device& own = devices_[device];
+    const int trials = ++devices_[device].trials;
     // Two at the start, which is what it takes to outvote the assumption that the device is like the others.
-    return own.trials++ % trialsBetweenControls == 0 || own.trials == 2;
+    // After that, the devices take their turns at different times.
+    return trials <= 2 || (trials + device) % trialsBetweenControls == 0;
 }
 
 void DevicePaces::addControl(int device, double ratio) {

@@ -78,7 +78,10 @@ def main() -> None:
 
     harness.build(*harness.PROGRAMS, "simulated-runner")
     one = tune(options, 1, options.waits[0])
-    rows = [(1, options.waits[0], one), *((options.devices, w, tune(options, options.devices, w)) for w in options.waits)]
+    rows = [
+        (1, options.waits[0], one),
+        *((options.devices, w, tune(options, options.devices, w)) for w in options.waits),
+    ]
 
     print(f"**Simulated devices**, whose runners only wait. `{options.spec}`, tuner `{options.tuner}`.", end=" ")
     print(f"Builders' CPU: {harness.cpu_name()}.\n")
