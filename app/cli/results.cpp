@@ -2,7 +2,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/kernels/staleness.h"
 #include "engine/task/text.h"
 #include "engine/tuning/exporting.h"
 #include "engine/tuning/live_run.h"
@@ -54,11 +53,11 @@ std::string withoutWinner(const Study& study) {
 ExitStatus listBests(const Arguments& arguments) {
     const Study study(arguments.path("--study"));
     const std::vector<Best> bests = study.bests();
-    const Staleness staleness(study);
     std::vector<BestRow> rows = rowsOf(bests);
+    markStale(rows, study);
     std::vector<TrialRow> winners;
-    for (BestRow& best : rows) {
-        best.row.stale = staleness.reasonFor(best.row.trial);
+    winners.reserve(rows.size());
+    for (const BestRow& best : rows) {
         winners.push_back(best.row);
     }
     if (arguments.json()) {

@@ -131,7 +131,10 @@ ExitStatus runSession(const TuningRequest& request, bool json) {
         return WasInterrupted;
     }
     if (json) {
-        print(jsonOf(rowsOf(Study(start->study).bests())));
+        const Study study(start->study);
+        std::vector<BestRow> rows = rowsOf(study.bests());
+        markStale(rows, study);
+        print(jsonOf(rows));
     } else if (!summary.bests.empty()) {
         print(bestTable(summary.bests, start->tasks.tasks, otherLayersSecondsOf(Study(start->study))));
     }

@@ -214,6 +214,13 @@ void markStale(std::vector<TrialRow>& rows, const Study& study) {
     }
 }
 
+void markStale(std::vector<BestRow>& rows, const Study& study) {
+    const Staleness staleness(study);
+    for (BestRow& best : rows) {
+        best.row.stale = staleness.reasonFor(best.row.trial);
+    }
+}
+
 std::vector<std::string> exportFormats() {
     std::vector<std::string> names;
     for (const Format& format : formats()) {

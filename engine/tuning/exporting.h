@@ -52,6 +52,7 @@ std::vector<BestRow> rowsOf(const std::vector<Best>& bests);
 
 /// Gives a reason to the rows of own kernels that have changed since.
 void markStale(std::vector<TrialRow>& rows, const Study& study);
+void markStale(std::vector<BestRow>& rows, const Study& study);
 
 /// Such as "library" and "csv".
 std::vector<std::string> exportFormats();
