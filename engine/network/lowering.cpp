@@ -67,7 +67,9 @@ Operand Lowering::input(std::size_t index) {
 }
 
 View Lowering::storedInput(std::size_t index) {
+    const std::set<graph::NodeId> origins = origins_;
     const Operand operand = input(index);
+    origins_ = origins;
     return operand.formula.view() != nullptr ? stored(operand) : denseValue(node().node.input(index), operand.order());
 }
 
