@@ -42,7 +42,7 @@ public:
         return memberOf(record, "i") && memberOf(record, "r") && record["v"].is_string();
     }
 
-    const LogTask& read(JsonValue record, Trial& trial) override {
+    const LogTask& read(JsonValue record, std::string_view /*text*/, Trial& trial) override {
         const JsonValue task = record["i"].at(0);
         for (const JsonValue step : JsonArray(record["i"].at(1).at(1))) {
             addStep(step, trial.config);

@@ -1,5 +1,6 @@
 // AutoTVM's records, in versions 0.1 and 0.2.
 #include "engine/formats/log_reading.h"
+#include "engine/formats/log_text.h"
 #include "engine/formats/tvm_operators.h"
 #include "engine/task/text.h"
 
@@ -13,7 +14,7 @@ public:
                (memberOf(record, "i") && memberOf(record, "r") && record["v"].is_number());
     }
 
-    const LogTask& read(JsonValue record, Trial& trial) override {
+    const LogTask& read(JsonValue record, std::string_view text, Trial& trial) override {
         const bool old = !memberOf(record, "input");
         const JsonValue input = record[old ? "i" : "input"];
         const JsonValue config = old ? input.at(5) : record["config"];
@@ -24,6 +25,17 @@ public:
         }
         readTvmResult(record[old ? "r" : "result"], "AutoTVM", trial);
 
+        // A task's records come in long runs, and all start with the same text.
+        constexpr std::string_view start = "{\"input\": [";
+        if (lastInput_.empty() || !text.starts_with(lastInput_)) {
+            lastTask_ = &taskOf(input, config, old);
+            lastInput_ = text.substr(0, text.starts_with(start) ? endOfValue(text, start.size() - 1).value_or(0) : 0);
+        }
+        return *lastTask_;
+    }
+
+private:
+    const LogTask& taskOf(JsonValue input, JsonValue config, bool old) {
         const auto name = std::string_view(input.at(1));
         // In 0.1, a key tells apart templates that share a name.
         const std::string_view key = old ? textIn(config, "t") : "";
@@ -34,8 +46,9 @@ public:
                            });
     }
 
-private:
     LogTasks tasks_;
+    std::string lastInput_;
+    const LogTask* lastTask_ = nullptr;
 };
 
 } // namespace

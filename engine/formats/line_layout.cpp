@@ -86,7 +86,7 @@ private:
         recognised_ = true;
         LogRecord record{number};
         const LogTask* task = nullptr;
-        if (const auto damage = damageFrom([&] { task = &format->read(value, record.trial); })) {
+        if (const auto damage = damageFrom([&] { task = &format->read(value, text, record.trial); })) {
             listener_.onDamage({number, *damage});
         } else {
             listener_.onRecord(*task, record, trimmed(text));

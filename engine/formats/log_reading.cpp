@@ -41,6 +41,22 @@ std::string standardised(std::string_view text) {
     return result;
 }
 
+/// Most values are short lists of tile sizes, for which the library's printer is slow to set up.
+std::string compactText(JsonValue value) {
+    if (!value.is_array()) {
+        return simdjson::minify(value);
+    }
+    std::string text = "[";
+    for (const JsonValue item : JsonArray(value)) {
+        if (text.size() > 1) {
+            text += ',';
+        }
+        text += item.is_int64() ? std::to_string(std::int64_t(item)) : compactText(item);
+    }
+    text += ']';
+    return text;
+}
+
 Outcome tvmOutcome(std::int64_t errorNumber, std::string_view tool) {
     const auto failure = [&](Status status, Phase phase, std::string_view cause) {
         return Outcome{status, phase, concat(tool, " error ", errorNumber, ": ", cause, ".")};
@@ -125,7 +141,7 @@ KnobValue knobValueOf(JsonValue value) {
         const bool whole = std::abs(number) <= largestExact && std::floor(number) == number;
         return whole ? KnobValue(static_cast<std::int64_t>(number)) : KnobValue(number);
     }
-    return value.is_string() ? std::string(std::string_view(value)) : simdjson::minify(value);
+    return value.is_string() ? std::string(std::string_view(value)) : compactText(value);
 }
 
 void addKnob(Config& config, const std::string& name, KnobValue value) {

@@ -96,7 +96,8 @@ class LineFormat {
 public:
     virtual ~LineFormat() = default;
     virtual bool recognises(JsonValue record) const = 0;
-    virtual const LogTask& read(JsonValue record, Trial& trial) = 0;
+    /// `text` is what the record was parsed from.
+    virtual const LogTask& read(JsonValue record, std::string_view text, Trial& trial) = 0;
 };
 
 std::unique_ptr<LineFormat> autoTvmFormat();

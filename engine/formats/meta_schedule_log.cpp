@@ -105,7 +105,7 @@ public:
         return record.at(0).is_int64() && record.at(1).at(0).is_array();
     }
 
-    const LogTask& read(JsonValue record, Trial& trial) override {
+    const LogTask& read(JsonValue record, std::string_view /*text*/, Trial& trial) override {
         const JsonValue body = record.at(1);
         readDecisions(body.at(0), trial.config);
         readTimes(body.at(1), trial);

@@ -37,7 +37,7 @@ void requireLog(const fs::path& file, bool mayGrow) {
 }
 
 LogImport::LogImport(TrialAppender& trials, FileReport& report, std::string device)
-    : trials_(trials), report_(report), device_(std::move(device)) {
+    : trials_(trials), report_(report), fileName_(pathText(report.file.filename())), device_(std::move(device)) {
     startOver();
 }
 
@@ -86,10 +86,10 @@ bool LogImport::readNews() {
 }
 
 void LogImport::onRecord(const LogTask& task, LogRecord& record, std::string_view text) {
-    const Trial& trial = record.trial;
+    Trial& trial = record.trial;
     const std::string config = columnOf(trial.config);
     const std::string samples = columnOf(trial.samples);
-    const std::string origin = trial.outcome.ok() ? "" : concat("Line ", record.line, " of ", report_.file.filename());
+    const std::string origin = trial.outcome.ok() ? "" : concat("Line ", record.line, " of ", fileName_);
     StoredTrial stored{.config = config,
                        .status = nameOf(trial.outcome.status),
                        .seconds = trial.seconds,
@@ -119,7 +119,7 @@ void LogImport::onRecord(const LogTask& task, LogRecord& record, std::string_vie
     if (!place.stored) {
         storeTask(place, task);
     }
-    const std::int64_t id = trials_.add(key, run.id, stored, trial.outcome.facts);
+    const std::int64_t id = trials_.add(key, run.id, stored, std::move(trial.outcome.facts));
     ++report_.added;
     run.changed = true;
     if (task.format == LogFormat::AutoTvm && trial.seconds) {

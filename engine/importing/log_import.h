@@ -61,6 +61,7 @@ private:
 
     TrialAppender& trials_;
     FileReport& report_;
+    std::string fileName_;
     std::string device_;
     std::unique_ptr<LogReader> reader_;
     TrialKeys keys_;

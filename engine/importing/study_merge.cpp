@@ -5,6 +5,8 @@
 #include "engine/store/trial_rows.h"
 #include "engine/task/text.h"
 
+#include <QHash>
+
 #include <algorithm>
 
 namespace tw {
@@ -22,7 +24,7 @@ class Merge {
 public:
     Merge(TrialAppender& trials, FileReport& report, const std::string& device)
         : trials_(trials), report_(report), source_(report.file),
-          snapshot_(source_.database(), Transaction::Kind::Read), ownRuns_(trials.study().runs()) {
+          snapshot_(source_.database(), Transaction::Kind::Read), ownRuns_(trials.writer().runs()) {
         for (Run& run : source_.runs()) {
             run.conditions.device = deviceFor(run.conditions, device);
             const std::uint64_t key = TrialKeys::keyOf(run.conditions);
@@ -170,7 +172,7 @@ private:
             const auto trial = trialFor(rows.read<std::int64_t>());
             KernelObject kernel;
             rows.readInto(kernel.symbol, kernel.code);
-            if (trial && !trials_.study().kernel(*trial)) {
+            if (trial && !trials_.writer().kernel(*trial)) {
                 trials_.writer().keepKernel(*trial, kernel);
             }
         }
@@ -206,8 +208,8 @@ private:
             verdict.trial, last));
         const auto winner = trialFor(verdict.trial);
         if (!winner || !lastOwn ||
-            trials_.study().database().value<int>("SELECT 1 FROM verdicts WHERE trial_id = ? AND seconds = ?", winner,
-                                                  verdict.seconds)) {
+            trials_.writer().database().value<int>("SELECT 1 FROM verdicts WHERE trial_id = ? AND seconds = ?", winner,
+                                                   verdict.seconds)) {
             return false;
         }
         const std::int64_t run = runFor(verdict.run);

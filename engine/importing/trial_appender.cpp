@@ -1,12 +1,17 @@
 #include "engine/importing/trial_appender.h"
 
 #include "engine/store/columns.h"
+#include "engine/store/trial_rows.h"
 #include "engine/task/text.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 namespace tw {
 namespace {
+
+constexpr std::size_t batchBytes = std::size_t{1} << 20;
 
 /// With 64 bits, two of a million different trials share a key once in 30 million studies.
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
@@ -28,7 +33,7 @@ std::uint64_t TrialKeys::next(std::uint64_t conditions, const StoredTrial& trial
     for (const double number : {trial.seconds.value_or(0), trial.finishedAt}) {
         content = mixed(content, std::bit_cast<std::uint64_t>(number));
     }
-    return mixed(content, ++seen_[content]);
+    return mixed(content, static_cast<std::uint64_t>(++seen_[content]));
 }
 
 std::uint64_t TrialKeys::keyOf(const RunConditions& conditions) {
@@ -47,6 +52,7 @@ TrialAppender::TrialAppender(StudyWriter& study)
     // The cache holds the index of a million trials. The rows that a trial refers to are made just before it.
     study.database().script("PRAGMA cache_size = -65536; PRAGMA foreign_keys = OFF");
     readKeys();
+    lastId_ = lastTrialId(study);
 }
 
 void TrialAppender::readKeys() {
@@ -62,40 +68,75 @@ void TrialAppender::readKeys() {
         std::int64_t run = 0;
         StoredTrial trial;
         rows.readInto(id, run, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples);
-        ids_.insert(keys.next(conditions[run], trial), id);
+        ids_[keys.next(conditions[run], trial)] = id;
+    }
+}
+
+void TrialAppender::awaitInserts() {
+    if (inserts_.valid()) {
+        inserts_.get();
+    }
+    if (!transaction_) {
+        transaction_.emplace(study_.database(), Transaction::Kind::Write);
     }
 }
 
 StudyWriter& TrialAppender::writer() {
-    if (!transaction_) {
-        transaction_.emplace(study_.database(), Transaction::Kind::Write);
-    }
+    awaitInserts();
+    insert(filling_);
     return study_;
 }
 
 std::optional<std::int64_t> TrialAppender::find(std::uint64_t key) const {
-    const auto found = ids_.constFind(key);
-    return found == ids_.constEnd() ? std::nullopt : std::optional(*found);
+    const std::int64_t id = ids_.valueOf(key);
+    return id == 0 ? std::nullopt : std::optional(id);
 }
 
 std::int64_t TrialAppender::add(std::uint64_t key, std::int64_t run, const StoredTrial& trial,
-                                const std::vector<std::pair<std::string, std::string>>& facts) {
-    const Database& database = writer().database();
-    std::int64_t& conditions = conditionsOfRuns_[run];
-    if (conditions == 0) {
-        conditions = database.value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", run).value_or(0);
+                                std::vector<std::pair<std::string, std::string>> facts) {
+    Row row{run, trial, std::move(facts)};
+    StoredTrial& own = row.trial;
+    std::string_view command = own.command.value_or("");
+    const std::array texts = {&own.task,  &own.config,  &own.status, &own.samples,
+                              &own.phase, &own.message, &own.log,    &command};
+    std::size_t bytes = 0;
+    for (const std::string_view* text : texts) {
+        bytes += text->size();
     }
-    insert_.run(run, conditions, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples,
-                trial.phase, trial.message, trial.log, trial.baseline, trial.drift, trial.timeoutSeconds, trial.retryOf,
-                trial.command);
-    const std::int64_t id = database.lastRow();
-    facts_.store(id, facts);
-    ids_.insert(key, id);
-    return id;
+    if (filling_.texts.size() + bytes > filling_.texts.capacity()) {
+        awaitInserts();
+        std::swap(filling_, handedOver_);
+        inserts_ = std::async(std::launch::async, [this] { insert(handedOver_); });
+        filling_.texts.reserve(std::max(batchBytes, bytes));
+    }
+    for (std::string_view* text : texts) {
+        filling_.texts.insert(filling_.texts.end(), text->begin(), text->end());
+        *text = {filling_.texts.data() + filling_.texts.size() - text->size(), text->size()};
+    }
+    own.command = own.command ? std::optional(command) : std::nullopt;
+    filling_.rows.push_back(std::move(row));
+    return ids_[key] = ++lastId_;
+}
+
+void TrialAppender::insert(Batch& batch) {
+    for (const auto& [run, trial, facts] : batch.rows) {
+        std::int64_t& conditions = conditionsOfRuns_[run];
+        if (conditions == 0) {
+            conditions =
+                study_.database().value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", run).value_or(0);
+        }
+        insert_.run(run, conditions, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt,
+                    trial.samples, trial.phase, trial.message, trial.log, trial.baseline, trial.drift,
+                    trial.timeoutSeconds, trial.retryOf, trial.command);
+        facts_.store(study_.database().lastRow(), facts);
+    }
+    batch.rows.clear();
+    batch.texts.clear();
 }
 
 void TrialAppender::commit() {
-    if (transaction_) {
+    if (transaction_ || !filling_.rows.empty()) {
+        writer();
         transaction_->commit();
         transaction_.reset();
     }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "engine/importing/key_table.h"
 #include "engine/store/study_writer.h"
 #include "engine/store/trial_facts.h"
 
-#include <QHash>
+#include <future>
 
 namespace tw {
 
@@ -34,35 +35,55 @@ public:
     static std::uint64_t keyOf(const RunConditions& conditions);
 
 private:
-    QHash<std::uint64_t, std::uint32_t> seen_;
+    KeyTable seen_;
 };
 
-/// Adds trials in bulk, and knows which the study has. Nothing is stored before commit().
+/// Adds trials in bulk, and knows which the study has. Nothing is stored before commit(). Inserting takes as long as
+/// parsing, so full batches are inserted on a second thread: reach the study only through this object.
 class TrialAppender {
 public:
     explicit TrialAppender(StudyWriter& study);
 
-    /// For other changes that belong to the next commit.
+    /// The study with all trials that were added, for other changes that belong to the next commit.
     StudyWriter& writer();
-    const Study& study() const { return study_; }
 
     /// The id of the trial with this key.
     std::optional<std::int64_t> find(std::uint64_t key) const;
 
     std::int64_t add(std::uint64_t key, std::int64_t run, const StoredTrial& trial,
-                     const std::vector<std::pair<std::string, std::string>>& facts);
+                     std::vector<std::pair<std::string, std::string>> facts);
 
     void commit();
 
 private:
+    struct Row {
+        std::int64_t run = 0;
+        StoredTrial trial;
+        std::vector<std::pair<std::string, std::string>> facts;
+    };
+
+    struct Batch {
+        /// What the rows' texts point into. It never grows beyond its capacity.
+        std::vector<char> texts;
+        std::vector<Row> rows;
+    };
+
     void readKeys();
+    void awaitInserts();
+    void insert(Batch& batch);
 
     StudyWriter& study_;
     std::optional<Transaction> transaction_;
     Statement insert_;
     FactWriter facts_;
-    QHash<std::uint64_t, std::int64_t> ids_;
+    KeyTable ids_;
     std::map<std::int64_t, std::int64_t> conditionsOfRuns_;
+    /// Nobody else adds trials meanwhile, so a trial's id is known before it is inserted.
+    std::int64_t lastId_ = 0;
+    Batch filling_;
+    Batch handedOver_;
+    /// The last member, so that the others outlive its thread.
+    std::future<void> inserts_;
 };
 
 } // namespace tw

@@ -14,6 +14,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::size_t usualItemBytes = 24;
+
 std::string dumped(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -51,6 +53,7 @@ void appendQuoted(std::string& json, std::string_view text) {
 // Configs and samples are written without a JSON tree: an import writes a million of each.
 std::string columnOf(const Config& config) {
     std::string json = "{";
+    json.reserve(config.size() * usualItemBytes);
     for (const auto& [name, value] : config) {
         json += json.size() > 1 ? "," : "";
         appendQuoted(json, name);
@@ -111,6 +114,7 @@ void readColumn(const std::string& text, std::map<std::int64_t, std::vector<doub
 
 std::string columnOf(const std::vector<double>& values) {
     std::string json = "[";
+    json.reserve(values.size() * usualItemBytes);
     for (const double value : values) {
         json += json.size() > 1 ? "," : "";
         json += std::isfinite(value) ? numberText(value) : "null";

@@ -171,7 +171,7 @@ void Statement::bindNull() {
 // SQLite takes a null pointer for NULL, so empty text needs an address too.
 void Statement::bindText(std::string_view text) {
     database_->check(sqlite3_bind_text64(statement_.get(), ++parameter_, text.empty() ? "" : text.data(), text.size(),
-                                         SQLITE_TRANSIENT, SQLITE_UTF8));
+                                         borrows_ ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
 void Statement::bindBlob(std::string_view bytes) {

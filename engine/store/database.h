@@ -34,7 +34,9 @@ public:
     template <typename... Values>
     void run(const Values&... values) {
         reset();
+        borrows_ = true;
         (bind(values), ...);
+        borrows_ = false;
         next();
     }
 
@@ -91,6 +93,8 @@ private:
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
     int parameter_ = 0;
     int column_ = 0;
+    /// Whether texts outlive the step, so that SQLite need not copy them.
+    bool borrows_ = false;
 };
 
 class Database {
