@@ -25,7 +25,14 @@ build_packages=(
     libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
     nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev libsimdjson-dev
 )
-test_packages=(procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix)
+test_packages=(
+    procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix
+    libonnx-testdata python3 openssh-client
+)
+# It builds the runner for ARM boards.
+if [[ $(uname -m) == x86_64 ]]; then
+    build_packages+=(g++-aarch64-linux-gnu)
+fi
 program_targets=(resources/all app/builder/all app/runner/all app/cli/all app/window/all)
 
 # CMake's output goes to standard error, so that `run --json` prints nothing but its document.
