@@ -47,6 +47,17 @@ double errorBetween(const std::vector<float>& found, const std::vector<float>& e
     return largest > 0 ? worst / largest : worst;
 }
 
+/// Tasks are timed as they run in a model, so a large gap says that something else has changed.
+void noticeGapToEstimate(Evaluation& result) {
+    constexpr double largestRatio = 1.25;
+    const double ratio = result.tuned.seconds / result.estimatedSeconds.value_or(result.tuned.seconds);
+    if (ratio > largestRatio || ratio < 1 / largestRatio) {
+        result.notices.push_back(concat("The model took ", std::llround(100 * ratio),
+                                        "% of its estimate. It may have been tuned on another machine, or under "
+                                        "another load; the comparison with the baselines holds all the same."));
+    }
+}
+
 class Evaluator {
 public:
     explicit Evaluator(const EvaluationRequest& request) : request_(request), model_(readModel()) {}
@@ -71,6 +82,7 @@ public:
         result.notices.insert(result.notices.end(), timed.warnings.begin(), timed.warnings.end());
         addTimes(timed.builds.at(0), timed.builds.at(1), result);
         addChecks(timed.builds.at(0), timed.builds.at(1), expected, result);
+        noticeGapToEstimate(result);
         return result;
     }
 
