@@ -147,10 +147,6 @@ private:
 
 } // namespace
 
-TuningOptions optionsOfTrial(const Study& study, std::int64_t trial) {
-    return optionsOf(StoredTrial(study, trial).run);
-}
-
 std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<void(const Rerun&)>& onEach) {
     const Study study(request.study);
     std::optional<StudyWriter> writer;

@@ -31,9 +31,6 @@ struct Rerun {
     std::vector<std::string> notices;
 };
 
-/// The options of the run that made the trial. Throws InputError if the study has no such trial.
-TuningOptions optionsOfTrial(const Study& study, std::int64_t trial);
-
 /// Builds, checks and times each trial's config again, on the device of its run. `onEach` hears of each at once.
 std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<void(const Rerun&)>& onEach = {});
 

@@ -68,7 +68,7 @@ private slots:
         openGroup(1);
         QCOMPARE(textOf("phase"), "Failed while compiling");
         click("copyCommand");
-        VERIFY_SAYS(QGuiApplication::clipboard()->textOf(), "-DMODE=1");
+        VERIFY_SAYS(QGuiApplication::clipboard()->text(), "-DMODE=1");
         photograph("build-error");
         click("diagnostic");
         AWAIT(textOf("sourceCode").contains("void scale"));
