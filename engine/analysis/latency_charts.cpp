@@ -35,7 +35,7 @@ Chart latencyChart(const Evaluation& evaluation) {
     add("Tuned", Ink::Accent, evaluation.tuned, secondsText(evaluation.tuned.seconds));
     if (evaluation.estimatedSeconds) {
         add("Estimate", Ink::Teal, {*evaluation.estimatedSeconds}, secondsText(*evaluation.estimatedSeconds));
-        chart.note += " The estimate is a sum of parts, not a measurement.";
+        chart.note += " The estimate is a sum of parts.";
     }
     return chart;
 }

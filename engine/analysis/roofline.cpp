@@ -104,7 +104,8 @@ Chart rooflineChart(const std::vector<RooflineTask>& tasks, const Roof& roof) {
     if (bests.points.empty()) {
         chart.emptyText = tasks.empty() ? "There are no timed trials to show."
                                         : "A roofline needs a task's count of operations and the sizes of its tensors, "
-                                          "and this study does not record both.";
+                                          "which a built-in operator has, and a kernel file with 'flop'. Imported "
+                                          "results have neither a roof nor those sizes.";
         return chart;
     }
     chart.note = bests.points.size() == 1 ? bests.labels.front() + "." : "One ring for each task.";

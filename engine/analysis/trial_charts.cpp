@@ -69,11 +69,12 @@ void addSummaries(Chart& chart, const TrialSet& set, const KnobColumn& knob, con
 } // namespace
 
 SpeedScale scaleFor(const TrialSet& set) {
-    double fastest = std::numeric_limits<double>::infinity();
+    double fastest = std::numeric_limits<double>::infinity(), slowest = 0;
     for (const TrialFacts& trial : set.trials) {
         fastest = trial.timed() ? std::min(fastest, trial.seconds) : fastest;
+        slowest = std::max(slowest, trial.seconds);
     }
-    return {set.task, fastest};
+    return {set.task, std::min(slowest, 10 * fastest)};
 }
 
 std::string whyNothingIsTimed(const TrialSet& set) {

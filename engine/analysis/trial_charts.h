@@ -6,7 +6,7 @@
 // The charts of one task's trials.
 namespace tw::analysis {
 
-/// With a unit that suits the fastest trial.
+/// With a unit that suits the faster trials.
 SpeedScale scaleFor(const TrialSet& set);
 
 /// Why the set has no timed trial to show, or empty if it has one.

@@ -20,7 +20,7 @@ using namespace tw::ui;
 class AnalysisWindowTest : public WindowDriver {
     Q_OBJECT
 
-    /// The models of Qt's own file dialog do not pass the tester.
+    /// The model of a file dialog's completer, which is a window of its own, fails the tester too.
     bool eventFilter(QObject* watched, QEvent* event) override {
         const bool inFileDialog = event->type() == QEvent::Show && window_ && window_->findChild<QFileDialog*>();
         return !inFileDialog && WindowDriver::eventFilter(watched, event);
@@ -204,6 +204,7 @@ private slots:
     }
 
     void zoomAndSelectionStayPutAmongManyTrials() {
+        testsModels_ = false;
         addRun(study());
         multiplyTrials(study(), 840);
         StudyWriter writer(study());

@@ -32,7 +32,7 @@ protected:
         const QRect area = drawn_->parentPlot()->rect();
         const bool named = !axis_->categories.empty();
         const auto longest = std::ranges::max_element(axis_->categories, {}, &std::string::size);
-        const int widest = metrics.horizontalAdvance(named ? labelOf(*longest) : "1,000,000") + metrics.height();
+        const int widest = metrics.horizontalAdvance(named ? labelOf(*longest) : "10,000,000") + metrics.height() / 3;
         const int count = drawn_->orientation() == Qt::Horizontal ? (area.width() - 4 * metrics.height()) / widest
                           : named                                 ? static_cast<int>(axis_->categories.size())
                                                                   : area.height() / (3 * metrics.height());
@@ -112,7 +112,8 @@ void configure(QCPAxis* drawn, const Axis& axis) {
 } // namespace
 
 ChartPlot::ChartPlot(const char* object)
-    : canvas_(new Canvas(object, "Chart")), marks_(new ChartMarks(canvas_, &chart_)), legend_(new WrappingLegend(&chart_)) {
+    : canvas_(new Canvas(object, "Chart")), marks_(new ChartMarks(canvas_, &chart_)),
+      legend_(new WrappingLegend(&chart_)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);

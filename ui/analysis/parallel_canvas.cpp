@@ -159,7 +159,7 @@ void ParallelCanvas::paintAxis(QPainter& painter, int axis) const {
         wash.setAlphaF(0.15F);
         painter.setPen(QPen(colors().text, 1.2));
         painter.setBrush(wash);
-        const QPointF side(axisReach - 2, 0);
+        const QPointF side(axisReach + 2, 0);
         painter.drawRect(QRectF(pixelOf(axis, brushed->high) - side, pixelOf(axis, brushed->low) + side).normalized());
     }
 
@@ -194,6 +194,7 @@ void ParallelCanvas::paintTicks(QPainter& painter, int axis) const {
             isLast ? qtText(label) : metrics.elidedText(qtText(label).simplified(), Qt::ElideMiddle, room);
         QRectF box(0, 0, metrics.horizontalAdvance(text) + 5, metrics.height() - 1);
         box.moveCenter({foot.x() + (isLast ? box.width() / 2 + axisReach : 0), y});
+        box.moveRight(std::min<double>(box.right(), width()));
         QColor backing = colors().surface;
         backing.setAlphaF(0.88F);
         painter.setPen(Qt::NoPen);

@@ -65,8 +65,8 @@ void ParallelView::showPlot(const std::shared_ptr<const analysis::ParallelPlot>&
     canvas_->setSelectedTrial(subject().selectedTrial());
     clear_->setVisible(!brushes_.empty());
     if (plot->emptyText().empty()) {
-        showBody("Parallel coordinates", qtText(plot->note()) + " Bluer is faster." +
-                                             (brushes_.empty() ? " Drag along an axis to filter." : ""));
+        showBody("Parallel coordinates",
+                 qtText(plot->note()) + " Bluer is faster." + (brushes_.empty() ? " Drag an axis to filter." : ""));
     } else {
         setTitle("Parallel coordinates");
         showEmpty(qtText(plot->emptyText()));

@@ -56,7 +56,7 @@ QString obstacleTo(const ExportFormat& format, const StudyData& data) {
     if (format.is("model") && data.workload().kind != "model") {
         return "Only for a study of an ONNX model.";
     }
-    if (format.isCode() && data.conditions().imported()) {
+    if (format.isCode() && std::ranges::all_of(data.runs(), [](const Run& run) { return run.conditions.imported(); })) {
         return "Imported trials have no code.";
     }
     if (format.is("autotvm") && std::ranges::none_of(data.runs(), isFromAutoTvm)) {
@@ -206,7 +206,7 @@ ExportRequest ExportDialog::requestFor(const QString& path) const {
     if (format().isCode()) {
         request.name = name_->text().trimmed().toStdString();
         request.target = target_->currentData().toString().toStdString();
-        request.threads = data.conditions().threads;
+        request.threads = data.conditions().imported() ? std::nullopt : std::optional(data.conditions().threads);
     }
     if (format().is("model")) {
         request.model = model_;

@@ -6,8 +6,15 @@
 
 #include <QLocale>
 
+#include <cmath>
+
 namespace tw::ui {
 namespace {
+
+bool isTie(const LayerTiming& layer) {
+    return std::abs(layer.baseline.seconds - layer.tuned.seconds) <=
+           std::hypot(layer.baseline.error, layer.tuned.error);
+}
 
 QString helpFor(const LayerTiming& layer) {
     const QString config = layer.trial          ? QString("It has the config of trial %1.").arg(*layer.trial)
@@ -30,7 +37,7 @@ LayerModel::LayerModel(QObject* parent)
                   {"Operators"},
                   {"Baseline", true},
                   {"Tuned", true},
-                  {"Speedup", true},
+                  {"Speedup", true, "A tie is a difference within the error bars"},
                   {"Share", true, "Of the tuned model's time"}},
                  parent) {}
 
@@ -77,7 +84,7 @@ QVariant LayerModel::cell(int row, int column, int role) const {
     case Tuned:
         return timeText(value.toDouble());
     case Speedup:
-        return value.toDouble() > 0 ? gainText(value.toDouble()) : noValue();
+        return value.toDouble() <= 0 ? noValue() : isTie(layers_[row]) ? "tie" : gainText(value.toDouble());
     case Share:
         return percentText(value.toDouble());
     default:

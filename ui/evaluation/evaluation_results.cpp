@@ -35,7 +35,7 @@ QWidget* EvaluationResults::buildLayerTable() {
     table->setSortingEnabled(true);
     table->horizontalHeader()->setSectionResizeMode(LayerModel::Name, QHeaderView::Stretch);
     table->fitColumn(LayerModel::Number, "888");
-    table->fitColumn(LayerModel::Operator, "Conv+Add+Relu");
+    table->horizontalHeader()->setSectionResizeMode(LayerModel::Operator, QHeaderView::Stretch);
     for (const int column : {LayerModel::Baseline, LayerModel::Tuned, LayerModel::Speedup, LayerModel::Share}) {
         table->fitColumn(column, "Speedup");
     }
@@ -72,7 +72,7 @@ void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
 }
 
 void EvaluationResults::showSlowestLayers() {
-    constexpr int linesAround = 7;
+    constexpr int linesAround = 8;
     const int rows = std::max((height() / fontMetrics().height() - linesAround) / 2, 2);
     slowest_ = analysis::slowestLayers(evaluation_, rows);
     slowestChart_->showChart(analysis::layerChart(evaluation_, slowest_));
