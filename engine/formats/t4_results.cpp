@@ -100,7 +100,7 @@ private:
         if (std::optional<Outcome> failure = kernelTunerFailure(*value)) {
             trial.outcome = std::move(*failure);
             trial.seconds.reset();
-        } else if (value->is_number() && name == "time") {
+        } else if (value->is_number() && (name == "time" || name == "Time")) {
             const double perSecond = unitsPerSecondOf(textIn(measurement, "unit")).value_or(unitsPerSecond_);
             trial.seconds = checkedTime(double(*value) / perSecond);
         } else if (value->is_number()) {

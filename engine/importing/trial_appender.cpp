@@ -51,6 +51,7 @@ TrialAppender::TrialAppender(StudyWriter& study)
       facts_(study.database()) {
     // The cache holds the index of a million trials. The rows that a trial refers to are made just before it.
     study.database().script("PRAGMA cache_size = -65536; PRAGMA foreign_keys = OFF");
+    inserter_.setMaxThreadCount(1);
     readKeys();
     lastId_ = lastTrialId(study);
 }
@@ -106,7 +107,9 @@ std::int64_t TrialAppender::add(std::uint64_t key, std::int64_t run, const Store
     if (filling_.texts.size() + bytes > filling_.texts.capacity()) {
         awaitInserts();
         std::swap(filling_, handedOver_);
-        inserts_ = std::async(std::launch::async, [this] { insert(handedOver_); });
+        const auto work = std::make_shared<std::packaged_task<void()>>([this] { insert(handedOver_); });
+        inserts_ = work->get_future();
+        inserter_.start([work] { (*work)(); });
         filling_.texts.reserve(std::max(batchBytes, bytes));
     }
     for (std::string_view* text : texts) {

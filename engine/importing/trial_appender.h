@@ -4,6 +4,8 @@
 #include "engine/store/study_writer.h"
 #include "engine/store/trial_facts.h"
 
+#include <QThreadPool>
+
 #include <future>
 
 namespace tw {
@@ -82,8 +84,10 @@ private:
     std::int64_t lastId_ = 0;
     Batch filling_;
     Batch handedOver_;
-    /// The last member, so that the others outlive its thread.
     std::future<void> inserts_;
+    /// One lasting thread, since a scheduler may leave short-lived ones on their parent's core. It is the last member,
+    /// so that the others outlive its work.
+    QThreadPool inserter_;
 };
 
 } // namespace tw

@@ -38,7 +38,7 @@ def timed_import(log: Path, study: Path) -> tuple[float, float, int]:
     """Its seconds, its peak megabytes, and how many records it added."""
     start = time.monotonic()
     command = [harness.BUILD / "bin" / "tunewright-cli", "import", log, "--study", study, "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
         output = process.stdout.read() if process.stdout else b""
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
