@@ -2,6 +2,7 @@
 // Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | timing [ROUNDS]]     (default: all three)
 #include "engine/store/database.h"
 #include "engine/store/study_writer.h"
+#include "engine/store/trial_rows.h"
 #include "engine/task/text.h"
 #include "ui/main_window.h"
 #include "ui/models/trial_model.h"
@@ -106,8 +107,19 @@ public:
                 .conditions = {.cpu = "Made up", .timing = "warm"}};
         writer_.addRun(run_);
         Transaction all(writer_.database(), Transaction::Kind::Write);
-        while (count_ < trials) {
+        // Copies take a fraction of the time to write, and as long to read.
+        constexpr int distinctTrials = 20'000;
+        while (count_ < std::min(trials, distinctTrials)) {
             addTrial();
+        }
+        for (; count_ < trials; count_ = static_cast<int>(lastTrialId(writer_))) {
+            writer_.database().execute(
+                "INSERT INTO trials (run_id, task_id, conditions_id, baseline, config, status, phase, message, "
+                "seconds, "
+                "drift, finished_at, samples, log) SELECT run_id, task_id, conditions_id, 0, config, status, phase, "
+                "message, seconds * (1 + abs(random() % 1000) / 1e4), drift, finished_at + 0.01 * ?1, samples, log "
+                "FROM trials WHERE id <= ?1 ORDER BY id LIMIT ?2",
+                count_, trials - count_);
         }
         all.commit();
     }

@@ -1,5 +1,5 @@
 // Takes a picture of every view, light and dark, from real runs. docs/images/make-screenshots.sh runs it.
-// Usage: tunewright-screenshots FOLDER [SECONDS]     Studies are made under the home folder.
+// Usage: tunewright-screenshots FOLDER [SECONDS [LOG]]     Studies are made under the home folder.
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/main_window.h"
@@ -103,6 +103,16 @@ public:
         }
         window_.messages()->hide();
         shootTabs("pitfalls", "tables");
+    }
+
+    void importedLog(const QString& log) {
+        window_.showPanel("trials");
+        window_.openFile(log);
+        await([this] { return data().conditions().imported() && !controller()->status().busy(); });
+        shoot("imported");
+    }
+
+    void startPage() {
         window_.command("closeStudy")->trigger();
         shoot("start");
     }
@@ -186,5 +196,9 @@ int main(int argc, char** argv) {
     Photographer photographer(arguments.value(1, "."), arguments.value(2, "25").toDouble());
     photographer.model();
     photographer.ownKernels();
+    if (arguments.size() > 3) {
+        photographer.importedLog(arguments[3]);
+    }
+    photographer.startPage();
     QThreadPool::globalInstance()->waitForDone();
 }

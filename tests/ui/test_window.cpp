@@ -13,6 +13,7 @@
 #include <QJsonDocument>
 #include <QScrollBar>
 #include <QSignalSpy>
+#include <QTextDocumentFragment>
 
 using namespace tw;
 using namespace tw::ui;
@@ -222,8 +223,8 @@ private slots:
         enter("words", "\"$(x)\" <b>=1+1</b>");
         QCOMPARE(rowsOf("trials"), 2);
         const QByteArray page = exported("html", "markup.html");
-        VERIFY_CONTAINS(QString(page), "&lt;b&gt;=1+1");
         QVERIFY(!page.contains("<b>=1+1"));
+        VERIFY_CONTAINS(QTextDocumentFragment::fromHtml(page).toPlainText(), qtText(markup));
         QVERIFY(exported("csv", "markup.csv").contains("<b>=1+1</b> \"\"$(x)\"\" */"));
         enter("words", "'); DROP TABLE trials; --");
         QCOMPARE(rowsOf("trials"), 0);
@@ -317,6 +318,18 @@ private slots:
         QCOMPARE(textOf("verdict"), "Stale results");
         VERIFY_CONTAINS(table->model()->index(0, TrialModel::Result).data(Qt::ToolTipRole).toString(),
                         "source changed");
+    }
+
+    void opensAnotherTunersLog() {
+        const QString log = folder_.filePath("cache.json");
+        test::writeBytes(enginePath(log), "{\"device_name\": \"A GPU\", \"kernel_name\": \"add\", "
+                                          "\"tune_params_keys\": [\"block\"], \"tune_params\": {\"block\": [32, 64]}, "
+                                          "\"cache\": {\n\"32\": {\"block\": 32, \"time\": 2.0},\n"
+                                          "\"64\": {\"block\": 64, \"time\": 1.0}\n}}");
+        drop(log);
+        AWAIT(rowsOf("trials") == 2 && textOf("time") == "1.00 ms");
+        QCOMPARE(textOf("verdict"), "Measured by Kernel Tuner");
+        QVERIFY(!shown("pauseOrResume") && !shown("addBudget") && !window_->command("tryConfig")->isEnabled());
     }
 
     void everyShortcutHasOneMeaning() {

@@ -57,6 +57,9 @@ QString stateText(const RunStatus& status, const StudyData& data) {
     case State::Failed:
         return "The last run failed.";
     default:
+        if (!data.trials().empty() && !data.staleReason(data.trials().back()).isEmpty()) {
+            return "These results no longer hold. Tune more to measure the kernel as it is now.";
+        }
         if (status.unverified) {
             return "Finished, but some winners have not been timed again beside their baselines.";
         }

@@ -36,7 +36,10 @@ void StudyReader::startOverIfNeeded(StudyUpdate& update) {
     update.tasks = std::move(list);
     update.conditions = conditions;
     if (!update.runs.empty()) {
-        update.workload = study().workload(update.runs.back().workload);
+        const auto latest = std::find_if(update.runs.rbegin(), update.runs.rend(),
+                                         [&](const Run& run) { return run.conditions == conditions; });
+        update.workload =
+            study().workload(latest == update.runs.rend() ? update.runs.back().workload : latest->workload);
     }
 }
 
