@@ -71,10 +71,9 @@ void findModel(const Study& study, const ModelChoice& choice, TunedModel& model)
 /// The conditions whose winners may be used, the preferred ones first.
 std::vector<RunConditions> usableConditions(const Study& study, const ModelChoice& choice, const std::string& device) {
     std::vector<Run> runs = study.runs();
-    // Imported results have no generator of ours.
     std::erase_if(runs, [&](const Run& run) {
-        return run.conditions.generator.find_first_not_of("0123456789") != std::string::npos ||
-               run.conditions.generator.empty() || (choice.threads && run.conditions.threads != *choice.threads) ||
+        return run.conditions.imported() || study.workload(run.workload).kind == "kernel" ||
+               (choice.threads && run.conditions.threads != *choice.threads) ||
                (choice.target && run.conditions.target.isa != choice.target->isa);
     });
     std::ranges::sort(runs, {}, [&](const Run& run) { return std::tuple(run.conditions.device != device, -run.id); });
@@ -142,7 +141,7 @@ void noticeUntimedTasks(TunedModel& model) {
     noticeFor(concat("A task that was not tuned for ", nameOf(model.target.isa), " and --threads ", model.threads,
                      " has its baseline."),
               [](const TunedTask& task) { return !task.best; });
-    noticeFor(concat("A winner from another system, or another version of Tunewright, was compiled again for ",
+    noticeFor(concat("A winner from another system, build function or version of Tunewright was compiled again for ",
                      nameOf(model.target), "; that code was not timed."),
               [](const TunedTask& task) {
                   return task.best && (task.best->conditions.target != task.tuned.target ||

@@ -26,7 +26,7 @@ public:
         : study_(study), writer_(writer), run_(first.run), options_(optionsOf(run_)), scratch_(run_.conditions.target) {
         request.adjust(options_);
         validate(options_);
-        timing_ = timingFor(options_, first.workload);
+        timing_ = timingFor(options_, first.workload, study_);
         bench_ = makeBench(options_, run_.conditions.cpu);
         bench_->watcher = request.watcher;
         compareConditions(first);

@@ -50,6 +50,16 @@ bool overflowsSharedCache(const WorkloadRecord& workload) {
     return floats > mostFloats;
 }
 
+/// A study that has timed such a model with cold weights goes on so, or its trials would no longer count.
+CacheMode modelCacheMode(const WorkloadRecord& workload, const Study& study) {
+    const auto keepsColdWeights = [&](const Run& run) {
+        return run.conditions.timing == "model" && overflowsSharedCache(study.workload(run.workload));
+    };
+    return overflowsSharedCache(workload) && std::ranges::none_of(study.runs(), keepsColdWeights)
+               ? CacheMode::WeightsInMemory
+               : CacheMode::ColdWeights;
+}
+
 } // namespace
 
 RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added) {
@@ -108,14 +118,14 @@ bool addToPlan(RunPlan& plan, const Budget& added) {
     return atOnce;
 }
 
-TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload) {
+TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload, const Study& study) {
     TimingOptions timing{
         .number = options.number, .repeat = options.repeat, .cooldownSeconds = options.cooldownSeconds};
     if (options.minRepeatMs) {
         timing.minRepeatSeconds = *options.minRepeatMs / 1000;
     }
     const bool asInModel = options.cache.empty() ? workload.kind == "model" : options.cache == "model";
-    const CacheMode inModel = overflowsSharedCache(workload) ? CacheMode::WeightsInMemory : CacheMode::ColdWeights;
+    const CacheMode inModel = modelCacheMode(workload, study);
     timing.cache = options.flushCache ? CacheMode::Flush : asInModel ? inModel : CacheMode::Warm;
     return timing;
 }

@@ -31,7 +31,7 @@ RunPlan planTries(const Study& study, const RunConditions& conditions);
 /// Raises the limits in mid-run, if the budget has limits of those kinds. Otherwise adds to `next`, and returns false.
 bool addToPlan(RunPlan& plan, const Budget& added);
 
-TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload);
+TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload, const Study& study);
 
 double runTimeoutFor(const TuningOptions& options, const TimingOptions& timing, const Task& task,
                      std::optional<double> baselineSeconds);

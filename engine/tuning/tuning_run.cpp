@@ -104,7 +104,7 @@ private:
         context.options = options_;
         const DeviceInfo device = greetDevice(context);
         context.workloadTasks = workload_.tasks.tasks;
-        context.timing = timingFor(options_, workload_);
+        context.timing = timingFor(options_, workload_, study_);
         Run& run = context.run;
         run.conditions = conditionsFor(options_, device, context.timing);
         const BuildInput input = workload_.kind == "kernel" ? BuildInput::Source : BuildInput::Operator;

@@ -1,5 +1,6 @@
 // export --format model and evaluate, through the real programs.
 #include "engine/platform/host.h"
+#include "engine/store/study_writer.h"
 #include "engine/task/npy.h"
 #include "tests/end_to_end/cli.h"
 #include "tests/network/compiled_model.h"
@@ -237,6 +238,22 @@ private slots:
             cli_(QString(R"(evaluate --study external.tw --model "%1")").arg(qtText(outside.path())));
         VERIFY_STATUS(refused, 2);
         VERIFY_CONTAINS(refused.err, "outside the model's folder");
+    }
+
+    void aLargeModelIsTimedFromMemoryUnlessItsStudyBeganOtherwise() {
+        const TextModel large(R"((float[1,1500] x) => (float[] y) <int64[2] size = {1500, 1500}> {
+            w = ConstantOfShape(size)
+            y = MatMul(x, w) })");
+        fs::copy_file(large.path(), cli_.folder / "large.onnx");
+        const fs::path study = cli_.folder / "large.tw";
+        VERIFY_STATUS(cli_("tune large.onnx --study large.tw --trials 1 --threads 2"), 0);
+        Run run = Study(study).runs().back();
+        QCOMPARE(run.conditions.timing, "model-memory");
+
+        run.conditions.timing = "model";
+        StudyWriter(study).addRun(run);
+        VERIFY_STATUS(cli_("tune large.onnx --study large.tw --trials 1"), 0);
+        QCOMPARE(Study(study).runs().back().conditions.timing, "model");
     }
 
     void aRefusedModelKeepsItsTasks() {

@@ -16,9 +16,9 @@ QString conditionsText(const RunConditions& conditions) {
     }
     QStringList parts{qtText(conditions.cpu), qtText(nameOf(conditions.target)),
                       countText(conditions.threads, "thread"),
-                      conditions.timing == "model"  ? "caches as in the model"
-                      : conditions.timing == "warm" ? "warm caches"
-                                                    : "flushed caches",
+                      conditions.timing.starts_with("model") ? "caches as in the model"
+                      : conditions.timing == "warm"          ? "warm caches"
+                                                             : "flushed caches",
                       qtText(conditions.restrictions)};
     if (conditions.device != "local") {
         parts.prepend(qtText(conditions.device));
