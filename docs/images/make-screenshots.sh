@@ -21,5 +21,4 @@ keep() {
 }
 keep window window
 keep new-run new-run
-keep total-time total-time
 keep pitfalls-failures-dark failure-dark

@@ -34,7 +34,9 @@ void await(const std::function<bool()>& condition) {
 /// Shortens this machine's folders as a shell would, so that no picture shows them.
 void hideFolders(const QWidget* top) {
     const auto shortened = [](QString text) {
-        return text.replace(QCoreApplication::applicationDirPath(), "~/tunewright").replace(QDir::homePath(), "~");
+        return text.replace(QCoreApplication::applicationDirPath(), "~/tunewright")
+            .replace(QDir::homePath(), "~")
+            .remove("/usr/bin/");
     };
     for (QWidget* widget : top->findChildren<QWidget*>()) {
         const char* property = qobject_cast<QPlainTextEdit*>(widget) != nullptr ? "plainText" : "text";
