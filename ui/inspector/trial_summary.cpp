@@ -79,6 +79,7 @@ void addCode(QBoxLayout* page, const QString& title, const char* object, const s
 void addFindings(QBoxLayout* page, const NamedTexts& findings) {
     auto* grid = new QGridLayout;
     grid->setContentsMargins(0, 4, 0, 4);
+    grid->setHorizontalSpacing(14);
     grid->setVerticalSpacing(3);
     for (int row = 0; row < std::ssize(findings); ++row) {
         const QString title = qtText(findings[row].first);
