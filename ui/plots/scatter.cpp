@@ -81,7 +81,9 @@ std::span<const PlotPoint> Scatter::pointsBetween(double leftPixel, double right
         return std::partition_point(points_->begin(), points_->end(),
                                     [x = xAxis_->pixelToCoord(pixel)](const PlotPoint& point) { return point.x < x; });
     };
-    return {firstFrom(leftPixel), firstFrom(rightPixel)};
+    // Before its first layout the plot may have a negative width, and then its axis runs backwards.
+    const auto first = firstFrom(leftPixel);
+    return {first, std::max(first, firstFrom(rightPixel))};
 }
 
 int Scatter::trialNear(QPointF pixel) const {
