@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace tw::analysis {
 namespace {
@@ -21,8 +22,9 @@ std::string asUtf8(std::string_view text) {
 
 Markup::Markup(std::string_view text) {
     for (const char letter : asUtf8(text)) {
-        if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
-            source_ += concat("&#", static_cast<int>(letter), ";");
+        constexpr std::array entities{"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
+        if (const std::size_t special = std::string_view("<>&\"'").find(letter); special < entities.size()) {
+            source_ += entities[special];
         } else if (static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t' && letter != '\r') {
             source_ += "\uFFFD";
         } else {

@@ -22,6 +22,9 @@ std::string shortNumber(double value) {
 }
 
 std::string secondsText(double seconds) {
+    if (seconds >= 120) {
+        return seconds < 7200 ? concat(shortNumber(seconds / 60), " min") : concat(shortNumber(seconds / 3600), " h");
+    }
     constexpr std::array units{"ns", "µs", "ms", "s"};
     double value = seconds * 1e9;
     std::size_t unit = 0;

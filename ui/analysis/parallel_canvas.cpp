@@ -6,6 +6,7 @@
 
 #include <QHelpEvent>
 #include <QMouseEvent>
+#include <QPaintEngine>
 #include <QPainter>
 #include <QToolTip>
 
@@ -42,6 +43,7 @@ ParallelCanvas::ParallelCanvas() {
 void ParallelCanvas::setPlot(std::shared_ptr<const analysis::ParallelPlot> plot) {
     const int before = axisCount();
     plot_ = std::move(plot);
+    lines_ = {};
     dragged_ = axisCount() == before ? dragged_ : -1;
     active_ = std::max(std::min(active_, axisCount() - 1), 0);
     update();
@@ -119,19 +121,40 @@ void ParallelCanvas::paintEvent(QPaintEvent* /*event*/) {
     }
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    paintLines(painter);
+    if (painter.paintEngine()->type() == QPaintEngine::Raster) {
+        painter.drawImage(0, 0, pictureOfLines(painter.deviceTransform().m11()));
+    } else {
+        paintAllLines(painter);
+    }
+    paintStressedLines(painter);
     for (int axis = 0; axis < axisCount(); ++axis) {
         paintAxis(painter, axis);
         paintTicks(painter, axis);
     }
 }
 
-void ParallelCanvas::paintLines(QPainter& painter) const {
+void ParallelCanvas::paintAllLines(QPainter& painter) const {
     const QRectF box = area();
     for (const analysis::ParallelLine& line : plot_->lines()) {
         painter.setPen(linePen(line));
         painter.drawPolyline(polygonOf(line, box));
     }
+}
+
+const QImage& ParallelCanvas::pictureOfLines(qreal pixelRatio) {
+    if (lines_.size() != size() * pixelRatio) {
+        lines_ = QImage(size() * pixelRatio, QImage::Format_ARGB32_Premultiplied);
+        lines_.setDevicePixelRatio(pixelRatio);
+        lines_.fill(colors().surface);
+        QPainter painter(&lines_);
+        painter.setRenderHint(QPainter::Antialiasing);
+        paintAllLines(painter);
+    }
+    return lines_;
+}
+
+void ParallelCanvas::paintStressedLines(QPainter& painter) const {
+    const QRectF box = area();
     const auto stress = [&](const analysis::ParallelLine& line, const QColor& color) {
         for (const auto& [ink, width] : {std::pair(colors().surface, 4.5), std::pair(color, 2.2)}) {
             painter.setPen(QPen(ink, width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
@@ -276,7 +299,9 @@ void ParallelCanvas::keyPressEvent(QKeyEvent* event) {
 }
 
 bool ParallelCanvas::event(QEvent* event) {
-    if (event->type() == QEvent::FocusIn) {
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) {
+        lines_ = {};
+    } else if (event->type() == QEvent::FocusIn) {
         usesKeys_ = static_cast<QFocusEvent*>(event)->reason() != Qt::MouseFocusReason;
     } else if (event->type() == QEvent::ToolTip && plot_) {
         const auto* help = static_cast<QHelpEvent*>(event);

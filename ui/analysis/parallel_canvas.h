@@ -2,6 +2,7 @@
 
 #include "engine/analysis/parallel.h"
 
+#include <QImage>
 #include <QWidget>
 
 #include <memory>
@@ -50,12 +51,16 @@ private:
     /// Brushes one value of a knob, or one tenth of the speeds.
     void brushBandAt(int axis, double height);
     double bandOf(int axis) const;
-    void paintLines(QPainter& painter) const;
+    void paintAllLines(QPainter& painter) const;
+    const QImage& pictureOfLines(qreal pixelRatio);
+    void paintStressedLines(QPainter& painter) const;
     void paintAxis(QPainter& painter, int axis) const;
     void paintTicks(QPainter& painter, int axis) const;
 
     std::shared_ptr<const analysis::ParallelPlot> plot_;
     std::function<QString(std::int64_t)> describe_;
+    /// Kept until the plot, the size or the colours change, so that selecting and dragging redraw little.
+    QImage lines_;
     std::int64_t selected_ = 0;
     /// The axis that the keys work on.
     int active_ = 0;
