@@ -174,7 +174,9 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
     QLabel* result = makeHeading(gflops ? roundedText(*gflops) + " GFLOPS" : timeText(*timed.seconds), 1.6);
     result->setObjectName("result");
     page->addWidget(result);
-    page->addWidget(makeParagraph(timeText(*timed.seconds) + " a call, output checked"));
+    const bool imported = data.conditions().imported();
+    page->addWidget(makeParagraph(timeText(*timed.seconds) +
+                                  (imported ? " a call, as its tuner reported" : " a call, output checked")));
     if (retimed) {
         page->addWidget(makeParagraph(verdictOf(task)));
         page->addWidget(makeParagraph(
