@@ -3,51 +3,93 @@
 #include "ui/common/theme.h"
 #include "ui/models/table_model.h"
 
+#include <QCache>
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
+#include <QStaticText>
 #include <QStyledItemDelegate>
 
 namespace tw::ui {
 namespace {
 
-/// Each cell has its text above. Below, the detail of one column runs on under the cells to its right.
-class DetailDelegate : public QStyledItemDelegate {
+/// Draws a cell's text itself and keeps its layout. The style lays each text out three times at every repaint, which
+/// was half of what a live run cost the window.
+class CellDelegate : public QStyledItemDelegate {
 public:
-    DetailDelegate(QTableView* table, int column) : QStyledItemDelegate(table), table_(table), column_(column) {}
+    using QStyledItemDelegate::QStyledItemDelegate;
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        constexpr int margin = 7;
+        for (const int role : {Qt::DecorationRole, Qt::CheckStateRole, Qt::FontRole, Qt::BackgroundRole}) {
+            if (index.data(role).isValid()) {
+                QStyledItemDelegate::paint(painter, option, index);
+                return;
+            }
+        }
+        drawCell(painter, option, index, option.rect);
+    }
+
+protected:
+    static constexpr int margin = 7;
+
+    void drawCell(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index, QRect line) const {
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, colors().accentWash);
         }
-        const QFontMetrics& metrics = option.fontMetrics;
-        const auto draw = [&](const QRect& line, int alignment, const QString& text, const QColor& color) {
-            painter->setPen(color);
-            painter->drawText(line, alignment | Qt::TextSingleLine,
-                              metrics.elidedText(text, option.textElideMode, line.width()));
-        };
+        const bool right = (index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0;
+        const QVariant color = index.data(Qt::ForegroundRole);
+        painter->setPen(color.isValid() ? color.value<QBrush>().color() : colors().text);
+        drawLine(painter, option, line.adjusted(right ? 0 : margin, 0, -margin, 0), index.data().toString(), right);
+    }
+
+    void drawLine(QPainter* painter, const QStyleOptionViewItem& option, QRect line, const QString& text,
+                  bool right = false) const {
+        const std::pair key(text, line.width());
+        QStaticText laidOut;
+        if (const QStaticText* known = layouts_.object(key)) {
+            laidOut = *known;
+        } else {
+            laidOut.setTextFormat(Qt::PlainText);
+            laidOut.setText(
+                option.fontMetrics.elidedText(QString(text).replace('\n', ' '), option.textElideMode, line.width()));
+            laidOut.prepare({}, option.font);
+            layouts_.insert(key, new QStaticText(laidOut));
+        }
+        painter->setFont(option.font);
+        painter->drawStaticText(right ? line.right() + 1 - qRound(laidOut.size().width()) : line.left(),
+                                line.top() + (line.height() - option.fontMetrics.height()) / 2, laidOut);
+    }
+
+private:
+    mutable QCache<std::pair<QString, int>, QStaticText> layouts_{1000};
+};
+
+/// Each cell has its text above. Below, the detail of one column runs on under the cells to its right.
+class DetailDelegate : public CellDelegate {
+public:
+    DetailDelegate(QTableView* table, int column) : CellDelegate(table), table_(table), column_(column) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const int height = option.fontMetrics.height();
+        QRect line(option.rect.left(), option.rect.center().y() - height, option.rect.width(), height);
         painter->save();
         painter->setClipRect(option.rect);
-        const int alignment = index.data(Qt::TextAlignmentRole).toInt();
-        const QVariant color = index.data(Qt::ForegroundRole);
-        QRect line(option.rect.left(), option.rect.center().y() - metrics.height(), option.rect.width(),
-                   metrics.height());
-        draw((alignment & Qt::AlignRight) != 0 ? line.adjusted(0, 0, -margin, 0) : line.adjusted(margin + 1, 0, 0, 0),
-             alignment, index.data().toString(), color.isValid() ? color.value<QColor>() : colors().text);
+        drawCell(painter, option, index, line);
 
-        line.translate(0, metrics.height() + 2);
-        line.setLeft(table_->columnViewportPosition(column_) + margin + 1);
+        line.translate(0, height + 2);
+        line.setLeft(table_->columnViewportPosition(column_) + margin);
         line.setRight(table_->viewport()->width() - margin);
         const QModelIndex owner = index.siblingAtColumn(column_);
         if (const QString badge = owner.data(badgeRole).toString(); !badge.isEmpty()) {
-            draw(line, Qt::AlignLeft, badge, colors().accent);
-            line.setLeft(std::min(line.left() + metrics.horizontalAdvance(badge + "  "), line.right()));
+            painter->setPen(colors().accent);
+            drawLine(painter, option, line, badge);
+            line.setLeft(std::min(line.left() + option.fontMetrics.horizontalAdvance(badge + "  "), line.right()));
         }
-        draw(line, Qt::AlignLeft, owner.data(detailRole).toString(), colors().muted);
+        painter->setPen(colors().muted);
+        drawLine(painter, option, line, owner.data(detailRole).toString());
         painter->restore();
     }
 
@@ -60,6 +102,7 @@ private:
 
 Table::Table(QAbstractItemModel* model) {
     QTableView::setModel(model);
+    setItemDelegate(new CellDelegate(this));
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
     setEditTriggers(NoEditTriggers);
