@@ -27,7 +27,7 @@ std::string distinctPlace(const RunConditions& conditions, const RunConditions& 
 }
 
 std::string curveName(const Run& run, Grouping grouping, const RunConditions& shown, const std::string& study) {
-    const std::string place = distinctPlace(run.conditions, shown);
+    std::string place = distinctPlace(run.conditions, shown);
     const std::string elsewhere = run.conditions == shown ? "" : concat(" (", place, ")");
     switch (grouping) {
     case Grouping::Runs:

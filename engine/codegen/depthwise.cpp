@@ -61,6 +61,7 @@ Value loadMember(const Job& job, const Ptr& first, std::int64_t count, std::int6
     }
     Value high = floats > vectors.lanes ? vectors.load(first + vectors.lanes, floats - vectors.lanes) : vectors.zero();
     std::vector<std::int64_t> positions;
+    positions.reserve(vectors.lanes);
     for (std::int64_t lane = 0; lane < vectors.lanes; ++lane) {
         positions.push_back(lane / (conv.co / conv.groups) * job.plan.product.depth + member);
     }

@@ -114,6 +114,7 @@ private:
     /// Lane i comes from lane positionOf(i) of a and b.
     Value shuffled(Value a, Value b, const std::function<std::int64_t(std::int64_t)>& positionOf) const {
         std::vector<std::int64_t> positions;
+        positions.reserve(lanes_);
         for (std::int64_t lane = 0; lane < lanes_; ++lane) {
             positions.push_back(positionOf(lane));
         }

@@ -9,13 +9,13 @@
 #include "engine/platform/host.h"
 #include "engine/platform/machine_lock.h"
 #include "engine/protocol/frame.h"
+#include "engine/search/random.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <random>
 #include <thread>
 
 namespace tw {
@@ -116,11 +116,11 @@ private:
         timing.seconds = request_.seconds;
         requireRoomFor(program.inputs, 1);
         requireRoomFor(program.outputs, 2);
-        std::mt19937 random(1);
+        Random random(1);
         for (std::optional<std::vector<float>>& given : readTensorFiles(request_.inputs, program.inputs, "input")) {
             if (!given) {
                 given.emplace(program.inputs[timing.inputs.size()].elements());
-                std::ranges::generate(*given, [&] { return static_cast<float>(random()) * 0x1p-31F - 1; });
+                std::ranges::generate(*given, [&] { return static_cast<float>(2 * random.fraction() - 1); });
             }
             timing.inputs.push_back(std::move(*given));
         }

@@ -77,7 +77,7 @@ void RunnerConnection::send(const RunRequest& request) {
 }
 
 void RunnerConnection::write(std::string_view bytes) {
-    process_.write(bytes.data(), std::ssize(bytes));
+    process_.write(bytes.data(), static_cast<qint64>(bytes.size()));
 }
 
 void RunnerConnection::restartDeadlines() {

@@ -83,7 +83,7 @@ std::string hostPlatform() {
 } // namespace
 
 std::string fetchingScript() {
-    return QByteArray(script.data(), std::ssize(script)).simplified().toStdString();
+    return QByteArray(script.data(), static_cast<qsizetype>(script.size())).simplified().toStdString();
 }
 
 std::vector<fs::path> runnersFor(const std::string& platform) {

@@ -250,6 +250,7 @@ public:
 
     JsonValue json() {
         std::vector<std::string> members;
+        members.reserve(members_.size());
         for (const auto& [key, value] : members_) {
             members.push_back(concat("\"", key, "\":", value));
         }

@@ -111,7 +111,7 @@ std::optional<JsonValue> JsonParser::parse(std::string_view text) {
     }
     // Python on Windows saves text in the system's code page.
     const std::string utf8 = error == simdjson::UTF8_ERROR
-                                 ? QString::fromLatin1(text.data(), std::ssize(text)).toStdString()
+                                 ? QString::fromLatin1(text.data(), static_cast<qsizetype>(text.size())).toStdString()
                                  : std::string(text);
     const std::string standard = standardised(utf8);
     const bool valid = parser_.parse(standard.data(), standard.size()).get(value) == simdjson::SUCCESS;

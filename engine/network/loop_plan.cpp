@@ -32,7 +32,7 @@ std::vector<Loop> loopsOf(const LoopNest& nest, const std::vector<Access>& acces
 bool canJoin(const Loop& outer, const Loop& inner) {
     // Sums of sums round less than one long sum.
     constexpr std::int64_t longRun = 64;
-    return outer.reduced == inner.reduced && !(inner.reduced && inner.extent >= longRun) &&
+    return outer.reduced == inner.reduced && (!inner.reduced || inner.extent < longRun) &&
            std::ranges::equal(outer.strides, inner.strides,
                               [&](std::int64_t far, std::int64_t near) { return far == near * inner.extent; });
 }

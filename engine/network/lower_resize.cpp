@@ -52,6 +52,7 @@ public:
     /// For each output, 1 if it lies within the input and otherwise 0.
     std::vector<float> inside() const {
         std::vector<float> flags;
+        flags.reserve(axis_.size);
         for (std::int64_t output = 0; output < axis_.size; ++output) {
             flags.push_back(sourceOf(output) >= 0 && sourceOf(output) <= static_cast<float>(size_ - 1) ? 1 : 0);
         }

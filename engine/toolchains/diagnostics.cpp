@@ -68,7 +68,7 @@ std::string textOf(const Diagnostic& diagnostic) {
 std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
     static const QRegularExpression colour("\x1b\\[[0-9;]*[mK]|\r");
     std::vector<Diagnostic> diagnostics;
-    for (const QString& line : QString::fromUtf8(log.data(), std::ssize(log)).remove(colour).split('\n')) {
+    for (const QString& line : QString::fromUtf8(QByteArrayView(log)).remove(colour).split('\n')) {
         if (line.startsWith(' ')) { // quoted source, which may look like anything
             continue;
         }

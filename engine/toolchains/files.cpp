@@ -28,7 +28,7 @@ void writeBytes(const fs::path& file, std::string_view bytes) {
     std::error_code reportedBelow;
     fs::create_directories(file.parent_path(), reportedBelow);
     std::ofstream stream(file, std::ios::binary);
-    stream.write(bytes.data(), std::ssize(bytes));
+    stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
     stream.close();
     if (!stream) {
         throw WorkError("cannot_write", concat("Nothing can be written in ", file.parent_path(),

@@ -17,7 +17,7 @@ std::vector<fs::path> prerequisitesIn(std::string_view rule, const fs::path& fol
     static const QRegularExpression word(R"((?:\\[ #]|\\(?!\r?\n)|[^\s\\])+)");
     static const QRegularExpression escape(R"(\\([ #])|\$(\$))");
     std::vector<fs::path> files;
-    for (const QRegularExpressionMatch& match : word.globalMatch(QString::fromUtf8(rule.data(), std::ssize(rule)))) {
+    for (const QRegularExpressionMatch& match : word.globalMatch(QString::fromUtf8(QByteArrayView(rule)))) {
         if (QString name = match.captured(); !name.endsWith(':')) {
             files.push_back((folder / pathFromText(name.replace(escape, "\\1\\2").toStdString())).lexically_normal());
         }

@@ -8,9 +8,6 @@
 namespace tw {
 namespace {
 
-const Words lists = {"sources", "defines", "includes", "flags", "libraries"};
-const Words singles = {"output", "source", "ir", "entry", "target", "depfile"};
-
 struct Piece {
     std::string text;
     bool isPlaceholder = false;
@@ -42,6 +39,8 @@ std::vector<Piece> piecesOf(std::string_view word) {
 } // namespace
 
 void checkPlaceholders(const Words& command) {
+    const Words lists = {"sources", "defines", "includes", "flags", "libraries"};
+    const Words singles = {"output", "source", "ir", "entry", "target", "depfile"};
     for (const std::string& word : command) {
         const std::vector<Piece> pieces = piecesOf(word);
         for (const auto& [name, isPlaceholder] : pieces) {

@@ -34,7 +34,7 @@ inline QString asText(const QString& text) {
 }
 
 inline QString asText(std::string_view text) {
-    return QString::fromUtf8(text.data(), std::ssize(text));
+    return QString::fromUtf8(QByteArrayView(text));
 }
 
 } // namespace tw::test

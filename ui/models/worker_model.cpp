@@ -6,14 +6,17 @@
 namespace tw::ui {
 namespace {
 
-const std::map<std::string, QString> jobNames{
-    {"build", "Building"}, {"time", "Timing"}, {"control", "Checking drift"}, {"verify", "Verifying"}};
+const std::map<std::string, QString>& jobNames() {
+    static const std::map<std::string, QString> names{
+        {"build", "Building"}, {"time", "Timing"}, {"control", "Checking drift"}, {"verify", "Verifying"}};
+    return names;
+}
 
 } // namespace
 
 QString workText(const std::string& work) {
-    const auto known = jobNames.find(work);
-    return known != jobNames.end() ? known->second : capitalised(qtText(work));
+    const auto known = jobNames().find(work);
+    return known != jobNames().end() ? known->second : capitalised(qtText(work));
 }
 
 WorkerModel::WorkerModel(const StudyData* data, QObject* parent)
@@ -23,7 +26,8 @@ WorkerModel::WorkerModel(const StudyData* data, QObject* parent)
       data_(data) {}
 
 QString WorkerModel::doingText(const WorkerProgress& worker) const {
-    const int task = data_->tasks().size() > 1 && jobNames.contains(worker.work) ? data_->indexOfTask(worker.task) : -1;
+    const int task =
+        data_->tasks().size() > 1 && jobNames().contains(worker.work) ? data_->indexOfTask(worker.task) : -1;
     return workText(worker.work) + (task < 0 ? QString() : ' ' + data_->tasks()[task].name.title);
 }
 
@@ -47,7 +51,7 @@ std::vector<WorkerModel::Worker> WorkerModel::gather(double seconds) const {
     };
     for (const WorkerProgress& worker : live.progress.workers) {
         workerNamed(worker.name).doing = live.canBeSteered() ? doingText(worker) : noValue();
-        if (live.canBeSteered() && jobNames.contains(worker.work)) {
+        if (live.canBeSteered() && jobNames().contains(worker.work)) {
             addJob({.worker = worker.name, .work = worker.work, .startedAt = worker.since, .endedAt = end});
         }
     }

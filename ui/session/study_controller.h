@@ -43,9 +43,9 @@ public:
     void query(QObject* context, Work work, Done done, ProblemHandler failed) {
         fetchInBackground(
             context, [file = file(), work = std::move(work)] { return work(Study(file)); },
-            [this, asked = file(), done = std::move(done)](auto result) {
+            [this, asked = file(), done = std::move(done)](auto&& result) {
                 if (asked == file()) {
-                    done(std::move(result));
+                    done(std::forward<decltype(result)>(result));
                 }
             },
             std::move(failed));

@@ -107,6 +107,7 @@ StudyUpdate StudyReader::readNews(bool allBests) {
         startOverIfNeeded(update);
     }
     std::vector<RunState> runStates;
+    runStates.reserve(update.runs.size());
     for (const Run& run : update.runs) {
         runStates.push_back(run.state);
     }
