@@ -52,24 +52,32 @@ def project_files(source: Path, arguments: list[str]) -> list[Path]:
     return found
 
 
-def fingerprint(source: Path, arguments: list[str], version: bytes) -> str:
-    configs = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
-    files = [*filter(Path.exists, configs), *project_files(source, arguments)]
+def configs_for(source: Path) -> list[Path]:
+    """The nearest comes first."""
+    folders = [folder for folder in source.parents if folder.is_relative_to(ROOT)]
+    return [folder / ".clang-tidy" for folder in folders if (folder / ".clang-tidy").exists()]
+
+
+def fingerprint(source: Path, arguments: list[str], configs: list[Path], version: bytes) -> str:
+    files = [*configs, *project_files(source, arguments)]
     parts = [version, *map(os.fsencode, TIDY + arguments), *(file.read_bytes() for file in files)]
     return hashlib.sha256(b"\0".join(parts).replace(os.fsencode(ROOT), b"")).hexdigest()
 
 
 def check(source: Path, arguments: list[str], build: Path, version: bytes) -> bool:
-    key = fingerprint(source, arguments, version)
+    # A unit lies in the build folder, where clang-tidy would not find its sources' own config.
+    configs = configs_for(own_sources(source, build)[0])
+    key = fingerprint(source, arguments, configs, version)
     if (PASSES / key).exists():
         return True
-    result = subprocess.run([*TIDY, "-p", build, source], capture_output=True, errors="replace", check=False)
+    command = [*TIDY, f"--config-file={configs[0]}", "-p", str(build), str(source)]
+    result = subprocess.run(command, capture_output=True, errors="replace", check=False)
     if result.returncode != 0:
         print(f"{source.relative_to(ROOT)}: FAILED\n{result.stdout}{result.stderr}", flush=True)
         return False
     print(f"{source.relative_to(ROOT)}: clean", flush=True)
     # A file that was edited meanwhile has not been checked in either form.
-    if fingerprint(source, arguments, version) == key:
+    if fingerprint(source, arguments, configs, version) == key:
         (PASSES / key).touch()
     return True
 
