@@ -15,7 +15,7 @@ namespace {
 using Kind = Parameter::Kind;
 
 constexpr const char* overview =
-    R"(Tunewright finds the fastest correct CPU kernel for an operator or for each layer of an ONNX model.
+    R"(Tunewright finds the fastest correct CPU kernel for an operator, an ONNX model or your own C code.
 )";
 
 constexpr const char* closingWords = R"(A first run:

@@ -8,6 +8,8 @@ target_link_libraries(fixture_kernels PRIVATE $<$<PLATFORM_ID:Linux>:m>)
 target_compile_options(fixture_kernels PRIVATE $<$<BOOL:${TUNEWRIGHT_SANITIZERS}>:-fno-sanitize=all>)
 
 tunewright_test(worker_pool SOURCES worker_pool_test.cpp support.cpp LIBRARIES tw_workers PROGRAMS fixture_worker)
+tunewright_test(build_pool SOURCES build_pool_test.cpp support.cpp LIBRARIES tw_workers tw_schedule
+    PROGRAMS tunewright-builder)
 tunewright_test(device SOURCES device_test.cpp support.cpp LIBRARIES tw_workers tw_verdict
     PROGRAMS fixture_worker fixture_kernels tunewright-runner)
 target_compile_definitions(test_device PRIVATE FIXTURE_KERNELS="$<TARGET_FILE:fixture_kernels>")

@@ -76,6 +76,10 @@ std::int64_t cpuTicksOf(std::int64_t process) {
     return line.mid(line.lastIndexOf(')') + 2).split(' ').value(userTimeField).toLongLong();
 }
 
+std::int64_t residentPagesOf(std::int64_t process) {
+    return contentsOf(process, "statm").split(' ').value(1).toLongLong();
+}
+
 int descriptorCountOf(std::int64_t process) {
     return static_cast<int>(entriesOf(process, "fd").size());
 }

@@ -37,6 +37,7 @@ std::vector<std::int64_t> descendantsOf(std::int64_t process);
 /// Such as 'R', or 'Z' for a zombie; 0 if there is no such process.
 char stateOf(std::int64_t process);
 std::int64_t cpuTicksOf(std::int64_t process);
+std::int64_t residentPagesOf(std::int64_t process);
 int descriptorCountOf(std::int64_t process);
 int threadCountOf(std::int64_t process);
 
