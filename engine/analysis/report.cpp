@@ -264,9 +264,11 @@ private:
         Markup markup;
         for (std::size_t index = 0; index < results_.size(); ++index) {
             // A link to what lies within a closed section opens it.
-            const Markup figures = Markup::element("div", {{"class", "figures"}, {"id", concat("result", index)}}, results_[index].figures);
+            const Markup figures = Markup::element("div", {{"class", "figures"}, {"id", concat("result", index)}},
+                                                   results_[index].figures);
             const auto state = index < mostOpen ? Markup::Attributes{{"open", ""}} : Markup::Attributes();
-            markup += Markup::element("details", state, tag("summary", labelOf(results_[index])) + figures) + Markup::verbatim("\n");
+            markup += Markup::element("details", state, tag("summary", labelOf(results_[index])) + figures) +
+                      Markup::verbatim("\n");
         }
         return markup;
     }

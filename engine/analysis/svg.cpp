@@ -73,7 +73,8 @@ public:
             content += series.style == Style::Bars ? bars(series) : series.isLine() ? line(series) : marks(series);
         }
         return Markup::element(
-            "svg", {{"viewBox", concat("0 0 ", svgWidth, " ", svgHeight)}, {"role", "img"}, {"aria-label", chart_.title}},
+            "svg",
+            {{"viewBox", concat("0 0 ", svgWidth, " ", svgHeight)}, {"role", "img"}, {"aria-label", chart_.title}},
             content);
     }
 
@@ -147,9 +148,11 @@ private:
         for (std::size_t index = 0; index < series.points.size(); ++index) {
             const ChartPoint& point = series.points[index];
             const double y = yOf(point.y), end = xOf(point.x + point.error);
-            bars += pathOf(classesOf(series), concat(pathTo("M", left_, y - thickness / 2), "H", pixelText(xOf(point.x)), "v",
-                                                   pixelText(thickness), "H", pixelText(left_), "z"));
-            bars += pathOf("text level", pathTo("M", xOf(std::max(point.x - point.error, 0.0)), y) + "H" + pixelText(end));
+            bars +=
+                pathOf(classesOf(series), concat(pathTo("M", left_, y - thickness / 2), "H", pixelText(xOf(point.x)),
+                                                 "v", pixelText(thickness), "H", pixelText(left_), "z"));
+            bars +=
+                pathOf("text level", pathTo("M", xOf(std::max(point.x - point.error, 0.0)), y) + "H" + pixelText(end));
             bars += textAt(end + 6, y + 4, "start", series.labels.empty() ? "" : series.labels[index]);
         }
         return bars;

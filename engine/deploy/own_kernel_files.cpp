@@ -4,6 +4,7 @@
 #include "engine/kernels/fingerprint.h"
 #include "engine/kernels/staleness.h"
 #include "engine/kernels/wrapper.h"
+#include "engine/store/latest_run.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/toolchains/files.h"
@@ -117,8 +118,8 @@ std::optional<Task> ownKernelToExport(const Study& study, const LibraryExportOpt
     std::vector<Task> tasks = study.tasks();
     if (!options.tasks.empty()) {
         std::erase_if(tasks, [&](const Task& task) { return std::ranges::count(options.tasks, task.id) == 0; });
-    } else if (const std::vector<Run> runs = study.runs(); !runs.empty()) {
-        tasks = study.workload(runs.back().workload).tasks.tasks;
+    } else if (const std::optional<Run> run = latestOwnRun(study)) {
+        tasks = study.workload(run->workload).tasks.tasks;
     }
     const auto own = std::ranges::find_if(tasks, isKernelSpec, &Task::spec);
     if (own != tasks.end() && std::ranges::count(options.tasks, own->id) != std::ssize(options.tasks)) {

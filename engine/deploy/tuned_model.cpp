@@ -38,6 +38,24 @@ ModelOptions sizesOf(const WorkloadRecord& workload) {
     return sizes;
 }
 
+/// The tuned sizes hold where the choice leaves them open, and this model has such an input or dimension.
+void addTunedSizes(const ModelOptions& tuned, TunedModel& model) {
+    if (tuned == ModelOptions()) {
+        return;
+    }
+    const ModelOptions given = model.sizes;
+    for (const ModelInput& input : inputsOfModel(model.file)) {
+        if (given == ModelOptions() && tuned.shapes.contains(input.name)) {
+            model.sizes.shapes.emplace(input.name, tuned.shapes.at(input.name));
+        }
+        for (const InputDimension& dimension : input.dimensions) {
+            if (given.shapes.empty() && tuned.dims.contains(dimension.name)) {
+                model.sizes.dims.emplace(dimension.name, tuned.dims.at(dimension.name));
+            }
+        }
+    }
+}
+
 void findModel(const Study& study, const ModelChoice& choice, TunedModel& model) {
     const std::optional<WorkloadRecord> stored = latestModel(study);
     if (!stored) {
@@ -47,25 +65,23 @@ void findModel(const Study& study, const ModelChoice& choice, TunedModel& model)
         }
         return;
     }
-    if (choice.sizes == ModelOptions()) {
-        model.sizes = sizesOf(*stored);
-    }
     model.file = choice.model.empty() ? pathFromText(stored->source) : model.file;
     if (std::error_code ignored; choice.model.empty() && !fs::is_regular_file(model.file, ignored)) {
         throw InputError("model_moved", concat("The study's model is no longer at '", model.file,
                                                "'; say where it is now with --model FILE."));
     }
-    if (fileHashOf(model.file) == stored->hash) {
-        return;
-    }
-    if (choice.model.empty()) {
+    const bool same = fileHashOf(model.file) == stored->hash;
+    if (!same && choice.model.empty()) {
         throw InputError("model_changed", concat("The model '", model.file,
                                                  "' has changed since it was tuned. Tune it "
                                                  "again, or name it with --model to use it as it is now."));
     }
-    model.notices.push_back(concat("'", model.file,
-                                   "' is not the file that was tuned. Its layers get the study's "
-                                   "winners where they are the same tasks."));
+    addTunedSizes(sizesOf(*stored), model);
+    if (!same) {
+        model.notices.push_back(concat("'", model.file,
+                                       "' is not the file that was tuned. Its layers get the study's "
+                                       "winners where they are the same tasks."));
+    }
 }
 
 /// The conditions whose winners may be used, the preferred ones first.
@@ -76,7 +92,8 @@ std::vector<RunConditions> usableConditions(const Study& study, const ModelChoic
                (choice.threads && run.conditions.threads != *choice.threads) ||
                (choice.target && run.conditions.target.isa != choice.target->isa);
     });
-    std::ranges::sort(runs, {}, [&](const Run& run) { return std::tuple(run.conditions.device != device, -run.id); });
+    std::ranges::sort(
+        runs, {}, [&](const Run& run) { return std::tuple(run.conditions.device != device, -run.startedAt, -run.id); });
     std::vector<RunConditions> usable;
     for (const Run& run : runs) {
         const RunConditions& first = runs.front().conditions;

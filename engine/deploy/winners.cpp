@@ -109,6 +109,10 @@ Winners chooseWinners(const Study& study, const LibraryExportOptions& options, s
     winners.threads = leading->threads;
     winners.severalTasks = tasks.size() > 1;
 
+    if (std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.device != leading->device; })) {
+        notices.push_back(concat("The study has runs on several devices. This library has the winners of '",
+                                 leading->device, "' where a task has one."));
+    }
     if (!leftOut.empty()) {
         notices.push_back(concat("Left out, for want of a correct trial",
                                  options.threads ? " with this thread count: " : ": ", join(leftOut, ", "), "."));

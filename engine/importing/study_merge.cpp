@@ -26,7 +26,13 @@ public:
         : trials_(trials), report_(report), source_(report.file),
           snapshot_(source_.database(), Transaction::Kind::Read), ownRuns_(trials.writer().runs()) {
         for (Run& run : source_.runs()) {
-            run.conditions.device = deviceFor(run.conditions, device);
+            // A copy that comes back holds this study's own runs, which keep their device.
+            const auto isSame = [&](const Run& own) {
+                return own.startedAt == run.startedAt && own.conditions == run.conditions;
+            };
+            if (std::ranges::none_of(ownRuns_, isSame)) {
+                run.conditions.device = deviceFor(run.conditions, device);
+            }
             const std::uint64_t key = TrialKeys::keyOf(run.conditions);
             runs_[run.id] = {run, key};
         }

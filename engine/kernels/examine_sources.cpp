@@ -9,6 +9,7 @@
 #include <QStringList>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace tw {
@@ -40,6 +41,13 @@ public:
                         kernel.knobKinds.at(knob.name) == KnobKind::Flags ? words : knobTexts;
                     kind.insert(kind.end(), split.begin(), split.end());
                 }
+            }
+        }
+        // A flag may name a further source.
+        for (const std::string& word : words) {
+            if (std::ranges::any_of(std::array{".c", ".cc", ".cpp", ".cxx"},
+                                    [&](const char* end) { return word.ends_with(end); })) {
+                add(kernel.source.parent_path() / pathFromText(word));
             }
         }
         for (const fs::path& path : pathsInFlags(words, kernel.file.parent_path())) {

@@ -28,6 +28,8 @@ std::vector<KernelRun> kernelRunsOf(const Study& study) {
             found.push_back({run, std::move(workload)});
         }
     }
+    // A merge adds older runs after newer ones.
+    std::ranges::stable_sort(found, {}, [](const KernelRun& kernelRun) { return kernelRun.run.startedAt; });
     std::ranges::reverse(found);
     return found;
 }

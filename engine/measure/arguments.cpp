@@ -5,6 +5,7 @@
 #include "engine/task/facts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <new>
 
@@ -34,6 +35,18 @@ Refusal unusableOutput(const Argument& argument, std::string_view fault) {
                    concat("The output ", argument.name, " ", fault,
                           "; if the kernel reads it too, give it role = \"inout\" and such as value = 0.")}
         .with(fact::buffer, argument.name);
+}
+
+bool isAllNan(const Argument& argument, std::string_view values) {
+    return withElementType(argument.type, [&](auto value) {
+        for (std::size_t at = 0; at < values.size(); at += sizeof value) {
+            std::memcpy(&value, &values[at], sizeof value);
+            if (!std::isnan(static_cast<double>(value))) {
+                return false;
+            }
+        }
+        return !values.empty();
+    });
 }
 
 std::string poisonFrom(const Argument& argument, std::string_view first, std::string_view second) {
@@ -129,6 +142,12 @@ void Arguments::takeResultsOf(const std::function<void()>& callReference) {
         if (slot.isIntegerOutput() ? right.poison == right.values
                                    : right.values.find_first_not_of('\xff') == std::string::npos) {
             throw unusableOutput(slot.argument, "was not written, or comes from memory that was not");
+        }
+        if (isAllNan(slot.argument, right.values)) {
+            throw Refusal{Status::WrongResult,
+                          concat("Every value of ", slot.argument.name,
+                                 " is NaN, so nothing can be checked; give the inputs a range that suits the kernel.")}
+                .with(fact::buffer, slot.argument.name);
         }
     }
 }

@@ -29,7 +29,9 @@ Lowering::Lowering(const graph::Model& model, const Usage& usage)
     : graph_(model.graph), usage_(usage), constants_(graph_, graph::Constants::budgetForWeights) {
     for (const ValueId id : graph_.inputs) {
         const graph::Value& input = graph_.values[id];
-        const View view = allocate(*input.shape, rowMajor(input.shape->size()));
+        // What is no tensor has no shape, and the nodes that read it are refused.
+        const Shape shape = input.shape.value_or(Shape());
+        const View view = allocate(shape, rowMajor(shape.size()));
         program_.buffers[view.buffer] = {Buffer::Place::Input, elementsOf(view.shape), program_.inputs.size()};
         program_.inputs.push_back({input.name, view.shape});
         setValue(id, view);

@@ -209,7 +209,9 @@ WorkloadRecord Study::workload(std::int64_t id) const {
                                                       id));
     std::error_code error;
     const fs::path beside = (path_.parent_path() / pathFromText(relative)).lexically_normal();
-    if (!relative.empty() && !fs::exists(pathFromText(workload.source), error) && fs::exists(beside, error)) {
+    // A kernel is edited, so in a copy of its folder it is the copy that counts.
+    if (!relative.empty() && fs::exists(beside, error) &&
+        (workload.kind == "kernel" || !fs::exists(pathFromText(workload.source), error))) {
         workload.source = pathText(beside);
     }
     return workload;

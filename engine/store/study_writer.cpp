@@ -125,6 +125,12 @@ void StudyWriter::updateRun(const Run& run) {
                        run.budget.trialsPerTask, run.budget.seconds, run.budget.earlyStopping, run.machine, run.id);
 }
 
+void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
+    database().execute(
+        "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
+        nameOf(outcome.status), nameOf(outcome.phase), outcome.message, trial);
+}
+
 std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject* kernel) {
     const Trial& trial = record.trial;
     const fs::path module = trial.module.empty() ? fs::path() : trial.module.lexically_relative(path().parent_path());

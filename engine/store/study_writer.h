@@ -37,6 +37,9 @@ public:
     /// Stores the run's state, budget, machine, elapsed time and profile.
     void updateRun(const Run& run);
 
+    /// For a trial that passed, and was found wrong when it was repeated. It loses its time.
+    void markFailed(std::int64_t trial, const Outcome& outcome);
+
     /// Returns the trial's id. Its conditions are those of its run. The kernel is kept while the trial may win.
     std::int64_t addTrial(const TrialRecord& record, const KernelObject* kernel = nullptr);
 

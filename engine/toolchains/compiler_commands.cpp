@@ -20,6 +20,11 @@ bool buildsFor(const Compiler& compiler, std::string_view system) {
     return compiler.triple.find(system) != std::string::npos;
 }
 
+bool isGccForLinux(const Compiler& compiler) {
+    return buildsFor(compiler, "linux") && compiler.version.find("clang") == std::string::npos &&
+           compiler.version.find("Intel") == std::string::npos;
+}
+
 bool isFile(const std::string& library) {
     const fs::path path = pathFromText(library);
     return path.has_parent_path() || path.extension() == ".lib";
@@ -39,6 +44,9 @@ Words instructionSetArguments(const Compiler& compiler, Isa isa) {
 /// All that compiling a source takes, but for what to write.
 Words frontEnd(const Compiler& compiler, const SourceBuild& build, const fs::path& source) {
     Words words = compiler.command;
+    if (isCppSource(source) && isGccForLinux(compiler)) {
+        words.emplace_back("-fno-gnu-unique"); // Or modules in one process would share their templates' statics.
+    }
     append(words, flagArguments(compiler, build));
     append(words, macroArguments(build));
     append(words, includeArguments(build));

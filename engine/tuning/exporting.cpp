@@ -7,6 +7,7 @@
 #include "engine/formats/output_file.h"
 #include "engine/importing/writers.h"
 #include "engine/kernels/staleness.h"
+#include "engine/store/latest_run.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
@@ -25,8 +26,8 @@ std::optional<Target> targetOf(const ExportRequest& request, const Study& study)
     if (request.target.empty()) {
         return std::nullopt;
     }
-    const std::vector<Run> runs = study.runs();
-    return parseTarget(request.target, runs.empty() ? Os::Linux : runs.back().conditions.target.os);
+    const std::optional<Run> run = latestOwnRun(study);
+    return parseTarget(request.target, run ? run->conditions.target.os : Os::Linux);
 }
 
 ExportSummary exportAsLibrary(const ExportRequest& request, const Study& study) {
@@ -138,8 +139,16 @@ ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
 }
 
 ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
-    const std::vector<Trial> trials = chosenTrials(request, study, true);
-    return write(request, study, {t4Of(study, trials), idsOf(trials)});
+    std::vector<Trial> trials = chosenTrials(request, study, true);
+    // The format has no mark for them, so its readers would rank them with the current ones.
+    const Staleness staleness(study);
+    const std::size_t stale =
+        std::erase_if(trials, [&](const Trial& trial) { return !staleness.reasonAtItsThreads(trial).empty(); });
+    Document document{t4Of(study, trials), idsOf(trials)};
+    if (stale > 0) {
+        document.notices.push_back(concat("Stale trials are left out: ", stale, "."));
+    }
+    return write(request, study, std::move(document));
 }
 
 ExportSummary exportForAutoTvm(const ExportRequest& request, const Study& study) {

@@ -35,12 +35,6 @@ std::string_view nameOf(LiveRun::State state) {
     return names.at(static_cast<std::size_t>(state));
 }
 
-std::optional<Run> latestOwnRun(const Study& study) {
-    std::vector<Run> runs = study.runs();
-    std::erase_if(runs, [](const Run& run) { return run.conditions.imported(); });
-    return runs.empty() ? std::nullopt : std::optional(runs.back());
-}
-
 LiveRun liveRunOf(const Study& study) {
     using State = LiveRun::State;
     // The system frees a dead tuner's lock. It is looked at twice, since a run may begin or end in between.

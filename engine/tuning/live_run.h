@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/store/latest_run.h"
 #include "engine/store/study.h"
 #include "engine/tuning/progress.h"
 
@@ -33,9 +34,6 @@ struct LiveRun {
 
 /// "idle", "starting", "live", "silent" or "dead".
 std::string_view nameOf(LiveRun::State state);
-
-/// The latest run that was not imported from another tuner's log.
-std::optional<Run> latestOwnRun(const Study& study);
 
 LiveRun liveRunOf(const Study& study);
 

@@ -176,6 +176,10 @@ RetimeRequest RunContext::retimeRequest(const TaskSearch& task, const std::vecto
 void RunContext::disqualify(TaskSearch& task, std::int64_t trial, const Outcome& outcome) {
     warn(concat("Trial ", trial, " of ", task.task().id, " is out of the contest, having failed when repeated (",
                 nameOf(outcome.status), "): ", outcome.message));
+    // Without a verdict the fastest correct trial is exported, and this must never be it.
+    if (outcome.status == Status::WrongResult) {
+        study.markFailed(trial, outcome);
+    }
     task.board.remove(trial);
 }
 

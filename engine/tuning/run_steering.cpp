@@ -13,6 +13,11 @@ using Action = Control::Action;
 
 void addBudget(RunContext& context, const Budget& added) {
     RunPlan plan = context.plan;
+    if (context.controls.finishEarly) {
+        // What was given up stays so.
+        plan.searches = false;
+        plan.next = {};
+    }
     const bool atOnce = addToPlan(plan, added);
     validate(plan.budget);
     validate(plan.next);
@@ -26,8 +31,7 @@ void addBudget(RunContext& context, const Budget& added) {
     context.run.budget = plan.budget;
     context.study.updateRun(context.run);
     context.controls.finishEarly = false;
-    context.inform(atOnce ? "The budget was raised."
-                          : "The added budget is of another kind than this run's, and will be spent after it.");
+    context.inform(atOnce ? "The budget was raised." : "The added budget will be spent after this run.");
 }
 
 void pin(RunContext& context, TaskSearch& task, const Config& pins) {

@@ -65,15 +65,15 @@ inline void addRun(const std::filesystem::path& file, const MadeRun& made = {}) 
     study.updateRun(run);
 }
 
-    /// Copies of the first run's trials, each a little slower than the last.
-    inline void multiplyTrials(const std::filesystem::path& file, int copies) {
-        const StudyWriter writer(file);
-        writer.database().execute(
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
-            "INSERT INTO trials (run_id, task_id, conditions_id, baseline, config, status, phase, message, seconds, "
-            "drift, finished_at, samples, log) SELECT run_id, task_id, conditions_id, 0, config, status, phase, "
-            "message, seconds * (1 + i / 2000.0), drift, finished_at, samples, log FROM n, trials WHERE id <= 120",
-            copies);
-    }
+/// Copies of the first run's trials, each a little slower than the last.
+inline void multiplyTrials(const std::filesystem::path& file, int copies) {
+    const StudyWriter writer(file);
+    writer.database().execute(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
+        "INSERT INTO trials (run_id, task_id, conditions_id, baseline, config, status, phase, message, seconds, "
+        "drift, finished_at, samples, log) SELECT run_id, task_id, conditions_id, 0, config, status, phase, "
+        "message, seconds * (1 + i / 2000.0), drift, finished_at, samples, log FROM n, trials WHERE id <= 120",
+        copies);
+}
 
 } // namespace tw::test

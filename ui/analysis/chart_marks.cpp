@@ -162,7 +162,7 @@ void ChartMarks::drawBars(QPainter& painter, const Series& series) const {
         const ChartPoint& point = series.points[index];
         const QPointF end = pixelOf(series, point);
         painter.fillRect(QRectF(QPointF(across->coordToPixel(0), end.y() - half), end + QPointF(0, half)),
-barColor(series));
+                         barColor(series));
         const double low = across->coordToPixel(std::max(point.x - point.error, 0.0));
         const double high = across->coordToPixel(point.x + point.error);
         painter.setPen(QPen(colors().text, 1));

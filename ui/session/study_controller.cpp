@@ -111,6 +111,10 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
     const bool endsRun = ending_.has_value();
     const auto show = [this, reader, ours, endsRun](StudyUpdate update) {
         if (reader != awaited_) {
+            // The reader will not give these trials again, and its study stays if the other cannot be opened.
+            if (reader == reader_) {
+                data_.apply(std::move(update));
+            }
             return;
         }
         awaited_.reset();
