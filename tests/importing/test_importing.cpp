@@ -1,6 +1,7 @@
 #include "engine/importing/import.h"
 #include "engine/importing/own_tasks.h"
 #include "engine/importing/writers.h"
+#include "engine/store/latest_run.h"
 #include "engine/store/study_writer.h"
 #include "tests/importing/sample_logs.h"
 #include "tests/store/scratch_folder.h"
@@ -245,6 +246,20 @@ private slots:
         QCOMPARE(importFiles({{folder / "a.tw"}, folder / "arm.tw"}).sum(&FileReport::added), 8);
         QCOMPARE(winnersOf(folder / "arm.tw"),
                  "Xeon (windows) x1: code 4; Xeon (windows) x2: code 3; local x1: code 2");
+    }
+
+    void aMergeLeavesAStudyItsOwnRuns() {
+        const ScratchFolder folder;
+        const RunConditions own{"local", "Xeon", {Isa::Avx2, Os::Linux}, 1, "1", "warm"};
+        tuneOn(folder / "mine.tw", own, 4);
+        fs::copy_file(folder / "mine.tw", folder / "copy.tw");
+        tuneOn(folder / "copy.tw", own, 3);
+        tuneOn(folder / "arm.tw", {"local", "M2", {Isa::Neon, Os::MacOs}, 1, "1", "warm"}, 2);
+        importFiles({{folder / "arm.tw"}, folder / "mine.tw"});
+        QCOMPARE(latestOwnRun(Study(folder / "mine.tw"))->conditions.cpu, "Xeon");
+        const ImportReport back =
+            importFiles({.files = {folder / "copy.tw"}, .study = folder / "mine.tw", .device = "node2"});
+        QCOMPARE(back.sum(&FileReport::added), 4);
     }
 
     void oneMachinesLatestVerdictWinsInEitherOrder() {

@@ -190,6 +190,8 @@ private slots:
         QTest::newRow("syntax") << "no such thing;" << "" << "k.c:" << 1;
         QTest::newRow("baseline crashes") << "abort();" << "" << "the baseline, which is the reference, failed" << 1;
         QTest::newRow("baseline writes nothing") << "return;" << "" << "role = \"inout\"" << 1;
+        QTest::newRow("baseline gives only NaN")
+            << "while (n--) out[n] = atof(\"nan\"); return;" << "" << "is NaN" << 1;
         QTest::newRow("reference crashes")
             << "" << "void plain(float* o, const float* i, int n) { abort(); }" << "the reference plain failed" << 1;
         QTest::newRow("other signature") << "" << "void plain(float* o) {}" << "reference plain cannot be built" << 0;
@@ -206,6 +208,24 @@ private slots:
         VERIFY_STATUS(result, 1);
         VERIFY_HAS(result.json()["error"]["message"].toString().toStdString(), said);
         QTEST(static_cast<int>(cli("trials --study s.db --json").rows().size()), "trials");
+    }
+
+    void aTrialFoundWrongWhenRepeatedIsNoLongerCorrect() {
+        KernelCli cli;
+        cli.writeCases({"for (volatile int wait = 0; wait < 100000; ++wait) {}", "if (ranBefore()) --n;"}, libc + R"(
+            static int ranBefore(void) {
+                static long earlier = -1;
+                if (earlier < 0) {
+                    FILE* loads = fopen(getenv("LOADS"), "a"); fputc('x', loads);
+                    earlier = ftell(loads) - 1; fclose(loads);
+                }
+                return earlier > 0; })");
+        cli.environment.insert("LOADS", qtText(cli.folder / "loads"));
+        const Result result = cli.tune();
+        VERIFY_STATUS(result, 0);
+        QCOMPARE(cli.summaryOf(1), "wrong_result");
+        QVERIFY(!cli.trialOf("CASE=1").seconds);
+        QCOMPARE(result.rows().at(0)["config"]["CASE"].toInt(-1), 0);
     }
 
     void goesOnPastABaselineThatCrashes() {

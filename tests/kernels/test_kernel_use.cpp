@@ -210,6 +210,20 @@ private slots:
         QCOMPARE(reasonFor(after, 1), "");
     }
 
+    void aCopyOfItsFolderFollowsItsOwnSources() {
+        const KernelCli original;
+        const KernelCli copy;
+        original.writeCases({"n = same(n);"}, "int same(int);", "flags = ['same.c']");
+        writeFile(original.folder / "same.c", "int same(int n) { return n; }\n");
+        VERIFY_STATUS(original.tune(), 0);
+        fs::copy(original.folder.path(), copy.folder.path(), fs::copy_options::recursive);
+        QCOMPARE(reasonFor(copy, 1), "");
+        copy.edit("same.c", "return n", "return +n");
+        VERIFY_HAS(reasonFor(copy, 1), "same.c changed");
+        QCOMPARE(reasonFor(original, 1), "");
+        VERIFY_HAS(copy("export --study s.db --format t4 --out s.json --json").out.toStdString(), "left out: 1");
+    }
+
     void stopsWhenTheSourceIsEditedDuringARun() {
         KernelCli cli;
         cli.environment.insert("SOURCE", qtText(cli.folder / "k.c"));

@@ -190,6 +190,15 @@ private slots:
         QVERIFY(summary.trials <= 6 && summary.bests.at(0).verdict);
     }
 
+    void budgetAddedAfterFinishingIsAllThatIsSpent() {
+        SteeredRig rig;
+        rig.plan({large}, {.trials = 100});
+        rig.after(5, "finish");
+        rig.after(5, "add trials=3");
+        rig.resume();
+        QVERIFY(rig.trials().size() >= 8 && rig.trials().size() <= 9);
+    }
+
     void aConfigByHandIsTriedInFullEvenForASkippedTask() {
         SteeredRig rig;
         rig.plan({large, small}, {.trials = 30});
