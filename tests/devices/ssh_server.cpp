@@ -7,6 +7,7 @@
 #include <QStandardPaths>
 
 #include <netinet/in.h>
+#include <csignal>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -96,7 +97,10 @@ void SshServer::cutOff() {
     std::erase_if(servers,
                   [](std::int64_t id) { return !test::contentsOf(concat("/proc/", id, "/comm")).starts_with("sshd"); });
     servers.push_back(server_.processId());
-    sendSignal("KILL", servers);
+    // A session may be ending of itself just now.
+    for (const std::int64_t id : servers) {
+        kill(static_cast<pid_t>(id), SIGKILL);
+    }
     server_.waitForFinished();
 }
 

@@ -137,7 +137,8 @@ private slots:
         QCOMPARE(group["trials"].toArray(), (QJsonArray{1, 2}));
         QVERIFY(group["cause"].toString().contains("--run-timeout"));
 
-        const QString command = cli("failures --study a.tw").out.section("Repeat: tunewright-cli ", 1).trimmed();
+        const QString command = 
+            cli("failures --study a.tw").out.section("Repeat: tunewright-cli ", 1).section('\n', 0, 0);
         const Result again = Cli()(command + " --json");
         VERIFY_STATUS(again, 1);
         QCOMPARE(again.json()["status"].toString(), "run_timeout");
