@@ -238,8 +238,8 @@ bool BatchPlanner::isWanted(const Attempt& attempt) const {
     if (attempt.origin == Origin::Hand || (attempt.origin == Origin::Baseline && !task.wanted.empty())) {
         return true;
     }
-    return !isOver() && !task.skipped && !task.hopeless &&
-           (attempt.origin != Origin::Tuner || agreesWith(attempt.config, task.pins()));
+    return !isOver() && (context_.plan.searches || attempt.origin == Origin::Retry) && !task.skipped &&
+           !task.hopeless && (attempt.origin != Origin::Tuner || agreesWith(attempt.config, task.pins()));
 }
 
 void BatchPlanner::giveBack(const Attempt& attempt) {

@@ -6,8 +6,8 @@
 #include <QDirIterator>
 #include <QStandardPaths>
 
-#include <netinet/in.h>
 #include <csignal>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

@@ -137,7 +137,7 @@ private slots:
         QCOMPARE(group["trials"].toArray(), (QJsonArray{1, 2}));
         QVERIFY(group["cause"].toString().contains("--run-timeout"));
 
-        const QString command = 
+        const QString command =
             cli("failures --study a.tw").out.section("Repeat: tunewright-cli ", 1).section('\n', 0, 0);
         const Result again = Cli()(command + " --json");
         VERIFY_STATUS(again, 1);
