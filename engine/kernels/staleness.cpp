@@ -29,8 +29,8 @@ std::vector<KernelRun> kernelRunsOf(const Study& study) {
         }
     }
     // A merge adds older runs after newer ones.
-    std::ranges::stable_sort(found, {}, [](const KernelRun& kernelRun) { return kernelRun.run.startedAt; });
-    std::ranges::reverse(found);
+    std::ranges::sort(found, std::greater(),
+                      [](const KernelRun& one) { return std::pair(one.run.startedAt, one.run.id); });
     return found;
 }
 

@@ -204,7 +204,9 @@ double peakMegabytes() {
 }
 
 void openLarge(Application& application, const QString& file, int trials) {
-    MadeUpRun{file, trials};
+    {
+        const MadeUpRun closedBeforeItIsOpened(file, trials);
+    }
     ShownWindow shown(application);
     application.redraws.clear();
     QElapsedTimer timer;

@@ -56,14 +56,14 @@ int main(int argc, char** argv) {
     find(module, argv[2], "_pack", (void*)&pack);
     find(module, argv[2], "_run", (void*)&run);
 
-    const int inputs = atoi(argv[3]);
-    const int output = inputs + atoi(argv[4]);
+    const int inputs = (int)strtol(argv[3], NULL, 10);
+    const int output = inputs + (int)strtol(argv[4], NULL, 10);
     const threads backwards = {2, NULL, run_backwards};
     void* tensors[2][MOST_TENSORS];
     for (int pass = 0; pass < 2; ++pass) {
         size_t bytes = 0;
         for (int index = 0; index + 5 < argc; ++index) {
-            bytes = (size_t)atol(argv[index + 5]) * sizeof(float);
+            bytes = strtoul(argv[index + 5], NULL, 10) * sizeof(float);
             tensors[pass][index] = guarded(bytes, pass);
             if (index < output && pass == 1) {
                 memcpy(tensors[1][index], tensors[0][index], bytes);

@@ -124,10 +124,11 @@ private slots:
 
     void survivesFloodsAndExits() {
         const KernelCli cli;
-        cli.writeCases({"",
-                        "static char line[1 << 20]; static int left = 100; memset(line, 'x', left ? sizeof line : 0);"
-                        "for (; left; --left) fwrite(line, 1, sizeof line, stdout);",
-                        R"(fputs("bad \xff\xfe bytes TWRF\n", stdout);)", "puts(\"leaving\"); exit(0);", ""},
+        const std::string print100Megabytes =
+            "static char line[1 << 20]; static int left = 100; memset(line, 'x', left ? sizeof line : 0);"
+            "for (; left; --left) fwrite(line, 1, sizeof line, stdout);";
+        cli.writeCases({"", print100Megabytes, R"(fputs("bad \xff\xfe bytes TWRF\n", stdout);)",
+                        "puts(\"leaving\"); exit(0);", ""},
                        libc);
         VERIFY_STATUS(cli.tune("--run-timeout 120s --number 1 --repeat 1"), 0);
         const Outcome flood = cli.trialOf("CASE=1").outcome;

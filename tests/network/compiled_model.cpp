@@ -36,6 +36,7 @@ std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& i
         return buffers.back().floats().data();
     };
     std::vector<void*> written;
+    written.reserve(model.program.outputs.size());
     for (const TensorInfo& output : model.program.outputs) {
         written.push_back(add(output.name, 4 * output.elements(), 4));
     }

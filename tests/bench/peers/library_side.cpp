@@ -41,7 +41,8 @@ Kernel load(const Problem& problem, const std::filesystem::path& path, const std
     const std::size_t cacheBytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 19) * problem.threads;
     const std::size_t copies = coldWeights ? 3 * cacheBytes / stride + 1 : 1;
     const Buffer packed = allocate(copies * stride);
-    const auto copyAt = [=](std::size_t copy) { return packed.get() + copy * stride / sizeof(float); };
+    const std::size_t floatsApart = stride / sizeof(float);
+    const auto copyAt = [=](std::size_t copy) { return packed.get() + copy * floatsApart; };
     auto* pack = lookUp<void(const void* const*, void*)>(library, symbol + "_pack");
     for (std::size_t copy = 0; copy < copies; ++copy) {
         pack(addressesOf(problem.constants).data(), copyAt(copy));
