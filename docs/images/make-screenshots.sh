@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Photographs every view, light and dark, from real runs, and renews the manual's pictures. Needs ImageMagick.
-# Usage: docs/images/make-screenshots.sh [BUILD]   (default: build/release; all pictures go to BUILD/screenshots)
+# Usage: docs/images/make-screenshots.sh [BUILD [SECONDS [LOG]]]   (default: build/release)
+# All pictures go to BUILD/screenshots. LOG is another tuner's file, for a picture of an import.
 set -euo pipefail
 
 images=$(cd "$(dirname "$0")" && pwd)
@@ -13,7 +14,7 @@ mkdir "$build/screenshots"
 home=$(mktemp -d)
 trap 'rm -rf "$home"' EXIT
 env -u XDG_CONFIG_HOME -u XDG_DATA_HOME -u TUNEWRIGHT_SETTINGS HOME="$home" QT_QPA_PLATFORM=offscreen LC_ALL=C.UTF-8 \
-    "$build/bin/tunewright-screenshots" "$build/screenshots"
+    "$build/bin/tunewright-screenshots" "$build/screenshots" "${@:2}"
 
 # keep PICTURE NAME
 keep() {

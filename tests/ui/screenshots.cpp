@@ -15,6 +15,7 @@
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QTabWidget>
+#include <QTableView>
 #include <QTest>
 #include <QThreadPool>
 
@@ -77,6 +78,8 @@ public:
         awaitEnd();
         window_.showPanel("trials");
         controller()->selection()->compareWith(data().tasks()[1].trials.front());
+        window_.findChild<QPushButton*>("evaluate")->click();
+        await([this] { return window_.findChild<QTableView*>("layerTable")->model()->rowCount() > 0; });
         shootTabs("model", "views");
         for (QPushButton* view :
              window_.showPanel("analysis")->findChildren<QPushButton*>(QRegularExpression("^show"))) {

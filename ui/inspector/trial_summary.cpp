@@ -147,23 +147,26 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(3);
     int row = 0;
+    // Columns share the width by their longest words, which cannot wrap.
+    const auto add = [&](QLabel* label, int column) {
+        grid->addWidget(label, row, column);
+        const int wanted = std::min(label->fontMetrics().horizontalAdvance(label->text()), 160);
+        grid->setColumnStretch(column, std::max(grid->columnStretch(column), wanted));
+    };
     for (const auto& knob : config) {
         const auto usual = std::find_if(baseline.begin(), baseline.end(),
                                         [&](const auto& other) { return other.first == knob.first; });
-        grid->addWidget(makeParagraph(qtText(knob.first), "muted"), row, 0);
+        add(makeParagraph(qtText(knob.first), "muted"), 0);
         QLabel* value = makeParagraph(qtText(textOf(knob.second)));
-        grid->addWidget(value, row, 1);
         if (usual != baseline.end() && usual->second != knob.second) {
             emphasise(value, 1);
             QLabel* before = makeParagraph(qtText(textOf(usual->second)), "muted");
             before->setAlignment(Qt::AlignRight);
-            grid->addWidget(before, row, 2);
+            add(before, 2);
         }
+        add(value, 1);
         ++row;
     }
-    grid->setColumnStretch(0, 6);
-    grid->setColumnStretch(1, 4);
-    grid->setColumnStretch(2, 3);
     page->addLayout(grid);
 }
 
@@ -183,7 +186,10 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
             "Timed again beside the baseline. In the search it took " + timeText(*trial.seconds) + '.', "muted"));
     } else if (const TrialEntry& first = data.trials()[task.trials.front()];
                first.baseline && first.seconds && !trial.baseline) {
-        page->addWidget(makeParagraph(gainText(*first.seconds / *trial.seconds) + " the baseline's speed"));
+        page->addWidget(makeParagraph(gainText(*first.seconds / *trial.seconds) + " the baseline's speed, as timed"));
+        if (task.best && task.best->trial.id == trial.id && *trial.seconds > *first.seconds) {
+            page->addWidget(makeParagraph("It leads because the machine was slower when it was timed.", "muted"));
+        }
     }
     if (usesShortcut(trial.config)) {
         page->addWidget(makeParagraph(shortcutNote(), "muted"));

@@ -90,6 +90,7 @@ TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
     connect(selection, &Selection::filterChanged, this, &TrialPanel::showFilter);
     connect(data, &StudyData::changed, this, &TrialPanel::refresh);
     connect(data, &StudyData::wasReset, this, &TrialPanel::showFilter);
+    connect(data, &StudyData::wasReset, table_, &QTableView::scrollToTop);
 }
 
 bool TrialPanel::eventFilter(QObject* watched, QEvent* event) {
