@@ -1,43 +1,44 @@
 #!/usr/bin/env bash
-# Sets Tunewright up on Debian 12, from a fresh system to a running program.
+# Sets Tunewright up, from a fresh system to a running program: on Debian 12, on macOS with Homebrew, and in MSYS2,
+# where quickstart.ps1 starts it.
 set -euo pipefail
 
 usage() {
     cat <<'END'
-Usage: installer/quickstart.sh run [ARGS]          open the window, tuning the bundled example
-       installer/quickstart.sh test [CMAKE_ARGS]   run every test
-       installer/quickstart.sh build [CMAKE_ARGS]  only build; the programs land in build/release/bin
+Usage: installer/quickstart.sh run [ARGS]            open the window, tuning the bundled example
+       installer/quickstart.sh test [CMAKE_ARGS]     run every test
+       installer/quickstart.sh build [CMAKE_ARGS]    only build; the programs land in build/release/bin
+       installer/quickstart.sh package [CMAKE_ARGS]  make this system's packages, in build/release/packages
 
-Each first installs the packages that are missing, as root or through sudo, and builds.
+Each first installs the packages that are missing (on Debian, as root or through sudo), and builds.
 ARGS go to `tunewright --demo`, or without a display to `tunewright-cli tune`.
 END
 }
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build/release
-# shellcheck source=installer/packages.sh
-source "$root/installer/packages.sh"
 
-build_packages=(
-    g++ cmake ninja-build ccache
-    qt6-base-dev qt6-base-dev-tools qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
-    llvm-19 llvm-19-dev lld-19 liblld-19-dev libzstd-dev zlib1g-dev
-    libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
-    nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev libsimdjson-dev
-)
-test_packages=(
-    procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix
-    libonnx-testdata python3 openssh-client
-)
-# It builds the runner for ARM boards.
-if [[ $(uname -m) == x86_64 ]]; then
-    build_packages+=(g++-aarch64-linux-gnu)
-fi
+# Each defines `install_for build|test|package`, and the system_options for CMake.
+case $(uname) in
+Darwin)
+    # shellcheck source=installer/macos/homebrew.sh
+    source "$root/installer/macos/homebrew.sh"
+    ;;
+MINGW* | MSYS* | UCRT*)
+    # shellcheck source=installer/windows/msys2.sh
+    source "$root/installer/windows/msys2.sh"
+    ;;
+*)
+    # shellcheck source=installer/linux/debian.sh
+    source "$root/installer/linux/debian.sh"
+    ;;
+esac
+
 program_targets=(resources/all app/builder/all app/runner/all app/cli/all app/window/all)
 
 # CMake's output goes to standard error, so that `run --json` prints nothing but its document.
 configure() {
-    cmake -S "$root" --preset release "$@" >&2
+    cmake -S "$root" --preset release "${system_options[@]}" "$@" >&2
 }
 
 compile() {
@@ -45,13 +46,13 @@ compile() {
 }
 
 build_programs() {
-    install_missing "${build_packages[@]}"
+    install_for build
     configure "$@"
     compile "${program_targets[@]}"
 }
 
 has_display() {
-    [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} || $(uname) == Darwin ]]
+    [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} || $(uname) != Linux ]]
 }
 
 tune_without_display() {
@@ -75,7 +76,7 @@ run)
     tune_without_display "${@:2}"
     ;;
 test)
-    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    install_for test
     configure "${@:2}"
     compile all
     cd "$root"
@@ -84,6 +85,11 @@ test)
 build)
     build_programs "${@:2}"
     echo "The programs are in $build/bin"
+    ;;
+package)
+    install_for package
+    build_programs "${@:2}"
+    cpack --config "$build/CPackConfig.cmake"
     ;;
 -h | --help)
     usage

@@ -1,7 +1,9 @@
+set(TUNEWRIGHT_TEST_COMPILER ${CMAKE_C_COMPILER} CACHE STRING "The C compiler that tests start, as a user would")
+
 # A Qt Test program. PROGRAMS names the targets that it starts.
 function(tunewright_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PROGRAMS")
-    add_executable(test_${name} ${arg_SOURCES})
+    tunewright_program(test_${name} ${arg_SOURCES})
     set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(test_${name} PRIVATE Qt6::Test ${arg_LIBRARIES})

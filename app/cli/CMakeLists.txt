@@ -1,6 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tunewright-cli ${sources})
+tunewright_program(tunewright-cli ${sources})
 target_link_libraries(tunewright-cli PRIVATE
     tw_tuning tw_graph tw_platform tw_search CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp doctor.cpp PROPERTIES

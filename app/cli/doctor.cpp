@@ -11,7 +11,7 @@
 namespace tw::cli {
 namespace {
 
-Json jsonOf(const Diagnosis& diagnosis, const std::vector<std::string>& warnings) {
+Json jsonOf(const Diagnosis& diagnosis) {
     const StageReport& last = diagnosis.stages.back();
     const std::optional<DeviceInfo>& device = diagnosis.device;
     Json json = {{"ok", last.ok},
@@ -20,7 +20,8 @@ Json jsonOf(const Diagnosis& diagnosis, const std::vector<std::string>& warnings
                  {"target", device ? Json(nameOf(device->target)) : Json()},
                  {"cores", device ? Json(device->cores) : Json()},
                  {"fast_cores", device ? Json(device->fastCores) : Json()},
-                 {"warnings", warnings}};
+                 {"first_load_seconds", diagnosis.firstLoadSeconds ? Json(*diagnosis.firstLoadSeconds) : Json()},
+                 {"warnings", diagnosis.warnings}};
     for (const StageReport& stage : diagnosis.stages) {
         json["checks"].push_back({{"stage", stage.stage}, {"ok", stage.ok}, {"message", stage.message}});
     }
@@ -70,12 +71,11 @@ ExitStatus examine(const Arguments& arguments) {
     const std::unique_ptr<Bench> bench = makeLocalBench(1);
     watchForInterrupts(*bench);
     const Diagnosis diagnosis = diagnose(*bench);
-    const auto warnings = diagnosis.device ? warningsAbout(diagnosis.device->conditions) : std::vector<std::string>();
     const std::vector<BuildFunctionReport> functions = surveyBuildFunctions(tools, hostTarget());
-    Json json = jsonOf(diagnosis, warnings);
+    Json json = jsonOf(diagnosis);
     json["build_functions"] = jsonOf(functions);
     print(arguments.json() ? documentOf(json) : reportOf(diagnosis) + reportOf(functions));
-    for (const std::string& warning : warnings) {
+    for (const std::string& warning : diagnosis.warnings) {
         printWarning(warning);
     }
     return diagnosis.stages.back().ok ? Done : WorkFailed;

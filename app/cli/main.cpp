@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "engine/platform/terminal.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -12,6 +13,7 @@ int main(int argc, char** argv) {
     using namespace tw::cli;
 
     const QCoreApplication application(argc, argv);
+    useUtf8Streams();
     // Qt's copy of the arguments is Unicode on Windows too.
     std::vector<std::string> words;
     for (const QString& word : QCoreApplication::arguments().mid(1)) {

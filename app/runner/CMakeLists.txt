@@ -2,7 +2,7 @@ add_library(runner_main OBJECT main.cpp)
 target_link_libraries(runner_main PUBLIC tw_measure)
 target_compile_definitions(runner_main PRIVATE TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
 
-add_executable(tunewright-runner)
+tunewright_program(tunewright-runner)
 target_link_libraries(tunewright-runner PRIVATE runner_main)
 if(MINGW)
     # One file is all there is to copy to another machine.

@@ -1,6 +1,7 @@
 #include "engine/measure/model_timing.h"
 #include "engine/measure/runner.h"
 #include "engine/platform/host.h"
+#include "engine/platform/power.h"
 #include "engine/platform/remote.h"
 #include "engine/protocol/frame.h"
 #include "engine/protocol/serve.h"
@@ -10,6 +11,7 @@
 
 int main(int argc, char** argv) {
     tw::nameProcess("tunewright-runner");
+    tw::refuseThrottling();
     if (argc == 1) {
         return tw::runSupervisor();
     }

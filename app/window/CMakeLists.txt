@@ -1,4 +1,4 @@
-add_executable(tunewright WIN32 main.cpp)
+tunewright_program(tunewright WIN32 main.cpp)
 target_link_libraries(tunewright PRIVATE tw_ui)
 target_compile_definitions(tunewright PRIVATE TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
 add_dependencies(tunewright tunewright-builder tunewright-runner)

@@ -4,7 +4,7 @@ find_package(LLVM CONFIG REQUIRED HINTS ${llvm_roots})
 if(LLVM_VERSION_MAJOR LESS 19)
     message(FATAL_ERROR "LLVM ${LLVM_VERSION} is too old. Install 19 or later, or set LLVM_DIR to it.")
 endif()
-find_package(LLD CONFIG QUIET PATHS ${LLVM_DIR}/../lld NO_DEFAULT_PATH)
+find_package(LLD CONFIG QUIET PATHS ${LLVM_DIR}/../lld NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
 option(TUNEWRIGHT_BUILT_IN_LLD "Link modules inside the builder instead of starting lld for each" ${LLD_FOUND})
 
 if(TARGET LLVM)
@@ -17,8 +17,15 @@ tunewright_library(codegen
     PUBLIC tw_network tw_protocol tw_schedule ${llvm_libraries}
     PRIVATE tw_platform tw_toolchains Qt6::Core)
 target_include_directories(tw_codegen SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-set_target_properties(tw_codegen PROPERTIES LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR})
-set_source_files_properties(tools.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+# Homebrew keeps lld apart from the rest of LLVM.
+find_file(TUNEWRIGHT_LLD_PROGRAM lld${CMAKE_EXECUTABLE_SUFFIX} HINTS ${LLVM_TOOLS_BINARY_DIR} PATH_SUFFIXES bin
+    NO_CMAKE_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+set(archiver ${LLVM_TOOLS_BINARY_DIR}/llvm-ar${CMAKE_EXECUTABLE_SUFFIX})
+set_target_properties(tw_codegen PROPERTIES
+    LLVM_MAJOR ${LLVM_VERSION_MAJOR} LLVM_TOOLS ${LLVM_TOOLS_BINARY_DIR}
+    LLD_PROGRAM ${TUNEWRIGHT_LLD_PROGRAM} AR_PROGRAM ${archiver})
+set_source_files_properties(tools.cpp PROPERTIES
+    COMPILE_DEFINITIONS "TUNEWRIGHT_LLD_PROGRAM=\"${TUNEWRIGHT_LLD_PROGRAM}\";TUNEWRIGHT_AR_PROGRAM=\"${archiver}\"")
 if(TUNEWRIGHT_BUILT_IN_LLD)
     set_source_files_properties(built_in_lld.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_BUILT_IN_LLD)
     target_link_libraries(tw_codegen PRIVATE lldELF lldCOFF lldMachO lldCommon)

@@ -11,10 +11,9 @@ namespace tw {
 namespace {
 
 /// Beside this program, where packages put it; otherwise where the build found LLVM.
-std::string findTool(std::string_view name) {
-    const std::string file = concat(name, executableSuffix());
-    const std::filesystem::path beside = executablePath().parent_path() / file;
-    return pathText(std::filesystem::exists(beside) ? beside : pathFromText(TUNEWRIGHT_LLVM_TOOLS) / file);
+std::string findTool(const std::string& foundByBuild) {
+    const std::filesystem::path beside = executablePath().parent_path() / pathFromText(foundByBuild).filename();
+    return std::filesystem::exists(beside) ? pathText(beside) : foundByBuild;
 }
 
 void runTool(const std::string& program, const std::vector<std::string>& arguments, std::string_view role,
@@ -47,13 +46,14 @@ void runLinker(const std::vector<std::string>& arguments) {
     }
     std::vector<std::string> withFlavour = arguments;
     withFlavour.insert(withFlavour.begin(), "-flavor");
-    runTool(chosen.empty() ? findTool("lld") : chosen, withFlavour, "linker",
+    runTool(chosen.empty() ? findTool(TUNEWRIGHT_LLD_PROGRAM) : chosen, withFlavour, "linker",
             chosen.empty() ? "install Tunewright again, or set TUNEWRIGHT_LLD to LLVM's lld"
                            : "set TUNEWRIGHT_LLD to LLVM's lld, or unset it");
 }
 
 void runArchiver(const std::vector<std::string>& arguments) {
-    runTool(findTool("llvm-ar"), arguments, "archiver", "install Tunewright again, or put llvm-ar beside it");
+    runTool(findTool(TUNEWRIGHT_AR_PROGRAM), arguments, "archiver",
+            "install Tunewright again, or put llvm-ar beside it");
 }
 
 } // namespace tw

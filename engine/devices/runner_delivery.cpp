@@ -97,7 +97,8 @@ std::vector<fs::path> runnersFor(const std::string& platform) {
     }
     std::vector<fs::path> runners;
     for (const std::string& suffix : suffixes) {
-        fs::path runner = executablePath().parent_path() / pathFromText(concat(runnerProgramName, suffix));
+        fs::path runner = (suffix.empty() ? executablePath().parent_path() : resourceFolder()) /
+                          pathFromText(concat(runnerProgramName, suffix));
         if (std::error_code ignored; fs::is_regular_file(runner, ignored)) {
             runners.push_back(std::move(runner));
         }

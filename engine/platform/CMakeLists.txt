@@ -4,13 +4,13 @@ set(sources clock.cpp cores.cpp elf_symbols.cpp full_speed.cpp host.cpp machine_
 set(paired child_process environment faults files memory process remote terminal)
 if(WIN32)
     list(TRANSFORM paired APPEND _windows.cpp)
-    list(APPEND sources system_windows.cpp)
+    list(APPEND sources power_windows.cpp system_windows.cpp)
 elseif(APPLE)
     list(TRANSFORM paired APPEND _posix.cpp)
-    list(APPEND sources system_macos.cpp)
+    list(APPEND sources power_macos.cpp system_macos.cpp)
 else()
     list(TRANSFORM paired APPEND _posix.cpp)
-    list(APPEND sources system_linux.cpp)
+    list(APPEND sources power_linux.cpp system_linux.cpp)
 endif()
 
 # Each of the two is empty on the other's CPU, so that a universal macOS build works too.

@@ -1,4 +1,5 @@
 #include "engine/platform/file_lock.h"
+#include "engine/platform/host.h"
 #include "engine/platform/shared_library.h"
 #include "engine/platform/system.h"
 #include "engine/task/error.h"
@@ -81,6 +82,8 @@ void* SharedLibrary::address(const std::string& name) const {
     }
     return found;
 }
+
+void requireRoomInPath(const std::filesystem::path& /*path*/, std::size_t /*room*/) {}
 
 std::filesystem::path pathFromEnvironment(const std::string& name) {
     const char* value = std::getenv(name.c_str());

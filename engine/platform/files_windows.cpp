@@ -1,4 +1,5 @@
 #include "engine/platform/file_lock.h"
+#include "engine/platform/host.h"
 #include "engine/platform/shared_library.h"
 #include "engine/platform/system.h"
 #include "engine/platform/win32.h"
@@ -8,6 +9,28 @@
 #include <array>
 
 namespace tw {
+namespace {
+
+std::string_view adviceOnLoad(DWORD error) {
+    // Older MinGW headers lack these.
+    constexpr DWORD virusInfected = 225;
+    constexpr DWORD virusDeleted = 226;
+    constexpr DWORD applicationControl = 4551;
+    switch (error) {
+    case ERROR_ACCESS_DENIED:
+    case ERROR_SHARING_VIOLATION:
+    case virusInfected:
+    case virusDeleted:
+        return " A virus scanner may have blocked it; exclude the study's folder from scanning.";
+    case ERROR_ACCESS_DISABLED_BY_POLICY:
+    case applicationControl:
+        return " Smart App Control or a policy forbids unsigned code here; time the kernels on another device.";
+    default:
+        return "";
+    }
+}
+
+} // namespace
 
 std::string windowsErrorText(DWORD error) {
     std::array<wchar_t, 512> text{};
@@ -49,9 +72,16 @@ void FileLock::unlock() {
 
 SharedLibrary::SharedLibrary(const std::filesystem::path& file) {
     const std::filesystem::path whole = std::filesystem::absolute(file).make_preferred();
-    handle_ = LoadLibraryExW(whole.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
-    if (handle_ == nullptr) {
-        throw WorkError("load_error", concat("The module cannot be loaded: ", windowsErrorText(), "."));
+    // A virus scanner holds a new file for a moment.
+    constexpr int attempts = 20;
+    for (int attempt = 1; (handle_ = LoadLibraryExW(whole.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH)) == nullptr;
+         ++attempt) {
+        const DWORD error = GetLastError();
+        if (error != ERROR_SHARING_VIOLATION || attempt == attempts) {
+            throw WorkError("load_error",
+                            concat("The module cannot be loaded: ", windowsErrorText(error), ".", adviceOnLoad(error)));
+        }
+        Sleep(50);
     }
 }
 
@@ -65,6 +95,17 @@ void* SharedLibrary::address(const std::string& name) const {
         throw WorkError("load_error", concat("The module does not export ", name, "."));
     }
     return reinterpret_cast<void*>(found);
+}
+
+void requireRoomInPath(const std::filesystem::path& path, std::size_t room) {
+    auto* const areLongPathsEnabled = systemFunction<BOOLEAN NTAPI()>(L"ntdll", "RtlAreLongPathsEnabled");
+    std::error_code ignored;
+    if (std::filesystem::absolute(path, ignored).native().size() + room >= MAX_PATH && areLongPathsEnabled != nullptr &&
+        areLongPathsEnabled() == FALSE) {
+        throw InputError("path_too_long",
+                         concat("'", path, "' is too long for Windows. Keep the path under ", MAX_PATH - room,
+                                " characters, or turn on the system's LongPathsEnabled setting."));
+    }
 }
 
 std::filesystem::path pathFromEnvironment(const std::string& name) {

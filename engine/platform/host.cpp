@@ -18,6 +18,11 @@ std::string cpuName() {
     return concat("Unknown CPU with ", nameOf(hostIsa()));
 }
 
+std::filesystem::path resourceFolder() {
+    const std::filesystem::path programs = executablePath().parent_path();
+    return programs.filename() == "MacOS" ? programs.parent_path() / "Resources" : programs;
+}
+
 std::string_view executableSuffix() {
     return hostOs() == Os::Windows ? ".exe" : "";
 }

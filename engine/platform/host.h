@@ -21,8 +21,15 @@ std::vector<std::string> cpuFeatures();
 /// The running program's file, with links resolved.
 std::filesystem::path executablePath();
 
+/// Where the examples and the runners for devices lie: beside the programs, or in a macOS bundle's Resources.
+std::filesystem::path resourceFolder();
+
 /// ".exe" on Windows, otherwise empty.
 std::string_view executableSuffix();
+
+/// Throws InputError if the system would refuse a name of `room` more letters after this path.
+/// Only Windows has such a limit, and only until long paths are turned on.
+void requireRoomInPath(const std::filesystem::path& path, std::size_t room);
 
 enum class Storage { Local, Network, Synced };
 

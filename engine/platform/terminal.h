@@ -4,6 +4,9 @@
 
 namespace tw {
 
+/// Makes standard output and error carry UTF-8 byte for byte, to a console as to a file.
+void useUtf8Streams();
+
 bool isTerminal(std::FILE* stream);
 
 /// Columns of the terminal behind standard error, or 80 if there is none.

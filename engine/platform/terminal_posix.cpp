@@ -22,6 +22,8 @@ void noteInterrupt(int /*signal*/) {
 
 } // namespace
 
+void useUtf8Streams() {}
+
 bool isTerminal(std::FILE* stream) {
     return isatty(fileno(stream)) != 0;
 }

@@ -3,6 +3,8 @@
 #include "engine/platform/win32.h"
 
 #include <atomic>
+#include <cstdlib>
+#include <fcntl.h>
 #include <io.h>
 
 namespace tw {
@@ -25,6 +27,15 @@ BOOL WINAPI noteInterrupt(DWORD event) {
 }
 
 } // namespace
+
+void useUtf8Streams() {
+    _setmode(_fileno(stdout), _O_BINARY);
+    _setmode(_fileno(stderr), _O_BINARY);
+    // The console outlives us, and its shell expects the code page that it had.
+    static const UINT before = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    std::atexit([] { SetConsoleOutputCP(before); });
+}
 
 bool isTerminal(std::FILE* stream) {
     // _isatty would say yes to NUL.

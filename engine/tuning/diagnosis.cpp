@@ -1,19 +1,73 @@
 #include "engine/tuning/diagnosis.h"
 
+#include "engine/platform/power.h"
 #include "engine/schedule/schedule_space.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace tw {
 namespace {
 
 /// Not the user's limits, which may be too tight for anything and are for candidates.
 constexpr double patienceSeconds = 60;
+/// About what the rest of a small trial takes.
+constexpr double slowLoadSeconds = 0.03;
 
 StageReport broken(const std::string& stage, std::string_view cause, std::string_view remedy = {}) {
     std::string message = concat("The ", stage, " stage failed on a known-good kernel: ", trimmed(cause));
     message += message.ends_with('.') ? "" : ".";
     return {stage, false, remedy.empty() ? message : concat(message, " ", remedy)};
+}
+
+const Operator& knownGoodOperator() {
+    static const Operator op{Dense{8, 32, 16}};
+    return op;
+}
+
+BuildReply buildKnownGood(Bench& bench, const Target& target, int threads, const std::filesystem::path& module) {
+    const Space space = scheduleSpace(knownGoodOperator(), {target, threads});
+    return bench
+        .build({{specOf(knownGoodOperator()), space.configAt(space.baseline), target, threads, module}},
+               patienceSeconds)
+        .front();
+}
+
+Outcome runKnownGood(Bench& bench, int threads, const KernelModule& module) {
+    return bench
+        .measure({.spec = specOf(knownGoodOperator()),
+                  .threads = threads,
+                  .module = module,
+                  .timing = {.number = 1, .repeat = 1},
+                  .timeoutSeconds = patienceSeconds})
+        .outcome;
+}
+
+/// Security software examines a file once, so its cost is what a first run takes beyond a second.
+/// The least of a few tries counts, since other programs delay single runs too.
+double measureFirstLoad(Bench& bench, const Target& target) {
+    double least = patienceSeconds;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        const ScratchModule scratch(target);
+        const KernelModule module{scratch.path(), buildKnownGood(bench, target, 1, scratch.path()).object.symbol};
+        const auto timeRun = [&] {
+            const double start = bench.now();
+            runKnownGood(bench, 1, module);
+            return bench.now() - start;
+        };
+        const double first = timeRun();
+        least = std::min(least, first - timeRun());
+    }
+    return std::max(least, 0.0);
+}
+
+std::string slowLoadWarning(double seconds, Os os) {
+    return concat("Each new module takes ", std::lround(seconds * 1000),
+                  " ms longer to load, which slows every trial; security software is probably examining it. ",
+                  os == Os::MacOs ? "Add Tunewright or your terminal under Privacy & Security, Developer Tools."
+                                  : "Exclude the folder of your studies from the virus scanner.");
 }
 
 } // namespace
@@ -27,12 +81,9 @@ ScratchModule::ScratchModule(const Target& target)
 
 std::vector<StageReport> tryKnownGoodKernel(Bench& bench, const Target& target, int threads,
                                             const std::filesystem::path& module) {
-    const Operator op{Dense{8, 32, 16}};
-    const Space space = scheduleSpace(op, {target, threads});
     BuildReply built;
     try {
-        built = bench.build({{specOf(op), space.configAt(space.baseline), target, threads, module}}, patienceSeconds)
-                    .front();
+        built = buildKnownGood(bench, target, threads, module);
     } catch (const WorkError& error) {
         return {broken("builder", error.what())};
     }
@@ -49,12 +100,7 @@ std::vector<StageReport> tryKnownGoodKernel(Bench& bench, const Target& target, 
     }
     reports.push_back({"linker", true, "links modules"});
 
-    const MeasureRequest request{.spec = specOf(op),
-                                 .threads = threads,
-                                 .module = {module, built.object.symbol},
-                                 .timing = {.number = 1, .repeat = 1},
-                                 .timeoutSeconds = patienceSeconds};
-    const Outcome outcome = bench.measure(request).outcome;
+    const Outcome outcome = runKnownGood(bench, threads, {module, built.object.symbol});
     if (!outcome.ok() && outcome.phase == Phase::Load) {
         reports.push_back(broken("loader", outcome.message,
                                  "Keep the study in a folder from which code may be loaded: not mounted noexec, "
@@ -79,7 +125,25 @@ Diagnosis diagnose(Bench& bench) {
     const Target target = diagnosis.device->target;
     diagnosis.stages = tryKnownGoodKernel(bench, target, 1, ScratchModule(target).path());
     diagnosis.stages.insert(diagnosis.stages.begin(), {"runner", true, "starts and answers"});
+    diagnosis.warnings = warningsAbout(diagnosis.device->conditions);
+    if (const auto warning = emulationWarning(emulatorName())) {
+        diagnosis.warnings.push_back(*warning);
+    }
+    if (diagnosis.stages.back().ok) {
+        diagnosis.firstLoadSeconds = measureFirstLoad(bench, target);
+        if (*diagnosis.firstLoadSeconds > slowLoadSeconds) {
+            diagnosis.warnings.push_back(slowLoadWarning(*diagnosis.firstLoadSeconds, target.os));
+        }
+    }
     return diagnosis;
+}
+
+std::optional<std::string> emulationWarning(std::string_view emulator) {
+    if (emulator.empty()) {
+        return std::nullopt;
+    }
+    return concat("Tunewright is running under ", emulator,
+                  ", so the kernels are tuned for an emulator and not for this CPU; use a build for ARM.");
 }
 
 Target targetFor(const DeviceInfo& device, const std::string& option, const std::string& key) {

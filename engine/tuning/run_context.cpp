@@ -69,9 +69,11 @@ void RunContext::sitOutPause() {
     pausedAt_ = bench.now();
     const Activity activity = std::exchange(progress.activity, Activity::Paused);
     report();
+    awake_.reset();
     while (controls.paused) {
         bench.idle();
     }
+    awake_.emplace();
     startedAt_ += bench.now() - *std::exchange(pausedAt_, std::nullopt);
     progress.activity = activity;
     report();

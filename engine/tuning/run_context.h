@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/devices/device_spec.h"
+#include "engine/platform/power.h"
 #include "engine/store/study_writer.h"
 #include "engine/tuning/run_plan.h"
 #include "engine/tuning/task_search.h"
@@ -123,6 +124,8 @@ private:
 
     double startedAt_;
     std::optional<double> pausedAt_;
+    /// Empty during a pause.
+    std::optional<StayAwake> awake_{std::in_place};
     std::string stage_ = "start";
     double stageStartedAt_ = 0;
     std::optional<double> expectedEnd_;

@@ -103,6 +103,9 @@ private:
     void describeRun(RunContext& context, const Budget& budget) const {
         context.options = options_;
         const DeviceInfo device = greetDevice(context);
+        if (const auto warning = context.timesLocally() ? emulationWarning(emulatorName()) : std::nullopt) {
+            context.warn(*warning);
+        }
         context.workloadTasks = workload_.tasks.tasks;
         context.timing = timingFor(options_, workload_, study_);
         Run& run = context.run;

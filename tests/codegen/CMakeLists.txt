@@ -3,6 +3,7 @@ target_link_libraries(random_kernel_cases PUBLIC tw_schedule)
 
 tunewright_test(build SOURCES build_test.cpp LIBRARIES random_kernel_cases tw_codegen tw_platform)
 target_compile_definitions(test_build PRIVATE LLVM_TOOLS="$<TARGET_PROPERTY:tw_codegen,LLVM_TOOLS>")
+tunewright_test(mach_o SOURCES mach_o_test.cpp LIBRARIES tw_codegen)
 
 # Its caller guards buffers with mmap.
 if(UNIX)

@@ -8,4 +8,4 @@ tunewright_test(library_export SOURCES test_library_export.cpp LIBRARIES export_
 tunewright_test(library_use SOURCES test_library_use.cpp LIBRARIES export_fixture tw_reference Threads::Threads
                 PROGRAMS tunewright-builder)
 target_compile_definitions(test_library_use PRIVATE
-    C_COMPILER="${CMAKE_C_COMPILER}" CXX_COMPILER="${CMAKE_CXX_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}")
+    C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}" CXX_COMPILER="${CMAKE_CXX_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}")

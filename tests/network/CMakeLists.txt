@@ -7,4 +7,4 @@ tunewright_test(onnx_nodes SOURCES test_onnx_nodes.cpp LIBRARIES tw_compiled_mod
 target_compile_definitions(test_onnx_nodes PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/whole-model.md")
 tunewright_test(lowering SOURCES test_lowering.cpp random_graph.cpp LIBRARIES tw_compiled_model)
 tunewright_test(whole_model SOURCES test_whole_model.cpp LIBRARIES tw_compiled_model tw_store PROGRAMS tunewright-cli)
-target_compile_definitions(test_whole_model PRIVATE C_COMPILER="${CMAKE_C_COMPILER}")
+target_compile_definitions(test_whole_model PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")

@@ -1,6 +1,8 @@
 #include "ui/session/places.h"
 
-#include <QCoreApplication>
+#include "engine/platform/host.h"
+#include "engine/task/text.h"
+
 #include <QDateTime>
 #include <QDir>
 #include <QRegularExpression>
@@ -20,7 +22,7 @@ QDir studyFolder() {
 } // namespace
 
 QString examplePath(const QString& name) {
-    return QDir::toNativeSeparators(QCoreApplication::applicationDirPath() + "/examples/" + name);
+    return QDir::toNativeSeparators(QString::fromStdString(pathText(resourceFolder())) + "/examples/" + name);
 }
 
 QString workloadTitle(const QString& workload) {

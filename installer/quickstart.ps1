@@ -1,0 +1,45 @@
+<#
+.SYNOPSIS
+Sets Tunewright up on Windows, without admin rights: run, test, build or package, as quickstart.sh does.
+
+.DESCRIPTION
+It builds with MSYS2, which it unpacks into your local application data unless MSYS2_ROOT names one that you have.
+#>
+Set-StrictMode -Version Latest
+$ErrorActionPreference = 'Stop'
+
+$toolFolder = Join-Path $env:LOCALAPPDATA 'Tunewright-build'
+$msys = if ($env:MSYS2_ROOT) { $env:MSYS2_ROOT } else { Join-Path $toolFolder 'msys64' }
+$bash = Join-Path $msys 'usr\bin\bash.exe'
+$env:MSYSTEM = 'UCRT64'
+# Otherwise a login shell starts in its home folder.
+$env:CHERE_INVOKING = 'yes'
+
+if ($msys -notmatch '^[\x21-\x7e]+$') {
+    throw "MSYS2 does not work in '$msys'. Install it in a folder without spaces or accents, and set MSYS2_ROOT to that."
+}
+if ($env:MSYS2_ROOT) {
+    if (-not (Test-Path -LiteralPath $bash)) {
+        throw "MSYS2_ROOT is '$msys', which has no usr\bin\bash.exe. Correct it, or unset it."
+    }
+} elseif (-not (Test-Path -LiteralPath "$msys\updated")) {
+    New-Item -ItemType Directory -Force -Path $toolFolder | Out-Null
+    $archive = Join-Path $toolFolder 'msys2.exe'
+    # Its progress bar slows the download severalfold.
+    $ProgressPreference = 'SilentlyContinue'
+    Invoke-WebRequest -UseBasicParsing -OutFile $archive `
+        -Uri 'https://github.com/msys2/msys2-installer/releases/download/nightly-x86_64/msys2-base-x86_64-latest.sfx.exe'
+    & $archive -y "-o$toolFolder" | Out-Null
+    Remove-Item -LiteralPath $archive
+    # The first start sets it up, and the first update may replace its core and end the shell.
+    foreach ($command in 'true', 'pacman -Syuu --noconfirm', 'pacman -Syuu --noconfirm') {
+        & $bash --login -c $command
+    }
+    if ($LASTEXITCODE -ne 0) {
+        throw 'MSYS2 could not be updated. Check the connection, and try again.'
+    }
+    New-Item -ItemType File -Path "$msys\updated" | Out-Null
+}
+
+& $bash --login (Join-Path $PSScriptRoot 'quickstart.sh').Replace('\', '/') @args
+exit $LASTEXITCODE
