@@ -16,6 +16,8 @@
 #include <QEventLoop>
 #include <QTimer>
 
+#include <utility>
+
 namespace tw::cli {
 namespace {
 
@@ -30,7 +32,12 @@ Ending follow(const TuningRequest& request) {
     ProgressLine line;
     QEventLoop loop;
     Session session;
-    QObject::connect(&session, &Session::started, [&](const RunStart& start) { ending.start = start; });
+    QObject::connect(&session, &Session::started, [&](const RunStart& start) {
+        if (!std::exchange(ending.start, start)) {
+            const RunConditions& conditions = start.run.conditions;
+            printNote(concat("Timing on ", conditions.cpu, ", with code for ", nameOf(conditions.target), "."));
+        }
+    });
     QObject::connect(&session, &Session::progressed, [&](const Progress& progress) { line.update(progress); });
     QObject::connect(&session, &Session::noticed, [&](const Notice& notice) {
         line.clear();
