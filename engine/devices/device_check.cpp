@@ -38,7 +38,7 @@ public:
                 examine(index, statuses[index]);
             }
         }
-        return std::ranges::all_of(verdicts_, &std::optional<DeviceStatus>::has_value);
+        return std::ranges::all_of(verdicts_, [](const auto& verdict) { return verdict.has_value(); });
     }
 
     DeviceStatus takeNextVerdict() { return verdicts_[taken_++].value(); }
