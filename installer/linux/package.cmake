@@ -7,6 +7,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Tunes ONNX models, operators and your own C kernels, and exports the best as C libraries.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+file(CONFIGURE OUTPUT cpack_options.cmake CONTENT "set(SHLIBDEPS_EXECUTABLE [[${CMAKE_CURRENT_LIST_DIR}/shlibdeps.sh]])\n")
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_BINARY_DIR}/cpack_options.cmake)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc | clang, openssh-client")
 
