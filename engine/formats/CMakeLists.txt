@@ -1,4 +1,5 @@
-find_package(simdjson 3.0 REQUIRED)
+# No version is named: its package would accept only the very same one. 3.0 and later serve.
+find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 
 tunewright_library(formats

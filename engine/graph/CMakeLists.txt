@@ -17,4 +17,4 @@ tunewright_library(graph
         propagation.cpp shapes_arithmetic.cpp shapes_movement.cpp shapes_spatial.cpp split_gemm.cpp stored_tensor.cpp
         tensor.cpp
     PUBLIC tw_task
-    PRIVATE ONNX::onnx_proto)
+    PRIVATE ONNX::onnx_proto protobuf::libprotobuf)

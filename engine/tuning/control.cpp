@@ -104,7 +104,7 @@ std::size_t positionOfTask(const std::vector<Task>& tasks, const std::string& id
 }
 
 Control parseControl(const std::vector<std::string>& words) {
-    const Form& form = formNamed(words.empty() ? "" : words.front());
+    const Form form = formNamed(words.empty() ? "" : words.front());
     const std::size_t fixed = form.takesTask ? 2 : 1;
     const bool needsValue = !form.value.empty() && !form.value.starts_with('[');
     if (words.size() < fixed + (needsValue ? 1 : 0) || (form.value.empty() && words.size() > fixed)) {

@@ -3,7 +3,7 @@ tunewright_library(compiled_model SOURCES compiled_model.cpp
     PUBLIC tw_text_model tw_deploy tw_measure tw_network tw_platform
     PRIVATE tw_codegen Threads::Threads)
 
-tunewright_test(onnx_nodes SOURCES test_onnx_nodes.cpp LIBRARIES tw_compiled_model ONNX::onnx_proto)
+tunewright_test(onnx_nodes SOURCES test_onnx_nodes.cpp LIBRARIES tw_compiled_model ONNX::onnx_proto protobuf::libprotobuf)
 target_compile_definitions(test_onnx_nodes PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/whole-model.md")
 tunewright_test(lowering SOURCES test_lowering.cpp random_graph.cpp LIBRARIES tw_compiled_model)
 tunewright_test(whole_model SOURCES test_whole_model.cpp LIBRARIES tw_compiled_model tw_store PROGRAMS tunewright-cli)
