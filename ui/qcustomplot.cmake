@@ -11,7 +11,8 @@ if(QCustomPlotQt6_FOUND)
 endif()
 
 include(FetchContent)
-FetchContent_Declare(qcustomplot
+# Debian's copy has a CMake project of its own, which is not wanted.
+FetchContent_Declare(qcustomplot SOURCE_SUBDIR none
     URL https://www.qcustomplot.com/release/2.1.1/QCustomPlot.tar.gz
     URL_HASH SHA512=2e49a9b3f7ab03bcd580e5f3c3ae0d5e8c57d3ccce0ceed9862cde7ea23e2f3672a963af988be60e504cb5aa50bc462e4b28acf577eae41cc6fea2802642dc19)
 FetchContent_MakeAvailable(qcustomplot)

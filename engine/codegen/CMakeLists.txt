@@ -28,5 +28,6 @@ set_source_files_properties(tools.cpp PROPERTIES
     COMPILE_DEFINITIONS "TUNEWRIGHT_LLD_PROGRAM=\"${TUNEWRIGHT_LLD_PROGRAM}\";TUNEWRIGHT_AR_PROGRAM=\"${archiver}\"")
 if(TUNEWRIGHT_BUILT_IN_LLD)
     set_source_files_properties(built_in_lld.cpp PROPERTIES COMPILE_DEFINITIONS TUNEWRIGHT_BUILT_IN_LLD)
+    target_include_directories(tw_codegen SYSTEM PRIVATE ${LLD_INCLUDE_DIRS})
     target_link_libraries(tw_codegen PRIVATE lldELF lldCOFF lldMachO lldCommon)
 endif()

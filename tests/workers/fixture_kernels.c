@@ -66,7 +66,11 @@ static void product(Call call, int columns, int terms) {
 
 static double now(void) {
     struct timespec time;
+#ifdef TIME_UTC
     timespec_get(&time, TIME_UTC);
+#else
+    clock_gettime(CLOCK_MONOTONIC, &time); // MinGW with the old C library
+#endif
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
