@@ -1,4 +1,16 @@
 set(TUNEWRIGHT_TEST_COMPILER ${CMAKE_C_COMPILER} CACHE STRING "The C compiler that tests start, as a user would")
+if(WIN32)
+    # Off screen, Qt has no fonts there. Without a console, it would report to the debugger alone.
+    set(test_environment QT_FORCE_STDERR_LOGGING=1)
+else()
+    set(test_environment QT_QPA_PLATFORM=offscreen)
+endif()
+
+if(MINGW)
+    add_library(test_ending STATIC ending_mingw.cpp)
+    target_link_libraries(test_ending PRIVATE tw_platform)
+    target_link_options(test_ending INTERFACE LINKER:--wrap=main LINKER:-u,__wrap_main)
+endif()
 
 # A Qt Test program. PROGRAMS names the targets that it starts.
 function(tunewright_test name)
@@ -7,13 +19,16 @@ function(tunewright_test name)
     set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(test_${name} PRIVATE Qt6::Test ${arg_LIBRARIES})
+    if(MINGW)
+        target_link_libraries(test_${name} PRIVATE test_ending)
+    endif()
     if(arg_PROGRAMS)
         add_dependencies(test_${name} ${arg_PROGRAMS})
     endif()
     # Optimising a test costs more time than it saves.
     target_compile_options(test_${name} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
     add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT ${test_environment} TIMEOUT 900)
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

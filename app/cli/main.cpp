@@ -8,7 +8,9 @@
 
 #include <algorithm>
 
-int main(int argc, char** argv) {
+namespace {
+
+int runProgram(int argc, char** argv) {
     using namespace tw;
     using namespace tw::cli;
 
@@ -38,4 +40,10 @@ int main(int argc, char** argv) {
         printError(json, "internal_error", concat("Tunewright has a bug (", error.what(), "); please report it."));
     }
     return WorkFailed;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    tw::endProgram(runProgram(argc, argv));
 }

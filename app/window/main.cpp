@@ -1,3 +1,4 @@
+#include "engine/platform/terminal.h"
 #include "ui/main_window.h"
 
 #include <QApplication>
@@ -30,9 +31,7 @@ private:
     tw::ui::MainWindow& window_;
 };
 
-} // namespace
-
-int main(int argc, char** argv) {
+int runProgram(int argc, char** argv) {
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("Tunewright");
     QApplication::setApplicationName("Tunewright");
@@ -76,4 +75,10 @@ int main(int argc, char** argv) {
     const int status = QApplication::exec();
     QThreadPool::globalInstance()->waitForDone();
     return status;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    tw::endProgram(runProgram(argc, argv));
 }

@@ -3,6 +3,7 @@
 #include "engine/formats/text_file.h"
 #include "engine/kernels/names.h"
 #include "engine/kernels/wrapper.h"
+#include "engine/store/columns.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -51,7 +52,7 @@ std::string hashOfText(const fs::path& file) {
 std::map<std::string, std::string> headerHashes(const KernelFile& kernel) {
     std::map<std::string, std::string> hashes;
     for (const fs::path& header : kernel.headers) {
-        hashes[pathText(header.lexically_proximate(kernel.file.parent_path()))] = hashOfText(header);
+        hashes[portableText(header.lexically_proximate(kernel.file.parent_path()))] = hashOfText(header);
     }
     return hashes;
 }
@@ -73,8 +74,9 @@ std::vector<fs::path> libraryFiles(const KernelFile& kernel) {
             continue;
         }
         for (const fs::path& folder : kernel.libraryPaths) {
-            for (const std::string& file : {concat("lib", name, ".so"), concat("lib", name, ".dylib"),
-                                            concat("lib", name, ".a"), name + ".lib"}) {
+            for (const std::string& file :
+                 {concat("lib", name, ".so"), concat("lib", name, ".dylib"), concat("lib", name, ".a"), name + ".lib",
+                  name + ".dll", concat("lib", name, ".dll")}) {
                 files.push_back(folder / pathFromText(file));
             }
         }

@@ -11,6 +11,10 @@ LONG WINAPI reportFault(EXCEPTION_POINTERS* exception) {
     if (exception->ExceptionRecord->ExceptionCode == EXCEPTION_ACCESS_VIOLATION) {
         faultHandler(exception->ExceptionRecord->ExceptionInformation[1]);
     }
+    if (exception->ExceptionRecord->ExceptionCode == EXCEPTION_STACK_OVERFLOW) {
+        // The search for other handlers would need stack, and would walk every frame.
+        TerminateProcess(GetCurrentProcess(), EXCEPTION_STACK_OVERFLOW);
+    }
     return EXCEPTION_CONTINUE_SEARCH;
 }
 

@@ -49,6 +49,19 @@ std::intptr_t privateCopy(DWORD stream) {
     return reinterpret_cast<std::intptr_t>(copy);
 }
 
+/// Starts a read or a write and waits for it. Returns the bytes moved, or zero if the pipe is broken.
+/// QProcess gives its children overlapped pipes, on which a plain call also returns when another thread's call ends.
+template <typename Start>
+DWORD transfer(HANDLE pipe, const Start& start) {
+    OVERLAPPED request{};
+    request.hEvent = CreateEventW(nullptr, TRUE, FALSE, nullptr);
+    DWORD count = 0;
+    const bool done =
+        (start(&request) || GetLastError() == ERROR_IO_PENDING) && GetOverlappedResult(pipe, &request, &count, TRUE);
+    CloseHandle(request.hEvent);
+    return done ? count : 0;
+}
+
 LONG WINAPI dieQuietly(EXCEPTION_POINTERS* exception) {
     TerminateProcess(GetCurrentProcess(), exception->ExceptionRecord->ExceptionCode);
     return EXCEPTION_EXECUTE_HANDLER;
@@ -116,9 +129,10 @@ void leaveTerminalGroup() {
 
 bool writeAll(HANDLE pipe, std::string_view bytes) {
     while (!bytes.empty()) {
-        DWORD written = 0;
         const auto size = static_cast<DWORD>(std::min<std::size_t>(bytes.size(), 1 << 20));
-        if (!WriteFile(pipe, bytes.data(), size, &written, nullptr)) {
+        const DWORD written =
+            transfer(pipe, [&](OVERLAPPED* request) { return WriteFile(pipe, bytes.data(), size, nullptr, request); });
+        if (written == 0) {
             return false;
         }
         bytes.remove_prefix(written);
@@ -154,8 +168,10 @@ ParentLink::ParentLink() : input_(privateCopy(STD_INPUT_HANDLE)), output_(privat
 }
 
 std::size_t ParentLink::read(std::span<char> buffer) {
-    DWORD count = 0;
-    if (!ReadFile(handleOf(input_), buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr) || count == 0) {
+    const DWORD count = transfer(handleOf(input_), [&](OVERLAPPED* request) {
+        return ReadFile(handleOf(input_), buffer.data(), static_cast<DWORD>(buffer.size()), nullptr, request);
+    });
+    if (count == 0) {
         killOwnTree();
     }
     // Not before the first request: by now the parent has put us in its job, and ours can nest inside that.

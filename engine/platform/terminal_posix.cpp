@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -23,6 +24,10 @@ void noteInterrupt(int /*signal*/) {
 } // namespace
 
 void useUtf8Streams() {}
+
+void endProgram(int status) {
+    std::exit(status);
+}
 
 bool isTerminal(std::FILE* stream) {
     return isatty(fileno(stream)) != 0;

@@ -10,6 +10,8 @@
 namespace tw {
 namespace {
 
+UINT shellsCodePage = 0;
+
 std::atomic<double> firstInterrupt = -1;
 
 BOOL WINAPI noteInterrupt(DWORD event) {
@@ -31,10 +33,19 @@ BOOL WINAPI noteInterrupt(DWORD event) {
 void useUtf8Streams() {
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
-    // The console outlives us, and its shell expects the code page that it had.
-    static const UINT before = GetConsoleOutputCP();
+    shellsCodePage = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
-    std::atexit([] { SetConsoleOutputCP(before); });
+}
+
+void endProgram(int status) {
+    std::fflush(nullptr);
+    if (shellsCodePage != 0) {
+        SetConsoleOutputCP(shellsCodePage);
+    }
+    // A normal exit kills the other threads and then unloads the DLLs. MinGW's C++ library then waits for ever, if
+    // a thread was just ending.
+    TerminateProcess(GetCurrentProcess(), status);
+    std::_Exit(status);
 }
 
 bool isTerminal(std::FILE* stream) {

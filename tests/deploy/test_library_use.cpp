@@ -1,5 +1,6 @@
 // Exports as their users meet them: compiled against, linked and called.
 #include "engine/measure/reference.h"
+#include "engine/platform/host.h"
 #include "engine/platform/shared_library.h"
 #include "engine/schedule/schedule_space.h"
 #include "resources/export/tw_thread_pool.h"
@@ -30,7 +31,7 @@ QString execute(const fs::path& folder, const QString& program, const QString& a
     process.setProcessChannelMode(QProcess::MergedChannels);
     process.start(program, arguments.split(' ', Qt::SkipEmptyParts));
     const bool ok = process.waitForFinished(300'000) && process.exitStatus() == QProcess::NormalExit;
-    const QString output = process.readAll();
+    const QString output = process.readAll().replace("\r\n", "\n");
     if (!ok || process.exitCode() != 0) {
         throw std::runtime_error((program + ' ' + arguments + " failed:\n" + output).toStdString());
     }
@@ -142,6 +143,16 @@ class TestLibraryUse : public QObject {
 private slots:
     void severalExportsWorkInOnePlainCProgram() {
         const ClientFolder f;
+        if (hostTarget().os == Os::Windows) {
+            execute(f.out, C_COMPILER,
+                    strictly("client.c lib/first.lib lib/twin.lib lib/second.lib", "lib/client.exe"));
+            QCOMPARE(runBuilt(f.out / "lib/client.exe"), allRight);
+            execute(f.out, C_COMPILER,
+                    strictly("client.c lib/first_static.lib lib/twin_static.lib lib/second_static.lib", "client.exe"));
+            fs::remove_all(f.out / "lib");
+            QCOMPARE(runBuilt(f.out / "client.exe"), allRight);
+            return;
+        }
         execute(f.out, C_COMPILER, strictly("-std=c99 client.c -Llib -lfirst -ltwin -lsecond -Wl,-rpath,lib"));
         QCOMPARE(runBuilt(f.out / "client"), allRight);
 
@@ -154,6 +165,9 @@ private slots:
     }
 
     void theCMakePackageWorksAfterTheFolderHasMoved() {
+        if (hostTarget().os == Os::Windows) {
+            QSKIP("The client's project does not copy the DLLs.");
+        }
         const ClientFolder f;
         const fs::path moved = f.root / "moved";
         fs::rename(f.out, moved);

@@ -91,6 +91,9 @@ private slots:
         }
         const std::clock_t before = std::clock();
         std::this_thread::sleep_for(500ms);
+#ifdef _WIN32
+        QEXPECT_FAIL("", "Here clock() counts the time asleep too.", Continue);
+#endif
         QVERIFY(std::clock() - before < CLOCKS_PER_SEC / 10);
         QVERIFY(runsEachOnce(pool, 3));
     }

@@ -153,7 +153,7 @@ private slots:
     }
 
     void ctrlCReturnsAtOnceAndKeepsTheFinishedTrials() {
-        if (!fs::exists("/proc/self/maps")) {
+        if (hostTarget().os != Os::Linux) {
             QSKIP("This needs Linux's /proc.");
         }
         const Cli cli;
@@ -175,7 +175,7 @@ private slots:
     }
 
     void nothingOutlivesAKilledTuner() {
-        if (!fs::exists("/proc/self/maps")) {
+        if (hostTarget().os != Os::Linux) {
             QSKIP("This needs Linux's /proc.");
         }
         const Cli cli;

@@ -1,5 +1,5 @@
 tunewright_test(kernel_expressions SOURCES test_expressions.cpp LIBRARIES tw_kernels)
 tunewright_test(kernel_file SOURCES test_kernel_file.cpp LIBRARIES tw_kernels tw_search)
-tunewright_test(kernel_faults SOURCES test_kernel_faults.cpp LIBRARIES tw_kernels PROGRAMS tunewright-cli)
-tunewright_test(kernel_use SOURCES test_kernel_use.cpp LIBRARIES tw_kernels PROGRAMS tunewright-cli)
+tunewright_test(kernel_faults SOURCES test_kernel_faults.cpp LIBRARIES tw_kernels tw_platform PROGRAMS tunewright-cli)
+tunewright_test(kernel_use SOURCES test_kernel_use.cpp LIBRARIES tw_kernels tw_platform PROGRAMS tunewright-cli)
 target_compile_definitions(test_kernel_use PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")

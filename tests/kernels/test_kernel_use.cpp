@@ -1,5 +1,6 @@
 // Own kernels from their files to an export, with a real compiler and the real programs.
 #include "engine/kernels/staleness.h"
+#include "engine/platform/host.h"
 #include "tests/kernels/kernel_cli.h"
 
 #include <QTest>
@@ -10,6 +11,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
+const bool onWindows = hostTarget().os == Os::Windows;
 const QString exportLine = "export --study s.db --format library --name fast --out out --json";
 
 Result runProgram(const KernelCli& cli, const QString& program, const QString& arguments = {}) {
@@ -96,13 +98,13 @@ private slots:
                 printf("%d %d %d %d", (int)out[0], (int)out[1], CASE, FAST_CASE);
                 return 0;
             })");
-        const QString libraries = qtText(cli.folder / "out/lib");
-        VERIFY_STATUS(runProgram(cli, C_COMPILER,
-                                 "-std=c99 -Wall -Werror main.c -Iout/include -Lout/lib -lfast -o main "
-                                 "\"-Wl,-rpath," +
-                                     libraries + '"'),
-                      0);
-        QCOMPARE(runProgram(cli, qtText(cli.folder / "main")).out, "25 50 1 1");
+        if (onWindows) {
+            QSKIP("Linking needs an import library, which the user makes from the .def file.");
+        }
+        const QString linking = "-Lout/lib -lfast \"-Wl,-rpath," + qtText(cli.folder / "out/lib") + '"';
+        VERIFY_STATUS(
+            runProgram(cli, C_COMPILER, "-std=c99 -Wall -Werror main.c -Iout/include -o out/lib/main " + linking), 0);
+        QCOMPARE(runProgram(cli, qtText(cli.folder / "out/lib/main")).out, "25 50 1 1");
     }
 
     void sendsItsDataAndReferenceToAnotherDevice() {
@@ -121,7 +123,8 @@ private slots:
         const KernelCli cli;
         const auto buildHelper = [&](const char* body) {
             writeFile(cli.folder / "helper.c", body);
-            return runProgram(cli, C_COMPILER, "-shared -fPIC helper.c -o libhelper.so");
+            return runProgram(cli, C_COMPILER,
+                              onWindows ? "-shared helper.c -o helper.dll" : "-shared -fPIC helper.c -o libhelper.so");
         };
         VERIFY_STATUS(buildHelper("int same(int n) { return n; }"), 0);
         cli.writeCases({"", "n = same(n);"}, "int same(int n);", "libraries = ['helper']\nlibrary_paths = ['.']");
@@ -204,6 +207,7 @@ private slots:
         const KernelCli after;
         writeKernelWithHeader(before);
         VERIFY_STATUS(before("tune k.toml --study s.db --trials 1 --build-timeout 60s"), 0);
+        fs::remove(after.folder.path());
         fs::rename(before.folder.path(), after.folder.path());
         VERIFY_STATUS(after("resume --study s.db --trials 1"), 0);
         QCOMPARE(after.summaryOf(1), "ok");

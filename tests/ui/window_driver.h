@@ -140,10 +140,10 @@ protected:
     void drop(const QString& path) const {
         QMimeData files;
         files.setUrls({QUrl::fromLocalFile(path)});
-        QDragEnterEvent enter({50, 50}, Qt::CopyAction, &files, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPoint(50, 50), Qt::CopyAction, &files, Qt::LeftButton, {});
         QCoreApplication::sendEvent(window_.get(), &enter);
         QVERIFY(enter.isAccepted());
-        QDropEvent drop({50, 50}, Qt::CopyAction, &files, Qt::LeftButton, {});
+        QDropEvent drop(QPointF(50, 50), Qt::CopyAction, &files, Qt::LeftButton, {});
         QCoreApplication::sendEvent(window_.get(), &drop);
     }
 
@@ -162,6 +162,8 @@ private slots:
     void initTestCase() {
         QLocale::setDefault(QLocale::English);
         QStandardPaths::setTestModeEnabled(true);
+        // The system's own dialogs cannot be worked from here.
+        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         QCoreApplication::setOrganizationName("Tunewright tests");
         QSettings::setDefaultFormat(QSettings::IniFormat);
         QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder_.path());

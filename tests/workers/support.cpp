@@ -1,6 +1,7 @@
 #include "tests/workers/support.h"
 
 #include "engine/platform/file_lock.h"
+#include "engine/platform/host.h"
 #include "engine/workers/programs.h"
 
 #include <QDeadlineTimer>
@@ -49,12 +50,13 @@ bool isLocked(const std::filesystem::path& file) {
 }
 
 bool canSeeProcesses() {
-    return QFile::exists("/proc/thread-self/children");
+    // Wine shows the folder too, but has process ids of its own.
+    return hostTarget().os == Os::Linux && QFile::exists("/proc/thread-self/children");
 }
 
 std::vector<std::int64_t> descendantsOf(std::int64_t process) {
     std::vector<std::int64_t> found;
-    for (const QString& thread : entriesOf(process, "task")) {
+    for (const QString& thread : canSeeProcesses() ? entriesOf(process, "task") : QStringList()) {
         for (const QByteArray& word : contentsOf(process, "task/" + thread + "/children").split(' ')) {
             if (const std::int64_t child = word.toLongLong(); child > 0) {
                 found.push_back(child);
