@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(SQLite C)
+add_library(sqlite3 STATIC ${AMALGAMATION}/sqlite3.c)
+install(TARGETS sqlite3)
+install(FILES ${AMALGAMATION}/sqlite3.h TYPE INCLUDE)
