@@ -260,7 +260,9 @@ private slots:
         addRun(study(), {.threads = 2, .trials = 20});
         addRun(study(), {.trials = 20});
         addRun(study(), {.tuner = "xgb", .trials = 20, .slowness = 0.5});
-        addRun(fileNamed(" <b>.tw"), {.trials = 30});
+        // Windows allows no angle brackets in a name.
+        const char* const markup = QDir::separator() == '/' ? " <b>.tw" : " &amp;.tw";
+        addRun(fileNamed(markup), {.trials = 30});
         addRun(fileNamed("other.tw"), {.tasks = {matmulTask(8)}, .trials = 3});
         openStudy();
         show("showOverlay");
@@ -275,7 +277,7 @@ private slots:
         QCOMPARE(curves(), 2);
 
         QTest::keyClick(shown("grouping"), Qt::Key_End);
-        for (const char* other : {" <b>.tw", "other.tw"}) {
+        for (const char* other : {markup, "other.tw"}) {
             click("addStudy");
             answerFileDialog(fileNamed(other));
             settle();

@@ -31,8 +31,13 @@ struct Tuner {
     std::vector<Trial> trials() const {
         return Study::isStudy(cli.folder / "a.tw") ? study().trials() : std::vector<Trial>();
     }
-    bool reaches(std::size_t count) const {
-        return QTest::qWaitFor([&] { return trials().size() >= count; }, patienceMilliseconds);
+    bool reaches(std::size_t count) {
+        const auto hasEnded = [this] { return process.state() == QProcess::NotRunning; };
+        if (!QTest::qWaitFor([&] { return hasEnded() || trials().size() >= count; }, patienceMilliseconds) ||
+            hasEnded()) {
+            qWarning() << "The tuner said:" << process.readAllStandardError();
+        }
+        return trials().size() >= count;
     }
 
     /// TASK stands for the task's id.
