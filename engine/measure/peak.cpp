@@ -8,6 +8,7 @@
 #include "resources/export/tw_thread_pool.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
@@ -34,9 +35,10 @@ double leastSeconds(const KernelThreads& threads, double budgetSeconds, Job job)
     double least = std::numeric_limits<double>::infinity();
     const double end = awakeSeconds() + budgetSeconds;
     for (int tries = 0; tries < 2 || awakeSeconds() < end; ++tries) {
-        const double start = awakeSeconds();
+        // On Windows the other clock moves in ticks longer than the job.
+        const auto start = std::chrono::steady_clock::now();
         runOnEach(threads, job);
-        least = std::min(least, awakeSeconds() - start);
+        least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return std::max(least, 1e-9);
 }

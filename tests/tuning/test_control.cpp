@@ -71,7 +71,8 @@ private slots:
         QVERIFY(status["progress"]["seconds_left"].toDouble() > 3600);
         QCOMPARE(status["progress"]["tasks"][0]["pins"]["tile_rows"].toInt(), 3);
         QCOMPARE(status["progress"]["workers"][1]["name"].toString(), "local");
-        QVERIFY(status["progress"]["peak"]["gflops"].toDouble() > 0.1);
+        const double peak = status["progress"]["peak"]["gflops"].toDouble();
+        QVERIFY(peak > 0.1 && peak < 1e5);
         QVERIFY(peakOf(tuner.study().runs().back()).value().gigabytesPerSecond > 0.01);
         QCOMPARE(tuner.trials().size(), whenPaused);
 

@@ -209,7 +209,8 @@ void StudyPage::resetLayout() {
             addDockWidget(areaOf(slot.panel), dock);
             dock->show();
             docks << dock;
-            widths << fontMetrics().height() * (slot.panel.place == Panel::Place::LeftDock ? 26 : 23);
+            widths << std::max(fontMetrics().height(), 2 * fontMetrics().horizontalAdvance('x')) *
+                          (slot.panel.place == Panel::Place::LeftDock ? 26 : 23);
         }
     }
     resizeDocks(docks, widths, Qt::Horizontal);
