@@ -12,7 +12,7 @@ build_packages=(
 )
 test_packages=(
     procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix
-    libonnx-testdata python3 openssh-client locales
+    libonnx-testdata python3 openssh-client locales make
 )
 # It builds the runner for ARM boards.
 if [[ $(uname -m) == x86_64 ]]; then

@@ -94,8 +94,11 @@ private slots:
     }
 
     void anImportIsCancelledAndFilesAreAdded() {
+        // Long enough to outlast several of the import's looks at the button.
+        constexpr int lines = 300'000;
+        testsModels_ = false;
         std::string log;
-        for (int tile = 0; tile < 20'000; ++tile) {
+        for (int tile = 0; tile < lines; ++tile) {
             log += lineOf({tile});
         }
         auto* bar = dynamic_cast<ImportBar*>(window_->findChild<QFrame*>("importBar"));
@@ -104,9 +107,9 @@ private slots:
         QVERIFY(shown("importProgress"));
         QTest::mouseClick(shown("cancelImport"), Qt::LeftButton);
         AWAIT(status().startsWith("Cancelled") && trials() > 0);
-        QVERIFY(trials() < 20'000);
+        QVERIFY(trials() < lines);
         bar->addFiles({file});
-        AWAIT(trials() == 20'000);
+        AWAIT(trials() == lines);
     }
 
     void anotherFileIsRefusedWithTheReason() {
