@@ -220,6 +220,7 @@ private slots:
         original.writeCases({"n = same(n);"}, "int same(int);", "flags = ['same.c']");
         writeFile(original.folder / "same.c", "int same(int n) { return n; }\n");
         VERIFY_STATUS(original.tune(), 0);
+        fs::remove(copy.folder.path());
         fs::copy(original.folder.path(), copy.folder.path(), fs::copy_options::recursive);
         QCOMPARE(reasonFor(copy, 1), "");
         copy.edit("same.c", "return n", "return +n");
