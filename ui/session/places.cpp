@@ -1,7 +1,7 @@
 #include "ui/session/places.h"
 
 #include "engine/platform/host.h"
-#include "engine/task/text.h"
+#include "ui/common/format.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -22,7 +22,7 @@ QDir studyFolder() {
 } // namespace
 
 QString examplePath(const QString& name) {
-    return QDir::toNativeSeparators(QString::fromStdString(pathText(resourceFolder())) + "/examples/" + name);
+    return QDir::toNativeSeparators(qtPath(resourceFolder()) + "/examples/" + name);
 }
 
 QString workloadTitle(const QString& workload) {
