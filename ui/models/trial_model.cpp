@@ -30,14 +30,13 @@ int compareDetails(const StudyData& data, const TrialEntry& one, const TrialEntr
 } // namespace
 
 TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObject* parent)
-    : TableModel(
-          {{"Trial", true},
-           {"Task"},
-           {"Status"},
-           {"GFLOPS", true},
-           {"Time", true, "The median for one call"},
-           {"Config or cause", false, "The knobs that differ from the baseline's. The filter reads all of them."}},
-          parent),
+    : TableModel({{"Trial", true},
+                  {"Task"},
+                  {"Status"},
+                  {"GFLOPS", true},
+                  {"Time", true, "The median for one call"},
+                  {"Details", false, "The knobs that differ from the baseline's. The filter reads all of them."}},
+                 parent),
       data_(data), selection_(selection) {
     connect(data, &StudyData::aboutToReset, this, &TrialModel::beginResetModel);
     connect(data, &StudyData::wasReset, this, [this] {
