@@ -37,8 +37,10 @@ else()
     endif()
 endif()
 if(TUNEWRIGHT_SANITIZERS)
-    add_compile_options(-fsanitize=${TUNEWRIGHT_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_link_options(-fsanitize=${TUNEWRIGHT_SANITIZERS})
+    # C++ alone: the C sources stand in for users' kernels and programs, and crash on purpose.
+    add_compile_options(
+        "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${TUNEWRIGHT_SANITIZERS};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+    add_link_options($<$<LINK_LANGUAGE:CXX>:-fsanitize=${TUNEWRIGHT_SANITIZERS}>)
 endif()
 
 # One static library for each folder, so that a dependency that was not declared fails to link.

@@ -4,8 +4,6 @@ target_link_libraries(fixture_worker PRIVATE tw_workers)
 add_library(fixture_kernels MODULE fixture_kernels.c)
 target_include_directories(fixture_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(fixture_kernels PRIVATE $<$<PLATFORM_ID:Linux>:m>)
-# The runner's own checks must be what catches these kernels.
-target_compile_options(fixture_kernels PRIVATE $<$<BOOL:${TUNEWRIGHT_SANITIZERS}>:-fno-sanitize=all>)
 
 tunewright_test(worker_pool SOURCES worker_pool_test.cpp support.cpp LIBRARIES tw_workers PROGRAMS fixture_worker)
 tunewright_test(build_pool SOURCES build_pool_test.cpp support.cpp LIBRARIES tw_workers tw_schedule
