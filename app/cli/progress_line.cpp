@@ -32,6 +32,7 @@ std::string lineOf(const Progress& progress, bool roomy) {
     const char* activity = progress.activity == Activity::Verifying        ? "Verify"
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
                            : progress.activity == Activity::Paused         ? "Paused"
+                           : progress.activity == Activity::WaitingForRoom ? "Disk full"
                                                                            : "Task";
     std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.taskCount, "] ");
     line += concat(roomy ? "Current/Best: " : "", speedsText(progress), gap);

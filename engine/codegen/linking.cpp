@@ -1,11 +1,10 @@
 #include "engine/codegen/linking.h"
 
 #include "engine/codegen/tools.h"
-#include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/toolchains/files.h"
 
 #include <array>
-#include <fstream>
 
 namespace tw {
 namespace {
@@ -24,61 +23,31 @@ exports:
 ...
 )";
 
-/// A tool's input files. They lie beside its output, so a killed builder leaves nothing anywhere else.
-class InputFiles {
-public:
-    explicit InputFiles(const fs::path& output) : output_(fs::absolute(output)) {
-        std::error_code reportedByWrite;
-        fs::create_directories(output_.parent_path(), reportedByWrite);
-    }
-    InputFiles(const InputFiles&) = delete;
-    InputFiles& operator=(const InputFiles&) = delete;
+/// Absolute, so that no name can be taken for an option.
+std::string outputText(const fs::path& output) {
+    return pathText(fs::absolute(output));
+}
 
-    ~InputFiles() {
-        for (const fs::path& file : files_) {
-            std::error_code ignored;
-            fs::remove(file, ignored);
-        }
-    }
-
-    /// Absolute, so that no name can be taken for an option.
-    std::string output() const { return pathText(output_); }
-
-    std::string write(std::string_view suffix, std::string_view bytes) {
-        files_.push_back(pathFromText(concat(output_, ".", files_.size(), suffix)));
-        std::ofstream stream(files_.back(), std::ios::binary);
-        stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-        stream.close();
-        if (!stream) {
-            throw WorkError("cannot_write", concat("Nothing can be written in ", output_.parent_path(),
-                                                   "; check its permissions and the free space."));
-        }
-        return pathText(files_.back());
-    }
-
-private:
-    fs::path output_;
-    std::vector<fs::path> files_;
-};
-
-Arguments elfArguments(const SharedLink& link, InputFiles& files) {
-    const std::string script = files.write(".map", concat("{ global: ", join(link.exports, "; "), "; local: *; };\n"));
+Arguments elfArguments(const SharedLink& link, ScratchFiles& files) {
+    const std::string script =
+        pathText(files.write(".map", concat("{ global: ", join(link.exports, "; "), "; local: *; };\n")));
     return {"gnu",
             "-shared",
             "-z",
             "defs",
             "--threads=1",
+            "--no-mmap-output-file", // On a full disk, a mapped file crashes the linker.
             "--eh-frame-hdr",
             "--version-script",
             script,
             "-soname",
             pathText(link.output.filename()),
             "-o",
-            files.output()};
+            outputText(link.output)};
 }
 
-Arguments coffArguments(const SharedLink& link, InputFiles& files) {
-    const std::string definitions = files.write(".def", concat("EXPORTS\n", join(link.exports, "\n"), "\n"));
+Arguments coffArguments(const SharedLink& link, ScratchFiles& files) {
+    const std::string definitions = pathText(files.write(".def", concat("EXPORTS\n", join(link.exports, "\n"), "\n")));
     return {"link",
             "/dll",
             "/noentry",
@@ -88,11 +57,11 @@ Arguments coffArguments(const SharedLink& link, InputFiles& files) {
             link.target.isa == Isa::Neon ? "/machine:arm64" : "/machine:x64",
             "/def:" + definitions,
             link.importLibrary.empty() ? "/noimplib" : concat("/implib:", fs::absolute(link.importLibrary)),
-            "/out:" + files.output()};
+            "/out:" + outputText(link.output)};
 }
 
-Arguments machOArguments(const SharedLink& link, InputFiles& files) {
-    const std::string symbols = files.write(".txt", concat("_", join(link.exports, "\n_"), "\n"));
+Arguments machOArguments(const SharedLink& link, ScratchFiles& files) {
+    const std::string symbols = pathText(files.write(".txt", concat("_", join(link.exports, "\n_"), "\n")));
     return {"darwin",
             "-dylib",
             "--threads=1",
@@ -106,31 +75,31 @@ Arguments machOArguments(const SharedLink& link, InputFiles& files) {
             concat("@rpath/", link.output.filename()),
             "-exported_symbols_list",
             symbols,
-            files.write(".tbd", libSystemStub),
+            pathText(files.write(".tbd", libSystemStub)),
             "-o",
-            files.output()};
+            outputText(link.output)};
 }
 
 } // namespace
 
 void linkShared(const SharedLink& link) {
     constexpr std::array argumentsBySystem = {elfArguments, coffArguments, machOArguments};
-    InputFiles files(link.output);
+    ScratchFiles files(link.output, "link");
     Arguments arguments = argumentsBySystem.at(static_cast<std::size_t>(link.target.os))(link, files);
     for (const std::string& object : link.objects) {
-        arguments.push_back(files.write(".o", object));
+        arguments.push_back(pathText(files.write(".o", object)));
     }
     runLinker(arguments);
 }
 
 void linkStatic(const Target& target, const std::vector<std::string>& objects, const fs::path& output) {
     constexpr std::array formats = {"--format=gnu", "--format=coff", "--format=darwin"};
-    InputFiles files(output);
+    ScratchFiles files(output, "link");
     std::error_code absentIsFine;
     fs::remove(output, absentIsFine); // the archiver would add to it
-    Arguments arguments = {formats.at(static_cast<std::size_t>(target.os)), "rcsD", files.output()};
+    Arguments arguments = {formats.at(static_cast<std::size_t>(target.os)), "rcsD", outputText(output)};
     for (const std::string& object : objects) {
-        arguments.push_back(files.write(".o", object));
+        arguments.push_back(pathText(files.write(".o", object)));
     }
     runArchiver(arguments);
 }

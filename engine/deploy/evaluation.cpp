@@ -8,6 +8,7 @@
 #include "engine/platform/clock.h"
 #include "engine/platform/host.h"
 #include "engine/platform/machine_lock.h"
+#include "engine/platform/work_folder.h"
 #include "engine/protocol/frame.h"
 #include "engine/search/random.h"
 #include "engine/task/error.h"

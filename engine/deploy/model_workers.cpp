@@ -1,11 +1,10 @@
 #include "engine/deploy/model_workers.h"
 
+#include "engine/platform/work_folder.h"
 #include "engine/protocol/blocking_worker.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/workers/programs.h"
-
-#include <QDir>
 
 namespace tw {
 namespace {
@@ -43,14 +42,6 @@ TimedModels timeInWorker(const TimeModels& request, const ModelChoice& choice) {
 void requireStillWanted(const ModelChoice& choice) {
     if (choice.cancelled && choice.cancelled()) {
         throw WorkError("cancelled", "Cancelled.");
-    }
-}
-
-WorkFolder::WorkFolder()
-    : folder_(QDir::temp().filePath("tunewright-model-XXXXXX")), path_(pathFromText(folder_.path().toStdString())) {
-    if (!folder_.isValid()) {
-        throw WorkError("cannot_write", concat("No temporary folder can be made in '", QDir::tempPath().toStdString(),
-                                               "'; check its permissions and the free space."));
     }
 }
 

@@ -153,16 +153,13 @@ void StagedFolder::add(const fs::path& relative, std::string_view contents) {
 }
 
 /// The old file is copied aside, not moved, so that its path never names nothing.
-std::error_code StagedFolder::replace(const fs::path& relative) {
+std::error_code StagedFolder::makeWay(const fs::path& relative) {
     const fs::path file = folder_ / relative, backup = stage_ / "old" / relative;
     std::error_code error, ignored;
     makeFolders(file.parent_path(), error);
     if (!error && fs::is_regular_file(file, ignored)) {
         fs::create_directories(backup.parent_path(), ignored);
         fs::copy_file(file, backup, error);
-    }
-    if (!error) {
-        fs::rename(stage_ / "new" / relative, file, error);
     }
     return error;
 }
@@ -179,22 +176,31 @@ bool StagedFolder::restore(const fs::path& relative) {
 
 std::vector<fs::path> StagedFolder::commit() {
     std::vector<fs::path> placed;
-    for (const fs::path& relative : files_) {
-        if (const std::error_code error = replace(relative)) {
-            bool whole = true;
-            for (std::size_t i = 0; i < placed.size(); ++i) {
-                whole = restore(files_[i]) && whole;
-            }
-            if (!whole) {
-                std::error_code ignored;
-                fs::create_directory(stage_ / keepName, ignored);
-            }
-            const std::string state = whole ? "Nothing was changed."
-                                            : concat("The old files are in ", std::exchange(stage_, {}) / "old", ".");
-            throw WorkError("write_failed",
-                            concat("Cannot replace ", folder_ / relative, ": ", error.message(),
-                                   ". Close any program that uses it, or choose another folder. ", state));
+    const auto require = [&](const std::error_code& error, const fs::path& relative) {
+        if (!error) {
+            return;
         }
+        bool whole = true;
+        for (std::size_t i = 0; i < placed.size(); ++i) {
+            whole = restore(files_[i]) && whole;
+        }
+        if (!whole) {
+            std::error_code ignored;
+            fs::create_directory(stage_ / keepName, ignored);
+        }
+        const std::string state =
+            whole ? "Nothing was changed." : concat("The old files are in ", std::exchange(stage_, {}) / "old", ".");
+        throw WorkError("write_failed", concat("Cannot replace ", folder_ / relative, ": ", error.message(),
+                                               ". Close any program that uses it, or choose another folder. ", state));
+    };
+    // All that takes time or room comes first, so that old and new files stand together for a few renames only.
+    for (const fs::path& relative : files_) {
+        require(makeWay(relative), relative);
+    }
+    for (const fs::path& relative : files_) {
+        std::error_code error;
+        fs::rename(stage_ / "new" / relative, folder_ / relative, error);
+        require(error, relative);
         placed.push_back((folder_ / relative).make_preferred());
     }
     madeFolders_.clear();

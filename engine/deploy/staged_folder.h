@@ -33,7 +33,7 @@ private:
     void makeFolders(const std::filesystem::path& folder, std::error_code& error);
     std::string openStage();
     void removeLeftovers();
-    std::error_code replace(const std::filesystem::path& relative);
+    std::error_code makeWay(const std::filesystem::path& relative);
     bool restore(const std::filesystem::path& relative);
 
     std::filesystem::path folder_;

@@ -3,13 +3,13 @@
 #include "engine/devices/device_pool.h"
 #include "engine/devices/device_settings.h"
 #include "engine/platform/clock.h"
+#include "engine/platform/work_folder.h"
 #include "engine/schedule/schedule_space.h"
 #include "engine/task/text.h"
 #include "engine/workers/build_pool.h"
 
 #include <QEventLoop>
 #include <QRandomGenerator>
-#include <QTemporaryDir>
 #include <QTimer>
 
 #include <algorithm>
@@ -78,8 +78,7 @@ private:
     MeasureRequest buildKernel(const Target& target) const {
         const Operator op{Dense{8, 32, 16}};
         const Space space = scheduleSpace(op, {target, 1});
-        const fs::path module = pathFromText(folder_.filePath("module").toStdString()) +=
-            sharedLibrarySuffix(target.os);
+        const fs::path module = folder_.path() / concat("module", sharedLibrarySuffix(target.os));
         const BuildReply built = buildNow(BuildModule{specOf(op), space.configAt(space.baseline), target, 1, module});
         if (!built.outcome.ok()) {
             throw WorkError("build_error", concat("No kernel can be built for ", nameOf(target), ": ",
@@ -96,7 +95,7 @@ private:
     std::vector<bool> asked_;
     std::size_t taken_ = 0;
     double started_ = awakeSeconds();
-    QTemporaryDir folder_;
+    WorkFolder folder_;
     std::optional<MeasureRequest> request_;
     DevicePool pool_;
 };

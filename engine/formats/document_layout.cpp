@@ -114,7 +114,11 @@ private:
         recognised_ = recognised_ || format_->recognises(value);
         LogRecord record{line};
         const LogTask* task = nullptr;
-        if (const auto damage = damageFrom([&] { task = &format_->read(value, record.trial); })) {
+        const auto read = [&] {
+            task = &format_->read(value, record.trial);
+            requireFewKnobs(record.trial.config.size());
+        };
+        if (const auto damage = damageFrom(read)) {
             listener_.onDamage({line, *damage});
         } else {
             listener_.onRecord(*task, record, piece);

@@ -31,6 +31,7 @@ public:
     explicit KernelTunerFormat(JsonValue header) {
         for (const JsonValue knob : JsonArray(header["tune_params_keys"])) {
             knobs_.emplace_back(std::string_view(knob));
+            requireFewKnobs(knobs_.size());
         }
         const std::optional<JsonValue> size = memberOf(header, "problem_size");
         task_ = &tasks_.find(LogFormat::KernelTuner, textIn(header, "kernel_name"),

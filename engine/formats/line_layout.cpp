@@ -86,7 +86,11 @@ private:
         recognised_ = true;
         LogRecord record{number};
         const LogTask* task = nullptr;
-        if (const auto damage = damageFrom([&] { task = &format->read(value, text, record.trial); })) {
+        const auto read = [&] {
+            task = &format->read(value, text, record.trial);
+            requireFewKnobs(record.trial.config.size());
+        };
+        if (const auto damage = damageFrom(read)) {
             listener_.onDamage({number, *damage});
         } else {
             listener_.onRecord(*task, record, trimmed(text));

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace tw {
 namespace {
@@ -144,12 +145,23 @@ KnobValue knobValueOf(JsonValue value) {
     return value.is_string() ? std::string(std::string_view(value)) : compactText(value);
 }
 
+void requireFewKnobs(std::size_t count) {
+    constexpr std::size_t mostKnobs = 500;
+    if (count > mostKnobs) {
+        throw DamagedRecord(concat("it has more than ", mostKnobs, " knobs"));
+    }
+}
+
 void addKnob(Config& config, const std::string& name, KnobValue value) {
+    requireFewKnobs(config.size() + 1);
+    std::set<std::string_view> alike;
+    for (const auto& knob : config) {
+        if (knob.first.starts_with(name)) {
+            alike.insert(knob.first);
+        }
+    }
     std::string unique = name;
-    const auto isTaken = [&] {
-        return std::any_of(config.begin(), config.end(), [&](const auto& knob) { return knob.first == unique; });
-    };
-    for (int number = 2; isTaken(); ++number) {
+    for (int number = 2; alike.contains(unique); ++number) {
         unique = concat(name, "_", number);
     }
     config.emplace_back(std::move(unique), std::move(value));

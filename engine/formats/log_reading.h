@@ -57,6 +57,9 @@ std::string_view textIn(JsonValue object, std::string_view key);
 /// Whole numbers and booleans become integers; a list becomes its JSON text.
 KnobValue knobValueOf(JsonValue value);
 
+/// Throws DamagedRecord if no config may have so many.
+void requireFewKnobs(std::size_t count);
+
 /// Adds a number to the name if the config has a knob of that name already.
 void addKnob(Config& config, const std::string& name, KnobValue value);
 

@@ -22,8 +22,13 @@ constexpr std::size_t rememberedBytes = 4096;
 constexpr std::size_t signatureBytes = 4;
 
 std::string bytesAt(std::ifstream& file, std::uintmax_t offset, std::size_t count) {
-    std::string bytes(count, '\0');
-    file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes));
+    // Most looks at a growing file find little or nothing, and should not fill a whole piece with zeros.
+    const auto start = static_cast<std::streamoff>(offset);
+    const std::streamoff left = std::streamoff(file.seekg(0, std::ios::end).tellg()) - start;
+    file.clear();
+    const bool ended = file.seekg(start).peek() == std::ifstream::traits_type::eof();
+    std::string bytes(ended ? 0 : left > 0 ? std::min(count, static_cast<std::size_t>(left)) : count, '\0');
+    file.read(bytes.data(), std::ssize(bytes));
     bytes.resize(static_cast<std::size_t>(file.gcount()));
     file.clear();
     return bytes;

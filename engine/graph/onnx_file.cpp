@@ -73,7 +73,11 @@ private:
     std::string copyMessage(std::size_t depth, int end) {
         std::string message;
         while (input_.CurrentPosition() < end) {
-            require(++fields_ <= maxFields);
+            if (++fields_ > maxFields) {
+                require(depth > 0);
+                refuse(path_,
+                       concat("has more than ", maxFields, " nodes, tensors and parts of them; split the model."));
+            }
             const std::uint32_t tag = input_.ReadTag();
             require(tag >> 3 != 0);
             const std::uint32_t type = tag & 7;

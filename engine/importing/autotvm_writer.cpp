@@ -1,4 +1,5 @@
 #include "engine/importing/writers.h"
+#include "engine/store/columns.h"
 #include "engine/store/database.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
@@ -49,7 +50,7 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
     std::string target = trial.device;
     std::string workload = trial.task;
     try {
-        const nlohmann::json record = nlohmann::json::parse(line.text);
+        const nlohmann::json record = nlohmann::json::parse(shallowJson(line.text));
         line.old = !record.contains("input");
         target = record.at(line.old ? "i" : "input").at(0).get<std::string>();
         // In 0.1, templates that share a workload compete.

@@ -16,6 +16,30 @@ struct Expression::Scope {
     /// Those of the comprehensions in progress, the innermost last.
     std::vector<std::pair<std::string, Value>> locals;
     double iterations = 0;
+    std::int64_t& steps;
+    std::int64_t lastStep = steps + mostSteps;
+
+    static constexpr std::int64_t mostSteps = 2'000'000;
+
+    /// Each value is paid for, whole, as it enters. No operation costs much more than its operands, so this bounds the
+    /// time and the memory of texts and lists that double at every turn.
+    void payFor(const Value& value) {
+        const auto* text = std::get_if<std::string>(&value);
+        steps += 1 + (text == nullptr ? 0 : std::ssize(*text));
+        if (steps > lastStep) {
+            throw ExpressionError(concat("it takes more than ", mostSteps, " steps"));
+        }
+        if (std::holds_alternative<std::shared_ptr<const List>>(value)) {
+            for (const Value& item : listOf(value)) {
+                payFor(item);
+            }
+        }
+    }
+
+    Value paid(Value value) {
+        payFor(value);
+        return value;
+    }
 };
 
 namespace {
@@ -27,7 +51,7 @@ template <typename Meaning>
 using Signs = std::vector<std::pair<std::string_view, Meaning>>;
 
 Node constant(Value value) {
-    return [value = std::move(value)](Scope&) { return value; };
+    return [value = std::move(value)](Scope& scope) { return scope.paid(value); };
 }
 
 Node binary(Operation operation, Node left, Node right) {
@@ -56,6 +80,7 @@ void collect(const Node& element, const std::vector<Clause>& clauses, std::size_
     }
     for (const Value& item : listOf(value)) {
         requireShort(++scope.iterations);
+        scope.payFor(item);
         scope.locals.emplace_back(clauses[depth].name, item);
         collect(element, clauses, depth + 1, scope, values);
         scope.locals.pop_back();
@@ -248,7 +273,7 @@ private:
     Node call(Function function) {
         return [function, given = items(")")](Scope& scope) {
             const Value list = given.list(scope);
-            return function(given.comprehension ? List{list} : listOf(list));
+            return scope.paid(function(given.comprehension ? List{list} : listOf(list)));
         };
     }
 
@@ -261,10 +286,13 @@ private:
         return [name, position, known](Scope& scope) {
             for (auto local = scope.locals.rbegin(); local != scope.locals.rend(); ++local) {
                 if (local->first == name) {
-                    return local->second;
+                    return scope.paid(local->second);
                 }
             }
-            return known ? scope.variables(position) : throw ExpressionError(concat("'", name, "' is unknown"));
+            if (!known) {
+                throw ExpressionError(concat("'", name, "' is unknown"));
+            }
+            return scope.paid(scope.variables(position));
         };
     }
 
@@ -293,6 +321,7 @@ private:
         // Shared, since copying a closure copies all that it holds.
         const auto shared = std::make_shared<const std::vector<Node>>(std::move(nodes));
         Items found{[shared](Scope& scope) {
+            ++scope.steps;
             List values;
             for (const Node& node : *shared) {
                 values.push_back(node(scope));
@@ -342,8 +371,9 @@ private:
 Expression::Expression(std::string_view text, const std::vector<std::string>& names)
     : root_(Parser(text, names).whole()) {}
 
-Value Expression::evaluate(const Variables& variables) const {
-    Scope scope{variables};
+Value Expression::evaluate(const Variables& variables, std::int64_t* steps) const {
+    std::int64_t uncounted = 0;
+    Scope scope{.variables = variables, .steps = steps == nullptr ? uncounted : *steps};
     return root_(scope);
 }
 

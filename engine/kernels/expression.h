@@ -15,8 +15,8 @@ public:
     /// Throws ExpressionError for bad syntax, or a variable that is not among the names.
     Expression(std::string_view text, const std::vector<std::string>& names);
 
-    /// Throws ExpressionError.
-    Value evaluate(const Variables& variables = {}) const;
+    /// Throws ExpressionError. Adds the work that it took, counted in values, to `steps`.
+    Value evaluate(const Variables& variables = {}, std::int64_t* steps = nullptr) const;
 
     struct Scope;
     using Node = std::function<Value(Scope&)>;

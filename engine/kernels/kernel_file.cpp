@@ -15,8 +15,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// toml++ bounds the nesting of values, but recurses once for each part of a dotted key.
+void requireModest(const std::string& text, const fs::path& file) {
+    if (text.size() > std::size_t{1} << 20) {
+        Place{file}.refuse("a kernel file may have 1 MB; give long lists as expressions, and data as .npy files.");
+    }
+    static const QRegularExpression textOrComment(
+        R"re("""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}|'''(?:[^']++|'(?!''))*+'{0,5}|)re"
+        R"re("(?:[^"\\\n]++|\\.)*+"?|'[^'\n]*+'?|#.*)re");
+    static const QRegularExpression longKey(R"((?:\.[^.=,\n]*+){8})");
+    if (QString::fromStdString(text).replace(textOrComment, "x").contains(longKey)) {
+        Place{file}.refuse("a key has more than 8 parts, or a text lacks its quotes; a kernel file is TOML.");
+    }
+}
+
 toml::table parsed(const fs::path& file) {
     const std::string text = wholeText(file);
+    requireModest(text, file);
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {

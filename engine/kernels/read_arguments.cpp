@@ -168,8 +168,13 @@ void readArguments(const Section& top, KernelFile& kernel) {
         (given ? given->place() : Place{kernel.file, 0, "args"})
             .refuse("describe each of the entry's arguments in an [[args]] table, with two brackets.");
     }
+    // The least that C lets a compiler support.
+    constexpr std::size_t mostArguments = 127;
     std::vector<Section> sections;
     for (const Entry& entry : given->list()) {
+        if (sections.size() == mostArguments) {
+            entry.refuse(concat("a kernel may have ", mostArguments, " arguments; put some into one buffer."));
+        }
         sections.emplace_back(entry);
     }
     const Scalars scalars = scalarsAmong(sections);

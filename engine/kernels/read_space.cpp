@@ -17,6 +17,17 @@ namespace {
 using Json = nlohmann::json;
 using KnobValues = std::vector<KnobValue>;
 
+constexpr std::size_t mostKnobs = 200;
+constexpr std::size_t mostConstraints = 200;
+constexpr std::size_t mostValuesInAll = 1'000'000;
+
+/// The work that the constraints may take while the file is read, so that reading it always comes to an end.
+struct ReadingEffort {
+    static constexpr std::int64_t mostSteps = 50'000'000;
+    bool counting = true;
+    std::int64_t steps = 0;
+};
+
 KnobValues valuesOfExpression(const std::string& text, const Place& place) {
     KnobValues values;
     try {
@@ -113,6 +124,7 @@ public:
         }
         addConstraints();
         requireValidBaseline(top.find("t1").has_value());
+        effort_->counting = false;
     }
 
 private:
@@ -123,6 +135,11 @@ private:
 
     /// One of the same name is replaced.
     void addKnob(Knob knob, KnobKind kind, const Place& place, int baseline = 0) {
+        valueCount_ += knob.values.size();
+        if (space_.knobs.size() >= mostKnobs || valueCount_ > mostValuesInAll) {
+            place.refuse(concat("a kernel may have ", mostKnobs, " knobs with ", mostValuesInAll,
+                                " values among them; leave some out."));
+        }
         requireSound(knob, kind, place);
         kernel_.knobKinds[knob.name] = kind;
         const auto index = std::ranges::find(space_.knobs, knob.name, &Knob::name) - space_.knobs.begin();
@@ -172,7 +189,14 @@ private:
 
     void readT1(const std::filesystem::path& file) {
         try {
-            const Json document = Json::parse(wholeText(file));
+            // Copying a value recurses, and no T1 file nests half as deep.
+            const auto requireShallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+                if (depth > 64) {
+                    Place{file}.refuse("it is nested more than 64 deep; name a T1 file.");
+                }
+                return true;
+            };
+            const Json document = Json::parse(wholeText(file), requireShallow);
             const Json& configuration = document.at("ConfigurationSpace");
             for (const Json& parameter : configuration.at("TuningParameters")) {
                 readT1Parameter(parameter, file);
@@ -189,6 +213,10 @@ private:
     }
 
     void addConstraints() {
+        if (rules_.size() > mostConstraints) {
+            rules_[mostConstraints].place.refuse(
+                concat("a kernel may have ", mostConstraints, " constraints; join some with 'and'."));
+        }
         std::vector<std::string> names;
         const auto values = std::make_shared<std::vector<python::List>>();
         for (const Knob& knob : space_.knobs) {
@@ -201,10 +229,15 @@ private:
         for (const Rule& rule : rules_) {
             try {
                 const auto expression = std::make_shared<const python::Expression>(rule.text, names);
-                const auto verdict = [expression, values](const Point& point) {
+                const auto verdict = [expression, values, effort = effort_, place = rule.place](const Point& point) {
+                    if (effort->counting && effort->steps > ReadingEffort::mostSteps) {
+                        place.refuse("the constraints take too long to check, or no config meets them; make them "
+                                     "simpler, and put a valid value first in each knob.");
+                    }
                     try {
                         return python::isTrue(expression->evaluate(
-                            [&](std::size_t knob) -> const python::Value& { return (*values)[knob][point[knob]]; }));
+                            [&](std::size_t knob) -> const python::Value& { return (*values)[knob][point[knob]]; },
+                            effort->counting ? &effort->steps : nullptr));
                     } catch (const python::DivisionByZero&) {
                         return true; // As in Kernel Tuner.
                     }
@@ -248,6 +281,9 @@ private:
                 throwEmptySpace(space_);
             }
         } catch (const InputError& error) {
+            if (error.code() != "empty_space") {
+                throw;
+            }
             throw InputError(error.code(), place.described(error.what()));
         }
         const std::string mistake = concat("the baseline, ", textOf(space_.configAt(space_.baseline)), ", breaks \"",
@@ -264,6 +300,8 @@ private:
     KernelFile& kernel_;
     Space& space_;
     std::vector<Rule> rules_;
+    std::size_t valueCount_ = 0;
+    std::shared_ptr<ReadingEffort> effort_ = std::make_shared<ReadingEffort>();
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
+#include <QFile>
 #include <QProcess>
 #include <QSaveFile>
 
@@ -128,10 +129,12 @@ std::vector<fs::path> anchorPaths(std::vector<std::string>& flags, const fs::pat
 }
 
 void writeOnce(const fs::path& path, const std::string& text) {
-    std::error_code error;
-    if (fs::file_size(path, error) == text.size()) {
+    // Its name does not vouch for it: the folder may have come with someone else's study.
+    if (QFile present(path);
+        present.open(QIODevice::ReadOnly) && present.read(std::ssize(text) + 1).toStdString() == text) {
         return;
     }
+    std::error_code error;
     fs::create_directories(path.parent_path(), error);
     QSaveFile file(QString::fromStdString(pathText(path)));
     if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 || !file.commit()) {

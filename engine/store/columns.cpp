@@ -24,7 +24,7 @@ template <typename Value, typename Reader>
 void readWith(const std::string& text, Value& value, Reader reader) {
     value = {};
     try {
-        reader(Json::parse(text));
+        reader(Json::parse(shallowJson(text)));
     } catch (const Json::exception&) {
         value = {};
     }
@@ -148,6 +148,20 @@ std::string columnOf(const std::map<std::string, double>& values) {
 
 void readColumn(const std::string& text, std::map<std::string, double>& values) {
     readPlain(text, values);
+}
+
+std::string shallowJson(std::string text) {
+    constexpr int deepest = 64;
+    if (std::ranges::count(text, '[') + std::ranges::count(text, '{') <= deepest) {
+        return text;
+    }
+    bool deep = false;
+    const auto noteDepth = [&](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+        deep = deep || depth > deepest;
+        return false;
+    };
+    const Json nothing = Json::parse(text, noteDepth, false);
+    return deep ? "{}" : std::move(text);
 }
 
 std::string portableText(const std::filesystem::path& path) {

@@ -27,6 +27,10 @@ void readColumn(const std::string& text, std::vector<std::string>& values);
 void readColumn(const std::string& text, std::map<std::string, double>& values);
 void readColumn(const std::string& text, std::map<std::int64_t, std::vector<double>>& values);
 
+/// An empty object in place of JSON that is nested deeper than any of ours. The JSON library recurses when it copies or
+/// prints a value, and a study may come from anyone.
+std::string shallowJson(std::string text);
+
 /// With forward slashes on every system.
 std::string portableText(const std::filesystem::path& path);
 

@@ -9,6 +9,24 @@ namespace tw {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Follows no link, not even one in the folder's own place.
+void removeEach(const fs::path& folder, const auto& isUnwanted) {
+    std::error_code error;
+    if (!fs::is_directory(fs::symlink_status(folder, error))) {
+        return;
+    }
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        if (std::error_code ignored; isUnwanted(*entry)) {
+            fs::remove_all(entry->path(), ignored);
+        }
+    }
+}
+
+} // namespace
+
 fs::path moduleFolderOf(const fs::path& study) {
     return fs::path(study) += ".modules";
 }
@@ -31,9 +49,25 @@ fs::path findModule(const fs::path& study, std::string_view stored) {
     return {};
 }
 
-bool isModuleName(const fs::path& file) {
-    static const std::regex pattern(R"(run\d+-\d+\.[A-Za-z0-9.]+)");
-    return std::regex_match(pathText(file.filename()), pattern);
+void sweepModules(const fs::path& folder, const std::set<fs::path>& keptNames, const std::set<fs::path>& inUse) {
+    static const std::regex ours(R"((run\d+-\d+)\.[A-Za-z0-9.]+)");
+    std::set<std::string> busy;
+    for (const fs::path& module : inUse) {
+        busy.insert(pathText(module.stem()));
+    }
+    removeEach(folder, [&](const fs::directory_entry& entry) {
+        const std::string name = pathText(entry.path().filename());
+        std::smatch parts;
+        return !keptNames.contains(entry.path().filename()) && std::regex_match(name, parts, ours) &&
+               !busy.contains(parts[1]);
+    });
+}
+
+void removeLinksIn(const fs::path& folder) {
+    removeEach(folder, [](const fs::directory_entry& entry) {
+        std::error_code error;
+        return entry.is_symlink(error);
+    });
 }
 
 } // namespace tw

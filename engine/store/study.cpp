@@ -182,6 +182,8 @@ std::vector<Run> Study::runs() const {
         rows.readInto(run.id, run.firstRun, run.workload, run.budget.trials, run.budget.trialsPerTask,
                       run.budget.seconds, run.budget.earlyStopping, run.settings, run.machine, run.startedAt,
                       run.elapsedSeconds);
+        run.settings = shallowJson(run.settings);
+        run.machine = shallowJson(run.machine);
         readColumn(rows.read<std::string>(), run.profile);
         const auto name = rows.read<std::string>();
         for (const RunState state : {RunState::Finished, RunState::Stopped, RunState::Failed}) {
@@ -201,6 +203,7 @@ WorkloadRecord Study::workload(std::int64_t id) const {
     WorkloadRecord workload;
     std::string relative;
     row.readInto(workload.kind, workload.source, workload.hash, workload.options, relative);
+    workload.options = shallowJson(workload.options);
     readColumn(row.read<std::string>(), workload.tasks.skipped);
     readColumn(row.read<std::string>(), workload.tasks.notices);
     workload.tasks.tasks = readTasks(database_->query("SELECT t.id, spec, w.count, flop FROM workload_tasks w JOIN "

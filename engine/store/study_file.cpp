@@ -4,6 +4,8 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
+#include <fstream>
+
 namespace tw {
 namespace {
 
@@ -41,6 +43,22 @@ bool hasPendingChanges(const fs::path& file) {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(sibling(file, "-wal"), error);
     return !error && size > 0;
+}
+
+/// A rollback journal may name a "super-journal" anywhere, which SQLite would delete. A study never has one.
+void refuseForeignJournal(const fs::path& file) {
+    constexpr std::string_view mark = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7";
+    const fs::path journal = sibling(file, "-journal");
+    std::error_code error;
+    if (!fs::is_regular_file(journal, error)) {
+        return;
+    }
+    std::string end(mark.size(), '\0');
+    std::ifstream(journal, std::ios::binary).seekg(-std::ssize(mark), std::ios::end).read(end.data(), std::ssize(end));
+    if (end == mark) {
+        throw InputError("damaged_study",
+                         concat("'", journal, "' is another program's journal, and no part of the study; remove it."));
+    }
 }
 
 void requireVersion(const fs::path& file, std::int64_t version) {
@@ -135,6 +153,7 @@ void requireStudy(const fs::path& file) {
             "not_a_study",
             concat("'", file, "' is ", fs::is_directory(file, error) ? "a folder" : "no file", "; name a study file."));
     }
+    refuseForeignJournal(file);
     const Header header(file);
     if (!header.isStudy()) {
         throw InputError("not_a_study",
@@ -211,7 +230,7 @@ void createStudy(const fs::path& file) {
 
 TunerLock::TunerLock(const fs::path& study) : file_(sibling(study, "-lock")) {
     std::error_code error;
-    if (fs::is_regular_file(file_, error) && fs::file_size(file_, error) > 0) {
+    if (fs::is_symlink(file_, error) || (fs::is_regular_file(file_, error) && fs::file_size(file_, error) > 0)) {
         throw InputError("study_inaccessible",
                          concat("'", file_, "' is in the way of the study's lock; move it, or name another study."));
     }

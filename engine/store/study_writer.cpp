@@ -190,6 +190,9 @@ fs::path StudyWriter::newModulePath(const Run& run) {
         throw InputError("study_inaccessible", concat("The study's modules need a folder of their own at '", folder,
                                                       "'; move what is there, or name another study."));
     }
+    if (modulesNamed_ == 0) {
+        removeLinksIn(folder);
+    }
     return folder / concat("run", run.id, "-", ++modulesNamed_, sharedLibrarySuffix(run.conditions.target.os));
 }
 
@@ -223,19 +226,8 @@ void StudyWriter::prune(const ModuleLimits& limits) {
     }
     transaction.commit();
 
-    if (!fs::is_directory(fs::symlink_status(folder, error))) {
-        return;
-    }
-    // A file that cannot be deleted now, such as a DLL that is still loaded, is tried again the next time.
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-        if (!kept.contains(entry->path().filename()) && !limits.inUse.contains(entry->path()) &&
-            isModuleName(entry->path())) {
-            std::error_code ignored;
-            fs::remove(entry->path(), ignored);
-        }
-    }
-    if (fs::is_empty(folder, error)) {
+    sweepModules(folder, kept, limits.inUse);
+    if (fs::is_directory(fs::symlink_status(folder, error)) && fs::is_empty(folder, error)) {
         fs::remove(folder, error);
     }
 }

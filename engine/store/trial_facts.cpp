@@ -44,7 +44,7 @@ void FactWriter::store(std::int64_t trial, const std::vector<std::pair<std::stri
 
 std::vector<std::pair<std::string, std::string>> readFacts(const Database& database, const std::string& stored) {
     std::vector<std::pair<std::string, std::string>> facts;
-    for (const Json& pair : Json::parse(stored, nullptr, false)) {
+    for (const Json& pair : Json::parse(shallowJson(stored), nullptr, false)) {
         if (!pair.is_array() || pair.size() != 2 || !pair[0].is_string()) {
             continue;
         }

@@ -71,8 +71,8 @@ void BuildSteps::run(Phase phase, const Words& command) {
     setFact(outcome_, fact::command, text);
     announceFact(fact::command, text);
 
-    // A compiler that is killed cannot remove its temporary files; beside the modules, the study does.
-    const std::string scratch = pathText(fs::absolute(build_.module).parent_path());
+    // A compiler that is killed cannot remove its temporary files; under the module's name, the study does.
+    const std::string scratch = pathText(files_.folder());
     NamedTexts environment = {{"TMPDIR", scratch}, {"TMP", scratch}, {"LANGUAGE", "en"}, {"VSLANG", "1033"}};
     for (const NamedTexts* more : {&function_.compiler.environment, &function_.environment}) {
         environment.insert(environment.end(), more->begin(), more->end());

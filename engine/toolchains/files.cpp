@@ -36,26 +36,34 @@ void writeBytes(const fs::path& file, std::string_view bytes) {
     }
 }
 
-ScratchFiles::ScratchFiles(const fs::path& module) : module_(fs::absolute(module)) {
+ScratchFiles::ScratchFiles(const fs::path& module, std::string_view tag)
+    : stem_(concat(fs::absolute(module), ".", tag)) {
     std::error_code reportedByWriters;
-    fs::create_directories(module_.parent_path(), reportedByWriters);
+    fs::create_directories(fs::absolute(module).parent_path(), reportedByWriters);
 }
 
 ScratchFiles::~ScratchFiles() {
     for (const fs::path& file : files_) {
         std::error_code ignored;
-        fs::remove(file, ignored);
+        fs::remove_all(file, ignored);
     }
 }
 
 fs::path ScratchFiles::name(std::string_view suffix) {
-    return files_.emplace_back(pathFromText(concat(module_, ".part", files_.size(), suffix)));
+    return files_.emplace_back(pathFromText(concat(stem_, files_.size(), suffix)));
 }
 
 fs::path ScratchFiles::write(std::string_view suffix, std::string_view bytes) {
     fs::path file = name(suffix);
     writeBytes(file, bytes);
     return file;
+}
+
+fs::path ScratchFiles::folder() {
+    fs::path place = name("");
+    std::error_code reportedByWriters;
+    fs::create_directory(place, reportedByWriters);
+    return place;
 }
 
 } // namespace tw

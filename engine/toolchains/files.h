@@ -17,7 +17,8 @@ void writeBytes(const std::filesystem::path& file, std::string_view bytes);
 /// A build's intermediate files. They lie beside its module, so a killed builder leaves nothing anywhere else.
 class ScratchFiles {
 public:
-    explicit ScratchFiles(const std::filesystem::path& module);
+    /// Two users of one module's place give different tags.
+    explicit ScratchFiles(const std::filesystem::path& module, std::string_view tag = "part");
     ~ScratchFiles();
     ScratchFiles(const ScratchFiles&) = delete;
     ScratchFiles& operator=(const ScratchFiles&) = delete;
@@ -25,11 +26,13 @@ public:
     /// A new name, for a tool to write to.
     std::filesystem::path name(std::string_view suffix);
     std::filesystem::path write(std::string_view suffix, std::string_view bytes);
+    /// A new, empty folder.
+    std::filesystem::path folder();
     /// Removes this file too in the end.
     void adopt(const std::filesystem::path& file) { files_.push_back(file); }
 
 private:
-    std::filesystem::path module_;
+    std::string stem_;
     std::vector<std::filesystem::path> files_;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/toolchains/survey.h"
 
+#include "engine/platform/work_folder.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/toolchains/build_functions.h"
@@ -9,8 +10,6 @@
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/placeholders.h"
 
-#include <QTemporaryDir>
-
 #include <algorithm>
 
 namespace tw {
@@ -19,11 +18,8 @@ namespace {
 /// A compiler may answer for its version and still lack the C library's headers, or a linker.
 void tryCompiler(const BuildFunction& function, const Target& target) {
     constexpr int patienceSeconds = 60;
-    const QTemporaryDir scratch;
-    if (!scratch.isValid()) {
-        throw WorkError("no_temporary_folder", "No temporary folder can be made; check TMPDIR or TEMP.");
-    }
-    const std::filesystem::path folder = pathFromText(scratch.path().toStdString());
+    const WorkFolder scratch;
+    const std::filesystem::path& folder = scratch.path();
     const SourceBuild build{.sources = {folder / "probe.c"},
                             .exports = {"probe"},
                             .target = target,

@@ -19,6 +19,8 @@ struct Attempt {
 
     std::filesystem::path module;
     std::optional<BuildReply> built;
+    /// A failure of this build may be no fault of the config.
+    bool builtOnFullDisk = false;
     /// Set once it is sent to a device.
     std::optional<double> runTimeoutSeconds;
     std::optional<MeasureReply> measured;

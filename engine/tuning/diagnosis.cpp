@@ -5,6 +5,8 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
+#include <QtGlobal>
+
 #include <algorithm>
 #include <cmath>
 
@@ -73,11 +75,7 @@ std::string slowLoadWarning(double seconds, Os os) {
 } // namespace
 
 ScratchModule::ScratchModule(const Target& target)
-    : path_(pathFromText(folder_.path().toStdString()) / concat("module", sharedLibrarySuffix(target.os))) {
-    if (!folder_.isValid()) {
-        throw WorkError("no_temporary_folder", "No temporary folder can be made; check TMPDIR or TEMP.");
-    }
-}
+    : path_(folder_.path() / concat("module", sharedLibrarySuffix(target.os))) {}
 
 std::vector<StageReport> tryKnownGoodKernel(Bench& bench, const Target& target, int threads,
                                             const std::filesystem::path& module) {

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "engine/platform/work_folder.h"
 #include "engine/tuning/bench.h"
-
-#include <QTemporaryDir>
 
 // Finding the broken stage before a search blames its candidates for it.
 namespace tw {
@@ -15,7 +14,7 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
 private:
-    QTemporaryDir folder_;
+    WorkFolder folder_;
     std::filesystem::path path_;
 };
 

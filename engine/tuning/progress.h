@@ -20,7 +20,7 @@ struct RunStart {
     TaskList tasks;
 };
 
-enum class Activity { Starting, Searching, Verifying, WaitingForTurn, Paused };
+enum class Activity { Starting, Searching, Verifying, WaitingForTurn, Paused, WaitingForRoom };
 
 /// Such as "searching".
 std::string_view nameOf(Activity activity);

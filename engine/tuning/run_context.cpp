@@ -1,6 +1,7 @@
 #include "engine/tuning/run_context.h"
 
 #include "engine/task/text.h"
+#include "engine/tuning/full_disk.h"
 
 #include <QScopedValueRollback>
 
@@ -176,6 +177,9 @@ RetimeRequest RunContext::retimeRequest(const TaskSearch& task, const std::vecto
 }
 
 void RunContext::disqualify(TaskSearch& task, std::int64_t trial, const Outcome& outcome) {
+    if (isDiskFull(study.path())) {
+        refuseFullDisk(study.path());
+    }
     warn(concat("Trial ", trial, " of ", task.task().id, " is out of the contest, having failed when repeated (",
                 nameOf(outcome.status), "): ", outcome.message));
     // Without a verdict the fastest correct trial is exported, and this must never be it.

@@ -1,5 +1,7 @@
 #include "engine/tuning/trial_pipeline.h"
 
+#include "engine/tuning/full_disk.h"
+
 #include <algorithm>
 #include <iterator>
 
@@ -33,6 +35,7 @@ void TrialPipeline::add(std::vector<Attempt> attempts) {
         ++building_;
         context_.bench.startBuild(request, context_.options.buildTimeoutSeconds, [this, attempt](BuildReply reply) {
             attempt->built = std::move(reply);
+            attempt->builtOnFullDisk = isDiskFull(context_.study.path());
             --building_;
             ++replies_;
         });

@@ -1,22 +1,13 @@
 #include "engine/tuning/trial_recorder.h"
 
-#include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/tuning/full_disk.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace tw {
 namespace {
-
-/// A build that fails for want of space is no fault of its candidate.
-void requireRoom(const std::filesystem::path& study) {
-    constexpr std::uintmax_t leastBytes = 1 << 20;
-    std::error_code error;
-    if (std::filesystem::space(study, error).available < leastBytes && !error) {
-        throw WorkError("disk_full", concat("The disk that holds '", study, "' is full; free some space and resume."));
-    }
-}
 
 /// A failure on the device keeps what its build knew, such as the command and the source.
 Outcome joined(Outcome built, Outcome ran) {
@@ -48,8 +39,9 @@ void TrialRecorder::record(Attempt& attempt) {
         takeMeasurement(record, attempt);
     } else if (trial.outcome.status == Status::BuildTimeout) {
         record.timeoutSeconds = context_.options.buildTimeoutSeconds;
-    } else {
-        requireRoom(context_.study.path());
+    }
+    if (!trial.outcome.ok() && (attempt.builtOnFullDisk || isDiskFull(context_.study.path()))) {
+        refuseFullDisk(context_.study.path());
     }
 
     context_.enter("store");

@@ -5,6 +5,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/diagnosis.h"
+#include "engine/tuning/full_disk.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/machine_facts.h"
 #include "engine/tuning/machine_limits.h"
@@ -29,10 +30,10 @@ public:
     void run(const BenchMaker& benchMaker) {
         bench_ = benchMaker(options_, lastCpuOf(study_, options_.device));
         bench_->noticed = [this](const std::string& news) { listener_.noticed({Notice::Level::Warning, news}); };
-        Budget budget = makeRun(request_.budget, bench_->now() - (awakeSeconds() - startedAt_));
+        Budget budget = makeRunThroughFullDisks(request_.budget, bench_->now() - (awakeSeconds() - startedAt_));
         while (!budget.empty() && !controls_.finishEarly) {
             isFirstRun_ = false;
-            budget = makeRun(budget, bench_->now());
+            budget = makeRunThroughFullDisks(budget, bench_->now());
         }
     }
 
@@ -68,6 +69,11 @@ private:
         if (const auto change = changeSinceLastRun(study_, workload_, conditions)) {
             context.inform(*change);
         }
+        if (cutOff_) {
+            RunPlan plan = planResumedRun(study_, conditions, {});
+            plan.next = cutOff_->next;
+            return plan;
+        }
         if (request_.triesOnly && isFirstRun_ && !request_.workload) {
             return planTries(study_, conditions);
         }
@@ -82,15 +88,50 @@ private:
         return {fallback};
     }
 
+    /// Any write may be the one that finds the disk full, so the run is ended as if by a kill, and then resumed.
+    Budget makeRunThroughFullDisks(const Budget& budget, double startedAt) {
+        for (cutOff_.reset();; startedAt = bench_->now()) {
+            try {
+                return makeRun(budget, startedAt);
+            } catch (const Error&) {
+                if (!wasDiskFull_) {
+                    throw;
+                }
+            }
+            // Whoever starts a run on a full disk is there to hear of it.
+            if (!cutOff_) {
+                refuseFullDisk(study_.path());
+            }
+            isFirstRun_ = false;
+            bench_->abandon();
+            waitForRoom(study_.path(), cutOff_->progress, *bench_, controls_, listener_);
+        }
+    }
+
+    /// Before the run is closed, which frees a little.
+    void noteFullDisk(const RunContext& context, const Error& error) {
+        wasDiskFull_ = isDiskFull(study_.path());
+        // It may have been full for a moment only. Without a trial since the last time, it is rather a quota.
+        wasDiskFull_ = wasDiskFull_ || (error.code() == "disk_full" && context.trials > 0);
+        if (wasDiskFull_ && context.run.id != 0 && context.plan.searches) {
+            cutOff_ = {context.progress, context.plan.next};
+        }
+    }
+
     /// Returns the budget that is to be spent after this run, if any.
     Budget makeRun(const Budget& budget, double startedAt) {
         RunContext context(study_, *bench_, controls_, listener_, startedAt);
         RunReporter reporter(context);
+        wasDiskFull_ = false;
         try {
             describeRun(context, budget);
             searchAndVerify(context, reporter);
         } catch (const Interrupted&) {
             closeRun(context, reporter, RunState::Stopped);
+            throw;
+        } catch (const Error& error) {
+            noteFullDisk(context, error);
+            closeRun(context, reporter, RunState::Failed);
             throw;
         } catch (...) {
             closeRun(context, reporter, RunState::Failed);
@@ -136,6 +177,7 @@ private:
             verificationSeconds(context) == 0) {
             context.inform("The study's budget is spent; add one, such as --trials 100 or --time 60s.");
         }
+        study_.prune(); // What a killed run left.
         requireWorkingStages(context);
         context.run.workload = study_.addWorkload(workload_);
         recallLimits(context);
@@ -214,6 +256,13 @@ private:
     const WorkloadRecord& workload_ = opened_.workload;
     StudyWriter& study_ = *opened_.study;
     bool isFirstRun_ = true;
+    bool wasDiskFull_ = false;
+    /// How the run stood that a full disk ended.
+    struct CutOff {
+        Progress progress;
+        Budget next;
+    };
+    std::optional<CutOff> cutOff_;
     std::unique_ptr<Bench> bench_;
 };
 

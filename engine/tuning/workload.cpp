@@ -1,5 +1,6 @@
 #include "engine/tuning/workload.h"
 
+#include "engine/deploy/file_hash.h"
 #include "engine/graph/model.h"
 #include "engine/importing/own_tasks.h"
 #include "engine/kernels/fingerprint.h"
@@ -7,8 +8,6 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
-#include <QCryptographicHash>
-#include <QFile>
 #include <QRegularExpression>
 #include <nlohmann/json.hpp>
 
@@ -38,13 +37,11 @@ bool isSourceFile(const fs::path& file) {
 } // namespace
 
 std::string sha256Of(const fs::path& file) {
-    QFile input(file);
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    if (!input.open(QIODevice::ReadOnly) || !hash.addData(&input)) {
-        throw InputError("unreadable_file", concat("'", file, "' cannot be read (", input.errorString().toStdString(),
-                                                   "); check its path and permissions."));
+    std::string hash = fileHashOf(file);
+    if (hash.empty()) {
+        throw InputError("unreadable_file", concat("'", file, "' cannot be read; check its path and permissions."));
     }
-    return hash.result().toHex().toStdString();
+    return hash;
 }
 
 TaskList readTasks(const Workload& workload) {

@@ -29,6 +29,8 @@ QString activityText(const RunStatus& status, const StudyData& data) {
         return "Timing the finalists again" + (task.isEmpty() ? task : " for" + task);
     case Activity::WaitingForTurn:
         return "Waiting while another tuner on this machine times its kernels";
+    case Activity::WaitingForRoom:
+        return "Paused: the study's disk is full. Free some space, and the run goes on.";
     default:
         return "Tuning" + task;
     }

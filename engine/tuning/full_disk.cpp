@@ -1,0 +1,46 @@
+#include "engine/tuning/full_disk.h"
+
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+namespace tw {
+namespace {
+
+bool hasMegabytesFree(const std::filesystem::path& study, std::uintmax_t megabytes) {
+    std::error_code unknown;
+    return std::filesystem::space(study.parent_path(), unknown).available >= megabytes << 20 || unknown;
+}
+
+} // namespace
+
+bool isDiskFull(const std::filesystem::path& study) {
+    return !hasMegabytesFree(study, 1);
+}
+
+void refuseFullDisk(const std::filesystem::path& study) {
+    throw WorkError("disk_full", concat("The disk that holds '", study, "' is full; free some space and resume."));
+}
+
+void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& bench, const RunControls& controls,
+                 const RunListener& listener) {
+    // Well above "full", or the run would stop again at once.
+    constexpr std::uintmax_t wantedMegabytes = 16;
+    constexpr double longestWaitSeconds = 3600;
+    listener.noticed({Notice::Level::Warning,
+                      concat("The disk that holds '", study, "' is full, so the run is paused. It goes on once ",
+                             wantedMegabytes, " MB are free, or ends after an hour; no trial is lost.")});
+    progress.activity = Activity::WaitingForRoom;
+    progress.trialsPerSecond = 0;
+    listener.progressed(progress);
+    for (const double start = bench.now(); !hasMegabytesFree(study, wantedMegabytes); bench.idle()) {
+        if (controls.stop) {
+            throw Interrupted();
+        }
+        if (bench.now() - start > longestWaitSeconds) {
+            refuseFullDisk(study);
+        }
+    }
+    listener.noticed({Notice::Level::Info, "There is room on the disk again; the run goes on."});
+}
+
+} // namespace tw

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/tuning/bench.h"
+#include "engine/tuning/tuning_run.h"
+
+// A full disk is nobody's fault: the run stops where it is, waits for room, and is then resumed.
+namespace tw {
+
+/// Whether so little is free beside the study that any failure may be for that reason.
+bool isDiskFull(const std::filesystem::path& study);
+
+/// Throws the WorkError "disk_full".
+[[noreturn]] void refuseFullDisk(const std::filesystem::path& study);
+
+/// Tells the listener, and returns once there is room. Throws Interrupted on a stop. Throws "disk_full" after an hour,
+/// so that an unattended script still comes to an end.
+void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& bench, const RunControls& controls,
+                 const RunListener& listener);
+
+} // namespace tw
