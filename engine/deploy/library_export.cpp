@@ -79,7 +79,10 @@ Kernel kernelOf(const Best& best, const Study& study, const Winners& winners, co
     // Code that was tuned for a narrower instruction set stays as it is, unless the user named a target.
     const Target& tuned = best.conditions.target;
     const bool fits = options.target ? tuned == winners.target : canRun(winners.target, tuned);
-    if (std::optional<KernelObject> stored = fits ? study.kernel(best.trial.id) : std::nullopt) {
+    // The symbol goes into the linker's scripts, and a study may come from anyone.
+    constexpr std::size_t longestSymbol = 200;
+    std::optional<KernelObject> stored = fits ? study.kernel(best.trial.id) : std::nullopt;
+    if (stored && stored->symbol.size() <= longestSymbol && isIdentifier(stored->symbol)) {
         kernel.object = std::move(*stored);
     } else {
         compileAgain(kernel, winners.target, options);

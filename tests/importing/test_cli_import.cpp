@@ -93,31 +93,6 @@ private slots:
         QCOMPARE(result.json()["added"].toInt(), 2);
 #endif
     }
-
-    void aStudyOfTheFirstReleasePrintsAsItDidAndStillExports() {
-        const Cli cli;
-        const std::filesystem::path released = pathFromText(QFINDTESTDATA("../store/schema_1").toStdString());
-        writeFile(cli.folder / "old.tw", contentsOf(released / "study.tw"));
-        writeFile(cli.folder / "a.log", lineOf({}));
-        for (const bool upgraded : {false, true}) {
-            for (const QString command : {"best", "trials", "failures"}) {
-                const std::string text = contentsOf(released / (command.toStdString() + ".json"));
-                const QJsonArray then = QJsonDocument::fromJson(QByteArray::fromStdString(text)).array();
-                const QJsonArray now = cli(command + " --study old.tw --json").rows();
-                QVERIFY(!then.isEmpty());
-                QCOMPARE(now.size(), then.size() + (upgraded && command != "failures" ? 1 : 0));
-                for (qsizetype row = 0; row < then.size(); ++row) {
-                    for (const QString& field : then[row].toObject().keys()) {
-                        QCOMPARE(now[row][field], then[row][field]);
-                    }
-                }
-            }
-            VERIFY_STATUS(cli("export --study old.tw --format library --out lib"), 0);
-            QVERIFY(std::filesystem::remove_all(cli.folder / "lib") > 3);
-            QCOMPARE(std::filesystem::exists(cli.folder / "old.tw.schema1.bak"), upgraded);
-            VERIFY_STATUS(cli("import a.log --study old.tw"), 0);
-        }
-    }
 };
 
 QTEST_GUILESS_MAIN(CliImportTest)

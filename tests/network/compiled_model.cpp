@@ -6,6 +6,7 @@
 #include "engine/measure/buffer.h"
 #include "engine/measure/kernel.h"
 #include "engine/platform/shared_library.h"
+#include "engine/platform/work_folder.h"
 #include "resources/export/tw_thread_pool.h"
 
 #include <algorithm>

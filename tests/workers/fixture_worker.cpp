@@ -60,7 +60,8 @@ std::string obey(std::string_view request, WorkerChannel& channel) {
         hang();
     } else if (verb == "crash") {
         std::fputs("last words\n", stderr);
-        static int* volatile nowhere = nullptr;
+        // Not null, which UBSan would catch first.
+        static int* volatile nowhere = reinterpret_cast<int*>(8); // NOLINT(performance-no-int-to-ptr)
         *nowhere = 1;
     } else if (verb == "exit") {
         std::exit(0);

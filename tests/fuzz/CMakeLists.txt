@@ -1,0 +1,14 @@
+tunewright_library(fuzz_targets SOURCES targets.cpp protocol_target.cpp
+    PUBLIC Qt6::Core PRIVATE tw_formats tw_graph tw_kernels tw_protocol)
+
+tunewright_test(fuzz_inputs SOURCES test_fuzz_inputs.cpp LIBRARIES tw_fuzz_targets)
+target_compile_definitions(test_fuzz_inputs PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+
+# Compiled in every build, so that it cannot rot, but linked only where there is a libFuzzer.
+add_library(fuzzer_entry OBJECT fuzzer.cpp onnx_mutator.cpp)
+target_link_libraries(fuzzer_entry PUBLIC tw_fuzz_targets ONNX::onnx_proto protobuf::libprotobuf)
+if(TUNEWRIGHT_SANITIZERS MATCHES fuzzer)
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzzer_entry)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,85 @@
+#include "engine/protocol/announcements.h"
+#include "engine/protocol/bounded_log.h"
+#include "engine/protocol/build_messages.h"
+#include "engine/protocol/file_messages.h"
+#include "engine/protocol/frame.h"
+#include "engine/protocol/model_messages.h"
+#include "engine/protocol/run_messages.h"
+#include "tests/fuzz/targets.h"
+
+namespace tw::fuzz {
+namespace {
+
+bool isMessage(std::string_view payload, const auto& decode, const auto& encodeAgain) {
+    try {
+        require(encodeAgain(decode(payload)) == payload, "a message is written as it was read");
+    } catch (const WorkError&) {
+        return false;
+    }
+    return true;
+}
+
+template <typename Message>
+bool isModelMessage(std::string_view payload) {
+    return isMessage(payload, decodeModelMessage<Message>, encodeModelMessage<Message>);
+}
+
+bool isAnyMessage(std::string_view payload) {
+    const auto encoded = [](const auto& message) { return encode(message); };
+    return isMessage(payload, decodeBuildRequest, encoded) || isMessage(payload, decodeBuildReply, encoded) ||
+           isMessage(payload, decodeRunRequest, encoded) || isMessage(payload, decodeRunReply, encoded) ||
+           isMessage(payload, fromWire<FileNote>, toWire<FileNote>) || isModelMessage<BuildModel>(payload) ||
+           isModelMessage<BuiltModel>(payload) || isModelMessage<TimeModels>(payload) ||
+           isModelMessage<TimedModels>(payload);
+}
+
+} // namespace
+
+Verdict readFrames(std::string_view bytes) {
+    // What a worker prints is as foreign as what it sends.
+    BoundedLog log;
+    log.append(bytes);
+    const std::string printed = log.take();
+    require(validText(printed) == printed, "a log is valid text");
+    announcementsIn(printed);
+
+    // Bare as well, or few changes of length would get past the frame's header.
+    if (isAnyMessage(bytes)) {
+        return Verdict::Accepted;
+    }
+    bool sound = false;
+    try {
+        FrameReader reader;
+        reader.append(bytes);
+        while (const std::optional<Frame> frame = reader.next()) {
+            sound = isAnyMessage(frame->payload);
+        }
+    } catch (const WorkError&) {
+        return Verdict::Refused;
+    }
+    return sound ? Verdict::Accepted : Verdict::Refused;
+}
+
+std::string sampleFrames() {
+    const Config config = {{"tile", std::int64_t{4}}, {"scale", 0.5}, {"order", "rows"}};
+    const Outcome outcome{Status::Crash, Phase::Check, "It crashed.", "log", {{"signal", "SIGSEGV"}}};
+    BuildModule module{"dense:m=1,n=8,k=8", config};
+    module.kernel.emplace();
+    MeasureRequest measure{"dense:m=1,n=8,k=8", 2, {"module.so", "kernel"}};
+    measure.call.emplace().arguments.emplace_back();
+
+    std::string frames;
+    for (const std::string& payload :
+         {encode(BuildRequest(module)), encode(BuildRequest(BuildLibrary{{}, {{"name"}}})), encode(BuildReply{outcome}),
+          encode(RunRequest(measure)), encode(RunRequest(RetimeRequest{"spec", 1, {measure.module}})),
+          encode(RunReply(DeviceInfo{"cpu"})), encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
+          encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})), toWire(FileNote(FilePiece{1, "bytes"})),
+          encodeModelMessage(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
+          encodeModelMessage(TimeModels{{{"library", "weights"}}, "name", 1, 1, {{1.0F}}, {1}}),
+          encodeModelMessage(TimedModels{ModelFailure{}, {ModelTimes{}}})}) {
+        frames += framed(FrameKind::Request, payload);
+    }
+    return frames;
+}
+
+} // namespace tw::fuzz

@@ -1,0 +1,151 @@
+#include "tests/fuzz/targets.h"
+
+#include "engine/formats/log_reader.h"
+#include "engine/graph/model.h"
+#include "engine/kernels/expression.h"
+#include "engine/kernels/wrapper.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+
+#include <QTemporaryDir>
+
+#include <cmath>
+#include <fstream>
+#include <map>
+#include <utility>
+
+namespace tw::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path fileWith(const char* name, std::string_view bytes, std::ios::openmode mode = std::ios::trunc) {
+    static const QTemporaryDir folder;
+    fs::path path = pathFromText(folder.filePath(name).toStdString());
+    std::ofstream file(path, std::ios::binary | mode);
+    require(file.write(bytes.data(), std::ssize(bytes)).flush().good(), "the temporary folder takes files");
+    return path;
+}
+
+template <typename Refusal = InputError>
+Verdict verdictOf(const auto& parse) {
+    try {
+        parse();
+    } catch (const Refusal& error) {
+        require(!std::string_view(error.what()).empty(), "a refusal says why");
+        return Verdict::Refused;
+    }
+    return Verdict::Accepted;
+}
+
+void requireReadsBack(const std::string& spec) {
+    const auto readBack = [&] { require(specOf(parseOperator(spec)) == spec, "the same again: " + spec); };
+    require(verdictOf(readBack) == Verdict::Accepted, "our own spec is valid: " + spec);
+}
+
+Verdict readOperator(std::string_view bytes) {
+    return verdictOf([&] {
+        const Operator op = parseOperator(bytes);
+        requireReadsBack(specOf(op));
+        require(flopOf(op) > 0 && outputOf(op).elements() > 0, "an operator computes something");
+    });
+}
+
+Verdict readModel(std::string_view bytes) {
+    const fs::path file = fileWith("model.onnx", bytes);
+    return verdictOf([&] {
+        ModelOptions options;
+        for (const std::string& name : missingDimensions(inputsOfModel(file))) {
+            options.dims[name] = 16;
+        }
+        for (const Task& task : tasksOfModel(file, options).tasks) {
+            requireReadsBack(task.spec);
+        }
+    });
+}
+
+Verdict readExpression(std::string_view bytes) {
+    const python::List values = {std::int64_t{7}, -0.5, std::string("text")};
+    return verdictOf<python::ExpressionError>([&] {
+        const python::Expression expression(bytes, {"x", "y", "s"});
+        python::isTrue(expression.evaluate([&](std::size_t name) -> const python::Value& { return values.at(name); }));
+    });
+}
+
+/// The bytes are a kernel file and the files that it may name, each after a line of four dashes.
+Verdict readKernel(std::string_view bytes) {
+    constexpr std::string_view divider = "\n----\n";
+    std::vector<fs::path> files;
+    for (const char* name : {"kernel.toml", "kernel.c", "t1.json", "values.npy"}) {
+        const std::string_view part = bytes.substr(0, bytes.find(divider));
+        files.push_back(fileWith(name, part));
+        bytes.remove_prefix(std::min(bytes.size(), part.size() + divider.size()));
+    }
+    return verdictOf([&] {
+        const KernelFile kernel = readKernelFile(files.front());
+        require(kernel.space.isValid(kernel.space.baseline), "the baseline is valid");
+        require(wrapperSource(kernel, kernel.call.entry).find("tw_call") != std::string::npos, "there is a wrapper");
+        flagsOf(kernel.flags, kernel.space.configAt(kernel.space.baseline), kernel.knobKinds);
+    });
+}
+
+class RecordCheck : public LogListener {
+public:
+    explicit RecordCheck(LogFormat format) : format_(format) {}
+
+    void onRecord(const LogTask& task, LogRecord& record, std::string_view /*text*/) override {
+        otherFormat = otherFormat || task.format != format_;
+        const Trial& trial = record.trial;
+        require(trial.outcome.ok() == trial.seconds.has_value(), "a success has a time, and a failure has none");
+        require(!trial.seconds || (std::isfinite(*trial.seconds) && *trial.seconds > 0), "a time is positive");
+        require(std::isfinite(trial.finishedAt) && task.flop.value_or(1) > 0, "dates and counts are sound");
+        require(record.line >= std::exchange(line_, record.line), "records come in the file's order");
+        if (task.counterpart) {
+            requireReadsBack(specOf(*task.counterpart));
+        }
+    }
+
+    bool otherFormat = false;
+
+private:
+    LogFormat format_;
+    std::int64_t line_ = 1;
+};
+
+/// The file grows once while it is read, as a running tuner's does.
+template <LogFormat Format>
+Verdict readLog(std::string_view bytes) {
+    RecordCheck check(Format);
+    const Verdict verdict = verdictOf([&] {
+        LogReader reader(fileWith("log", ""), check);
+        for (const std::string_view half : {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2)}) {
+            fileWith("log", half, std::ios::app);
+            while (reader.readSome()) {
+            }
+        }
+        reader.finish();
+    });
+    return check.otherFormat ? Verdict::OtherFormat : verdict;
+}
+
+} // namespace
+
+Target targetNamed(std::string_view name) {
+    static const std::map<std::string_view, Target> targets = {
+        {"onnx", readModel},
+        {"autotvm", readLog<LogFormat::AutoTvm>},
+        {"auto_scheduler", readLog<LogFormat::AutoScheduler>},
+        {"meta_schedule", readLog<LogFormat::MetaSchedule>},
+        {"kernel_tuner", readLog<LogFormat::KernelTuner>},
+        {"t4", readLog<LogFormat::T4>},
+        {"ktt", readLog<LogFormat::Ktt>},
+        {"kernel_file", readKernel},
+        {"expression", readExpression},
+        {"operator", readOperator},
+        {"protocol", readFrames},
+    };
+    const auto found = targets.find(name);
+    return found == targets.end() ? nullptr : found->second;
+}
+
+} // namespace tw::fuzz
