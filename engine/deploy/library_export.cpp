@@ -5,6 +5,7 @@
 #include "engine/deploy/own_kernel_files.h"
 #include "engine/deploy/staged_folder.h"
 #include "engine/deploy/winners.h"
+#include "engine/kernels/names.h"
 #include "engine/schedule/schedule_space.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"

@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = ROOT / "build" / "fuzzers"
 FUZZER = BUILD / "bin" / "fuzzer"
-TARGETS = sorted(["onnx", "protocol", *(folder.name for folder in (HERE / "seeds").iterdir())])
+TARGETS = sorted({"onnx", "protocol", *(folder.name for folder in (HERE / "seeds").iterdir())})
 ONNX_TEST_MODELS = Path("/usr/share/libonnx-testdata/data")
 LONGEST_INPUT = 16384
 
@@ -43,7 +43,7 @@ def build() -> None:
 def seeds_of(target: str) -> list[bytes]:
     if target == "protocol":
         return [subprocess.run([FUZZER, "--print-sample-frames"], capture_output=True, check=True).stdout]
-    files = [*HERE.glob(f"seeds/{target}/*"), *HERE.glob(f"findings/{target}/*")]
+    files = [*HERE.glob(f"seeds/{target}/*")]
     if target == "onnx":
         files += ONNX_TEST_MODELS.glob("**/*.onnx")
         if data := os.environ.get("TUNEWRIGHT_TEST_DATA"):

@@ -5,43 +5,33 @@
 
 namespace tw::fuzz {
 
-/// Puts the fuzzers' seeds, and every input with which they found a fault, through their targets.
+/// Puts the fuzzers' seeds through their targets. An input with which a fuzzer finds a fault becomes a seed.
 class TestFuzzInputs : public QObject {
     Q_OBJECT
 
-    static void addFilesIn(const char* folder) {
+private slots:
+    void aSeedIsAcceptedUnlessItsNameSaysRefused_data() {
         QTest::addColumn<QString>("path");
-        const QDir root(QDir(FUZZ_FOLDER).filePath(folder));
+        const QDir root(FUZZ_FOLDER "/seeds");
         for (QDirIterator file(root.path(), QDir::Files, QDirIterator::Subdirectories); file.hasNext();) {
             const QString path = file.next();
             QTest::newRow(qPrintable(root.relativeFilePath(path))) << path;
         }
     }
 
-    /// The folder names the target.
-    static Verdict verdictOn(const QString& path) {
-        QFile file(path);
-        const Target target = targetNamed(QFileInfo(path).dir().dirName().toStdString());
-        require(target != nullptr && file.open(QIODevice::ReadOnly), "the file is in a target's folder");
-        return target(file.readAll().toStdString());
-    }
-
-private slots:
-    void seedsAreAccepted_data() { addFilesIn("seeds"); }
-    void seedsAreAccepted() {
+    void aSeedIsAcceptedUnlessItsNameSaysRefused() {
         QFETCH(const QString, path);
-        QCOMPARE(verdictOn(path), Verdict::Accepted);
+        const QFileInfo seed(path);
+        const Target target = targetNamed(seed.dir().dirName().toStdString());
+        QFile file(path);
+        QVERIFY(target != nullptr && file.open(QIODevice::ReadOnly));
+        QCOMPARE(target(file.readAll().toStdString()),
+                 seed.suffix() == "refused" ? Verdict::Refused : Verdict::Accepted);
     }
 
     void theSampleFramesAreAccepted() {
         QCOMPARE(readFrames(sampleFrames()), Verdict::Accepted);
         QCOMPARE(readFrames(sampleFrames().substr(1)), Verdict::Refused);
-    }
-
-    void findingsAreReadOrRefused_data() { addFilesIn("findings"); }
-    void findingsAreReadOrRefused() {
-        QFETCH(const QString, path);
-        QCOMPARE(verdictOn(path), QFileInfo(path).suffix() == "refused" ? Verdict::Refused : Verdict::Accepted);
     }
 };
 
