@@ -13,16 +13,6 @@ std::string_view nameOf(CacheMode mode) {
     return names.at(static_cast<std::size_t>(mode));
 }
 
-std::optional<CacheMode> cacheModeNamed(std::string_view name) {
-    for (const CacheMode mode :
-         {CacheMode::Warm, CacheMode::ColdWeights, CacheMode::Flush, CacheMode::WeightsInMemory}) {
-        if (name == nameOf(mode)) {
-            return mode;
-        }
-    }
-    return std::nullopt;
-}
-
 double defaultRunTimeoutSeconds(double baselineSeconds, const TimingOptions& timing) {
     constexpr double slack = 4;
     double needed = 4 * baselineSeconds;

@@ -21,7 +21,6 @@ enum class CacheMode {
 
 /// "warm", "cold-weights", "flush" or "model-memory".
 std::string_view nameOf(CacheMode mode);
-std::optional<CacheMode> cacheModeNamed(std::string_view name);
 
 /// Timing is adaptive unless one of the first three is given. Those that are not then take AutoTVM's defaults.
 struct TimingOptions {

@@ -150,20 +150,6 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
         fail);
 }
 
-void StudyController::fetchTrial(std::int64_t id, QObject* context, const std::function<void(const Trial&)>& done) {
-    if (!reader_) {
-        return;
-    }
-    fetchInBackground(
-        context, [reader = reader_, id] { return reader->readTrial(id); },
-        [this, done, reader = reader_](const std::optional<Trial>& trial) {
-            if (trial && reader == reader_) {
-                done(*trial);
-            }
-        },
-        [this](const QString& message) { emit problem(message); });
-}
-
 void StudyController::start(const TuningRequest& request) {
     if (status().ours()) {
         return;

@@ -50,8 +50,6 @@ public:
             },
             std::move(failed));
     }
-    /// The whole trial, with its samples and its log.
-    void fetchTrial(std::int64_t id, QObject* context, const std::function<void(const Trial&)>& done);
 
     void start(const TuningRequest& request);
     /// These steer the live run, in this window or in another program.

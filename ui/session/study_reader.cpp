@@ -131,9 +131,4 @@ StudyUpdate StudyReader::readNews(bool allBests) {
     return update;
 }
 
-std::optional<Trial> StudyReader::readTrial(std::int64_t id) {
-    const std::scoped_lock lock(mutex_);
-    return study().trial(id);
-}
-
 } // namespace tw::ui

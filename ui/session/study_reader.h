@@ -20,7 +20,6 @@ public:
     /// A large study takes several calls. `allBests` rereads the winners of tasks without new trials too, as a verdict
     /// requires.
     StudyUpdate readNews(bool allBests);
-    std::optional<Trial> readTrial(std::int64_t id);
 
 private:
     Study& study();
