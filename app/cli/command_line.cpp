@@ -8,6 +8,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
+#include <cctype>
 
 namespace tw::cli {
 namespace {
@@ -86,6 +87,18 @@ void printAnswer(bool json, const char* key, const std::string& text) {
                                      "; use one of ", join(names, ", "), ", or --help."));
 }
 
+/// For an option that is missing, how to write it; otherwise where to read more.
+std::string remedyFor(const Command& command, std::string_view mistake) {
+    for (const Parameter& parameter : command.parameters) {
+        if (parameter.name.starts_with("--") && mistake == parameter.name + " is required") {
+            const auto first = static_cast<char>(std::tolower(static_cast<unsigned char>(parameter.help.front())));
+            return concat("add ", parameter.name, " ", parameter.placeholder, " (", first, parameter.help.substr(1),
+                          ")");
+        }
+    }
+    return concat("see tunewright-cli ", command.name, " --help");
+}
+
 } // namespace
 
 ExitStatus runCommandLine(const std::vector<Command>& commands, const std::vector<std::string>& words) {
@@ -124,7 +137,7 @@ ExitStatus runCommandLine(const std::vector<Command>& commands, const std::vecto
         return Done;
     } catch (const CLI::ParseError& error) {
         if (chosen() != commands.end()) {
-            throw InputError("usage", concat(error.what(), "; see tunewright-cli ", chosen()->name, " --help."));
+            throw InputError("usage", concat(error.what(), "; ", remedyFor(*chosen(), error.what()), "."));
         }
     }
     if (chosen() == commands.end()) {

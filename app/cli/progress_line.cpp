@@ -42,7 +42,7 @@ std::string lineOf(const Progress& progress, bool roomy) {
     line += concat(clockText(progress.elapsedSeconds), roomy ? " elapsed, " : ", ",
                    progress.secondsLeft ? clockText(*progress.secondsLeft) : "?", " left");
     if (roomy && progress.taskCount > 1 && progress.estimatedSeconds) {
-        line += concat(gap, "estimated total ", fixedText(*progress.estimatedSeconds * 1000, 2), " ms");
+        line += concat(gap, "estimated total ", timeText(progress.estimatedSeconds));
     }
     return line;
 }

@@ -5,6 +5,7 @@
 #include "engine/protocol/reference_limit.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tw {
 
@@ -57,10 +58,9 @@ Refusal TrialWatch::timeout() {
         return {Status::RunTimeout, concat("The kernel took longer than its limit of ", limitSeconds(),
                                            " s; raise it with --run-timeout.")};
     }
-    return {Status::RunTimeout,
-            concat("The kernel was cut short: one call took over ",
-                   std::llround(cutOffSeconds(*terms_.bestSeconds) / std::max(*terms_.bestSeconds, 1e-9)),
-                   " times as long as the best kernel's.")};
+    return {Status::RunTimeout, concat("The kernel was cut short: one call took over ",
+                                       std::llround(std::floor(cutOffSeconds(*terms_.bestSeconds))),
+                                       " s, far longer than the best kernel's.")};
 }
 
 Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStatus>& status) {

@@ -94,7 +94,8 @@ private slots:
         row("", "No command");
         row("tuen", "'tuen' is not a command");
         row("tune --study new.tw", "WORKLOAD");
-        row("tune dense:m=8,n=8,k=8", "--study");
+        row("tune dense:m=8,n=8,k=8", "add --study FILE");
+        row("export --study a.tw --out a.csv", "add --format FORMAT (library, ");
         row("tune page.onnx --study new.tw", "page.onnx");
         row("tune missing.onnx --study new.tw", "missing.onnx");
         row("tune dense:m=0,n=8,k=8 --study \"étude 一.tw\"", "m is 0");

@@ -100,7 +100,10 @@ void HistoryPlot::describe() {
     } else {
         const TaskEntry& task = data_->tasks()[task_];
         title_->setText(task.name.title + " · " + task.name.detail);
-        subtitle = data_->tasks().size() > 1 ? verdictOf(task) + " · " + useOf(task) : shortSpecOf(task.task);
+        // An imported task's title is its spec already.
+        subtitle = data_->tasks().size() > 1        ? verdictOf(task) + " · " + useOf(task)
+                   : data_->conditions().imported() ? verdictOf(task)
+                                                    : shortSpecOf(task.task);
     }
     const Selection::Filter& filter = selection_->filter();
     subtitle_->setText(filter == Selection::Filter{.task = filter.task} ? subtitle
@@ -119,8 +122,8 @@ void HistoryPlot::fillLegend() {
         keys << Legend::line("Baseline", HistoryCanvas::baselinePen);
     }
     if (const auto peak = canvas_->peak()) {
-        keys << Legend::line("Peak " + roundedText(*peak), HistoryCanvas::peakPen,
-                             "GFLOPS that this device was measured to do at most, with these threads.");
+        keys << Legend::line("Peak " + roundedText(*peak) + " GFLOPS", HistoryCanvas::peakPen,
+                             "The most that this device was measured to do, with these threads.");
     }
     if (history_.hasShortcut) {
         keys << markKey("Fewer multiplies", Mark::Shortcut, shortcutNote());
