@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tunewright VERSION 0.1.0 LANGUAGES C CXX)
+project(Tunewright VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TUNEWRIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(TUNEWRIGHT_RUNNER_ONLY "Build the runner alone, which needs neither Qt nor LLVM" OFF)

@@ -116,7 +116,7 @@ void MainWindow::addFileCommands() {
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(recent); });
     menus_->insert(group, recent->menuAction());
     menus_->add({group, "example", "Tune the E&xample", {}, [this] { startDemo(); }});
-    menus_->add({group, "closeStudy", "&Close Study", QKeySequence::Close,
+    menus_->add({group, "closeStudy", "&Close Study", Qt::CTRL | Qt::Key_W,
                  [this] { whenIdle("close the study", [this] { showStart(); }); },
                  [this] { return !controller_->file().empty(); }});
     menus_->file()->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close)->setMenuRole(QAction::QuitRole);

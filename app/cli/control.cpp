@@ -162,7 +162,8 @@ Command controlCommand() {
             "Steer the run that is live in a study, or see how it stands",
             "--study resnet.tw pin TASK unroll=4",
             {{"ACTION", "",
-              "status | pause | continue | stop | finish | add trials=N|time=TIME | skip|unskip|favour|unfavour TASK | "
+              "status | pause | continue | stop | finish | add trials=N|trials-per-task=N|time=TIME | "
+              "skip|unskip|favour|unfavour TASK | "
               "pin|try TASK KNOB=VALUE... | unpin TASK [KNOB...]",
               Parameter::Kind::Repeated},
              studyParameter(),

@@ -5,7 +5,7 @@
 #include "app/cli/tables.h"
 #include "engine/formats/tuning_log.h"
 #include "engine/task/text.h"
-#include "engine/tuning/exporting.h"
+#include "engine/tuning/result_rows.h"
 
 namespace tw::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
 #include "engine/task/text.h"
-#include "engine/tuning/exporting.h"
 #include "engine/tuning/live_run.h"
+#include "engine/tuning/result_rows.h"
 
 #include <map>
 

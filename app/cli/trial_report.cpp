@@ -6,7 +6,7 @@
 #include "engine/task/error.h"
 #include "engine/task/facts.h"
 #include "engine/task/text.h"
-#include "engine/tuning/exporting.h"
+#include "engine/tuning/result_rows.h"
 #include "engine/tuning/stored_trial.h"
 
 #include <charconv>

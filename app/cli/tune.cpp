@@ -8,8 +8,8 @@
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
-#include "engine/tuning/exporting.h"
 #include "engine/tuning/live_run.h"
+#include "engine/tuning/result_rows.h"
 #include "engine/tuning/session.h"
 #include "engine/tuning/settings_file.h"
 
@@ -118,7 +118,8 @@ std::vector<Parameter> withTuningParameters(std::vector<Parameter> parameters) {
     parameters.push_back(studyParameter());
     parameters.push_back(
         {"--settings", "FILE", "A TOML file with devices, build functions and defaults for these options"});
-    parameters.push_back({"--model", "FILE", "Where the study's model is, if it has moved"});
+    parameters.push_back(
+        {"--model", "FILE", "Where the study's model or kernel file has moved to; for tune, the WORKLOAD"});
     for (const Option& option : optionTable()) {
         parameters.push_back(parameterFor(option));
     }

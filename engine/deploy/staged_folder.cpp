@@ -1,6 +1,7 @@
 #include "engine/deploy/staged_folder.h"
 
 #include "engine/platform/file_lock.h"
+#include "engine/platform/links.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -59,18 +60,18 @@ void clearAbandonedStages(const fs::path& folder) {
     std::error_code error, ignored;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
         const std::string name = pathText(entry->path().filename());
-        if (name.starts_with(stagePrefix) && name.size() == stagePrefix.size() + 6 &&
-            fs::is_directory(entry->symlink_status(ignored)) && !fs::exists(entry->path() / keepName, ignored)) {
+        if (name.starts_with(stagePrefix) && name.size() == stagePrefix.size() + 6 && isRealFolder(entry->path()) &&
+            !fs::exists(entry->path() / keepName, ignored)) {
             stages.push_back(entry->path());
         }
     }
     for (const fs::path& stage : stages) {
         if (std::unique_ptr<FileLock> lock = claim(stage)) {
             undoPartialCommit(stage);
-            fs::remove_all(stage, ignored);
+            removeTree(stage);
             // Windows keeps the lock's file until it is closed.
             lock.reset();
-            fs::remove_all(stage, ignored);
+            removeTree(stage);
         }
     }
 }
@@ -93,9 +94,8 @@ std::string StagedFolder::openStage() {
     // Until a new stage is locked, another export may take it for an abandoned one. A file system without locks never
     // grants one, to this export or to any that would clear up, so the last stage is used regardless.
     for (int attempt = 0; attempt < 3 && !lock_; ++attempt) {
-        std::error_code ignored;
         if (!stage_.empty()) {
-            fs::remove_all(stage_, ignored);
+            removeTree(stage_);
         }
         // Inside the folder, so that moving a file into place is a rename on one file system.
         QTemporaryDir stage(QString::fromStdString(pathText(folder_ / concat(stagePrefix, "XXXXXX"))));
@@ -117,7 +117,7 @@ void StagedFolder::removeLeftovers() {
     std::error_code ignored;
     lock_.reset();
     if (!stage_.empty()) {
-        fs::remove_all(stage_, ignored);
+        removeTree(stage_);
     }
     for (; !madeFolders_.empty(); madeFolders_.pop_back()) {
         fs::remove(madeFolders_.back(), ignored);

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "engine/formats/json_parser.h"
 #include "engine/formats/tuning_log.h"
-
-#include <simdjson.h>
 
 #include <functional>
 #include <map>
@@ -12,10 +11,6 @@
 // What the readers of other tuners' records share. Asking a JsonValue for what it lacks throws simdjson_error, which
 // counts as damage.
 namespace tw {
-
-using JsonValue = simdjson::dom::element;
-using JsonArray = simdjson::dom::array;
-using JsonObject = simdjson::dom::object;
 
 /// Why one record cannot be used.
 class DamagedRecord : public std::runtime_error {
@@ -35,24 +30,6 @@ std::optional<std::string> damageFrom(const Read& read) {
     }
     return std::nullopt;
 }
-
-/// Reads JSON as Python writes it too: with NaN and Infinity, which become null, and integers of any size.
-class JsonParser {
-public:
-    JsonParser();
-
-    /// Nothing if it is not valid. A value lasts until the next call.
-    std::optional<JsonValue> parse(std::string_view text);
-
-private:
-    simdjson::dom::parser parser_;
-};
-
-/// Nothing if the value is no object, or lacks the key.
-std::optional<JsonValue> memberOf(JsonValue object, std::string_view key);
-
-/// Empty unless the member is there and is text.
-std::string_view textIn(JsonValue object, std::string_view key);
 
 /// Whole numbers and booleans become integers; a list becomes its JSON text.
 KnobValue knobValueOf(JsonValue value);

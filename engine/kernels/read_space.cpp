@@ -278,6 +278,8 @@ private:
         const std::optional<Point> valid = anyValidPoint(space_);
         try {
             if (!valid) {
+                // Finding the constraints to blame scans the space once more.
+                effort_->steps = 0;
                 throwEmptySpace(space_);
             }
         } catch (const InputError& error) {

@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
-set(sources clock.cpp cores.cpp elf_symbols.cpp full_speed.cpp host.cpp machine_lock.cpp storage.cpp sysfs.cpp
-    work_folder.cpp)
+set(sources clock.cpp cores.cpp elf_symbols.cpp full_speed.cpp host.cpp links.cpp machine_lock.cpp storage.cpp
+    sysfs.cpp work_folder.cpp)
 set(paired child_process environment faults files memory process remote terminal)
 if(WIN32)
     list(TRANSFORM paired APPEND _windows.cpp)

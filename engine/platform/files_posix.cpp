@@ -1,5 +1,6 @@
 #include "engine/platform/file_lock.h"
 #include "engine/platform/host.h"
+#include "engine/platform/links.h"
 #include "engine/platform/shared_library.h"
 #include "engine/platform/system.h"
 #include "engine/task/error.h"
@@ -81,6 +82,11 @@ void* SharedLibrary::address(const std::string& name) const {
         throw WorkError("load_error", concat("The module does not export ", name, "."));
     }
     return found;
+}
+
+bool isLink(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_symlink(path, ignored);
 }
 
 void requireRoomInPath(const std::filesystem::path& /*path*/, std::size_t /*room*/) {}

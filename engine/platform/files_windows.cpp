@@ -1,5 +1,6 @@
 #include "engine/platform/file_lock.h"
 #include "engine/platform/host.h"
+#include "engine/platform/links.h"
 #include "engine/platform/shared_library.h"
 #include "engine/platform/system.h"
 #include "engine/platform/win32.h"
@@ -95,6 +96,19 @@ void* SharedLibrary::address(const std::string& name) const {
         throw WorkError("load_error", concat("The module does not export ", name, "."));
     }
     return reinterpret_cast<void*>(found);
+}
+
+bool isLink(const std::filesystem::path& path) {
+    const HANDLE file = CreateFileW(path.c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                    OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT | FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    if (file == INVALID_HANDLE_VALUE) {
+        return false;
+    }
+    FILE_ATTRIBUTE_TAG_INFO info{};
+    GetFileInformationByHandleEx(file, FileAttributeTagInfo, &info, sizeof info);
+    CloseHandle(file);
+    // OneDrive's files are reparse points too, but name no other file.
+    return (info.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 && IsReparseTagNameSurrogate(info.ReparseTag);
 }
 
 void requireRoomInPath(const std::filesystem::path& path, std::size_t room) {

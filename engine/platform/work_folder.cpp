@@ -1,5 +1,6 @@
 #include "engine/platform/work_folder.h"
 
+#include "engine/platform/links.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -16,8 +17,7 @@ bool isOrphan(const fs::path& folder) {
     std::error_code ignored;
     try {
         // The mark is made once the lock is held, so a folder that is just being set up is left alone.
-        return fs::is_directory(fs::symlink_status(folder, ignored)) && fs::exists(folder / "locked", ignored) &&
-               FileLock(folder / "lock").tryLock();
+        return isRealFolder(folder) && fs::exists(folder / "locked", ignored) && FileLock(folder / "lock").tryLock();
     } catch (const InputError&) {
         return false; // Another user's.
     }
@@ -28,8 +28,7 @@ void removeOrphans(const fs::path& parent) {
     for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
         if (pathText(entry->path().filename()).starts_with(workFolderPrefix) && isOrphan(entry->path())) {
-            std::error_code ignored;
-            fs::remove_all(entry->path(), ignored);
+            removeTree(entry->path());
         }
     }
 }
@@ -46,7 +45,8 @@ WorkFolder::WorkFolder() {
         } while (!fs::create_directory(folder));
         path_ = folder;
         fs::permissions(path_, fs::perms::owner_all);
-        if (lock_.emplace(path_ / "lock").tryLock()) {
+        // A file system without locks grants them all, and there a marked folder would pass for an orphan.
+        if (lock_.emplace(path_ / "lock").tryLock() && !FileLock(path_ / "lock").tryLock()) {
             fs::create_directory(path_ / "locked");
         }
     } catch (const std::runtime_error&) {
@@ -57,9 +57,8 @@ WorkFolder::WorkFolder() {
 }
 
 void WorkFolder::remove() {
-    std::error_code ignored;
     lock_.reset();
-    fs::remove_all(path_, ignored);
+    removeTree(path_);
 }
 
 } // namespace tw

@@ -1,4 +1,4 @@
 find_package(SQLite3 3.37 REQUIRED)
 tunewright_library(store
     PUBLIC tw_task
-    PRIVATE SQLite::SQLite3 nlohmann_json::nlohmann_json)
+    PRIVATE tw_platform SQLite::SQLite3 nlohmann_json::nlohmann_json)

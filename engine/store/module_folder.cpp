@@ -1,8 +1,8 @@
 #include "engine/store/module_folder.h"
 
+#include "engine/platform/links.h"
 #include "engine/task/text.h"
 
-#include <algorithm>
 #include <regex>
 
 namespace tw {
@@ -13,16 +13,24 @@ namespace {
 
 /// Follows no link, not even one in the folder's own place.
 void removeEach(const fs::path& folder, const auto& isUnwanted) {
-    std::error_code error;
-    if (!fs::is_directory(fs::symlink_status(folder, error))) {
+    if (!isRealFolder(folder)) {
         return;
     }
+    std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
-        if (std::error_code ignored; isUnwanted(*entry)) {
-            fs::remove_all(entry->path(), ignored);
+        if (isUnwanted(entry->path())) {
+            removeTree(entry->path());
         }
     }
+}
+
+/// `fs::canonical` leaves links in a path under MinGW.
+bool liesWithin(const fs::path& folder, fs::path file) {
+    while (file != folder && file.has_relative_path() && !isLink(file)) {
+        file = file.parent_path();
+    }
+    return file == folder;
 }
 
 } // namespace
@@ -41,8 +49,7 @@ fs::path findModule(const fs::path& study, std::string_view stored) {
     for (const fs::path& place : {folder / relative, moduleFolderOf(study) / relative.filename()}) {
         std::error_code error;
         fs::path file = fs::canonical(place, error);
-        if (!error && fs::is_regular_file(file, error) &&
-            std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end()) {
+        if (!error && fs::is_regular_file(file, error) && liesWithin(folder, file)) {
             return file;
         }
     }
@@ -51,23 +58,21 @@ fs::path findModule(const fs::path& study, std::string_view stored) {
 
 void sweepModules(const fs::path& folder, const std::set<fs::path>& keptNames, const std::set<fs::path>& inUse) {
     static const std::regex ours(R"((run\d+-\d+)\.[A-Za-z0-9.]+)");
+    static const std::regex buildFolder(R"(.*\.part\d+)");
     std::set<std::string> busy;
     for (const fs::path& module : inUse) {
         busy.insert(pathText(module.stem()));
     }
-    removeEach(folder, [&](const fs::directory_entry& entry) {
-        const std::string name = pathText(entry.path().filename());
+    removeEach(folder, [&](const fs::path& entry) {
+        const std::string name = pathText(entry.filename());
         std::smatch parts;
-        return !keptNames.contains(entry.path().filename()) && std::regex_match(name, parts, ours) &&
-               !busy.contains(parts[1]);
+        return !keptNames.contains(entry.filename()) && std::regex_match(name, parts, ours) &&
+               !busy.contains(parts[1]) && (!isRealFolder(entry) || std::regex_match(name, buildFolder));
     });
 }
 
 void removeLinksIn(const fs::path& folder) {
-    removeEach(folder, [](const fs::directory_entry& entry) {
-        std::error_code error;
-        return entry.is_symlink(error);
-    });
+    removeEach(folder, isLink);
 }
 
 } // namespace tw

@@ -4,6 +4,7 @@
 #include "engine/store/module_folder.h"
 #include "engine/store/study_file.h"
 #include "engine/store/trial_facts.h"
+#include "engine/store/tuner_lock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 

@@ -228,45 +228,4 @@ void createStudy(const fs::path& file) {
     }
 }
 
-TunerLock::TunerLock(const fs::path& study) : file_(sibling(study, "-lock")) {
-    std::error_code error;
-    if (fs::is_symlink(file_, error) || (fs::is_regular_file(file_, error) && fs::file_size(file_, error) > 0)) {
-        throw InputError("study_inaccessible",
-                         concat("'", file_, "' is in the way of the study's lock; move it, or name another study."));
-    }
-    // The file may be deleted by its last holder between our opening and our locking it.
-    while (!database_ || database_->hasMoved()) {
-        bool locked = false;
-        try {
-            database_.emplace(file_, Access::Create);
-            locked = database_->tryScript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", 500);
-        } catch (const InputError&) {
-            throw InputError("study_inaccessible", concat("The study '", study,
-                                                          "' cannot be written; name one in a folder that exists and "
-                                                          "that you may write to."));
-        }
-        if (!locked) {
-            throw InputError("study_in_use", concat("Another tuner is already running on the study '", study,
-                                                    "'; wait for it, stop it, or name another study."));
-        }
-    }
-}
-
-TunerLock::~TunerLock() {
-    // POSIX lets the file go while it is locked, which is safest; Windows only once nobody has it open.
-    std::error_code error;
-    if (!fs::remove(file_, error)) {
-        database_.reset();
-        fs::remove(file_, error);
-    }
-}
-
-bool TunerLock::isHeld(const fs::path& study) {
-    try {
-        return !Database(sibling(study, "-lock"), Access::ReadOnly).tryScript("PRAGMA user_version", 0);
-    } catch (const Error&) {
-        return false;
-    }
-}
-
 } // namespace tw

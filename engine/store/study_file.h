@@ -24,20 +24,4 @@ std::unique_ptr<Database> openForWriting(const std::filesystem::path& file, Olde
 /// Puts a study in the file, which is missing or empty.
 void createStudy(const std::filesystem::path& file);
 
-/// The right to tune a study. It is a lock of the system's on a file beside the study, so it ends with its process.
-class TunerLock {
-public:
-    /// Throws InputError if another tuner has it.
-    explicit TunerLock(const std::filesystem::path& study);
-    TunerLock(const TunerLock&) = delete;
-    TunerLock& operator=(const TunerLock&) = delete;
-    ~TunerLock();
-
-    static bool isHeld(const std::filesystem::path& study);
-
-private:
-    std::filesystem::path file_;
-    std::optional<Database> database_;
-};
-
 } // namespace tw

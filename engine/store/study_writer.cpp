@@ -1,9 +1,11 @@
 #include "engine/store/study_writer.h"
 
+#include "engine/platform/links.h"
 #include "engine/store/columns.h"
 #include "engine/store/module_folder.h"
 #include "engine/store/study_file.h"
 #include "engine/store/trial_facts.h"
+#include "engine/store/tuner_lock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -186,7 +188,7 @@ fs::path StudyWriter::newModulePath(const Run& run) {
     const fs::path folder = moduleFolderOf(path());
     std::error_code error;
     fs::create_directory(folder, error);
-    if (!fs::is_directory(fs::symlink_status(folder, error))) {
+    if (!isRealFolder(folder)) {
         throw InputError("study_inaccessible", concat("The study's modules need a folder of their own at '", folder,
                                                       "'; move what is there, or name another study."));
     }
@@ -227,7 +229,7 @@ void StudyWriter::prune(const ModuleLimits& limits) {
     transaction.commit();
 
     sweepModules(folder, kept, limits.inUse);
-    if (fs::is_directory(fs::symlink_status(folder, error)) && fs::is_empty(folder, error)) {
+    if (isRealFolder(folder) && fs::is_empty(folder, error)) {
         fs::remove(folder, error);
     }
 }

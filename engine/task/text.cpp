@@ -1,5 +1,6 @@
 #include "engine/task/text.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -28,7 +29,14 @@ std::string pathText(const std::filesystem::path& path) {
 }
 
 std::filesystem::path pathFromText(std::string_view text) {
-    return std::u8string(text.begin(), text.end());
+    std::u8string letters(text.begin(), text.end());
+    try {
+        return std::u8string_view(letters);
+    } catch (const std::system_error&) {
+        // Windows has no name for bytes that are not UTF-8, and no file with a question mark in its name.
+        std::ranges::replace_if(letters, [](char8_t letter) { return letter >= 0x80; }, u8'?');
+        return letters;
+    }
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

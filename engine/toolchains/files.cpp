@@ -1,5 +1,6 @@
 #include "engine/toolchains/files.h"
 
+#include "engine/platform/links.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -44,8 +45,7 @@ ScratchFiles::ScratchFiles(const fs::path& module, std::string_view tag)
 
 ScratchFiles::~ScratchFiles() {
     for (const fs::path& file : files_) {
-        std::error_code ignored;
-        fs::remove_all(file, ignored);
+        removeTree(file);
     }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/formats/trial_table.h"
 #include "engine/store/records.h"
 
 #include <filesystem>
@@ -9,8 +8,6 @@
 #include <vector>
 
 namespace tw {
-
-class Study;
 
 struct ExportRequest {
     std::filesystem::path study;
@@ -45,14 +42,6 @@ struct ExportSummary {
     /// What the user should hear of, such as a winner that is unverified.
     std::vector<std::string> notices;
 };
-
-/// Rows for the JSON and CSV writers.
-std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks);
-std::vector<BestRow> rowsOf(const std::vector<Best>& bests);
-
-/// Gives a reason to the rows of own kernels that have changed since.
-void markStale(std::vector<TrialRow>& rows, const Study& study);
-void markStale(std::vector<BestRow>& rows, const Study& study);
 
 /// Such as "library" and "csv".
 std::vector<std::string> exportFormats();

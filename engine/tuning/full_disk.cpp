@@ -4,14 +4,12 @@
 #include "engine/task/text.h"
 
 namespace tw {
-namespace {
 
 bool hasMegabytesFree(const std::filesystem::path& study, std::uintmax_t megabytes) {
     std::error_code unknown;
-    return std::filesystem::space(study.parent_path(), unknown).available >= megabytes << 20 || unknown;
+    const std::filesystem::space_info space = std::filesystem::space(study.parent_path(), unknown);
+    return unknown || space.capacity == 0 || space.available >> 20 >= megabytes;
 }
-
-} // namespace
 
 bool isDiskFull(const std::filesystem::path& study) {
     return !hasMegabytesFree(study, 1);
@@ -22,9 +20,7 @@ void refuseFullDisk(const std::filesystem::path& study) {
 }
 
 void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& bench, const RunControls& controls,
-                 const RunListener& listener) {
-    // Well above "full", or the run would stop again at once.
-    constexpr std::uintmax_t wantedMegabytes = 16;
+                 const RunListener& listener, std::uintmax_t wantedMegabytes) {
     constexpr double longestWaitSeconds = 3600;
     listener.noticed({Notice::Level::Warning,
                       concat("The disk that holds '", study, "' is full, so the run is paused. It goes on once ",

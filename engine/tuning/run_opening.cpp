@@ -44,8 +44,8 @@ std::string differenceOf(const RunConditions& one, const RunConditions& other) {
 
 OpenedRequest::OpenedRequest(const TuningRequest& request, const RunListener& listener) {
     validate(request.budget);
-    // For the module folder's suffix, a module's name, and a build's files beside it.
-    requireRoomInPath(request.study, 48);
+    // For the module folder's suffix, a module's name, and a compiler's files in the folder of its build.
+    requireRoomInPath(request.study, 72);
     if (request.workload) {
         openForNewRun(request, listener);
     } else {

@@ -4,6 +4,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/control_table.h"
+#include "engine/tuning/full_disk.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/option_table.h"
@@ -52,6 +53,10 @@ void checkControl(const Study& study, const Control& control) {
 }
 
 [[noreturn]] void refuseWithoutRun(const Study& study, LiveRun::State state) {
+    if (state == LiveRun::State::Starting && !hasMegabytesFree(study.path(), megabytesToGoOn)) {
+        throw InputError("no_live_run", concat("The run in '", study.path(), "' waits for room on a full disk; free ",
+                                               megabytesToGoOn, " MB, or stop it where it was started."));
+    }
     const char* remedy = state == LiveRun::State::Dead       ? "its tuner was killed. Resume the study first."
                          : state == LiveRun::State::Starting ? "a run is still starting. Try again in a moment."
                                                              : "tune or resume the study first.";

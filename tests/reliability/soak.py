@@ -22,7 +22,7 @@ from product import MIXED_KERNEL, Cli, Running, add_programs_option, adopt_orpha
 
 # The stated cap, and the trials between two prunings with their builds' files.
 MOST_MODULE_FILES = 4000 + 600
-MOST_MODULE_MEGABYTES = 256
+MOST_MODULE_MEGABYTES = 256 * MOST_MODULE_FILES / 4000
 # The tuner remembers which configs it has tried, and how they did.
 MEGABYTES_PER_TRIAL = 0.001
 SLACK_MEGABYTES = 16
@@ -78,6 +78,7 @@ def summary_of(samples: list[Sample]) -> Sample:
 def report(samples: list[Sample], trials: int) -> None:
     parts = [[sample for sample in samples if 10 * sample.trials // trials == tenth] for tenth in range(10)]
     rows = [summary_of(part) for part in parts if part]
+    require(len(rows) >= 4, "the run is long enough to show a trend")
     print("| Trials | ms a trial | Tuner, MB | Workers, MB | Descriptors | Module files | Modules, MB |")
     print("| --- " * 7 + "|")
     for before, row in zip([samples[0], *rows], rows, strict=False):

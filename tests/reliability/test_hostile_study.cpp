@@ -105,7 +105,7 @@ private slots:
     void itsModulesAreNeverLoaded() {
         const Received received;
         for (const fs::directory_entry& module : fs::directory_iterator(received.cli.folder / "theirs/a.tw.modules")) {
-            fs::copy_file(TRIPWIRE_MODULE, module.path(), fs::copy_options::overwrite_existing);
+            writeFile(module.path(), contentsOf(pathFromText(TRIPWIRE_MODULE)));
         }
         const auto before = received.elsewhere();
         for (const QString& command : readingCommands() + QStringList{"rerun --trial 1", "resume --trials 2"}) {

@@ -47,10 +47,12 @@ private slots:
         fs::create_directories(modules / "run1-9.so.part0" / "deeper");
         writeFile(modules / "run1-9.so", "never timed");
         writeFile(modules / "notes.txt", "the user's");
+        fs::create_directory(modules / "run1-2.backup");
         QString seen;
         rig.listener.started = [&](const RunStart&) { seen = namesIn(modules); };
         rig.resume({.trials = 1});
         QVERIFY2(seen.contains("notes.txt") && seen.contains("run1-") && !seen.contains("run1-9"), qPrintable(seen));
+        QVERIFY(fs::exists(modules / "run1-2.backup"));
     }
 
     void pruningSparesTheFilesOfABuildInProgress() {
@@ -79,14 +81,20 @@ private slots:
     }
 
     /// The campaign fills a real disk, but cannot wait for an hour.
-    void theWaitForRoomEndsAfterAnHour() {
+    void aFileSystemThatReportsNoSizeIsNotFull() {
 #ifndef Q_OS_LINUX
-        QSKIP("It takes /proc for a disk without room.");
+        QSKIP("It takes /proc for such a file system.");
 #endif
+        QVERIFY(fs::space("/proc").available == 0 && !isDiskFull("/proc/a.tw"));
+    }
+
+    void theWaitForRoomEndsAfterAnHour() {
         Rig rig;
         ScriptedBench bench(rig.script);
-        QVERIFY(isDiskFull("/proc/a.tw") && !isDiskFull(rig.file));
-        QCOMPARE(errorCodeOf([&] { waitForRoom("/proc/a.tw", {}, bench, rig.controls, rig.listener); }), "disk_full");
+        const auto wait = [&] {
+            waitForRoom(rig.file, {}, bench, rig.controls, rig.listener, std::uintmax_t{1} << 40);
+        };
+        QCOMPARE(errorCodeOf(wait), "disk_full");
         QVERIFY(rig.script.clock > 3600 && rig.script.clock < 3610);
         QVERIFY(rig.said("the run is paused") && rig.reports.back().activity == Activity::WaitingForRoom);
     }

@@ -1,4 +1,7 @@
 /* Leaves a file in the working folder if it is so much as loaded. */
+#ifdef _MSC_VER
+#pragma warning(disable : 4996)
+#endif
 #include <stdio.h>
 
 #ifndef _MSC_VER
@@ -10,3 +13,11 @@ void trip(void) {
         (void)fclose(file);
     }
 }
+
+#ifdef _MSC_VER
+int __stdcall DllMain(void* module, unsigned long reason, void* reserved) {
+    (void)module, (void)reason, (void)reserved;
+    trip();
+    return 1;
+}
+#endif

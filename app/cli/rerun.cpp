@@ -1,0 +1,110 @@
+// rerun: builds, checks and times stored trials again.
+#include "engine/tuning/rerun.h"
+#include "app/cli/tables.h"
+#include "app/cli/trial_report.h"
+#include "engine/failures/census.h"
+#include "engine/failures/explanation.h"
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/tuning/result_rows.h"
+#include "engine/tuning/stored_trial.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tw::cli {
+namespace {
+
+Cause causeOf(const Study& study, std::int64_t id) {
+    const bool passed = StoredTrial(study, id).trial.outcome.ok();
+    for (Cause& cause : causesOfFailure(study)) {
+        if (std::ranges::binary_search(cause.trials, id)) {
+            return std::move(cause);
+        }
+    }
+    throw InputError("no_group", concat("Trial ", id, passed ? " did not fail" : " has been tried again since",
+                                        ", so it is in no group; the failures command lists them."));
+}
+
+Json jsonOf(const Rerun& rerun, const Study& study) {
+    Json row = detailedJsonOf(rerun.trial, study);
+    row["previous_status"] = nameOf(rerun.before.status);
+    row["stored_as"] = rerun.storedAs ? Json(*rerun.storedAs) : Json();
+    return row;
+}
+
+void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGroup, bool json) {
+    Json rows = Json::array();
+    std::vector<Trial> trials;
+    std::vector<std::int64_t> stored;
+    for (const Rerun& rerun : reruns) {
+        rows.push_back(jsonOf(rerun, study));
+        trials.push_back(rerun.trial);
+        if (rerun.storedAs) {
+            stored.push_back(*rerun.storedAs);
+        }
+    }
+    if (json) {
+        print(documentOf(asGroup ? rows : rows.front()));
+        return;
+    }
+    print(trialTable(rowsOf(trials, study.tasks())));
+    print(asGroup ? concat("\n", summaryOf(reruns), "\n") : outcomeReport(trials.front().outcome));
+    if (!stored.empty()) {
+        print(concat("Stored as ", stored.size() == 1 ? "trial " : "trials ", rangesText(stored), ".\n"));
+    }
+}
+
+ExitStatus rerun(const Arguments& arguments) {
+    const std::int64_t id = trialIdIn(arguments);
+    const Study study(arguments.path("--study"));
+    const std::optional<Cause> group = arguments.has("--group") ? std::optional(causeOf(study, id)) : std::nullopt;
+    const bool lengthens = group && isTimeout(group->status) &&
+                           !arguments.has(group->status == Status::BuildTimeout ? "--build-timeout" : "--run-timeout");
+    if (lengthens) {
+        printNote(concat("The limit is now ", durationText(longerLimitFor(*group)), "."));
+    }
+    const auto adjust = [&](TuningOptions& options) {
+        Settings settings{{}, options};
+        arguments.applyTo(settings);
+        options = settings.options;
+        options.settingsFile = arguments.path("--settings");
+        if (lengthens) {
+            setLimit(options, group->status, longerLimitFor(*group));
+        }
+    };
+    std::set<std::string> told;
+    const std::vector<Rerun> reruns = rerunTrials(
+        {study.path(), group ? group->trials : std::vector{id}, adjust, arguments.has("--store"), interruptWatcher()},
+        [&](const Rerun& each) {
+            for (const std::string& notice : each.notices) {
+                if (told.insert(notice).second) {
+                    printNote(notice);
+                }
+            }
+            if (group && !arguments.json()) {
+                printAside(concat("Trial ", each.trial.id, ": ", nameOf(each.trial.outcome.status), "\n"));
+            }
+        });
+    printReruns(reruns, study, group.has_value(), arguments.json());
+    return std::ranges::any_of(reruns, [](const Rerun& each) { return each.trial.outcome.ok(); }) ? Done : WorkFailed;
+}
+
+} // namespace
+
+Command rerunCommand() {
+    return {"rerun",
+            "Build, check and time a trial again, or all that failed like it",
+            "--study resnet.tw --trial 17 --group --run-timeout 60s",
+            {studyParameter(),
+             trialParameter(),
+             {"--group", "", "Every trial with the same cause; a limit that they ran into is quadrupled",
+              Parameter::Kind::Flag},
+             {"--store", "", "Let the new result of a timeout take its place in the study", Parameter::Kind::Flag},
+             {"--build-timeout", "TIME", "In place of the trial's own limit"},
+             {"--run-timeout", "TIME", "In place of the trial's own limit"},
+             settingsParameter()},
+            rerun};
+}
+
+} // namespace tw::cli

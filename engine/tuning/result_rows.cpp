@@ -1,0 +1,47 @@
+#include "engine/tuning/result_rows.h"
+
+#include "engine/kernels/staleness.h"
+
+#include <map>
+
+namespace tw {
+
+std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks) {
+    std::map<std::string, std::optional<std::int64_t>> flops;
+    for (const Task& task : tasks) {
+        flops[task.id] = task.flop;
+    }
+    std::vector<TrialRow> rows;
+    rows.reserve(trials.size());
+    for (Trial& trial : trials) {
+        const std::optional<std::int64_t> flop = flops[trial.task];
+        rows.push_back({std::move(trial), flop});
+    }
+    return rows;
+}
+
+std::vector<BestRow> rowsOf(const std::vector<Best>& bests) {
+    std::vector<BestRow> rows;
+    rows.reserve(bests.size());
+    for (const Best& best : bests) {
+        const auto error = best.verdict ? std::optional(best.verdict->error) : std::nullopt;
+        rows.push_back({{best.trial, best.task.flop}, best.task.spec, best.speedup, error, verdictText(best)});
+    }
+    return rows;
+}
+
+void markStale(std::vector<TrialRow>& rows, const Study& study) {
+    const Staleness staleness(study);
+    for (TrialRow& row : rows) {
+        row.stale = staleness.reasonFor(row.trial);
+    }
+}
+
+void markStale(std::vector<BestRow>& rows, const Study& study) {
+    const Staleness staleness(study);
+    for (BestRow& best : rows) {
+        best.row.stale = staleness.reasonFor(best.row.trial);
+    }
+}
+
+} // namespace tw
