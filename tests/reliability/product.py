@@ -6,6 +6,7 @@ import ctypes
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -118,6 +119,8 @@ class Cli:
         self.temporary = scratch / "temporary"
         self.temporary.mkdir()
         self.environment = {**os.environ, "TMPDIR": str(self.temporary), "TUNEWRIGHT_MACHINE_LOCK": f"{scratch}/lock"}
+        if shutil.which("gcc"):  # It starts in half the time that clang takes.
+            self.environment.setdefault("CC", "gcc")
 
     def start(self, *arguments: object) -> Running:
         return Running([self.program, *map(str, arguments)], self.environment)
