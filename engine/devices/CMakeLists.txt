@@ -1,2 +1,1 @@
-find_package(tomlplusplus 3.3 REQUIRED)
-tunewright_library(devices PUBLIC tw_workers PRIVATE tw_schedule tomlplusplus::tomlplusplus)
+tunewright_library(devices PUBLIC tw_workers PRIVATE tw_schedule tw_toml)

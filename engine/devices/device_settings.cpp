@@ -3,13 +3,10 @@
 #include "engine/devices/device_fields.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/toml/settings_text.h"
 
 #include <QDir>
 #include <QLockFile>
-#include <QSaveFile>
-#include <QStringDecoder>
-#include <QStringEncoder>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <sstream>
@@ -22,50 +19,6 @@ namespace fs = std::filesystem;
 [[noreturn]] void refuse(const std::string& message) {
     throw InputError("bad_settings", message);
 }
-
-/// A settings file's text as UTF-8, and the encoding to give it back in.
-class SettingsText {
-public:
-    explicit SettingsText(fs::path file) : file_(std::move(file)) {
-        constexpr qint64 mostBytes = 1 << 20;
-        QFile source(file_);
-        if (file_.empty() || !source.exists()) {
-            return;
-        }
-        const QByteArray bytes = source.open(QIODevice::ReadOnly) ? source.read(mostBytes + 1) : QByteArray();
-        if (source.error() != QFile::NoError || bytes.size() > mostBytes) {
-            refuse(concat("'", file_, "' cannot be read as a settings file; check its path."));
-        }
-        encoding_ = QStringConverter::encodingForData(bytes);
-        text = encoding_ ? QString(QStringDecoder(*encoding_)(bytes)).toStdString() : bytes.toStdString();
-    }
-
-    toml::table parse() const {
-        try {
-            return toml::parse(text);
-        } catch (const toml::parse_error& error) {
-            refuse(concat(file_, ", line ", error.source().begin.line, ": ", error.description(), "; write TOML."));
-        }
-    }
-
-    /// All at once, through a link, and with the file's permissions.
-    void save() const {
-        const QByteArray bytes =
-            encoding_ ? QStringEncoder(*encoding_, QStringConverter::Flag::WriteBom)(QString::fromStdString(text))
-                      : QByteArray::fromStdString(text);
-        QSaveFile target(QString::fromStdString(pathText(file_)));
-        if (!target.open(QIODevice::WriteOnly) || target.write(bytes) != bytes.size() || !target.commit()) {
-            refuse(concat("The settings file '", file_, "' cannot be written (", target.errorString().toStdString(),
-                          "); it is as it was."));
-        }
-    }
-
-    std::string text;
-
-private:
-    fs::path file_;
-    std::optional<QStringConverter::Encoding> encoding_;
-};
 
 /// Keeps two programs from each adding to the file as they found it.
 class EditLock {
@@ -214,13 +167,13 @@ std::pair<std::size_t, std::size_t> lineRangeOf(const toml::table& device) {
 } // namespace
 
 std::vector<DeviceSpec> readDevices(const fs::path& file) {
-    return devicesIn(SettingsText(file).parse(), file);
+    return devicesIn(SettingsText(file, SettingsText::IfMissing::Empty).parse(), file);
 }
 
 void addDevice(const fs::path& file, const DeviceSpec& spec) {
     validate(spec);
     const EditLock lock(file);
-    SettingsText settings(file);
+    SettingsText settings(file, SettingsText::IfMissing::Empty);
     const toml::table before = settings.parse();
     const std::size_t devices = devicesIn(before, file).size();
     std::string& text = settings.text;
@@ -234,7 +187,7 @@ void addDevice(const fs::path& file, const DeviceSpec& spec) {
 
 void removeDevices(const fs::path& file, const std::vector<DeviceSpec>& specs) {
     const EditLock lock(file);
-    SettingsText settings(file);
+    SettingsText settings(file, SettingsText::IfMissing::Empty);
     const toml::table before = settings.parse();
     const std::vector<DeviceSpec> present = devicesIn(before, file);
     std::vector<DeviceSpec> doomed = specs;

@@ -1,4 +1,3 @@
-find_package(tomlplusplus 3.3 REQUIRED)
 tunewright_library(kernels
     PUBLIC tw_task tw_store
-    PRIVATE tw_formats tw_search nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Qt6::Core)
+    PRIVATE tw_formats tw_search nlohmann_json::nlohmann_json tw_toml Qt6::Core)

@@ -3,6 +3,7 @@
 #include "engine/formats/text_file.h"
 #include "engine/kernels/reading.h"
 #include "engine/task/text.h"
+#include "engine/toml/dotted_keys.h"
 
 #include <QRegularExpression>
 #include <QStringList>
@@ -15,16 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// toml++ bounds the nesting of values, but recurses once for each part of a dotted key.
 void requireModest(const std::string& text, const fs::path& file) {
     if (text.size() > std::size_t{1} << 20) {
         Place{file}.refuse("a kernel file may have 1 MB; give long lists as expressions, and data as .npy files.");
     }
-    static const QRegularExpression textOrComment(
-        R"re("""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}|'''(?:[^']++|'(?!''))*+'{0,5}|)re"
-        R"re("(?:[^"\\\n]++|\\.)*+"?|'[^'\n]*+'?|#.*)re");
-    static const QRegularExpression longKey(R"((?:\.[^.=,\n]*+){8})");
-    if (QString::fromStdString(text).replace(textOrComment, "x").contains(longKey)) {
+    if (hasOverlongKey(text)) {
         Place{file}.refuse("a key has more than 8 parts, or a text lacks its quotes; a kernel file is TOML.");
     }
 }

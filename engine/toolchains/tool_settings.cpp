@@ -2,13 +2,9 @@
 
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/toml/settings_text.h"
 #include "engine/toolchains/build_functions.h"
-#include "engine/toolchains/files.h"
 #include "engine/toolchains/placeholders.h"
-
-#include <QString>
-#include <QStringDecoder>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
@@ -22,7 +18,7 @@ public:
     explicit ToolReader(const fs::path& file) : file_(file), folder_(fs::absolute(file).parent_path()) {}
 
     ToolSettings read() {
-        const toml::table root = parse();
+        const toml::table root = SettingsText(file_).parse();
         if (const toml::node* node = root.get("toolchain")) {
             readToolchain(tableIn(*node, "[toolchain]", {"compiler", "ndk", "android_api"}));
         }
@@ -46,19 +42,6 @@ private:
     void require(bool sound, const toml::node& node, std::string_view rule) const {
         if (!sound) {
             throw mistake(node.source(), rule);
-        }
-    }
-
-    toml::table parse() const {
-        const std::optional<std::string> bytes = bytesOfFile(file_);
-        if (!bytes) {
-            throw InputError("bad_settings", concat("The settings file '", file_, "' cannot be read; check its path."));
-        }
-        try {
-            const auto encoding = QStringConverter::encodingForData(*bytes);
-            return toml::parse(encoding ? QString(QStringDecoder(*encoding)(*bytes)).toStdString() : *bytes);
-        } catch (const toml::parse_error& error) {
-            throw mistake(error.source(), concat(error.description(), "."));
         }
     }
 

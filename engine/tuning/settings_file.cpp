@@ -2,11 +2,9 @@
 
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/toml/settings_text.h"
 
-#include <QFile>
 #include <QStandardPaths>
-#include <QStringDecoder>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <array>
@@ -68,21 +66,6 @@ void apply(const Option& option, const toml::node& node, const fs::path& folder,
 
 } // namespace
 
-std::string settingsFileText(const fs::path& path) {
-    constexpr qint64 mostBytes = 1 << 20;
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        throw InputError("bad_settings", concat("The settings file '", path, "' cannot be read (",
-                                                file.errorString().toStdString(), "); check its path."));
-    }
-    const QByteArray bytes = file.read(mostBytes + 1);
-    if (bytes.size() > mostBytes) {
-        throw InputError("bad_settings", concat("'", path, "' is too large for a settings file; check its path."));
-    }
-    const auto encoding = QStringConverter::encodingForData(bytes);
-    return encoding ? QString(QStringDecoder(*encoding)(bytes)).toStdString() : bytes.toStdString();
-}
-
 fs::path defaultSettingsFile() {
     if (const QString named = qEnvironmentVariable("TUNEWRIGHT_SETTINGS"); !named.isEmpty()) {
         return pathFromText(named.toStdString());
@@ -103,12 +86,7 @@ void applySettingsFile(const fs::path& file, Settings& settings) {
     const auto mistake = [&](const toml::source_region& place, const std::string& what) {
         return InputError("bad_settings", concat(file, ", line ", place.begin.line, ": ", what));
     };
-    toml::table table;
-    try {
-        table = toml::parse(settingsFileText(file));
-    } catch (const toml::parse_error& error) {
-        throw mistake(error.source(), concat(error.description(), "; write TOML, such as tuner = \"ga\"."));
-    }
+    const toml::table table = SettingsText(file).parse();
     std::error_code ignored;
     settings.options.settingsFile = fs::absolute(file, ignored);
     for (const auto& [key, node] : table) {

@@ -14,7 +14,4 @@ std::filesystem::path defaultSettingsFile();
 /// The file that the options name, or else the user's own if it exists, or else an empty path.
 std::filesystem::path settingsFileOf(const TuningOptions& options);
 
-/// A settings file's text as UTF-8, whichever Unicode encoding an editor gave it. Throws InputError.
-std::string settingsFileText(const std::filesystem::path& path);
-
 } // namespace tw

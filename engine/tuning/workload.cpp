@@ -8,6 +8,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
+#include <QFile>
 #include <QRegularExpression>
 #include <nlohmann/json.hpp>
 

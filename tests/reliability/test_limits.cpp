@@ -1,6 +1,7 @@
 // Input just past each stated limit is refused with the limit's name, and input at the limit is read.
 #include "engine/kernels/expression.h"
 #include "engine/kernels/kernel_file.h"
+#include "engine/toml/settings_text.h"
 #include "tests/formats/log_samples.h"
 #include "tests/kernels/kernel_folder.h"
 
@@ -27,6 +28,17 @@ std::string outcomeOfKernel(const std::string& text, const std::string& t1 = {})
     writeFile(folder / "k.toml", "source = 'k.c'\nentry = 'scale'\n" + text + "\n" + scaleArguments);
     try {
         readKernelFile(folder / "k.toml");
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "read";
+}
+
+std::string outcomeOfSettings(const std::string& text) {
+    const ScratchFolder folder;
+    writeFile(folder / "settings.toml", text);
+    try {
+        SettingsText(folder / "settings.toml").parse();
     } catch (const InputError& error) {
         return error.what();
     }
@@ -86,6 +98,14 @@ private slots:
         QCOMPARE(outcomeOfKernel(concat("# it's ", dots, "\nname = '''", dots, "\n'", dots, "'''\nflags = [\"\\\"",
                                         dots, "\"]\nknobs.A = [", numbered("%1.5", 20, ", "), "]")),
                  "read");
+    }
+
+    void settingsFilesAreBoundedToo() {
+        QCOMPARE(outcomeOfSettings(numbered("a", 8, ".") + " = 1"), "read");
+        VERIFY_HAS(outcomeOfSettings(numbered("a", 9, ".") + " = 1"), "more than 8 parts");
+        VERIFY_HAS(outcomeOfSettings(numbered("a", 100000, ".") + " = 1"), "more than 8 parts");
+        QCOMPARE(outcomeOfSettings(std::string(1 << 20, ' ')), "read");
+        VERIFY_HAS(outcomeOfSettings(std::string((1 << 20) + 1, ' ')), "too large");
     }
 
     void costlyConstraintsEndTheReading() {

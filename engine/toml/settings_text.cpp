@@ -1,0 +1,57 @@
+#include "engine/toml/settings_text.h"
+
+#include "engine/task/error.h"
+#include "engine/task/text.h"
+#include "engine/toml/dotted_keys.h"
+
+#include <QFile>
+#include <QSaveFile>
+#include <QStringDecoder>
+#include <QStringEncoder>
+
+namespace tw {
+
+SettingsText::SettingsText(std::filesystem::path file, IfMissing ifMissing) : file_(std::move(file)) {
+    constexpr qint64 mostBytes = 1 << 20;
+    QFile source(file_);
+    if (ifMissing == IfMissing::Empty && (file_.empty() || !source.exists())) {
+        return;
+    }
+    const QByteArray bytes = source.open(QIODevice::ReadOnly) ? source.read(mostBytes + 1) : QByteArray();
+    if (source.error() != QFile::NoError) {
+        throw InputError("bad_settings", concat("The settings file '", file_, "' cannot be read (",
+                                                source.errorString().toStdString(), "); check its path."));
+    }
+    if (bytes.size() > mostBytes) {
+        throw InputError("bad_settings", concat("'", file_, "' is too large for a settings file; check its path."));
+    }
+    encoding_ = QStringConverter::encodingForData(bytes);
+    text = encoding_ ? QString(QStringDecoder(*encoding_)(bytes)).toStdString() : bytes.toStdString();
+}
+
+toml::table SettingsText::parse() const {
+    constexpr std::string_view remedy = "; write TOML, such as tuner = \"ga\".";
+    if (hasOverlongKey(text)) {
+        throw InputError("bad_settings",
+                         concat(file_, ": a key has more than 8 parts, or a text lacks its quotes", remedy));
+    }
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        throw InputError("bad_settings",
+                         concat(file_, ", line ", error.source().begin.line, ": ", error.description(), remedy));
+    }
+}
+
+void SettingsText::save() const {
+    const QByteArray bytes =
+        encoding_ ? QStringEncoder(*encoding_, QStringConverter::Flag::WriteBom)(QString::fromStdString(text))
+                  : QByteArray::fromStdString(text);
+    QSaveFile target(QString::fromStdString(pathText(file_)));
+    if (!target.open(QIODevice::WriteOnly) || target.write(bytes) != bytes.size() || !target.commit()) {
+        throw InputError("bad_settings", concat("The settings file '", file_, "' cannot be written (",
+                                                target.errorString().toStdString(), "); it is as it was."));
+    }
+}
+
+} // namespace tw
