@@ -11,10 +11,5 @@ if(NOT TARGET ONNX::onnx_proto)
 endif()
 
 tunewright_library(graph
-    SOURCES
-        constants.cpp fold_arithmetic.cpp fold_movement.cpp fusion.cpp graph.cpp input_shapes.cpp layer.cpp
-        layer_constants.cpp model.cpp model_options.cpp node_view.cpp onnx_branches.cpp onnx_file.cpp onnx_reader.cpp
-        propagation.cpp shapes_arithmetic.cpp shapes_movement.cpp shapes_spatial.cpp split_gemm.cpp stored_tensor.cpp
-        tensor.cpp
     PUBLIC tw_task
     PRIVATE ONNX::onnx_proto protobuf::libprotobuf)

@@ -1,12 +1,13 @@
 #include "engine/graph/onnx_reader.h"
 
+#include "engine/graph/node_order.h"
 #include "engine/graph/onnx_branches.h"
 #include "engine/graph/onnx_file.h"
+#include "engine/graph/printable.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <fstream>
 #include <set>
@@ -16,39 +17,6 @@ namespace tw::graph {
 namespace {
 
 constexpr std::int64_t oldestOpset = 7;
-
-/// The length of the printable UTF-8 character that the text starts with, or zero.
-std::size_t characterLength(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const std::size_t length = std::countl_one(lead);
-    if (length == 0) {
-        return lead >= ' ' && lead != 0x7f ? 1 : 0;
-    }
-    if (length == 1 || length > std::min<std::size_t>(4, text.size())) {
-        return 0;
-    }
-    std::uint32_t code = lead & (0x7fU >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (next & 0x3f);
-    }
-    const std::uint32_t smallest = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-    return code >= smallest && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
-}
-
-/// Names end up in JSON and on terminals, and protobuf promises nothing about their bytes or their length.
-std::string printable(std::string_view text) {
-    constexpr std::size_t longest = 1000;
-    std::string result;
-    while (!text.empty() && result.size() < longest) {
-        const std::size_t length = characterLength(text);
-        result += length == 0 ? "?" : text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return result;
-}
 
 bool isStandard(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
@@ -333,40 +301,9 @@ private:
             }
         }
         setNodes(graph_, std::move(nodes));
-        sortNodes();
-    }
-
-    /// The standard asks for sorted nodes, but edited models break that and runtimes accept them.
-    void sortNodes() {
-        std::vector<int> waitingFor(graph_.nodes.size());
-        std::vector<std::vector<NodeId>> followers(graph_.nodes.size());
-        std::set<NodeId> ready;
-        for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
-            for (const ValueId value : graph_.nodes[id].reads()) {
-                if (const NodeId producer = graph_.values[value].producer; producer != none) {
-                    followers[producer].push_back(id);
-                    ++waitingFor[id];
-                }
-            }
-            if (waitingFor[id] == 0) {
-                ready.insert(id);
-            }
+        if (const std::optional<std::string> stuck = sortNodes(graph_)) {
+            damaged(*stuck + " depends on a cycle of nodes");
         }
-        std::vector<Node> sorted;
-        while (!ready.empty()) {
-            const NodeId id = ready.extract(ready.begin()).value();
-            sorted.push_back(std::move(graph_.nodes[id]));
-            for (const NodeId follower : followers[id]) {
-                if (--waitingFor[follower] == 0) {
-                    ready.insert(follower);
-                }
-            }
-        }
-        const auto stuck = std::find_if(waitingFor.begin(), waitingFor.end(), [](int count) { return count > 0; });
-        if (stuck != waitingFor.end()) {
-            damaged(concat(describe(graph_.nodes[stuck - waitingFor.begin()]), " depends on a cycle of nodes"));
-        }
-        setNodes(graph_, std::move(sorted));
     }
 
     Graph graph_;

@@ -2,6 +2,7 @@
 #include "engine/kernels/expression.h"
 
 #include "engine/kernels/names.h"
+#include "engine/kernels/python_functions.h"
 #include "engine/kernels/tokens.h"
 #include "engine/task/text.h"
 

@@ -1,12 +1,10 @@
 #include "engine/kernels/python_value.h"
 
-#include "engine/kernels/names.h"
 #include "engine/task/text.h"
 
 #include <QtNumeric>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <compare>
 #include <optional>
@@ -32,13 +30,6 @@ bool isNumber(const Value& value) {
                              : is<double>(value)    ? concat("the float ", std::get<double>(value))
                                                     : "a list";
     throw ExpressionError(concat("it has ", what, " where it needs ", needed));
-}
-
-double realOf(const Value& value) {
-    if (!isNumber(value)) {
-        refuse(value, "a number");
-    }
-    return is<double>(value) ? std::get<double>(value) : static_cast<double>(std::get<Integer>(value));
 }
 
 std::optional<Integer> integerPower(Integer base, Integer exponent) {
@@ -149,87 +140,6 @@ bool contains(const Value& whole, const Value& part) {
     return std::ranges::any_of(listOf(whole), [&](const Value& item) { return areEqual(item, part); });
 }
 
-void requireCount(const List& arguments, std::size_t least, std::size_t most) {
-    if (arguments.size() < least || arguments.size() > most) {
-        throw ExpressionError(concat("it gives a function ", arguments.size(), " arguments where it takes ", least,
-                                     least == most ? "" : concat(" to ", most)));
-    }
-}
-
-const Value& only(const List& arguments) {
-    requireCount(arguments, 1, 1);
-    return arguments.front();
-}
-
-Value extreme(const List& arguments, Comparison beats) {
-    const List& values = arguments.size() == 1 ? listOf(arguments.front()) : arguments;
-    if (values.empty()) {
-        throw ExpressionError("it takes the min or max of nothing");
-    }
-    return *std::ranges::min_element(values,
-                                     [&](const Value& one, const Value& other) { return compare(beats, one, other); });
-}
-
-Value range(const List& arguments) {
-    requireCount(arguments, 1, 3);
-    const std::size_t given = arguments.size();
-    const Integer start = given > 1 ? integerOf(arguments[0]) : 0;
-    const Integer end = integerOf(arguments[given > 1 ? 1 : 0]);
-    const Integer step = given > 2 ? integerOf(arguments[2]) : 1;
-    if (step == 0) {
-        throw ExpressionError("it has a range with a step of 0");
-    }
-    List values;
-    for (Integer next = start; step > 0 ? next < end : next > end;) {
-        values.emplace_back(next);
-        requireShort(static_cast<double>(values.size()));
-        if (qAddOverflow(next, step, &next)) {
-            break;
-        }
-    }
-    return listValue(std::move(values));
-}
-
-Value whole(const Value& value, double rounded) {
-    return is<Integer>(value) || !(std::abs(rounded) < 0x1p63) ? value : Value(static_cast<Integer>(rounded));
-}
-
-Value sum(const List& arguments) {
-    Value total = Integer{0};
-    for (const Value& value : listOf(only(arguments))) {
-        total = calculate(Operation::Add, total, value);
-    }
-    return total;
-}
-
-struct NamedFunction {
-    std::string_view name;
-    Function function;
-};
-
-constexpr std::array<NamedFunction, 13> functions{{
-    {"abs",
-     [](const List& given) {
-         return realOf(only(given)) < 0 ? calculate(Operation::Subtract, Integer{0}, given[0]) : given[0];
-     }},
-    {"all", [](const List& given) { return truthValue(std::ranges::all_of(listOf(only(given)), isTrue)); }},
-    {"any", [](const List& given) { return truthValue(std::ranges::any_of(listOf(only(given)), isTrue)); }},
-    {"float", [](const List& given) { return Value(realOf(only(given))); }},
-    {"int", [](const List& given) { return whole(only(given), std::trunc(realOf(only(given)))); }},
-    {"len", [](const List& given) { return Value(static_cast<Integer>(listOf(only(given)).size())); }},
-    {"list", [](const List& given) { return listValue(listOf(only(given))); }},
-    {"max", [](const List& given) { return extreme(given, Comparison::Greater); }},
-    {"min", [](const List& given) { return extreme(given, Comparison::Less); }},
-    {"pow",
-     [](const List& given) {
-         requireCount(given, 2, 2);
-         return calculate(Operation::Power, given[0], given[1]);
-     }},
-    {"range", range},
-    {"round", [](const List& given) { return whole(only(given), std::nearbyint(realOf(only(given)))); }},
-    {"sum", sum},
-}};
-
 } // namespace
 
 Value truthValue(bool truth) {
@@ -260,6 +170,13 @@ const List& listOf(const Value& value) {
         refuse(value, "a list");
     }
     return *std::get<SharedList>(value);
+}
+
+double realOf(const Value& value) {
+    if (!isNumber(value)) {
+        refuse(value, "a number");
+    }
+    return is<double>(value) ? std::get<double>(value) : static_cast<double>(std::get<Integer>(value));
 }
 
 std::int64_t integerOf(const Value& value) {
@@ -319,17 +236,6 @@ Value itemOf(const Value& list, const Value& index) {
         throw ExpressionError(concat("it takes item ", integerOf(index), " of a list of ", items.size()));
     }
     return items[place];
-}
-
-Function functionNamed(std::string_view name) {
-    std::vector<std::string> names;
-    for (const NamedFunction& known : functions) {
-        if (known.name == name) {
-            return known.function;
-        }
-        names.emplace_back(known.name);
-    }
-    throw ExpressionError(concat("'", name, "' is not a function (the nearest is '", nearestName(name, names), "')"));
 }
 
 } // namespace tw::python

@@ -4,7 +4,6 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -40,16 +39,12 @@ bool isTrue(const Value& value);
 /// These throw ExpressionError for a value of the wrong kind.
 const List& listOf(const Value& value);
 std::int64_t integerOf(const Value& value);
+double realOf(const Value& value);
 Value calculate(Operation operation, const Value& left, const Value& right);
 bool compare(Comparison comparison, const Value& left, const Value& right);
 Value itemOf(const Value& list, const Value& index);
 
 /// Throws ExpressionError if no list may be so long.
 void requireShort(double length);
-
-using Function = Value (*)(const List& arguments);
-
-/// Throws ExpressionError for an unknown name.
-Function functionNamed(std::string_view name);
 
 } // namespace tw::python
