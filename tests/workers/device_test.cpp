@@ -276,7 +276,7 @@ private slots:
         const MeasureReply reply = measure(request);
         QCOMPARE(reply.outcome.status, Status::RunTimeout);
         QVERIFY(reply.cutShort);
-        VERIFY_CONTAINS(reply.outcome.message, "over 10000 times");
+        VERIFY_CONTAINS(reply.outcome.message, "one call took over 1 s");
     }
 
     void theReferenceIsOutsideTheTimeoutAndComputedOnce() {
