@@ -289,6 +289,7 @@ private slots:
         QTest::keyClick(shown("device"), Qt::Key_Down);
         VERIFY_CONTAINS(textOf("commandLine"), "--device board");
 
+        QVERIFY(shown("winograd"));
         clickTab("options", "More");
         QCOMPARE(textOf("seed"), "7");
         enter("cooldown", "soon");
@@ -305,6 +306,7 @@ private slots:
         }
         drop(folder_.filePath("transpose.toml"));
         AWAIT(canClick("start"));
+        QVERIFY(!shown("winograd"));
         enter("study", folder_.filePath("transpose.tw"));
         chooseBudget("2", "trials in all");
         click("start");

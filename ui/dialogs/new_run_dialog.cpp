@@ -109,6 +109,7 @@ void NewRunDialog::buildLayout() {
 void NewRunDialog::suggestDefaults() {
     if (const auto& workload = workload_->workload()) {
         options_->suggestBudget(workload_->taskCount());
+        options_->offerAlgorithms(!workload_->isOwnKernel());
         if (study_->text() == suggestedStudy_) {
             suggestedStudy_ = newStudyPath(qtText(workload->source));
             study_->setText(suggestedStudy_);

@@ -105,6 +105,10 @@ OptionFields::OptionFields()
     }
 }
 
+void OptionFields::offerAlgorithms(bool offered) {
+    winograd_->setVisible(offered);
+}
+
 QWidget* OptionFields::usualPage() {
     earlyStopping_->setRange(0, 1'000'000);
     earlyStopping_->setSingleStep(50);

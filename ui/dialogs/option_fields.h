@@ -27,6 +27,8 @@ public:
     void present(const Settings& settings, const std::vector<std::string>& devices);
     /// Suits the budget to the number of tasks, unless the user or the settings have chosen one.
     void suggestBudget(std::size_t tasks);
+    /// A user's own kernel has no algorithms of ours to choose among.
+    void offerAlgorithms(bool offered);
 
 signals:
     void changed();

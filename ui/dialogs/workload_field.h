@@ -28,6 +28,7 @@ public:
     /// Nothing while it is being read, is unsound or lacks a dimension.
     const std::optional<Workload>& workload() const { return workload_; }
     std::size_t taskCount() const { return preview_.tasks().size(); }
+    bool isOwnKernel() const { return taskCount() == 1 && isKernelSpec(preview_.tasks().front().task.spec); }
 
 signals:
     void changed();
