@@ -23,7 +23,7 @@ fs::path fileWith(const char* name, std::string_view bytes, std::ios::openmode m
     static const QTemporaryDir folder;
     fs::path path = pathFromText(folder.filePath(name).toStdString());
     std::ofstream file(path, std::ios::binary | mode);
-    require(file.write(bytes.data(), std::ssize(bytes)).flush().good(), "the temporary folder takes files");
+    require((file << bytes).flush().good(), "the temporary folder takes files");
     return path;
 }
 

@@ -63,7 +63,7 @@ private slots:
     void expressionsCannotTakeAnyAmountOfWork() {
         std::string doubling = "['ab']";
         for (int turn = 0; turn < 22; ++turn) {
-            doubling = "[s + s for s in " + doubling + "]";
+            doubling = concat("[s + s for s in ", doubling, "]");
         }
         VERIFY_HAS(outcomeOfExpression(doubling), "more than 2000000 steps");
         VERIFY_HAS(outcomeOfExpression("[range(99999) for i in range(99999)]"), "more than 2000000 steps");
