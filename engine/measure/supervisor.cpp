@@ -145,7 +145,12 @@ private:
         applyEnvironment(setup);
         std::vector<std::string> arguments(self_.begin() + 1, self_.end());
         arguments.emplace_back(measuringChildFlag);
-        child_.emplace(pathFromText(self_.front()), arguments);
+        try {
+            child_.emplace(pathFromText(self_.front()), arguments);
+        } catch (const WorkError&) {
+            // It may have been killed as it started, which is no candidate's fault.
+            child_.emplace(pathFromText(self_.front()), arguments);
+        }
         requestsServed_ = 0;
     }
 

@@ -58,7 +58,8 @@ WorkerCommand localBuilder() {
 
 BuildPool::BuildPool(int jobs, FailureHandler onFailure, WorkerCommand builder)
     : jobs_(jobs > 0 ? jobs : static_cast<int>(usableCores().size())),
-      pool_({std::move(builder), jobs_, buildsPerWorker}, std::move(onFailure)) {}
+      pool_({.command = std::move(builder), .workers = jobs_, .jobsPerWorker = buildsPerWorker, .triesTwice = true},
+            std::move(onFailure)) {}
 
 JobId BuildPool::build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done) {
     return pool_.submit(

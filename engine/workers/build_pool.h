@@ -19,7 +19,7 @@ public:
     int jobs() const { return jobs_; }
     void warmUp() { pool_.warmUp(); }
 
-    /// A builder that crashes or overruns gives a reply too: build_error or build_timeout.
+    /// A builder that crashes twice, or overruns, gives a reply too: build_error or build_timeout.
     JobId build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done);
 
     void cancel(JobId job) { pool_.cancel(job); }

@@ -84,13 +84,12 @@ double patienceSeconds(const RunRequest& request) {
     return std::visit([](const auto& kind) { return secondsFor(kind); }, request);
 }
 
+// The runner outlives what kernels do, so its death is no candidate's fault.
 Device::Device(FailureHandler onFailure, WorkerCommand runner)
-    : onFailure_(onFailure), pool_({std::move(runner)}, std::move(onFailure)) {}
+    : onFailure_(onFailure), pool_({.command = std::move(runner), .triesTwice = true}, std::move(onFailure)) {}
 
-JobId Device::send(const RunRequest& request, std::optional<JobId> firstTry, std::function<void(RunReply)> done) {
-    const auto known = std::make_shared<JobId>();
-    auto finish = [this, request, firstTry, known, done = std::move(done)](const JobResult& result) {
-        secondTries_.erase(*known);
+JobId Device::send(const RunRequest& request, std::function<void(RunReply)> done) {
+    auto finish = [this, request, done = std::move(done)](const JobResult& result) {
         RunReply reply;
         try {
             reply = replyTo(request, result);
@@ -103,24 +102,16 @@ JobId Device::send(const RunRequest& request, std::optional<JobId> firstTry, std
                 }
                 return;
             }
-            // The runner outlives what kernels do, so its death is no candidate's fault.
-            if (result.end == JobResult::End::Died && !firstTry) {
-                secondTries_[*known] = send(request, *known, done);
-                return;
-            }
             reply = failureReply(request, lossOf(result, error));
         }
         done(std::move(reply));
     };
-    const JobId job = pool_.submit(encode(request), patienceSeconds(request), std::move(finish));
-    *known = firstTry.value_or(job);
-    return job;
+    return pool_.submit(encode(request), patienceSeconds(request), std::move(finish));
 }
 
 template <typename Reply>
 JobId Device::ask(const RunRequest& request, std::function<void(Reply)> done) {
-    return send(request, std::nullopt,
-                [done = std::move(done)](RunReply reply) { done(std::get<Reply>(std::move(reply))); });
+    return send(request, [done = std::move(done)](RunReply reply) { done(std::get<Reply>(std::move(reply))); });
 }
 
 JobId Device::hello(std::function<void(DeviceInfo)> done) {
@@ -145,16 +136,6 @@ JobId Device::retime(const RetimeRequest& request, std::function<void(RetimeRepl
 
 JobId Device::peak(const PeakRequest& request, std::function<void(PeakReply)> done) {
     return ask(request, std::move(done));
-}
-
-void Device::cancel(JobId job) {
-    const auto second = secondTries_.extract(job);
-    pool_.cancel(second ? second.mapped() : job);
-}
-
-void Device::cancelAll() {
-    secondTries_.clear();
-    pool_.cancelAll();
 }
 
 } // namespace tw

@@ -4,8 +4,6 @@
 #include "engine/workers/worker_pool.h"
 
 #include <functional>
-#include <map>
-#include <optional>
 #include <string>
 
 namespace tw {
@@ -30,18 +28,16 @@ public:
     JobId peak(const PeakRequest& request, std::function<void(PeakReply)> done);
 
     /// Cancelling a running request costs the references that the runner has computed.
-    void cancel(JobId job);
-    void cancelAll();
+    void cancel(JobId job) { pool_.cancel(job); }
+    void cancelAll() { pool_.cancelAll(); }
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
 
 private:
     template <typename Reply>
     JobId ask(const RunRequest& request, std::function<void(Reply)> done);
-    JobId send(const RunRequest& request, std::optional<JobId> firstTry, std::function<void(RunReply)> done);
+    JobId send(const RunRequest& request, std::function<void(RunReply)> done);
 
     FailureHandler onFailure_;
-    /// By the number that the caller knows.
-    std::map<JobId, JobId> secondTries_;
     WorkerPool pool_;
 };
 

@@ -27,6 +27,7 @@ Worker::Worker(WorkerCommand command, double startTimeoutSeconds, Events events)
     });
     connect(this, &QProcess::readyReadStandardError, this, &Worker::readLog);
     connect(this, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) {
+        crashed_ = stage_ < Stage::Dying && status == QProcess::CrashExit;
         giveUp(JobResult::End::Died, textOf(tw::ExitStatus{status == QProcess::CrashExit, code}));
     });
     connect(this, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {

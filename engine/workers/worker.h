@@ -28,6 +28,8 @@ public:
 
     bool isIdle() const { return stage_ == Stage::Idle; }
     int jobsDone() const { return jobsDone_; }
+    /// Whether a signal or a fault ended it, before we had any reason to.
+    bool hasCrashed() const { return crashed_; }
 
     void run(std::string_view frame, double timeoutSeconds);
 
@@ -55,6 +57,7 @@ private:
     Events events_;
     Stage stage_ = Stage::Starting;
     bool everReady_ = false;
+    bool crashed_ = false;
     int jobsDone_ = 0;
     int readsInProgress_ = 0;
     Deadline deadline_;

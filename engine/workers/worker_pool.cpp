@@ -31,7 +31,8 @@ public:
     }
 
     JobId submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done) {
-        waiting_.push_back({++lastJob_, framed(FrameKind::Request, request), timeoutSeconds, std::move(done)});
+        waiting_.push_back(
+            {++lastJob_, framed(FrameKind::Request, request), timeoutSeconds, std::move(done), options_.triesTwice});
         dispatch();
         return lastJob_;
     }
@@ -62,6 +63,7 @@ private:
         std::string frame;
         double timeoutSeconds = 0;
         std::function<void(JobResult)> done;
+        bool hasSpareTry = false;
     };
 
     struct Seat {
@@ -69,7 +71,8 @@ private:
         std::optional<Job> job;
     };
 
-    void hire() {
+    /// A worker that is killed as it starts is no sign that the next will be.
+    void hire(int spareStarts = 2) {
         Worker::Events events;
         events.ready = [this](Worker*) { dispatch(); };
         events.replied = [this](Worker* worker, JobResult result) {
@@ -77,7 +80,14 @@ private:
                    options_.jobsPerWorker > 0 && worker->jobsDone() >= options_.jobsPerWorker);
         };
         events.lost = [this](Worker* worker, JobResult result) { finish(worker, std::move(result), true); };
-        events.failedToStart = [this](Worker*, const WorkError& error) { fail(error); };
+        events.failedToStart = [this, spareStarts](Worker* worker, const WorkError& error) {
+            if (spareStarts == 0 || !worker->hasCrashed()) {
+                fail(error);
+                return;
+            }
+            dismissIf([&](const Seat& seat) { return seat.worker == worker; });
+            hire(spareStarts - 1);
+        };
         seats_.push_back({new Worker(options_.command, options_.startTimeoutSeconds, std::move(events))});
         keepWatch();
     }
@@ -112,7 +122,11 @@ private:
 
     // Here and in fail(), the callback comes last because it may destroy the pool.
     void finish(Worker* worker, JobResult result, bool replace) {
-        const std::optional<Job> job = std::exchange(std::ranges::find(seats_, worker, &Seat::worker)->job, {});
+        std::optional<Job> job = std::exchange(std::ranges::find(seats_, worker, &Seat::worker)->job, {});
+        if (job && result.end == JobResult::End::Died && std::exchange(job->hasSpareTry, false)) {
+            waiting_.push_front(std::move(*job));
+            job.reset();
+        }
         dismissIf([&](const Seat& seat) { return replace && seat.worker == worker; });
         dispatch();
         if (job) {

@@ -44,6 +44,8 @@ public:
         /// A worker is replaced after so many, which bounds what it can leak. Zero for never.
         int jobsPerWorker = 0;
         double startTimeoutSeconds = 60;
+        /// Whether a job whose worker dies is given to another, once, since the death may have come from outside.
+        bool triesTwice = false;
     };
 
     WorkerPool(Options options, FailureHandler onFailure);

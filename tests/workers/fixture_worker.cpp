@@ -27,6 +27,21 @@ namespace {
     std::_Exit(9);
 }
 
+void crash() {
+    // Not null, which UBSan would catch first.
+    static int* volatile nowhere = reinterpret_cast<int*>(8); // NOLINT(performance-no-int-to-ptr)
+    *nowhere = 1;
+}
+
+/// Crashes as often as the folder has files.
+void loseALife(const std::string& folder) {
+    const std::filesystem::directory_iterator lives(pathFromText(folder));
+    if (lives != std::filesystem::directory_iterator()) {
+        std::filesystem::remove(lives->path());
+        crash();
+    }
+}
+
 /// The lock shows the tests, on any system, whether this process is still there.
 [[noreturn]] void holdStubbornly(const std::string& file) {
     std::signal(SIGTERM, SIG_IGN);
@@ -60,9 +75,9 @@ std::string obey(std::string_view request, WorkerChannel& channel) {
         hang();
     } else if (verb == "crash") {
         std::fputs("last words\n", stderr);
-        // Not null, which UBSan would catch first.
-        static int* volatile nowhere = reinterpret_cast<int*>(8); // NOLINT(performance-no-int-to-ptr)
-        *nowhere = 1;
+        crash();
+    } else if (verb == "stumble") {
+        loseALife(rest);
     } else if (verb == "exit") {
         std::exit(0);
     } else if (verb == "throw") {
@@ -118,6 +133,8 @@ int main(int argc, char** argv) {
     } else if (role == "broken") {
         std::fputs("libLLVM is missing\n", stderr);
         return 127;
+    } else if (role == "doomed") {
+        loseALife(argument(2));
     } else if (role == "tuner") {
         return tune(argument(2), argument(3));
     }

@@ -10,6 +10,7 @@
 #include <QThread>
 #include <QTimer>
 
+#include <fstream>
 #include <set>
 
 using namespace tw;
@@ -39,6 +40,16 @@ class WorkerPoolTest : public QObject {
 
     std::filesystem::path file(std::string_view name) const {
         return pathFromText(concat(folder_.path().toStdString(), "/", name));
+    }
+
+    /// A folder for the fixture, which crashes once for each file in it.
+    std::string lives(int count) const {
+        const std::filesystem::path folder = file(concat(QTest::currentTestFunction(), count));
+        std::filesystem::create_directory(folder);
+        for (int life = 0; life < count; ++life) {
+            std::ofstream(folder / concat(life)).put('x');
+        }
+        return pathText(folder);
     }
 
 private slots:
@@ -228,6 +239,18 @@ private slots:
         QCOMPARE(pool.unfinishedJobs(), 0);
     }
 
+    void aWorkerThatCrashesAsItStartsIsReplacedTwice() {
+        WorkerPool recovers({fixtureWorker({"doomed", lives(2)})}, failTest);
+        QCOMPARE(runJob(recovers, "echo alive").reply, "alive");
+
+        std::string error;
+        WorkerPool givesUp({fixtureWorker({"doomed", lives(3)})},
+                           [&](const WorkError& failure) { error = failure.what(); });
+        givesUp.submit("echo", 60, mustNotBeCalled);
+        QVERIFY(eventually([&] { return !error.empty(); }));
+        VERIFY_CONTAINS(error, "Cannot start");
+    }
+
     void namesAMissingProgram() {
         try {
             findProgram("tunewright-absent");
@@ -292,6 +315,16 @@ private slots:
             VERIFY_CONTAINS(reply.outcome.log, log.toStdString());
             QCOMPARE(reply.module == request.module, reply.outcome.ok());
         }
+    }
+
+    void aConfigIsBlamedOnlyIfItsBuilderDiesTwice() {
+        BuildPool pool(1, failTest, fixtureWorker({"builder"}));
+        const auto statusAfter = [&](int deaths) {
+            const BuildModule request{"stumble " + lives(deaths), {}, {}, 1, file("module.so")};
+            return await<BuildReply>([&](auto done) { pool.build(request, 60, done); }).outcome.status;
+        };
+        QCOMPARE(statusAfter(1), Status::Ok);
+        QCOMPARE(statusAfter(2), Status::BuildError);
     }
 
     void buildNowThrowsForABuilderThatCannotStart() {
