@@ -1,4 +1,4 @@
-add_executable(fixture_worker fixture_worker.cpp)
+tunewright_program(fixture_worker fixture_worker.cpp)
 target_link_libraries(fixture_worker PRIVATE tw_workers)
 
 add_library(fixture_kernels MODULE fixture_kernels.c)

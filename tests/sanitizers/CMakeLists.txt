@@ -1,0 +1,17 @@
+if(NOT LINUX)
+    return()
+endif()
+
+# Only the threads preset builds it, into every program. The names are those of Qt 6.4.
+add_library(qt_for_tsan OBJECT EXCLUDE_FROM_ALL qt_for_tsan.cpp)
+target_link_libraries(qt_for_tsan PUBLIC Qt6::Core)
+target_compile_options(qt_for_tsan PRIVATE -fno-sanitize=thread)
+function(wrap_for_tsan macro symbol)
+    target_compile_definitions(qt_for_tsan PRIVATE ${macro}="${symbol}")
+    target_link_options(qt_for_tsan INTERFACE LINKER:--wrap=${symbol})
+endfunction()
+wrap_for_tsan(START_JOB _ZN11QThreadPool5startESt8functionIFvvEEi)
+wrap_for_tsan(AWAIT_JOBS _ZN11QThreadPool11waitForDoneEi)
+wrap_for_tsan(START_THREAD _ZN7QThread5startENS_8PriorityE)
+wrap_for_tsan(AWAIT_THREAD _ZN7QThread4waitE14QDeadlineTimer)
+wrap_for_tsan(INVOKE _ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv)
