@@ -1,3 +1,4 @@
+#include "engine/devices/device_check.h"
 #include "engine/devices/device_settings.h"
 #include "engine/platform/host.h"
 #include "engine/tuning/settings_file.h"
@@ -99,6 +100,18 @@ private slots:
         QVERIFY(!canClick("testDevices"));
         window_.reset();
         QVERIFY(QThreadPool::globalInstance()->waitForDone(20'000));
+    }
+
+    void keepsWhatARunToldBeforeTheSettingsWereRead() {
+        std::vector<DeviceStatus> live = uncheckedStatuses({realDevice()});
+        live.front().state = DeviceState::Timing;
+        DevicesModel model(nullptr);
+        model.setLive(live);
+        model.setDevices({realDevice()});
+        QCOMPARE(model.index(0, DevicesModel::State).data().toString(), "Timing");
+        QVERIFY(model.at(0).spec == realDevice());
+        model.setLive({});
+        QCOMPARE(model.index(0, DevicesModel::State).data().toString(), "Ready");
     }
 
     void followsARun() {

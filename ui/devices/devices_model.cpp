@@ -81,8 +81,10 @@ void DevicesModel::setDevices(const std::vector<DeviceSpec>& specs) {
     std::vector<Row> rows;
     for (std::size_t index = 0; index < members.size(); ++index) {
         const Row* known = find(statuses[index]);
-        rows.push_back(known != nullptr && known->spec == members[index] ? *known
-                                                                         : Row{members[index], statuses[index]});
+        // A run may tell of a device before the settings have been read.
+        const bool same = known != nullptr && (!known->spec || known->spec == members[index]);
+        rows.push_back(same ? Row{members[index], known->status, known->knowledge}
+                            : Row{members[index], statuses[index]});
     }
     beginResetModel();
     rows_ = std::move(rows);
