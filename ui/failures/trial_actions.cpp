@@ -19,22 +19,24 @@ TrialActions::TrialActions(StudyController* controller)
     : controller_(controller), rerun_(makeButton("Rerun", "rerunTrial", "quiet")),
       copy_(makeButton("Copy command", "copyCommand", "quiet")),
       save_(makeButton("Save reproduction…", "saveReproduction", "quiet")),
-      line_(new RerunLine(controller, "trialNews")) {
+      line_(new RerunLine(controller, "trialNews")), buttons_(new QHBoxLayout) {
     setRole(this, "footer");
     rerun_->setToolTip("Build, check and time this config again");
     copy_->setToolTip("Copy the compiler's command, or the one that repeats the trial");
     save_->setToolTip("Save a folder that builds and checks this trial without Tunewright");
     auto* row = new QHBoxLayout;
-    row->setSpacing(0);
-    for (QPushButton* button : {rerun_, copy_, save_}) {
-        row->addWidget(button);
-    }
-    row->addStretch();
+    row->addWidget(rerun_);
+    row->addWidget(copy_);
+    row->setAlignment(Qt::AlignLeft);
+    buttons_->setSpacing(0);
+    buttons_->addLayout(row);
+    buttons_->addWidget(save_, 0, Qt::AlignLeft);
+    buttons_->addStretch();
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 5, 2, 5);
     column->setSpacing(2);
     column->addWidget(line_);
-    column->addLayout(row);
+    column->addLayout(buttons_);
 
     connect(line_, &RerunLine::busyChanged, this, &TrialActions::enableButtons);
     connect(rerun_, &QPushButton::clicked, this, [this] { line_->start({.trials = {trial_}, .store = replaceable_}); });
@@ -56,6 +58,14 @@ void TrialActions::setTrial(const Trial& trial, bool buildable) {
     command_ = qtText(built.empty() ? trial.command : built);
     setVisible(buildable);
     enableButtons();
+}
+
+void TrialActions::resizeEvent(QResizeEvent* event) {
+    QFrame::resizeEvent(event);
+    // In a narrow panel or a wide font, the last button takes a line of its own.
+    const int wanted = rerun_->sizeHint().width() + copy_->sizeHint().width() + save_->sizeHint().width();
+    const int room = contentsRect().marginsRemoved(layout()->contentsMargins()).width();
+    buttons_->setDirection(wanted <= room ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
 }
 
 void TrialActions::enableButtons() {

@@ -4,6 +4,7 @@
 
 #include <QFrame>
 
+class QBoxLayout;
 class QPushButton;
 
 namespace tw::ui {
@@ -19,6 +20,9 @@ public:
     /// An imported trial cannot be built.
     void setTrial(const Trial& trial, bool buildable);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void enableButtons();
     void askForFolder();
@@ -29,6 +33,7 @@ private:
     QPushButton* copy_;
     QPushButton* save_;
     RerunLine* line_;
+    QBoxLayout* buttons_;
     std::int64_t trial_ = 0;
     bool buildable_ = false;
     bool replaceable_ = false;
