@@ -78,7 +78,7 @@ void ParallelPlot::addKnobAxes(const std::vector<Brush>& brushes) {
         ParallelAxis& axis = axes_.emplace_back(ParallelAxis{column.name});
         const std::size_t values = column.values.size();
         for (std::size_t level = 0; level < values; ++level) {
-            axis.ticks.push_back({heightOfLevel(static_cast<double>(level), values), textOf(column.values[level])});
+            axis.ticks.push_back({heightOfLevel(static_cast<double>(level), values), labelOf(column.values[level])});
         }
         if (brush != nullptr && values > 0) {
             const Range levels = levelsWithin(column, brush);

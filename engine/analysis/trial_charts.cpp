@@ -120,7 +120,7 @@ Chart knobChart(const TrialSet& set, const std::string& knob) {
     chart.note = concat(counted(set.trials.size(), "trial"), " over ", counted(column->values.size(), "value"),
                         ". The other knobs vary too. ", scale.isTime() ? "Lower" : "Higher", " is faster.");
     for (const KnobValue& value : column->values) {
-        chart.x.categories.push_back(textOf(value));
+        chart.x.categories.push_back(labelOf(value));
     }
     addTrials(chart, set, scale, [&](std::size_t row) { return column->levels[row] + jitterOf(set.trials[row].id); });
     addBaseline(chart, set, scale);

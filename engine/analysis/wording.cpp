@@ -57,6 +57,11 @@ std::string shortened(std::string_view text, std::size_t letters) {
     return seen <= letters ? std::string(text) : concat(text.substr(0, cut), "…");
 }
 
+std::string labelOf(const KnobValue& value) {
+    const std::string text = textOf(value);
+    return text.empty() ? "(empty)" : text;
+}
+
 std::string placeText(const RunConditions& conditions) {
     if (conditions.imported()) {
         return concat(conditions.device, " · imported");

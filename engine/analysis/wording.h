@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/store/records.h"
+#include "engine/task/space.h"
 
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ std::string percent(double fraction);
 std::string counted(std::size_t count, std::string_view noun);
 /// At most this many letters, ending in "…" if some were cut.
 std::string shortened(std::string_view text, std::size_t letters);
+/// A knob's value for a person to read, where a blank would look like a missing one.
+std::string labelOf(const KnobValue& value);
 
 /// Such as "pi · Cortex-A76 · neon-linux · 4 threads".
 std::string placeText(const RunConditions& conditions);

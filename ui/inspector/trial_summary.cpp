@@ -1,5 +1,6 @@
 #include "ui/inspector/trial_summary.h"
 
+#include "engine/analysis/wording.h"
 #include "engine/failures/explanation.h"
 #include "engine/task/facts.h"
 #include "engine/task/text.h"
@@ -153,15 +154,14 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
         const int wanted = std::min(label->fontMetrics().horizontalAdvance(label->text()), 160);
         grid->setColumnStretch(column, std::max(grid->columnStretch(column), wanted));
     };
-    const auto spelled = [](const auto& value) { return textOf(value).empty() ? "(empty)" : qtText(textOf(value)); };
     for (const auto& knob : config) {
         const auto usual = std::find_if(baseline.begin(), baseline.end(),
                                         [&](const auto& other) { return other.first == knob.first; });
         add(makeParagraph(qtText(knob.first), "muted"), 0);
-        QLabel* value = makeParagraph(spelled(knob.second));
+        QLabel* value = makeParagraph(qtText(analysis::labelOf(knob.second)));
         if (usual != baseline.end() && usual->second != knob.second) {
             emphasise(value, 1);
-            QLabel* before = makeParagraph(spelled(usual->second), "muted");
+            QLabel* before = makeParagraph(qtText(analysis::labelOf(usual->second)), "muted");
             before->setAlignment(Qt::AlignRight);
             add(before, 2);
         }

@@ -1,5 +1,6 @@
 #include "ui/steering/knob_dialog.h"
 
+#include "engine/analysis/wording.h"
 #include "engine/tuning/steering.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
@@ -111,7 +112,7 @@ void KnobDialog::showKnobs(const Space& space) {
         }
         for (const KnobValue& value : knob.values) {
             const bool ofOrigin = std::ranges::find(origin_, std::pair(knob.name, value)) != origin_.end();
-            box->addItem(qtText(textOf(value)) + (ofOrigin ? "  •" : ""), qtText(textOf(value)));
+            box->addItem(qtText(analysis::labelOf(value)) + (ofOrigin ? "  •" : ""), qtText(textOf(value)));
         }
         connect(box, &QComboBox::activated, this, &KnobDialog::writeText);
         const int place = static_cast<int>(knobs_.size());
