@@ -26,6 +26,5 @@ void emitDirect(const Job& job);
 void emitDot(const Job& job);
 void emitDepthwise(const Job& job);
 void emitWinograd(const Job& job);
-void emitStrassen(const Job& job);
 
 } // namespace tw

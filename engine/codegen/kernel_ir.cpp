@@ -56,8 +56,6 @@ void emitJob(Code& code, const Plan& plan, const Values& arguments, const Int& i
         case Algorithm::Winograd2:
         case Algorithm::Winograd4:
             return emitWinograd(job);
-        case Algorithm::Strassen:
-            return emitStrassen(job);
         }
     });
 }

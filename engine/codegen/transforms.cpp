@@ -83,16 +83,4 @@ void transformSquare(const Vectors& vectors, Transform transform, std::int64_t e
     }
 }
 
-Values transformQuarters(const Vectors& vectors, Transform transform, const Values& values) {
-    const auto sum = [&](std::size_t a, std::size_t b) { return vectors.add(values[a], values[b]); };
-    const auto gap = [&](std::size_t a, std::size_t b) { return vectors.subtract(values[a], values[b]); };
-    if (transform == Transform::Input) {
-        return {sum(0, 3), sum(2, 3), values[0], values[3], sum(0, 1), gap(2, 0), gap(1, 3)};
-    }
-    if (transform == Transform::Weights) {
-        return {sum(0, 3), values[0], gap(1, 3), gap(2, 0), values[3], sum(0, 1), sum(2, 3)};
-    }
-    return {vectors.add(sum(0, 3), gap(6, 4)), sum(2, 4), sum(1, 3), vectors.add(gap(0, 1), sum(2, 5))};
-}
-
 } // namespace tw

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-// The linear maps into and out of the products of Winograd's and Strassen's algorithms. Lanes are independent.
+// The linear maps into and out of the products of Winograd's algorithm. Lanes are independent.
 namespace tw {
 
 enum class Transform { Weights, Input, Output };
@@ -14,8 +14,5 @@ enum class Transform { Weights, Input, Output };
 void transformSquare(const Vectors& vectors, Transform transform, std::int64_t edge,
                      const std::function<Value(std::int64_t y, std::int64_t x)>& read,
                      const std::function<void(std::int64_t y, std::int64_t x, Value)>& write);
-
-/// Between a matrix's four quarters, in reading order, and the operands or results of the seven products.
-Values transformQuarters(const Vectors& vectors, Transform transform, const Values& values);
 
 } // namespace tw

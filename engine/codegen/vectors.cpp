@@ -82,22 +82,6 @@ void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
     floatAligned(LLVMBuildStore(code_.builder(), stored, to.value()));
 }
 
-Values Vectors::loadEach(const Ptr& first, std::int64_t count, std::int64_t stride) const {
-    Values vectors;
-    for (std::int64_t index = 0; index < count; ++index) {
-        vectors.push_back(load(first + index * stride));
-    }
-    return vectors;
-}
-
-void Vectors::storeEach(const Values& vectors, const Ptr& first, std::int64_t stride) const {
-    std::int64_t offset = 0;
-    for (Value vector : vectors) {
-        store(vector, first + offset);
-        offset += stride;
-    }
-}
-
 Value Vectors::broadcast(const Ptr& from) const {
     Value single = withLane(LLVMGetPoison(type_), 0, loadScalar(from));
     return shuffle(single, LLVMGetPoison(type_), std::vector<std::int64_t>(static_cast<std::size_t>(lanes), 0));

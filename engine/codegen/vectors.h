@@ -20,9 +20,6 @@ public:
     Value load(const Ptr& from) const { return load(from, lanes); }
     void store(Value vector, const Ptr& to, std::int64_t count) const;
     void store(Value vector, const Ptr& to) const { store(vector, to, lanes); }
-    /// Whole vectors, `stride` floats apart.
-    Values loadEach(const Ptr& first, std::int64_t count, std::int64_t stride) const;
-    void storeEach(const Values& vectors, const Ptr& first, std::int64_t stride) const;
     Value broadcast(const Ptr& from) const;
 
     Value loadScalar(const Ptr& from) const;

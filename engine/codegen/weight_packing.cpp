@@ -36,21 +36,15 @@ public:
         });
     }
 
-    /// The nine taps, or the four quarters, are gathered into the first planes, and then transformed where they lie.
-    void packTransformed() {
-        const bool strassen = plan_.schedule.algorithm == Algorithm::Strassen;
-        const std::int64_t sources = strassen ? 4 : 9;
-        const std::int64_t perChannel = product_.depth * (strassen ? 2 : sources);
-        const auto positionOf = [&](const Int& source, const Int& step) {
-            return strassen ? source % 2 * (product_.columns * perChannel) + source / 2 * product_.depth + step
-                            : step * sources + source;
-        };
+    /// The nine taps are gathered into the first planes, and then transformed where they lie.
+    void packWinograd() {
+        const std::int64_t perChannel = product_.depth * winogradWindowTaps;
         forEachPanel([&](const Range& channels, const Int& width) {
             const Ptr panel = to_ + channels.begin * product_.depth;
-            code_.loop(0, sources, 1, [&](const Int& source) {
+            code_.loop(0, winogradWindowTaps, 1, [&](const Int& tap) {
                 code_.loop(0, product_.depth, 1, [&](const Int& step) {
-                    const Ptr first = from_ + (channels.begin * perChannel + positionOf(source, step));
-                    gather(first, perChannel, channels.end - channels.begin, panel + (source * plane() + step * width),
+                    const Ptr first = from_ + (channels.begin * perChannel + step * winogradWindowTaps + tap);
+                    gather(first, perChannel, channels.end - channels.begin, panel + (tap * plane() + step * width),
                            width);
                 });
             });
@@ -70,11 +64,6 @@ private:
     std::int64_t plane() const { return plan_.wholeVectors(product_.columns) * product_.depth; }
 
     void transformInPlace(const Ptr& first) {
-        if (plan_.schedule.algorithm == Algorithm::Strassen) {
-            vectors_.storeEach(transformQuarters(vectors_, Transform::Weights, vectors_.loadEach(first, 4, plane())),
-                               first, plane());
-            return;
-        }
         const std::int64_t edge = winogradEdge(plan_.schedule.algorithm);
         transformSquare(
             vectors_, Transform::Weights, edge,
@@ -124,8 +113,8 @@ void emitPacking(Code& code, const Plan& plan, Value constants, const Ptr& packe
 
     std::int64_t next = 0;
     WeightPacker packer(code, vectors, plan, code.pointerEntry(constants, next++), packed + layout.weights);
-    if (isTransformed(plan.schedule.algorithm)) {
-        packer.packTransformed();
+    if (isWinograd(plan.schedule.algorithm)) {
+        packer.packWinograd();
     } else if (plan.schedule.algorithm == Algorithm::Dot) {
         packer.packDot();
     } else {

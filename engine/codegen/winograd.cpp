@@ -1,7 +1,7 @@
 // Winograd convolution: each of the product's rows is a patch of the image.
 #include "engine/codegen/epilogue.h"
-#include "engine/codegen/transformed_product.h"
 #include "engine/codegen/transforms.h"
+#include "engine/codegen/winograd_products.h"
 
 namespace tw {
 namespace {
@@ -13,10 +13,22 @@ public:
           scratch_(plan_.scratch()), edge_(winogradEdge(plan_.schedule.algorithm)),
           places_(code_.table(plan_.product.taps)) {}
 
+    /// One block of patches at a time, so that it stays in the cache from its first transform to its last.
     void emit() {
-        emitTransformedProduct(job_, {.input = [this](const Int& patch, const Ptr& to) { transformInput(patch, to); },
-                                      .output = [this](const Int& patch, const Range& channels,
-                                                       const Ptr& from) { transformOutput(patch, channels, from); }});
+        forEachBlock(code_, plan_.rows, job_.share.rowTiles, [&](const Range& rowTiles) {
+            const Range patches = elementsOf(plan_.rows.tiles, rowTiles);
+            code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
+                transformInput(patch, job_.scratch + (patch - patches.begin) * scratch_.leftRowStride);
+            });
+            forEachBlock(code_, plan_.columns, job_.share.columnTiles, [&](const Range& columnTiles) {
+                const Range channels = elementsOf(plan_.columns.tiles, columnTiles);
+                emitWinogradProducts(job_, rowTiles, columnTiles);
+                code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
+                    const Int row = (patch - patches.begin) * scratch_.productRowStride;
+                    transformOutput(patch, channels, job_.scratch + scratch_.products + row);
+                });
+            });
+        });
     }
 
 private:

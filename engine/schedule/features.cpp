@@ -43,21 +43,21 @@ double tileCycles(const Plan& plan) {
 
 double estimatedCycles(const Plan& plan) {
     const Product& product = plan.product;
-    const bool transformed = isTransformed(plan.schedule.algorithm);
+    const bool winograd = isWinograd(plan.schedule.algorithm);
     const double lanes = plan.target.lanes();
     const double tiles = real(plan.rows.tiles.count() * plan.columns.tiles.count());
     const double accumulators = real(plan.rows.tiles.largest() * plan.tileVectors());
     const double finishing = cyclesToFinishAccumulator * (plan.schedule.algorithm == Algorithm::Dot ? 3 : 1);
-    const double passes = real(transformed ? product.taps : plan.depth.count());
+    const double passes = real(winograd ? product.taps : plan.depth.count());
     double cycles = tileCycles(plan) * real(product.taps * product.depth) +
                     passes * tiles * (cyclesToStartTile + accumulators * finishing);
     cycles =
         std::max(cycles * real(product.batches * product.groups), real(plan.packed().size) / streamedFloatsPerCycle) +
         cycles * 1e-3;
-    if (transformed) {
+    if (winograd) {
         const double vectors = std::ceil(real(product.depth) / lanes) * real(plan.columns.parts) +
                                std::ceil(real(product.columns) / lanes);
-        cycles += real(product.batches * product.rows * product.taps) * vectors * cyclesToTransformVector;
+        cycles += real(product.rows * product.taps) * vectors * cyclesToTransformVector;
     }
     const double largestShare = real(plan.rows.partTiles() * plan.columns.partTiles()) / tiles *
                                 real(divideUp(product.batches * product.groups, plan.batchParts)) /
@@ -68,9 +68,9 @@ double estimatedCycles(const Plan& plan) {
 std::vector<float> featuresOf(const Plan& plan) {
     const Schedule& schedule = plan.schedule;
     const Product& product = plan.product;
-    const bool transformed = isTransformed(schedule.algorithm);
+    const bool winograd = isWinograd(schedule.algorithm);
     const std::int64_t tileRows = plan.rows.tiles.largest();
-    const std::int64_t summed = plan.depth.largest() * (transformed ? 1 : product.taps);
+    const std::int64_t summed = plan.depth.largest() * (winograd ? 1 : product.taps);
     const std::int64_t blockRows = plan.rows.blockExtent();
     const std::int64_t blockColumns = plan.columns.blockExtent();
     const double idealCycles = real(flopOf(plan.op)) / (4.0 * plan.target.lanes());

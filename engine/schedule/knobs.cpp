@@ -50,7 +50,7 @@ void resetIgnoredKnobs(const Plan& plan, Schedule& schedule) {
         schedule.unroll = unset.unroll;
         schedule.split = schedule.split == Split::Batch ? Split::Rows : schedule.split;
     }
-    if (isTransformed(schedule.algorithm)) {
+    if (isWinograd(schedule.algorithm)) {
         schedule.prefetchOutput = false;
     }
     if (schedule.algorithm == Algorithm::Dot) {
@@ -97,8 +97,7 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
     const bool matmul = std::holds_alternative<Matmul>(op.shape);
     const std::int64_t vectors = dot ? product.columns : divideUp(product.columns, target_.lanes());
 
-    offer("algorithm", &Schedule::algorithm, algorithms,
-          {"direct", "dot", "depthwise", "winograd2", "winograd4", "strassen"});
+    offer("algorithm", &Schedule::algorithm, algorithms, {"direct", "dot", "depthwise", "winograd2", "winograd4"});
     offer("tile_rows", &Schedule::tileRows, oneTo(std::min<std::int64_t>(product.rows, 14)));
     offer("tile_vectors", &Schedule::tileVectors, oneTo(std::min<std::int64_t>(vectors, product.rows < 4 ? 12 : 6)));
     if (!depthwise) {

@@ -36,8 +36,8 @@ public:
         if (plan_.jobs() > 1) {
             loop(concat("parallel for job in 0..", plan_.jobs()), sharingText());
         }
-        if (isTransformed(schedule_.algorithm)) {
-            transformed();
+        if (isWinograd(schedule_.algorithm)) {
+            winograd();
         } else if (schedule_.algorithm == Algorithm::Depthwise) {
             depthwise();
         } else if (schedule_.algorithm == Algorithm::Dot) {
@@ -66,8 +66,8 @@ private:
     bool isConvolution() const { return std::holds_alternative<Conv2d>(plan_.op.shape); }
 
     std::string rowNoun() const {
-        if (isTransformed(schedule_.algorithm)) {
-            return isWinograd(schedule_.algorithm) ? "patch" : "pair";
+        if (isWinograd(schedule_.algorithm)) {
+            return "patch";
         }
         return isConvolution() ? "pixel" : "row";
     }
@@ -254,18 +254,14 @@ private:
         line(concat("output = ", finished("sums")));
     }
 
-    void transformed() {
+    void winograd() {
         const std::int64_t edge = winogradEdge(schedule_.algorithm);
-        const std::string name = isWinograd(schedule_.algorithm) ? concat("winograd_", edge, "x", edge) : "strassen";
+        const std::string name = concat("winograd_", edge, "x", edge);
         const std::string eachRow =
             concat("for ", rowNoun(), " in 0..", std::min(plan_.rows.blockExtent(), product_.rows));
-        batches("batch");
         rowBlocks();
         line(concat(eachRow, ": scratch = ", name, "(", input(), ")"));
         columnBlocks();
-        if (!plan_.hasConstantWeights()) {
-            line(concat("scratch = ", name, "(the block of B)"));
-        }
         const int block = depth_;
         repeat("product", product_.taps, "of the transformed operands");
         tiles(schedule_.tileOrder);

@@ -68,7 +68,7 @@ std::int64_t Plan::tileVectors() const {
 }
 
 std::int64_t Plan::outputChannels() const {
-    return product.groups * product.columns * (schedule.algorithm == Algorithm::Strassen ? 2 : 1);
+    return product.groups * product.columns;
 }
 
 bool Plan::stagesInput() const {
@@ -103,11 +103,10 @@ ScratchLayout Plan::scratch() const {
     ScratchLayout layout;
     const std::int64_t blockWidth = columns.blockTiles * wholeVectors(columns.tiles.largest());
     std::int64_t planes = 1;
-    if (isTransformed(schedule.algorithm)) {
+    if (isWinograd(schedule.algorithm)) {
         planes = product.taps;
         layout.leftRowStride = product.depth < 256 ? wholeVectors(product.depth) : conflictFree(product.depth);
         layout.leftPlane = conflictFree(rows.blockExtent() * layout.leftRowStride);
-        layout.rightPlane = hasConstantWeights() ? 0 : conflictFree(product.depth * blockWidth);
         layout.productRowStride = blockWidth;
         layout.productPlane = conflictFree(rows.blockExtent() * blockWidth);
     } else if (schedule.algorithm == Algorithm::Dot) {
@@ -121,7 +120,7 @@ ScratchLayout Plan::scratch() const {
         layout.rightPlane = schedule.packB ? depth.largest() * blockWidth : 0;
     }
     layout.right = roundUp(planes * layout.leftPlane, floatsPerCacheLine);
-    layout.products = layout.right + roundUp(planes * layout.rightPlane, floatsPerCacheLine);
+    layout.products = layout.right + roundUp(layout.rightPlane, floatsPerCacheLine);
     layout.size = layout.products + planes * layout.productPlane;
     return layout;
 }

@@ -27,14 +27,14 @@ struct Partition {
 ///
 /// The weights are panels, one for each column tile, as wide as the tile in whole vectors and filled up with zeros:
 ///     direct, depthwise   [group][depth block][panel][tap][depth][width]
-///     Winograd, Strassen  [tap][panel][depth][width]
+///     Winograd            [tap][panel][depth][width]
 ///     dot                 [column][depth in whole vectors]
 struct PackedLayout {
     std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0, size = 0;
 };
 
 /// One job's scratch, in floats: a copy of the left operand, then one of the right operand.
-/// Winograd and Strassen keep theirs transformed, a plane for each tap, and then their products likewise.
+/// Winograd keeps its left operand transformed, a plane for each tap, and then its products likewise.
 struct ScratchLayout {
     std::int64_t leftRowStride = 0, leftPlane = 0;
     std::int64_t right = 0, rightPlane = 0;

@@ -2,16 +2,11 @@
 
 #include "engine/schedule/tiling.h"
 
-#include <algorithm>
-
 namespace tw {
 namespace {
 
 // The depthwise kernel unrolls a line of the window, and has one variant for each way it meets the border.
 constexpr std::int64_t widestDepthwiseKernel = 31;
-
-// Below this, Strassen's additions cost more than the eighth of the multiplications that it saves.
-constexpr std::int64_t smallestStrassenSide = 48;
 
 Product convProduct(const Conv2d& conv, Algorithm algorithm, bool padded) {
     const std::int64_t height = conv.h.outputs();
@@ -62,14 +57,6 @@ bool hasPadding(const Operator& op) {
 }
 
 Product productOf(const Operator& op, Algorithm algorithm) {
-    if (algorithm == Algorithm::Strassen) {
-        const Product whole = productOf(op, Algorithm::Direct);
-        return {.batches = whole.batches,
-                .rows = divideUp(whole.rows, 2),
-                .columns = whole.columns / 2,
-                .depth = whole.depth / 2,
-                .taps = 7};
-    }
     if (const auto* matmul = std::get_if<Matmul>(&op.shape)) {
         return {.batches = matmul->batch, .rows = matmul->m, .columns = matmul->n, .depth = matmul->k};
     }
@@ -99,10 +86,6 @@ std::vector<Algorithm> algorithmsFor(const Operator& op, const ScheduleOptions& 
     if (options.winograd && conv != nullptr && conv->groups == 1 && suitsWinograd(conv->h) && suitsWinograd(conv->w)) {
         algorithms.push_back(Algorithm::Winograd2);
         algorithms.push_back(Algorithm::Winograd4);
-    }
-    if (options.winograd && product.linear && product.groups == 1 && product.columns % (2 * lanes) == 0 &&
-        product.depth % 2 == 0 && std::min({product.rows, product.columns, product.depth}) >= smallestStrassenSide) {
-        algorithms.push_back(Algorithm::Strassen);
     }
     return algorithms;
 }

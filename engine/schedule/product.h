@@ -16,9 +16,8 @@ namespace tw {
 ///     conv2d      images          output pixels         co / groups      ci / groups      kh x kw
 ///     depthwise   output lines    pixels of a line      co               ci / groups      kh x kw
 ///     Winograd    1               tiles of all images   co               ci               points of a patch
-///     Strassen    batch           pairs of rows         n / 2            k / 2            7
 ///
-/// Winograd's and Strassen's taps are not summed: each is a product of its own.
+/// Winograd's taps are not summed: each is a product of its own.
 struct Product {
     std::int64_t batches = 1, groups = 1, rows = 0, columns = 0, depth = 0, taps = 1;
 

@@ -4,7 +4,7 @@
 
 namespace tw {
 
-enum class Algorithm { Direct, Dot, Depthwise, Winograd2, Winograd4, Strassen };
+enum class Algorithm { Direct, Dot, Depthwise, Winograd2, Winograd4 };
 
 /// Which of two nested loops is the outer one.
 enum class Order { Columns, Rows };
@@ -38,10 +38,8 @@ inline bool isWinograd(Algorithm algorithm) {
     return algorithm == Algorithm::Winograd2 || algorithm == Algorithm::Winograd4;
 }
 
-/// Whether it saves multiplications by transforming its operands into several smaller products, and the results back.
-inline bool isTransformed(Algorithm algorithm) {
-    return isWinograd(algorithm) || algorithm == Algorithm::Strassen;
-}
+/// Winograd is for windows of 3x3.
+inline constexpr std::int64_t winogradWindowTaps = 9;
 
 /// The edge of the square of outputs that one Winograd tile gives. Its input patch is two wider.
 inline std::int64_t winogradEdge(Algorithm algorithm) {

@@ -6,6 +6,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
+#include <algorithm>
 #include <memory>
 
 namespace tw {
@@ -35,7 +36,18 @@ Space scheduleSpace(const Operator& op, const ScheduleOptions& options) {
     return space;
 }
 
+bool isAllowedSchedule(const Config& config, bool winograd) {
+    return std::ranges::none_of(config, [&](const auto& knob) {
+        const auto* name = knob.first == "algorithm" ? std::get_if<std::string>(&knob.second) : nullptr;
+        return name != nullptr && (*name == "strassen" || (!winograd && name->starts_with("winograd")));
+    });
+}
+
 Plan planFor(const Operator& op, const Config& config, const Target& target, int threads) {
+    if (!isAllowedSchedule(config, true)) {
+        throw InputError("bad_config", "Strassen's algorithm is no longer built, since it lets one row of a batch "
+                                       "corrupt another; choose another trial, or tune the task again.");
+    }
     const auto knobs = std::make_shared<const KnobSet>(op, ScheduleOptions{target, threads});
     const Space space = spaceOf(knobs, target);
     const std::optional<Point> point = space.pointOf(config);

@@ -12,12 +12,16 @@ inline constexpr int generatorVersion = 1;
 struct ScheduleOptions {
     Target target;
     int threads = 1;
-    /// Off for those who need the direct algorithm's arithmetic. That rules out Strassen's too.
+    /// Off for those who need the direct algorithm's arithmetic.
     bool winograd = true;
 };
 
 /// The operator's knobs, with a valid baseline, suggestions and features.
 Space scheduleSpace(const Operator& op, const ScheduleOptions& options);
+
+/// Whether a stored config of a built-in operator may still win and be exported. Studies can hold trials of Strassen's
+/// algorithm, which lets one row of a batch corrupt another, and Winograd trials from before it was ruled out.
+bool isAllowedSchedule(const Config& config, bool winograd);
 
 struct Plan;
 

@@ -3,7 +3,6 @@
 #include "engine/schedule/features.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace tw {
@@ -66,21 +65,7 @@ Schedule winogradBlocks(const Plan& plan, std::int64_t budget) {
     return schedule;
 }
 
-/// All rows at once where they are few or B must be transformed for each block of them.
-std::vector<Schedule> strassenBlocks(const Plan& plan) {
-    Schedule byPanel = plan.schedule;
-    byPanel.blockRows = plan.hasConstantWeights() ? 96 : 512;
-    byPanel.blockColumns = sizeWithin(secondCache / 2 / plan.product.depth);
-    byPanel.prefetch = Prefetch::Next;
-    Schedule byRow = byPanel;
-    byRow.tileOrder = Order::Rows;
-    return {byPanel, byRow};
-}
-
 std::vector<Schedule> blockingsOf(const Plan& plan) {
-    if (plan.schedule.algorithm == Algorithm::Strassen) {
-        return strassenBlocks(plan);
-    }
     if (plan.schedule.algorithm == Algorithm::Direct) {
         std::vector<Schedule> schedules = {panelResident(plan), rowsResident(plan)};
         // Rows that are whole pages apart compete for the same few sets of the cache, unless they are copied.
@@ -163,8 +148,7 @@ std::vector<Point> startingPoints(const Operator& op, const ScheduleOptions& opt
     std::multimap<double, std::vector<Plan>> byAlgorithm;
     for (const Algorithm algorithm : algorithmsFor(op, options)) {
         std::vector<Plan> plans = bestTiles(unblocked(op, algorithm, options.threads), knobs, options.target);
-        // Strassen's gain is too small to take on trust, so it comes last and is never the baseline.
-        const double cycles = algorithm == Algorithm::Strassen ? HUGE_VAL : estimatedCycles(plans.front());
+        const double cycles = estimatedCycles(plans.front());
         byAlgorithm.emplace(cycles, std::move(plans));
     }
 

@@ -104,7 +104,7 @@ const std::vector<Option>& optionTable() {
         option("Search", "warm-start", &Options::warmStart, "STUDY", "Learn from an earlier study; may be repeated"),
         option("Kernels", "threads", &Options::threads, "N", "Threads of the kernel (default 1)"),
         option("Kernels", "target", &Options::target, "ISA", "sse2, avx2, avx512 or neon (default: the CPU's best)"),
-        option("Kernels", "winograd", &Options::winograd, "", "Allow (default) or forbid Winograd and Strassen"),
+        option("Kernels", "winograd", &Options::winograd, "", "Allow (default) or forbid Winograd"),
         option("Kernels", "build", &Options::build, "NAME", "The build function: default, tar, ndk or your own"),
         option("Kernels", "jobs", &Options::jobs, "N", "Builder processes (default: one for each core)"),
         option("Kernels", "build-timeout", &Options::buildTimeoutSeconds, "TIME", "For each build (default 10s)"),

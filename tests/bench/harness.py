@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tunewright"
 WORK = ROOT / "build" / "bench"
-INDIRECT_NOTE = "(W) marks Winograd and (S) Strassen, whose GFLOPS are counted as the direct algorithm's."
+INDIRECT_NOTE = "(W) marks Winograd, whose GFLOPS are counted as the direct algorithm's."
 PROGRAMS = ["app/cli/all", "app/builder/all", "app/runner/all"]
 
 
@@ -115,8 +115,7 @@ def ours(timings: Iterable[Timing]) -> dict[str, Timing]:
 
 
 def indirect_mark(config: Mapping[str, object]) -> str:
-    algorithm = str(config.get("algorithm"))
-    return " (W)" if algorithm.startswith("winograd") else " (S)" if algorithm.startswith("strassen") else ""
+    return " (W)" if str(config.get("algorithm")).startswith("winograd") else ""
 
 
 def cpu_name() -> str:

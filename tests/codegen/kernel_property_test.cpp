@@ -109,7 +109,7 @@ private slots:
         }
     }
 
-    void reachedEveryAlgorithm() { QCOMPARE(algorithms_.size(), std::size_t{6}); }
+    void reachedEveryAlgorithm() { QCOMPARE(algorithms_.size(), std::size_t{5}); }
 
 private:
     QTemporaryDir folder_;

@@ -79,11 +79,6 @@ Epilogue randomEpilogue(Dice& dice) {
 }
 
 Operator randomOperator(Dice& dice) {
-    if (dice.oneIn(6)) { // sizes that Strassen's algorithm takes
-        const Dense even{dice.between(48, 80), 32 * dice.between(2, 5), 2 * dice.between(24, 60)};
-        return dice.oneIn(2) ? Operator{even, randomEpilogue(dice)}
-                             : Operator{Matmul{dice.between(1, 2), even.m, even.n, even.k}, {}};
-    }
     switch (dice.between(0, 4)) {
     case 0:
         return {Matmul{dice.among({1, 1, 3}), dice.size(70), dice.size(110), dice.size(150)}, {}};

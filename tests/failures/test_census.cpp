@@ -105,7 +105,6 @@ private slots:
         VERIFY_SAYS(nest(conv, Algorithm::Winograd2), "relu(inverse_winograd_2x2(products) + bias)");
         VERIFY_SAYS(nest("conv2d:h=8,w=8,ci=16,co=16,k=3,groups=16", Algorithm::Depthwise), "for output_line in 0..3");
         VERIFY_SAYS(nest("dense:m=1,n=4,k=64", Algorithm::Dot), "for k in 0..64 step 8");
-        VERIFY_SAYS(nest("matmul:m=64,n=64,k=64", Algorithm::Strassen), "for product in 0..7");
     }
 };
 

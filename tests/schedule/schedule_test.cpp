@@ -47,9 +47,7 @@ private slots:
     }
 
     void algorithmsFollowFromTheShape() {
-        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=63"), "direct");
-        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=64"), "direct strassen");
-        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=64", false), "direct");
+        QCOMPARE(algorithmsOf("dense:m=64,n=64,k=64"), "direct");
         QCOMPARE(algorithmsOf("dense:m=64,n=2,k=64"), "direct dot");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3"), "direct winograd2 winograd4");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3", false), "direct");
@@ -98,6 +96,29 @@ private slots:
               "conv2d:h=8000,w=8000,ci=3,co=8,k=3,pad=1", "conv2d:h=1,w=1000000,ci=8,co=8,kh=1,kw=9,groups=8"}) {
             const Space space = scheduleSpace(parseOperator(spec), {avx2, 64});
             QVERIFY2(space.isValid(space.baseline), spec);
+        }
+    }
+
+    void aStoredStrassenConfigIsRefusedByName() {
+        const Operator op = parseOperator("dense:m=64,n=64,k=64");
+        const Space space = scheduleSpace(op, {avx2});
+        Config config = space.configAt(space.baseline);
+        QVERIFY(isAllowedSchedule(config, false));
+        config.front() = {"algorithm", "strassen"};
+        QVERIFY(!isAllowedSchedule(config, true));
+        QVERIFY(!space.pointOf(config));
+        try {
+            planFor(op, config, avx2, 1);
+            QFAIL("It was planned.");
+        } catch (const InputError& error) {
+            QVERIFY2(std::string_view(error.what()).starts_with("Strassen"), error.what());
+        }
+    }
+
+    void aStoredWinogradConfigIsAllowedUnlessRuledOut() {
+        for (const char* algorithm : {"winograd2", "winograd4"}) {
+            QVERIFY(isAllowedSchedule({{"algorithm", algorithm}}, true));
+            QVERIFY(!isAllowedSchedule({{"algorithm", algorithm}}, false));
         }
     }
 

@@ -84,7 +84,7 @@ OptionFields::OptionFields()
       device_(named(new QComboBox, "device", "Device")),
       buildTimeout_(makeSeconds("buildTimeout", "Build timeout", 0.001)),
       runTimeout_(makeSeconds("runTimeout", "Run timeout", 0)),
-      winograd_(named(new QCheckBox("Allow &Winograd and Strassen"), "winograd", "Allow Winograd and Strassen")) {
+      winograd_(named(new QCheckBox("Allow &Winograd"), "winograd", "Allow Winograd")) {
     styleTabs(this, "Options");
     setObjectName("options");
     setRole(tabBar(), "");
@@ -125,7 +125,7 @@ QWidget* OptionFields::usualPage() {
             [this](int index) { threads_->setRange(1, index > 0 ? mostRemoteThreads : QThread::idealThreadCount()); });
     runTimeout_->setSpecialValueText("Automatic");
     runTimeout_->setToolTip("Automatic is 10 s, or more where the baseline is slow.");
-    winograd_->setToolTip("They are often faster, but round differently from the direct algorithm.");
+    winograd_->setToolTip("It is often faster, but rounds differently from the direct algorithm.");
 
     QFormLayout* form = makeForm();
     addField(form, "&Budget", budget_);

@@ -1,4 +1,4 @@
-#include "engine/codegen/transformed_product.h"
+#include "engine/codegen/winograd_products.h"
 
 #include "engine/codegen/register_tile.h"
 
@@ -9,15 +9,9 @@ namespace {
 struct BlockProducts {
     const Job& job;
     ScratchLayout scratch;
-    Range rowTiles, rows, columnTiles, columns;
+    Range rowTiles, rows, columns;
 
-    Ptr panel(const Int& tap, const Int& column) const {
-        const Product& product = job.plan.product;
-        if (job.plan.hasConstantWeights()) {
-            return job.weights + (tap * job.plan.wholeVectors(product.columns) + column) * product.depth;
-        }
-        return job.scratch + scratch.right + (tap * scratch.rightPlane + (column - columns.begin) * product.depth);
-    }
+    Ptr panel(const Int& tap, const Int& column) const { return winogradPanel(job, tap, column); }
 
     /// The panel that takes this one's place in the cache.
     Ptr nextPanel(const Int& tap, const Tile& column) const {
@@ -65,31 +59,22 @@ struct BlockProducts {
 
 } // namespace
 
-void emitTransformedProduct(const Job& job, const Transforms& transforms) {
-    Code& code = job.code;
+void emitWinogradProducts(const Job& job, const Range& rowTiles, const Range& columnTiles) {
     const Plan& plan = job.plan;
-    const ScratchLayout scratch = plan.scratch();
-    forEachBlock(code, plan.rows, job.share.rowTiles, [&](const Range& rowTiles) {
-        const Range rows = elementsOf(plan.rows.tiles, rowTiles);
-        code.loop(rows.begin, rows.end, 1, [&](const Int& row) {
-            transforms.input(row, job.scratch + (row - rows.begin) * scratch.leftRowStride);
-        });
-        forEachBlock(code, plan.columns, job.share.columnTiles, [&](const Range& columnTiles) {
-            const BlockProducts block{job,  scratch,     rowTiles,
-                                      rows, columnTiles, elementsOf(plan.columns.tiles, columnTiles)};
-            if (!plan.hasConstantWeights()) {
-                transforms.right(columnTiles, job.scratch + scratch.right);
-            }
-            code.loop(0, plan.product.taps, 1, [&](const Int& tap) {
-                forEachTile(code, plan.schedule.tileOrder, plan.rows.tiles, rowTiles, plan.columns.tiles, columnTiles,
-                            [&](const Tile& row, const Tile& column) { block.emitTile(tap, row, column); });
-            });
-            code.loop(rows.begin, rows.end, 1, [&](const Int& row) {
-                transforms.output(row, block.columns,
-                                  job.scratch + scratch.products + (row - rows.begin) * scratch.productRowStride);
-            });
-        });
+    const BlockProducts block{.job = job,
+                              .scratch = plan.scratch(),
+                              .rowTiles = rowTiles,
+                              .rows = elementsOf(plan.rows.tiles, rowTiles),
+                              .columns = elementsOf(plan.columns.tiles, columnTiles)};
+    job.code.loop(0, plan.product.taps, 1, [&](const Int& tap) {
+        forEachTile(job.code, plan.schedule.tileOrder, plan.rows.tiles, rowTiles, plan.columns.tiles, columnTiles,
+                    [&](const Tile& row, const Tile& column) { block.emitTile(tap, row, column); });
     });
+}
+
+Ptr winogradPanel(const Job& job, const Int& plane, const Int& column) {
+    const Product& product = job.plan.product;
+    return job.weights + (plane * job.plan.wholeVectors(product.columns) + column) * product.depth;
 }
 
 } // namespace tw
