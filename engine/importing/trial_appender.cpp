@@ -143,6 +143,7 @@ void TrialAppender::commit() {
         transaction_->commit();
         transaction_.reset();
     }
+    study_.database().catchUpFile();
 }
 
 } // namespace tw

@@ -36,6 +36,19 @@ int flagsOf(Database::Access access) {
     return SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
 }
 
+/// A checkpoint that gives up on a reader would copy some pages and not others, and leave the file unusable without its
+/// log. An interrupted one copies none.
+int waitBrieflyThenInterrupt(void* connection, int timesWaited) {
+    constexpr int mostWaits = 10;
+    constexpr int waitMilliseconds = 5;
+    if (timesWaited >= mostWaits) {
+        sqlite3_interrupt(static_cast<sqlite3*>(connection));
+        return 0;
+    }
+    sqlite3_sleep(waitMilliseconds);
+    return 1;
+}
+
 } // namespace
 
 void refuseDamaged(const std::filesystem::path& file, std::string_view detail) {
@@ -66,6 +79,8 @@ void Database::check(int result) const {
     case SQLITE_ROW:
     case SQLITE_DONE:
         return;
+    case SQLITE_NOMEM:
+        throw std::bad_alloc();
     case SQLITE_FULL:
         throw WorkError("disk_full", concat("The disk that holds '", file_, "' is full; free some space."));
     case SQLITE_BUSY:
@@ -112,6 +127,27 @@ std::string Database::firstBytes(int count) const {
         file->pMethods->xRead(file, bytes.data(), count, 0);
     }
     return bytes;
+}
+
+void Database::keepFileCurrent() {
+    const auto afterCommit = [](void* self, sqlite3* /*connection*/, const char* /*name*/, int /*pages*/) {
+        auto* database = static_cast<Database*>(self);
+        database->fileIsBehind_ = true;
+        database->catchUpFile();
+        return SQLITE_OK;
+    };
+    sqlite3_wal_hook(handle(), afterCommit, this);
+}
+
+void Database::catchUpFile() {
+    using Clock = std::chrono::steady_clock;
+    if (!fileIsBehind_ || Clock::now() < nextCatchUp_) {
+        return;
+    }
+    sqlite3_busy_handler(handle(), waitBrieflyThenInterrupt, handle());
+    fileIsBehind_ = sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_FULL, nullptr, nullptr) != SQLITE_OK;
+    sqlite3_busy_timeout(handle(), lockWaitMilliseconds);
+    nextCatchUp_ = Clock::now() + std::chrono::seconds(1);
 }
 
 bool Database::isReadOnly() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -108,6 +109,8 @@ public:
     };
 
     Database(const std::filesystem::path& file, Access access);
+    Database(const Database&) = delete;
+    Database& operator=(const Database&) = delete;
 
     /// Runs statements that have no parameters.
     void script(const char* sql) const;
@@ -145,6 +148,13 @@ public:
     /// closing it drops the POSIX locks of every connection in this process.
     std::string firstBytes(int count) const;
 
+    /// From now on a commit also copies the write-ahead log into the file, if a second has passed since that was last
+    /// tried. The file is then whole by itself, and little behind.
+    void keepFileCurrent();
+
+    /// The same without a commit, for a writer that falls idle.
+    void catchUpFile();
+
     bool isReadOnly() const;
 
     /// Whether the open file has been deleted or replaced.
@@ -161,6 +171,8 @@ public:
 private:
     std::filesystem::path file_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+    bool fileIsBehind_ = false;
+    std::chrono::steady_clock::time_point nextCatchUp_;
 };
 
 /// Rolls back unless it is committed. Within another transaction it does nothing.

@@ -93,11 +93,11 @@ std::unique_ptr<Database> openToView(const fs::path& file, Access access) {
 }
 
 /// Never replaces a file, and appears whole or not at all.
-void backUp(const fs::path& file) {
+void backUp(const fs::path& file, std::int64_t version) {
     std::error_code error;
-    fs::path backup = sibling(file, ".schema1.bak");
+    fs::path backup = sibling(file, concat(".schema", version, ".bak").c_str());
     for (int number = 2; fs::exists(fs::symlink_status(backup, error)); ++number) {
-        backup = sibling(file, concat(".schema1-", number, ".bak").c_str());
+        backup = sibling(file, concat(".schema", version, "-", number, ".bak").c_str());
     }
     const fs::path draft = sibling(file, "-draft");
     fs::remove(draft, error);
@@ -116,7 +116,7 @@ void upgrade(const fs::path& file, const Database& database) {
     // With the write lock nothing is added between the copy and the upgrade, and only one process does them.
     Transaction transaction(database, Transaction::Kind::Write);
     if (versionOf(database) < studySchemaVersion) {
-        backUp(file);
+        backUp(file, versionOf(database));
         upgradeSchema(database);
     }
     transaction.commit();
@@ -196,6 +196,7 @@ std::unique_ptr<Database> openForWriting(const fs::path& file, OlderStudy older)
     // NORMAL survives any kill; a power cut may cost the last commits but never the file.
     database->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
                      "PRAGMA journal_size_limit = 8388608");
+    database->keepFileCurrent();
     if (older == OlderStudy::Upgrade && versionOf(*database) < studySchemaVersion) {
         upgrade(file, *database);
     }

@@ -18,7 +18,7 @@ std::unique_ptr<Database> openForReading(const std::filesystem::path& file);
 
 enum class OlderStudy { Upgrade, Leave };
 
-/// Any process may, beside a tuner. Before an upgrade, the study is copied to NAME.schema1.bak.
+/// Any process may, beside a tuner. Before an upgrade, the study is copied to NAME.schemaN.bak, after its version.
 std::unique_ptr<Database> openForWriting(const std::filesystem::path& file, OlderStudy older = OlderStudy::Upgrade);
 
 /// Puts a study in the file, which is missing or empty.
