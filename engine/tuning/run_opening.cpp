@@ -106,7 +106,9 @@ void OpenedRequest::openForResuming(const TuningRequest& request, const RunListe
                                                    "' is not the study's model; name "
                                                    "the file that was tuned, or use tune to add this one."));
         }
-        workload.source = pathText(fs::canonical(request.movedModel));
+        // A model that is a link keeps its own place, since its weights lie beside the link.
+        workload.source =
+            pathText(fs::canonical(fs::absolute(request.movedModel).parent_path()) / request.movedModel.filename());
     } else if (const auto sentence = modelNotice(workload)) {
         warn(listener, *sentence);
     }
