@@ -38,6 +38,9 @@ ExitStatus replay(const Arguments& arguments) {
     arguments.applyTo(settings);
     const TuningLog log = readTuningLog(arguments.path("FILE"));
     reportDamage(log.damaged);
+    for (const std::string& notice : log.notices) {
+        printNote(notice);
+    }
     std::vector<Task> tasks;
     tasks.reserve(log.tasks.size());
     for (const LogTask& task : log.tasks) {

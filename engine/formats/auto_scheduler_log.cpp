@@ -8,7 +8,7 @@ namespace {
 /// The other steps, such as reordering, follow from these.
 void addStep(JsonValue step, Config& config) {
     const auto tag = std::string_view(step.at(0));
-    const auto number = [&](std::size_t index) { return std::int64_t(step.at(index)); };
+    const auto number = [&](std::size_t index) { return integerOf(step.at(index)); };
     const auto add = [&](std::string_view what, KnobValue value) {
         addKnob(config, concat("s", number(1), "_", what), std::move(value));
     };

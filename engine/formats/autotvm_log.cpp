@@ -42,7 +42,7 @@ private:
         const JsonValue arguments = input.at(2);
         return tasks_.find(LogFormat::AutoTvm, key.empty() ? std::string(name) : concat(name, ".", key),
                            simdjson::minify(arguments), trimmed(std::string_view(input.at(0))), [&](LogTask& task) {
-                               describeAutoTvmTask(name, old ? simdjson::minify(JsonValue(input.at(4))) : "", task);
+                               describeAutoTvmTask(name, old ? textOf(knobValueOf(input.at(4))) : "", task);
                            });
     }
 

@@ -13,7 +13,9 @@ namespace {
 class DocumentLayout : public LogLayout {
 public:
     DocumentLayout(std::unique_ptr<DocumentFormat> format, bool keyed, bool recognised, LogListener& listener)
-        : format_(std::move(format)), listener_(listener), keyed_(keyed), recognised_(recognised) {}
+        : format_(std::move(format)), listener_(listener), keyed_(keyed), recognised_(recognised) {
+        format_->notify = [this](const std::string& notice) { listener_.onNotice(notice); };
+    }
 
     void walk(LogText& text) override {
         while (step(text)) {

@@ -50,6 +50,9 @@ std::optional<JsonValue> JsonParser::parse(std::string_view text) {
     if (error == simdjson::SUCCESS) {
         return value;
     }
+    if (error == simdjson::MEMALLOC) {
+        throw std::bad_alloc();
+    }
     // Python on Windows saves text in the system's code page.
     const std::string utf8 = error == simdjson::UTF8_ERROR
                                  ? QString::fromLatin1(text.data(), static_cast<qsizetype>(text.size())).toStdString()

@@ -36,8 +36,9 @@ public:
         const std::optional<JsonValue> size = memberOf(header, "problem_size");
         task_ = &tasks_.find(LogFormat::KernelTuner, textIn(header, "kernel_name"),
                              size ? simdjson::minify(*size) : "null", textIn(header, "device_name"));
-        if (const std::string_view objective = textIn(header, "objective"); !objective.empty() && objective != "time") {
-            notices.push_back(concat("Kernel Tuner's objective was '", objective, "'; Tunewright ranks by time."));
+        if (const std::optional<JsonValue> objective = memberOf(header, "objective")) {
+            const std::string names = join(namesIn(*objective), ", ");
+            objective_ = names == "time" ? "" : names;
         }
     }
 
@@ -68,6 +69,9 @@ public:
                 trial.outcome.facts.emplace_back(field.key, numberText(double(field.value)));
             }
         }
+        if (!objective_.empty()) {
+            noteObjective(objective_, trial);
+        }
         return *task_;
     }
 
@@ -80,6 +84,8 @@ private:
     }
 
     std::vector<std::string> knobs_;
+    /// Empty if it is time.
+    std::string objective_;
     LogTasks tasks_;
     const LogTask* task_ = nullptr;
 };

@@ -11,7 +11,12 @@ namespace {
 
 class LineLayout : public LogLayout {
 public:
-    explicit LineLayout(LogListener& listener) : listener_(listener) {}
+    LineLayout(const std::filesystem::path& path, LogListener& listener)
+        : listener_(listener), formats_{autoTvmFormat(), autoSchedulerFormat(), metaScheduleFormat(path)} {
+        for (const auto& format : formats_) {
+            format->notify = [this](const std::string& notice) { listener_.onNotice(notice); };
+        }
+    }
 
     void walk(LogText& text) override {
         while (text.position < text.buffer.size()) {
@@ -99,15 +104,15 @@ private:
 
     LogListener& listener_;
     JsonParser parser_;
-    std::array<std::unique_ptr<LineFormat>, 3> formats_{autoTvmFormat(), autoSchedulerFormat(), metaScheduleFormat()};
+    std::array<std::unique_ptr<LineFormat>, 3> formats_;
     bool recognised_ = false;
     bool skipping_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<LogLayout> lineLayout(LogListener& listener) {
-    return std::make_unique<LineLayout>(listener);
+std::unique_ptr<LogLayout> lineLayout(const std::filesystem::path& path, LogListener& listener) {
+    return std::make_unique<LineLayout>(path, listener);
 }
 
 } // namespace tw

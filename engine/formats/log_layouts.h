@@ -23,7 +23,7 @@ public:
 /// From the start of a file; null until enough of it is there. Throws InputError for a damaged header.
 std::unique_ptr<LogLayout> layoutOf(LogText& text, const std::filesystem::path& path, LogListener& listener);
 
-std::unique_ptr<LogLayout> lineLayout(LogListener& listener);
+std::unique_ptr<LogLayout> lineLayout(const std::filesystem::path& path, LogListener& listener);
 
 /// `keyed` if the entries are the members of an object; `recognised` if the header alone has shown the format.
 std::unique_ptr<LogLayout> documentLayout(std::unique_ptr<DocumentFormat> format, bool keyed, bool recognised,

@@ -150,10 +150,7 @@ std::unique_ptr<LogLayout> layoutOf(LogText& text, const std::filesystem::path& 
                                 *damage, ". Repair that line, or copy the file again."));
     }
     if (!format) {
-        return lineLayout(listener);
-    }
-    for (const std::string& notice : format->notices) {
-        listener.onNotice(notice);
+        return lineLayout(path, listener);
     }
     text.position = opening.position;
     const bool keyed = opening.kind->opening == '{';

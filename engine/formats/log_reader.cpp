@@ -7,6 +7,8 @@
 
 #include <QTemporaryFile>
 
+#include <set>
+
 namespace tw {
 namespace {
 
@@ -84,7 +86,11 @@ public:
         }
     }
 
-    void onNotice(const std::string& notice) override { listener_.onNotice(notice); }
+    void onNotice(const std::string& notice) override {
+        if (notices_.insert(notice).second) {
+            listener_.onNotice(notice);
+        }
+    }
 
     bool readSome() {
         text_.dropConsumed();
@@ -158,6 +164,7 @@ private:
     LogText text_;
     std::string opening_;
     std::unique_ptr<LogLayout> layout_;
+    std::set<std::string> notices_;
     bool hasRecords_ = false;
     /// Held back until a record shows that the file is a log at all.
     std::vector<DamagedLine> leadingDamage_;

@@ -1,9 +1,9 @@
 #include "engine/formats/log_reading.h"
 
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <chrono>
 #include <cmath>
@@ -17,6 +17,16 @@ bool isDigit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
+std::optional<std::int64_t> wholeNumberIn(JsonValue value) {
+    constexpr double largestExact = 0x1p53;
+    if (value.is_int64()) {
+        return std::int64_t(value);
+    }
+    const double number = value.is_number() ? double(value) : HUGE_VAL;
+    const bool whole = std::abs(number) <= largestExact && std::floor(number) == number;
+    return whole ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
+}
+
 /// Most values are short lists of tile sizes, for which the library's printer is slow to set up.
 std::string compactText(JsonValue value) {
     if (!value.is_array()) {
@@ -27,7 +37,8 @@ std::string compactText(JsonValue value) {
         if (text.size() > 1) {
             text += ',';
         }
-        text += item.is_int64() ? std::to_string(std::int64_t(item)) : compactText(item);
+        const std::optional<std::int64_t> whole = wholeNumberIn(item);
+        text += whole ? std::to_string(*whole) : compactText(item);
     }
     text += ']';
     return text;
@@ -70,20 +81,40 @@ int digitsAt(std::string_view text, std::size_t position, std::size_t count) {
 
 } // namespace
 
+std::int64_t integerOf(JsonValue value) {
+    if (const std::optional<std::int64_t> whole = wholeNumberIn(value)) {
+        return *whole;
+    }
+    throw DamagedRecord("a field that needs a whole number has something else");
+}
+
 KnobValue knobValueOf(JsonValue value) {
-    constexpr double largestExact = 0x1p53;
     if (value.is_bool()) {
         return std::int64_t{bool(value) ? 1 : 0};
     }
-    if (value.is_int64()) {
-        return std::int64_t(value);
+    if (const std::optional<std::int64_t> whole = wholeNumberIn(value)) {
+        return *whole;
     }
     if (value.is_number()) {
-        const auto number = double(value);
-        const bool whole = std::abs(number) <= largestExact && std::floor(number) == number;
-        return whole ? KnobValue(static_cast<std::int64_t>(number)) : KnobValue(number);
+        return double(value);
     }
     return value.is_string() ? std::string(std::string_view(value)) : compactText(value);
+}
+
+std::vector<std::string> namesIn(JsonValue value) {
+    std::vector<std::string> names;
+    const auto add = [&](JsonValue item) {
+        if (item.is_string()) {
+            names.emplace_back(trimmed(std::string_view(item)));
+        }
+    };
+    add(value);
+    if (value.is_array()) {
+        for (const JsonValue item : JsonArray(value)) {
+            add(item);
+        }
+    }
+    return names;
 }
 
 void requireFewKnobs(std::size_t count) {
@@ -157,29 +188,37 @@ double unixTimeOf(std::string_view text) {
 }
 
 std::optional<double> unitsPerSecondOf(std::string_view unit) {
-    struct Unit {
-        std::string_view symbol;
-        std::string_view start;
-        double perSecond;
-    };
-    // "mil" takes the benchmark hub's "miliseconds" too.
-    constexpr std::array units = {Unit{"s", "sec", 1}, Unit{"ms", "mil", 1e3}, Unit{"us", "micro", 1e6},
-                                  Unit{"µs", "micro", 1e6}, Unit{"ns", "nano", 1e9}};
-    std::string lower(unit);
-    for (char& letter : lower) {
-        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    }
-    for (const Unit& known : units) {
-        if (lower == known.symbol || lower.starts_with(known.start)) {
-            return known.perSecond;
+    // The benchmark hub writes "miliseconds". The micro sign and the Greek letter look alike.
+    static const std::map<std::string, double, std::less<>> prefixes = {
+        {"", 1},    {"m", 1e3}, {"milli", 1e3}, {"mili", 1e3}, {"u", 1e6},
+        {"µ", 1e6}, {"μ", 1e6}, {"micro", 1e6}, {"n", 1e9},    {"nano", 1e9}};
+    const std::string lower = lowerCase(unit);
+    for (const std::string_view ending : {"seconds", "second", "secs", "sec", "s"}) {
+        if (lower.ends_with(ending)) {
+            const auto found = prefixes.find(std::string_view(lower).substr(0, lower.size() - ending.size()));
+            return found == prefixes.end() ? std::nullopt : std::optional(found->second);
         }
     }
     return std::nullopt;
 }
 
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return lower;
+}
+
+void RecordFormat::noteObjective(const std::string& objective, Trial& trial) const {
+    notify(concat("Its tuner's objective was '", objective,
+                  "'; Tunewright ranks by time, so the winner here may not be that tuner's."));
+    trial.outcome.facts.emplace_back(fact::objective, objective);
+}
+
 void readTvmResult(JsonValue result, std::string_view tool, Trial& trial) {
     constexpr double failureCost = 1e9;
-    trial.outcome = tvmOutcome(std::int64_t(result.at(1)), tool);
+    trial.outcome = tvmOutcome(integerOf(result.at(1)), tool);
     if (result.at(3).get(trial.finishedAt) != simdjson::SUCCESS) {
         trial.finishedAt = 0;
     }

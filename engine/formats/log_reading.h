@@ -31,8 +31,14 @@ std::optional<std::string> damageFrom(const Read& read) {
     return std::nullopt;
 }
 
+/// However it is written: 7, 7.0 or 7e0. Throws DamagedRecord for any other value.
+std::int64_t integerOf(JsonValue value);
+
 /// Whole numbers and booleans become integers; a list becomes its JSON text.
 KnobValue knobValueOf(JsonValue value);
+
+/// A text, or the texts of a list.
+std::vector<std::string> namesIn(JsonValue value);
 
 /// Throws DamagedRecord if no config may have so many.
 void requireFewKnobs(std::size_t count);
@@ -53,6 +59,9 @@ double unixTimeOf(std::string_view text);
 /// From a name such as "Milliseconds" or "us".
 std::optional<double> unitsPerSecondOf(std::string_view unit);
 
+/// Of the ASCII letters only.
+std::string lowerCase(std::string_view text);
+
 /// Reads the [costs, error number, seconds spent, timestamp] of AutoTVM and auto_scheduler.
 void readTvmResult(JsonValue result, std::string_view tool, Trial& trial);
 
@@ -71,28 +80,34 @@ private:
     std::string key_;
 };
 
-/// A format with one record on each line.
-class LineFormat {
+class RecordFormat {
 public:
-    virtual ~LineFormat() = default;
+    virtual ~RecordFormat() = default;
     virtual bool recognises(JsonValue record) const = 0;
+
+    /// Hears, perhaps with each record, what the user should know of the file as a whole.
+    std::function<void(const std::string&)> notify;
+
+protected:
+    /// For a trial whose tuner aimed at something other than time.
+    void noteObjective(const std::string& objective, Trial& trial) const;
+};
+
+/// A format with one record on each line.
+class LineFormat : public RecordFormat {
+public:
     /// `text` is what the record was parsed from.
     virtual const LogTask& read(JsonValue record, std::string_view text, Trial& trial) = 0;
 };
 
 std::unique_ptr<LineFormat> autoTvmFormat();
 std::unique_ptr<LineFormat> autoSchedulerFormat();
-std::unique_ptr<LineFormat> metaScheduleFormat();
+std::unique_ptr<LineFormat> metaScheduleFormat(const std::filesystem::path& records);
 
 /// A format whose records are the entries of one list or object in a document.
-class DocumentFormat {
+class DocumentFormat : public RecordFormat {
 public:
-    virtual ~DocumentFormat() = default;
-    virtual bool recognises(JsonValue entry) const = 0;
     virtual const LogTask& read(JsonValue entry, Trial& trial) = 0;
-
-    /// What the user should know of the file as a whole.
-    std::vector<std::string> notices;
 };
 
 /// Each takes the document's other members, and gives null if they are not those of its format.

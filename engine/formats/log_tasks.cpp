@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 namespace tw {
 namespace {
 
@@ -11,11 +13,22 @@ std::string idOf(std::string_view name, std::string_view identity) {
     constexpr std::size_t longestStem = 40;
     constexpr std::size_t hashDigits = 8;
     std::string id;
-    for (const char letter : name.substr(0, longestStem)) {
-        const char lower = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    for (const char lower : lowerCase(name.substr(0, longestStem))) {
         id += (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') ? lower : '_';
     }
     return concat(id, "_", shortHash(identity).substr(0, hashDigits));
+}
+
+/// Tools that know only one kind of number write a size as 8.0.
+std::string canonicalText(std::string_view arguments) {
+    const auto makeWhole = [](int /*depth*/, nlohmann::json::parse_event_t /*event*/, nlohmann::json& value) {
+        const double number = value.is_number_float() ? value.get<double>() : HUGE_VAL;
+        if (std::abs(number) <= 0x1p53 && std::floor(number) == number) {
+            value = static_cast<std::int64_t>(number);
+        }
+        return true;
+    };
+    return nlohmann::json::parse(arguments, makeWhole, false).dump();
 }
 
 /// A tensor reads as "float32[1,3,224,224]".
@@ -37,7 +50,7 @@ const LogTask& LogTasks::find(LogFormat format, std::string_view name, std::stri
     }
     LogTask task{.format = format,
                  .name = std::string(name),
-                 .arguments = nlohmann::json::parse(arguments, nullptr, false).dump(),
+                 .arguments = canonicalText(arguments),
                  .target = std::string(target)};
     task.id = idOf(name, concat(name, "\n", task.arguments, "\n", target));
     if (describe) {

@@ -3,6 +3,7 @@
 #include "engine/task/text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tw {
 namespace {
@@ -37,18 +38,52 @@ Outcome t4Outcome(JsonValue result) {
     return {};
 }
 
+/// Such as "time" or KTT's "TotalDuration", but not "compile_time".
+bool namesRunTime(std::string_view name) {
+    constexpr std::array names = {"time",    "totalduration", "duration",     "kernelduration",
+                                  "runtime", "kerneltime",    "executiontime"};
+    std::string word = lowerCase(name);
+    std::erase_if(word, [](char letter) { return letter == '_' || letter == ' ' || letter == '-'; });
+    return std::ranges::find(names, word) != names.end();
+}
+
+struct Measurement {
+    std::string_view name;
+    std::string_view unit;
+    double value = 0;
+};
+
+/// The one that is the kernel's time: by its name, or else one in a unit of time that is an objective, or whose number
+/// lies among the runtimes'.
+const Measurement* timeAmong(const std::vector<Measurement>& measurements, const std::vector<std::string>& objectives,
+                             const std::vector<double>& runtimes) {
+    const auto fitness = [&](const Measurement& one) {
+        const bool isObjective = std::ranges::find(objectives, one.name) != objectives.end();
+        if (namesRunTime(one.name)) {
+            return isObjective ? 4 : 3;
+        }
+        const bool amongRuntimes =
+            !runtimes.empty() && one.value >= std::ranges::min(runtimes) && one.value <= std::ranges::max(runtimes);
+        return !unitsPerSecondOf(one.unit) ? 0 : amongRuntimes ? 2 : isObjective ? 1 : 0;
+    };
+    const auto fittest = std::ranges::max_element(measurements, {}, fitness);
+    return fittest != measurements.end() && fitness(*fittest) > 0 ? &*fittest : nullptr;
+}
+
+std::optional<double> namedUnit(std::string_view unit) {
+    const std::optional<double> known = unitsPerSecondOf(unit);
+    if (!known && !unit.empty()) {
+        throw DamagedRecord(concat("its time unit '", unit, "' is none of s, ms, us and ns"));
+    }
+    return known;
+}
+
 class T4Format : public DocumentFormat {
 public:
     explicit T4Format(JsonValue header) {
-        const std::optional<JsonValue> metadata = memberOf(header, "metadata");
-        const std::string_view unit = metadata ? textIn(*metadata, "timeunit") : "";
-        device_ = metadata ? textIn(*metadata, "device") : "";
-        if (const auto known = unitsPerSecondOf(unit)) {
-            unitsPerSecond_ = *known;
-        } else if (unit.empty()) {
-            notices.emplace_back("The T4 file names no time unit; times without one are taken as milliseconds.");
-        } else {
-            throw DamagedRecord(concat("its time unit '", unit, "' is unknown"));
+        if (const std::optional<JsonValue> metadata = memberOf(header, "metadata")) {
+            device_ = textIn(*metadata, "device");
+            fileUnit_ = namedUnit(textIn(*metadata, "timeunit"));
         }
     }
 
@@ -62,16 +97,9 @@ public:
         }
         trial.outcome = t4Outcome(entry);
         trial.finishedAt = unixTimeOf(textIn(entry, "timestamp"));
-        if (entry["measurements"].is_array()) {
-            for (const JsonValue measurement : JsonArray(entry["measurements"])) {
-                readMeasurement(measurement, trial);
-            }
-        }
+        const std::vector<Measurement> measurements = measurementsOf(entry, trial.outcome);
         if (trial.outcome.ok()) {
-            if (const auto runtimes = memberOf(entry["times"], "runtimes")) {
-                trial.samples = samplesOf(*runtimes, unitsPerSecond_);
-            }
-            trial.seconds = trial.seconds ? *trial.seconds : meanTime(trial.samples);
+            readTimes(entry, measurements, trial);
         }
         // T4 names neither a kernel nor a device. Our own files do, with each result.
         const std::string_view task = textIn(entry, "task");
@@ -91,24 +119,59 @@ private:
         return kernel_;
     }
 
-    void readMeasurement(JsonValue measurement, Trial& trial) const {
-        const std::string_view name = textIn(measurement, "name");
-        const std::optional<JsonValue> value = memberOf(measurement, "value");
-        if (!value || !trial.outcome.ok()) {
-            return;
+    /// Those that are numbers. Kernel Tuner writes a failure's name in place of one.
+    static std::vector<Measurement> measurementsOf(JsonValue entry, Outcome& outcome) {
+        std::vector<Measurement> numbers;
+        if (!entry["measurements"].is_array()) {
+            return numbers;
         }
-        if (std::optional<Outcome> failure = kernelTunerFailure(*value)) {
-            trial.outcome = std::move(*failure);
-            trial.seconds.reset();
-        } else if (value->is_number() && (name == "time" || name == "Time")) {
-            const double perSecond = unitsPerSecondOf(textIn(measurement, "unit")).value_or(unitsPerSecond_);
-            trial.seconds = checkedTime(double(*value) / perSecond);
-        } else if (value->is_number()) {
-            trial.outcome.facts.emplace_back(name, numberText(double(*value)));
+        for (const JsonValue measurement : JsonArray(entry["measurements"])) {
+            const std::optional<JsonValue> value = memberOf(measurement, "value");
+            if (value && value->is_number()) {
+                numbers.push_back({textIn(measurement, "name"), textIn(measurement, "unit"), double(*value)});
+            } else if (value && outcome.ok()) {
+                outcome = kernelTunerFailure(*value).value_or(outcome);
+            }
+        }
+        return numbers;
+    }
+
+    void readTimes(JsonValue entry, const std::vector<Measurement>& measurements, Trial& trial) {
+        const std::optional<JsonValue> list = memberOf(entry, "objectives");
+        const std::vector<std::string> objectives = list ? namesIn(*list) : std::vector<std::string>();
+        if (const auto runtimes = memberOf(entry["times"], "runtimes")) {
+            trial.samples = samplesOf(*runtimes, 1);
+        }
+        const Measurement* time = timeAmong(measurements, objectives, trial.samples);
+        const std::optional<double> ownUnit = time != nullptr ? namedUnit(time->unit) : std::nullopt;
+        if (ownUnit) {
+            measuredUnit_ = ownUnit;
+        }
+        if (!fileUnit_ && !measuredUnit_) {
+            notify("The T4 file names no time unit; times without one are taken as milliseconds.");
+        }
+        const double unit = fileUnit_.value_or(measuredUnit_.value_or(1000));
+        for (double& sample : trial.samples) {
+            sample /= unit;
+        }
+        trial.seconds = time != nullptr ? checkedTime(time->value / ownUnit.value_or(unit)) : meanTime(trial.samples);
+
+        for (const Measurement& other : measurements) {
+            if (&other != time) {
+                trial.outcome.facts.emplace_back(other.name, numberText(other.value));
+            }
+        }
+        const auto isTime = [&](const std::string& name) {
+            return namesRunTime(name) || (time != nullptr && name == time->name);
+        };
+        if (!std::ranges::all_of(objectives, isTime)) {
+            noteObjective(join(objectives, ", "), trial);
         }
     }
 
-    double unitsPerSecond_ = 1000;
+    /// So many make a second: as the metadata says, and as the latest measurement of time with a unit did.
+    std::optional<double> fileUnit_;
+    std::optional<double> measuredUnit_;
     std::string device_;
     std::string kernel_;
     LogTasks tasks_;

@@ -22,6 +22,7 @@ public:
         log.records.push_back(std::move(record));
     }
     void onDamage(const DamagedLine& damage) override { log.damaged.push_back(damage); }
+    void onNotice(const std::string& notice) override { log.notices.push_back(notice); }
 
     TuningLog log;
 

@@ -55,6 +55,7 @@ struct TuningLog {
     std::vector<LogRecord> records;
     /// What could not be read. Tell the user.
     std::vector<DamagedLine> damaged;
+    std::vector<std::string> notices;
 };
 
 /// Reads a whole log into memory, with a LogReader. Throws InputError if the file is unreadable, of no known format,

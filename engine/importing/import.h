@@ -13,7 +13,8 @@ struct ImportRequest {
     std::filesystem::path study;
     /// Goes on reading the logs as they are written, until it is cancelled.
     bool follow = false;
-    /// In place of the device that a log names, or of a merged study's own machine.
+    /// In place of the device that a log names, with its target added if that differs from an earlier one's;
+    /// or in place of a merged study's own machine.
     std::string device;
 };
 

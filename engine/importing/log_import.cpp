@@ -140,6 +140,27 @@ void LogImport::onNotice(const std::string& notice) {
     }
 }
 
+RunConditions LogImport::conditionsOf(const LogTask& task) {
+    const std::string tool = concat("import:", nameOf(task.format));
+    if (device_.empty()) {
+        return {.device = task.target.empty() ? unnamedDevice_ : task.target, .generator = tool};
+    }
+    if (const auto known = renamed_.find({tool, task.target}); known != renamed_.end()) {
+        return known->second;
+    }
+    // One machine may have several targets, such as its CPU and its GPU. The first has the name to itself.
+    RunConditions conditions{.device = device_, .cpu = task.target, .generator = tool};
+    const auto hasTheName = [&](const RunConditions& other) {
+        return other.device == device_ && other.generator == tool && other.cpu != task.target;
+    };
+    if (std::ranges::any_of(trials_.writer().runs(), hasTheName, &Run::conditions) ||
+        std::ranges::any_of(renamed_, [&](const auto& entry) { return hasTheName(entry.second); })) {
+        conditions.device = concat(device_, " (", task.target.empty() ? "no target" : task.target, ")");
+        onNotice(concat("'", device_, "' names another target already, so this one is '", conditions.device, "'."));
+    }
+    return renamed_[{tool, task.target}] = conditions;
+}
+
 LogImport::DeviceTask& LogImport::placeOf(const LogTask& task, const StoredTrial& trial) {
     DeviceTask& place = tasks_[&task];
     if (place.run != nullptr) {
@@ -153,10 +174,7 @@ LogImport::DeviceTask& LogImport::placeOf(const LogTask& task, const StoredTrial
             shortHash(concat(trial.config, trial.seconds.value_or(0), trial.finishedAt)).substr(0, hashDigits);
     }
     report_.format = report_.format.empty() ? nameOf(task.format) : report_.format;
-    const RunConditions conditions{.device = !device_.empty()       ? device_
-                                             : !task.target.empty() ? task.target
-                                                                    : unnamedDevice_,
-                                   .generator = concat("import:", nameOf(task.format))};
+    const RunConditions conditions = conditionsOf(task);
     const std::uint64_t key = TrialKeys::keyOf(conditions);
     place.task = studyTaskOf(task);
     place.run = &runs_.try_emplace(key, DeviceRun{conditions, key}).first->second;

@@ -12,7 +12,7 @@ void requireLog(const std::filesystem::path& file, bool mayGrow);
 /// One log on its way into a study. It becomes one run for each device that it names.
 class LogImport : private LogListener {
 public:
-    /// A device that is given replaces those that the log names.
+    /// A device that is given names the machine, in place of the log's own name for it.
     LogImport(TrialAppender& trials, FileReport& report, std::string device);
 
     /// False at the file's present end.
@@ -54,6 +54,7 @@ private:
     void onNotice(const std::string& notice) override;
 
     void startOver();
+    RunConditions conditionsOf(const LogTask& task);
     DeviceTask& placeOf(const LogTask& task, const StoredTrial& trial);
     void storeRun(DeviceRun& run);
     void storeTask(DeviceTask& place, const LogTask& task);
@@ -67,6 +68,8 @@ private:
     TrialKeys keys_;
     /// What stands for a device that the log does not name.
     std::string unnamedDevice_;
+    /// With a given device: by the tool and the target.
+    std::map<std::pair<std::string, std::string>, RunConditions> renamed_;
     /// By their conditions' key.
     std::map<std::uint64_t, DeviceRun> runs_;
     std::map<const LogTask*, DeviceTask> tasks_;

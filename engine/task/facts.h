@@ -33,6 +33,9 @@ inline constexpr std::string_view tolerance = "tolerance";
 /// How many elements are wrong.
 inline constexpr std::string_view wrongCount = "wrong_count";
 
+/// What another tuner aimed at, if that was not time alone.
+inline constexpr std::string_view objective = "objective";
+
 } // namespace tw::fact
 
 namespace tw {

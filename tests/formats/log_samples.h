@@ -28,6 +28,13 @@ inline constexpr const char* autoSchedulerLine =
     R"(["SP", 2, 0, 8, [2, 1], 1], ["RE", 2, [1, 0]], ["CA", 1, 2, 3], ["CR", 1], )"
     R"(["PR", 2, 0, "auto_unroll_max_step$16"]]]], "r": [[1, 2], 0, 0.3, 1607112214], "v": "v0.6"})";
 
+inline constexpr const char* metaScheduleLine =
+    R"([0,[[[["GetSBlock",[],["T_matmul_NT","main"],["b0"]],["GetSBlock",[],["root","main"],["b1"]],)"
+    R"(["SamplePerfectTile",["l2"],[2,64],["v5","v6"]],["SampleCategorical",[],[[0,16,64],[0.5,0.25,0.25]],["v7"]],)"
+    R"(["Annotate",["b1","v7"],["meta_schedule.unroll_explicit"],[]]],[[2,[4,2]],[3,2]]],[0.5],)"
+    R"({"kind":"llvm","num-cores":2},[["TENSOR","float32",[8,4]],["TENSOR","float32",[6,4]],["TENSOR","float32",[8,6]]]]])"
+    "\n";
+
 inline QByteArray cacheHeader() {
     return R"({"device_name": "Gerät", "kernel_name": "Add NaN", "problem_size": 100,)"
            "\n"

@@ -1,6 +1,8 @@
 #include "engine/formats/text_file.h"
+#include "engine/task/facts.h"
 #include "tests/formats/log_samples.h"
 
+#include <QRegularExpression>
 #include <QStringEncoder>
 #include <QTest>
 
@@ -118,12 +120,7 @@ private slots:
     }
 
     void readsMetaScheduleDecisions() {
-        const QByteArray line =
-            R"([0,[[[["GetSBlock",[],["T_matmul_NT","main"],["b0"]],["GetSBlock",[],["root","main"],["b1"]],)"
-            R"(["SamplePerfectTile",["l2"],[2,64],["v5","v6"]],["SampleCategorical",[],[[0,16,64],[0.5,0.25,0.25]],["v7"]],)"
-            R"(["Annotate",["b1","v7"],["meta_schedule.unroll_explicit"],[]]],[[2,[4,2]],[3,2]]],[0.5],)"
-            R"({"kind":"llvm","num-cores":2},[["TENSOR","float32",[8,4]],["TENSOR","float32",[6,4]],["TENSOR","float32",[8,6]]]]])"
-            "\n";
+        const QByteArray line = metaScheduleLine;
         const auto changed = [&](const char* before, const char* after) {
             return QByteArray(line).replace(before, after);
         };
@@ -152,6 +149,72 @@ private slots:
         QCOMPARE(trials[2].outcome.status, Status::BuildError);
         QCOMPARE(trials[3].seconds.value(), 0.0025);
         QCOMPARE(trials[4].outcome.status, Status::InvalidConfig);
+    }
+
+    void takesT4sUnitFromTheMeasurement_data() {
+        QTest::addColumn<QByteArray>("fields");
+        const auto measured = [](const char* objective, const char* name, const char* unit) {
+            return QByteArray::fromStdString(concat("\"objectives\": [\"", objective, "\"], \"measurements\": [",
+                                                    "{\"name\": \"energy\", \"value\": 3, \"unit\": \"millijoules\"}, ",
+                                                    "{\"name\": \"compile_time\", \"value\": 9, \"unit\": \"s\"}, ",
+                                                    "{\"name\": \"", name, "\", \"value\": 3, \"unit\": \"", unit,
+                                                    "\"}]"));
+        };
+        QTest::newRow("KTT") << measured("TotalDuration", "TotalDuration", "Microseconds");
+        QTest::newRow("time") << measured("time", "time", "us");
+        QTest::newRow("any objective") << measured("latency", "latency", "\u00b5s");
+        QTest::newRow("no objective") << measured("energy", "wall", "\u03bcsec");
+    }
+    void takesT4sUnitFromTheMeasurement() {
+        QFETCH(const QByteArray, fields);
+        const TuningLog log =
+            logOf("{\"results\": [" + t4Result(1, fields) + "," + t4Result(2, "\"correctness\": 1") + "]}");
+        QCOMPARE(linesOf(log), "2 3 |");
+        for (const LogRecord& record : log.records) {
+            QCOMPARE(record.trial.seconds.value(), 3e-6);
+            QCOMPARE(record.trial.samples, (std::vector<double>{2e-6, 4e-6}));
+        }
+        QCOMPARE(log.notices.size(), fields.contains("[\"energy") ? 1U : 0U);
+    }
+
+    void neverGuessesAUnitThatIsGiven() {
+        const auto in = [](const char* unit) { return t4Result(2).replace("\"\"", unit); };
+        const TuningLog log = logOf(t4Of({t4Result(1), in("\"cycles\""), in("\"millijoules\"")}));
+        QCOMPARE(linesOf(log), "2 | 3 4");
+        QVERIFY(log.damaged[0].reason.find("'cycles'") != std::string::npos);
+        QCOMPARE(logOf("{\"results\": [" + t4Result(1) + "," + t4Result(2) + "]}").notices.size(), 1U);
+    }
+
+    void saysWhenTheObjectiveWasNotTime() {
+        const auto cache = [](const QByteArray& objective) {
+            return "{\"objective\": " + objective + ", " + cacheHeader().mid(1) + cacheEntry(1) + cacheEntry(2);
+        };
+        const auto t4 = [](const QByteArray& objectives) {
+            const QByteArray fields = "\"objectives\": " + objectives;
+            return t4Of({t4Result(1, fields), t4Result(2, fields)});
+        };
+        for (const QByteArray& file : {cache("\"energy\""), cache("[\"energy\"]"), t4("[\"energy\"]")}) {
+            const TuningLog log = logOf(file);
+            QVERIFY(log.notices.size() == 1 && log.notices[0].find("'energy'") != std::string::npos);
+            QCOMPARE(factOf(log.records.at(1).trial.outcome, fact::objective), "energy");
+        }
+        QCOMPARE(factOf(logOf(t4("[\"time\", \"power\"]")).records.at(0).trial.outcome, fact::objective),
+                 "time, power");
+        QVERIFY(logOf(cache("\"time\"")).notices.empty() && logOf(t4("[\"time\"]")).notices.empty());
+    }
+
+    void wholeNumbersMayBeWrittenWithAPoint() {
+        const QByteArray lines =
+            autoTvmLine(4) + autoTvmLine(8, "[1e9]", 6) + autoSchedulerLine + "\n" + metaScheduleLine;
+        const QByteArray pointed =
+            QString(lines).replace(QRegularExpression("(?<=[ ,[])(-?\\d+)(?=[],])"), "\\1.0").toUtf8();
+        QVERIFY(pointed.contains("], 0.0, ") && pointed.contains("[0.0,[["));
+        const TuningLog log = logOf(pointed);
+        QCOMPARE(linesOf(log), "1 2 3 4 |");
+        QCOMPARE(contentsOf(log), contentsOf(logOf(lines)));
+        QCOMPARE(log.records[1].trial.outcome.status, Status::BuildTimeout);
+        QCOMPARE(log.tasks[0].flop.value(), 60);
+        QCOMPARE(linesOf(logOf(autoTvmLine(1) + autoTvmLine(2).replace("], 0, ", "], 0.5, "))), "1 | 2");
     }
 
     void readsKttResults() {

@@ -24,6 +24,13 @@ inline std::string lineOf(const TvmRecord& record) {
                   1600000000 + record.tile, R"(.5], "version": 0.2, "tvm_version": "0.10.0"})", "\n");
 }
 
+/// A convolution with a kernel of this size.
+inline std::string metaScheduleRecord(int workload, int size, double seconds) {
+    return concat("[", workload, R"(, [[[["GetBlock", [], ["conv2d", "main"], ["b0"]]], []], [)", seconds,
+                  R"(], {"kind": "llvm"}, [["TENSOR", "float32", [1, 4, 8, 8]], ["TENSOR", "float32", [4, 4, )", size,
+                  ", ", size, R"(]], ["TENSOR", "float32", [1, 4, 8, 8]]]]])", "\n");
+}
+
 inline std::string cacheStart() {
     return R"({"device_name": "GPU", "kernel_name": "add", "problem_size": 100, "tune_params_keys": ["x"],)"
            "\n"

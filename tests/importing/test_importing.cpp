@@ -149,6 +149,62 @@ private slots:
         QCOMPARE(Study(folder / "named.tw").trial(1)->device, "A100");
     }
 
+    void aGivenDeviceKeepsTargetsApart() {
+        const ScratchFolder folder;
+        writeFile(folder / "a.log", lineOf({1, 0.004}) + lineOf({2, 0.001, 0, "cuda"}));
+        writeFile(folder / "b.log", lineOf({3, 0.002, 0, "llvm -mcpu=b"}) + lineOf({4, 0.003}));
+        for (const std::int64_t added : {2, 0}) {
+            for (const char* name : {"a.log", "b.log"}) {
+                const ImportRequest request{.files = {folder / name}, .study = folder / "s.tw", .device = "box"};
+                QCOMPARE(importFiles(request).sum(&FileReport::added), added);
+            }
+        }
+        std::map<std::string, double> winners;
+        for (const Best& best : Study(folder / "s.tw").bests()) {
+            winners[best.conditions.device] = *best.trial.seconds;
+        }
+        QVERIFY(winners == (decltype(winners){{"box", 0.003}, {"box (cuda)", 0.001}, {"box (llvm -mcpu=b)", 0.002}}));
+    }
+
+    void metaScheduleWorkloadsAreKnownByTheirHashes() {
+        const ScratchFolder folder;
+        const auto tasksAfter = [&](const char* name, const std::string& records, const std::vector<int>& hashes) {
+            fs::create_directory(folder / name);
+            writeFile(folder / name / "database_tuning_record.json", records);
+            for (const int hash : hashes) {
+                appendTo(folder / name / "database_workload.json", concat("[\"", hash, "\", \"AAAA\"]\r\n"));
+            }
+            importFiles({{folder / name}, folder / "s.tw"});
+            return Study(folder / "s.tw").tasks().size();
+        };
+        QCOMPARE(tasksAfter("first", metaScheduleRecord(0, 3, 0.9), {100}), 1U);
+        // The same tensors and the same number, as with another dilation.
+        QCOMPARE(tasksAfter("other", metaScheduleRecord(0, 3, 0.1), {200}), 2U);
+        QCOMPARE(tasksAfter("renumbered", metaScheduleRecord(1, 3, 0.5), {200, 100}), 2U);
+        QCOMPARE(Study(folder / "s.tw").bests().at(0).trial.seconds.value(), 0.5);
+
+        const std::string joined = metaScheduleRecord(0, 3, 0.7) + metaScheduleRecord(0, 1, 0.7);
+        QCOMPARE(tasksAfter("bare", joined, {}), 4U);
+        QCOMPARE(tasksAfter("bare copy", joined, {}), 4U);
+        QCOMPARE(tasksAfter("bare other", metaScheduleRecord(0, 3, 0.2), {}), 5U);
+    }
+
+    void aFollowedStudyCanBeCopiedWithoutItsLog() {
+        const ScratchFolder folder;
+        writeFile(folder / "live", lineOf({1}));
+        int looks = 0;
+        std::size_t copied = 0;
+        importFiles({{folder / "live"}, folder / "s.tw", true}, [&](const ImportReport& report) {
+            if (report.following && ++looks == 1) {
+                appendTo(folder / "live", lineOf({2}));
+            }
+            fs::copy_file(folder / "s.tw", folder / "copy.tw", fs::copy_options::overwrite_existing);
+            copied = Study(folder / "copy.tw").trials().size();
+            return copied < 2 && looks < 200;
+        });
+        QCOMPARE(copied, 2U);
+    }
+
     void oneBadFileLeavesEverythingAsItWas() {
         const ScratchFolder folder;
         writeFile(folder / "good.log", lineOf({}));
