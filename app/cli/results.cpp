@@ -28,7 +28,7 @@ std::string staleNotes(const std::vector<TrialRow>& rows) {
 }
 
 ExitStatus listTrials(const Arguments& arguments) {
-    TrialFilter filter{.details = arguments.json()};
+    TrialFilter filter{.details = false};
     if (arguments.has("--status")) {
         filter.status = statusFrom(arguments.text("--status"));
     }
@@ -37,10 +37,13 @@ ExitStatus listTrials(const Arguments& arguments) {
         filter.task = arguments.text("--task");
         study.requireTask(*filter.task);
     }
-    std::vector<Trial> trials = study.trials(filter); // Before the tasks, so that none of theirs is missing.
-    std::vector<TrialRow> rows = rowsOf(std::move(trials), study.tasks());
-    markStale(rows, study);
-    print(arguments.json() ? jsonOf(rows) : rows.empty() ? "No trials.\n" : trialTable(rows) + staleNotes(rows));
+    if (arguments.json()) {
+        writeJson(rowsOf(study, filter), print);
+        return Done;
+    }
+    std::vector<TrialRow> rows;
+    rowsOf(study, filter)([&](const TrialRow& row) { rows.push_back(row); });
+    print(rows.empty() ? "No trials.\n" : trialTable(rows) + staleNotes(rows));
     return Done;
 }
 

@@ -14,18 +14,28 @@ std::string cannotWrite(const std::filesystem::path& path, const std::string& re
     return concat("Cannot write ", path, ": ", reason, ". Choose another path.");
 }
 
-void writeThrough(QFileDevice& file, const std::filesystem::path& path, std::string_view contents) {
+void writeThrough(QFileDevice& file, const std::filesystem::path& path,
+                  const std::function<void(const TextSink&)>& contents) {
     if (!file.open(QIODevice::WriteOnly)) {
         throw InputError("unwritable_output", cannotWrite(path, file.errorString().toStdString()));
     }
-    if (file.write(contents.data(), static_cast<qint64>(contents.size())) != std::ssize(contents) || !file.flush()) {
-        throw WorkError("write_failed", cannotWrite(path, file.errorString().toStdString()));
-    }
+    const auto require = [&](bool written) {
+        if (!written) {
+            throw WorkError("write_failed", cannotWrite(path, file.errorString().toStdString()));
+        }
+    };
+    contents(
+        [&](std::string_view piece) { require(file.write(piece.data(), std::ssize(piece)) == std::ssize(piece)); });
+    require(file.flush());
 }
 
 } // namespace
 
 void writeOutputFile(const std::filesystem::path& path, std::string_view contents) {
+    writeOutputFile(path, [&](const TextSink& write) { write(contents); });
+}
+
+void writeOutputFile(const std::filesystem::path& path, const std::function<void(const TextSink&)>& contents) {
     const QString name = QString::fromStdString(pathText(path));
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(path, error);

@@ -4,6 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <utility>
+
 // A row is made once, as a JSON object. The CSV is read off those objects, so the two cannot drift apart.
 namespace tw {
 namespace {
@@ -54,14 +57,24 @@ Json objectOf(const BestRow& best) {
     return object;
 }
 
-template <typename Row>
-std::string jsonArray(const std::vector<Row>& rows) {
-    std::string text = "[";
-    for (const Row& row : rows) {
-        text += &row == rows.data() ? "\n  " : ",\n  ";
-        text += dumped(objectOf(row));
+void passOnIfLong(std::string& text, const TextSink& write) {
+    constexpr std::size_t pieceBytes = 1 << 16;
+    if (text.size() >= pieceBytes) {
+        write(text);
+        text.clear();
     }
-    return text + (rows.empty() ? "]\n" : "\n]\n");
+}
+
+template <typename Row>
+void jsonArray(const RowSource<Row>& rows, const TextSink& write) {
+    std::string text = "[";
+    bool empty = true;
+    rows([&](const Row& row) {
+        text += std::exchange(empty, false) ? "\n  " : ",\n  ";
+        text += dumped(objectOf(row));
+        passOnIfLong(text, write);
+    });
+    write(text + (empty ? "]\n" : "\n]\n"));
 }
 
 std::string csvText(const std::string& raw) {
@@ -95,12 +108,10 @@ Json flattened(Json object) {
 }
 
 template <typename Row>
-std::string csvTable(const std::vector<Row>& rows) {
+void csvTable(const RowSource<Row>& rows, const TextSink& write) {
     // The fields that every row has, then each knob in the order of its first appearance.
     Json columns = flattened(objectOf(Row{}));
-    for (const Row& row : rows) {
-        columns.update(flattened(objectOf(row)));
-    }
+    rows([&](const Row& row) { columns.update(flattened(objectOf(row))); });
     std::string text;
     const auto addLine = [&](const auto& fieldIn) {
         std::vector<std::string> fields;
@@ -111,29 +122,46 @@ std::string csvTable(const std::vector<Row>& rows) {
         text += join(fields, ",") + "\r\n";
     };
     addLine(csvText);
-    for (const Row& row : rows) {
+    rows([&](const Row& row) {
         Json object = flattened(objectOf(row));
         addLine([&object](const std::string& column) { return csvField(object[column]); });
-    }
+        passOnIfLong(text, write);
+    });
+    write(text);
+}
+
+template <typename Row>
+std::string wholeTable(const std::vector<Row>& rows, void (*table)(const RowSource<Row>&, const TextSink&)) {
+    std::string text;
+    table([&](const auto& visit) { std::ranges::for_each(rows, visit); },
+          [&](std::string_view piece) { text += piece; });
     return text;
 }
 
 } // namespace
 
 std::string jsonOf(const std::vector<TrialRow>& rows) {
-    return jsonArray(rows);
+    return wholeTable(rows, jsonArray<TrialRow>);
 }
 
 std::string jsonOf(const std::vector<BestRow>& rows) {
-    return jsonArray(rows);
+    return wholeTable(rows, jsonArray<BestRow>);
 }
 
 std::string csvOf(const std::vector<TrialRow>& rows) {
-    return csvTable(rows);
+    return wholeTable(rows, csvTable<TrialRow>);
 }
 
 std::string csvOf(const std::vector<BestRow>& rows) {
-    return csvTable(rows);
+    return wholeTable(rows, csvTable<BestRow>);
+}
+
+void writeJson(const RowSource<TrialRow>& rows, const TextSink& write) {
+    jsonArray(rows, write);
+}
+
+void writeCsv(const RowSource<TrialRow>& rows, const TextSink& write) {
+    csvTable(rows, write);
 }
 
 } // namespace tw

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/output_file.h"
 #include "engine/task/trial.h"
 
 #include <cstdint>
@@ -38,5 +39,13 @@ std::string jsonOf(const std::vector<BestRow>& rows);
 /// Text that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string csvOf(const std::vector<TrialRow>& rows);
 std::string csvOf(const std::vector<BestRow>& rows);
+
+/// Hands over rows one by one, and the same ones each time that it is called.
+template <typename Row>
+using RowSource = std::function<void(const std::function<void(const Row&)>&)>;
+
+/// The same texts, in memory that does not grow with the number of rows.
+void writeJson(const RowSource<TrialRow>& rows, const TextSink& write);
+void writeCsv(const RowSource<TrialRow>& rows, const TextSink& write);
 
 } // namespace tw

@@ -72,18 +72,14 @@ Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
 
 } // namespace
 
-std::string t4Of(const Study& study, const std::vector<Trial>& trials) {
-    std::map<std::string, std::optional<std::int64_t>> flops;
-    for (const Task& task : study.tasks()) {
-        flops[task.id] = task.flop;
-    }
-    std::string text = R"({"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": [)";
+void writeT4(const RowSource<TrialRow>& rows, const TextSink& write) {
+    write(R"({"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": [)");
     const char* separator = "\n";
-    for (const Trial& trial : trials) {
-        text += separator + resultOf(trial, flops[trial.task]).dump(-1, ' ', false, Json::error_handler_t::replace);
+    rows([&](const TrialRow& row) {
+        write(separator + resultOf(row.trial, row.flop).dump(-1, ' ', false, Json::error_handler_t::replace));
         separator = ",\n";
-    }
-    return text += "\n]}\n";
+    });
+    write("\n]}\n");
 }
 
 } // namespace tw

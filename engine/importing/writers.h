@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/trial_table.h"
 #include "engine/store/study.h"
 
 #include <functional>
@@ -8,7 +9,7 @@
 namespace tw {
 
 /// The trials, which need their details, as T4 results 1.0.0 with times in milliseconds.
-std::string t4Of(const Study& study, const std::vector<Trial>& trials);
+void writeT4(const RowSource<TrialRow>& rows, const TextSink& write);
 
 struct AutoTvmBests {
     /// The log's own lines, in its order.

@@ -1,7 +1,6 @@
 #include "engine/tuning/exporting.h"
 
 #include "engine/analysis/report.h"
-#include "engine/analysis/task_reader.h"
 #include "engine/deploy/library_export.h"
 #include "engine/deploy/model_export.h"
 #include "engine/formats/output_file.h"
@@ -56,33 +55,31 @@ bool includes(const ExportRequest& request, const Trial& trial) {
            (!request.trials || std::ranges::binary_search(*request.trials, trial.id));
 }
 
-std::vector<Trial> chosenTrials(const ExportRequest& request, const Study& study, bool details) {
-    std::vector<Trial> trials;
-    analysis::forEachTrial(study, {.details = details}, [&](const Trial& trial) {
-        if (includes(request, trial)) {
-            trials.push_back(trial);
-        }
-    });
-    return trials;
+std::filesystem::path outputOf(const ExportRequest& request) {
+    return std::filesystem::absolute(request.out);
 }
 
-std::vector<std::int64_t> idsOf(const std::vector<Trial>& trials) {
-    std::vector<std::int64_t> ids(trials.size());
-    std::ranges::transform(trials, ids.begin(), &Trial::id);
-    return ids;
-}
-
-/// An export that is one file.
+/// What an export that is one file holds.
 struct Document {
-    std::string text;
     std::vector<std::int64_t> trials;
     std::vector<std::string> notices;
 };
 
-ExportSummary write(const ExportRequest& request, const Study& study, Document document) {
-    ExportRecord record{
-        .format = request.format, .path = std::filesystem::absolute(request.out), .trials = std::move(document.trials)};
-    writeOutputFile(record.path, document.text);
+/// The trials that pass, whose ids it notes in the document.
+RowSource<TrialRow> chosenRows(RowSource<TrialRow> all, std::function<bool(const Trial&)> passes, Document& document) {
+    return [all = std::move(all), passes = std::move(passes), &document](const auto& visit) {
+        document.trials.clear();
+        all([&](const TrialRow& row) {
+            if (passes(row.trial)) {
+                document.trials.push_back(row.trial.id);
+                visit(row);
+            }
+        });
+    };
+}
+
+ExportSummary recordWritten(const ExportRequest& request, const Study& study, Document document) {
+    ExportRecord record{.format = request.format, .path = outputOf(request), .trials = std::move(document.trials)};
     ExportSummary summary{{record.path}, std::move(document.notices)};
     if (record.trials.empty()) {
         summary.notices.emplace_back("The export holds no trials.");
@@ -98,7 +95,7 @@ ExportSummary write(const ExportRequest& request, const Study& study, Document d
 }
 
 ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
-    const auto textFor = [&](const auto& rows) { return request.format == "json" ? jsonOf(rows) : csvOf(rows); };
+    const bool json = request.format == "json";
     Document table;
     if (request.bestOnly) {
         std::vector<Best> bests = study.bests();
@@ -113,15 +110,13 @@ ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
                 current.push_back(best);
             }
         }
-        table.text = textFor(rowsOf(current));
+        writeOutputFile(outputOf(request), json ? jsonOf(rowsOf(current)) : csvOf(rowsOf(current)));
     } else {
-        std::vector<Trial> trials = chosenTrials(request, study, false);
-        table.trials = idsOf(trials);
-        std::vector<TrialRow> rows = rowsOf(std::move(trials), study.tasks());
-        markStale(rows, study);
-        table.text = textFor(rows);
+        const auto passes = [&](const Trial& trial) { return includes(request, trial); };
+        const RowSource<TrialRow> rows = chosenRows(rowsOf(study, {.details = false}), passes, table);
+        writeOutputFile(outputOf(request), [&](const TextSink& write) { (json ? writeJson : writeCsv)(rows, write); });
     }
-    return write(request, study, std::move(table));
+    return recordWritten(request, study, std::move(table));
 }
 
 ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
@@ -136,25 +131,33 @@ ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
          .includes = [&](const Trial& trial) { return includes(request, trial); },
          .includesPlace = [&](const auto& place) { return place.threads == request.threads.value_or(place.threads); },
          .filterText = join(filters, ", ")});
-    return write(request, study, {std::move(report.html), std::move(report.trials)});
+    writeOutputFile(outputOf(request), report.html);
+    return recordWritten(request, study, {std::move(report.trials)});
 }
 
 ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
-    std::vector<Trial> trials = chosenTrials(request, study, true);
-    // The format has no mark for them, so its readers would rank them with the current ones.
+    // The format has no mark for stale trials, so its readers would rank them with the current ones.
     const Staleness staleness(study);
-    const std::size_t stale =
-        std::erase_if(trials, [&](const Trial& trial) { return !staleness.reasonAtItsThreads(trial).empty(); });
-    Document document{t4Of(study, trials), idsOf(trials)};
+    std::size_t stale = 0;
+    const auto passes = [&](const Trial& trial) {
+        const bool chosen = includes(request, trial);
+        const bool isStale = chosen && !staleness.reasonAtItsThreads(trial).empty();
+        stale += isStale ? 1 : 0;
+        return chosen && !isStale;
+    };
+    Document document;
+    const RowSource<TrialRow> rows = chosenRows(rowsOf(study, {.details = true}), passes, document);
+    writeOutputFile(outputOf(request), [&](const TextSink& write) { writeT4(rows, write); });
     if (stale > 0) {
         document.notices.push_back(concat("Stale trials are left out: ", stale, "."));
     }
-    return write(request, study, std::move(document));
+    return recordWritten(request, study, std::move(document));
 }
 
 ExportSummary exportForAutoTvm(const ExportRequest& request, const Study& study) {
     AutoTvmBests bests = autoTvmBestsOf(study, [&](const Trial& trial) { return includes(request, trial); });
-    return write(request, study, {std::move(bests.text), std::move(bests.trials), std::move(bests.notices)});
+    writeOutputFile(outputOf(request), bests.text);
+    return recordWritten(request, study, {std::move(bests.trials), std::move(bests.notices)});
 }
 
 struct Format {

@@ -1,16 +1,26 @@
 #include "engine/tuning/result_rows.h"
 
+#include "engine/analysis/task_reader.h"
 #include "engine/kernels/staleness.h"
+#include "engine/store/trial_rows.h"
 
 #include <map>
 
 namespace tw {
+namespace {
 
-std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks) {
+std::map<std::string, std::optional<std::int64_t>> flopsOf(const std::vector<Task>& tasks) {
     std::map<std::string, std::optional<std::int64_t>> flops;
     for (const Task& task : tasks) {
         flops[task.id] = task.flop;
     }
+    return flops;
+}
+
+} // namespace
+
+std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks) {
+    auto flops = flopsOf(tasks);
     std::vector<TrialRow> rows;
     rows.reserve(trials.size());
     for (Trial& trial : trials) {
@@ -30,11 +40,16 @@ std::vector<BestRow> rowsOf(const std::vector<Best>& bests) {
     return rows;
 }
 
-void markStale(std::vector<TrialRow>& rows, const Study& study) {
-    const Staleness staleness(study);
-    for (TrialRow& row : rows) {
-        row.stale = staleness.reasonFor(row.trial);
-    }
+RowSource<TrialRow> rowsOf(const Study& study, const TrialFilter& filter) {
+    const std::int64_t last = lastTrialId(study); // Before the tasks and the runs, so that none of theirs is missing.
+    return [&study, filter, last, flops = flopsOf(study.tasks()),
+            staleness = Staleness(study)](const auto& visit) mutable {
+        analysis::forEachTrial(study, filter, [&](const Trial& trial) {
+            if (trial.id <= last) {
+                visit(TrialRow{trial, flops[trial.task], staleness.reasonFor(trial)});
+            }
+        });
+    };
 }
 
 void markStale(std::vector<BestRow>& rows, const Study& study) {

@@ -368,7 +368,13 @@ private slots:
         const ScratchFolder folder;
         importText(folder, lineOf({1, 0.25}) + lineOf({2, 0, 5}) + lineOf({3, 0.5, 0, "cuda"}));
         const Study study(folder / "s.tw");
-        const std::string text = t4Of(study, study.trials());
+        std::string text;
+        const auto rows = [&](const auto& visit) {
+            for (const Trial& trial : study.trials()) {
+                visit(TrialRow{trial});
+            }
+        };
+        writeT4(rows, [&](std::string_view piece) { text += piece; });
         const QJsonArray results = QJsonDocument::fromJson(QByteArray::fromStdString(text))["results"].toArray();
         QCOMPARE(results.size(), 3);
         for (const QJsonValue result : results) {
