@@ -53,11 +53,13 @@ public:
     State& operator=(const State&) = delete;
 
     void hello(std::function<void(DeviceInfo)> done) {
+        std::ranges::for_each(members_, &PoolMember::reclaim);
         greeters_.push_back(std::move(done));
         advance();
     }
 
     JobId submit(RunRequest request, std::optional<int> member, std::function<void(RunReply, int)> done) {
+        std::ranges::for_each(members_, &PoolMember::reclaim);
         const JobId id = ++lastJob_;
         waiting_.push_back({id, std::move(request), member, std::move(done)});
         advance();
@@ -95,6 +97,12 @@ public:
             count += std::ranges::count_if(member.sent(), [](const DeviceJob& job) { return job.done != nullptr; });
         }
         return static_cast<int>(count);
+    }
+
+    void release() {
+        if (greeters_.empty() && unfinishedJobs() == 0) {
+            std::ranges::for_each(members_, &PoolMember::release);
+        }
     }
 
     int usableDevices() const { return chosen_ ? countIn(DeviceState::Ready) : 0; }
@@ -195,7 +203,7 @@ private:
     }
 
     void advance() {
-        if (!chosen_ && !chooseCpu()) {
+        if ((!chosen_ && !chooseCpu()) || usableDevices() == 0) {
             return;
         }
         for (auto& done : std::exchange(greeters_, {})) {
@@ -358,6 +366,10 @@ void DevicePool::cancelAll() {
 
 int DevicePool::unfinishedJobs() const {
     return state_->unfinishedJobs();
+}
+
+void DevicePool::release() {
+    state_->release();
 }
 
 int DevicePool::usableDevices() const {

@@ -64,6 +64,10 @@ public:
     void cancelAll();
     int unfinishedJobs() const;
 
+    /// Hangs up, which ends Slurm's jobs and frees a board for other tuners. The next request or hello connects again.
+    /// Does nothing while a request is unfinished.
+    void release();
+
     /// Devices that take work now. Two unfinished requests for each keep them all going.
     int usableDevices() const;
     /// One for each runner, always in the same order.

@@ -20,8 +20,8 @@ std::string shortAddressOf(const DeviceSpec& spec) {
 } // namespace
 
 std::string_view nameOf(DeviceState state) {
-    constexpr std::array names = {"connecting",  "ready",         "timing",   "busy",
-                                  "unreachable", "wrong_version", "unusable", "other_cpu"};
+    constexpr std::array names = {"connecting",    "ready",    "timing",   "busy",     "unreachable",
+                                  "wrong_version", "unusable", "released", "other_cpu"};
     return names.at(static_cast<std::size_t>(state));
 }
 

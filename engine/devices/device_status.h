@@ -21,11 +21,14 @@ enum class DeviceState {
     WrongVersion,
     /// Reached, but no runner starts there, or what answers is no runner.
     Unusable,
+    /// Given back while the run is paused.
+    Released,
     /// Its CPU is not that of the others under its key, so it gets no work.
     OtherCpu,
 };
 
-/// "connecting", "ready", "timing", "busy", "unreachable", "wrong_version", "unusable" or "other_cpu".
+/// "connecting", "ready", "timing", "busy", "unreachable", "wrong_version", "unusable", "released" or
+/// "other_cpu".
 std::string_view nameOf(DeviceState state);
 
 struct DeviceStatus {

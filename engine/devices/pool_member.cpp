@@ -46,7 +46,7 @@ void PoolMember::tick() {
     });
     if (connection_) {
         connection_->checkDeadlines();
-    } else if (awakeSeconds() >= retryAt_) {
+    } else if (status_.state != DeviceState::Released && awakeSeconds() >= retryAt_) {
         connect();
     }
 }
@@ -96,6 +96,22 @@ void PoolMember::withdraw(const Trouble& trouble) {
     retrySeconds_ = std::min(2 * retrySeconds_, options_.longestRetrySeconds);
     recentTrials_.clear();
     report(trouble);
+}
+
+void PoolMember::release() {
+    hangUp();
+    sent_.clear();
+    recentTrials_.clear();
+    status_.state = DeviceState::Released;
+    status_.message.clear();
+}
+
+void PoolMember::reclaim() {
+    if (status_.state == DeviceState::Released) {
+        status_.state = reported_ = DeviceState::Connecting;
+        retrySeconds_ = options_.firstRetrySeconds;
+        connect();
+    }
 }
 
 void PoolMember::report(const Trouble& trouble) {

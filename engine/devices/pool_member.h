@@ -43,6 +43,9 @@ public:
 
     /// Hangs up, to try again later.
     void withdraw(const Trouble& trouble);
+    /// Hangs up until reclaim(). Nobody may be waiting for a reply.
+    void release();
+    void reclaim();
     /// Hangs up for good. Ask again until it says that its clients have ended; it blocks for a moment.
     bool part();
 

@@ -73,6 +73,7 @@ public:
     }
 
     void cancelAll() override { pool_.cancelAll(); }
+    void release() override { pool_.release(); }
     int usableDevices() const override { return pool_.usableDevices(); }
     std::vector<DeviceStatus> statuses() const override { return pool_.statuses(); }
 

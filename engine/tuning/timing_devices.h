@@ -20,6 +20,8 @@ public:
     /// A request to measure, to retime or for the peak.
     virtual void submit(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) = 0;
     virtual void cancelAll() = 0;
+    /// As DevicePool::release().
+    virtual void release() {}
 
     virtual int usableDevices() const { return 1; }
     virtual std::vector<DeviceStatus> statuses() const { return {}; }

@@ -113,6 +113,16 @@ await "an empty queue after the run" queue_is_empty
 
 # Three runners on two CPUs: one of them waits in the queue.
 sed -i 's/^count = 2/count = 3/' settings.toml
+tune paused.tw --trials 40 --cooldown 250ms
+await "a job that waits" has_jobs PENDING
+await "trials before the pause" has_trials paused.tw 2
+"$cli" control --study paused.tw pause || fail "pausing."
+await "an empty queue during the pause" queue_is_empty
+"$cli" control --study paused.tw continue || fail "continuing."
+wait "$tuner" || fail "the run did not go on after its pause."
+[[ $(count_trials paused.tw --status ok) == 40 ]] || fail "the pause cost a trial."
+await "an empty queue after the run" queue_is_empty
+
 for signal in INT KILL; do
     tune "$signal.tw" --trials 1000 --cooldown 250ms
     await "a job that waits" has_jobs PENDING

@@ -59,6 +59,22 @@ private slots:
         QCOMPARE(devices.status(0).losses, 0);
     }
 
+    void releasedDevicesAreFreeUntilTheNextRequest() {
+        WatchedPool devices({realDevice()});
+        std::optional<Answer> answer;
+        devices.start(requestFor("right"), {}, answer);
+        devices.pool.release(); // Not while a request is unfinished.
+        QVERIFY(eventually([&] { return answer.has_value(); }));
+
+        devices.pool.release();
+        QVERIFY(eventually([] { return children().empty(); }));
+        QVERIFY(WatchedPool({realDevice()}).measure(requestFor("right"))->reply.outcome.ok());
+        QCOMPARE(devices.status(0).state, DeviceState::Released);
+
+        QVERIFY(devices.measure(requestFor("right"))->reply.outcome.ok());
+        QCOMPARE(devices.status(0).losses, 0);
+    }
+
     void sendsEachFileOnceAndKeepsFew() {
         SentFiles files;
         const MeasureRequest request = requestFor("right");

@@ -15,8 +15,8 @@ using Row = DevicesModel::Row;
 using Knowledge = DevicesModel::Knowledge;
 
 QString stateText(const Row& row) {
-    constexpr std::array texts = {"Connecting…", "Ready",         "Timing",   "Busy",
-                                  "Unreachable", "Wrong version", "Unusable", "Other CPU"};
+    constexpr std::array texts = {"Connecting…",   "Ready",    "Timing",   "Busy",     "Unreachable",
+                                  "Wrong version", "Unusable", "Released", "Other CPU"};
     if (row.knowledge == Knowledge::None) {
         return "Not tested";
     }
@@ -24,7 +24,8 @@ QString stateText(const Row& row) {
 }
 
 QColor stateColor(const Row& row) {
-    if (row.knowledge < Knowledge::Tested || row.status.state == DeviceState::Connecting) {
+    if (row.knowledge < Knowledge::Tested || row.status.state == DeviceState::Connecting ||
+        row.status.state == DeviceState::Released) {
         return colors().muted;
     }
     return row.status.state <= DeviceState::Timing ? colors().accent : colors().failure;
@@ -118,7 +119,9 @@ void DevicesModel::setTested(const std::string& key, const std::vector<DeviceSta
 void DevicesModel::setLive(const std::vector<DeviceStatus>& statuses) {
     for (Row& row : rows_) {
         if (row.knowledge == Knowledge::Live) {
-            row.knowledge = row.status.state == DeviceState::Connecting ? Knowledge::None : Knowledge::Tested;
+            const bool unknown =
+                row.status.state == DeviceState::Connecting || row.status.state == DeviceState::Released;
+            row.knowledge = unknown ? Knowledge::None : Knowledge::Tested;
             row.status.state = row.status.state == DeviceState::Timing ? DeviceState::Ready : row.status.state;
         }
     }
