@@ -24,7 +24,9 @@ std::string headlineOf(const LiveRun& live) {
     const std::string run = concat("Run ", live.run->id);
     switch (live.state) {
     case LiveRun::State::Live:
-        return concat(run, " is live: ", nameOf(live.progress.activity), ".");
+        return live.progress.activity == Activity::WaitingForRoom
+                   ? concat(run, " waits for room on a full disk.")
+                   : concat(run, " is live: ", nameOf(live.progress.activity), ".");
     case LiveRun::State::Silent:
         return concat(run, " is live, but its tuner has gone silent; it may be suspended.");
     case LiveRun::State::Dead:
@@ -118,8 +120,13 @@ std::string answerText(const Control& control, const LiveRun& live) {
     case Action::Pause:
         return isPaused || !live.canBeSteered() ? headlineOf(live) : "The run will pause after the trial in hand.";
     case Action::Continue:
-    case Action::Stop:
         return headlineOf(live);
+    case Action::Stop:
+        // A full disk may have kept the run from recording how it ended.
+        return live.run && live.state != LiveRun::State::Starting && !live.canBeSteered() &&
+                       live.run->state != RunState::Finished
+                   ? concat("No run is live. Run ", live.run->id, " has stopped.")
+                   : headlineOf(live);
     case Action::Finish:
         return "The search ends; its finalists are being retimed.";
     case Action::Try:

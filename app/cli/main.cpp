@@ -1,8 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "engine/platform/terminal.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/task/unexpected.h"
 
 #include <QCoreApplication>
 
@@ -34,10 +33,9 @@ int runProgram(int argc, char** argv) {
     } catch (const InputError& error) {
         printError(json, error.code(), error.what());
         return BadInput;
-    } catch (const Error& error) {
+    } catch (const std::exception& exception) {
+        const Error error = errorOf(exception);
         printError(json, error.code(), error.what());
-    } catch (const std::exception& error) {
-        printError(json, "internal_error", concat("Tunewright has a bug (", error.what(), "); please report it."));
     }
     return WorkFailed;
 }

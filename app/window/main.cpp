@@ -1,11 +1,17 @@
 #include "engine/platform/terminal.h"
+#include "engine/task/unexpected.h"
 #include "ui/main_window.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QFileOpenEvent>
+#include <QMessageBox>
 #include <QTextStream>
+#include <QThread>
 #include <QThreadPool>
+
+#include <algorithm>
+#include <utility>
 
 namespace {
 
@@ -13,6 +19,29 @@ int refuse(const QString& problem) {
     QTextStream(stderr) << "tunewright: " << problem << " See tunewright --help.\n";
     return 2;
 }
+
+/// Memory may run out on the window's own thread too, as while it takes in a very large study.
+class Application : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        try {
+            return QApplication::notify(receiver, event);
+        } catch (const std::bad_alloc& error) {
+            // The views are half updated, so nothing more of them is shown. Every trial is in the study already.
+            if (thread() == QThread::currentThread() && !std::exchange(ending_, true)) {
+                std::ranges::for_each(topLevelWidgets(), &QWidget::hide);
+                QMessageBox::critical(nullptr, "Out of memory", QString::fromUtf8(tw::errorOf(error).what()));
+                tw::endProgram(1);
+            }
+            throw;
+        }
+    }
+
+private:
+    bool ending_ = false;
+};
 
 /// macOS hands over a file that is opened from the Finder or the Dock as an event, and not as an argument.
 class FileOpener : public QObject {
@@ -32,7 +61,7 @@ private:
 };
 
 int runProgram(int argc, char** argv) {
-    const QApplication application(argc, argv);
+    const Application application(argc, argv);
     QApplication::setOrganizationName("Tunewright");
     QApplication::setApplicationName("Tunewright");
     QApplication::setApplicationDisplayName("Tunewright");

@@ -1,6 +1,7 @@
 #include "engine/platform/file_lock.h"
 #include "engine/platform/host.h"
 #include "engine/platform/links.h"
+#include "engine/platform/placard.h"
 #include "engine/platform/shared_library.h"
 #include "engine/platform/system.h"
 #include "engine/task/error.h"
@@ -14,14 +15,16 @@
 #include <sys/stat.h>
 #include <system_error>
 #include <unistd.h>
+#include <utility>
 
 namespace tw {
 namespace {
 
+constexpr mode_t readableByAll = 0644;
+
 /// The file may be another user's, in a folder that everyone can write to.
 int openLockFile(const std::filesystem::path& file) {
     constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-    constexpr mode_t readableByAll = 0644;
     if (const int made = open(file.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, readableByAll); made >= 0) {
         fchmod(made, readableByAll);
         return made;
@@ -34,13 +37,17 @@ int openLockFile(const std::filesystem::path& file) {
     return writable >= 0 ? writable : open(file.c_str(), flags | O_RDONLY);
 }
 
+[[noreturn]] void refuseLockFile(const std::filesystem::path& file) {
+    const std::string reason = std::generic_category().message(errno);
+    throw InputError("cannot_lock", concat("Cannot make the lock file ", file, ": ", reason,
+                                           ". Use a folder that exists and that you may write to."));
+}
+
 } // namespace
 
 FileLock::FileLock(const std::filesystem::path& file) : handle_(openLockFile(file)) {
     if (handle_ < 0) {
-        const std::string reason = std::generic_category().message(errno);
-        throw InputError("cannot_lock", concat("Cannot make the lock file ", file, ": ", reason,
-                                               ". Use a folder that exists and that you may write to."));
+        refuseLockFile(file);
     }
 }
 
@@ -58,6 +65,46 @@ bool FileLock::tryLock(Mode mode) {
 
 void FileLock::unlock() {
     flock(static_cast<int>(handle_), LOCK_UN);
+}
+
+Placard::Placard(std::filesystem::path file)
+    : file_(std::move(file)), handle_(open(file_.c_str(), O_CLOEXEC | O_RDWR | O_CREAT | O_EXCL, readableByAll)) {
+    if (handle_ < 0) {
+        refuseLockFile(file_);
+    }
+    fchmod(static_cast<int>(handle_), readableByAll);
+    // Readers try the lock only once there is a text, so it is free.
+    flock(static_cast<int>(handle_), LOCK_EX | LOCK_NB);
+}
+
+Placard::~Placard() {
+    unlink(file_.c_str());
+    close(static_cast<int>(handle_));
+}
+
+void Placard::write(std::string_view text) {
+    // On a full disk, going on unseen is better than failing.
+    [[maybe_unused]] const ssize_t written = pwrite(static_cast<int>(handle_), text.data(), text.size(), 0);
+}
+
+std::string Placard::read(const std::filesystem::path& file) {
+    const int descriptor = open(file.c_str(), O_CLOEXEC | O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0) {
+        return {};
+    }
+    std::string text(longestText, '\0');
+    const ssize_t size = pread(descriptor, text.data(), text.size(), 0);
+    text.resize(size > 0 ? static_cast<std::size_t>(size) : 0);
+    if (!text.empty() && flock(descriptor, LOCK_SH | LOCK_NB) == 0) {
+        unlink(file.c_str());
+        text.clear();
+    }
+    close(descriptor);
+    return text;
+}
+
+std::int64_t ownProcessId() {
+    return getpid();
 }
 
 SharedLibrary::SharedLibrary(const std::filesystem::path& file)

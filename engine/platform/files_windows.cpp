@@ -1,6 +1,7 @@
 #include "engine/platform/file_lock.h"
 #include "engine/platform/host.h"
 #include "engine/platform/links.h"
+#include "engine/platform/placard.h"
 #include "engine/platform/shared_library.h"
 #include "engine/platform/system.h"
 #include "engine/platform/win32.h"
@@ -8,6 +9,7 @@
 #include "engine/task/text.h"
 
 #include <array>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -31,6 +33,17 @@ std::string_view adviceOnLoad(DWORD error) {
     }
 }
 
+[[noreturn]] void refuseLockFile(const std::filesystem::path& file) {
+    const std::string reason = windowsErrorText();
+    throw InputError("cannot_lock", concat("Cannot make the lock file ", file, ": ", reason,
+                                           ". Use a folder that exists and that you may write to."));
+}
+
+HANDLE openToRead(const std::filesystem::path& file, DWORD sharing) {
+    return CreateFileW(file.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE | sharing, nullptr,
+                       OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
+}
+
 } // namespace
 
 std::string windowsErrorText(DWORD error) {
@@ -47,9 +60,7 @@ FileLock::FileLock(const std::filesystem::path& file)
                                                           FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
                                                           nullptr, OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr))) {
     if (reinterpret_cast<HANDLE>(handle_) == INVALID_HANDLE_VALUE) {
-        const std::string reason = windowsErrorText();
-        throw InputError("cannot_lock", concat("Cannot make the lock file ", file, ": ", reason,
-                                               ". Use a folder that exists and that you may write to."));
+        refuseLockFile(file);
     }
 }
 
@@ -69,6 +80,48 @@ bool FileLock::tryLock(Mode mode) {
 void FileLock::unlock() {
     OVERLAPPED start{};
     UnlockFileEx(reinterpret_cast<HANDLE>(handle_), 0, 1, 0, &start);
+}
+
+Placard::Placard(std::filesystem::path file)
+    : file_(std::move(file)), handle_(reinterpret_cast<std::intptr_t>(CreateFileW(
+                                  file_.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr,
+                                  CREATE_NEW, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, nullptr))) {
+    if (reinterpret_cast<HANDLE>(handle_) == INVALID_HANDLE_VALUE) {
+        refuseLockFile(file_);
+    }
+}
+
+Placard::~Placard() {
+    CloseHandle(reinterpret_cast<HANDLE>(handle_));
+}
+
+void Placard::write(std::string_view text) {
+    OVERLAPPED start{};
+    DWORD written = 0;
+    WriteFile(reinterpret_cast<HANDLE>(handle_), text.data(), static_cast<DWORD>(text.size()), &written, &start);
+}
+
+std::string Placard::read(const std::filesystem::path& file) {
+    // It opens without sharing writes only if its writer is gone, as after a power cut.
+    if (const HANDLE alone = openToRead(file, 0); alone != INVALID_HANDLE_VALUE) {
+        CloseHandle(alone);
+        DeleteFileW(file.c_str());
+        return {};
+    }
+    const HANDLE shared = openToRead(file, FILE_SHARE_WRITE);
+    if (shared == INVALID_HANDLE_VALUE) {
+        return {};
+    }
+    std::string text(longestText, '\0');
+    DWORD size = 0;
+    ReadFile(shared, text.data(), static_cast<DWORD>(text.size()), &size, nullptr);
+    CloseHandle(shared);
+    text.resize(size);
+    return text;
+}
+
+std::int64_t ownProcessId() {
+    return GetCurrentProcessId();
 }
 
 SharedLibrary::SharedLibrary(const std::filesystem::path& file) {

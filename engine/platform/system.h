@@ -2,6 +2,7 @@
 
 #include "engine/task/target.h"
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
@@ -14,6 +15,8 @@ Isa hostIsa();
 /// Empty if unknown.
 std::string nameFromCpu();
 std::string cpuNameFromSystem();
+
+std::int64_t ownProcessId();
 
 /// Empty if the variable is not set.
 std::filesystem::path pathFromEnvironment(const std::string& name);

@@ -1,6 +1,7 @@
 #include "engine/store/records.h"
 
 #include "engine/store/cause_key.h"
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
@@ -50,7 +51,9 @@ std::string verdictText(const Best& best) {
         return textOf(*best.verdict);
     }
     if (best.conditions.imported()) {
-        return concat("imported from ", toolName(best.conditions), ", unverified");
+        const std::string objective = factOf(best.trial.outcome, fact::objective);
+        return concat("imported from ", toolName(best.conditions), ", unverified",
+                      objective.empty() ? "" : concat("; the fastest, though the objective was ", objective));
     }
     if (best.trial.baseline) {
         return "the baseline, unverified";

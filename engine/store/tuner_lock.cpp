@@ -48,6 +48,16 @@ TunerLock::~TunerLock() {
     }
 }
 
+void TunerLock::knock(const fs::path& study) {
+    std::error_code ignored;
+    fs::last_write_time(lockFileOf(study), fs::file_time_type::clock::now(), ignored);
+}
+
+fs::file_time_type TunerLock::lastKnock(const fs::path& study) {
+    std::error_code ignored;
+    return fs::last_write_time(lockFileOf(study), ignored);
+}
+
 bool TunerLock::isHeld(const fs::path& study) {
     try {
         return !Database(lockFileOf(study), Database::Access::ReadOnly).tryScript("PRAGMA user_version", 0);

@@ -15,6 +15,10 @@ public:
 
     static bool isHeld(const std::filesystem::path& study);
 
+    /// A sign to the holder that takes no room on the disk: it changes what lastKnock() gives.
+    static void knock(const std::filesystem::path& study);
+    static std::filesystem::file_time_type lastKnock(const std::filesystem::path& study);
+
 private:
     std::filesystem::path file_;
     std::optional<Database> database_;

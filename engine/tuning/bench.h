@@ -58,7 +58,7 @@ public:
     virtual PeakReply peak(const PeakRequest& request);
     virtual int homeDevice() const { return 0; }
 
-    /// Lets a moment pass.
+    /// Lets a moment pass with no work in hand. Other machines are given back until there is some again.
     virtual void idle() = 0;
 
     /// These two need not wait. `done` is called from within this or a later call, and must leave the bench alone.
@@ -76,8 +76,11 @@ public:
 
     /// Called several times a second while a call waits, and may itself call the bench. By throwing, it abandons all.
     std::function<void()> watcher = [] {};
-    /// Hears that a device was lost, left out or has come back.
+    /// Hears that a device was lost, left out or has come back, or that another tuner is suspended.
     std::function<void(const std::string&)> noticed = [](const std::string&) {};
+
+    /// What other tuners on this machine know this one by.
+    std::filesystem::path study;
 
     /// What the next jobs are for, and who has done what.
     JobLabel label;

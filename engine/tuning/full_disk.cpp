@@ -1,5 +1,6 @@
 #include "engine/tuning/full_disk.h"
 
+#include "engine/store/tuner_lock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
@@ -22,6 +23,7 @@ void refuseFullDisk(const std::filesystem::path& study) {
 void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& bench, const RunControls& controls,
                  const RunListener& listener, std::uintmax_t wantedMegabytes) {
     constexpr double longestWaitSeconds = 3600;
+    const auto knocked = TunerLock::lastKnock(study);
     listener.noticed({Notice::Level::Warning,
                       concat("The disk that holds '", study, "' is full, so the run is paused. It goes on once ",
                              wantedMegabytes, " MB are free, or ends after an hour; no trial is lost.")});
@@ -29,7 +31,7 @@ void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& b
     progress.trialsPerSecond = 0;
     listener.progressed(progress);
     for (const double start = bench.now(); !hasMegabytesFree(study, wantedMegabytes); bench.idle()) {
-        if (controls.stop) {
+        if (controls.stop || TunerLock::lastKnock(study) != knocked) {
             throw Interrupted();
         }
         if (bench.now() - start > longestWaitSeconds) {

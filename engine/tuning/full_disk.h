@@ -18,8 +18,8 @@ bool isDiskFull(const std::filesystem::path& study);
 /// Throws the WorkError "disk_full".
 [[noreturn]] void refuseFullDisk(const std::filesystem::path& study);
 
-/// Tells the listener, and returns once there is room. Throws Interrupted on a stop. Throws "disk_full" after an hour,
-/// so that an unattended script still comes to an end.
+/// Tells the listener, and returns once there is room. Throws Interrupted on a stop, or on a knock at the study's lock.
+/// Throws "disk_full" after an hour, so that an unattended script still comes to an end.
 void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& bench, const RunControls& controls,
                  const RunListener& listener, std::uintmax_t wantedMegabytes = megabytesToGoOn);
 

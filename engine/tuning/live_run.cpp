@@ -2,6 +2,7 @@
 
 #include "engine/store/columns.h"
 #include "engine/store/database.h"
+#include "engine/tuning/full_disk.h"
 #include "engine/tuning/machine_facts.h"
 #include "engine/tuning/progress_json.h"
 
@@ -28,6 +29,14 @@ LiveRun lastPublished(const Study& study) {
     return live;
 }
 
+/// Such a run cannot say so, since it cannot write.
+bool waitsForRoom(const Study& study, const LiveRun& live) {
+    constexpr double quietSeconds = 2;
+    const bool cutOff = live.run && (live.run->state == RunState::Failed || live.run->state == RunState::Running);
+    return cutOff && live.updatedAt > 0 && unixTimeNow() - live.updatedAt > quietSeconds &&
+           !hasMegabytesFree(study.path(), megabytesToGoOn);
+}
+
 } // namespace
 
 std::string_view nameOf(LiveRun::State state) {
@@ -43,6 +52,10 @@ LiveRun liveRunOf(const Study& study) {
     const bool running = live.run && live.run->state == RunState::Running;
     if (!study.isBeingTuned() && !(running && wasHeld)) {
         live.state = running ? State::Dead : State::Idle;
+    } else if (waitsForRoom(study, live)) {
+        live.state = State::Live;
+        live.progress.activity = Activity::WaitingForRoom;
+        live.progress.trialsPerSecond = 0;
     } else if (!running || live.updatedAt == 0) {
         live.state = State::Starting;
     } else {

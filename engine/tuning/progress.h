@@ -97,6 +97,8 @@ struct Progress {
     double trialsPerSecond = 0;
     /// With what was added in mid-run.
     Budget budget;
+    /// What was added in limits of another kind, and is spent afterwards.
+    Budget nextBudget;
     std::optional<Peak> peak;
     /// Trials that are built and wait for a device.
     int queued = 0;

@@ -84,6 +84,7 @@ void jsonFields(auto& field, Progress& progress) {
     field("estimated_baseline_seconds", progress.estimatedBaselineSeconds);
     field("trials_per_second", progress.trialsPerSecond);
     field("budget", progress.budget);
+    field("next_budget", progress.nextBudget);
     field("peak", progress.peak);
     field("queued", progress.queued);
     field("tasks", progress.tasks);

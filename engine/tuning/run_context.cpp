@@ -75,9 +75,12 @@ void RunContext::sitOutPause() {
         bench.idle();
     }
     awake_.emplace();
-    startedAt_ += bench.now() - *std::exchange(pausedAt_, std::nullopt);
     progress.activity = activity;
     report();
+    if (!timesLocally()) {
+        bench.hello(); // The devices were given back, and a cluster's queue may take longer than the whole budget.
+    }
+    startedAt_ += bench.now() - *std::exchange(pausedAt_, std::nullopt);
 }
 
 void RunContext::heedControls() {

@@ -60,28 +60,33 @@ CacheMode modelCacheMode(const WorkloadRecord& workload, const Study& study) {
                : CacheMode::ColdWeights;
 }
 
-} // namespace
+void raiseLimits(Budget& budget, const Budget& added) {
+    const auto raise = [](auto& limit, const auto& more) {
+        if (more) {
+            limit = limit.value_or(0) + *more;
+        }
+    };
+    raise(budget.trials, added.trials);
+    raise(budget.trialsPerTask, added.trialsPerTask);
+    raise(budget.seconds, added.seconds);
+    budget.earlyStopping = added.earlyStopping ? added.earlyStopping : budget.earlyStopping;
+}
 
-RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added) {
-    const std::vector<Run> runs = study.runs();
-    const Run latest = *latestOwnRun(study);
-    const bool spent = latest.state == RunState::Finished;
-    if (spent && !added.empty()) {
-        return {added};
-    }
+void addBeforeStart(RunPlan& plan, const Budget& added) {
+    raiseLimits(haveSameLimits(added, plan.budget) || haveSameLimits(added, {}) ? plan.budget : plan.next, added);
+}
 
-    RunPlan plan{.budget = latest.budget, .firstRun = latest.firstRun, .searches = !spent, .mayOverrun = added.empty()};
-    for (const Run& run : runs) {
+RunPlan planRestOf(const Study& study, const LiveRun& last, const RunConditions& conditions, const Budget& added) {
+    const Run& latest = last.run.value();
+    RunPlan plan{.budget = latest.budget,
+                 .firstRun = latest.firstRun,
+                 .searches = latest.state != RunState::Finished,
+                 .mayOverrun = added.empty(),
+                 .next = last.progress.nextBudget};
+    for (const Run& run : study.runs()) {
         plan.spentSeconds += run.firstRun == latest.firstRun ? run.elapsedSeconds : 0;
     }
-    if (haveSameLimits(added, plan.budget) || haveSameLimits(added, {})) {
-        addTo(plan.budget.trials, added.trials);
-        addTo(plan.budget.trialsPerTask, added.trialsPerTask);
-        addTo(plan.budget.seconds, added.seconds);
-        plan.budget.earlyStopping = added.earlyStopping ? added.earlyStopping : plan.budget.earlyStopping;
-    } else {
-        plan.next = added;
-    }
+    addBeforeStart(plan, added);
 
     if (conditions != latest.conditions) {
         // The trials so far are no part of the new conditions' history, so what is left becomes a budget of its own.
@@ -94,8 +99,25 @@ RunPlan planResumedRun(const Study& study, const RunConditions& conditions, cons
     return plan;
 }
 
+} // namespace
+
+RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added) {
+    const LiveRun last = liveRunOf(study);
+    const Budget& waiting = last.progress.nextBudget;
+    if (last.run.value().state != RunState::Finished || (waiting.empty() && added.empty())) {
+        return planRestOf(study, last, conditions, added);
+    }
+    if (waiting.empty()) {
+        return {added};
+    }
+    RunPlan plan{waiting};
+    addBeforeStart(plan, added);
+    return plan;
+}
+
 RunPlan planTries(const Study& study, const RunConditions& conditions) {
-    RunPlan plan = planResumedRun(study, conditions, {});
+    RunPlan plan = planRestOf(study, liveRunOf(study), conditions, {});
+    plan.spendsNext = false;
     plan.triesOnly = true;
     plan.leavesBudget = std::exchange(plan.searches, false);
     return plan;
@@ -105,16 +127,8 @@ bool addToPlan(RunPlan& plan, const Budget& added) {
     const Budget& own = plan.budget;
     const bool atOnce = plan.searches && (!added.trials || own.trials) && (!added.seconds || own.seconds) &&
                         (!added.trialsPerTask || own.trialsPerTask);
-    Budget& budget = atOnce ? plan.budget : plan.next;
-    const auto raise = [](auto& limit, const auto& more) {
-        if (more) {
-            limit = limit.value_or(0) + *more;
-        }
-    };
-    raise(budget.trials, added.trials);
-    raise(budget.trialsPerTask, added.trialsPerTask);
-    raise(budget.seconds, added.seconds);
-    budget.earlyStopping = added.earlyStopping ? added.earlyStopping : budget.earlyStopping;
+    raiseLimits(atOnce ? plan.budget : plan.next, added);
+    plan.spendsNext = true;
     return atOnce;
 }
 

@@ -16,14 +16,17 @@ struct RunPlan {
     bool searches = true;
     /// The run only finishes stored work, so its retiming may overrun a time budget that is nearly gone.
     bool mayOverrun = false;
-    /// An added budget whose limits are of other kinds than the stored one's. It is spent afterwards.
+    /// An added budget whose limits are of other kinds than the stored one's. It is spent afterwards, and
+    /// published with the run's progress so that it outlasts a stop or a kill.
     Budget next;
+    /// False while it is only kept for a later resume.
+    bool spendsNext = true;
     /// The run makes the trials that were asked for by hand and no other, though the budget may have something left.
     bool triesOnly = false;
     bool leavesBudget = false;
 };
 
-/// Carries on the study's latest run, with `added` on top of what is left of its budget.
+/// Carries on the study's latest run, with `added` on top of what is left of its budget and of the one after it.
 RunPlan planResumedRun(const Study& study, const RunConditions& conditions, const Budget& added);
 
 RunPlan planTries(const Study& study, const RunConditions& conditions);

@@ -94,6 +94,7 @@ void RunReporter::renewTotals() {
     progress.elapsedSeconds = context_.elapsed();
     progress.secondsLeft = context_.secondsLeft();
     progress.budget = budget;
+    progress.nextBudget = context_.controls.finishEarly ? Budget() : context_.plan.next;
     progress.trialLimit = budget.trials;
     if (budget.trialsPerTask) {
         const std::int64_t all = *budget.trialsPerTask * std::ssize(context_.tasks);

@@ -1,6 +1,7 @@
 #include "engine/tuning/steering.h"
 
 #include "engine/platform/clock.h"
+#include "engine/store/tuner_lock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 #include "engine/tuning/control_table.h"
@@ -53,14 +54,15 @@ void checkControl(const Study& study, const Control& control) {
 }
 
 [[noreturn]] void refuseWithoutRun(const Study& study, LiveRun::State state) {
-    if (state == LiveRun::State::Starting && !hasMegabytesFree(study.path(), megabytesToGoOn)) {
-        throw InputError("no_live_run", concat("The run in '", study.path(), "' waits for room on a full disk; free ",
-                                               megabytesToGoOn, " MB, or stop it where it was started."));
-    }
     const char* remedy = state == LiveRun::State::Dead       ? "its tuner was killed. Resume the study first."
                          : state == LiveRun::State::Starting ? "a run is still starting. Try again in a moment."
                                                              : "tune or resume the study first.";
     throw InputError("no_live_run", concat("No run is live in '", study.path(), "'; ", remedy));
+}
+
+[[noreturn]] void refuseSilence(const Study& study) {
+    throw WorkError("no_answer", concat("The tuner of '", study.path(), "' has not answered for ", answerSeconds,
+                                        " s; if it is suspended, let it continue."));
 }
 
 Run awaitLiveRun(const Study& study) {
@@ -72,6 +74,10 @@ Run awaitLiveRun(const Study& study) {
     }
     if (!live.canBeSteered()) {
         refuseWithoutRun(study, live.state);
+    }
+    if (live.progress.activity == Activity::WaitingForRoom) {
+        throw InputError("no_live_run", concat("The run in '", study.path(), "' waits for room on a full disk; free ",
+                                               megabytesToGoOn, " MB, or stop it."));
     }
     return *live.run;
 }
@@ -89,8 +95,27 @@ std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control
             if (ended) {
                 refuseWithoutRun(study, live.state);
             }
-            throw WorkError("no_answer", concat("The tuner of '", study.path(), "' has not answered for ",
-                                                answerSeconds, " s; if it is suspended, let it continue."));
+            refuseSilence(study);
+        }
+    }
+}
+
+/// The run may be waiting for room, when it hears only a knock, or be under way, when it reads only the table.
+void stopOnFullDisk(const Study& study) {
+    std::int64_t told = 0;
+    for (Deadline deadline(answerSeconds); study.isBeingTuned(); rest()) {
+        TunerLock::knock(study.path());
+        if (deadline.expired()) {
+            refuseSilence(study);
+        }
+        const LiveRun live = liveRunOf(study);
+        if (live.canBeSteered() && live.progress.activity != Activity::WaitingForRoom && live.run->id != told) {
+            try {
+                postControl(study, live.run->id, {Action::Stop});
+                told = live.run->id;
+            } catch (const WorkError&) {
+                continue; // The run's own next write fails too, and then it waits.
+            }
         }
     }
 }
@@ -98,6 +123,10 @@ std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control
 } // namespace
 
 void steer(const Study& study, const Control& control) {
+    if (control.action == Action::Stop && !hasMegabytesFree(study.path(), megabytesToGoOn) && study.isBeingTuned()) {
+        stopOnFullDisk(study);
+        return;
+    }
     const Run run = awaitLiveRun(study);
     checkControl(study, control);
     if (const std::string refusal = awaitAnswer(study, run, postControl(study, run.id, control)); !refusal.empty()) {

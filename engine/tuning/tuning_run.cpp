@@ -4,6 +4,7 @@
 #include "engine/platform/clock.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/task/unexpected.h"
 #include "engine/tuning/diagnosis.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/live_run.h"
@@ -29,6 +30,7 @@ public:
 
     void run(const BenchMaker& benchMaker) {
         bench_ = benchMaker(options_, lastCpuOf(study_, options_.device));
+        bench_->study = study_.path();
         bench_->noticed = [this](const std::string& news) { listener_.noticed({Notice::Level::Warning, news}); };
         Budget budget = makeRunThroughFullDisks(request_.budget, bench_->now() - (awakeSeconds() - startedAt_));
         while (!budget.empty() && !controls_.finishEarly) {
@@ -69,12 +71,10 @@ private:
         if (const auto change = changeSinceLastRun(study_, workload_, conditions)) {
             context.inform(*change);
         }
-        if (cutOff_) {
-            RunPlan plan = planResumedRun(study_, conditions, {});
-            plan.next = cutOff_->next;
-            return plan;
+        if (!isFirstRun_) {
+            return planResumedRun(study_, conditions, {}); // The study has what is left, and what was added.
         }
-        if (request_.triesOnly && isFirstRun_ && !request_.workload) {
+        if (request_.triesOnly && !request_.workload) {
             return planTries(study_, conditions);
         }
         if (!request_.workload) {
@@ -104,7 +104,7 @@ private:
             }
             isFirstRun_ = false;
             bench_->abandon();
-            waitForRoom(study_.path(), cutOff_->progress, *bench_, controls_, listener_);
+            waitForRoom(study_.path(), *cutOff_, *bench_, controls_, listener_);
         }
     }
 
@@ -114,7 +114,7 @@ private:
         // It may have been full for a moment only. Without a trial since the last time, it is rather a quota.
         wasDiskFull_ = wasDiskFull_ || (error.code() == "disk_full" && context.trials > 0);
         if (wasDiskFull_ && context.run.id != 0 && context.plan.searches) {
-            cutOff_ = {context.progress, context.plan.next};
+            cutOff_ = context.progress;
         }
     }
 
@@ -126,6 +126,7 @@ private:
         try {
             describeRun(context, budget);
             searchAndVerify(context, reporter);
+            closeRun(context, reporter, RunState::Finished);
         } catch (const Interrupted&) {
             closeRun(context, reporter, RunState::Stopped);
             throw;
@@ -137,8 +138,7 @@ private:
             closeRun(context, reporter, RunState::Failed);
             throw;
         }
-        closeRun(context, reporter, RunState::Finished);
-        return context.plan.next;
+        return context.plan.spendsNext ? context.plan.next : Budget();
     }
 
     void describeRun(RunContext& context, const Budget& budget) const {
@@ -216,8 +216,6 @@ private:
     }
 
     void closeRun(RunContext& context, RunReporter& reporter, RunState state) {
-        summary_.trials += context.trials;
-        summary_.failures += context.failures;
         try {
             if (context.run.id != 0) {
                 // A run that did not search leaves the budget as it found it: spent, or still to be resumed.
@@ -240,6 +238,8 @@ private:
                 throw; // Otherwise the first error is the one to tell.
             }
         }
+        summary_.trials += context.trials;
+        summary_.failures += context.failures;
         summary_.elapsedSeconds += context.run.elapsedSeconds;
         for (const auto& [stage, seconds] : context.run.profile) {
             summary_.profile[stage] += seconds;
@@ -258,11 +258,7 @@ private:
     bool isFirstRun_ = true;
     bool wasDiskFull_ = false;
     /// How the run stood that a full disk ended.
-    struct CutOff {
-        Progress progress;
-        Budget next;
-    };
-    std::optional<CutOff> cutOff_;
+    std::optional<Progress> cutOff_;
     std::unique_ptr<Bench> bench_;
 };
 
@@ -271,20 +267,16 @@ private:
 RunSummary runTuning(const TuningRequest& request, RunControls& controls, const RunListener& listener,
                      const BenchMaker& benchMaker) {
     RunSummary summary;
-    const auto fail = [&](const std::string& code, const std::string& message) {
-        summary.state = RunState::Failed;
-        summary.errorCode = code;
-        summary.errorMessage = message;
-    };
     try {
         Tuning(request, controls, listener, summary).run(benchMaker);
     } catch (const Interrupted&) {
         summary.state = RunState::Stopped;
-    } catch (const Error& error) {
-        fail(error.code(), error.what());
-        summary.badInput = dynamic_cast<const InputError*>(&error) != nullptr;
-    } catch (const std::exception& error) {
-        fail("internal_error", concat("Tunewright has a bug (", error.what(), "); please report it."));
+    } catch (const std::exception& exception) {
+        const Error error = errorOf(exception);
+        summary.state = RunState::Failed;
+        summary.errorCode = error.code();
+        summary.errorMessage = error.what();
+        summary.badInput = dynamic_cast<const InputError*>(&exception) != nullptr;
     }
     return summary;
 }

@@ -50,7 +50,7 @@ public:
 
     void takeTurn(MachineUse use, const std::function<void()>& onWait) override {
         if (!turn_) {
-            turn_.emplace();
+            turn_.emplace(study).noticed = [this](const std::string& news) { noticed(news); };
         }
         await<bool>([&](const auto& done) {
             if (!turn_->request(use, [done] { done(true); })) {
@@ -88,6 +88,9 @@ public:
     int homeDevice() const override { return home_.value_or(0); }
 
     void idle() override {
+        if (devices_) {
+            devices_->release();
+        }
         bool waited = false;
         waitUntil([&] { return std::exchange(waited, true); });
     }
@@ -104,7 +107,7 @@ public:
     }
 
     void startMeasure(const MeasureRequest& request, std::optional<int> device, const Measured& done) override {
-        devices().submit(withSetup(request), device, label, [this, done](RunReply reply, int by) {
+        timeAlone(withSetup(request), device, label, [this, done](RunReply reply, int by) {
             done(std::get<MeasureReply>(std::move(reply)), by);
             wake();
         });
@@ -189,10 +192,27 @@ private:
         return request;
     }
 
+    /// What was timed beside another tuner is timed again in a new turn, but not without end.
+    void timeAlone(const RunRequest& request, std::optional<int> device, const JobLabel& job,
+                   const TimingDevices::Answered& done, int repeatsLeft = 3) {
+        if (turn_ && turn_->isDisturbed()) {
+            turn_->renew([=, this] { timeAlone(request, device, job, done, repeatsLeft); });
+            return;
+        }
+        const int renewals = turn_ ? turn_->renewals() : 0;
+        devices().submit(request, device, job, [=, this](RunReply reply, int by) {
+            if (repeatsLeft > 0 && turn_ && (turn_->isDisturbed() || turn_->renewals() != renewals)) {
+                timeAlone(request, device, job, done, repeatsLeft - 1);
+            } else {
+                done(std::move(reply), by);
+            }
+        });
+    }
+
     template <typename Reply>
     Reply askAtHome(const RunRequest& request) {
         return await<Reply>([&](const auto& done) {
-            devices().submit(request, home_, label, [this, done](RunReply reply, int by) {
+            timeAlone(request, home_, label, [this, done](RunReply reply, int by) {
                 home_ = by;
                 done(std::get<Reply>(std::move(reply)));
             });

@@ -5,6 +5,7 @@
 #include <QTimer>
 
 #include <functional>
+#include <set>
 
 namespace tw {
 
@@ -13,11 +14,21 @@ namespace tw {
 class MachineTurn {
 public:
     /// Throws InputError if the lock's files cannot be made.
-    MachineTurn();
+    explicit MachineTurn(const std::filesystem::path& study = {});
+
+    /// Hears a sentence for the user, once for each tuner that is passed over for being suspended.
+    std::function<void(const std::string&)> noticed = [](const std::string&) {};
 
     /// Gives up the present turn or request. `granted` is called from the event loop. Returns false if another tuner
     /// is in the way, which is worth telling the user.
     bool request(MachineUse use, std::function<void()> granted);
+
+    /// Whether a turn for timing has been shared with another tuner, because one of the two was suspended.
+    bool isDisturbed();
+
+    /// Asks again for a disturbed turn. Each caller hears when it is granted.
+    void renew(std::function<void()> granted);
+    int renewals() const { return renewals_; }
 
     /// Also withdraws a request.
     void release();
@@ -28,7 +39,9 @@ private:
     MachineLock lock_;
     MachineUse use_ = MachineUse::Building;
     bool held_ = false;
-    std::function<void()> granted_;
+    std::vector<std::function<void()>> waiting_;
+    int renewals_ = 0;
+    std::set<std::string> named_;
     QTimer timer_;
 };
 

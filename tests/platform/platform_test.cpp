@@ -1,4 +1,5 @@
 #include "engine/platform/clock.h"
+#include "engine/platform/file_lock.h"
 #include "engine/platform/host.h"
 #include "engine/platform/machine_lock.h"
 #include "engine/platform/sysfs.h"
@@ -9,8 +10,11 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <fstream>
+#include <thread>
 
 using namespace tw;
 namespace fs = std::filesystem;
@@ -147,6 +151,29 @@ private slots:
         QVERIFY(!second.tryAcquire(MachineUse::Timing));
         first.release();
         QVERIFY(second.tryAcquire(MachineUse::Timing));
+    }
+
+    void manyTunersNeverTimeAtOnce() {
+        std::atomic<int> timing = 0;
+        std::atomic<int> overlaps = 0;
+        std::vector<std::thread> tuners(4);
+        for (std::thread& tuner : tuners) {
+            tuner = std::thread([&] {
+                MachineLock lock(root_ / "lock");
+                for (int turn = 0; turn < 100; ++turn) {
+                    while (!lock.tryAcquire(MachineUse::Timing)) {
+                        QTest::qSleep(1);
+                    }
+                    const bool shared = ++timing > 1;
+                    std::this_thread::yield();
+                    --timing;
+                    overlaps += shared && !lock.wasDisturbed() ? 1 : 0;
+                }
+            });
+        }
+        std::ranges::for_each(tuners, &std::thread::join);
+        QCOMPARE(overlaps.load(), 0);
+        QVERIFY(fs::is_empty(root_ / "lock.tuners"));
     }
 
     void findsSyncedFolders() {

@@ -5,6 +5,10 @@ tunewright_test(leftovers SOURCES test_leftovers.cpp LIBRARIES tw_tuning tw_plat
 tunewright_test(copied_study SOURCES test_copied_study.cpp LIBRARIES tw_store)
 tunewright_test(stored_studies SOURCES test_stored_studies.cpp LIBRARIES tw_store PROGRAMS tunewright-cli)
 
+if(UNIX)
+    tunewright_test(suspended_tuner SOURCES test_suspended_tuner.cpp LIBRARIES tw_tuning tw_platform PROGRAMS tunewright-cli)
+endif()
+
 add_library(tripwire MODULE tripwire.c)
 tunewright_test(hostile_study SOURCES test_hostile_study.cpp LIBRARIES tw_task tw_platform SQLite::SQLite3
     PROGRAMS tunewright-cli tripwire)
@@ -19,9 +23,10 @@ if(Python3_FOUND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
         set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
     endfunction()
     tunewright_script_test(campaign_kills campaign.py --kills 12 --full-disks 0 --export-kills 4)
-    tunewright_script_test(campaign_full_disk campaign.py --kills 0 --full-disks 3 --export-kills 0)
+    tunewright_script_test(campaign_full_disk campaign.py --kills 0 --full-disks 4 --export-kills 0)
     # The sanitizers' own memory would hide ours.
     if(NOT TUNEWRIGHT_SANITIZERS)
+        tunewright_script_test(large_tables large_tables.py)
         tunewright_script_test(soak soak.py --trials 2000)
     endif()
 endif()

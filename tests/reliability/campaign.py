@@ -133,16 +133,24 @@ class Campaign:
         ballast = fill_disk(self.folder, self.random.choice([0, self.random.randrange(1 << 18)]))
         eventually(lambda: "the run is paused" in tuner.said or tuner.has_ended(), PATIENCE_SECONDS)
         paused = not tuner.has_ended()
-        if ending != "freed":
+        if ending == "stopped by control" and paused:
+            study = self.audit.study
+            waits = eventually(
+                lambda: self.cli.json("control", "--study", study, "status")["progress"]["activity"] == "disk_full", 30
+            )
+            require(waits, "the status says that the run waits for room")
+            self.cli.json("control", "--study", study, "stop")
+            tuner.process.wait(PATIENCE_SECONDS)
+        elif ending != "freed":
             tuner.process.send_signal(signal.SIGKILL if ending == "killed" else signal.SIGINT)
             tuner.process.wait(PATIENCE_SECONDS)
         ballast.unlink()
-        self.end_tuner(tuner, *{"freed": [], "killed": [KILLED], "stopped": [STOPPED]}[ending])
+        self.end_tuner(tuner, *{"freed": [], "killed": [KILLED]}.get(ending, [STOPPED]))
         return paused
 
     def fill_disks(self, count: int) -> None:
         for number in range(count):
-            ending = ["freed", "killed", "stopped"][number % 3]
+            ending = ["freed", "killed", "stopped", "stopped by control"][number % 4]
             while not self.fill_disk_once(ending):
                 pass
             self.tally[f"Runs paused by a full disk, then {ending}"] += 1

@@ -182,6 +182,37 @@ private slots:
         QCOMPARE(rig.count(1, 1000, [&](const Trial& trial) { return trial.run == runs[1].id; }), 6);
     }
 
+    void aBudgetOfAnotherKindOutlastsAStop() {
+        SteeredRig rig;
+        rig.after(3, "add trials-per-task=6");
+        rig.after(5, "stop");
+        QCOMPARE(rig.tune({.trials = 10}).state, RunState::Stopped);
+        QCOMPARE(liveRunOf(Study(rig.file)).progress.nextBudget.trialsPerTask.value_or(0), 6);
+        // A trial by hand neither spends nor loses it.
+        QCOMPARE(rig.run(requestToTry(Study(rig.file), parseControl({"try", idOf(dense), "tile_rows=1"}))).trials, 1);
+        rig.after(12, "stop");
+        QCOMPARE(rig.resume().state, RunState::Stopped);
+        rig.resume();
+        QCOMPARE(rig.trials().size(), 16U);
+        QCOMPARE(rig.resume().trials, 0);
+    }
+
+    void aBudgetOfAnotherKindGivenToResumeOutlastsAStop() {
+        Rig rig;
+        rig.stopAfter(3);
+        rig.tune({.trials = 10});
+        rig.stopAfter(6);
+        rig.resume({.trialsPerTask = 4});
+        rig.resume({.trialsPerTask = 1});
+        QCOMPARE(rig.trials().size(), 15U);
+    }
+
+    void runningOutOfMemoryIsNoBug() {
+        Rig rig;
+        rig.onTrial = [](const Trial&) { throw std::bad_alloc(); };
+        QCOMPARE(rig.tune({.trials = 3}).errorCode, "out_of_memory");
+    }
+
     void finishingStillGivesAVerdict() {
         SteeredRig rig;
         rig.after(5, "finish");

@@ -1,5 +1,7 @@
 #include "ui/importing/import_job.h"
 
+#include "engine/task/unexpected.h"
+
 #include <QThread>
 
 #include <utility>
@@ -54,7 +56,7 @@ void ImportJob::launch(const ImportRequest& request) {
         try {
             report = importFiles(request, watch);
         } catch (const std::exception& error) {
-            problem = QString::fromUtf8(error.what());
+            problem = QString::fromUtf8(errorOf(error).what());
         }
         QMetaObject::invokeMethod(this, [this, report, problem] { end(report, problem); });
     }));

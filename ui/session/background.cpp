@@ -1,6 +1,6 @@
 #include "ui/session/background.h"
 
-#include "engine/task/error.h"
+#include "engine/task/unexpected.h"
 
 #include <QCoreApplication>
 #include <QPointer>
@@ -17,10 +17,8 @@ void runInBackground(QObject* context, std::function<void()> work, std::function
             std::optional<QString> problem;
             try {
                 work();
-            } catch (const Error& error) {
-                problem = QString::fromUtf8(error.what());
             } catch (const std::exception& error) {
-                problem = "This is a bug in Tunewright: " + QString::fromUtf8(error.what());
+                problem = QString::fromUtf8(errorOf(error).what());
             }
             QMetaObject::invokeMethod(QCoreApplication::instance(), [alive, problem, done, failed] {
                 if (alive) {
