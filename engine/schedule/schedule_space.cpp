@@ -36,15 +36,8 @@ Space scheduleSpace(const Operator& op, const ScheduleOptions& options) {
     return space;
 }
 
-bool isAllowedSchedule(const Config& config, bool winograd) {
-    return std::ranges::none_of(config, [&](const auto& knob) {
-        const auto* name = knob.first == "algorithm" ? std::get_if<std::string>(&knob.second) : nullptr;
-        return name != nullptr && (*name == "strassen" || (!winograd && name->starts_with("winograd")));
-    });
-}
-
 Plan planFor(const Operator& op, const Config& config, const Target& target, int threads) {
-    if (!isAllowedSchedule(config, true)) {
+    if (std::ranges::count(config, Config::value_type("algorithm", "strassen")) > 0) {
         throw InputError("bad_config", "Strassen's algorithm is no longer built, since it lets one row of a batch "
                                        "corrupt another; choose another trial, or tune the task again.");
     }

@@ -19,10 +19,6 @@ struct ScheduleOptions {
 /// The operator's knobs, with a valid baseline, suggestions and features.
 Space scheduleSpace(const Operator& op, const ScheduleOptions& options);
 
-/// Whether a stored config of a built-in operator may still win and be exported. Studies can hold trials of Strassen's
-/// algorithm, which lets one row of a batch corrupt another, and Winograd trials from before it was ruled out.
-bool isAllowedSchedule(const Config& config, bool winograd);
-
 struct Plan;
 
 /// What to generate for a config of that space. Throws InputError if the config is not valid there.

@@ -103,22 +103,13 @@ private slots:
         const Operator op = parseOperator("dense:m=64,n=64,k=64");
         const Space space = scheduleSpace(op, {avx2});
         Config config = space.configAt(space.baseline);
-        QVERIFY(isAllowedSchedule(config, false));
         config.front() = {"algorithm", "strassen"};
-        QVERIFY(!isAllowedSchedule(config, true));
         QVERIFY(!space.pointOf(config));
         try {
             planFor(op, config, avx2, 1);
             QFAIL("It was planned.");
         } catch (const InputError& error) {
             QVERIFY2(std::string_view(error.what()).starts_with("Strassen"), error.what());
-        }
-    }
-
-    void aStoredWinogradConfigIsAllowedUnlessRuledOut() {
-        for (const char* algorithm : {"winograd2", "winograd4"}) {
-            QVERIFY(isAllowedSchedule({{"algorithm", algorithm}}, true));
-            QVERIFY(!isAllowedSchedule({{"algorithm", algorithm}}, false));
         }
     }
 
