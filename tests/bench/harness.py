@@ -18,6 +18,7 @@ BUILD = ROOT / "build" / "release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tunewright"
 WORK = ROOT / "build" / "bench"
 INDIRECT_NOTE = "(W) marks Winograd, whose GFLOPS are counted as the direct algorithm's."
+POOL_SOURCE = '#include "tw_thread_pool.h"\ntw_threads* create_pool(int n) { return tw_thread_pool_create(n); }\n'
 PROGRAMS = ["app/cli/all", "app/builder/all", "app/runner/all"]
 
 
@@ -91,6 +92,13 @@ def export(study: Path, name: str = "kernel") -> str:
     folder = study.with_name(f"{study.stem}-export")
     cli("export", "--study", study, "--format", "library", "--name", name, "--out", folder)
     return f"{folder / 'lib' / f'lib{name}.so'}:{name}"
+
+
+def build_pool(folder: Path) -> None:
+    """Builds an exported model's thread pool as pool.so, for model_side.py."""
+    source = folder.with_name("pool.c")
+    source.write_text(POOL_SOURCE)
+    run("cc", "-O2", "-shared", "-fPIC", "-pthread", "-I", folder / "include", source, "-o", folder / "pool.so")
 
 
 @dataclass

@@ -20,7 +20,6 @@ import onnxruntime
 
 MODELS = [harness.CACHE / "models" / f"{name}.onnx" for name in ("resnet18", "arcface34", "resnet50", "mobilenetv2")]
 TURN_SECONDS = 0.25
-POOL_SOURCE = '#include "tw_thread_pool.h"\ntw_threads* create_pool(int n) { return tw_thread_pool_create(n); }\n'
 
 
 class Side:
@@ -55,9 +54,7 @@ def tuned_export(model: Path, threads: int, folder: Path, options: argparse.Name
         budget = ["--time", f"{options.time:g}s"] if options.time else ["--trials-per-task", "1"]
         harness.cli("tune", model, "--study", study, "--threads", threads, *budget)
     harness.cli("export", "--study", study, "--format", "model", "--name", "net", "--out", export)
-    source = folder / "pool.c"
-    source.write_text(POOL_SOURCE)
-    harness.run("cc", "-O2", "-shared", "-fPIC", "-pthread", "-I", export / "include", source, "-o", export / "pool.so")
+    harness.build_pool(export)
     return export, harness.cli("evaluate", "--study", study)["estimated_seconds"]
 
 
