@@ -17,7 +17,8 @@ Values transformWeights(const Vectors& v, std::int64_t edge, const Values& g) {
         return {g[0], scaled(0.5F, atOne), scaled(0.5F, atMinusOne), g[2]};
     }
     Value even = scaledSum(v, 4, g[2], g[0]);
-    return {scaled(0.25F, g[0]),
+    // The first point's factor of 1/4 is left to the output transform, so that both ends are the weights themselves.
+    return {g[0],
             scaled(-1.0F / 6, atOne),
             scaled(-1.0F / 6, atMinusOne),
             scaled(1.0F / 24, scaledSum(v, 2, g[1], even)),
@@ -49,7 +50,7 @@ Values transformOutput(const Vectors& v, std::int64_t edge, const Values& m) {
     }
     Value sumAtTwo = v.add(m[3], m[4]);
     Value gapAtTwo = v.subtract(m[3], m[4]);
-    return {v.add(v.add(m[0], sumAtOne), sumAtTwo), scaledSum(v, 2, gapAtTwo, gapAtOne),
+    return {v.add(scaledSum(v, 0.25F, m[0], sumAtOne), sumAtTwo), scaledSum(v, 2, gapAtTwo, gapAtOne),
             scaledSum(v, 4, sumAtTwo, sumAtOne), v.add(scaledSum(v, 8, gapAtTwo, gapAtOne), m[5])};
 }
 

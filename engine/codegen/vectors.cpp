@@ -82,8 +82,8 @@ void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
     floatAligned(LLVMBuildStore(code_.builder(), stored, to.value()));
 }
 
-Value Vectors::broadcast(const Ptr& from) const {
-    Value single = withLane(LLVMGetPoison(type_), 0, loadScalar(from));
+Value Vectors::splat(Value scalar) const {
+    Value single = withLane(LLVMGetPoison(type_), 0, scalar);
     return shuffle(single, LLVMGetPoison(type_), std::vector<std::int64_t>(static_cast<std::size_t>(lanes), 0));
 }
 
@@ -147,11 +147,18 @@ void Vectors::clear(const Ptr& to, std::int64_t floats) const {
 }
 
 void Vectors::forEach(std::int64_t floats, const std::function<void(Int, std::int64_t)>& body) const {
+    forEach(floats, {}, [&](const Int& at, std::int64_t count, const Values&) {
+        body(at, count);
+        return Values();
+    });
+}
+
+Values Vectors::forEach(std::int64_t floats, const Values& carried,
+                        const std::function<Values(Int, std::int64_t, Values)>& body) const {
     const std::int64_t whole = floats / lanes * lanes;
-    code_.loop(0, whole, lanes, [&](const Int& at) { body(at, lanes); });
-    if (whole < floats) {
-        body(whole, floats - whole);
-    }
+    const Values looped = code_.loop(0, whole, lanes, carried,
+                                     [&](const Int& at, const Values& sofar) { return body(at, lanes, sofar); });
+    return whole < floats ? body(whole, floats - whole, looped) : looped;
 }
 
 void Vectors::prefetch(const Ptr& address, Cache cache) const {

@@ -20,7 +20,8 @@ public:
     Value load(const Ptr& from) const { return load(from, lanes); }
     void store(Value vector, const Ptr& to, std::int64_t count) const;
     void store(Value vector, const Ptr& to) const { store(vector, to, lanes); }
-    Value broadcast(const Ptr& from) const;
+    Value broadcast(const Ptr& from) const { return splat(loadScalar(from)); }
+    Value splat(Value scalar) const;
 
     Value loadScalar(const Ptr& from) const;
     void storeScalar(Value scalar, const Ptr& to) const;
@@ -40,6 +41,9 @@ public:
 
     /// Calls body(offset, count) for each vector of a range, in a loop: count is `lanes` but for the last.
     void forEach(std::int64_t floats, const std::function<void(Int, std::int64_t)>& body) const;
+    /// The same, with carried = body(offset, count, carried).
+    Values forEach(std::int64_t floats, const Values& carried,
+                   const std::function<Values(Int, std::int64_t, Values)>& body) const;
 
     enum class Cache { First, Second };
     void prefetch(const Ptr& address, Cache cache) const;

@@ -4,6 +4,7 @@
 #include "engine/codegen/tile_loops.h"
 #include "engine/codegen/transforms.h"
 #include "engine/codegen/vectors.h"
+#include "engine/codegen/winograd_guard.h"
 
 namespace tw {
 namespace {
@@ -67,7 +68,13 @@ private:
         const std::int64_t edge = winogradEdge(plan_.schedule.algorithm);
         transformSquare(
             vectors_, Transform::Weights, edge,
-            [&](std::int64_t y, std::int64_t x) { return vectors_.load(first + (y * 3 + x) * plane()); },
+            [&](std::int64_t y, std::int64_t x) {
+                Value weights = vectors_.load(first + (y * 3 + x) * plane());
+                if (const std::int64_t kept = plan_.planeOfWindowTap(y * 3 + x); kept >= product_.taps) {
+                    vectors_.store(weights, first + kept * plane());
+                }
+                return weights;
+            },
             [&](std::int64_t y, std::int64_t x, Value value) {
                 vectors_.store(value, first + (y * (edge + 2) + x) * plane());
             });
@@ -112,9 +119,11 @@ void emitPacking(Code& code, const Plan& plan, Value constants, const Ptr& packe
     vectors.clear(packed + (layout.size - floatsPerCacheLine), floatsPerCacheLine);
 
     std::int64_t next = 0;
-    WeightPacker packer(code, vectors, plan, code.pointerEntry(constants, next++), packed + layout.weights);
+    const Ptr weights = code.pointerEntry(constants, next++);
+    WeightPacker packer(code, vectors, plan, weights, packed + layout.weights);
     if (isWinograd(plan.schedule.algorithm)) {
         packer.packWinograd();
+        emitWinogradGains(code, vectors, plan, weights, packed);
     } else if (plan.schedule.algorithm == Algorithm::Dot) {
         packer.packDot();
     } else {

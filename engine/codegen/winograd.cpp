@@ -1,6 +1,7 @@
 // Winograd convolution: each of the product's rows is a patch of the image.
 #include "engine/codegen/epilogue.h"
 #include "engine/codegen/transforms.h"
+#include "engine/codegen/winograd_guard.h"
 #include "engine/codegen/winograd_products.h"
 
 namespace tw {
@@ -10,15 +11,20 @@ class WinogradConvolution {
 public:
     explicit WinogradConvolution(const Job& job)
         : job_(job), code_(job.code), vectors_(job.vectors), plan_(job.plan), conv_(plan_.conv()),
-          scratch_(plan_.scratch()), edge_(winogradEdge(plan_.schedule.algorithm)),
-          places_(code_.table(plan_.product.taps)) {}
+          scratch_(plan_.scratch()), patches_(job), guard_(job, patches_), edge_(patches_.edge) {}
 
     /// One block of patches at a time, so that it stays in the cache from its first transform to its last.
     void emit() {
         forEachBlock(code_, plan_.rows, job_.share.rowTiles, [&](const Range& rowTiles) {
             const Range patches = elementsOf(plan_.rows.tiles, rowTiles);
+            const auto findingOf = [&](const Int& patch) {
+                return job_.scratch + scratch_.findings + (patch - patches.begin);
+            };
             code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
-                transformInput(patch, job_.scratch + (patch - patches.begin) * scratch_.leftRowStride);
+                const WinogradPatches::Corner corner = patches_.cornerOf(patch);
+                patches_.moveTo(corner);
+                guard_.inspect(corner, findingOf(patch));
+                transformInput(job_.scratch + (patch - patches.begin) * scratch_.leftRowStride);
             });
             forEachBlock(code_, plan_.columns, job_.share.columnTiles, [&](const Range& columnTiles) {
                 const Range channels = elementsOf(plan_.columns.tiles, columnTiles);
@@ -28,53 +34,26 @@ public:
                     transformOutput(patch, channels, job_.scratch + scratch_.products + row);
                 });
             });
+            code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) { guard_.mend(patch, findingOf(patch)); });
         });
     }
 
 private:
-    /// A patch's image, and its first output there.
-    struct Corner {
-        Int image, y, x;
-    };
-
-    Corner cornerOf(const Int& patch) const {
-        const std::int64_t across = divideUp(conv_.w.outputs(), edge_);
-        const std::int64_t down = divideUp(conv_.h.outputs(), edge_);
-        const Int line = patch / across;
-        return {line / down, line % down * edge_, patch % across * edge_};
-    }
-
-    /// Pixels outside the image point to zeros, so one piece of code serves the borders and the inside.
-    void transformInput(const Int& patch, const Ptr& to) {
-        const std::int64_t span = edge_ + 2;
-        const Corner corner = cornerOf(patch);
-        const Ptr zeros = code_.pointer((job_.packed + plan_.packed().zeros).value());
-        const Int left = corner.x - conv_.w.padBefore;
-        code_.loop(0, span, 1, [&](const Int& row) {
-            const Int y = corner.y + row - conv_.h.padBefore;
-            const Ptr line = job_.input + ((corner.image * conv_.h.size + y) * conv_.w.size + left) * conv_.ci;
-            const Int width = code_.select(code_.within(y, conv_.h.size), conv_.w.size, 0);
-            for (std::int64_t x = 0; x < span; ++x) {
-                const Ptr pixel = code_.select(code_.within(left + x, width), line + x * conv_.ci, zeros);
-                code_.setEntry(places_, row * span + x, pixel.value());
-            }
-        });
+    void transformInput(const Ptr& to) {
         vectors_.forEach(conv_.ci, [&](const Int& channel, std::int64_t count) {
             const Ptr first = to + channel;
             transformSquare(
                 vectors_, Transform::Input, edge_,
-                [&](std::int64_t y, std::int64_t x) {
-                    return vectors_.load(code_.pointerEntry(places_, y * span + x) + channel, count);
-                },
+                [&](std::int64_t y, std::int64_t x) { return vectors_.load(patches_.pixel(y, x) + channel, count); },
                 [&](std::int64_t y, std::int64_t x, Value value) {
-                    vectors_.store(value, first + (y * span + x) * scratch_.leftPlane);
+                    vectors_.store(value, first + (y * patches_.span + x) * scratch_.leftPlane);
                 });
         });
     }
 
     /// Outputs beyond the image go to the last pixel inside it, whose own value is written later.
     void transformOutput(const Int& patch, const Range& channels, const Ptr& from) {
-        const Corner corner = cornerOf(patch);
+        const WinogradPatches::Corner corner = patches_.cornerOf(patch);
         const auto positions = [&](const Int& first, std::int64_t extent, const Int& before, std::int64_t stride) {
             std::vector<Int> offsets;
             for (std::int64_t step = 0; step < edge_; ++step) {
@@ -92,7 +71,7 @@ private:
             transformSquare(
                 vectors_, Transform::Output, edge_,
                 [&](std::int64_t y, std::int64_t x) {
-                    return vectors_.load(first + (y * (edge_ + 2) + x) * scratch_.productPlane);
+                    return vectors_.load(first + (y * patches_.span + x) * scratch_.productPlane);
                 },
                 [&](std::int64_t y, std::int64_t x, Value value) {
                     const OutputTile output(job_, lines[y] + channel + pixels[x], channel, 1, count);
@@ -113,9 +92,9 @@ private:
     const Plan& plan_;
     const Conv2d& conv_;
     const ScratchLayout scratch_;
+    const WinogradPatches patches_;
+    const WinogradGuard guard_;
     const std::int64_t edge_;
-    /// Where each pixel of the current patch is read from.
-    Value places_;
 };
 
 } // namespace

@@ -51,9 +51,9 @@ double estimatedCycles(const Plan& plan) {
     const double passes = real(winograd ? product.taps : plan.depth.count());
     double cycles = tileCycles(plan) * real(product.taps * product.depth) +
                     passes * tiles * (cyclesToStartTile + accumulators * finishing);
-    cycles =
-        std::max(cycles * real(product.batches * product.groups), real(plan.packed().size) / streamedFloatsPerCycle) +
-        cycles * 1e-3;
+    cycles = std::max(cycles * real(product.batches * product.groups),
+                      real(plan.packed().streamed) / streamedFloatsPerCycle) +
+             cycles * 1e-3;
     if (winograd) {
         const double vectors = std::ceil(real(product.depth) / lanes) * real(plan.columns.parts) +
                                std::ceil(real(product.columns) / lanes);
@@ -95,7 +95,7 @@ std::vector<float> featuresOf(const Plan& plan) {
         scale(summed * blockColumns),
         scale(blockRows * blockColumns),
         scale(plan.scratch().size),
-        scale(plan.packed().size),
+        scale(plan.packed().streamed),
         // How often an operand is used again, and how often it is read anew.
         scale(plan.rows.blockTiles),
         scale(plan.columns.blockTiles),

@@ -260,6 +260,7 @@ private:
         const std::string eachRow =
             concat("for ", rowNoun(), " in 0..", std::min(plan_.rows.blockExtent(), product_.rows));
         rowBlocks();
+        const int rowBlock = depth_;
         line(concat(eachRow, ": scratch = ", name, "(", input(), ")"));
         columnBlocks();
         const int block = depth_;
@@ -271,6 +272,9 @@ private:
         depth_ = block;
         loop(eachRow);
         line(concat("output = ", finished(concat("inverse_", name, "(products)"))));
+        depth_ = rowBlock;
+        loop(eachRow, "the guard");
+        line("if the patch has a NaN, an infinity or an outlier: compute it directly");
     }
 
     const Plan& plan_;

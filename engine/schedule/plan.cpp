@@ -1,6 +1,7 @@
 #include "engine/schedule/plan.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tw {
 namespace {
@@ -82,6 +83,14 @@ std::int64_t Plan::stagedLines() const {
     return (outputLines - 1) * height.stride + height.reach();
 }
 
+std::int64_t Plan::planeOfWindowTap(std::int64_t tap) const {
+    const std::int64_t last = winogradEdge(schedule.algorithm) + 1;
+    const std::int64_t own = product.taps;
+    const std::array<std::int64_t, winogradWindowTaps> planes = {
+        0, own, last, own + 1, own + 2, own + 3, last * (last + 1), own + 4, own - 1};
+    return planes.at(tap);
+}
+
 PackedLayout Plan::packed() const {
     if (!hasConstantWeights()) {
         return {};
@@ -95,7 +104,13 @@ PackedLayout Plan::packed() const {
     const std::int64_t weights = schedule.algorithm == Algorithm::Dot
                                      ? product.columns * wholeVectors(product.depth)
                                      : product.groups * product.taps * product.depth * wholeVectors(product.columns);
-    layout.size = layout.weights + roundUp(weights, floatsPerCacheLine);
+    layout.size = layout.streamed = layout.weights + roundUp(weights, floatsPerCacheLine);
+    if (isWinograd(schedule.algorithm)) {
+        constexpr std::int64_t tapsOffTheCorners = 5;
+        layout.gains =
+            layout.weights + (product.taps + tapsOffTheCorners) * product.depth * wholeVectors(product.columns);
+        layout.size = roundUp(layout.gains + product.depth + 1, floatsPerCacheLine);
+    }
     return layout;
 }
 
@@ -121,7 +136,9 @@ ScratchLayout Plan::scratch() const {
     }
     layout.right = roundUp(planes * layout.leftPlane, floatsPerCacheLine);
     layout.products = layout.right + roundUp(layout.rightPlane, floatsPerCacheLine);
-    layout.size = layout.products + planes * layout.productPlane;
+    layout.findings = layout.products + planes * layout.productPlane;
+    layout.size =
+        layout.findings + (isWinograd(schedule.algorithm) ? roundUp(rows.blockExtent(), floatsPerCacheLine) : 0);
     return layout;
 }
 

@@ -27,10 +27,16 @@ struct Partition {
 ///
 /// The weights are panels, one for each column tile, as wide as the tile in whole vectors and filled up with zeros:
 ///     direct, depthwise   [group][depth block][panel][tap][depth][width]
-///     Winograd            [tap][panel][depth][width]
+///     Winograd            [plane][panel][depth][width]
 ///     dot                 [column][depth in whole vectors]
+/// Winograd has a plane for each tap of its product, and then more for its guard: see Plan::planeOfWindowTap.
 struct PackedLayout {
-    std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0, size = 0;
+    std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0;
+    /// Winograd's guard weighs each input channel by the largest weight that multiplies it. The largest of all follows.
+    std::int64_t gains = 0;
+    std::int64_t size = 0;
+    /// The part that every call streams through, which leaves out what only the guard reads.
+    std::int64_t streamed = 0;
 };
 
 /// One job's scratch, in floats: a copy of the left operand, then one of the right operand.
@@ -39,6 +45,8 @@ struct ScratchLayout {
     std::int64_t leftRowStride = 0, leftPlane = 0;
     std::int64_t right = 0, rightPlane = 0;
     std::int64_t products = 0, productRowStride = 0, productPlane = 0;
+    /// What Winograd's guard found, in a word for each patch of a block.
+    std::int64_t findings = 0;
     std::int64_t size = 0;
 };
 
@@ -68,6 +76,10 @@ struct Plan {
     bool stagesInput() const;
     /// The most padded input lines under one block of rows.
     std::int64_t stagedLines() const;
+
+    /// The plane of Winograd's weights that holds that tap of the 3x3 window unchanged. The transform leaves the four
+    /// corners as they are. The other five have planes of their own, since a zero would not survive the way back.
+    std::int64_t planeOfWindowTap(std::int64_t tap) const;
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

@@ -91,7 +91,7 @@ std::optional<double> floorSecondsOf(const RunContext& context, TaskSearch& task
         flop *= static_cast<double>(extent);
     }
     const bool streams = context.timing.cache == CacheMode::WeightsInMemory && peak->gigabytesPerSecond > 0;
-    const double bytes = static_cast<double>(plan.packed().size) * sizeof(float);
+    const double bytes = static_cast<double>(plan.packed().streamed) * sizeof(float);
     return std::max(flop / peak->gflops, streams ? bytes / peak->gigabytesPerSecond : 0) / 1e9;
 }
 

@@ -1,9 +1,9 @@
-/* Calls a module once, with every buffer against an inaccessible page. Plain C, so that it also builds for qemu.
+/* Calls a module with every buffer against an inaccessible page. Plain C, so that it also builds for qemu.
  *
  *     call_kernel MODULE SYMBOL INPUTS CONSTANTS FLOATS...
  *
- * FLOATS are the sizes of the inputs, the constants and the output. The first two come on standard input, and the
- * output goes to standard output twice: with the buffers' ends guarded, and with their starts guarded. */
+ * FLOATS are the sizes of the inputs, the constants and the output. Sets of the first two come on standard input.
+ * Each set's output goes to standard output twice: with the buffers' ends guarded, and with their starts guarded. */
 #define _DEFAULT_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -60,7 +60,7 @@ int main(int argc, char** argv) {
     const int output = inputs + (int)strtol(argv[4], NULL, 10);
     const threads backwards = {2, NULL, run_backwards};
     void* tensors[2][MOST_TENSORS];
-    for (int pass = 0; pass < 2; ++pass) {
+    for (int pass = 0;; pass = !pass) {
         size_t bytes = 0;
         for (int index = 0; index + 5 < argc; ++index) {
             bytes = strtoul(argv[index + 5], NULL, 10) * sizeof(float);
@@ -68,7 +68,7 @@ int main(int argc, char** argv) {
             if (index < output && pass == 1) {
                 memcpy(tensors[1][index], tensors[0][index], bytes);
             } else if (index < output && fread(tensors[0][index], 1, bytes, stdin) != bytes) {
-                return 1;
+                return 0;
             }
         }
         void* packed = guarded(packed_bytes(), pass);
@@ -76,5 +76,4 @@ int main(int argc, char** argv) {
         run(tensors[pass], tensors[pass] + output, packed, guarded(scratch_bytes(), pass), pass ? &backwards : NULL);
         fwrite(tensors[pass][output], 1, bytes, stdout);
     }
-    return 0;
 }

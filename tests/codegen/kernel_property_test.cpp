@@ -1,11 +1,11 @@
-// Random shapes and configs against the reference, for every instruction set.
+// Random shapes, configs and operands against the reference, for every instruction set.
 // TUNEWRIGHT_KERNEL_CASES sets the cases for each, and TUNEWRIGHT_KERNEL_SEED the first seed.
 #include "engine/codegen/kernel_ir.h"
 #include "engine/codegen/linking.h"
 #include "engine/codegen/machine_code.h"
-#include "engine/measure/reference.h"
 #include "engine/platform/host.h"
 #include "engine/task/text.h"
+#include "tests/codegen/hard_operands.h"
 #include "tests/codegen/random_cases.h"
 
 #include <QProcess>
@@ -13,7 +13,6 @@
 #include <QTemporaryDir>
 #include <QTest>
 
-#include <cstring>
 #include <set>
 
 using namespace tw;
@@ -24,37 +23,51 @@ int setting(const char* name, int fallback) {
     return qEnvironmentVariableIsSet(name) ? qEnvironmentVariableIntValue(name) : fallback;
 }
 
-/// What is wrong with the module's output, or nothing.
-std::string fault(QStringList command, const std::filesystem::path& module, const Operator& op) {
-    const Operands operands = randomOperands(op);
-    const std::vector<float> expected = referenceOutput(op, operands);
-    command << QString::fromStdString(pathText(module)) << "kernel" << QString::number(operands.inputs.size())
-            << QString::number(operands.constants.size());
-    QByteArray bytes;
-    for (const auto* tensors : {&operands.inputs, &operands.constants}) {
-        for (const std::vector<float>& tensor : *tensors) {
-            command << QString::number(tensor.size());
-            bytes.append(reinterpret_cast<const char*>(tensor.data()), std::ssize(std::as_bytes(std::span(tensor))));
+/// What is wrong with the module's outputs, or nothing.
+std::string fault(QStringList command, const std::filesystem::path& module, const Operator& op,
+                  const std::vector<test::Exercise>& exercises) {
+    command << QString::fromStdString(pathText(module)) << "kernel" << QString::number(inputsOf(op).size())
+            << QString::number(constantsOf(op).size());
+    for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op), {outputOf(op)}}) {
+        for (const TensorInfo& tensor : tensors) {
+            command << QString::number(tensor.elements());
         }
     }
-    command << QString::number(expected.size());
-
     QProcess process;
     process.start(command.front(), command.mid(1));
-    process.write(bytes);
-    process.waitForFinished(120'000);
-    const QByteArray output = process.readAllStandardOutput();
-    std::vector<float> found(2 * expected.size());
-    if (static_cast<std::size_t>(output.size()) != found.size() * sizeof(float)) {
-        return "crashed: " + process.readAllStandardError().toStdString();
+    for (const test::Exercise& exercise : exercises) {
+        for (const auto* tensors : {&exercise.operands.inputs, &exercise.operands.constants}) {
+            for (const std::vector<float>& tensor : *tensors) {
+                process.write(reinterpret_cast<const char*>(tensor.data()),
+                              std::ssize(std::as_bytes(std::span(tensor))));
+            }
+        }
     }
-    std::memcpy(found.data(), output.data(), found.size() * sizeof(float));
-    for (const auto pass : {std::span(found).first(expected.size()), std::span(found).last(expected.size())}) {
-        if (const auto bad = checkOutput(expected, pass, toleranceFor(expected)).firstBad) {
-            return concat("output ", *bad, " is ", pass[*bad], ", not ", expected[*bad]);
+    process.closeWriteChannel();
+    process.waitForFinished(120'000);
+    for (const test::Exercise& exercise : exercises) {
+        std::vector<float> found(exercise.expected.size());
+        const qint64 bytes = std::ssize(std::as_bytes(std::span(found)));
+        for (int pass = 0; pass < 2; ++pass) {
+            if (process.read(reinterpret_cast<char*>(found.data()), bytes) != bytes) {
+                return "crashed: " + process.readAllStandardError().toStdString();
+            }
+            if (std::string problem = exercise.faultIn(found); !problem.empty()) {
+                return problem;
+            }
         }
     }
     return {};
+}
+
+std::vector<test::Exercise> exercisesFor(const Plan& plan, int seed) {
+    std::vector<test::Exercise> exercises = {test::plainExercise(plan.op)};
+    // Only Winograd's way through its code depends on the values.
+    constexpr int mostDraws = 8;
+    for (int draw = 0; draw < (isWinograd(plan.schedule.algorithm) ? mostDraws : 2); ++draw) {
+        exercises.push_back(test::hardExercise(plan.op, std::uint64_t{mostDraws} * seed + draw));
+    }
+    return exercises;
 }
 
 } // namespace
@@ -102,7 +115,7 @@ private slots:
                 QSKIP("x86 code cannot run here.");
             }
             linkShared({machine, {compile(ir, machine, Emit::Object)}, kernelFunctionNames("kernel"), module, {}});
-            const std::string problem = fault(command, module, drawn.op);
+            const std::string problem = fault(command, module, drawn.op, exercisesFor(plan, seed));
             QVERIFY2(problem.empty(), concat("seed ", seed, ": ", specOf(drawn.op), " --threads ", drawn.threads,
                                              " --config ", textOf(drawn.config), ": ", problem)
                                           .c_str());
