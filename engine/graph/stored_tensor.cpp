@@ -27,10 +27,6 @@ float fromHalf(std::uint64_t bits) {
     return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-fs::path fileOf(const FilePlace& place, const fs::path& model) {
-    return place.location.empty() ? model : model.parent_path() / pathFromText(place.location);
-}
-
 fs::path resolved(const fs::path& path) {
     std::error_code ignored;
     return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
@@ -41,11 +37,37 @@ bool contains(const fs::path& folder, const fs::path& file) {
     return !relative.empty() && *relative.begin() != "..";
 }
 
+/// The model's folder and, if the model is a link, that of each file that it leads through.
+std::vector<fs::path> foldersOf(fs::path model) {
+    constexpr std::size_t mostLinks = 40;
+    std::vector<fs::path> folders;
+    for (std::error_code noLink; !noLink && folders.size() <= mostLinks;) {
+        folders.push_back(model.parent_path());
+        model = folders.back() / fs::read_symlink(model, noLink);
+    }
+    return folders;
+}
+
+/// A download cache keeps the weights beside its link to the model. A link that a user made has them beside its target.
+fs::path fileOf(const FilePlace& place, const fs::path& model) {
+    if (place.location.empty()) {
+        return model;
+    }
+    const fs::path location = pathFromText(place.location);
+    for (const fs::path& folder : foldersOf(model)) {
+        if (std::error_code ignored; fs::exists(folder / location, ignored)) {
+            return folder / location;
+        }
+    }
+    return model.parent_path() / location;
+}
+
 /// Download caches make both the model and its weights links into one other folder, so that folder counts too.
 bool linksOutside(const fs::path& file, const fs::path& model) {
     const fs::path target = resolved(file);
-    const fs::path folder = resolved(model.has_parent_path() ? model.parent_path() : ".");
-    return !contains(folder, target) && !contains(resolved(model).parent_path(), target);
+    return std::ranges::none_of(foldersOf(model), [&](const fs::path& folder) {
+        return contains(resolved(folder.empty() ? "." : folder), target);
+    });
 }
 
 } // namespace

@@ -84,9 +84,11 @@ WorkloadRecord readWorkload(const Workload& workload) {
         std::string spec = tasks.tasks.front().spec;
         return {.kind = "operator", .source = std::move(spec), .tasks = std::move(tasks)};
     }
-    const fs::path file = fs::weakly_canonical(fs::absolute(pathFromText(workload.source)));
+    // A model that is a link keeps its own place, since its weights may lie beside the link.
+    const fs::path given = fs::absolute(pathFromText(workload.source));
+    const fs::path file = fs::weakly_canonical(given.parent_path()) / given.filename();
     if (hasImportedTasks(file)) {
-        return {.kind = "operator", .source = pathText(file), .tasks = std::move(tasks)};
+        return {.kind = "operator", .source = pathText(fs::weakly_canonical(file)), .tasks = std::move(tasks)};
     }
     const nlohmann::json options = {{"dims", workload.dims}, {"shapes", workload.shapes}};
     return {"model", pathText(file), sha256Of(file),
