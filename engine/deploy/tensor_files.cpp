@@ -22,11 +22,7 @@ graph::Tensor tensorIn(const fs::path& file) {
         const NpyArray array = readNpy(file);
         return {graph::DataType::Float32, array.shape, array.floats()};
     }
-    graph::Tensor tensor = graph::readTensorFile(file);
-    for (const std::int64_t integer : tensor.integers) {
-        tensor.floats.push_back(static_cast<float>(integer));
-    }
-    return tensor;
+    return graph::readTensorFile(file);
 }
 
 /// Axes of size 1 change no element's place, so an image may come without its batch.
@@ -92,7 +88,7 @@ std::vector<std::optional<std::vector<float>>> readTensorFiles(const std::vector
                                                  role, " '", wanted.name, "' is ", graph::textOf(wanted.shape),
                                                  "; save it in the model's own layout."));
         }
-        values.back() = std::move(tensor.floats);
+        values.back() = graph::floatsOf(std::move(tensor));
     }
     return values;
 }

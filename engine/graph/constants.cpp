@@ -97,8 +97,7 @@ Tensor Constants::compute(ValueId id) {
     try {
         if (rule != nullptr && bytesOf(value.type) != 0) {
             Tensor result = rule(NodeView(graph_, node, *this), value);
-            if (std::ssize(result) == elementsOf(*value.shape) && isFloating(result.type) == isFloating(value.type)) {
-                result.type = value.type;
+            if (std::ssize(result) == elementsOf(*value.shape) && result.type == value.type) {
                 result.shape = *value.shape;
                 return result;
             }

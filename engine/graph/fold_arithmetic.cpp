@@ -1,10 +1,10 @@
-// Folding of the operators that compute.
+// Folding of the operators that compute. Integers are exact; all else is computed in float64, and rounded to its type.
+#include "engine/graph/integer_arithmetic.h"
 #include "engine/graph/rules.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace tw::graph {
 namespace {
@@ -15,8 +15,6 @@ using Binary = double (*)(double, double);
 const std::map<std::string_view, Unary>& unaryFunctions() {
     static const std::map<std::string_view, Unary> functions = {
         {"Abs", [](double x) { return std::abs(x); }},
-        {"Cast", [](double x) { return x; }},
-        {"CastLike", [](double x) { return x; }},
         {"Ceil", [](double x) { return std::ceil(x); }},
         {"Cos", [](double x) { return std::cos(x); }},
         {"Erf", [](double x) { return std::erf(x); }},
@@ -29,7 +27,7 @@ const std::map<std::string_view, Unary>& unaryFunctions() {
         {"Relu", [](double x) { return std::max(x, 0.0); }},
         {"Round", [](double x) { return std::nearbyint(x); }},
         {"Sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }},
-        {"Sign", [](double x) { return x == 0 ? 0.0 : std::copysign(1.0, x); }},
+        {"Sign", [](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }},
         {"Sin", [](double x) { return std::sin(x); }},
         {"Sqrt", [](double x) { return std::sqrt(x); }},
         {"Tanh", [](double x) { return std::tanh(x); }},
@@ -47,8 +45,8 @@ const std::map<std::string_view, Binary>& binaryFunctions() {
         {"GreaterOrEqual", [](double a, double b) { return a >= b ? 1.0 : 0.0; }},
         {"Less", [](double a, double b) { return a < b ? 1.0 : 0.0; }},
         {"LessOrEqual", [](double a, double b) { return a <= b ? 1.0 : 0.0; }},
-        {"Max", [](double a, double b) { return std::max(a, b); }},
-        {"Min", [](double a, double b) { return std::min(a, b); }},
+        {"Max", [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); }},
+        {"Min", [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); }},
         {"Mod", [](double a, double b) { return std::fmod(a, b); }},
         {"Mul", [](double a, double b) { return a * b; }},
         {"Or", [](double a, double b) { return a + b; }},
@@ -66,19 +64,33 @@ double flooredRemainder(double a, double b) {
     return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
-/// Integers are computed as doubles. Those are exact for every size, and larger integers only ever mean "to the end".
+void appendInteger(Tensor& tensor, std::int64_t value) {
+    tensor.integers.push_back(wrapped(value, tensor.type));
+}
+
+/// An integer type cuts the fraction off.
 void append(const NodeView& view, Tensor& tensor, double value) {
+    using Limits = std::numeric_limits<std::int64_t>;
     if (isFloating(tensor.type)) {
-        tensor.floats.push_back(static_cast<float>(value));
+        appendReal(tensor, value);
     } else if (tensor.type == DataType::Bool) {
-        tensor.integers.push_back(value != 0 ? 1 : 0);
+        appendInteger(tensor, value != 0 ? 1 : 0);
     } else if (!std::isfinite(value)) {
         view.notKnown("gives an integer that is not finite");
+    } else if (tensor.type == DataType::UInt64 && value >= 0x1p63) {
+        appendInteger(tensor, value < 0x1p64 ? static_cast<std::int64_t>(static_cast<std::uint64_t>(value)) : -1);
     } else {
-        using Limits = std::numeric_limits<std::int64_t>;
         const std::int64_t extreme = value > 0 ? Limits::max() : Limits::min();
-        tensor.integers.push_back(
-            wrapped(std::abs(value) < 0x1p63 ? static_cast<std::int64_t>(value) : extreme, tensor.type));
+        appendInteger(tensor, std::abs(value) < 0x1p63 ? static_cast<std::int64_t>(value) : extreme);
+    }
+}
+
+/// Appends one of the source's elements, in the tensor's own type.
+void appendFrom(const NodeView& view, Tensor& tensor, const Tensor& source, std::size_t index) {
+    if (isFloating(source.type) || isFloating(tensor.type)) {
+        append(view, tensor, source.at(index));
+    } else {
+        appendInteger(tensor, source.integers[index]);
     }
 }
 
@@ -89,29 +101,60 @@ Tensor emptyResult(const NodeView& view, const Value& output) {
     return {output.type, *output.shape};
 }
 
+Tensor cast(const NodeView& view, const Value& output) {
+    const Tensor& input = view.constant(0);
+    Tensor result = emptyResult(view, output);
+    if (output.type == DataType::Float32) {
+        result.floats = floatsOf(input);
+    }
+    for (std::size_t index = result.size(); index < input.size(); ++index) {
+        appendFrom(view, result, input, index);
+    }
+    return result;
+}
+
 Tensor unary(const NodeView& view, const Value& output) {
     const Unary function = unaryFunctions().at(view.node.op);
     const Tensor& input = view.constant(0);
+    const bool ofIntegers = !isFloating(input.type) && !isFloating(output.type);
+    const IntegerUnary exact = ofIntegers ? integerUnaryFor(view.node.op, input.type) : nullptr;
     Tensor result = emptyResult(view, output);
     for (std::size_t index = 0; index < input.size(); ++index) {
-        append(view, result, function(input.at(index)));
+        if (exact != nullptr) {
+            appendInteger(result, exact(input.integers[index]));
+        } else {
+            append(view, result, function(input.at(index)));
+        }
+    }
+    return result;
+}
+
+/// The operator on each pair of elements, of two tensors that have the output's shape.
+Tensor combined(const NodeView& view, const Value& output, std::string_view op, const Tensor& left,
+                const Tensor& right) {
+    const bool floors = op == "Mod" && view.integer("fmod", 0) == 0;
+    const Binary function = floors ? flooredRemainder : binaryFunctions().at(op);
+    const bool ofIntegers = !isFloating(left.type) && !isFloating(right.type) && !isFloating(output.type);
+    const IntegerBinary exact = ofIntegers ? integerBinaryFor(floors ? "FlooredMod" : op, left.type) : nullptr;
+    Tensor result = emptyResult(view, output);
+    for (std::size_t index = 0; index < left.size(); ++index) {
+        if (exact == nullptr) {
+            append(view, result, function(left.at(index), right.at(index)));
+        } else if (const std::optional<std::int64_t> value = exact(left.integers[index], right.integers[index])) {
+            appendInteger(result, *value);
+        } else {
+            view.notKnown("divides an integer by zero");
+        }
     }
     return result;
 }
 
 Tensor binary(const NodeView& view, const Value& output) {
-    const bool floors = view.node.op == "Mod" && view.integer("fmod", 0) == 0;
-    const Binary function = floors ? flooredRemainder : binaryFunctions().at(view.node.op);
-    Tensor left = stretched(view.constant(0), *output.shape);
+    Tensor result = stretched(view.constant(0), *output.shape);
     for (std::size_t input = 1; input < view.node.inputs.size(); ++input) {
-        const Tensor right = stretched(view.constant(input), *output.shape);
-        Tensor result = emptyResult(view, output);
-        for (std::size_t index = 0; index < left.size(); ++index) {
-            append(view, result, function(left.at(index), right.at(index)));
-        }
-        left = std::move(result);
+        result = combined(view, output, view.node.op, result, stretched(view.constant(input), *output.shape));
     }
-    return left;
+    return result;
 }
 
 Tensor where(const NodeView& view, const Value& output) {
@@ -120,34 +163,47 @@ Tensor where(const NodeView& view, const Value& output) {
     const Tensor other = stretched(view.constant(2), *output.shape);
     Tensor result{output.type};
     for (std::size_t index = 0; index < condition.size(); ++index) {
-        append(view, result, (condition.at(index) != 0 ? chosen : other).at(index));
+        appendFrom(view, result, condition.at(index) != 0 ? chosen : other, index);
     }
     return result;
 }
 
 Tensor clip(const NodeView& view, const Value& output) {
     const auto [low, high] = clipBoundsOf(view);
-    const Tensor& input = view.constant(0);
-    Tensor result{output.type};
-    for (std::size_t index = 0; index < input.size(); ++index) {
-        append(view, result, std::min(std::max(input.at(index), low), high));
+    Tensor result = view.constant(0);
+    for (const std::size_t input : {1, 2}) {
+        if (view.has(input) || isFloating(result.type)) {
+            const Tensor bound = view.has(input)
+                                     ? view.constant(input)
+                                     : Tensor{.type = DataType::Float64, .doubles = {input == 1 ? low : high}};
+            result =
+                combined(view, output, input == 1 ? "Max" : "Min", result, strided(bound, {std::ssize(result)}, {0}));
+        }
     }
     return result;
 }
 
-double reduce(std::string_view op, const std::vector<double>& values) {
-    if (op == "ReduceMax" || op == "ReduceMin") {
-        const auto [least, most] = std::minmax_element(values.begin(), values.end());
-        return op == "ReduceMax" ? *most : *least;
+/// Appends the reduction of `count` elements, from `first` on.
+void appendReduced(const NodeView& view, Tensor& result, const Tensor& runs, std::size_t first, std::size_t count) {
+    const std::string& op = view.node.op;
+    const char* step = op == "ReduceMax" ? "Max" : op == "ReduceMin" ? "Min" : op == "ReduceProd" ? "Mul" : "Add";
+    if (!isFloating(runs.type) && op != "ReduceL2" && op != "ReduceMean") {
+        const IntegerBinary function = integerBinaryFor(step, runs.type);
+        std::int64_t total = runs.integers[first];
+        for (std::size_t index = first + 1; index < first + count; ++index) {
+            total = function(total, runs.integers[index]).value();
+        }
+        appendInteger(result, total);
+        return;
     }
-    if (op == "ReduceProd") {
-        return std::accumulate(values.begin(), values.end(), 1.0, std::multiplies<>());
+    const Binary function = binaryFunctions().at(step);
+    const bool squares = op == "ReduceL2";
+    const auto termAt = [&](std::size_t index) { return runs.at(index) * (squares ? runs.at(index) : 1); };
+    double total = termAt(first);
+    for (std::size_t index = first + 1; index < first + count; ++index) {
+        total = function(total, termAt(index));
     }
-    if (op == "ReduceL2") {
-        return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
-    }
-    const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-    return op == "ReduceMean" ? sum / static_cast<double>(values.size()) : sum;
+    append(view, result, squares ? std::sqrt(total) : op == "ReduceMean" ? total / static_cast<double>(count) : total);
 }
 
 Tensor reduction(const NodeView& view, const Value& output) {
@@ -170,12 +226,20 @@ Tensor reduction(const NodeView& view, const Value& output) {
     }
     const Tensor runs = strided(input, shape, strides);
     Tensor result = emptyResult(view, output);
-    std::vector<double> run(runs.size() / elementsOf(*output.shape));
-    for (std::size_t next = 0; next < runs.size();) {
-        std::generate(run.begin(), run.end(), [&] { return runs.at(next++); });
-        append(view, result, reduce(view.node.op, run));
+    const std::size_t count = runs.size() / elementsOf(*output.shape);
+    for (std::size_t first = 0; first < runs.size(); first += count) {
+        appendReduced(view, result, runs, first, count);
     }
     return result;
+}
+
+double realAt(const Tensor& tensor, std::size_t index) {
+    return tensor.at(index);
+}
+
+/// Unsigned, so that sums and products wrap around.
+std::uint64_t bitsAt(const Tensor& tensor, std::size_t index) {
+    return static_cast<std::uint64_t>(tensor.integers[index]);
 }
 
 Tensor matrixProduct(const NodeView& view, const Value& output) {
@@ -194,16 +258,25 @@ Tensor matrixProduct(const NodeView& view, const Value& output) {
     const Tensor left = batchOf(view.constant(0), m, k);
     const Tensor right = batchOf(view.constant(1), k, n);
     Tensor result = emptyResult(view, output);
-    for (std::int64_t row = 0; row < elementsOf(*output.shape) / n; ++row) {
-        std::vector<double> sums(n);
+    const auto rowOfSums = [&]<typename Sum>(std::int64_t row, Sum (*elementOf)(const Tensor&, std::size_t)) {
+        std::vector<Sum> sums(n);
         for (std::int64_t step = 0; step < k; ++step) {
-            const double factor = left.at(row * k + step);
+            const Sum factor = elementOf(left, row * k + step);
             for (std::int64_t column = 0; column < n; ++column) {
-                sums[column] += factor * right.at((row / m * k + step) * n + column);
+                sums[column] += factor * elementOf(right, (row / m * k + step) * n + column);
             }
         }
-        for (const double sum : sums) {
-            append(view, result, sum);
+        return sums;
+    };
+    for (std::int64_t row = 0; row < elementsOf(*output.shape) / n; ++row) {
+        if (isFloating(left.type) || isFloating(right.type)) {
+            for (const double sum : rowOfSums(row, realAt)) {
+                append(view, result, sum);
+            }
+        } else {
+            for (const std::uint64_t sum : rowOfSums(row, bitsAt)) {
+                appendInteger(result, static_cast<std::int64_t>(sum));
+            }
         }
     }
     return result;
@@ -248,6 +321,7 @@ FoldRules arithmeticFolds() {
     for (const auto& [op, function] : binaryFunctions()) {
         rules.emplace(op, binary);
     }
+    addRule(rules, cast, {"Cast", "CastLike"});
     addRule(rules, reduction, {"ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"});
     return rules;
 }

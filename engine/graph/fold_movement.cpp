@@ -7,12 +7,10 @@ namespace tw::graph {
 namespace {
 
 void appendRun(Tensor& target, const Tensor& source, std::int64_t start, std::int64_t count) {
-    if (isFloating(source.type)) {
-        target.floats.insert(target.floats.end(), source.floats.begin() + start, source.floats.begin() + start + count);
-    } else {
-        const auto first = source.integers.begin() + start;
-        target.integers.insert(target.integers.end(), first, first + count);
-    }
+    withListFor(source.type, [&](auto list) {
+        const auto first = (source.*list).begin() + start;
+        (target.*list).insert((target.*list).end(), first, first + count);
+    });
 }
 
 Tensor sameElements(const NodeView& view, const Value& /*output*/) {
@@ -38,7 +36,7 @@ Tensor range(const NodeView& view, const Value& output) {
     Tensor result{output.type};
     for (std::int64_t index = 0; index < output.shape->front(); ++index) {
         if (isFloating(output.type)) {
-            result.floats.push_back(static_cast<float>(view.scalar(0) + static_cast<double>(index) * view.scalar(2)));
+            appendReal(result, view.scalar(0) + static_cast<double>(index) * view.scalar(2));
         } else {
             const auto offset = static_cast<std::uint64_t>(index) * view.integers(2).front();
             result.integers.push_back(static_cast<std::int64_t>(view.integers(0).front() + offset));
@@ -140,7 +138,8 @@ Tensor fillOf(const NodeView& pad) {
         pad.require(pad.value(2).type == pad.value(0).type, "fills with another type than its input's");
         return pad.constant(2);
     }
-    return {pad.value(0).type, {}, {pad.node.attributeOr("value", 0.0F)}, {0}};
+    const float value = pad.node.attributeOr("value", 0.0F);
+    return {pad.value(0).type, {}, {value}, {0}, {value}};
 }
 
 Tensor padded(const NodeView& view, const Value& output) {
@@ -187,11 +186,9 @@ Tensor scatterNd(const NodeView& view, const Value& output) {
             const std::int64_t size = result.shape[axis];
             place = place * size + (view.within("index", indices[run * depth + axis], -size, size - 1) + size) % size;
         }
-        if (isFloating(result.type)) {
-            std::copy_n(updates.floats.begin() + run * length, length, result.floats.begin() + place * length);
-        } else {
-            std::copy_n(updates.integers.begin() + run * length, length, result.integers.begin() + place * length);
-        }
+        withListFor(result.type, [&](auto list) {
+            std::copy_n((updates.*list).begin() + run * length, length, (result.*list).begin() + place * length);
+        });
     }
     return result;
 }

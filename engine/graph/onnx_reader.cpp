@@ -34,9 +34,11 @@ Tensor valuesOf(const onnx::TensorProto& proto, DataType type, const Shape& shap
     appendAll(proto.int64_data());
     appendAll(proto.uint64_data());
     if (isFloating(type)) {
-        tensor.floats.insert(tensor.floats.end(), proto.float_data().begin(), proto.float_data().end());
+        for (const float value : proto.float_data()) {
+            appendReal(tensor, value);
+        }
         for (const double value : proto.double_data()) {
-            tensor.floats.push_back(static_cast<float>(value));
+            appendReal(tensor, value);
         }
     }
     return tensor;

@@ -176,7 +176,14 @@ std::int64_t sizeFrom(const NodeView& view, double size) {
 }
 
 Shapes range(const NodeView& view) {
-    return {{sizeFrom(view, std::ceil((view.scalar(1) - view.scalar(0)) / view.scalar(2)))}};
+    double span = view.scalar(1) - view.scalar(0);
+    if (!isFloating(view.value(0).type)) {
+        // Large integers can lie closer together than doubles do.
+        const auto [low, high] = std::minmax(view.integers(0).front(), view.integers(1).front());
+        const auto distance = static_cast<double>(static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low));
+        span = low == view.integers(0).front() ? distance : -distance;
+    }
+    return {{sizeFrom(view, std::ceil(span / view.scalar(2)))}};
 }
 
 Shapes oneHot(const NodeView& view) {

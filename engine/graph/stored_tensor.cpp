@@ -125,7 +125,7 @@ Tensor load(const StoredTensor& tensor, const fs::path& model) {
     std::ifstream file(fileOf(place, model), std::ios::binary);
     file.seekg(place.offset);
     Tensor result{tensor.type, tensor.shape};
-    result.floats.reserve(isFloating(tensor.type) ? elementsOf(tensor.shape) : 0);
+    withListFor(tensor.type, [&](auto list) { (result.*list).reserve(elementsOf(tensor.shape)); });
     constexpr std::int64_t chunkBytes = 1 << 20;
     std::string chunk;
     for (std::int64_t left = elementsOf(tensor.shape) * bytesOf(tensor.type); left > 0; left -= chunkBytes) {
@@ -160,7 +160,7 @@ void appendBits(Tensor& tensor, std::uint64_t bits) {
         tensor.floats.push_back(fromHalf(bits));
         break;
     case DataType::Float64:
-        tensor.floats.push_back(static_cast<float>(std::bit_cast<double>(bits)));
+        tensor.doubles.push_back(std::bit_cast<double>(bits));
         break;
     default:
         tensor.integers.push_back(wrapped(static_cast<std::int64_t>(bits), tensor.type));

@@ -103,11 +103,38 @@ std::optional<Shape> broadcast(const Shape& left, const Shape& right) {
     return result;
 }
 
-Tensor strided(const Tensor& source, const Shape& shape, const Integers& strides, std::int64_t offset) {
-    if (isFloating(source.type)) {
-        return {source.type, shape, readStrided(source.floats, shape, strides, offset), {}};
+double Tensor::at(std::size_t index) const {
+    if (isFloating(type)) {
+        return type == DataType::Float64 ? doubles[index] : floats[index];
     }
-    return {source.type, shape, {}, readStrided(source.integers, shape, strides, offset)};
+    return type == DataType::UInt64 ? static_cast<double>(static_cast<std::uint64_t>(integers[index]))
+                                    : static_cast<double>(integers[index]);
+}
+
+void appendReal(Tensor& tensor, double value) {
+    if (tensor.type == DataType::Float64) {
+        tensor.doubles.push_back(value);
+    } else {
+        tensor.floats.push_back(static_cast<float>(value));
+    }
+}
+
+std::vector<float> floatsOf(Tensor tensor) {
+    std::vector<float> floats = std::move(tensor.floats);
+    for (const double value : tensor.doubles) {
+        floats.push_back(static_cast<float>(value));
+    }
+    for (const std::int64_t value : tensor.integers) {
+        floats.push_back(tensor.type == DataType::UInt64 ? static_cast<float>(static_cast<std::uint64_t>(value))
+                                                         : static_cast<float>(value));
+    }
+    return floats;
+}
+
+Tensor strided(const Tensor& source, const Shape& shape, const Integers& strides, std::int64_t offset) {
+    Tensor result{source.type, shape};
+    withListFor(source.type, [&](auto list) { result.*list = readStrided(source.*list, shape, strides, offset); });
+    return result;
 }
 
 Tensor stretched(const Tensor& source, const Shape& shape) {

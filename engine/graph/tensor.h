@@ -54,16 +54,36 @@ Integers stridesOf(const Shape& shape);
 /// The shape that both stretch to by NumPy's rules, if there is one.
 std::optional<Shape> broadcast(const Shape& left, const Shape& right);
 
-/// Values in memory. Every floating type is held as float32, and every other type as int64.
+/// Values in memory, in one of three lists: float64 as itself, other floating types as float32, and the rest as int64.
 struct Tensor {
     DataType type = DataType::Float32;
     Shape shape;
     std::vector<float> floats;
+    /// A uint64 keeps its bits.
     Integers integers;
+    std::vector<double> doubles;
 
-    std::size_t size() const { return floats.size() + integers.size(); }
-    double at(std::size_t index) const { return isFloating(type) ? floats[index] : double(integers[index]); }
+    std::size_t size() const { return floats.size() + integers.size() + doubles.size(); }
+    double at(std::size_t index) const;
 };
+
+/// Calls the function with the member of Tensor that holds the type's elements.
+template <typename Function>
+void withListFor(DataType type, const Function& function) {
+    if (type == DataType::Float64) {
+        function(&Tensor::doubles);
+    } else if (isFloating(type)) {
+        function(&Tensor::floats);
+    } else {
+        function(&Tensor::integers);
+    }
+}
+
+/// For a tensor of a floating type, which rounds the value.
+void appendReal(Tensor& tensor, double value);
+
+/// The elements, each rounded to float32.
+std::vector<float> floatsOf(Tensor tensor);
 
 /// The tensor whose element (i, j, ...) is the source's element offset + i * strides[0] + j * strides[1] + ...
 Tensor strided(const Tensor& source, const Shape& shape, const Integers& strides, std::int64_t offset = 0);

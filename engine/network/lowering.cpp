@@ -46,10 +46,7 @@ void Lowering::begin(graph::NodeId id) {
 
 Operand Lowering::constantValue(ValueId id) {
     const graph::Tensor& tensor = constants_.get(id);
-    std::vector<float> values = tensor.floats;
-    for (const std::int64_t integer : tensor.integers) {
-        values.push_back(static_cast<float>(integer));
-    }
+    std::vector<float> values = graph::floatsOf(tensor);
     return values.size() == 1 ? Operand(values.front(), tensor.shape) : constant(std::move(values), tensor.shape);
 }
 
