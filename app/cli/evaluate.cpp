@@ -56,7 +56,7 @@ Json evaluationJson(const Evaluation& result) {
                                    {"shape", output.shape},
                                    {"error", valueOrNull(output.error)},
                                    {"error_to_baseline", output.errorToBaseline},
-                                   {"agrees", output.agrees}});
+                                   {"agrees", valueOrNull(output.agrees)}});
     }
     return json;
 }
@@ -83,10 +83,13 @@ std::string layerTable(const std::vector<LayerTiming>& layers) {
 }
 
 std::string evaluationText(const Evaluation& result) {
-    Table outputs({"Output", "Shape", ">Error to expected", ">To baseline", "Within tolerance"});
+    Table outputs({"Output", "Shape", ">Error to expected", ">To baseline", "Verdict"});
     for (const OutputCheck& output : result.outputs) {
         outputs.add({output.name, graph::textOf(output.shape), errorText(output.error),
-                     errorText(output.errorToBaseline), output.agrees ? "yes" : "no"});
+                     errorText(output.errorToBaseline),
+                     output.differs() ? "differs"
+                     : output.agrees  ? "agrees"
+                                      : "not checked"});
     }
     const auto sizeText = [](std::int64_t bytes) {
         const auto size = static_cast<double>(bytes);
@@ -145,11 +148,13 @@ ExitStatus evaluate(const Arguments& arguments) {
     ExitStatus status = Done;
     for (const OutputCheck& output : result.outputs) {
         const bool wrong = output.error.value_or(0) > request.tolerance;
-        if (!output.agrees) {
-            printWarning(concat("The output '", output.name, "' differs from ",
-                                wrong ? "the expected one" : "the baselines'", " by ",
-                                errorText(wrong ? output.error : output.errorToBaseline),
-                                " of its largest value; --tolerance is ", errorText(request.tolerance), "."));
+        if (output.differs()) {
+            const double error = wrong ? *output.error : output.errorToBaseline;
+            printWarning(
+                concat("The output '", output.name, "' differs from ", wrong ? "the expected one" : "the baselines'",
+                       std::isfinite(error) ? concat(" by ", errorText(error), " of its scale; --tolerance is ",
+                                                     errorText(request.tolerance), ".")
+                                            : ": one has a NaN or an infinity that the other lacks."));
         }
         status = wrong ? WorkFailed : status;
     }
@@ -165,7 +170,7 @@ Command evaluateCommand() {
         {"--model", "FILE", "Where the model is now, or another with the same layers"},
         {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: random)", Kind::Repeated},
         {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated", Kind::Repeated},
-        {"--tolerance", "FRACTION", "The error allowed, of an output's largest value (default: 1e-4)"},
+        {"--tolerance", "FRACTION", "The error allowed, as a fraction of the values' scale (default: 1e-4)"},
         {"--time", "DURATION", "How long to measure (default: 3s)"},
         {"--threads", "N", "Use the winners for this thread count (default: the latest run's)"},
         {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"}};

@@ -1,6 +1,7 @@
 #include "engine/deploy/evaluation.h"
 
 #include "engine/deploy/model_workers.h"
+#include "engine/deploy/output_error.h"
 #include "engine/deploy/tensor_files.h"
 #include "engine/deploy/tuned_model.h"
 #include "engine/measure/verdict.h"
@@ -16,7 +17,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <thread>
 
 namespace tw {
@@ -32,22 +32,6 @@ Latency latencyOf(std::vector<double> samples) {
     return {medianOf(samples), (samples[samples.size() - 1 - outside] - samples[outside]) / 2};
 }
 
-double errorBetween(const std::vector<float>& found, const std::vector<float>& expected) {
-    double largest = 0;
-    double worst = 0;
-    for (std::size_t index = 0; index < expected.size(); ++index) {
-        const double one = found[index];
-        const double other = expected[index];
-        if (std::isfinite(one) && std::isfinite(other)) {
-            largest = std::max(largest, std::abs(other));
-            worst = std::max(worst, std::abs(one - other));
-        } else if (one != other && !(std::isnan(one) && std::isnan(other))) {
-            return std::numeric_limits<double>::infinity();
-        }
-    }
-    return largest > 0 ? worst / largest : worst;
-}
-
 /// Tasks are timed as they run in a model, so a large gap says that something else has changed.
 void noticeGapToEstimate(Evaluation& result) {
     constexpr double largestRatio = 1.25;
@@ -56,6 +40,21 @@ void noticeGapToEstimate(Evaluation& result) {
         result.notices.push_back(concat("The model took ", std::llround(100 * ratio),
                                         "% of its estimate. It may have been tuned on another machine, or under "
                                         "another load; the comparison with the baselines holds all the same."));
+    }
+}
+
+void noticeUncheckedOutputs(Evaluation& result) {
+    std::vector<std::string> names;
+    for (const OutputCheck& output : result.outputs) {
+        if (!output.error) {
+            names.push_back(concat("'", output.name, "'"));
+        }
+    }
+    if (!names.empty()) {
+        const bool all = names.size() == result.outputs.size();
+        result.notices.push_back(concat("No expected values were given", all ? "" : " for " + join(names, ", "),
+                                        ", so Tunewright's two builds were compared only with each other. To check "
+                                        "the model, give an input and the outputs that its framework computes."));
     }
 }
 
@@ -201,11 +200,16 @@ private:
             const std::size_t index = result.outputs.size();
             OutputCheck& check = result.outputs.emplace_back(OutputCheck{output.name, output.shape});
             if (const auto& values = expected[index]) {
-                check.error = errorBetween(tuned.outputs.at(index), *values);
+                check.error = errorBetween(tuned.outputs.at(index), *values, output.shape);
             }
-            check.errorToBaseline = errorBetween(tuned.outputs.at(index), baseline.outputs.at(index));
-            check.agrees = std::max(check.error.value_or(0), check.errorToBaseline) <= request_.tolerance;
+            check.errorToBaseline = errorBetween(tuned.outputs.at(index), baseline.outputs.at(index), output.shape);
+            if (std::max(check.error.value_or(0), check.errorToBaseline) > request_.tolerance) {
+                check.agrees = false;
+            } else if (check.error) {
+                check.agrees = true;
+            }
         }
+        noticeUncheckedOutputs(result);
         if (!request_.expected.empty() && request_.inputs.size() < model_.program.inputs.size()) {
             result.notices.emplace_back("An input without a file had random values, so the expected outputs may not "
                                         "be for them. Give each input its file.");

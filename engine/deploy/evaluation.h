@@ -17,7 +17,7 @@ struct EvaluationRequest {
     std::vector<std::string> expected;
     /// About how long to measure.
     double seconds = 3;
-    /// The largest error that counts as agreement, as a fraction of the largest expected value.
+    /// The largest error that counts as agreement.
     double tolerance = 1e-4;
     /// Told each stage as it starts, such as "Compiling the tuned model", on the calling thread.
     std::function<void(const std::string&)> onStage;
@@ -45,7 +45,7 @@ struct LayerTiming {
     std::optional<double> estimatedSeconds;
 };
 
-/// Errors are the largest difference, as a fraction of the largest value that is compared with.
+/// Errors are those of errorBetween (output_error.h).
 struct OutputCheck {
     std::string name;
     std::vector<std::int64_t> shape;
@@ -53,8 +53,10 @@ struct OutputCheck {
     std::optional<double> error;
     /// Of the tuned model against the one with the baselines.
     double errorToBaseline = 0;
-    /// Whether both are within the tolerance.
-    bool agrees = true;
+    /// False if either is over the tolerance. Without expected values it is never true: both builds may be wrong alike.
+    std::optional<bool> agrees;
+
+    bool differs() const { return agrees == false; }
 };
 
 struct Evaluation {

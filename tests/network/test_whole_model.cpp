@@ -161,7 +161,9 @@ private slots:
         }
         QCOMPARE(layers.join(' '), "Layout Conv* HardSwish Conv* MaxPool Layout GlobalAveragePool Gemm*");
         QVERIFY(json["outputs"][0]["error"].toDouble(1) < 1e-5);
-        QVERIFY(json["outputs"][1]["error"].isNull());
+        QCOMPARE(json["outputs"][0]["agrees"], true);
+        QVERIFY(json["outputs"][1]["error"].isNull() && json["outputs"][1]["agrees"].isNull());
+        VERIFY_CONTAINS(result.err, "No expected values were given for 'features'");
 
         outputs[0][2] += 100;
         writeNpy("scores.npy", {1, 5}, outputs[0]);
@@ -176,6 +178,7 @@ private slots:
         VERIFY_STATUS(result, 0);
         VERIFY_CONTAINS(result.err, "has its baseline. This concerns every task");
         VERIFY_CONTAINS(result.out, "GlobalAveragePool");
+        QCOMPARE(result.out.count("not checked"), 2);
     }
 
     void badRequestsAreRefused() {
@@ -238,6 +241,36 @@ private slots:
             cli_(QString(R"(evaluate --study external.tw --model "%1")").arg(qtText(outside.path())));
         VERIFY_STATUS(refused, 2);
         VERIFY_CONTAINS(refused.err, "outside the model's folder");
+    }
+
+    void aModelInADownloadCacheIsTunedAndShipped() {
+        TextModel external(smallNetwork);
+        external.storeWeightsIn("net.data");
+        const fs::path snapshot = cli_.folder / "cache/snapshots/main";
+        fs::create_directories(snapshot);
+        fs::create_directories(cli_.folder / "cache/blobs");
+        fs::copy_file(external.path(), cli_.folder / "cache/blobs/1f");
+        fs::copy_file(external.path().parent_path() / "net.data", cli_.folder / "cache/blobs/2e");
+        std::error_code error;
+        fs::create_symlink("../../blobs/1f", snapshot / "model.onnx", error);
+        if (error) {
+            QSKIP("Links cannot be made here.");
+        }
+        fs::create_symlink("../../blobs/2e", snapshot / "net.data");
+        fs::create_symlink(snapshot / "model.onnx", cli_.folder / "latest.onnx");
+        for (const char* command :
+             {"tune cache/snapshots/main/model.onnx --trials 1", "export --format model --out cached",
+              "resume --model cache/snapshots/main/model.onnx --trials 1", "evaluate --time 10ms",
+              "tune latest.onnx --trials 1", "export --format model --out cached"}) {
+            const Result result = cli_(QString(command) + " --study cached.tw");
+            VERIFY_STATUS(result, 0);
+            QVERIFY2(!result.err.contains("net.data"), qPrintable(result.err));
+        }
+        VERIFY_CLOSE(runCompiled({.model = cli_.folder / "latest.onnx"}, model_.tensors()), runCompiled(model_), 0);
+
+        fs::remove(snapshot / "net.data");
+        fs::create_symlink(external.path().parent_path() / "net.data", snapshot / "net.data");
+        VERIFY_CONTAINS(cli_("evaluate --study cached.tw").err, "links outside the model's folder");
     }
 
     void aLargeModelIsTimedFromMemoryUnlessItsStudyBeganOtherwise() {

@@ -97,7 +97,7 @@ OutputModel::OutputModel(QObject* parent)
                   {"Shape"},
                   {"From expected", true, "The tuned model against the file that was given"},
                   {"From baselines", true, "The tuned model against the one with the baselines"},
-                  {"Verdict"}},
+                  {"Verdict", false, "Only an output with expected values can agree"}},
                  parent) {}
 
 void OutputModel::setOutputs(std::vector<OutputCheck> outputs) {
@@ -108,7 +108,7 @@ void OutputModel::setOutputs(std::vector<OutputCheck> outputs) {
 
 QVariant OutputModel::cell(int row, int column, int role) const {
     const OutputCheck& output = outputs_[row];
-    if (role == Qt::ForegroundRole && !output.agrees) {
+    if (role == Qt::ForegroundRole && output.differs()) {
         return colors().failure;
     }
     if (role != Qt::DisplayRole) {
@@ -119,7 +119,10 @@ QVariant OutputModel::cell(int row, int column, int role) const {
         sizes << QString::number(size);
     }
     const QStringList cells{qtText(output.name), sizes.join("×"), output.error ? errorText(*output.error) : noValue(),
-                            errorText(output.errorToBaseline), output.agrees ? "Agrees" : "Differs"};
+                            errorText(output.errorToBaseline),
+                            output.differs() ? "Differs"
+                            : output.agrees  ? "Agrees"
+                                             : "Not checked"};
     return cells[column];
 }
 

@@ -221,7 +221,7 @@ void EvaluationPage::showEvaluation(const Evaluation& evaluation) {
     results_->setEvaluation(evaluation);
     showState();
     std::vector<std::string> lines = evaluation.notices;
-    const auto wrong = std::ranges::find(evaluation.outputs, false, &OutputCheck::agrees);
+    const auto wrong = std::ranges::find_if(evaluation.outputs, &OutputCheck::differs);
     if (wrong != evaluation.outputs.end()) {
         lines.insert(lines.begin(),
                      concat("The output '", wrong->name, "' differs by more than rounding explains. See Outputs."));

@@ -54,9 +54,8 @@ QWidget* EvaluationResults::buildOutputTable() {
     auto* frame = new PlotFrame("outputs");
     frame->setBody(table);
     frame->showBody("Errors of the tuned model",
-                    "An error is the largest difference, as a fraction of the largest value. "
-                    "Up to " +
-                        errorText(EvaluationRequest().tolerance) + " agrees.");
+                    "An error is the largest difference, as a fraction of the values' scale. The tolerance is " +
+                        errorText(EvaluationRequest().tolerance) + '.');
     return frame;
 }
 
