@@ -4,7 +4,6 @@
 #include "engine/schedule/tiling.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <map>
 
@@ -13,6 +12,7 @@ namespace {
 
 using network::Access;
 using network::Loop;
+using network::Operation;
 using network::Reduction;
 
 /// A point in the nest, as the value of each of the plan's cursors.
@@ -38,12 +38,31 @@ Value constantTable(Code& code, const network::Integers& entries) {
     return table;
 }
 
+struct ReductionRule {
+    Operation operation = Operation::Add;
+    float identity = 0;
+};
+
+ReductionRule ruleOf(Reduction reduction) {
+    constexpr float infinity = std::numeric_limits<float>::infinity();
+    switch (reduction) {
+    case Reduction::Product:
+        return {Operation::Multiply, 1};
+    case Reduction::Maximum:
+        return {Operation::Maximum, -infinity};
+    case Reduction::Minimum:
+        return {Operation::Minimum, infinity};
+    default:
+        return {};
+    }
+}
+
 class NestEmitter {
 public:
     NestEmitter(Code& code, const Vectors& vectors, const network::LoopNest& nest, const network::LoopPlan& plan,
                 const AddressOf& addressOf, const Int& job)
-        : code_(code), vectors_(vectors), lanes_(vectors.lanes), nest_(nest), plan_(plan),
-          along_(plan.loops[plan.vectorLoop]), job_(job) {
+        : code_(code), vectors_(vectors), lanes_(vectors.lanes), nest_(nest), rule_(ruleOf(nest.reduction)),
+          plan_(plan), along_(plan.loops[plan.vectorLoop]), job_(job) {
         for (const Access& access : plan.accesses) {
             Source& source = sources_.emplace(access.view, Source{access, addressOf(*access.view)}).first->second;
             for (const network::Lookup& lookup : access.view->lookups) {
@@ -157,22 +176,31 @@ private:
             totals = {acrossLanes(totals)};
         }
         forEachVector(position, length, [&](std::size_t index, const Position& at, std::int64_t count) {
-            store(evaluate(nest_.result, at, count, totals[index]), at, count);
+            store(evaluate(nest_.result, at, count, finished(totals[index])), at, count);
         });
     }
 
-    Value identity() const {
-        constexpr float infinity = std::numeric_limits<float>::infinity();
-        constexpr std::array<float, 4> identities = {0, 1, -infinity, infinity};
-        return vectors_.constant(identities.at(static_cast<std::size_t>(nest_.reduction)));
+    /// In the type of the totals.
+    Value widened(Value floats) const {
+        LLVMTypeRef doubles = LLVMVectorType(LLVMDoubleTypeInContext(code_.context()), static_cast<unsigned>(lanes_));
+        return plan_.wideTotals ? LLVMBuildFPExt(code_.builder(), floats, doubles, "") : floats;
     }
 
-    Value combine(Value a, Value b) const {
-        if (nest_.reduction == Reduction::Sum || nest_.reduction == Reduction::Product) {
-            return nest_.reduction == Reduction::Sum ? vectors_.add(a, b) : vectors_.multiply(a, b);
+    /// What total() stands for.
+    Value finished(Value total) const {
+        if (nest_.reduction == Reduction::Mean) {
+            const auto count = static_cast<double>(graph::elementsOf(nest_.reducedExtents));
+            Values counts(static_cast<std::size_t>(lanes_),
+                          LLVMConstReal(LLVMDoubleTypeInContext(code_.context()), count));
+            total = LLVMBuildFDiv(code_.builder(), total, LLVMConstVector(counts.data(), static_cast<unsigned>(lanes_)),
+                                  "");
         }
-        return nest_.reduction == Reduction::Maximum ? vectors_.ifLess(a, b, b, a) : vectors_.ifLess(b, a, b, a);
+        return plan_.wideTotals ? LLVMBuildFPTrunc(code_.builder(), total, LLVMTypeOf(vectors_.zero()), "") : total;
     }
+
+    Value identity() const { return widened(vectors_.constant(rule_.identity)); }
+
+    Value combine(Value a, Value b) const { return emitOperation(code_, vectors_, rule_.operation, {a, b}); }
 
     Value acrossLanes(const Values& totals) const {
         Value all = identity();
@@ -188,7 +216,7 @@ private:
     Values emitTerms(const Position& position, std::int64_t length) const {
         Values terms;
         forEachVector(position, length, [&](std::size_t, const Position& at, std::int64_t count) {
-            Value term = evaluate(nest_.term, at, count);
+            Value term = widened(evaluate(nest_.term, at, count));
             // Lanes beyond the end must not count where the lanes are reduced too.
             const auto within = [&](std::int64_t lane) { return lane < count ? lane : lanes_ + lane; };
             terms.push_back(along_.reduced && count < lanes_ ? shuffled(term, identity(), within) : term);
@@ -277,6 +305,7 @@ private:
     const Vectors& vectors_;
     const std::int64_t lanes_;
     const network::LoopNest& nest_;
+    const ReductionRule rule_;
     const network::LoopPlan& plan_;
     const Loop& along_;
     const Int job_;

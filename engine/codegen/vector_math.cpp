@@ -35,6 +35,10 @@ public:
             return v_.multiplyAdd(x[0], x[1], x[2]);
         case Operation::IfLess:
             return v_.ifLess(x[0], x[1], x[2], x[3]);
+        case Operation::Maximum:
+            return unlessNan(x[1], v_.ifLess(x[0], x[1], x[1], x[0]));
+        case Operation::Minimum:
+            return unlessNan(x[1], v_.ifLess(x[1], x[0], x[1], x[0]));
         case Operation::Absolute:
             return code_.intrinsic("llvm.fabs", {floats_}, x);
         case Operation::SquareRoot:
@@ -49,6 +53,11 @@ public:
     }
 
 private:
+    /// `x` where it is NaN, and elsewhere the other. For a constant `x` it costs nothing.
+    Value unlessNan(Value x, Value other) const {
+        return LLVMBuildSelect(builder_, LLVMBuildFCmp(builder_, LLVMRealUNO, x, x, ""), x, other, "");
+    }
+
     Value integer(std::int32_t value) const {
         Values elements(static_cast<std::size_t>(v_.lanes), code_.int32(value));
         return LLVMConstVector(elements.data(), static_cast<unsigned>(v_.lanes));
@@ -113,6 +122,10 @@ private:
 };
 
 } // namespace
+
+Value emitOperation(Code& code, const Vectors& vectors, Operation operation, const Values& operands) {
+    return VectorMath(code, vectors).apply(operation, operands);
+}
 
 Value emitFormula(Code& code, const Vectors& vectors, const network::Formula& formula,
                   const std::function<Value(const network::View&)>& read, Value total) {

@@ -40,9 +40,10 @@ std::vector<ConvAxis> poolAxesOf(const NodeView& pool);
 struct ResizedAxis {
     std::size_t axis = 0;
     std::int64_t size = 0;
-    /// The size before it was rounded.
-    float exactSize = 0;
-    float scale = 1;
+    /// The scale is `to` over `from`. The two are kept apart, since their quotient would be rounded.
+    double to = 1, from = 1;
+
+    double scale() const { return to / from; }
 };
 std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize);
 

@@ -132,8 +132,8 @@ Shapes globalPool(const NodeView& view) {
     return {shape};
 }
 
-std::int64_t scaledSize(const NodeView& view, float size) {
-    view.require(size >= 0 && size <= static_cast<float>(maxElements), "has an impossible scale");
+std::int64_t scaledSize(const NodeView& view, double size) {
+    view.require(size >= 0 && size <= static_cast<double>(maxElements), "has an impossible scale");
     return static_cast<std::int64_t>(size);
 }
 
@@ -143,18 +143,18 @@ std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const std::vector<
     view.require(sizes.size() == axes.size(), "does not have one size for each axis");
     std::vector<ResizedAxis> resized;
     for (std::size_t index = 0; index < axes.size(); ++index) {
-        const auto size = static_cast<float>(sizes[index]);
-        resized.push_back({axes[index], sizes[index], size, size / static_cast<float>(shape[axes[index]])});
+        resized.push_back(
+            {axes[index], sizes[index], static_cast<double>(sizes[index]), static_cast<double>(shape[axes[index]])});
     }
     const std::string policy = view.text("keep_aspect_ratio_policy", "stretch");
     if (policy == "stretch" || resized.empty()) {
         return resized;
     }
     const auto extremes = std::ranges::minmax(resized, {}, &ResizedAxis::scale);
+    const ResizedAxis& leader = policy == "not_larger" ? extremes.min : extremes.max;
     for (ResizedAxis& axis : resized) {
-        axis.scale = (policy == "not_larger" ? extremes.min : extremes.max).scale;
-        axis.exactSize = axis.scale * static_cast<float>(shape[axis.axis]);
-        axis.size = scaledSize(view, std::round(axis.exactSize));
+        const double size = std::round(axis.from * leader.to / leader.from);
+        axis = {axis.axis, scaledSize(view, size), leader.to, leader.from};
     }
     return resized;
 }
@@ -224,7 +224,7 @@ std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
     std::vector<ResizedAxis> resized;
     for (std::size_t index = 0; index < axes.size(); ++index) {
         const float size = scales[index] * static_cast<float>(shape[axes[index]]);
-        resized.push_back({axes[index], scaledSize(resize, size), size, scales[index]});
+        resized.push_back({axes[index], scaledSize(resize, size), scales[index]});
     }
     return resized;
 }

@@ -37,12 +37,18 @@ Formula oddFunction(const Formula& x, std::initializer_list<float> series, const
     return ifLess(absolute(x), 0.3F, x * polynomial(x * x, series), ifLess(x, 0, -ofAbsolute, ofAbsolute));
 }
 
+/// A fractional power of minus infinity is that of infinity, though any other negative number has none.
+Formula withoutNegativeInfinity(const Formula& x) {
+    return ifLess(x, std::numeric_limits<float>::lowest(), std::numeric_limits<float>::infinity(), x);
+}
+
 /// For a small multiple of a quarter, which covers squares, roots and LRN's usual exponent.
 Formula powerOfQuarters(const Formula& x, int quarters) {
-    const Formula root = squareRoot(x);
+    const Formula base = quarters % 4 == 0 ? x : withoutNegativeInfinity(x);
+    const Formula root = squareRoot(base);
     Formula product = (quarters % 4 >= 2 ? root : Formula(1)) * (quarters % 2 == 1 ? squareRoot(root) : Formula(1));
     for (int whole = 0; whole < quarters / 4; ++whole) {
-        product = product * x;
+        product = product * base;
     }
     return product;
 }
@@ -125,11 +131,11 @@ Formula total() {
 }
 
 Formula atLeast(const Formula& x, const Formula& bound) {
-    return ifLess(x, bound, bound, x);
+    return {Operation::Maximum, {x, bound}};
 }
 
 Formula atMost(const Formula& x, const Formula& bound) {
-    return ifLess(bound, x, bound, x);
+    return {Operation::Minimum, {x, bound}};
 }
 
 Formula absolute(const Formula& x) {
@@ -165,11 +171,16 @@ Formula power(const Formula& x, const Formula& exponent) {
     const auto ifFraction = [](const Formula& value, const Formula& yes, const Formula& no) {
         return ifLess(0, absolute(value - rounded(value)), yes, no);
     };
-    const Formula size = ifLess(absolute(exponent), std::numeric_limits<float>::min(), 1,
-                                exponential(exponent * logarithm(absolute(x))));
-    const Formula ofNegative =
-        ifFraction(exponent, std::numeric_limits<float>::quiet_NaN(), ifFraction(exponent * 0.5F, -size, size));
-    return ifLess(x, 0, ofNegative, size);
+    const auto oneIfZero = [](const Formula& factor, const Formula& otherwise) {
+        return ifLess(absolute(factor), std::numeric_limits<float>::min(), 1, otherwise);
+    };
+    // Where either factor is zero the power is 1, even if the other is infinite or NaN.
+    const Formula ofBase = logarithm(absolute(x));
+    const Formula size = oneIfZero(exponent, oneIfZero(ofBase, exponential(exponent * ofBase)));
+    const Formula toFraction = ifLess(withoutNegativeInfinity(x), 0, std::numeric_limits<float>::quiet_NaN(), size);
+    const Formula ofNegative = ifFraction(exponent, toFraction, ifFraction(exponent * 0.5F, -size, size));
+    // This bound is infinite or NaN, so it only passes on an exponent's NaN, which a base of -1 must not hide.
+    return ifLess(x, 0, atMost(ofNegative, atLeast(exponent, std::numeric_limits<float>::infinity())), size);
 }
 
 Formula sigmoid(const Formula& x) {

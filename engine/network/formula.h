@@ -24,6 +24,9 @@ enum class Operation {
     MultiplyAdd,
     /// a < b ? c : d
     IfLess,
+    /// Each is NaN if either operand is.
+    Maximum,
+    Minimum,
     Absolute,
     SquareRoot,
     Exponential,
@@ -70,7 +73,7 @@ Formula multiplyAdd(const Formula& a, const Formula& b, const Formula& c);
 Formula ifLess(const Formula& a, const Formula& b, const Formula& yes, const Formula& no);
 Formula total();
 
-/// A NaN in `x` stays one.
+/// A NaN in either operand is passed on.
 Formula atLeast(const Formula& x, const Formula& bound);
 Formula atMost(const Formula& x, const Formula& bound);
 

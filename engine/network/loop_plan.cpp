@@ -86,7 +86,8 @@ public:
         const auto terms = outputs * static_cast<double>(graph::elementsOf(nest_.reducedExtents));
         const double vectorsPerElement =
             static_cast<double>(divideUp(loop.extent, lanes_)) / std::max(1.0, static_cast<double>(loop.extent));
-        const double term = arithmeticCycles(nest_.term) + accessCycles(all.subspan(1, termReads_), loop);
+        const double term =
+            arithmeticCycles(nest_.term) + (plan_.wideTotals ? 1 : 0) + accessCycles(all.subspan(1, termReads_), loop);
         const double result = arithmeticCycles(nest_.result) + accessCycles(all.subspan(1 + termReads_), loop);
         const double shuffles = std::log2(static_cast<double>(lanes_));
         if (loop.reduced) {
@@ -162,6 +163,9 @@ LoopPlan::LoopPlan(const LoopNest& nest, const Target& target, int threads) {
     }
     loops = simplified(loopsOf(nest, accesses), cursors);
     keptLoops = static_cast<std::size_t>(std::ranges::count(loops, false, &Loop::reduced));
+    constexpr std::int64_t longSum = 4096;
+    wideTotals = nest.reduction == Reduction::Mean ||
+                 (nest.reduction == Reduction::Sum && graph::elementsOf(nest.reducedExtents) > longSum);
     vectorise(*this, nest, target.lanes());
     share(*this, threads);
 }

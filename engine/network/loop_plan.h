@@ -39,6 +39,8 @@ struct LoopPlan {
     std::size_t vectorLoop = 0;
     /// Where the target is contiguous along another loop: that one. Squares of the two are transposed in registers.
     std::optional<std::size_t> transposedLoop;
+    /// Whether the totals are float64: for a mean, and for a sum so long that float32 would drift.
+    bool wideTotals = false;
     /// The jobs each take a part of one kept loop.
     std::int64_t jobs = 1;
     std::size_t sharedLoop = 0;

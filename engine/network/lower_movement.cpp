@@ -1,5 +1,6 @@
 // Operators that select or rearrange elements. Most only change strides.
 #include "engine/network/lowering_rules.h"
+#include "engine/network/taps.h"
 
 #include <algorithm>
 
@@ -132,7 +133,7 @@ void gather(Lowering& lowering) {
     Shape shape = source.shape;
     shape[taps.axis] = std::ssize(taps.positions);
     const View target = lowering.allocate(shape, Operand(source).order());
-    lowering.add(overTaps(lowering, target, source, {taps}));
+    storeOverTaps(lowering, target, source, {taps});
     setReshapedOutput(lowering, target);
 }
 
@@ -145,7 +146,7 @@ void padFromInside(Lowering& lowering, const View& output, const View& source, c
             taps.positions.push_back(graph::paddedFrom(lowering.node(), position - before[axis], source.shape[axis]));
         }
     }
-    lowering.add(overTaps(lowering, output, source, all));
+    storeOverTaps(lowering, output, source, all);
 }
 
 void pad(Lowering& lowering) {
@@ -183,14 +184,19 @@ Operand withShape(Lowering& lowering, const Operand& operand, const Shape& shape
     return reshaped(lowering.dense(operand, rowMajor(operand.shape.size())), shape).value();
 }
 
-void storePadded(Lowering& lowering, View target, const Operand& operand, const Integers& before, const Formula& fill) {
+View fillAround(Lowering& lowering, View target, const Shape& part, const Integers& before, const Formula& fill) {
     for (std::size_t axis = 0; axis < before.size(); ++axis) {
-        const std::int64_t end = before[axis] + operand.shape[axis];
+        const std::int64_t end = before[axis] + part[axis];
         lowering.store(sliced(target, axis, 0, before[axis]), fill);
         lowering.store(sliced(target, axis, end, target.shape[axis] - end), fill);
-        target = sliced(target, axis, before[axis], operand.shape[axis]);
+        target = sliced(target, axis, before[axis], part[axis]);
     }
-    lowering.store(target, operand.formula);
+    return target;
+}
+
+void storePadded(Lowering& lowering, const View& target, const Operand& operand, const Integers& before,
+                 const Formula& fill) {
+    lowering.store(fillAround(lowering, target, operand.shape, before, fill), operand.formula);
 }
 
 LoweringRules movementRules() {

@@ -62,7 +62,7 @@ View reduced(std::string_view op, const Reducer& over, const Formula& x) {
     if (op == "ReduceL1" || op == "ReduceSum") {
         return over(Reduction::Sum, op == "ReduceL1" ? absolute(x) : x);
     }
-    return over(Reduction::Sum, x, over.mean());
+    return over(Reduction::Mean, x);
 }
 
 void reduce(Lowering& lowering) {
@@ -90,17 +90,19 @@ void softmax(Lowering& lowering) {
 }
 
 struct Moments {
-    View mean, inverseDeviation;
+    /// `remainder` is what rounding the mean to float32 has lost. That counts where the mean dwarfs the deviation.
+    View mean, remainder, inverseDeviation;
 
-    Formula standardised(const Formula& x) const { return (x - mean) * inverseDeviation; }
+    Formula standardised(const Formula& x) const { return (x - mean - remainder) * inverseDeviation; }
 };
 
 Moments momentsOf(Lowering& lowering, const View& x, std::size_t firstAxis) {
     const Reducer over(lowering, x, axesFrom(firstAxis, x.shape.size()));
-    const View mean = over(Reduction::Sum, x, over.mean());
-    const Formula deviation = x - mean;
+    const View mean = over(Reduction::Mean, x);
+    const View remainder = over(Reduction::Sum, x - mean, over.mean());
+    const Formula deviation = x - mean - remainder;
     const float epsilon = lowering.node().node.attributeOr("epsilon", 1e-5F);
-    return {mean, over(Reduction::Sum, deviation * deviation, 1 / squareRoot(over.mean() + epsilon))};
+    return {mean, remainder, over(Reduction::Sum, deviation * deviation, 1 / squareRoot(over.mean() + epsilon))};
 }
 
 void instanceNormalization(Lowering& lowering) {

@@ -1,18 +1,28 @@
 // Resize and Upsample: every mode is a table of positions and weights for each axis, worked out here.
 #include "engine/network/lowering_rules.h"
+#include "engine/network/taps.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace tw::network {
 namespace {
 
 using graph::NodeView;
 
-/// Positions are floats, as in other runtimes, so that one halfway between two pixels falls the same way.
+/// Whether a scale or a region's edge has so many digits that it stands for a number such as 1/3 or 0.6.
+bool isRounded(double number) {
+    constexpr int exactDigits = 16;
+    int exponent = 0;
+    const double digits = std::ldexp(std::frexp(number, &exponent), exactDigits);
+    return digits != std::floor(digits);
+}
+
+/// Each position takes one division of exact numbers, so one that lies on a pixel, or halfway between two, is exact.
 class Resampler {
 public:
     Resampler(const NodeView& view, const graph::ResizedAxis& axis)
@@ -23,74 +33,112 @@ public:
     bool crops() const { return transform_ == "tf_crop_and_resize"; }
 
     /// The part of the axis that a crop keeps, in fractions of it.
-    void setRegion(float start, float end) {
+    void setRegion(double start, double end) {
         start_ = start;
         end_ = end;
     }
 
-    Taps taps() const {
-        if (axis_.scale == 1 && !crops()) {
-            return nearestTaps([](std::int64_t output) { return static_cast<float>(output); });
+    /// The first output that is made from the input, and the end of them. A crop can reach beyond the input.
+    std::pair<std::int64_t, std::int64_t> inside() const {
+        requireFewTaps(axis_.size, 1);
+        const auto isOutside = [&](std::int64_t output) {
+            return crops() && !(placeOf(output) >= 0 && placeOf(output) <= static_cast<double>(size_ - 1));
+        };
+        std::int64_t first = 0;
+        std::int64_t end = axis_.size;
+        while (first < end && isOutside(first)) {
+            ++first;
         }
-        if (mode_ == "nearest") {
-            return nearestTaps([this](std::int64_t output) { return nearestTo(sourceOf(output)); });
+        while (first < end && isOutside(end - 1)) {
+            --end;
+        }
+        return {first, end};
+    }
+
+    /// For the outputs inside.
+    Taps taps() const {
+        const auto [first, end] = inside();
+        const bool unchanged = axis_.scale() == 1 && !crops();
+        Taps taps{.axis = axis_.axis, .period = period()};
+        if (unchanged || mode_ == "nearest") {
+            for (std::int64_t output = first; output < end; ++output) {
+                taps.positions.push_back(unchanged ? output : clamped(nearestTo(placeOf(output))));
+            }
+            return taps;
         }
         if (mode_ != "linear" && mode_ != "bilinear" && mode_ != "cubic") {
             throw Unsupported(concat("has the unknown mode '", mode_, "'"));
         }
         // Antialiasing widens the filter by as much as the axis shrinks.
-        const double squeeze = view_.integer("antialias", 0) != 0 ? std::min(axis_.scale, 1.0F) : 1;
+        const double squeeze = view_.integer("antialias", 0) != 0 ? std::min(axis_.scale(), 1.0) : 1;
         const double reach = std::ceil((mode_ == "cubic" ? 2 : 1) / squeeze);
         requireFewTaps(axis_.size, 2 * reach);
-        Taps taps{axis_.axis, 2 * static_cast<std::int64_t>(reach)};
-        for (std::int64_t output = 0; output < axis_.size; ++output) {
-            addFiltered(taps, sourceOf(output), squeeze);
+        taps.count = 2 * static_cast<std::int64_t>(reach);
+        for (std::int64_t output = first; output < end; ++output) {
+            addFiltered(taps, sourceOf<double>(output), squeeze);
         }
         return taps;
     }
 
-    /// For each output, 1 if it lies within the input and otherwise 0.
-    std::vector<float> inside() const {
-        std::vector<float> flags;
-        flags.reserve(axis_.size);
-        for (std::int64_t output = 0; output < axis_.size; ++output) {
-            flags.push_back(sourceOf(output) >= 0 && sourceOf(output) <= static_cast<float>(size_ - 1) ? 1 : 0);
-        }
-        return flags;
-    }
-
 private:
-    float sourceOf(std::int64_t output) const {
-        const auto x = static_cast<float>(output);
-        const auto from = static_cast<float>(size_);
-        const float centred = (x + 0.5F) / axis_.scale - 0.5F;
+    /// The output's position in the input. Its one quotient has the given precision.
+    template <typename Quotient>
+    double sourceOf(std::int64_t output) const {
+        const auto quotient = [](double a, double b) -> double { return static_cast<Quotient>(a / b); };
+        const auto unscaled = [&](double length) { return quotient(length * axis_.from, axis_.to); };
+        const auto x = static_cast<double>(output);
+        const auto last = static_cast<double>(size_ - 1);
+        const auto lastOutput = static_cast<double>(axis_.size - 1);
         if (transform_ == "half_pixel" || transform_ == "pytorch_half_pixel") {
-            return transform_ == "half_pixel" || axis_.size > 1 ? centred : 0;
+            return transform_ == "half_pixel" || axis_.size > 1 ? unscaled(x + 0.5) - 0.5 : 0;
         }
         if (transform_ == "half_pixel_symmetric") {
-            return from / 2 * (1 - static_cast<float>(axis_.size) / axis_.exactSize) + centred;
+            return last / 2 + unscaled(x - lastOutput / 2);
         }
         if (transform_ == "asymmetric" || transform_ == "tf_half_pixel_for_nn") {
-            return (transform_ == "asymmetric" ? x : x + 0.5F) / axis_.scale;
+            return unscaled(transform_ == "asymmetric" ? x : x + 0.5);
         }
-        if (transform_ != "align_corners" && !crops()) {
+        if (!alignsCorners()) {
             throw Unsupported(concat("has the unknown coordinate_transformation_mode '", transform_, "'"));
         }
         if (axis_.size == 1) {
-            return crops() ? (start_ + end_) / 2 * (from - 1) : 0;
+            return crops() ? quotient((start_ + end_) * last, 2) : 0;
         }
-        return start_ * (from - 1) + x * (end_ - start_) * (from - 1) / static_cast<float>(axis_.size - 1);
+        return quotient((start_ * (lastOutput - x) + end_ * x) * last, lastOutput);
     }
 
-    float nearestTo(float x) const {
-        const std::string rule = !legacy_          ? view_.text("nearest_mode", "round_prefer_floor")
-                                 : axis_.scale < 1 ? "ceil"
-                                                   : "floor";
+    /// The position, for decisions. Where it follows from a rounded float32 it has no more digits than that, as in ONNX
+    /// Runtime: with a scale of 0.33333334, output 1 is at 3 and not just before it.
+    double placeOf(std::int64_t output) const {
+        const bool rounded = alignsCorners() ? isRounded(start_) || isRounded(end_)
+                                             : axis_.to != std::floor(axis_.to) && isRounded(axis_.to);
+        return rounded ? sourceOf<float>(output) : sourceOf<double>(output);
+    }
+
+    bool alignsCorners() const { return transform_ == "align_corners" || crops(); }
+
+    /// The fewest outputs that span a whole number of pixels.
+    std::int64_t period() const {
+        const double outputs = alignsCorners() ? static_cast<double>(axis_.size - 1) : axis_.to;
+        double pixels = alignsCorners() ? static_cast<double>(size_ - 1) * std::abs(end_ - start_) : axis_.from;
+        // Euclid's algorithm is exact for floating-point numbers too.
+        double divisor = outputs;
+        while (pixels > 0 && std::isfinite(pixels)) {
+            divisor = std::exchange(pixels, std::fmod(divisor, pixels));
+        }
+        const double period = outputs / divisor;
+        return period >= 1 && period <= static_cast<double>(axis_.size) ? std::llround(period) : 1;
+    }
+
+    double nearestTo(double x) const {
+        const std::string rule = !legacy_            ? view_.text("nearest_mode", "round_prefer_floor")
+                                 : axis_.scale() < 1 ? "ceil"
+                                                     : "floor";
         if (rule == "floor" || rule == "round_prefer_ceil") {
-            return std::floor(rule == "floor" ? x : x + 0.5F);
+            return std::floor(rule == "floor" ? x : x + 0.5);
         }
         if (rule == "ceil" || rule == "round_prefer_floor") {
-            return std::ceil(rule == "ceil" ? x : x - 0.5F);
+            return std::ceil(rule == "ceil" ? x : x - 0.5);
         }
         throw Unsupported(concat("has the unknown nearest_mode '", rule, "'"));
     }
@@ -98,15 +146,6 @@ private:
     /// Also for a position that is not a number.
     std::int64_t clamped(double position) const {
         return position > 0 ? static_cast<std::int64_t>(std::min(position, static_cast<double>(size_ - 1))) : 0;
-    }
-
-    Taps nearestTaps(const std::function<float(std::int64_t)>& positionOf) const {
-        requireFewTaps(axis_.size, 1);
-        Taps taps{axis_.axis};
-        for (std::int64_t output = 0; output < axis_.size; ++output) {
-            taps.positions.push_back(clamped(positionOf(output)));
-        }
-        return taps;
     }
 
     double filter(double distance) const {
@@ -142,7 +181,7 @@ private:
     /// Upsample, and Resize in opset 10, have one way to map positions and to round them.
     bool legacy_;
     std::string mode_, transform_;
-    float start_ = 0, end_ = 1;
+    double start_ = 0, end_ = 1;
 };
 
 } // namespace
@@ -153,26 +192,21 @@ void lowerResize(Lowering& lowering) {
     const View output = lowering.allocateOutput(Operand(source).order());
     const std::vector<graph::ResizedAxis> axes = graph::resizedAxesOf(view);
     std::vector<Taps> taps;
-    Formula inside = 1;
+    Shape inside = output.shape;
+    Integers before(inside.size());
     for (std::size_t index = 0; index < axes.size(); ++index) {
         Resampler resampler(view, axes[index]);
         if (resampler.crops()) {
-            const std::vector<float>& region = view.constant(1).floats;
+            const graph::Tensor& region = view.constant(1);
             view.require(region.size() == 2 * axes.size(), "does not have a start and an end for each axis");
-            resampler.setRegion(region[index], region[axes.size() + index]);
+            resampler.setRegion(region.at(index), region.at(axes.size() + index));
         }
-        taps.push_back(resampler.taps());
-        if (resampler.crops()) {
-            Shape shape(output.shape.size(), 1);
-            shape[axes[index].axis] = axes[index].size;
-            inside = inside * broadcastTo(lowering.constant(resampler.inside(), shape), output.shape);
-        }
+        const Taps& along = taps.emplace_back(resampler.taps());
+        before[along.axis] = resampler.inside().first;
+        inside[along.axis] = along.outputs();
     }
-    LoopNest nest = overTaps(lowering, output, source, taps);
-    if (!inside.reads().empty()) {
-        nest.result = ifLess(0, inside, nest.result, view.node.attributeOr("extrapolation_value", 0.0F));
-    }
-    lowering.add(std::move(nest));
+    const float outside = view.node.attributeOr("extrapolation_value", 0.0F);
+    storeOverTaps(lowering, fillAround(lowering, output, inside, before, outside), source, taps);
     lowering.setOutput(output);
 }
 

@@ -1,78 +1,158 @@
 // Operators that make each output from a few positions along some axes: pooling and LRN.
 #include "engine/network/lowering_rules.h"
-#include "engine/task/text.h"
+#include "engine/network/taps.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace tw::network {
 namespace {
 
 using graph::NodeView;
 
-/// Moves the view along the taps' axis and along `tapAxis`, by strides where those can, and else by a lookup.
-void followTaps(View& view, const Taps& taps, std::size_t tapAxis) {
-    const Integers& positions = taps.positions;
-    const std::int64_t first = positions.front();
-    const std::int64_t perTap = taps.count > 1 ? positions[1] - first : 0;
-    const std::int64_t perOutput = std::ssize(positions) > taps.count ? positions[taps.count] - first : 0;
-    const std::int64_t stride = view.strides[taps.axis];
-    Lookup lookup{Integers(view.strides.size())};
-    bool regular = true;
-    for (std::int64_t index = 0; index < std::ssize(positions); ++index) {
-        regular = regular && positions[index] == first + index / taps.count * perOutput + index % taps.count * perTap;
-        lookup.offsets.push_back(positions[index] * stride);
+/// A pool's windows along one axis.
+struct Windows : ConvAxis {
+    std::size_t axis = 0;
+    std::int64_t count = 0;
+
+    std::int64_t startOf(std::int64_t window) const { return window * stride - padBefore; }
+
+    /// How many of the window's taps lie before a position of the input.
+    std::int64_t tapsBefore(std::int64_t window, std::int64_t edge) const {
+        return std::clamp<std::int64_t>((edge - startOf(window) + dilation - 1) / dilation, 0, kernel);
     }
-    if (regular) {
-        view.offset += first * stride;
-        view.strides[taps.axis] = perOutput * stride;
-        view.strides[tapAxis] = perTap * stride;
-        return;
+
+    std::int64_t tapsInside(std::int64_t window) const { return tapsBefore(window, size) - tapsBefore(window, 0); }
+
+    /// The windows from the one to the other lie wholly inside the input.
+    std::int64_t firstInside() const { return std::min(count, (padBefore + stride - 1) / stride); }
+    std::int64_t endInside() const {
+        return std::clamp((size + padBefore - reach() + stride) / stride, firstInside(), count);
     }
-    view.strides[taps.axis] = 0;
-    lookup.strides[taps.axis] = taps.count;
-    lookup.strides[tapAxis] = 1;
-    view.lookups.push_back(std::move(lookup));
+
+    bool leaveInput() const { return endInside() - firstInside() < count; }
+};
+
+std::vector<Windows> windowsOf(Lowering& lowering) {
+    std::vector<Windows> all;
+    for (const ConvAxis& along : graph::poolAxesOf(lowering.node())) {
+        const std::size_t axis = all.size() + 2;
+        const Windows& windows = all.emplace_back(Windows{along, axis, lowering.outputShape()[axis]});
+        for (const auto& [first, end] :
+             {std::pair<std::int64_t, std::int64_t>(0, windows.firstInside()), {windows.endInside(), windows.count}}) {
+            for (std::int64_t window = first; window < end; ++window) {
+                if (windows.tapsInside(window) == 0) {
+                    throw Unsupported("has a window that lies wholly in its padding");
+                }
+            }
+        }
+    }
+    return all;
 }
 
-/// A tap in the padding reads the nearest one inside: that changes no maximum, and has no weight in an average.
-Taps windowTaps(const NodeView& view, std::size_t axis, const ConvAxis& window, std::int64_t outputs) {
-    requireFewTaps(outputs, static_cast<double>(window.kernel));
-    const bool averages = view.node.op == "AveragePool";
-    const bool countsPadding = view.integer("count_include_pad", 0) != 0;
-    Taps taps{axis, window.kernel};
-    for (std::int64_t output = 0; output < outputs; ++output) {
-        const std::int64_t start = output * window.stride - window.padBefore;
-        const auto tapsBefore = [&](std::int64_t edge) {
-            return std::clamp<std::int64_t>((edge - start + window.dilation - 1) / window.dilation, 0, window.kernel);
-        };
-        const std::int64_t first = tapsBefore(0);
-        const std::int64_t end = tapsBefore(window.size);
-        if (first == end) {
-            throw Unsupported("has a window that lies wholly in its padding");
+/// The input. If some windows leave it, a copy with `fill` around it.
+View paddedInput(Lowering& lowering, const std::vector<Windows>& all, float fill) {
+    if (std::ranges::none_of(all, &Windows::leaveInput)) {
+        return lowering.storedInput(0);
+    }
+    const Operand input = lowering.input(0);
+    Shape shape = input.shape;
+    Integers before(shape.size());
+    for (const Windows& windows : all) {
+        before[windows.axis] = windows.padBefore;
+        shape[windows.axis] =
+            windows.padBefore + std::max(windows.size, windows.startOf(windows.count - 1) + windows.reach());
+    }
+    if (!graph::isSane(shape)) {
+        throw Unsupported("has more padding than memory can hold");
+    }
+    View padded = lowering.allocate(shape, input.order());
+    storePadded(lowering, padded, input, before, fill);
+    return padded;
+}
+
+LoopNest overWindows(Lowering& lowering, const std::vector<Windows>& all, Reduction reduction, float fill) {
+    View taps = paddedInput(lowering, all, fill);
+    LoopNest nest{.target = lowering.allocateOutput(Operand(taps).order()), .reduction = reduction};
+    for (const Windows& windows : all) {
+        nest.reducedExtents.push_back(windows.kernel);
+        taps.shape.push_back(windows.kernel);
+        taps.strides.push_back(taps.strides[windows.axis] * windows.dilation);
+        taps = sliced(taps, windows.axis, 0, windows.count, windows.stride);
+    }
+    nest.term = taps;
+    return nest;
+}
+
+/// One over the taps that count, for each window of the axis. A tap beyond the padding, as with ceil_mode, never does.
+Formula sharesOf(Lowering& lowering, const Windows& windows, const Shape& output) {
+    const bool countsPadding = lowering.node().integer("count_include_pad", 0) != 0;
+    const auto shareOf = [&](std::int64_t window) {
+        return 1 / static_cast<float>(countsPadding ? windows.tapsBefore(window, windows.size + windows.padAfter)
+                                                    : windows.tapsInside(window));
+    };
+    const float whole = 1 / static_cast<float>(windows.kernel);
+    if (!windows.leaveInput() || (countsPadding && shareOf(windows.count - 1) == whole)) {
+        return whole;
+    }
+    const auto tableOf = [&](std::int64_t first, std::int64_t end) {
+        std::vector<float> shares;
+        for (std::int64_t window = first; window < end; ++window) {
+            shares.push_back(shareOf(window));
         }
-        // With ceil_mode a window can reach beyond the padding too, and that part never counts.
-        const std::int64_t counted = countsPadding ? tapsBefore(window.size + window.padAfter) : end - first;
-        for (std::int64_t tap = 0; tap < window.kernel; ++tap) {
-            taps.positions.push_back(start + std::clamp(tap, first, end - 1) * window.dilation);
-            if (averages) {
-                taps.weights.push_back(tap >= first && tap < end ? 1 / static_cast<float>(counted) : 0);
-            }
+        return lowering.constant(std::move(shares), {end - first});
+    };
+    const bool small = windows.count <= smallTable;
+    const View shares = small ? tableOf(0, windows.count) : lowering.allocate({windows.count}, rowMajor(1));
+    if (!small) {
+        const std::int64_t first = windows.firstInside();
+        const std::int64_t end = windows.endInside();
+        lowering.store(sliced(shares, 0, 0, first), tableOf(0, first));
+        lowering.store(sliced(shares, 0, first, end - first), whole);
+        lowering.store(sliced(shares, 0, end, windows.count - end), tableOf(end, windows.count));
+    }
+    View along{shares.buffer, output, Integers(output.size())};
+    along.strides[windows.axis] = 1;
+    return along;
+}
+
+void averagePool(Lowering& lowering) {
+    const std::vector<Windows> all = windowsOf(lowering);
+    LoopNest nest = overWindows(lowering, all, Reduction::Sum, 0);
+    for (const Windows& windows : all) {
+        nest.result = nest.result * sharesOf(lowering, windows, nest.target.shape);
+    }
+    lowering.add(nest);
+    lowering.setOutput(nest.target);
+}
+
+/// A tap in the padding reads the nearest one inside, which changes no maximum.
+Taps tapsOf(const Windows& windows) {
+    Taps taps{windows.axis, windows.kernel};
+    for (std::int64_t window = 0; window < windows.count; ++window) {
+        const std::int64_t first = windows.tapsBefore(window, 0);
+        const std::int64_t last = windows.tapsBefore(window, windows.size) - 1;
+        for (std::int64_t tap = 0; tap < windows.kernel; ++tap) {
+            taps.positions.push_back(windows.startOf(window) + std::clamp(tap, first, last) * windows.dilation);
         }
     }
     return taps;
 }
 
-void pool(Lowering& lowering) {
-    const NodeView view = lowering.node();
+/// Small tables of positions spare an image the copy that padding takes.
+void maxPool(Lowering& lowering) {
+    const std::vector<Windows> all = windowsOf(lowering);
+    if (std::ranges::any_of(all, [](const Windows& windows) { return windows.count > smallTable / windows.kernel; })) {
+        const LoopNest nest = overWindows(lowering, all, Reduction::Maximum, -std::numeric_limits<float>::infinity());
+        lowering.add(nest);
+        lowering.setOutput(nest.target);
+        return;
+    }
     const View source = lowering.storedInput(0);
     const View output = lowering.allocateOutput(Operand(source).order());
-    std::vector<Taps> taps;
-    for (const ConvAxis& window : graph::poolAxesOf(view)) {
-        const std::size_t axis = taps.size() + 2;
-        taps.push_back(windowTaps(view, axis, window, output.shape[axis]));
-    }
-    lowering.add(
-        overTaps(lowering, output, source, taps, view.node.op == "MaxPool" ? Reduction::Maximum : Reduction::Sum));
+    std::vector<Taps> taps(all.size());
+    std::ranges::transform(all, taps.begin(), tapsOf);
+    storeOverTaps(lowering, output, source, taps, Reduction::Maximum);
     lowering.setOutput(output);
 }
 
@@ -102,45 +182,8 @@ void localResponseNormalization(Lowering& lowering) {
 
 } // namespace
 
-void requireFewTaps(std::int64_t outputs, double tapsOfEach) {
-    constexpr std::int64_t most = 1 << 24;
-    if (!(static_cast<double>(outputs) * tapsOfEach <= most)) {
-        throw Unsupported(concat("reads more than ", most, " positions along one axis"));
-    }
-}
-
-LoopNest overTaps(Lowering& lowering, const View& target, View source, const std::vector<Taps>& taps,
-                  Reduction reduction) {
-    LoopNest nest{.target = target, .reduction = reduction};
-    source.shape = target.shape;
-    for (const Taps& along : taps) {
-        nest.reducedExtents.push_back(along.count);
-        source.shape.push_back(along.count);
-    }
-    source.strides.resize(source.shape.size());
-    Formula weight = 1;
-    float commonWeight = 1;
-    std::size_t tapAxis = target.shape.size();
-    for (const Taps& along : taps) {
-        followTaps(source, along, tapAxis);
-        if (std::ranges::adjacent_find(along.weights, std::not_equal_to<>()) != along.weights.end()) {
-            Shape shape(source.shape.size(), 1);
-            shape[along.axis] = target.shape[along.axis];
-            shape[tapAxis] = along.count;
-            weight = weight * broadcastTo(lowering.constant(along.weights, shape), source.shape);
-        } else if (!along.weights.empty()) {
-            commonWeight *= along.weights.front();
-        }
-        ++tapAxis;
-    }
-    nest.term = source * weight;
-    nest.result = total() * commonWeight;
-    return nest;
-}
-
 LoweringRules windowRules() {
-    LoweringRules rules = {{"LRN", localResponseNormalization}};
-    graph::addRule(rules, pool, {"AveragePool", "MaxPool"});
+    LoweringRules rules = {{"AveragePool", averagePool}, {"LRN", localResponseNormalization}, {"MaxPool", maxPool}};
     graph::addRule(rules, lowerResize, {"Resize", "Upsample"});
     return rules;
 }

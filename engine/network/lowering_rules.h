@@ -29,24 +29,11 @@ bool isElementwise(const graph::Node& node);
 /// Copies the operand only if no strides can give it that shape.
 Operand withShape(Lowering& lowering, const Operand& operand, const Shape& shape);
 
-/// Writes the operand into the target, and `fill` around it. `before` has the padding in front of each axis.
-void storePadded(Lowering& lowering, View target, const Operand& operand, const Integers& before, const Formula& fill);
+/// Writes `fill` around a part of the target, and returns that part. `before` has the padding in front of each axis.
+View fillAround(Lowering& lowering, View target, const Shape& part, const Integers& before, const Formula& fill);
 
-/// Which positions along one axis of a source each output position is made from, and with what weights.
-struct Taps {
-    std::size_t axis = 0;
-    /// For each output.
-    std::int64_t count = 1;
-    /// By output and then by tap. Without weights, all are 1.
-    Integers positions;
-    std::vector<float> weights;
-};
-
-/// The nest that reduces the source's elements under each of the target's. Axes without taps map one to one.
-LoopNest overTaps(Lowering& lowering, const View& target, View source, const std::vector<Taps>& taps,
-                  Reduction reduction = Reduction::Sum);
-
-/// Throws Unsupported for more taps than a table should hold.
-void requireFewTaps(std::int64_t outputs, double tapsOfEach);
+/// Writes the operand into the target, and `fill` around it.
+void storePadded(Lowering& lowering, const View& target, const Operand& operand, const Integers& before,
+                 const Formula& fill);
 
 } // namespace tw::network

@@ -21,7 +21,9 @@ struct Buffer {
     std::vector<float> values;
 };
 
-enum class Reduction { Sum, Product, Maximum, Minimum };
+/// A mean is summed and divided in float64, so that of equal values is that value. A maximum or a minimum passes a NaN
+/// on.
+enum class Reduction { Sum, Mean, Product, Maximum, Minimum };
 
 /// target[i...] = result, where total() is the reduction of `term` over further axes j...
 ///
