@@ -75,9 +75,7 @@ public:
         result.weightBytes = built.weightBytes;
         result.scratchBytes = built.scratchBytes;
 
-        awaitTurn(MachineUse::Timing);
-        tell("Measuring");
-        const TimedModels timed = timeInWorker(timing, request_.choice);
+        const TimedModels timed = timeUndisturbed(timing);
         result.notices = model_.notices;
         result.notices.insert(result.notices.end(), timed.warnings.begin(), timed.warnings.end());
         addTimes(timed.builds.at(0), timed.builds.at(1), result);
@@ -154,6 +152,19 @@ private:
             requireStillWanted(request_.choice);
             std::this_thread::sleep_for(std::chrono::duration<double>(Deadline::pollSeconds));
         }
+        for (const std::string& tuner : lock_.passedOver()) {
+            tell(concat("Another tuner (", tuner, ") is suspended, so this one does not wait for it"));
+        }
+    }
+
+    TimedModels timeUndisturbed(const TimeModels& timing) {
+        TimedModels timed;
+        do {
+            awaitTurn(MachineUse::Timing);
+            tell("Measuring");
+            timed = timeInWorker(timing, request_.choice);
+        } while (lock_.wasDisturbed());
+        return timed;
     }
 
     BuiltModel build(const std::string& label, ModelKernel TunedTask::* kernel, TimeModels& timing) const {
