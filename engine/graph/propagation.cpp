@@ -23,6 +23,42 @@ bool isOneOf(const Node& node, std::initializer_list<std::string_view> ops) {
     return std::find(ops.begin(), ops.end(), node.op) != ops.end();
 }
 
+/// Operators that can be compiled but not folded. On weights too they are steps of the model, as is all that follows.
+bool isOnlyCompiled(const Node& node) {
+    return isOneOf(node, {"AveragePool",
+                          "BatchNormalization",
+                          "Celu",
+                          "Conv",
+                          "DepthToSpace",
+                          "Dropout",
+                          "Elu",
+                          "Gelu",
+                          "GlobalAveragePool",
+                          "GlobalMaxPool",
+                          "HardSigmoid",
+                          "HardSwish",
+                          "InstanceNormalization",
+                          "LayerNormalization",
+                          "LeakyRelu",
+                          "LogSoftmax",
+                          "LRN",
+                          "MaxPool",
+                          "Mean",
+                          "Mish",
+                          "PRelu",
+                          "ReduceL1",
+                          "ReduceSumSquare",
+                          "Resize",
+                          "Selu",
+                          "Softmax",
+                          "Softplus",
+                          "Softsign",
+                          "SpaceToDepth",
+                          "Swish",
+                          "ThresholdedRelu",
+                          "Upsample"});
+}
+
 DataType typeOfOutput(const NodeView& view, std::size_t output) {
     const Node& node = view.node;
     const auto like = [&](std::size_t input) { return view.has(input) ? view.value(input).type : DataType::Unknown; };
@@ -116,7 +152,7 @@ private:
 
     bool givesConstants(const Node& node) const {
         const std::vector<ValueId> reads = valuesReadBy(node);
-        return !node.op.starts_with("Random") && node.op != "Bernoulli" &&
+        return !node.op.starts_with("Random") && node.op != "Bernoulli" && !isOnlyCompiled(node) &&
                std::all_of(reads.begin(), reads.end(), [&](ValueId id) { return graph_.values[id].constant; });
     }
 

@@ -9,6 +9,7 @@
 #include <QTest>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 using namespace tw;
@@ -72,14 +73,14 @@ struct NodeCase {
     fs::path fileOf(const char* role, int index) const { return data / concat(role, '_', index, ".pb"); }
 
     /// The cases pass everything as inputs. What decides a shape becomes an initializer, as exporters write it, and
-    /// with `asWeights` so does every other input but the first.
-    std::vector<Floats> run(bool asWeights) const {
+    /// so does every input from `firstWeight` on.
+    std::vector<Floats> run(int firstWeight = std::numeric_limits<int>::max()) const {
         onnx::ModelProto changed = model;
         const std::string& op = model.graph().node(0).op_type();
         NamedTensors inputs;
         for (int index = 0; index < model.graph().input_size(); ++index) {
             const onnx::ValueInfoProto& input = model.graph().input(index);
-            if (index == 0 || (holdsFloats(input) && !asWeights && op != "Resize" && op != "Upsample")) {
+            if (index < firstWeight && (index == 0 || (holdsFloats(input) && op != "Resize" && op != "Upsample"))) {
                 inputs[input.name()] = graph::readTensorFile(fileOf("input", index));
                 continue;
             }
@@ -152,15 +153,16 @@ private slots:
             QSKIP("ONNX Runtime disagrees with this case.");
         }
         if (const QString refusal = expectedRefusal(name, test.model); !refusal.isEmpty()) {
-            VERIFY_CONTAINS(refusalOf([&] { test.run(false); }), refusal);
+            VERIFY_CONTAINS(refusalOf([&] { test.run(); }), refusal);
             ++refused_;
             return;
         }
         // One case gives its expected values to four decimals.
         const double tolerance = name.ends_with("last_window_starts_on_pad") ? 1e-3 : 1e-5;
-        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(false), test.expected(), tolerance); }), "");
+        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(), test.expected(), tolerance); }), "");
+        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(0), test.expected(), tolerance); }), "");
         if (std::ranges::count_if(test.model.graph().input(), holdsFloats) > 1) {
-            QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(true), test.expected(), tolerance); }), "");
+            QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(1), test.expected(), tolerance); }), "");
         }
         passed_ += QTest::currentTestFailed() ? 0 : 1;
     }
