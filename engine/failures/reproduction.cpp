@@ -62,6 +62,19 @@ std::string readmeOf(const ReproducedCall& call, std::string_view code) {
         outcome.log.empty() ? "" : "\nWhat was printed then is in `log.txt`.\n");
 }
 
+/// Tunewright gives each float a tolerance of its own. The driver is told that of the one that was found wrong.
+std::string faultLines(const ReproducedCall& call) {
+    const Outcome& outcome = call.trial.outcome;
+    const std::string index = factOf(outcome, fact::index);
+    const std::string tolerance = factOf(outcome, fact::tolerance);
+    const auto isNumber = [](const std::string& text) {
+        return !text.empty() && text.find_first_not_of("0123456789.e+-") == std::string::npos;
+    };
+    const bool known = isNumber(index) && isNumber(tolerance);
+    return concat("#define BAD_BUFFER ", cString(factOf(outcome, fact::buffer)), "\n#define BAD_INDEX ",
+                  known ? index : "-1", "\n#define BAD_TOLERANCE ", known ? tolerance : "0", "\n");
+}
+
 /// The driver, its data and its description of the call.
 FolderContents driverFor(const ReproducedCall& call) {
     constexpr std::array types = {"F32", "F64", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"};
@@ -85,11 +98,11 @@ FolderContents driverFor(const ReproducedCall& call) {
     std::erase_if(contents, [](const auto& file) { return file.second.empty(); });
     const std::int64_t memory =
         4 * dataBytes + (call.memoryLimitBytes > 0 ? call.memoryLimitBytes : defaultMemoryBytes);
-    contents["trial.h"] = concat(
-        "#define RTOL ", call.rtol, "\n#define ATOL ", call.atol.value_or(-1),
-        " /* below zero: RTOL times the expected value, or the median one if that is larger */\n#define LIMIT_SECONDS ",
-        std::llround(std::ceil(std::min(call.limitSeconds, 1e6))), "\n#define MEMORY_BYTES ", memory,
-        "\n\nstatic const struct argument arguments[] = {\n", rows, "};\n");
+    contents["trial.h"] =
+        concat("#define RTOL ", call.rtol, "\n#define ATOL ", call.atol.value_or(-1),
+               " /* below zero: RTOL times the largest expected value */\n", faultLines(call), "#define LIMIT_SECONDS ",
+               std::llround(std::ceil(std::min(call.limitSeconds, 1e6))), "\n#define MEMORY_BYTES ", memory,
+               "\n\nstatic const struct argument arguments[] = {\n", rows, "};\n");
     return contents;
 }
 

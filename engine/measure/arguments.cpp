@@ -11,15 +11,15 @@
 
 namespace tw {
 
-void fields(auto& wire, RightResult& right) {
-    wire(right.values, right.poison);
-}
-
 namespace {
 
 /// The reference meets an integer output filled with each of these, which shows what it leaves alone.
 constexpr char firstFill = '\x5a';
 constexpr char secondFill = '\xa5';
+
+bool isIntegerOutput(const Argument& argument) {
+    return argument.role == Role::Output && !isFloat(argument.type);
+}
 
 void copyInto(const Buffer& buffer, const std::string& bytes) {
     std::memcpy(buffer.bytes().data(), bytes.data(), bytes.size());
@@ -65,7 +65,41 @@ std::string poisonFrom(const Argument& argument, std::string_view first, std::st
     return poison;
 }
 
+void requireUsable(const Argument& argument, const RightResult& right) {
+    if (isIntegerOutput(argument) ? right.poison == right.values
+                                  : right.values.find_first_not_of('\xff') == std::string::npos) {
+        throw unusableOutput(argument, "was not written, or comes from memory that was not");
+    }
+    if (isAllNan(argument, right.values)) {
+        throw Refusal{Status::WrongResult,
+                      concat("Every value of ", argument.name,
+                             " is NaN, so nothing can be checked; give the inputs a range that suits the kernel.")}
+            .with(fact::buffer, argument.name);
+    }
+}
+
 } // namespace
+
+Contents drawnContents(const KernelCall& call, int draw) {
+    Contents contents;
+    for (const Argument& argument : call.arguments) {
+        const bool startsEmpty = argument.role == Role::Output || argument.role == Role::Scratch;
+        contents.push_back(startsEmpty ? "" : initialBytes(argument, draw));
+    }
+    return contents;
+}
+
+Contents valuesOf(const std::vector<RightResult>& results) {
+    Contents values(results.size());
+    std::ranges::transform(results, values.begin(), &RightResult::values);
+    return values;
+}
+
+RightResult resultInFile(const Argument& argument) {
+    RightResult right{fileBytes(argument, *argument.expected)};
+    right.poison = isIntegerOutput(argument) ? complementOf(right.values) : "";
+    return right;
+}
 
 Arguments::Arguments(const KernelCall& call) : call_(call) {
     constexpr std::size_t alignment = 64;
@@ -80,10 +114,6 @@ Arguments::Arguments(const KernelCall& call) : call_(call) {
         Slot& slot = slots_.emplace_back(Slot{argument, Buffer(argument.name, bytesOf(argument.type), margin)});
         slot.buffer.resize(argument.bytes(), alignment);
         slot.buffer.fillWithPoison();
-        if (argument.role != Role::Output && argument.role != Role::Scratch) {
-            slot.initial = initialBytes(argument);
-            copyInto(slot.buffer, slot.initial);
-        }
         addresses_.push_back(slot.buffer.bytes().data());
     }
 }
@@ -100,70 +130,76 @@ bool Arguments::hasInout() const {
     return std::ranges::count(call_.arguments, Role::Inout, &Argument::role) > 0;
 }
 
-std::string Arguments::findResults(const std::function<void()>& callReference) {
-    if (std::ranges::any_of(slots_, &Slot::needsReference)) {
-        takeResultsOf(callReference);
+void Arguments::start(Contents initial) {
+    for (std::size_t index = 0; index < slots_.size(); ++index) {
+        slots_[index].initial = std::move(initial[index]);
+        copyInto(slots_[index].buffer, slots_[index].initial);
     }
-    std::vector<RightResult> results;
-    for (Slot& slot : slots_) {
-        if (slot.argument.expected) {
-            slot.right.values = fileBytes(slot.argument, *slot.argument.expected);
-            slot.right.poison = slot.isIntegerOutput() ? complementOf(slot.right.values) : "";
-        }
-        results.push_back(std::move(slot.right));
-    }
-    return toWire(results);
 }
 
-void Arguments::takeResultsOf(const std::function<void()>& callReference) {
+Contents Arguments::initial() const {
+    Contents contents(slots_.size());
+    std::ranges::transform(slots_, contents.begin(), &Slot::initial);
+    return contents;
+}
+
+void Arguments::poisonWith(const std::vector<RightResult>& results) {
+    for (std::size_t index = 0; index < slots_.size(); ++index) {
+        slots_[index].poison = results[index].poison;
+    }
+}
+
+std::vector<RightResult> Arguments::resultsOf(const std::function<void()>& callReference) {
     const auto callWith = [&](char fill) {
         for (Slot& slot : slots_) {
-            slot.right.poison.assign(slot.isIntegerOutput() ? slot.argument.bytes() : 0, fill);
+            slot.poison.assign(isIntegerOutput(slot.argument) ? slot.argument.bytes() : 0, fill);
         }
         reset();
         callReference();
         checkSurroundings();
     };
-    callWith(firstFill);
-    for (Slot& slot : slots_) {
-        slot.right.values = slot.needsReference() ? viewOf(slot.buffer.bytes()) : "";
+    std::vector<RightResult> results(slots_.size());
+    if (std::ranges::none_of(call_.arguments, &Argument::needsReference)) {
+        return results;
     }
-    if (std::ranges::any_of(slots_, [](const Slot& slot) { return slot.needsReference() && slot.isIntegerOutput(); })) {
+    callWith(firstFill);
+    for (std::size_t index = 0; index < slots_.size(); ++index) {
+        results[index].values = slots_[index].argument.needsReference() ? viewOf(slots_[index].buffer.bytes()) : "";
+    }
+    const auto needsPoison = [](const Argument& one) { return one.needsReference() && isIntegerOutput(one); };
+    if (std::ranges::any_of(call_.arguments, needsPoison)) {
         callWith(secondFill);
     }
-    for (Slot& slot : slots_) {
-        if (!slot.needsReference() || slot.argument.role != Role::Output) {
-            continue;
+    for (std::size_t index = 0; index < slots_.size(); ++index) {
+        const Argument& argument = slots_[index].argument;
+        if (needsPoison(argument)) {
+            results[index].poison = poisonFrom(argument, results[index].values, viewOf(slots_[index].buffer.bytes()));
         }
-        RightResult& right = slot.right;
-        if (slot.isIntegerOutput()) {
-            right.poison = poisonFrom(slot.argument, right.values, viewOf(slot.buffer.bytes()));
-        }
-        if (slot.isIntegerOutput() ? right.poison == right.values
-                                   : right.values.find_first_not_of('\xff') == std::string::npos) {
-            throw unusableOutput(slot.argument, "was not written, or comes from memory that was not");
-        }
-        if (isAllNan(slot.argument, right.values)) {
-            throw Refusal{Status::WrongResult,
-                          concat("Every value of ", slot.argument.name,
-                                 " is NaN, so nothing can be checked; give the inputs a range that suits the kernel.")}
-                .with(fact::buffer, slot.argument.name);
+        if (argument.needsReference() && argument.role == Role::Output) {
+            requireUsable(argument, results[index]);
         }
     }
+    return results;
 }
 
-void Arguments::expect(std::string_view results) {
-    auto rights = fromWire<std::vector<RightResult>>(results);
+void Arguments::withoutSeededInputs(const std::function<void()>& call) {
+    const std::vector<void*> addresses = addresses_;
     for (std::size_t index = 0; index < slots_.size(); ++index) {
-        slots_[index].right = std::move(rights.at(index));
+        if (slots_[index].argument.isSeeded() && slots_[index].argument.role == Role::Input) {
+            // Not null, which a kernel may take for an input that was left out.
+            addresses_[index] = reinterpret_cast<void*>(std::uintptr_t{64}); // NOLINT(performance-no-int-to-ptr)
+        }
     }
+    reset();
+    call();
+    addresses_ = addresses;
 }
 
 void Arguments::reset() {
     for (Slot& slot : slots_) {
         if (slot.argument.role == Role::Output || slot.argument.role == Role::Scratch) {
             slot.buffer.fillWithPoison();
-            copyInto(slot.buffer, slot.right.poison);
+            copyInto(slot.buffer, slot.poison);
         }
     }
     restoreInout();
@@ -194,16 +230,17 @@ void Arguments::checkSurroundings() const {
     }
 }
 
-Deviation Arguments::check() const {
-    checkSurroundings();
-    Deviation largest;
+std::vector<std::string_view> Arguments::found() const {
+    std::vector<std::string_view> views;
     for (const Slot& slot : slots_) {
-        if (slot.argument.isChecked()) {
-            const Deviation deviation = compareResult(call_, slot.argument, slot.right, slot.buffer.bytes());
-            largest = deviation.error > largest.error ? deviation : largest;
-        }
+        views.push_back(slot.argument.isChecked() ? viewOf(slot.buffer.bytes()) : "");
     }
-    return largest;
+    return views;
+}
+
+Contents Arguments::copyOfResults() const {
+    const std::vector<std::string_view> views = found();
+    return {views.begin(), views.end()};
 }
 
 std::optional<Refusal> Arguments::strayAccess(std::uintptr_t address) const {

@@ -8,26 +8,43 @@
 
 namespace tw {
 
-/// An own kernel's arguments in guarded memory, and what must become of them. The checks throw Refusal.
+/// The bytes of each argument; empty for those that are beside the point.
+using Contents = std::vector<std::string>;
+
+/// What the arguments hold before a call. Throws InputError for a bad .npy file.
+Contents drawnContents(const KernelCall& call, int draw);
+
+Contents valuesOf(const std::vector<RightResult>& results);
+RightResult resultInFile(const Argument& argument);
+
+/// An own kernel's arguments in guarded memory. The checks throw Refusal.
 class Arguments {
 public:
-    /// Throws InputError for a bad .npy file.
     explicit Arguments(const KernelCall& call);
 
     void* const* addresses() const { return addresses_.data(); }
     std::int64_t bytes() const;
     bool hasInout() const;
 
-    /// Gives the right results as bytes for expect(): those of files, and for the rest what `callReference` makes.
-    std::string findResults(const std::function<void()>& callReference);
-    void expect(std::string_view results);
+    /// Sets what every call starts from.
+    void start(Contents initial);
+    Contents initial() const;
+    /// Has reset() fill integer outputs with what their right values are not.
+    void poisonWith(const std::vector<RightResult>& results);
+
+    /// What `callReference` makes of the buffers that need a reference.
+    std::vector<RightResult> resultsOf(const std::function<void()>& callReference);
+    /// Meanwhile, the seeded inputs' addresses lead nowhere.
+    void withoutSeededInputs(const std::function<void()>& call);
 
     /// Poisons outputs and scratch, and restores inout buffers.
     void reset();
     void restoreInout();
     void flushAllButFirst() const;
 
-    Deviation check() const;
+    std::vector<std::string_view> found() const;
+    Contents copyOfResults() const;
+    void checkSurroundings() const;
     std::optional<Refusal> strayAccess(std::uintptr_t address) const;
 
 private:
@@ -36,14 +53,8 @@ private:
         Buffer buffer;
         /// Of scalars, inputs and inout buffers.
         std::string initial;
-        RightResult right;
-
-        bool needsReference() const { return argument.isChecked() && !argument.expected; }
-        bool isIntegerOutput() const { return argument.role == Role::Output && !isFloat(argument.type); }
+        std::string poison;
     };
-
-    void takeResultsOf(const std::function<void()>& callReference);
-    void checkSurroundings() const;
 
     const KernelCall& call_;
     std::vector<Slot> slots_;

@@ -1,59 +1,61 @@
 #include "engine/measure/comparison.h"
 
-#include "engine/measure/notes.h"
+#include "engine/measure/term_sizes.h"
 #include "engine/task/facts.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 namespace tw {
 namespace {
 
-template <typename Value>
-Value elementAt(std::string_view bytes, std::size_t index) {
-    Value value;
-    std::memcpy(&value, bytes.data() + index * sizeof value, sizeof value);
-    return value;
-}
-
 std::string_view bytesAt(const Argument& argument, std::string_view bytes, std::size_t index) {
     return bytes.substr(index * bytesOf(argument.type), bytesOf(argument.type));
-}
-
-std::string textAt(const Argument& argument, std::string_view bytes, std::size_t index) {
-    return withElementType(argument.type,
-                           [&]<typename Value>(Value) { return concat(elementAt<Value>(bytes, index)); });
 }
 
 bool isNanPoison(std::string_view element) {
     return element.find_first_not_of('\xff') == std::string_view::npos;
 }
 
-/// A sum that happens to come out near zero carries the rounding of its larger terms.
+/// The size that rtol is a share of, for each float of one buffer.
 template <typename Value>
-double typicalSize(std::string_view values) {
-    constexpr std::size_t mostSampled = 4099;
-    const std::size_t count = values.size() / sizeof(Value);
-    const std::size_t step = count / mostSampled | 1;
-    std::vector<double> sizes;
-    for (std::size_t index = 0; index < count; index += step) {
-        if (const double size = std::abs(elementAt<Value>(values, index)); size > 0 && std::isfinite(size)) {
-            sizes.push_back(size);
-        }
+class Scales {
+public:
+    Scales(const Argument& argument, const RightResult& right)
+        : typical_(argument.type, right.values), termSizes_(right.termSizes),
+          ceiling_(argument.size > handful ? typical_.largest() : HUGE_VAL) {}
+
+    double at(std::size_t index, double expected) const {
+        // Whether the neighbours in size are really alike only the reference can tell. Their last bits are allowed.
+        constexpr double shareOnTrust = 1.0 / 32;
+        const double typical = typical_.around(expected);
+        const double terms = termSizes_.empty() ? 0 : std::min<double>(elementAt<Value>(termSizes_, index), ceiling_);
+        const bool beyondKnowing = !termSizes_.empty() && terms == 0;
+        return std::max({std::abs(expected), terms, beyondKnowing ? typical : shareOnTrust * typical});
     }
-    std::ranges::sort(sizes);
-    return sizes.empty() ? 0 : sizes[(sizes.size() - 1) / 2];
-}
+
+    double ceiling() const { return ceiling_; }
+
+private:
+    /// So few sums may all come out near zero.
+    static constexpr int handful = 16;
+
+    TypicalSizes typical_;
+    std::string_view termSizes_;
+    double ceiling_;
+};
 
 struct Tally {
     Deviation largest;
     std::size_t wrong = 0;
     std::size_t firstWrong = 0;
     double firstTolerance = 0;
+    /// How many of the wrong values no size of their terms could excuse.
+    std::size_t gross = 0;
 
-    void add(std::size_t index, Deviation deviation) {
+    void add(std::size_t index, Deviation deviation, double mostExcused = 0) {
         largest = deviation.error > largest.error ? deviation : largest;
+        gross += deviation.error > deviation.tolerance && deviation.error >= mostExcused ? 1 : 0;
         if (deviation.error > deviation.tolerance && wrong++ == 0) {
             firstWrong = index;
             firstTolerance = deviation.tolerance;
@@ -63,9 +65,10 @@ struct Tally {
 
 /// `Bits` is the unsigned integer of the same size.
 template <typename Value, typename Bits>
-Tally tallyFloats(const KernelCall& call, std::string_view right, std::string_view found) {
+Tally tallyFloats(const KernelCall& call, const Argument& argument, const RightResult& result, std::string_view found) {
     constexpr Bits poison = ~Bits{0};
-    const double floor = call.atol ? 0 : typicalSize<Value>(right);
+    const std::string_view right = result.values;
+    const Scales<Value> scales(argument, result);
     Tally tally;
     for (std::size_t index = 0; index < right.size() / sizeof(Value); ++index) {
         if (elementAt<Bits>(right, index) == elementAt<Bits>(found, index)) {
@@ -77,8 +80,13 @@ Tally tallyFloats(const KernelCall& call, std::string_view right, std::string_vi
             continue;
         }
         const double error = std::abs(value - expected);
-        const double scale = std::isfinite(expected) ? std::max(std::abs(expected), floor) : 0;
-        tally.add(index, {std::isnan(error) ? HUGE_VAL : error, call.atol.value_or(0) + call.rtol * scale});
+        if (!std::isfinite(error)) {
+            tally.add(index, {HUGE_VAL, call.atol.value_or(0)});
+        } else if (call.atol || call.rtol == 0) {
+            tally.add(index, {error, call.atol.value_or(0) + call.rtol * std::abs(expected)});
+        } else {
+            tally.add(index, {error, call.rtol * scales.at(index, expected)}, call.rtol * scales.ceiling());
+        }
     }
     return tally;
 }
@@ -104,7 +112,7 @@ Tally tallyOf(const KernelCall& call, const Argument& argument, const RightResul
     return withElementType(argument.type, [&]<typename Value>(Value) {
         if constexpr (std::is_floating_point_v<Value>) {
             using Bits = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
-            return tallyFloats<Value, Bits>(call, right.values, found);
+            return tallyFloats<Value, Bits>(call, argument, right, found);
         } else {
             return tallyIntegers<Value>(call, right, found);
         }
@@ -119,8 +127,8 @@ Refusal wrongResult(const Argument& argument, const RightResult& right, std::str
                (right.poison.empty() ? isNanPoison(element) : element == bytesAt(argument, right.poison, index));
     };
     const bool leftAlone = isUnwritten(right.values);
-    const std::string expected = leftAlone ? "not written" : textAt(argument, right.values, index);
-    const std::string value = isUnwritten(found) ? "not written" : textAt(argument, found, index);
+    const std::string expected = leftAlone ? "not written" : elementText(argument.type, right.values, index);
+    const std::string value = isUnwritten(found) ? "not written" : elementText(argument.type, found, index);
     const std::string tolerance = concat(static_cast<float>(tally.firstTolerance));
     const std::string what = !isUnwritten(found)      ? concat(" is ", value)
                              : isFloat(argument.type) ? " was not written, or comes from memory that was not"
@@ -139,16 +147,24 @@ Refusal wrongResult(const Argument& argument, const RightResult& right, std::str
 
 } // namespace
 
-Deviation compareResult(const KernelCall& call, const Argument& argument, const RightResult& right,
-                        std::span<const std::byte> found) {
-    if (viewOf(found) == right.values) {
-        return {};
+Judgement compareResults(const KernelCall& call, const std::vector<RightResult>& rights,
+                         const std::vector<std::string_view>& found) {
+    Judgement judgement;
+    for (std::size_t index = 0; index < rights.size(); ++index) {
+        const Argument& argument = call.arguments[index];
+        const RightResult& right = rights[index];
+        if (right.values.empty() || right.values == found[index]) {
+            continue;
+        }
+        const Tally tally = tallyOf(call, argument, right, found[index]);
+        if (tally.wrong > 0) {
+            judgement.refusal = wrongResult(argument, right, found[index], tally);
+            judgement.mayBeRounding = tally.gross == 0 && right.termSizes.empty();
+            break;
+        }
+        judgement.largest = tally.largest.error > judgement.largest.error ? tally.largest : judgement.largest;
     }
-    const Tally tally = tallyOf(call, argument, right, viewOf(found));
-    if (tally.wrong > 0) {
-        throw wrongResult(argument, right, viewOf(found), tally);
-    }
-    return tally.largest;
+    return judgement;
 }
 
 void requireUnchanged(const Argument& argument, std::string_view original, std::span<const std::byte> found) {
@@ -157,8 +173,8 @@ void requireUnchanged(const Argument& argument, std::string_view original, std::
             (std::ranges::mismatch(original, viewOf(found)).in1 - original.begin()) / bytesOf(argument.type);
         throw Refusal{Status::WrongResult,
                       concat("The kernel changed ", argument.name, "[", index, "], which it may only read.")}
-            .at(argument.name, concat(index), textAt(argument, original, index),
-                textAt(argument, viewOf(found), index));
+            .at(argument.name, concat(index), elementText(argument.type, original, index),
+                elementText(argument.type, viewOf(found), index));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "engine/measure/kept_references.h"
 
+#include <utility>
+
 namespace tw {
 namespace {
 
@@ -22,19 +24,19 @@ void KeptReferences::send(const Operator& op, BlockingWorker& child) {
     }
 }
 
-void KeptReferences::send(const std::string& key, BlockingWorker& child) {
-    if (resultsKey_.empty() || key != resultsKey_) {
-        resultsKey_.clear();
+void KeptReferences::send(const std::string& key, int draw, BlockingWorker& child) {
+    arriving_.clear();
+    if (std::exchange(resultsKey_, key) != key) {
         results_.clear();
     }
-    child.send(FrameKind::Note, toWire(std::uint64_t{results_.size()}));
-    sendInPieces(results_, child);
+    child.send(FrameKind::Note, toWire(std::uint64_t{results_[draw].size()}));
+    sendInPieces(results_[draw], child);
 }
 
-void KeptReferences::keep(const std::string& key, const ResultsPiece& piece) {
-    results_ += piece.bytes;
+void KeptReferences::keep(const ResultsPiece& piece) {
+    arriving_ += piece.bytes;
     if (piece.last) {
-        resultsKey_ = key;
+        results_[piece.draw] = std::exchange(arriving_, {});
     }
 }
 

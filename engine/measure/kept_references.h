@@ -5,6 +5,8 @@
 #include "engine/measure/reference.h"
 #include "engine/protocol/blocking_worker.h"
 
+#include <map>
+
 namespace tw {
 
 /// The right results, which the supervisor keeps so that they outlast its children.
@@ -14,14 +16,16 @@ public:
     void send(const Operator& op, BlockingWorker& child);
 
     /// An own kernel's reference is the user's code, so only a child may run it. A run has one such kernel.
-    void send(const std::string& key, BlockingWorker& child);
-    void keep(const std::string& key, const ResultsPiece& piece);
+    void send(const std::string& key, int draw, BlockingWorker& child);
+    void keep(const ResultsPiece& piece);
+    void forgetResults() { results_.clear(); }
 
 private:
     RecentCache<Expectation> expectations_{std::size_t{1} << 29};
-    /// Empty until the results are whole.
     std::string resultsKey_;
-    std::string results_;
+    /// By draw.
+    std::map<int, std::string> results_;
+    std::string arriving_;
 };
 
 } // namespace tw

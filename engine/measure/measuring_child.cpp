@@ -122,6 +122,10 @@ private:
         reply.tolerance = rig_->tolerance();
         reply.conditions = rig_->conditions();
         reply.conditions.contended = contended;
+        // A trial that is measured for its own sake, and not as one of a search, may never be retimed.
+        if (!request.bestSeconds) {
+            checkWithRedrawnInputs(1);
+        }
         return reply;
     }
 
@@ -133,6 +137,10 @@ private:
             finalists.push_back({loadAndCheck(request.modules[index], index, request.setup),
                                  request.timing.adaptive() ? 1 : request.timing.numberOrDefault()});
             rig_->setAside();
+        }
+
+        if (checkWithRedrawnInputs(count)) {
+            rig_->restoreInputs();
         }
 
         const ContentionWatch watch;
@@ -160,12 +168,13 @@ private:
                                                  request.timing.cache);
             return;
         }
-        auto made = std::make_unique<OwnKernelRig>(*request.call, request.threads, request.timing.cache, *line_);
+        auto made =
+            std::make_unique<OwnKernelRig>(*request.call, request.setup, request.threads, request.timing.cache, *line_);
         OwnKernelRig& own = *made;
         // The reference can fault too, and explainFault looks here.
         rig_ = std::move(made);
         own.rotateCores(coreRotation_);
-        own.learnRightResults(request.setup);
+        own.learnRightResults();
     }
 
     /// Gives the first call's time.
@@ -175,6 +184,19 @@ private:
         rig_->load(module);
         line_->tell(Progress{Phase::Check, index});
         return rig_->checkFirstCall();
+    }
+
+    /// False if the inputs cannot be redrawn.
+    bool checkWithRedrawnInputs(int modules) {
+        if (!rig_->redrawInputs()) {
+            return false;
+        }
+        for (int index = 0; index < modules; ++index) {
+            line_->tell(Progress{.phase = Phase::Check, .moduleIndex = index, .redrawn = true});
+            rig_->select(index);
+            rig_->checkFirstCall();
+        }
+        return true;
     }
 
     double takeTurn(Finalist& finalist, const TimingOptions& timing) {

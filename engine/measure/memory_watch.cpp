@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -11,6 +12,13 @@ constexpr std::int64_t megabyte = 1 << 20;
 std::int64_t defaultLimit(std::int64_t bufferBytes) {
     const std::int64_t wanted = std::max(1024 * megabyte, 4 * bufferBytes);
     return physicalMemoryBytes() > 0 ? std::min(wanted, physicalMemoryBytes() / 2) : wanted;
+}
+
+MemoryUse useBeyond(const MemoryUse& part) {
+    MemoryUse use = memoryUse();
+    use.resident -= part.resident;
+    use.requested -= part.requested;
+    return use;
 }
 
 } // namespace
@@ -42,6 +50,17 @@ void MemoryWatch::restart() {
 void MemoryWatch::stop() {
     const std::lock_guard lock(mutex_);
     start_.reset();
+}
+
+std::optional<MemoryUse> MemoryWatch::suspend() {
+    const std::lock_guard lock(mutex_);
+    const std::optional<MemoryUse> start = std::exchange(start_, std::nullopt);
+    return start ? std::optional(useBeyond(*start)) : std::nullopt;
+}
+
+void MemoryWatch::resume(const std::optional<MemoryUse>& grown) {
+    const std::lock_guard lock(mutex_);
+    start_ = grown ? std::optional(useBeyond(*grown)) : std::nullopt;
 }
 
 void MemoryWatch::check() {

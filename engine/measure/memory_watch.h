@@ -26,7 +26,18 @@ public:
     /// Also called a hundred times a second, on a thread of its own.
     void check();
 
+    /// For our own work between a kernel's calls. What the kernel has allocated so far still counts afterwards.
+    template <typename Work>
+    auto notCounting(Work work) {
+        const std::optional<MemoryUse> grown = suspend();
+        auto result = work();
+        resume(grown);
+        return result;
+    }
+
 private:
+    std::optional<MemoryUse> suspend();
+    void resume(const std::optional<MemoryUse>& grown);
     void checkLocked();
 
     SupervisorLine& line_;

@@ -15,12 +15,18 @@ struct Progress {
     int moduleIndex = 0;
     /// The code is that of an own kernel's reference, and no candidate's.
     bool reference = false;
+    /// Should that fail, another child can serve the request without it.
+    bool dispensable = false;
+    /// The step is a check with other inputs, which has a time limit of its own.
+    bool redrawn = false;
 };
 
 inline constexpr std::size_t pieceBytes = 1 << 16;
 
 /// Answered with a ReferenceHeader, or for an own kernel with the size of its kept results; then with their bytes.
-struct NeedReference {};
+struct NeedReference {
+    int draw = 0;
+};
 
 /// Ends the request. It is thrown within the child, too.
 struct Refusal {
@@ -46,8 +52,9 @@ struct Refusal {
     }
 };
 
-/// Of an own kernel's right results, for the supervisor to keep.
+/// Of an own kernel's right results, for the supervisor to keep in place of any earlier ones for that draw.
 struct ResultsPiece {
+    int draw = 0;
     std::string bytes;
     bool last = false;
 };
@@ -72,17 +79,19 @@ struct ReferenceHeader {
 };
 
 void fields(auto& wire, Progress& progress) {
-    wire(progress.phase, progress.moduleIndex, progress.reference);
+    wire(progress.phase, progress.moduleIndex, progress.reference, progress.dispensable, progress.redrawn);
 }
 
-void fields(auto& /*wire*/, NeedReference& /*need*/) {}
+void fields(auto& wire, NeedReference& need) {
+    wire(need.draw);
+}
 
 void fields(auto& wire, Refusal& refusal) {
     wire(refusal.status, refusal.message, refusal.error, refusal.tolerance, refusal.facts);
 }
 
 void fields(auto& wire, ResultsPiece& piece) {
-    wire(piece.bytes, piece.last);
+    wire(piece.draw, piece.bytes, piece.last);
 }
 
 void fields(auto& wire, Growing& growing) {

@@ -9,48 +9,56 @@
 #include "engine/platform/shared_library.h"
 #include "engine/task/facts.h"
 
-#include <cfenv>
 #include <chrono>
 #include <deque>
 #include <new>
+#include <utility>
 
 namespace tw {
 
-OwnKernelRig::OwnKernelRig(const KernelCall& call, int threads, CacheMode cache, SupervisorLine& line)
-    : call_(call), threads_(threads), cache_(cache), line_(line), arguments_(call),
+OwnKernelRig::OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int threads, CacheMode cache,
+                           SupervisorLine& line)
+    : call_(call), setup_(setup), threads_(threads), cache_(cache), arguments_(call),
+      referee_(call, arguments_, line, [this] { callReference(); }),
       memory_(line, call.memoryLimitBytes, arguments_.bytes()), floatingPointMode_(floatingPointMode()) {}
 
-void OwnKernelRig::learnRightResults(const WorkerSetup& setup) {
-    std::string results = line_.fetchResults();
-    if (results.empty()) {
-        results = arguments_.findResults([&] {
-            line_.tell(Progress{.phase = Phase::Check, .reference = true});
-            if (!call_.referenceModule) {
-                throw Refusal{Status::LoadError, "It could not be built."};
-            }
-            if (current_.call == nullptr) {
-                prepareToLoad(setup, *call_.referenceModule);
-                current_ = loaded(*call_.referenceModule,
-                                  call_.referenceFunction.empty() ? call_.entry : call_.referenceFunction);
-            }
-            memory_.restart();
-            callInARow(1);
-            memory_.stop();
-        });
-        line_.keepResults(results);
+void OwnKernelRig::callReference() {
+    if (!call_.referenceModule) {
+        throw Refusal{Status::LoadError, "It could not be built."};
     }
-    arguments_.expect(results);
+    if (reference_.call == nullptr) {
+        prepareToLoad(setup_, *call_.referenceModule);
+        reference_ =
+            loaded(*call_.referenceModule, call_.referenceFunction.empty() ? call_.entry : call_.referenceFunction);
+    }
+    Module candidate = std::exchange(current_, reference_);
+    memory_.restart();
+    callInARow(1);
+    memory_.stop();
+    current_ = std::move(candidate);
 }
 
 OwnKernelRig::Module OwnKernelRig::loaded(const std::filesystem::path& file, const std::string& function) {
     static auto* const libraries = new std::deque<SharedLibrary>;
     memory_.restart();
-    // A module built with -ffast-math may switch subnormals off as it loads, for its rivals too.
-    std::fenv_t environment;
-    std::fegetenv(&environment);
+    const std::uint64_t mode = floatingPointMode();
     const SharedLibrary& library = libraries->emplace_back(file);
-    std::fesetenv(&environment);
+    if (floatingPointMode() != mode) {
+        throw Refusal{Status::LoadError,
+                      "Loading the module changes the floating-point mode, as it would in any program; link it, and "
+                      "the libraries that it uses, without -ffast-math or the like."};
+    }
     return {file, library.function<void(void* const*)>(std::string(callSymbol)), function};
+}
+
+bool OwnKernelRig::redrawInputs() {
+    memory_.stop();
+    return referee_.useSecondDraw();
+}
+
+void OwnKernelRig::restoreInputs() {
+    memory_.stop();
+    referee_.useFirstDraw();
 }
 
 void OwnKernelRig::load(const KernelModule& module) {
@@ -129,7 +137,7 @@ void OwnKernelRig::checkAfterTiming() {
     if (floatingPointMode() != floatingPointMode_) {
         throw Refusal{Status::WrongResult, "The kernel changed the floating-point mode and did not restore it."};
     }
-    const Deviation deviation = arguments_.check();
+    const Deviation deviation = memory_.notCounting([this] { return referee_.judge(); });
     deviation_ = deviation.error > deviation_.error ? deviation : deviation_;
     uncheckedCalls_ = false;
 }

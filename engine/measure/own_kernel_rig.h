@@ -1,20 +1,20 @@
 #pragma once
 
-#include "engine/measure/arguments.h"
 #include "engine/measure/memory_watch.h"
+#include "engine/measure/referee.h"
 #include "engine/measure/rig.h"
 #include "engine/platform/cores.h"
 
 namespace tw {
 
 /// For the user's own kernel. It unloads no module, since one may have left threads behind: its process serves one
-/// request. The call and the line must outlast it.
+/// request. The call, the setup and the line must outlast it.
 class OwnKernelRig final : public Rig {
 public:
-    OwnKernelRig(const KernelCall& call, int threads, CacheMode cache, SupervisorLine& line);
+    OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int threads, CacheMode cache, SupervisorLine& line);
 
     /// Comes before the first load. Runs the reference, unless an earlier child has.
-    void learnRightResults(const WorkerSetup& setup);
+    void learnRightResults() { referee_.useFirstDraw(); }
 
     void load(const KernelModule& module) override;
     double checkFirstCall() override;
@@ -22,6 +22,8 @@ public:
     void select(int index) override;
     double timeCalls(int calls) override;
     void checkAfterTiming() override;
+    bool redrawInputs() override;
+    void restoreInputs() override;
     void rotateCores(int rotation) override;
     Conditions conditions() const override;
     bool keepsCallerBusy() const override { return threads_ == 1; }
@@ -39,20 +41,23 @@ private:
     };
 
     Module loaded(const std::filesystem::path& file, const std::string& function);
+    void callReference();
     double callInARow(int calls) const;
     double callOneByOne(int calls);
 
     const KernelCall& call_;
+    const WorkerSetup& setup_;
     int threads_;
     CacheMode cache_;
-    SupervisorLine& line_;
     Arguments arguments_;
+    Referee referee_;
     MemoryWatch memory_;
     std::vector<Core> cores_;
     bool pinned_ = false;
     std::uint64_t floatingPointMode_;
 
     std::vector<Module> modules_;
+    Module reference_;
     Module current_;
     Deviation deviation_;
     bool uncheckedCalls_ = false;

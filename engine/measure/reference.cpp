@@ -44,6 +44,23 @@ std::vector<float> withEpilogue(const Operator& op, const Operands& operands, co
     return output;
 }
 
+/// A sum that lies beyond a bound by more than the tolerance must give that very bound, however large other values are.
+/// The rest are moved off it by the least step, which is how checkOutput tells them apart.
+void markUncertainBounds(const Operator& op, const Operands& operands, const std::vector<double>& sums, double sign,
+                         double tolerance, std::vector<float>& output) {
+    Operator wider = op;
+    wider.epilogue.clipMin -= static_cast<float>(tolerance);
+    wider.epilogue.clipMax += static_cast<float>(tolerance);
+    const std::vector<float> widened = withEpilogue(wider, operands, sums, sign);
+    for (std::size_t i = 0; i < output.size(); ++i) {
+        if (output[i] == op.epilogue.clipMin && widened[i] > wider.epilogue.clipMin) {
+            output[i] = std::nextafter(output[i], HUGE_VALF);
+        } else if (output[i] == op.epilogue.clipMax && widened[i] < wider.epilogue.clipMax) {
+            output[i] = std::nextafter(output[i], -HUGE_VALF);
+        }
+    }
+}
+
 Expectation expectationWithSeed(const Operator& op, int seed) {
     const Operands operands = randomOperands(op, seed);
     const std::vector<double> sums = referenceSums(op, operands);
@@ -52,6 +69,13 @@ Expectation expectationWithSeed(const Operator& op, int seed) {
         expectation.mirroredOutput = withEpilogue(op, operands, sums, -1);
     }
     expectation.tolerance = std::max(toleranceFor(expectation.output), toleranceFor(expectation.mirroredOutput));
+    // A clip's range far from zero makes the values large, but not their sums.
+    expectation.tolerance =
+        std::min(expectation.tolerance, 8 * relativeTolerance * sumScaleOf(op) + expectation.tolerance / 10);
+    if (!exactValuesOf(op).empty()) {
+        markUncertainBounds(op, operands, sums, 1, expectation.tolerance, expectation.output);
+        markUncertainBounds(op, operands, sums, -1, expectation.tolerance, expectation.mirroredOutput);
+    }
     return expectation;
 }
 
@@ -82,15 +106,23 @@ Expectation expectationFor(const Operator& op) {
     }
 }
 
-OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance) {
+std::vector<float> exactValuesOf(const Operator& op) {
+    const Epilogue& epilogue = op.epilogue;
+    const bool endsInClip = epilogue.activation == Activation::Clip && epilogue.residual != Residual::AfterActivation;
+    return endsInClip ? std::vector{epilogue.clipMin, epilogue.clipMax} : std::vector<float>();
+}
+
+OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
+                        std::span<const float> exactValues) {
     OutputCheck check;
     for (std::size_t i = 0; i < expected.size(); ++i) {
         const double error = std::abs(static_cast<double>(found[i]) - expected[i]);
-        if (error <= check.largestError && error <= tolerance) {
+        const double allowed = error > 0 && std::ranges::count(exactValues, expected[i]) > 0 ? 0 : tolerance;
+        if (error <= check.largestError && error <= allowed) {
             continue;
         }
         check.largestError = std::max(check.largestError, std::isnan(error) ? HUGE_VAL : error);
-        if (!(error <= tolerance)) {
+        if (!(error <= allowed)) {
             check.firstBad = check.firstBad.value_or(i);
             ++check.badCount;
         }

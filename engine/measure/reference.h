@@ -48,6 +48,10 @@ struct OutputCheck {
     std::optional<std::size_t> firstBad;
 };
 
-OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance);
+/// The values in an Expectation that have no tolerance: a clip's bounds.
+std::vector<float> exactValuesOf(const Operator& op);
+
+OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
+                        std::span<const float> exactValues = {});
 
 } // namespace tw

@@ -28,6 +28,10 @@ public:
     /// Catches what the first call could not show, such as races and state kept between calls.
     virtual void checkAfterTiming() = 0;
 
+    /// Changes to other inputs, which a kernel that passed by luck may fail with. False if there are none.
+    virtual bool redrawInputs() { return false; }
+    virtual void restoreInputs() {}
+
     /// Moves the kernel to another choice of cores.
     virtual void rotateCores(int rotation) = 0;
     virtual Conditions conditions() const = 0;

@@ -72,6 +72,10 @@ Terms termsOf(const PeakRequest& request) {
     return {.timeoutSeconds = 30};
 }
 
+bool wasEndedFromOutside(RunReply& reply) {
+    return factOf(*outcomeIn(reply), fact::endedBy) == "outside";
+}
+
 class Supervisor {
 public:
     explicit Supervisor(std::vector<std::string> self) : self_(std::move(self)) {}
@@ -93,9 +97,9 @@ public:
     RunReply answer(const Request& request) {
         try {
             const Terms terms = termsOf(request);
-            RunReply reply = runInChild(request, terms);
-            if (factOf(*outcomeIn(reply), fact::endedBy) == "outside") {
-                reply = runInChild(request, terms);
+            RunReply reply = runPastAsides(request, terms);
+            if (wasEndedFromOutside(reply)) {
+                reply = runPastAsides(request, terms);
             }
             std::this_thread::sleep_for(std::chrono::duration<double>(terms.cooldownSeconds));
             return reply;
@@ -105,13 +109,28 @@ public:
     }
 
 private:
-    RunReply runInChild(const RunRequest& request, const Terms& terms) {
+    /// A child that fails while it puts a dispensable question to the reference has left word not to ask again.
+    RunReply runPastAsides(const RunRequest& request, const Terms& terms) {
+        // One for the other draws, and one for the terms of each of two.
+        constexpr int mostAsides = 3;
+        for (int asides = 0;; ++asides) {
+            TrialWatch watch(terms);
+            RunReply reply = runInChild(request, terms, watch);
+            if (outcomeIn(reply)->ok() || !watch.isDispensable() || asides == mostAsides) {
+                return reply;
+            }
+            if (wasEndedFromOutside(reply)) {
+                references_.forgetResults();
+            }
+        }
+    }
+
+    RunReply runInChild(const RunRequest& request, const Terms& terms, TrialWatch& watch) {
         const bool ofOperator = !terms.call && !std::holds_alternative<PeakRequest>(request);
         const Operator op = ofOperator ? parseOperator(terms.spec) : Operator{};
         if (terms.call) {
             child_.reset();
         }
-        TrialWatch watch(terms);
         RunReply reply;
         bool failed = true;
         try {
@@ -170,9 +189,9 @@ private:
                 throw Refusal(*refusal);
             }
             if (const auto* piece = std::get_if<ResultsPiece>(&note); piece != nullptr && terms.call) {
-                references_.keep(terms.call->key, *piece);
-            } else if (std::holds_alternative<NeedReference>(note)) {
-                terms.call ? references_.send(terms.call->key, *child_) : references_.send(op, *child_);
+                references_.keep(*piece);
+            } else if (const auto* need = std::get_if<NeedReference>(&note)) {
+                terms.call ? references_.send(terms.call->key, need->draw, *child_) : references_.send(op, *child_);
             }
             watch.note(note);
         }

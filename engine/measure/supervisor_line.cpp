@@ -10,7 +10,14 @@ namespace tw {
 void SupervisorLine::tell(const Note& note) {
     const std::string bytes = toWire(note);
     const std::lock_guard lock(speaking_);
+    if (const auto* progress = std::get_if<Progress>(&note); progress != nullptr && !progress->reference) {
+        ofCandidate_ = *progress;
+    }
     channel_.send(FrameKind::Note, bytes);
+}
+
+void SupervisorLine::returnToCandidate() {
+    tell(ofCandidate_);
 }
 
 void SupervisorLine::refuse(const Refusal& refusal) {
@@ -39,8 +46,8 @@ std::vector<float> SupervisorLine::receiveFloats(std::size_t count) {
     return values;
 }
 
-std::string SupervisorLine::fetchResults() {
-    tell(NeedReference{});
+std::string SupervisorLine::fetchResults(int draw) {
+    tell(NeedReference{draw});
     const auto size = fromWire<std::uint64_t>(channel_.receive().payload);
     std::string results;
     results.reserve(size);
@@ -50,9 +57,10 @@ std::string SupervisorLine::fetchResults() {
     return results;
 }
 
-void SupervisorLine::keepResults(std::string_view results) {
+void SupervisorLine::keepResults(int draw, std::string_view results) {
     for (std::size_t offset = 0; offset < results.size(); offset += pieceBytes) {
-        tell(ResultsPiece{std::string(results.substr(offset, pieceBytes)), offset + pieceBytes >= results.size()});
+        tell(
+            ResultsPiece{draw, std::string(results.substr(offset, pieceBytes)), offset + pieceBytes >= results.size()});
     }
 }
 

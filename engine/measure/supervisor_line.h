@@ -20,14 +20,18 @@ public:
     Expectation fetchExpectation(const Operator& op);
 
     /// What an earlier child had the supervisor keep for this request's own kernel. Empty if none did.
-    std::string fetchResults();
-    void keepResults(std::string_view results);
+    std::string fetchResults(int draw);
+    void keepResults(int draw, std::string_view results);
+
+    /// After the reference has run in the midst of a step: tells that step's Progress again.
+    void returnToCandidate();
 
 private:
     std::vector<float> receiveFloats(std::size_t count);
 
     WorkerChannel& channel_;
     std::mutex speaking_;
+    Progress ofCandidate_;
 };
 
 } // namespace tw

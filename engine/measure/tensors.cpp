@@ -89,21 +89,23 @@ void Tensors::checkInputs() const {
 
 double Tensors::checkOutput() const {
     const std::vector<float>& expected = mirrored_ ? expectation_.mirroredOutput : expectation_.output;
-    const OutputCheck check = tw::checkOutput(expected, output.floats(), tolerance());
+    const std::vector<float> exact = exactValuesOf(op_);
+    const OutputCheck check = tw::checkOutput(expected, output.floats(), tolerance(), exact);
     if (!check.firstBad) {
         return check.largestError;
     }
     const std::size_t index = *check.firstBad;
     const float found = output.floats()[index];
+    const auto allowed = static_cast<float>(std::ranges::count(exact, expected[index]) > 0 ? 0 : tolerance());
     const bool poisoned = std::bit_cast<std::int32_t>(found) == -1;
     const std::string what = poisoned ? " was not written, or comes from memory that was not" : concat(" is ", found);
     throw Refusal{Status::WrongResult,
                   concat(elementName(outputOf(op_), static_cast<std::int64_t>(index)), what, "; expected ",
-                         expected[index], " within ", static_cast<float>(tolerance()),
-                         " (wrong values: ", check.badCount, " of ", expected.size(), ")."),
+                         expected[index], " within ", allowed, " (wrong values: ", check.badCount, " of ",
+                         expected.size(), ")."),
                   check.largestError, tolerance()}
         .at(outputOf(op_).name, concat(index), concat(expected[index]), poisoned ? "not written" : concat(found))
-        .with(fact::tolerance, concat(static_cast<float>(tolerance())))
+        .with(fact::tolerance, concat(allowed))
         .with(fact::wrongCount, concat(check.badCount));
 }
 

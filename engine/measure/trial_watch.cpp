@@ -22,7 +22,8 @@ void TrialWatch::note(const Note& note) {
 }
 
 void TrialWatch::advance(const Progress& progress) {
-    const bool restart = !progress_ || progress_->reference || terms_.timeoutPerStep;
+    const bool restart =
+        !progress_ || progress_->reference || progress.reference || progress.redrawn || terms_.timeoutPerStep;
     progress_ = progress;
     if (restart) {
         limit_ = Deadline(limitSeconds());
@@ -90,13 +91,17 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
 RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) const {
     Outcome outcome{
         refusal.status, progress_.value_or(Progress{}).phase, validText(refusal.message), {}, refusal.facts};
-    if (inReference()) {
+    if (inReference() && factOf(outcome, noReferenceFact).empty()) {
         const std::string& function = terms_.call->referenceFunction;
         outcome.message.insert(
             0, concat("Nothing can be checked, since ",
                       function.empty() ? "the baseline, which is the reference," : "the reference " + function,
                       " failed. "));
         setFact(outcome, noReferenceFact, function.empty() ? terms_.call->entry : function);
+    }
+    if (progress_ && progress_->redrawn) {
+        outcome.message += " That was with the seeded inputs redrawn.";
+        setFact(outcome, drawFact, "1");
     }
     RunReply reply = failureReply(request, std::move(outcome));
     if (auto* measured = std::get_if<MeasureReply>(&reply)) {

@@ -34,6 +34,8 @@ public:
     Refusal death(const std::string& words, const std::optional<ExitStatus>& status);
     RunReply failure(const RunRequest& request, const Refusal& refusal) const;
 
+    bool isDispensable() const { return progress_ && progress_->dispensable; }
+
 private:
     void advance(const Progress& progress);
     bool inReference() const { return progress_ && progress_->reference && terms_.call; }

@@ -52,11 +52,11 @@ bool fits(From value) {
 
 } // namespace
 
-std::string initialBytes(const Argument& argument) {
+std::string initialBytes(const Argument& argument, int draw) {
     if (argument.file) {
         return fileBytes(argument, *argument.file);
     }
-    std::mt19937_64 random(std::stoull(shortHash(argument.name), nullptr, 16));
+    std::mt19937_64 random(std::stoull(shortHash(argument.name), nullptr, 16) + static_cast<std::uint64_t>(draw));
     return withElementType(argument.type, [&]<typename Value>(Value) {
         const auto low = elementAt<Value>(argument.low, 0);
         const auto high = elementAt<Value>(argument.high, 0);

@@ -23,12 +23,15 @@ struct Argument {
     std::optional<std::filesystem::path> expected;
 
     bool isChecked() const { return role == Role::Output || role == Role::Inout; }
+    bool needsReference() const { return isChecked() && !expected; }
+    /// Whether its starting values are drawn at random.
+    bool isSeeded() const { return low != high; }
     std::size_t bytes() const { return static_cast<std::size_t>(size) * bytesOf(type); }
 };
 
 /// What every module of an own kernel exports: `void tw_call(void* const* arguments)`, given each argument's address.
 inline constexpr std::string_view callSymbol = "tw_call";
-/// A module's own name for the user's function is its name with this added.
+/// Added to the symbol of a C++ kernel that is declared extern "C", whose own name the wrapper needs for the export.
 inline constexpr std::string_view renamedSuffix = "_tuned";
 
 struct KernelCall {
@@ -36,11 +39,11 @@ struct KernelCall {
     std::string key;
     std::string entry;
     std::vector<Argument> arguments;
-    /// The module whose results are right. Nothing if files give them all.
+    /// The module whose results are right, where files do not give them. Nothing if it could not be built.
     std::optional<std::filesystem::path> referenceModule;
     /// Empty if that module is the baseline.
     std::string referenceFunction;
-    /// A float may be off by atol + rtol * |expected|. Without atol, by rtol * max(|expected|, its buffer's median).
+    /// A float may be off by atol + rtol * |expected|. Without atol, by rtol * max(|expected|, size of its terms).
     double rtol = 1e-4;
     std::optional<double> atol;
     /// What the kernel may allocate. Zero leaves it to the device.
@@ -50,8 +53,14 @@ struct KernelCall {
 /// In Outcome::facts: the trial failed for want of right results to compare with, as every other will.
 inline constexpr std::string_view noReferenceFact = "no_reference";
 
+/// The draw of the seeded inputs that the trial failed with, if not the first.
+inline constexpr std::string_view drawFact = "draw";
+/// Quoted for a shell: the command that compiles the user's file like the trial, once the path of a header with the
+/// knobs' macros is added. For the user's own build function, the command that it ran.
+inline constexpr std::string_view compileFact = "compile_command";
+
 /// What an input, an inout buffer or a scalar holds before each call. Throws InputError for a bad file.
-std::string initialBytes(const Argument& argument);
+std::string initialBytes(const Argument& argument, int draw = 0);
 
 /// The values of a .npy file as the argument's type. Throws InputError unless they are as many, and fit that type.
 std::string fileBytes(const Argument& argument, const std::filesystem::path& file);

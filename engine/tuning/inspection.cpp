@@ -118,10 +118,14 @@ private:
         reproduced.rtol = call.rtol;
         reproduced.atol = call.atol;
         reproduced.memoryLimitBytes = call.memoryLimitBytes;
-        for (const Argument& argument : call.arguments) {
+        const int draw = factOf(stored_.trial.outcome, drawFact).empty() ? 0 : 1;
+        for (Argument argument : call.arguments) {
+            if (draw > 0 && argument.expected) {
+                argument.expected.reset(); // It is for the first draw.
+            }
             reproduced.arguments.push_back(
                 {argument,
-                 argument.role == Role::Output || argument.role == Role::Scratch ? "" : initialBytes(argument),
+                 argument.role == Role::Output || argument.role == Role::Scratch ? "" : initialBytes(argument, draw),
                  argument.expected ? fileBytes(argument, *argument.expected) : ""});
         }
         const auto buildOf = [&](const std::string& function, const Config& config) {

@@ -71,7 +71,8 @@ public:
     }
 
     void prepare(Bench& bench, const std::function<fs::path()>& newModulePath) override {
-        if (!prepared_ && kernel_.needsReference()) {
+        // Even where files give the right results, it shows how much rounding each of them may carry.
+        if (!prepared_ && (kernel_.needsReference() || !kernel_.call.atol)) {
             buildReference(bench, newModulePath());
         }
         prepared_ = true;
@@ -110,7 +111,7 @@ private:
             referenceModule_ = module;
             return;
         }
-        if (outcome.status == Status::BuildError && !kernel_.call.referenceFunction.empty() &&
+        if (outcome.status == Status::BuildError && kernel_.needsReference() && !call.referenceFunction.empty() &&
             bench.build({buildRequest(baseline(), spare)}, patienceSeconds).front().outcome.ok()) {
             throw WorkError("no_reference",
                             concat("The reference ", kernel_.call.referenceFunction,

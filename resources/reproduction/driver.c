@@ -161,36 +161,24 @@ static int is_unchanged(const struct argument* argument, const unsigned char* da
     return 1;
 }
 
-static int compare(const void* one, const void* other) {
-    return (*(const double*)one > *(const double*)other) - (*(const double*)one < *(const double*)other);
-}
-
-/* Of the values that are finite and not zero. */
-static double median_size(const struct argument* argument, const unsigned char* data) {
-    double* sizes = calloc(argument->count, sizeof(double));
-    size_t count = 0;
-    if (!sizes) {
-        give_up("allocate", argument->name);
-    }
+/* Of the values that are finite. */
+static long double largest_size(const struct argument* argument, const unsigned char* data) {
+    long double largest = 0;
     for (size_t index = 0; index < argument->count; ++index) {
-        const double size = fabs((double)value_at(argument->type, data, index));
-        if (isfinite(size) && size > 0) {
-            sizes[count++] = size;
-        }
+        const long double size = fabsl(value_at(argument->type, data, index));
+        largest = isfinite(size) && size > largest ? size : largest;
     }
-    qsort(sizes, count, sizeof(double), compare);
-    const double median = sizes[count > 0 ? (count - 1) / 2 : 0];
-    free(sizes);
-    return median;
+    return largest;
 }
 
 static int is_right(const struct argument* argument, const unsigned char* data, const unsigned char* expected) {
     const size_t width = widths[argument->type];
-    const long double median = median_size(argument, expected);
+    const long double largest = largest_size(argument, expected);
     for (size_t index = 0; index < argument->count; ++index) {
         const long double found = value_at(argument->type, data, index);
         const long double wanted = value_at(argument->type, expected, index);
-        const long double tolerance = ATOL < 0 ? RTOL * fmaxl(fabsl(wanted), median) : ATOL + RTOL * fabsl(wanted);
+        const int was_bad = (double)index == BAD_INDEX && strcmp(argument->name, BAD_BUFFER) == 0;
+        const long double tolerance = was_bad ? BAD_TOLERANCE : ATOL < 0 ? RTOL * largest : ATOL + RTOL * fabsl(wanted);
         const int is_close = argument->type > F64 ? ATOL >= 1 && fabsl(found - wanted) <= ATOL
                                                   : (isfinite(wanted) && fabsl(found - wanted) <= tolerance) ||
                                                         (isnan(found) && isnan(wanted));

@@ -144,6 +144,20 @@ private slots:
         }
     }
 
+    void aFarBoundDoesNotHideTheNearOne() {
+        for (const auto& [low, high, wrongLow, wrongHigh] :
+             {std::array{-1e9F, 6.0F, -1e9F, 0.0F}, {1e-6F, 1.0F, 0.0F, 1.0F}, {1e4F, 1e4F + 6, 1e4F, 1e4F + 5.5F}}) {
+            const Operator op{Dense{24, 40, 64}, {true, Activation::Clip, low, high}};
+            const Expectation expectation = expectationFor(op);
+            const auto badCountOf = [&](const Operator& computed) {
+                const Floats found = referenceOutput(computed, randomOperands(op, expectation.seed));
+                return checkOutput(expectation.output, found, expectation.tolerance, exactValuesOf(op)).badCount;
+            };
+            QCOMPARE(badCountOf(op), 0U);
+            QVERIFY(badCountOf({op.shape, {true, Activation::Clip, wrongLow, wrongHigh}}) > 0);
+        }
+    }
+
     void aLoneDotProductPassesInAnyOrder() {
         for (std::int64_t k = 4000; k < 4400; ++k) {
             const Operator op{Dense{1, 1, k}};
