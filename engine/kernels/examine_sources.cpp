@@ -111,27 +111,51 @@ void requireFunction(const Entry& entry, const QString& code, const KernelFile& 
     }
 }
 
-/// C lets a pointer to floats pass for any other, so the compiler cannot be left to find this.
-void compareParameters(const Section& top, const QString& code, const KernelFile& kernel) {
-    const std::vector<std::string> lists =
-        matchesIn(code, QString(R"(\b%1\s*\(([^(){};#<]*)\)\s*\{)").arg(QString::fromStdString(kernel.call.entry)));
+/// The compiler has the last word, but this comes sooner and can name the line.
+void compareParameters(const Section& top, const std::string& function, const std::vector<Parameter>& parameters,
+                       const KernelFile& kernel) {
     const std::vector<Argument>& arguments = kernel.call.arguments;
-    const std::vector<std::string> parameters = lists.size() == 1 ? split(lists[0], ',') : std::vector<std::string>();
-    for (std::size_t index = 0; index < parameters.size() && parameters.size() == arguments.size(); ++index) {
-        const QString parameter = QString::fromStdString(parameters[index]).simplified();
-        const ElementType type = arguments[index].type;
-        const bool pointer = parameter.contains('*') || parameter.contains('[');
-        const bool scalar = arguments[index].role == Role::Scalar;
-        const bool otherType = (mentions(parameter, "float") && type != ElementType::F32) ||
-                               (mentions(parameter, "double") && type != ElementType::F64) ||
-                               (mentions(parameter, "int") && isFloat(type));
-        if (pointer && (scalar || otherType)) {
+    if (parameters.size() != arguments.size()) {
+        const auto mayBeOtherwise = [](const Parameter& one) {
+            return !isPlain(one) || one.text.find('=') != std::string::npos;
+        };
+        if (std::ranges::none_of(parameters, mayBeOtherwise)) {
+            top.find("args")->refuse(concat(function, " has ", parameters.size(), " parameters, but there are ",
+                                            arguments.size(), " [[args]]; give one for each, in the same order."));
+        }
+        return;
+    }
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+        if (const Argument& argument = arguments[index]; contradicts(parameters[index], argument)) {
             Section(top.list("args")[index])
                 .find("type")
-                ->refuse(concat("'", arguments[index].name, "' is a ", scalar ? "scalar" : "buffer", " of type ",
-                                nameOf(type), ", but parameter ", index + 1, " of ", kernel.call.entry, " is '",
-                                parameter.toStdString(), "'; make them agree, in the same order."));
+                ->refuse(concat("'", argument.name, "' is a ", argument.role == Role::Scalar ? "scalar" : "buffer",
+                                " of type ", nameOf(argument.type), ", but parameter ", index + 1, " of ", function,
+                                " is '", parameters[index].text, "'; make them agree, in the same order."));
         }
+    }
+}
+
+void readParameters(const Section& top, const QString& code, const std::string& function, KernelFile& kernel) {
+    const std::vector<std::vector<Parameter>> definitions = definitionsOf(code.toStdString(), function);
+    std::vector<Parameter>& known = kernel.parameters[function];
+    // In C++, the one in sight may be an overload or a member that is not meant.
+    const bool mayBeAnother =
+        kernel.isCpp() &&
+        code.count(QRegularExpression(QString::fromStdString(concat(R"([\w>*&]\s+)", function, R"(\s*\()")))) > 1;
+    if (definitions.size() == 1 && !mayBeAnother) {
+        compareParameters(top, function, definitions.front(), kernel);
+    }
+    // Which of several the preprocessor keeps is no matter if they agree. A macro that is gone can be named no more.
+    const std::vector<std::string> undefined = matchesIn(code, R"(#\s*undef\s+(\w+))");
+    const auto isUsable = [&](const Parameter& one, const Parameter& other) {
+        return one.base == other.base && one.depth == other.depth && std::ranges::count(undefined, one.base) == 0;
+    };
+    if (!definitions.empty() && definitions.front().size() == kernel.call.arguments.size() &&
+        std::ranges::all_of(definitions, [&](const std::vector<Parameter>& other) {
+            return std::ranges::equal(definitions.front(), other, isUsable);
+        })) {
+        known = definitions.front();
     }
 }
 
@@ -163,10 +187,11 @@ void examineSources(const Section& top, KernelFile& kernel) {
     static const QRegularExpression notCode(R"("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)'|//[^\n]*|/\*[\s\S]*?\*/)");
     const QString code = QString(scan.text()).replace(notCode, " ");
     requireFunction(*top.find("entry"), code, kernel);
+    readParameters(top, code, kernel.call.entry, kernel);
     if (!kernel.call.referenceFunction.empty()) {
         requireFunction(*Section(*top.find("check")).find("reference"), code, kernel);
+        readParameters(top, code, kernel.call.referenceFunction, kernel);
     }
-    compareParameters(top, code, kernel);
     noticeIdleKnobs(code, kernel);
 }
 

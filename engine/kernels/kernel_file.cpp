@@ -1,10 +1,11 @@
 #include "engine/kernels/kernel_file.h"
 
-#include "engine/formats/text_file.h"
 #include "engine/kernels/reading.h"
+#include "engine/task/error.h"
 #include "engine/task/text.h"
-#include "engine/toml/dotted_keys.h"
+#include "engine/toml/toml_text.h"
 
+#include <QFile>
 #include <QRegularExpression>
 #include <QStringList>
 
@@ -16,18 +17,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void requireModest(const std::string& text, const fs::path& file) {
-    if (text.size() > std::size_t{1} << 20) {
+std::string contentsOf(const fs::path& file) {
+    constexpr qint64 mostBytes = 1 << 20;
+    QFile source(file);
+    const QByteArray bytes = source.open(QIODevice::ReadOnly) ? source.read(mostBytes + 1) : QByteArray();
+    if (source.error() != QFile::NoError) {
+        const fs::path misnamed = fs::path(file) += ".txt";
+        throw InputError("unreadable_file",
+                         QFile(misnamed).exists()
+                             ? concat("There is no '", file, "', but there is '", misnamed.filename(),
+                                      "'. An editor has added .txt, which Windows and macOS may hide; rename the file.")
+                             : concat("'", file, "' cannot be read (", source.errorString().toStdString(),
+                                      "); check its path and permissions."));
+    }
+    if (bytes.size() > mostBytes) {
         Place{file}.refuse("a kernel file may have 1 MB; give long lists as expressions, and data as .npy files.");
     }
-    if (hasOverlongKey(text)) {
-        Place{file}.refuse("a key has more than 8 parts, or a text lacks its quotes; a kernel file is TOML.");
+    const TomlText decoded = decodeToml(bytes);
+    if (decoded.flaw) {
+        Place{file, decoded.flaw->line}.refuse(decoded.flaw->cause);
     }
+    return QString::fromStdString(decoded.text).replace(QRegularExpression("\r\n?"), "\n").toStdString();
 }
 
 toml::table parsed(const fs::path& file) {
-    const std::string text = wholeText(file);
-    requireModest(text, file);
+    const std::string text = contentsOf(file);
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -70,6 +84,9 @@ void readBuild(const Section& top, KernelFile& kernel) {
         source.refuse("C cannot include a file with a quote or a line break in its path; rename it.");
     }
     for (const Entry& flag : top.list("flags")) {
+        if (flag.text().find_first_of("\b\t\n\f\r") != std::string::npos) {
+            flag.refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");
+        }
         kernel.flags.push_back(flag.text());
     }
     for (const Entry& folder : top.list("include_paths")) {
@@ -81,7 +98,7 @@ void readBuild(const Section& top, KernelFile& kernel) {
     for (const Entry& library : top.list("libraries")) {
         constexpr std::array suffixes = {".a", ".so", ".dylib", ".lib", ".o", ".obj"};
         const std::string name = library.text();
-        const bool isPath = name.find_first_of("/\\") != std::string::npos ||
+        const bool isPath = name.find_first_of("/\\\t\n") != std::string::npos ||
                             std::ranges::any_of(suffixes, [&](const char* suffix) { return name.ends_with(suffix); });
         kernel.libraries.push_back(isPath ? pathText(library.file()) : name);
     }
@@ -133,8 +150,7 @@ bool KernelFile::isCpp() const {
 }
 
 bool KernelFile::needsReference() const {
-    return std::ranges::any_of(call.arguments,
-                               [](const Argument& argument) { return argument.isChecked() && !argument.expected; });
+    return std::ranges::any_of(call.arguments, &Argument::needsReference);
 }
 
 KernelFile readKernelFile(const fs::path& file) {

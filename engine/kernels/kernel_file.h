@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/kernels/signature.h"
 #include "engine/task/kernel_call.h"
 #include "engine/task/space.h"
 #include "engine/task/task.h"
@@ -35,6 +36,8 @@ struct KernelFile {
 
     /// The files that the source includes from its own folder and the include paths, whatever the knobs are.
     std::vector<std::filesystem::path> headers;
+    /// Of the entry and the reference, by name: one for each argument, or none if the source does not show them.
+    std::map<std::string, std::vector<Parameter>> parameters;
     /// What is allowed but is probably not meant.
     std::vector<std::string> notices;
 

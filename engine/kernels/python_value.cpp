@@ -2,6 +2,7 @@
 
 #include "engine/task/text.h"
 
+#include <QRegularExpression>
 #include <QtNumeric>
 
 #include <algorithm>
@@ -114,6 +115,18 @@ Value joined(const Value& left, const Value& right) {
     return listValue(std::move(both));
 }
 
+/// To Python, '2' is not 2. To the compiler it is, so a constraint that compares them would not do what it says.
+void requireNoQuotedNumber(const Value& text, const Value& number) {
+    static const QRegularExpression literal(
+        R"(^\s*[-+]?(0[xX][\da-fA-F]+|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)[uUlLfF]*\s*$)");
+    if (is<std::string>(text) && isNumber(number) &&
+        literal.match(QString::fromStdString(std::get<std::string>(text))).hasMatch()) {
+        throw ExpressionError(concat("it compares the text '", std::get<std::string>(text), "' with the number ",
+                                     realOf(number),
+                                     ", which it never equals; write both without quotes, or both in quotes"));
+    }
+}
+
 bool areEqual(const Value& left, const Value& right);
 
 std::partial_ordering orderOf(const Value& left, const Value& right) {
@@ -130,6 +143,8 @@ bool areEqual(const Value& left, const Value& right) {
     if (is<SharedList>(left) && is<SharedList>(right)) {
         return std::ranges::equal(listOf(left), listOf(right), areEqual);
     }
+    requireNoQuotedNumber(left, right);
+    requireNoQuotedNumber(right, left);
     return (left.index() == right.index() || (isNumber(left) && isNumber(right))) && std::is_eq(orderOf(left, right));
 }
 

@@ -54,6 +54,9 @@ Scalars scalarsAmong(const std::vector<Section>& sections) {
     Scalars scalars;
     for (const Section& section : sections) {
         const std::optional<Entry> value = section.find("value");
+        if (value && value->node().is_string()) {
+            value->refuse("give a number, without quotes.");
+        }
         if (section.find("name") && !section.find("size") && value && value->node().is_integer()) {
             scalars.names.push_back(section.find("name")->text());
             scalars.values.emplace_back(value->node().as_integer()->get());

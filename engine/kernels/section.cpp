@@ -85,6 +85,9 @@ fs::path Entry::folder() const {
 fs::path Entry::existing(fs::file_type type, std::string_view noun) const {
     // A file written on Windows must serve elsewhere too.
     std::string written = text();
+    if (std::ranges::any_of(written, [](unsigned char letter) { return letter < ' '; })) {
+        refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");
+    }
     std::ranges::replace(written, '\\', '/');
     const fs::path path = place_.file.parent_path() / pathFromText(written);
     std::error_code error;

@@ -2,11 +2,10 @@
 
 #include "engine/task/error.h"
 #include "engine/task/text.h"
-#include "engine/toml/dotted_keys.h"
+#include "engine/toml/toml_text.h"
 
 #include <QFile>
 #include <QSaveFile>
-#include <QStringDecoder>
 #include <QStringEncoder>
 
 namespace tw {
@@ -26,20 +25,20 @@ SettingsText::SettingsText(std::filesystem::path file, IfMissing ifMissing) : fi
         throw InputError("bad_settings", concat("'", file_, "' is too large for a settings file; check its path."));
     }
     encoding_ = QStringConverter::encodingForData(bytes);
-    text = encoding_ ? QString(QStringDecoder(*encoding_)(bytes)).toStdString() : bytes.toStdString();
+    TomlText decoded = decodeToml(bytes);
+    if (const std::optional<TomlFlaw>& flaw = decoded.flaw) {
+        throw InputError("bad_settings",
+                         concat(file_, flaw->line > 0 ? concat(", line ", flaw->line) : "", ": ", flaw->cause));
+    }
+    text = std::move(decoded.text);
 }
 
 toml::table SettingsText::parse() const {
-    constexpr std::string_view remedy = "; write TOML, such as tuner = \"ga\".";
-    if (hasOverlongKey(text)) {
-        throw InputError("bad_settings",
-                         concat(file_, ": a key has more than 8 parts, or a text lacks its quotes", remedy));
-    }
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
-        throw InputError("bad_settings",
-                         concat(file_, ", line ", error.source().begin.line, ": ", error.description(), remedy));
+        throw InputError("bad_settings", concat(file_, ", line ", error.source().begin.line, ": ", error.description(),
+                                                "; write TOML, such as tuner = \"ga\"."));
     }
 }
 

@@ -67,6 +67,10 @@ TaskList readTasks(const Workload& workload) {
     if (Study::isStudy(file)) {
         throw InputError("not_a_model", concat("'", file, "' is a study, not a model; name it with --study."));
     }
+    if (isKernelSpec(pathText(file.stem()))) {
+        throw InputError("not_a_model", concat("An editor has added ", file.extension(), " to the name of '", file,
+                                               "'; rename it to '", file.stem(), "'."));
+    }
     if (isSourceFile(file)) {
         throw InputError("not_a_model", concat("'", file,
                                                "' is a source file; name the kernel file (.toml) that "
