@@ -14,6 +14,7 @@ ExitStatus writeExport(const Arguments& arguments) {
     request.tasks = arguments.all("--task");
     request.bestOnly = arguments.has("--best");
     request.model = arguments.path("--model");
+    request.settingsFile = arguments.path("--settings");
     for (const std::string& name : arguments.all("--status")) {
         request.statuses.push_back(statusFrom(name));
     }
@@ -52,6 +53,7 @@ Command exportCommand() {
              {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
              {"--status", "STATUS", "Only trials that ended so; may be repeated", Kind::Repeated},
              {"--model", "FILE", "Where the study's model is now, if it has moved"},
+             {"--settings", "FILE", "The settings file, should your own kernel have to be built again"},
              {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
             writeExport};
 }

@@ -4,11 +4,20 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace tw {
+
+/// An own kernel's module, and what else a study keeps with it.
+struct RebuiltKernel {
+    std::string code;
+    /// See compileFact.
+    std::string compileCommand;
+    std::vector<std::string> notices;
+};
 
 struct LibraryExportOptions {
     std::filesystem::path study;
@@ -24,6 +33,8 @@ struct LibraryExportOptions {
     std::optional<Target> target;
     /// The builder program. By default, the one beside this program.
     std::filesystem::path builder;
+    /// Builds and checks an own kernel's trial whose code the study lacks. Without it, such a trial is refused.
+    std::function<RebuiltKernel(std::int64_t trial)> rebuild;
 };
 
 struct ExportedKernel {

@@ -4,12 +4,14 @@
 #include "engine/kernels/fingerprint.h"
 #include "engine/kernels/staleness.h"
 #include "engine/kernels/wrapper.h"
+#include "engine/platform/host.h"
 #include "engine/store/latest_run.h"
 #include "engine/task/error.h"
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
-#include "engine/toolchains/files.h"
 #include "export_templates.h"
 
+#include <QRegularExpression>
 #include <QString>
 
 #include <algorithm>
@@ -45,14 +47,40 @@ Best currentWinner(const Study& study, const Task& task, const LibraryExportOpti
                             ". An own kernel is exported as it was timed, so tune it that way first."));
 }
 
-std::string moduleOf(const Study& study, const Trial& trial) {
-    const std::optional<KernelObject> kept = study.kernel(trial.id);
-    std::string bytes = kept ? kept->code : bytesOfFile(trial.module).value_or("");
-    if (bytes.empty()) {
-        throw InputError("nothing_to_export", concat("The study no longer has the library of trial ", trial.id,
-                                                     "; resume it to rebuild that."));
+/// Never a file in the study's folder, which may have been replaced since it was timed.
+RebuiltKernel moduleOf(const Study& study, const Trial& trial, const LibraryExportOptions& options) {
+    // A trial without its command is from before the present check, and its module may change the floating-point mode.
+    std::string command = factOf(study.trial(trial.id)->outcome, compileFact);
+    if (std::optional<KernelObject> kept = study.kernel(trial.id); kept && !kept->code.empty() && !command.empty()) {
+        return {std::move(kept->code), std::move(command)};
     }
-    return bytes;
+    if (!options.rebuild) {
+        throw InputError("nothing_to_export", concat("The study no longer has the library of trial ", trial.id, '.'));
+    }
+    return options.rebuild(trial.id);
+}
+
+/// The same to a shell, but it neither ends a comment nor seems to start one.
+std::string commandInComment(const std::string& command, Os os) {
+    const QString apart = os == Os::Windows ? R"(\1"")" : R"(\1'')";
+    static const QRegularExpression risky(R"((\*(?=/)|/(?=\*)|\?(?=\?)))");
+    static const QRegularExpression control(R"([\x00-\x09\x0b-\x1f])");
+    return QString::fromStdString(command)
+        .replace(control, " ")
+        .replace(risky, apart)
+        .replace("\n", "\n *     ")
+        .toStdString();
+}
+
+std::string buildAdvice(const std::string& command, const std::string& name, Os os) {
+    if (command.ends_with(" -include") || command.ends_with(" /FI")) {
+        return concat("For the speed that was measured, compile your source with this very command, in its folder and "
+                      "with\n * a copy of ",
+                      name, "_knobs.h there:\n *     ", commandInComment(command, os), " ", name, "_knobs.h");
+    }
+    return concat(
+        "For the speed that was measured, compile your source as your build function did its wrapper, with\n * ", name,
+        "_knobs.h included first:\n *     ", commandInComment(command, os));
 }
 
 KernelSummary summaryFor(const Study& study, const Trial& trial) {
@@ -141,12 +169,15 @@ std::vector<TextFile> ownKernelFiles(const Study& study, const Task& task, const
     const std::string& name = options.name;
     const Os os = description.target.os;
     const LibraryLayout layout(name, os);
-    const Fields fields = fieldsFor(best, summary, name);
+    RebuiltKernel module = moduleOf(study, best.trial, options);
+    description.notices.insert(description.notices.end(), module.notices.begin(), module.notices.end());
+    Fields fields = fieldsFor(best, summary, name);
+    fields["BUILD"] = buildAdvice(module.compileCommand, name, hostTarget().os);
     std::vector<TextFile> files = {
         {layout.header, filled(templates::ownKernel, fields)},
         {concat("include/", name, "_knobs.h"), filled(templates::ownKernelKnobs, fields)},
         {concat("lib/cmake/", name, "/", name, "Config.cmake"), filled(templates::ownKernelPackage, fields)},
-        {layout.sharedLibrary, moduleOf(study, best.trial)}};
+        {layout.sharedLibrary, std::move(module.code)}};
     if (os == Os::MacOs && name != summary.entry) {
         // Programs look for a library there by the name that it was linked with.
         files.push_back({LibraryLayout(summary.entry, os).sharedLibrary, files.back().contents});

@@ -10,7 +10,8 @@ namespace tw {
 /// A library holds one own kernel and nothing else: this throws InputError if the options ask for more.
 std::optional<Task> ownKernelToExport(const Study& study, const LibraryExportOptions& options);
 
-/// The files of its export, the header first, with the very module that was timed as the library. Fills in the
+/// The files of its export, the header first, with the very module that was timed as the library, or else with
+/// one that was built and checked again. Fills in the
 /// description. Throws InputError if the task has no result that is current.
 std::vector<TextFile> ownKernelFiles(const Study& study, const Task& task, const LibraryExportOptions& options,
                                      ExportedLibrary& description);

@@ -52,7 +52,7 @@ NamedTexts findingsOf(const Outcome& outcome) {
 
 std::string adviceFor(const Outcome& outcome) {
     if (endedFromOutside(outcome)) {
-        return "Another program or the system ended the runner, so the config may be sound. Rerun it.";
+        return "Another program or the system ended the compiler or the runner, so the config may be sound. Rerun it.";
     }
     const std::string signal = factOf(outcome, fact::signal);
     if (signal == "SIGILL" || signal == "EXCEPTION_ILLEGAL_INSTRUCTION") {

@@ -1,6 +1,8 @@
 #include "engine/toolchains/build_steps.h"
 
+#include "engine/platform/environment.h"
 #include "engine/platform/host.h"
+#include "engine/platform/process.h"
 #include "engine/protocol/announcements.h"
 #include "engine/task/error.h"
 #include "engine/task/facts.h"
@@ -65,6 +67,48 @@ fs::path BuildSteps::folder() const {
     return build_.mainSource().parent_path();
 }
 
+// For -ffast-math and its like, compilers link in a file that changes the floating-point mode of every program that
+// loads the library. They take the first file of that name that they find, and an empty one does nothing.
+const fs::path& BuildSteps::emptyStartUpFiles() {
+    if (startUpFolder_.empty()) {
+        startUpFolder_ = files_.folder() / "lib"; // gcc looks in FOLDER/../lib before its own folders.
+        for (const char* name : {"crtfastmath.o", "crtprec32.o", "crtprec64.o", "crtprec80.o"}) {
+            writeBytes(startUpFolder_ / name, "");
+        }
+    }
+    return startUpFolder_;
+}
+
+bool BuildSteps::mayLinkStartUpFiles() const {
+    return !build_.wrapped.empty() && build_.target.os != Os::MacOs &&
+           function_.compiler.dialect == Compiler::Dialect::Gnu;
+}
+
+Words BuildSteps::withoutStartUpFiles(Words link) {
+    if (mayLinkStartUpFiles()) {
+        link.push_back(concat("-B", emptyStartUpFiles()));
+    }
+    return link;
+}
+
+/// For the user's own command, to which no argument can be added.
+void BuildSteps::hideStartUpFiles(NamedTexts& environment) {
+    if (function_.command.empty() || !mayLinkStartUpFiles()) {
+        return;
+    }
+    for (const std::string name : {"LIBRARY_PATH", "COMPILER_PATH"}) {
+        std::string given = environmentVariable(name).value_or("");
+        for (const auto& [other, value] : environment) {
+            given = other == name ? value : given;
+        }
+        environment.emplace_back(name, concat(emptyStartUpFiles(),
+                                              given.empty()                    ? ""
+                                              : hostTarget().os == Os::Windows ? ";"
+                                                                               : ":",
+                                              given));
+    }
+}
+
 void BuildSteps::run(Phase phase, const Words& command) {
     outcome_.phase = phase;
     const std::string text = commandText(command, hostTarget().os);
@@ -77,8 +121,24 @@ void BuildSteps::run(Phase phase, const Words& command) {
     for (const NamedTexts* more : {&function_.compiler.environment, &function_.environment}) {
         environment.insert(environment.end(), more->begin(), more->end());
     }
-    const ToolResult result = runTool({command, environment, folder(), std::nullopt});
+    hideStartUpFiles(environment);
+    // On Windows, a process that is ended only exits with a status; but a compiler that fails by itself says why.
+    const auto wasEnded = [&](const ToolResult& result) {
+        return result.wasKilled ||
+               (function_.command.empty() && result.printed.empty() && result.failure == textOf(ExitStatus{.code = 1}));
+    };
+    constexpr int mostTries = 3;
+    ToolResult result = runTool({command, environment, folder(), std::nullopt});
+    for (int tries = 1; tries < mostTries && wasEnded(result); ++tries) {
+        result = runTool({command, environment, folder(), std::nullopt});
+    }
     outcome_.log += result.printed;
+    if (wasEnded(result)) {
+        setFact(outcome_, fact::endedBy, "outside");
+        throw WorkError("build_failed",
+                        concat(pathFromText(command.front()).filename(), " was ended from outside ", mostTries,
+                               " times in a row, as when memory is short; try fewer --jobs."));
+    }
     if (!result.failure.empty()) {
         outcome_.phase = linkerSpoke(result.printed) ? Phase::Link : phase;
         throw WorkError("build_failed", reasonFor(result, command));
@@ -147,7 +207,7 @@ std::vector<std::string> BuildSteps::throughArchive(const std::vector<std::strin
 }
 
 void BuildSteps::linkWithCompiler(const std::vector<fs::path>& objects) {
-    run(Phase::Link, linkCommand(function_.compiler, build_, objects));
+    run(Phase::Link, withoutStartUpFiles(linkCommand(function_.compiler, build_, objects)));
 }
 
 void BuildSteps::checkExports() {

@@ -29,10 +29,16 @@ public:
     /// Packs the objects into a tar archive, and returns what that holds.
     std::vector<std::string> throughArchive(const std::vector<std::string>& objects);
 
+    /// The command, made to link nothing that changes the floating-point mode when the module is loaded.
+    Words withoutStartUpFiles(Words link);
+
     void linkWithCompiler(const std::vector<std::filesystem::path>& objects);
     void checkExports();
 
 private:
+    bool mayLinkStartUpFiles() const;
+    const std::filesystem::path& emptyStartUpFiles();
+    void hideStartUpFiles(NamedTexts& environment);
     Words placeholderValue(const std::string& name) const;
     std::string outputIn(const std::filesystem::path& file, OutputFormat format) const;
 
@@ -41,6 +47,7 @@ private:
     Outcome& outcome_;
     ScratchFiles files_;
     Words commands_;
+    std::filesystem::path startUpFolder_;
 };
 
 } // namespace tw

@@ -78,10 +78,15 @@ Words runtimeLibraries(const Compiler& compiler, const SourceBuild& build) {
     return {build.target.os == Os::MacOs ? "-lc++" : "-lstdc++", "-lm"};
 }
 
+/// A wrapper asks for its own.
+Words exportsToAskFor(const SourceBuild& build) {
+    return build.wrapped.empty() ? build.exports : Words();
+}
+
 Words backEnd(const Compiler& compiler, const SourceBuild& build) {
     Words words = {"-shared", "-o", pathText(build.module)};
     if (buildsFor(compiler, "msvc")) {
-        for (const std::string& name : build.exports) {
+        for (const std::string& name : exportsToAskFor(build)) {
             append(words, {"-Xlinker", "/EXPORT:" + name});
         }
     } else if (build.target.os == Os::Windows) {
@@ -170,6 +175,15 @@ Words flagArguments(const Compiler& compiler, const SourceBuild& build) {
     return words;
 }
 
+Words compilerWithArguments(const Compiler& compiler, const SourceBuild& build) {
+    SourceBuild withoutMacros = build;
+    withoutMacros.macros.clear();
+    Words words = frontEnd(compiler, withoutMacros, build.mainSource().filename());
+    words.emplace_back(isMsvc(compiler) ? "/c" : "-c");
+    words.emplace_back(isMsvc(compiler) ? "/FI" : "-include");
+    return words;
+}
+
 Words compileCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& source, const fs::path& object,
                      const fs::path& dependencies) {
     Words words = frontEnd(compiler, build, source);
@@ -194,7 +208,7 @@ Words linkCommand(const Compiler& compiler, const SourceBuild& build, const std:
         return words;
     }
     append(words, {concat("/Fe", build.module), "/link"});
-    for (const std::string& name : build.exports) {
+    for (const std::string& name : exportsToAskFor(build)) {
         words.push_back("/EXPORT:" + name);
     }
     append(words, libraryArguments(compiler, build));

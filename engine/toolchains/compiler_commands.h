@@ -22,6 +22,9 @@ Words libraryArguments(const Compiler& compiler, const SourceBuild& build);
 /// Optimisation and the target's instruction set, then the build's own flags.
 Words flagArguments(const Compiler& compiler, const SourceBuild& build);
 
+/// What compiles the user's own file as this build does, but for the last word: a header that holds the macros.
+Words compilerWithArguments(const Compiler& compiler, const SourceBuild& build);
+
 /// With the GNU dialect, the included files are written to `dependencies` unless that is empty.
 Words compileCommand(const Compiler& compiler, const SourceBuild& build, const std::filesystem::path& source,
                      const std::filesystem::path& object, const std::filesystem::path& dependencies);

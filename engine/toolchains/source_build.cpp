@@ -1,10 +1,12 @@
 #include "engine/toolchains/source_build.h"
 
 #include "engine/platform/clock.h"
+#include "engine/platform/host.h"
 #include "engine/protocol/announcements.h"
 #include "engine/protocol/bounded_log.h"
 #include "engine/task/error.h"
 #include "engine/task/facts.h"
+#include "engine/task/kernel_call.h"
 #include "engine/task/text.h"
 #include "engine/toolchains/build_steps.h"
 #include "engine/toolchains/compiler_commands.h"
@@ -33,7 +35,8 @@ public:
             }
             linkObjects(steps_.throughArchive(objects));
         } else if (build_.sources.size() == 1 && function_.compiler.dialect == Compiler::Dialect::Gnu) {
-            steps_.run(Phase::Compile, compileAndLinkCommand(function_.compiler, build_, newRule()));
+            steps_.run(Phase::Compile,
+                       steps_.withoutStartUpFiles(compileAndLinkCommand(function_.compiler, build_, newRule())));
         } else {
             steps_.linkWithCompiler(compileEach());
         }
@@ -111,6 +114,9 @@ SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build
             requireCompiler(function);
         }
         builder.makeModule();
+        setFact(built.outcome, compileFact,
+                function.command.empty() ? commandText(compilerWithArguments(function.compiler, build), hostTarget().os)
+                                         : factOf(built.outcome, fact::command));
     } catch (const WorkError& error) {
         built.outcome.status = Status::BuildError;
         built.outcome.message = validText(error.what());

@@ -8,9 +8,11 @@
 #include <QDeadlineTimer>
 #include <QDir>
 #include <QProcess>
+#include <QRegularExpression>
 #include <QStandardPaths>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 namespace tw {
@@ -54,6 +56,20 @@ std::string quoted(const std::string& word, bool forWindows) {
     return concat("'", join(split(word, '\''), "'\\''"), "'");
 }
 
+bool wasKilled(const ExitStatus& status, const std::string& printed) {
+    if (status.crashed) {
+        return std::ranges::count(std::array{"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT"}, signalNameOf(status)) > 0;
+    }
+    // As gcc, its collect2 and clang tell of a child. A line that starts with a space or a place is about the source.
+    static const QRegularExpression ofChild(
+        R"(^[\w.+-]+: (?:fatal |internal compiler )?error: (?:(?:unable to execute command: )?)"
+        R"((?:Killed|Terminated|Hangup|Interrupt)\b|.* terminated with signal (?:1|2|9|15)\b))",
+        QRegularExpression::MultilineOption);
+    // A shell gives 128 and the number of the signal that ended its command.
+    return status.code == 128 + 9 || status.code == 128 + 15 ||
+           ofChild.match(QString::fromStdString(printed)).hasMatch();
+}
+
 } // namespace
 
 ToolResult runTool(const ToolCall& call) {
@@ -83,7 +99,9 @@ ToolResult runTool(const ToolCall& call) {
         }
     }
     const ExitStatus status{process.exitStatus() == QProcess::CrashExit, process.exitCode()};
-    return {status.crashed || status.code != 0 ? textOf(status) : "", log.take()};
+    ToolResult result{status.crashed || status.code != 0 ? textOf(status) : "", log.take()};
+    result.wasKilled = !result.failure.empty() && wasKilled(status, result.printed);
+    return result;
 }
 
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment) {

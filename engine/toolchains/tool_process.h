@@ -31,6 +31,8 @@ struct ToolResult {
     std::string failure;
     /// Both of its streams: valid UTF-8, cut with a mark if long.
     std::string printed;
+    /// Whether it, or a program that it started, was ended by a user or by the system, as when memory is short.
+    bool wasKilled = false;
 };
 
 /// Waits for the tool, then kills whatever it left running.

@@ -10,6 +10,7 @@
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
+#include "engine/tuning/rerun.h"
 #include "engine/tuning/result_rows.h"
 #include "engine/tuning/workload.h"
 
@@ -31,12 +32,16 @@ std::optional<Target> targetOf(const ExportRequest& request, const Study& study)
 }
 
 ExportSummary exportAsLibrary(const ExportRequest& request, const Study& study) {
+    const auto rebuild = [&](std::int64_t trial) {
+        return rebuildOwnKernel(study.path(), trial, request.settingsFile);
+    };
     ExportedLibrary library = exportLibrary({.study = study.path(),
                                              .folder = request.out,
                                              .name = libraryName(request, study),
                                              .tasks = request.tasks,
                                              .threads = request.threads,
-                                             .target = targetOf(request, study)});
+                                             .target = targetOf(request, study),
+                                             .rebuild = rebuild});
     return {std::move(library.files), std::move(library.notices)};
 }
 

@@ -28,6 +28,8 @@ struct ExportRequest {
     bool bestOnly = false;
     /// Where the model is now; empty for the path that the study has.
     std::filesystem::path model;
+    /// For an own kernel that must be built again; empty for the default one.
+    std::filesystem::path settingsFile;
 
     /// Only trials that ended so; empty for any.
     std::vector<Status> statuses;

@@ -53,6 +53,7 @@ public:
         trial.seconds = reply.seconds;
         trial.samples = reply.samples;
         trial.finishedAt = 0;
+        rerun.object = reply.outcome.ok() ? built.object : KernelObject();
         if (!stores || !built.outcome.ok()) {
             std::error_code absentIsFine;
             fs::remove(std::exchange(trial.module, {}), absentIsFine);
@@ -115,7 +116,7 @@ private:
         MeasureReply reply = bench_->measure(request);
         reply.outcome.log.insert(0, built.outcome.log);
         for (const auto& [name, value] : built.outcome.facts) {
-            if (!reply.outcome.ok() || name == fact::command) {
+            if (!reply.outcome.ok() || name == fact::command || name == compileFact) {
                 setFact(reply.outcome, name, value);
             }
         }
@@ -174,6 +175,28 @@ std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<
         }
     }
     return reruns;
+}
+
+RebuiltKernel rebuildOwnKernel(const fs::path& study, std::int64_t trial, const fs::path& settingsFile) {
+    const std::string need = concat("The study has no code of trial ", trial, " that it can vouch for");
+    const auto adjust = [&](TuningOptions& options) {
+        constexpr double patienceSeconds = 60;
+        options.settingsFile = settingsFile;
+        options.buildTimeoutSeconds = std::max(options.buildTimeoutSeconds, patienceSeconds);
+    };
+    Rerun rerun;
+    try {
+        rerun = std::move(rerunTrials({study, {trial}, adjust}).front());
+    } catch (const Error& error) {
+        throw WorkError("not_rebuilt", concat(need, ", and cannot build and check it again. ", error.what()));
+    }
+    if (const Outcome& outcome = rerun.trial.outcome; !outcome.ok()) {
+        throw WorkError("not_rebuilt",
+                        concat(need, ". Built again, it fails (", nameOf(outcome.status), "): ", outcome.message,
+                               " Resume the study with a few more trials, then export."));
+    }
+    rerun.notices.insert(rerun.notices.begin(), concat(need, ", so it was built from its sources and checked again."));
+    return {std::move(rerun.object.code), factOf(rerun.trial.outcome, compileFact), std::move(rerun.notices)};
 }
 
 double longerLimitFor(const Cause& cause) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/deploy/library_export.h"
 #include "engine/failures/census.h"
 #include "engine/store/study.h"
 #include "engine/tuning/bench.h"
@@ -29,10 +30,16 @@ struct Rerun {
     std::optional<std::int64_t> storedAs;
     /// Why the two may differ, such as another CPU.
     std::vector<std::string> notices;
+    /// What was built, if it passed.
+    KernelObject object;
 };
 
 /// Builds, checks and times each trial's config again, on the device of its run. `onEach` hears of each at once.
 std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<void(const Rerun&)>& onEach = {});
+
+/// For an export: an own kernel's trial, built and checked again. Throws Error unless it passes.
+RebuiltKernel rebuildOwnKernel(const std::filesystem::path& study, std::int64_t trial,
+                               const std::filesystem::path& settingsFile);
 
 /// What to offer as a longer limit for a group that timed out.
 double longerLimitFor(const Cause& cause);

@@ -1,5 +1,6 @@
 #include "engine/tuning/trial_recorder.h"
 
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 #include "engine/tuning/full_disk.h"
 
@@ -14,6 +15,8 @@ Outcome joined(Outcome built, Outcome ran) {
     ran.log.insert(0, built.log);
     if (!ran.ok()) {
         ran.facts.insert(ran.facts.begin(), built.facts.begin(), built.facts.end());
+    } else if (std::string command = factOf(built, compileFact); !command.empty()) {
+        setFact(ran, compileFact, std::move(command));
     }
     return ran;
 }
