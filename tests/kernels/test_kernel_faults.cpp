@@ -179,7 +179,7 @@ private slots:
         QCOMPARE(cli.summaryOf(0), "out_of_memory");
     }
 
-    void runsTheReferenceOnceThoughChildrenCrash() {
+    void runsTheReferenceOnceForEachDrawThoughChildrenCrash() {
         KernelCli cli;
         cli.writeCases({"", "abort();", "", "abort();", ""}, libc + R"(
             void plain(float* out, const float* in, int n) {
@@ -189,7 +189,7 @@ private slots:
         cli.environment.insert("CALLS", qtText(cli.folder / "calls"));
         VERIFY_STATUS(cli.tune(), 0);
         QCOMPARE(cli.summaryOf(4), "ok");
-        QCOMPARE(contentsOf(cli.folder / "calls"), "x");
+        QCOMPARE(contentsOf(cli.folder / "calls"), "xx");
     }
 
     void stopsWhenNothingCanBeChecked_data() {
@@ -204,7 +204,7 @@ private slots:
             << "while (n--) out[n] = __builtin_nanf(\"\"); return;" << "" << "is NaN" << 1;
         QTest::newRow("reference crashes")
             << "" << "void plain(float* o, const float* i, int n) { abort(); }" << "the reference plain failed" << 1;
-        QTest::newRow("other signature") << "" << "void plain(float* o) {}" << "reference plain cannot be built" << 0;
+        QTest::newRow("other signature") << "" << "void plain(FILE* o) {}" << "reference plain cannot be built" << 0;
     }
 
     void stopsWhenNothingCanBeChecked() {

@@ -112,6 +112,18 @@ private slots:
         row("[16, 8]", "[8]\nflop = 3", "line 7: knobs.flop", "belongs at the top");
         row("\"f32\"", "\"float\"", "line 9: args.type", "did you mean 'f32'");
         row("\"f32\"", "\"f64\"", "line 9: args.type", "parameter 1 of scale is 'float* out'");
+        row("\"f32\"", "\"i32\"", "line 9: args.type", "parameter 1 of scale is 'float* out'");
+        row("\"i32\"", "\"f32\" ", "line 19: args.type", "parameter 3 of scale is 'int n'");
+        row("\"i32\"", "\"i64\"", "line 19: args.type", "parameter 3 of scale is 'int n'");
+        row("\"i32\"", "\"u32\"", "line 19: args.type", "parameter 3 of scale is 'int n'");
+        row("value = 1009", "size = 1\nrole = 'input'", "line 19: args.type", "is a buffer");
+        row("[check]", "[[args]]\nname = 'm'\ntype = 'i32'\nvalue = 1\n[check]", "line 7: args", "has 3 parameters");
+        row("\"scale.c\"", R"("src\blur.c")", "line 1", "backslash starts an escape");
+        row("\"scale.c\"", R"("C:\Users\me\scale.c")", "line 1", "backslash starts an escape");
+        row("\"scale.c\"", "\"scale.c\"\ninclude_paths = [\"lib\\tools\"]", "line 2: include_paths", "backslash");
+        row("\"scale.c\"", "\"scale.c\"\nflags = [\"-Ilib\\new\"]", "line 2: flags", "backslash");
+        row("[16, 8]", "['16', '8']", "line 3: constraints", "needs a number");
+        row("value = 1009", "value = '1009'", "line 20: args.value", "without quotes");
         row("size", "szie", "line 10: args.szie", "did you mean 'size'");
         row("1009", "-1", "line 10: args.size", "at least 1");
         row("1009", "'2 * m'", "line 10: args.size", "nearest name is 'n'");
@@ -131,6 +143,37 @@ private slots:
         const std::string message = Folder().mistakeIn(replaced(sound, old.toStdString(), QTest::currentDataTag()));
         VERIFY_HAS(message, "k.toml, " + place + ": ");
         VERIFY_HAS(message, remedy);
+    }
+
+    void refusesTextThatIsNotUtf8() {
+        const Folder folder;
+        VERIFY_HAS(folder.mistakeIn(head + "# Gr\xf6\xdf"
+                                           "e\r\n"),
+                   "line 3: this is not UTF-8 text; save the file as UTF-8");
+        VERIFY_HAS(folder.mistakeIn(sound + "# caf\xc3"), "as UTF-8");
+        const QByteArray unmarked = QStringEncoder(QStringConverter::Utf16LE)(QString::fromStdString(sound));
+        VERIFY_HAS(folder.mistakeIn(unmarked.toStdString()), "as UTF-8");
+    }
+
+    void takesBackslashesThatAreNoEscapes() {
+        const Folder folder;
+        for (const char* path : {R"('.\scale.c')", R"(".\\scale.c")"}) {
+            QCOMPARE(folder.mistakeIn(replaced(sound, "\"scale.c\"", path)), "none");
+        }
+    }
+
+    void refusesToCompareAQuotedNumberWithANumber() {
+        const Folder folder;
+        const auto mistakeWith = [&](const std::string& rule, const std::string& values) {
+            return folder.mistakeIn(
+                concat(head, "constraints = [\"", rule, "\"]\nknobs.U = ", values, "\n", scaleArguments));
+        };
+        for (const char* rule : {"U != 2", "not 2 == U", "U not in [2, 8]", "(U, 1) != (2, 1)"}) {
+            VERIFY_HAS(mistakeWith(rule, "['1', '2']"), "compares the text '1' with the number 2");
+        }
+        VERIFY_HAS(mistakeWith("U != '2'", "[1, 2]"), "compares the text '2' with the number 1");
+        QCOMPARE(mistakeWith("U != '2'", "['1', '2']"), "none");
+        QCOMPARE(mistakeWith("U != 2", "['AUTO', 2]"), "none");
     }
 
     void noticesKnobsThatDoNothing() {

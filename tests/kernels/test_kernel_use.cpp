@@ -1,7 +1,10 @@
 // Own kernels from their files to an export, with a real compiler and the real programs.
 #include "engine/kernels/staleness.h"
+#include "engine/platform/cpu.h"
 #include "engine/platform/host.h"
+#include "engine/platform/shared_library.h"
 #include "tests/kernels/kernel_cli.h"
+#include "tests/store/raw_database.h"
 
 #include <QTest>
 
@@ -105,6 +108,127 @@ private slots:
         VERIFY_STATUS(
             runProgram(cli, C_COMPILER, "-std=c99 -Wall -Werror main.c -Iout/include -o out/lib/main " + linking), 0);
         QCOMPARE(runProgram(cli, qtText(cli.folder / "out/lib/main")).out, "25 50 1 1");
+    }
+
+    void aFastMathLibraryLeavesItsHostAlone_data() {
+        QTest::addColumn<QString>("settings");
+        QTest::newRow("-ffast-math") << "";
+        QTest::newRow("-Ofast") << "build = 'tar'";
+        QTest::newRow("-funsafe-math-optimizations")
+            << "build = 'mine'\n[[build_function]]\nname = 'mine'\noutput = 'shared'\ncommand = ['" C_COMPILER
+               "', '-shared', '-fPIC', '{flags}', '{defines}', '{sources}', '-o', '{output}']";
+    }
+
+    void aFastMathLibraryLeavesItsHostAlone() {
+        QFETCH(QString, settings);
+        const KernelCli cli;
+        cli.writeCases({""}, "", concat("flags = ['", QTest::currentDataTag(), "']"));
+        writeFile(cli.folder / "s.toml", settings.toStdString());
+        VERIFY_STATUS(cli.tune("--settings s.toml"), 0);
+        VERIFY_STATUS(cli(exportLine), 0);
+        const std::uint64_t mode = floatingPointMode();
+        const SharedLibrary library(cli.folder / "out/lib" /
+                                    concat(onWindows ? "" : "lib", "fast", sharedLibrarySuffix(hostTarget().os)));
+        QCOMPARE(floatingPointMode(), mode);
+    }
+
+    void refusesAModuleThatChangesTheModeAsItLoads() {
+        const KernelCli cli;
+        cli.writeCases({"", "", ""}, "#include <fenv.h>\n__attribute__((constructor)) static void start(void) {\n"
+                                     "    if (CASE == 1) fesetround(FE_UPWARD);\n}");
+        VERIFY_STATUS(cli.tune(), 0);
+        QCOMPARE(cli.summaryOf(1), "load_error");
+        VERIFY_HAS(cli.trialOf("CASE=1").outcome.message, "floating-point mode");
+        QCOMPARE(cli.summaryOf(2), "ok");
+    }
+
+    void theHeaderGivesTheCommandThatCompilesTheWinner() {
+        if (onWindows) {
+            QSKIP("The command is pasted into a POSIX shell.");
+        }
+        const KernelCli cli;
+        cli.writeCases({"_Static_assert(sizeof NOTE == 8 && SIX == 6, \"the flags\");"}, "",
+                       R"(flags = ['-DNOTE="/* é*/"', '-DSIX=2*3'])");
+        writeFile(cli.folder / "s.toml", "[toolchain]\ncompiler = ['" C_COMPILER "', '-fwrapv']\n");
+        VERIFY_STATUS(cli.tune("--settings s.toml"), 0);
+        VERIFY_STATUS(cli(exportLine), 0);
+        fs::copy(cli.folder / "out/include/fast_knobs.h", cli.folder.path());
+        const std::string command = split(contentsOf(cli.folder / "fast_knobs.h"), '\n').at(4).substr(7);
+        VERIFY_HAS(command, C_COMPILER " -fwrapv -O2 ");
+        VERIFY_HAS(contentsOf(cli.folder / "out/include/fast.h"), command.c_str());
+        writeFile(cli.folder / "build.sh", command + " -Wcomment -Werror");
+        VERIFY_STATUS(runProgram(cli, "sh", "build.sh"), 0);
+        QVERIFY(fs::exists(cli.folder / "k.o"));
+    }
+
+    void buildsAndChecksAgainWhatTheStudyHasLost() {
+        KernelCli cli;
+        cli.writeCases(
+            {"if (getenv(\"SPOIL\")) --n;"},
+            "#include <stdlib.h>\nvoid plain(float* o, const float* i, int n) { while (n--) o[n] = 2 * i[n]; }",
+            "check.reference = 'plain'");
+        VERIFY_STATUS(cli.tune(), 0);
+        RawDatabase(cli.folder / "s.db").run("DELETE FROM kernels");
+        writeFile(cli.trialOf("CASE=0").module, "not what was timed");
+
+        const Result rebuilt = cli(exportLine);
+        VERIFY_STATUS(rebuilt, 0);
+        VERIFY_HAS(rebuilt.out.toStdString(), "built from its sources and checked again");
+        const SharedLibrary library(cli.folder / "out/lib" /
+                                    concat(onWindows ? "" : "lib", "fast", sharedLibrarySuffix(hostTarget().os)));
+        const float in = 21;
+        float out = 0;
+        library.function<void(float*, const float*, int)>("scale")(&out, &in, 1);
+        QCOMPARE(out, 42.0F);
+
+        cli.environment.insert("SPOIL", "1");
+        QCOMPARE(cli("export --study s.db --format library --out other --json").errorCode(), "not_rebuilt");
+        QVERIFY(!fs::exists(cli.folder / "other"));
+    }
+
+    void buildsAgainWhenTheCompilerIsKilled_data() {
+        QTest::addColumn<QString>("death");
+        QTest::addColumn<int>("times");
+        QTest::newRow("SIGKILL") << "kill -KILL $$" << 1;
+        QTest::newRow("SIGTERM") << "kill -TERM $$" << 2;
+        QTest::newRow("under a shell") << "sh -c 'kill -KILL $$'; exit $?" << 1;
+        QTest::newRow("under gcc") << "echo 'gcc: fatal error: Killed signal terminated program cc1'; exit 1" << 1;
+        QTest::newRow("under clang") << "echo 'clang-14: error: unable to execute command: Killed'; exit 1" << 1;
+        QTest::newRow("the linker") << "echo 'collect2: fatal error: ld terminated with signal 9 [Killed]'; exit 1"
+                                    << 1;
+        QTest::newRow("for a whole run") << "kill -KILL $$" << 3;
+    }
+
+    void buildsAgainWhenTheCompilerIsKilled() {
+        if (onWindows) {
+            QSKIP("The compiler is wrapped in a POSIX shell.");
+        }
+        QFETCH(QString, death);
+        QFETCH(int, times);
+        const KernelCli cli;
+        cli.writeCases({"", "", "#error Killed"});
+        writeFile(cli.folder / "cc.sh",
+                  concat("case \"$*\" in *CASE=1*) echo >> tries; if [ $(wc -l < tries) -le ", times, " ]; then ",
+                         death.toStdString(), "; fi;; esac\nexec " C_COMPILER " \"$@\"\n"));
+        writeFile(cli.folder / "s.toml", "[toolchain]\ncompiler = ['sh', '{settings_dir}/cc.sh']\n");
+        VERIFY_STATUS(cli.tune("--settings s.toml"), 0);
+        QCOMPARE(cli.summaryOf(2, {fact::endedBy}), "build_error ended_by=");
+        if (times == 3) {
+            QCOMPARE(cli.summaryOf(1, {fact::endedBy}), "build_error ended_by=outside");
+            VERIFY_STATUS(cli("resume --study s.db --trials 1 --settings s.toml"), 0);
+        }
+        QCOMPARE(cli.summaryOf(1), "ok");
+    }
+
+    void namesTheSuffixThatAnEditorAdded() {
+        const KernelCli cli;
+        cli.writeCases({""});
+        fs::rename(cli.folder / "k.toml", cli.folder / "k.toml.txt");
+        for (const QString name : {"k.toml", "k.toml.txt"}) {
+            const Result result = cli("tasks --json " + name);
+            VERIFY_STATUS(result, 2);
+            VERIFY_HAS(result.out.toStdString(), "has added .txt");
+        }
     }
 
     void sendsItsDataAndReferenceToAnotherDevice() {
