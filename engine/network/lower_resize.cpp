@@ -14,12 +14,12 @@ namespace {
 
 using graph::NodeView;
 
-/// Whether a scale or a region's edge has so many digits that it stands for a number such as 1/3 or 0.6.
+/// Whether a scale has so many digits that it stands for a number such as 1/3 or 0.6.
 bool isRounded(double number) {
     constexpr int exactDigits = 16;
     int exponent = 0;
     const double digits = std::ldexp(std::frexp(number, &exponent), exactDigits);
-    return digits != std::floor(digits);
+    return number != std::floor(number) && digits != std::floor(digits);
 }
 
 /// Each position takes one division of exact numbers, so one that lies on a pixel, or halfway between two, is exact.
@@ -81,11 +81,12 @@ public:
     }
 
 private:
-    /// The output's position in the input. Its one quotient has the given precision.
+    /// The output's position in the input. The division by the scale has the given precision.
     template <typename Quotient>
     double sourceOf(std::int64_t output) const {
-        const auto quotient = [](double a, double b) -> double { return static_cast<Quotient>(a / b); };
-        const auto unscaled = [&](double length) { return quotient(length * axis_.from, axis_.to); };
+        const auto unscaled = [&](double length) -> double {
+            return static_cast<Quotient>(length * axis_.from / axis_.to);
+        };
         const auto x = static_cast<double>(output);
         const auto last = static_cast<double>(size_ - 1);
         const auto lastOutput = static_cast<double>(axis_.size - 1);
@@ -102,17 +103,15 @@ private:
             throw Unsupported(concat("has the unknown coordinate_transformation_mode '", transform_, "'"));
         }
         if (axis_.size == 1) {
-            return crops() ? quotient((start_ + end_) * last, 2) : 0;
+            return crops() ? (start_ + end_) * last / 2 : 0;
         }
-        return quotient((start_ * (lastOutput - x) + end_ * x) * last, lastOutput);
+        return (start_ * (lastOutput - x) + end_ * x) * last / lastOutput;
     }
 
-    /// The position, for decisions. Where it follows from a rounded float32 it has no more digits than that, as in ONNX
+    /// The position, for decisions. Where it follows from a rounded scale it has no more digits than that, as in ONNX
     /// Runtime: with a scale of 0.33333334, output 1 is at 3 and not just before it.
     double placeOf(std::int64_t output) const {
-        const bool rounded = alignsCorners() ? isRounded(start_) || isRounded(end_)
-                                             : axis_.to != std::floor(axis_.to) && isRounded(axis_.to);
-        return rounded ? sourceOf<float>(output) : sourceOf<double>(output);
+        return isRounded(axis_.to) ? sourceOf<float>(output) : sourceOf<double>(output);
     }
 
     bool alignsCorners() const { return transform_ == "align_corners" || crops(); }
