@@ -38,6 +38,7 @@ std::vector<Windows> windowsOf(Lowering& lowering) {
     for (const ConvAxis& along : graph::poolAxesOf(lowering.node())) {
         const std::size_t axis = all.size() + 2;
         const Windows& windows = all.emplace_back(Windows{along, axis, lowering.outputShape()[axis]});
+        requireFewTaps(windows.firstInside() + windows.count - windows.endInside(), 1);
         for (const auto& [first, end] :
              {std::pair<std::int64_t, std::int64_t>(0, windows.firstInside()), {windows.endInside(), windows.count}}) {
             for (std::int64_t window = first; window < end; ++window) {
