@@ -6,6 +6,9 @@
 // is. If a block that is not black is smaller still, the peak is an outlier and all outputs are computed again, since
 // even those that have it in their window may have a weight of zero for it.
 //
+// The first row of gains stands for all output channels. An output channel that ignores some input channels can have a
+// row of its own, lest large values in those hide an outlier in the others.
+//
 // A finding is the size below which a window's output is computed again.
 #include "engine/codegen/winograd_guard.h"
 
@@ -54,9 +57,10 @@ WinogradGuard::Pixels WinogradGuard::square(const Int& top, const Int& left, std
     return pixels;
 }
 
-std::vector<Int> WinogradGuard::sizesOf(const std::vector<Pixels>& squares) const {
+std::vector<Int> WinogradGuard::sizesOf(const std::vector<Pixels>& squares, const Int& gainRow) const {
+    const Ptr row = job_.packed + job_.plan.packed().gains + gainRow * conv_.ci;
     const auto addChannels = [&](const Int& channel, std::int64_t count, Values sizes) {
-        Value gains = vectors_.load(job_.packed + job_.plan.packed().gains + channel, count);
+        Value gains = vectors_.load(row + channel, count);
         for (std::size_t index = 0; index < squares.size(); ++index) {
             Value largest = nullptr;
             for (const Ptr& pixel : squares[index]) {
@@ -74,7 +78,11 @@ std::vector<Int> WinogradGuard::sizesOf(const std::vector<Pixels>& squares) cons
     return ranks;
 }
 
-void WinogradGuard::inspect(const WinogradPatches::Corner& corner, const Ptr& finding) const {
+Int WinogradGuard::packedWord(std::int64_t offset) const {
+    return magnitudes_.rank(vectors_.loadScalar(job_.packed + offset));
+}
+
+Int WinogradGuard::findingFor(const WinogradPatches::Corner& corner, const Int& gainRow) const {
     enum Carried { Peak, Least, LeastNotBlack };
     const Values initial = {Int(0).in(code_), Int(infinite).in(code_), Int(infinite).in(code_)};
     const Values found = code_.loop(0, patches_.span, 2, initial, [&](const Int& top, const Values& sofar) {
@@ -87,7 +95,7 @@ void WinogradGuard::inspect(const WinogradPatches::Corner& corner, const Ptr& fi
         Int leastNotBlack(code_, sofar[LeastNotBlack]);
         Value lineIsUsed = code_.less(corner.y + top, conv_.h.outputs() + 1);
         std::int64_t left = 0;
-        for (const Int& size : sizesOf(blocks)) {
+        for (const Int& size : sizesOf(blocks, gainRow)) {
             // A block beyond the last output's window stands for no output.
             Value isUsed = code_.both(lineIsUsed, code_.less(corner.x + left, conv_.w.outputs() + 1));
             const Int counted = code_.select(isUsed, size, infinite);
@@ -100,14 +108,22 @@ void WinogradGuard::inspect(const WinogradPatches::Corner& corner, const Ptr& fi
     });
     const Int peak(code_, found[Peak]);
     const Int smallWindow = peak - windowMargin(patches_.edge);
-    Int below = code_.select(code_.less({code_, found[Least]}, smallWindow), smallWindow, noOutput);
-    below = code_.select(code_.less({code_, found[LeastNotBlack]}, peak - outlierMargin(patches_.edge)), everyOutput,
-                         below);
-    const Int largestWeight =
-        magnitudes_.rank(vectors_.loadScalar(job_.packed + (job_.plan.packed().gains + conv_.ci)));
-    Value isSafe = code_.both(code_.less(peak, largestSafePeak), code_.less(largestWeight, largestSafeWeight));
-    below = code_.select(isSafe, below, everyOutput);
-    vectors_.storeScalar(magnitudes_.floatOf(below), finding);
+    // Windows are sized by the first row of gains alone.
+    const Int forSmallBlock = code_.select(code_.equal(gainRow, 0), smallWindow, everyOutput);
+    const Int below = code_.select(code_.less({code_, found[Least]}, smallWindow), forSmallBlock, noOutput);
+    Value isOutlier = code_.less({code_, found[LeastNotBlack]}, peak - outlierMargin(patches_.edge));
+    return code_.select(code_.less(peak, largestSafePeak), code_.select(isOutlier, everyOutput, below), everyOutput);
+}
+
+void WinogradGuard::inspect(const WinogradPatches::Corner& corner, const Ptr& finding) const {
+    const PackedLayout layout = job_.plan.packed();
+    const Int byWeights =
+        code_.select(code_.less(packedWord(layout.largestWeight), largestSafeWeight), noOutput, everyOutput);
+    const Int gainRows = job_.plan.guardsBands() ? packedWord(layout.gainRows) : 1;
+    const Values below = code_.loop(0, gainRows, 1, {byWeights.in(code_)}, [&](const Int& row, const Values& sofar) {
+        return Values{max({code_, sofar[0]}, findingFor(corner, row)).in(code_)};
+    });
+    vectors_.storeScalar(magnitudes_.floatOf({code_, below[0]}), finding);
 }
 
 void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
@@ -125,7 +141,7 @@ void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
             code_.loop(0, height, 1, [&](const Int& y) { code_.loop(0, width, 1, [&](const Int& x) { body(y, x); }); });
         };
         forEachOutput([&](const Int& y, const Int& x) {
-            code_.setEntry(windowSizes_, y * edge + x, sizesOf({square(y, x, 3)}).front().in(code_));
+            code_.setEntry(windowSizes_, y * edge + x, sizesOf({square(y, x, 3)}, 0).front().in(code_));
         });
         // The outputs are the inner loop, so that they share a panel of weights while it is in the cache.
         forEachTile(code_, job_.plan.columns.tiles, job_.share.columnTiles, [&](const Tile& channels) {
@@ -162,22 +178,44 @@ void WinogradGuard::computeDirectly(const WinogradPatches::Corner& corner, const
 void emitWinogradGains(Code& code, const Vectors& vectors, const Plan& plan, const Ptr& weights, const Ptr& packed) {
     const Magnitudes magnitudes(code, vectors);
     const Conv2d& conv = plan.conv();
-    const Ptr gains = packed + plan.packed().gains;
-    const auto packGain = [&](const Int& channel, const Values& largestSoFar) {
-        const auto addWindow = [&](const Int& output, const Values& sofar) {
-            const Ptr window = weights + (output * conv.ci + channel) * winogradWindowTaps;
-            return vectors.forEach(
-                winogradWindowTaps, sofar, [&](const Int& at, std::int64_t count, const Values& largest) {
-                    return Values{magnitudes.larger(largest[0], magnitudes.of(vectors.load(window + at, count)))};
-                });
-        };
-        const Int largest = magnitudes.largestRank(code.loop(0, conv.co, 1, {vectors.zero()}, addWindow)[0]);
-        // Finite and not zero, so that a size is NaN only where an input is.
-        vectors.storeScalar(magnitudes.floatOf(min(max(largest, smallestGain), infinite - 1)), gains + channel);
-        return Values{max(largest, {code, largestSoFar[0]}).in(code)};
+    const PackedLayout layout = plan.packed();
+    const Ptr gains = packed + layout.gains;
+    const auto store = [&](const Int& word, const Ptr& to) { vectors.storeScalar(magnitudes.floatOf(word), to); };
+    const auto largestOver = [&](std::int64_t count, const std::function<Int(Int)>& term) {
+        return Int(code, code.loop(0, count, 1, {Int(0).in(code)}, [&](const Int& index, const Values& sofar) {
+            return Values{max({code, sofar[0]}, term(index)).in(code)};
+        })[0]);
     };
-    const Int largest(code, code.loop(0, conv.ci, 1, {Int(0).in(code)}, packGain)[0]);
-    vectors.storeScalar(magnitudes.floatOf(largest), gains + conv.ci);
+    const auto largestTap = [&](const Int& output, const Int& channel) {
+        const Ptr window = weights + (output * conv.ci + channel) * winogradWindowTaps;
+        const auto addTaps = [&](const Int& at, std::int64_t count, const Values& largest) {
+            return Values{magnitudes.larger(largest[0], magnitudes.of(vectors.load(window + at, count)))};
+        };
+        return magnitudes.largestRank(vectors.forEach(winogradWindowTaps, {vectors.zero()}, addTaps)[0]);
+    };
+
+    vectors.clear(gains, layout.largestWeight - layout.gains);
+    const Int largestWeight = largestOver(conv.ci, [&](const Int& channel) {
+        const Int largest = largestOver(conv.co, [&](const Int& output) { return largestTap(output, channel); });
+        // Finite and not zero, so that a size is NaN only where an input is.
+        store(min(max(largest, smallestGain), infinite - 1), gains + channel);
+        return largest;
+    });
+    store(largestWeight, packed + layout.largestWeight);
+
+    // Each output channel's row is written, and then kept only if it ignores a channel that another reads.
+    const auto addRow = [&](const Int& output, const Values& rowsSoFar) {
+        const Int row(code, rowsSoFar[0]);
+        const Int ignoresOne = largestOver(conv.ci, [&](const Int& channel) {
+            const Int gain = largestTap(output, channel);
+            store(gain, gains + (row * conv.ci + channel));
+            Value isRead = code.less(smallestGain, magnitudes.rank(vectors.loadScalar(gains + channel)));
+            return code.select(code.both(isRead, code.equal(gain, 0)), 1, 0);
+        });
+        return Values{(row + ignoresOne).in(code)};
+    };
+    const Values rows = code.loop(0, plan.guardsBands() ? conv.co : 0, 1, {Int(1).in(code)}, addRow);
+    store({code, rows[0]}, packed + layout.gainRows);
 }
 
 } // namespace tw

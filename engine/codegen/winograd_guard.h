@@ -20,7 +20,9 @@ public:
 private:
     using Pixels = std::vector<Ptr>;
     Pixels square(const Int& top, const Int& left, std::int64_t side) const;
-    std::vector<Int> sizesOf(const std::vector<Pixels>& squares) const;
+    std::vector<Int> sizesOf(const std::vector<Pixels>& squares, const Int& gainRow) const;
+    Int findingFor(const WinogradPatches::Corner& corner, const Int& gainRow) const;
+    Int packedWord(std::int64_t offset) const;
     void computeDirectly(const WinogradPatches::Corner& corner, const Int& y, const Int& x, const Int& windowSize,
                          const Tile& channels) const;
 

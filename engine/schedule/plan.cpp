@@ -91,6 +91,11 @@ std::int64_t Plan::planeOfWindowTap(std::int64_t tap) const {
     return planes.at(tap);
 }
 
+bool Plan::guardsBands() const {
+    constexpr std::int64_t mostBands = 16;
+    return product.depth <= mostBands;
+}
+
 PackedLayout Plan::packed() const {
     if (!hasConstantWeights()) {
         return {};
@@ -109,7 +114,9 @@ PackedLayout Plan::packed() const {
         constexpr std::int64_t tapsOffTheCorners = 5;
         layout.gains =
             layout.weights + (product.taps + tapsOffTheCorners) * product.depth * wholeVectors(product.columns);
-        layout.size = roundUp(layout.gains + product.depth + 1, floatsPerCacheLine);
+        layout.gainRows = layout.gains + (1 + (guardsBands() ? product.columns : 0)) * product.depth;
+        layout.largestWeight = layout.gainRows + 1;
+        layout.size = roundUp(layout.largestWeight + 1, floatsPerCacheLine);
     }
     return layout;
 }

@@ -32,8 +32,8 @@ struct Partition {
 /// Winograd has a plane for each tap of its product, and then more for its guard: see Plan::planeOfWindowTap.
 struct PackedLayout {
     std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0;
-    /// Winograd's guard weighs each input channel by the largest weight that multiplies it. The largest of all follows.
-    std::int64_t gains = 0;
+    /// For Winograd's guard: rows of a gain for each input channel, how many rows are in use, and the largest weight.
+    std::int64_t gains = 0, gainRows = 0, largestWeight = 0;
     std::int64_t size = 0;
     /// The part that every call streams through, which leaves out what only the guard reads.
     std::int64_t streamed = 0;
@@ -80,6 +80,10 @@ struct Plan {
     /// The plane of Winograd's weights that holds that tap of the 3x3 window unchanged. The transform leaves the four
     /// corners as they are. The other five have planes of their own, since a zero would not survive the way back.
     std::int64_t planeOfWindowTap(std::int64_t tap) const;
+
+    /// Whether Winograd's guard looks apart at each output channel that ignores some input channels. So few inputs may
+    /// be raw bands, each in its own units. In a wider layer such zeros come from pruning, and would cost too much.
+    bool guardsBands() const;
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

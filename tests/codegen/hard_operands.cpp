@@ -79,6 +79,15 @@ std::string changeUnits(Dice& dice, const Operator& op, const Tensor& input, con
     return "channels in unequal units";
 }
 
+/// Each output channel of a convolution reads only some of the input channels.
+std::string ignoreBands(Dice& dice, const Tensor& weights) {
+    const std::vector<std::int64_t>& shape = weights.info.shape;
+    std::vector<float> kept(static_cast<std::size_t>(shape[0] * shape[1]));
+    std::ranges::generate(kept, [&] { return dice.oneIn(3) ? 1.0F : 0.0F; });
+    weights.scale([&](std::size_t element) { return kept[element / static_cast<std::size_t>(shape[2] * shape[3])]; });
+    return "bands ignored";
+}
+
 /// Along each axis, the box covers one index, a range or all.
 std::string fillABox(Dice& dice, const Tensor& tensor, float value) {
     std::vector<bool> inside(tensor.values->size(), true);
@@ -171,6 +180,9 @@ Exercise hardExercise(const Operator& op, std::uint64_t seed) {
         sometimes(6, [&] { return scalePixels(dice, input); });
         sometimes(4, [&] { return changeUnits(dice, op, input, weights); });
         sometimes(4, [&] { return fillABox(dice, input, 0); });
+        if (std::holds_alternative<Conv2d>(op.shape) && weights.info.shape[1] <= 16) {
+            sometimes(3, [&] { return ignoreBands(dice, weights); });
+        }
     }
     sometimes(5, [&] { return scaleAnAxis(dice, weights); });
     constexpr std::array values = {notANumber, -notANumber, infinity, -infinity, -9999.0F, 1e9F, -3.4e38F};

@@ -18,7 +18,7 @@ using namespace tw;
 namespace {
 
 constexpr std::int64_t side = 14;
-constexpr std::int64_t channels = 24;
+constexpr std::int64_t channels = 12;
 constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 
 class Convolution {
@@ -150,6 +150,28 @@ private slots:
             for (std::int64_t at = 4; at < 8; ++at) {
                 QCOMPARE(pixelsChanged(clean, conv.run(withOneValue(operands, at, 1e9F)), toleranceFor(clean)), 8);
             }
+        }
+    }
+
+    void aLargeBandDoesNotHideANoDataValueInAnother() {
+        const Convolution conv(algorithmOfRow());
+        // Output channel 0 alone reads input channel 0.
+        Operands operands = changed(randomOperands(conv.op), [](auto, auto, auto channel, float value) {
+            return channel == 0 ? value * 1e7F : value;
+        });
+        for (std::size_t first = channels * 9; first < operands.constants[0].size(); first += channels * 9) {
+            std::ranges::fill(std::span(operands.constants[0]).subspan(first, 9), 0.0F);
+        }
+        const auto withoutThatChannel = [&](std::vector<float> output) {
+            for (std::size_t index = 0; index < output.size(); index += output.size() / (side * side)) {
+                output[index] = 0;
+            }
+            return output;
+        };
+        const std::vector<float> clean = withoutThatChannel(referenceOutput(conv.op, operands));
+        for (std::int64_t at = 4; at < 8; ++at) {
+            const std::vector<float> found = withoutThatChannel(conv.run(withOneValue(operands, at, 1e6F)));
+            QCOMPARE(pixelsChanged(clean, found, toleranceFor(clean)), 9);
         }
     }
 
