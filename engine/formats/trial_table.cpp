@@ -2,6 +2,7 @@
 
 #include "engine/task/text.h"
 
+#include <QString>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -78,7 +79,7 @@ void jsonArray(const RowSource<Row>& rows, const TextSink& write) {
 }
 
 std::string csvText(const std::string& raw) {
-    auto text = Json::parse(dumped(raw)).get<std::string>();
+    std::string text = QString::fromStdString(raw).toStdString();
     const std::size_t first = text.find_first_not_of(" \n");
     if (first != std::string::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos) {
         text.insert(0, "'");
@@ -107,11 +108,24 @@ Json flattened(Json object) {
     return object;
 }
 
+void addOwnColumns(const TrialRow& row, Json& columns) {
+    if (!row.stale.empty()) {
+        columns["stale"] = nullptr;
+    }
+    for (const auto& knob : row.trial.config) {
+        columns["config." + knob.first] = nullptr;
+    }
+}
+
+void addOwnColumns(const BestRow& best, Json& columns) {
+    addOwnColumns(best.row, columns);
+}
+
 template <typename Row>
 void csvTable(const RowSource<Row>& rows, const TextSink& write) {
     // The fields that every row has, then each knob in the order of its first appearance.
     Json columns = flattened(objectOf(Row{}));
-    rows([&](const Row& row) { columns.update(flattened(objectOf(row))); });
+    rows([&](const Row& row) { addOwnColumns(row, columns); });
     std::string text;
     const auto addLine = [&](const auto& fieldIn) {
         std::vector<std::string> fields;
