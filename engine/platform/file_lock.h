@@ -9,16 +9,14 @@ namespace tw {
 /// other within one process too. Give it a file of its own, never a database's; the file stays behind, empty.
 class FileLock {
 public:
-    enum class Mode { Shared, Exclusive };
-
     /// Creates the file if need be, unlocked. Throws InputError if it cannot.
     explicit FileLock(const std::filesystem::path& file);
     ~FileLock();
     FileLock(const FileLock&) = delete;
     FileLock& operator=(const FileLock&) = delete;
 
-    /// Never waits. Unlock before changing the mode.
-    bool tryLock(Mode mode = Mode::Exclusive);
+    /// Never waits.
+    bool tryLock();
     void unlock();
 
 private:

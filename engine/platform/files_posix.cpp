@@ -57,10 +57,9 @@ FileLock::~FileLock() {
     close(static_cast<int>(handle_));
 }
 
-bool FileLock::tryLock(Mode mode) {
+bool FileLock::tryLock() {
     // On a file system without locks, going on is better than refusing for ever.
-    return flock(static_cast<int>(handle_), (mode == Mode::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ||
-           (errno != EWOULDBLOCK && errno != EINTR);
+    return flock(static_cast<int>(handle_), LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && errno != EINTR);
 }
 
 void FileLock::unlock() {

@@ -69,9 +69,9 @@ FileLock::~FileLock() {
     CloseHandle(reinterpret_cast<HANDLE>(handle_));
 }
 
-bool FileLock::tryLock(Mode mode) {
+bool FileLock::tryLock() {
     OVERLAPPED start{};
-    const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (mode == Mode::Exclusive ? LOCKFILE_EXCLUSIVE_LOCK : 0);
+    constexpr DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | LOCKFILE_EXCLUSIVE_LOCK;
     // On a file system without locks, going on is better than refusing for ever.
     return LockFileEx(reinterpret_cast<HANDLE>(handle_), flags, 0, 1, 0, &start) ||
            GetLastError() != ERROR_LOCK_VIOLATION;

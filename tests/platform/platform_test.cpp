@@ -132,7 +132,6 @@ private slots:
             FileLock first(file);
             QVERIFY(first.tryLock());
             QVERIFY(!second.tryLock());
-            QVERIFY(!second.tryLock(FileLock::Mode::Shared));
         }
         QVERIFY(second.tryLock());
         QVERIFY_THROWS_EXCEPTION(InputError, FileLock(root_ / "absent" / "lock"));
