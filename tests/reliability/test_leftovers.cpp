@@ -88,6 +88,23 @@ private slots:
         QVERIFY(fs::space("/proc").available == 0 && !isDiskFull("/proc/a.tw"));
     }
 
+    void aDiskThatFillsAtTheLastWriteIsWaitedFor() {
+        Rig rig;
+        bool verified = false;
+        bool filled = false;
+        rig.listener.verdictReached = [&](const Best&) { verified = true; };
+        rig.listener.progressed = [&](const Progress& progress) {
+            if (verified && progress.secondsLeft == 0.0 && !std::exchange(filled, true)) {
+                refuseFullDisk(rig.file);
+            }
+        };
+        const RunSummary summary = rig.tune({.trials = 5});
+        QVERIFY(filled && rig.said("There is room"));
+        QCOMPARE(summary.state, RunState::Finished);
+        QCOMPARE(summary.trials, 5);
+        QCOMPARE(rig.trials().size(), 5U);
+    }
+
     void theWaitForRoomEndsAfterAnHour() {
         Rig rig;
         ScriptedBench bench(rig.script);
