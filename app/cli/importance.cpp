@@ -4,6 +4,7 @@
 #include "app/cli/tables.h"
 #include "engine/analysis/task_reader.h"
 #include "engine/analysis/wording.h"
+#include "engine/kernels/staleness.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
@@ -55,7 +56,7 @@ ExitStatus rankKnobs(const Arguments& arguments) {
     }
     Json json = Json::array();
     std::vector<std::string> paragraphs;
-    for (const Best& best : study.bests()) {
+    for (const Best& best : study.bests(preferredConditions(study))) {
         if (tasks.empty() || std::ranges::count(tasks, best.task.id) > 0) {
             const Importance importance = analysis::importanceOf(
                 analysis::TaskReader(study.path(), best.task).read(analysis::under(best.conditions, study.runs())));

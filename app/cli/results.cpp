@@ -2,8 +2,8 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
+#include "engine/kernels/staleness.h"
 #include "engine/task/text.h"
-#include "engine/tuning/live_run.h"
 #include "engine/tuning/result_rows.h"
 
 #include <map>
@@ -55,7 +55,7 @@ std::string withoutWinner(const Study& study) {
 
 ExitStatus listBests(const Arguments& arguments) {
     const Study study(arguments.path("--study"));
-    const std::vector<Best> bests = study.bests();
+    const std::vector<Best> bests = study.bests(preferredConditions(study));
     std::vector<BestRow> rows = rowsOf(bests);
     markStale(rows, study);
     std::vector<TrialRow> winners;
@@ -67,7 +67,10 @@ ExitStatus listBests(const Arguments& arguments) {
         print(jsonOf(rows));
     } else {
         print(bests.empty() ? withoutWinner(study)
-                            : bestTable(bests, study.tasks(), otherLayersSecondsOf(study)) + staleNotes(winners));
+                            : bestTable(bests, study.tasks(), study.runs()) + staleNotes(winners));
+    }
+    for (const std::string& warning : warningsAbout(bests, study.runs())) {
+        printWarning(warning);
     }
     return Done;
 }

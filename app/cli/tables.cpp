@@ -92,7 +92,7 @@ std::string trialTable(const std::vector<TrialRow>& rows) {
     return table.text();
 }
 
-std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, double otherLayersSeconds) {
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs) {
     const bool severalDevices =
         std::ranges::any_of(bests, [&](const Best& best) { return best.trial.device != bests.front().trial.device; });
     const auto line = [severalDevices](std::vector<std::string> cells, const std::string& device) {
@@ -114,12 +114,10 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
     std::string text = table.text();
     if (bests.size() == 1) {
         text += concat("\nConfig: ", printable(textOf(bests.front().trial.config)), "\n");
-    } else if (const auto estimate = estimateOf(tasks, bests, otherLayersSeconds);
-               estimate && !imported && !severalDevices) {
+    } else if (const auto estimate = estimateOf(tasks, bests, runs); estimate && !imported) {
         text += concat("\nEstimated total, a sum over the layers: ", durationText(estimate->seconds));
         if (const auto baseline = estimate->baselineSeconds) {
-            text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(*baseline / estimate->seconds, 2),
-                           "x)");
+            text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(estimate->speedup(), 2), "x)");
         }
         text += "\n";
     }

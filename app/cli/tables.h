@@ -34,6 +34,6 @@ std::string rangesText(const std::vector<std::int64_t>& ids);
 std::string trialTable(const std::vector<TrialRow>& rows);
 
 /// With each verdict and, for several tasks, their estimated sum.
-std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, double otherLayersSeconds);
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs);
 
 } // namespace tw::cli

@@ -56,8 +56,8 @@ std::string skippedTable(const std::vector<SkippedNode>& skipped) {
 TaskList storedTasks(const std::filesystem::path& file) {
     const Study study(file);
     TaskList list = study.taskList();
-    if (const std::vector<Run> runs = study.runs(); !runs.empty()) {
-        if (const auto notice = modelNotice(study.workload(runs.back().workload))) {
+    if (const std::optional<Run> latest = latestRun(study.runs())) {
+        if (const auto notice = modelNotice(study.workload(latest->workload))) {
             list.notices.push_back(*notice);
         }
     }

@@ -4,6 +4,7 @@
 #include "app/cli/output.h"
 #include "app/cli/progress_line.h"
 #include "app/cli/tables.h"
+#include "engine/kernels/staleness.h"
 #include "engine/platform/terminal.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
@@ -140,11 +141,11 @@ ExitStatus runSession(const TuningRequest& request, bool json) {
     }
     if (json) {
         const Study study(start->study);
-        std::vector<BestRow> rows = rowsOf(study.bests());
+        std::vector<BestRow> rows = rowsOf(study.bests(preferredConditions(study)));
         markStale(rows, study);
         print(jsonOf(rows));
     } else if (!summary.bests.empty()) {
-        print(bestTable(summary.bests, start->tasks.tasks, otherLayersSecondsOf(Study(start->study))));
+        print(bestTable(summary.bests, start->tasks.tasks, Study(start->study).runs()));
     }
     if (summary.trials > 0) {
         (json ? printAside : print)(effortText(summary));

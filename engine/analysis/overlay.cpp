@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 namespace tw::analysis {
@@ -58,6 +59,18 @@ std::string hintFor(Grouping grouping) {
     return hints.at(static_cast<std::size_t>(grouping));
 }
 
+/// The time that went by until a trial ended.
+struct Spent {
+    std::int64_t trial = 0;
+    double seconds = 0;
+};
+
+void addStep(Curve& curve, const Lead& lead) {
+    if (curve.steps.empty() || curve.steps.back().trial != lead.trial || curve.steps.back().seconds != lead.seconds) {
+        curve.steps.push_back({curve.trials, curve.elapsed, lead.seconds, lead.trial});
+    }
+}
+
 void addCurve(Chart& chart, const Curve& curve, std::size_t index, const SpeedScale& scale, bool byTime) {
     const Ink ink = curveInks[index % curveInks.size()];
     const double best = curve.steps.back().seconds;
@@ -82,10 +95,13 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
     struct Position {
         std::size_t curve = 0;
         double clock = 0;
+        std::vector<Spent> marks;
     };
+    std::vector<Run> ordered = runs;
+    std::ranges::sort(ordered, {}, [](const Run& run) { return std::pair(run.startedAt, run.id); });
     std::vector<Curve> curves;
     std::map<std::int64_t, Position> states;
-    for (const Run& run : runs) {
+    for (const Run& run : ordered) {
         const std::string name = curveName(run, grouping, shown, study);
         const auto position = static_cast<std::size_t>(std::ranges::find(curves, name, &Curve::name) - curves.begin());
         if (position == curves.size()) {
@@ -94,18 +110,36 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
         states[run.id] = {position, run.startedAt};
     }
     for (const TrialFacts& trial : set.trials) {
-        const auto state = states.find(trial.run);
-        if (state == states.end()) {
-            continue;
+        if (const auto state = states.find(trial.run); state != states.end()) {
+            // An imported run starts when it is imported, after its trials: its clock starts with the first of them.
+            const double before = std::exchange(state->second.clock, trial.finishedAt);
+            state->second.marks.push_back({trial.id, before > 0 ? std::max(trial.finishedAt - before, 0.0) : 0});
         }
-        Curve& curve = curves[state->second.curve];
-        curve.trials += 1;
-        // An imported run starts when it is imported, after its trials: its clock starts with the first of them.
-        const double before = std::exchange(state->second.clock, trial.finishedAt);
-        curve.elapsed += before > 0 ? std::max(trial.finishedAt - before, 0.0) : 0;
-        if (trial.timed() && (curve.steps.empty() || trial.seconds < curve.steps.back().seconds)) {
-            curve.steps.push_back({curve.trials, curve.elapsed, trial.seconds, trial.id});
+    }
+    std::vector<std::pair<RunConditions, Lead>> inherited;
+    for (const Run& run : ordered) {
+        Position& state = states.at(run.id);
+        Curve& curve = curves[state.curve];
+        auto holder = std::ranges::find(inherited, run.conditions, &std::pair<RunConditions, Lead>::first);
+        if (holder != inherited.end() && !state.marks.empty()) {
+            addStep(curve, holder->second);
         }
+        auto mark = state.marks.begin();
+        const auto advanceTo = [&](std::int64_t trial) {
+            for (; mark != state.marks.end() && mark->trial <= trial; ++mark) {
+                curve.trials += 1;
+                curve.elapsed += mark->seconds;
+            }
+        };
+        for (const Lead& lead : set.leads) {
+            if (lead.run == run.id) {
+                advanceTo(lead.afterTrial);
+                addStep(curve, lead);
+                holder = holder == inherited.end() ? inherited.emplace(holder, run.conditions, lead) : holder;
+                holder->second = lead;
+            }
+        }
+        advanceTo(std::numeric_limits<std::int64_t>::max());
     }
     std::erase_if(curves, [](const Curve& curve) { return curve.steps.empty(); });
     return curves;
@@ -118,7 +152,7 @@ std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& 
         throw InputError("unknown_task", concat("'", file.filename(), "' does not have this task."));
     }
     const std::string name = concat(file.filename(), other->id == task.id ? "" : ", " + other->id);
-    const TrialSet set = TaskReader(file, *other).read();
+    const TrialSet set = TaskReader(file, *other).read({}, conditionsOf(study.runs()));
     std::vector<Curve> curves = curvesOf(set, study.runs(), Grouping::Studies, shown, name);
     if (curves.empty()) {
         throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task."));
@@ -141,7 +175,7 @@ Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping groupin
                                       : "There are no timed trials to show.";
         return chart;
     }
-    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a trial that improved on its search.";
+    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a new leader, or a new time for it.";
     if (untimed > 0) {
         chart.note += concat(" Not shown: ", untimed, " without clock times.");
     }

@@ -9,7 +9,7 @@ namespace tw::analysis {
 
 enum class Grouping { Runs, Tuners, Devices, Studies };
 
-/// The best so far of one search.
+/// The leader's history during one search.
 struct Curve {
     struct Step {
         /// Trials and seconds since the search began.
@@ -20,7 +20,7 @@ struct Curve {
     };
 
     std::string name;
-    /// Each improvement.
+    /// Each change of the leader or of its time. A search that follows another starts from that one's leader.
     std::vector<Step> steps;
     /// The whole search. It took no time if its log has no clock.
     double trials = 0, elapsed = 0;

@@ -8,12 +8,14 @@
 #include "engine/analysis/trial_charts.h"
 #include "engine/analysis/wording.h"
 #include "engine/kernels/staleness.h"
+#include "engine/results/estimate.h"
 #include "engine/task/text.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 namespace tw::analysis {
 namespace {
@@ -70,8 +72,13 @@ struct Result {
     std::optional<Best> best;
     /// Why a winner no longer counts, in which case there is no best.
     std::string stale;
-    std::int64_t baselineTrial = 0;
     Markup figures;
+};
+
+struct TaskTrials {
+    TrialCollector collector;
+    /// Those that tried the task, whatever the filter.
+    std::set<std::int64_t> runs;
 };
 
 class ReportWriter {
@@ -79,18 +86,23 @@ public:
     ReportWriter(const Study& study, const ReportScope& scope)
         : study_(study), scope_(scope), list_(study.taskList()), staleness_(study) {
         runs_ = study.runs();
-        for (const Run& run : runs_) {
-            if (includes(run.conditions) && std::ranges::count(places_, run.conditions) == 0) {
-                places_.push_back(run.conditions);
-            }
-        }
+        places_ = conditionsOf(runs_);
+        std::erase_if(places_, [this](const RunConditions& place) { return !includes(place); });
+        std::map<std::string, TaskTrials> trials;
         for (const Task& task : list_.tasks) {
             if (scope.tasks.empty() || std::ranges::count(scope.tasks, task.id) > 0) {
                 tasks_.push_back(task);
-                addTask(task);
+                trials.emplace(task.id, TaskTrials{TrialCollector(task)});
             }
         }
-        std::ranges::sort(trials_);
+        forEachTrial(study_, {.details = false}, [&](const Trial& trial) {
+            if (const auto own = trials.find(trial.task); own != trials.end()) {
+                addTrial(trial, own->second);
+            }
+        });
+        for (const Task& task : tasks_) {
+            addTask(task, trials.at(task.id));
+        }
     }
 
     Report report() const {
@@ -106,33 +118,27 @@ public:
 private:
     bool includes(const RunConditions& place) const { return !scope_.includesPlace || scope_.includesPlace(place); }
 
-    void addTask(const Task& task) {
-        TrialCollector collector(task);
-        std::map<std::int64_t, std::int64_t> baselineOfRun;
-        forEachTrial(study_, {.task = task.id, .details = false}, [&](const Trial& trial) {
-            std::int64_t& baseline = baselineOfRun[trial.run];
-            baseline = trial.baseline ? trial.id : baseline;
-            if (!scope_.includes || scope_.includes(trial)) {
-                collector.add(trial);
-                trials_.push_back(trial.id);
-                failures_ += trial.outcome.ok() ? 0 : 1;
-            }
-        });
+    void addTrial(const Trial& trial, TaskTrials& own) {
+        own.runs.insert(trial.run);
+        if (!scope_.includes || scope_.includes(trial)) {
+            own.collector.add(trial);
+            trials_.push_back(trial.id);
+            failures_ += trial.outcome.ok() ? 0 : 1;
+        }
+    }
+
+    void addTask(const Task& task, const TaskTrials& own) {
         for (const RunConditions& place : places_) {
             Result result{task, place, study_.best(task, place)};
             result.stale = result.best ? staleness_.reasonAtItsThreads(result.best->trial) : "";
             if (!result.stale.empty()) {
                 result.best.reset();
             }
-            bool tried = false;
-            for (const Run& run : runs_) {
-                if (run.conditions == place && baselineOfRun.contains(run.id)) {
-                    tried = true;
-                    result.baselineTrial = std::max(result.baselineTrial, baselineOfRun[run.id]);
-                }
-            }
-            if (tried || (baselineOfRun.empty() && place == places_.back())) {
-                result.figures = figuresOf(collector.select(under(place, runs_)), result);
+            const auto triedIt = [&](const Run& run) { return own.runs.contains(run.id) && run.conditions == place; };
+            if (std::ranges::any_of(runs_, triedIt) || (own.runs.empty() && place == places_.back())) {
+                TrialSet set = own.collector.select(under(place, runs_));
+                set.leads = result.best ? result.best->standing.history() : std::vector<Lead>();
+                result.figures = figuresOf(set, result);
                 results_.push_back(std::move(result));
             }
         }
@@ -147,7 +153,7 @@ private:
         if (!result.best) {
             return figures;
         }
-        const std::optional<Trial> baseline = study_.trial(result.baselineTrial);
+        const std::optional<Trial> baseline = study_.trial(result.best->lead().baseline.value_or(Timed()).trial);
         Table table(baseline ? std::vector<std::string>{"Knob", "Best", "Baseline"}
                              : std::vector<std::string>{"Knob", "Best"});
         for (const KnobPair& pair : sideBySide(result.best->trial.config, baseline ? baseline->config : Config())) {
@@ -161,7 +167,7 @@ private:
 
     /// A file is named without its folder, which is no business of a report's readers.
     std::string title() const {
-        const WorkloadRecord workload = runs_.empty() ? WorkloadRecord() : study_.workload(runs_.back().workload);
+        const WorkloadRecord workload = runs_.empty() ? WorkloadRecord() : study_.workload(latestRun(runs_)->workload);
         if (workload.source.empty()) {
             return pathText(study_.path().stem());
         }
@@ -178,20 +184,27 @@ private:
         if (places_.size() != 1 || results_.empty() || results_.size() != tasks_.size()) {
             return {};
         }
+        const std::vector<Best> all = bests();
         const bool isSum = results_.size() > 1;
-        double seconds = 0;
-        std::optional<double> baseline = 0;
-        for (const Result& result : results_) {
-            if (!result.best) {
-                return {};
-            }
-            const double count = isSum ? static_cast<double>(result.task.count) : 1;
-            const std::optional<double> own = result.best->baselineSeconds;
-            seconds += count * result.best->trial.seconds.value_or(0);
-            baseline = baseline && own ? std::optional(*baseline + count * *own) : std::nullopt;
+        // The layers that are no tasks belong to the whole model, and not to a few of its tasks.
+        const std::optional<Estimate> total =
+            !isSum ? estimateOf({{1, all.empty() ? nullptr : &all.front().standing}})
+                   : estimateOf(tasks_, all, tasks_.size() == list_.tasks.size() ? runs_ : std::vector<Run>());
+        if (!total) {
+            return {};
         }
-        return {{isSum ? "Estimated total" : "Best time", secondsText(seconds)},
-                {isSum ? "With the baselines" : "Baseline", textOr(baseline, secondsText)}};
+        return {{isSum ? "Estimated total" : "Best time", secondsText(total->seconds)},
+                {isSum ? "With the baselines" : "Baseline", textOr(total->baselineSeconds, secondsText)}};
+    }
+
+    std::vector<Best> bests() const {
+        std::vector<Best> all;
+        for (const Result& result : results_) {
+            if (result.best) {
+                all.push_back(*result.best);
+            }
+        }
+        return all;
     }
 
     Markup summary() const {
@@ -213,13 +226,17 @@ private:
                         tag("p", concat("Tunewright report of ", study_.path().filename(), place), "note") +
                         tag("dl", tiles, "tiles");
         if (tasks_.size() > 1 && !headline().empty()) {
-            markup += tag("p", "The total is a sum over the tasks, each timed alone, and not a measurement.", "note");
+            markup +=
+                tag("p", "The total is a sum over the layers, each timed or reckoned alone, and not a measurement.",
+                    "note");
         }
         if (!scope_.filterText.empty()) {
             markup += tag("p", concat("Counts, plots and failures are filtered: ", scope_.filterText, "."), "note");
         }
-        for (const std::string& notice : list_.notices) {
-            markup += tag("p", notice, "note");
+        for (const std::vector<std::string>& notes : {warningsAbout(bests(), runs_), list_.notices}) {
+            for (const std::string& note : notes) {
+                markup += tag("p", note, "note");
+            }
         }
         return markup;
     }
@@ -231,7 +248,7 @@ private:
             const std::optional<Best>& best = result.best;
             const std::optional<double> seconds = best ? best->trial.seconds : std::nullopt;
             table.add({Markup::element("a", {{"href", concat("#result", index)}}, breakable(labelOf(result))),
-                       concat(result.task.count), textOr(best ? best->baselineSeconds : std::nullopt, secondsText),
+                       concat(result.task.count), textOr(best ? best->baselineSeconds() : std::nullopt, secondsText),
                        textOr(seconds, secondsText), textOr(gflopsOf(result.task.flop, seconds), shortNumber),
                        best                   ? verdictText(*best)
                        : result.stale.empty() ? "no correct trial"
@@ -249,7 +266,7 @@ private:
                     tasks.push_back({.task = result.task,
                                      .name = labelOf(result),
                                      .seconds = result.best->trial.seconds.value_or(0),
-                                     .baselineSeconds = result.best->baselineSeconds});
+                                     .baselineSeconds = result.best->baselineSeconds()});
                 }
             }
             Chart chart = rooflineChart(tasks, roofOf(runs_, place));

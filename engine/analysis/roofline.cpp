@@ -109,7 +109,7 @@ Chart rooflineChart(const std::vector<RooflineTask>& tasks, const Roof& roof) {
         return chart;
     }
     chart.note = bests.points.size() == 1 ? bests.labels.front() + "." : "One ring for each task.";
-    chart.note += roof.gflops ? " Data in cache, Winograd and Strassen can beat the roof."
+    chart.note += roof.gflops ? " Data in cache and Winograd can beat the roof."
                               : " No run under these conditions measured the peak, so there is no roof.";
     chart.series = {baselines, bests};
     std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });

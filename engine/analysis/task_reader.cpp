@@ -11,7 +11,7 @@ namespace tw::analysis {
 TaskReader::TaskReader(std::filesystem::path study, const Task& task)
     : file_(std::move(study)), task_(task), collector_(task) {}
 
-TrialSet TaskReader::read(const TrialPredicate& wanted) {
+TrialSet TaskReader::read(const TrialPredicate& wanted, const std::vector<RunConditions>& leadsUnder) {
     const std::scoped_lock lock(mutex_);
     // Opened for this call alone, so that a view that rests holds no file.
     const Study study(file_);
@@ -25,7 +25,12 @@ TrialSet TaskReader::read(const TrialPredicate& wanted) {
         lastTrial_ = trial.id;
         return true;
     });
-    return collector_.select(wanted);
+    TrialSet set = collector_.select(wanted);
+    for (const RunConditions& conditions : leadsUnder) {
+        const std::vector<Lead> leads = study.standing(task_, conditions).history();
+        set.leads.insert(set.leads.end(), leads.begin(), leads.end());
+    }
+    return set;
 }
 
 void TaskReader::cellsOf(std::string_view config, std::vector<TrialCollector::Cell>& cells) {

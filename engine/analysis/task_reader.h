@@ -16,8 +16,8 @@ public:
     const std::filesystem::path& file() const { return file_; }
     const Task& task() const { return task_; }
 
-    /// Throws InputError if the study cannot be read.
-    TrialSet read(const TrialPredicate& wanted = {});
+    /// The set's leads are those under the given conditions. Throws InputError if the study cannot be read.
+    TrialSet read(const TrialPredicate& wanted = {}, const std::vector<RunConditions>& leadsUnder = {});
 
 private:
     void cellsOf(std::string_view config, std::vector<TrialCollector::Cell>& cells);

@@ -17,10 +17,9 @@ double jitterOf(std::int64_t id) {
 }
 
 void addBaseline(Chart& chart, const TrialSet& set, const SpeedScale& scale) {
-    const auto baseline = std::find_if(set.trials.rbegin(), set.trials.rend(),
-                                       [](const TrialFacts& trial) { return trial.baseline && trial.timed(); });
-    if (baseline != set.trials.rend()) {
-        chart.series.push_back({"Baseline", Style::Level, Ink::Text, true, {{0, scale.of(baseline->seconds)}}});
+    if (!set.leads.empty() && set.leads.back().baseline) {
+        const double y = scale.of(set.leads.back().baseline->seconds);
+        chart.series.push_back({"Baseline", Style::Level, Ink::Text, true, {{0, y}}});
     }
 }
 
@@ -137,19 +136,31 @@ Chart progressChart(const TrialSet& set) {
     if (!chart.emptyText.empty()) {
         return chart;
     }
-    chart.note = "Each trial as it was first timed. A verdict comes from timing the finalists again.";
+    chart.note = "Each trial as it was first timed. The line is the leader, as timed in turn with its rivals.";
     addTrials(chart, set, scale, [](std::size_t row) { return static_cast<double>(row + 1); });
     addBaseline(chart, set, scale);
-    Series best{"Best so far", Style::Steps, Ink::Violet};
-    double fastest = std::numeric_limits<double>::infinity();
-    for (std::size_t row = 0; row < set.trials.size(); ++row) {
-        if (set.trials[row].timed() && set.trials[row].seconds < fastest) {
-            fastest = set.trials[row].seconds;
-            best.points.push_back({static_cast<double>(row + 1), scale.of(fastest)});
-        }
+    if (set.leads.empty()) {
+        return chart;
     }
-    best.points.push_back({static_cast<double>(set.trials.size()), scale.of(fastest)});
+    const auto countUpTo = [&](std::int64_t id) {
+        return static_cast<double>(std::ranges::upper_bound(set.trials, id, {}, &TrialFacts::id) - set.trials.begin());
+    };
+    Series best{"Best so far", Style::Steps, Ink::Violet};
+    double x = 1;
+    for (const Lead& lead : set.leads) {
+        x = std::max(x, countUpTo(lead.afterTrial));
+        best.points.push_back({x, scale.of(lead.seconds)});
+    }
+    const Lead& last = set.leads.back();
+    best.points.push_back({static_cast<double>(set.trials.size()), scale.of(last.seconds)});
     chart.series.push_back(std::move(best));
+    if (const auto winner = std::ranges::find(set.trials, last.trial, &TrialFacts::id); winner != set.trials.end()) {
+        chart.series.push_back({"Winner",
+                                Style::Rings,
+                                Ink::Violet,
+                                false,
+                                {{countUpTo(last.trial), scale.of(winner->seconds), last.trial}}});
+    }
     return chart;
 }
 

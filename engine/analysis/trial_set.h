@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/results/standing.h"
 #include "engine/task/task.h"
 #include "engine/task/trial.h"
 
@@ -39,6 +40,8 @@ struct TrialSet {
     /// In the order tried.
     std::vector<TrialFacts> trials;
     std::vector<KnobColumn> knobs;
+    /// Who led, under the conditions of these trials or of each of them in turn. No filter changes it.
+    std::vector<Lead> leads;
 
     /// Null if there is no such knob.
     const KnobColumn* knob(const std::string& name) const;

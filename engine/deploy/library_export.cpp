@@ -45,9 +45,8 @@ std::string prefixOf(const Task& task, const std::string& name, bool severalTask
 }
 
 /// Compiles the winner's config for the target, or the target's baseline where that config means nothing.
-void compileAgain(Kernel& kernel, const Target& target, const LibraryExportOptions& options) {
+void compileAgain(Kernel& kernel, const Target& target, bool winograd, const LibraryExportOptions& options) {
     const RunConditions& tuned = kernel.best.conditions;
-    const bool winograd = tuned.restrictions.find("no-winograd") == std::string::npos;
     const Space space = scheduleSpace(kernel.description.op, {target, tuned.threads, winograd});
     const std::optional<Point> point = space.pointOf(kernel.description.config);
     const bool keepConfig = tuned.target.isa == target.isa && point && space.isValid(*point);
@@ -86,7 +85,8 @@ Kernel kernelOf(const Best& best, const Study& study, const Winners& winners, co
     if (stored && stored->symbol.size() <= longestSymbol && isIdentifier(stored->symbol)) {
         kernel.object = std::move(*stored);
     } else {
-        compileAgain(kernel, winners.target, options);
+        // Lost code is rebuilt for the instruction set that it was tuned for.
+        compileAgain(kernel, fits ? tuned : winners.target, winners.winograd, options);
     }
     kernel.description.origin = originOf(kernel);
     return kernel;
@@ -113,7 +113,7 @@ void addNotices(const std::vector<Kernel>& kernels, ExportedLibrary& library) {
               [](const Kernel& kernel) { return kernel.source == Source::TargetsBaseline; });
     noticeFor("The winner is correct, but its lead over the baseline is unverified. Resume the study to verify it.",
               [](const Kernel& kernel) {
-                  return kernel.source == Source::Timed && !kernel.best.verdict && !kernel.best.trial.baseline;
+                  return kernel.source == Source::Timed && !kernel.best.lead().verified && !kernel.best.trial.baseline;
               });
 }
 

@@ -23,10 +23,8 @@ namespace {
 Best currentWinner(const Study& study, const Task& task, const LibraryExportOptions& options) {
     const Staleness staleness(study);
     std::string firstReason;
-    for (std::vector<Run> runs = study.runs(); !runs.empty(); runs.pop_back()) {
-        const RunConditions& conditions = runs.back().conditions;
-        const bool wanted = conditions.threads == options.threads.value_or(conditions.threads) &&
-                            conditions.target == options.target.value_or(conditions.target);
+    for (const RunConditions& conditions : nearestTo({options.threads}, staleness.preferred(study.runs()))) {
+        const bool wanted = conditions.target == options.target.value_or(conditions.target);
         if (std::optional<Best> best = wanted ? study.best(task, conditions) : std::nullopt) {
             const std::string reason =
                 options.threads ? staleness.reasonAtItsThreads(best->trial) : staleness.reasonFor(best->trial);
@@ -130,7 +128,7 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
 }
 
 void addNotices(const Study& study, const Best& best, ExportedLibrary& description) {
-    if (!best.verdict && !best.trial.baseline) {
+    if (!best.lead().verified && !best.trial.baseline) {
         description.notices.emplace_back(
             "The winner is correct, but its lead over the baseline is unverified. Resume the study to verify it.");
     }

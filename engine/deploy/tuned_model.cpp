@@ -10,7 +10,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <tuple>
 
 namespace tw {
 namespace {
@@ -18,8 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<WorkloadRecord> latestModel(const Study& study) {
-    for (std::vector<Run> runs = study.runs(); !runs.empty(); runs.pop_back()) {
-        if (WorkloadRecord workload = study.workload(runs.back().workload); workload.kind == "model") {
+    for (const Run& run : latestFirst(study.runs())) {
+        if (WorkloadRecord workload = study.workload(run.workload); workload.kind == "model") {
             return workload;
         }
     }
@@ -86,45 +85,32 @@ void findModel(const Study& study, const ModelChoice& choice, TunedModel& model)
 
 /// The conditions whose winners may be used, the preferred ones first.
 std::vector<RunConditions> usableConditions(const Study& study, const ModelChoice& choice, const std::string& device) {
-    std::vector<Run> runs = study.runs();
+    std::vector<Run> runs = latestFirst(study.runs());
     std::erase_if(runs, [&](const Run& run) {
-        return run.conditions.imported() || study.workload(run.workload).kind == "kernel" ||
-               (choice.threads && run.conditions.threads != *choice.threads) ||
+        return study.workload(run.workload).kind == "kernel" ||
                (choice.target && run.conditions.target.isa != choice.target->isa);
     });
-    std::ranges::sort(
-        runs, {}, [&](const Run& run) { return std::tuple(run.conditions.device != device, -run.startedAt, -run.id); });
-    std::vector<RunConditions> usable;
-    for (const Run& run : runs) {
-        const RunConditions& first = runs.front().conditions;
-        const RunConditions& own = run.conditions;
-        if (own.threads == first.threads && canRun(first.target, {own.target.isa, first.target.os}) &&
-            (first.restrictions.empty() || own.restrictions == first.restrictions) &&
-            std::ranges::count(usable, own) == 0) {
-            usable.push_back(own);
-        }
-    }
+    std::vector<RunConditions> usable = nearestTo(
+        {choice.threads, choice.target, device.empty() ? std::nullopt : std::optional(device)}, conditionsOf(runs));
+    // One library has one thread count and one instruction set.
+    std::erase_if(usable, [first = usable.empty() ? RunConditions() : usable.front()](const RunConditions& own) {
+        return own.threads != first.threads || !canRun(first.target, {own.target.isa, first.target.os});
+    });
     return usable;
 }
 
-bool allowsWinograd(const RunConditions& conditions) {
-    return conditions.restrictions.find("no-winograd") == std::string::npos;
-}
-
 void findWinner(const Study& study, const std::vector<RunConditions>& usable, TunedTask& task) {
-    const Operator op = parseOperator(task.task.spec);
-    for (const RunConditions& conditions : usable) {
-        std::optional<Best> best = study.best(task.task, conditions);
-        if (!best) {
-            continue;
-        }
-        const Target target{conditions.target.isa, task.tuned.target.os};
-        const Space space = scheduleSpace(op, {target, conditions.threads, allowsWinograd(conditions)});
-        if (const std::optional<Point> point = space.pointOf(best->trial.config); point && space.isValid(*point)) {
-            task.tuned = {task.task.spec, best->trial.config, target};
-            task.best = std::move(best);
-            return;
-        }
+    std::optional<Best> best = study.best(task.task, usable);
+    if (!best) {
+        return;
+    }
+    const RunConditions& conditions = best->conditions;
+    const Target target{conditions.target.isa, task.tuned.target.os};
+    const Space space =
+        scheduleSpace(parseOperator(task.task.spec), {target, conditions.threads, conditions.allowsWinograd()});
+    if (const std::optional<Point> point = space.pointOf(best->trial.config); point && space.isValid(*point)) {
+        task.tuned = {task.task.spec, best->trial.config, target};
+        task.best = std::move(best);
     }
 }
 
@@ -197,7 +183,7 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
 
     const graph::Model graph = graph::loadModel(model.file, model.sizes);
     model.program = network::lower(graph);
-    addTasks(graph, allowsWinograd(latest), model);
+    addTasks(graph, latest.allowsWinograd(), model);
     for (TunedTask& task : model.tasks) {
         if (study) {
             findWinner(*study, usable, task);

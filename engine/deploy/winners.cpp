@@ -1,11 +1,11 @@
 #include "engine/deploy/winners.h"
 
+#include "engine/kernels/staleness.h"
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 namespace tw {
 namespace {
@@ -30,19 +30,9 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
     return tasks;
 }
 
-/// The conditions of the study's own runs, each once, the latest first.
-std::vector<RunConditions> latestConditions(const Study& study) {
-    std::vector<RunConditions> all;
-    for (std::vector<Run> runs = study.runs(); !runs.empty(); runs.pop_back()) {
-        if (!runs.back().conditions.imported() && std::ranges::count(all, runs.back().conditions) == 0) {
-            all.push_back(runs.back().conditions);
-        }
-    }
-    return all;
-}
-
 [[noreturn]] void refuseEmpty(const Study& study, const LibraryExportOptions& options) {
-    if (latestConditions(study).empty() && !study.runs().empty()) {
+    const std::optional<Run> latest = latestRun(study.runs());
+    if (latest && latest->conditions.imported()) {
         throw InputError("nothing_to_export", concat("The results in '", study.path(),
                                                      "' are imported, and have no "
                                                      "code to export; use --format t4, autotvm, json or csv."));
@@ -55,6 +45,10 @@ std::vector<RunConditions> latestConditions(const Study& study) {
         throw InputError("nothing_to_export",
                          concat("The study has no results for --threads ", *options.threads, ", only for ",
                                 join({counts.begin(), counts.end()}, " and "), "."));
+    }
+    if (latest && !latest->conditions.allowsWinograd()) {
+        throw InputError("nothing_to_export", "The study's latest run forbids Winograd, and has no correct trial yet. "
+                                              "Resume it with a budget, such as --time 30s.");
     }
     throw InputError("nothing_to_export", concat(study.path(), " has no correct trial to export. Tune it first."));
 }
@@ -72,31 +66,15 @@ Target commonTarget(const std::vector<Best>& bests, Target target) {
 } // namespace
 
 Winners chooseWinners(const Study& study, const LibraryExportOptions& options, std::vector<std::string>& notices) {
-    std::vector<RunConditions> preferred = latestConditions(study);
-    std::erase_if(preferred, [&](const RunConditions& c) { return options.threads && c.threads != *options.threads; });
-    if (preferred.empty()) {
-        refuseEmpty(study, options);
-    }
-    const std::vector<RunConditions> byAge = preferred;
-    const RunConditions& latest = byAge.front();
-    std::ranges::sort(preferred, {}, [&](const RunConditions& c) {
-        const Target wanted = options.target.value_or(c.target);
-        return std::tuple(c.target.isa != wanted.isa, c.threads != latest.threads, c.target.os != wanted.os,
-                          c.device != latest.device, std::ranges::find(byAge, c) - byAge.begin());
-    });
-
+    const std::vector<RunConditions> preferred =
+        nearestTo({options.threads, options.target}, preferredConditions(study));
     Winners winners;
     std::vector<std::string> leftOut;
     const std::vector<Task> tasks = chosenTasks(study, options.tasks);
     auto leading = preferred.end();
     for (const Task& task : tasks) {
-        std::optional<Best> best;
-        const auto found = std::ranges::find_if(preferred, [&](const RunConditions& conditions) {
-            best = study.best(task, conditions);
-            return best.has_value();
-        });
-        leading = std::min(leading, found);
-        if (best) {
+        if (const std::optional<Best> best = study.best(task, preferred)) {
+            leading = std::min(leading, std::ranges::find(preferred, best->conditions));
             winners.bests.push_back(*best);
         } else {
             leftOut.push_back(task.id);
@@ -107,6 +85,7 @@ Winners chooseWinners(const Study& study, const LibraryExportOptions& options, s
     }
     winners.target = options.target.value_or(commonTarget(winners.bests, leading->target));
     winners.threads = leading->threads;
+    winners.winograd = preferred.front().allowsWinograd();
     winners.severalTasks = tasks.size() > 1;
 
     if (std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.device != leading->device; })) {

@@ -10,6 +10,7 @@ struct Winners {
     std::vector<Best> bests;
     Target target;
     int threads = 1;
+    bool winograd = true;
     /// Counts the tasks that were left out too, so that a kernel's name does not change as tuning goes on.
     bool severalTasks = false;
 };

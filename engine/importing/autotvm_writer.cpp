@@ -72,8 +72,8 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
         throw InputError("no_winner", "None of the chosen AutoTVM records is the best of its task, or none succeeded; "
                                       "--format t4 or json writes the failures.");
     }
-    if (!runs.empty() && runs.back().conditions.imported()) {
-        throw InputError("not_autotvm", concat("These results are ", toolName(runs.back().conditions),
+    if (const std::optional<Run> latest = latestRun(runs); latest && latest->conditions.imported()) {
+        throw InputError("not_autotvm", concat("These results are ", toolName(latest->conditions),
                                                "'s, and AutoTVM cannot load them; use --format t4 or json."));
     }
     throw InputError("not_autotvm",

@@ -2,12 +2,15 @@
 
 #include "engine/platform/host.h"
 #include "engine/store/columns.h"
+#include "engine/store/conditions_row.h"
+#include "engine/store/pairing_rows.h"
 #include "engine/store/trial_rows.h"
 #include "engine/task/text.h"
 
 #include <QHash>
 
 #include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
@@ -42,7 +45,7 @@ public:
         report_.format = "study";
         copyTrials(carryOn);
         copyKernels();
-        copyVerdicts();
+        copyPairings();
     }
 
 private:
@@ -59,7 +62,11 @@ private:
             return conditions.device;
         }
         if (!given.empty() && conditions.device == "local") {
-            return given;
+            // Under one name, the winners of one CPU would hide the other's.
+            const auto isAnother = [&](const Run& own) {
+                return own.conditions.device == given && machineName(own.conditions) != machine;
+            };
+            return std::ranges::any_of(ownRuns_, isAnother) ? concat(given, " (", conditions.cpu, ")") : given;
         }
         bool hasLocal = false;
         for (const Run& run : ownRuns_) {
@@ -169,80 +176,75 @@ private:
         }
         if (!sourceRun(run).run.conditions.imported()) {
             trialIds_.insert(id, *own);
-        }
-    }
-
-    void copyKernels() {
-        Statement rows = source_.database().query("SELECT trial_id, symbol, code FROM kernels");
-        while (rows.next()) {
-            const auto trial = trialFor(rows.read<std::int64_t>());
-            KernelObject kernel;
-            rows.readInto(kernel.symbol, kernel.code);
-            if (trial && !trials_.writer().kernel(*trial)) {
-                trials_.writer().keepKernel(*trial, kernel);
+            if (trial.baseline) {
+                baselines_.insert(id);
             }
         }
     }
 
-    void copyVerdicts() {
-        Statement rows =
-            source_.database().query("SELECT run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
-                                     "baseline_seconds, speedup, error, samples FROM verdicts ORDER BY id");
-        bool added = false;
-        while (rows.next()) {
-            added = copyVerdict(rows) || added;
-        }
-        if (added) {
-            orderVerdicts(trials_.writer().database());
+    void copyKernels() {
+        for (Statement rows = source_.database().query("SELECT trial_id FROM kernels"); rows.next();) {
+            const auto id = rows.read<std::int64_t>();
+            const std::optional<std::int64_t> trial = trialFor(id);
+            if (const auto kernel = trial && !trials_.writer().kernel(*trial) ? source_.kernel(id) : std::nullopt) {
+                trials_.writer().keepKernel(*trial, *kernel);
+            }
         }
     }
 
-    bool copyVerdict(Statement& row) {
-        TaskVerdict verdict;
-        std::int64_t last = 0;
-        row.readInto(verdict.run, verdict.trial, verdict.baselineTrial, last, verdict.seconds, verdict.baselineSeconds,
-                     verdict.speedup, verdict.error);
-        std::map<std::int64_t, std::vector<double>> samples;
-        readColumn(row.read<std::string>(), samples);
-        for (auto& [trial, seconds] : samples) {
-            verdict.samples[trialFor(trial).value_or(0)] = std::move(seconds);
+    void copyPairings() {
+        std::set<std::pair<std::string, std::int64_t>> done;
+        for (const auto& [id, entry] : runs_) {
+            const std::int64_t from =
+                source_.database().value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", id).value_or(0);
+            for (const Task& task : source_.workload(entry.run.workload).tasks.tasks) {
+                if (!entry.run.conditions.imported() && done.emplace(task.id, from).second) {
+                    copyPairingsOf(task.id, from);
+                }
+            }
         }
-        // The last trial of all may have been an imported one.
-        const auto lastOwn = trialFor(source_.database().value<std::int64_t>(
-            "SELECT max(t.id) FROM trials t, trials w WHERE w.id = ? AND t.id <= ? AND t.task_id = w.task_id AND "
-            "t.conditions_id = w.conditions_id",
-            verdict.trial, last));
-        const auto winner = trialFor(verdict.trial);
-        if (!winner || !lastOwn ||
-            trials_.writer().database().value<int>("SELECT 1 FROM verdicts WHERE trial_id = ? AND seconds = ?", winner,
-                                                   verdict.seconds)) {
-            return false;
-        }
-        const std::int64_t run = runFor(verdict.run);
-        trials_.writer().database().execute(
-            "INSERT INTO verdicts (run_id, trial_id, baseline_trial_id, last_trial_id, seconds, baseline_seconds, "
-            "speedup, error, samples) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            run, winner, trialFor(verdict.baselineTrial), lastOwn, verdict.seconds, verdict.baselineSeconds,
-            verdict.speedup, verdict.error, columnOf(verdict.samples));
-        return true;
     }
 
-    /// A study takes its last verdict for the latest, and trials with higher ids for newer than that. After a merge
-    /// ids no longer follow time, so this makes both true again.
-    static void orderVerdicts(const Database& database) {
-        database.script(R"sql(
-            UPDATE verdicts SET id = -place FROM (
-                SELECT v.id AS old, row_number() OVER (ORDER BY started_at, v.id) AS place
-                FROM verdicts v JOIN runs r ON r.id = run_id) WHERE id = old;
-            UPDATE verdicts SET id = -id WHERE id < 0;
-            UPDATE verdicts SET last_trial_id = coalesce((
-                SELECT coalesce(nullif(min(t.id) FILTER (WHERE later.started_at > own.started_at) - 1, 0), max(t.id))
-                FROM trials winner, runs own, trials t, runs later
-                WHERE winner.id = verdicts.trial_id AND own.id = verdicts.run_id AND later.id = t.run_id
-                    AND t.task_id = winner.task_id AND t.conditions_id = winner.conditions_id), last_trial_id)
-            WHERE NOT EXISTS (SELECT 1 FROM trials t, trials winner WHERE winner.id = verdicts.trial_id
-                AND t.run_id = verdicts.run_id AND t.task_id = winner.task_id AND t.id > last_trial_id)
-        )sql");
+    void copyPairingsOf(const std::string& task, std::int64_t conditions) {
+        StudyWriter& study = trials_.writer();
+        std::map<std::int64_t, std::vector<PairingRow>> known;
+        for (const PairingRow& row : pairingRowsOf(source_.database(), task, conditions)) {
+            const std::optional<Pairing> pairing = pairingFor(row, task, conditions);
+            if (!pairing) {
+                continue;
+            }
+            const std::int64_t own = idOf(study.database(), sourceRun(row.run).run.conditions);
+            if (!known.contains(own)) {
+                known[own] = pairingRowsOf(study.database(), task, own);
+            }
+            const Pairing::Entrant& first = pairing->entrants.front();
+            const auto isSame = [&](const PairingRow& other) {
+                return other.run == pairing->run && other.verdict == pairing->verdict &&
+                       other.samples.contains(first.trial) && other.samples.at(first.trial) == first.seconds;
+            };
+            if (std::ranges::none_of(known[own], isSame)) {
+                study.addPairing(task, *pairing);
+            }
+        }
+    }
+
+    /// With this study's ids. Nothing if a cancel came before one of its trials.
+    std::optional<Pairing> pairingFor(const PairingRow& row, const std::string& task, std::int64_t conditions) {
+        // An earlier release named the study's last trial, which may be another task's or an imported one.
+        const auto last = trialFor(source_.database().value<std::int64_t>(
+            "SELECT id FROM trials WHERE id <= ? AND +task_id = ? AND +conditions_id = ? ORDER BY id DESC LIMIT 1",
+            row.afterTrial, task, conditions));
+        Pairing pairing{.afterTrial = last.value_or(0), .verdict = trialFor(row.verdict)};
+        for (const auto& [id, seconds] : row.samples) {
+            if (const auto trial = trialFor(id); trial && !seconds.empty()) {
+                pairing.entrants.push_back({*trial, baselines_.contains(id), seconds});
+            }
+        }
+        if (!last || pairing.entrants.empty() || pairing.entrants.size() < row.samples.size()) {
+            return std::nullopt;
+        }
+        pairing.run = runFor(row.run);
+        return pairing;
     }
 
     TrialAppender& trials_;
@@ -256,6 +258,7 @@ private:
     std::map<std::int64_t, SourceRun> runs_;
     std::map<std::int64_t, std::int64_t> workloads_;
     QHash<std::int64_t, std::int64_t> trialIds_;
+    std::set<std::int64_t> baselines_;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "engine/task/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
@@ -22,15 +23,12 @@ std::vector<KernelRun> kernelRunsOf(const Study& study) {
     if (std::ranges::none_of(study.tasks(), isKernelSpec, &Task::spec)) {
         return found;
     }
-    for (const Run& run : study.runs()) {
+    for (const Run& run : latestFirst(study.runs())) {
         if (WorkloadRecord workload = study.workload(run.workload);
             workload.kind == "kernel" && !workload.tasks.tasks.empty()) {
             found.push_back({run, std::move(workload)});
         }
     }
-    // A merge adds older runs after newer ones.
-    std::ranges::sort(found, std::greater(),
-                      [](const KernelRun& one) { return std::pair(one.run.startedAt, one.run.id); });
     return found;
 }
 
@@ -110,7 +108,7 @@ Staleness::Staleness(const Study& study) {
         if (present.unsound) {
             changes.emplace_back("the kernel file or its source changed, and now has a mistake");
         }
-        verdicts_[old.run.id] = {std::move(changes), threadsChange(then, latest), present.space};
+        verdicts_[old.run.id] = {old.task(), std::move(changes), threadsChange(then, latest), present.space};
     }
 }
 
@@ -131,6 +129,25 @@ std::string Staleness::reasonFor(const Trial& trial) const {
     return found == verdicts_.end()
                ? ""
                : reasonOf(reason.empty() ? std::vector<std::string>() : std::vector{reason}, found->second.threads);
+}
+
+std::vector<RunConditions> Staleness::preferred(const std::vector<Run>& runs) const {
+    std::set<std::string> current;
+    for (const auto& [run, verdict] : verdicts_) {
+        if (verdict.changes.empty()) {
+            current.insert(verdict.task);
+        }
+    }
+    std::vector<Run> ordered = latestFirst(runs);
+    std::ranges::stable_partition(ordered, [&](const Run& run) {
+        const auto found = verdicts_.find(run.id);
+        return found == verdicts_.end() || found->second.changes.empty() || !current.contains(found->second.task);
+    });
+    return conditionsOf(ordered);
+}
+
+std::vector<RunConditions> preferredConditions(const Study& study) {
+    return Staleness(study).preferred(study.runs());
 }
 
 std::string staleReason(const RunConditions& earlier, const RunConditions& later) {

@@ -21,8 +21,13 @@ public:
     /// The same without regard to the thread count, for a user who has named one.
     std::string reasonAtItsThreads(const Trial& trial) const;
 
+    /// The conditions of these runs, in the order in which their results are shown and exported. That is
+    /// latestFirst(), except that a kernel's stale results come last once its files are back as in an earlier run.
+    std::vector<RunConditions> preferred(const std::vector<Run>& runs) const;
+
 private:
     struct Verdict {
+        std::string task;
         std::vector<std::string> changes;
         /// Empty if it has not changed.
         std::string threads;
@@ -33,6 +38,9 @@ private:
     /// By run.
     std::map<std::int64_t, Verdict> verdicts_;
 };
+
+/// Staleness::preferred() of all the study's runs.
+std::vector<RunConditions> preferredConditions(const Study& study);
 
 /// Why results under the earlier conditions of an own kernel do not hold under the later; empty if they do.
 std::string staleReason(const RunConditions& earlier, const RunConditions& later);

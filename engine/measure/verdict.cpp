@@ -31,11 +31,6 @@ double studentFactor(std::size_t freedom) {
     return freedom <= table.size() ? table.at(freedom - 1) : 1.96 + 2.37 / count + 3.3 / (count * count);
 }
 
-std::string hundredthsText(double hundredths) {
-    const auto whole = static_cast<std::int64_t>(hundredths);
-    return concat(whole / 100, ".", whole / 10 % 10, whole % 10);
-}
-
 std::string percentText(double fraction) {
     return concat(std::llround(std::abs(fraction) * 100), "%");
 }
@@ -77,33 +72,6 @@ Comparison compareRounds(std::span<const double> first, std::span<const double> 
     const auto count = static_cast<double>(kept.size());
     const double reach = studentFactor(kept.size() - 1) * std::sqrt(squares / (count * (count - 1)));
     return {ratio, ratio * std::sinh(reach), std::abs(centre) <= std::max(reach, smallestRealDifference)};
-}
-
-Verdict verdictOf(const std::vector<std::vector<double>>& samples) {
-    Verdict verdict;
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-        verdict.seconds.push_back(medianOf(samples[i]));
-        const Comparison gain = compareRounds(samples.front(), samples[i]);
-        if (!gain.tie && gain.ratio > verdict.speedup) {
-            verdict.winner = i;
-            verdict.speedup = gain.ratio;
-            verdict.error = gain.error;
-        }
-    }
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-        if (i != verdict.winner && compareRounds(samples[verdict.winner], samples[i]).tie) {
-            verdict.tiedWithWinner.push_back(i);
-        }
-    }
-    return verdict;
-}
-
-std::string textOf(const Verdict& verdict) {
-    if (!verdict.gainFound()) {
-        return "no gain found";
-    }
-    return concat(hundredthsText(std::round(verdict.speedup * 100)), "x ± ",
-                  hundredthsText(std::max(1.0, std::round(verdict.error * 100))), " over the baseline, verified");
 }
 
 double noiseOf(std::span<const double> samples) {

@@ -23,26 +23,6 @@ struct Comparison {
 /// Compares two modules' samples from the same rounds, pair by pair.
 Comparison compareRounds(std::span<const double> first, std::span<const double> second);
 
-struct Verdict {
-    /// A position among the modules. It is 0, the baseline, unless another is verifiably faster.
-    std::size_t winner = 0;
-    /// The winner over the baseline: exactly 1 and 0 if no gain was found.
-    double speedup = 1;
-    double error = 0;
-    /// Each module's median.
-    std::vector<double> seconds;
-    /// The other modules that cannot be told from the winner.
-    std::vector<std::size_t> tiedWithWinner;
-
-    bool gainFound() const { return winner != 0; }
-};
-
-/// Takes RetimeReply::samples, with the baseline first.
-Verdict verdictOf(const std::vector<std::vector<double>>& samples);
-
-/// "1.31x ± 0.02 over the baseline, verified", or "no gain found".
-std::string textOf(const Verdict& verdict);
-
 /// The samples' spread as a fraction of their median. A few outliers do not move it.
 double noiseOf(std::span<const double> samples);
 

@@ -1,4 +1,5 @@
-// What schema 2 adds to schema 1. It changes no table, so an old study can be read as it is, with these left empty.
+// What later schemas add to schema 1. They change no table, so an old study can be read as it is, with these left
+// empty.
 #include "engine/store/schema.h"
 
 namespace tw {
@@ -53,6 +54,27 @@ CREATE TABLE estimates (            -- the workload's estimated time, whenever i
     made_at          REAL NOT NULL,     -- Unix time
     seconds          REAL NOT NULL,
     baseline_seconds REAL
+);
+)sql";
+
+const char* const tablesOfSchema3 = R"sql(
+CREATE TABLE pairings (             -- trials timed in turn during the search; with the verdicts, they decide who leads
+    id            INTEGER PRIMARY KEY,
+    run_id        INTEGER NOT NULL REFERENCES runs,
+    task_id       TEXT NOT NULL REFERENCES tasks,
+    conditions_id INTEGER NOT NULL REFERENCES conditions,
+    last_trial_id INTEGER NOT NULL REFERENCES trials,   -- the task's latest at that moment
+    samples       TEXT NOT NULL     -- JSON: each round's seconds, by trial
+);
+CREATE INDEX pairings_by_task ON pairings (task_id, conditions_id);
+CREATE TABLE kernel_checksums (     -- code without one is never exported
+    trial_id INTEGER PRIMARY KEY REFERENCES kernels ON DELETE CASCADE,
+    checksum TEXT NOT NULL          -- 64-bit FNV-1a of the symbol, a line feed and the code
+);
+CREATE TABLE run_warnings (         -- reasons to doubt a run's times, such as noise
+    run_id  INTEGER NOT NULL REFERENCES runs,
+    message TEXT NOT NULL,
+    UNIQUE (run_id, message)
 );
 )sql";
 

@@ -37,6 +37,10 @@ void readPlain(const std::string& text, Value& value) {
 
 } // namespace
 
+std::string checksumColumnOf(const KernelObject& kernel) {
+    return shortHash(concat(kernel.symbol, '\n', kernel.code));
+}
+
 std::string targetColumnOf(const RunConditions& conditions) {
     return conditions.imported() ? "" : nameOf(conditions.target);
 }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "engine/store/records.h"
+#include "engine/task/kernel_object.h"
 
 // How values are written in the study's columns. What cannot be read comes back empty.
 namespace tw {
 
 /// Empty for an imported run, whose target is none of ours.
 std::string targetColumnOf(const RunConditions& conditions);
+
+std::string checksumColumnOf(const KernelObject& kernel);
 
 /// Appends the text as a JSON string.
 void appendQuoted(std::string& json, std::string_view text);

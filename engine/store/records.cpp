@@ -1,66 +1,13 @@
 #include "engine/store/records.h"
 
 #include "engine/store/cause_key.h"
-#include "engine/task/facts.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cmath>
+#include <map>
 
 namespace tw {
-namespace {
-
-std::string twoDecimals(double value) {
-    const std::int64_t hundredths = std::llround(std::clamp(value, 0.0, 1e12) * 100);
-    return concat(hundredths / 100, ".", hundredths / 10 % 10, hundredths % 10);
-}
-
-} // namespace
-
-std::string_view nameOf(RunState state) {
-    constexpr std::array names = {"running", "finished", "stopped", "failed"};
-    return names.at(static_cast<std::size_t>(state));
-}
-
-std::string toolName(const RunConditions& conditions) {
-    const std::map<std::string, std::string> names = {{"autotvm", "AutoTVM"},
-                                                      {"metaschedule", "MetaSchedule"},
-                                                      {"kernel_tuner", "Kernel Tuner"},
-                                                      {"t4", "T4"},
-                                                      {"ktt", "KTT"}};
-    const std::string format = conditions.generator.substr(conditions.generator.find(':') + 1);
-    const auto found = names.find(format);
-    return found == names.end() ? format : found->second;
-}
-
-std::string textOf(const TaskVerdict& verdict) {
-    if (!verdict.baselineTrial) {
-        return "verified; the baseline failed";
-    }
-    if (!verdict.gain()) {
-        return "no gain found";
-    }
-    return concat(twoDecimals(verdict.speedup), "x ± ", twoDecimals(std::max(verdict.error, 0.01)),
-                  " over the baseline, verified");
-}
-
-std::string verdictText(const Best& best) {
-    if (best.verdict) {
-        return textOf(*best.verdict);
-    }
-    if (best.conditions.imported()) {
-        const std::string objective = factOf(best.trial.outcome, fact::objective);
-        return concat("imported from ", toolName(best.conditions), ", unverified",
-                      objective.empty() ? "" : concat("; the fastest, though the objective was ", objective));
-    }
-    if (best.trial.baseline) {
-        return "the baseline, unverified";
-    }
-    return best.speedup ? concat(twoDecimals(*best.speedup), "x over the baseline, unverified")
-                        : "unverified; the baseline failed";
-}
 
 std::string shellWord(const std::string& text) {
     const auto isPlain = [](unsigned char letter) {

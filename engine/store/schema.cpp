@@ -121,13 +121,18 @@ void createSchema(const Database& database) {
 
 void upgradeSchema(const Database& database) {
     Transaction transaction(database, Transaction::Kind::Write);
-    database.script(tablesOfSchema2);
+    if (database.value<int>("PRAGMA user_version") < 2) {
+        database.script(tablesOfSchema2);
+    }
+    database.script(tablesOfSchema3);
+    database.script(
+        "DROP INDEX trials_by_task; CREATE INDEX trials_by_task ON trials (task_id, conditions_id, seconds)");
     database.script(concat("PRAGMA user_version = ", studySchemaVersion).c_str());
     transaction.commit();
 }
 
 void standInForNewerTables(const Database& database) {
-    std::string sql = tablesOfSchema2;
+    std::string sql = concat(tablesOfSchema2, tablesOfSchema3);
     for (const std::string_view start : {"CREATE TABLE ", "CREATE INDEX ", "CREATE UNIQUE INDEX "}) {
         for (std::size_t at = sql.find(start); at != std::string::npos; at = sql.find(start, at + 1)) {
             sql.insert(at + start.size(), "stand_in.");

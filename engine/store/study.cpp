@@ -140,6 +140,11 @@ std::vector<Run> Study::runs() const {
         }
         run.conditions = readConditions(rows);
     }
+    for (rows = database_->query("SELECT run_id, message FROM run_warnings ORDER BY rowid"); rows.next();) {
+        if (const auto run = std::ranges::find(runs, rows.read<std::int64_t>(), &Run::id); run != runs.end()) {
+            run->warnings.push_back(rows.read<std::string>());
+        }
+    }
     return runs;
 }
 
@@ -171,8 +176,8 @@ WorkloadRecord Study::workload(std::int64_t id) const {
 
 TaskList Study::taskList() const {
     const Transaction snapshot(*database_, Transaction::Kind::Read);
-    const auto latest = database_->value<std::int64_t>("SELECT workload_id FROM runs ORDER BY id DESC LIMIT 1");
-    TaskList list = latest ? workload(*latest).tasks : TaskList();
+    const std::optional<Run> latest = latestRun(runs());
+    TaskList list = latest ? workload(latest->workload).tasks : TaskList();
     list.tasks = tasks();
     return list;
 }
@@ -209,13 +214,14 @@ std::vector<FailureGroup> Study::failures() const {
 }
 
 std::optional<KernelObject> Study::kernel(std::int64_t trial) const {
-    Statement row = database_->query("SELECT symbol, code FROM kernels WHERE trial_id = ?", trial);
+    Statement row = database_->query(
+        "SELECT symbol, code, checksum FROM kernels JOIN kernel_checksums USING (trial_id) WHERE trial_id = ?", trial);
     if (!row.next()) {
         return std::nullopt;
     }
     KernelObject kernel;
     row.readInto(kernel.symbol, kernel.code);
-    return kernel;
+    return row.read<std::string>() == checksumColumnOf(kernel) ? std::optional(kernel) : std::nullopt;
 }
 
 std::vector<ExportRecord> Study::exports() const {

@@ -69,16 +69,22 @@ public:
     /// Failures by cause, without the timeouts that were retried since.
     std::vector<FailureGroup> failures() const;
 
-    /// One for each task, device and thread count that has a successful trial, in the order of the tasks.
-    /// Where other conditions differ too, those of the latest run count.
-    std::vector<Best> bests() const;
+    Standing standing(const Task& task, const RunConditions& conditions) const;
     std::optional<Best> best(const Task& task, const RunConditions& conditions) const;
 
-    /// The object code that was timed. It is kept for winners and baselines.
-    std::optional<KernelObject> kernel(std::int64_t trial) const;
+    /// Under the first of these conditions that has one. A winner that the very first rules out is passed over.
+    std::optional<Best> best(const Task& task, const std::vector<RunConditions>& preferred) const;
 
-    /// Whether the task has a verdict under these conditions, and no successful trial after it.
-    bool isVerified(const std::string& task, const RunConditions& conditions) const;
+    /// One for each task, device and thread count that has a winner, in the order of the tasks. Unless the conditions
+    /// are given, they are preferred as in latestFirst().
+    std::vector<Best> bests(std::vector<RunConditions> preferred = {}) const;
+
+    /// Whether it has a verdict that covers all of its task's trials.
+    bool isSettled(const Best& best) const;
+
+    /// The object code that was timed. It is kept for winners and baselines. Code that has no checksum, or does not
+    /// match it, counts as lost.
+    std::optional<KernelObject> kernel(std::int64_t trial) const;
 
     std::vector<ExportRecord> exports() const;
 

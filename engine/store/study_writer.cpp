@@ -2,6 +2,7 @@
 
 #include "engine/platform/links.h"
 #include "engine/store/columns.h"
+#include "engine/store/conditions_row.h"
 #include "engine/store/module_folder.h"
 #include "engine/store/study_file.h"
 #include "engine/store/trial_facts.h"
@@ -9,6 +10,7 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
+#include <algorithm>
 #include <set>
 
 namespace tw {
@@ -28,12 +30,34 @@ std::optional<std::string> unlessEmpty(const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
 }
 
-/// Keeps the kernels of baselines, of verdicts' winners, and of each task's few fastest trials that have one.
-void pruneKernels(const Database& database) {
-    database.execute("DELETE FROM kernels WHERE trial_id NOT IN (SELECT trial_id FROM verdicts) AND trial_id IN ("
-                     "SELECT id FROM (SELECT t.id, baseline, row_number() OVER (PARTITION BY task_id, conditions_id "
-                     "ORDER BY seconds / drift) AS place FROM kernels CROSS JOIN trials t ON t.id = trial_id) "
-                     "WHERE place > 2 AND NOT baseline)");
+/// Keeps the kernels of baselines, of verdicts' winners, of leaders, and of those that would lead if these failed.
+void pruneKernels(const Study& study) {
+    const Database& database = study.database();
+    const std::string_view spare = " FROM kernels CROSS JOIN trials t ON t.id = trial_id WHERE NOT baseline AND "
+                                   "trial_id NOT IN (SELECT trial_id FROM verdicts)";
+    std::vector<std::int64_t> kept;
+    Statement rows = database.query(
+        concat("SELECT task_id, spec, ", conditionColumns, " FROM (SELECT DISTINCT task_id, conditions_id", spare,
+               ") JOIN tasks ON tasks.id = task_id JOIN conditions c ON c.id = conditions_id"));
+    while (rows.next()) {
+        Task task;
+        rows.readInto(task.id, task.spec);
+        const std::vector<Lead> leads = study.standing(task, readConditions(rows)).history();
+        std::set<std::int64_t> latest;
+        for (auto lead = leads.rbegin(); lead != leads.rend() && latest.size() < 2; ++lead) {
+            latest.insert(lead->trial);
+        }
+        kept.insert(kept.end(), latest.begin(), latest.end());
+    }
+    database.execute(concat("DELETE FROM kernels WHERE trial_id IN (SELECT trial_id", spare,
+                            " AND trial_id NOT IN (SELECT value FROM json_each(?)))"),
+                     columnOf(kept));
+}
+
+void addWarnings(const Database& database, const Run& run) {
+    for (const std::string& message : run.warnings) {
+        database.execute("INSERT OR IGNORE INTO run_warnings (run_id, message) VALUES (?, ?)", run.id, message);
+    }
 }
 
 } // namespace
@@ -105,7 +129,9 @@ void StudyWriter::addRun(Run& run) {
         "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET device = device RETURNING id",
         conditions.device, conditions.cpu, targetColumnOf(conditions), conditions.threads, conditions.generator,
         conditions.timing, conditions.restrictions);
-    const double now = unixTimeNow();
+    // A run must come after the others even if this clock, or that of a study merged in, is wrong.
+    const double now =
+        std::max(unixTimeNow(), database().value<double>("SELECT max(started_at) + 0.001 FROM runs").value_or(0));
     const std::int64_t id = database().insert(
         "INSERT INTO runs (first_run_id, workload_id, conditions_id, budget_trials, budget_trials_per_task, "
         "budget_seconds, early_stopping, settings, machine, state, started_at, elapsed_seconds, profile) "
@@ -113,6 +139,7 @@ void StudyWriter::addRun(Run& run) {
         run.firstRun, run.workload, conditionsId, run.budget.trials, run.budget.trialsPerTask, run.budget.seconds,
         run.budget.earlyStopping, run.settings, run.machine, nameOf(run.state), now, run.elapsedSeconds,
         columnOf(run.profile));
+    addWarnings(database(), {.id = id, .warnings = run.warnings});
     transaction.commit();
     removeOnClose_ = false;
     run.id = id;
@@ -121,16 +148,25 @@ void StudyWriter::addRun(Run& run) {
 }
 
 void StudyWriter::updateRun(const Run& run) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    addWarnings(database(), run);
     database().execute("UPDATE runs SET state = ?, elapsed_seconds = ?, profile = ?, budget_trials = ?, "
                        "budget_trials_per_task = ?, budget_seconds = ?, early_stopping = ?, machine = ? WHERE id = ?",
                        nameOf(run.state), run.elapsedSeconds, columnOf(run.profile), run.budget.trials,
                        run.budget.trialsPerTask, run.budget.seconds, run.budget.earlyStopping, run.machine, run.id);
+    transaction.commit();
 }
 
 void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    std::vector<std::pair<std::string, std::string>> facts = this->trial(trial).value().outcome.facts;
+    facts.insert(facts.end(), outcome.facts.begin(), outcome.facts.end());
+    database().execute("DELETE FROM trial_facts WHERE trial_id = ?", trial);
+    FactWriter(database()).store(trial, facts);
     database().execute(
         "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
         nameOf(outcome.status), nameOf(outcome.phase), outcome.message, trial);
+    transaction.commit();
 }
 
 std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject* kernel) {
@@ -162,21 +198,35 @@ void StudyWriter::setDrift(const std::map<std::int64_t, double>& drifts) {
 }
 
 void StudyWriter::keepKernel(std::int64_t trial, const KernelObject& kernel) {
+    Transaction transaction(database(), Transaction::Kind::Write);
     database().execute("INSERT OR REPLACE INTO kernels (trial_id, symbol, code) VALUES (?, ?, ?)", trial, kernel.symbol,
                        Blob{kernel.code});
+    database().execute("INSERT OR REPLACE INTO kernel_checksums (trial_id, checksum) VALUES (?, ?)", trial,
+                       checksumColumnOf(kernel));
+    transaction.commit();
 }
 
-void StudyWriter::addVerdict(const TaskVerdict& verdict, const KernelObject* winner) {
-    Transaction transaction(database(), Transaction::Kind::Write);
-    database().execute("INSERT INTO verdicts (run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
-                       "baseline_seconds, speedup, error, samples) "
-                       "VALUES (?, ?, ?, (SELECT max(id) FROM trials), ?, ?, ?, ?, ?)",
-                       verdict.run, verdict.trial, verdict.baselineTrial, verdict.seconds, verdict.baselineSeconds,
-                       verdict.speedup, verdict.error, columnOf(verdict.samples));
-    if (winner != nullptr) {
-        keepKernel(verdict.trial, *winner);
+void StudyWriter::addPairing(const std::string& task, const Pairing& pairing) {
+    std::map<std::int64_t, std::vector<double>> samples;
+    for (const Pairing::Entrant& entrant : pairing.entrants) {
+        samples[entrant.trial] = entrant.seconds;
     }
-    transaction.commit();
+    if (!pairing.verdict) {
+        database().execute("INSERT INTO pairings (run_id, conditions_id, task_id, last_trial_id, samples) "
+                           "VALUES (?1, (SELECT conditions_id FROM runs WHERE id = ?1), ?, ?, ?)",
+                           pairing.run, task, pairing.afterTrial, columnOf(samples));
+        return;
+    }
+    // The figures are for whoever queries the study. A Standing reads the samples.
+    Standing alone;
+    alone.add(pairing);
+    const Lead& lead = *alone.lead();
+    database().execute("INSERT INTO verdicts (run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
+                       "baseline_seconds, speedup, error, samples) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       pairing.run, lead.trial, lead.baseline ? std::optional(lead.baseline->trial) : std::nullopt,
+                       pairing.afterTrial, lead.seconds,
+                       lead.baseline ? std::optional(lead.baseline->seconds) : std::nullopt, lead.speedup().value_or(1),
+                       lead.error, columnOf(samples));
 }
 
 void StudyWriter::setModule(std::int64_t trial, const fs::path& module) {
@@ -202,11 +252,11 @@ void StudyWriter::prune(const ModuleLimits& limits) {
     const fs::path folder = moduleFolderOf(path());
     std::error_code error;
     Transaction transaction(database(), Transaction::Kind::Write);
-    pruneKernels(database());
+    pruneKernels(*this);
 
     // Winners and baselines first, then every task's fastest, then every task's second fastest, and so on.
     Statement rows = database().query(
-        "SELECT id, module FROM (SELECT id, module, baseline OR id IN (SELECT trial_id FROM verdicts) AS needed, "
+        "SELECT id, module FROM (SELECT id, module, baseline OR id IN (SELECT trial_id FROM kernels) AS needed, "
         "row_number() OVER (PARTITION BY task_id, conditions_id ORDER BY seconds IS NULL, seconds / drift) AS place "
         "FROM trials WHERE module IS NOT NULL) ORDER BY needed DESC, place, id");
     std::set<fs::path> kept;

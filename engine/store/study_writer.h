@@ -34,22 +34,22 @@ public:
     /// Sets the run's id and start, and its first run if that is 0.
     void addRun(Run& run);
 
-    /// Stores the run's state, budget, machine, elapsed time and profile.
+    /// Stores the run's state, budget, machine, elapsed time, profile and warnings.
     void updateRun(const Run& run);
 
-    /// For a trial that passed, and was found wrong when it was repeated. It loses its time.
+    /// For a trial that passed, and failed when it was repeated. It loses its time.
     void markFailed(std::int64_t trial, const Outcome& outcome);
 
-    /// Returns the trial's id. Its conditions are those of its run. The kernel is kept while the trial may win.
+    /// Returns the trial's id. Its conditions are those of its run. The kernel is kept while the trial leads.
     std::int64_t addTrial(const TrialRecord& record, const KernelObject* kernel = nullptr);
 
     /// Corrects trials' drift, by id, once a later control has shown it.
     void setDrift(const std::map<std::int64_t, double>& drifts);
 
-    /// For a trial that turned out to lead only after it was added.
     void keepKernel(std::int64_t trial, const KernelObject& kernel);
 
-    void addVerdict(const TaskVerdict& verdict, const KernelObject* winner = nullptr);
+    /// Stores a paired timing of the task, or a verdict. Its conditions are those of its run.
+    void addPairing(const std::string& task, const Pairing& pairing);
 
     /// Names a module that was built again.
     void setModule(std::int64_t trial, const std::filesystem::path& module);

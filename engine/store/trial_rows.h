@@ -3,6 +3,7 @@
 #include "engine/store/study.h"
 
 #include <functional>
+#include <set>
 
 // Reading many trials without holding them: a million take under a second.
 namespace tw {
@@ -15,7 +16,6 @@ struct ScannedTrial {
     Status status = Status::Ok;
     bool baseline = false;
     std::optional<double> seconds;
-    double drift = 1;
     /// Unix time; 0 if an imported log has none.
     double finishedAt = 0;
     /// As it is stored. configOf() reads it.
@@ -33,5 +33,18 @@ void splitConfig(std::string_view config, std::vector<std::string_view>& members
 
 /// The id of the latest trial, which is also how many there are.
 std::int64_t lastTrialId(const Study& study);
+
+/// The latest rows that a reader has seen of those that decide who leads.
+struct LastSeen {
+    std::int64_t trial = 0;
+    std::int64_t pairing = 0;
+    std::int64_t verdict = 0;
+};
+
+/// The tasks whose Standing may have changed since. Moves `seen` on.
+std::set<std::string> tasksWithNews(const Study& study, LastSeen& seen);
+
+/// Of the trials up to this one. It grows when one of them fails on being repeated.
+std::int64_t failureCount(const Study& study, std::int64_t lastTrial);
 
 } // namespace tw

@@ -29,25 +29,28 @@ void BatchPlanner::takeInHistory(std::size_t index) {
     const RunConditions& conditions = context_.run.conditions;
     const std::vector<TrialRecord> history = context_.study.history(task.task().id, conditions);
     if (const auto best = context_.study.best(task.task(), conditions)) {
-        task.board.setChampion(best->trial.id);
-        task.verified = context_.plan.triesOnly || context_.study.isVerified(task.task().id, conditions);
-        task.verdict = best->verdict;
+        task.follow(best->standing);
+        // A winner whose code is lost is built and timed again, so that what is exported has been timed.
+        task.verified =
+            context_.plan.triesOnly || (context_.study.isSettled(*best) && context_.study.kernel(best->trial.id));
     }
     std::map<std::int64_t, const TrialRecord*> failures;
     for (const TrialRecord& record : history) {
         const Trial& trial = record.trial;
         task.count(trial);
-        task.observe(trial.config, record.steadySeconds());
+        const std::optional<double> seconds =
+            mayWin(trial.config, task.task(), conditions) ? record.steadySeconds() : std::nullopt;
+        task.observe(trial.config, seconds);
         if (context_.plan.firstRun != 0 && trial.run >= context_.plan.firstRun && !record.retryOf) {
-            scheduler_.record(index, record.steadySeconds(), 0);
+            scheduler_.record(index, seconds, 0);
             ++context_.progress.trials;
             context_.progress.failures += trial.outcome.ok() ? 0 : 1;
         } else {
-            scheduler_.recordEarlier(index, record.steadySeconds());
+            scheduler_.recordEarlier(index, seconds);
         }
-        if (trial.seconds) {
-            task.board.add({trial.id, trial.config, trial.baseline, *trial.seconds, *record.steadySeconds()});
-        } else {
+        if (seconds) {
+            task.board.add({trial.id, trial.config, trial.baseline, *trial.seconds, *seconds});
+        } else if (!trial.seconds) {
             failures[trial.id] = &record;
         }
         failures.erase(record.retryOf.value_or(0));

@@ -1,14 +1,24 @@
 #include "engine/tuning/controls.h"
 
 #include "engine/measure/verdict.h"
+#include "engine/tuning/pairings.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tw {
 namespace {
 
 constexpr std::size_t mostChallengers = 3;
-constexpr int duelRounds = 3;
+
+struct Look {
+    int leastRounds;
+    int mostRounds;
+    double seconds;
+};
+
+/// A challenger that seems faster, but ties, gets a longer look each time.
+constexpr std::array<Look, Leaderboard::mostDuels> looks{{{3, 7, 0.03}, {7, 21, 0.1}, {11, 41, 0.3}}};
 
 /// The anchor first, then the leader if that is another.
 std::vector<Candidate*> controlsOf(TaskSearch& task) {
@@ -20,102 +30,125 @@ std::vector<Candidate*> controlsOf(TaskSearch& task) {
     return anchor == leader ? std::vector{anchor} : std::vector{anchor, leader};
 }
 
-/// Times the entrants in turn for a few rounds, and rates each against the first.
-void duel(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& entrants) {
+/// Times the entrants in turn, and rates each against the first. False if that failed through no entrant's fault.
+bool duel(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& entrants, const Look& look) {
+    context.takeTurn(MachineUse::Timing);
+    context.enter("control");
     RetimeRequest request = context.retimeRequest(task, entrants);
-    request.budgetSeconds = 0;
-    request.minRounds = duelRounds;
+    request.budgetSeconds = look.seconds;
+    request.minRounds = look.leastRounds;
+    request.maxRounds = look.mostRounds;
     context.bench.label = {"control", task.task().id};
     const RetimeReply reply = context.bench.retime(request);
     if (!reply.outcome.ok()) {
-        return; // The final retiming deals with whichever is at fault.
-    }
-    for (std::size_t index = 1; index < entrants.size(); ++index) {
-        std::vector<double> ratios = reply.samples.at(index);
-        for (std::size_t round = 0; round < ratios.size(); ++round) {
-            ratios[round] /= reply.samples.front().at(round);
+        const bool atFault = reply.failedModule && reply.outcome.status != Status::RunTimeout;
+        if (atFault) {
+            context.disqualify(task, entrants.at(*reply.failedModule)->trial, reply.outcome);
         }
-        entrants[index]->addDuel(entrants.front()->steadySeconds * medianOf(ratios));
+        return atFault;
+    }
+    std::map<std::int64_t, double> drifts;
+    for (std::size_t index = 1; index < entrants.size(); ++index) {
+        Candidate& entrant = *entrants[index];
+        entrant.addDuel(entrants.front()->steadySeconds /
+                        compareRounds(reply.samples.front(), reply.samples[index]).ratio);
+        drifts[entrant.trial] = entrant.drift();
+        task.observe(entrant.config, entrant.steadySeconds);
+    }
+    entrants.front()->nominated = false;
+    recordPairing(context, task, pairingOf(context, task, entrants, reply), entrants);
+    context.study.setDrift(drifts);
+    return true;
+}
+
+/// Pairs the leader with its challengers until none is left, or the rest must wait for the next batch.
+void defendLead(RunContext& context, TaskSearch& task) {
+    for (std::size_t turn = 0; turn <= looks.size();) {
+        std::vector<Candidate*> entrants = controlsOf(task);
+        const std::vector<Candidate*> challengers = task.board.challengers(mostChallengers);
+        if (challengers.empty()) {
+            return;
+        }
+        std::size_t duels = 0;
+        for (Candidate* challenger : challengers) {
+            duels = std::max(duels, challenger->duels.size());
+            entrants.push_back(challenger);
+        }
+        if (!context.ensureBuilt(task, entrants)) {
+            continue;
+        }
+        if (!duel(context, task, entrants, looks.at(duels))) {
+            return;
+        }
+        ++turn;
     }
 }
 
-/// The batch is sorted by time.
-void correctBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch) {
-    std::vector<Candidate*> entrants = controlsOf(task);
-    if (entrants.empty()) {
-        return;
+/// Times the leader again, to learn how slow the machine is now. Gives what a trial must beat to be worth a pairing.
+std::optional<double> takeControl(RunContext& context, TaskSearch& task) {
+    while (!context.ensureBuilt(task, controlsOf(task))) {
     }
-    const Candidate& leader = *entrants.back();
+    const Candidate* leader = task.board.leader();
+    if (leader == nullptr) {
+        return std::nullopt;
+    }
     context.takeTurn(MachineUse::Timing);
     context.enter("control");
     context.bench.label = {"control", task.task().id};
-    const MeasureReply control = context.bench.measure(context.measureRequest(task, leader));
+    const MeasureReply control = context.bench.measure(context.measureRequest(task, *leader));
+    const double expected = leader->steadySeconds * task.board.drift();
     if (!control.seconds) {
         if (control.outcome.status != Status::RunTimeout) {
-            context.disqualify(task, leader.trial, control.outcome);
+            context.disqualify(task, leader->trial, control.outcome);
         }
-        return;
+        return std::nullopt;
     }
-
-    // The machine may have changed at any point of the batch, so a challenger gets the benefit of the doubt.
-    const double toBeat = std::max(*control.seconds, leader.steadySeconds * task.board.drift());
-    const std::size_t controls = entrants.size();
-    for (Candidate& candidate : batch) {
-        if (entrants.size() < controls + mostChallengers && candidate.seconds < toBeat) {
-            entrants.push_back(&candidate);
-        }
-    }
-    if (entrants.size() > controls) {
-        duel(context, task, entrants);
-    }
-    task.board.addControl(*control.seconds / leader.steadySeconds);
+    task.board.addControl(*control.seconds / leader->steadySeconds);
     if (const auto warning = driftWarning(task.board.controls())) {
-        context.warn(*warning, "drift");
+        context.warnOfTimes(*warning, "drift");
     }
-
-    // What was timed only once may come close to the lead, but not take it.
-    double lead = task.board.leader()->steadySeconds;
-    for (const Candidate& candidate : batch) {
-        lead = candidate.duels.empty() ? lead : std::min(lead, candidate.steadySeconds);
-    }
-    for (Candidate& candidate : batch) {
-        if (candidate.duels.empty()) {
-            candidate.steadySeconds = std::max(candidate.seconds / task.board.drift(), lead * 1.001);
-        }
-    }
-    if (!leader.duels.empty()) {
-        task.observe(leader.config, leader.steadySeconds);
-        context.study.setDrift({{leader.trial, leader.drift()}});
-    }
+    // The machine may have changed at any point of the batch, so a challenger gets the benefit of the doubt.
+    return std::max(*control.seconds, expected);
 }
 
-/// Builds what correctBatch() will time again, unless this run has already.
-void buildControls(RunContext& context, TaskSearch& task) {
-    bool built = false;
-    while (!built) {
-        built = context.ensureBuilt(task, controlsOf(task));
+/// A trial that was timed only once may come close to the leader, but not pass it: the tuner would chase its luck.
+void correctForDrift(TaskSearch& task, std::vector<Candidate>& batch, std::optional<double> toBeat) {
+    const Candidate* leader = task.board.leader();
+    for (Candidate& candidate : batch) {
+        candidate.nominated = !toBeat || candidate.hopedSeconds < *toBeat;
+        if (toBeat && leader != nullptr) {
+            candidate.steadySeconds = std::max(candidate.seconds / task.board.drift(), leader->steadySeconds * 1.001);
+        }
     }
 }
 
 } // namespace
 
+bool threatensLead(TaskSearch& task, const Candidate& candidate) {
+    constexpr double clearlyFaster = 0.93;
+    const Candidate* leader = task.board.leader();
+    return leader != nullptr && candidate.hopedSeconds < clearlyFaster * leader->steadySeconds * task.board.drift();
+}
+
 void settleBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch, bool withControls) {
-    std::ranges::sort(batch, {}, [](const Candidate& one) { return std::pair(one.seconds, one.trial); });
-    const std::int64_t formerLeader = task.board.leader() == nullptr ? 0 : task.board.leader()->trial;
     if (withControls) {
-        buildControls(context, task);
-        correctBatch(context, task, batch);
+        correctForDrift(task, batch, takeControl(context, task));
     }
-    context.enter("store");
     std::map<std::int64_t, double> drifts;
     for (const Candidate& candidate : batch) {
         drifts[candidate.trial] = candidate.drift();
         task.board.add(candidate);
     }
-    if (const Candidate* leader = task.board.leader(); leader->trial != formerLeader && !leader->module.empty()) {
-        context.study.keepKernel(leader->trial, leader->object);
-    }
+    context.enter("store");
     context.study.setDrift(drifts);
+    if (withControls) {
+        defendLead(context, task);
+    }
+    for (Candidate& candidate : batch) {
+        if (const Candidate* rated = task.board.find(candidate.trial)) {
+            candidate.steadySeconds = rated->steadySeconds;
+        }
+    }
 }
 
 } // namespace tw

@@ -5,9 +5,11 @@
 // Keeps luck and drift from misleading the search.
 namespace tw {
 
-/// Corrects a batch's steady times and puts it on the task's board. With controls, the leader is timed again to show
-/// the drift, and a candidate that seems to beat it must do so again side by side with it. If that throws, the batch
-/// is not on the board.
+/// Whether a new trial looks so much faster than the leader that the two should be paired at once.
+bool threatensLead(TaskSearch& task, const Candidate& candidate);
+
+/// Puts a batch's correct trials on the board, with their times corrected for the machine's drift. Those that may be
+/// faster than the leader are timed in turn with it.
 void settleBatch(RunContext& context, TaskSearch& task, std::vector<Candidate>& batch, bool withControls);
 
 } // namespace tw

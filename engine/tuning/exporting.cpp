@@ -103,7 +103,7 @@ ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
     const bool json = request.format == "json";
     Document table;
     if (request.bestOnly) {
-        std::vector<Best> bests = study.bests();
+        std::vector<Best> bests = study.bests(preferredConditions(study));
         std::erase_if(bests, [&](const Best& best) { return !includes(request, best.trial); });
         const Staleness staleness(study);
         std::vector<Best> current;

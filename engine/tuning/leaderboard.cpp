@@ -14,17 +14,26 @@ constexpr std::size_t controlsKept = 256;
 } // namespace
 
 void Candidate::addDuel(double steady) {
+    nominated = false;
     duels.push_back(steady);
     steadySeconds = medianOf(duels);
 }
 
 void Leaderboard::add(Candidate candidate) {
+    if (find(candidate.trial) != nullptr) {
+        return;
+    }
     candidates_.push_back(std::move(candidate));
-    std::set<std::int64_t> kept = {champion_, anchor_};
+    std::set<std::int64_t> kept = {leader_, anchor_};
     for (const auto time : {&Candidate::steadySeconds, &Candidate::seconds}) {
         const std::vector<Candidate*> ranked = rankedBy(time);
         for (std::size_t place = 0; place < std::min(placesKept, ranked.size()); ++place) {
             kept.insert(ranked[place]->trial);
+        }
+    }
+    for (std::size_t nominees = 0; const Candidate* one : rankedBy(&Candidate::hopedSeconds)) {
+        if (one->nominated && ++nominees <= placesKept) {
+            kept.insert(one->trial);
         }
     }
     std::erase_if(candidates_, [&](const Candidate& other) { return !other.baseline && !kept.contains(other.trial); });
@@ -50,6 +59,9 @@ Candidate* Leaderboard::find(std::int64_t trial) {
 }
 
 Candidate* Leaderboard::leader() {
+    if (Candidate* leader = find(leader_)) {
+        return leader;
+    }
     return candidates_.empty() ? nullptr : &*std::ranges::min_element(candidates_, {}, &Candidate::steadySeconds);
 }
 
@@ -67,6 +79,17 @@ Candidate* Leaderboard::anchor() {
     return anchor;
 }
 
+std::vector<Candidate*> Leaderboard::challengers(std::size_t count) {
+    constexpr double seemsFaster = 0.97;
+    std::vector<Candidate*> challengers = rankedBy(&Candidate::hopedSeconds);
+    std::erase_if(challengers, [holder = leader(), fixed = anchor()](const Candidate* one) {
+        const bool presses = one->steadySeconds < seemsFaster * holder->steadySeconds && one->duels.size() < mostDuels;
+        return one == holder || one == fixed || !(one->nominated || presses);
+    });
+    challengers.resize(std::min(count, challengers.size()));
+    return challengers;
+}
+
 std::vector<Candidate*> Leaderboard::finalists(std::size_t count) {
     constexpr double plausiblyFastest = 1.15;
     std::vector<Candidate*> finalists;
@@ -76,6 +99,7 @@ std::vector<Candidate*> Leaderboard::finalists(std::size_t count) {
             finalists.push_back(candidate);
         }
     };
+    admit(leader());
     // In turn by corrected and by measured time: a busy machine slows some kernels more than others, which no
     // correction can know, while a kernel that was ever measured as fast usually is.
     const std::vector<Candidate*> steady = rankedBy(&Candidate::steadySeconds);
@@ -84,7 +108,6 @@ std::vector<Candidate*> Leaderboard::finalists(std::size_t count) {
         if (steady[place]->steadySeconds < plausiblyFastest * steady.front()->steadySeconds) {
             admit(steady[place]);
         }
-        admit(find(champion_));
         if (measured[place]->seconds < plausiblyFastest * measured.front()->seconds) {
             admit(measured[place]);
         }

@@ -24,6 +24,10 @@ struct Candidate {
     KernelObject object;
     /// How slow its device was beside the home device.
     double pace = 1;
+    /// What it may take at best, had nothing disturbed its measurement.
+    double hopedSeconds = seconds;
+    /// Whether it is owed a first pairing with the leader.
+    bool nominated = false;
 
     /// The measured time over the steady one.
     double drift() const { return seconds * pace / steadySeconds; }
@@ -31,13 +35,20 @@ struct Candidate {
 };
 
 /// A task's fastest candidates and its baseline, and how the machine's speed has moved since the first trial.
+/// It nominates challengers; who leads is for the Standing to say.
 /// Pointers into it are null where there is no such candidate, and last until the next add() or remove().
 class Leaderboard {
 public:
+    static constexpr std::size_t mostDuels = 3;
+
+    /// One that is on the board already stays as it is.
     void add(Candidate candidate);
     void remove(std::int64_t trial);
 
-    /// The least steady time.
+    Candidate* find(std::int64_t trial);
+
+    void setLeader(std::int64_t trial) { leader_ = trial; }
+    /// If that trial could not be repeated, the one with the least steady time stands in.
     Candidate* leader();
     Candidate* baseline();
 
@@ -45,10 +56,11 @@ public:
     /// Were each leader measured against the last, their errors would add up, and all in one direction.
     Candidate* anchor();
 
-    /// The winner of an earlier verdict stays on the board, and among the finalists.
-    void setChampion(std::int64_t trial) { champion_ = trial; }
+    /// Up to `count` that are nominated, or that seem faster than the leader and have duels left. Neither is the
+    /// anchor.
+    std::vector<Candidate*> challengers(std::size_t count);
 
-    /// Up to `count` that could plausibly be the fastest, the baseline not among them.
+    /// Up to `count` that could plausibly be the fastest, the leader first and the baseline not among them.
     std::vector<Candidate*> finalists(std::size_t count);
 
     /// Takes a control's time over its steady time.
@@ -64,11 +76,10 @@ public:
     double usualDrift() const { return usualDrift_; }
 
 private:
-    Candidate* find(std::int64_t trial);
     std::vector<Candidate*> rankedBy(double Candidate::* time);
 
     std::vector<Candidate> candidates_;
-    std::int64_t champion_ = 0;
+    std::int64_t leader_ = 0;
     std::int64_t anchor_ = 0;
     std::vector<double> controls_;
     double usualDrift_ = 1;

@@ -83,24 +83,6 @@ std::vector<WorkerSpan> workerSpans(const Study& study, std::int64_t afterId) {
     return spans;
 }
 
-std::vector<EstimatePoint> estimateHistory(const Study& study, std::int64_t afterId) {
-    std::vector<EstimatePoint> points;
-    Statement rows = study.database().query(
-        "SELECT id, run_id, trial_id, made_at, seconds, baseline_seconds FROM estimates WHERE id > ? ORDER BY id",
-        afterId);
-    while (rows.next()) {
-        EstimatePoint& point = points.emplace_back();
-        rows.readInto(point.id, point.run, point.trial, point.madeAt, point.estimate.seconds,
-                      point.estimate.baselineSeconds);
-    }
-    return points;
-}
-
-double otherLayersSecondsOf(const Study& study) {
-    const std::optional<Run> run = latestOwnRun(study);
-    return run ? otherLayersSecondsOf(*run) : 0;
-}
-
 std::optional<Peak> peakOf(const Run& run) {
     const std::optional<double> gflops = machineNumber(run, peakKey);
     return gflops ? std::optional(Peak{*gflops, machineNumber(run, bandwidthKey).value_or(0)}) : std::nullopt;

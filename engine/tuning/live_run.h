@@ -40,23 +40,6 @@ LiveRun liveRunOf(const Study& study);
 /// Oldest first. The study keeps the latest few thousand.
 std::vector<WorkerSpan> workerSpans(const Study& study, std::int64_t afterId = 0);
 
-/// The workload's estimated time at one moment of a run.
-struct EstimatePoint {
-    std::int64_t id = 0;
-    std::int64_t run = 0;
-    /// The latest trial by then.
-    std::int64_t trial = 0;
-    /// Unix time.
-    double madeAt = 0;
-    Estimate estimate;
-};
-
-/// Oldest first, over all runs.
-std::vector<EstimatePoint> estimateHistory(const Study& study, std::int64_t afterId = 0);
-
-/// Of the latest run, for estimateOf().
-double otherLayersSecondsOf(const Study& study);
-
 /// Measured just after a run's first trial, with its target and thread count.
 std::optional<Peak> peakOf(const Run& run);
 

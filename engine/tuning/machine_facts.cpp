@@ -23,12 +23,6 @@ std::string machineText(const DeviceInfo& device) {
                         {"tunewright", TUNEWRIGHT_VERSION}});
 }
 
-std::optional<double> machineNumber(const Run& run, const char* key) {
-    const Json json = Json::parse(run.machine, nullptr, false);
-    const auto found = json.find(key);
-    return found != json.end() && found->is_number() && *found > 0 ? std::optional(found->get<double>()) : std::nullopt;
-}
-
 void setMachineNumber(Run& run, const char* key, double value) {
     Json json = Json::parse(run.machine);
     json[key] = value;

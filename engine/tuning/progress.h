@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/devices/device_status.h"
+#include "engine/results/estimate.h"
 #include "engine/store/records.h"
 
 #include <map>
@@ -35,7 +36,7 @@ struct Peak {
 
 struct TaskProgress {
     std::string id;
-    /// For one call, corrected for drift.
+    /// For one call, as its Standing has them.
     std::optional<double> bestSeconds;
     std::optional<double> baselineSeconds;
     /// Whether it can get more trials. If not, it is skipped, exhausted, hopeless or at its limit.
@@ -132,18 +133,5 @@ struct RunSummary {
     /// Seconds spent on "start", "propose", "build", "check", "time", "control", "store", "verify" and "wait".
     std::map<std::string, double> profile;
 };
-
-/// A workload's time for one pass, as a sum over its layers: an estimate, not a measurement.
-struct Estimate {
-    double seconds = 0;
-    std::optional<double> baselineSeconds;
-};
-
-/// What the layers of a run's model that are no tasks should cost; zero if that is not known.
-double otherLayersSecondsOf(const Run& run);
-
-/// Nothing unless every task has exactly one of these winners.
-std::optional<Estimate> estimateOf(const std::vector<Task>& tasks, const std::vector<Best>& bests,
-                                   double otherLayersSeconds = 0);
 
 } // namespace tw

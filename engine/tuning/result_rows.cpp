@@ -34,8 +34,8 @@ std::vector<BestRow> rowsOf(const std::vector<Best>& bests) {
     std::vector<BestRow> rows;
     rows.reserve(bests.size());
     for (const Best& best : bests) {
-        const auto error = best.verdict ? std::optional(best.verdict->error) : std::nullopt;
-        rows.push_back({{best.trial, best.task.flop}, best.task.spec, best.speedup, error, verdictText(best)});
+        const auto error = best.lead().verified ? std::optional(best.lead().error) : std::nullopt;
+        rows.push_back({{best.trial, best.task.flop}, best.task.spec, best.lead().speedup(), error, verdictText(best)});
     }
     return rows;
 }

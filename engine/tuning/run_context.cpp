@@ -1,5 +1,6 @@
 #include "engine/tuning/run_context.h"
 
+#include "engine/task/facts.h"
 #include "engine/task/text.h"
 #include "engine/tuning/full_disk.h"
 
@@ -85,7 +86,7 @@ void RunContext::sitOutPause() {
 
 void RunContext::heedControls() {
     look();
-    if (controls.paused && !inBackground_) {
+    if (controls.paused && !inBackground_ && !defersPause) {
         sitOutPause();
     }
 }
@@ -183,13 +184,22 @@ void RunContext::disqualify(TaskSearch& task, std::int64_t trial, const Outcome&
     if (isDiskFull(study.path())) {
         refuseFullDisk(study.path());
     }
-    warn(concat("Trial ", trial, " of ", task.task().id, " is out of the contest, having failed when repeated (",
-                nameOf(outcome.status), "): ", outcome.message));
-    // Without a verdict the fastest correct trial is exported, and this must never be it.
-    if (outcome.status == Status::WrongResult) {
+    // What went wrong or crashed must never be exported. A lost compiler or a slow machine is no fault of the trial's.
+    const bool atFault = outcome.status == Status::WrongResult ||
+                         (outcome.status == Status::Crash && factOf(outcome, fact::endedBy) != "outside");
+    if (atFault) {
         study.markFailed(trial, outcome);
+        task.follow(study.standing(task.task(), run.conditions));
     }
     task.board.remove(trial);
+    if (const Lead* lead = task.standing().lead(); atFault && lead != nullptr) {
+        // The one that leads again may have left the board long ago.
+        const TrialRecord record = study.record(lead->trial).value();
+        task.board.add(
+            {lead->trial, record.trial.config, record.trial.baseline, *record.trial.seconds, *record.steadySeconds()});
+    }
+    warnOfTimes(concat("Trial ", trial, " of ", task.task().id, " is out of the contest, having failed when repeated (",
+                       nameOf(outcome.status), "): ", outcome.message));
 }
 
 void RunContext::inform(const std::string& message) const {
@@ -202,9 +212,16 @@ void RunContext::warn(const std::string& message, const std::string& topic) {
     }
 }
 
+void RunContext::warnOfTimes(const std::string& message, const std::string& topic) {
+    if (!warned_.contains(topic.empty() ? message : topic)) {
+        run.warnings.push_back(message);
+        warn(message, topic);
+    }
+}
+
 void RunContext::warnAbout(const Conditions& conditions) {
     for (const std::string& warning : warningsAbout(conditions)) {
-        warn(warning);
+        warnOfTimes(warning);
     }
 }
 
@@ -215,8 +232,8 @@ void RunContext::turnTo(const TaskSearch& task) {
         progress.currentGflops.reset();
         progress.currentSeconds.reset();
     }
-    progress.bestSeconds = task.fastestSeconds;
-    progress.bestGflops = gflopsOf(task.task().flop, task.fastestSeconds);
+    progress.bestSeconds = task.bestSeconds();
+    progress.bestGflops = gflopsOf(task.task().flop, task.bestSeconds());
 }
 
 void RunContext::expectEndIn(std::optional<double> seconds) {

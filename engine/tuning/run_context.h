@@ -31,7 +31,7 @@ public:
     virtual ~BackgroundWork() = default;
 
     virtual void carryOn() = 0;
-    /// Waits for the workers' jobs, and records them, unless the pause is called off first.
+    /// Waits for the workers' jobs, and records and settles them, unless the pause is called off first.
     virtual void comeToRest() = 0;
 };
 
@@ -82,6 +82,8 @@ public:
     /// Says it once for each topic.
     void warn(const std::string& message, const std::string& topic = {});
 
+    /// The same for a reason to doubt the run's times, which the study keeps.
+    void warnOfTimes(const std::string& message, const std::string& topic = {});
     void warnAbout(const Conditions& conditions);
 
     /// Makes this the task that `progress` speaks of.
@@ -112,6 +114,9 @@ public:
     std::int64_t failures = 0;
     /// A control has changed what there is to search, and the search has not yet seen it.
     bool steered = false;
+
+    /// A pause waits while a leader is being challenged, so that whoever exports during it gets the winner.
+    bool defersPause = false;
 
     /// Past this much elapsed time, a call to the bench throws OutOfTime.
     std::optional<double> deadline;

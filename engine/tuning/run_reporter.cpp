@@ -13,32 +13,19 @@ constexpr double secondsBetweenListening = 0.1;
 constexpr double secondsBetweenPublishing = 0.3;
 constexpr double rateWindowSeconds = 5;
 
-/// A verdict's times while it stands, so that the last estimate is the one that the study gives afterwards.
-TaskProgress progressOf(TaskSearch& task) {
-    TaskProgress shown{task.task().id, {}, {}, task.open, task.skipped, task.favoured, task.pins()};
-    if (task.verified && task.verdict) {
-        shown.bestSeconds = task.verdict->seconds;
-        shown.baselineSeconds = task.verdict->baselineSeconds;
-        return shown;
-    }
-    const auto usualSecondsOf = [&](const Candidate* candidate) {
-        return candidate == nullptr ? std::nullopt : std::optional(candidate->steadySeconds * task.board.usualDrift());
-    };
-    shown.bestSeconds = usualSecondsOf(task.board.leader());
-    shown.baselineSeconds = usualSecondsOf(task.board.baseline());
-    return shown;
+TaskProgress progressOf(const TaskSearch& task) {
+    const std::optional<Estimate> times = estimateOf({{1, &task.standing()}});
+    return {task.task().id, task.bestSeconds(), times ? times->baselineSeconds : std::nullopt, task.open, task.skipped,
+            task.favoured,  task.pins()};
 }
 
-std::optional<double> totalOf(const RunContext& context, std::optional<double> TaskProgress::* time) {
-    double total = otherLayersSecondsOf(context.run);
-    for (std::size_t index = 0; index < context.tasks.size(); ++index) {
-        const std::optional<double>& seconds = context.progress.tasks[index].*time;
-        if (!seconds) {
-            return std::nullopt;
-        }
-        total += static_cast<double>(context.tasks[index].task().count) * *seconds;
+std::optional<Estimate> totalOf(const RunContext& context) {
+    std::vector<Share> shares;
+    shares.reserve(context.tasks.size());
+    for (const TaskSearch& task : context.tasks) {
+        shares.push_back({task.task().count, &task.standing()});
     }
-    return context.tasks.empty() ? std::nullopt : std::optional(total);
+    return estimateOf(shares, otherLayersSecondsOf(context.run));
 }
 
 } // namespace
@@ -119,8 +106,9 @@ void RunReporter::renewDetails() {
     Progress& progress = context_.progress;
     progress.tasks.resize(context_.tasks.size());
     std::ranges::transform(context_.tasks, progress.tasks.begin(), progressOf);
-    progress.estimatedSeconds = totalOf(context_, &TaskProgress::bestSeconds);
-    progress.estimatedBaselineSeconds = totalOf(context_, &TaskProgress::baselineSeconds);
+    const std::optional<Estimate> total = totalOf(context_);
+    progress.estimatedSeconds = total ? std::optional(total->seconds) : std::nullopt;
+    progress.estimatedBaselineSeconds = total ? total->baselineSeconds : std::nullopt;
     progress.workers = context_.bench.log.workers();
     progress.devices = context_.bench.deviceStatuses();
 }

@@ -74,6 +74,9 @@ void SearchLoop::comeToRest() {
     context_.bench.waitUntil(
         [this] { return pipeline_.building() + pipeline_.timing() == 0 || !context_.controls.paused; });
     collect();
+    while (!unsettled_.empty() && context_.controls.paused) {
+        settle(unsettled_.begin()->first, true);
+    }
 }
 
 void SearchLoop::collect() {
@@ -148,6 +151,15 @@ void SearchLoop::dispatch() {
 }
 
 std::optional<std::size_t> SearchLoop::taskToSettle() const {
+    for (const auto& [task, attempts] : unsettled_) {
+        const auto threatens = [&search = context_.tasks[task]](const Attempt& attempt) {
+            return attempt.candidate && threatensLead(search, *attempt.candidate);
+        };
+        if (!capacity_.remote && pipeline_.building() + pipeline_.timing() == 0 &&
+            std::ranges::any_of(attempts, threatens)) {
+            return task;
+        }
+    }
     if (!capacity_.remote && !pipeline_.isEmpty()) {
         return std::nullopt;
     }
@@ -166,6 +178,7 @@ std::optional<std::size_t> SearchLoop::taskToSettle() const {
 }
 
 void SearchLoop::settle(std::size_t task, bool withControls) {
+    const QScopedValueRollback whole(context_.defersPause, true);
     // More of the task's trials may be recorded meanwhile. These stay where they are until they are learnt from.
     const std::size_t count = unsettled_.at(task).size();
     std::vector<Candidate> candidates;

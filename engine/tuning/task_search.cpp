@@ -129,10 +129,19 @@ void TaskSearch::suggest(const Config& config) {
 
 void TaskSearch::count(const Trial& trial) {
     tried = true;
-    if (trial.seconds) {
-        fastestSeconds = std::min(*trial.seconds, fastestSeconds.value_or(*trial.seconds));
-        baselineSeconds = trial.baseline ? trial.seconds : baselineSeconds;
+    lastTrial = std::max(lastTrial, trial.id);
+    if (trial.seconds && trial.baseline) {
+        baselineSeconds = trial.seconds;
     }
+}
+
+void TaskSearch::follow(Standing standing) {
+    standing_ = std::move(standing);
+    board.setLeader(standing_.lead() == nullptr ? 0 : standing_.lead()->trial);
+}
+
+std::optional<double> TaskSearch::bestSeconds() const {
+    return standing_.lead() == nullptr ? std::nullopt : std::optional(standing_.lead()->seconds);
 }
 
 bool TaskSearch::isHopelessAfter(const Outcome& outcome) {
@@ -145,7 +154,7 @@ bool TaskSearch::isHopelessAfter(const Outcome& outcome) {
         firstFailure_ = outcome;
     }
     failuresDiffer_ = failuresDiffer_ || !failedAlike(outcome, *firstFailure_);
-    hopeless = !fastestSeconds && !failuresDiffer_ && ++failuresAlike_ >= enoughFailures;
+    hopeless = !bestSeconds() && !failuresDiffer_ && ++failuresAlike_ >= enoughFailures;
     return hopeless;
 }
 
@@ -170,7 +179,7 @@ int warmStart(const Study& earlier, const RunConditions& conditions, TransferMod
                 continue;
             }
             const Space space =
-                scheduleSpace(parseOperator(task.spec), {then.target, then.threads, then.restrictions.empty()});
+                scheduleSpace(parseOperator(task.spec), {then.target, then.threads, then.allowsWinograd()});
             used += model.addTrials(concat(earlier.path(), " ", run.id, " ", task.id), space, trials);
             const auto same = std::find_if(tasks.begin(), tasks.end(),
                                            [&](const TaskSearch& search) { return search.task().id == task.id; });

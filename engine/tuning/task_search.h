@@ -49,10 +49,15 @@ public:
     /// Counts a trial of this run. True once the first few have all failed for one cause.
     bool isHopelessAfter(const Outcome& outcome);
 
+    const Standing& standing() const { return standing_; }
+    /// Has the board follow it too.
+    void follow(Standing standing);
+    std::optional<double> bestSeconds() const;
+
     Leaderboard board;
-    /// The least time measured, luck included.
-    std::optional<double> fastestSeconds;
+    /// Its own measurement, which the time limit grows with.
     std::optional<double> baselineSeconds;
+    std::int64_t lastTrial = 0;
     /// Whether it has a trial under the run's conditions, and a verdict that covers all of them.
     bool tried = false;
     bool verified = false;
@@ -61,8 +66,6 @@ public:
     bool prepared = false;
     /// As the scheduler last saw it.
     bool open = true;
-    /// The winner's time and the baseline's in this run's verdict, which stand while it is verified.
-    std::optional<TaskVerdict> verdict;
 
     /// What the user has asked for, and whether the scheduler has yet to hear of it.
     bool skipped = false;
@@ -74,6 +77,7 @@ private:
     std::unique_ptr<Tuner> tunerWith(const Config& pins);
 
     Task task_;
+    Standing standing_;
     const RunConditions& conditions_;
     const TuningOptions& options_;
     TunerOptions tunerOptions_;

@@ -3,6 +3,7 @@
 #include "engine/task/facts.h"
 #include "engine/task/text.h"
 #include "engine/tuning/full_disk.h"
+#include "engine/tuning/pairings.h"
 
 #include <algorithm>
 #include <numeric>
@@ -19,6 +20,13 @@ Outcome joined(Outcome built, Outcome ran) {
         setFact(ran, compileFact, std::move(command));
     }
     return ran;
+}
+
+/// Other programs only ever add time. One that shared the core throughout has doubled even the quickest sample.
+double hopedSecondsOf(const Trial& trial, bool contended) {
+    constexpr double usualSpread = 1.05;
+    const double quickest = trial.samples.empty() ? *trial.seconds : std::ranges::min(trial.samples);
+    return std::min(*trial.seconds, usualSpread * quickest) / (contended ? 2 : 1);
 }
 
 std::string handTrialText(const Trial& trial, std::optional<double> bestBefore) {
@@ -38,6 +46,7 @@ void TrialRecorder::record(Attempt& attempt) {
     Trial& trial = record.trial;
     trial = {.run = context_.run.id, .task = task.task().id, .baseline = attempt.baseline, .config = attempt.config};
     trial.outcome = std::move(attempt.built->outcome);
+    const bool contended = attempt.measured && attempt.measured->conditions.contended;
     if (attempt.measured) {
         takeMeasurement(record, attempt);
     } else if (trial.outcome.status == Status::BuildTimeout) {
@@ -48,10 +57,13 @@ void TrialRecorder::record(Attempt& attempt) {
     }
 
     context_.enter("store");
-    const Candidate* leader = task.board.leader();
-    const bool mayLead =
-        trial.seconds && (trial.baseline || leader == nullptr || *record.steadySeconds() < leader->steadySeconds);
-    trial.id = context_.study.addTrial(record, mayLead ? &attempt.built->object : nullptr);
+    const std::optional<double> bestBefore = task.bestSeconds();
+    const bool setsMark = trial.seconds && (trial.baseline || !bestBefore);
+    openContest(context_, task);
+    trial.id = context_.study.addTrial(record, setsMark ? &attempt.built->object : nullptr);
+    if (setsMark) {
+        task.follow(context_.study.standing(task.task(), context_.run.conditions));
+    }
     if (trial.seconds) {
         attempt.candidate = {.trial = trial.id,
                              .config = attempt.config,
@@ -60,10 +72,11 @@ void TrialRecorder::record(Attempt& attempt) {
                              .steadySeconds = *record.steadySeconds(),
                              .module = attempt.module,
                              .object = std::move(attempt.built->object),
-                             .pace = attempt.pace};
+                             .pace = attempt.pace,
+                             .hopedSeconds = hopedSecondsOf(trial, contended) / attempt.pace};
     }
     if (attempt.origin == Attempt::Origin::Hand) {
-        context_.inform(handTrialText(trial, task.fastestSeconds));
+        context_.inform(handTrialText(trial, bestBefore));
     }
     announce(task, record);
 }

@@ -145,7 +145,7 @@ private:
         context.options = options_;
         const DeviceInfo device = greetDevice(context);
         if (const auto warning = context.timesLocally() ? emulationWarning(emulatorName()) : std::nullopt) {
-            context.warn(*warning);
+            context.warnOfTimes(*warning);
         }
         context.workloadTasks = workload_.tasks.tasks;
         context.timing = timingFor(options_, workload_, study_);
@@ -198,7 +198,7 @@ private:
     static void accountForTasks(RunContext& context, const std::optional<Outcome>& failure) {
         const auto count = [&](auto holds) { return std::count_if(context.tasks.begin(), context.tasks.end(), holds); };
         const auto untried = count([](const TaskSearch& task) { return !task.tried; });
-        const auto failed = count([](const TaskSearch& task) { return task.tried && !task.fastestSeconds; });
+        const auto failed = count([](const TaskSearch& task) { return task.tried && !task.bestSeconds(); });
         if (failed > 0 && untried + failed == std::ssize(context.tasks)) {
             throw WorkError("no_trial_succeeded",
                             failure ? concat("No trial succeeded (", nameOf(failure->status), "): ", failure->message)

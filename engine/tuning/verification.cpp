@@ -2,6 +2,7 @@
 
 #include "engine/measure/verdict.h"
 #include "engine/task/text.h"
+#include "engine/tuning/pairings.h"
 
 #include <algorithm>
 
@@ -67,26 +68,17 @@ double ampleSeconds(RunContext& context, TaskSearch& task) {
 
 void storeVerdict(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& entrants,
                   const RetimeReply& reply) {
-    const Verdict found = verdictOf(reply.samples);
-    const Candidate& winner = *entrants.at(found.winner);
-    TaskVerdict verdict{.task = task.task().id, .run = context.run.id, .trial = winner.trial};
-    verdict.seconds = found.seconds.at(found.winner);
-    if (entrants.front()->baseline) {
-        verdict.baselineTrial = entrants.front()->trial;
-        verdict.baselineSeconds = found.seconds.front();
-        verdict.speedup = found.speedup;
-        verdict.error = found.error;
-    }
-    for (std::size_t index = 0; index < entrants.size(); ++index) {
-        verdict.samples[entrants[index]->trial] = reply.samples.at(index);
-    }
-    context.enter("store");
-    context.study.addVerdict(verdict, &winner.object);
+    Pairing pairing = pairingOf(context, task, entrants, reply);
+    pairing.verdict = task.standing().verdictOn(pairing);
+    recordPairing(context, task, pairing, entrants);
     task.verified = true;
-    task.verdict = verdict;
     context.warnAbout(reply.conditions);
-    if (const auto warning = noiseWarning(reply.samples.at(found.winner))) {
-        context.warn(*warning, "noise");
+    if (!pairing.verdict) {
+        context.warnOfTimes(concat("The times of ", task.task().id,
+                                   " were too noisy for a verdict; close other "
+                                   "programs, then resume the study."));
+    } else if (const auto warning = noiseWarning(pairing.find(*pairing.verdict)->seconds)) {
+        context.warnOfTimes(*warning, "noise");
     }
     context.listener.verdictReached(*context.study.best(task.task(), context.run.conditions));
 }
@@ -102,28 +94,36 @@ RetimeReply retime(RunContext& context, TaskSearch& task, const std::vector<Cand
     return context.bench.retime(request);
 }
 
-/// Where the noise hides what looks like a gain, gives that finalist and the baseline more rounds on their own.
+/// Where the noise hides what looks like a gain, gives that finalist, the leader and the baseline more rounds.
 void lookAgain(RunContext& context, TaskSearch& task, std::vector<Candidate*>& entrants, RetimeReply& reply,
                double seconds) {
-    std::size_t hopeful = 0;
+    const std::optional<std::int64_t> verdict = task.standing().verdictOn(pairingOf(context, task, entrants, reply));
+    const auto winner = std::ranges::find(entrants, verdict.value_or(entrants.front()->trial), &Candidate::trial);
+    const std::vector<double>& toBeat = reply.samples.at(winner - entrants.begin());
+    Candidate* hopeful = nullptr;
     double gain = 1.02;
-    for (std::size_t index = 1; index < entrants.size(); ++index) {
-        if (const double ratio = compareRounds(reply.samples.front(), reply.samples[index]).ratio; ratio > gain) {
-            hopeful = index;
+    for (std::size_t index = 0; index < entrants.size(); ++index) {
+        if (const double ratio = compareRounds(toBeat, reply.samples[index]).ratio; ratio > gain) {
+            hopeful = entrants[index];
             gain = ratio;
         }
     }
-    const double cost = std::max(seconds, costOf(context, task, 1).least());
-    if (hopeful == 0 || verdictOf(reply.samples).gainFound() ||
-        (context.deadline && context.elapsed() + 1.5 * cost > *context.deadline)) {
+    const double cost = std::max(seconds, costOf(context, task, 2).least());
+    if (hopeful == nullptr || (context.deadline && context.elapsed() + 1.5 * cost > *context.deadline)) {
         return;
     }
-    const std::vector<Candidate*> pair = {entrants.front(), entrants[hopeful]};
-    RetimeReply more = retime(context, task, pair, seconds);
+    std::vector<Candidate*> few = entrants;
+    std::erase_if(few, [&](const Candidate* one) {
+        return one != hopeful && one != *winner && one != task.board.leader() && !one->baseline;
+    });
+    RetimeReply more = retime(context, task, few, seconds);
     if (more.outcome.ok()) {
-        more.samples[0].insert(more.samples[0].begin(), reply.samples.front().begin(), reply.samples.front().end());
-        more.samples[1].insert(more.samples[1].begin(), reply.samples[hopeful].begin(), reply.samples[hopeful].end());
-        entrants = pair;
+        for (std::size_t index = 0; index < few.size(); ++index) {
+            const std::vector<double>& before =
+                reply.samples[std::ranges::find(entrants, few[index]) - entrants.begin()];
+            more.samples[index].insert(more.samples[index].begin(), before.begin(), before.end());
+        }
+        entrants = few;
         reply = std::move(more);
     }
 }
@@ -131,7 +131,7 @@ void lookAgain(RunContext& context, TaskSearch& task, std::vector<Candidate*>& e
 void verifyTask(RunContext& context, TaskSearch& task, double seconds) {
     const double end = context.elapsed() + seconds;
     std::size_t finalists = mostFinalists;
-    while (finalists > 1 && costOf(context, task, finalists).least() > 1.05 * seconds) {
+    while (finalists > 2 && costOf(context, task, finalists).least() > 1.05 * seconds) {
         --finalists;
     }
     // Without its baseline, a verdict could not say whether anything was gained.

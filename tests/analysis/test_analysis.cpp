@@ -185,7 +185,9 @@ private slots:
         QCOMPARE(seriesNamed(chart, "Failed").points.size(), 10U);
         VERIFY_NEAR(seriesNamed(chart, "Fastest").points.at(4).y, 2 * 64.0 * 64 * 64 / (1e-4 / 16 / 1.75) / 1e9, 0.5);
 
-        const Chart timed = knobChart(madeSet({.id = "own"}), "tile");
+        TrialSet own = madeSet({.id = "own"});
+        own.leads = {{.trial = 2, .seconds = 1e-5, .baseline = Timed{1, 1e-4}}};
+        const Chart timed = knobChart(own, "tile");
         QCOMPARE(timed.y.title, "Time (µs)");
         VERIFY_NEAR(seriesNamed(timed, "Baseline").points.at(0).y, 100.0, 1e-9);
     }
@@ -243,8 +245,8 @@ private slots:
         TaskReader reader(folder / "a.tw", matmulTask());
         QCOMPARE(reader.read().trials.size(), 35U);
         addRun(folder / "a.tw", {.threads = 2, .trials = 5});
-        const TrialSet set = reader.read();
         const std::vector<Run> runs = Study(folder / "a.tw").runs();
+        const TrialSet set = reader.read({}, conditionsOf(runs));
         const RunConditions shown = runs[0].conditions;
         QCOMPARE(reader.read(under(shown, runs)).trials.size(), 35U);
 
@@ -255,7 +257,10 @@ private slots:
         QCOMPARE(namesOf(tuners), (std::vector<std::string>{"random", "xgb", "random" + there}));
         QCOMPARE(tuners[0].trials, 15);
         VERIFY_NEAR(tuners[0].elapsed, 7.5, 1e-3);
-        QCOMPARE(tuners[1].steps.front().seconds, 0.5e-4);
+        // Each starts from the leader that the one before it left.
+        QCOMPARE(tuners[1].steps.front().trials, 0);
+        QVERIFY(tuners[1].steps.front().trial <= 10 && tuners[1].steps.back().trial > 10);
+        QCOMPARE(tuners[0].steps.back().seconds, tuners[1].steps.back().seconds);
         QCOMPARE(curvesOf(set, runs, Grouping::Devices, shown).size(), 2U);
 
         Task renamed = matmulTask();

@@ -374,6 +374,12 @@ private slots:
         QTest::qWait(1);
         QVERIFY(shown("evaluationMessage") == nullptr && shown("showLatency") == nullptr);
 
+        evaluate();
+        click("showOutputs");
+        QCOMPARE(cellText("outputTable", 0, 4), "Not checked");
+        VERIFY_CONTAINS(textOf("evaluationMessage"), "No expected values");
+        click("showLatency");
+
         enter("modelInputs", qtPath(fileNamed("missing.npy")));
         evaluate();
         VERIFY_CONTAINS(textOf("evaluationMessage"), "missing.npy");

@@ -1,5 +1,7 @@
 // What an export holds, and what it does to the folder and the study.
+#include "engine/deploy/library_files.h"
 #include "engine/schedule/schedule_space.h"
+#include "engine/store/database.h"
 #include "engine/task/error.h"
 #include "tests/deploy/export_fixture.h"
 
@@ -72,11 +74,39 @@ private slots:
         QVERIFY(fs::equivalent(record.path, f.out));
     }
 
+    void damagedCodeIsCompiledAgain() {
+        ExportFixture f;
+        f.addBaseline(dense);
+        exportLibrary(f.options());
+        const std::string sound = readFile(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary);
+        KernelObject kernel = f.study.kernel(1).value();
+        kernel.code[kernel.code.size() / 2] ^= 4;
+        f.study.database().execute("UPDATE kernels SET code = ?", Blob{kernel.code});
+
+        const ExportedLibrary library = exportLibrary(f.options());
+        QVERIFY(contains(library.notices.at(0), "compiled again"));
+        QVERIFY(readFile(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary) == sound);
+    }
+
+    void whatTheLatestRunForbidsIsNotExported() {
+        const std::string conv = "conv2d:h=28,w=28,ci=64,co=64,k=3,pad=1";
+        ExportFixture f;
+        f.addRun({conv, dense});
+        QVERIFY(contains(textOf(f.addTrial(conv, 0, 1e-3).config), "winograd"));
+        f.addTrial(dense, 0, 1e-3);
+        f.run.conditions.restrictions = "no-winograd";
+        f.study.addRun(f.run);
+
+        QCOMPARE(exportLibrary(f.options()).kernels.size(), 1U);
+        QVERIFY(!contains(readFile(f.out / "include/kernel.h"), "winograd"));
+        QCOMPARE(f.study.bests().size(), 1U);
+    }
+
     void exportsTheBaselineWhenNoGainWasFound() {
         ExportFixture f;
         const Trial baseline = f.addBaseline(dense);
-        f.addTrial(dense, 1, 0.99e-3);
-        f.study.addVerdict({idOf(dense), f.run.id, baseline.id, baseline.id, 1e-3, 1e-3});
+        const Trial other = f.addTrial(dense, 1, 0.99e-3);
+        f.study.addPairing(idOf(dense), {f.run.id, other.id, {{baseline.id, true, {1e-3}}}, baseline.id});
         const ExportedLibrary library = exportLibrary(f.options());
         QCOMPARE(library.kernels.at(0).trial, baseline.id);
         QVERIFY(library.kernels[0].baseline && library.notices.empty());

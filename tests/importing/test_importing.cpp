@@ -40,9 +40,8 @@ void tuneOn(const fs::path& file, const RunConditions& conditions, double winner
     study.addTrial({{.run = run.id, .task = task.id, .seconds = 0.5}});
     const auto winner =
         study.addTrial({.trial = {.run = run.id, .task = task.id, .seconds = winnerSeconds}, .retryOf = slow});
-    study.addVerdict(
-        {task.id, run.id, winner, baseline, winnerSeconds, 10.0, 10 / winnerSeconds, 0.01, {{winner, {winnerSeconds}}}},
-        &kernel);
+    study.keepKernel(winner, kernel);
+    study.addPairing(task.id, {run.id, winner, {{baseline, true, {10}}, {winner, false, {winnerSeconds}}}, winner});
 }
 
 /// The trials and the winners, without their ids.
@@ -63,7 +62,8 @@ std::string winnersOf(const fs::path& file) {
     std::vector<std::string> winners;
     for (const Best& best : study.bests()) {
         winners.push_back(concat(best.conditions.device, " x", best.conditions.threads, ": ",
-                                 study.kernel(best.trial.id).value_or(KernelObject()).code, best.verdict ? "" : "?"));
+                                 study.kernel(best.trial.id).value_or(KernelObject()).code,
+                                 best.lead().verified ? "" : "?"));
     }
     return join(winners, "; ");
 }

@@ -97,22 +97,18 @@ private slots:
             return truth[index] * (turns > 16 ? 1.3 : 1) * (lucky ? 0.5 : 1);
         };
         const auto samples = takeTurns(3, turn, [](int rounds) { return rounds < 11; });
-        const Verdict verdict = verdictOf(samples);
-        QCOMPARE(verdict.winner, 2U);
-        QVERIFY(verdict.tiedWithWinner.empty());
-        QCOMPARE(textOf(verdict), "1.31x ± 0.01 over the baseline, verified");
+        QCOMPARE(compareRounds(samples[0], samples[2]).ratio, 1.31);
+        const Comparison overTheLucky = compareRounds(samples[1], samples[2]);
+        QVERIFY(!overTheLucky.tie && overTheLucky.ratio > 1);
         QCOMPARE(driftOf(samples[0]), 0.3);
         QVERIFY(driftWarning(samples[0]).value().find("30% longer") != std::string::npos);
     }
 
     void aTieIsCalledATie() {
-        const Verdict tiny = verdictOf({Times(9, 1.005), Times(9, 1), Times(9, 2)});
-        QCOMPARE(textOf(tiny), "no gain found");
-        QCOMPARE(tiny.speedup, 1.0);
-        QCOMPARE(tiny.tiedWithWinner, std::vector<std::size_t>{1});
-        QVERIFY(!verdictOf({{2, 2}, {1, 1}}).gainFound());
-        QVERIFY(!verdictOf({{1, 1, 1, 1, 1}, {0.7, 1.3, 0.8, 1.1, 0.9}}).gainFound());
-        QVERIFY(!verdictOf({{1, 1, 1}}).gainFound());
+        QVERIFY(compareRounds(Times(9, 1.005), Times(9, 1)).tie);
+        QVERIFY(!compareRounds(Times(9, 1.02), Times(9, 1)).tie);
+        QVERIFY(compareRounds(Times{2, 2}, Times{1, 1}).tie);
+        QVERIFY(compareRounds(Times(5, 1), Times{0.7, 1.3, 0.8, 1.1, 0.9}).tie);
     }
 
     void theErrorBarCoversTheTruth() {

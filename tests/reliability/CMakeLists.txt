@@ -3,7 +3,7 @@ find_package(ZLIB REQUIRED)
 tunewright_test(limits SOURCES test_limits.cpp LIBRARIES tw_formats tw_kernels tw_toml ZLIB::ZLIB)
 tunewright_test(leftovers SOURCES test_leftovers.cpp LIBRARIES tw_tuning tw_platform PROGRAMS tunewright-cli)
 tunewright_test(copied_study SOURCES test_copied_study.cpp LIBRARIES tw_store)
-tunewright_test(stored_studies SOURCES test_stored_studies.cpp LIBRARIES tw_store PROGRAMS tunewright-cli)
+tunewright_test(stored_studies SOURCES test_stored_studies.cpp LIBRARIES tw_store tw_platform PROGRAMS tunewright-cli)
 
 if(UNIX)
     tunewright_test(suspended_tuner SOURCES test_suspended_tuner.cpp LIBRARIES tw_tuning tw_platform PROGRAMS tunewright-cli)

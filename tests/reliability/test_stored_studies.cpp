@@ -1,4 +1,5 @@
 // A study of each schema version, as the program of its day wrote and printed it. The fixtures are never edited.
+#include "engine/platform/host.h"
 #include "engine/store/schema.h"
 #include "tests/end_to_end/cli.h"
 
@@ -7,6 +8,26 @@
 using namespace tw;
 using namespace tw::test;
 namespace fs = std::filesystem;
+
+namespace {
+
+bool isOfSpeedup(const QString& field) {
+    return field.startsWith("speedup") || field == "verdict";
+}
+
+fs::path fixture(const QString& name) {
+    return pathFromText(QFINDTESTDATA("../store/" + name).toStdString());
+}
+
+QJsonArray rowsIn(const fs::path& file) {
+    return QJsonDocument::fromJson(QByteArray::fromStdString(contentsOf(file))).array();
+}
+
+bool hasStrassen(const QJsonArray& rows) {
+    return QJsonDocument(rows).toJson().contains("strassen");
+}
+
+} // namespace
 
 class StoredStudiesTest : public QObject {
     Q_OBJECT
@@ -21,20 +42,24 @@ private slots:
     void printsAsItDidAndStillExports() {
         QFETCH(const int, version);
         const Cli cli;
-        const fs::path stored = pathFromText(QFINDTESTDATA(QString("../store/schema_%1").arg(version)).toStdString());
+        const fs::path stored = fixture(QString("schema_%1").arg(version));
         QVERIFY2(!stored.empty(), "Each schema version needs a fixture; docs/development.md says how it is made.");
         writeFile(cli.folder / "old.tw", contentsOf(stored / "study.tw"));
         const QString log = QFINDTESTDATA("../fuzz/seeds/autotvm/old_conv.log");
         for (const bool written : {false, true}) {
             for (const QString command : {"best", "trials", "failures"}) {
-                const std::string text = contentsOf(stored / (command.toStdString() + ".json"));
-                const QJsonArray then = QJsonDocument::fromJson(QByteArray::fromStdString(text)).array();
+                const QJsonArray then = rowsIn(stored / (command.toStdString() + ".json"));
                 const QJsonArray now = cli(command + " --study old.tw --json").rows();
                 QVERIFY(!then.isEmpty());
                 QCOMPARE(now.size(), then.size() + (written && command != "failures" ? 1 : 0));
                 for (qsizetype row = 0; row < then.size(); ++row) {
+                    QVERIFY(std::abs(now[row]["speedup"].toDouble() - then[row]["speedup"].toDouble()) <=
+                            now[row]["speedup_error"].toDouble());
                     for (const QString& field : then[row].toObject().keys()) {
-                        QCOMPARE(now[row][field], then[row][field]);
+                        // Before schema 3, a speedup was not quite the ratio of the two times.
+                        if (version >= 3 || then[row]["speedup"].toDouble() <= 1 || !isOfSpeedup(field)) {
+                            QCOMPARE(now[row][field], then[row][field]);
+                        }
                     }
                 }
             }
@@ -44,6 +69,52 @@ private slots:
                      written && version < studySchemaVersion);
             VERIFY_STATUS(cli("import \"" + log + "\" --study old.tw"), 0);
         }
+    }
+
+    // An own kernel with failures, an imported log, and a model whose matmul was won by Strassen.
+    void aMixedStudyOpensResumesAndExports() {
+        const Cli cli;
+        fs::copy(fixture("schema_2_mixed"), cli.folder.path());
+        const QJsonArray trials = rowsIn(cli.folder / "trials.json");
+        const QJsonArray winners = rowsIn(cli.folder / "best.json");
+        QVERIFY(hasStrassen(trials) && hasStrassen(winners));
+        const auto compareTrials = [&] {
+            const QJsonArray now = cli("trials --study study.tw --json").rows();
+            for (qsizetype row = 0; row < trials.size(); ++row) {
+                for (const QString field : {"id", "task", "config", "status", "seconds", "samples", "message"}) {
+                    QCOMPARE(now[row][field], trials[row][field]);
+                }
+            }
+        };
+        const auto exportWithoutStrassen = [&](const QString& options) {
+            VERIFY_STATUS(cli("export --study study.tw --name k --out out " + options), 0);
+            QVERIFY(contentsOf(cli.folder / "out" / "include" / "k.h").find("strassen") == std::string::npos);
+            QVERIFY(fs::remove_all(cli.folder / "out") > 3);
+        };
+
+        compareTrials();
+        const QJsonArray now = cli("best --study study.tw --json").rows();
+        QCOMPARE(now.size(), winners.size());
+        for (qsizetype row = 0; row < winners.size(); ++row) {
+            const bool withdrawn = hasStrassen({winners[row]});
+            QCOMPARE(now[row][u"id"] != winners[row][u"id"], withdrawn);
+            QVERIFY(!withdrawn || now[row][u"verdict"].toString().endsWith("unverified"));
+        }
+        QVERIFY(!hasStrassen(now));
+        exportWithoutStrassen("--format library");
+        exportWithoutStrassen("--format model");
+        if (hostTarget().os != Os::Linux || !canRun(hostTarget(), {Isa::Sse2, Os::Linux})) {
+            QSKIP("The study's kernels are for x86 Linux, and cannot be timed or checked here.");
+        }
+        exportWithoutStrassen("--format library --task scale");
+
+        VERIFY_STATUS(cli("resume --study study.tw --trials 4"), 0);
+        exportWithoutStrassen("--format model");
+        VERIFY_STATUS(cli("tune scale.toml --study study.tw --target sse2 --trials 8"), 0);
+        const Result exported = cli("export --study study.tw --format library --out scale --json");
+        QVERIFY2(exported.status == 0 && !exported.out.contains("again"), qPrintable(exported.out));
+        compareTrials();
+        QVERIFY(fs::exists(cli.folder / "study.tw.schema2.bak"));
     }
 };
 

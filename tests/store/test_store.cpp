@@ -43,6 +43,15 @@ struct Tuning {
         return study.addTrial(recordOf(seconds, baseline), &kernel);
     }
 
+    /// Each time stands for seven equal rounds. Trial 1 is the baseline.
+    void pair(const std::map<std::int64_t, double>& times, std::optional<std::int64_t> verdict = {}) {
+        Pairing pairing{run.id, lastTrialId(study), {}, verdict};
+        for (const auto& [trial, seconds] : times) {
+            pairing.entrants.push_back({trial, trial == 1, std::vector(7, seconds)});
+        }
+        study.addPairing(smallTask().id, pairing);
+    }
+
     std::int64_t addFailure(Status status, const std::string& message, std::optional<std::int64_t> retryOf = {}) {
         return study.addTrial(
             {.trial = {.run = run.id, .task = smallTask().id, .outcome = {status, Phase::Check, message}},
@@ -59,13 +68,13 @@ fs::path releasedStudyIn(const ScratchFolder& folder) {
     return folder / "old.tw";
 }
 
-constexpr const char* releasedSummary = "41 trials, 2 failed; 34: 1.15x ± 0.02 over the baseline, verified; "
+constexpr const char* releasedSummary = "41 trials, 2 failed; 34: 1.14x ± 0.02 over the baseline, verified; "
                                         "2: no gain found; 11: no gain found";
 
 std::string summaryOf(const Study& study) {
     std::string text = concat(study.trials().size(), " trials, ", study.failures().at(0).trials.size(), " failed");
     for (const Best& best : study.bests()) {
-        text += concat("; ", best.trial.id, ": ", study.kernel(best.trial.id) ? verdictText(best) : "no kernel");
+        text += concat("; ", best.trial.id, ": ", verdictText(best));
     }
     return text;
 }
@@ -146,35 +155,77 @@ private slots:
         QCOMPARE(lastTrialId(tuning.study), 4);
     }
 
-    void aKilledRunHasAnUnverifiedBestByCorrectedTime() {
+    void withoutPairingsTheLeastMeasuredTimeLeads() {
         const ScratchFolder folder;
         Tuning tuning(folder / "a.tw");
         tuning.add(10, true);
-        tuning.add(6);
-        const std::int64_t inSlowSpell = tuning.add(7.5);
-        tuning.study.setDrift({{inSlowSpell, 1.5}});
+        const std::int64_t fastest = tuning.add(6);
+        tuning.study.setDrift({{tuning.add(12), 2.94}});
         const Best best = tuning.study.bests().at(0);
-        QCOMPARE(best.trial.id, inSlowSpell);
-        QCOMPARE(verdictText(best), "1.33x over the baseline, unverified");
-        QCOMPARE(tuning.study.kernel(inSlowSpell)->code, std::string("co\0de", 5));
+        QCOMPARE(best.trial.id, fastest);
+        QCOMPARE(verdictText(best), "1.67x over the baseline, unverified");
+        QCOMPARE(best.standing.history().size(), 2U);
     }
 
-    void aVerdictOutranksSingleTimings() {
+    void onlyAPairingDisplacesALeader() {
         const ScratchFolder folder;
         Tuning tuning(folder / "a.tw");
-        const std::int64_t baseline = tuning.add(10, true);
+        const auto best = [&] { return tuning.study.bests().at(0); };
+        tuning.pair({{tuning.add(10, true), 10}});
         tuning.add(1);
+        QCOMPARE(verdictText(best()), "the baseline, unverified");
+
         const std::int64_t winner = tuning.add(8);
-        tuning.study.addVerdict({smallTask().id, tuning.run.id, winner, baseline, 7.6, 10.0, 1.312, 0.021});
-        QVERIFY(tuning.study.isVerified(smallTask().id, usualConditions()));
+        tuning.pair({{1, 10}, {winner, 7.6}}, winner);
+        QVERIFY(tuning.study.isSettled(best()));
+        QCOMPARE(*tuning.study.database().value<double>("SELECT speedup FROM verdicts"), 10 / 7.6);
 
-        tuning.add(7.5);
-        QVERIFY(!tuning.study.isVerified(smallTask().id, usualConditions()));
-        QCOMPARE(*tuning.study.bests().at(0).trial.seconds, 7.6);
-        QCOMPARE(verdictText(tuning.study.bests().at(0)), "1.31x ± 0.02 over the baseline, verified");
+        const std::int64_t newer = tuning.add(5);
+        QVERIFY(!tuning.study.isSettled(best()));
+        QCOMPARE(*best().trial.seconds, 7.6);
+        QCOMPARE(verdictText(best()), "1.32x ± 0.01 over the baseline, verified");
 
-        tuning.add(5);
-        QCOMPARE(verdictText(tuning.study.bests().at(0)), "2.00x over the baseline, unverified");
+        tuning.pair({{1, 12}, {winner, 9}, {newer, 6}});
+        QCOMPARE(verdictText(best()), "2.00x over the baseline, unverified");
+
+        tuning.study.markFailed(newer, {Status::WrongResult, Phase::Check, "It was wrong.", "", {{"index", "7"}}});
+        QCOMPARE(tuning.study.trial(newer)->outcome.facts.at(0).second, "7");
+        QCOMPARE(best().trial.id, winner);
+    }
+
+    void aLeadersCodeSurvivesPruningHoweverSlowItsOwnTime() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.pair({{tuning.add(10, true), 10}});
+        const std::int64_t leader = tuning.add(20);
+        tuning.pair({{1, 10}, {leader, 5}});
+        const std::vector lucky{tuning.add(1), tuning.add(2), tuning.add(3)};
+        tuning.study.prune();
+        QCOMPARE(tuning.study.kernel(leader)->code, std::string("co\0de", 5));
+        QVERIFY(tuning.study.kernel(1) && !tuning.study.kernel(lucky[0]));
+    }
+
+    void damagedCodeCountsAsLost_data() {
+        QTest::addColumn<QString>("damage");
+        QTest::newRow("code") << "UPDATE kernels SET code = x'636f006464'";
+        QTest::newRow("symbol") << "UPDATE kernels SET symbol = 'symbom'";
+        QTest::newRow("no checksum") << "DELETE FROM kernel_checksums";
+    }
+    void damagedCodeCountsAsLost() {
+        QFETCH(const QString, damage);
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        QVERIFY(tuning.study.kernel(tuning.add(10, true)));
+        tuning.study.database().execute(damage.toStdString());
+        QVERIFY(!tuning.study.kernel(1));
+    }
+
+    void aNewRunIsTheLatestWhateverTheClockSays() {
+        const ScratchFolder folder;
+        Tuning tuning(folder / "a.tw");
+        tuning.study.database().execute("UPDATE runs SET started_at = started_at + 3600");
+        tuning.startRun(usualConditions());
+        QCOMPARE(latestRun(tuning.study.runs())->id, tuning.run.id);
     }
 
     void otherConditionsAreNeverRankedTogether() {
@@ -267,7 +318,7 @@ private slots:
         writeFile(folder / "half.tw", good.substr(0, good.size() / 2));
         writeFile(folder / "nearly.tw", good.substr(0, good.size() - 10));
         writeFile(folder / "newer.tw", good);
-        RawDatabase(folder / "newer.tw").run("PRAGMA user_version = 3");
+        RawDatabase(folder / "newer.tw").run(concat("PRAGMA user_version = ", studySchemaVersion + 1));
         RawDatabase(folder / "foreign.db").run("PRAGMA journal_mode = WAL; CREATE TABLE trials (id)");
         writeFile(folder / "notes.txt", "Dear diary");
 
@@ -291,8 +342,9 @@ private slots:
         const Study study(folder / "old.tw");
         const Best best = study.bests().at(0);
         QCOMPARE(best.trial.id, 2);
-        QCOMPARE(verdictText(best), "1.25x ± 0.01 over the baseline, verified");
-        QCOMPARE(study.kernel(2)->code, "code");
+        QVERIFY(best.lead().verified);
+        QCOMPARE(*best.lead().speedup(), 1.25);
+        QVERIFY(!study.kernel(2)); // It has no checksum.
         QCOMPARE(study.failures().size(), 1U);
         QCOMPARE(Tuning(folder / "old.tw").add(1), 4);
     }

@@ -115,7 +115,7 @@ private slots:
         }
         VERIFY_STATUS(tuner.control("finish"), 0);
         VERIFY_STATUS(Cli::finish(tuner.process), 0);
-        QVERIFY(tuner.study().bests().at(0).verdict);
+        QVERIFY(tuner.study().bests().at(0).lead().verified);
         QCOMPARE(tuner.control("pause --json").errorCode(), "no_live_run");
 
         const std::size_t before = tuner.trials().size();

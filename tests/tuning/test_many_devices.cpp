@@ -86,7 +86,7 @@ private slots:
         }
         QCOMPARE(configs.size(), 45U);
         QCOMPARE(summary.trials, 45);
-        QVERIFY(summary.bests.at(0).verdict.value().seconds < 1.02 * fastest);
+        QVERIFY(summary.bests.at(0).lead().seconds < 1.02 * fastest);
         QVERIFY(farm.workersOf("time") > 1);
         QVERIFY(farm.builtWhileTiming());
         QCOMPARE(farm.spans("verify").back().worker, farm.spans("peak").at(0).worker);

@@ -78,7 +78,7 @@ private slots:
         run.session.stop();
         QTRY_VERIFY_WITH_TIMEOUT(run.summary, patienceMilliseconds);
         QCOMPARE(run.summary->state, RunState::Stopped);
-        QVERIFY(!run.summary->bests.at(0).verdict);
+        QVERIFY(!run.summary->bests.at(0).lead().verified);
 
         const std::size_t before = run.trials.size();
         run.summary.reset();

@@ -1,4 +1,5 @@
 // Controls that arrive through the study at chosen moments, and what the run publishes there.
+#include "engine/store/database.h"
 #include "engine/tuning/control_table.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
@@ -162,7 +163,7 @@ private slots:
         };
         const RunSummary summary = rig.tune({.trials = 10});
         QCOMPARE(summary.trials, 15);
-        QVERIFY(Study(rig.file).isVerified(idOf(dense), summary.bests.at(0).conditions));
+        QVERIFY(Study(rig.file).isSettled(summary.bests.at(0)));
     }
 
     void addedTimeMovesTheEnd() {
@@ -218,7 +219,7 @@ private slots:
         rig.after(5, "finish");
         const RunSummary summary = rig.tune({.trials = 100});
         QCOMPARE(summary.state, RunState::Finished);
-        QVERIFY(summary.trials <= 6 && summary.bests.at(0).verdict);
+        QVERIFY(summary.trials <= 6 && summary.bests.at(0).lead().verified);
     }
 
     void budgetAddedAfterFinishingIsAllThatIsSpent() {
@@ -252,7 +253,7 @@ private slots:
             rig.run(requestToTry(Study(rig.file), parseControl({"try", idOf(dense), "tile_rows=1"})));
         QCOMPARE(tried.trials, 1);
         QCOMPARE(tried.bests.at(0).trial.id, 10);
-        QVERIFY(has("tile_rows", 1)(tried.bests.at(0).trial) && tried.bests.at(0).verdict);
+        QVERIFY(has("tile_rows", 1)(tried.bests.at(0).trial) && tried.bests.at(0).lead().verified);
         QCOMPARE(rig.resume().trials, 10);
         QCOMPARE(distinctConfigs(rig.trials()), 20U);
     }
@@ -262,13 +263,15 @@ private slots:
         rig.plan({large, small}, {.trials = 40});
         const RunSummary summary = rig.resume();
         const Study study(rig.file);
-        const std::vector<EstimatePoint> points = estimateHistory(study);
-        QVERIFY(points.size() > 2);
-        QCOMPARE(points.front().estimate.seconds, 1.5 * 0.33);
-        QVERIFY(
-            std::ranges::is_sorted(points, std::greater(), [](const auto& point) { return point.estimate.seconds; }));
-        QCOMPARE(liveRunOf(study).progress.estimatedSeconds.value(), estimateOf(study.tasks(), summary.bests)->seconds);
-        QCOMPARE(estimateHistory(study, points.front().id).size(), points.size() - 1);
+        std::vector<double> stored;
+        for (Statement rows = study.database().query("SELECT seconds FROM estimates ORDER BY id"); rows.next();) {
+            stored.push_back(rows.read<double>());
+        }
+        QVERIFY(stored.size() > 2);
+        QCOMPARE(stored.front(), 1.5 * 0.33);
+        QVERIFY(std::ranges::is_sorted(stored, std::greater()));
+        QCOMPARE(liveRunOf(study).progress.estimatedSeconds.value(),
+                 estimateOf(study.tasks(), summary.bests, study.runs())->seconds);
     }
 
     void progressSurvivesItsJsonAndDamageToIt() {

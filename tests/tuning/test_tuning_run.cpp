@@ -32,12 +32,52 @@ private slots:
         QVERIFY2(rig.said("30% longer"), rig.notices.c_str());
         QCOMPARE(rig.script.outOfTurn, 0);
 
+        QVERIFY(warningsAbout(summary.bests, Study(rig.file).runs()).at(0).find("30% longer") != std::string::npos);
+
         // The tuner was told corrected times, while the study also keeps what was measured.
         const Best& best = summary.bests.at(0);
         const std::vector<TrialRecord> history = Study(rig.file).history(best.task.id, best.conditions);
         QCOMPARE(*history.at(10).trial.seconds, 0.4 * 0.86e-3);
         QCOMPARE(*history.at(10).steadySeconds(), 0.86e-3);
         QCOMPARE(*history.at(90).steadySeconds(), 0.866e-3);
+    }
+
+    void atEveryPauseTheFastestTrialSoFarLeads() {
+        const auto trueSeconds = [](int place) { return 1e-3 * (1 + (place + 5) * 7 % 13) / (1 + place / 10); };
+        for (int pausedAt = 2; pausedAt < 40; ++pausedAt) {
+            Rig rig;
+            rig.script.seconds = [&](const std::string&, int place) { return trueSeconds(place); };
+            rig.script.luck = [](int place) { return place % 6 == 4 ? 0.2 : 1; };
+            // The control after the second batch finds the machine three times as slow as it was for any trial.
+            rig.script.slowness = [](int measured) { return measured == 17 ? 2.94 : 1; };
+            rig.onTrial = [&](const Trial& trial) {
+                rig.controls.paused = rig.controls.paused || trial.id == pausedAt;
+            };
+            std::vector<Trial> trials;
+            std::optional<Best> best;
+            rig.script.onIdle = [&] {
+                trials = rig.trials();
+                best = Study(rig.file).bests().at(0);
+                rig.controls.stop = true;
+            };
+            rig.tune({.trials = 50});
+
+            double fastest = trueSeconds(0);
+            for (const Trial& trial : trials) {
+                fastest = std::min(fastest, trueSeconds(static_cast<int>(trial.id) - 1));
+            }
+            QCOMPARE(trueSeconds(static_cast<int>(best.value().trial.id) - 1), fastest);
+            QCOMPARE(Study(rig.file).kernel(best->trial.id).value().symbol, concat(best->trial.id - 1));
+        }
+    }
+
+    void aKernelThatCrashesWhenRepeatedIsNeverTheWinner() {
+        Rig rig;
+        rig.script.seconds = [](const std::string&, int place) { return place == 5 ? 1e-4 : place == 2 ? 5e-4 : 1e-3; };
+        rig.script.status = [](int place, int run) { return place == 5 && run > 2 ? Status::Crash : Status::Ok; };
+        rig.stopAfter(40);
+        QCOMPARE(rig.tune({.trials = 50}).bests.at(0).trial.id, 3);
+        QCOMPARE(rig.trials().at(5).outcome.status, Status::Crash);
     }
 
     void errorsOfTheCorrectionDoNotAddUp() {
@@ -77,7 +117,7 @@ private slots:
         const Best best = rig.tune({.trials = 20}).bests.at(0);
         QVERIFY(best.trial.baseline);
         QCOMPARE(verdictText(best), "no gain found");
-        QCOMPARE(*best.speedup, 1.0);
+        QCOMPARE(*best.lead().speedup(), 1.0);
         QCOMPARE(Study(rig.file).kernel(best.trial.id)->symbol, "0");
     }
 
@@ -101,7 +141,8 @@ private slots:
 
         QVERIFY2(rig.script.clock > 54 && rig.script.clock < 66, concat(rig.script.clock).c_str());
         QCOMPARE(summary.bests.size(), 3U);
-        QVERIFY(std::all_of(summary.bests.begin(), summary.bests.end(), [](const Best& best) { return best.verdict; }));
+        QVERIFY(std::all_of(summary.bests.begin(), summary.bests.end(),
+                            [](const Best& best) { return best.lead().verified; }));
         QVERIFY(rig.script.built[specs[0]].size() >
                 rig.script.built[specs[1]].size() + rig.script.built[specs[2]].size());
         for (const Progress& report : rig.reports) {
@@ -120,7 +161,7 @@ private slots:
         const RunSummary summary = rig.tune({.seconds = 5});
         QVERIFY2(rig.script.clock < 5.5, concat(rig.script.clock).c_str());
         QCOMPARE(summary.trials, 30);
-        QVERIFY(summary.bests.at(0).verdict);
+        QVERIFY(summary.bests.at(0).lead().verified);
     }
 
     void slowKernelsAreVerifiedWithinTheTime() {
@@ -128,7 +169,7 @@ private slots:
         rig.script.seconds = [](const std::string&, int place) { return place == 0 ? 0.5 : 0.4; };
         const RunSummary summary = rig.tune({.seconds = 60});
         QVERIFY2(rig.script.clock > 54 && rig.script.clock < 66, concat(rig.script.clock).c_str());
-        QVERIFY(summary.bests.at(0).verdict->gain());
+        QVERIFY(summary.bests.at(0).lead().verified && summary.bests.at(0).lead().gained());
     }
 
     void onlyTimedOutTrialsAreRetriedUnderALongerLimit() {
@@ -176,7 +217,7 @@ private slots:
         const RunSummary summary = rig.tune({.trials = 20});
         QCOMPARE(summary.trials, 20);
         QCOMPARE(verdictText(summary.bests.at(0)), "verified; the baseline failed");
-        QVERIFY(!summary.bests.at(0).speedup);
+        QVERIFY(!summary.bests.at(0).lead().baseline);
     }
 
     void resumingFinishesTheStoredBudgetAndAddsToIt() {
@@ -185,14 +226,14 @@ private slots:
         rig.stopAfter(13);
         const RunSummary stopped = rig.tune({.trials = 30});
         QCOMPARE(stopped.state, RunState::Stopped);
-        QVERIFY(!stopped.bests.at(0).verdict);
+        QVERIFY(!stopped.bests.at(0).lead().verified);
 
         QCOMPARE(rig.resume({.trials = 5}).trials, 22);
         QCOMPARE(rig.reports.back().trials, 35);
         QCOMPARE(rig.resume({.trialsPerTask = 4}).trials, 4);
         QCOMPARE(rig.tune({.trials = 3}).trials, 3);
         QCOMPARE(distinctConfigs(rig.trials()), 42U);
-        QVERIFY(Study(rig.file).bests().at(0).verdict);
+        QVERIFY(Study(rig.file).bests().at(0).lead().verified);
     }
 
     void aResumedTunerKnowsTheHistory() {

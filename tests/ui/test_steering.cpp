@@ -92,7 +92,7 @@ private slots:
         AWAIT(textOf("rate").endsWith("trials/s") && textOf("timeLeft").endsWith("left"));
 
         clickTab("views", "Total time");
-        AWAIT(!data().estimates().empty());
+        AWAIT(data().total().seconds);
         QCOMPARE(textOf("estimate"), "Estimated time of one pass: " + timeText(*data().total().seconds));
         QTest::mouseClick(shown("shares"), Qt::LeftButton, {}, {shown("shares")->width() - 60, 5});
         QCOMPARE(window_->controller()->selection()->task(), 1);
@@ -137,7 +137,7 @@ private slots:
         AWAIT(window_->controller()->progress().budget.seconds == 2400);
         choose("finishEarly");
         AWAIT(state() == State::Finished);
-        QVERIFY(data().tasks().front().best->verdict);
+        QVERIFY(data().tasks().front().best->lead().verified);
     }
 
     void triesAConfigWithAndWithoutARun() {

@@ -58,6 +58,19 @@ struct Fixture {
         deliver();
     }
 
+    /// Makes these the task's leaders, each a trial's id and its time. The first is the baseline.
+    void lead(int task, const std::vector<Timed>& leaders, bool verified = false) {
+        Standing standing(leaders.front());
+        for (const Timed& leader : leaders) {
+            standing.addUnpaired(leader, 1);
+        }
+        const Timed last = leaders.back();
+        if (verified) {
+            standing.add({1, lastId, {{last.trial, leaders.size() == 1, {last.seconds}}}, last.trial});
+        }
+        data.apply({.bests = {{tasks[task], {}, {.id = last.trial, .seconds = last.seconds}, standing}}});
+    }
+
     void addSome() {
         add(0, 10);
         add(1, 20);
@@ -131,17 +144,10 @@ private slots:
         study.addSome();
         QCOMPARE(columnOf(model, TaskModel::Trials), QStringList({"5", "3", "2"}));
 
-        const Best first{
-            .task = study.tasks[0], .trial = {.id = 4, .seconds = 50e-6}, .baselineSeconds = 200e-6, .speedup = 4};
-        study.data.apply({.bests = {first}});
+        study.lead(0, {{1, 200e-6}, {4, 50e-6}});
         QCOMPARE(columnOf(model, TaskModel::Gflops), QStringList({noValue(), "40.0", noValue()}));
 
-        const Best second{.task = study.tasks[1],
-                          .trial = {.id = 2, .seconds = 100e-6},
-                          .baselineSeconds = 100e-6,
-                          .speedup = 1,
-                          .verdict = TaskVerdict{.trial = 2, .baselineTrial = 2}};
-        study.data.apply({.bests = {second}});
+        study.lead(1, {{2, 100e-6}}, true);
         QCOMPARE(columnOf(model, TaskModel::Gflops), QStringList({"22.9", "40.0", "20.0"}));
         QCOMPARE(columnOf(model, TaskModel::Gain), QStringList({"1.43×", "4.00×", "none"}));
         QCOMPARE(columnOf(model, TaskModel::TimeShare), QStringList({"", "14.3%", "85.7%"}));
@@ -316,11 +322,16 @@ private slots:
         const HistoryPlot plot(&study.data, &study.selection);
         const History& history = plot.history();
         study.add(0, 10);
+        study.lead(0, {{1, 200e-6}});
         QVERIFY(history.best.empty() && !history.baseline);
         study.add(1, 20);
         study.add(0, std::nullopt);
         study.add(0, 40);
         study.add(1, 5);
+        study.lead(1, {{2, 100e-6}});
+        QCOMPARE(history.best.size(), 1U); // A fast trial alone moves no line.
+        study.lead(0, {{1, 200e-6}, {4, 50e-6}});
+        QCOMPARE(history.winners, std::vector({3, 1}));
         // 8 MFLOP in 200 + 3 x 100 microseconds, and then in 50 + 3 x 100.
         QCOMPARE(*history.baseline, 16.0);
         QCOMPARE(history.best.size(), 2U);

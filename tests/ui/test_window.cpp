@@ -154,7 +154,7 @@ private slots:
         click("start");
         AWAIT(state() == State::Finished);
         QCOMPARE(rowsOf("trials"), 5);
-        QVERIFY(data().tasks().front().best->verdict);
+        QVERIFY(data().tasks().front().best->lead().verified);
         QCOMPARE(textOf("verdict"), verdictOf(data().tasks().front()));
         AWAIT(textOf("result").endsWith("GFLOPS"));
 

@@ -388,7 +388,8 @@ private slots:
         QCOMPARE(reply.outcome.message, "");
         QVERIFY(reply.samples.at(0).size() >= 15);
         QCOMPARE(reply.samples.at(1).size(), reply.samples.at(0).size());
-        QCOMPARE(verdictOf(reply.samples).winner, 1U);
+        const Comparison gain = compareRounds(reply.samples.at(0), reply.samples.at(1));
+        QVERIFY(!gain.tie && gain.ratio > 1);
     }
 
     void retimingNamesTheModuleThatFails() {

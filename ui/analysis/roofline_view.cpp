@@ -13,7 +13,7 @@ std::optional<analysis::RooflineTask> entryOf(const TaskEntry& task, const Subje
     if (task.best && !filtered) {
         entry.trial = task.best->trial.id;
         entry.seconds = task.best->trial.seconds.value_or(0);
-        entry.baselineSeconds = task.best->baselineSeconds;
+        entry.baselineSeconds = task.best->baselineSeconds();
     }
     for (const int position : task.trials) {
         const TrialEntry& trial = subject.data().trials()[position];

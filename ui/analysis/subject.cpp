@@ -87,7 +87,9 @@ Subject::Source Subject::source(Reach reach) {
         return isShown(trial) ? trial.id <= last && (!accepted || std::ranges::binary_search(*accepted, trial.id))
                               : reach == Reach::AllConditions;
     };
-    return [reader = reader_, wanted] { return reader->read(wanted); };
+    const std::vector<RunConditions> places =
+        reach == Reach::AllConditions ? conditionsOf(data().runs()) : std::vector{data().conditions()};
+    return [reader = reader_, wanted, places] { return reader->read(wanted, places); };
 }
 
 std::int64_t Subject::selectedTrial() const {

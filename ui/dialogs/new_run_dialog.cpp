@@ -1,6 +1,7 @@
 #include "ui/dialogs/new_run_dialog.h"
 
 #include "engine/devices/device_settings.h"
+#include "engine/store/latest_run.h"
 #include "engine/store/study.h"
 #include "engine/task/error.h"
 #include "engine/tuning/settings_file.h"
@@ -36,9 +37,9 @@ Defaults readDefaults(const QString& studyFile) {
     }
     if (QFileInfo::exists(studyFile)) {
         const Study study(enginePath(studyFile));
-        if (const std::vector<Run> runs = study.runs(); !runs.empty() && !runs.back().conditions.imported()) {
+        if (const std::optional<Run> latest = latestOwnRun(study)) {
             defaults.settings.options = storedOptions(study);
-            defaults.sizes = study.workload(runs.back().workload).options;
+            defaults.sizes = study.workload(latest->workload).options;
         }
     }
     return defaults;

@@ -197,7 +197,7 @@ void ImportBar::takeReport(const ImportReport& report) {
     report_ = report;
     StudyController* controller = bench_.controller();
     if (request_ && report.hasTrials && !studyShown_ && !std::exchange(opening_, true)) {
-        controller->open(request_->study);
+        controller->openImported(request_->study);
     } else if (studyShown_ && (!job_.isRunning() || (grew && report.following))) {
         controller->poll();
     }

@@ -142,7 +142,7 @@ void Inspector::refresh() {
     }
     const TrialEntry& entry = data.trials()[index];
     const TaskEntry& task = data.tasks()[entry.task];
-    const Subject subject{entry.id, data.isBest(entry), data.isBest(entry) && task.best->verdict};
+    const Subject subject{entry.id, data.isBest(entry) ? std::optional(task.best->lead()) : std::nullopt};
     if (std::exchange(subject_, subject) == subject) {
         return;
     }
@@ -172,7 +172,7 @@ void Inspector::present(std::optional<TrialDetails> details) {
     const Trial& trial = details_->trial;
     const TaskEntry& task = data.tasks().at(data.indexOfTask(trial.task));
     const QString name = QString("Trial %1").arg(trial.id);
-    heading_->setText(name + (trial.baseline ? " · baseline" : "") + (subject_->best ? " · best" : ""));
+    heading_->setText(name + (trial.baseline ? " · baseline" : "") + (subject_->lead ? " · best" : ""));
     task_->setText(task.name.title + (task.name.detail.isEmpty() ? "" : " · " + task.name.detail));
     task_->setToolTip(plainToolTip(qtText(task.task.spec)));
     summary_->setWidget(

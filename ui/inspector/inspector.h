@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/results/standing.h"
 #include "engine/tuning/inspection.h"
 #include "ui/failures/cancel_token.h"
 #include "ui/inspector/trial_summary.h"
@@ -34,8 +35,8 @@ private:
     /// What the page depends on. It is rebuilt only when this changes, so that it can be read during a run.
     struct Subject {
         std::int64_t trial = 0;
-        bool best = false;
-        bool verified = false;
+        /// Nothing unless it leads.
+        std::optional<Lead> lead;
         bool operator==(const Subject&) const = default;
     };
 

@@ -172,8 +172,8 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
 }
 
 void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, const StudyData& data) {
-    const bool retimed = task.best && task.best->verdict && task.best->trial.id == trial.id;
-    const Trial& timed = retimed ? task.best->trial : trial;
+    const bool leads = task.best && task.best->trial.id == trial.id;
+    const Trial& timed = leads ? task.best->trial : trial;
     const auto gflops = gflopsOf(task.task.flop, timed.seconds);
     QLabel* result = makeHeading(gflops ? roundedText(*gflops) + " GFLOPS" : timeText(*timed.seconds), 1.6);
     result->setObjectName("result");
@@ -181,16 +181,23 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
     const bool imported = data.conditions().imported();
     page->addWidget(makeParagraph(timeText(*timed.seconds) +
                                   (imported ? " a call, as its tuner reported" : " a call, output checked")));
-    if (retimed) {
+    if (leads && !imported) {
         page->addWidget(makeParagraph(verdictOf(task)));
-        page->addWidget(makeParagraph(
-            "Timed again beside the baseline. In the search it took " + timeText(*trial.seconds) + '.', "muted"));
+        if (timed.seconds != trial.seconds) {
+            page->addWidget(makeParagraph(
+                "Timed again beside its rivals. At first it took " + timeText(*trial.seconds) + '.', "muted"));
+        }
+    } else if (!mayWin(trial.config, task.task, data.conditions())) {
+        page->addWidget(makeParagraph("Never exported: with Strassen's algorithm, one row of the input can spoil "
+                                      "another's result.",
+                                      "failure"));
     } else if (const TrialEntry& first = data.trials()[task.trials.front()];
                first.baseline && first.seconds && !trial.baseline) {
-        page->addWidget(makeParagraph(gainText(*first.seconds / *trial.seconds) + " the baseline's speed, as timed"));
-        if (task.best && task.best->trial.id == trial.id && *trial.seconds > *first.seconds) {
-            page->addWidget(makeParagraph("It leads because the machine was slower when it was timed.", "muted"));
-        }
+        page->addWidget(makeParagraph(
+            QString("%1 the speed of the baseline's trial, %2, as each was first timed. Only a timing side by side "
+                    "decides who leads.")
+                .arg(gainText(*first.seconds / *trial.seconds), timeText(*first.seconds)),
+            "muted"));
     }
     if (usesShortcut(trial.config)) {
         page->addWidget(makeParagraph(shortcutNote(), "muted"));

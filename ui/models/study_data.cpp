@@ -20,6 +20,7 @@ bool steeredAlike(const TaskProgress& one, const TaskProgress& other) {
 
 void StudyData::apply(StudyUpdate update) {
     runs_ = std::move(update.runs);
+    latestRun_ = tw::latestRun(runs_);
     const bool readingEnded = std::exchange(unread_, update.unread) > 0 && unread_ == 0;
     if (update.tasks) {
         emit aboutToReset();
@@ -51,14 +52,13 @@ bool StudyData::follow(StudyUpdate& update) {
     live_ = std::move(update.live);
     std::ranges::move(update.spans, std::back_inserter(spans_));
     spans_.erase(spans_.begin(), spans_.end() - std::min(std::ssize(spans_), mostSpans));
-    std::ranges::move(update.estimates, std::back_inserter(estimates_));
 
     bool news = std::exchange(stale_, update.stale) != update.stale;
     if (update.peak) {
         news = news || !peak_ || peak_->gflops != update.peak->gflops;
         peak_ = update.peak;
     }
-    otherLayersSeconds_ = update.otherLayersSeconds;
+    news = news || total_.otherLayersSeconds != otherLayersSecondsOf(runs_, conditions_);
     const std::vector<TaskProgress>& published = live_.progress.tasks;
     for (TaskEntry& task : tasks_) {
         const auto found = std::ranges::find(published, task.task.id, &TaskProgress::id);
@@ -96,7 +96,6 @@ void StudyData::reset(const TaskList& list) {
     settings_.clear();
     messages_.clear();
     spans_.clear();
-    estimates_.clear();
     peak_.reset();
     trialsByRun_.clear();
     skipped_ = list.skipped;
@@ -110,23 +109,38 @@ void StudyData::reset(const TaskList& list) {
 }
 
 void StudyData::sumUp() {
-    total_ = {.otherLayersSeconds = otherLayersSeconds_};
-    std::vector<Task> tasks;
-    std::vector<Best> bests;
+    total_ = {.otherLayersSeconds = otherLayersSecondsOf(runs_, conditions_)};
     for (const TaskEntry& task : tasks_) {
         total_.flop += workOf(task.task);
         total_.failures += task.failures;
-        tasks.push_back(task.task);
-        if (task.best) {
-            bests.push_back(*task.best);
-            ++total_.tasksWithResult;
-            total_.tasksVerified += task.best->verdict ? 1 : 0;
-        }
+        total_.tasksWithResult += task.best ? 1 : 0;
+        total_.tasksVerified += task.best && task.best->lead().verified ? 1 : 0;
     }
-    if (const auto estimate = bests.empty() ? std::nullopt : estimateOf(tasks, bests, otherLayersSeconds_)) {
+    if (const auto estimate = estimateOf(shares(), total_.otherLayersSeconds)) {
         total_.seconds = estimate->seconds;
         total_.baselineSeconds = estimate->baselineSeconds;
     }
+}
+
+std::vector<Share> StudyData::shares() const {
+    std::vector<Share> shares;
+    shares.reserve(tasks_.size());
+    for (const TaskEntry& task : tasks_) {
+        shares.push_back({task.task.count, task.best ? &task.best->standing : nullptr});
+    }
+    return shares;
+}
+
+std::vector<std::string> StudyData::warnings() const {
+    std::vector<Best> bests;
+    for (const TaskEntry& task : tasks_) {
+        if (task.best) {
+            bests.push_back(*task.best);
+        }
+    }
+    std::vector<Run> shown = runs_;
+    std::erase_if(shown, [this](const Run& run) { return run.conditions != conditions_; });
+    return warningsAbout(bests, shown);
 }
 
 bool StudyData::countsFlop() const {
@@ -161,10 +175,13 @@ int StudyData::indexOfTask(std::string_view id) const {
     return found == tasks_.end() ? -1 : static_cast<int>(found - tasks_.begin());
 }
 
+int StudyData::indexUpTo(std::int64_t id) const {
+    return static_cast<int>(std::ranges::upper_bound(trials_, id, {}, &TrialEntry::id) - trials_.begin()) - 1;
+}
+
 int StudyData::indexOfTrial(std::int64_t id) const {
-    const auto found =
-        std::partition_point(trials_.begin(), trials_.end(), [id](const TrialEntry& trial) { return trial.id < id; });
-    return found != trials_.end() && found->id == id ? static_cast<int>(found - trials_.begin()) : -1;
+    const int index = indexUpTo(id);
+    return index >= 0 && trials_[index].id == id ? index : -1;
 }
 
 bool StudyData::isBest(const TrialEntry& trial) const {

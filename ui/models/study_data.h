@@ -40,10 +40,8 @@ struct StudyUpdate {
     std::vector<Best> bests;
     LiveRun live;
     std::vector<WorkerSpan> spans;
-    std::vector<EstimatePoint> estimates;
     StaleReasons stale;
     std::optional<Peak> peak;
-    double otherLayersSeconds = 0;
 };
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
@@ -74,9 +72,12 @@ public:
     /// In the order tried.
     const std::vector<TrialEntry>& trials() const { return trials_; }
     const std::vector<Run>& runs() const { return runs_; }
+    const std::optional<Run>& latestRun() const { return latestRun_; }
     const WorkloadRecord& workload() const { return workload_; }
     const RunConditions& conditions() const { return conditions_; }
     const Total& total() const { return total_; }
+    /// Each task's part of the total. They last until the next update.
+    std::vector<Share> shares() const;
 
     /// Whether every task has a FLOP count. Otherwise times are shown.
     bool countsFlop() const;
@@ -86,7 +87,8 @@ public:
     const LiveRun& live() const { return live_; }
     /// The latest few thousand, oldest first.
     const std::vector<WorkerSpan>& spans() const { return spans_; }
-    const std::vector<EstimatePoint>& estimates() const { return estimates_; }
+    /// Reasons to doubt the times that are shown.
+    std::vector<std::string> warnings() const;
     /// Empty unless the kernel's files have changed since it was timed.
     QString staleReason(const TrialEntry& trial) const;
 
@@ -108,6 +110,8 @@ public:
 
     /// A position in tasks(), or -1.
     int indexOfTask(std::string_view id) const;
+    /// The position of the last trial whose id is at most this, or -1.
+    int indexUpTo(std::int64_t id) const;
     /// A position in trials(), or -1.
     int indexOfTrial(std::int64_t id) const;
     bool isBest(const TrialEntry& trial) const;
@@ -138,15 +142,14 @@ private:
     std::vector<QString> messages_;
     std::int64_t unread_ = 0;
     std::vector<Run> runs_;
+    std::optional<Run> latestRun_;
     std::map<std::int64_t, std::int64_t> trialsByRun_;
     WorkloadRecord workload_;
     RunConditions conditions_;
     Total total_;
     std::optional<Peak> peak_;
-    double otherLayersSeconds_ = 0;
     LiveRun live_;
     std::vector<WorkerSpan> spans_;
-    std::vector<EstimatePoint> estimates_;
     StaleReasons stale_;
 };
 

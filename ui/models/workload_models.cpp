@@ -31,7 +31,7 @@ std::optional<double> taskNumberOf(const TaskEntry& task, const StudyData::Total
     case TaskModel::Time:
         return seconds;
     case TaskModel::Gain:
-        return task.best ? task.best->speedup : std::nullopt;
+        return task.best ? task.best->lead().speedup() : std::nullopt;
     default:
         return static_cast<double>(task.trials.size());
     }
@@ -116,10 +116,11 @@ QString verdictOf(const TaskEntry& task) {
 }
 
 QString gainOf(const TaskEntry& task) {
-    if (!task.best || !task.best->speedup) {
+    if (!task.best || !task.best->lead().baseline) {
         return noValue();
     }
-    return task.best->verdict && !task.best->verdict->gain() ? "none" : gainText(*task.best->speedup);
+    const Lead& lead = task.best->lead();
+    return lead.verified && !lead.gained() ? "none" : gainText(*lead.speedup());
 }
 
 QString useOf(const TaskEntry& task) {

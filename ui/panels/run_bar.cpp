@@ -204,7 +204,7 @@ void RunBar::showResult() {
     const bool single = data.tasks().size() == 1 && data.workload().kind != "model";
     const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
     const auto seconds = best ? best->trial.seconds : total.seconds;
-    const auto baseline = best ? best->baselineSeconds : total.baselineSeconds;
+    const auto baseline = best ? best->baselineSeconds() : total.baselineSeconds;
     const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated time";
     time_.set(seconds ? (baseline ? timeText(*baseline) + " → " : "") + timeText(*seconds) : noValue(),
               what + (baseline ? ", baseline → best" : " at best"));

@@ -27,21 +27,6 @@ QString conditionsText(const RunConditions& conditions) {
     return parts.join(" · ");
 }
 
-std::vector<RunConditions> distinctConditions(const std::vector<Run>& runs) {
-    std::vector<RunConditions> all;
-    for (const Run& run : runs) {
-        if (std::find(all.begin(), all.end(), run.conditions) == all.end()) {
-            all.push_back(run.conditions);
-        }
-    }
-    return all;
-}
-
-std::string latestOwn(const std::vector<RunConditions>& all) {
-    const auto own = std::find_if(all.rbegin(), all.rend(), [](const RunConditions& one) { return !one.imported(); });
-    return own == all.rend() ? std::string() : own->generator;
-}
-
 } // namespace
 
 StudyStatusBar::StudyStatusBar(StudyController* controller)
@@ -60,7 +45,7 @@ StudyStatusBar::StudyStatusBar(StudyController* controller)
 
     connect(controller_, &StudyController::statusChanged, this, &StudyStatusBar::refresh);
     connect(otherConditions_, &QComboBox::activated, this, [this](int index) {
-        controller_->open(controller_->file(), distinctConditions(controller_->data()->runs()).at(index));
+        controller_->open(controller_->file(), conditionsOf(controller_->data()->runs()).at(index));
     });
 }
 
@@ -71,13 +56,13 @@ void StudyStatusBar::refresh() {
     file_->setToolTip(plainToolTip(qtPath(controller_->file())));
     conditions_->setText(conditionsText(data.conditions()));
 
-    const std::vector<RunConditions> all = distinctConditions(data.runs());
+    const std::vector<RunConditions> all = conditionsOf(data.runs());
     conditions_->setVisible(all.size() == 1);
     otherConditions_->setVisible(all.size() > 1);
     otherConditions_->setEnabled(!controller_->status().ours());
     QStringList texts;
     for (const RunConditions& conditions : all) {
-        const bool older = !conditions.imported() && conditions.generator != latestOwn(all);
+        const bool older = !conditions.imported() && conditions.generator != data.latestRun()->conditions.generator;
         texts << conditionsText(conditions) +
                      (older ? " · earlier code (" + qtText(conditions.generator).right(6) + ")" : "");
     }

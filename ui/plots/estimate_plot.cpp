@@ -85,14 +85,8 @@ void EstimatePlot::fillLines() {
         return;
     }
     const double end = std::max<double>(data_->trials().back().elapsed, 1);
-    for (const EstimatePoint& point : data_->estimates()) {
-        if (const int trial = data_->indexOfTrial(point.trial); trial >= 0) {
-            // A gain that did not hold up on a second look is not drawn as if it had been made and lost.
-            estimate_->addData(data_->trials()[trial].elapsed, std::max(point.estimate.seconds, *total.seconds));
-        }
-    }
-    if (estimate_->data()->isEmpty()) {
-        estimate_->addData(0, total.baselineSeconds.value_or(*total.seconds));
+    for (const EstimateStep& step : estimateHistoryOf(data_->shares(), total.otherLayersSeconds)) {
+        estimate_->addData(data_->trials()[std::max(data_->indexUpTo(step.afterTrial), 0)].elapsed, step.seconds);
     }
     estimate_->addData(end, *total.seconds);
     if (total.baselineSeconds) {

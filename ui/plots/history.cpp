@@ -9,16 +9,6 @@ History::History(const StudyData& data, const Selection& selection, bool xIsTime
     extend(data, selection);
 }
 
-bool History::Sum::offer(int task, double part) {
-    const auto [known, isNew] = parts.try_emplace(task, part);
-    if (!isNew && part >= known->second) {
-        return false;
-    }
-    seconds += isNew ? part : part - known->second;
-    known->second = part;
-    return true;
-}
-
 void History::include(double y) {
     lowest = highest == 0 ? static_cast<float>(y) : std::min(lowest, static_cast<float>(y));
     highest = std::max(highest, static_cast<float>(y));
@@ -34,21 +24,32 @@ void History::addFailure(PlotPoint point, Status status, bool accepted) {
     }
 }
 
-void History::extendLines(const StudyData& data, PlotPoint point, bool allTasks) {
-    const TrialEntry& trial = data.trials()[point.trial];
-    const Task& task = data.tasks()[trial.task].task;
-    const std::size_t taskCount = allTasks ? data.tasks().size() : 1;
-    const double part = trial.seconds.value_or(0) * static_cast<double>(allTasks ? task.count : 1);
-    const double flop = allTasks ? data.total().flop : static_cast<double>(task.flop.value_or(0));
-    const auto heightOf = [&](const Sum& sum) { return showsTime ? sum.seconds : flop / sum.seconds / 1e9; };
-    if (bestSum_.offer(trial.task, part) && bestSum_.parts.size() == taskCount) {
-        point.y = static_cast<float>(heightOf(bestSum_));
-        best.push_back(point);
-        include(point.y);
+void History::followLeaders(const StudyData& data, int task) {
+    const bool all = task == Selection::none;
+    const std::span<const TaskEntry> tasks = all ? std::span(data.tasks()) : std::span(data.tasks()).subspan(task, 1);
+    const std::vector<Share> shares = all ? data.shares() : std::vector<Share>{{1, data.shares()[task].standing}};
+    const double flop = all ? data.total().flop : static_cast<double>(tasks.front().task.flop.value_or(0));
+    const auto heightOf = [&](double seconds) {
+        const double y = showsTime ? seconds : flop / seconds / 1e9;
+        include(y);
+        return y;
+    };
+    for (const EstimateStep& step : estimateHistoryOf(shares)) {
+        const int last = data.indexUpTo(step.afterTrial);
+        const std::vector<int>& own = tasks.front().trials;
+        const auto count = all ? last + 1 : std::ranges::upper_bound(own, last) - own.begin();
+        if (count > 0) {
+            const float x = byTime ? data.trials()[last].elapsed : static_cast<float>(count);
+            best.push_back({std::min(x, lastX), static_cast<float>(heightOf(step.seconds))});
+        }
     }
-    if (trial.baseline && baselineSum_.offer(trial.task, part) && baselineSum_.parts.size() == taskCount) {
-        baseline = heightOf(baselineSum_);
-        include(*baseline);
+    if (const std::optional<Estimate> now = estimateOf(shares); now && now->baselineSeconds) {
+        baseline = heightOf(*now->baselineSeconds);
+    }
+    for (const TaskEntry& one : tasks) {
+        if (one.best) {
+            winners.push_back(data.indexOfTrial(one.best->trial.id));
+        }
     }
 }
 
@@ -73,10 +74,11 @@ bool History::extend(const StudyData& data, const Selection& selection) {
             if (selection.accepts(trial)) {
                 results.push_back(point);
             }
-            extendLines(data, point, task == Selection::none);
         }
     }
-    return length != before;
+    const auto lines = std::tuple(std::exchange(best, {}), std::exchange(baseline, {}), std::exchange(winners, {}));
+    followLeaders(data, task);
+    return length != before || lines != std::tie(best, baseline, winners);
 }
 
 } // namespace tw::ui

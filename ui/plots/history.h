@@ -2,8 +2,6 @@
 
 #include "ui/models/selection.h"
 
-#include <map>
-
 namespace tw::ui {
 
 enum class Mark { Direct, Shortcut, Failure };
@@ -14,6 +12,8 @@ struct PlotPoint {
     /// A position in StudyData::trials().
     int trial = 0;
     Mark mark = Mark::Direct;
+
+    bool operator==(const PlotPoint&) const = default;
 };
 
 /// The numbers of the history plot, for one task or for all. Its lines ignore the rest of the filter.
@@ -22,7 +22,7 @@ public:
     History() = default;
     History(const StudyData& data, const Selection& selection, bool xIsTime);
 
-    /// Takes in the trials that are new since the last call, and says whether any was of this task.
+    /// Takes in the trials that are new since the last call, and the leaders. Says whether anything has changed.
     bool extend(const StudyData& data, const Selection& selection);
 
     /// A trial's x is its seconds of tuning, or else its place among those of the task or among all.
@@ -35,8 +35,10 @@ public:
     std::vector<PlotPoint> failures;
     /// In the order in which they first occurred, so that no mark ever moves.
     std::vector<Status> failureKinds;
-    /// The improvements alone. For all tasks, they come from the sum of their times.
+    /// The leader's history. For all tasks, it comes from the sum of their leaders' times.
     std::vector<PlotPoint> best;
+    /// Positions in StudyData::trials().
+    std::vector<int> winners;
     std::optional<double> baseline;
     int length = 0;
     float lastX = 0;
@@ -45,21 +47,11 @@ public:
     bool hasShortcut = false;
 
 private:
-    /// The workload's time as a sum, which is known once each task has its part.
-    struct Sum {
-        std::map<int, double> parts;
-        double seconds = 0;
-        /// Says whether that was an improvement.
-        bool offer(int task, double part);
-    };
-
     void include(double y);
     void addFailure(PlotPoint point, Status status, bool accepted);
-    void extendLines(const StudyData& data, PlotPoint point, bool allTasks);
+    void followLeaders(const StudyData& data, int task);
 
     std::size_t seen_ = 0;
-    Sum bestSum_;
-    Sum baselineSum_;
 };
 
 } // namespace tw::ui

@@ -148,6 +148,7 @@ void HistoryCanvas::refresh() {
     for (Scatter* scatter : {results_, failures_}) {
         scatter->setRings(selection_->trial(), selection_->comparedTrial());
     }
+    results_->setWinners(history_->winners);
     yAxis->setTickLabels(history_->highest > 0);
     setEmptyText(emptyTextOf(*history_));
     redraw();

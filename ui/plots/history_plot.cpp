@@ -117,7 +117,13 @@ void HistoryPlot::describe() {
 }
 
 void HistoryPlot::fillLegend() {
-    QList keys{markKey("Trial", Mark::Direct), Legend::line("Best so far", HistoryCanvas::bestPen)};
+    QList keys{
+        markKey("Trial", Mark::Direct),
+        Legend::line("Best so far", HistoryCanvas::bestPen,
+                     "The leader, as timed in turn with its rivals. A mark above it was lucky once, or ties with it.")};
+    if (!history_.winners.empty()) {
+        keys << Legend::Key{"Winner", Scatter::drawStar, "What an export would hold now."};
+    }
     if (history_.baseline) {
         keys << Legend::line("Baseline", HistoryCanvas::baselinePen);
     }

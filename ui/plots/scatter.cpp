@@ -62,6 +62,17 @@ void Scatter::drawMark(QPainter& painter, Mark mark) {
     }
 }
 
+void Scatter::drawStar(QPainter& painter) {
+    QPolygonF star;
+    for (int corner = 0; corner < 10; ++corner) {
+        star << QLineF::fromPolar(corner % 2 == 0 ? 7.5 : 3.4, 90 + 36 * corner).p2();
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(colors().text, 1));
+    painter.setBrush(colors().accent);
+    painter.drawPolygon(star);
+}
+
 QPixmap Scatter::stamp(Mark mark, qreal pixelRatio) {
     QPixmap pixmap(QSize(stampSize, stampSize) * pixelRatio);
     pixmap.setDevicePixelRatio(pixelRatio);
@@ -112,6 +123,14 @@ void Scatter::draw(QCPPainter* painter) {
         drawBinned(painter, visible);
     } else {
         drawStamps(painter, visible);
+    }
+    for (const int winner : winners_) {
+        if (const auto pixel = pixelOfTrial(winner)) {
+            painter->save();
+            painter->translate(*pixel);
+            drawStar(*painter);
+            painter->restore();
+        }
     }
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setPen(QPen(colors().text, 1.6));

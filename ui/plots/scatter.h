@@ -21,12 +21,16 @@ public:
         compared_ = compared;
     }
 
+    /// Draws a star on each.
+    void setWinners(std::vector<int> trials) { winners_ = std::move(trials); }
+
     /// The trial whose mark is nearest to the pixel and within a finger's reach of it, or -1.
     int trialNear(QPointF pixel) const;
     std::optional<QPointF> pixelOfTrial(int trial) const;
 
     /// Centred on the origin.
     static void drawMark(QPainter& painter, Mark mark);
+    static void drawStar(QPainter& painter);
     static QPixmap stamp(Mark mark, qreal pixelRatio);
 
 protected:
@@ -46,6 +50,7 @@ private:
     const std::vector<PlotPoint>* points_;
     int selected_ = -1;
     int compared_ = -1;
+    std::vector<int> winners_;
 };
 
 } // namespace tw::ui

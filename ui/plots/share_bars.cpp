@@ -25,7 +25,7 @@ std::array<double, 2> secondsOf(const TaskEntry& task) {
     }
     const auto count = static_cast<double>(task.task.count);
     const double best = task.best->trial.seconds.value_or(0);
-    return {task.best->baselineSeconds.value_or(best) * count, best * count};
+    return {task.best->baselineSeconds().value_or(best) * count, best * count};
 }
 
 } // namespace

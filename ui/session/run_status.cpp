@@ -40,10 +40,10 @@ RunStatus recordedStatus(const StudyData& data, bool beingTuned) {
         status.silent = live.state == LiveRun::State::Silent;
         return status;
     }
-    if (data.runs().empty() || data.runs().back().conditions.imported()) {
+    if (!data.latestRun() || data.latestRun()->conditions.imported() || data.conditions().imported()) {
         return {.state = beingTuned ? RunStatus::State::Elsewhere : RunStatus::State::Finished};
     }
-    const Run& latest = data.runs().back();
+    const Run& latest = *data.latestRun();
     RunStatus status{.state = beingTuned ? RunStatus::State::Elsewhere : stateOf(latest.state)};
     status.unverified = status.state == RunStatus::State::Finished && latest.conditions == data.conditions() &&
                         data.total().tasksVerified < data.total().tasksWithResult;

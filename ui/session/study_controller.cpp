@@ -45,7 +45,6 @@ StudyController::StudyController(QObject* parent) : QObject(parent) {
             poll();
         }
     });
-    connect(&session_, &Session::verdictReached, this, [this] { newVerdicts_ = true; });
     connect(&session_, &Session::noticed, this, &StudyController::noticed);
     connect(&session_, &Session::finished, this, [this](const RunSummary& summary) {
         ending_ = summary;
@@ -78,7 +77,14 @@ RunStatus StudyController::status() const {
 }
 
 void StudyController::open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions) {
-    read(std::make_shared<StudyReader>(file, conditions));
+    read(std::make_shared<StudyReader>(file, [conditions](const std::vector<Run>&) { return conditions; }));
+}
+
+void StudyController::openImported(const std::filesystem::path& file) {
+    read(std::make_shared<StudyReader>(file, [](const std::vector<Run>& runs) {
+        return !runs.empty() && runs.back().conditions.imported() ? std::optional(runs.back().conditions)
+                                                                  : std::nullopt;
+    }));
 }
 
 void StudyController::close() {
@@ -126,6 +132,10 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
         data_.apply(std::move(update));
         if (isNew) {
             emit opened();
+            // A run of our own says these as it goes.
+            for (const std::string& warning : ours ? std::vector<std::string>() : data_.warnings()) {
+                emit noticed({Notice::Level::Warning, warning});
+            }
         }
         if (endsRun && data_.unread() == 0) {
             endRun();
@@ -145,9 +155,7 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
         }
         emit problem(message);
     };
-    fetchInBackground(
-        this, [reader, allBests = std::exchange(newVerdicts_, false)] { return reader->readNews(allBests); }, show,
-        fail);
+    fetchInBackground(this, [reader] { return reader->readNews(); }, show, fail);
 }
 
 void StudyController::start(const TuningRequest& request) {

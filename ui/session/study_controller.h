@@ -33,6 +33,8 @@ public:
 
     /// If that fails, the study that was open stays open.
     void open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions = {});
+    /// Shows the log that was imported last, even where the study has runs of its own.
+    void openImported(const std::filesystem::path& file);
     void close();
     /// Looks for news in the study now, and not at the next regular look.
     void poll();
@@ -88,7 +90,6 @@ private:
     /// The reader whose answer is awaited. Those of any other are out of date.
     std::shared_ptr<StudyReader> awaited_;
     bool pollAgain_ = false;
-    bool newVerdicts_ = false;
     bool tunedElsewhere_ = false;
 
     Progress progress_;

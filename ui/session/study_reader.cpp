@@ -13,33 +13,39 @@ constexpr int pageSize = 25'000;
 
 } // namespace
 
-StudyReader::StudyReader(std::filesystem::path file, std::optional<RunConditions> conditions)
-    : file_(std::move(file)), chosen_(std::move(conditions)) {}
+StudyReader::StudyReader(std::filesystem::path file, Choice choice)
+    : file_(std::move(file)), choice_(std::move(choice)) {}
 
 Study& StudyReader::study() {
     return study_ ? *study_ : study_.emplace(file_);
 }
 
-void StudyReader::startOverIfNeeded(StudyUpdate& update) {
-    TaskList list = study().taskList();
-    const RunConditions conditions =
-        chosen_.value_or(update.runs.empty() ? RunConditions() : update.runs.back().conditions);
-    if (tasks_ == list.tasks && conditions == conditions_) {
+/// A run warns of each trial that fails on being repeated, so the trials are counted only after a new warning.
+bool StudyReader::hasLateFailures(const std::vector<Run>& runs) {
+    std::size_t warnings = 0;
+    for (const Run& run : runs) {
+        warnings += run.warnings.size();
+    }
+    return std::exchange(warnings_, warnings) != warnings && failureCount(study(), lastTrial_) != failures_;
+}
+
+void StudyReader::startOverIfNeeded(StudyUpdate& update, bool regardless) {
+    const RunConditions conditions = choice_(update.runs).value_or(preferred_);
+    if (!regardless && tasks_ == study().tasks() && conditions == conditions_) {
         return;
     }
-    tasks_ = list.tasks;
+    update.tasks = study().taskList();
+    update.conditions = conditions;
+    tasks_ = update.tasks->tasks;
     conditions_ = conditions;
     lastTrial_ = 0;
     lastSpan_ = 0;
-    lastEstimate_ = 0;
+    lastSeen_ = {};
+    failures_ = 0;
     packer_ = {};
-    update.tasks = std::move(list);
-    update.conditions = conditions;
-    if (!update.runs.empty()) {
-        const auto latest = std::find_if(update.runs.rbegin(), update.runs.rend(),
-                                         [&](const Run& run) { return run.conditions == conditions; });
-        update.workload =
-            study().workload(latest == update.runs.rend() ? update.runs.back().workload : latest->workload);
+    const std::vector<Run> runs = latestFirst(update.runs);
+    if (const auto latest = std::ranges::find(runs, conditions, &Run::conditions); latest != runs.end()) {
+        update.workload = study().workload(latest->workload);
     }
 }
 
@@ -59,6 +65,7 @@ void StudyReader::readPage(StudyUpdate& update) {
             return false; // Its run began after we read the runs. The next call takes it.
         }
         lastTrial_ = row.id;
+        failures_ += row.status == Status::Ok ? 0 : 1;
         if (const auto task = taskIndexes.find(row.task); runIsShown[row.run] && task != taskIndexes.end()) {
             packer_.add(row, (*tasks_)[task->second], task->second);
         }
@@ -71,13 +78,10 @@ void StudyReader::readPage(StudyUpdate& update) {
 void StudyReader::readLiveRun(StudyUpdate& update) {
     update.spans = workerSpans(study(), lastSpan_);
     lastSpan_ = update.spans.empty() ? lastSpan_ : update.spans.back().id;
-    update.estimates = estimateHistory(study(), lastEstimate_);
-    lastEstimate_ = update.estimates.empty() ? lastEstimate_ : update.estimates.back().id;
     for (const Run& run : update.runs) {
         if (run.conditions == conditions_) {
             const std::optional<Peak> peak = peakOf(run);
             update.peak = peak ? peak : update.peak;
-            update.otherLayersSeconds = otherLayersSecondsOf(run);
         }
     }
 }
@@ -87,6 +91,8 @@ void StudyReader::readStaleness(StudyUpdate& update, bool runsChanged) {
     if (runsChanged || (staleUntil_.hasExpired() && !update.beingTuned)) {
         staleUntil_.setRemainingTime(std::chrono::seconds(4));
         const Staleness staleness(study());
+        const std::vector<RunConditions> preferred = staleness.preferred(update.runs);
+        preferred_ = preferred.empty() ? RunConditions() : preferred.front();
         stale_.clear();
         for (const Run& run : update.runs) {
             if (const std::string reason = staleness.reasonFor({.run = run.id}); !reason.empty()) {
@@ -97,35 +103,25 @@ void StudyReader::readStaleness(StudyUpdate& update, bool runsChanged) {
     update.stale = stale_;
 }
 
-StudyUpdate StudyReader::readNews(bool allBests) {
+StudyUpdate StudyReader::readNews() {
     const std::scoped_lock lock(mutex_);
     // In this order, a run that is seen to be over has its last state and all of its trials in what is read next.
     StudyUpdate update{.live = liveRunOf(study())};
     update.beingTuned = update.live.state != LiveRun::State::Idle && update.live.state != LiveRun::State::Dead;
     update.runs = study().runs();
-    if (!tasks_ || update.runs.size() != runStates_.size() || study().tasks() != *tasks_) {
-        startOverIfNeeded(update);
-    }
     std::vector<RunState> runStates;
     runStates.reserve(update.runs.size());
     for (const Run& run : update.runs) {
         runStates.push_back(run.state);
     }
-    const bool runsChanged = std::exchange(runStates_, runStates) != runStates || update.tasks;
-    allBests = allBests || runsChanged;
-
+    readStaleness(update, std::exchange(runStates_, runStates) != runStates);
+    startOverIfNeeded(update, hasLateFailures(update.runs));
     readLiveRun(update);
-    readStaleness(update, runsChanged);
     readPage(update);
-    std::set<int> touched;
-    for (const TrialEntry& trial : update.trials.entries) {
-        touched.insert(trial.task);
-    }
-    for (int index = 0; index < std::ssize(*tasks_); ++index) {
-        if (allBests || touched.contains(index)) {
-            if (auto best = study().best((*tasks_)[index], conditions_)) {
-                update.bests.push_back(std::move(*best));
-            }
+    const std::set<std::string> touched = tasksWithNews(study(), lastSeen_);
+    for (const Task& task : *tasks_) {
+        if (auto best = touched.contains(task.id) ? study().best(task, conditions_) : std::nullopt) {
+            update.bests.push_back(std::move(*best));
         }
     }
     return update;

@@ -12,33 +12,39 @@ namespace tw::ui {
 /// Reads what is new in a study, whoever is tuning it. It blocks and throws, so it is called in the background.
 class StudyReader {
 public:
-    /// Keeps to the trials under these conditions, or else under those of the latest run.
-    StudyReader(std::filesystem::path file, std::optional<RunConditions> conditions);
+    /// Picks the conditions to show from the study's runs. Where it picks none, they are those that an export prefers.
+    using Choice = std::function<std::optional<RunConditions>(const std::vector<Run>&)>;
+
+    StudyReader(std::filesystem::path file, Choice choice);
 
     const std::filesystem::path& file() const { return file_; }
 
-    /// A large study takes several calls. `allBests` rereads the winners of tasks without new trials too, as a verdict
-    /// requires.
-    StudyUpdate readNews(bool allBests);
+    /// A large study takes several calls.
+    StudyUpdate readNews();
 
 private:
     Study& study();
-    void startOverIfNeeded(StudyUpdate& update);
+    bool hasLateFailures(const std::vector<Run>& runs);
+    void startOverIfNeeded(StudyUpdate& update, bool regardless);
     void readPage(StudyUpdate& update);
     void readLiveRun(StudyUpdate& update);
     void readStaleness(StudyUpdate& update, bool runsChanged);
 
     const std::filesystem::path file_;
-    const std::optional<RunConditions> chosen_;
+    const Choice choice_;
 
     std::mutex mutex_;
     std::optional<Study> study_;
     std::optional<std::vector<Task>> tasks_;
     RunConditions conditions_;
+    RunConditions preferred_;
     std::vector<RunState> runStates_;
     std::int64_t lastTrial_ = 0;
     std::int64_t lastSpan_ = 0;
-    std::int64_t lastEstimate_ = 0;
+    LastSeen lastSeen_;
+    /// Under any conditions, up to the last trial.
+    std::int64_t failures_ = 0;
+    std::size_t warnings_ = 0;
     TrialPacker packer_;
     StaleReasons stale_;
     QDeadlineTimer staleUntil_;

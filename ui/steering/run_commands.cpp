@@ -18,9 +18,8 @@ using Group = Command::Group;
 
 /// Whether there is a run to steer, or one to carry on from.
 bool canTune(const StudyController& controller) {
-    const std::vector<Run>& runs = controller.data()->runs();
     const RunStatus status = controller.status();
-    return !runs.empty() && !runs.back().conditions.imported() && !controller.data()->conditions().imported() &&
+    return controller.data()->latestRun() && !controller.data()->conditions().imported() &&
            (status.steerable() || !status.busy());
 }
 
@@ -32,7 +31,8 @@ int taskInHand(StudyController& controller) {
 
 void askForBudget(Workbench& bench) {
     const std::vector<Run>& runs = bench.controller()->data()->runs();
-    const auto first = std::ranges::find(runs, runs.back().firstRun, &Run::id);
+    const auto first =
+        std::ranges::find(runs, bench.controller()->data()->latestRun().value_or(Run()).firstRun, &Run::id);
     auto* dialog = new BudgetDialog(first == runs.end() ? Budget() : first->budget, bench.widget());
     QObject::connect(dialog, &QDialog::accepted, bench.widget(),
                      [&bench, dialog] { bench.controller()->addBudget(dialog->budget()); });

@@ -1,0 +1,64 @@
+#include "engine/results/best.h"
+
+#include "engine/task/facts.h"
+#include "engine/task/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <set>
+#include <utility>
+
+namespace tw {
+namespace {
+
+std::string twoDecimals(double value) {
+    const std::int64_t hundredths = std::llround(std::clamp(value, 0.0, 1e12) * 100);
+    return concat(hundredths / 100, ".", hundredths / 10 % 10, hundredths % 10);
+}
+
+} // namespace
+
+std::string verdictText(const Best& best) {
+    const Lead& lead = best.lead();
+    if (best.conditions.imported()) {
+        const std::string objective = factOf(best.trial.outcome, fact::objective);
+        return concat("imported from ", toolName(best.conditions), ", unverified",
+                      objective.empty() ? "" : concat("; the fastest, though the objective was ", objective));
+    }
+    if (!lead.baseline) {
+        return concat(lead.verified ? "verified" : "unverified", "; the baseline failed");
+    }
+    if (!lead.gained()) {
+        return lead.verified ? "no gain found" : "the baseline, unverified";
+    }
+    return concat(twoDecimals(*lead.speedup()), "x",
+                  lead.verified ? " ± " + twoDecimals(std::max(lead.error, 0.01)) : "", " over the baseline, ",
+                  lead.verified ? "verified" : "unverified");
+}
+
+bool mayWin(const Config& config, const Task& task, const RunConditions& conditions) {
+    const auto knob = std::ranges::find(config, "algorithm", &Config::value_type::first);
+    if (knob == config.end() || conditions.imported() || isKernelSpec(task.spec)) {
+        return true;
+    }
+    const std::string algorithm = textOf(knob->second);
+    return !algorithm.starts_with("strassen") && (conditions.allowsWinograd() || !algorithm.starts_with("winograd"));
+}
+
+std::vector<std::string> warningsAbout(const std::vector<Best>& bests, const std::vector<Run>& runs) {
+    std::set<std::int64_t> measuring;
+    for (const Best& best : bests) {
+        measuring.insert(best.lead().run);
+    }
+    std::vector<std::string> warnings;
+    for (bool isLatest = true; const Run& run : latestFirst(runs)) {
+        if (std::exchange(isLatest, false) || measuring.contains(run.id)) {
+            std::ranges::copy_if(run.warnings, std::back_inserter(warnings),
+                                 [&](const std::string& text) { return std::ranges::count(warnings, text) == 0; });
+        }
+    }
+    return warnings;
+}
+
+} // namespace tw

@@ -1,0 +1,75 @@
+#include "engine/results/run.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <tuple>
+
+namespace tw {
+
+std::string_view nameOf(RunState state) {
+    constexpr std::array names = {"running", "finished", "stopped", "failed"};
+    return names.at(static_cast<std::size_t>(state));
+}
+
+std::string toolName(const RunConditions& conditions) {
+    const std::map<std::string, std::string> names = {{"autotvm", "AutoTVM"},
+                                                      {"metaschedule", "MetaSchedule"},
+                                                      {"kernel_tuner", "Kernel Tuner"},
+                                                      {"t4", "T4"},
+                                                      {"ktt", "KTT"}};
+    const std::string format = conditions.generator.substr(conditions.generator.find(':') + 1);
+    const auto found = names.find(format);
+    return found == names.end() ? format : found->second;
+}
+
+std::optional<double> machineNumber(const Run& run, const char* key) {
+    const auto json = nlohmann::json::parse(run.machine, nullptr, false);
+    const auto found = json.find(key);
+    return found != json.end() && found->is_number() && *found > 0 ? std::optional(found->get<double>()) : std::nullopt;
+}
+
+std::vector<Run> latestFirst(std::vector<Run> runs) {
+    // A merge adds older runs after newer ones, and names another machine's after its CPU.
+    std::ranges::sort(runs, std::greater(), [](const Run& run) {
+        const RunConditions& conditions = run.conditions;
+        return std::tuple(!conditions.imported(), !conditions.device.starts_with(conditions.cpu + " ("), run.startedAt,
+                          run.id);
+    });
+    return runs;
+}
+
+std::optional<Run> latestRun(const std::vector<Run>& runs) {
+    return runs.empty() ? std::nullopt : std::optional(latestFirst(runs).front());
+}
+
+std::vector<RunConditions> conditionsOf(const std::vector<Run>& runs) {
+    std::vector<RunConditions> distinct;
+    for (const Run& run : runs) {
+        if (std::ranges::count(distinct, run.conditions) == 0) {
+            distinct.push_back(run.conditions);
+        }
+    }
+    return distinct;
+}
+
+std::vector<RunConditions> nearestTo(const Destination& destination, std::vector<RunConditions> conditions) {
+    std::erase_if(conditions, [&](const RunConditions& one) {
+        return one.imported() || one.threads != destination.threads.value_or(one.threads);
+    });
+    if (conditions.empty()) {
+        return {};
+    }
+    const int threads = conditions.front().threads;
+    const std::string device = destination.device.value_or(conditions.front().device);
+    std::ranges::stable_sort(conditions, {}, [&](const RunConditions& one) {
+        const Target target = destination.target.value_or(one.target);
+        return std::tuple(one.target.isa != target.isa, destination.device && one.device != device,
+                          one.threads != threads, one.target.os != target.os, one.device != device);
+    });
+    return conditions;
+}
+
+} // namespace tw

@@ -1,0 +1,121 @@
+#include "engine/results/standing.h"
+
+#include "engine/measure/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw {
+namespace {
+
+using Entrant = Pairing::Entrant;
+
+const Entrant* baselineIn(const Pairing& pairing) {
+    const auto found = std::ranges::find(pairing.entrants, true, &Entrant::baseline);
+    return found == pairing.entrants.end() ? nullptr : &*found;
+}
+
+/// The medians must agree with the rounds' ratios, since they are what is printed.
+bool beats(const Entrant& challenger, const Entrant& holder) {
+    const Comparison gain = compareRounds(holder.seconds, challenger.seconds);
+    return !gain.tie && gain.ratio > 1 && medianOf(challenger.seconds) < medianOf(holder.seconds);
+}
+
+/// The holder, or else whoever beats it by the most.
+const Entrant& strongest(const Entrant& holder, const Pairing& pairing) {
+    const Entrant* winner = &holder;
+    double widest = 1;
+    for (const Entrant& entrant : pairing.entrants) {
+        const double gain = compareRounds(holder.seconds, entrant.seconds).ratio;
+        if (gain > widest && beats(entrant, holder)) {
+            winner = &entrant;
+            widest = gain;
+        }
+    }
+    return *winner;
+}
+
+} // namespace
+
+const Entrant* Pairing::find(std::int64_t trial) const {
+    const auto found = std::ranges::find(entrants, trial, &Entrant::trial);
+    return found == entrants.end() ? nullptr : &*found;
+}
+
+void Standing::addUnpaired(Timed timed, std::int64_t run, bool isBaseline) {
+    if (history_.empty() || timed.seconds < lead()->seconds) {
+        history_.push_back({timed.trial, timed.seconds, isBaseline ? timed : baseline_, run, timed.trial});
+    }
+}
+
+const Entrant& Standing::winnerOf(const Pairing& pairing) const {
+    const Entrant* baseline = baselineIn(pairing);
+    const Entrant* holder = history_.empty() ? nullptr : pairing.find(lead()->trial);
+    holder = holder != nullptr ? holder : baseline != nullptr ? baseline : &pairing.entrants.front();
+    const Entrant& winner = strongest(*holder, pairing);
+    return baseline != nullptr && medianOf(baseline->seconds) < medianOf(winner.seconds) ? *holder : winner;
+}
+
+std::optional<std::int64_t> Standing::verdictOn(const Pairing& finalists) const {
+    constexpr double undeniableGain = 1.05;
+    const Entrant& winner = winnerOf(finalists);
+    const Entrant* baseline = baselineIn(finalists);
+    if (baseline == nullptr || beats(winner, *baseline)) {
+        return winner.trial;
+    }
+    const Entrant& other = strongest(*baseline, finalists);
+    const bool tooNoisy = &other == baseline && compareRounds(baseline->seconds, winner.seconds).ratio > undeniableGain;
+    return tooNoisy ? std::nullopt : std::optional(other.trial);
+}
+
+Lead Standing::leadOf(const Entrant& winner, const Pairing& pairing) const {
+    Lead next{winner.trial, medianOf(winner.seconds), baseline_, pairing.run, pairing.afterTrial};
+    next.verified = pairing.verdict == winner.trial;
+    if (const Entrant* baseline = winner.baseline ? &winner : baselineIn(pairing)) {
+        next.baseline = {baseline->trial, medianOf(baseline->seconds)};
+        if (next.verified && baseline != &winner) {
+            // The interval is the rounds' ratios', so it is widened to hold them around the medians' ratio too.
+            const Comparison gain = compareRounds(baseline->seconds, winner.seconds);
+            next.error = gain.error + std::abs(gain.ratio - *next.speedup());
+        }
+    }
+    return next;
+}
+
+bool Standing::replacesLead(const Lead& next, const Pairing& pairing) const {
+    if (history_.empty()) {
+        return true;
+    }
+    const Lead& now = *lead();
+    if (next.trial == now.trial) {
+        // A busy machine only ever adds time, so a calmer pairing has the better figures.
+        const bool better = next.seconds < 0.99 * now.seconds || (!contested_ && pairing.entrants.size() > 1);
+        return next.verified || (better && !now.verified && next.speedup().value_or(1) >= 1);
+    }
+    if (pairing.find(now.trial) != nullptr || !hasPairing_) {
+        return true;
+    }
+    // The two have never met, as after a merge, but each has met the baseline.
+    const bool better = next.baseline && now.baseline ? *next.speedup() > *now.speedup() : next.seconds < now.seconds;
+    return better && pairing.entrants.size() > 1;
+}
+
+void Standing::add(const Pairing& pairing) {
+    if (pairing.entrants.empty()) {
+        return;
+    }
+    const Entrant* declared = pairing.verdict ? pairing.find(*pairing.verdict) : nullptr;
+    const Entrant& winner = declared != nullptr ? *declared : winnerOf(pairing);
+    const Lead next = leadOf(winner, pairing);
+    if (replacesLead(next, pairing)) {
+        history_.push_back(next);
+        samples_ = winner.seconds;
+        contested_ = pairing.entrants.size() > 1;
+    }
+    if (next.baseline && (!baseline_ || next.baseline->seconds < baseline_->seconds)) {
+        baseline_ = next.baseline;
+    }
+    hasPairing_ = true;
+}
+
+} // namespace tw
