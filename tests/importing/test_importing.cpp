@@ -318,15 +318,23 @@ private slots:
         QCOMPARE(back.sum(&FileReport::added), 4);
     }
 
-    void oneMachinesLatestVerdictWinsInEitherOrder() {
+    void twoCpusMergedUnderOneNameBothKeepTheirWinners() {
+        const ScratchFolder folder;
+        tuneOn(folder / "x86.tw", {"local", "Xeon", {Isa::Avx2, Os::Linux}, 1, "1", "warm"}, 4);
+        tuneOn(folder / "arm.tw", {"local", "M2", {Isa::Neon, Os::MacOs}, 1, "1", "warm"}, 2);
+        importFiles({.files = {folder / "x86.tw", folder / "arm.tw"}, .study = folder / "a.tw", .device = "box"});
+        QCOMPARE(winnersOf(folder / "a.tw"), "box x1: code 4; box (M2) x1: code 2");
+    }
+
+    void oneMachinesBetterVerdictWinsInEitherOrder() {
         const ScratchFolder folder;
         const RunConditions conditions{"board", "A72", {Isa::Neon, Os::Linux}, 1, "1", "warm"};
         tuneOn(folder / "earlier.tw", conditions, 4);
         tuneOn(folder / "later.tw", conditions, 5);
         importFiles({{folder / "earlier.tw", folder / "later.tw"}, folder / "a.tw"});
         importFiles({{folder / "later.tw", folder / "earlier.tw"}, folder / "b.tw"});
-        QCOMPARE(winnersOf(folder / "a.tw"), "board x1: code 5");
-        QCOMPARE(winnersOf(folder / "b.tw"), "board x1: code 5");
+        QCOMPARE(winnersOf(folder / "a.tw"), "board x1: code 4");
+        QCOMPARE(winnersOf(folder / "b.tw"), "board x1: code 4");
     }
 
     void aReleasedStudyMergesWithoutBeingChanged() {

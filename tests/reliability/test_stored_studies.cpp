@@ -111,8 +111,7 @@ private slots:
         VERIFY_STATUS(cli("resume --study study.tw --trials 4"), 0);
         exportWithoutStrassen("--format model");
         VERIFY_STATUS(cli("tune scale.toml --study study.tw --target sse2 --trials 8"), 0);
-        const Result exported = cli("export --study study.tw --format library --out scale --json");
-        QVERIFY2(exported.status == 0 && !exported.out.contains("again"), qPrintable(exported.out));
+        exportWithoutStrassen("--format library");
         compareTrials();
         QVERIFY(fs::exists(cli.folder / "study.tw.schema2.bak"));
     }
