@@ -181,7 +181,7 @@ private:
         result.rounds = static_cast<int>(tuned.seconds.size());
         result.baseline = latencyOf(baseline.seconds);
         result.tuned = latencyOf(tuned.seconds);
-        const Comparison comparison = compareRounds(baseline.seconds, tuned.seconds);
+        const Comparison comparison = compareMedians(baseline.seconds, tuned.seconds);
         result.speedup = comparison.ratio;
         result.speedupError = comparison.error;
         result.tie = comparison.tie;

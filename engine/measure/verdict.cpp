@@ -74,6 +74,12 @@ Comparison compareRounds(std::span<const double> first, std::span<const double> 
     return {ratio, ratio * std::sinh(reach), std::abs(centre) <= std::max(reach, smallestRealDifference)};
 }
 
+Comparison compareMedians(std::span<const double> first, std::span<const double> second) {
+    const Comparison rounds = compareRounds(first, second);
+    const double ratio = medianOf(first) / medianOf(second);
+    return {ratio, rounds.error + std::abs(rounds.ratio - ratio), rounds.tie || (ratio - 1) * (rounds.ratio - 1) <= 0};
+}
+
 double noiseOf(std::span<const double> samples) {
     // Scales the median absolute deviation to a normal distribution's standard deviation.
     constexpr double toStandardDeviation = 1.4826;

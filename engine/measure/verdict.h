@@ -23,6 +23,11 @@ struct Comparison {
 /// Compares two modules' samples from the same rounds, pair by pair.
 Comparison compareRounds(std::span<const double> first, std::span<const double> second);
 
+/// What is shown of that comparison. The ratio is that of the two medians, which are printed beside it, and the error
+/// is widened to hold the rounds' interval. It is a tie, too, where the medians and the rounds disagree on who is
+/// faster.
+Comparison compareMedians(std::span<const double> first, std::span<const double> second);
+
 /// The samples' spread as a fraction of their median. A few outliers do not move it.
 double noiseOf(std::span<const double> samples);
 

@@ -3,7 +3,6 @@
 #include "engine/measure/verdict.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tw {
 namespace {
@@ -15,10 +14,9 @@ const Entrant* baselineIn(const Pairing& pairing) {
     return found == pairing.entrants.end() ? nullptr : &*found;
 }
 
-/// The medians must agree with the rounds' ratios, since they are what is printed.
 bool beats(const Entrant& challenger, const Entrant& holder) {
-    const Comparison gain = compareRounds(holder.seconds, challenger.seconds);
-    return !gain.tie && gain.ratio > 1 && medianOf(challenger.seconds) < medianOf(holder.seconds);
+    const Comparison gain = compareMedians(holder.seconds, challenger.seconds);
+    return !gain.tie && gain.ratio > 1;
 }
 
 /// The holder, or else whoever beats it by the most.
@@ -74,9 +72,7 @@ Lead Standing::leadOf(const Entrant& winner, const Pairing& pairing) const {
     if (const Entrant* baseline = winner.baseline ? &winner : baselineIn(pairing)) {
         next.baseline = {baseline->trial, medianOf(baseline->seconds)};
         if (next.verified && baseline != &winner) {
-            // The interval is the rounds' ratios', so it is widened to hold them around the medians' ratio too.
-            const Comparison gain = compareRounds(baseline->seconds, winner.seconds);
-            next.error = gain.error + std::abs(gain.ratio - *next.speedup());
+            next.error = compareMedians(baseline->seconds, winner.seconds).error;
         }
     }
     return next;
