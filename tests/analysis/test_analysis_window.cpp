@@ -256,6 +256,23 @@ private slots:
         QCOMPARE(knob->plot()->chart().x.categories.size(), 5U);
     }
 
+    void warningsAndLateFailuresReachAnOpenWindow() {
+        addRun(study(), {.trials = 20});
+        StudyWriter writer(study());
+        Run run = writer.runs().back();
+        run.warnings = {"Times of one kernel vary by 40%."};
+        writer.updateRun(run);
+        openStudy();
+        VERIFY_CONTAINS(window_->messages()->text(), "vary by 40%");
+
+        const std::int64_t winner = data().tasks().front().best->trial.id;
+        writer.markFailed(winner, {Status::WrongResult, Phase::Check, "It was wrong the second time."});
+        run.warnings.emplace_back("A trial is out of the contest.");
+        writer.updateRun(run);
+        AWAIT(data().tasks().front().best->trial.id != winner);
+        QCOMPARE(data().trials().at(data().indexOfTrial(winner)).status, Status::WrongResult);
+    }
+
     void runsDevicesAndStudiesAreOverlaid() {
         addRun(study(), {.threads = 2, .trials = 20});
         addRun(study(), {.trials = 20});
@@ -268,8 +285,9 @@ private slots:
         show("showOverlay");
         const auto curves = [this] { return std::ranges::count_if(chart().series, &analysis::Series::isLine); };
         QCOMPARE(curves(), 3);
-        clickChart(*view()->plot()->pixelOfTrial(42));
-        QCOMPARE(selectedId(), 42);
+        const std::int64_t winner = data().tasks().front().best->trial.id;
+        clickChart(*view()->plot()->pixelOfTrial(winner));
+        QCOMPARE(selectedId(), winner);
         show("overlayByTime");
         QVERIFY(chart().x.title.ends_with("(s)"));
         QTest::keyClicks(shown("grouping"), "D");

@@ -342,7 +342,7 @@ private slots:
         const std::string old = contentsOf(pathFromText(QFINDTESTDATA("../store/schema_1/study.tw").toStdString()));
         writeFile(folder / "old.tw", old);
         QCOMPARE(importFiles({{folder / "old.tw"}, folder / "s.tw"}).sum(&FileReport::added), 41);
-        QCOMPARE(verdictText(Study(folder / "s.tw").bests().at(0)), "1.15x ± 0.02 over the baseline, verified");
+        QCOMPARE(verdictText(Study(folder / "s.tw").bests().at(0)), "1.14x ± 0.02 over the baseline, verified");
         QVERIFY(contentsOf(folder / "old.tw") == old);
     }
 

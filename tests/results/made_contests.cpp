@@ -1,5 +1,6 @@
 #include "tests/results/made_contests.h"
 
+#include "engine/task/kernel_call.h"
 #include "engine/task/text.h"
 
 #include <algorithm>
@@ -53,6 +54,7 @@ void MadeContests::search(StudyWriter& study, const Run& run, const MadeTask& ma
             continue;
         }
         record.trial.seconds = trueSeconds(made.task, config, run.conditions) * slowness_ * luck;
+        record.trial.outcome.facts = {{std::string(compileFact), "cc -c scale.c"}};
         record.drift = 0.3 + 3 * uniform();
         last = study.addTrial(record, isKernelSpec(made.task.spec) ? &code : nullptr);
         if (baseline || chance(0.7)) {

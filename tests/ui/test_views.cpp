@@ -257,6 +257,7 @@ private slots:
         study.add(0, 1);
         study.add(0, 0.5);
         study.add(0, 4);
+        study.lead(0, {{1, 2e-3}, {3, 0.5e-3}});
         QVERIFY(plot.history().showsTime);
         QCOMPARE(plot.history().results[1].y, 4e-3F);
         QCOMPARE(plot.history().best.back().y, 0.5e-3F);

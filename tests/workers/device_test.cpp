@@ -336,10 +336,10 @@ private slots:
         const auto reply = await<MeasureReply>([&](auto done) {
             device_->measure(requestFor("spins"), done);
             QVERIFY(kernelStarts());
+            QFile::remove(folder_.filePath("started"));
             sendSignal("KILL", {processes.front()});
             // The first death is not held against the kernel.
             QVERIFY(eventually([&] { return allHaveEnded(processes); }));
-            QFile::remove(folder_.filePath("started"));
             QVERIFY(kernelStarts());
             sendSignal("KILL", {runnerProcesses().front()});
         });
