@@ -17,8 +17,8 @@ struct Look {
     double seconds;
 };
 
-/// A challenger that seems faster, but ties, gets a longer look each time.
-constexpr std::array<Look, Leaderboard::mostDuels> looks{{{3, 7, 0.03}, {7, 21, 0.1}, {11, 41, 0.3}}};
+/// A challenger that ties, but may be faster, gets a longer look each time.
+constexpr std::array<Look, Leaderboard::mostChallenges> looks{{{3, 7, 0.03}, {7, 21, 0.1}, {11, 41, 0.3}}};
 
 /// The anchor first, then the leader if that is another.
 std::vector<Candidate*> controlsOf(TaskSearch& task) {
@@ -28,6 +28,20 @@ std::vector<Candidate*> controlsOf(TaskSearch& task) {
         return {};
     }
     return anchor == leader ? std::vector{anchor} : std::vector{anchor, leader};
+}
+
+/// A tie that is too noisy to rule out a large gain dismisses nobody.
+void renewNominations(TaskSearch& task, const std::vector<Candidate*>& entrants, const RetimeReply& reply) {
+    constexpr double largeGain = 1.1;
+    const auto leader = std::ranges::find(entrants, task.board.leader());
+    for (std::size_t index = 0; index < entrants.size(); ++index) {
+        Candidate& entrant = *entrants[index];
+        const bool trails = leader != entrants.end() && *leader != &entrant;
+        const Comparison gain =
+            trails ? compareRounds(reply.samples.at(leader - entrants.begin()), reply.samples[index]) : Comparison();
+        entrant.nominated = gain.tie && gain.ratio + gain.error > largeGain;
+        entrant.challenges = leader == entrants.end() || trails ? entrant.challenges + 1 : 0;
+    }
 }
 
 /// Times the entrants in turn, and rates each against the first. False if that failed through no entrant's fault.
@@ -55,8 +69,8 @@ bool duel(RunContext& context, TaskSearch& task, const std::vector<Candidate*>& 
         drifts[entrant.trial] = entrant.drift();
         task.observe(entrant.config, entrant.steadySeconds);
     }
-    entrants.front()->nominated = false;
     recordPairing(context, task, pairingOf(context, task, entrants, reply), entrants);
+    renewNominations(task, entrants, reply);
     context.study.setDrift(drifts);
     return true;
 }
@@ -69,15 +83,15 @@ void defendLead(RunContext& context, TaskSearch& task) {
         if (challengers.empty()) {
             return;
         }
-        std::size_t duels = 0;
+        std::size_t look = 0;
         for (Candidate* challenger : challengers) {
-            duels = std::max(duels, challenger->duels.size());
+            look = std::max(look, challenger->challenges);
             entrants.push_back(challenger);
         }
         if (!context.ensureBuilt(task, entrants)) {
             continue;
         }
-        if (!duel(context, task, entrants, looks.at(duels))) {
+        if (!duel(context, task, entrants, looks.at(look))) {
             return;
         }
         ++turn;

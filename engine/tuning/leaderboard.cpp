@@ -14,7 +14,6 @@ constexpr std::size_t controlsKept = 256;
 } // namespace
 
 void Candidate::addDuel(double steady) {
-    nominated = false;
     duels.push_back(steady);
     steadySeconds = medianOf(duels);
 }
@@ -83,8 +82,8 @@ std::vector<Candidate*> Leaderboard::challengers(std::size_t count) {
     constexpr double seemsFaster = 0.97;
     std::vector<Candidate*> challengers = rankedBy(&Candidate::hopedSeconds);
     std::erase_if(challengers, [holder = leader(), fixed = anchor()](const Candidate* one) {
-        const bool presses = one->steadySeconds < seemsFaster * holder->steadySeconds && one->duels.size() < mostDuels;
-        return one == holder || one == fixed || !(one->nominated || presses);
+        const bool presses = one->nominated || one->steadySeconds < seemsFaster * holder->steadySeconds;
+        return one == holder || one == fixed || !presses || one->challenges >= mostChallenges;
     });
     challengers.resize(std::min(count, challengers.size()));
     return challengers;

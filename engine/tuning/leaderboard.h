@@ -26,8 +26,10 @@ struct Candidate {
     double pace = 1;
     /// What it may take at best, had nothing disturbed its measurement.
     double hopedSeconds = seconds;
-    /// Whether it is owed a first pairing with the leader.
+    /// Whether it is owed a pairing with the leader.
     bool nominated = false;
+    /// Its pairings as a challenger, since it last led.
+    std::size_t challenges = 0;
 
     /// The measured time over the steady one.
     double drift() const { return seconds * pace / steadySeconds; }
@@ -39,7 +41,7 @@ struct Candidate {
 /// Pointers into it are null where there is no such candidate, and last until the next add() or remove().
 class Leaderboard {
 public:
-    static constexpr std::size_t mostDuels = 3;
+    static constexpr std::size_t mostChallenges = 3;
 
     /// One that is on the board already stays as it is.
     void add(Candidate candidate);
@@ -56,8 +58,7 @@ public:
     /// Were each leader measured against the last, their errors would add up, and all in one direction.
     Candidate* anchor();
 
-    /// Up to `count` that are nominated, or that seem faster than the leader and have duels left. Neither is the
-    /// anchor.
+    /// Up to `count` that are nominated or seem faster than the leader, and have challenges left. None is the anchor.
     std::vector<Candidate*> challengers(std::size_t count);
 
     /// Up to `count` that could plausibly be the fastest, the leader first and the baseline not among them.

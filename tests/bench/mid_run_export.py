@@ -8,6 +8,7 @@ when it was asked for. The kernel is a matrix product whose configs differ tenfo
 
 import argparse
 import ctypes
+import itertools
 import multiprocessing
 import os
 import random
@@ -101,9 +102,11 @@ def least_seconds(libraries: dict[int, Path], side: int) -> dict[int, float]:
         array[:] = [1.0] * len(array)
     kernels = {trial: ctypes.CDLL(str(path)).product for trial, path in libraries.items()}
     least = dict.fromkeys(kernels, float("inf"))
-    for turn in range(25):
+    # For long enough that each meets the host at its calmest.
+    end = time.monotonic() + 4
+    for turn in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
         for trial, kernel in kernels.items():
-            if turn < 2 or trial == 0 or least[trial] < 2 * min(least.values()):
+            if turn < 3 or trial == 0 or least[trial] < 2 * min(least.values()):
                 start = time.perf_counter()
                 kernel(*buffers)
                 least[trial] = min(least[trial], time.perf_counter() - start)

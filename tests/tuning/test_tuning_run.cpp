@@ -71,6 +71,17 @@ private slots:
         }
     }
 
+    void aChallengerThatNoiseHidesIsTimedAgainAtOnce() {
+        Rig rig;
+        rig.script.seconds = [](const std::string&, int place) { return place == 3 ? 0.05 : 0.1; };
+        // In the first pairing, two rounds of three show it slower.
+        rig.script.noise = [calls = 0](std::size_t module, int round) mutable {
+            return ++calls <= 6 && module == 1 ? std::array{5.0, 1.0, 3.0}.at(round) : 1;
+        };
+        rig.stopAfter(5);
+        QCOMPARE(rig.tune({.trials = 50}).bests.at(0).trial.id, 4);
+    }
+
     void aKernelThatCrashesWhenRepeatedIsNeverTheWinner() {
         Rig rig;
         rig.script.seconds = [](const std::string&, int place) { return place == 5 ? 1e-4 : place == 2 ? 5e-4 : 1e-3; };
