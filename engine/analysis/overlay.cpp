@@ -175,7 +175,7 @@ Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping groupin
                                       : "There are no timed trials to show.";
         return chart;
     }
-    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a new leader, or a new time for it.";
+    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a new leader, or a verdict.";
     if (untimed > 0) {
         chart.note += concat(" Not shown: ", untimed, " without clock times.");
     }

@@ -20,7 +20,7 @@ struct Curve {
     };
 
     std::string name;
-    /// Each change of the leader or of its time. A search that follows another starts from that one's leader.
+    /// Each change of the leader, and each verdict. A search that follows another starts from that one's leader.
     std::vector<Step> steps;
     /// The whole search. It took no time if its log has no clock.
     double trials = 0, elapsed = 0;

@@ -118,7 +118,10 @@ std::vector<std::string> workloadHashesBeside(const std::filesystem::path& recor
     }
     std::error_code error;
     std::filesystem::path file = records.parent_path() / pathFromText(name.replace(at, ownPart.size(), "workload"));
-    if (!std::filesystem::is_regular_file(file, error) && !std::filesystem::is_regular_file(file += ".gz", error)) {
+    if (!std::filesystem::is_regular_file(file, error)) {
+        file += ".gz";
+    }
+    if (!std::filesystem::is_regular_file(file, error)) {
         return {};
     }
     std::vector<std::string> starts(1);

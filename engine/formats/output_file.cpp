@@ -24,8 +24,9 @@ void writeThrough(QFileDevice& file, const std::filesystem::path& path,
             throw WorkError("write_failed", cannotWrite(path, file.errorString().toStdString()));
         }
     };
-    contents(
-        [&](std::string_view piece) { require(file.write(piece.data(), std::ssize(piece)) == std::ssize(piece)); });
+    contents([&](std::string_view piece) {
+        require(file.write(piece.data(), static_cast<qint64>(piece.size())) == std::ssize(piece));
+    });
     require(file.flush());
 }
 

@@ -142,6 +142,7 @@ std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const std::vector<
     const Integers& sizes = view.integers(3);
     view.require(sizes.size() == axes.size(), "does not have one size for each axis");
     std::vector<ResizedAxis> resized;
+    resized.reserve(axes.size());
     for (std::size_t index = 0; index < axes.size(); ++index) {
         resized.push_back(
             {axes[index], sizes[index], static_cast<double>(sizes[index]), static_cast<double>(shape[axes[index]])});

@@ -148,6 +148,7 @@ std::string basesAgree(const std::vector<Argument>& arguments, const std::vector
 
 std::string mismatchText(const std::string& function, const std::vector<Argument>& arguments) {
     std::vector<std::string> types;
+    types.reserve(arguments.size());
     for (const Argument& argument : arguments) {
         types.push_back(concat(nameOf(argument.type), argument.role == Role::Scalar ? "" : "*"));
     }
@@ -222,6 +223,7 @@ std::string signatureCheckInC(const std::string& function, const std::vector<Arg
 
 std::string signatureCheckInCpp(const std::string& function, const std::vector<Argument>& arguments) {
     std::vector<std::string> types;
+    types.reserve(arguments.size());
     for (const Argument& argument : arguments) {
         types.push_back(concat(cTypeOf(argument.type), argument.role == Role::Scalar ? "" : "*"));
     }

@@ -138,11 +138,14 @@ std::vector<RunConditions> Staleness::preferred(const std::vector<Run>& runs) co
             current.insert(verdict.task);
         }
     }
-    std::vector<Run> ordered = latestFirst(runs);
-    std::ranges::stable_partition(ordered, [&](const Run& run) {
+    std::vector<Run> ordered;
+    std::vector<Run> superseded;
+    for (const Run& run : latestFirst(runs)) {
         const auto found = verdicts_.find(run.id);
-        return found == verdicts_.end() || found->second.changes.empty() || !current.contains(found->second.task);
-    });
+        const bool stale = found != verdicts_.end() && !found->second.changes.empty();
+        (stale && current.contains(found->second.task) ? superseded : ordered).push_back(run);
+    }
+    ordered.insert(ordered.end(), superseded.begin(), superseded.end());
     return conditionsOf(ordered);
 }
 

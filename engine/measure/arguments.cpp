@@ -232,6 +232,7 @@ void Arguments::checkSurroundings() const {
 
 std::vector<std::string_view> Arguments::found() const {
     std::vector<std::string_view> views;
+    views.reserve(slots_.size());
     for (const Slot& slot : slots_) {
         views.push_back(slot.argument.isChecked() ? viewOf(slot.buffer.bytes()) : "");
     }

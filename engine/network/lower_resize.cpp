@@ -42,7 +42,8 @@ public:
     std::pair<std::int64_t, std::int64_t> inside() const {
         requireFewTaps(axis_.size, 1);
         const auto isOutside = [&](std::int64_t output) {
-            return crops() && !(placeOf(output) >= 0 && placeOf(output) <= static_cast<double>(size_ - 1));
+            const bool inside = placeOf(output) >= 0 && placeOf(output) <= static_cast<double>(size_ - 1);
+            return crops() && !inside;
         };
         std::int64_t first = 0;
         std::int64_t end = axis_.size;

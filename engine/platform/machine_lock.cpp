@@ -72,7 +72,8 @@ std::optional<Ticket> ticketIn(const fs::path& file) {
 
 fs::path newFileFor(fs::path folder) {
     std::error_code ignored;
-    if (fs::create_directory(folder += ".tuners", ignored)) {
+    folder += ".tuners";
+    if (fs::create_directory(folder, ignored)) {
         fs::permissions(folder, fs::perms::all | fs::perms::sticky_bit, ignored);
     }
     return folder / concat(ownProcessId(), "-", std::random_device()());

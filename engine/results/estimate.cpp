@@ -66,10 +66,10 @@ std::vector<EstimateStep> estimateHistoryOf(const std::vector<Share>& shares, do
             changes.push_back({afterTrial, count * (leads[index].seconds - leads[index - 1].seconds)});
         }
     }
-    std::ranges::stable_sort(changes, {}, &EstimateStep::afterTrial);
+    std::ranges::sort(changes, {}, &EstimateStep::afterTrial);
     std::vector<EstimateStep> steps{start};
     for (const EstimateStep& change : changes) {
-        if (change.afterTrial > start.afterTrial) {
+        if (change.afterTrial > steps.back().afterTrial) {
             steps.push_back({change.afterTrial, steps.back().seconds});
         }
         steps.back().seconds += change.seconds;

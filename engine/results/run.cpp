@@ -64,10 +64,12 @@ std::vector<RunConditions> nearestTo(const Destination& destination, std::vector
     }
     const int threads = conditions.front().threads;
     const std::string device = destination.device.value_or(conditions.front().device);
-    std::ranges::stable_sort(conditions, {}, [&](const RunConditions& one) {
+    const std::vector<RunConditions> given = conditions;
+    std::ranges::sort(conditions, {}, [&](const RunConditions& one) {
         const Target target = destination.target.value_or(one.target);
         return std::tuple(one.target.isa != target.isa, destination.device && one.device != device,
-                          one.threads != threads, one.target.os != target.os, one.device != device);
+                          one.threads != threads, one.target.os != target.os, one.device != device,
+                          std::ranges::find(given, one));
     });
     return conditions;
 }

@@ -104,7 +104,13 @@ void Standing::add(const Pairing& pairing) {
     const Entrant& winner = declared != nullptr ? *declared : winnerOf(pairing);
     const Lead next = leadOf(winner, pairing);
     if (replacesLead(next, pairing)) {
-        history_.push_back(next);
+        if (!next.verified && !history_.empty() && lead()->trial == next.trial) {
+            // Better figures for the same leader are no progress, so they replace the old ones.
+            history_.back().seconds = next.seconds;
+            history_.back().baseline = next.baseline;
+        } else {
+            history_.push_back(next);
+        }
         samples_ = winner.seconds;
         contested_ = pairing.entrants.size() > 1;
     }

@@ -42,7 +42,7 @@ struct Lead {
     double seconds = 0;
     /// From the same pairing if it took part, or else the least that it was measured at. Nothing if it failed.
     std::optional<Timed> baseline;
-    /// The run that measured it, and the task's latest trial then.
+    /// The run in which it took the lead or had its verdict, and the task's latest trial then.
     std::int64_t run = 0;
     std::int64_t afterTrial = 0;
     /// Whether the figures are a verdict's.
@@ -76,7 +76,7 @@ public:
     /// Null before the first correct trial.
     const Lead* lead() const { return history_.empty() ? nullptr : &history_.back(); }
 
-    /// Each change of the leader or of its figures, oldest first.
+    /// Each change of the leader, and each verdict, oldest first.
     const std::vector<Lead>& history() const { return history_; }
 
     /// The rounds that the leader's time is the median of. Empty if it is the trial's own.

@@ -30,16 +30,19 @@ std::vector<Candidate*> controlsOf(TaskSearch& task) {
     return anchor == leader ? std::vector{anchor} : std::vector{anchor, leader};
 }
 
-/// A tie that is too noisy to rule out a large gain dismisses nobody.
+/// A tie that is too noisy to rule out a large gain does not dismiss a trial that was ever seen to be faster.
 void renewNominations(TaskSearch& task, const std::vector<Candidate*>& entrants, const RetimeReply& reply) {
     constexpr double largeGain = 1.1;
+    constexpr double clearGain = 1.05;
     const auto leader = std::ranges::find(entrants, task.board.leader());
     for (std::size_t index = 0; index < entrants.size(); ++index) {
         Candidate& entrant = *entrants[index];
         const bool trails = leader != entrants.end() && *leader != &entrant;
         const Comparison gain =
             trails ? compareRounds(reply.samples.at(leader - entrants.begin()), reply.samples[index]) : Comparison();
-        entrant.nominated = gain.tie && gain.ratio + gain.error > largeGain;
+        const double quickest = std::min(entrant.hopedSeconds, std::ranges::min(reply.samples[index]));
+        entrant.nominated =
+            gain.tie && gain.ratio + gain.error > largeGain && quickest * clearGain < task.bestSeconds();
         entrant.challenges = leader == entrants.end() || trails ? entrant.challenges + 1 : 0;
     }
 }

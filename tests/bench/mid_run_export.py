@@ -73,12 +73,9 @@ def export_in_mid_run(workload: Path, study: Path, seed: int) -> tuple[Path, int
     """The library, and the number of trials that it had to choose from."""
     load = multiprocessing.Process(target=load_in_bursts, args=[seed], daemon=True)
     load.start()
-    command = [harness.BUILD / "bin" / "tunewright-cli", "tune", workload, "--study", study, "--trials", "110"]
-    tuner = subprocess.Popen(
-        ["taskset", "-c", str(max(CORE)), *command, "--seed", str(seed), "--tuner", "auto" if seed % 4 < 2 else "random"],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    command = ["taskset", "-c", max(CORE), harness.BUILD / "bin" / "tunewright-cli", "tune", workload, "--study", study]
+    command += ["--trials", 110, "--seed", seed, "--tuner", "auto" if seed % 4 < 2 else "random"]
+    tuner = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     wanted = random.Random(seed).randint(20, 45)
     while trial_count(study) < wanted:
         time.sleep(0.01)

@@ -77,6 +77,7 @@ private slots:
         standing.add(pairingOf({baselineAt(10), {4, false, steadily(4)}}));
         standing.add(pairingOf({baselineAt(20), {4, false, steadily(8)}}));
         QCOMPARE(standing.lead()->seconds, 4.0);
+        QCOMPARE(standing.history().size(), 3U);
     }
 
     void aBaselineThatTookNoPartHasItsLeastMeasurement() {

@@ -43,7 +43,9 @@ private slots:
     }
 
     void atEveryPauseTheFastestTrialSoFarLeads() {
-        const auto trueSeconds = [](int place) { return 1e-3 * (1 + (place + 5) * 7 % 13) / (1 + place / 10); };
+        const auto trueSeconds = [](int place) {
+            return 1e-3 * (1 + (place + 5) * 7 % 13) / (1 + std::floor(place / 10.0));
+        };
         for (int pausedAt = 2; pausedAt < 40; ++pausedAt) {
             Rig rig;
             rig.script.seconds = [&](const std::string&, int place) { return trueSeconds(place); };

@@ -78,7 +78,7 @@ public:
         awaitEnd();
         window_.showPanel("trials");
         controller()->selection()->compareWith(data().tasks()[1].trials.front());
-        window_.findChild<QPushButton*>("evaluate")->click();
+        window_.showPanel("evaluation")->findChild<QPushButton*>("evaluate")->click();
         await([this] { return window_.findChild<QTableView*>("layerTable")->model()->rowCount() > 0; });
         shootTabs("model", "views");
         for (QPushButton* view :

@@ -185,8 +185,8 @@ QString plainToolTip(const QString& text) {
 }
 
 QString shortcutNote() {
-    return "Winograd skips multiplications, as Strassen did in older studies. Their GFLOPS are counted by the direct "
-           "algorithm, and can exceed the CPU's peak.";
+    return "This algorithm skips multiplications. Its GFLOPS are counted by the direct algorithm, and can exceed the "
+           "CPU's peak.";
 }
 
 QString estimateNote() {
