@@ -18,7 +18,7 @@ struct Look {
 };
 
 /// A challenger that ties, but may be faster, gets a longer look each time.
-constexpr std::array<Look, Leaderboard::mostChallenges> looks{{{3, 7, 0.03}, {7, 21, 0.1}, {11, 41, 0.3}}};
+constexpr std::array<Look, Leaderboard::mostChallenges> looks{{{3, 7, 0.03}, {7, 11, 0.05}, {11, 21, 0.1}}};
 
 /// The anchor first, then the leader if that is another.
 std::vector<Candidate*> controlsOf(TaskSearch& task) {
