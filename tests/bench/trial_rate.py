@@ -15,7 +15,7 @@ STAGES = {
     "build": "compiling and linking, on all cores",
     "check": "loading and checking",
     "time": "timing",
-    "control": "timing the control that shows drift",
+    "control": "controls, and pairings with the leader",
     "store": "writing the study",
     "verify": "retiming the finalists",
     "wait": "waiting for another tuner",
