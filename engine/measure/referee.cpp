@@ -117,9 +117,9 @@ void Referee::tryFarRanges(const std::vector<BlindSpot>& spots, const Observatio
             inputs[index] = farRangingValues(call_.arguments[index]);
         }
     }
-    const Observation far = observe(std::move(inputs));
+    const Observation wide = observe(std::move(inputs));
     const auto revealed =
-        std::ranges::find_if(spots, [&](const BlindSpot& spot) { return isRevealedBy(call_, spot, first, far); });
+        std::ranges::find_if(spots, [&](const BlindSpot& spot) { return isRevealedBy(call_, spot, first, wide); });
     if (revealed != spots.end()) {
         complain(complaintAbout(call_, *revealed, first));
     }
