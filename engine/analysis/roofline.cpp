@@ -5,18 +5,13 @@
 #include "engine/task/error.h"
 #include "engine/task/text.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 
 namespace tw::analysis {
 namespace {
 
-void raiseTo(std::optional<double>& figure, const nlohmann::json& machine, const char* key) {
-    const auto value = machine.find(key);
-    if (value != machine.end() && value->is_number() && value->get<double>() > figure.value_or(0)) {
-        figure = value->get<double>();
-    }
+void raiseTo(std::optional<double>& figure, const Run& run, const char* key) {
+    figure = std::max(figure, machineNumber(run, key));
 }
 
 std::string labelOf(const std::string& name, double gflops, double intensity, const Roof& roof) {
@@ -61,9 +56,8 @@ Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions) {
     Roof roof;
     for (const Run& run : runs) {
         if (run.conditions == conditions) {
-            const auto machine = nlohmann::json::parse(run.machine, nullptr, false);
-            raiseTo(roof.gflops, machine, "peak_gflops");
-            raiseTo(roof.gigabytesPerSecond, machine, "bandwidth_gbs");
+            raiseTo(roof.gflops, run, peakKey);
+            raiseTo(roof.gigabytesPerSecond, run, bandwidthKey);
         }
     }
     return roof;
