@@ -185,7 +185,7 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
         page->addWidget(makeParagraph(verdictOf(task)));
         if (timed.seconds != trial.seconds) {
             page->addWidget(makeParagraph(
-                "Timed again beside its rivals. At first it took " + timeText(*trial.seconds) + '.', "muted"));
+                "Timed again beside its rivals.\nAt first it took " + timeText(*trial.seconds) + '.', "muted"));
         }
     } else if (!mayWin(trial.config, task.task, data.conditions())) {
         page->addWidget(makeParagraph("Never exported: with Strassen's algorithm, one row of the input can spoil "
