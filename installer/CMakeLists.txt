@@ -28,7 +28,7 @@ set(CPACK_STRIP_FILES ON)
 
 install(TARGETS ${programs} RUNTIME DESTINATION ${program_folder})
 foreach(place IN ITEMS LLD_PROGRAM AR_PROGRAM)
-    get_target_property(tool tw_codegen ${place})
+    get_target_property(tool tw_llvm ${place})
     cmake_path(GET tool FILENAME name)
     # In some installations of LLVM they are links.
     file(REAL_PATH ${tool} file)

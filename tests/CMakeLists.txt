@@ -8,7 +8,7 @@ endif()
 
 if(MINGW)
     add_library(test_ending STATIC ending_mingw.cpp)
-    target_link_libraries(test_ending PRIVATE tw_platform)
+    target_link_libraries(test_ending PRIVATE tw_base)
     target_link_options(test_ending INTERFACE LINKER:--wrap=main LINKER:-u,__wrap_main)
 endif()
 
@@ -31,7 +31,9 @@ function(tunewright_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT ${test_environment} TIMEOUT 900)
 endfunction()
 
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+# A project of its own, which peers.py builds.
+list(FILTER lists EXCLUDE REGEX bench/peers/CMakeLists.txt$)
 foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})

@@ -1,5 +1,5 @@
 // Test programs end as the product's do, for the reason that endProgram gives. Qt Test writes their main.
-#include "engine/platform/terminal.h"
+#include "engine/base/platform/terminal.h"
 
 extern "C" int __real_main(int argc, char** argv);
 

@@ -1,6 +1,6 @@
 #include "ui/main_window.h"
 
-#include "engine/store/study.h"
+#include "engine/study/study.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"

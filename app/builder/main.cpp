@@ -1,12 +1,12 @@
 // Without arguments, a worker that builds what its parent asks for. With them, it builds or lists one config by hand.
 #include "app/builder/own_kernels.h"
-#include "engine/codegen/build.h"
-#include "engine/codegen/model_build.h"
-#include "engine/platform/host.h"
-#include "engine/protocol/serve.h"
-#include "engine/schedule/schedule_space.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/compiler/llvm/build.h"
+#include "engine/compiler/llvm/model_build.h"
+#include "engine/trial/messages/serve.h"
 
 #include <QCommandLineParser>
 #include <QCoreApplication>

@@ -1,9 +1,9 @@
 #include "app/builder/own_kernels.h"
 
-#include "engine/task/error.h"
-#include "engine/task/kernel_call.h"
+#include "engine/base/error.h"
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/source_build.h"
+#include "engine/trial/kernel_call.h"
 
 namespace tw {
 namespace {

@@ -1,8 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 tunewright_program(tunewright-cli ${sources})
-target_link_libraries(tunewright-cli PRIVATE
-    tw_tuning tw_graph tw_platform tw_search CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tunewright-cli PRIVATE tw_actions CLI11::CLI11)
 set_source_files_properties(command_line.cpp doctor.cpp PROPERTIES
     COMPILE_DEFINITIONS TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
 add_dependencies(tunewright-cli tunewright-builder tunewright-runner)

@@ -1,9 +1,9 @@
 #include "app/cli/command.h"
 
-#include "engine/graph/model.h"
-#include "engine/platform/terminal.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/model.h"
 
 namespace tw::cli {
 

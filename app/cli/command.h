@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/tuning/bench.h"
 #include "engine/tuning/option_table.h"
+#include "engine/workers/bench.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

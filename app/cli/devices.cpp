@@ -1,15 +1,15 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/devices/device_check.h"
-#include "engine/devices/device_command.h"
-#include "engine/devices/device_fields.h"
-#include "engine/devices/device_settings.h"
-#include "engine/platform/host.h"
-#include "engine/platform/terminal.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/text.h"
 #include "engine/tuning/settings_file.h"
+#include "engine/workers/devices/device_check.h"
+#include "engine/workers/devices/device_command.h"
+#include "engine/workers/devices/device_fields.h"
+#include "engine/workers/devices/device_settings.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,12 +1,12 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/deploy/evaluation.h"
-#include "engine/graph/tensor.h"
-#include "engine/platform/host.h"
-#include "engine/platform/terminal.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/actions/evaluate/evaluation.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/tensor.h"
 
 #include <QString>
 

@@ -1,9 +1,9 @@
 // failures: the trials that went wrong, by cause.
 #include "app/cli/tables.h"
 #include "app/cli/trial_report.h"
-#include "engine/failures/census.h"
-#include "engine/failures/explanation.h"
-#include "engine/task/text.h"
+#include "engine/actions/inspect/explanation.h"
+#include "engine/base/text.h"
+#include "engine/results/causes.h"
 
 namespace tw::cli {
 namespace {

@@ -1,9 +1,9 @@
-#include "engine/importing/import.h"
+#include "engine/actions/import/import.h"
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/platform/terminal.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/text.h"
 
 #include <QElapsedTimer>
 

@@ -1,11 +1,11 @@
-#include "engine/analysis/importance.h"
+#include "engine/results/importance.h"
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/analysis/task_reader.h"
-#include "engine/analysis/wording.h"
-#include "engine/kernels/staleness.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/results/charts/wording.h"
+#include "engine/study/task_reader.h"
+#include "engine/workloads/source/staleness.h"
 
 #include <algorithm>
 

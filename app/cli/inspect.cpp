@@ -1,8 +1,8 @@
 // The commands that show or save the code behind a trial: inspect and reproduce.
 #include "app/cli/trial_report.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
-#include "engine/tuning/inspection.h"
+#include "engine/actions/inspect/inspection.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 
 #include <map>
 

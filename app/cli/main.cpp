@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/platform/terminal.h"
-#include "engine/task/unexpected.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/unexpected.h"
 
 #include <QCoreApplication>
 

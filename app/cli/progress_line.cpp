@@ -2,8 +2,8 @@
 
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/platform/terminal.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/text.h"
 
 #include <cmath>
 

@@ -3,9 +3,9 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/formats/tuning_log.h"
-#include "engine/task/text.h"
-#include "engine/tuning/result_rows.h"
+#include "engine/actions/result_rows.h"
+#include "engine/base/text.h"
+#include "engine/interchange/tuning_log.h"
 
 namespace tw::cli {
 namespace {

@@ -1,13 +1,13 @@
 // rerun: builds, checks and times stored trials again.
-#include "engine/tuning/rerun.h"
+#include "engine/actions/inspect/rerun.h"
 #include "app/cli/tables.h"
 #include "app/cli/trial_report.h"
-#include "engine/failures/census.h"
-#include "engine/failures/explanation.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
-#include "engine/tuning/result_rows.h"
-#include "engine/tuning/stored_trial.h"
+#include "engine/actions/inspect/explanation.h"
+#include "engine/actions/inspect/stored_trial.h"
+#include "engine/actions/result_rows.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/results/causes.h"
 
 #include <algorithm>
 #include <set>

@@ -2,9 +2,9 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/kernels/staleness.h"
-#include "engine/task/text.h"
-#include "engine/tuning/result_rows.h"
+#include "engine/actions/result_rows.h"
+#include "engine/base/text.h"
+#include "engine/workloads/source/staleness.h"
 
 #include <map>
 

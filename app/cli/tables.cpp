@@ -1,8 +1,8 @@
 #include "app/cli/tables.h"
 
 #include "app/cli/output.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/tuning/options.h"
 #include "engine/tuning/progress.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/formats/trial_table.h"
-#include "engine/store/records.h"
+#include "engine/interchange/trial_table.h"
+#include "engine/study/records.h"
 
 // Results as text for people.
 namespace tw::cli {

@@ -1,9 +1,9 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/store/study.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/study/study.h"
 
 namespace tw::cli {
 namespace {

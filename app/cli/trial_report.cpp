@@ -1,13 +1,13 @@
 #include "app/cli/trial_report.h"
 
 #include "app/cli/tables.h"
-#include "engine/failures/explanation.h"
-#include "engine/kernels/staleness.h"
-#include "engine/task/error.h"
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
-#include "engine/tuning/result_rows.h"
-#include "engine/tuning/stored_trial.h"
+#include "engine/actions/inspect/explanation.h"
+#include "engine/actions/inspect/stored_trial.h"
+#include "engine/actions/result_rows.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
+#include "engine/workloads/source/staleness.h"
 
 #include <charconv>
 

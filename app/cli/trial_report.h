@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "engine/store/study.h"
+#include "engine/study/study.h"
 
 // All that is known of one trial, for the commands that take --trial.
 namespace tw::cli {

@@ -4,15 +4,15 @@
 #include "app/cli/output.h"
 #include "app/cli/progress_line.h"
 #include "app/cli/tables.h"
-#include "engine/kernels/staleness.h"
-#include "engine/platform/terminal.h"
-#include "engine/store/study.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/actions/result_rows.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/text.h"
+#include "engine/study/study.h"
 #include "engine/tuning/live_run.h"
-#include "engine/tuning/result_rows.h"
 #include "engine/tuning/session.h"
 #include "engine/tuning/settings_file.h"
+#include "engine/workloads/source/staleness.h"
 
 #include <QEventLoop>
 #include <QTimer>

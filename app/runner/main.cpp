@@ -1,10 +1,10 @@
-#include "engine/measure/model_timing.h"
-#include "engine/measure/runner.h"
-#include "engine/platform/host.h"
-#include "engine/platform/power.h"
-#include "engine/platform/remote.h"
-#include "engine/protocol/frame.h"
-#include "engine/protocol/serve.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/power.h"
+#include "engine/base/platform/remote.h"
+#include "engine/runner/model_timing.h"
+#include "engine/runner/runner.h"
+#include "engine/trial/messages/frame.h"
+#include "engine/trial/messages/serve.h"
 
 #include <iostream>
 #include <string_view>

@@ -1,5 +1,5 @@
-#include "engine/platform/terminal.h"
-#include "engine/task/unexpected.h"
+#include "engine/base/platform/terminal.h"
+#include "engine/base/unexpected.h"
 #include "ui/main_window.h"
 
 #include <QApplication>

@@ -1,7 +1,7 @@
 #include "engine/results/best.h"
 
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,8 +2,8 @@
 
 #include "engine/results/run.h"
 #include "engine/results/standing.h"
-#include "engine/task/task.h"
-#include "engine/task/trial.h"
+#include "engine/trial/task.h"
+#include "engine/trial/trial.h"
 
 namespace tw {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/target.h"
+#include "engine/trial/target.h"
 
 #include <cstdint>
 #include <map>

@@ -1,6 +1,6 @@
 #include "engine/results/standing.h"
 
-#include "engine/measure/verdict.h"
+#include "engine/trial/statistics.h"
 
 #include <algorithm>
 

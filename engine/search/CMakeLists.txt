@@ -2,13 +2,7 @@
 find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h REQUIRED)
 find_library(XGBOOST_LIBRARY xgboost REQUIRED)
 
-tunewright_library(search
-    SOURCES
-        auto_tuner.cpp basic_tuner.cpp boosted_trees.cpp constraint_search.cpp cost_model.cpp encoding.cpp
-        gaussian_process.cpp genetic_tuner.cpp replay.cpp task_scheduler.cpp transfer_model.cpp tuner.cpp
-        untried_points.cpp xgb_tuner.cpp
-    PUBLIC tw_task
-    PRIVATE ${XGBOOST_LIBRARY})
+tunewright_library(search PUBLIC tw_trial PRIVATE ${XGBOOST_LIBRARY})
 target_include_directories(tw_search SYSTEM PRIVATE ${XGBOOST_INCLUDE_DIR})
 
 if(NOT MSVC)

@@ -1,6 +1,6 @@
 #include "engine/search/boosted_trees.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 
 #include <xgboost/c_api.h>
 

@@ -1,7 +1,7 @@
 #include "engine/search/constraint_search.h"
 
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "engine/search/replay.h"
 
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/search/encoding.h"
 #include "engine/search/tuner.h"
 #include "engine/search/untried_points.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
 
 #include <algorithm>
 #include <map>

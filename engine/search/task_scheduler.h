@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/task.h"
+#include "engine/trial/task.h"
 
 #include <cstddef>
 #include <cstdint>

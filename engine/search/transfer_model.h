@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/task/space.h"
-#include "engine/task/trial.h"
+#include "engine/trial/space.h"
+#include "engine/trial/trial.h"
 
 #include <memory>
 #include <optional>

@@ -1,9 +1,9 @@
 #include "engine/search/tuner.h"
 
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/search/basic_tuner.h"
 #include "engine/search/constraint_search.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/search/transfer_model.h"
-#include "engine/task/space.h"
+#include "engine/trial/space.h"
 
 #include <cstdint>
 #include <memory>

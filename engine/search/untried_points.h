@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/search/random.h"
-#include "engine/task/space.h"
+#include "engine/trial/space.h"
 
 #include <optional>
 #include <unordered_set>

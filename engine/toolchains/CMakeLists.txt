@@ -1,4 +1,2 @@
 find_package(ZLIB REQUIRED)
-tunewright_library(toolchains
-    PUBLIC tw_task
-    PRIVATE tw_platform tw_protocol Qt6::Core tw_toml ZLIB::ZLIB)
+tunewright_library(toolchains PUBLIC tw_base_qt tw_trial PRIVATE ZLIB::ZLIB)

@@ -1,7 +1,7 @@
 #include "engine/toolchains/build_functions.h"
 
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/toolchains/compilers.h"
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/placeholders.h"

@@ -1,18 +1,18 @@
 #include "engine/toolchains/build_steps.h"
 
-#include "engine/platform/environment.h"
-#include "engine/platform/host.h"
-#include "engine/platform/process.h"
-#include "engine/protocol/announcements.h"
-#include "engine/task/error.h"
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/environment.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/process.h"
+#include "engine/base/text.h"
 #include "engine/toolchains/binary_files.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/diagnostics.h"
 #include "engine/toolchains/placeholders.h"
 #include "engine/toolchains/tar_archive.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/messages/announcements.h"
 
 #include <algorithm>
 #include <map>

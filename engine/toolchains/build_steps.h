@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/task/trial.h"
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/tool_process.h"
+#include "engine/trial/trial.h"
 
 #include <filesystem>
 #include <string>

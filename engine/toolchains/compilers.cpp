@@ -1,9 +1,9 @@
 #include "engine/toolchains/compilers.h"
 
-#include "engine/platform/environment.h"
-#include "engine/platform/host.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/environment.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/tool_process.h"
 

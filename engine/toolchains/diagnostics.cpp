@@ -1,6 +1,6 @@
 #include "engine/toolchains/diagnostics.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 
 #include <QRegularExpression>
 

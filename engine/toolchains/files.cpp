@@ -1,8 +1,8 @@
 #include "engine/toolchains/files.h"
 
-#include "engine/platform/links.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/links.h"
+#include "engine/base/text.h"
 
 #include <fstream>
 #include <sstream>

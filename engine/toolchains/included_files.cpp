@@ -1,6 +1,6 @@
 #include "engine/toolchains/included_files.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 #include "engine/toolchains/files.h"
 
 #include <QRegularExpression>

@@ -1,8 +1,8 @@
 #include "engine/toolchains/object_build.h"
 
-#include "engine/protocol/announcements.h"
 #include "engine/toolchains/build_steps.h"
 #include "engine/toolchains/placeholders.h"
+#include "engine/trial/messages/announcements.h"
 
 namespace tw {
 

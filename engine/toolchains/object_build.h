@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/task/build_function.h"
-#include "engine/task/trial.h"
+#include "engine/trial/build_function.h"
+#include "engine/trial/trial.h"
 
 #include <functional>
 #include <string>

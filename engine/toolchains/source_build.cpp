@@ -1,16 +1,16 @@
 #include "engine/toolchains/source_build.h"
 
-#include "engine/platform/clock.h"
-#include "engine/platform/host.h"
-#include "engine/protocol/announcements.h"
-#include "engine/protocol/bounded_log.h"
-#include "engine/task/error.h"
-#include "engine/task/facts.h"
-#include "engine/task/kernel_call.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
 #include "engine/toolchains/build_steps.h"
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/included_files.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/kernel_call.h"
+#include "engine/trial/messages/announcements.h"
+#include "engine/trial/messages/bounded_log.h"
 
 #include <set>
 

@@ -1,8 +1,8 @@
 #include "engine/toolchains/survey.h"
 
-#include "engine/platform/work_folder.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/work_folder.h"
+#include "engine/base/text.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/compilers.h"

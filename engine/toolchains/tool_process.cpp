@@ -1,9 +1,9 @@
 #include "engine/toolchains/tool_process.h"
 
-#include "engine/platform/process.h"
-#include "engine/protocol/announcements.h"
-#include "engine/protocol/bounded_log.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/process.h"
+#include "engine/base/text.h"
+#include "engine/trial/messages/announcements.h"
+#include "engine/trial/messages/bounded_log.h"
 
 #include <QDeadlineTimer>
 #include <QDir>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/build_function.h"
+#include "engine/trial/build_function.h"
 
 #include <filesystem>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/protocol/run_messages.h"
+#include "engine/trial/messages/run_messages.h"
 #include "engine/tuning/leaderboard.h"
 
 namespace tw {

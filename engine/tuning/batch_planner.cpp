@@ -1,7 +1,7 @@
 #include "engine/tuning/batch_planner.h"
 
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/machine_limits.h"
 #include "engine/tuning/verification.h"

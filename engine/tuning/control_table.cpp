@@ -1,9 +1,9 @@
 #include "engine/tuning/control_table.h"
 
-#include "engine/store/columns.h"
-#include "engine/store/database.h"
-#include "engine/store/study_file.h"
-#include "engine/task/error.h"
+#include "engine/base/error.h"
+#include "engine/study/columns.h"
+#include "engine/study/database.h"
+#include "engine/study/study_file.h"
 
 namespace tw {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/study_writer.h"
+#include "engine/study/study_writer.h"
 #include "engine/tuning/control.h"
 
 #include <functional>

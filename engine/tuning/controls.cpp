@@ -1,6 +1,6 @@
 #include "engine/tuning/controls.h"
 
-#include "engine/measure/verdict.h"
+#include "engine/trial/statistics.h"
 #include "engine/tuning/pairings.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "engine/tuning/device_paces.h"
 
-#include "engine/measure/verdict.h"
+#include "engine/trial/statistics.h"
 
 namespace tw {
 

@@ -1,9 +1,9 @@
 #include "engine/tuning/diagnosis.h"
 
-#include "engine/platform/power.h"
-#include "engine/schedule/schedule_space.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/power.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
 
 #include <QtGlobal>
 

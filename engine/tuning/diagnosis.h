@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/platform/work_folder.h"
-#include "engine/tuning/bench.h"
+#include "engine/base/platform/work_folder.h"
+#include "engine/workers/bench.h"
 
 // Finding the broken stage before a search blames its candidates for it.
 namespace tw {

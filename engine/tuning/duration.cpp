@@ -1,5 +1,5 @@
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/tuning/options.h"
 
 #include <QRegularExpression>

@@ -1,8 +1,8 @@
 #include "engine/tuning/full_disk.h"
 
-#include "engine/store/tuner_lock.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/study/tuner_lock.h"
 
 namespace tw {
 

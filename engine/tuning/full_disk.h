@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/tuning/bench.h"
 #include "engine/tuning/tuning_run.h"
+#include "engine/workers/bench.h"
 
 // A full disk is nobody's fault: the run stops where it is, waits for room, and is then resumed.
 namespace tw {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/space.h"
+#include "engine/trial/space.h"
 
 #include <string_view>
 

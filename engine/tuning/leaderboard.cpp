@@ -1,6 +1,6 @@
 #include "engine/tuning/leaderboard.h"
 
-#include "engine/measure/verdict.h"
+#include "engine/trial/statistics.h"
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/protocol/build_messages.h"
+#include "engine/trial/messages/build_messages.h"
 
 #include <cstdint>
 #include <optional>

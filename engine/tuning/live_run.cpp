@@ -1,7 +1,7 @@
 #include "engine/tuning/live_run.h"
 
-#include "engine/store/columns.h"
-#include "engine/store/database.h"
+#include "engine/study/columns.h"
+#include "engine/study/database.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/machine_facts.h"
 #include "engine/tuning/progress_json.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/store/latest_run.h"
-#include "engine/store/study.h"
+#include "engine/study/latest_run.h"
+#include "engine/study/study.h"
 #include "engine/tuning/progress.h"
 
 // What a run publishes in its study, for any process to follow. It stays there when the run is over.

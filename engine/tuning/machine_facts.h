@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/protocol/run_messages.h"
-#include "engine/store/records.h"
+#include "engine/study/records.h"
+#include "engine/trial/messages/run_messages.h"
 
 // Run::machine: the facts about a run that do not bar comparison.
 namespace tw {

@@ -1,8 +1,8 @@
 #include "engine/tuning/machine_limits.h"
 
-#include "engine/network/estimate.h"
-#include "engine/schedule/plan.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/plan.h"
+#include "engine/compiler/program/estimate.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/machine_facts.h"
 

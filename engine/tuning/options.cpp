@@ -1,10 +1,10 @@
 #include "engine/tuning/options.h"
 
-#include "engine/graph/model.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/model.h"
 #include "engine/search/tuner.h"
-#include "engine/store/study.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/study/study.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/settings_file.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/store/records.h"
+#include "engine/study/records.h"
 #include "engine/tuning/control.h"
-#include "engine/tuning/workload.h"
+#include "engine/workloads/workload.h"
 
 #include <cstdint>
 #include <filesystem>

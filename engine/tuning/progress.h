@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/devices/device_status.h"
 #include "engine/results/estimate.h"
-#include "engine/store/records.h"
+#include "engine/study/records.h"
+#include "engine/workers/devices/device_status.h"
 
 #include <map>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "engine/tuning/progress_json.h"
 
-#include "engine/store/columns.h"
-#include "engine/task/error.h"
+#include "engine/base/error.h"
+#include "engine/study/columns.h"
 
 #include <nlohmann/json.hpp>
 

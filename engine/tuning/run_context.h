@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/devices/device_spec.h"
-#include "engine/platform/power.h"
-#include "engine/store/study_writer.h"
+#include "engine/base/platform/power.h"
+#include "engine/study/study_writer.h"
 #include "engine/tuning/run_plan.h"
 #include "engine/tuning/task_search.h"
 #include "engine/tuning/tuning_run.h"
+#include "engine/workers/devices/device_spec.h"
 
 #include <set>
 

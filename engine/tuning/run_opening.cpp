@@ -1,11 +1,11 @@
 #include "engine/tuning/run_opening.h"
 
-#include "engine/kernels/staleness.h"
-#include "engine/platform/host.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/run_publisher.h"
+#include "engine/workloads/source/staleness.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "engine/tuning/run_plan.h"
 
-#include "engine/schedule/schedule_space.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
 #include "engine/tuning/diagnosis.h"
 #include "engine/tuning/live_run.h"
 

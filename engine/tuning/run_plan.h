@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/protocol/run_messages.h"
-#include "engine/store/study.h"
+#include "engine/study/study.h"
+#include "engine/trial/messages/run_messages.h"
 #include "engine/tuning/options.h"
 
 // What a run sets out to do, from the request and from what the study already holds.

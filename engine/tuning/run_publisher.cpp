@@ -1,7 +1,7 @@
 #include "engine/tuning/run_publisher.h"
 
-#include "engine/store/columns.h"
-#include "engine/store/database.h"
+#include "engine/study/columns.h"
+#include "engine/study/database.h"
 #include "engine/tuning/progress_json.h"
 
 #include <cmath>

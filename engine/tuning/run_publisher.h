@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/study_writer.h"
+#include "engine/study/study_writer.h"
 #include "engine/tuning/progress.h"
 
 // The tuner's side of live_run.h.

@@ -1,8 +1,8 @@
 #include "engine/tuning/settings_file.h"
 
-#include "engine/task/error.h"
-#include "engine/task/text.h"
-#include "engine/toml/settings_text.h"
+#include "engine/base/error.h"
+#include "engine/base/qt/settings_text.h"
+#include "engine/base/text.h"
 
 #include <QStandardPaths>
 

@@ -1,15 +1,15 @@
 #include "engine/tuning/steering.h"
 
-#include "engine/platform/clock.h"
-#include "engine/store/tuner_lock.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/text.h"
+#include "engine/study/tuner_lock.h"
 #include "engine/tuning/control_table.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/option_table.h"
-#include "engine/tuning/tunable.h"
+#include "engine/workloads/tunable.h"
 
 #include <chrono>
 #include <thread>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/study.h"
+#include "engine/study/study.h"
 #include "engine/tuning/control.h"
 #include "engine/tuning/options.h"
 

@@ -1,9 +1,9 @@
 #include "engine/tuning/task_search.h"
 
-#include "engine/schedule/schedule_space.h"
-#include "engine/store/study.h"
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/study/study.h"
+#include "engine/trial/facts.h"
 #include "engine/tuning/knob_choices.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/search/tuner.h"
-#include "engine/store/records.h"
+#include "engine/study/records.h"
 #include "engine/tuning/leaderboard.h"
 #include "engine/tuning/options.h"
-#include "engine/tuning/tunable.h"
+#include "engine/workloads/tunable.h"
 
 #include <set>
 

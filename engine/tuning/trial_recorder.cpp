@@ -1,7 +1,7 @@
 #include "engine/tuning/trial_recorder.h"
 
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/pairings.h"
 

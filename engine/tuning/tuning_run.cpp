@@ -1,10 +1,10 @@
 // The course of a run: read the request, open the study, try a known-good kernel, search, verify, sum up.
 #include "engine/tuning/tuning_run.h"
 
-#include "engine/platform/clock.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
-#include "engine/task/unexpected.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/text.h"
+#include "engine/base/unexpected.h"
 #include "engine/tuning/diagnosis.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/live_run.h"

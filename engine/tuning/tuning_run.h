@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/tuning/bench.h"
 #include "engine/tuning/options.h"
 #include "engine/tuning/progress.h"
+#include "engine/workers/bench.h"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 #include "engine/tuning/verification.h"
 
-#include "engine/measure/verdict.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/statistics.h"
 #include "engine/tuning/pairings.h"
 
 #include <algorithm>

@@ -1,2 +1,3 @@
-tunewright_library(workers
-    PUBLIC tw_protocol tw_platform Qt6::Core)
+tunewright_library(workers PUBLIC tw_compiler tw_toolchains)
+# Until its includes keep to the layers.
+target_link_libraries(tw_workers PUBLIC tw_actions)

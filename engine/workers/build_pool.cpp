@@ -1,10 +1,10 @@
 #include "engine/workers/build_pool.h"
 
-#include "engine/platform/cores.h"
-#include "engine/protocol/announcements.h"
-#include "engine/protocol/blocking_worker.h"
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/cores.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/messages/announcements.h"
+#include "engine/trial/messages/blocking_worker.h"
 #include "engine/workers/programs.h"
 
 namespace tw {

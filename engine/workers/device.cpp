@@ -1,9 +1,9 @@
 #include "engine/workers/device.h"
 
-#include "engine/protocol/reference_limit.h"
-#include "engine/task/facts.h"
-#include "engine/task/operator.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/messages/reference_limit.h"
+#include "engine/trial/operator.h"
 #include "engine/workers/programs.h"
 
 #include <memory>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/protocol/run_messages.h"
+#include "engine/trial/messages/run_messages.h"
 #include "engine/workers/worker_pool.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
 #include "engine/workers/machine_turn.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/platform/machine_lock.h"
+#include "engine/base/platform/machine_lock.h"
 
 #include <QTimer>
 

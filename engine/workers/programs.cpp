@@ -1,8 +1,8 @@
 #include "engine/workers/programs.h"
 
-#include "engine/platform/host.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
 
 namespace tw {
 

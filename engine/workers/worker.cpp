@@ -1,7 +1,7 @@
 #include "engine/workers/worker.h"
 
-#include "engine/protocol/blocking_worker.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/messages/blocking_worker.h"
 
 #include <QCoreApplication>
 #include <QThread>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/platform/clock.h"
-#include "engine/platform/process.h"
-#include "engine/protocol/bounded_log.h"
-#include "engine/protocol/frame.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/platform/process.h"
+#include "engine/trial/messages/bounded_log.h"
+#include "engine/trial/messages/frame.h"
 #include "engine/workers/worker_pool.h"
 
 #include <QProcess>

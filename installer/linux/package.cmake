@@ -21,7 +21,7 @@ install(FILES linux/tunewright.xml DESTINATION share/mime/packages)
 install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/tunewright.png DESTINATION share/icons/hicolor/256x256/apps)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${document_folder} RENAME copyright)
 
-get_target_property(llvm_major tw_codegen LLVM_MAJOR)
+get_target_property(llvm_major tw_llvm LLVM_MAJOR)
 # Of what is compiled or copied in. The runners for devices hold the C and C++ libraries.
 foreach(package IN ITEMS lld-${llvm_major} libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libc6 libstdc++6)
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${document_folder}/licences/${package})

@@ -17,9 +17,9 @@ if(TUNEWRIGHT_PEERS AND EXISTS ${TUNEWRIGHT_PEERS}/include/dnnl.hpp)
     add_subdirectory(peers)
 endif()
 
-tunewright_benchmark(search_quality SOURCES search_quality.cpp LIBRARIES tw_formats tw_search Qt6::Core)
+tunewright_benchmark(search_quality SOURCES search_quality.cpp LIBRARIES tw_interchange tw_search Qt6::Core)
 tunewright_benchmark(pool_cost SOURCES pool_cost.cpp LIBRARIES tw_workers)
-tunewright_benchmark(runner_cost SOURCES runner_cost.cpp LIBRARIES tw_workers tw_reference tw_verdict tw_schedule
+tunewright_benchmark(runner_cost SOURCES runner_cost.cpp LIBRARIES tw_workers tw_runner tw_trial tw_compiler
     PROGRAMS tunewright-builder tunewright-runner)
 tunewright_benchmark(window_load SOURCES window_load.cpp LIBRARIES tw_ui
     PROGRAMS tunewright-cli tunewright-builder tunewright-runner)

@@ -1,8 +1,8 @@
 // How quickly each analysis view answers in a large study, and how long it holds up the window's thread.
 //
 //     QT_QPA_PLATFORM=offscreen bench_analysis_load [TRIALS]
-#include "tests/analysis/made_study.h"
-#include "tests/store/scratch_folder.h"
+#include "tests/results/charts/made_study.h"
+#include "tests/study/scratch_folder.h"
 #include "ui/analysis/analysis_page.h"
 #include "ui/analysis/analysis_view.h"
 #include "ui/common/theme.h"

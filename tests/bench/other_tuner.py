@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs Kernel Tuner or TVM's MetaSchedule for a few trials, to give Tunewright a real file to follow.
 
-It needs a Python that has the tuner; tests/importing/test_ui_importing.cpp starts it.
+It needs a Python that has the tuner; tests/actions/import/test_ui_importing.cpp starts it.
 """
 
 import argparse

@@ -1,8 +1,8 @@
 // What the worker pool adds to a job, beside a bare QProcess round trip with an echoing child.
 
-#include "engine/platform/clock.h"
-#include "engine/platform/host.h"
-#include "engine/protocol/serve.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/platform/host.h"
+#include "engine/trial/messages/serve.h"
 #include "engine/workers/worker_pool.h"
 
 #include <QCoreApplication>

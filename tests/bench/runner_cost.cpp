@@ -1,13 +1,13 @@
 // For each operator's baseline: what a trial costs in the runner, and how the time that it reports compares with a
 // plain loop over the same module in this program, on ordinary memory. Arguments replace the list of operators.
 
-#include "engine/measure/reference.h"
-#include "engine/measure/verdict.h"
-#include "engine/platform/clock.h"
-#include "engine/platform/host.h"
-#include "engine/platform/shared_library.h"
-#include "engine/schedule/schedule_space.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/shared_library.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/runner/reference.h"
+#include "engine/trial/statistics.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/device.h"
 

@@ -1,9 +1,9 @@
 // Replays fully measured spaces, and prints how near each tuner comes to their optima.
 
-#include "engine/formats/tuning_log.h"
+#include "engine/base/text.h"
+#include "engine/interchange/tuning_log.h"
 #include "engine/search/replay.h"
 #include "engine/search/tuner.h"
-#include "engine/task/text.h"
 
 #include <QCommandLineParser>
 #include <QCoreApplication>

@@ -1,9 +1,9 @@
 // The window under load, and what it costs the kernels that are timed beside it.
 // Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | timing [ROUNDS]]     (default: all three)
-#include "engine/store/database.h"
-#include "engine/store/study_writer.h"
-#include "engine/store/trial_rows.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/study/database.h"
+#include "engine/study/study_writer.h"
+#include "engine/study/trial_rows.h"
 #include "ui/main_window.h"
 #include "ui/models/trial_model.h"
 #include "ui/plots/history_plot.h"

@@ -1,6 +1,6 @@
 // Each command's promises to scripts, through the real programs.
 #include "tests/end_to_end/cli.h"
-#include "tests/store/raw_database.h"
+#include "tests/study/raw_database.h"
 
 #include <QTest>
 

@@ -1,7 +1,7 @@
 // What goes wrong around a run, done to the real programs.
-#include "engine/platform/host.h"
+#include "engine/base/platform/host.h"
 #include "tests/end_to_end/cli.h"
-#include "tests/store/raw_database.h"
+#include "tests/study/raw_database.h"
 
 #include <QSet>
 #include <QTest>

@@ -1,7 +1,7 @@
 // What differs between users' machines: no tools, locked files, locales and CPUs.
 // TUNEWRIGHT_TEST_INSTALLATION names a folder of installed programs to test instead of the build's.
-#include "engine/platform/host.h"
-#include "engine/platform/shared_library.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/shared_library.h"
 #include "tests/end_to_end/cli.h"
 #include "tests/toolchains/tools.h"
 

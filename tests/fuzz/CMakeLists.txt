@@ -1,5 +1,5 @@
 tunewright_library(fuzz_targets SOURCES targets.cpp protocol_target.cpp
-    PUBLIC Qt6::Core PRIVATE tw_formats tw_graph tw_kernels tw_protocol)
+    PUBLIC Qt6::Core PRIVATE tw_interchange tw_compiler tw_workloads tw_trial)
 
 tunewright_test(fuzz_inputs SOURCES test_fuzz_inputs.cpp LIBRARIES tw_fuzz_targets)
 target_compile_definitions(test_fuzz_inputs PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

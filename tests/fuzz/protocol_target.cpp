@@ -1,10 +1,10 @@
-#include "engine/protocol/announcements.h"
-#include "engine/protocol/bounded_log.h"
-#include "engine/protocol/build_messages.h"
-#include "engine/protocol/file_messages.h"
-#include "engine/protocol/frame.h"
-#include "engine/protocol/model_messages.h"
-#include "engine/protocol/run_messages.h"
+#include "engine/trial/messages/announcements.h"
+#include "engine/trial/messages/bounded_log.h"
+#include "engine/trial/messages/build_messages.h"
+#include "engine/trial/messages/file_messages.h"
+#include "engine/trial/messages/frame.h"
+#include "engine/trial/messages/model_messages.h"
+#include "engine/trial/messages/run_messages.h"
 #include "tests/fuzz/targets.h"
 
 namespace tw::fuzz {

@@ -1,11 +1,11 @@
 #include "tests/fuzz/targets.h"
 
-#include "engine/formats/log_reader.h"
-#include "engine/graph/model.h"
-#include "engine/kernels/expression.h"
-#include "engine/kernels/wrapper.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/model.h"
+#include "engine/interchange/log_reader.h"
+#include "engine/workloads/source/expression.h"
+#include "engine/workloads/source/wrapper.h"
 
 #include <QTemporaryDir>
 

@@ -1,16 +1,16 @@
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
-tunewright_test(limits SOURCES test_limits.cpp LIBRARIES tw_formats tw_kernels tw_toml ZLIB::ZLIB)
-tunewright_test(leftovers SOURCES test_leftovers.cpp LIBRARIES tw_tuning tw_platform PROGRAMS tunewright-cli)
-tunewright_test(copied_study SOURCES test_copied_study.cpp LIBRARIES tw_store)
-tunewright_test(stored_studies SOURCES test_stored_studies.cpp LIBRARIES tw_store tw_platform PROGRAMS tunewright-cli)
+tunewright_test(limits SOURCES test_limits.cpp LIBRARIES tw_interchange tw_workloads tw_base_qt ZLIB::ZLIB)
+tunewright_test(leftovers SOURCES test_leftovers.cpp LIBRARIES tw_tuning tw_base PROGRAMS tunewright-cli)
+tunewright_test(copied_study SOURCES test_copied_study.cpp LIBRARIES tw_study)
+tunewright_test(stored_studies SOURCES test_stored_studies.cpp LIBRARIES tw_study tw_base PROGRAMS tunewright-cli)
 
 if(UNIX)
-    tunewright_test(suspended_tuner SOURCES test_suspended_tuner.cpp LIBRARIES tw_tuning tw_platform PROGRAMS tunewright-cli)
+    tunewright_test(suspended_tuner SOURCES test_suspended_tuner.cpp LIBRARIES tw_tuning tw_base PROGRAMS tunewright-cli)
 endif()
 
 add_library(tripwire MODULE tripwire.c)
-tunewright_test(hostile_study SOURCES test_hostile_study.cpp LIBRARIES tw_task tw_platform SQLite::SQLite3
+tunewright_test(hostile_study SOURCES test_hostile_study.cpp LIBRARIES tw_trial tw_base SQLite::SQLite3
     PROGRAMS tunewright-cli tripwire)
 target_compile_definitions(test_hostile_study PRIVATE TRIPWIRE_MODULE="$<TARGET_FILE:tripwire>")
 

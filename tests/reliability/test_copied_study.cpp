@@ -1,7 +1,7 @@
 // A study's file is whole without its write-ahead log, and little behind it.
-#include "engine/store/database.h"
-#include "engine/store/study_writer.h"
-#include "tests/store/scratch_folder.h"
+#include "engine/study/database.h"
+#include "engine/study/study_writer.h"
+#include "tests/study/scratch_folder.h"
 
 #include <QTest>
 

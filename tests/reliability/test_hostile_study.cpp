@@ -1,7 +1,7 @@
 // A study and its folder may come from anyone.
-#include "engine/platform/host.h"
+#include "engine/base/platform/host.h"
 #include "tests/end_to_end/cli.h"
-#include "tests/store/raw_database.h"
+#include "tests/study/raw_database.h"
 
 #include <QTest>
 

@@ -1,7 +1,7 @@
 // Timeouts, kills and full disks leave nothing behind for long, and clearing up takes only what is ours and dead.
-#include "engine/platform/work_folder.h"
+#include "engine/base/platform/work_folder.h"
 #include "engine/tuning/full_disk.h"
-#include "tests/failures/faulty_kernel.h"
+#include "tests/actions/inspect/faulty_kernel.h"
 #include "tests/tuning/rig.h"
 
 #include <QTest>

@@ -1,9 +1,9 @@
 // Input just past each stated limit is refused with the limit's name, and input at the limit is read.
-#include "engine/kernels/expression.h"
-#include "engine/kernels/kernel_file.h"
-#include "engine/toml/settings_text.h"
-#include "tests/formats/log_samples.h"
-#include "tests/kernels/kernel_folder.h"
+#include "engine/base/qt/settings_text.h"
+#include "engine/workloads/source/expression.h"
+#include "engine/workloads/source/kernel_file.h"
+#include "tests/interchange/log_samples.h"
+#include "tests/workloads/source/kernel_folder.h"
 
 #include <QTest>
 

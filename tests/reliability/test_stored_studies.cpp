@@ -1,6 +1,6 @@
 // A study of each schema version, as the program of its day wrote and printed it. The fixtures are never edited.
-#include "engine/platform/host.h"
-#include "engine/store/schema.h"
+#include "engine/base/platform/host.h"
+#include "engine/study/schema.h"
 #include "tests/end_to_end/cli.h"
 
 #include <QTest>
@@ -16,7 +16,7 @@ bool isOfSpeedup(const QString& field) {
 }
 
 fs::path fixture(const QString& name) {
-    return pathFromText(QFINDTESTDATA("../store/" + name).toStdString());
+    return pathFromText(QFINDTESTDATA("../study/" + name).toStdString());
 }
 
 QJsonArray rowsIn(const fs::path& file) {

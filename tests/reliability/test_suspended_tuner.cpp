@@ -1,5 +1,5 @@
 // A real tuner is suspended, as by Ctrl-Z, beside others on its machine.
-#include "engine/tuning/bench.h"
+#include "engine/workers/bench.h"
 #include "tests/end_to_end/cli.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "tests/results/made_contests.h"
 
-#include "engine/task/kernel_call.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/trial/kernel_call.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/search/gaussian_process.h"
 #include "engine/search/portable_math.h"
 #include "engine/search/random.h"
 #include "engine/search/replay.h"
 #include "engine/search/tuner.h"
-#include "engine/task/error.h"
-#include "engine/task/text.h"
 
 #include <QTest>
 

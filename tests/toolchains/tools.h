@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/store/scratch_folder.h"
+#include "tests/study/scratch_folder.h"
 
 #include <QStandardPaths>
 #include <QTest>

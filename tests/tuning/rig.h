@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/study_writer.h"
+#include "engine/study/study_writer.h"
 #include "engine/tuning/tuning_run.h"
 #include "tests/tuning/scripted_bench.h"
 

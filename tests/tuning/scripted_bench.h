@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/tuning/bench.h"
-#include "tests/store/scratch_folder.h"
+#include "engine/workers/bench.h"
+#include "tests/study/scratch_folder.h"
 
 #include <algorithm>
 #include <numeric>

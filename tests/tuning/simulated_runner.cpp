@@ -1,9 +1,9 @@
 // A runner that loads nothing and only waits, to stand for devices that a test or a benchmark does not have.
 // Its arguments are NAME=VALUE: wait (seconds a trial), pace (multiplies its times), cpu, target and machine.
-#include "engine/platform/host.h"
-#include "engine/protocol/run_messages.h"
-#include "engine/protocol/serve.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
+#include "engine/trial/messages/run_messages.h"
+#include "engine/trial/messages/serve.h"
 
 #include <chrono>
 #include <map>

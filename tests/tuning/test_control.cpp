@@ -1,5 +1,5 @@
 // One process tunes with real workers, and others follow and steer it.
-#include "engine/task/facts.h"
+#include "engine/trial/facts.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/session.h"

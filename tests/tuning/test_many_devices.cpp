@@ -1,5 +1,5 @@
 // The loop with real builders and the real pool of devices, whose runners are simulated.
-#include "engine/platform/host.h"
+#include "engine/base/platform/host.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/tuning_run.h"
 #include "tests/end_to_end/cli.h"

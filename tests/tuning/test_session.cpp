@@ -1,7 +1,7 @@
 // A session as a window uses it, with real workers.
-#include "engine/store/study.h"
+#include "engine/study/study.h"
 #include "engine/tuning/session.h"
-#include "tests/store/scratch_folder.h"
+#include "tests/study/scratch_folder.h"
 
 #include <QTest>
 #include <QThread>

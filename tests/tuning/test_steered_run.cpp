@@ -1,5 +1,5 @@
 // Controls that arrive through the study at chosen moments, and what the run publishes there.
-#include "engine/store/database.h"
+#include "engine/study/database.h"
 #include "engine/tuning/control_table.h"
 #include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"

@@ -1,5 +1,5 @@
 #include "engine/tuning/settings_file.h"
-#include "tests/store/scratch_folder.h"
+#include "tests/study/scratch_folder.h"
 
 #include <QStringEncoder>
 #include <QTest>

@@ -1,7 +1,7 @@
 // Steers real runs from the window: its own, and those of the command line.
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 #include "engine/tuning/steering.h"
-#include "tests/graph/text_model.h"
+#include "tests/compiler/graph/text_model.h"
 #include "tests/ui/window_driver.h"
 #include "ui/models/worker_model.h"
 #include "ui/models/workload_models.h"

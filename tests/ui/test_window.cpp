@@ -1,7 +1,7 @@
 // Drives the real window with clicks and keys. The kernels are built and timed by the real workers.
-#include "engine/store/database.h"
-#include "engine/store/study_writer.h"
-#include "tests/graph/text_model.h"
+#include "engine/study/database.h"
+#include "engine/study/study_writer.h"
+#include "tests/compiler/graph/text_model.h"
 #include "tests/ui/window_driver.h"
 #include "ui/models/trial_model.h"
 #include "ui/models/workload_models.h"

@@ -1,6 +1,6 @@
-#include "engine/platform/host.h"
-#include "engine/schedule/schedule_space.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
 #include "engine/workers/build_pool.h"
 #include "tests/workers/support.h"
 

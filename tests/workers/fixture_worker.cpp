@@ -1,11 +1,11 @@
 // A worker that misbehaves on request, and the other processes that the tests need around one.
 
-#include "engine/platform/child_process.h"
-#include "engine/platform/file_lock.h"
-#include "engine/platform/host.h"
-#include "engine/protocol/build_messages.h"
-#include "engine/protocol/serve.h"
-#include "engine/task/text.h"
+#include "engine/base/platform/child_process.h"
+#include "engine/base/platform/file_lock.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
+#include "engine/trial/messages/build_messages.h"
+#include "engine/trial/messages/serve.h"
 #include "engine/workers/device.h"
 
 #include <QCoreApplication>

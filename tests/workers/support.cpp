@@ -1,7 +1,7 @@
 #include "tests/workers/support.h"
 
-#include "engine/platform/file_lock.h"
-#include "engine/platform/host.h"
+#include "engine/base/platform/file_lock.h"
+#include "engine/base/platform/host.h"
 #include "engine/workers/programs.h"
 
 #include <QDeadlineTimer>

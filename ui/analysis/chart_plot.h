@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/chart.h"
+#include "engine/results/charts/chart.h"
 
 #include <QWidget>
 

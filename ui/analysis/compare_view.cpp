@@ -1,6 +1,6 @@
 #include "ui/analysis/compare_view.h"
 
-#include "engine/analysis/comparison.h"
+#include "engine/results/comparison.h"
 #include "ui/analysis/subject.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"

@@ -1,6 +1,6 @@
 #include "ui/analysis/knob_views.h"
 
-#include "engine/analysis/trial_charts.h"
+#include "engine/results/charts/trial_charts.h"
 #include "ui/analysis/chart_plot.h"
 #include "ui/analysis/subject.h"
 #include "ui/common/format.h"

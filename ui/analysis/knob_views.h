@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/importance.h"
+#include "engine/results/importance.h"
 #include "ui/analysis/analysis_view.h"
 
 class QComboBox;

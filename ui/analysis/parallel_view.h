@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/parallel.h"
+#include "engine/results/charts/parallel.h"
 #include "ui/analysis/analysis_view.h"
 
 namespace tw::ui {

@@ -1,6 +1,6 @@
 #include "ui/analysis/roofline_view.h"
 
-#include "engine/analysis/roofline.h"
+#include "engine/results/charts/roofline.h"
 #include "ui/analysis/subject.h"
 #include "ui/models/selection.h"
 

@@ -1,6 +1,6 @@
 #include "ui/analysis/subject.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 #include "ui/session/study_controller.h"
 
 #include <algorithm>

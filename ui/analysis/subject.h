@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/task_reader.h"
+#include "engine/study/task_reader.h"
 
 #include <QObject>
 

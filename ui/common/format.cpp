@@ -1,6 +1,6 @@
 #include "ui/common/format.h"
 
-#include "engine/task/error.h"
+#include "engine/base/error.h"
 #include "engine/tuning/wording.h"
 
 #include <QDir>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/task/task.h"
-#include "engine/task/trial.h"
+#include "engine/trial/task.h"
+#include "engine/trial/trial.h"
 
 #include <QString>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/devices/device_check.h"
-#include "engine/task/error.h"
+#include "engine/base/error.h"
+#include "engine/workers/devices/device_check.h"
 
 #include <atomic>
 #include <memory>

@@ -1,7 +1,7 @@
 #include "ui/devices/devices_model.h"
 
-#include "engine/devices/device_check.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/workers/devices/device_check.h"
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 

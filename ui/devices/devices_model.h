@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/devices/device_status.h"
+#include "engine/workers/devices/device_status.h"
 #include "ui/models/table_model.h"
 
 #include <optional>

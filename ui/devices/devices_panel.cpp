@@ -1,7 +1,7 @@
 #include "ui/devices/devices_panel.h"
 
-#include "engine/devices/device_check.h"
-#include "engine/devices/device_settings.h"
+#include "engine/workers/devices/device_check.h"
+#include "engine/workers/devices/device_settings.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
 #include "ui/devices/add_device_dialog.h"

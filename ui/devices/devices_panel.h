@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/devices/device_status.h"
+#include "engine/workers/devices/device_status.h"
 #include "ui/devices/abandonment.h"
 
 #include <QWidget>

@@ -1,7 +1,7 @@
 #include "ui/dialogs/export_dialog.h"
 
-#include "engine/deploy/library_export.h"
-#include "engine/task/text.h"
+#include "engine/actions/export/library_export.h"
+#include "engine/base/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/evaluation/moved_model.h"

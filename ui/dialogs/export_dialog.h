@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/exporting.h"
+#include "engine/actions/export/exporting.h"
 
 #include <QDialog>
 

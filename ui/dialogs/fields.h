@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/records.h"
+#include "engine/study/records.h"
 
 #include <QFileDialog>
 

@@ -1,7 +1,7 @@
 #include "ui/dialogs/option_fields.h"
 
+#include "engine/base/error.h"
 #include "engine/search/tuner.h"
-#include "engine/task/error.h"
 #include "engine/tuning/wording.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/graph/model.h"
-#include "engine/tuning/workload.h"
+#include "engine/compiler/graph/model.h"
+#include "engine/workloads/workload.h"
 #include "ui/models/study_data.h"
 
 #include <QMap>

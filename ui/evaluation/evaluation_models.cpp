@@ -1,6 +1,6 @@
 #include "ui/evaluation/evaluation_models.h"
 
-#include "engine/analysis/latency_charts.h"
+#include "engine/actions/evaluate/latency_charts.h"
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 

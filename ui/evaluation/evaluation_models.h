@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/deploy/evaluation.h"
+#include "engine/actions/evaluate/evaluation.h"
 #include "ui/models/table_model.h"
 
 namespace tw::ui {

@@ -1,7 +1,7 @@
 #include "ui/evaluation/evaluation_page.h"
 
-#include "engine/analysis/latency_charts.h"
-#include "engine/task/text.h"
+#include "engine/actions/evaluate/latency_charts.h"
+#include "engine/base/text.h"
 #include "ui/common/widgets.h"
 #include "ui/evaluation/evaluation_models.h"
 #include "ui/evaluation/evaluation_results.h"

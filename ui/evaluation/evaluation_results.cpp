@@ -1,6 +1,6 @@
 #include "ui/evaluation/evaluation_results.h"
 
-#include "engine/analysis/latency_charts.h"
+#include "engine/actions/evaluate/latency_charts.h"
 #include "ui/analysis/chart_plot.h"
 #include "ui/analysis/plot_frame.h"
 #include "ui/common/widgets.h"

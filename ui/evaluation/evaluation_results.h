@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/deploy/evaluation.h"
+#include "engine/actions/evaluate/evaluation.h"
 #include "ui/analysis/view_stack.h"
 
 namespace tw::ui {

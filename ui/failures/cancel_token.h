@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/error.h"
+#include "engine/base/error.h"
 
 #include <functional>
 #include <memory>

@@ -1,6 +1,6 @@
 #include "ui/failures/failures_panel.h"
 
-#include "engine/failures/explanation.h"
+#include "engine/actions/inspect/explanation.h"
 #include "ui/common/table.h"
 #include "ui/common/widgets.h"
 #include "ui/failures/cause_model.h"

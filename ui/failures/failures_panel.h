@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/failures/census.h"
+#include "engine/results/causes.h"
 
 #include <QFrame>
 #include <QTimer>

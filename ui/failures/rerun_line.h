@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/rerun.h"
+#include "engine/actions/inspect/rerun.h"
 #include "ui/failures/cancel_token.h"
 
 #include <QWidget>

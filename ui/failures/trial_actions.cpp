@@ -1,8 +1,8 @@
 #include "ui/failures/trial_actions.h"
 
-#include "engine/failures/explanation.h"
-#include "engine/task/facts.h"
-#include "engine/tuning/inspection.h"
+#include "engine/actions/inspect/explanation.h"
+#include "engine/actions/inspect/inspection.h"
+#include "engine/trial/facts.h"
 #include "ui/common/widgets.h"
 #include "ui/failures/rerun_line.h"
 #include "ui/session/study_controller.h"

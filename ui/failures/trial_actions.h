@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/trial.h"
+#include "engine/trial/trial.h"
 
 #include <QFrame>
 

@@ -1,7 +1,7 @@
 #include "ui/importing/import_bar.h"
 
-#include "engine/importing/own_tasks.h"
-#include "engine/task/text.h"
+#include "engine/base/text.h"
+#include "engine/interchange/own_tasks.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
 #include "ui/session/places.h"

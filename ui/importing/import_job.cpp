@@ -1,6 +1,6 @@
 #include "ui/importing/import_job.h"
 
-#include "engine/task/unexpected.h"
+#include "engine/base/unexpected.h"
 
 #include <QThread>
 

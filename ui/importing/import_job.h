@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/importing/import.h"
+#include "engine/actions/import/import.h"
 
 #include <QObject>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/actions/inspect/inspection.h"
 #include "engine/results/standing.h"
-#include "engine/tuning/inspection.h"
 #include "ui/failures/cancel_token.h"
 #include "ui/inspector/trial_summary.h"
 

@@ -1,9 +1,9 @@
 #include "ui/inspector/trial_summary.h"
 
-#include "engine/analysis/wording.h"
-#include "engine/failures/explanation.h"
-#include "engine/task/facts.h"
-#include "engine/task/text.h"
+#include "engine/actions/inspect/explanation.h"
+#include "engine/base/text.h"
+#include "engine/results/charts/wording.h"
+#include "engine/trial/facts.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/workload_models.h"

@@ -1,6 +1,6 @@
 #include "ui/models/trial_batch.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 #include "ui/common/format.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/store/trial_rows.h"
-#include "engine/task/task.h"
+#include "engine/study/trial_rows.h"
+#include "engine/trial/task.h"
 
 #include <QString>
 

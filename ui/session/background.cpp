@@ -1,6 +1,6 @@
 #include "ui/session/background.h"
 
-#include "engine/task/unexpected.h"
+#include "engine/base/unexpected.h"
 
 #include <QCoreApplication>
 #include <QPointer>

@@ -1,6 +1,6 @@
 #include "ui/session/places.h"
 
-#include "engine/platform/host.h"
+#include "engine/base/platform/host.h"
 #include "ui/common/format.h"
 
 #include <QDateTime>

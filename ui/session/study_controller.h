@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/study.h"
+#include "engine/study/study.h"
 #include "engine/tuning/session.h"
 #include "ui/models/selection.h"
 #include "ui/session/background.h"

@@ -1,6 +1,6 @@
 #include "ui/session/study_reader.h"
 
-#include "engine/kernels/staleness.h"
+#include "engine/workloads/source/staleness.h"
 
 #include <algorithm>
 #include <set>

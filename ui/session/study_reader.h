@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/study.h"
+#include "engine/study/study.h"
 #include "ui/models/study_data.h"
 
 #include <QDeadlineTimer>

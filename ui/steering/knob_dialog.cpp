@@ -1,6 +1,6 @@
 #include "ui/steering/knob_dialog.h"
 
-#include "engine/analysis/wording.h"
+#include "engine/results/charts/wording.h"
 #include "engine/tuning/steering.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"

@@ -1,6 +1,6 @@
 #include "tests/bench/peers/contest.h"
 
-#include "engine/task/text.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/task/operator.h"
+#include "engine/trial/operator.h"
 
 #include <cstddef>
 #include <functional>

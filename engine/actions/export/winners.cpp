@@ -1,0 +1,108 @@
+#include "engine/actions/export/winners.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/workloads/source/staleness.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tw {
+namespace {
+
+std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>& ids) {
+    std::vector<Task> tasks = study.tasks();
+    for (const std::string& id : ids) {
+        if (std::ranges::count(tasks, id, &Task::id) == 0) {
+            throw InputError("unknown_task", concat("The study has no task '", id, "'. `tasks` lists those it has."));
+        }
+    }
+    std::erase_if(tasks, [&ids](const Task& task) { return !ids.empty() && std::ranges::count(ids, task.id) == 0; });
+    for (const Run& run : study.runs()) {
+        if (run.conditions.imported()) {
+            const std::vector<Task> imported = study.workload(run.workload).tasks.tasks;
+            std::erase_if(tasks,
+                          [&](const Task& task) { return std::ranges::count(imported, task.id, &Task::id) > 0; });
+        }
+    }
+    // Each of those is a library of its own.
+    std::erase_if(tasks, [](const Task& task) { return isKernelSpec(task.spec); });
+    return tasks;
+}
+
+[[noreturn]] void refuseEmpty(const Study& study, const LibraryExportOptions& options) {
+    const std::optional<Run> latest = latestRun(study.runs());
+    if (latest && latest->conditions.imported()) {
+        throw InputError("nothing_to_export", concat("The results in '", study.path(),
+                                                     "' are imported, and have no "
+                                                     "code to export; use --format t4, autotvm, json or csv."));
+    }
+    std::set<std::string> counts;
+    for (const Best& best : study.bests()) {
+        counts.insert(concat(best.conditions.threads));
+    }
+    if (options.threads && !counts.empty() && !counts.contains(concat(*options.threads))) {
+        throw InputError("nothing_to_export",
+                         concat("The study has no results for --threads ", *options.threads, ", only for ",
+                                join({counts.begin(), counts.end()}, " and "), "."));
+    }
+    if (latest && !latest->conditions.allowsWinograd()) {
+        throw InputError("nothing_to_export", "The study's latest run forbids Winograd, and has no correct trial yet. "
+                                              "Resume it with a budget, such as --time 30s.");
+    }
+    throw InputError("nothing_to_export", concat(study.path(), " has no correct trial to export. Tune it first."));
+}
+
+/// The given target, or a wider one of the same family if a winner needs that.
+Target commonTarget(const std::vector<Best>& bests, Target target) {
+    for (const Best& best : bests) {
+        if (canRun(best.conditions.target, target)) {
+            target = best.conditions.target;
+        }
+    }
+    return target;
+}
+
+} // namespace
+
+Winners chooseWinners(const Study& study, const LibraryExportOptions& options, std::vector<std::string>& notices) {
+    const std::vector<RunConditions> preferred =
+        nearestTo({options.threads, options.target}, preferredConditions(study));
+    Winners winners;
+    std::vector<std::string> leftOut;
+    const std::vector<Task> tasks = chosenTasks(study, options.tasks);
+    auto leading = preferred.end();
+    for (const Task& task : tasks) {
+        if (const std::optional<Best> best = study.best(task, preferred)) {
+            leading = std::min(leading, std::ranges::find(preferred, best->conditions));
+            winners.bests.push_back(*best);
+        } else {
+            leftOut.push_back(task.id);
+        }
+    }
+    if (winners.bests.empty()) {
+        refuseEmpty(study, options);
+    }
+    winners.target = options.target.value_or(commonTarget(winners.bests, leading->target));
+    winners.threads = leading->threads;
+    winners.winograd = preferred.front().allowsWinograd();
+    winners.severalTasks = tasks.size() > 1;
+
+    if (std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.device != leading->device; })) {
+        notices.push_back(concat("The study has runs on several devices. This library has the winners of '",
+                                 leading->device, "' where a task has one."));
+    }
+    if (!leftOut.empty()) {
+        notices.push_back(concat("Left out, for want of a correct trial",
+                                 options.threads ? " with this thread count: " : ": ", join(leftOut, ", "), "."));
+    }
+    if (!options.threads &&
+        std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.threads != winners.threads; })) {
+        notices.push_back(concat("The study has runs with several thread counts. This library has the winners for "
+                                 "--threads ",
+                                 winners.threads, " where a task has one; its header gives each kernel's count."));
+    }
+    return winners;
+}
+
+} // namespace tw

@@ -1,0 +1,99 @@
+#include "engine/actions/inspect/explanation.h"
+
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tw {
+namespace {
+
+bool endedFromOutside(const Outcome& outcome) {
+    return factOf(outcome, fact::endedBy) == "outside";
+}
+
+std::string withSlashes(std::string_view path) {
+    std::string text(path);
+    std::ranges::replace(text, '\\', '/');
+    return text.starts_with("./") ? text.substr(2) : text;
+}
+
+} // namespace
+
+std::string_view activityOf(Phase phase) {
+    constexpr std::array activities = {"planning the loops", "compiling",           "linking",
+                                       "loading the module", "checking the output", "timing"};
+    return activities.at(static_cast<std::size_t>(phase));
+}
+
+NamedTexts findingsOf(const Outcome& outcome) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 11> titles = {{
+        {fact::signal, "Signal"},
+        {fact::exitStatus, "Exit status"},
+        {fact::endedBy, "Ended from"},
+        {fact::function, "Function"},
+        {fact::address, "Address"},
+        {fact::buffer, "Buffer"},
+        {fact::index, "First bad index"},
+        {fact::expected, "Expected"},
+        {fact::found, "Found"},
+        {fact::tolerance, "Tolerance"},
+        {fact::wrongCount, "Wrong values"},
+    }};
+    NamedTexts findings;
+    for (const auto& [name, title] : titles) {
+        if (std::string value = factOf(outcome, name); !value.empty()) {
+            findings.emplace_back(title, std::move(value));
+        }
+    }
+    return findings;
+}
+
+std::string adviceFor(const Outcome& outcome) {
+    if (endedFromOutside(outcome)) {
+        return "Another program or the system ended the compiler or the runner, so the config may be sound. Rerun it.";
+    }
+    const std::string signal = factOf(outcome, fact::signal);
+    if (signal == "SIGILL" || signal == "EXCEPTION_ILLEGAL_INSTRUCTION") {
+        return "The kernel hit a trap, or was built with flags for instructions that this CPU lacks.";
+    }
+    if (outcome.status == Status::LoadError && outcome.message.find("undefined symbol") != std::string::npos) {
+        return "Define that symbol, or add its library to the kernel file.";
+    }
+    return {};
+}
+
+bool isTimeout(Status status) {
+    return status == Status::BuildTimeout || status == Status::RunTimeout;
+}
+
+bool deservesRetry(const Outcome& outcome) {
+    return isTimeout(outcome.status) || endedFromOutside(outcome);
+}
+
+bool pointsInto(const Diagnostic& diagnostic, std::string_view source) {
+    const std::string named = withSlashes(diagnostic.file);
+    const std::string whole = withSlashes(source);
+    return diagnostic.line > 0 && !named.empty() && (whole == named || whole.ends_with("/" + named));
+}
+
+std::string excerptOf(std::string_view text, const Diagnostic& diagnostic) {
+    constexpr int around = 2;
+    const std::vector<std::string> lines = split(text, '\n');
+    const int count = static_cast<int>(lines.size());
+    if (diagnostic.line < 1 || diagnostic.line > count) {
+        return {};
+    }
+    const int last = std::min(count, diagnostic.line + around);
+    std::string excerpt;
+    for (int number = std::max(1, diagnostic.line - around); number <= last; ++number) {
+        std::string line = lines[number - 1];
+        std::erase(line, '\r');
+        const std::string padding(concat(last).size() - concat(number).size(), ' ');
+        excerpt += concat(number == diagnostic.line ? "> " : "  ", padding, number, " | ", line, "\n");
+    }
+    return excerpt;
+}
+
+} // namespace tw

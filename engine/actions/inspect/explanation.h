@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/toolchains/diagnostics.h"
+#include "engine/trial/build_function.h"
+#include "engine/trial/trial.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// One failure in words, the same for the window and the command line. Only what the study holds is read.
+namespace tw {
+
+/// Words to follow "failed while", such as "checking the output".
+std::string_view activityOf(Phase phase);
+
+/// The facts that are short enough for a table, each under a title such as "First bad index".
+NamedTexts findingsOf(const Outcome& outcome);
+
+/// What to try next; empty if the message says all.
+std::string adviceFor(const Outcome& outcome);
+
+bool isTimeout(Status status);
+
+/// Whether it failed for want of time or through no fault of its own, so that a second try may stand in its place.
+bool deservesRetry(const Outcome& outcome);
+
+/// Whether the diagnostic points at a line of this source file.
+bool pointsInto(const Diagnostic& diagnostic, std::string_view source);
+
+/// A few numbered lines around the diagnostic's, which is marked. Empty if the text has no such line.
+std::string excerptOf(std::string_view text, const Diagnostic& diagnostic);
+
+} // namespace tw

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/actions/export/library_export.h"
+#include "engine/results/causes.h"
+#include "engine/study/study.h"
+#include "engine/tuning/options.h"
+#include "engine/workers/bench.h"
+
+#include <functional>
+
+namespace tw {
+
+struct RerunRequest {
+    std::filesystem::path study;
+    std::vector<std::int64_t> trials;
+    /// Changes the options of each trial's own run, as for a longer limit or a settings file.
+    std::function<void(TuningOptions&)> adjust = [](TuningOptions&) {};
+    /// Whether a second try of a trial that timed out, or was ended from outside, takes its place in the study.
+    /// A crash or a wrong result is never replaced: passing once would not make it sound.
+    bool store = false;
+    /// Becomes the bench's watcher: it may throw Interrupted. What was stored by then is kept.
+    std::function<void()> watcher = [] {};
+};
+
+struct Rerun {
+    /// The stored trial, with the new outcome and times. It has a module only if it was stored.
+    Trial trial;
+    Outcome before;
+    /// The id of the new trial, if it was stored.
+    std::optional<std::int64_t> storedAs;
+    /// Why the two may differ, such as another CPU.
+    std::vector<std::string> notices;
+    /// What was built, if it passed.
+    KernelObject object;
+};
+
+/// Builds, checks and times each trial's config again, on the device of its run. `onEach` hears of each at once.
+std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<void(const Rerun&)>& onEach = {});
+
+/// For an export: an own kernel's trial, built and checked again. Throws Error unless it passes.
+RebuiltKernel rebuildOwnKernel(const std::filesystem::path& study, std::int64_t trial,
+                               const std::filesystem::path& settingsFile);
+
+/// What to offer as a longer limit for a group that timed out.
+double longerLimitFor(const Cause& cause);
+
+/// Sets the limit that trials of this status ran into.
+void setLimit(TuningOptions& options, Status status, double seconds);
+
+/// Such as "Of 5 trials, 3 pass now and 2 fail as before."
+std::string summaryOf(const std::vector<Rerun>& reruns);
+
+} // namespace tw

@@ -1,0 +1,45 @@
+#include "engine/actions/inspect/stored_trial.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+template <typename Row, typename Id>
+Row rowWithId(const std::vector<Row>& rows, const Id& id) {
+    const auto found = std::find_if(rows.begin(), rows.end(), [&](const Row& row) { return row.id == id; });
+    if (found == rows.end()) {
+        throw InputError("damaged_study", "The study lacks the trial's run or task; restore it from a copy.");
+    }
+    return *found;
+}
+
+Trial trialWithId(const Study& study, std::int64_t id) {
+    std::optional<Trial> trial = study.trial(id);
+    if (!trial) {
+        throw InputError("unknown_trial", concat("The study has no trial ", id, "; the trials command lists them."));
+    }
+    return std::move(*trial);
+}
+
+} // namespace
+
+StoredTrial::StoredTrial(const Study& study, std::int64_t id)
+    : trial(trialWithId(study, id)), run(rowWithId(study.runs(), trial.run)),
+      task(rowWithId(study.tasks(), trial.task)), workload(study.workload(run.workload)) {}
+
+bool StoredTrial::isOwnKernel() const {
+    return isKernelSpec(task.spec);
+}
+
+void StoredTrial::requireBuildable() const {
+    if (run.conditions.imported()) {
+        throw InputError("imported_trial", concat("Trial ", trial.id, " was imported from another tuner, whose code ",
+                                                  "Tunewright cannot build; tune its task here instead."));
+    }
+}
+
+} // namespace tw

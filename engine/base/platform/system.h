@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/trial/target.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+// Private to this folder: what its portable files need from those of one system or one CPU.
+namespace tw {
+
+Os hostOs();
+Isa hostIsa();
+
+/// Empty if unknown.
+std::string nameFromCpu();
+std::string cpuNameFromSystem();
+
+std::int64_t ownProcessId();
+
+/// Empty if the variable is not set.
+std::filesystem::path pathFromEnvironment(const std::string& name);
+
+/// A local folder that every user may create files in.
+std::filesystem::path allUsersFolder();
+
+/// The path must exist.
+bool isOnNetwork(const std::filesystem::path& path);
+
+} // namespace tw

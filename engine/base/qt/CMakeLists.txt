@@ -1,0 +1,2 @@
+find_package(tomlplusplus 3.3 REQUIRED GLOBAL)
+tunewright_library(base_qt PUBLIC tw_base tomlplusplus::tomlplusplus Qt6::Core)

@@ -1,0 +1,112 @@
+#include "engine/compiler/graph/constants.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/rules.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tw::graph {
+namespace {
+
+[[noreturn]] void refuse(const Value& value, const std::string& why) {
+    throw InputError("bad_weights", concat("Tensor '", value.name, "' ", why, "."));
+}
+
+FoldRule foldRuleFor(const Node& node) {
+    static const FoldRules rules = [] {
+        FoldRules all = movementFolds();
+        all.merge(arithmeticFolds());
+        return all;
+    }();
+    const auto found = rules.find(node.op);
+    return found == rules.end() ? nullptr : found->second;
+}
+
+} // namespace
+
+std::vector<ValueId> valuesReadBy(const Node& node) {
+    if (node.op == "Shape" || node.op == "Size") {
+        return {};
+    }
+    return node.op == "CastLike" && node.input(0) != none ? std::vector{node.input(0)} : node.reads();
+}
+
+const Tensor& Constants::get(ValueId id) {
+    if (!known_.contains(id)) {
+        for (const ValueId needed : missingFor(id)) {
+            known_.emplace(needed, compute(needed));
+        }
+    }
+    return known_.at(id);
+}
+
+void Constants::spend(std::int64_t elements, ValueId id) {
+    if (elements > budget_) {
+        refuse(graph_.values[id], "is too large to compute; store it in the model as an initializer");
+    }
+    budget_ -= elements;
+}
+
+/// In an order in which they can be computed. A loop, because a chain of nodes can be deeper than the stack.
+std::vector<ValueId> Constants::missingFor(ValueId id) {
+    constexpr std::int64_t costOfVisit = 16;
+    std::vector<ValueId> missing = {id};
+    std::set<ValueId> seen = {id};
+    std::int64_t elements = 0;
+    for (std::size_t next = 0; next < missing.size(); ++next) {
+        const Value& value = graph_.values[missing[next]];
+        spend(costOfVisit, id);
+        if (!value.constant || !value.shape) {
+            refuse(value, "is known only when the model runs; export the model with it as an initializer");
+        }
+        const std::int64_t size = elementsOf(*value.shape);
+        elements = std::min(elements + size, maxElements);
+        if (value.stored) {
+            continue;
+        }
+        if (const Node& node = graph_.nodes[value.producer]; node.op == "MatMul") {
+            spend(elementsOf(Shape{size, graph_.values[node.input(0)].shape->back()}), id);
+        }
+        for (const ValueId input : valuesReadBy(graph_.nodes[value.producer])) {
+            spend(1, id);
+            elements = std::min(elements + std::max(size, elementsOf(*graph_.values[input].shape)), maxElements);
+            if (!known_.contains(input) && seen.insert(input).second) {
+                missing.push_back(input);
+            }
+        }
+    }
+    spend(elements, id);
+    std::sort(missing.begin(), missing.end(), [this](ValueId left, ValueId right) {
+        return graph_.values[left].producer < graph_.values[right].producer;
+    });
+    return missing;
+}
+
+Tensor Constants::compute(ValueId id) {
+    const Value& value = graph_.values[id];
+    if (value.stored) {
+        return load(*value.stored, graph_.path);
+    }
+    if (elementsOf(*value.shape) == 0) {
+        return {value.type, *value.shape};
+    }
+    const Node& node = graph_.nodes[value.producer];
+    const FoldRule rule = foldRuleFor(node);
+    try {
+        if (rule != nullptr && bytesOf(value.type) != 0) {
+            Tensor result = rule(NodeView(graph_, node, *this), value);
+            if (std::ssize(result) == elementsOf(*value.shape) && result.type == value.type) {
+                result.shape = *value.shape;
+                return result;
+            }
+        }
+    } catch (const NotKnown& problem) {
+        refuse(value, concat("cannot be computed: ", problem.what()));
+    }
+    refuse(value,
+           concat("comes from ", describe(node), ", which cannot be folded; export the model with constant folding"));
+}
+
+} // namespace tw::graph

@@ -1,0 +1,313 @@
+#include "engine/compiler/graph/fusion.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/propagation.h"
+#include "engine/compiler/graph/rules.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace tw::graph {
+namespace {
+
+/// Who reads each value when the model runs. Nodes that are folded, or whose results nobody needs, do not count.
+class Uses {
+public:
+    explicit Uses(const Graph& graph) : counts_(graph.values.size()), readers_(graph.values.size(), none) {
+        for (const ValueId output : graph.outputs) {
+            ++counts_[output];
+        }
+        for (auto id = static_cast<NodeId>(graph.nodes.size()); id-- > 0;) {
+            const Node& node = graph.nodes[id];
+            if (!isNeeded(node) || graph.values[node.outputs.front()].constant) {
+                continue;
+            }
+            for (const ValueId value : node.reads()) {
+                ++counts_[value];
+                readers_[value] = id;
+            }
+        }
+    }
+
+    bool isNeeded(const Node& node, std::size_t firstOutput = 0) const {
+        return std::any_of(node.outputs.begin() + firstOutput, node.outputs.end(),
+                           [this](ValueId value) { return value != none && counts_[value] > 0; });
+    }
+
+    /// The node that reads the value, if it reads it once and the value is needed nowhere else.
+    NodeId onlyReader(ValueId value) const { return counts_[value] == 1 ? readers_[value] : none; }
+
+private:
+    std::vector<int> counts_;
+    std::vector<NodeId> readers_;
+};
+
+/// Takes the node that reads a layer's output into the layer, if its epilogue can do that node's work.
+class Absorber {
+public:
+    Absorber(Layer& layer, const NodeView& view, NodeId id)
+        : layer_(layer), epilogue_(layer.op.epilogue), view_(view), id_(id),
+          shape_(*view.graph.values[layer.output].shape), channels_(outputOf(layer.op).shape.back()),
+          channelAxis_(std::holds_alternative<Conv2d>(layer.op.shape) ? 1 : std::ssize(shape_) - 1) {}
+
+    bool absorb() {
+        const std::string& op = view_.node.op;
+        if (view_.graph.values[view_.node.outputs.front()].shape != shape_) {
+            return false;
+        }
+        if (op == "Add" || op == "Sum" || op == "Sub" || op == "Mul" || op == "Div") {
+            return view_.node.inputs.size() == 2 && absorbArithmetic();
+        }
+        if (view_.node.input(0) != layer_.output) {
+            return false;
+        }
+        if (op == "BatchNormalization") {
+            return isPlainBatchNormalization() && addChannelStep(true, true);
+        }
+        if (op == "Identity" || op == "Dropout") {
+            return !view_.has(2) || view_.scalar(2) == 0;
+        }
+        return epilogue_.activation == Activation::None && absorbActivation();
+    }
+
+private:
+    /// Whether the operand is a constant with one value for each channel, or one for all.
+    bool isPerChannel(std::size_t input) const {
+        const Shape& shape = view_.shape(input);
+        if (!view_.value(input).constant || shape.size() > shape_.size()) {
+            return false;
+        }
+        const std::int64_t axis = channelAxis_ - (std::ssize(shape_) - std::ssize(shape));
+        return elementsOf(shape) == 1 || (elementsOf(shape) == channels_ && axis >= 0 && shape[axis] == channels_);
+    }
+
+    bool isPlainBatchNormalization() const {
+        for (const std::size_t input : {1, 2, 3, 4}) {
+            if (!view_.value(input).constant || view_.shape(input) != Shape{channels_}) {
+                return false;
+            }
+        }
+        return channelAxis_ == 1 && shape_[1] == channels_ && view_.integer("training_mode", 0) == 0;
+    }
+
+    bool addChannelStep(bool scales, bool shifts) {
+        // A shift commutes with adding the residual; a scale does not.
+        if (!layer_.constantWeights || epilogue_.activation != Activation::None ||
+            (scales && epilogue_.residual != Residual::None)) {
+            return false;
+        }
+        layer_.channelSteps.push_back(id_);
+        epilogue_.bias = epilogue_.bias || shifts;
+        return true;
+    }
+
+    bool absorbArithmetic() {
+        const std::string& op = view_.node.op;
+        const std::size_t other = view_.node.input(0) == layer_.output ? 1 : 0;
+        const bool adds = op == "Add" || op == "Sum";
+        const bool shifts = adds || op == "Sub";
+        if (isPerChannel(other) && (op != "Div" || other == 1) &&
+            addChannelStep(!shifts || (op == "Sub" && other == 0), shifts)) {
+            return true;
+        }
+        if (!adds || view_.shape(other) != shape_ || epilogue_.residual != Residual::None) {
+            return false;
+        }
+        epilogue_.residual =
+            epilogue_.activation == Activation::None ? Residual::BeforeActivation : Residual::AfterActivation;
+        layer_.inputs.push_back(view_.node.input(other));
+        return true;
+    }
+
+    bool absorbActivation() {
+        const std::string& op = view_.node.op;
+        if (op == "Relu") {
+            epilogue_.activation = Activation::Relu;
+            return true;
+        }
+        if (op == "LeakyRelu" || (op == "PRelu" && isPerChannel(1))) {
+            epilogue_.activation = Activation::PRelu;
+            layer_.slopeNode = id_;
+            return true;
+        }
+        return op == "Clip" && absorbClip();
+    }
+
+    bool absorbClip() {
+        // Exporters write the largest float where they mean no bound.
+        constexpr double largest = std::numeric_limits<float>::max();
+        const auto [low, high] = clipBoundsOf(view_);
+        if (!(low <= high) || low >= largest || high <= -largest) {
+            return false;
+        }
+        if (low == 0 && high >= largest) {
+            epilogue_.activation = Activation::Relu;
+        } else if (low > -largest || high < largest) {
+            epilogue_.activation = Activation::Clip;
+            epilogue_.clipMin = low > -largest ? static_cast<float>(low) : epilogue_.clipMin;
+            epilogue_.clipMax = high < largest ? static_cast<float>(high) : epilogue_.clipMax;
+        }
+        return true;
+    }
+
+    Layer& layer_;
+    Epilogue& epilogue_;
+    const NodeView& view_;
+    NodeId id_;
+    const Shape& shape_;
+    std::int64_t channels_;
+    std::int64_t channelAxis_;
+};
+
+/// The convolution with the Pad's work added to its own padding, if the Pad only puts zeros around the image.
+std::optional<Conv2d> withPadding(Conv2d conv, const NodeView& pad) {
+    const double fill = pad.has(2) ? pad.scalar(2) : pad.node.attributeOr("value", 0.0F);
+    const Integers pads = padsOf(pad);
+    const std::size_t rank = pads.size() / 2;
+    if (rank < 3 || pad.text("mode", "constant") != "constant" || fill != 0 || elementsOf(pad.shape(0)) == 0 ||
+        *std::min_element(pads.begin(), pads.end()) < 0 || pads[0] + pads[1] + pads[rank] + pads[rank + 1] != 0) {
+        return std::nullopt;
+    }
+    for (std::size_t index = 2; index < rank; ++index) {
+        ConvAxis& axis = index + 1 == rank ? conv.w : conv.h;
+        axis.size = pad.shape(0)[index];
+        axis.padBefore += pads[index];
+        axis.padAfter += pads[rank + index];
+    }
+    try {
+        validate({conv});
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+    return conv;
+}
+
+std::string whyNotTunable(const Node& node) {
+    if (node.op.starts_with("QLinear") || node.op.ends_with("Integer")) {
+        return "not float32: a quantised operator";
+    }
+    if (node.op == "If" || node.op == "Loop" || node.op == "Scan") {
+        return "control flow: the layers inside it are not tuned";
+    }
+    return isKnownOperator(node) ? "not a tunable operator" : concat("unknown operator ", node.op);
+}
+
+class Fuser {
+public:
+    explicit Fuser(Model& model)
+        : model_(model), graph_(model.graph), uses_(graph_), constants_(graph_, Constants::budgetForShapes),
+          fused_(graph_.nodes.size()) {}
+
+    void run() {
+        model_.reasons.resize(graph_.nodes.size());
+        for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
+            classify(id);
+        }
+        // Where two layers meet in an Add, the deeper one takes it. In a ResNet that is the block's last
+        // convolution and not its shortcut, which makes that layer the same task as in the blocks that follow.
+        const std::vector<int> depths = nodeDepths();
+        std::sort(model_.layers.begin(), model_.layers.end(), [&](const Layer& a, const Layer& b) {
+            return std::pair(-depths[a.anchor], a.anchor) < std::pair(-depths[b.anchor], b.anchor);
+        });
+        for (Layer& layer : model_.layers) {
+            absorbPad(layer);
+            while (!std::holds_alternative<Matmul>(layer.op.shape) && absorbNext(layer)) {
+            }
+        }
+        std::sort(model_.layers.begin(), model_.layers.end(),
+                  [](const Layer& a, const Layer& b) { return a.nodes.back() < b.nodes.back(); });
+    }
+
+private:
+    NodeView viewOf(NodeId id) { return {graph_, graph_.nodes[id], constants_}; }
+
+    void classify(NodeId id) {
+        const Node& node = graph_.nodes[id];
+        std::string& reason = model_.reasons[id];
+        if (graph_.values[node.outputs.front()].constant) {
+            reason = "folded as a constant";
+        } else if (node.op == "If" && node.inputs.empty()) {
+            reason = "replaced by the branch that it always takes";
+        } else if (!uses_.isNeeded(node)) {
+            reason = "its result is never used";
+        } else if (node.op != "Conv" && node.op != "MatMul") {
+            reason = whyNotTunable(node);
+        } else if (auto layer = bareLayer(viewOf(id), id); std::holds_alternative<Layer>(layer)) {
+            model_.layers.push_back(std::get<Layer>(std::move(layer)));
+        } else {
+            reason = std::get<std::string>(layer);
+        }
+    }
+
+    /// For each node, the most layers on a way from an input to it.
+    std::vector<int> nodeDepths() const {
+        std::vector<int> depths(graph_.nodes.size());
+        for (std::size_t id = 0; id < depths.size(); ++id) {
+            for (const ValueId value : graph_.nodes[id].reads()) {
+                const NodeId producer = graph_.values[value].producer;
+                depths[id] = std::max(depths[id], producer == none ? 0 : depths[producer]);
+            }
+            depths[id] += model_.reasons[id].empty() ? 1 : 0;
+        }
+        return depths;
+    }
+
+    void markFused(NodeId id, const Layer& layer) {
+        fused_[id] = true;
+        model_.reasons[id] = concat("fused into ", describe(graph_.nodes[layer.anchor]));
+    }
+
+    void absorbPad(Layer& layer) {
+        const NodeId id = graph_.values[layer.inputs.front()].producer;
+        auto* conv = std::get_if<Conv2d>(&layer.op.shape);
+        if (conv == nullptr || id == none || graph_.nodes[id].op != "Pad" ||
+            uses_.onlyReader(layer.inputs.front()) != layer.anchor) {
+            return;
+        }
+        std::optional<Conv2d> padded;
+        try {
+            padded = withPadding(*conv, viewOf(id));
+        } catch (const NotKnown&) {
+            return;
+        }
+        if (padded) {
+            *conv = *padded;
+            layer.inputs.front() = graph_.nodes[id].input(0);
+            layer.nodes.insert(layer.nodes.begin(), id);
+            markFused(id, layer);
+        }
+    }
+
+    bool absorbNext(Layer& layer) {
+        const NodeId id = uses_.onlyReader(layer.output);
+        if (id == none || fused_[id] || uses_.isNeeded(graph_.nodes[id], 1)) {
+            return false;
+        }
+        try {
+            if (!Absorber(layer, viewOf(id), id).absorb()) {
+                return false;
+            }
+        } catch (const NotKnown&) {
+            return false;
+        }
+        layer.nodes.push_back(id);
+        layer.output = graph_.nodes[id].outputs.front();
+        markFused(id, layer);
+        return true;
+    }
+
+    Model& model_;
+    const Graph& graph_;
+    Uses uses_;
+    Constants constants_;
+    std::vector<bool> fused_;
+};
+
+} // namespace
+
+void fuseLayers(Model& model) {
+    Fuser(model).run();
+}
+
+} // namespace tw::graph

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "engine/compiler/onnx/stored_tensor.h"
+
+#include <map>
+
+// A model as plain values. It is made in steps:
+//   readOnnx (onnx_reader.h)     nodes and values as the file has them
+//   splitGemms (split_gemm.h)    one kind of matrix product
+//   bindInputs (input_shapes.h)  a size for every input dimension
+//   propagate (propagation.h)    every value's type and shape, and whether it is a constant
+//   fuseLayers (fusion.h)        the kernels that run
+// loadModel (layer.h) takes them all.
+namespace tw::graph {
+
+/// Positions in Graph::values and Graph::nodes.
+using ValueId = int;
+using NodeId = int;
+constexpr int none = -1;
+
+/// A dimension as the file declares it: a size, or else perhaps a name.
+struct DeclaredDimension {
+    std::optional<std::int64_t> size;
+    std::string name;
+};
+
+struct Value {
+    std::string name;
+    NodeId producer = none;
+    DataType type = DataType::Unknown;
+    std::optional<Shape> shape;
+    /// If there is no shape: which node lost it, and how.
+    std::string whyUnknown;
+    /// Whether it is the same in every call of the model. Constants (constants.h) computes it.
+    bool constant = false;
+    std::optional<StoredTensor> stored;
+    std::optional<std::vector<DeclaredDimension>> declaredShape;
+};
+
+using Attribute = std::variant<std::int64_t, float, std::string, Integers, std::vector<float>, StoredTensor>;
+
+struct Node {
+    /// The file's name for it, or else its first output's.
+    std::string name;
+    /// Such as "Conv". An operator from outside the standard has its domain in front: "com.microsoft.Gelu".
+    std::string op;
+    /// The operator as the file spells it, for messages.
+    std::string fileOp;
+    /// An optional one that is left out is `none`.
+    std::vector<ValueId> inputs, outputs;
+    /// The values that its subgraphs read.
+    std::vector<ValueId> captures;
+    std::map<std::string, Attribute, std::less<>> attributes;
+    /// It does a part of the work of another node, and is not in the file.
+    bool helper = false;
+
+    ValueId input(std::size_t index) const { return index < inputs.size() ? inputs[index] : none; }
+
+    /// The inputs that are present, and the captures.
+    std::vector<ValueId> reads() const;
+
+    /// Null if there is no such attribute of that type.
+    template <typename Type>
+    const Type* attribute(std::string_view key) const {
+        const auto found = attributes.find(key);
+        return found == attributes.end() ? nullptr : std::get_if<Type>(&found->second);
+    }
+
+    template <typename Type>
+    Type attributeOr(std::string_view key, const Type& fallback) const {
+        const Type* found = attribute<Type>(key);
+        return found != nullptr ? *found : fallback;
+    }
+};
+
+struct Graph {
+    std::filesystem::path path;
+    /// The version of the standard operators.
+    std::int64_t opset = 0;
+    std::vector<Value> values;
+    /// Every node comes after those whose outputs it reads, and has a first output.
+    std::vector<Node> nodes;
+    std::vector<ValueId> inputs, outputs;
+};
+
+/// Such as "node 'conv1' (Conv)".
+std::string describe(const Node& node);
+
+/// Makes `nodes` the graph's nodes, in the given order, and points each value at its producer.
+void setNodes(Graph& graph, std::vector<Node> nodes);
+
+} // namespace tw::graph

@@ -1,0 +1,103 @@
+// The spelling of --dim and --shape.
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/graph/model.h"
+#include "engine/compiler/graph/tensor.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace tw {
+namespace {
+
+constexpr std::int64_t maxSize = std::int64_t{1} << 24;
+
+/// One NAME=VALUE of an option. The name may hold '=' itself.
+class Assignment {
+public:
+    Assignment(std::string_view option, std::string_view text, std::string_view example)
+        : option_(option), text_(text), example_(example), equals_(text.rfind('=')) {
+        if (equals_ == std::string_view::npos || name().empty()) {
+            refuse("is not a name with a value");
+        }
+    }
+
+    std::string name() const { return std::string(trimmed(text_.substr(0, equals_))); }
+
+    std::int64_t size() const { return sizeFrom(text_.substr(equals_ + 1)); }
+
+    graph::Shape shape() const {
+        std::string_view value = trimmed(text_.substr(equals_ + 1));
+        if ((value.starts_with('[') && value.ends_with(']')) || (value.starts_with('(') && value.ends_with(')'))) {
+            value = value.substr(1, value.size() - 2);
+        }
+        std::string list(value);
+        std::replace_if(list.begin(), list.end(), [](char letter) { return letter == ',' || letter == 'X'; }, 'x');
+        graph::Shape shape;
+        for (const std::string& part : split(list, 'x')) {
+            shape.push_back(sizeFrom(part));
+        }
+        return shape;
+    }
+
+    template <typename Value>
+    void addTo(std::map<std::string, Value>& values, const Value& value) const {
+        if (values.emplace(name(), value).first->second != value) {
+            throw InputError("bad_dimension", concat(option_, " gives '", name(), "' two values; give it once."));
+        }
+    }
+
+private:
+    [[noreturn]] void refuse(std::string_view problem) const {
+        throw InputError("bad_dimension",
+                         concat(option_, " '", text_, "' ", problem, "; write it as in ", option_, " ", example_, "."));
+    }
+
+    std::int64_t sizeFrom(std::string_view text) const {
+        text = trimmed(text);
+        std::int64_t size = 0;
+        const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+        if (error != std::errc() || stop != text.data() + text.size() || size < 1 || size > maxSize) {
+            refuse(concat("has a size that is not a whole number from 1 to ", maxSize));
+        }
+        return size;
+    }
+
+    std::string_view option_, text_, example_;
+    std::size_t equals_;
+};
+
+} // namespace
+
+ModelOptions parseModelOptions(const std::vector<std::string>& dims, const std::vector<std::string>& shapes) {
+    ModelOptions options;
+    for (const std::string& text : dims) {
+        const Assignment assignment("--dim", text, "height=224");
+        assignment.addTo(options.dims, assignment.size());
+    }
+    for (const std::string& text : shapes) {
+        const Assignment assignment("--shape", text, "input=1x3x224x224");
+        assignment.addTo(options.shapes, assignment.shape());
+    }
+    return options;
+}
+
+std::vector<std::string> dimTextsOf(const ModelOptions& options) {
+    std::vector<std::string> texts;
+    texts.reserve(options.dims.size());
+    for (const auto& [name, size] : options.dims) {
+        texts.push_back(concat(name, "=", size));
+    }
+    return texts;
+}
+
+std::vector<std::string> shapeTextsOf(const ModelOptions& options) {
+    std::vector<std::string> texts;
+    texts.reserve(options.shapes.size());
+    for (const auto& [name, shape] : options.shapes) {
+        texts.push_back(concat(name, "=", graph::textOf(shape)));
+    }
+    return texts;
+}
+
+} // namespace tw

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/compiler/graph/constants.h"
+
+#include <stdexcept>
+
+namespace tw::graph {
+
+/// What a rule needs is not known before the model runs. That is no fault of the model.
+class NotKnown : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A node with its operands, as the rules for shapes and folding see it. Whatever the file holds, an accessor gives
+/// a usable answer, or throws NotKnown, or throws an InputError that names the node.
+class NodeView {
+public:
+    NodeView(const Graph& graph, const Node& node, Constants& constants)
+        : graph(graph), node(node), constants_(constants) {}
+
+    const Graph& graph;
+    const Node& node;
+
+    bool has(std::size_t input) const { return node.input(input) != none; }
+    const Value& value(std::size_t input) const;
+    const Shape& shape(std::size_t input, std::size_t leastRank = 0) const;
+    const Tensor& constant(std::size_t input) const;
+    const Integers& integers(std::size_t input) const;
+    double scalar(std::size_t input) const;
+
+    std::int64_t integer(std::string_view attribute, std::int64_t fallback) const;
+    std::string text(std::string_view attribute, const std::string& fallback) const;
+
+    /// A list that is an attribute in early opsets and an input in later ones.
+    std::optional<Integers> list(std::string_view attribute, std::size_t input) const;
+
+    /// Counts a negative axis from the end.
+    std::size_t axis(std::int64_t given, std::size_t rank) const;
+
+    /// Distinct axes; all of them if none are given.
+    std::vector<std::size_t> axes(const std::optional<Integers>& given, std::size_t rank) const;
+
+    Shape broadcast(const Shape& left, const Shape& right) const;
+
+    /// The value, if it is from `least` to `most`.
+    std::int64_t within(std::string_view what, std::int64_t value, std::int64_t least,
+                        std::int64_t most = maxElements) const;
+
+    /// `problem` continues a sentence that starts with the node: "has no input 2".
+    [[noreturn]] void conflict(const std::string& problem) const;
+    [[noreturn]] void notKnown(const std::string& problem) const;
+    void require(bool holds, const char* problem) const;
+
+private:
+    Constants& constants_;
+};
+
+} // namespace tw::graph

@@ -1,0 +1,209 @@
+#include "engine/compiler/graph/propagation.h"
+
+#include "engine/base/text.h"
+#include "engine/compiler/graph/rules.h"
+
+#include <algorithm>
+
+namespace tw::graph {
+namespace {
+
+ShapeRule shapeRuleFor(const Node& node) {
+    static const ShapeRules rules = [] {
+        ShapeRules all = arithmeticShapes();
+        all.merge(movementShapes());
+        all.merge(spatialShapes());
+        return all;
+    }();
+    const auto found = rules.find(node.op);
+    return found == rules.end() ? nullptr : found->second;
+}
+
+bool isOneOf(const Node& node, std::initializer_list<std::string_view> ops) {
+    return std::find(ops.begin(), ops.end(), node.op) != ops.end();
+}
+
+/// Operators that can be compiled but not folded. On weights too they are steps of the model, as is all that follows.
+bool isOnlyCompiled(const Node& node) {
+    return isOneOf(node, {"AveragePool",
+                          "BatchNormalization",
+                          "Celu",
+                          "Conv",
+                          "DepthToSpace",
+                          "Dropout",
+                          "Elu",
+                          "Gelu",
+                          "GlobalAveragePool",
+                          "GlobalMaxPool",
+                          "HardSigmoid",
+                          "HardSwish",
+                          "InstanceNormalization",
+                          "LayerNormalization",
+                          "LeakyRelu",
+                          "LogSoftmax",
+                          "LRN",
+                          "MaxPool",
+                          "Mean",
+                          "Mish",
+                          "PRelu",
+                          "ReduceL1",
+                          "ReduceSumSquare",
+                          "Resize",
+                          "Selu",
+                          "Softmax",
+                          "Softplus",
+                          "Softsign",
+                          "SpaceToDepth",
+                          "Swish",
+                          "ThresholdedRelu",
+                          "Upsample"});
+}
+
+DataType typeOfOutput(const NodeView& view, std::size_t output) {
+    const Node& node = view.node;
+    const auto like = [&](std::size_t input) { return view.has(input) ? view.value(input).type : DataType::Unknown; };
+    const auto named = [&](std::string_view attribute, DataType fallback) {
+        const std::int64_t number = view.integer(attribute, 0);
+        return number > 0 && number < 256 ? static_cast<DataType>(number) : fallback;
+    };
+    if (isOneOf(node, {"And", "Equal", "Greater", "GreaterOrEqual", "IsInf", "IsNaN", "Less", "LessOrEqual", "Not",
+                       "Or", "Xor"}) ||
+        (node.op == "Dropout" && output == 1 && view.graph.opset >= 10)) {
+        return DataType::Bool;
+    }
+    if (isOneOf(node, {"ArgMax", "ArgMin", "NonMaxSuppression", "NonZero", "Shape", "Size"}) ||
+        (isOneOf(node, {"MaxPool", "TopK", "Unique"}) && output > 0)) {
+        return DataType::Int64;
+    }
+    if (isOneOf(node, {"ConvInteger", "MatMulInteger"})) {
+        return DataType::Int32;
+    }
+    if (isOneOf(node, {"If", "Loop", "Scan"})) {
+        return DataType::Unknown;
+    }
+    if (isOneOf(node, {"CastLike", "DequantizeLinear", "Where"})) {
+        return named("output_dtype", like(1));
+    }
+    if (isOneOf(node, {"QLinearConv", "QLinearMatMul"})) {
+        return like(7);
+    }
+    if (isOneOf(node, {"OneHot", "QuantizeLinear"})) {
+        return view.has(2) ? like(2) : named("output_dtype", DataType::UInt8);
+    }
+    if (node.op == "DynamicQuantizeLinear") {
+        return output == 1 ? DataType::Float32 : DataType::UInt8;
+    }
+    if (node.op == "ConstantOfShape") {
+        const auto* fill = node.attribute<StoredTensor>("value");
+        return fill != nullptr ? fill->type : DataType::Float32;
+    }
+    return named(node.op == "Cast" ? "to" : "dtype", view.has(0) ? like(0) : DataType::Float32);
+}
+
+class Propagator {
+public:
+    explicit Propagator(Graph& graph) : graph_(graph), constants_(graph, Constants::budgetForShapes) {}
+
+    void run() {
+        for (const ValueId input : graph_.inputs) {
+            compareWithDeclared(graph_.values[input]);
+        }
+        for (const Node& node : graph_.nodes) {
+            if (!graph_.values[node.outputs.front()].stored) {
+                visit(node);
+            }
+        }
+    }
+
+private:
+    void visit(const Node& node) {
+        const NodeView view(graph_, node, constants_);
+        const ShapeRule rule = shapeRuleFor(node);
+        Shapes shapes;
+        std::string whyUnknown = describe(node) + " is not a known operator";
+        if (rule != nullptr) {
+            try {
+                shapes = rule(view);
+                whyUnknown = describe(node) + " has an output whose shape is not worked out";
+            } catch (const NotKnown& problem) {
+                whyUnknown = problem.what();
+            }
+        }
+        for (std::size_t index = 0; index < node.outputs.size(); ++index) {
+            if (node.outputs[index] == none) {
+                continue;
+            }
+            Value& value = graph_.values[node.outputs[index]];
+            if (const DataType type = typeOfOutput(view, index); rule != nullptr && type != DataType::Unknown) {
+                value.type = type;
+            }
+            if (index >= shapes.size()) {
+                value.shape = declaredShapeOf(value);
+                value.whyUnknown = value.shape ? "" : whyUnknown;
+            } else if (isSane(shapes[index])) {
+                value.shape = shapes[index];
+                value.constant = givesConstants(node);
+                compareWithDeclared(value);
+            } else {
+                view.conflict(concat("would give the impossible shape ", textOf(shapes[index])));
+            }
+        }
+    }
+
+    bool givesConstants(const Node& node) const {
+        const std::vector<ValueId> reads = valuesReadBy(node);
+        return !node.op.starts_with("Random") && node.op != "Bernoulli" && !isOnlyCompiled(node) &&
+               std::all_of(reads.begin(), reads.end(), [&](ValueId id) { return graph_.values[id].constant; });
+    }
+
+    /// Learns the sizes behind the file's names. A declared size that is wrong shows that the file was edited, or
+    /// exported for other inputs, so that none of its declarations can be believed.
+    void compareWithDeclared(const Value& value) {
+        if (!value.shape || !value.declaredShape || value.declaredShape->size() != value.shape->size()) {
+            return;
+        }
+        for (std::size_t axis = 0; axis < value.shape->size(); ++axis) {
+            const DeclaredDimension& declared = (*value.declaredShape)[axis];
+            const std::int64_t size = (*value.shape)[axis];
+            if (declared.size) {
+                declarationsHold_ = declarationsHold_ && *declared.size == size;
+            } else if (!declared.name.empty() && namedSizes_.emplace(declared.name, size).first->second != size) {
+                namedSizes_[declared.name] = std::nullopt;
+            }
+        }
+    }
+
+    std::optional<Shape> declaredShapeOf(const Value& value) {
+        if (!value.declaredShape || !declarationsHold_) {
+            return std::nullopt;
+        }
+        Shape shape;
+        for (const DeclaredDimension& declared : *value.declaredShape) {
+            const auto named = namedSizes_.find(declared.name);
+            const auto size = declared.size || named == namedSizes_.end() ? declared.size : named->second;
+            if (!size) {
+                return std::nullopt;
+            }
+            shape.push_back(*size);
+        }
+        return isSane(shape) ? std::optional(shape) : std::nullopt;
+    }
+
+    Graph& graph_;
+    Constants constants_;
+    /// No size for a name that has stood for two.
+    std::map<std::string, std::optional<std::int64_t>> namedSizes_;
+    bool declarationsHold_ = true;
+};
+
+} // namespace
+
+void propagate(Graph& graph) {
+    Propagator(graph).run();
+}
+
+bool isKnownOperator(const Node& node) {
+    return shapeRuleFor(node) != nullptr;
+}
+
+} // namespace tw::graph

@@ -1,0 +1,122 @@
+#include "engine/compiler/llvm/build.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/linking.h"
+#include "engine/toolchains/object_build.h"
+
+#include <chrono>
+#include <set>
+
+namespace tw {
+namespace {
+
+std::string symbolFor(const BuildModule& request) {
+    return "twk_" + shortHash(concat(generatorVersion, " ", request.spec, " ", textOf(request.config), " ",
+                                     nameOf(request.target), " ", request.threads));
+}
+
+Plan planOf(const BuildModule& request) {
+    return planFor(parseOperator(request.spec), request.config, request.target, request.threads);
+}
+
+double secondsFor(const std::function<void()>& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// These set the phase as they go, so that it is the failing one when they throw.
+void makeModule(BuildReply& reply, const BuildModule& request) {
+    ObjectBuild build{reply.object.code, [&] { return listing(request, Emit::Ir); }};
+    build.job = {
+        .exports = kernelFunctionNames(reply.object.symbol), .target = request.target, .module = request.module};
+    for (const auto& [knob, value] : request.config) {
+        build.job.macros.emplace_back(knob, textOf(value));
+    }
+    build.link = [&](const std::vector<std::string>& objects) {
+        linkShared({request.target, objects, build.job.exports, request.module, {}});
+    };
+    buildObject(request.function, build, reply.outcome);
+    reply.object.code = std::move(build.object);
+}
+
+void buildInto(BuildReply& reply, const BuildModule& request) {
+    reply.outcome.phase = Phase::Schedule;
+    const Plan plan = planOf(request);
+
+    reply.outcome.phase = Phase::Compile;
+    reply.object.symbol = symbolFor(request);
+    reply.compileSeconds = secondsFor([&] {
+        IrModule ir = kernelIr(plan, reply.object.symbol);
+        reply.object.code = compile(ir, request.target, Emit::Object);
+    });
+    if (request.module.empty()) {
+        return;
+    }
+
+    reply.linkSeconds = secondsFor([&] { makeModule(reply, request); });
+    reply.module = request.module;
+}
+
+void buildInto(BuildReply& reply, const ListCode& request) {
+    reply.outcome.phase = Phase::Compile;
+    reply.listing = listing(request.build, request.assembly ? Emit::Assembly : Emit::Ir);
+}
+
+void buildInto(BuildReply& reply, const BuildLibrary& request) {
+    reply.outcome.phase = Phase::Compile;
+    IrModule names = publicNamesIr(request.kernels, request.target);
+    // PREFIX_supported must run on every processor of the family.
+    const Target plainest{request.target.isa == Isa::Neon ? Isa::Neon : Isa::Sse2, request.target.os};
+    SharedLink link{
+        request.target, {compile(names, plainest, Emit::Object)}, {}, request.sharedLibrary, request.importLibrary};
+    std::set<std::string> linked;
+    for (const LibraryKernel& kernel : request.kernels) {
+        if (linked.insert(kernel.object.symbol).second) {
+            link.objects.push_back(kernel.object.code);
+        }
+        const std::vector<std::string> functions = kernelFunctionNames(kernel.prefix);
+        link.exports.insert(link.exports.end(), functions.begin(), functions.end());
+        link.exports.push_back(kernel.prefix + "_supported");
+    }
+
+    reply.outcome.phase = Phase::Link;
+    linkShared(link);
+    linkStatic(request.target, link.objects, request.staticLibrary);
+    reply.module = request.sharedLibrary;
+}
+
+} // namespace
+
+BuildReply build(const BuildRequest& request) {
+    BuildReply reply;
+    const auto fail = [&](Status status, const std::string& text) {
+        reply.outcome.status = status;
+        reply.outcome.message = split(text, '\n').front();
+        if (reply.outcome.log.empty()) {
+            reply.outcome.log = text;
+        }
+    };
+    try {
+        std::visit([&](const auto& kind) { buildInto(reply, kind); }, request);
+    } catch (const InputError& error) {
+        fail(Status::InvalidConfig, error.what());
+    } catch (const WorkError& error) {
+        fail(Status::BuildError, error.what());
+    } catch (const std::bad_alloc&) {
+        fail(Status::OutOfMemory, "The builder ran out of memory.");
+    } catch (const std::exception& error) {
+        fail(Status::BuildError,
+             concat("LLVM refused the generated code, which is a bug in Tunewright.\n", error.what()));
+    }
+    return reply;
+}
+
+std::string listing(const BuildModule& request, Emit emit) {
+    IrModule ir = kernelIr(planOf(request), symbolFor(request));
+    return compile(ir, request.target, emit);
+}
+
+} // namespace tw

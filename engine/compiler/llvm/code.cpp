@@ -1,0 +1,273 @@
+#include "engine/compiler/llvm/code.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace tw {
+namespace {
+
+Value pick(LLVMBuilderRef builder, LLVMIntPredicate predicate, Value a, Value b) {
+    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, predicate, a, b, ""), a, b, "");
+}
+
+std::optional<bool> knownTruth(Value condition) {
+    return LLVMIsAConstantInt(condition) != nullptr ? std::optional(LLVMConstIntGetZExtValue(condition) != 0)
+                                                    : std::nullopt;
+}
+
+void addIncoming(Value phi, Value value, LLVMBasicBlockRef from) {
+    LLVMAddIncoming(phi, &value, &from, 1);
+}
+
+} // namespace
+
+Value Int::in(Code& code) const {
+    return code_ != nullptr ? value_ : LLVMConstInt(code.indexType(), static_cast<unsigned long long>(known_), 1);
+}
+
+template <typename Fold, typename Emit>
+Int Int::combine(const Int& a, const Int& b, Fold fold, Emit emit) {
+    if (a.known() && b.known()) {
+        return fold(a.known_, b.known_);
+    }
+    Code& code = a.code_ != nullptr ? *a.code_ : *b.code_;
+    return {code, emit(code.builder(), a.in(code), b.in(code), "")};
+}
+
+Int operator+(const Int& a, const Int& b) {
+    if (a.known() == 0 || b.known() == 0) {
+        return a.known() == 0 ? b : a;
+    }
+    return Int::combine(a, b, std::plus<>(), LLVMBuildAdd);
+}
+
+Int operator-(const Int& a, const Int& b) {
+    if (a.value_ != nullptr && a.value_ == b.value_) {
+        return 0;
+    }
+    return b.known() == 0 ? a : Int::combine(a, b, std::minus<>(), LLVMBuildSub);
+}
+
+Int operator*(const Int& a, const Int& b) {
+    if (a.known() == 0 || b.known() == 1) {
+        return a;
+    }
+    if (b.known() == 0 || a.known() == 1) {
+        return b;
+    }
+    return Int::combine(a, b, std::multiplies<>(), LLVMBuildMul);
+}
+
+Int operator/(const Int& a, const Int& b) {
+    return b.known() == 1 ? a : Int::combine(a, b, std::divides<>(), LLVMBuildUDiv);
+}
+
+Int operator%(const Int& a, const Int& b) {
+    return b.known() == 1 ? Int(0) : Int::combine(a, b, std::modulus<>(), LLVMBuildURem);
+}
+
+Int min(const Int& a, const Int& b) {
+    return Int::combine(
+        a, b, [](std::int64_t x, std::int64_t y) { return std::min(x, y); },
+        [](LLVMBuilderRef builder, Value x, Value y, const char*) { return pick(builder, LLVMIntSLT, x, y); });
+}
+
+Int max(const Int& a, const Int& b) {
+    return Int::combine(
+        a, b, [](std::int64_t x, std::int64_t y) { return std::max(x, y); },
+        [](LLVMBuilderRef builder, Value x, Value y, const char*) { return pick(builder, LLVMIntSGT, x, y); });
+}
+
+Ptr Ptr::operator+(const Int& floats) const {
+    if (const auto known = floats.known()) {
+        return {code, base, offset + *known};
+    }
+    Value index = floats.in(*code);
+    return {code, LLVMBuildGEP2(code->builder(), code->floatType(), base, &index, 1, ""), offset};
+}
+
+Value Ptr::value() const {
+    Value index = Int(offset).in(*code);
+    return offset == 0 ? base : LLVMBuildGEP2(code->builder(), code->floatType(), base, &index, 1, "");
+}
+
+Code::Code(IrModule& ir, const std::string& name, LLVMTypeRef result, std::vector<LLVMTypeRef> parameters)
+    : context_(ir.context.get()), module_(ir.module.get()),
+      function_(
+          LLVMAddFunction(module_, name.c_str(),
+                          LLVMFunctionType(result, parameters.data(), static_cast<unsigned>(parameters.size()), 0))),
+      builder_(LLVMCreateBuilderInContext(context_)) {
+    continueIn(newBlock("entry"));
+}
+
+Value Code::int32(std::int64_t value) const {
+    return LLVMConstInt(int32Type(), static_cast<std::uint32_t>(value), 0);
+}
+
+Value Code::less(const Int& a, const Int& b) {
+    return LLVMBuildICmp(builder(), LLVMIntSLT, a.in(*this), b.in(*this), "");
+}
+
+Value Code::equal(const Int& a, const Int& b) {
+    return LLVMBuildICmp(builder(), LLVMIntEQ, a.in(*this), b.in(*this), "");
+}
+
+Value Code::within(const Int& index, const Int& extent) {
+    return LLVMBuildICmp(builder(), LLVMIntULT, index.in(*this), extent.in(*this), "");
+}
+
+Value Code::both(Value a, Value b) {
+    return LLVMBuildAnd(builder(), a, b, "");
+}
+
+Int Code::select(Value condition, const Int& yes, const Int& no) {
+    if (const auto truth = knownTruth(condition)) {
+        return *truth ? yes : no;
+    }
+    return {*this, LLVMBuildSelect(builder(), condition, yes.in(*this), no.in(*this), "")};
+}
+
+Ptr Code::select(Value condition, const Ptr& yes, const Ptr& no) {
+    if (const auto truth = knownTruth(condition)) {
+        return *truth ? yes : no;
+    }
+    Value first = yes.value();
+    return pointer(LLVMBuildSelect(builder(), condition, first, no.value(), ""));
+}
+
+Value Code::table(std::int64_t entries) {
+    // Only an allocation in the entry block is part of the fixed frame.
+    const BuilderHandle atEntry(LLVMCreateBuilderInContext(context_));
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function_);
+    LLVMPositionBuilder(atEntry.get(), entry, LLVMGetFirstInstruction(entry));
+    Value table = LLVMBuildAlloca(atEntry.get(), LLVMArrayType2(indexType(), entries), "table");
+    LLVMSetAlignment(table, 8);
+    return table;
+}
+
+Value Code::entryAddress(Value table, const Int& index) {
+    Value position = index.in(*this);
+    return LLVMBuildGEP2(builder(), indexType(), table, &position, 1, "");
+}
+
+void Code::setEntry(Value table, const Int& index, Value entry) {
+    LLVMBuildStore(builder(), entry, entryAddress(table, index));
+}
+
+Ptr Code::pointerEntry(Value table, const Int& index) {
+    return pointer(LLVMBuildLoad2(builder(), pointerType(), entryAddress(table, index), ""));
+}
+
+Int Code::indexEntry(Value table, const Int& index) {
+    return {*this, LLVMBuildLoad2(builder(), indexType(), entryAddress(table, index), "")};
+}
+
+Values Code::loop(const Int& begin, const Int& end, std::int64_t step, const Values& carried,
+                  const std::function<Values(Int, Values)>& body) {
+    const bool counted = begin.known() && end.known();
+    if (counted && *begin.known() + step >= *end.known()) {
+        return *begin.known() < *end.known() ? body(begin, carried) : carried;
+    }
+    return when(less(begin, end), carried, [&](const Values& initial) {
+        LLVMBasicBlockRef before = currentBlock();
+        LLVMBasicBlockRef top = newBlock("loop");
+        LLVMBuildBr(builder(), top);
+        continueIn(top);
+        const auto phiFrom = [&](Value value) {
+            Value phi = LLVMBuildPhi(builder(), LLVMTypeOf(value), "");
+            addIncoming(phi, value, before);
+            return phi;
+        };
+        Value index = phiFrom(begin.in(*this));
+        Values phis(initial.size());
+        std::transform(initial.begin(), initial.end(), phis.begin(), phiFrom);
+
+        Values results = body({*this, index}, phis);
+        const Int next = Int(*this, index) + step;
+        addIncoming(index, next.in(*this), currentBlock());
+        for (std::size_t position = 0; position < phis.size(); ++position) {
+            addIncoming(phis[position], results.at(position), currentBlock());
+        }
+        LLVMBasicBlockRef after = newBlock("after");
+        LLVMBuildCondBr(builder(), less(next, end), top, after);
+        continueIn(after);
+        return results;
+    });
+}
+
+void Code::loop(const Int& begin, const Int& end, std::int64_t step, const std::function<void(Int)>& body) {
+    loop(begin, end, step, {}, [&](const Int& index, const Values&) {
+        body(index);
+        return Values();
+    });
+}
+
+Values Code::when(Value condition, const Values& carried, const std::function<Values(Values)>& body) {
+    if (const auto truth = knownTruth(condition)) {
+        return *truth ? body(carried) : carried;
+    }
+    LLVMBasicBlockRef before = currentBlock();
+    LLVMBasicBlockRef then = newBlock("then");
+    LLVMBasicBlockRef joined = newBlock("joined");
+    LLVMBuildCondBr(builder(), condition, then, joined);
+    continueIn(then);
+    const Values changed = body(carried);
+    LLVMBasicBlockRef last = currentBlock();
+    LLVMBuildBr(builder(), joined);
+    continueIn(joined);
+    return merge(carried, before, changed, last);
+}
+
+void Code::when(Value condition, const std::function<void()>& yes, const std::function<void()>& no) {
+    if (const auto truth = knownTruth(condition)) {
+        (*truth ? yes : no)();
+        return;
+    }
+    LLVMBasicBlockRef then = newBlock("then");
+    LLVMBasicBlockRef otherwise = newBlock("else");
+    LLVMBasicBlockRef joined = newBlock("joined");
+    LLVMBuildCondBr(builder(), condition, then, otherwise);
+    for (const auto& [block, body] : {std::pair(then, &yes), std::pair(otherwise, &no)}) {
+        continueIn(block);
+        (*body)();
+        LLVMBuildBr(builder(), joined);
+    }
+    continueIn(joined);
+}
+
+Value Code::call(Value function, Values arguments) {
+    return LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), function, arguments.data(),
+                          static_cast<unsigned>(arguments.size()), "");
+}
+
+Value Code::intrinsic(const std::string& name, std::vector<LLVMTypeRef> overloads, Values arguments) {
+    const unsigned id = LLVMLookupIntrinsicID(name.data(), name.size());
+    if (id == 0) {
+        throw std::logic_error("This LLVM has no " + name);
+    }
+    return call(LLVMGetIntrinsicDeclaration(module_, id, overloads.data(), overloads.size()), std::move(arguments));
+}
+
+LLVMBasicBlockRef Code::newBlock(const char* name) {
+    return LLVMAppendBasicBlockInContext(context_, function_, name);
+}
+
+void Code::continueIn(LLVMBasicBlockRef block) {
+    if (LLVMBasicBlockRef last = LLVMGetLastBasicBlock(function_); last != block) {
+        LLVMMoveBasicBlockAfter(block, last);
+    }
+    LLVMPositionBuilderAtEnd(builder(), block);
+}
+
+Values Code::merge(const Values& first, LLVMBasicBlockRef firstFrom, const Values& second,
+                   LLVMBasicBlockRef secondFrom) {
+    Values merged;
+    for (std::size_t position = 0; position < first.size(); ++position) {
+        merged.push_back(LLVMBuildPhi(builder(), LLVMTypeOf(first[position]), ""));
+        addIncoming(merged.back(), first[position], firstFrom);
+        addIncoming(merged.back(), second.at(position), secondFrom);
+    }
+    return merged;
+}
+
+} // namespace tw

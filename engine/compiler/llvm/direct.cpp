@@ -1,0 +1,302 @@
+// Matmul, dense and direct convolution: cache blocks around register tiles.
+//
+// A convolution's rows are output pixels. Each tile works out where its pixels' windows start, and every tap is then a
+// fixed distance from there, so no im2col copy is made.
+#include "engine/compiler/llvm/epilogue.h"
+#include "engine/compiler/llvm/job.h"
+#include "engine/compiler/llvm/register_tile.h"
+
+namespace tw {
+namespace {
+
+/// One cache block: tiles of rows and of columns, at one block of the depth.
+struct Block {
+    Range rowTiles, columnTiles;
+    Tile depth;
+};
+
+/// The product of one batch and one group.
+class DirectProduct {
+public:
+    DirectProduct(const Job& job, const Int& batch, const Int& group)
+        : job_(job), code_(job.code), vectors_(job.vectors), plan_(job.plan), product_(plan_.product),
+          schedule_(plan_.schedule), scratch_(plan_.scratch()), firstChannel_(group * product_.columns),
+          firstOutput_(batch * (product_.rows * plan_.outputChannels()) + firstChannel_) {
+        const std::int64_t pixels = product_.linear ? product_.rows : plan_.conv().h.size * plan_.conv().w.size;
+        input_ = job.input + (batch * (pixels * product_.inputStride()) + group * product_.depth);
+        weights_ = job.weights + (plan_.hasConstantWeights()
+                                      ? group * (product_.taps * product_.depth * plan_.wholeVectors(product_.columns))
+                                      : batch * (product_.depth * product_.columns));
+    }
+
+    void emit() {
+        Block block;
+        const auto rowBlocks = [&](const std::function<void()>& body) {
+            forEachBlock(code_, plan_.rows, job_.share.rowTiles, [&](const Range& tiles) {
+                block.rowTiles = tiles;
+                body();
+            });
+        };
+        const auto columnBlocks = [&](const std::function<void()>& body) {
+            forEachBlock(code_, plan_.columns, job_.share.columnTiles, [&](const Range& tiles) {
+                block.columnTiles = tiles;
+                body();
+            });
+        };
+        const auto depthBlocks = [&](const std::function<void()>& body) {
+            forEachTile(code_, plan_.depth, {0, plan_.depth.count()}, [&](const Tile& depth) {
+                block.depth = depth;
+                body();
+            });
+        };
+        if (schedule_.blockOrder == Order::Rows) {
+            rowBlocks([&] {
+                stageInput(block);
+                depthBlocks([&] {
+                    packLeft(block);
+                    columnBlocks([&] {
+                        packRight(block);
+                        emitTiles(block);
+                    });
+                });
+            });
+        } else {
+            columnBlocks([&] {
+                depthBlocks([&] {
+                    packRight(block);
+                    rowBlocks([&] {
+                        packLeft(block);
+                        emitTiles(block);
+                    });
+                });
+            });
+        }
+    }
+
+private:
+    /// Copies the input lines under the block's pixels, with their padding as zeros.
+    void stageInput(const Block& block) {
+        if (!plan_.stagesInput()) {
+            return;
+        }
+        const ConvAxis& h = plan_.conv().h;
+        const ConvAxis& w = plan_.conv().w;
+        const std::int64_t channels = product_.depth;
+        const Range pixels = elementsOf(plan_.rows.tiles, block.rowTiles);
+        firstStagedLine_ = pixels.begin / w.outputs() * h.stride;
+        code_.loop(firstStagedLine_, (pixels.end - 1) / w.outputs() * h.stride + h.reach(), 1, [&](const Int& line) {
+            const Ptr to = job_.scratch + (line - firstStagedLine_) * scratch_.leftRowStride;
+            const Int y = line - h.padBefore;
+            const auto copyLine = [&] {
+                const Ptr from = input_ + y * (w.size * product_.inputStride());
+                const Ptr inside = to + w.padBefore * channels;
+                vectors_.clear(to, w.padBefore * channels);
+                if (product_.groups == 1) {
+                    vectors_.copy(from, inside, w.size * channels);
+                } else {
+                    code_.loop(0, w.size, 1, [&](const Int& x) {
+                        const Ptr pixel = from + x * product_.inputStride();
+                        vectors_.copy(pixel, inside + x * channels, channels);
+                    });
+                }
+                vectors_.clear(inside + w.size * channels, w.padAfter * channels);
+            };
+            code_.when(code_.within(y, h.size), copyLine, [&] { vectors_.clear(to, scratch_.leftRowStride); });
+        });
+    }
+
+    void packLeft(const Block& block) {
+        if (!schedule_.packA) {
+            return;
+        }
+        const Range rows = elementsOf(plan_.rows.tiles, block.rowTiles);
+        firstPackedRow_ = rows.begin;
+        code_.loop(rows.begin, rows.end, 1, [&](const Int& row) {
+            const Ptr from = input_ + (row * product_.inputStride() + block.depth.start);
+            vectors_.copy(from, job_.scratch + (row - rows.begin) * scratch_.leftRowStride, block.depth.size);
+        });
+    }
+
+    /// Copies a block of a matmul's B into panels, a few rows at a time: reads and writes then both run on in memory.
+    void packRight(const Block& block) {
+        if (!schedule_.packB) {
+            return;
+        }
+        constexpr std::int64_t rowsAtOnce = 4;
+        firstPackedColumn_ = elementsOf(plan_.columns.tiles, block.columnTiles).begin;
+        const Tiling slices = Tiling::uniform(block.depth.size, rowsAtOnce);
+        forEachTile(code_, slices, {0, slices.count()}, [&](const Tile& slice) {
+            const Ptr line = weights_ + (block.depth.start + slice.start) * product_.columns;
+            forEachTile(code_, plan_.columns.tiles, block.columnTiles, [&](const Tile& column) {
+                const std::int64_t width = plan_.wholeVectors(column.size);
+                const Ptr from = line + column.start;
+                const Ptr to = panelOf(block, column) + slice.start * width;
+                for (std::int64_t row = 0; row < slice.size; ++row) {
+                    for (std::int64_t at = 0; at < column.size; at += vectors_.lanes) {
+                        Value values = vectors_.load(from + (row * product_.columns + at), column.size - at);
+                        vectors_.store(values, to + (row * width + at));
+                        if (at % floatsPerCacheLine == 0) {
+                            vectors_.prefetch(from + ((row + 2 * rowsAtOnce) * product_.columns + at),
+                                              Vectors::Cache::Second);
+                        }
+                    }
+                }
+            });
+        });
+    }
+
+    bool hasPanels() const { return plan_.hasConstantWeights() || schedule_.packB; }
+
+    Ptr panelOf(const Block& block, const Tile& column) const {
+        if (schedule_.packB) {
+            return job_.scratch + scratch_.right + (column.start - firstPackedColumn_) * block.depth.size;
+        }
+        if (!hasPanels()) {
+            return weights_ + (block.depth.start * product_.columns + column.start);
+        }
+        const Int blockStart = block.depth.start * (product_.taps * plan_.wholeVectors(product_.columns));
+        return weights_ + (blockStart + column.start * (product_.taps * block.depth.size));
+    }
+
+    /// Floats between neighbouring pixels, and between lines, of what the windows are read from.
+    std::int64_t pixelStride() const { return plan_.stagesInput() ? product_.depth : product_.inputStride(); }
+    std::int64_t lineStride() const { return plan_.conv().w.padded() * pixelStride(); }
+
+    std::vector<Ptr> leftRows(const Block& block, const Tile& row) const {
+        if (schedule_.packA) {
+            const Ptr first = job_.scratch + (row.start - firstPackedRow_) * scratch_.leftRowStride;
+            return evenRows(first, row.size, scratch_.leftRowStride);
+        }
+        if (product_.linear) {
+            const std::int64_t stride = product_.inputStride();
+            return evenRows(input_ + (row.start * stride + block.depth.start), row.size, stride);
+        }
+        const ConvAxis& h = plan_.conv().h;
+        const ConvAxis& w = plan_.conv().w;
+        const Ptr origin =
+            (plan_.stagesInput() ? job_.scratch : input_) + (block.depth.start - firstStagedLine_ * lineStride());
+        const std::int64_t step = w.stride * pixelStride();
+        const std::int64_t wrap = h.stride * lineStride() - w.outputs() * step;
+        const auto windowOf = [&](const Int& pixel) { return origin + (pixel * step + pixel / w.outputs() * wrap); };
+        if (w.outputs() % row.size == 0 && row.firstStart % row.size == 0) {
+            return evenRows(windowOf(row.start), row.size, step); // no such tile crosses the end of a line
+        }
+        std::vector<Ptr> rows;
+        rows.reserve(static_cast<std::size_t>(row.size));
+        for (std::int64_t pixel = 0; pixel < row.size; ++pixel) {
+            rows.push_back(windowOf(row.start + pixel));
+        }
+        return rows;
+    }
+
+    std::optional<PrefetchStream> prefetchFor(const Block& block, const Tile& row, const TileOperands& operands) const {
+        if (schedule_.prefetch == Prefetch::None) {
+            return std::nullopt;
+        }
+        if (schedule_.prefetch == Prefetch::Ahead) {
+            return prefetchAhead(operands);
+        }
+        const std::int64_t steps = product_.taps * block.depth.size;
+        const std::int64_t columns =
+            schedule_.tileOrder == Order::Rows ? plan_.columns.blockExtent() : operands.rightWidth;
+        return prefetchShare(operands, operands.right + columns * steps, steps, row.index - block.rowTiles.begin,
+                             plan_.rows.blockTiles);
+    }
+
+    /// The lines of the window that reach the image for at least one of the tile's pixels. The rest is padding.
+    Range linesInImage(const Tile& row) const {
+        const ConvAxis& h = plan_.conv().h;
+        if (h.padded() == h.size) {
+            return {0, h.kernel};
+        }
+        const std::int64_t width = plan_.conv().w.outputs();
+        const auto linesBefore = [&](std::int64_t edge, const Int& pixel) {
+            return (max(edge - pixel / width * h.stride, 0) + (h.dilation - 1)) / h.dilation;
+        };
+        return {linesBefore(h.padBefore, row.start + (row.size - 1)),
+                min(linesBefore(h.padBefore + h.size, row.start), h.kernel)};
+    }
+
+    Values accumulateWindow(const Tile& row, const TileOperands& first, const Values& initial) const {
+        const ConvAxis& h = plan_.conv().h;
+        const ConvAxis& w = plan_.conv().w;
+        // Where a line of the window is one stretch of memory, it is one loop. This is what makes 3 channels fast.
+        const bool wholeLines = w.dilation == 1 && first.depth == pixelStride();
+        const Range lines = linesInImage(row);
+        return code_.loop(lines.begin, lines.end, 1, initial, [&](const Int& y, const Values& beforeLine) {
+            return code_.loop(0, wholeLines ? 1 : w.kernel, 1, beforeLine, [&](const Int& x, const Values& sums) {
+                const Int stepsBefore = (y * w.kernel + x) * first.depth;
+                TileOperands operands = first;
+                operands.depth *= wholeLines ? w.kernel : 1;
+                operands.leftOffset = y * (h.dilation * lineStride()) + x * (w.dilation * pixelStride());
+                operands.right = first.right + stepsBefore * first.rightStride;
+                if (first.prefetch) {
+                    operands.prefetch->from = first.prefetch->from + stepsBefore * first.prefetch->floatsPerStep;
+                }
+                return accumulateTile(code_, vectors_, operands, schedule_.unroll, sums);
+            });
+        });
+    }
+
+    void emitTile(const Block& block, const Tile& row, const Tile& column) {
+        const std::int64_t width = plan_.wholeVectors(column.size);
+        TileOperands operands{.left = leftRows(block, row),
+                              .right = panelOf(block, column),
+                              .rightStride = hasPanels() ? width : product_.columns,
+                              .rightWidth = hasPanels() ? width : column.size,
+                              .depth = block.depth.size};
+        operands.prefetch = prefetchFor(block, row, operands);
+        const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
+                                firstChannel_ + column.start, row.size, column.size);
+        if (schedule_.prefetchOutput) {
+            output.prefetch();
+        }
+
+        const bool onePass = plan_.depth.count() == 1;
+        Values sums = onePass ? output.biases() : output.zeros();
+        sums = product_.linear ? accumulateTile(code_, vectors_, operands, schedule_.unroll, sums)
+                               : accumulateWindow(row, operands, sums);
+        // Earlier sums are added last, not loaded first, so that the wait for them overlaps the arithmetic.
+        sums = code_.when(code_.less(0, block.depth.index), sums,
+                          [&](const Values& partial) { return output.addStored(partial); });
+        if (plan_.op.epilogue != Epilogue{}) {
+            sums = code_.when(code_.equal(block.depth.index, plan_.depth.count() - 1), sums, [&](const Values& whole) {
+                return output.finish(onePass ? whole : output.addBias(whole));
+            });
+        }
+        output.store(sums);
+    }
+
+    void emitTiles(const Block& block) {
+        forEachTile(code_, schedule_.tileOrder, plan_.rows.tiles, block.rowTiles, plan_.columns.tiles,
+                    block.columnTiles, [&](const Tile& row, const Tile& column) { emitTile(block, row, column); });
+    }
+
+    const Job& job_;
+    Code& code_;
+    const Vectors& vectors_;
+    const Plan& plan_;
+    const Product& product_;
+    const Schedule& schedule_;
+    const ScratchLayout scratch_;
+    const Int firstChannel_;
+    const Int firstOutput_;
+    Ptr input_;
+    Ptr weights_;
+    // What the copies in the scratch start with, set as each is made.
+    Int firstStagedLine_ = 0;
+    Int firstPackedRow_ = 0;
+    Int firstPackedColumn_ = 0;
+};
+
+} // namespace
+
+void emitDirect(const Job& job) {
+    const std::int64_t groups = job.plan.product.groups;
+    job.code.loop(job.share.batches.begin, job.share.batches.end, 1, [&](const Int& index) {
+        const Int batch = index / groups;
+        DirectProduct(job, batch, index % groups).emit();
+    });
+}
+
+} // namespace tw

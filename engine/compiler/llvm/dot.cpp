@@ -1,0 +1,88 @@
+// Products with very few columns or rows. The vectors run along the depth instead, and are summed at the end.
+#include "engine/compiler/llvm/epilogue.h"
+#include "engine/compiler/llvm/job.h"
+#include "engine/compiler/llvm/register_tile.h"
+
+namespace tw {
+namespace {
+
+/// Gives a matmul's B the layout that constant weights are packed in.
+void transposeRight(const Job& job, const Ptr& from, const Ptr& to) {
+    const Product& product = job.plan.product;
+    const std::int64_t stride = job.plan.wholeVectors(product.depth);
+    const Range columns = elementsOf(job.plan.columns.tiles, job.share.columnTiles);
+    job.code.loop(columns.begin, columns.end, 1, [&](const Int& column) {
+        const Ptr source = from + column;
+        const Ptr target = to + column * stride;
+        job.vectors.store(job.vectors.zero(), target + (stride - job.vectors.lanes));
+        job.code.loop(0, product.depth, 1, [&](const Int& step) {
+            Value value = job.vectors.loadScalar(source + step * product.columns);
+            job.vectors.storeScalar(value, target + step);
+        });
+    });
+}
+
+/// One vector of partial sums for each row and column.
+Values accumulateDots(const Job& job, const Ptr& left, const Ptr& right, std::int64_t rows, std::int64_t columns) {
+    const Vectors& vectors = job.vectors;
+    const std::int64_t depth = job.plan.product.depth;
+    const auto addRange = [&](const Int& start, std::int64_t floats, Values sums) {
+        const Ptr leftStart = left + start;
+        const Ptr rightStart = right + start;
+        for (std::int64_t at = 0; at < floats; at += vectors.lanes) {
+            addOuterProduct(
+                vectors, rows,
+                [&](std::int64_t row) { return vectors.load(leftStart + (row * depth + at), floats - at); },
+                [&](std::int64_t column) {
+                    return vectors.load(rightStart + (column * job.plan.wholeVectors(depth) + at));
+                },
+                sums);
+        }
+        return sums;
+    };
+    const std::int64_t chunk = job.plan.schedule.unroll * vectors.lanes;
+    const std::int64_t looped = depth / chunk * chunk;
+    const Values zeros(static_cast<std::size_t>(rows * columns), vectors.zero());
+    return addRange(looped, depth - looped,
+                    job.code.loop(0, looped, chunk, zeros,
+                                  [&](const Int& start, const Values& sums) { return addRange(start, chunk, sums); }));
+}
+
+Values sumsByRow(const Vectors& vectors, const Values& dots, std::int64_t rows, std::int64_t columns) {
+    const std::int64_t perRow = divideUp(columns, vectors.lanes);
+    Values sums(static_cast<std::size_t>(rows * perRow), vectors.zero());
+    for (std::int64_t row = 0; row < rows; ++row) {
+        for (std::int64_t column = 0; column < columns; ++column) {
+            Value& sum = sums[row * perRow + column / vectors.lanes];
+            sum = vectors.withLane(sum, column % vectors.lanes, vectors.sumOfLanes(dots[row * columns + column]));
+        }
+    }
+    return sums;
+}
+
+} // namespace
+
+void emitDot(const Job& job) {
+    const Plan& plan = job.plan;
+    const Product& product = plan.product;
+    job.code.loop(job.share.batches.begin, job.share.batches.end, 1, [&](const Int& batch) {
+        Ptr weights = job.weights;
+        if (!plan.hasConstantWeights()) {
+            weights = job.scratch + plan.scratch().right;
+            transposeRight(job, job.weights + batch * (product.depth * product.columns), weights);
+        }
+        const auto emitTile = [&](const Tile& row, const Tile& column) {
+            const Int firstRow = batch * product.rows + row.start;
+            const Ptr left = job.input + firstRow * product.depth;
+            const Ptr right = weights + column.start * plan.wholeVectors(product.depth);
+            const Values dots = accumulateDots(job, left, right, row.size, column.size);
+            const OutputTile output(job, firstRow * product.columns + column.start, column.start, row.size,
+                                    column.size);
+            output.store(output.finish(output.addBias(sumsByRow(job.vectors, dots, row.size, column.size))));
+        };
+        forEachTile(job.code, Order::Rows, plan.rows.tiles, job.share.rowTiles, plan.columns.tiles,
+                    job.share.columnTiles, emitTile);
+    });
+}
+
+} // namespace tw

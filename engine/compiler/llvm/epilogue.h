@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/compiler/llvm/job.h"
+
+namespace tw {
+
+/// The outputs that a tile's sums become: `rows` rows of `columns` channels. Sums hold each row's vectors in turn.
+class OutputTile {
+public:
+    /// `offset` is the first output's position in the whole tensor, and `channel` its channel.
+    OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns);
+
+    Values zeros() const;
+    /// The bias in every row, or zeros: sums that start from these need no addition at the end.
+    Values biases() const;
+
+    /// Adds what an earlier depth block left in the output.
+    Values addStored(Values sums) const;
+    Values addBias(Values sums) const;
+    /// The activation and the residual.
+    Values finish(Values sums) const;
+    void store(const Values& sums) const;
+    void prefetch() const;
+
+private:
+    struct Place {
+        std::int64_t offset, column, count;
+    };
+    Place placeOf(std::size_t sum) const;
+    Value activate(Value sum, std::int64_t column) const;
+
+    const Job& job_;
+    Int offset_;
+    Int channel_;
+    std::int64_t rows_, columns_, vectorsPerRow_;
+};
+
+} // namespace tw

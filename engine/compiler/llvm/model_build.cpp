@@ -1,0 +1,83 @@
+#include "engine/compiler/llvm/model_build.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/compiler/llvm/build.h"
+#include "engine/compiler/llvm/linking.h"
+#include "engine/compiler/llvm/model_ir.h"
+#include "engine/compiler/llvm/model_weights.h"
+
+namespace tw {
+namespace {
+
+/// By the way of a trial, so that it is the code that was timed.
+KernelObject objectOf(const ModelKernel& kernel, int threads) {
+    BuildReply reply = build(BuildModule{kernel.spec, kernel.config, kernel.target, threads, {}});
+    if (!reply.outcome.ok()) {
+        throw WorkError("build_failed",
+                        concat("The kernel of ", kernel.spec, " cannot be compiled: ", reply.outcome.log));
+    }
+    return std::move(reply.object);
+}
+
+std::vector<std::string> exportsOf(const BuildModel& request, std::size_t steps) {
+    std::vector<std::string> names;
+    for (const char* suffix : {"_supported", "_packed_bytes", "_scratch_bytes", "_check_weights", "_run"}) {
+        names.push_back(request.name + suffix);
+    }
+    for (std::size_t step = 0; request.exportsSteps && step < steps; ++step) {
+        names.push_back(stepFunctionName(request.name, step));
+    }
+    return names;
+}
+
+BuiltModel compileModel(const BuildModel& request, const Target& machine) {
+    const graph::Model model = graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes));
+    const network::Program program = network::lower(model);
+    network::KernelPlans kernels;
+    for (const ModelKernel& kernel : request.kernels) {
+        kernels.emplace(kernel.spec,
+                        planFor(parseOperator(kernel.spec), kernel.config, kernel.target, request.threads));
+    }
+    for (const graph::Layer& layer : model.layers) {
+        if (!kernels.contains(specOf(layer.op))) {
+            throw InputError("model_changed",
+                             concat(request.model, " changed while it was being compiled; try again."));
+        }
+    }
+    const network::MemoryPlan memory = network::planMemory(program, kernels);
+    const std::uint64_t checksum = writeWeights(request, model, program, kernels, memory);
+
+    SharedLink link{
+        request.target, {}, exportsOf(request, program.steps.size()), request.sharedLibrary, request.importLibrary};
+    std::map<std::string, std::string> symbols;
+    for (const ModelKernel& kernel : request.kernels) {
+        KernelObject object = objectOf(kernel, request.threads);
+        symbols.emplace(kernel.spec, std::move(object.symbol));
+        link.objects.push_back(std::move(object.code));
+    }
+    IrModule steps = modelIr(request, program, memory, symbols);
+    link.objects.push_back(compile(steps, machine, Emit::Object));
+    // These must run on every processor of the family.
+    IrModule facts = modelFactsIr(request, memory, checksum);
+    const Target plainest{request.target.isa == Isa::Neon ? Isa::Neon : Isa::Sse2, request.target.os};
+    link.objects.push_back(compile(facts, plainest, Emit::Object));
+
+    linkShared(link);
+    if (!request.staticLibrary.empty()) {
+        linkStatic(request.target, link.objects, request.staticLibrary);
+    }
+    constexpr std::int64_t bytes = sizeof(float);
+    return {std::nullopt, memory.weightFloats * bytes, memory.scratchFloats * bytes};
+}
+
+} // namespace
+
+BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor) {
+    BuiltModel reply;
+    reply.failure = failureOf([&] { reply = compileModel(request, splitFor.value_or(request.target)); });
+    return reply;
+}
+
+} // namespace tw

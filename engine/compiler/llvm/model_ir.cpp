@@ -1,0 +1,146 @@
+#include "engine/compiler/llvm/model_ir.h"
+
+#include "engine/compiler/llvm/entry_points.h"
+#include "engine/compiler/llvm/loop_nest.h"
+#include "engine/compiler/llvm/processor_state.h"
+
+#include <bit>
+#include <cstring>
+
+namespace tw {
+namespace {
+
+using network::Buffer;
+using network::View;
+
+// Each round of the checksum can be undone, so no change to one word goes unnoticed.
+constexpr std::uint64_t checksumFactor = 0x9e3779b97f4a7c15;
+constexpr int checksumRotation = 29;
+
+class ModelEmitter {
+public:
+    ModelEmitter(IrModule& ir, const BuildModel& request, const network::Program& program,
+                 const network::MemoryPlan& memory)
+        : ir_(ir), request_(request), program_(program), memory_(memory) {}
+
+    Value defineNest(std::size_t step, const network::LoopNest& nest) {
+        const network::LoopPlan plan(nest, request_.target, request_.threads);
+        const auto emitJob = [&](Code& code, const Values& arguments, const Int& job) {
+            const Vectors vectors(code, request_.target);
+            const AddressOf address = [&](const View& view) { return addressOf(code, arguments, view); };
+            withFlushToZero(code, request_.target, [&] { emitLoopNest(code, vectors, nest, plan, address, job); });
+        };
+        return defineRun(ir_, stepFunctionName(request_.name, step), plan.jobs, emitJob);
+    }
+
+    Value defineCall(std::size_t step, const network::KernelCall& call, const std::string& symbol) {
+        const auto emitCall = [&](Code& code, const Values& arguments, const Int& /*job*/) {
+            const bool late = !call.lateConstants.empty();
+            Value packed = (code.pointer(arguments[late ? Scratch : Packed]) + memory_.packed[step]).value();
+            if (late) {
+                callKernel(code, symbol + "_pack", {tableOf(code, arguments, call.lateConstants), packed});
+            }
+            callKernel(code, symbol + "_run",
+                       {tableOf(code, arguments, call.inputs), tableOf(code, arguments, {call.output}), packed,
+                        (code.pointer(arguments[Scratch]) + memory_.kernelScratch[step]).value(), arguments[Threads]});
+        };
+        return defineRun(ir_, stepFunctionName(request_.name, step), 1, emitCall);
+    }
+
+private:
+    Ptr addressOf(Code& code, const Values& arguments, const View& view) const {
+        const Buffer& buffer = program_.buffers[view.buffer];
+        if (buffer.place == Buffer::Place::Input || buffer.place == Buffer::Place::Output) {
+            Value table = arguments[buffer.place == Buffer::Place::Input ? Inputs : Outputs];
+            return code.pointerEntry(table, static_cast<std::int64_t>(buffer.position)) + view.offset;
+        }
+        Value block = arguments[buffer.place == Buffer::Place::Weights ? Packed : Scratch];
+        return code.pointer((code.pointer(block) + (memory_.buffers[view.buffer] + view.offset)).value());
+    }
+
+    Value tableOf(Code& code, const Values& arguments, const std::vector<View>& views) const {
+        Value table = code.table(std::ssize(views));
+        std::int64_t index = 0;
+        for (const View& view : views) {
+            code.setEntry(table, index++, addressOf(code, arguments, view).value());
+        }
+        return table;
+    }
+
+    void callKernel(Code& code, const std::string& name, const Values& arguments) {
+        std::vector pointers(arguments.size(), code.pointerType());
+        LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(code.context()), pointers.data(),
+                                            static_cast<unsigned>(pointers.size()), 0);
+        code.call(declared(ir_, name, type), arguments);
+    }
+
+    IrModule& ir_;
+    const BuildModel& request_;
+    const network::Program& program_;
+    const network::MemoryPlan& memory_;
+};
+
+Value emitChecksum(Code& code, Value words, std::int64_t count) {
+    return code.loop(0, count, 1, {Int(0).in(code)}, [&](const Int& index, const Values& sofar) {
+        Value word = code.indexEntry(words, index).in(code);
+        LLVMSetAlignment(word, 1);
+        const Int mixed(code, LLVMBuildXor(code.builder(), sofar[0], word, ""));
+        Value product = (mixed * std::bit_cast<std::int64_t>(checksumFactor)).in(code);
+        return Values{
+            code.intrinsic("llvm.fshl", {code.indexType()}, {product, product, Int(checksumRotation).in(code)})};
+    })[0];
+}
+
+void defineCheck(IrModule& ir, const std::string& name, std::int64_t floats, std::uint64_t checksum) {
+    LLVMContextRef context = ir.context.get();
+    Code code(ir, name, LLVMInt32TypeInContext(context),
+              {LLVMPointerTypeInContext(context, 0), LLVMInt64TypeInContext(context)});
+    Value fits = code.both(LLVMBuildIsNotNull(code.builder(), code.parameter(0), ""),
+                           code.equal({code, code.parameter(1)}, floats * static_cast<std::int64_t>(sizeof(float))));
+    Value matches = code.when(fits, {fits}, [&](const Values&) {
+        const Int found(code, emitChecksum(code, code.parameter(0), floats / 2));
+        return Values{code.equal(found, std::bit_cast<std::int64_t>(checksum))};
+    })[0];
+    LLVMBuildRet(code.builder(), LLVMBuildZExt(code.builder(), matches, code.int32Type(), ""));
+}
+
+} // namespace
+
+IrModule modelIr(const BuildModel& request, const network::Program& program, const network::MemoryPlan& memory,
+                 const std::map<std::string, std::string>& symbols) {
+    IrModule ir;
+    ModelEmitter emitter(ir, request, program, memory);
+    Values steps;
+    for (const network::Step& step : program.steps) {
+        const auto* call = std::get_if<network::KernelCall>(&step.work);
+        steps.push_back(call != nullptr ? emitter.defineCall(steps.size(), *call, symbols.at(specOf(call->op)))
+                                        : emitter.defineNest(steps.size(), std::get<network::LoopNest>(step.work)));
+        LLVMSetLinkage(steps.back(), request.exportsSteps ? LLVMExternalLinkage : LLVMInternalLinkage);
+    }
+    defineRun(ir, request.name + "_run", 1, [&](Code& code, const Values& arguments, const Int& /*job*/) {
+        for (Value step : steps) {
+            code.call(step, arguments);
+        }
+    });
+    return ir;
+}
+
+std::uint64_t continuedChecksum(std::uint64_t checksum, std::span<const float> floats) {
+    for (std::size_t index = 0; index < floats.size(); index += 2) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, &floats[index], sizeof word);
+        checksum = std::rotl((checksum ^ word) * checksumFactor, checksumRotation);
+    }
+    return checksum;
+}
+
+IrModule modelFactsIr(const BuildModel& request, const network::MemoryPlan& memory, std::uint64_t checksum) {
+    IrModule ir;
+    defineSupported(ir, request.name, request.target);
+    defineSize(ir, request.name + "_packed_bytes", memory.weightFloats);
+    defineSize(ir, request.name + "_scratch_bytes", memory.scratchFloats);
+    defineCheck(ir, request.name + "_check_weights", memory.weightFloats, checksum);
+    return ir;
+}
+
+} // namespace tw

@@ -1,0 +1,123 @@
+#include "engine/compiler/llvm/model_weights.h"
+
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/platform/shared_library.h"
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/linking.h"
+#include "engine/compiler/llvm/machine_code.h"
+#include "engine/compiler/llvm/model_ir.h"
+
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+
+namespace tw {
+namespace {
+
+class Packers {
+public:
+    Packers(const network::KernelPlans& kernels, const std::filesystem::path& folder) {
+        if (kernels.empty()) {
+            return;
+        }
+        const Target host = hostTarget();
+        SharedLink link{.target = host, .output = folder / concat("packers", sharedLibrarySuffix(host.os))};
+        IrModule ir;
+        for (const auto& [spec, plan] : kernels) {
+            definePack(ir, plan, taskIdOf(plan.op), host);
+            link.exports.push_back(taskIdOf(plan.op) + "_pack");
+        }
+        link.objects.push_back(compile(ir, host, Emit::Object));
+        linkShared(link);
+        library_ = std::make_unique<SharedLibrary>(link.output);
+    }
+
+    std::vector<float> pack(const Plan& plan, const std::vector<std::vector<float>>& constants) const {
+        std::vector<const void*> addresses;
+        addresses.reserve(constants.size());
+        for (const std::vector<float>& constant : constants) {
+            addresses.push_back(constant.data());
+        }
+        std::vector<float> packed(static_cast<std::size_t>(plan.packed().size));
+        library_->function<void(const void* const*, void*)>(taskIdOf(plan.op) + "_pack")(addresses.data(),
+                                                                                         packed.data());
+        return packed;
+    }
+
+private:
+    std::unique_ptr<SharedLibrary> library_;
+};
+
+class WeightsFile {
+public:
+    explicit WeightsFile(const std::filesystem::path& path) : path_(path), stream_(path, std::ios::binary) {}
+
+    /// Fills up the last cache line.
+    void write(std::int64_t offset, std::vector<float> values) {
+        if (offset != floats_) {
+            throw std::logic_error("The weights are written in another order than was planned");
+        }
+        values.resize(static_cast<std::size_t>(roundUp(std::ssize(values), floatsPerCacheLine)));
+        stream_.write(reinterpret_cast<const char*>(values.data()),
+                      std::ssize(values) * std::streamsize{sizeof(float)});
+        checksum_ = continuedChecksum(checksum_, values);
+        floats_ += std::ssize(values);
+    }
+
+    std::uint64_t finish() {
+        stream_.close();
+        if (!stream_) {
+            throw WorkError("cannot_write", concat("The weights cannot be written in ", path_.parent_path(),
+                                                   "; check its permissions and the free space."));
+        }
+        return checksum_;
+    }
+
+private:
+    std::filesystem::path path_;
+    std::ofstream stream_;
+    std::int64_t floats_ = 0;
+    std::uint64_t checksum_ = 0;
+};
+
+/// A line of text, which makes the files of two exports differ even where their numbers are the same.
+std::vector<float> headerOf(const BuildModel& request, const network::Program& program) {
+    std::string identity = request.name;
+    for (const ModelKernel& kernel : request.kernels) {
+        identity += concat(' ', kernel.spec, ' ', textOf(kernel.config));
+    }
+    for (const network::Step& step : program.steps) {
+        identity += concat(' ', step.op);
+    }
+    const std::string line = concat("Tunewright weights ", nameOf(request.target), ' ', shortHash(identity), '\n');
+    std::vector<float> header(network::weightsHeaderFloats);
+    line.copy(reinterpret_cast<char*>(header.data()), header.size() * sizeof(float));
+    return header;
+}
+
+} // namespace
+
+std::uint64_t writeWeights(const BuildModel& request, const graph::Model& model, const network::Program& program,
+                           const network::KernelPlans& kernels, const network::MemoryPlan& memory) {
+    const Packers packers(kernels, request.workFolder);
+    WeightsFile file(request.weights);
+    file.write(0, headerOf(request, program));
+    for (network::BufferId id = 0; id < program.buffers.size(); ++id) {
+        if (program.buffers[id].place == network::Buffer::Place::Weights) {
+            file.write(memory.buffers[id], program.buffers[id].values);
+        }
+    }
+    for (std::size_t step = 0; step < program.steps.size(); ++step) {
+        const auto* call = std::get_if<network::KernelCall>(&program.steps[step].work);
+        if (call != nullptr && call->lateConstants.empty()) {
+            file.write(memory.packed[step],
+                       packers.pack(kernels.at(specOf(call->op)),
+                                    graph::foldedConstants(model.graph, model.layers[call->layer])));
+        }
+    }
+    return file.finish();
+}
+
+} // namespace tw

@@ -1,0 +1,113 @@
+#include "engine/compiler/llvm/register_tile.h"
+
+#include "engine/compiler/families/plan.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+void addStep(const Vectors& vectors, const std::vector<Ptr>& left, std::int64_t step, const Ptr& right,
+             std::int64_t width, Values& sums) {
+    addOuterProduct(
+        vectors, static_cast<std::int64_t>(left.size()),
+        [&](std::int64_t row) { return vectors.broadcast(left[row] + step); },
+        [&](std::int64_t at) { return vectors.load(right + at * vectors.lanes, width - at * vectors.lanes); }, sums);
+}
+
+/// Rows that share a base keep sharing it, so that the loop spends one register on all of them.
+std::vector<Ptr> advanced(const std::vector<Ptr>& rows, const Int& floats) {
+    std::vector<Ptr> moved;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        const bool shares = row > 0 && rows[row].base == rows[row - 1].base;
+        moved.push_back(shares ? moved.back() + (rows[row].offset - rows[row - 1].offset) : rows[row] + floats);
+    }
+    return moved;
+}
+
+} // namespace
+
+void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::function<Value(std::int64_t)>& left,
+                     const std::function<Value(std::int64_t)>& right, Values& sums) {
+    // Whichever operand has fewer values is held in registers, and the other passes through one.
+    const std::int64_t count = static_cast<std::int64_t>(sums.size()) / rows;
+    const bool holdRight = count <= rows;
+    Values held;
+    for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
+        held.push_back(holdRight ? right(index) : left(index));
+    }
+    for (std::int64_t passing = 0; passing < std::max(rows, count); ++passing) {
+        Value value = holdRight ? left(passing) : right(passing);
+        for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
+            Value& sum = sums[holdRight ? passing * count + index : index * count + passing];
+            sum = vectors.multiplyAdd(value, held[index], sum);
+        }
+    }
+}
+
+Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& operands, std::int64_t unroll,
+                      const Values& sums) {
+    const std::optional<PrefetchStream>& prefetch = operands.prefetch;
+    const auto addSteps = [&](const std::vector<Ptr>& left, const Ptr& right, const Ptr& ahead, std::int64_t steps,
+                              Values& into) {
+        std::int64_t fetched = 0;
+        for (std::int64_t step = 0; step < steps; ++step) {
+            addStep(vectors, left, step, right + step * operands.rightStride, operands.rightWidth, into);
+            if (!prefetch) {
+                continue;
+            }
+            // Of a strided stream, only the tile's own columns are wanted.
+            const std::int64_t first = step * prefetch->floatsPerStep;
+            const std::int64_t end = first + std::min(prefetch->floatsPerStep, operands.rightWidth);
+            for (fetched = std::max(fetched, first); fetched < end; fetched += floatsPerCacheLine) {
+                vectors.prefetch(ahead + fetched, prefetch->cache);
+            }
+        }
+    };
+
+    // The pointers ride along with the sums, so that an iteration needs an addition for each and no multiplication.
+    const std::int64_t aheadStep = prefetch ? prefetch->floatsPerStep : 0;
+    const Ptr ahead = prefetch ? prefetch->from : operands.right;
+    const std::int64_t looped = operands.depth / unroll * unroll;
+    Values carried = sums;
+    carried.push_back(operands.right.value());
+    carried.push_back(ahead.value());
+    const std::vector<Ptr> left = advanced(operands.left, operands.leftOffset);
+    carried = code.loop(0, looped, unroll, carried, [&](const Int& step, Values state) {
+        const Ptr rightNow = code.pointer(state[sums.size()]);
+        const Ptr aheadNow = code.pointer(state[sums.size() + 1]);
+        state.resize(sums.size());
+        addSteps(advanced(left, step), rightNow, aheadNow, unroll, state);
+        state.push_back((rightNow + unroll * operands.rightStride).value());
+        state.push_back((aheadNow + unroll * aheadStep).value());
+        return state;
+    });
+    const Ptr rightNow = code.pointer(carried[sums.size()]);
+    const Ptr aheadNow = code.pointer(carried[sums.size() + 1]);
+    carried.resize(sums.size());
+    addSteps(advanced(left, looped), rightNow, aheadNow, operands.depth - looped, carried);
+    return carried;
+}
+
+PrefetchStream prefetchAhead(const TileOperands& operands) {
+    constexpr std::int64_t floatsAhead = 512;
+    const std::int64_t steps = std::max<std::int64_t>(8, floatsAhead / operands.rightStride);
+    return {operands.right + steps * operands.rightStride, operands.rightStride, Vectors::Cache::First};
+}
+
+PrefetchStream prefetchShare(const TileOperands& operands, const Ptr& next, std::int64_t steps, const Int& tile,
+                             std::int64_t tiles) {
+    const std::int64_t floatsPerStep = divideUp(operands.rightStride, tiles);
+    return {next + tile * (steps * floatsPerStep), floatsPerStep, Vectors::Cache::Second};
+}
+
+std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, std::int64_t stride) {
+    std::vector<Ptr> rows;
+    rows.reserve(static_cast<std::size_t>(count));
+    for (std::int64_t row = 0; row < count; ++row) {
+        rows.push_back(first + row * stride);
+    }
+    return rows;
+}
+
+} // namespace tw

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/compiler/llvm/vectors.h"
+
+#include <optional>
+
+namespace tw {
+
+/// A second stream that is fetched into the cache while the tile computes.
+struct PrefetchStream {
+    Ptr from;
+    std::int64_t floatsPerStep = 0;
+    Vectors::Cache cache = Vectors::Cache::First;
+};
+
+/// One small matrix product: [rows, depth] times [depth, columns].
+struct TileOperands {
+    /// Where each row's `depth` neighbouring floats start, once `leftOffset` is added.
+    std::vector<Ptr> left;
+    Int leftOffset = 0;
+    Ptr right;
+    std::int64_t rightStride = 0;
+    /// How many floats of a row of the right operand may be read.
+    std::int64_t rightWidth = 0;
+    std::int64_t depth = 0;
+    std::optional<PrefetchStream> prefetch;
+};
+
+/// sums[row][index] += left(row) * right(index), asking for each value once.
+void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::function<Value(std::int64_t)>& left,
+                     const std::function<Value(std::int64_t)>& right, Values& sums);
+
+/// Adds the product to the sums, which hold each row's vectors in turn, and stay in registers.
+/// This is the inner loop of matmul, dense, direct convolution and Winograd's product stage.
+Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& operands, std::int64_t unroll,
+                      const Values& sums);
+
+/// Runs a fixed distance ahead of the tile's own reads of the right operand.
+PrefetchStream prefetchAhead(const TileOperands& operands);
+
+/// The tiles that use one panel each fetch their share of the `next`, so that it arrives at an even, slow rate.
+PrefetchStream prefetchShare(const TileOperands& operands, const Ptr& next, std::int64_t steps, const Int& tile,
+                             std::int64_t tiles);
+
+/// `count` pointers, `stride` floats apart.
+std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, std::int64_t stride);
+
+} // namespace tw

@@ -1,0 +1,171 @@
+#include "engine/compiler/llvm/vectors.h"
+
+#include <llvm/Config/llvm-config.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace tw {
+namespace {
+
+Value floatAligned(Value access) {
+    LLVMSetAlignment(access, sizeof(float));
+    return access;
+}
+
+std::vector<std::int64_t> lanesFrom(std::int64_t first, std::int64_t count) {
+    std::vector<std::int64_t> positions(static_cast<std::size_t>(count));
+    std::iota(positions.begin(), positions.end(), first);
+    return positions;
+}
+
+/// LLVM 22 dropped the alignment operand of the masked intrinsics.
+Values withAlignment(Code& code, Values arguments, std::ptrdiff_t position) {
+    if constexpr (LLVM_VERSION_MAJOR < 22) {
+        arguments.insert(arguments.begin() + position, code.int32(sizeof(float)));
+    }
+    return arguments;
+}
+
+} // namespace
+
+Vectors::Vectors(Code& code, const Target& target)
+    : lanes(target.lanes()), code_(code), type_(LLVMVectorType(code.floatType(), target.lanes())),
+      hasMasks_(target.isa == Isa::Avx512) {}
+
+Value Vectors::constant(float value) const {
+    Values elements(static_cast<std::size_t>(lanes), LLVMConstReal(code_.floatType(), value));
+    return LLVMConstVector(elements.data(), static_cast<unsigned>(lanes));
+}
+
+Value Vectors::shuffle(Value a, Value b, const std::vector<std::int64_t>& positions) const {
+    Values mask(positions.size());
+    std::transform(positions.begin(), positions.end(), mask.begin(), [&](std::int64_t at) { return code_.int32(at); });
+    return LLVMBuildShuffleVector(code_.builder(), a, b,
+                                  LLVMConstVector(mask.data(), static_cast<unsigned>(mask.size())), "");
+}
+
+Value Vectors::firstLanesMask(std::int64_t count) const {
+    Values bits;
+    for (std::int64_t lane = 0; lane < lanes; ++lane) {
+        bits.push_back(LLVMConstInt(LLVMInt1TypeInContext(code_.context()), lane < count ? 1 : 0, 0));
+    }
+    return LLVMConstVector(bits.data(), static_cast<unsigned>(lanes));
+}
+
+// Without AVX-512 a tail is a narrower access, since AVX2's masked store takes some twenty cycles on AMD cores.
+Value Vectors::load(const Ptr& from, std::int64_t count) const {
+    if (count >= lanes) {
+        // Volatile keeps loads where they are written. LLVM would gather neighbouring ones early, and spill them.
+        Value load = floatAligned(LLVMBuildLoad2(code_.builder(), type_, from.value(), ""));
+        LLVMSetVolatile(load, 1);
+        return load;
+    }
+    if (hasMasks_) {
+        return code_.intrinsic("llvm.masked.load", {type_, code_.pointerType()},
+                               withAlignment(code_, {from.value(), firstLanesMask(count), zero()}, 1));
+    }
+    LLVMTypeRef narrow = LLVMVectorType(code_.floatType(), static_cast<unsigned>(count));
+    std::vector<std::int64_t> positions = lanesFrom(0, count);
+    positions.resize(static_cast<std::size_t>(lanes), count);
+    return shuffle(floatAligned(LLVMBuildLoad2(code_.builder(), narrow, from.value(), "")), LLVMConstNull(narrow),
+                   positions);
+}
+
+void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
+    if (count < lanes && hasMasks_) {
+        code_.intrinsic("llvm.masked.store", {type_, code_.pointerType()},
+                        withAlignment(code_, {vector, to.value(), firstLanesMask(count)}, 2));
+        return;
+    }
+    Value stored = count < lanes ? shuffle(vector, vector, lanesFrom(0, count)) : vector;
+    floatAligned(LLVMBuildStore(code_.builder(), stored, to.value()));
+}
+
+Value Vectors::splat(Value scalar) const {
+    Value single = withLane(LLVMGetPoison(type_), 0, scalar);
+    return shuffle(single, LLVMGetPoison(type_), std::vector<std::int64_t>(static_cast<std::size_t>(lanes), 0));
+}
+
+Value Vectors::loadScalar(const Ptr& from) const {
+    return floatAligned(LLVMBuildLoad2(code_.builder(), code_.floatType(), from.value(), ""));
+}
+
+void Vectors::storeScalar(Value scalar, const Ptr& to) const {
+    floatAligned(LLVMBuildStore(code_.builder(), scalar, to.value()));
+}
+
+Value Vectors::withLane(Value vector, const Int& lane, Value scalar) const {
+    return LLVMBuildInsertElement(code_.builder(), vector, scalar, lane.in(code_), "");
+}
+
+Value Vectors::sumOfLanes(Value vector) const {
+    for (std::int64_t half = lanes / 2; half >= 1; half /= 2) {
+        Value low = shuffle(vector, vector, lanesFrom(0, half));
+        vector = add(low, shuffle(vector, vector, lanesFrom(half, half)));
+    }
+    return LLVMBuildExtractElement(code_.builder(), vector, code_.int32(0), "");
+}
+
+Value Vectors::add(Value a, Value b) const {
+    return LLVMBuildFAdd(code_.builder(), a, b, "");
+}
+
+Value Vectors::subtract(Value a, Value b) const {
+    return LLVMBuildFSub(code_.builder(), a, b, "");
+}
+
+Value Vectors::multiply(Value a, Value b) const {
+    return LLVMBuildFMul(code_.builder(), a, b, "");
+}
+
+Value Vectors::multiplyAdd(Value a, Value b, Value c) const {
+    return code_.intrinsic("llvm.fmuladd", {type_}, {a, b, c});
+}
+
+Value Vectors::ifLess(Value a, Value b, Value yes, Value no) const {
+    return LLVMBuildSelect(code_.builder(), LLVMBuildFCmp(code_.builder(), LLVMRealOLT, a, b, ""), yes, no, "");
+}
+
+void Vectors::copy(const Ptr& from, const Ptr& to, std::int64_t floats) const {
+    const std::int64_t chunk = 4 * lanes;
+    const auto copyRange = [&](const Ptr& source, const Ptr& target, std::int64_t count) {
+        for (std::int64_t at = 0; at < count; at += lanes) {
+            store(load(source + at, count - at), target + at, count - at);
+        }
+    };
+    const std::int64_t inChunks = floats / chunk * chunk;
+    code_.loop(0, inChunks, chunk, [&](const Int& at) {
+        const Ptr source = from + at;
+        copyRange(source, to + at, chunk);
+    });
+    copyRange(from + inChunks, to + inChunks, floats - inChunks);
+}
+
+void Vectors::clear(const Ptr& to, std::int64_t floats) const {
+    forEach(floats, [&](const Int& at, std::int64_t count) { store(zero(), to + at, count); });
+}
+
+void Vectors::forEach(std::int64_t floats, const std::function<void(Int, std::int64_t)>& body) const {
+    forEach(floats, {}, [&](const Int& at, std::int64_t count, const Values&) {
+        body(at, count);
+        return Values();
+    });
+}
+
+Values Vectors::forEach(std::int64_t floats, const Values& carried,
+                        const std::function<Values(Int, std::int64_t, Values)>& body) const {
+    const std::int64_t whole = floats / lanes * lanes;
+    const Values looped = code_.loop(0, whole, lanes, carried,
+                                     [&](const Int& at, const Values& sofar) { return body(at, lanes, sofar); });
+    return whole < floats ? body(whole, floats - whole, looped) : looped;
+}
+
+void Vectors::prefetch(const Ptr& address, Cache cache) const {
+    Value read = code_.int32(0);
+    Value data = code_.int32(1);
+    code_.intrinsic("llvm.prefetch", {code_.pointerType()},
+                    {address.value(), read, code_.int32(cache == Cache::First ? 3 : 2), data});
+}
+
+} // namespace tw

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/compiler/llvm/code.h"
+#include "engine/trial/target.h"
+
+namespace tw {
+
+/// Arithmetic and memory access on the target's vectors of floats.
+class Vectors {
+public:
+    Vectors(Code& code, const Target& target);
+
+    const std::int64_t lanes;
+
+    Value constant(float value) const;
+    Value zero() const { return constant(0); }
+
+    /// Touches only the first `count` floats, or a whole vector if there are more. Lanes beyond them load as zero.
+    Value load(const Ptr& from, std::int64_t count) const;
+    Value load(const Ptr& from) const { return load(from, lanes); }
+    void store(Value vector, const Ptr& to, std::int64_t count) const;
+    void store(Value vector, const Ptr& to) const { store(vector, to, lanes); }
+    Value broadcast(const Ptr& from) const { return splat(loadScalar(from)); }
+    Value splat(Value scalar) const;
+
+    Value loadScalar(const Ptr& from) const;
+    void storeScalar(Value scalar, const Ptr& to) const;
+    Value withLane(Value vector, const Int& lane, Value scalar) const;
+    Value sumOfLanes(Value vector) const;
+
+    Value add(Value a, Value b) const;
+    Value subtract(Value a, Value b) const;
+    Value multiply(Value a, Value b) const;
+    /// a * b + c, in one instruction where the target has one.
+    Value multiplyAdd(Value a, Value b, Value c) const;
+    /// a < b ? yes : no, lane by lane.
+    Value ifLess(Value a, Value b, Value yes, Value no) const;
+
+    void copy(const Ptr& from, const Ptr& to, std::int64_t floats) const;
+    void clear(const Ptr& to, std::int64_t floats) const;
+
+    /// Calls body(offset, count) for each vector of a range, in a loop: count is `lanes` but for the last.
+    void forEach(std::int64_t floats, const std::function<void(Int, std::int64_t)>& body) const;
+    /// The same, with carried = body(offset, count, carried).
+    Values forEach(std::int64_t floats, const Values& carried,
+                   const std::function<Values(Int, std::int64_t, Values)>& body) const;
+
+    enum class Cache { First, Second };
+    void prefetch(const Ptr& address, Cache cache) const;
+
+    /// Positions count through a's lanes and then b's.
+    Value shuffle(Value a, Value b, const std::vector<std::int64_t>& positions) const;
+
+private:
+    Value firstLanesMask(std::int64_t count) const;
+
+    Code& code_;
+    LLVMTypeRef type_;
+    bool hasMasks_;
+};
+
+} // namespace tw

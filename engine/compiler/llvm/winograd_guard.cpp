@@ -1,0 +1,221 @@
+// The *size* of some pixels is the largest of their values, each times its channel's gain, as a rank. With the gains,
+// no change of a channel's units that the weights make up for changes a size. A patch's size is its *peak*.
+//
+// An output is computed again if its window is far smaller than the peak. Sizing every window would cost too much, so
+// the patch is cut into blocks of 2x2 pixels, of which every window holds a whole one. If no block is small, no window
+// is. If a block that is not black is smaller still, the peak is an outlier and all outputs are computed again, since
+// even those that have it in their window may have a weight of zero for it.
+//
+// The first row of gains stands for all output channels. An output channel that ignores some input channels can have a
+// row of its own, lest large values in those hide an outlier in the others.
+//
+// A finding is the size below which a window's output is computed again.
+#include "engine/compiler/llvm/winograd_guard.h"
+
+#include "engine/compiler/llvm/epilogue.h"
+#include "engine/compiler/llvm/register_tile.h"
+#include "engine/compiler/llvm/winograd_products.h"
+
+#include <limits>
+
+namespace tw {
+namespace {
+
+constexpr std::int64_t noOutput = 0;
+constexpr std::int64_t everyOutput = std::numeric_limits<std::uint32_t>::max();
+
+constexpr std::int64_t infinite = rankOf(std::numeric_limits<float>::infinity());
+
+// The transforms multiply by up to 100, so they cannot overflow below 2^120. No larger input has a safe peak.
+constexpr std::int64_t largestSafeWeight = rankOf(0x1p120F);
+constexpr std::int64_t largestSafePeak = rankOf(0x1p60F);
+constexpr std::int64_t smallestGain = rankOf(0x1p-60F);
+
+/// How far a window may lie below the peak: 16 times for F(4x4), and 64 times for F(2x2), which rounds less.
+/// In a trained ResNet-18, photographs and drawings reach 10 times.
+std::int64_t windowMargin(std::int64_t edge) {
+    return (edge == 4 ? 4 : 6) * rankOfDoubling;
+}
+
+/// Wider, since a block at the border may be a single pixel.
+std::int64_t outlierMargin(std::int64_t edge) {
+    return windowMargin(edge) + 2 * rankOfDoubling;
+}
+
+} // namespace
+
+WinogradGuard::WinogradGuard(const Job& job, const WinogradPatches& patches)
+    : job_(job), code_(job.code), vectors_(job.vectors), conv_(job.plan.conv()), patches_(patches),
+      magnitudes_(code_, vectors_), windowSizes_(code_.table(patches.edge * patches.edge)),
+      planes_(code_.table(winogradWindowTaps)) {}
+
+WinogradGuard::Pixels WinogradGuard::square(const Int& top, const Int& left, std::int64_t side) const {
+    Pixels pixels;
+    for (std::int64_t index = 0; index < side * side; ++index) {
+        pixels.push_back(patches_.pixel(top + index / side, left + index % side));
+    }
+    return pixels;
+}
+
+std::vector<Int> WinogradGuard::sizesOf(const std::vector<Pixels>& squares, const Int& gainRow) const {
+    const Ptr row = job_.packed + job_.plan.packed().gains + gainRow * conv_.ci;
+    const auto addChannels = [&](const Int& channel, std::int64_t count, Values sizes) {
+        Value gains = vectors_.load(row + channel, count);
+        for (std::size_t index = 0; index < squares.size(); ++index) {
+            Value largest = nullptr;
+            for (const Ptr& pixel : squares[index]) {
+                Value next = magnitudes_.of(vectors_.load(pixel + channel, count));
+                largest = largest == nullptr ? next : magnitudes_.larger(largest, next);
+            }
+            sizes[index] = magnitudes_.larger(sizes[index], vectors_.multiply(largest, gains));
+        }
+        return sizes;
+    };
+    std::vector<Int> ranks;
+    for (Value lanes : vectors_.forEach(conv_.ci, Values(squares.size(), vectors_.zero()), addChannels)) {
+        ranks.push_back(magnitudes_.largestRank(lanes));
+    }
+    return ranks;
+}
+
+Int WinogradGuard::packedWord(std::int64_t offset) const {
+    return magnitudes_.rank(vectors_.loadScalar(job_.packed + offset));
+}
+
+Int WinogradGuard::findingFor(const WinogradPatches::Corner& corner, const Int& gainRow) const {
+    enum Carried { Peak, Least, LeastNotBlack };
+    const Values initial = {Int(0).in(code_), Int(infinite).in(code_), Int(infinite).in(code_)};
+    const Values found = code_.loop(0, patches_.span, 2, initial, [&](const Int& top, const Values& sofar) {
+        std::vector<Pixels> blocks;
+        for (std::int64_t left = 0; left < patches_.span; left += 2) {
+            blocks.push_back(square(top, left, 2));
+        }
+        Int peak(code_, sofar[Peak]);
+        Int least(code_, sofar[Least]);
+        Int leastNotBlack(code_, sofar[LeastNotBlack]);
+        Value lineIsUsed = code_.less(corner.y + top, conv_.h.outputs() + 1);
+        std::int64_t left = 0;
+        for (const Int& size : sizesOf(blocks, gainRow)) {
+            // A block beyond the last output's window stands for no output.
+            Value isUsed = code_.both(lineIsUsed, code_.less(corner.x + left, conv_.w.outputs() + 1));
+            const Int counted = code_.select(isUsed, size, infinite);
+            peak = max(peak, size);
+            least = min(least, counted);
+            leastNotBlack = min(leastNotBlack, code_.select(code_.equal(counted, 0), infinite, counted));
+            left += 2;
+        }
+        return Values{peak.in(code_), least.in(code_), leastNotBlack.in(code_)};
+    });
+    const Int peak(code_, found[Peak]);
+    const Int smallWindow = peak - windowMargin(patches_.edge);
+    // Windows are sized by the first row of gains alone.
+    const Int forSmallBlock = code_.select(code_.equal(gainRow, 0), smallWindow, everyOutput);
+    const Int below = code_.select(code_.less({code_, found[Least]}, smallWindow), forSmallBlock, noOutput);
+    Value isOutlier = code_.less({code_, found[LeastNotBlack]}, peak - outlierMargin(patches_.edge));
+    return code_.select(code_.less(peak, largestSafePeak), code_.select(isOutlier, everyOutput, below), everyOutput);
+}
+
+void WinogradGuard::inspect(const WinogradPatches::Corner& corner, const Ptr& finding) const {
+    const PackedLayout layout = job_.plan.packed();
+    const Int byWeights =
+        code_.select(code_.less(packedWord(layout.largestWeight), largestSafeWeight), noOutput, everyOutput);
+    const Int gainRows = job_.plan.guardsBands() ? packedWord(layout.gainRows) : 1;
+    const Values below = code_.loop(0, gainRows, 1, {byWeights.in(code_)}, [&](const Int& row, const Values& sofar) {
+        return Values{max({code_, sofar[0]}, findingFor(corner, row)).in(code_)};
+    });
+    vectors_.storeScalar(magnitudes_.floatOf({code_, below[0]}), finding);
+}
+
+void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
+    const Int below = magnitudes_.rank(vectors_.loadScalar(finding));
+    const auto mendOutputs = [&] {
+        const WinogradPatches::Corner corner = patches_.cornerOf(patch);
+        patches_.moveTo(corner);
+        for (std::int64_t tap = 0; tap < winogradWindowTaps; ++tap) {
+            code_.setEntry(planes_, tap, Int(job_.plan.planeOfWindowTap(tap)).in(code_));
+        }
+        const std::int64_t edge = patches_.edge;
+        const Int height = min(conv_.h.outputs() - corner.y, edge);
+        const Int width = min(conv_.w.outputs() - corner.x, edge);
+        const auto forEachOutput = [&](const std::function<void(Int y, Int x)>& body) {
+            code_.loop(0, height, 1, [&](const Int& y) { code_.loop(0, width, 1, [&](const Int& x) { body(y, x); }); });
+        };
+        forEachOutput([&](const Int& y, const Int& x) {
+            code_.setEntry(windowSizes_, y * edge + x, sizesOf({square(y, x, 3)}, 0).front().in(code_));
+        });
+        // The outputs are the inner loop, so that they share a panel of weights while it is in the cache.
+        forEachTile(code_, job_.plan.columns.tiles, job_.share.columnTiles, [&](const Tile& channels) {
+            forEachOutput([&](const Int& y, const Int& x) {
+                const Int size = code_.indexEntry(windowSizes_, y * edge + x);
+                code_.when(code_.less(size, below), [&] { computeDirectly(corner, y, x, size, channels); }, [] {});
+            });
+        });
+    };
+    code_.when(code_.equal(below, noOutput), [] {}, mendOutputs);
+}
+
+void WinogradGuard::computeDirectly(const WinogradPatches::Corner& corner, const Int& y, const Int& x,
+                                    const Int& windowSize, const Tile& channels) const {
+    const Int pixel = (corner.image * conv_.h.outputs() + corner.y + y) * conv_.w.outputs() + corner.x + x;
+    const OutputTile output(job_, pixel * conv_.co + channels.start, channels.start, 1, channels.size);
+    const std::int64_t width = job_.plan.wholeVectors(channels.size);
+    const auto addTap = [&](const Int& tap, const Values& sums) {
+        const TileOperands operands{.left = {patches_.pixel(y + tap / 3, x + tap % 3)},
+                                    .right = winogradPanel(job_, code_.indexEntry(planes_, tap), channels.start),
+                                    .rightStride = width,
+                                    .rightWidth = width,
+                                    .depth = conv_.ci};
+        return accumulateTile(code_, vectors_, operands, 1, sums);
+    };
+    // A window of zeros sums to zero, and one with a NaN to NaN: to its size. So black and masked regions stay cheap.
+    const Values known(output.zeros().size(), vectors_.splat(magnitudes_.floatOf(windowSize)));
+    const Values sums = code_.when(code_.within(windowSize - 1, infinite), known, [&](const Values&) {
+        return code_.loop(0, winogradWindowTaps, 1, output.zeros(), addTap);
+    });
+    output.store(output.finish(output.addBias(sums)));
+}
+
+void emitWinogradGains(Code& code, const Vectors& vectors, const Plan& plan, const Ptr& weights, const Ptr& packed) {
+    const Magnitudes magnitudes(code, vectors);
+    const Conv2d& conv = plan.conv();
+    const PackedLayout layout = plan.packed();
+    const Ptr gains = packed + layout.gains;
+    const auto store = [&](const Int& word, const Ptr& to) { vectors.storeScalar(magnitudes.floatOf(word), to); };
+    const auto largestOver = [&](std::int64_t count, const std::function<Int(Int)>& term) {
+        return Int(code, code.loop(0, count, 1, {Int(0).in(code)}, [&](const Int& index, const Values& sofar) {
+            return Values{max({code, sofar[0]}, term(index)).in(code)};
+        })[0]);
+    };
+    const auto largestTap = [&](const Int& output, const Int& channel) {
+        const Ptr window = weights + (output * conv.ci + channel) * winogradWindowTaps;
+        const auto addTaps = [&](const Int& at, std::int64_t count, const Values& largest) {
+            return Values{magnitudes.larger(largest[0], magnitudes.of(vectors.load(window + at, count)))};
+        };
+        return magnitudes.largestRank(vectors.forEach(winogradWindowTaps, {vectors.zero()}, addTaps)[0]);
+    };
+
+    vectors.clear(gains, layout.largestWeight - layout.gains);
+    const Int largestWeight = largestOver(conv.ci, [&](const Int& channel) {
+        const Int largest = largestOver(conv.co, [&](const Int& output) { return largestTap(output, channel); });
+        // Finite and not zero, so that a size is NaN only where an input is.
+        store(min(max(largest, smallestGain), infinite - 1), gains + channel);
+        return largest;
+    });
+    store(largestWeight, packed + layout.largestWeight);
+
+    // Each output channel's row is written, and then kept only if it ignores a channel that another reads.
+    const auto addRow = [&](const Int& output, const Values& rowsSoFar) {
+        const Int row(code, rowsSoFar[0]);
+        const Int ignoresOne = largestOver(conv.ci, [&](const Int& channel) {
+            const Int gain = largestTap(output, channel);
+            store(gain, gains + (row * conv.ci + channel));
+            Value isRead = code.less(smallestGain, magnitudes.rank(vectors.loadScalar(gains + channel)));
+            return code.select(code.both(isRead, code.equal(gain, 0)), 1, 0);
+        });
+        return Values{(row + ignoresOne).in(code)};
+    };
+    const Values rows = code.loop(0, plan.guardsBands() ? conv.co : 0, 1, {Int(1).in(code)}, addRow);
+    store({code, rows[0]}, packed + layout.gainRows);
+}
+
+} // namespace tw

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "engine/compiler/program/program.h"
+#include "engine/compiler/program/usage.h"
+
+#include <functional>
+#include <map>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+namespace tw::network {
+
+/// A node cannot be compiled. The text continues a sentence that starts with the node.
+class Unsupported : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A tensor that need not be in memory yet. Its formula's views broadcast to its shape.
+struct Operand {
+    Operand(Formula formula, Shape shape) : formula(std::move(formula)), shape(std::move(shape)) {}
+    Operand(const View& view) : formula(view), shape(view.shape) {}
+
+    /// The same formula over other elements. `change` is given each view in the operand's whole shape.
+    Operand rearranged(const std::function<View(const View&)>& change) const;
+
+    /// The order in memory of the view that has an element for each of its own, or else row-major.
+    Axes order() const;
+
+    Formula formula;
+    Shape shape;
+};
+
+/// Writes a Program, node by node. The rules in lowering_rules.h work through it.
+class Lowering {
+public:
+    Lowering(const graph::Model& model, const Usage& usage);
+
+    /// Makes it the current node. Steps are named after it, and after the nodes whose formulas it takes in.
+    void begin(graph::NodeId id);
+    graph::NodeView node() { return {graph_, graph_.nodes[current_], constants_}; }
+
+    Operand input(std::size_t index);
+    /// For an input that is read more than once, or not in step with the output.
+    View storedInput(std::size_t index);
+    /// Keeps a copy that it had to make for the value's other readers.
+    View denseValue(graph::ValueId id, const Axes& order);
+    Operand value(graph::ValueId id);
+    const graph::Tensor& constantInput(std::size_t index) { return constants_.get(node().node.input(index)); }
+
+    const Shape& outputShape(std::size_t index = 0) const;
+    /// Room for the first output, laid out for its readers, or else in the given order.
+    View allocateOutput(const Axes& otherwise);
+    void setOutput(const Operand& operand, std::size_t index = 0);
+    void setValue(graph::ValueId id, Operand operand);
+    bool hasValue(graph::ValueId id) const { return values_.contains(id); }
+
+    View allocate(const Shape& shape, const Axes& order);
+    View constant(std::vector<float> values, const Shape& shape);
+
+    /// Adds the step that writes the formula's elements.
+    void store(const View& target, const Formula& formula);
+    /// These add a step only if the operand is not in memory already, or not in that order.
+    View stored(const Operand& operand);
+    View dense(const Operand& operand, const Axes& order);
+    /// The operand, stored if its formula has grown as long as one loop should hold.
+    Operand bounded(const Operand& operand);
+
+    void add(LoopNest nest);
+    void add(KernelCall call, const graph::Layer& layer);
+
+    Program finish();
+
+private:
+    /// A value, with the nodes whose work on it is still to be done.
+    struct Pending {
+        Operand operand;
+        std::set<graph::NodeId> nodes;
+    };
+
+    Operand constantValue(graph::ValueId id);
+    void writeOutputs(graph::ValueId id, const Operand& operand);
+    std::string operatorsOf(const std::set<graph::NodeId>& nodes) const;
+
+    const graph::Graph& graph_;
+    const Usage& usage_;
+    graph::Constants constants_;
+    Program program_;
+    std::map<graph::ValueId, Pending> values_;
+    std::map<std::pair<graph::ValueId, Axes>, View> copies_;
+    graph::NodeId current_ = graph::none;
+    std::size_t stepsBefore_ = 0;
+    /// What the next step is named after: these nodes, or without any this value's change of layout.
+    std::set<graph::NodeId> origins_;
+    graph::ValueId moved_ = graph::none;
+};
+
+} // namespace tw::network

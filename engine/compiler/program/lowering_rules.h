@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/compiler/graph/rules.h"
+#include "engine/compiler/program/lowering.h"
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+// How each ONNX operator is computed. To support another, add it to one of these tables and to docs/whole-model.md.
+namespace tw::network {
+
+/// Sets the outputs of the current node, whose shape rule has passed. May throw Unsupported.
+using LoweringRule = void (*)(Lowering&);
+using LoweringRules = std::map<std::string_view, LoweringRule>;
+
+LoweringRules elementwiseRules();
+LoweringRules movementRules();
+LoweringRules reductionRules();
+LoweringRules windowRules();
+void lowerResize(Lowering& lowering);
+void lowerLayer(Lowering& lowering, const graph::Layer& layer, std::size_t position);
+
+bool isElementwise(const graph::Node& node);
+
+// Parts that several rules share.
+
+/// Copies the operand only if no strides can give it that shape.
+Operand withShape(Lowering& lowering, const Operand& operand, const Shape& shape);
+
+/// Writes `fill` around a part of the target, and returns that part. `before` has the padding in front of each axis.
+View fillAround(Lowering& lowering, View target, const Shape& part, const Integers& before, const Formula& fill);
+
+/// Writes the operand into the target, and `fill` around it.
+void storePadded(Lowering& lowering, const View& target, const Operand& operand, const Integers& before,
+                 const Formula& fill);
+
+} // namespace tw::network

@@ -1,0 +1,78 @@
+#include "engine/compiler/program/memory_plan.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tw::network {
+namespace {
+
+/// Room in the scratch from one step to another, both included.
+struct Block {
+    std::int64_t floats = 0;
+    std::size_t firstStep = 0, lastStep = 0;
+    std::int64_t* offset = nullptr;
+
+    std::int64_t end() const { return *offset + roundUp(floats, floatsPerCacheLine); }
+};
+
+/// The largest first, each in the lowest gap among those that it lives beside. Returns the size of all.
+std::int64_t place(std::vector<Block> blocks) {
+    std::ranges::sort(blocks, {}, [](const Block& block) { return std::pair(-block.floats, block.firstStep); });
+    std::multimap<std::int64_t, const Block*> placed;
+    std::int64_t size = 0;
+    for (const Block& block : blocks) {
+        for (const auto& [offset, other] : placed) {
+            if (block.end() <= offset) {
+                break;
+            }
+            if (other->firstStep <= block.lastStep && block.firstStep <= other->lastStep) {
+                *block.offset = std::max(*block.offset, other->end());
+            }
+        }
+        placed.emplace(*block.offset, &block);
+        size = std::max(size, block.end());
+    }
+    return size;
+}
+
+} // namespace
+
+MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
+    const std::size_t steps = program.steps.size();
+    MemoryPlan plan{Integers(program.buffers.size()), Integers(steps), Integers(steps), 0, weightsHeaderFloats};
+    const auto addWeights = [&](std::int64_t floats) {
+        return std::exchange(plan.weightFloats, plan.weightFloats + roundUp(floats, floatsPerCacheLine));
+    };
+    for (BufferId id = 0; id < program.buffers.size(); ++id) {
+        if (program.buffers[id].place == Buffer::Place::Weights) {
+            plan.buffers[id] = addWeights(program.buffers[id].floats);
+        }
+    }
+
+    std::vector<Block> blocks;
+    std::map<BufferId, std::size_t> blockOf;
+    for (std::size_t step = 0; step < steps; ++step) {
+        for (const BufferId id : program.steps[step].buffers()) {
+            if (program.buffers[id].place != Buffer::Place::Scratch) {
+                continue;
+            }
+            if (blockOf.emplace(id, blocks.size()).second) {
+                blocks.push_back({program.buffers[id].floats, step, step, &plan.buffers[id]});
+            }
+            blocks[blockOf.at(id)].lastStep = step;
+        }
+        if (const auto* call = std::get_if<KernelCall>(&program.steps[step].work)) {
+            const Plan& kernel = kernels.at(specOf(call->op));
+            blocks.push_back({kernel.jobs() * kernel.scratch().size, step, step, &plan.kernelScratch[step]});
+            if (call->lateConstants.empty()) {
+                plan.packed[step] = addWeights(kernel.packed().size);
+            } else {
+                blocks.push_back({kernel.packed().size, step, step, &plan.packed[step]});
+            }
+        }
+    }
+    plan.scratchFloats = place(std::move(blocks));
+    return plan;
+}
+
+} // namespace tw::network

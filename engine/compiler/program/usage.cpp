@@ -1,0 +1,70 @@
+#include "engine/compiler/program/usage.h"
+
+#include "engine/compiler/program/lowering_rules.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tw::network {
+namespace {
+
+using graph::NodeId;
+using graph::ValueId;
+
+std::vector<ValueId> readsOf(const graph::Graph& graph, const graph::Layer& layer) {
+    std::vector<ValueId> reads = layer.inputs;
+    if (!layer.constantWeights) {
+        const std::vector<ValueId> all = graph.nodes[layer.anchor].reads();
+        reads.insert(reads.end(), all.begin() + 1, all.end());
+    }
+    return reads;
+}
+
+bool keepsAxes(const graph::Graph& graph, const graph::Node& node, ValueId input) {
+    const std::optional<Shape>& from = graph.values[input].shape;
+    const std::optional<Shape>& to = graph.values[node.outputs.front()].shape;
+    return from && to && from->size() == to->size() && node.op != "Transpose" && node.op != "Reshape";
+}
+
+} // namespace
+
+Usage::Usage(const graph::Model& model) : demands(model.graph.values.size()) {
+    const graph::Graph& graph = model.graph;
+    for (std::size_t index = 0; index < model.layers.size(); ++index) {
+        layerAt.emplace(model.layers[index].nodes.back(), index);
+    }
+    // For each value, the nodes in whose steps it is read. The model's outputs count as one more.
+    std::vector<std::set<NodeId>> readIn(graph.values.size());
+    const auto addReader = [&](ValueId value, NodeId step, bool channelsLast) {
+        readIn[value].insert(step);
+        demands[value] = {true, readIn[value].size() == 1, demands[value].channelsLast || channelsLast};
+    };
+    for (const ValueId output : graph.outputs) {
+        addReader(output, graph::none, false);
+    }
+    for (auto id = static_cast<NodeId>(graph.nodes.size()); id-- > 0;) {
+        const graph::Node& node = graph.nodes[id];
+        const ValueId result = node.outputs.front();
+        const auto isNeeded = [&](ValueId output) { return output != graph::none && demands[output].needed; };
+        if (graph.values[result].constant || std::ranges::none_of(node.outputs, isNeeded)) {
+            continue;
+        }
+        running.push_back(id);
+        if (const auto layer = layerAt.find(id); layer != layerAt.end()) {
+            const bool convolves = std::holds_alternative<Conv2d>(model.layers[layer->second].op.shape);
+            for (const ValueId value : readsOf(graph, model.layers[layer->second])) {
+                addReader(value, id, convolves);
+            }
+            continue;
+        }
+        const NodeId reader = demands[result].fusable ? *readIn[result].begin() : graph::none;
+        const bool joinsReader = reader != graph::none && isElementwise(node) && !layerAt.contains(reader) &&
+                                 isElementwise(graph.nodes[reader]);
+        for (const ValueId value : node.reads()) {
+            addReader(value, joinsReader ? reader : id, demands[result].channelsLast && keepsAxes(graph, node, value));
+        }
+    }
+    std::ranges::reverse(running);
+}
+
+} // namespace tw::network

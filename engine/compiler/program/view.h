@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/compiler/graph/tensor.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+// Tensors as strided views of buffers. A view keeps the axes that the model gives it, so NHWC, a transpose, a slice and
+// a broadcast are all just other strides, and cost nothing until some step needs the elements in a certain order.
+namespace tw::network {
+
+using graph::Integers;
+using graph::Shape;
+
+/// A position in Program::buffers.
+using BufferId = std::size_t;
+
+using Axes = std::vector<std::size_t>;
+
+/// A part of an address that no stride can express: element (i, j, ...) adds offsets[i * strides[0] + j * ...].
+struct Lookup {
+    Integers strides;
+    Integers offsets;
+};
+
+/// Offsets and strides count floats.
+struct View {
+    BufferId buffer = 0;
+    Shape shape;
+    Integers strides;
+    std::int64_t offset = 0;
+    /// Only inside a LoopNest. The functions below are for views without.
+    std::vector<Lookup> lookups;
+};
+
+/// Orders of axes in memory, the outermost first.
+Axes rowMajor(std::size_t rank);
+Axes channelsLast(std::size_t rank);
+Axes orderOf(const View& view);
+
+View denseView(BufferId buffer, const Shape& shape, const Axes& order);
+
+/// Whether the elements follow each other without gaps, in that order of axes.
+bool isDense(const View& view, const Axes& order);
+
+/// By NumPy's rules.
+View broadcastTo(View view, const Shape& shape);
+View transposed(const View& view, const Axes& permutation);
+View sliced(View view, std::size_t axis, std::int64_t start, std::int64_t count, std::int64_t step = 1);
+
+/// Nothing if axes would have to be joined that do not follow each other in memory.
+std::optional<View> reshaped(const View& view, const Shape& shape);
+
+} // namespace tw::network

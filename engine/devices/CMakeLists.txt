@@ -1,1 +1,0 @@
-tunewright_library(devices PUBLIC tw_workers PRIVATE tw_schedule tw_toml)

@@ -1,1 +1,0 @@
-tunewright_library(network PUBLIC tw_graph tw_schedule)

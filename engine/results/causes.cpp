@@ -1,0 +1,164 @@
+#include "engine/results/causes.h"
+
+#include "engine/base/text.h"
+#include "engine/results/cause_key.h"
+#include "engine/study/study.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace tw {
+namespace {
+
+constexpr std::size_t mostSharedValues = 3;
+constexpr std::int64_t pageTrials = 5000;
+
+/// Whether so many trials would hardly all have the value if they had it as often as those that passed.
+bool tells(const SharedValue& value, std::size_t failures) {
+    constexpr double unlikely = 0.01;
+    if (value.passedWithIt == value.passed) {
+        return false;
+    }
+    const double share = static_cast<double>(value.passedWithIt) / static_cast<double>(value.passed);
+    return std::pow(share, static_cast<double>(failures)) < unlikely && (failures > 1 || value.passedWithIt == 0);
+}
+
+std::string settingText(const SharedValue& value) {
+    return concat(value.knob, "=", textOf(value.value));
+}
+
+} // namespace
+
+std::string sharedText(const Cause& cause) {
+    std::vector<std::string> settings;
+    settings.reserve(cause.shared.size());
+    for (const SharedValue& value : cause.shared) {
+        settings.push_back(settingText(value));
+    }
+    const std::size_t count = cause.trials.size();
+    const std::string subject = count == 1 ? "it has " : count == 2 ? "both have " : concat("all ", count, " have ");
+    return settings.empty() ? "" : subject + join(settings, " and ");
+}
+
+std::string contrastText(const SharedValue& value) {
+    if (value.passedWithIt == 0) {
+        return concat("no trial that passed has ", settingText(value));
+    }
+    return concat(value.passedWithIt, " of the ", value.passed, " that passed ",
+                  value.passedWithIt == 1 ? "has " : "have ", settingText(value));
+}
+
+void FailureCensus::add(const TrialRecord& record) {
+    const Trial& trial = record.trial;
+    if (record.retryOf) {
+        retried_.insert(*record.retryOf);
+    }
+    Failure entry{trial.id, tasks_.try_emplace(trial.task, static_cast<int>(tasks_.size())).first->second};
+    for (const Setting& setting : trial.config) {
+        const auto [position, isNew] = positions_.try_emplace(setting, static_cast<int>(settings_.size()));
+        if (isNew) {
+            settings_.push_back(setting);
+        }
+        entry.settings.push_back(position->second);
+    }
+    if (trial.outcome.ok()) {
+        for (const int setting : entry.settings) {
+            ++passed_[entry.task][setting];
+        }
+        return;
+    }
+    entry.limitSeconds = record.timeoutSeconds;
+    entry.message = record.retryOf ? trial.outcome.message : "";
+    const Outcome brief{trial.outcome.status, trial.outcome.phase, trial.outcome.message};
+    groups_.try_emplace(causeKeyOf(brief), Group{brief}).first->second.failures.push_back(std::move(entry));
+}
+
+void FailureCensus::readNews(const Study& study, const std::optional<RunConditions>& conditions) {
+    for (;;) {
+        const std::vector<TrialRecord> page =
+            study.records({.afterId = lastRead_, .details = false, .limit = pageTrials});
+        if (page.empty()) {
+            return;
+        }
+        std::set<std::int64_t> runs;
+        for (const Run& run : study.runs()) { // After the trials, so that none of theirs is missing.
+            if (!conditions || run.conditions == *conditions) {
+                runs.insert(run.id);
+            }
+        }
+        for (const TrialRecord& record : page) {
+            if (runs.contains(record.trial.run)) {
+                add(record);
+            }
+        }
+        lastRead_ = page.back().trial.id;
+    }
+}
+
+SharedValue FailureCensus::tally(const Setting& setting, const std::set<int>& tasks) const {
+    SharedValue value{setting.first, setting.second};
+    for (const auto& [task, counts] : passed_) {
+        for (const auto& [position, count] : counts) {
+            if (tasks.contains(task) && settings_[position].first == setting.first) {
+                value.passed += count;
+                value.passedWithIt += settings_[position] == setting ? count : 0;
+            }
+        }
+    }
+    return value;
+}
+
+std::vector<SharedValue> FailureCensus::sharedBy(const std::vector<const Failure*>& failures) const {
+    std::vector<int> common = failures.front()->settings;
+    std::set<int> tasks;
+    for (const Failure* failure : failures) {
+        tasks.insert(failure->task);
+        std::erase_if(common, [&](int setting) { return std::ranges::count(failure->settings, setting) == 0; });
+    }
+    std::vector<SharedValue> shared;
+    for (const int setting : common) {
+        if (SharedValue value = tally(settings_[setting], tasks); tells(value, failures.size())) {
+            shared.push_back(std::move(value));
+        }
+    }
+    std::ranges::sort(shared, {}, [](const SharedValue& value) { return std::tie(value.passedWithIt, value.knob); });
+    // One trial shares every value with itself, so several suspects point at none.
+    const bool inconclusive = failures.size() == 1 && shared.size() > 1;
+    shared.resize(inconclusive ? 0 : std::min(shared.size(), mostSharedValues));
+    return shared;
+}
+
+std::vector<Cause> FailureCensus::causes() const {
+    std::vector<Cause> causes;
+    for (const auto& [key, group] : groups_) {
+        Cause cause{group.first.status, group.first.phase, group.first.message};
+        std::vector<const Failure*> standing;
+        for (const Failure& failure : group.failures) {
+            if (retried_.contains(failure.id)) {
+                continue;
+            }
+            if (standing.empty()) {
+                cause.message = failure.message.empty() ? cause.message : failure.message;
+            }
+            standing.push_back(&failure);
+            cause.trials.push_back(failure.id);
+            cause.limitSeconds = std::max(cause.limitSeconds, failure.limitSeconds);
+        }
+        if (!standing.empty()) {
+            cause.shared = sharedBy(standing);
+            causes.push_back(std::move(cause));
+        }
+    }
+    std::ranges::sort(causes, {},
+                      [](const Cause& cause) { return std::pair(-std::ssize(cause.trials), cause.trials.front()); });
+    return causes;
+}
+
+std::vector<Cause> causesOfFailure(const Study& study) {
+    FailureCensus census;
+    census.readNews(study);
+    return census.causes();
+}
+
+} // namespace tw

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "engine/trial/task.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// A chart as plain values. The window draws it on a canvas, and the report as SVG.
+namespace tw::analysis {
+
+/// Colours by their part. No two differ only as red and green do.
+enum class Ink { Accent, Failure, Teal, Violet, Text, Muted };
+
+enum class Style {
+    Dots,
+    /// Larger than dots, and hollow.
+    Rings,
+    /// Failures, which have no y: they lie along the bottom.
+    Crosses,
+    Line,
+    /// Each y holds until the next x.
+    Steps,
+    /// A line across the chart at its one point's y.
+    Level,
+    /// From zero to x, in row y.
+    Bars,
+};
+
+struct ChartPoint {
+    double x = 0, y = 0;
+    /// The trial that a click selects, or zero.
+    std::int64_t trial = 0;
+    /// Half the width of a bar's error bar.
+    double error = 0;
+};
+
+struct Series {
+    /// For the legend; empty to stay out of it.
+    std::string name;
+    Style style = Style::Dots;
+    Ink ink = Ink::Accent;
+    bool dashed = false;
+    std::vector<ChartPoint> points;
+    /// None, or one for each point: written beside a bar, and shown on pointing at a mark.
+    std::vector<std::string> labels;
+
+    bool isLine() const { return style == Style::Line || style == Style::Steps || style == Style::Level; }
+};
+
+struct Axis {
+    std::string title;
+    bool logarithmic = false;
+    /// The names of positions 0, 1, 2 and so on: left to right, or top to bottom. Empty for numbers.
+    std::vector<std::string> categories;
+    bool wholeNumbers = false;
+};
+
+struct Range {
+    double low = 0, high = 1;
+};
+
+struct Chart {
+    std::string title;
+    /// How to read it.
+    std::string note;
+    /// Set in place of the series: why there is nothing to draw, and what would help.
+    std::string emptyText;
+    Axis x, y;
+    /// Later ones lie on top.
+    std::vector<Series> series;
+    /// As a part of a row.
+    double barThickness = 0.62;
+
+    /// What shows every point, with a margin.
+    Range xRange() const;
+    Range yRange() const;
+
+    /// Drops marks that would hide one another on a grid of this size. Outliers and the extremes stay.
+    void thin(int columns, int rows);
+};
+
+/// Round numbers within the range, about `count` of them.
+std::vector<double> ticksOf(const Axis& axis, Range range, int count);
+
+/// From 0 at the range's low end to 1 at its high end.
+double fractionOf(double value, const Axis& axis, Range range);
+
+/// How a task's times are plotted: as GFLOPS or, where its operations are not counted, as time in a fitting unit.
+class SpeedScale {
+public:
+    SpeedScale(const Task& task, double typicalSeconds);
+
+    double of(double seconds) const { return gigaflop_ ? *gigaflop_ / seconds : seconds * unitsPerSecond_; }
+    double secondsAt(double value) const { return gigaflop_ ? *gigaflop_ / value : value / unitsPerSecond_; }
+    bool isTime() const { return !gigaflop_; }
+    /// Time is logarithmic, since a few slow trials would otherwise flatten the rest.
+    Axis axis() const { return {title_, isTime()}; }
+
+private:
+    std::optional<double> gigaflop_;
+    double unitsPerSecond_ = 1;
+    std::string title_ = "GFLOPS";
+};
+
+} // namespace tw::analysis

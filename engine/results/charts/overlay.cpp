@@ -1,0 +1,194 @@
+#include "engine/results/charts/overlay.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/results/charts/wording.h"
+#include "engine/study/task_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+namespace tw::analysis {
+namespace {
+
+constexpr std::array curveInks{Ink::Accent, Ink::Failure, Ink::Teal, Ink::Violet, Ink::Text};
+/// Each ink is used solid, then dashed.
+constexpr std::size_t mostCurves = 2 * curveInks.size();
+
+/// With what else sets the conditions apart from those shown, where the place alone does not.
+std::string distinctPlace(const RunConditions& conditions, const RunConditions& shown) {
+    std::string text = placeText(conditions);
+    if (text == placeText(shown)) {
+        text += conditions.timing == shown.timing ? "" : concat(" · ", conditions.timing, " timing");
+        text += conditions.generator == shown.generator ? "" : concat(" · generator ", conditions.generator);
+    }
+    return text;
+}
+
+std::string curveName(const Run& run, Grouping grouping, const RunConditions& shown, const std::string& study) {
+    std::string place = distinctPlace(run.conditions, shown);
+    const std::string elsewhere = run.conditions == shown ? "" : concat(" (", place, ")");
+    switch (grouping) {
+    case Grouping::Runs:
+        return concat("Run ", run.firstRun, ", ", tunerOf(run), elsewhere);
+    case Grouping::Tuners:
+        return tunerOf(run) + elsewhere;
+    case Grouping::Studies:
+        return study + elsewhere;
+    case Grouping::Devices:
+        break;
+    }
+    return place;
+}
+
+std::optional<Task> counterpartOf(const Task& task, std::vector<Task> tasks) {
+    if (const auto same = std::ranges::find(tasks, task.id, &Task::id); same != tasks.end()) {
+        return *same;
+    }
+    std::erase_if(tasks, [&](const Task& other) { return other.flop != task.flop; });
+    return tasks.size() == 1 ? std::optional(tasks.front()) : std::nullopt;
+}
+
+std::string hintFor(Grouping grouping) {
+    constexpr std::array hints{"Start another run on this study to compare the two.",
+                               "Start a run with another tuner on this study to compare the two.",
+                               "Tune on another device, or with another number of threads, to compare the two.",
+                               "Add another study of this task to compare the two."};
+    return hints.at(static_cast<std::size_t>(grouping));
+}
+
+/// The time that went by until a trial ended.
+struct Spent {
+    std::int64_t trial = 0;
+    double seconds = 0;
+};
+
+void addStep(Curve& curve, const Lead& lead) {
+    if (curve.steps.empty() || curve.steps.back().trial != lead.trial || curve.steps.back().seconds != lead.seconds) {
+        curve.steps.push_back({curve.trials, curve.elapsed, lead.seconds, lead.trial});
+    }
+}
+
+void addCurve(Chart& chart, const Curve& curve, std::size_t index, const SpeedScale& scale, bool byTime) {
+    const Ink ink = curveInks[index % curveInks.size()];
+    const double best = curve.steps.back().seconds;
+    const std::string result = scale.isTime() ? secondsText(best) : shortNumber(scale.of(best)) + " GFLOPS";
+    Series line{concat(curve.name, ": ", result), Style::Steps, ink, index >= curveInks.size()};
+    Series marks{.ink = ink};
+    for (const Curve::Step& step : curve.steps) {
+        marks.points.push_back({byTime ? step.elapsed : step.trials, scale.of(step.seconds), step.trial});
+        marks.labels.push_back(concat(curve.name, ": ", secondsText(step.seconds), " after ",
+                                      counted(static_cast<std::size_t>(step.trials), "trial")));
+    }
+    line.points = marks.points;
+    line.points.push_back({byTime ? curve.elapsed : curve.trials, scale.of(best)});
+    chart.series.push_back(std::move(line));
+    chart.series.push_back(std::move(marks));
+}
+
+} // namespace
+
+std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, Grouping grouping,
+                            const RunConditions& shown, const std::string& study) {
+    struct Position {
+        std::size_t curve = 0;
+        double clock = 0;
+        std::vector<Spent> marks;
+    };
+    std::vector<Run> ordered = runs;
+    std::ranges::sort(ordered, {}, [](const Run& run) { return std::pair(run.startedAt, run.id); });
+    std::vector<Curve> curves;
+    std::map<std::int64_t, Position> states;
+    for (const Run& run : ordered) {
+        const std::string name = curveName(run, grouping, shown, study);
+        const auto position = static_cast<std::size_t>(std::ranges::find(curves, name, &Curve::name) - curves.begin());
+        if (position == curves.size()) {
+            curves.push_back({name});
+        }
+        states[run.id] = {position, run.startedAt};
+    }
+    for (const TrialFacts& trial : set.trials) {
+        if (const auto state = states.find(trial.run); state != states.end()) {
+            // An imported run starts when it is imported, after its trials: its clock starts with the first of them.
+            const double before = std::exchange(state->second.clock, trial.finishedAt);
+            state->second.marks.push_back({trial.id, before > 0 ? std::max(trial.finishedAt - before, 0.0) : 0});
+        }
+    }
+    std::vector<std::pair<RunConditions, Lead>> inherited;
+    for (const Run& run : ordered) {
+        Position& state = states.at(run.id);
+        Curve& curve = curves[state.curve];
+        auto holder = std::ranges::find(inherited, run.conditions, &std::pair<RunConditions, Lead>::first);
+        if (holder != inherited.end() && !state.marks.empty()) {
+            addStep(curve, holder->second);
+        }
+        auto mark = state.marks.begin();
+        const auto advanceTo = [&](std::int64_t trial) {
+            for (; mark != state.marks.end() && mark->trial <= trial; ++mark) {
+                curve.trials += 1;
+                curve.elapsed += mark->seconds;
+            }
+        };
+        for (const Lead& lead : set.leads) {
+            if (lead.run == run.id) {
+                advanceTo(lead.afterTrial);
+                addStep(curve, lead);
+                holder = holder == inherited.end() ? inherited.emplace(holder, run.conditions, lead) : holder;
+                holder->second = lead;
+            }
+        }
+        advanceTo(std::numeric_limits<std::int64_t>::max());
+    }
+    std::erase_if(curves, [](const Curve& curve) { return curve.steps.empty(); });
+    return curves;
+}
+
+std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& task, const RunConditions& shown) {
+    const Study study(file);
+    const std::optional<Task> other = counterpartOf(task, study.tasks());
+    if (!other) {
+        throw InputError("unknown_task", concat("'", file.filename(), "' does not have this task."));
+    }
+    const std::string name = concat(file.filename(), other->id == task.id ? "" : ", " + other->id);
+    const TrialSet set = TaskReader(file, *other).read({}, conditionsOf(study.runs()));
+    std::vector<Curve> curves = curvesOf(set, study.runs(), Grouping::Studies, shown, name);
+    if (curves.empty()) {
+        throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task."));
+    }
+    for (Curve& curve : curves) {
+        for (Curve::Step& step : curve.steps) {
+            step.trial = 0;
+        }
+    }
+    return curves;
+}
+
+Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime) {
+    constexpr std::array subjects{"run", "tuner", "device", "study"};
+    Chart chart{.title = concat("Best so far, by ", subjects.at(static_cast<std::size_t>(grouping))),
+                .x = {.title = byTime ? "Time since the search began (s)" : "Trials", .wholeNumbers = !byTime}};
+    const std::size_t untimed = byTime ? std::erase_if(curves, [](const Curve& one) { return one.elapsed <= 0; }) : 0;
+    if (curves.empty()) {
+        chart.emptyText = untimed > 0 ? "These trials have no clock times. Plot them by trial instead."
+                                      : "There are no timed trials to show.";
+        return chart;
+    }
+    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a new leader, or a verdict.";
+    if (untimed > 0) {
+        chart.note += concat(" Not shown: ", untimed, " without clock times.");
+    }
+    if (curves.size() > mostCurves) {
+        chart.note += concat(" Only the latest ", mostCurves, " of ", curves.size(), " are shown.");
+        curves.erase(curves.begin(), curves.end() - mostCurves);
+    }
+    const SpeedScale scale(task, curves.front().steps.back().seconds);
+    chart.y = scale.axis();
+    for (std::size_t index = 0; index < curves.size(); ++index) {
+        addCurve(chart, curves[index], index, scale, byTime);
+    }
+    return chart;
+}
+
+} // namespace tw::analysis

@@ -1,0 +1,1 @@
+tunewright_library(runner PUBLIC tw_trial)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/base/platform/cores.h"
+#include "engine/trial/messages/timing.h"
+
+#include <vector>
+
+struct tw_threads;
+
+namespace tw {
+
+/// The conditions that timing on these cores would have now.
+Conditions conditionsOn(const std::vector<Core>& cores);
+
+/// Pins the calling thread and, for more than one, starts the pool that ships with exports. It lives for one request,
+/// so that nothing spins while candidates are being built.
+class KernelThreads {
+public:
+    /// Throws WorkError if the system refuses the threads.
+    KernelThreads(int count, int rotation);
+    ~KernelThreads();
+    KernelThreads(const KernelThreads&) = delete;
+    KernelThreads& operator=(const KernelThreads&) = delete;
+
+    /// Null for one thread, as a user would pass.
+    const tw_threads* pool() const { return pool_; }
+    int count() const { return static_cast<int>(cores_.size()); }
+    Conditions conditions() const;
+
+private:
+    std::vector<Core> cores_;
+    bool pinned_;
+    tw_threads* pool_ = nullptr;
+};
+
+} // namespace tw

@@ -1,0 +1,104 @@
+#include "engine/runner/reference.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw {
+namespace {
+
+/// SplitMix64. The standard's distributions differ from library to library, and are slower.
+class Random {
+public:
+    explicit Random(int seed) : state_(static_cast<std::uint64_t>(seed) << 32) {}
+
+    /// The mean square of signedValues(tensor, 1).
+    static constexpr double meanSquare = 0.4375;
+
+    /// From a quarter of the scale to all of it, with either sign, so that no term of a sum is too small to be missed.
+    std::vector<float> signedValues(const TensorInfo& tensor, double scale) {
+        std::vector<float> values(tensor.elements());
+        for (float& value : values) {
+            const double even = static_cast<std::int32_t>(next() >> 32) * (0.75 / 0x1p31);
+            value = static_cast<float>(scale * (even + std::copysign(0.25, even)));
+        }
+        return values;
+    }
+
+private:
+    std::uint64_t next() {
+        std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+        bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+        return (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    }
+
+    std::uint64_t state_;
+};
+
+/// Where the values that reach the activation should lie: mostly where it passes them on, a few beyond each bound.
+struct Aim {
+    double centre = 0;
+    double spread = 1;
+};
+
+Aim aimFor(const Epilogue& epilogue) {
+    if (epilogue.activation != Activation::Clip) {
+        return {};
+    }
+    // Exporters write the largest float for no bound.
+    const auto bound = [](float value) { return std::abs(value) < 1e12 ? static_cast<double>(value) : 0.0; };
+    const double low = bound(epilogue.clipMin);
+    const double high = bound(epilogue.clipMax);
+    const double reach = std::max(std::abs(low), std::abs(high));
+    if (reach < 1e-12) {
+        return {};
+    }
+    if (epilogue.clipMin <= 0 && epilogue.clipMax >= 0) {
+        return {0, reach / 2.5};
+    }
+    // The range lies to one side of zero, and only a bias can move the sums there.
+    if (epilogue.bias && low != 0 && high != 0 && low != high) {
+        return {(low + high) / 2, (high - low) / 5};
+    }
+    return {0, reach * 1.5};
+}
+
+std::vector<float> biasValues(Random& random, const TensorInfo& tensor, const Epilogue& epilogue) {
+    const Aim aim = aimFor(epilogue);
+    const bool flattensNegatives =
+        epilogue.activation == Activation::Relu || (epilogue.activation == Activation::Clip && epilogue.clipMin == 0);
+    std::vector<float> values = random.signedValues(tensor, aim.spread / 2);
+    for (float& value : values) {
+        // With a positive bias, a sum or its mirror image gets past a ReLU.
+        value = static_cast<float>(aim.centre) + (flattensNegatives ? std::abs(value) : value);
+    }
+    return values;
+}
+
+} // namespace
+
+double sumScaleOf(const Operator& op) {
+    return aimFor(op.epilogue).spread;
+}
+
+Operands randomOperands(const Operator& op, int seed) {
+    const double sumScale = sumScaleOf(op);
+    const double terms = static_cast<double>(flopOf(op)) / 2 / static_cast<double>(outputOf(op).elements());
+    const double weightScale = sumScale / (Random::meanSquare * std::sqrt(terms));
+    // Some slopes exceed 1, where max(x, slope * x) is not a PReLU.
+    constexpr double slopeScale = 1.5;
+
+    Random random(seed);
+    Operands operands;
+    for (const TensorInfo& tensor : inputsOf(op)) {
+        const double scale = tensor.name == "residual" ? sumScale / 2 : tensor.name == "B" ? weightScale : 1;
+        operands.inputs.push_back(random.signedValues(tensor, scale));
+    }
+    for (const TensorInfo& tensor : constantsOf(op)) {
+        operands.constants.push_back(tensor.name == "bias"
+                                         ? biasValues(random, tensor, op.epilogue)
+                                         : random.signedValues(tensor, tensor.name == "W" ? weightScale : slopeScale));
+    }
+    return operands;
+}
+
+} // namespace tw

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "engine/base/platform/cores.h"
+#include "engine/runner/memory_watch.h"
+#include "engine/runner/referee.h"
+#include "engine/runner/rig.h"
+
+namespace tw {
+
+/// For the user's own kernel. It unloads no module, since one may have left threads behind: its process serves one
+/// request. The call, the setup and the line must outlast it.
+class OwnKernelRig final : public Rig {
+public:
+    OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int threads, CacheMode cache, SupervisorLine& line);
+
+    /// Comes before the first load. Runs the reference, unless an earlier child has.
+    void learnRightResults() { referee_.useFirstDraw(); }
+
+    void load(const KernelModule& module) override;
+    double checkFirstCall() override;
+    void prepareForTiming() override { arguments_.reset(); }
+    void select(int index) override;
+    double timeCalls(int calls) override;
+    void checkAfterTiming() override;
+    bool redrawInputs() override;
+    void restoreInputs() override;
+    void rotateCores(int rotation) override;
+    Conditions conditions() const override;
+    bool keepsCallerBusy() const override { return threads_ == 1; }
+    double largestError() const override { return deviation_.error; }
+    double tolerance() const override { return deviation_.tolerance; }
+    std::optional<Refusal> strayAccess(std::uintptr_t address) const override;
+    std::string runningFunction() const override;
+
+private:
+    struct Module {
+        std::filesystem::path file;
+        void (*call)(void* const* arguments) = nullptr;
+        /// What the user calls the function behind it.
+        std::string function;
+    };
+
+    Module loaded(const std::filesystem::path& file, const std::string& function);
+    void callReference();
+    double callInARow(int calls) const;
+    double callOneByOne(int calls);
+
+    const KernelCall& call_;
+    const WorkerSetup& setup_;
+    int threads_;
+    CacheMode cache_;
+    Arguments arguments_;
+    Referee referee_;
+    MemoryWatch memory_;
+    std::vector<Core> cores_;
+    bool pinned_ = false;
+    std::uint64_t floatingPointMode_;
+
+    std::vector<Module> modules_;
+    Module reference_;
+    Module current_;
+    Deviation deviation_;
+    bool uncheckedCalls_ = false;
+};
+
+} // namespace tw

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/trial/operator.h"
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// The right answer, in double precision, sharing no code with the kernels. In the target tw_reference.
+namespace tw {
+
+/// In the order of inputsOf and constantsOf.
+struct Operands {
+    std::vector<std::vector<float>> inputs;
+    std::vector<std::vector<float>> constants;
+};
+
+/// Signed random values, always the same for one operator and seed, scaled so that no part of the epilogue hides an
+/// error.
+Operands randomOperands(const Operator& op, int seed = 0);
+
+/// Laid out as outputOf(op), and rounded to float only at the end.
+std::vector<float> referenceOutput(const Operator& op, const Operands& operands);
+
+/// The largest error allowed: 1e-4 of the largest expected value.
+double toleranceFor(std::span<const float> expected);
+
+/// The typical size that randomOperands gives a sum of products.
+double sumScaleOf(const Operator& op);
+
+/// What a correct kernel makes of randomOperands(op, seed).
+struct Expectation {
+    int seed = 0;
+    double tolerance = 0;
+    std::vector<float> output;
+    /// The output when every input is negated. Only ReLU and clip have it: it shows the sums that they flatten.
+    std::vector<float> mirroredOutput;
+};
+
+Expectation expectationFor(const Operator& op);
+
+struct OutputCheck {
+    /// Infinite if a value is not a number.
+    double largestError = 0;
+    std::size_t badCount = 0;
+    std::optional<std::size_t> firstBad;
+};
+
+/// The values in an Expectation that have no tolerance: a clip's bounds.
+std::vector<float> exactValuesOf(const Operator& op);
+
+OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
+                        std::span<const float> exactValues = {});
+
+} // namespace tw

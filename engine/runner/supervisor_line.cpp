@@ -1,0 +1,67 @@
+#include "engine/runner/supervisor_line.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+
+namespace tw {
+
+void SupervisorLine::tell(const Note& note) {
+    const std::string bytes = toWire(note);
+    const std::lock_guard lock(speaking_);
+    if (const auto* progress = std::get_if<Progress>(&note); progress != nullptr && !progress->reference) {
+        ofCandidate_ = *progress;
+    }
+    channel_.send(FrameKind::Note, bytes);
+}
+
+void SupervisorLine::returnToCandidate() {
+    tell(ofCandidate_);
+}
+
+void SupervisorLine::refuse(const Refusal& refusal) {
+    // Several of a kernel's threads may fault at once. The first speaks for all.
+    speaking_.lock();
+    std::fflush(stdout);
+    channel_.send(FrameKind::Note, toWire(Note(refusal)));
+    std::_Exit(1);
+}
+
+Expectation SupervisorLine::fetchExpectation(const Operator& op) {
+    tell(NeedReference{});
+    const auto header = fromWire<ReferenceHeader>(channel_.receive().payload);
+    const std::size_t elements = outputOf(op).elements();
+    std::vector<float> output = receiveFloats(elements);
+    return {header.seed, header.tolerance, std::move(output), receiveFloats(header.mirrored ? elements : 0)};
+}
+
+std::vector<float> SupervisorLine::receiveFloats(std::size_t count) {
+    std::vector<float> values(count);
+    for (std::span<std::byte> rest = std::as_writable_bytes(std::span(values)); !rest.empty();) {
+        const std::string piece = channel_.receive().payload;
+        std::memcpy(rest.data(), piece.data(), piece.size());
+        rest = rest.subspan(piece.size());
+    }
+    return values;
+}
+
+std::string SupervisorLine::fetchResults(int draw) {
+    tell(NeedReference{draw});
+    const auto size = fromWire<std::uint64_t>(channel_.receive().payload);
+    std::string results;
+    results.reserve(size);
+    while (results.size() < size) {
+        results += channel_.receive().payload;
+    }
+    return results;
+}
+
+void SupervisorLine::keepResults(int draw, std::string_view results) {
+    for (std::size_t offset = 0; offset < results.size(); offset += pieceBytes) {
+        tell(
+            ResultsPiece{draw, std::string(results.substr(offset, pieceBytes)), offset + pieceBytes >= results.size()});
+    }
+}
+
+} // namespace tw

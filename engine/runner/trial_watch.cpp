@@ -1,0 +1,117 @@
+#include "engine/runner/trial_watch.h"
+
+#include "engine/runner/sampling.h"
+#include "engine/trial/messages/bounded_log.h"
+#include "engine/trial/messages/reference_limit.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw {
+
+void TrialWatch::note(const Note& note) {
+    constexpr double growingSeconds = 0.5;
+    if (const auto* progress = std::get_if<Progress>(&note)) {
+        advance(*progress);
+    } else if (const auto* growing = std::get_if<Growing>(&note)) {
+        growing_.emplace(growingSeconds);
+        grownMegabytes_ = growing->megabytes;
+    } else if (const auto* words = std::get_if<LastWords>(&note)) {
+        lastWords_ = *words;
+    }
+}
+
+void TrialWatch::advance(const Progress& progress) {
+    const bool restart =
+        !progress_ || progress_->reference || progress.reference || progress.redrawn || terms_.timeoutPerStep;
+    progress_ = progress;
+    if (restart) {
+        limit_ = Deadline(limitSeconds());
+    }
+    const bool firstCall = progress.phase == Phase::Check && !progress.reference && terms_.bestSeconds;
+    cutOff_ = Deadline(firstCall ? cutOffSeconds(*terms_.bestSeconds) : HUGE_VAL);
+    growing_.reset();
+}
+
+double TrialWatch::limitSeconds() const {
+    return inReference() ? referenceLimitSeconds(*terms_.call, terms_.timeoutSeconds) : terms_.timeoutSeconds;
+}
+
+bool TrialWatch::expired() {
+    if (limit_.expired()) {
+        return true;
+    }
+    // One that allocates without end is not merely slow, and will soon meet its memory limit.
+    cutShort_ = cutOff_.expired() && !isGrowing();
+    return cutShort_;
+}
+
+Refusal TrialWatch::stillGrowing(std::string_view when) const {
+    return {Status::OutOfMemory, concat("The kernel had allocated ", grownMegabytes_,
+                                        " MB and was still allocating when ", when, "; free what it allocates.")};
+}
+
+Refusal TrialWatch::timeout() {
+    if (isGrowing()) {
+        return stillGrowing("its time ran out");
+    }
+    if (!cutShort_) {
+        return {Status::RunTimeout, concat("The kernel took longer than its limit of ", limitSeconds(),
+                                           " s; raise it with --run-timeout.")};
+    }
+    return {Status::RunTimeout, concat("The kernel was cut short: one call took over ",
+                                       std::llround(std::floor(cutOffSeconds(*terms_.bestSeconds))),
+                                       " s, far longer than the best kernel's.")};
+}
+
+Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStatus>& status) {
+    const std::string signal = status && status->crashed ? signalNameOf(*status) : "";
+    if (signal == "SIGKILL" && isGrowing()) {
+        return stillGrowing("the system ended it");
+    }
+    std::string function = lastWords_.function;
+    if (function.empty() && terms_.call && progress_ && progress_->phase != Phase::Load && !inReference()) {
+        function = terms_.call->entry;
+    }
+    Refusal refusal{Status::Crash, concat("The kernel ", words, function.empty() ? "" : " in ", function, ".")};
+    const auto add = [&](std::string_view name, const std::string& value) {
+        if (!value.empty()) {
+            refusal.facts.emplace_back(name, validText(value));
+        }
+    };
+    const bool outside = signal == "SIGKILL" || signal == "SIGTERM" || signal == "SIGHUP" || signal == "SIGINT";
+    add(fact::signal, signal);
+    add(fact::exitStatus, status && !status->crashed ? concat(status->code) : "");
+    add(fact::endedBy, outside ? "outside" : "");
+    add(fact::function, function);
+    add(fact::address, lastWords_.address);
+    return refusal;
+}
+
+RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) const {
+    Outcome outcome{
+        refusal.status, progress_.value_or(Progress{}).phase, validText(refusal.message), {}, refusal.facts};
+    if (inReference() && factOf(outcome, noReferenceFact).empty()) {
+        const std::string& function = terms_.call->referenceFunction;
+        outcome.message.insert(
+            0, concat("Nothing can be checked, since ",
+                      function.empty() ? "the baseline, which is the reference," : "the reference " + function,
+                      " failed. "));
+        setFact(outcome, noReferenceFact, function.empty() ? terms_.call->entry : function);
+    }
+    if (progress_ && progress_->redrawn) {
+        outcome.message += " That was with the seeded inputs redrawn.";
+        setFact(outcome, drawFact, "1");
+    }
+    RunReply reply = failureReply(request, std::move(outcome));
+    if (auto* measured = std::get_if<MeasureReply>(&reply)) {
+        measured->cutShort = cutShort_ && refusal.status == Status::RunTimeout;
+        measured->error = refusal.error;
+        measured->tolerance = refusal.tolerance;
+    } else if (auto* retimed = std::get_if<RetimeReply>(&reply); retimed != nullptr && progress_ && !inReference()) {
+        retimed->failedModule = progress_->moduleIndex;
+    }
+    return reply;
+}
+
+} // namespace tw

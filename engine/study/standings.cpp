@@ -1,0 +1,202 @@
+// The members of Study that gather the evidence for a Standing. None of them judges it.
+#include "engine/study/columns.h"
+#include "engine/study/conditions_row.h"
+#include "engine/study/pairing_rows.h"
+#include "engine/study/trial_rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace tw {
+namespace {
+
+bool isTime(double seconds) {
+    return seconds > 0 && std::isfinite(seconds);
+}
+
+/// What a study knows of one task under one set of conditions.
+class Evidence {
+public:
+    Evidence(const Database& database, const Task& task, const RunConditions& conditions)
+        : database_(database), task_(task), conditions_(conditions), conditionsId_(idOf(database, conditions)),
+          trialRow_(database, "SELECT run_id, baseline, config FROM trials "
+                              "WHERE id = ? AND task_id = ? AND conditions_id = ? AND status = 'ok'") {}
+
+    Standing standing() {
+        const std::vector<Pairing> all = pairings();
+        Standing standing(baseline());
+        for (const Timed& timed : recordsBefore(all.empty() ? nullptr : &all.front())) {
+            standing.addUnpaired(timed, entrant(timed.trial)->run, entrant(timed.trial)->baseline);
+        }
+        for (const Pairing& pairing : all) {
+            standing.add(pairing);
+        }
+        return standing;
+    }
+
+private:
+    struct Entrant {
+        std::int64_t run = 0;
+        bool baseline = false;
+    };
+
+    /// Nothing for a trial that has failed since, or that may not win.
+    const std::optional<Entrant>& entrant(std::int64_t trial) {
+        const auto [known, isNew] = entrants_.try_emplace(trial);
+        if (isNew) {
+            trialRow_.reset();
+            trialRow_.bind(trial);
+            trialRow_.bind(task_.id);
+            trialRow_.bind(conditionsId_);
+            if (Entrant found; trialRow_.next()) {
+                trialRow_.readInto(found.run, found.baseline);
+                const bool allowed = mayWin(configOf(trialRow_.read<std::string_view>()), task_, conditions_);
+                known->second = allowed ? std::optional(found) : std::nullopt;
+            }
+        }
+        return known->second;
+    }
+
+    std::optional<Timed> baseline() const {
+        Statement row = database_.query("SELECT id, seconds FROM trials INDEXED BY baselines WHERE task_id = ? AND "
+                                        "conditions_id = ? AND baseline AND seconds > 0 ORDER BY seconds LIMIT 1",
+                                        task_.id, conditionsId_);
+        return row.next() ? std::optional(Timed{row.read<std::int64_t>(), row.read<double>()}) : std::nullopt;
+    }
+
+    double startOf(std::int64_t run) {
+        const auto [known, isNew] = starts_.try_emplace(run);
+        if (isNew) {
+            known->second = database_.value<double>("SELECT started_at FROM runs WHERE id = ?", run).value_or(0);
+        }
+        return known->second;
+    }
+
+    /// The trials that were faster than all before them, oldest first. In this order the index alone answers.
+    std::vector<Timed> recordsBefore(const Pairing* first) {
+        const std::int64_t last = first != nullptr ? first->afterTrial : std::numeric_limits<std::int64_t>::max();
+        // After a merge, a lower id may be of a later run.
+        const auto isBefore = [&](std::int64_t run) { return first == nullptr || startOf(run) <= startOf(first->run); };
+        Statement rows = database_.query("SELECT id, seconds FROM trials WHERE task_id = ? AND conditions_id = ? AND "
+                                         "seconds > 0 AND +id <= ? ORDER BY seconds, id",
+                                         task_.id, conditionsId_, last);
+        std::vector<Timed> records;
+        while (rows.next()) {
+            const Timed timed{rows.read<std::int64_t>(), rows.read<double>()};
+            if ((records.empty() || timed.trial < records.back().trial) && isTime(timed.seconds) &&
+                entrant(timed.trial) && isBefore(entrant(timed.trial)->run)) {
+                records.push_back(timed);
+            }
+        }
+        std::ranges::reverse(records);
+        return records;
+    }
+
+    std::vector<Pairing> pairings() {
+        std::vector<Pairing> all;
+        for (PairingRow& row : pairingRowsOf(database_, task_.id, conditionsId_)) {
+            Pairing pairing{row.run, row.afterTrial, {}, row.verdict};
+            for (auto& [trial, seconds] : row.samples) {
+                if (const std::optional<Entrant>& found = entrant(trial);
+                    found && !seconds.empty() && std::ranges::all_of(seconds, isTime)) {
+                    pairing.entrants.push_back({trial, found->baseline, std::move(seconds)});
+                }
+            }
+            if (!pairing.entrants.empty()) {
+                all.push_back(std::move(pairing));
+            }
+        }
+        return all;
+    }
+
+    const Database& database_;
+    const Task& task_;
+    const RunConditions& conditions_;
+    std::int64_t conditionsId_;
+    Statement trialRow_;
+    std::map<std::int64_t, std::optional<Entrant>> entrants_;
+    std::map<std::int64_t, double> starts_;
+};
+
+} // namespace
+
+std::vector<PairingRow> pairingRowsOf(const Database& database, const std::string& task, std::int64_t conditions) {
+    // After a merge, ids follow time only within a run.
+    Statement rows = database.query(R"sql(
+        SELECT run_id, last_trial_id, winner, samples FROM (
+            SELECT id, run_id, last_trial_id, NULL AS winner, samples FROM pairings
+            WHERE task_id = ?1 AND conditions_id = ?2
+            UNION ALL
+            SELECT v.id, v.run_id, last_trial_id, trial_id, v.samples FROM verdicts v
+            CROSS JOIN trials t ON t.id = trial_id WHERE task_id = ?1 AND conditions_id = ?2) p
+        JOIN runs r ON r.id = run_id ORDER BY started_at, run_id, last_trial_id, winner IS NOT NULL, p.id
+    )sql",
+                                    task, conditions);
+    std::vector<PairingRow> all;
+    while (rows.next()) {
+        PairingRow& row = all.emplace_back();
+        rows.readInto(row.run, row.afterTrial, row.verdict);
+        readColumn(rows.read<std::string>(), row.samples);
+    }
+    return all;
+}
+
+Standing Study::standing(const Task& task, const RunConditions& conditions) const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    return Evidence(*database_, task, conditions).standing();
+}
+
+std::optional<Best> Study::best(const Task& task, const RunConditions& conditions) const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    Best best{task, conditions, {}, standing(task, conditions)};
+    if (best.standing.lead() == nullptr) {
+        return std::nullopt;
+    }
+    best.trial = trial(best.lead().trial).value();
+    best.trial.seconds = best.lead().seconds;
+    if (!best.standing.samples().empty()) {
+        best.trial.samples = best.standing.samples();
+    }
+    return best;
+}
+
+std::optional<Best> Study::best(const Task& task, const std::vector<RunConditions>& preferred) const {
+    for (const RunConditions& conditions : preferred) {
+        if (auto found = best(task, conditions); found && mayWin(found->trial.config, task, preferred.front())) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<Best> Study::bests(std::vector<RunConditions> preferred) const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    if (preferred.empty()) {
+        preferred = conditionsOf(latestFirst(runs()));
+    }
+    std::map<std::pair<std::string, int>, std::vector<RunConditions>> places;
+    for (const RunConditions& conditions : preferred) {
+        places[{conditions.device, conditions.threads}].push_back(conditions);
+    }
+    std::vector<Best> bests;
+    for (const Task& task : tasks()) {
+        for (const auto& place : places) {
+            if (std::optional<Best> winner = best(task, place.second)) {
+                bests.push_back(std::move(*winner));
+            }
+        }
+    }
+    return bests;
+}
+
+bool Study::isSettled(const Best& best) const {
+    const Lead& lead = best.lead();
+    return lead.verified &&
+           !database_->value<int>("SELECT 1 FROM trials t JOIN runs r ON r.id = run_id WHERE task_id = ? AND "
+                                  "t.conditions_id = ? AND seconds > 0 AND "
+                                  "(t.id > ? OR started_at > (SELECT started_at FROM runs WHERE id = ?))",
+                                  best.task.id, idOf(*database_, best.conditions), lead.afterTrial, lead.run);
+}
+
+} // namespace tw

@@ -1,0 +1,245 @@
+#include "engine/study/study.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/study/columns.h"
+#include "engine/study/conditions_row.h"
+#include "engine/study/module_folder.h"
+#include "engine/study/study_file.h"
+#include "engine/study/trial_facts.h"
+#include "engine/study/tuner_lock.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Task> readTasks(Statement rows) {
+    std::vector<Task> tasks;
+    while (rows.next()) {
+        Task& task = tasks.emplace_back();
+        rows.readInto(task.id, task.spec, task.count, task.flop);
+    }
+    return tasks;
+}
+
+struct Reading {
+    bool details = false;
+    /// SQLite takes a negative limit for none.
+    std::int64_t limit = -1;
+};
+constexpr Reading briefly{false};
+constexpr Reading inFull{true};
+
+template <typename... Values>
+std::vector<TrialRecord> readTrials(const Database& database, const fs::path& study, Reading reading,
+                                    std::string_view condition, const Values&... values) {
+    const auto [details, limit] = reading;
+    Statement rows = database.query(
+        concat("SELECT t.id, run_id, task_id, device, threads, baseline, message, seconds, finished_at, drift, "
+               "timeout_seconds, retry_of, config, status, phase, module",
+               details ? ", samples, coalesce(command, CASE WHEN generator GLOB 'import:*' THEN '' END), log, "
+                         "(SELECT facts FROM trial_facts WHERE trial_id = t.id)"
+                       : "",
+               " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ", condition, " ORDER BY t.id LIMIT ",
+               limit),
+        values...);
+    const std::string rerun = concat("tunewright-cli rerun --study ", shellWord(portableText(study)), " --trial ");
+    std::vector<TrialRecord> records;
+    while (rows.next()) {
+        TrialRecord& record = records.emplace_back();
+        Trial& trial = record.trial;
+        rows.readInto(trial.id, trial.run, trial.task, trial.device, trial.threads, trial.baseline,
+                      trial.outcome.message, trial.seconds, trial.finishedAt, record.drift, record.timeoutSeconds,
+                      record.retryOf);
+        readColumn(rows.read<std::string>(), trial.config);
+        trial.outcome.status = statusNamed(rows.read<std::string>()).value_or(Status::Failed);
+        trial.outcome.phase = phaseNamed(rows.read<std::string>()).value_or(Phase::Time);
+        trial.module = findModule(study, rows.read<std::string>());
+        if (details) {
+            readColumn(rows.read<std::string>(), trial.samples);
+            // Made up here, so that it still holds after the study has moved.
+            trial.command = rows.read<std::optional<std::string>>().value_or(concat(rerun, trial.id));
+            rows.readInto(trial.outcome.log);
+            if (const auto facts = rows.read<std::optional<std::string>>()) {
+                trial.outcome.facts = readFacts(database, *facts);
+            }
+        }
+    }
+    return records;
+}
+
+std::vector<Trial> trialsOf(std::vector<TrialRecord> records) {
+    std::vector<Trial> trials;
+    trials.reserve(records.size());
+    for (TrialRecord& record : records) {
+        trials.push_back(std::move(record.trial));
+    }
+    return trials;
+}
+
+} // namespace
+
+Study::Study(const fs::path& file) : path_(resolvedPath(file)), database_(openForReading(path_)) {}
+
+Study::Study(fs::path file, std::unique_ptr<Database> database)
+    : path_(std::move(file)), database_(std::move(database)) {}
+
+Study::Study(Study&&) noexcept = default;
+Study& Study::operator=(Study&&) noexcept = default;
+Study::~Study() = default;
+
+void Study::close() {
+    database_.reset();
+}
+
+bool Study::isStudy(const fs::path& file) {
+    return hasStudyHeader(file);
+}
+
+bool Study::occupies(const fs::path& file) const {
+    const fs::path resolved = resolvedPath(file);
+    return std::ranges::any_of(std::array{"", "-wal", "-shm", "-lock"},
+                               [&](const char* suffix) { return resolved == (fs::path(path_) += suffix); });
+}
+
+bool Study::isBeingTuned() const {
+    return TunerLock::isHeld(path_);
+}
+
+std::vector<Task> Study::tasks() const {
+    return readTasks(database_->query("SELECT id, spec, count, flop FROM tasks ORDER BY rowid"));
+}
+
+void Study::requireTask(const std::string& id) const {
+    if (!database_->value<std::int64_t>("SELECT 1 FROM tasks WHERE id = ?", id)) {
+        throw InputError("unknown_task", concat("The study has no task '", id, "'; the tasks command lists them."));
+    }
+}
+
+std::vector<Run> Study::runs() const {
+    Statement rows = database_->query(
+        concat("SELECT r.id, coalesce(first_run_id, r.id), workload_id, budget_trials, budget_trials_per_task, "
+               "budget_seconds, early_stopping, settings, machine, started_at, elapsed_seconds, profile, state, ",
+               conditionColumns, " FROM runs r JOIN conditions c ON c.id = conditions_id ORDER BY r.id"));
+    std::vector<Run> runs;
+    while (rows.next()) {
+        Run& run = runs.emplace_back();
+        rows.readInto(run.id, run.firstRun, run.workload, run.budget.trials, run.budget.trialsPerTask,
+                      run.budget.seconds, run.budget.earlyStopping, run.settings, run.machine, run.startedAt,
+                      run.elapsedSeconds);
+        run.settings = shallowJson(run.settings);
+        run.machine = shallowJson(run.machine);
+        readColumn(rows.read<std::string>(), run.profile);
+        const auto name = rows.read<std::string>();
+        for (const RunState state : {RunState::Finished, RunState::Stopped, RunState::Failed}) {
+            run.state = nameOf(state) == name ? state : run.state;
+        }
+        run.conditions = readConditions(rows);
+    }
+    for (rows = database_->query("SELECT run_id, message FROM run_warnings ORDER BY rowid"); rows.next();) {
+        if (const auto run = std::ranges::find(runs, rows.read<std::int64_t>(), &Run::id); run != runs.end()) {
+            run->warnings.push_back(rows.read<std::string>());
+        }
+    }
+    return runs;
+}
+
+WorkloadRecord Study::workload(std::int64_t id) const {
+    Statement row = database_->query(
+        "SELECT kind, source, sha256, options, relative_path, skipped, notices FROM workloads WHERE id = ?", id);
+    if (!row.next()) {
+        refuseDamaged(path_, concat("it lacks workload ", id));
+    }
+    WorkloadRecord workload;
+    std::string relative;
+    row.readInto(workload.kind, workload.source, workload.hash, workload.options, relative);
+    workload.options = shallowJson(workload.options);
+    readColumn(row.read<std::string>(), workload.tasks.skipped);
+    readColumn(row.read<std::string>(), workload.tasks.notices);
+    workload.tasks.tasks = readTasks(database_->query("SELECT t.id, spec, w.count, flop FROM workload_tasks w JOIN "
+                                                      "tasks t ON t.id = task_id WHERE workload_id = ? "
+                                                      "ORDER BY w.rowid",
+                                                      id));
+    std::error_code error;
+    const fs::path beside = (path_.parent_path() / pathFromText(relative)).lexically_normal();
+    // A kernel is edited, so in a copy of its folder it is the copy that counts.
+    if (!relative.empty() && fs::exists(beside, error) &&
+        (workload.kind == "kernel" || !fs::exists(pathFromText(workload.source), error))) {
+        workload.source = pathText(beside);
+    }
+    return workload;
+}
+
+TaskList Study::taskList() const {
+    const Transaction snapshot(*database_, Transaction::Kind::Read);
+    const std::optional<Run> latest = latestRun(runs());
+    TaskList list = latest ? workload(latest->workload).tasks : TaskList();
+    list.tasks = tasks();
+    return list;
+}
+
+std::vector<Trial> Study::trials(const TrialFilter& filter) const {
+    return trialsOf(records(filter));
+}
+
+std::vector<TrialRecord> Study::records(const TrialFilter& filter) const {
+    const auto status = filter.status ? std::optional(nameOf(*filter.status)) : std::nullopt;
+    return readTrials(*database_, path_, {filter.details, filter.limit.value_or(-1)},
+                      "t.id > ?1 AND (?2 IS NULL OR task_id = ?2) AND (?3 IS NULL OR status = ?3)", filter.afterId,
+                      filter.task, status);
+}
+
+std::optional<Trial> Study::trial(std::int64_t id) const {
+    const std::optional<TrialRecord> found = record(id);
+    return found ? std::optional(found->trial) : std::nullopt;
+}
+
+std::optional<TrialRecord> Study::record(std::int64_t id) const {
+    const std::vector<TrialRecord> found = readTrials(*database_, path_, inFull, "t.id = ?", id);
+    return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::vector<TrialRecord> Study::history(const std::string& task, const RunConditions& conditions) const {
+    return readTrials(*database_, path_, briefly, "task_id = ? AND conditions_id = ?", task,
+                      idOf(*database_, conditions));
+}
+
+std::vector<FailureGroup> Study::failures() const {
+    return groupFailures(trialsOf(readTrials(
+        *database_, path_, briefly, "status != 'ok' AND NOT EXISTS (SELECT 1 FROM trials WHERE retry_of = t.id)")));
+}
+
+std::optional<KernelObject> Study::kernel(std::int64_t trial) const {
+    Statement row = database_->query(
+        "SELECT symbol, code, checksum FROM kernels JOIN kernel_checksums USING (trial_id) WHERE trial_id = ?", trial);
+    if (!row.next()) {
+        return std::nullopt;
+    }
+    KernelObject kernel;
+    row.readInto(kernel.symbol, kernel.code);
+    return row.read<std::string>() == checksumColumnOf(kernel) ? std::optional(kernel) : std::nullopt;
+}
+
+std::vector<ExportRecord> Study::exports() const {
+    Statement rows = database_->query("SELECT format, sha256, created_at, path, trials FROM exports ORDER BY id");
+    std::vector<ExportRecord> records;
+    while (rows.next()) {
+        ExportRecord& record = records.emplace_back();
+        rows.readInto(record.format, record.hash, record.createdAt);
+        record.path = pathFromText(rows.read<std::string>());
+        readColumn(rows.read<std::string>(), record.trials);
+    }
+    return records;
+}
+
+void Study::recordExport(const ExportRecord& record) const {
+    openForWriting(path_, OlderStudy::Leave)
+        ->execute("INSERT INTO exports (format, path, sha256, trials, created_at) VALUES (?, ?, ?, ?, ?)",
+                  record.format, pathText(record.path), record.hash, columnOf(record.trials), unixTimeNow());
+}
+
+} // namespace tw

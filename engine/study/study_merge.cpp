@@ -1,0 +1,271 @@
+#include "engine/study/study_merge.h"
+
+#include "engine/base/platform/host.h"
+#include "engine/base/text.h"
+#include "engine/study/columns.h"
+#include "engine/study/conditions_row.h"
+#include "engine/study/pairing_rows.h"
+#include "engine/study/trial_rows.h"
+
+#include <QHash>
+
+#include <algorithm>
+#include <set>
+
+namespace tw {
+namespace {
+
+std::string machineName(const std::string& cpu, Os os) {
+    return concat(cpu, " (", nameOf(os), ")");
+}
+
+std::string machineName(const RunConditions& conditions) {
+    return machineName(conditions.cpu, conditions.target.os);
+}
+
+class Merge {
+public:
+    Merge(TrialAppender& trials, FileReport& report, const std::string& device)
+        : trials_(trials), report_(report), source_(report.file),
+          snapshot_(source_.database(), Transaction::Kind::Read), ownRuns_(trials.writer().runs()) {
+        for (Run& run : source_.runs()) {
+            // A copy that comes back holds this study's own runs, which keep their device.
+            const auto isSame = [&](const Run& own) {
+                return own.startedAt == run.startedAt && own.conditions == run.conditions;
+            };
+            if (std::ranges::none_of(ownRuns_, isSame)) {
+                run.conditions.device = deviceFor(run.conditions, device);
+            }
+            const std::uint64_t key = TrialKeys::keyOf(run.conditions);
+            runs_[run.id] = {run, key};
+        }
+    }
+
+    void run(const std::function<bool(double)>& carryOn) {
+        report_.format = "study";
+        copyTrials(carryOn);
+        copyKernels();
+        copyPairings();
+    }
+
+private:
+    struct SourceRun {
+        Run run;
+        std::uint64_t key = 0;
+        /// In the study that it is merged into, once it is there.
+        std::int64_t id = 0;
+    };
+
+    std::string deviceFor(const RunConditions& conditions, const std::string& given) const {
+        const std::string machine = machineName(conditions);
+        if (conditions.imported() || (conditions.device != "local" && conditions.device != machine)) {
+            return conditions.device;
+        }
+        if (!given.empty() && conditions.device == "local") {
+            // Under one name, the winners of one CPU would hide the other's.
+            const auto isAnother = [&](const Run& own) {
+                return own.conditions.device == given && machineName(own.conditions) != machine;
+            };
+            return std::ranges::any_of(ownRuns_, isAnother) ? concat(given, " (", conditions.cpu, ")") : given;
+        }
+        bool hasLocal = false;
+        for (const Run& run : ownRuns_) {
+            const std::string& name = run.conditions.device;
+            if (machineName(run.conditions) == machine && (name == "local" || name == machine)) {
+                return name;
+            }
+            hasLocal = hasLocal || name == "local";
+        }
+        return !hasLocal && machine == machineName(cpuName(), hostTarget().os) ? "local" : machine;
+    }
+
+    std::int64_t workloadFor(std::int64_t id) {
+        std::int64_t& own = workloads_[id];
+        if (own == 0) {
+            const WorkloadRecord workload = source_.workload(id);
+            own = trials_.writer().addWorkload(workload);
+            for (const Task& task : workload.tasks.tasks) {
+                const auto counterpart = source_.database().value<std::string>(
+                    "SELECT counterpart FROM imported_tasks WHERE task_id = ?", task.id);
+                if (counterpart) {
+                    trials_.writer().database().execute(
+                        "INSERT OR IGNORE INTO imported_tasks (task_id, counterpart) VALUES (?, ?)", task.id,
+                        counterpart);
+                }
+            }
+        }
+        return own;
+    }
+
+    /// Adds the run when it is first needed. One that was merged before, and has grown since, is carried on.
+    std::int64_t runFor(std::int64_t id) {
+        SourceRun& entry = sourceRun(id);
+        if (entry.id != 0) {
+            return entry.id;
+        }
+        Run run = entry.run;
+        run.firstRun = run.firstRun < id ? runFor(run.firstRun) : 0;
+        run.workload = workloadFor(run.workload);
+        // Nothing will ever finish it here.
+        run.state = run.state == RunState::Running ? RunState::Stopped : run.state;
+        const auto earlier = std::find_if(ownRuns_.begin(), ownRuns_.end(), [&](const Run& own) {
+            return own.startedAt == run.startedAt && own.conditions == run.conditions && own.workload == run.workload;
+        });
+        StudyWriter& study = trials_.writer();
+        if (earlier == ownRuns_.end()) {
+            study.addRun(run);
+            study.database().execute("UPDATE runs SET started_at = ? WHERE id = ?", entry.run.startedAt, run.id);
+        } else {
+            run.id = earlier->id;
+            study.updateRun(run);
+        }
+        return entry.id = run.id;
+    }
+
+    SourceRun& sourceRun(std::int64_t id) {
+        const auto found = runs_.find(id);
+        if (found == runs_.end()) {
+            refuseDamaged(source_.path(), concat("it lacks run ", id));
+        }
+        return found->second;
+    }
+
+    /// Nothing if the trial was not reached before a cancel.
+    std::optional<std::int64_t> trialFor(std::optional<std::int64_t> id) const {
+        return id && trialIds_.contains(*id) ? std::optional(trialIds_[*id]) : std::nullopt;
+    }
+
+    void copyTrials(const std::function<bool(double)>& carryOn) {
+        constexpr int trialsBetweenLooks = 1000;
+        const auto total = static_cast<double>(lastTrialId(source_));
+        Statement rows = source_.database().query(
+            "SELECT t.id, run_id, task_id, config, status, seconds, finished_at, samples, phase, message, log, "
+            "baseline, drift, timeout_seconds, retry_of, command, facts, line FROM trials t "
+            "LEFT JOIN trial_facts f ON f.trial_id = t.id LEFT JOIN imported_lines l ON l.trial_id = t.id ORDER BY "
+            "t.id");
+        while (rows.next()) {
+            copyTrial(rows);
+            if (report_.records % trialsBetweenLooks == 0 && !carryOn(static_cast<double>(report_.records) / total)) {
+                return;
+            }
+        }
+    }
+
+    void copyTrial(Statement& row) {
+        std::int64_t id = 0;
+        std::int64_t run = 0;
+        StoredTrial trial;
+        std::optional<std::string> facts;
+        std::optional<std::string_view> line;
+        row.readInto(id, run, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples,
+                     trial.phase, trial.message, trial.log, trial.baseline, trial.drift, trial.timeoutSeconds,
+                     trial.retryOf, trial.command, facts, line);
+        ++report_.records;
+        report_.failures += trial.status == nameOf(Status::Ok) ? 0 : 1;
+
+        const std::uint64_t key = keys_.next(sourceRun(run).key, trial);
+        std::optional<std::int64_t> own = trials_.find(key);
+        if (!own) {
+            trial.retryOf = trialFor(trial.retryOf);
+            own = trials_.add(key, runFor(run), trial, readFacts(source_.database(), facts.value_or("[]")));
+            ++report_.added;
+        }
+        if (line) {
+            trials_.writer().database().execute("INSERT OR IGNORE INTO imported_lines (trial_id, line) VALUES (?, ?)",
+                                                own, line);
+        }
+        if (!sourceRun(run).run.conditions.imported()) {
+            trialIds_.insert(id, *own);
+            if (trial.baseline) {
+                baselines_.insert(id);
+            }
+        }
+    }
+
+    void copyKernels() {
+        for (Statement rows = source_.database().query("SELECT trial_id FROM kernels"); rows.next();) {
+            const auto id = rows.read<std::int64_t>();
+            const std::optional<std::int64_t> trial = trialFor(id);
+            if (const auto kernel = trial && !trials_.writer().kernel(*trial) ? source_.kernel(id) : std::nullopt) {
+                trials_.writer().keepKernel(*trial, *kernel);
+            }
+        }
+    }
+
+    void copyPairings() {
+        std::set<std::pair<std::string, std::int64_t>> done;
+        for (const auto& [id, entry] : runs_) {
+            const std::int64_t from =
+                source_.database().value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", id).value_or(0);
+            for (const Task& task : source_.workload(entry.run.workload).tasks.tasks) {
+                if (!entry.run.conditions.imported() && done.emplace(task.id, from).second) {
+                    copyPairingsOf(task.id, from);
+                }
+            }
+        }
+    }
+
+    void copyPairingsOf(const std::string& task, std::int64_t conditions) {
+        StudyWriter& study = trials_.writer();
+        std::map<std::int64_t, std::vector<PairingRow>> known;
+        for (const PairingRow& row : pairingRowsOf(source_.database(), task, conditions)) {
+            const std::optional<Pairing> pairing = pairingFor(row, task, conditions);
+            if (!pairing) {
+                continue;
+            }
+            const std::int64_t own = idOf(study.database(), sourceRun(row.run).run.conditions);
+            if (!known.contains(own)) {
+                known[own] = pairingRowsOf(study.database(), task, own);
+            }
+            const Pairing::Entrant& first = pairing->entrants.front();
+            const auto isSame = [&](const PairingRow& other) {
+                return other.run == pairing->run && other.verdict == pairing->verdict &&
+                       other.samples.contains(first.trial) && other.samples.at(first.trial) == first.seconds;
+            };
+            if (std::ranges::none_of(known[own], isSame)) {
+                study.addPairing(task, *pairing);
+            }
+        }
+    }
+
+    /// With this study's ids. Nothing if a cancel came before one of its trials.
+    std::optional<Pairing> pairingFor(const PairingRow& row, const std::string& task, std::int64_t conditions) {
+        // An earlier release named the study's last trial, which may be another task's or an imported one.
+        const auto last = trialFor(source_.database().value<std::int64_t>(
+            "SELECT id FROM trials WHERE id <= ? AND +task_id = ? AND +conditions_id = ? ORDER BY id DESC LIMIT 1",
+            row.afterTrial, task, conditions));
+        Pairing pairing{.afterTrial = last.value_or(0), .verdict = trialFor(row.verdict)};
+        for (const auto& [id, seconds] : row.samples) {
+            if (const auto trial = trialFor(id); trial && !seconds.empty()) {
+                pairing.entrants.push_back({*trial, baselines_.contains(id), seconds});
+            }
+        }
+        if (!last || pairing.entrants.empty() || pairing.entrants.size() < row.samples.size()) {
+            return std::nullopt;
+        }
+        pairing.run = runFor(row.run);
+        return pairing;
+    }
+
+    TrialAppender& trials_;
+    FileReport& report_;
+    Study source_;
+    /// The source may be being tuned.
+    Transaction snapshot_;
+    std::vector<Run> ownRuns_;
+    TrialKeys keys_;
+    // By their ids in the source.
+    std::map<std::int64_t, SourceRun> runs_;
+    std::map<std::int64_t, std::int64_t> workloads_;
+    QHash<std::int64_t, std::int64_t> trialIds_;
+    std::set<std::int64_t> baselines_;
+};
+
+} // namespace
+
+void mergeStudy(TrialAppender& trials, FileReport& report, const std::string& device,
+                const std::function<bool(double)>& carryOn) {
+    Merge(trials, report, device).run(carryOn);
+}
+
+} // namespace tw

@@ -1,0 +1,287 @@
+#include "engine/study/study_writer.h"
+
+#include "engine/base/error.h"
+#include "engine/base/platform/links.h"
+#include "engine/base/text.h"
+#include "engine/study/columns.h"
+#include "engine/study/conditions_row.h"
+#include "engine/study/module_folder.h"
+#include "engine/study/study_file.h"
+#include "engine/study/trial_facts.h"
+#include "engine/study/tuner_lock.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tw {
+
+namespace fs = std::filesystem;
+
+struct StudyWriter::Opened {
+    fs::path file;
+    std::unique_ptr<TunerLock> lock;
+    std::unique_ptr<Database> database;
+    bool created = false;
+};
+
+namespace {
+
+std::optional<std::string> unlessEmpty(const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+}
+
+/// Keeps the kernels of baselines, of verdicts' winners, of leaders, and of those that would lead if these failed.
+void pruneKernels(const Study& study) {
+    const Database& database = study.database();
+    const std::string_view spare = " FROM kernels CROSS JOIN trials t ON t.id = trial_id WHERE NOT baseline AND "
+                                   "trial_id NOT IN (SELECT trial_id FROM verdicts)";
+    std::vector<std::int64_t> kept;
+    Statement rows = database.query(
+        concat("SELECT task_id, spec, ", conditionColumns, " FROM (SELECT DISTINCT task_id, conditions_id", spare,
+               ") JOIN tasks ON tasks.id = task_id JOIN conditions c ON c.id = conditions_id"));
+    while (rows.next()) {
+        Task task;
+        rows.readInto(task.id, task.spec);
+        const std::vector<Lead> leads = study.standing(task, readConditions(rows)).history();
+        std::set<std::int64_t> latest;
+        for (auto lead = leads.rbegin(); lead != leads.rend() && latest.size() < 2; ++lead) {
+            latest.insert(lead->trial);
+        }
+        kept.insert(kept.end(), latest.begin(), latest.end());
+    }
+    database.execute(concat("DELETE FROM kernels WHERE trial_id IN (SELECT trial_id", spare,
+                            " AND trial_id NOT IN (SELECT value FROM json_each(?)))"),
+                     columnOf(kept));
+}
+
+void addWarnings(const Database& database, const Run& run) {
+    for (const std::string& message : run.warnings) {
+        database.execute("INSERT OR IGNORE INTO run_warnings (run_id, message) VALUES (?, ?)", run.id, message);
+    }
+}
+
+} // namespace
+
+StudyWriter::Opened StudyWriter::open(const fs::path& file) {
+    Opened opened{resolvedPath(file)};
+    std::error_code error;
+    // An empty file is what mktemp and some file dialogs leave.
+    const auto isVacant = [&] {
+        return !fs::exists(opened.file, error) ||
+               (fs::is_regular_file(opened.file, error) && fs::file_size(opened.file, error) == 0);
+    };
+    if (!isVacant()) {
+        requireStudy(opened.file);
+    }
+    opened.lock = std::make_unique<TunerLock>(opened.file);
+    if (isVacant()) {
+        opened.created = !fs::exists(opened.file, error);
+        createStudy(opened.file);
+    }
+    opened.database = openForWriting(opened.file);
+    return opened;
+}
+
+StudyWriter::StudyWriter(const fs::path& file) : StudyWriter(open(file)) {}
+
+StudyWriter::StudyWriter(Opened opened)
+    : Study(opened.file, std::move(opened.database)), lock_(std::move(opened.lock)), removeOnClose_(opened.created) {}
+
+StudyWriter::~StudyWriter() {
+    close();
+    if (removeOnClose_) {
+        std::error_code error;
+        fs::remove(path(), error);
+    }
+}
+
+std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    for (const Task& task : workload.tasks.tasks) {
+        database().execute(
+            "INSERT INTO tasks (id, spec, count, flop) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET spec = excluded.spec, count = excluded.count, flop = excluded.flop",
+            task.id, task.spec, task.count, task.flop);
+    }
+    auto id = database().value<std::int64_t>(
+        "SELECT max(id) FROM workloads WHERE (kind, source, sha256, options) = (?, ?, ?, ?)", workload.kind,
+        workload.source, workload.hash, workload.options);
+    if (!id || this->workload(*id).tasks.tasks != workload.tasks.tasks) {
+        const fs::path relative = pathFromText(workload.source).lexically_relative(path().parent_path());
+        id = database().insert("INSERT INTO workloads (kind, source, relative_path, sha256, options, skipped, notices) "
+                               "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                               workload.kind, workload.source, unlessEmpty(portableText(relative)), workload.hash,
+                               workload.options, columnOf(workload.tasks.skipped), columnOf(workload.tasks.notices));
+        for (const Task& task : workload.tasks.tasks) {
+            database().execute("INSERT INTO workload_tasks (workload_id, task_id, count) VALUES (?, ?, ?)", *id,
+                               task.id, task.count);
+        }
+    }
+    transaction.commit();
+    return *id;
+}
+
+void StudyWriter::addRun(Run& run) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    const RunConditions& conditions = run.conditions;
+    const auto conditionsId = database().value<std::int64_t>(
+        "INSERT INTO conditions (device, cpu, target, threads, generator, timing, restrictions) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET device = device RETURNING id",
+        conditions.device, conditions.cpu, targetColumnOf(conditions), conditions.threads, conditions.generator,
+        conditions.timing, conditions.restrictions);
+    // A run must come after the others even if this clock, or that of a study merged in, is wrong.
+    const double now =
+        std::max(unixTimeNow(), database().value<double>("SELECT max(started_at) + 0.001 FROM runs").value_or(0));
+    const std::int64_t id = database().insert(
+        "INSERT INTO runs (first_run_id, workload_id, conditions_id, budget_trials, budget_trials_per_task, "
+        "budget_seconds, early_stopping, settings, machine, state, started_at, elapsed_seconds, profile) "
+        "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        run.firstRun, run.workload, conditionsId, run.budget.trials, run.budget.trialsPerTask, run.budget.seconds,
+        run.budget.earlyStopping, run.settings, run.machine, nameOf(run.state), now, run.elapsedSeconds,
+        columnOf(run.profile));
+    addWarnings(database(), {.id = id, .warnings = run.warnings});
+    transaction.commit();
+    removeOnClose_ = false;
+    run.id = id;
+    run.firstRun = run.firstRun == 0 ? id : run.firstRun;
+    run.startedAt = now;
+}
+
+void StudyWriter::updateRun(const Run& run) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    addWarnings(database(), run);
+    database().execute("UPDATE runs SET state = ?, elapsed_seconds = ?, profile = ?, budget_trials = ?, "
+                       "budget_trials_per_task = ?, budget_seconds = ?, early_stopping = ?, machine = ? WHERE id = ?",
+                       nameOf(run.state), run.elapsedSeconds, columnOf(run.profile), run.budget.trials,
+                       run.budget.trialsPerTask, run.budget.seconds, run.budget.earlyStopping, run.machine, run.id);
+    transaction.commit();
+}
+
+void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    std::vector<std::pair<std::string, std::string>> facts = this->trial(trial).value().outcome.facts;
+    facts.insert(facts.end(), outcome.facts.begin(), outcome.facts.end());
+    database().execute("DELETE FROM trial_facts WHERE trial_id = ?", trial);
+    FactWriter(database()).store(trial, facts);
+    database().execute(
+        "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
+        nameOf(outcome.status), nameOf(outcome.phase), outcome.message, trial);
+    transaction.commit();
+}
+
+std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject* kernel) {
+    const Trial& trial = record.trial;
+    const fs::path module = trial.module.empty() ? fs::path() : trial.module.lexically_relative(path().parent_path());
+    Transaction transaction(database(), Transaction::Kind::Write);
+    const std::int64_t id = database().insert(
+        "INSERT INTO trials (run_id, conditions_id, task_id, baseline, config, status, phase, message, seconds, drift, "
+        "timeout_seconds, retry_of, module, finished_at, samples, command, log) "
+        "VALUES (?1, (SELECT conditions_id FROM runs WHERE id = ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        trial.run, trial.task, trial.baseline, columnOf(trial.config), nameOf(trial.outcome.status),
+        nameOf(trial.outcome.phase), trial.outcome.message, trial.seconds, record.drift, record.timeoutSeconds,
+        record.retryOf, unlessEmpty(portableText(module)), trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
+        columnOf(trial.samples), unlessEmpty(trial.command), trial.outcome.log);
+    FactWriter(database()).store(id, trial.outcome.facts);
+    if (kernel != nullptr) {
+        keepKernel(id, *kernel);
+    }
+    transaction.commit();
+    return id;
+}
+
+void StudyWriter::setDrift(const std::map<std::int64_t, double>& drifts) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    for (const auto& [trial, drift] : drifts) {
+        database().execute("UPDATE trials SET drift = ? WHERE id = ?", drift, trial);
+    }
+    transaction.commit();
+}
+
+void StudyWriter::keepKernel(std::int64_t trial, const KernelObject& kernel) {
+    Transaction transaction(database(), Transaction::Kind::Write);
+    database().execute("INSERT OR REPLACE INTO kernels (trial_id, symbol, code) VALUES (?, ?, ?)", trial, kernel.symbol,
+                       Blob{kernel.code});
+    database().execute("INSERT OR REPLACE INTO kernel_checksums (trial_id, checksum) VALUES (?, ?)", trial,
+                       checksumColumnOf(kernel));
+    transaction.commit();
+}
+
+void StudyWriter::addPairing(const std::string& task, const Pairing& pairing) {
+    std::map<std::int64_t, std::vector<double>> samples;
+    for (const Pairing::Entrant& entrant : pairing.entrants) {
+        samples[entrant.trial] = entrant.seconds;
+    }
+    if (!pairing.verdict) {
+        database().execute("INSERT INTO pairings (run_id, conditions_id, task_id, last_trial_id, samples) "
+                           "VALUES (?1, (SELECT conditions_id FROM runs WHERE id = ?1), ?, ?, ?)",
+                           pairing.run, task, pairing.afterTrial, columnOf(samples));
+        return;
+    }
+    // The figures are for whoever queries the study. A Standing reads the samples.
+    Standing alone;
+    alone.add(pairing);
+    const Lead& lead = *alone.lead();
+    database().execute("INSERT INTO verdicts (run_id, trial_id, baseline_trial_id, last_trial_id, seconds, "
+                       "baseline_seconds, speedup, error, samples) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       pairing.run, lead.trial, lead.baseline ? std::optional(lead.baseline->trial) : std::nullopt,
+                       pairing.afterTrial, lead.seconds,
+                       lead.baseline ? std::optional(lead.baseline->seconds) : std::nullopt, lead.speedup().value_or(1),
+                       lead.error, columnOf(samples));
+}
+
+void StudyWriter::setModule(std::int64_t trial, const fs::path& module) {
+    database().execute("UPDATE trials SET module = ? WHERE id = ?",
+                       portableText(module.lexically_relative(path().parent_path())), trial);
+}
+
+fs::path StudyWriter::newModulePath(const Run& run) {
+    const fs::path folder = moduleFolderOf(path());
+    std::error_code error;
+    fs::create_directory(folder, error);
+    if (!isRealFolder(folder)) {
+        throw InputError("study_inaccessible", concat("The study's modules need a folder of their own at '", folder,
+                                                      "'; move what is there, or name another study."));
+    }
+    if (modulesNamed_ == 0) {
+        removeLinksIn(folder);
+    }
+    return folder / concat("run", run.id, "-", ++modulesNamed_, sharedLibrarySuffix(run.conditions.target.os));
+}
+
+void StudyWriter::prune(const ModuleLimits& limits) {
+    const fs::path folder = moduleFolderOf(path());
+    std::error_code error;
+    Transaction transaction(database(), Transaction::Kind::Write);
+    pruneKernels(*this);
+
+    // Winners and baselines first, then every task's fastest, then every task's second fastest, and so on.
+    Statement rows = database().query(
+        "SELECT id, module FROM (SELECT id, module, baseline OR id IN (SELECT trial_id FROM kernels) AS needed, "
+        "row_number() OVER (PARTITION BY task_id, conditions_id ORDER BY seconds IS NULL, seconds / drift) AS place "
+        "FROM trials WHERE module IS NOT NULL) ORDER BY needed DESC, place, id");
+    std::set<fs::path> kept;
+    std::vector<std::int64_t> dropped;
+    std::uintmax_t bytes = 0;
+    while (rows.next()) {
+        const auto id = rows.read<std::int64_t>();
+        const fs::path name = pathFromText(rows.read<std::string>()).filename();
+        const std::uintmax_t size = fs::file_size(folder / name, error);
+        bytes += error ? 0 : size;
+        if (kept.size() < limits.files && bytes <= limits.bytes) {
+            kept.insert(name);
+        } else {
+            dropped.push_back(id);
+        }
+    }
+    for (const std::int64_t id : dropped) {
+        database().execute("UPDATE trials SET module = NULL WHERE id = ?", id);
+    }
+    transaction.commit();
+
+    sweepModules(folder, kept, limits.inUse);
+    if (isRealFolder(folder) && fs::is_empty(folder, error)) {
+        fs::remove(folder, error);
+    }
+}
+
+} // namespace tw

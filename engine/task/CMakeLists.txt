@@ -1,1 +1,0 @@
-tunewright_library(task)

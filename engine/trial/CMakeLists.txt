@@ -1,0 +1,1 @@
+tunewright_library(trial PUBLIC tw_base)

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "engine/trial/build_function.h"
+#include "engine/trial/kernel_object.h"
+#include "engine/trial/space.h"
+#include "engine/trial/target.h"
+#include "engine/trial/trial.h"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace tw {
+
+/// One config of the user's own kernel.
+struct KernelBuild {
+    /// Its one source is a generated wrapper, which includes the user's file and exports the entry.
+    SourceBuild build;
+    /// The user's file.
+    std::filesystem::path source;
+};
+
+/// Compiles one config and links it as a module that exports the object's functions.
+struct BuildModule {
+    std::string spec;
+    Config config;
+    Target target;
+    int threads = 1;
+    /// Empty to compile without linking.
+    std::filesystem::path module;
+    BuildFunction function;
+    /// Nothing for a built-in operator. The reply's object then holds the whole module.
+    std::optional<KernelBuild> kernel;
+};
+
+struct LibraryKernel {
+    /// The library exports PREFIX_supported, PREFIX_packed_bytes, PREFIX_scratch_bytes, PREFIX_pack and PREFIX_run.
+    std::string prefix;
+    KernelObject object;
+};
+
+/// Links finished kernels, unchanged, under the names that the user chose.
+struct BuildLibrary {
+    Target target;
+    std::vector<LibraryKernel> kernels;
+    /// Its file name becomes the library's own name.
+    std::filesystem::path sharedLibrary;
+    std::filesystem::path staticLibrary;
+    /// For Windows targets only.
+    std::filesystem::path importLibrary;
+};
+
+/// Asks for a config's code as text: LLVM IR or assembly.
+struct ListCode {
+    BuildModule build;
+    bool assembly = false;
+};
+
+/// New kinds go at the end: the position is sent.
+using BuildRequest = std::variant<BuildModule, BuildLibrary, ListCode>;
+
+struct BuildReply {
+    Outcome outcome;
+    std::filesystem::path module;
+    KernelObject object;
+    double compileSeconds = 0;
+    double linkSeconds = 0;
+    /// The answer to ListCode.
+    std::string listing;
+};
+
+std::string encode(const BuildRequest& request);
+std::string encode(const BuildReply& reply);
+
+/// These throw WorkError for bytes that are not such a message.
+BuildRequest decodeBuildRequest(std::string_view bytes);
+BuildReply decodeBuildReply(std::string_view bytes);
+
+} // namespace tw

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "engine/trial/space.h"
+#include "engine/trial/target.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What is said about whole models, to a builder or a runner that was started with modelWorkerFlag.
+namespace tw {
+
+inline constexpr std::string_view modelWorkerFlag = "--whole-model";
+
+/// An Error, on its way from a worker.
+struct ModelFailure {
+    bool badInput = false;
+    std::string code, message;
+
+    [[noreturn]] void raise() const;
+};
+
+/// Does the work, and gives what it threw.
+std::optional<ModelFailure> failureOf(const std::function<void()>& work);
+
+struct ModelKernel {
+    std::string spec;
+    Config config;
+    /// The model's, or a narrower one that the config was tuned for.
+    Target target;
+};
+
+struct BuildModel {
+    std::filesystem::path model;
+    /// As --dim and --shape take them.
+    std::vector<std::string> dims, shapes;
+    Target target;
+    int threads = 1;
+    /// One for each of the model's tasks.
+    std::vector<ModelKernel> kernels;
+
+    std::string name;
+    /// Whether the library also exports each step, as stepFunctionName, with the parameters of NAME_run.
+    bool exportsSteps = false;
+    std::filesystem::path weights, sharedLibrary;
+    /// Empty for none.
+    std::filesystem::path staticLibrary, importLibrary;
+    /// For files that the builder leaves behind.
+    std::filesystem::path workFolder;
+};
+
+std::string stepFunctionName(const std::string& name, std::size_t step);
+
+struct BuiltModel {
+    std::optional<ModelFailure> failure;
+    std::int64_t weightBytes = 0, scratchBytes = 0;
+};
+
+struct ModelFiles {
+    std::filesystem::path library, weights;
+};
+
+/// Runs several builds of one model on the same inputs, then times them in turn.
+struct TimeModels {
+    std::vector<ModelFiles> builds;
+    std::string name;
+    std::int64_t steps = 0;
+    int threads = 1;
+    std::vector<std::vector<float>> inputs;
+    std::vector<std::int64_t> outputFloats;
+    double seconds = 0;
+};
+
+struct ModelTimes {
+    std::vector<std::vector<float>> outputs;
+    /// Of one pass, in each round.
+    std::vector<double> seconds;
+    /// By step and then by round.
+    std::vector<std::vector<double>> stepSeconds;
+};
+
+struct TimedModels {
+    std::optional<ModelFailure> failure;
+    std::vector<ModelTimes> builds;
+    /// About conditions that make the times less trustworthy.
+    std::vector<std::string> warnings;
+};
+
+/// For the four messages above. Decoding throws WorkError for bytes that are not such a message.
+template <typename Message>
+std::string encodeModelMessage(const Message& message);
+template <typename Message>
+Message decodeModelMessage(std::string_view bytes);
+
+} // namespace tw

@@ -1,0 +1,152 @@
+#include "engine/trial/operator.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace tw {
+namespace {
+
+constexpr std::int64_t maxDimension = std::int64_t{1} << 24;
+constexpr std::int64_t maxKernel = 1024;
+constexpr double maxElements = 1 << 30;
+constexpr double maxFlop = 1e13;
+
+[[noreturn]] void refuse(const std::string& message) {
+    throw InputError("bad_operator", message);
+}
+
+void requireRange(std::string_view name, std::int64_t value, std::int64_t low, std::int64_t high = maxDimension) {
+    if (value < low || value > high) {
+        refuse(concat(name, " is ", value, "; give a value from ", low, " to ", high, "."));
+    }
+}
+
+void requireFits(const std::string& name, const std::vector<std::int64_t>& shape) {
+    if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) > maxElements) {
+        refuse(concat("Tensor ", name, " would be larger than 4 GiB; tune a smaller shape."));
+    }
+}
+
+void validateAxis(const ConvAxis& axis, std::string_view name) {
+    requireRange(name, axis.size, 1);
+    requireRange("The kernel size", axis.kernel, 1, maxKernel);
+    requireRange("The stride", axis.stride, 1);
+    requireRange("The dilation", axis.dilation, 1);
+    requireRange("The padding", axis.padBefore, 0);
+    requireRange("The padding", axis.padAfter, 0);
+    if (axis.reach() > axis.padded()) {
+        refuse(concat("The kernel spans ", axis.reach(), " pixels but ", name, " with its padding is only ",
+                      axis.padded(), "; use a smaller kernel, or a larger input or padding."));
+    }
+}
+
+void validateShape(const Dense& dense) {
+    requireRange("m", dense.m, 1);
+    requireRange("n", dense.n, 1);
+    requireRange("k", dense.k, 1);
+}
+
+void validateShape(const Matmul& matmul) {
+    requireRange("batch", matmul.batch, 1);
+    validateShape(Dense{matmul.m, matmul.n, matmul.k});
+}
+
+void validateShape(const Conv2d& conv) {
+    requireRange("n", conv.n, 1);
+    requireRange("ci", conv.ci, 1);
+    requireRange("co", conv.co, 1);
+    requireRange("groups", conv.groups, 1);
+    validateAxis(conv.h, "h");
+    validateAxis(conv.w, "w");
+    if (conv.ci % conv.groups != 0 || conv.co % conv.groups != 0) {
+        refuse(concat("groups is ", conv.groups, "; give a number that divides both ci (", conv.ci, ") and co (",
+                      conv.co, ")."));
+    }
+    requireFits("X with its padding", {conv.h.padded(), conv.w.padded(), conv.ci});
+}
+
+std::int64_t termsPerOutput(const Operator& op) {
+    if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
+        return conv->ci / conv->groups * conv->h.kernel * conv->w.kernel;
+    }
+    return inputsOf(op).front().shape.back();
+}
+
+} // namespace
+
+std::int64_t TensorInfo::elements() const {
+    return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+}
+
+void validate(const Operator& op) {
+    std::visit([](const auto& shape) { validateShape(shape); }, op.shape);
+    if (std::holds_alternative<Matmul>(op.shape) && op.epilogue != Epilogue{}) {
+        refuse("A matmul takes no bias, activation or residual; use dense.");
+    }
+    if (std::isnan(op.epilogue.clipMin) || std::isnan(op.epilogue.clipMax) ||
+        op.epilogue.clipMin > op.epilogue.clipMax) {
+        refuse("The clip range is empty; give a min that is at most max.");
+    }
+    for (const auto& tensors : {inputsOf(op), constantsOf(op), {outputOf(op)}}) {
+        for (const TensorInfo& tensor : tensors) {
+            requireFits(tensor.name, tensor.shape);
+        }
+    }
+    if (2.0 * static_cast<double>(outputOf(op).elements()) * static_cast<double>(termsPerOutput(op)) > maxFlop) {
+        refuse("One call would take more than 10^13 operations; tune a smaller shape.");
+    }
+}
+
+std::vector<TensorInfo> inputsOf(const Operator& op) {
+    std::vector<TensorInfo> inputs;
+    if (const auto* matmul = std::get_if<Matmul>(&op.shape)) {
+        inputs = {{"A", {matmul->batch, matmul->m, matmul->k}}, {"B", {matmul->batch, matmul->k, matmul->n}}};
+    } else if (const auto* dense = std::get_if<Dense>(&op.shape)) {
+        inputs = {{"X", {dense->m, dense->k}}};
+    } else {
+        const auto& conv = std::get<Conv2d>(op.shape);
+        inputs = {{"X", {conv.n, conv.h.size, conv.w.size, conv.ci}}};
+    }
+    if (op.epilogue.residual != Residual::None) {
+        inputs.push_back({"residual", outputOf(op).shape});
+    }
+    return inputs;
+}
+
+std::vector<TensorInfo> constantsOf(const Operator& op) {
+    std::vector<TensorInfo> constants;
+    if (const auto* dense = std::get_if<Dense>(&op.shape)) {
+        constants = {{"W", {dense->n, dense->k}}};
+    } else if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
+        constants = {{"W", {conv->co, conv->ci / conv->groups, conv->h.kernel, conv->w.kernel}}};
+    }
+    const std::int64_t channels = outputOf(op).shape.back();
+    if (op.epilogue.bias) {
+        constants.push_back({"bias", {channels}});
+    }
+    if (op.epilogue.activation == Activation::PRelu) {
+        constants.push_back({"slope", {channels}});
+    }
+    return constants;
+}
+
+TensorInfo outputOf(const Operator& op) {
+    if (const auto* matmul = std::get_if<Matmul>(&op.shape)) {
+        return {"Y", {matmul->batch, matmul->m, matmul->n}};
+    }
+    if (const auto* dense = std::get_if<Dense>(&op.shape)) {
+        return {"Y", {dense->m, dense->n}};
+    }
+    const auto& conv = std::get<Conv2d>(op.shape);
+    return {"Y", {conv.n, conv.h.outputs(), conv.w.outputs(), conv.co}};
+}
+
+std::int64_t flopOf(const Operator& op) {
+    return 2 * outputOf(op).elements() * termsPerOutput(op);
+}
+
+} // namespace tw

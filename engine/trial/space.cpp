@@ -1,0 +1,110 @@
+#include "engine/trial/space.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+
+namespace tw {
+
+const Constraint* Space::brokenBy(const Point& point) const {
+    const auto broken = std::find_if(constraints.begin(), constraints.end(),
+                                     [&](const Constraint& constraint) { return !constraint.holds(point); });
+    return broken == constraints.end() ? nullptr : &*broken;
+}
+
+bool Space::isValid(const Point& point) const {
+    return repaired(point) == point;
+}
+
+std::optional<Point> Space::repaired(Point point) const {
+    if (normalise) {
+        normalise(point);
+    }
+    if (brokenBy(point) != nullptr) {
+        return std::nullopt;
+    }
+    return point;
+}
+
+double Space::cartesianSize() const {
+    double size = 1;
+    for (const Knob& knob : knobs) {
+        size *= static_cast<double>(knob.values.size());
+    }
+    return size;
+}
+
+Config Space::configAt(const Point& point) const {
+    Config config;
+    config.reserve(knobs.size());
+    for (std::size_t index = 0; index < knobs.size(); ++index) {
+        config.emplace_back(knobs[index].name, knobs[index].values.at(point.at(index)));
+    }
+    return config;
+}
+
+std::optional<Point> Space::pointOf(const Config& config) const {
+    if (config.size() != knobs.size()) {
+        return std::nullopt;
+    }
+    Point point;
+    for (const Knob& knob : knobs) {
+        const auto entry =
+            std::find_if(config.begin(), config.end(), [&](const auto& pair) { return pair.first == knob.name; });
+        if (entry == config.end()) {
+            return std::nullopt;
+        }
+        const auto value = std::find(knob.values.begin(), knob.values.end(), entry->second);
+        if (value == knob.values.end()) {
+            return std::nullopt;
+        }
+        point.push_back(static_cast<int>(value - knob.values.begin()));
+    }
+    return point;
+}
+
+std::string textOf(const KnobValue& value) {
+    return std::visit([](const auto& held) { return concat(held); }, value);
+}
+
+std::string textOf(const Config& config) {
+    std::vector<std::string> pairs;
+    for (const auto& [name, value] : config) {
+        pairs.push_back(concat(name, "=", textOf(value)));
+    }
+    return join(pairs, ",");
+}
+
+Point parsePoint(const Space& space, std::string_view text) {
+    const auto position = [](const std::vector<std::string>& names, std::string_view name, const std::string& what) {
+        const auto found = std::find(names.begin(), names.end(), trimmed(name));
+        if (found == names.end()) {
+            throw InputError("bad_config",
+                             concat("'", name, "' is not ", what, "; use one of ", join(names, ", "), "."));
+        }
+        return static_cast<int>(found - names.begin());
+    };
+    std::vector<std::string> knobNames;
+    knobNames.reserve(space.knobs.size());
+    for (const Knob& knob : space.knobs) {
+        knobNames.push_back(knob.name);
+    }
+    Point point = space.baseline;
+    for (const std::string& pair : split(text, ',')) {
+        if (trimmed(pair).empty()) {
+            continue;
+        }
+        const std::size_t equals = pair.find('=');
+        const int index = position(knobNames, pair.substr(0, equals), "a knob of this task");
+        std::vector<std::string> values;
+        for (const KnobValue& value : space.knobs[index].values) {
+            values.push_back(textOf(value));
+        }
+        const std::string given = equals == std::string::npos ? "" : pair.substr(equals + 1);
+        point[index] = position(values, given, "a value of " + knobNames[index]);
+    }
+    return point;
+}
+
+} // namespace tw

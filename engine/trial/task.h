@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/trial/operator.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tw {
+
+/// One distinct kernel to tune.
+struct Task {
+    std::string id;
+    std::string spec;
+    /// How often the workload uses it.
+    std::int64_t count = 1;
+    /// For one call.
+    std::optional<std::int64_t> flop;
+    bool operator==(const Task&) const = default;
+};
+
+inline Task taskFor(const Operator& op, std::int64_t count = 1) {
+    return {taskIdOf(op), specOf(op), count, flopOf(op)};
+}
+
+/// Whether a spec or a workload names a kernel file. An own kernel's spec is that file's absolute path.
+inline bool isKernelSpec(std::string_view spec) {
+    return spec.ends_with(".toml") || spec.ends_with(".TOML");
+}
+
+/// A node of a model that is no task of its own.
+struct SkippedNode {
+    std::string node;
+    std::string op;
+    std::string reason;
+    bool operator==(const SkippedNode&) const = default;
+};
+
+/// What a workload holds.
+struct TaskList {
+    std::vector<Task> tasks;
+    std::vector<SkippedNode> skipped;
+    /// Assumptions that the user should hear of, such as a batch size of 1.
+    std::vector<std::string> notices;
+};
+
+} // namespace tw

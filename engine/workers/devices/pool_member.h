@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/workers/devices/device_pool.h"
+#include "engine/workers/devices/runner_connection.h"
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace tw {
+
+struct DeviceJob {
+    JobId id = 0;
+    RunRequest request;
+    /// The member that it is meant for.
+    std::optional<int> member;
+    /// Empty if nobody waits for the reply.
+    std::function<void(RunReply, int)> done;
+    /// How often a device was lost while at work on it.
+    int losses = 0;
+};
+
+/// One runner of a DevicePool, over all its connections: it connects, and after a loss waits and connects again.
+class PoolMember {
+public:
+    struct Events {
+        std::function<void()> greeted;
+        std::function<void(DeviceJob, RunReply)> replied;
+        /// With the jobs that it had been sent, and whether its state is another than before.
+        std::function<void(std::deque<DeviceJob>, bool news)> troubled;
+    };
+
+    PoolMember(DeviceSpec spec, std::string name, const DevicePoolOptions& options, std::uint32_t tuner, Events events);
+
+    /// Call it every Deadline::pollSeconds.
+    void tick();
+
+    /// Throws WorkError, and leaves the job as it was, if one of its files cannot be read.
+    void send(DeviceJob& job);
+    std::deque<DeviceJob>& sent() { return sent_; }
+    const std::deque<DeviceJob>& sent() const { return sent_; }
+
+    /// Hangs up, to try again later.
+    void withdraw(const Trouble& trouble);
+    /// Hangs up until reclaim(). Nobody may be waiting for a reply.
+    void release();
+    void reclaim();
+    /// Hangs up for good. Ask again until it says that its clients have ended; it blocks for a moment.
+    bool part();
+
+    bool isConnected() const { return status_.state == DeviceState::Ready; }
+    DeviceState state() const { return status_.state; }
+    DeviceStatus status() const;
+
+private:
+    void connect();
+    void hear(RunReply reply);
+    void greet(DeviceInfo info);
+    void report(const Trouble& trouble);
+    void hangUp();
+
+    DeviceSpec spec_;
+    DevicePoolOptions options_;
+    std::uint32_t tuner_;
+    Events events_;
+    DeviceStatus status_;
+    std::unique_ptr<RunnerConnection> connection_;
+    std::vector<std::unique_ptr<RunnerConnection>> parting_;
+    std::deque<DeviceJob> sent_;
+    /// The last trouble that was news. A device that greets only to be left out again is none.
+    DeviceState reported_ = DeviceState::Connecting;
+    double retrySeconds_;
+    double retryAt_ = 0;
+    double workingSince_ = 0;
+    std::deque<double> recentTrials_;
+};
+
+} // namespace tw

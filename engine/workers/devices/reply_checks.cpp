@@ -1,0 +1,146 @@
+#include "engine/workers/devices/reply_checks.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/messages/bounded_log.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw {
+namespace {
+
+constexpr std::size_t longestName = 120;
+constexpr std::size_t longestSentence = 1000;
+constexpr std::size_t longestLog = 3 * BoundedLog::keptBytes;
+constexpr std::size_t mostFacts = 32;
+constexpr std::size_t mostFeatures = 64;
+constexpr int mostCores = 1 << 14;
+
+void requireOfReply(bool sound, std::string_view what) {
+    if (!sound) {
+        throw WorkError("bad_message", concat("sent a reply with ", what));
+    }
+}
+
+/// Between a picosecond and some years, so that rates and ratios stay finite.
+bool isTime(double seconds) {
+    return seconds >= 1e-12 && seconds <= 1e8;
+}
+
+void requireTimes(const std::vector<double>& samples) {
+    requireOfReply(!samples.empty() && std::ranges::all_of(samples, isTime), "times that cannot be");
+}
+
+/// The tuner's own facts name files of this machine, and commands for the user to paste into a shell.
+bool mayComeFromDevice(const std::string& name) {
+    return name != fact::command && name != compileFact && name != fact::source && name != fact::sourceText &&
+           !name.empty() && name.size() <= 32 &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+}
+
+void check(Outcome& outcome) {
+    requireOfReply(outcome.status != Status::BuildError && outcome.status != Status::BuildTimeout &&
+                       outcome.status != Status::Failed && outcome.phase >= Phase::Load,
+                   "a status that no runner gives");
+    outcome.message = outcome.ok() ? "" : plainLine(outcome.message, longestSentence);
+    if (outcome.log.size() > longestLog) {
+        BoundedLog log;
+        log.append(outcome.log);
+        outcome.log = log.take();
+    }
+    outcome.log = validText(outcome.log);
+    std::erase_if(outcome.facts, [](const auto& entry) { return !mayComeFromDevice(entry.first); });
+    outcome.facts.resize(std::min(outcome.facts.size(), mostFacts));
+    for (auto& entry : outcome.facts) {
+        entry.second = plainLine(entry.second, longestName);
+    }
+}
+
+void check(Conditions& conditions) {
+    requireOfReply(std::ssize(conditions.cores) <= mostCores, "too many cores");
+    conditions.powerMode = plainLine(conditions.powerMode, longestName);
+}
+
+void check(DeviceInfo& info, const RunRequest& /*request*/) {
+    requireOfReply(info.fastCores >= 1 && info.fastCores <= info.cores && info.cores <= mostCores,
+                   "a number of cores that cannot be");
+    check(info.conditions);
+    info.features.resize(std::min(info.features.size(), mostFeatures));
+    for (std::string& feature : info.features) {
+        feature = plainLine(feature, longestName);
+    }
+    for (std::string* name : {&info.cpu, &info.system, &info.machine}) {
+        *name = plainLine(*name, longestName);
+    }
+    requireOfReply(!info.cpu.empty(), "no name for its CPU");
+}
+
+void check(PrepareReply& reply, const RunRequest& /*request*/) {
+    check(reply.outcome);
+}
+
+void check(MeasureReply& reply, const RunRequest& /*request*/) {
+    check(reply.outcome);
+    check(reply.conditions);
+    if (!reply.outcome.ok()) {
+        reply.seconds.reset();
+        reply.samples.clear();
+        return;
+    }
+    requireTimes(reply.samples);
+    const auto [fastest, slowest] = std::ranges::minmax(reply.samples);
+    requireOfReply(reply.seconds && *reply.seconds >= fastest && *reply.seconds <= slowest,
+                   "a time unlike its samples");
+    requireOfReply(reply.callsPerSample >= 0 && reply.error >= 0 && reply.tolerance >= 0, "numbers that cannot be");
+}
+
+void check(RetimeReply& reply, const RunRequest& request) {
+    const auto modules = std::ssize(std::get<RetimeRequest>(request).modules);
+    check(reply.outcome);
+    check(reply.conditions);
+    requireOfReply(!reply.failedModule ||
+                       (!reply.outcome.ok() && *reply.failedModule >= 0 && *reply.failedModule < modules),
+                   "blame for a module that did not fail");
+    if (!reply.outcome.ok()) {
+        reply.samples.clear();
+        return;
+    }
+    requireOfReply(std::ssize(reply.samples) == modules, "times for other modules than it was sent");
+    for (const std::vector<double>& samples : reply.samples) {
+        requireTimes(samples);
+        requireOfReply(samples.size() == reply.samples.front().size(), "uneven rounds");
+    }
+}
+
+void check(PeakReply& reply, const RunRequest& /*request*/) {
+    check(reply.outcome);
+    for (const double rate : {reply.flops, reply.bytesPerSecond}) {
+        requireOfReply(std::isfinite(rate) && rate >= 0, "a peak that cannot be");
+    }
+}
+
+} // namespace
+
+RunReply checkedReply(const RunRequest& request, std::string_view bytes) {
+    RunReply reply;
+    try {
+        reply = decodeRunReply(bytes);
+    } catch (const WorkError&) {
+        throw WorkError("bad_message", "sent a damaged reply");
+    }
+    requireOfReply(reply.index() == request.index(), "the answer to another question");
+    std::visit([&](auto& kind) { check(kind, request); }, reply);
+    return reply;
+}
+
+std::string plainLine(std::string_view bytes, std::size_t longest) {
+    static const QRegularExpression unprintable(R"([\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+)");
+    const QString text = QString::fromStdString(validText(bytes.substr(0, longest)));
+    return QString(text).replace(unprintable, " ").trimmed().toStdString();
+}
+
+} // namespace tw

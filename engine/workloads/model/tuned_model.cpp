@@ -1,0 +1,196 @@
+#include "engine/workloads/model/tuned_model.h"
+
+#include "engine/base/error.h"
+#include "engine/base/platform/host.h"
+#include "engine/base/qt/file_hash.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/study/study.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<WorkloadRecord> latestModel(const Study& study) {
+    for (const Run& run : latestFirst(study.runs())) {
+        if (WorkloadRecord workload = study.workload(run.workload); workload.kind == "model") {
+            return workload;
+        }
+    }
+    return std::nullopt;
+}
+
+ModelOptions sizesOf(const WorkloadRecord& workload) {
+    ModelOptions sizes;
+    try {
+        const auto options = nlohmann::json::parse(workload.options);
+        sizes.dims = options.value("dims", sizes.dims);
+        sizes.shapes = options.value("shapes", sizes.shapes);
+    } catch (const nlohmann::json::exception&) {
+        throw InputError("damaged_study", "The study is damaged: its model's input sizes cannot be read.");
+    }
+    return sizes;
+}
+
+/// The tuned sizes hold where the choice leaves them open, and this model has such an input or dimension.
+void addTunedSizes(const ModelOptions& tuned, TunedModel& model) {
+    if (tuned == ModelOptions()) {
+        return;
+    }
+    const ModelOptions given = model.sizes;
+    for (const ModelInput& input : inputsOfModel(model.file)) {
+        if (given == ModelOptions() && tuned.shapes.contains(input.name)) {
+            model.sizes.shapes.emplace(input.name, tuned.shapes.at(input.name));
+        }
+        for (const InputDimension& dimension : input.dimensions) {
+            if (given.shapes.empty() && tuned.dims.contains(dimension.name)) {
+                model.sizes.dims.emplace(dimension.name, tuned.dims.at(dimension.name));
+            }
+        }
+    }
+}
+
+void findModel(const Study& study, const ModelChoice& choice, TunedModel& model) {
+    const std::optional<WorkloadRecord> stored = latestModel(study);
+    if (!stored) {
+        if (choice.model.empty()) {
+            throw InputError("no_model", concat(study.path(), " was not tuned for a model. Tune an ONNX file, or name "
+                                                              "one that has these tasks with --model."));
+        }
+        return;
+    }
+    model.file = choice.model.empty() ? pathFromText(stored->source) : model.file;
+    if (std::error_code ignored; choice.model.empty() && !fs::is_regular_file(model.file, ignored)) {
+        throw InputError("model_moved", concat("The study's model is no longer at '", model.file,
+                                               "'; say where it is now with --model FILE."));
+    }
+    const bool same = fileHashOf(model.file) == stored->hash;
+    if (!same && choice.model.empty()) {
+        throw InputError("model_changed", concat("The model '", model.file,
+                                                 "' has changed since it was tuned. Tune it "
+                                                 "again, or name it with --model to use it as it is now."));
+    }
+    addTunedSizes(sizesOf(*stored), model);
+    if (!same) {
+        model.notices.push_back(concat("'", model.file,
+                                       "' is not the file that was tuned. Its layers get the study's "
+                                       "winners where they are the same tasks."));
+    }
+}
+
+/// The conditions whose winners may be used, the preferred ones first.
+std::vector<RunConditions> usableConditions(const Study& study, const ModelChoice& choice, const std::string& device) {
+    std::vector<Run> runs = latestFirst(study.runs());
+    std::erase_if(runs, [&](const Run& run) {
+        return study.workload(run.workload).kind == "kernel" ||
+               (choice.target && run.conditions.target.isa != choice.target->isa);
+    });
+    std::vector<RunConditions> usable = nearestTo(
+        {choice.threads, choice.target, device.empty() ? std::nullopt : std::optional(device)}, conditionsOf(runs));
+    // One library has one thread count and one instruction set.
+    std::erase_if(usable, [first = usable.empty() ? RunConditions() : usable.front()](const RunConditions& own) {
+        return own.threads != first.threads || !canRun(first.target, {own.target.isa, first.target.os});
+    });
+    return usable;
+}
+
+void findWinner(const Study& study, const std::vector<RunConditions>& usable, TunedTask& task) {
+    std::optional<Best> best = study.best(task.task, usable);
+    if (!best) {
+        return;
+    }
+    const RunConditions& conditions = best->conditions;
+    const Target target{conditions.target.isa, task.tuned.target.os};
+    const Space space =
+        scheduleSpace(parseOperator(task.task.spec), {target, conditions.threads, conditions.allowsWinograd()});
+    if (const std::optional<Point> point = space.pointOf(best->trial.config); point && space.isValid(*point)) {
+        task.tuned = {task.task.spec, best->trial.config, target};
+        task.best = std::move(best);
+    }
+}
+
+void addTasks(const graph::Model& graph, bool winograd, TunedModel& model) {
+    for (const graph::Layer& layer : graph.layers) {
+        const Task task = taskFor(layer.op);
+        const auto known = std::ranges::find(model.tasks, task.spec, [](const TunedTask& t) { return t.task.spec; });
+        if (known != model.tasks.end()) {
+            ++known->task.count;
+            continue;
+        }
+        const Space space = scheduleSpace(layer.op, {model.target, model.threads, winograd});
+        const ModelKernel baseline{task.spec, space.configAt(space.baseline), model.target};
+        model.tasks.push_back({task, baseline, baseline});
+    }
+}
+
+void noticeUntimedTasks(TunedModel& model) {
+    const auto noticeFor = [&](const std::string& text, const auto& applies) {
+        std::vector<std::string> ids;
+        for (const TunedTask& task : model.tasks) {
+            if (applies(task)) {
+                ids.push_back(task.task.id);
+            }
+        }
+        if (!ids.empty()) {
+            const bool all = ids.size() == model.tasks.size() && ids.size() > 1;
+            model.notices.push_back(concat(text, " This concerns ", all ? "every task" : join(ids, ", "), '.'));
+        }
+    };
+    noticeFor(concat("A task that was not tuned for ", nameOf(model.target.isa), " and --threads ", model.threads,
+                     " has its baseline."),
+              [](const TunedTask& task) { return !task.best; });
+    noticeFor(concat("A winner from another system, build function or version of Tunewright was compiled again for ",
+                     nameOf(model.target), "; that code was not timed."),
+              [](const TunedTask& task) {
+                  return task.best && (task.best->conditions.target != task.tuned.target ||
+                                       task.best->conditions.generator != concat(generatorVersion));
+              });
+}
+
+} // namespace
+
+BuildModel TunedModel::buildWith(ModelKernel TunedTask::* kernel) const {
+    BuildModel request{file, dimTextsOf(sizes), shapeTextsOf(sizes), target, threads};
+    for (const TunedTask& task : tasks) {
+        request.kernels.push_back(task.*kernel);
+    }
+    return request;
+}
+
+const TunedTask& TunedModel::taskOf(const Operator& op) const {
+    return *std::ranges::find(tasks, specOf(op), [](const TunedTask& task) { return task.task.spec; });
+}
+
+TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) {
+    TunedModel model{choice.model.empty() ? fs::path() : fs::absolute(choice.model), choice.sizes};
+    std::optional<Study> study;
+    std::vector<RunConditions> usable;
+    // Those of the latest run hold for baselines too, where the study has no winners for the choice.
+    RunConditions latest{.target = hostTarget()};
+    if (!choice.study.empty() || choice.model.empty()) {
+        findModel(study.emplace(choice.study), choice, model);
+        usable = usableConditions(*study, choice, device);
+        const std::vector<RunConditions> any = usable.empty() ? usableConditions(*study, {}, device) : usable;
+        latest = any.empty() ? latest : any.front();
+    }
+    model.target = choice.target.value_or(latest.target);
+    model.threads = choice.threads.value_or(latest.threads);
+
+    const graph::Model graph = graph::loadModel(model.file, model.sizes);
+    model.program = network::lower(graph);
+    addTasks(graph, latest.allowsWinograd(), model);
+    for (TunedTask& task : model.tasks) {
+        if (study) {
+            findWinner(*study, usable, task);
+        }
+    }
+    noticeUntimedTasks(model);
+    return model;
+}
+
+} // namespace tw

@@ -1,0 +1,198 @@
+// What can be learnt from the sources without a compiler, since reading a kernel file runs nothing.
+#include "engine/base/qt/text_file.h"
+#include "engine/base/text.h"
+#include "engine/workloads/source/names.h"
+#include "engine/workloads/source/reading.h"
+#include "engine/workloads/source/wrapper.h"
+
+#include <QRegularExpression>
+#include <QStringList>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first group of each match.
+std::vector<std::string> matchesIn(const QString& text, const QString& pattern) {
+    std::vector<std::string> found;
+    for (const QRegularExpressionMatch& match :
+         QRegularExpression(pattern, QRegularExpression::MultilineOption).globalMatch(text)) {
+        found.push_back(match.captured(1).toStdString());
+    }
+    return found;
+}
+
+/// Follows every #include, whatever #if it stands in, since another config may reach it.
+class IncludeScan {
+public:
+    explicit IncludeScan(const KernelFile& kernel) : folders_(kernel.includePaths), files_{kernel.source} {
+        std::vector<std::string> words = kernel.flags;
+        std::vector<std::string> knobTexts;
+        for (const Knob& knob : kernel.space.knobs) {
+            for (const KnobValue& value : knob.values) {
+                if (const auto* text = std::get_if<std::string>(&value)) {
+                    const std::vector<std::string> split = flagWords(*text);
+                    std::vector<std::string>& kind =
+                        kernel.knobKinds.at(knob.name) == KnobKind::Flags ? words : knobTexts;
+                    kind.insert(kind.end(), split.begin(), split.end());
+                }
+            }
+        }
+        // A flag may name a further source.
+        for (const std::string& word : words) {
+            if (std::ranges::any_of(std::array{".c", ".cc", ".cpp", ".cxx"},
+                                    [&](const char* end) { return word.ends_with(end); })) {
+                add(kernel.source.parent_path() / pathFromText(word));
+            }
+        }
+        for (const fs::path& path : pathsInFlags(words, kernel.file.parent_path())) {
+            folders_.push_back(path);
+            add(path);
+        }
+        for (const std::string& name : knobTexts) {
+            look(name, kernel.source);
+        }
+        for (std::size_t index = 0; index < files_.size(); ++index) {
+            read(fs::path(files_[index]));
+        }
+    }
+
+    std::vector<fs::path> headers() const { return {files_.begin() + 1, files_.end()}; }
+    const QString& text() const { return text_; }
+
+private:
+    void add(const fs::path& candidate) {
+        std::error_code error;
+        const fs::path file = fs::canonical(candidate, error);
+        if (!error && fs::is_regular_file(file, error) && seen_.insert(file).second) {
+            files_.push_back(file);
+        }
+    }
+
+    void look(const std::string& name, const fs::path& from) {
+        add(from.parent_path() / pathFromText(name));
+        for (const fs::path& folder : folders_) {
+            add(folder / pathFromText(name));
+        }
+    }
+
+    void read(const fs::path& file) {
+        const QString text = QString::fromStdString(wholeText(file));
+        // The second form is a header named by a macro.
+        for (const std::string& name :
+             matchesIn(text, R"(^[ \t]*#[ \t]*(?:include(?:_next)?|embed|define[ \t]+\w+)[ \t]*["<]([^">\n]+)[">])")) {
+            look(name, file);
+        }
+        text_ += text + '\n';
+    }
+
+    std::vector<fs::path> folders_;
+    std::vector<fs::path> files_;
+    std::set<fs::path> seen_;
+    QString text_;
+};
+
+bool mentions(const QString& code, const std::string& name, const QString& before = R"(\b)") {
+    return code.contains(QRegularExpression(before + QString::fromStdString(name) + R"(\b)"));
+}
+
+void requireFunction(const Entry& entry, const QString& code, const KernelFile& kernel) {
+    // A macro may paste a name together.
+    if (!mentions(code, entry.text()) && !code.contains("##")) {
+        const std::string nearest =
+            nearestName(entry.text(), matchesIn(code, R"(\w[\s*]+(?!if\b)(\w+)\s*\([^;{}]*\)\s*\{)"));
+        entry.refuse(concat(kernel.source.filename(), " has no function '", entry.text(), "'",
+                            nearest.empty() ? "." : concat("; did you mean '", nearest, "'?")));
+    }
+}
+
+/// The compiler has the last word, but this comes sooner and can name the line.
+void compareParameters(const Section& top, const std::string& function, const std::vector<Parameter>& parameters,
+                       const KernelFile& kernel) {
+    const std::vector<Argument>& arguments = kernel.call.arguments;
+    if (parameters.size() != arguments.size()) {
+        const auto mayBeOtherwise = [](const Parameter& one) {
+            return !isPlain(one) || one.text.find('=') != std::string::npos;
+        };
+        if (std::ranges::none_of(parameters, mayBeOtherwise)) {
+            top.find("args")->refuse(concat(function, " has ", parameters.size(), " parameters, but there are ",
+                                            arguments.size(), " [[args]]; give one for each, in the same order."));
+        }
+        return;
+    }
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+        if (const Argument& argument = arguments[index]; contradicts(parameters[index], argument)) {
+            Section(top.list("args")[index])
+                .find("type")
+                ->refuse(concat("'", argument.name, "' is a ", argument.role == Role::Scalar ? "scalar" : "buffer",
+                                " of type ", nameOf(argument.type), ", but parameter ", index + 1, " of ", function,
+                                " is '", parameters[index].text, "'; make them agree, in the same order."));
+        }
+    }
+}
+
+void readParameters(const Section& top, const QString& code, const std::string& function, KernelFile& kernel) {
+    const std::vector<std::vector<Parameter>> definitions = definitionsOf(code.toStdString(), function);
+    std::vector<Parameter>& known = kernel.parameters[function];
+    // In C++, the one in sight may be an overload or a member that is not meant.
+    const bool mayBeAnother =
+        kernel.isCpp() &&
+        code.count(QRegularExpression(QString::fromStdString(concat(R"([\w>*&]\s+)", function, R"(\s*\()")))) > 1;
+    if (definitions.size() == 1 && !mayBeAnother) {
+        compareParameters(top, function, definitions.front(), kernel);
+    }
+    // Which of several the preprocessor keeps is no matter if they agree. A macro that is gone can be named no more.
+    const std::vector<std::string> undefined = matchesIn(code, R"(#\s*undef\s+(\w+))");
+    const auto isUsable = [&](const Parameter& one, const Parameter& other) {
+        return one.base == other.base && one.depth == other.depth && std::ranges::count(undefined, one.base) == 0;
+    };
+    if (!definitions.empty() && definitions.front().size() == kernel.call.arguments.size() &&
+        std::ranges::all_of(definitions, [&](const std::vector<Parameter>& other) {
+            return std::ranges::equal(definitions.front(), other, isUsable);
+        })) {
+        known = definitions.front();
+    }
+}
+
+void noticeIdleKnobs(const QString& code, KernelFile& kernel) {
+    const QString flags = QString::fromStdString(join(kernel.flags, " "));
+    for (const Knob& knob : kernel.space.knobs) {
+        if (knob.values.size() == 1 || kernel.knobKinds.at(knob.name) == KnobKind::Flags ||
+            mentions(flags, knob.name)) {
+            continue;
+        }
+        if (!mentions(code, knob.name)) {
+            kernel.notices.push_back(concat("The knob ", knob.name, " appears nowhere in ", kernel.source.filename(),
+                                            ", so its values give the same code."));
+        } else if (mentions(code, knob.name, R"(#\s*define\s+)") &&
+                   !mentions(code, knob.name, R"((ifn?def|defined)[\s(]*)")) {
+            kernel.notices.push_back(concat("The source defines ", knob.name,
+                                            " itself, which overrides the knob; put that line inside #ifndef ",
+                                            knob.name, "."));
+        }
+    }
+}
+
+} // namespace
+
+void examineSources(const Section& top, KernelFile& kernel) {
+    const IncludeScan scan(kernel);
+    kernel.headers = scan.headers();
+    // Texts are matched too, so that nothing inside one is taken for the start of a comment.
+    static const QRegularExpression notCode(R"("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)'|//[^\n]*|/\*[\s\S]*?\*/)");
+    const QString code = QString(scan.text()).replace(notCode, " ");
+    requireFunction(*top.find("entry"), code, kernel);
+    readParameters(top, code, kernel.call.entry, kernel);
+    if (!kernel.call.referenceFunction.empty()) {
+        requireFunction(*Section(*top.find("check")).find("reference"), code, kernel);
+        readParameters(top, code, kernel.call.referenceFunction, kernel);
+    }
+    noticeIdleKnobs(code, kernel);
+}
+
+} // namespace tw

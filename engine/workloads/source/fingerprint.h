@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/study/records.h"
+#include "engine/workloads/source/kernel_file.h"
+
+namespace tw {
+
+inline constexpr const char* headerChange = "a header changed";
+
+/// Hashes of all that an own kernel's results depend on, by part. A study holds it as its conditions' generator, so
+/// that results of different sources are never ranked together. No absolute path is in it: folders may move.
+class Fingerprint {
+public:
+    /// Reads the source, its headers, libraries and data. Throws InputError.
+    explicit Fingerprint(const KernelFile& kernel);
+    explicit Fingerprint(std::string_view generator);
+
+    std::string text() const;
+
+    /// The identity of the build function.
+    void setCompiler(const std::string& identity);
+
+    /// Sets results apart from those of an earlier space, whose winner the present one may rule out.
+    void setSpace(const Space& space);
+
+    /// Takes the parts that the other has, and keeps the rest.
+    void update(const Fingerprint& other);
+
+    /// Such as "the source changed", for each part that both have.
+    std::vector<std::string> changesSince(const Fingerprint& earlier) const;
+
+private:
+    std::map<std::string, std::string> parts_;
+};
+
+/// Every file that a fingerprint is made from.
+std::vector<std::filesystem::path> filesOf(const KernelFile& kernel);
+
+/// What a study keeps of a kernel file, so that it can be exported without that file.
+struct KernelSummary {
+    std::string prototype;
+    std::string entry;
+    std::vector<std::string> flags;
+    KnobKinds knobKinds;
+    /// Hashes, by path from the kernel file's folder.
+    std::map<std::string, std::string> headers;
+};
+
+WorkloadRecord workloadOf(const KernelFile& kernel);
+
+/// Throws InputError if the record is damaged.
+KernelSummary summaryOf(const WorkloadRecord& workload);
+
+} // namespace tw

@@ -1,0 +1,181 @@
+#include "engine/workloads/source/kernel_file.h"
+
+#include "engine/base/error.h"
+#include "engine/base/qt/toml_text.h"
+#include "engine/base/text.h"
+#include "engine/workloads/source/reading.h"
+
+#include <QFile>
+#include <QRegularExpression>
+#include <QStringList>
+
+#include <algorithm>
+#include <array>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string contentsOf(const fs::path& file) {
+    constexpr qint64 mostBytes = 1 << 20;
+    QFile source(file);
+    const QByteArray bytes = source.open(QIODevice::ReadOnly) ? source.read(mostBytes + 1) : QByteArray();
+    if (source.error() != QFile::NoError) {
+        const fs::path misnamed = fs::path(file) += ".txt";
+        throw InputError("unreadable_file",
+                         QFile(misnamed).exists()
+                             ? concat("There is no '", file, "', but there is '", misnamed.filename(),
+                                      "'. An editor has added .txt, which Windows and macOS may hide; rename the file.")
+                             : concat("'", file, "' cannot be read (", source.errorString().toStdString(),
+                                      "); check its path and permissions."));
+    }
+    if (bytes.size() > mostBytes) {
+        Place{file}.refuse("a kernel file may have 1 MB; give long lists as expressions, and data as .npy files.");
+    }
+    const TomlText decoded = decodeToml(bytes);
+    if (decoded.flaw) {
+        Place{file, decoded.flaw->line}.refuse(decoded.flaw->cause);
+    }
+    return QString::fromStdString(decoded.text).replace(QRegularExpression("\r\n?"), "\n").toStdString();
+}
+
+toml::table parsed(const fs::path& file) {
+    const std::string text = contentsOf(file);
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        const std::size_t line = error.source().begin.line;
+        const std::vector<std::string> lines = split(text, '\n');
+        const std::string_view written = line >= 1 && line <= lines.size() ? lines[line - 1] : std::string_view();
+        const std::string_view key = trimmed(written.substr(0, written.find('=')));
+        const bool backslash = written.find('\\') != std::string_view::npos;
+        Place{file, line, std::string(isIdentifier(key) ? key : "")}.refuse(
+            concat(error.description(), backslash ? "; write paths with / or in single quotes."
+                                                  : "; a kernel file is TOML, such as source = \"blur.c\"."));
+    }
+}
+
+/// In TOML, all that follows [knobs] or [[args]] belongs to that table, which surprises many.
+void refuseMisplacedKeys(const Section& top) {
+    std::vector<Entry> tables =
+        top.find("args") && top.find("args")->node().is_array() ? top.list("args") : std::vector<Entry>();
+    for (const char* name : {"knobs", "check"}) {
+        if (top.find(name)) {
+            tables.push_back(*top.find(name));
+        }
+    }
+    for (const Entry& table : tables) {
+        for (const char* key : {"source", "entry", "flop", "flags", "include_paths", "libraries", "constraints"}) {
+            if (const std::optional<Entry> entry = Section(table).find(key)) {
+                entry->refuse(concat("'", key, "' belongs at the top of the file; move it above the first [table]."));
+            }
+        }
+    }
+}
+
+void readBuild(const Section& top, KernelFile& kernel) {
+    const Entry source = top.require("source", "\"blur.c\"");
+    kernel.source = source.file();
+    if (kernel.source.extension() != ".c" && !kernel.isCpp()) {
+        source.refuse("name a C file (.c) or a C++ file (.cpp, .cc or .cxx).");
+    }
+    if (pathText(kernel.source).find_first_of("\"\n") != std::string::npos) {
+        source.refuse("C cannot include a file with a quote or a line break in its path; rename it.");
+    }
+    for (const Entry& flag : top.list("flags")) {
+        if (flag.text().find_first_of("\b\t\n\f\r") != std::string::npos) {
+            flag.refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");
+        }
+        kernel.flags.push_back(flag.text());
+    }
+    for (const Entry& folder : top.list("include_paths")) {
+        kernel.includePaths.push_back(folder.folder());
+    }
+    for (const Entry& folder : top.list("library_paths")) {
+        kernel.libraryPaths.push_back(folder.folder());
+    }
+    for (const Entry& library : top.list("libraries")) {
+        constexpr std::array suffixes = {".a", ".so", ".dylib", ".lib", ".o", ".obj"};
+        const std::string name = library.text();
+        const bool isPath = name.find_first_of("/\\\t\n") != std::string::npos ||
+                            std::ranges::any_of(suffixes, [&](const char* suffix) { return name.ends_with(suffix); });
+        kernel.libraries.push_back(isPath ? pathText(library.file()) : name);
+    }
+}
+
+void readCheck(const Section& top, KernelCall& call) {
+    const auto isSingle = [](const Argument& given) { return given.isChecked() && given.type == ElementType::F32; };
+    call.rtol = std::ranges::any_of(call.arguments, isSingle) ? 1e-4 : 1e-9;
+    if (!top.find("check")) {
+        return;
+    }
+    const Section check(*top.find("check"));
+    check.allowOnly({"reference", "rtol", "atol"});
+    const auto tolerance = [&](std::string_view key) -> std::optional<double> {
+        const std::optional<Entry> entry = check.find(key);
+        if (entry && entry->number() < 0) {
+            entry->refuse("give a tolerance of 0 or more.");
+        }
+        return entry ? std::optional(entry->number()) : std::nullopt;
+    };
+    call.rtol = tolerance("rtol").value_or(call.rtol);
+    call.atol = tolerance("atol");
+    if (const std::optional<Entry> reference = check.find("reference")) {
+        call.referenceFunction = reference->identifier() == call.entry ? "" : reference->identifier();
+    }
+}
+
+/// Accents are dropped. Other letters that an id cannot hold become a hash, so that names stay apart.
+std::string idFrom(const std::string& name) {
+    const QString plain =
+        QString::fromStdString(name).normalized(QString::NormalizationForm_KD).remove(QRegularExpression(R"(\p{Mn})"));
+    const QStringList words = plain.toLower().split(QRegularExpression("[^a-z0-9_]"), Qt::SkipEmptyParts);
+    std::string id = words.join('_').toStdString();
+    if (!id.empty() && !plain.contains(QRegularExpression("[^ -~]"))) {
+        return id;
+    }
+    return concat(id.empty() ? "kernel" : id, "_", shortHash(plain.toStdString()).substr(0, 8));
+}
+
+} // namespace
+
+Task KernelFile::task() const {
+    return {idFrom(name), pathText(file), 1, flop};
+}
+
+bool KernelFile::isCpp() const {
+    constexpr std::array suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C"};
+    return std::ranges::count(suffixes, pathText(source.extension())) > 0;
+}
+
+bool KernelFile::needsReference() const {
+    return std::ranges::any_of(call.arguments, &Argument::needsReference);
+}
+
+KernelFile readKernelFile(const fs::path& file) {
+    std::error_code ignored;
+    KernelFile kernel{fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename()};
+    const toml::table table = parsed(kernel.file);
+    const Section top(Entry(table, kernel.file, ""));
+    top.allowOnly({"name", "source", "entry", "flop", "flags", "include_paths", "library_paths", "libraries",
+                   "memory_limit_mb", "constraints", "t1", "knobs", "args", "check"});
+    refuseMisplacedKeys(top);
+
+    kernel.call.entry = top.require("entry", "\"blur\"").identifier();
+    kernel.name = top.find("name") ? top.find("name")->text() : kernel.call.entry;
+    if (const std::optional<Entry> flop = top.find("flop")) {
+        kernel.flop = flop->positiveInteger();
+    }
+    if (const std::optional<Entry> limit = top.find("memory_limit_mb")) {
+        kernel.call.memoryLimitBytes = std::min(limit->positiveInteger(), std::int64_t{1} << 30) << 20;
+    }
+    readBuild(top, kernel);
+    readSpace(top, kernel);
+    readArguments(top, kernel);
+    readCheck(top, kernel.call);
+    examineSources(top, kernel);
+    return kernel;
+}
+
+} // namespace tw

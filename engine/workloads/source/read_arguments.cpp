@@ -1,0 +1,197 @@
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/trial/npy.h"
+#include "engine/workloads/source/expression.h"
+#include "engine/workloads/source/reading.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace tw {
+namespace {
+
+template <typename Value>
+std::string rawBytes(Value value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string elementOf(const Entry& entry, ElementType type) {
+    return withElementType(type, [&]<typename Value>(Value) {
+        if constexpr (std::is_floating_point_v<Value>) {
+            if (std::abs(entry.number()) > std::numeric_limits<Value>::max()) {
+                entry.refuse(concat(entry.number(), " is too large for ", nameOf(type), "."));
+            }
+            return rawBytes(static_cast<Value>(entry.number()));
+        } else {
+            const std::optional<std::int64_t> value = entry.node().template value_exact<std::int64_t>();
+            if (!value || !std::in_range<Value>(*value)) {
+                entry.refuse(concat("give a whole number from ", std::numeric_limits<Value>::min(), " to ",
+                                    std::numeric_limits<Value>::max(), ", since the type is ", nameOf(type), "."));
+            }
+            return rawBytes(static_cast<Value>(*value));
+        }
+    });
+}
+
+ElementType typeOf(const Entry& entry) {
+    static const std::map<std::string, std::string> fromC = {{"float", "f32"},   {"float32", "f32"}, {"double", "f64"},
+                                                             {"float64", "f64"}, {"int", "i32"},     {"size_t", "u64"}};
+    if (const auto meant = fromC.find(entry.text()); meant != fromC.end()) {
+        entry.refuse(concat("'", meant->first, "' is unknown; did you mean '", meant->second, "'?"));
+    }
+    return static_cast<ElementType>(entry.choice(elementTypeNames()));
+}
+
+/// The integer scalars, which a size may name.
+struct Scalars {
+    std::vector<std::string> names;
+    python::List values;
+};
+
+Scalars scalarsAmong(const std::vector<Section>& sections) {
+    Scalars scalars;
+    for (const Section& section : sections) {
+        const std::optional<Entry> value = section.find("value");
+        if (value && value->node().is_string()) {
+            value->refuse("give a number, without quotes.");
+        }
+        if (section.find("name") && !section.find("size") && value && value->node().is_integer()) {
+            scalars.names.push_back(section.find("name")->text());
+            scalars.values.emplace_back(value->node().as_integer()->get());
+        }
+    }
+    return scalars;
+}
+
+std::int64_t sizeOf(const Entry& entry, const Scalars& scalars) {
+    if (!entry.node().is_string()) {
+        return entry.positiveInteger();
+    }
+    try {
+        const auto scalar = [&](std::size_t position) -> const python::Value& { return scalars.values[position]; };
+        return python::integerOf(python::Expression(entry.text(), scalars.names).evaluate(scalar));
+    } catch (const python::ExpressionError& error) {
+        entry.refuse(concat("\"", entry.text(), "\" gives no size: ", error.what(), "."));
+    }
+}
+
+/// A buffer without a size takes the file's.
+std::filesystem::path arrayFile(const Entry& entry, Argument& argument) {
+    std::filesystem::path file = entry.file();
+    try {
+        const NpyHeader header = readNpyHeader(file);
+        argument.size = argument.size == 0 ? static_cast<std::int64_t>(header.elements()) : argument.size;
+        if (header.type != argument.type || std::cmp_not_equal(header.elements(), argument.size)) {
+            fileBytes(argument, file);
+        }
+    } catch (const InputError& error) {
+        entry.refuse(error.what());
+    }
+    return file;
+}
+
+void forbid(const Section& section, const std::vector<std::string>& keys, std::string_view reason) {
+    for (const std::string& key : keys) {
+        if (const std::optional<Entry> entry = section.find(key)) {
+            entry->refuse(std::string(reason));
+        }
+    }
+}
+
+void readValues(const Section& section, Argument& argument) {
+    if (const std::optional<Entry> file = section.find("file")) {
+        forbid(section, {"range", "value"}, "the values come from the file; give only one of file, range and value.");
+        argument.file = arrayFile(*file, argument);
+    } else if (const std::optional<Entry> value = section.find("value")) {
+        forbid(section, {"range"}, "give only one of range and value.");
+        argument.low = argument.high = elementOf(*value, argument.type);
+    } else if (const std::optional<Entry> range = section.find("range")) {
+        const std::vector<Entry> ends = range->list();
+        if (ends.size() != 2 || ends[0].number() > ends[1].number()) {
+            range->refuse("give the lowest value and then the highest, such as [0, 255].");
+        }
+        argument.low = elementOf(ends[0], argument.type);
+        argument.high = elementOf(ends[1], argument.type);
+    } else {
+        withElementType(argument.type, [&]<typename Value>(Value) {
+            argument.low = rawBytes(static_cast<Value>(std::is_floating_point_v<Value> ? -1 : 0));
+            argument.high = rawBytes(static_cast<Value>(std::is_floating_point_v<Value> ? 1 : 100));
+        });
+    }
+}
+
+void readBuffer(const Section& section, const Scalars& scalars, Argument& argument) {
+    constexpr std::int64_t mostElements = std::int64_t{1} << 36;
+    const std::size_t role = section.require("role", "\"input\"").choice({"input", "output", "inout", "scratch"});
+    argument.role = static_cast<Role>(static_cast<std::size_t>(Role::Input) + role);
+    const std::optional<Entry> size = section.find("size");
+    argument.size = size ? sizeOf(*size, scalars) : 0;
+    if (size && (argument.size < 1 || argument.size > mostElements)) {
+        size->refuse(concat("give from 1 to ", mostElements, " elements, not ", argument.size, "."));
+    }
+    if (argument.role == Role::Input || argument.role == Role::Inout) {
+        readValues(section, argument);
+    } else {
+        forbid(section, {"file", "range", "value"},
+               "only inputs and inout buffers start with values; a file of right results is named by 'expected'.");
+    }
+    if (!argument.isChecked()) {
+        forbid(section, {"expected"}, "only outputs and inout buffers have expected values.");
+    } else if (const std::optional<Entry> expected = section.find("expected")) {
+        argument.expected = arrayFile(*expected, argument);
+    }
+    if (argument.size == 0) {
+        section.refuse(concat("'", argument.name, "' has no size; add such as size = 4096, in elements."));
+    }
+}
+
+Argument argumentOf(const Section& section, const Scalars& scalars) {
+    section.allowOnly({"name", "type", "size", "role", "value", "range", "file", "expected"});
+    Argument argument{section.require("name", "\"out\"").text(), typeOf(section.require("type", "\"f32\""))};
+    if (section.find("size") || section.find("file") || section.find("expected") ||
+        (section.find("role") && !(section.find("value") && section.find("role")->text() == "input"))) {
+        readBuffer(section, scalars, argument);
+        return argument;
+    }
+    if (!section.find("value")) {
+        section.refuse(concat("give '", argument.name, "' a value if it is a scalar, or a size and a role."));
+    }
+    argument.role = Role::Scalar;
+    readValues(section, argument);
+    return argument;
+}
+
+} // namespace
+
+void readArguments(const Section& top, KernelFile& kernel) {
+    const std::optional<Entry> given = top.find("args");
+    if (!given || !given->node().is_array_of_tables()) {
+        (given ? given->place() : Place{kernel.file, 0, "args"})
+            .refuse("describe each of the entry's arguments in an [[args]] table, with two brackets.");
+    }
+    // The least that C lets a compiler support.
+    constexpr std::size_t mostArguments = 127;
+    std::vector<Section> sections;
+    for (const Entry& entry : given->list()) {
+        if (sections.size() == mostArguments) {
+            entry.refuse(concat("a kernel may have ", mostArguments, " arguments; put some into one buffer."));
+        }
+        sections.emplace_back(entry);
+    }
+    const Scalars scalars = scalarsAmong(sections);
+    std::vector<Argument>& arguments = kernel.call.arguments;
+    for (const Section& section : sections) {
+        Argument argument = argumentOf(section, scalars);
+        if (std::ranges::count(arguments, argument.name, &Argument::name) > 0) {
+            section.find("name")->refuse(concat("two arguments are named '", argument.name, "'; rename one."));
+        }
+        arguments.push_back(std::move(argument));
+    }
+    if (std::ranges::none_of(arguments, &Argument::isChecked)) {
+        given->refuse("no result could be checked; give an argument the role \"output\" or \"inout\".");
+    }
+}
+
+} // namespace tw

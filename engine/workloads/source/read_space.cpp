@@ -1,0 +1,315 @@
+#include "engine/base/error.h"
+#include "engine/base/qt/text_file.h"
+#include "engine/base/text.h"
+#include "engine/search/constraint_search.h"
+#include "engine/workloads/source/expression.h"
+#include "engine/workloads/source/reading.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace tw {
+namespace {
+
+using Json = nlohmann::json;
+using KnobValues = std::vector<KnobValue>;
+
+constexpr std::size_t mostKnobs = 200;
+constexpr std::size_t mostConstraints = 200;
+constexpr std::size_t mostValuesInAll = 1'000'000;
+
+/// The work that the constraints may take while the file is read, so that reading it always comes to an end.
+struct ReadingEffort {
+    static constexpr std::int64_t mostSteps = 50'000'000;
+    bool counting = true;
+    std::int64_t steps = 0;
+};
+
+KnobValues valuesOfExpression(const std::string& text, const Place& place) {
+    KnobValues values;
+    try {
+        const python::Value list = python::Expression(text, {}).evaluate();
+        for (const python::Value& value : python::listOf(list)) {
+            const auto* real = std::get_if<double>(&value);
+            const auto* word = std::get_if<std::string>(&value);
+            values.push_back(real != nullptr   ? KnobValue(*real)
+                             : word != nullptr ? KnobValue(*word)
+                                               : KnobValue(python::integerOf(value)));
+        }
+    } catch (const python::ExpressionError& error) {
+        place.refuse(concat("\"", text, "\" gives no list of values: ", error.what(), "."));
+    }
+    return values;
+}
+
+KnobValue valueOf(const Entry& entry) {
+    const toml::node& node = entry.node();
+    if (node.is_integer() || node.is_boolean()) {
+        return *node.value<std::int64_t>();
+    }
+    if (!node.is_floating_point() && !node.is_string()) {
+        entry.refuse("a knob's value is a number, a text in quotes, true or false.");
+    }
+    return node.is_string() ? KnobValue(entry.text()) : KnobValue(entry.number());
+}
+
+KnobValues valuesOf(const Entry& entry) {
+    if (entry.node().is_string()) {
+        return valuesOfExpression(entry.text(), entry.place());
+    }
+    KnobValues values;
+    for (const Entry& value : entry.list()) {
+        values.push_back(valueOf(value));
+    }
+    return values;
+}
+
+void requireSound(const Knob& knob, KnobKind kind, const Place& place) {
+    if (!isIdentifier(knob.name) || knob.name.starts_with("TW_") || knob.name.starts_with("tw_")) {
+        place.refuse("a knob is a macro: name it with letters, digits and underscores, and not TW_ first.");
+    }
+    if (knob.values.empty()) {
+        place.refuse("the knob has no values; give it at least one.");
+    }
+    std::set<KnobValue> seen;
+    for (const KnobValue& value : knob.values) {
+        if (const auto* real = std::get_if<double>(&value); real != nullptr && !std::isfinite(*real)) {
+            place.refuse("a value is not finite; remove it.");
+        }
+        if (!seen.insert(value).second) {
+            place.refuse(concat("the value ", textOf(value), " is given twice; give it once."));
+        }
+        if (textOf(value).find_first_of("\r\n") != std::string::npos || textOf(value).ends_with('\\')) {
+            place.refuse("a value must fit on one line.");
+        }
+        if (kind != KnobKind::Macro && !std::holds_alternative<std::string>(value)) {
+            place.refuse(concat("flags and pragmas are texts in quotes, but ", textOf(value), " is a number."));
+        }
+    }
+}
+
+std::optional<Point> anyValidPoint(const Space& space) {
+    constexpr int attempts = 20;
+    Random random(0);
+    std::optional<Point> found = satisfied(space, space.baseline, random);
+    for (int attempt = 0; attempt < attempts && !found; ++attempt) {
+        found = satisfied(space, randomPoint(space, random), random);
+    }
+    for (Point point(space.knobs.size()); !found && space.cartesianSize() <= scanLimit && stepForward(space, point);) {
+        found = space.repaired(point);
+    }
+    return found;
+}
+
+class SpaceReader {
+public:
+    explicit SpaceReader(KernelFile& kernel) : kernel_(kernel), space_(kernel.space) {}
+
+    void read(const Section& top) {
+        if (const std::optional<Entry> t1 = top.find("t1")) {
+            readT1(t1->file());
+        }
+        if (const std::optional<Entry> knobs = top.find("knobs")) {
+            readKnobs(Section(*knobs));
+        }
+        if (space_.knobs.empty()) {
+            Place{kernel_.file, 0, "knobs"}.refuse(
+                "there is nothing to tune; add [knobs] with such as TILE = [8, 16].");
+        }
+        for (const Entry& rule : top.list("constraints")) {
+            rules_.push_back({rule.text(), rule.place()});
+        }
+        addConstraints();
+        requireValidBaseline(top.find("t1").has_value());
+        effort_->counting = false;
+    }
+
+private:
+    struct Rule {
+        std::string text;
+        Place place;
+    };
+
+    /// One of the same name is replaced.
+    void addKnob(Knob knob, KnobKind kind, const Place& place, int baseline = 0) {
+        valueCount_ += knob.values.size();
+        if (space_.knobs.size() >= mostKnobs || valueCount_ > mostValuesInAll) {
+            place.refuse(concat("a kernel may have ", mostKnobs, " knobs with ", mostValuesInAll,
+                                " values among them; leave some out."));
+        }
+        requireSound(knob, kind, place);
+        kernel_.knobKinds[knob.name] = kind;
+        const auto index = std::ranges::find(space_.knobs, knob.name, &Knob::name) - space_.knobs.begin();
+        space_.knobs.resize(std::max<std::size_t>(space_.knobs.size(), index + 1));
+        space_.baseline.resize(space_.knobs.size());
+        space_.knobs[index] = std::move(knob);
+        space_.baseline[index] = baseline;
+    }
+
+    void readKnobs(const Section& knobs) {
+        for (const std::string& name : knobs.keys()) {
+            const Entry entry = *knobs.find(name);
+            if (!entry.node().is_table()) {
+                addKnob({name, valuesOf(entry)}, KnobKind::Macro, entry.place());
+                continue;
+            }
+            const Section special(entry);
+            special.allowOnly({"flags", "pragma"});
+            if (special.keys().size() != 1) {
+                special.refuse(R"(give either flags = ["-O2", "-O3"] or pragma = ["", "GCC unroll 4"].)");
+            }
+            const KnobKind kind = special.find("flags") ? KnobKind::Flags : KnobKind::Pragma;
+            addKnob({name, valuesOf(*special.find(special.keys().front()))}, kind, entry.place());
+        }
+    }
+
+    void readT1Parameter(const Json& parameter, const std::filesystem::path& file) {
+        const Place place{file, 0, parameter.at("Name").get<std::string>()};
+        const auto valuesIn = [&](const Json& list) {
+            KnobValues values;
+            for (const Json& value : list) {
+                values.push_back(value.is_string()         ? KnobValue(value.get<std::string>())
+                                 : value.is_number_float() ? KnobValue(value.get<double>())
+                                 : value.is_boolean()      ? KnobValue(std::int64_t{value.get<bool>() ? 1 : 0})
+                                                           : KnobValue(value.get<std::int64_t>()));
+            }
+            return values;
+        };
+        const Json& given = parameter.at("Values");
+        Knob knob{place.key, given.is_string() ? valuesOfExpression(given.get<std::string>(), place) : valuesIn(given)};
+        // Real files give the default both bare and in a list, and either is a range to Json.
+        const KnobValues defaults = valuesIn(parameter.value("Default", Json()));
+        const auto preferred = std::ranges::find_first_of(knob.values, defaults);
+        const auto baseline = preferred == knob.values.end() ? 0 : preferred - knob.values.begin();
+        addKnob(std::move(knob), KnobKind::Macro, place, static_cast<int>(baseline));
+    }
+
+    void readT1(const std::filesystem::path& file) {
+        try {
+            // Copying a value recurses, and no T1 file nests half as deep.
+            const auto requireShallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+                if (depth > 64) {
+                    Place{file}.refuse("it is nested more than 64 deep; name a T1 file.");
+                }
+                return true;
+            };
+            const Json document = Json::parse(wholeText(file), requireShallow);
+            const Json& configuration = document.at("ConfigurationSpace");
+            for (const Json& parameter : configuration.at("TuningParameters")) {
+                readT1Parameter(parameter, file);
+            }
+            const Json none = Json::array();
+            for (const Json& condition : configuration.contains("Conditions") ? configuration["Conditions"] : none) {
+                rules_.push_back({condition.at("Expression").get<std::string>(), {file, 0, "Conditions"}});
+            }
+        } catch (const Json::exception& error) {
+            const std::string_view reason = error.what();
+            Place{file}.refuse(concat("it is not a sound T1 file (", trimmed(reason.substr(reason.find(']') + 1)),
+                                      "); it needs a ConfigurationSpace with TuningParameters."));
+        }
+    }
+
+    void addConstraints() {
+        if (rules_.size() > mostConstraints) {
+            rules_[mostConstraints].place.refuse(
+                concat("a kernel may have ", mostConstraints, " constraints; join some with 'and'."));
+        }
+        std::vector<std::string> names;
+        const auto values = std::make_shared<std::vector<python::List>>();
+        for (const Knob& knob : space_.knobs) {
+            names.push_back(knob.name);
+            python::List& list = values->emplace_back();
+            for (const KnobValue& value : knob.values) {
+                std::visit([&](const auto& held) { list.emplace_back(held); }, value);
+            }
+        }
+        for (const Rule& rule : rules_) {
+            try {
+                const auto expression = std::make_shared<const python::Expression>(rule.text, names);
+                const auto verdict = [expression, values, effort = effort_, place = rule.place](const Point& point) {
+                    if (effort->counting && effort->steps > ReadingEffort::mostSteps) {
+                        place.refuse("the constraints take too long to check, or no config meets them; make them "
+                                     "simpler, and put a valid value first in each knob.");
+                    }
+                    try {
+                        return python::isTrue(expression->evaluate(
+                            [&](std::size_t knob) -> const python::Value& { return (*values)[knob][point[knob]]; },
+                            effort->counting ? &effort->steps : nullptr));
+                    } catch (const python::DivisionByZero&) {
+                        return true; // As in Kernel Tuner.
+                    }
+                };
+                tryEachValue(verdict);
+                space_.constraints.push_back({rule.text, [verdict](const Point& point) {
+                                                  try {
+                                                      return verdict(point);
+                                                  } catch (const python::ExpressionError&) {
+                                                      return false;
+                                                  }
+                                              }});
+            } catch (const python::ExpressionError& error) {
+                rule.place.refuse(concat("in \"", rule.text, "\", ", error.what(), "."));
+            }
+        }
+    }
+
+    /// Brings out a mistake of type now, where it can be reported, and not in the middle of a search.
+    void tryEachValue(const std::function<bool(const Point&)>& verdict) const {
+        constexpr int mostValues = 100;
+        for (std::size_t knob = 0; knob < space_.knobs.size(); ++knob) {
+            Point point = space_.baseline;
+            for (point[knob] = 0; point[knob] < mostValues && point[knob] < std::ssize(space_.knobs[knob].values);
+                 ++point[knob]) {
+                verdict(point);
+            }
+        }
+    }
+
+    /// A T1 file promises no valid default, and its user may not want to edit it.
+    void requireValidBaseline(bool mayChoose) {
+        const Constraint* broken = space_.brokenBy(space_.baseline);
+        if (broken == nullptr) {
+            return;
+        }
+        const Place& place = rules_[broken - space_.constraints.data()].place;
+        const std::optional<Point> valid = anyValidPoint(space_);
+        try {
+            if (!valid) {
+                // Finding the constraints to blame scans the space once more.
+                effort_->steps = 0;
+                throwEmptySpace(space_);
+            }
+        } catch (const InputError& error) {
+            if (error.code() != "empty_space") {
+                throw;
+            }
+            throw InputError(error.code(), place.described(error.what()));
+        }
+        const std::string mistake = concat("the baseline, ", textOf(space_.configAt(space_.baseline)), ", breaks \"",
+                                           broken->description, "\"");
+        const std::string instead = textOf(space_.configAt(*valid));
+        if (!mayChoose) {
+            place.refuse(concat(mistake, ". It is made of each knob's first value; put valid ones first, such as ",
+                                instead, "."));
+        }
+        kernel_.notices.push_back(concat("As given, ", mistake, ", so it is ", instead, " instead."));
+        space_.baseline = *valid;
+    }
+
+    KernelFile& kernel_;
+    Space& space_;
+    std::vector<Rule> rules_;
+    std::size_t valueCount_ = 0;
+    std::shared_ptr<ReadingEffort> effort_ = std::make_shared<ReadingEffort>();
+};
+
+} // namespace
+
+void readSpace(const Section& top, KernelFile& kernel) {
+    SpaceReader(kernel).read(top);
+}
+
+} // namespace tw

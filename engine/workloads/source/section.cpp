@@ -1,0 +1,156 @@
+#include "engine/workloads/source/section.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/workloads/source/names.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw {
+
+namespace fs = std::filesystem;
+
+std::string Place::described(const std::string& mistake) const {
+    return concat(file, line == 0 ? "" : concat(", line ", line), ": ", key.empty() ? "" : key + ": ", mistake);
+}
+
+void Place::refuse(const std::string& mistake) const {
+    throw InputError("bad_kernel_file", described(mistake));
+}
+
+std::string Entry::text() const {
+    if (!node_->is_string()) {
+        refuse("give a text in quotes.");
+    }
+    const std::string& text = node_->as_string()->get();
+    if (text.find('\0') != std::string::npos) {
+        refuse("the text holds a zero byte; remove it.");
+    }
+    return text;
+}
+
+std::string Entry::identifier() const {
+    if (!isIdentifier(text())) {
+        refuse(concat("'", text(), "' is not a name in C; use letters, digits and underscores."));
+    }
+    return text();
+}
+
+std::size_t Entry::choice(const std::vector<std::string>& names) const {
+    const auto found = std::ranges::find(names, text());
+    if (found == names.end()) {
+        refuse(concat("'", text(), "' is unknown", choiceAmong(text(), names)));
+    }
+    return found - names.begin();
+}
+
+double Entry::number() const {
+    const double value = node_->is_integer() ? static_cast<double>(node_->as_integer()->get())
+                                             : node_->value_exact<double>().value_or(NAN);
+    if (!std::isfinite(value)) {
+        refuse("give a number, without quotes.");
+    }
+    return value;
+}
+
+std::int64_t Entry::positiveInteger() const {
+    // A float such as 2e9 passes if it is whole.
+    const double value = number();
+    if (value < 1 || value > 0x1p62 || value != std::floor(value)) {
+        refuse(concat("give a whole number of at least 1, not ", value, "."));
+    }
+    return node_->value_exact<std::int64_t>().value_or(static_cast<std::int64_t>(value));
+}
+
+std::vector<Entry> Entry::list() const {
+    if (!node_->is_array()) {
+        refuse("give a list in square brackets.");
+    }
+    std::vector<Entry> entries;
+    for (const toml::node& element : *node_->as_array()) {
+        entries.emplace_back(element, place_.file, place_.key);
+    }
+    return entries;
+}
+
+fs::path Entry::file() const {
+    return existing(fs::file_type::regular, "file");
+}
+
+fs::path Entry::folder() const {
+    return existing(fs::file_type::directory, "folder");
+}
+
+fs::path Entry::existing(fs::file_type type, std::string_view noun) const {
+    // A file written on Windows must serve elsewhere too.
+    std::string written = text();
+    if (std::ranges::any_of(written, [](unsigned char letter) { return letter < ' '; })) {
+        refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");
+    }
+    std::ranges::replace(written, '\\', '/');
+    const fs::path path = place_.file.parent_path() / pathFromText(written);
+    std::error_code error;
+    if (fs::status(path, error).type() == type) {
+        return fs::weakly_canonical(path.parent_path(), error) / path.filename();
+    }
+    std::vector<std::string> neighbours;
+    for (fs::directory_iterator next(path.parent_path(), error); !error && next != fs::directory_iterator();
+         next.increment(error)) {
+        if (std::error_code ignored; next->status(ignored).type() == type && next->path() != place_.file) {
+            neighbours.push_back(pathText(next->path().filename()));
+        }
+    }
+    std::ranges::sort(neighbours);
+    const std::string nearest = nearestName(pathText(path.filename()), neighbours);
+    refuse(concat("there is no ", noun, " '", path, "'",
+                  nearest.empty() ? "; paths start from the kernel file's folder."
+                                  : concat("; did you mean '", nearest, "'?")));
+}
+
+Section::Section(Entry entry) : entry_(std::move(entry)) {
+    if (!entry_.node().is_table()) {
+        refuse("give a table of keys and values.");
+    }
+}
+
+void Section::allowOnly(const std::vector<std::string>& allowed) const {
+    for (const std::string& key : keys()) {
+        if (std::ranges::count(allowed, key) == 0) {
+            find(key)->refuse(concat("this key is unknown", choiceAmong(key, allowed)));
+        }
+    }
+}
+
+std::optional<Entry> Section::find(std::string_view key) const {
+    const toml::node* node = entry_.node().as_table()->get(key);
+    if (node == nullptr) {
+        return std::nullopt;
+    }
+    const Place& place = entry_.place();
+    return Entry(*node, place.file, concat(place.key, place.key.empty() ? "" : ".", key));
+}
+
+Entry Section::require(std::string_view key, std::string_view example) const {
+    if (!find(key)) {
+        refuse(concat("the key '", key, "' is missing; add such as ", key, " = ", example, "."));
+    }
+    return *find(key);
+}
+
+std::vector<Entry> Section::list(std::string_view key) const {
+    return find(key) ? find(key)->list() : std::vector<Entry>();
+}
+
+std::vector<std::string> Section::keys() const {
+    std::vector<std::pair<toml::source_position, std::string>> placed;
+    for (const auto& [key, node] : *entry_.node().as_table()) {
+        placed.emplace_back(key.source().begin, key.str());
+    }
+    std::ranges::sort(placed, {}, [](const auto& key) { return std::pair(key.first.line, key.first.column); });
+    std::vector<std::string> names(placed.size());
+    std::ranges::transform(placed, names.begin(), [](const auto& key) { return key.second; });
+    return names;
+}
+
+} // namespace tw

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/workloads/source/names.h"
+
+#include <toml++/toml.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Private to this folder: the keys of a kernel file, read so that every mistake names its line and key.
+namespace tw {
+
+/// Where a mistake is.
+struct Place {
+    std::filesystem::path file;
+    /// Zero if it has none.
+    std::size_t line = 0;
+    std::string key;
+
+    std::string described(const std::string& mistake) const;
+
+    /// Throws InputError.
+    [[noreturn]] void refuse(const std::string& mistake) const;
+};
+
+/// A key's value. Asking for it as what it is not throws InputError.
+class Entry {
+public:
+    Entry(const toml::node& node, const std::filesystem::path& file, std::string key)
+        : node_(&node), place_{file, node.source().begin.line, std::move(key)} {}
+
+    const toml::node& node() const { return *node_; }
+    const Place& place() const { return place_; }
+    [[noreturn]] void refuse(const std::string& mistake) const { place_.refuse(mistake); }
+
+    std::string text() const;
+    std::string identifier() const;
+    /// Its position among the names.
+    std::size_t choice(const std::vector<std::string>& names) const;
+    /// Finite.
+    double number() const;
+    std::int64_t positiveInteger() const;
+    std::vector<Entry> list() const;
+
+    /// Of something that exists, from the kernel file's folder.
+    std::filesystem::path file() const;
+    std::filesystem::path folder() const;
+
+private:
+    std::filesystem::path existing(std::filesystem::file_type type, std::string_view noun) const;
+
+    const toml::node* node_;
+    Place place_;
+};
+
+/// A table.
+class Section {
+public:
+    explicit Section(Entry entry);
+
+    /// Refuses any other key.
+    void allowOnly(const std::vector<std::string>& keys) const;
+
+    std::optional<Entry> find(std::string_view key) const;
+    Entry require(std::string_view key, std::string_view example) const;
+    /// Empty if the key is absent.
+    std::vector<Entry> list(std::string_view key) const;
+
+    /// In the file's order.
+    std::vector<std::string> keys() const;
+    [[noreturn]] void refuse(const std::string& mistake) const { entry_.refuse(mistake); }
+
+private:
+    Entry entry_;
+};
+
+} // namespace tw

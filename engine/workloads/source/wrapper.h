@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/trial/build_function.h"
+#include "engine/workloads/source/kernel_file.h"
+
+// How a config of an own kernel becomes a compiler's input.
+namespace tw {
+
+/// The one file that is compiled. It includes the user's source, and exports `function`, which is the entry or the
+/// reference, twice: under the entry's name with C linkage, and as tw_call, which takes any signature's arguments.
+std::string wrapperSource(const KernelFile& kernel, const std::string& function);
+
+/// Such as "void blur(float*, const float*, int32_t)", with the parameters' names in comments.
+std::string prototypeOf(const KernelCall& call);
+
+/// The macros that a config defines, in its order.
+NamedTexts macrosOf(const Config& config, const KnobKinds& kinds);
+
+/// The file's flags, with {KNOB} filled in, then those of the config's knobs.
+std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Config& config, const KnobKinds& kinds);
+
+/// Writes the wrapper beside the module unless it is there. Throws WorkError if it cannot.
+SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
+                           const Target& target, int threads, const std::filesystem::path& module);
+
+/// A knob's value as arguments: split at spaces, except within double quotes.
+std::vector<std::string> flagWords(const std::string& text);
+
+/// The folders and files that flags such as -I and -include name, from the given folder.
+std::vector<std::filesystem::path> pathsInFlags(std::vector<std::string> flags, const std::filesystem::path& folder);
+
+} // namespace tw

@@ -1,0 +1,112 @@
+#include "engine/actions/inspect/explanation.h"
+#include "engine/compiler/families/loop_nest.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/results/causes.h"
+#include "tests/toolchains/tools.h"
+
+#include <QRegularExpression>
+
+using namespace tw;
+using namespace tw::test;
+
+class CensusTest : public QObject {
+    Q_OBJECT
+
+    FailureCensus census_;
+    std::int64_t lastId_ = 0;
+
+    void add(Status status, const std::string& message, std::int64_t unroll, std::int64_t tile,
+             std::optional<std::int64_t> retryOf = {}) {
+        const Config config = {{"UNROLL", unroll}, {"TILE", tile}, {"FIXED", "yes"}};
+        census_.add(
+            {.trial = {.id = ++lastId_, .task = "k", .config = config, .outcome = {status, Phase::Check, message}},
+             .retryOf = retryOf});
+    }
+
+private slots:
+    void init() {
+        census_ = {};
+        lastId_ = 0;
+    }
+
+    void onlyValuesThatTellAreNamed() {
+        for (int tile = 0; tile < 41; ++tile) {
+            add(Status::Ok, "", 1 + tile % 2, tile);
+            add(Status::WrongResult, concat("out[", tile, "] is 1.5; expected -2."), 16, tile);
+        }
+        add(Status::Crash, "It crashed.", 2, 5); // Half of those that passed have UNROLL=2.
+        add(Status::Crash, "It crashed.", 2, 6);
+        const std::vector<Cause> causes = census_.causes();
+        QCOMPARE(causes.size(), 2U);
+        QCOMPARE(sharedText(causes[0]), "all 41 have UNROLL=16");
+        QCOMPARE(contrastText(causes[0].shared.front()), "no trial that passed has UNROLL=16");
+        QCOMPARE(sharedText(causes[1]), "");
+    }
+
+    void aCombinationIsNamedThoughEachValuePasses() {
+        for (int round = 0; round < 8; ++round) {
+            add(Status::Ok, "", 1, 64);
+            add(Status::Ok, "", 16, 8);
+            add(Status::BuildError, "no", 16, 64);
+        }
+        QCOMPARE(sharedText(census_.causes().at(0)), "all 8 have TILE=64 and UNROLL=16");
+    }
+
+    void withNothingPassedNothingTells() {
+        add(Status::Crash, "It crashed.", 1, 1);
+        add(Status::Crash, "It crashed.", 1, 2);
+        QVERIFY(census_.causes().at(0).shared.empty());
+    }
+
+    void aRetryTakesItsTrialsPlace() {
+        add(Status::RunTimeout, "over 1 s", 1, 1);
+        add(Status::RunTimeout, "over 1 s", 1, 2);
+        add(Status::Ok, "", 1, 1, 1);
+        add(Status::RunTimeout, "over 4 s", 1, 2, 2);
+        QCOMPARE(census_.causes().at(0).trials, std::vector<std::int64_t>{4});
+        QCOMPARE(census_.causes().at(0).message, "over 4 s");
+    }
+
+    void anExcerptMarksItsLine() {
+        QCOMPARE(excerptOf("a\r\nb\r\nc\r\nd", {"k.c", 1}), "> 1 | a\n  2 | b\n  3 | c\n");
+        QCOMPARE(excerptOf("a", {"k.c", 7}), "");
+        QVERIFY(pointsInto({"./k.c", 1}, "C:\\src\\k.c"));
+        QVERIFY(!pointsInto({"k.c", 1}, "/src/stack.c"));
+    }
+
+    void theLoopNestFollowsThePlan() {
+        Schedule schedule{.tileRows = 4,
+                          .tileVectors = 2,
+                          .unroll = 2,
+                          .blockRows = 16,
+                          .blockColumns = 32,
+                          .blockDepth = 32,
+                          .packB = true};
+        const auto loops = [&] {
+            static const QRegularExpression aside(R"(#.*|\bin 0\.\.|for |:)");
+            return asText(loopNestOf({parseOperator("matmul:m=64,n=96,k=64"), schedule, {Isa::Avx2}}))
+                .remove(aside)
+                .simplified();
+        };
+        VERIFY_SAYS(loops(), "column_block 3 depth_block 2 copy the block of B to scratch row_block 4 column_tile 2 "
+                             "row_tile 4 sums[4 x 16] = 0 k 32");
+        schedule.blockOrder = schedule.tileOrder = Order::Rows;
+        VERIFY_SAYS(loops(),
+                    "row_block 4 depth_block 2 column_block 3 copy the block of B to scratch row_tile 4 column_tile 2");
+    }
+
+    void everyAlgorithmHasALoopNest() {
+        const auto nest = [](const char* spec, Algorithm algorithm) {
+            return loopNestOf({parseOperator(spec), {.algorithm = algorithm, .jobs = 2}, {Isa::Avx2}});
+        };
+        const char* conv = "conv2d:h=8,w=8,ci=16,co=16,k=3,pad=1,bias=1,act=relu";
+        VERIFY_SAYS(nest(conv, Algorithm::Direct), "parallel for job in 0..2:  # pixels in 2 parts");
+        VERIFY_SAYS(nest(conv, Algorithm::Winograd4), "for product in 0..36");
+        VERIFY_SAYS(nest(conv, Algorithm::Winograd2), "relu(inverse_winograd_2x2(products) + bias)");
+        VERIFY_SAYS(nest("conv2d:h=8,w=8,ci=16,co=16,k=3,groups=16", Algorithm::Depthwise), "for output_line in 0..3");
+        VERIFY_SAYS(nest("dense:m=1,n=4,k=64", Algorithm::Dot), "for k in 0..64 step 8");
+    }
+};
+
+QTEST_GUILESS_MAIN(CensusTest)
+#include "test_census.moc"

@@ -1,0 +1,1 @@
+tunewright_test(platform SOURCES platform_test.cpp LIBRARIES tw_base)

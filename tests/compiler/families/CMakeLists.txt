@@ -1,0 +1,1 @@
+tunewright_test(schedule SOURCES schedule_test.cpp LIBRARIES random_kernel_cases tw_compiler)

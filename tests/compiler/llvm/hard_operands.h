@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/runner/reference.h"
+
+#include <cstdint>
+
+namespace tw::test {
+
+/// Operands, with what a kernel must make of them.
+struct Exercise {
+    Operands operands;
+    /// What is unusual about them.
+    std::string description;
+    std::vector<float> expected;
+    /// For each output, from only the values that it depends on. NaN where any result will do.
+    std::vector<double> tolerances;
+
+    /// The first output that is wrong, in words, or nothing.
+    std::string faultIn(std::span<const float> found) const;
+};
+
+/// The tuner's own operands, held to the tuner's tolerance as well.
+Exercise plainExercise(const Operator& op);
+
+/// Random operands with some of: unequal scales along any axis, zeros, NaNs, infinities and no-data values.
+Exercise hardExercise(const Operator& op, std::uint64_t seed);
+
+} // namespace tw::test

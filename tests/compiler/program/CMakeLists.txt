@@ -1,0 +1,12 @@
+find_package(Threads REQUIRED)
+tunewright_library(compiled_model SOURCES compiled_model.cpp
+    PUBLIC tw_text_model tw_actions tw_runner tw_compiler tw_base
+    PRIVATE tw_llvm Threads::Threads)
+
+tunewright_test(onnx_nodes SOURCES test_onnx_nodes.cpp LIBRARIES tw_compiled_model ONNX::onnx_proto protobuf::libprotobuf)
+target_compile_definitions(test_onnx_nodes PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/whole-model.md")
+tunewright_test(lowering SOURCES test_lowering.cpp random_graph.cpp LIBRARIES tw_compiled_model)
+tunewright_test(awkward_values SOURCES test_awkward_values.cpp LIBRARIES tw_compiled_model)
+tunewright_test(output_error SOURCES test_output_error.cpp LIBRARIES tw_actions)
+tunewright_test(whole_model SOURCES test_whole_model.cpp LIBRARIES tw_compiled_model tw_study PROGRAMS tunewright-cli)
+target_compile_definitions(test_whole_model PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")

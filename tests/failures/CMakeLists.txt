@@ -1,5 +1,0 @@
-tunewright_test(failure_census SOURCES test_census.cpp LIBRARIES tw_failures tw_schedule)
-tunewright_test(failure_commands SOURCES test_failure_commands.cpp LIBRARIES tw_toolchains
-    PROGRAMS tunewright-cli)
-tunewright_test(failure_panels SOURCES test_failure_panels.cpp ../ui/window_driver.h LIBRARIES tw_ui
-    PROGRAMS tunewright-cli)

@@ -1,8 +1,0 @@
-find_package(SQLite3 REQUIRED)
-tunewright_test(kernel_expressions SOURCES test_expressions.cpp LIBRARIES tw_kernels)
-tunewright_test(kernel_file SOURCES test_kernel_file.cpp LIBRARIES tw_kernels tw_search)
-tunewright_test(kernel_faults SOURCES test_kernel_faults.cpp LIBRARIES tw_kernels tw_platform PROGRAMS tunewright-cli)
-tunewright_test(kernel_check SOURCES test_kernel_check.cpp LIBRARIES tw_kernels tw_platform PROGRAMS tunewright-cli)
-tunewright_test(kernel_wrapper SOURCES test_kernel_wrapper.cpp LIBRARIES tw_kernels tw_toolchains tw_platform)
-tunewright_test(kernel_use SOURCES test_kernel_use.cpp LIBRARIES tw_kernels tw_platform SQLite::SQLite3 PROGRAMS tunewright-cli)
-target_compile_definitions(test_kernel_use PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")

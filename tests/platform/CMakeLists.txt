@@ -1,1 +1,0 @@
-tunewright_test(platform SOURCES platform_test.cpp LIBRARIES tw_platform)

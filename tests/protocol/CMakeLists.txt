@@ -1,1 +1,0 @@
-tunewright_test(protocol SOURCES protocol_test.cpp LIBRARIES tw_protocol)

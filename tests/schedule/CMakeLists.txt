@@ -1,1 +1,0 @@
-tunewright_test(schedule SOURCES schedule_test.cpp LIBRARIES random_kernel_cases tw_schedule)

@@ -1,2 +1,0 @@
-find_package(SQLite3 REQUIRED)
-tunewright_test(store SOURCES test_store.cpp LIBRARIES tw_store SQLite::SQLite3)

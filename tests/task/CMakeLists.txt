@@ -1,1 +1,0 @@
-tunewright_test(task SOURCES test_task.cpp LIBRARIES tw_task)

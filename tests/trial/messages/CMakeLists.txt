@@ -1,0 +1,1 @@
+tunewright_test(protocol SOURCES protocol_test.cpp LIBRARIES tw_trial)
