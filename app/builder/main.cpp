@@ -6,6 +6,7 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/model_build.h"
+#include "engine/trial/choices.h"
 #include "engine/trial/messages/serve.h"
 
 #include <QCommandLineParser>

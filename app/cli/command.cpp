@@ -33,7 +33,7 @@ void Arguments::applyTo(Settings& settings) const {
     validate(settings.options);
 }
 
-Workload Arguments::workload() const {
+WorkloadRequest Arguments::workload() const {
     const ModelOptions sizes = parseModelOptions(all("--dim"), all("--shape"));
     return {text("WORKLOAD"), sizes.dims, sizes.shapes};
 }

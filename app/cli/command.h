@@ -45,7 +45,7 @@ struct Arguments {
     void applyTo(Settings& settings) const;
 
     /// From WORKLOAD, --dim and --shape.
-    Workload workload() const;
+    WorkloadRequest workload() const;
 };
 
 struct Command {

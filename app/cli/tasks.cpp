@@ -57,7 +57,8 @@ TaskList storedTasks(const std::filesystem::path& file) {
     const Study study(file);
     TaskList list = study.taskList();
     if (const std::optional<Run> latest = latestRun(study.runs())) {
-        if (const auto notice = modelNotice(study.workload(latest->workload))) {
+        const WorkloadRecord workload = study.workload(latest->workload);
+        if (const auto notice = workloadNamed(workload.kind).changeOf(workload)) {
             list.notices.push_back(*notice);
         }
     }

@@ -100,7 +100,7 @@ ExitStatus tune(const Arguments& arguments) {
     if (!arguments.has("WORKLOAD") && !arguments.has("--model")) {
         throw InputError("usage", "WORKLOAD is required; see tunewright-cli tune --help.");
     }
-    Workload workload = arguments.workload();
+    WorkloadRequest workload = arguments.workload();
     if (arguments.has("--model")) {
         workload.source = arguments.text("--model");
     }

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr double millisecondsPerSecond = 1000;
+constexpr double t4MillisecondsPerSecond = 1000;
 
 const char* invalidityOf(Status status) {
     switch (status) {
@@ -32,7 +32,7 @@ const char* invalidityOf(Status status) {
 }
 
 std::string timestampOf(double unixTime) {
-    const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(unixTime * millisecondsPerSecond)).toUTC();
+    const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(unixTime * t4MillisecondsPerSecond)).toUTC();
     return time.toString("yyyy-MM-dd HH:mm:ss.zzz").toStdString() + "000+00:00";
 }
 
@@ -51,14 +51,14 @@ Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
     }
     Json& runtimes = result["times"]["runtimes"] = Json::array();
     for (const double seconds : trial.samples) {
-        runtimes.push_back(seconds * millisecondsPerSecond);
+        runtimes.push_back(seconds * t4MillisecondsPerSecond);
     }
     result["invalidity"] = invalidityOf(trial.outcome.status);
     result["correctness"] = trial.outcome.ok() ? 1 : 0;
     // The schema wants a number for a measurement's value, so a failure has none.
     Json& measurements = result["measurements"] = Json::array();
     if (trial.seconds) {
-        measurements.push_back(measurement("time", *trial.seconds * millisecondsPerSecond, "ms"));
+        measurements.push_back(measurement("time", *trial.seconds * t4MillisecondsPerSecond, "ms"));
     }
     if (const auto gflops = gflopsOf(flop, trial.seconds)) {
         measurements.push_back(measurement("GFLOP/s", *gflops, "GFLOP/s"));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/qt/output_file.h"
+#include "engine/interchange/output_file.h"
 #include "engine/trial/trial.h"
 
 #include <cstdint>

@@ -39,7 +39,7 @@ std::string verdictText(const Best& best) {
 
 bool mayWin(const Config& config, const Task& task, const RunConditions& conditions) {
     const auto knob = std::ranges::find(config, "algorithm", &Config::value_type::first);
-    if (knob == config.end() || conditions.imported() || isKernelSpec(task.spec)) {
+    if (knob == config.end() || conditions.imported() || !task.isOperator()) {
         return true;
     }
     const std::string algorithm = textOf(knob->second);

@@ -17,11 +17,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kindOfTask =
+    "coalesce((SELECT kind FROM workloads CROSS JOIN workload_tasks ON workload_id = id WHERE task_id = t.id "
+    "AND kind NOT IN ('model', 'import')), 'operator')";
+
 std::vector<Task> readTasks(Statement rows) {
     std::vector<Task> tasks;
     while (rows.next()) {
         Task& task = tasks.emplace_back();
-        rows.readInto(task.id, task.spec, task.count, task.flop);
+        rows.readInto(task.id, task.spec, task.count, task.flop, task.kind);
     }
     return tasks;
 }
@@ -111,7 +115,8 @@ bool Study::isBeingTuned() const {
 }
 
 std::vector<Task> Study::tasks() const {
-    return readTasks(database_->query("SELECT id, spec, count, flop FROM tasks ORDER BY rowid"));
+    return readTasks(
+        database_->query(concat("SELECT id, spec, count, flop, ", kindOfTask, " FROM tasks t ORDER BY rowid")));
 }
 
 void Study::requireTask(const std::string& id) const {
@@ -160,15 +165,16 @@ WorkloadRecord Study::workload(std::int64_t id) const {
     workload.options = shallowJson(workload.options);
     readColumn(row.read<std::string>(), workload.tasks.skipped);
     readColumn(row.read<std::string>(), workload.tasks.notices);
-    workload.tasks.tasks = readTasks(database_->query("SELECT t.id, spec, w.count, flop FROM workload_tasks w JOIN "
-                                                      "tasks t ON t.id = task_id WHERE workload_id = ? "
-                                                      "ORDER BY w.rowid",
-                                                      id));
+    workload.tasks.tasks = readTasks(database_->query(
+        concat("SELECT t.id, spec, w.count, flop, ", kindOfTask,
+               " FROM workload_tasks w JOIN tasks t ON t.id = w.task_id WHERE w.workload_id = ? ORDER BY w.rowid"),
+        id));
     std::error_code error;
     const fs::path beside = (path_.parent_path() / pathFromText(relative)).lexically_normal();
-    // A kernel is edited, so in a copy of its folder it is the copy that counts.
+    // The user's own code is edited, so in a copy of its folder it is the copy that counts.
+    const bool isEdited = !std::ranges::all_of(workload.tasks.tasks, &Task::isOperator);
     if (!relative.empty() && fs::exists(beside, error) &&
-        (workload.kind == "kernel" || !fs::exists(pathFromText(workload.source), error))) {
+        (isEdited || !fs::exists(pathFromText(workload.source), error))) {
         workload.source = pathText(beside);
     }
     return workload;

@@ -1,6 +1,5 @@
 #include "engine/trial/space.h"
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
@@ -74,37 +73,6 @@ std::string textOf(const Config& config) {
         pairs.push_back(concat(name, "=", textOf(value)));
     }
     return join(pairs, ",");
-}
-
-Point parsePoint(const Space& space, std::string_view text) {
-    const auto position = [](const std::vector<std::string>& names, std::string_view name, const std::string& what) {
-        const auto found = std::find(names.begin(), names.end(), trimmed(name));
-        if (found == names.end()) {
-            throw InputError("bad_config",
-                             concat("'", name, "' is not ", what, "; use one of ", join(names, ", "), "."));
-        }
-        return static_cast<int>(found - names.begin());
-    };
-    std::vector<std::string> knobNames;
-    knobNames.reserve(space.knobs.size());
-    for (const Knob& knob : space.knobs) {
-        knobNames.push_back(knob.name);
-    }
-    Point point = space.baseline;
-    for (const std::string& pair : split(text, ',')) {
-        if (trimmed(pair).empty()) {
-            continue;
-        }
-        const std::size_t equals = pair.find('=');
-        const int index = position(knobNames, pair.substr(0, equals), "a knob of this task");
-        std::vector<std::string> values;
-        for (const KnobValue& value : space.knobs[index].values) {
-            values.push_back(textOf(value));
-        }
-        const std::string given = equals == std::string::npos ? "" : pair.substr(equals + 1);
-        point[index] = position(values, given, "a value of " + knobNames[index]);
-    }
-    return point;
 }
 
 } // namespace tw

@@ -67,7 +67,4 @@ std::string textOf(const KnobValue& value);
 /// Such as "algorithm=direct,unroll=4".
 std::string textOf(const Config& config);
 
-/// The baseline, with the knobs that the text names changed. Throws InputError for an unknown knob or value.
-Point parsePoint(const Space& space, std::string_view text);
-
 } // namespace tw

@@ -18,16 +18,15 @@ struct Task {
     std::int64_t count = 1;
     /// For one call.
     std::optional<std::int64_t> flop;
+    /// The name of the Workload that builds it. The tasks of a model, and of another tuner's log, are operators.
+    std::string kind = "operator";
+
+    bool isOperator() const { return kind == "operator"; }
     bool operator==(const Task&) const = default;
 };
 
 inline Task taskFor(const Operator& op, std::int64_t count = 1) {
     return {taskIdOf(op), specOf(op), count, flopOf(op)};
-}
-
-/// Whether a spec or a workload names a kernel file. An own kernel's spec is that file's absolute path.
-inline bool isKernelSpec(std::string_view spec) {
-    return spec.ends_with(".toml") || spec.ends_with(".TOML");
 }
 
 /// A node of a model that is no task of its own.

@@ -1,8 +1,8 @@
 #include "engine/tuning/batch_planner.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/choices.h"
 #include "engine/trial/facts.h"
-#include "engine/tuning/knob_choices.h"
 #include "engine/tuning/machine_limits.h"
 #include "engine/tuning/verification.h"
 

@@ -79,7 +79,7 @@ void findLimits(RunContext& context) {
 std::optional<double> floorSecondsOf(const RunContext& context, TaskSearch& task) {
     const std::optional<Peak>& peak = context.progress.peak;
     const Candidate* leader = task.board.leader();
-    if (!peak || leader == nullptr || isKernelSpec(task.task().spec)) {
+    if (!peak || leader == nullptr || !task.task().isOperator()) {
         return std::nullopt;
     }
     const RunConditions& conditions = context.run.conditions;

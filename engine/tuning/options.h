@@ -67,7 +67,7 @@ struct TuningRequest {
     /// Created if it does not exist.
     std::filesystem::path study;
     /// Nothing to resume the study's latest run.
-    std::optional<Workload> workload;
+    std::optional<WorkloadRequest> workload;
     /// When resuming, it is added to what is left of the stored budget.
     Budget budget;
     /// Nothing for the defaults, or for the stored options when resuming.

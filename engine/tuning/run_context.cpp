@@ -137,7 +137,11 @@ bool RunContext::ensureBuilt(TaskSearch& task, const std::vector<Candidate*>& ca
     enter("build");
     bench.label.task = task.task().id;
     const QScopedValueRollback alone(inBackground_, true);
-    task.tunable().prepare(bench, [this] { return study.newModulePath(run); });
+    if (Tunable& tunable = task.tunable(); tunable.lacksReference()) {
+        const BuildModule request = tunable.referenceRequest(study.newModulePath(run));
+        tunable.takeReference(request,
+                              bench.build({request}, std::max(options.buildTimeoutSeconds, 30.0)).front().outcome);
+    }
     task.prepared = true;
     // These have been built before, so the limit is only against a builder that hangs.
     std::vector<BuildReply> replies = bench.build(requests, std::max(options.buildTimeoutSeconds, 60.0));

@@ -77,7 +77,7 @@ void OpenedRequest::openForNewRun(const TuningRequest& request, const RunListene
     }
     if (const std::optional<Run> last = latestOwnRun(*study)) {
         const WorkloadRecord before = study->workload(last->workload);
-        if (workload.kind == "model" && before.source == workload.source && before.hash != workload.hash) {
+        if (before.source == workload.source && before.hash != workload.hash) {
             inform(listener, "The model has changed since the study's last run. Layers of the same "
                              "shape keep their results.");
         }
@@ -98,21 +98,11 @@ void OpenedRequest::openForResuming(const TuningRequest& request, const RunListe
     });
     study.emplace(request.study);
     workload = study->workload(latestOwnRun(*study)->workload);
-    if (!request.movedModel.empty() && workload.kind == "kernel") {
-        workload.source = pathText(request.movedModel); // If it is another kernel, the old results are stale.
-    } else if (!request.movedModel.empty()) {
-        if (sha256Of(request.movedModel) != workload.hash) {
-            throw InputError("other_model", concat("'", request.movedModel,
-                                                   "' is not the study's model; name "
-                                                   "the file that was tuned, or use tune to add this one."));
-        }
-        // A model that is a link keeps its own place, since its weights lie beside the link.
-        workload.source =
-            pathText(fs::canonical(fs::absolute(request.movedModel).parent_path()) / request.movedModel.filename());
-    } else if (const auto sentence = modelNotice(workload)) {
+    const Workload& kind = workloadNamed(workload.kind);
+    if (const auto sentence = request.movedModel.empty() ? kind.changeOf(workload) : std::nullopt) {
         warn(listener, *sentence);
     }
-    workload = workloadToResume(workload);
+    workload = kind.resumed(workload, request.movedModel);
 }
 
 std::optional<std::string> changeSinceLastRun(const Study& study, const WorkloadRecord& workload,
@@ -125,8 +115,9 @@ std::optional<std::string> changeSinceLastRun(const Study& study, const Workload
     if (!std::ranges::equal(before, workload.tasks.tasks, {}, &Task::id, &Task::id)) {
         return std::nullopt;
     }
-    if (workload.kind == "kernel" && last->conditions.device == conditions.device) {
-        if (const std::string reason = staleReason(last->conditions, conditions); !reason.empty()) {
+    if (last->conditions.device == conditions.device) {
+        if (const std::string reason = workloadNamed(workload.kind).staleReason(last->conditions, conditions);
+            !reason.empty()) {
             return concat("Earlier results are stale: ", reason, ".");
         }
     }

@@ -34,32 +34,6 @@ std::int64_t trialsSpent(const Study& study, const Run& latest) {
     return spent;
 }
 
-/// Whether a pass through the model reads more weights than a shared cache keeps until the next pass. The limit is
-/// a quarter of a usual one, since Winograd enlarges the weights, and the activations and other programs need room too.
-bool overflowsSharedCache(const WorkloadRecord& workload) {
-    constexpr double mostFloats = 2 << 20;
-    if (workload.kind != "model") {
-        return false;
-    }
-    double floats = 0;
-    for (const Task& task : workload.tasks.tasks) {
-        for (const TensorInfo& constant : constantsOf(parseOperator(task.spec))) {
-            floats += static_cast<double>(task.count) * static_cast<double>(constant.elements());
-        }
-    }
-    return floats > mostFloats;
-}
-
-/// A study that has timed such a model with cold weights goes on so, or its trials would no longer count.
-CacheMode modelCacheMode(const WorkloadRecord& workload, const Study& study) {
-    const auto keepsColdWeights = [&](const Run& run) {
-        return run.conditions.timing == "model" && overflowsSharedCache(study.workload(run.workload));
-    };
-    return overflowsSharedCache(workload) && std::ranges::none_of(study.runs(), keepsColdWeights)
-               ? CacheMode::WeightsInMemory
-               : CacheMode::ColdWeights;
-}
-
 void raiseLimits(Budget& budget, const Budget& added) {
     const auto raise = [](auto& limit, const auto& more) {
         if (more) {
@@ -138,8 +112,9 @@ TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& work
     if (options.minRepeatMs) {
         timing.minRepeatSeconds = *options.minRepeatMs / 1000;
     }
-    const bool asInModel = options.cache.empty() ? workload.kind == "model" : options.cache == "model";
-    const CacheMode inModel = modelCacheMode(workload, study);
+    const Workload& kind = workloadNamed(workload.kind);
+    const bool asInModel = options.cache.empty() ? kind.runsWhole() : options.cache == "model";
+    const CacheMode inModel = kind.cacheAsLayer(study, workload);
     timing.cache = options.flushCache ? CacheMode::Flush : asInModel ? inModel : CacheMode::Warm;
     return timing;
 }

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/tuning/knob_choices.h"
+#include "engine/trial/choices.h"
 
 #include <algorithm>
 

@@ -4,12 +4,12 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
 #include "engine/study/tuner_lock.h"
+#include "engine/trial/choices.h"
 #include "engine/tuning/control_table.h"
 #include "engine/tuning/full_disk.h"
-#include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/option_table.h"
-#include "engine/workloads/tunable.h"
+#include "engine/workloads/workload.h"
 
 #include <chrono>
 #include <thread>
@@ -136,7 +136,7 @@ void steer(const Study& study, const Control& control) {
 
 Space spaceOfTask(const Study& study, const std::string& task) {
     const Run run = requireRun(study);
-    return makeTunable(study, run, taskOf(study, run, task), optionsOf(run))->space();
+    return openTask(study, run, taskOf(study, run, task))->space();
 }
 
 Config configToTry(const Study& study, const Control& control) {

@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
+#include "engine/trial/choices.h"
 #include "engine/trial/facts.h"
-#include "engine/tuning/knob_choices.h"
 
 #include <algorithm>
 #include <iterator>
@@ -17,7 +17,7 @@ TaskSearch::TaskSearch(Task task, const RunConditions& conditions, const TuningO
 
 Tunable& TaskSearch::tunable() const {
     if (!tunable_) {
-        tunable_ = makeTunable(task_, conditions_, options_);
+        tunable_ = workloadNamed(task_.kind).open({.source = task_.spec}, task_, conditions_);
     }
     return *tunable_;
 }
@@ -175,7 +175,7 @@ int warmStart(const Study& earlier, const RunConditions& conditions, TransferMod
                 trials.push_back(record.trial);
                 trials.back().seconds = record.steadySeconds();
             }
-            if (trials.empty() || isKernelSpec(task.spec)) {
+            if (trials.empty() || !task.isOperator()) {
                 continue;
             }
             const Space space =

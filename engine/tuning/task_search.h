@@ -4,7 +4,7 @@
 #include "engine/study/records.h"
 #include "engine/tuning/leaderboard.h"
 #include "engine/tuning/options.h"
-#include "engine/workloads/tunable.h"
+#include "engine/workloads/workload.h"
 
 #include <set>
 

@@ -151,9 +151,9 @@ private:
         context.timing = timingFor(options_, workload_, study_);
         Run& run = context.run;
         run.conditions = conditionsFor(options_, device, context.timing);
-        const BuildInput input = workload_.kind == "kernel" ? BuildInput::Source : BuildInput::Operator;
-        run.conditions.generator =
-            generatorFor(study_, workload_, bench_->buildFunction(input, run.conditions.target).identity);
+        const Workload& kind = workloadNamed(workload_.kind);
+        run.conditions.generator = kind.fingerprint(
+            study_, workload_, bench_->buildFunction(kind.buildInput(), run.conditions.target).identity);
         context.plan = planRun(context, budget);
         run.firstRun = context.plan.firstRun;
         run.budget = context.plan.budget;

@@ -35,7 +35,7 @@ RetimeCost costOf(const RunContext& context, TaskSearch& task, std::size_t final
     // About where weights outgrow a core's own caches, and need settling before each turn.
     constexpr std::int64_t manyWeights = 1 << 15;
     const std::string& spec = task.task().spec;
-    const auto constants = isKernelSpec(spec) ? std::vector<TensorInfo>() : constantsOf(parseOperator(spec));
+    const auto constants = !task.task().isOperator() ? std::vector<TensorInfo>() : constantsOf(parseOperator(spec));
     const bool settles = timing.adaptive() && !constants.empty() && constants.front().elements() > manyWeights;
     // The runner fetches the task's tensors, and a remote one is sent the modules.
     RetimeCost cost{.setUp = context.timesLocally() ? 0.015 : 0.1};

@@ -1,45 +1,42 @@
 #pragma once
 
 #include "engine/trial/kernel_call.h"
-#include "engine/tuning/options.h"
-#include "engine/workers/bench.h"
+#include "engine/trial/messages/build_messages.h"
+#include "engine/trial/space.h"
 
-#include <functional>
-#include <memory>
+#include <filesystem>
+#include <optional>
 
 namespace tw {
 
-/// What a run needs of a task, be it a built-in operator or the user's own kernel.
+/// What one call of a config cannot avoid.
+struct KernelWork {
+    double flop = 0;
+    double weightBytes = 0;
+};
+
+/// One task under one set of conditions, as a run needs it. It describes jobs, and runs none.
 class Tunable {
 public:
     virtual ~Tunable() = default;
 
     virtual Space space() const = 0;
-
     /// The bench adds the build function.
     virtual BuildModule buildRequest(const Config& config, const std::filesystem::path& module) const = 0;
+    /// How the runner calls and checks a module. Nothing for an operator, which it knows by its spec.
+    /// This and buildRequest() throw WorkError if no result could be trusted, as after an edit of the sources.
+    virtual std::optional<KernelCall> call() const { return std::nullopt; }
 
-    /// Builds what checking needs, which is an own kernel's reference; a second call does nothing. Call it in a turn
-    /// for building, before the task's first module is measured. Throws WorkError if no candidate could be checked.
-    virtual void prepare(Bench& /*bench*/, const std::function<std::filesystem::path()>& /*newModulePath*/) {}
-
-    /// False if preparing met a baseline that does not build. That trial is worth recording, but no other.
+    /// Whether checking needs a module that is not built yet. It goes beside `sibling`, which is any module's path.
+    virtual bool lacksReference() const { return false; }
+    virtual BuildModule referenceRequest(const std::filesystem::path& /*sibling*/) const { return {}; }
+    virtual void takeReference(const BuildModule& /*request*/, const Outcome& /*built*/) {}
+    /// False if the reference did not build. The baseline's trial is then worth recording, but no other.
     virtual bool canCheck() const { return true; }
 
-    /// For the `call` of a MeasureRequest or a RetimeRequest. Nothing for an operator.
-    /// This and buildRequest throw WorkError once an own kernel's sources have been edited.
-    virtual std::optional<KernelCall> call() const { return std::nullopt; }
+    /// With these the scheduler knows how far a task is from the device's peak, and how long it takes to warm up.
+    virtual std::optional<KernelWork> workOf(const Config& /*config*/) const { return std::nullopt; }
+    virtual std::int64_t weightCount() const { return 0; }
 };
-
-/// Runs nothing. For an own kernel it reads the kernel file, and throws InputError for a mistake there.
-std::unique_ptr<Tunable> makeTunable(const Task& task, const RunConditions& conditions, const TuningOptions& options);
-
-/// The same for a task of a stored run, whose kernel file may have moved with the study.
-std::unique_ptr<Tunable> makeTunable(const Study& study, const Run& run, const Task& task,
-                                     const TuningOptions& options);
-
-/// For RunConditions::generator: all that turns the workload's configs into code. `tool` is the build function's
-/// identity. Throws InputError.
-std::string generatorFor(const Study& study, const WorkloadRecord& workload, const std::string& tool);
 
 } // namespace tw

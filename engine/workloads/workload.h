@@ -1,16 +1,20 @@
 #pragma once
 
 #include "engine/study/records.h"
+#include "engine/toolchains/build_functions.h"
+#include "engine/trial/messages/timing.h"
+#include "engine/workloads/tunable.h"
 
 #include <map>
-#include <string>
-#include <vector>
+#include <memory>
 
 namespace tw {
 
+class Study;
+
 /// What the user brings.
-struct Workload {
-    /// An ONNX file's or a kernel file's path, or an operator such as "dense:m=8,n=64,k=64".
+struct WorkloadRequest {
+    /// A file's path, or an operator such as "dense:m=8,n=64,k=64".
     std::string source;
     /// Values for a model's named dimensions.
     std::map<std::string, std::int64_t> dims;
@@ -18,20 +22,56 @@ struct Workload {
     std::map<std::string, std::vector<std::int64_t>> shapes;
 };
 
-/// The workload's tasks, and a model's path and hash. Throws InputError. A large model takes a while, so a
-/// window calls this on another thread.
-WorkloadRecord readWorkload(const Workload& workload);
+/// One kind of thing that can be tuned. It has no state and runs nothing; kinds.cpp lists them all.
+/// Its functions throw InputError for a mistake in the user's files.
+class Workload {
+public:
+    virtual ~Workload() = default;
 
-/// The tasks alone, which spares reading all of a model's weights for its hash.
-TaskList readTasks(const Workload& workload);
+    /// As WorkloadRecord::kind and Task::kind have it. Studies store it.
+    virtual std::string name() const = 0;
+    virtual bool accepts(const std::string& source) const = 0;
+    virtual WorkloadRecord read(const WorkloadRequest& request) const = 0;
+    virtual std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& task,
+                                          const RunConditions& conditions) const = 0;
+    /// For RunConditions::generator: all that turns configs into code, so that results of other code are kept
+    /// apart. `tool` is the build function's identity.
+    virtual std::string fingerprint(const Study& study, const WorkloadRecord& workload,
+                                    const std::string& tool) const = 0;
 
-/// What a resumed run tunes: a kernel file is read again, since it may have been edited. Throws InputError.
-WorkloadRecord workloadToResume(const WorkloadRecord& stored);
+    /// For a kind that can list its tasks more quickly than it is read.
+    virtual TaskList tasksOf(const WorkloadRequest& request) const { return read(request).tasks; }
+    virtual bool takesSizes() const { return false; }
+    virtual BuildInput buildInput() const { return BuildInput::Source; }
+    /// What a resumed run tunes. `movedTo` is empty unless the user says that the file has moved.
+    virtual WorkloadRecord resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const;
+    /// A sentence if the stored workload's file is no longer where, or what, it was.
+    virtual std::optional<std::string> changeOf(const WorkloadRecord& /*stored*/) const { return std::nullopt; }
+    /// Why results under the earlier conditions do not hold under the later; empty if they merely differ.
+    virtual std::string staleReason(const RunConditions& /*earlier*/, const RunConditions& /*later*/) const {
+        return {};
+    }
+    /// Operations for each byte, if every tensor crosses the memory bus once.
+    virtual std::optional<double> intensityOf(const Task& /*task*/) const { return std::nullopt; }
 
-/// A sentence if a study's model is no longer where, or what, it was.
-std::optional<std::string> modelNotice(const WorkloadRecord& stored);
+    /// Whether its tasks are the layers of one program, which can be evaluated and exported as a whole.
+    virtual bool runsWhole() const { return false; }
+    /// What the caches hold when a task runs as such a layer.
+    virtual CacheMode cacheAsLayer(const Study& /*study*/, const WorkloadRecord& /*workload*/) const {
+        return CacheMode::ColdWeights;
+    }
+    /// About how long the layers that are no tasks take.
+    virtual double otherLayersSeconds(const WorkloadRecord& /*workload*/, int /*threads*/) const { return 0; }
+};
 
-/// In hexadecimal digits. Throws InputError if the file cannot be read.
-std::string sha256Of(const std::filesystem::path& file);
+/// The kind of that name. Imported results, and names that this version does not know, count as operators.
+const Workload& workloadNamed(std::string_view kind);
+
+/// A large model takes a while, so a window calls these on another thread.
+WorkloadRecord readWorkload(const WorkloadRequest& request);
+TaskList readTasks(const WorkloadRequest& request);
+
+/// A task of a stored run, whose files may have moved with the study.
+std::unique_ptr<Tunable> openTask(const Study& study, const Run& run, const Task& task);
 
 } // namespace tw

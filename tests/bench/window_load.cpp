@@ -234,7 +234,7 @@ double meanLogSeconds(const QString& file) {
 }
 
 void compareTiming(Application& application, const QTemporaryDir& folder, int rounds) {
-    TuningRequest request{.workload = Workload{"dense:m=256,n=256,k=256"},
+    TuningRequest request{.workload = WorkloadRequest{"dense:m=256,n=256,k=256"},
                           .budget = {.trials = 60},
                           .options = TuningOptions{.tuner = "random"}};
     int studies = 0;

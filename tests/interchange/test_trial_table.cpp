@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
-#include "engine/base/qt/output_file.h"
 #include "engine/base/text.h"
+#include "engine/interchange/output_file.h"
 #include "engine/interchange/trial_table.h"
 #include "engine/study/study_writer.h"
 

@@ -1,4 +1,4 @@
-#include "engine/base/qt/text_file.h"
+#include "engine/interchange/text_file.h"
 #include "engine/trial/facts.h"
 #include "tests/interchange/log_samples.h"
 

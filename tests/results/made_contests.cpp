@@ -56,7 +56,7 @@ void MadeContests::search(StudyWriter& study, const Run& run, const MadeTask& ma
         record.trial.seconds = trueSeconds(made.task, config, run.conditions) * slowness_ * luck;
         record.trial.outcome.facts = {{std::string(compileFact), "cc -c scale.c"}};
         record.drift = 0.3 + 3 * uniform();
-        last = study.addTrial(record, isKernelSpec(made.task.spec) ? &code : nullptr);
+        last = study.addTrial(record, !made.task.isOperator() ? &code : nullptr);
         if (baseline || chance(0.7)) {
             study.addPairing(made.task.id, pairingOf(study, run, made.task, last));
         }

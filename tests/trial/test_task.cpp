@@ -1,5 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/trial/choices.h"
 #include "engine/trial/target.h"
 #include "engine/trial/task.h"
 #include "engine/trial/trial.h"

@@ -19,7 +19,7 @@ struct Rig {
         listener.trialFinished = [this](const Trial& trial) { onTrial(trial); };
     }
 
-    RunSummary run(const std::optional<Workload>& workload, const Budget& budget) {
+    RunSummary run(const std::optional<WorkloadRequest>& workload, const Budget& budget) {
         return run({file, workload, budget, options});
     }
 
@@ -31,7 +31,7 @@ struct Rig {
         });
     }
 
-    RunSummary tune(const Budget& budget) { return run(Workload{dense}, budget); }
+    RunSummary tune(const Budget& budget) { return run(WorkloadRequest{dense}, budget); }
     RunSummary resume(const Budget& budget = {}) { return run(std::nullopt, budget); }
 
     /// A study with several tasks and a budget that is still to be spent.

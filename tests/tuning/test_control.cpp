@@ -1,6 +1,6 @@
 // One process tunes with real workers, and others follow and steer it.
+#include "engine/trial/choices.h"
 #include "engine/trial/facts.h"
-#include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/session.h"
 #include "engine/tuning/steering.h"
@@ -168,7 +168,7 @@ private slots:
         Session session;
         bool started = false;
         connect(&session, &Session::started, [&] { started = true; });
-        session.start({cli.folder / "a.tw", Workload{spec}, {.seconds = 3600}});
+        session.start({cli.folder / "a.tw", WorkloadRequest{spec}, {.seconds = 3600}});
         QTRY_VERIFY_WITH_TIMEOUT(started, patienceMilliseconds);
         VERIFY_STATUS(cli("control --study a.tw pause"), 0);
         QTRY_COMPARE_WITH_TIMEOUT(session.state(), Session::State::Paused, patienceMilliseconds);

@@ -31,7 +31,7 @@ struct Farm {
 
     RunSummary tune(const Budget& budget) {
         writeFile(options.settingsFile, settings);
-        return runTuning({file, Workload{"dense:m=8,n=32,k=16"}, budget, options}, controls, listener);
+        return runTuning({file, WorkloadRequest{"dense:m=8,n=32,k=16"}, budget, options}, controls, listener);
     }
 
     std::vector<WorkerSpan> spans(const std::string& work) const {

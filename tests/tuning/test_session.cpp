@@ -25,7 +25,9 @@ struct Watched {
         QObject::connect(&session, &Session::finished, [this](const RunSummary& ending) { summary = ending; });
     }
 
-    void start(const std::string& workload) { session.start({folder / "a.tw", Workload{workload}, {.seconds = 3600}}); }
+    void start(const std::string& workload) {
+        session.start({folder / "a.tw", WorkloadRequest{workload}, {.seconds = 3600}});
+    }
 
     ScratchFolder folder;
     Session session;

@@ -1,7 +1,7 @@
 // Controls that arrive through the study at chosen moments, and what the run publishes there.
 #include "engine/study/database.h"
+#include "engine/trial/choices.h"
 #include "engine/tuning/control_table.h"
-#include "engine/tuning/knob_choices.h"
 #include "engine/tuning/live_run.h"
 #include "engine/tuning/progress_json.h"
 #include "engine/tuning/steering.h"

@@ -66,7 +66,7 @@ private slots:
 
     void theCommandLineNamesWhatDiffersFromTheDefaults() {
         const TuningRequest request{"my study.tw",
-                                    Workload{"$net.onnx", {{"N", 2}}},
+                                    WorkloadRequest{"$net.onnx", {{"N", 2}}},
                                     {.seconds = 90},
                                     TuningOptions{.threads = 2, .winograd = false}};
         QCOMPARE(commandLineOf(request), "tunewright-cli tune '$net.onnx' --dim N=2 --study \"my study.tw\" --time 90s "

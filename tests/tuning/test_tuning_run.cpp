@@ -324,9 +324,9 @@ private slots:
     }
 
     void aModelsTasksAreTimedWithColdWeights() {
-        const Workload model{pathText(pathFromText(QCoreApplication::applicationDirPath().toStdString()) / "examples" /
-                                      "resnet_mini.onnx")};
-        const auto modeOf = [](const Workload& workload, const std::string& cache) {
+        const WorkloadRequest model{pathText(pathFromText(QCoreApplication::applicationDirPath().toStdString()) /
+                                             "examples" / "resnet_mini.onnx")};
+        const auto modeOf = [](const WorkloadRequest& workload, const std::string& cache) {
             Rig rig;
             rig.options.cache = cache;
             rig.run(workload, {.trials = 1});

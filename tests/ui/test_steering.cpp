@@ -19,7 +19,7 @@ class SteeringTest : public WindowDriver {
 
     void startRun(const std::string& source, const QString& study, const Budget& budget) const {
         window_->controller()->start({.study = enginePath(folder_.filePath(study)),
-                                      .workload = Workload{source},
+                                      .workload = WorkloadRequest{source},
                                       .budget = budget,
                                       .options = TuningOptions{.tuner = "random"}});
         AWAIT(data().total().seconds);

@@ -251,7 +251,7 @@ private slots:
 
     void aTaskWithoutFlopShowsTime() {
         Fixture study;
-        study.tasks = {{"blur", "/kernels/blur.toml"}};
+        study.tasks = {{.id = "blur", .spec = "/kernels/blur.toml", .kind = "kernel"}};
         study.reset();
         const HistoryPlot plot(&study.data, &study.selection);
         study.add(0, 1);

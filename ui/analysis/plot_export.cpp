@@ -1,6 +1,6 @@
 #include "ui/analysis/plot_export.h"
 
-#include "engine/base/qt/output_file.h"
+#include "engine/interchange/output_file.h"
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 #include "ui/session/background.h"

@@ -161,11 +161,11 @@ QString noValue() {
 }
 
 QString shortSpecOf(const Task& task) {
-    return isKernelSpec(task.spec) ? QFileInfo(qtText(task.spec)).fileName() : qtText(task.spec);
+    return !task.isOperator() ? QFileInfo(qtText(task.spec)).fileName() : qtText(task.spec);
 }
 
 TaskName taskName(const Task& task) {
-    if (isKernelSpec(task.spec)) {
+    if (!task.isOperator()) {
         return {qtText(task.id), "your kernel"};
     }
     try {

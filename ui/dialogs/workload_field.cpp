@@ -159,10 +159,10 @@ void WorkloadField::readTasks(const QString& source) {
     }
     const auto work = [source, dims = answersOf(dims_), shapes = answersOf(shapes_)] {
         const ModelOptions options = parseModelOptions(dims, shapes);
-        const Workload workload{source.toStdString(), options.dims, options.shapes};
+        const WorkloadRequest workload{source.toStdString(), options.dims, options.shapes};
         return std::pair(workload, tw::readTasks(workload));
     };
-    const auto show = [this, edition = edition_](const std::pair<Workload, TaskList>& result) {
+    const auto show = [this, edition = edition_](const std::pair<WorkloadRequest, TaskList>& result) {
         if (edition != edition_) {
             return;
         }

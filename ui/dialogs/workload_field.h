@@ -26,9 +26,9 @@ public:
     void propose(const QString& source, const std::string& sizes);
 
     /// Nothing while it is being read, is unsound or lacks a dimension.
-    const std::optional<Workload>& workload() const { return workload_; }
+    const std::optional<WorkloadRequest>& workload() const { return workload_; }
     std::size_t taskCount() const { return preview_.tasks().size(); }
-    bool isOwnKernel() const { return taskCount() == 1 && isKernelSpec(preview_.tasks().front().task.spec); }
+    bool isOwnKernel() const { return taskCount() == 1 && !preview_.tasks().front().task.isOperator(); }
 
 signals:
     void changed();
@@ -51,7 +51,7 @@ private:
     QMap<QString, QString> knownSizes_;
 
     StudyData preview_;
-    std::optional<Workload> workload_;
+    std::optional<WorkloadRequest> workload_;
     QTimer typing_;
     /// Raised by each edit, so that the answers to earlier ones are dropped.
     int edition_ = 0;

@@ -33,7 +33,7 @@ const std::vector<Example>& examples() {
 TuningRequest requestFor(const Example& example, const QString& study) {
     const QString path = examplePath(example.file);
     TuningRequest request{.study = enginePath(study.isEmpty() ? newStudyPath(path) : study),
-                          .workload = Workload{path.toStdString()},
+                          .workload = WorkloadRequest{path.toStdString()},
                           .budget = example.budget};
     if (example.timeoutSeconds) {
         request.options = {.buildTimeoutSeconds = *example.timeoutSeconds, .runTimeoutSeconds = example.timeoutSeconds};

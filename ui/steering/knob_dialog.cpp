@@ -1,6 +1,7 @@
 #include "ui/steering/knob_dialog.h"
 
 #include "engine/results/charts/wording.h"
+#include "engine/trial/choices.h"
 #include "engine/tuning/steering.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"

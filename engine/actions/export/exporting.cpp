@@ -6,8 +6,9 @@
 #include "engine/actions/report/report.h"
 #include "engine/actions/result_rows.h"
 #include "engine/base/error.h"
-#include "engine/base/qt/output_file.h"
+#include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
+#include "engine/interchange/output_file.h"
 #include "engine/interchange/writers.h"
 #include "engine/study/latest_run.h"
 #include "engine/study/study.h"
@@ -91,7 +92,7 @@ ExportSummary recordWritten(const ExportRequest& request, const Study& study, Do
     }
     try {
         std::error_code error;
-        record.hash = std::filesystem::is_regular_file(record.path, error) ? sha256Of(record.path) : "";
+        record.hash = std::filesystem::is_regular_file(record.path, error) ? fileHashOf(record.path) : "";
         study.recordExport(record);
     } catch (const Error& error) {
         summary.notices.push_back(concat("The export was written but not recorded in the study. ", error.what()));

@@ -147,7 +147,7 @@ std::optional<Task> ownKernelToExport(const Study& study, const LibraryExportOpt
     } else if (const std::optional<Run> run = latestOwnRun(study)) {
         tasks = study.workload(run->workload).tasks.tasks;
     }
-    const auto own = std::ranges::find_if(tasks, isKernelSpec, &Task::spec);
+    const auto own = std::ranges::find(tasks, kernelKind, &Task::kind);
     if (own != tasks.end() && std::ranges::count(options.tasks, own->id) != std::ssize(options.tasks)) {
         throw InputError("bad_option", concat("Your own kernel ", own->id,
                                               " makes a library of its own; export it alone, with one --task."));

@@ -26,7 +26,7 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
         }
     }
     // Each of those is a library of its own.
-    std::erase_if(tasks, [](const Task& task) { return isKernelSpec(task.spec); });
+    std::erase_if(tasks, [](const Task& task) { return !task.isOperator(); });
     return tasks;
 }
 

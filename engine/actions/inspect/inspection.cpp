@@ -18,7 +18,7 @@
 #include "engine/workers/build_pool.h"
 #include "engine/workloads/source/staleness.h"
 #include "engine/workloads/source/wrapper.h"
-#include "engine/workloads/tunable.h"
+#include "engine/workloads/workload.h"
 
 namespace tw {
 namespace {
@@ -81,8 +81,7 @@ private:
     KernelFile kernelFile() const { return readKernelFile(pathFromText(stored_.workload.source)); }
 
     BuildModule request() const {
-        return makeTunable(study_, stored_.run, stored_.task, options_)
-            ->buildRequest(stored_.trial.config, scratch_.path());
+        return openTask(study_, stored_.run, stored_.task)->buildRequest(stored_.trial.config, scratch_.path());
     }
 
     BuildFunction buildFunction() const {

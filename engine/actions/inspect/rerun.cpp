@@ -9,7 +9,7 @@
 #include "engine/tuning/diagnosis.h"
 #include "engine/tuning/option_table.h"
 #include "engine/tuning/run_plan.h"
-#include "engine/workloads/tunable.h"
+#include "engine/workloads/workload.h"
 
 #include <algorithm>
 #include <map>
@@ -73,9 +73,9 @@ private:
             differences_.push_back(
                 concat("The trial was made on another CPU or system: ", then.cpu, ", ", nameOf(then.target), "."));
         }
-        const BuildInput input = stored.isOwnKernel() ? BuildInput::Source : BuildInput::Operator;
+        const Workload& kind = workloadNamed(stored.task.kind);
         run_.conditions.target.os = device.target.os;
-        if (generatorFor(study_, stored.workload, bench_->buildFunction(input, then.target).identity) !=
+        if (kind.fingerprint(study_, stored.workload, bench_->buildFunction(kind.buildInput(), then.target).identity) !=
             then.generator) {
             differences_.emplace_back(
                 stored.isOwnKernel()
@@ -93,8 +93,12 @@ private:
     const Tunable& prepared(const Task& task) {
         std::unique_ptr<Tunable>& tunable = tunables_[task.id];
         if (!tunable) {
-            tunable = makeTunable(study_, run_, task, options_);
-            tunable->prepare(*bench_, [this] { return scratchModule(); });
+            tunable = openTask(study_, run_, task);
+            if (tunable->lacksReference()) {
+                const BuildModule request = tunable->referenceRequest(scratchModule());
+                tunable->takeReference(
+                    request, bench_->build({request}, std::max(options_.buildTimeoutSeconds, 30.0)).front().outcome);
+            }
         }
         return *tunable;
     }

@@ -32,7 +32,7 @@ StoredTrial::StoredTrial(const Study& study, std::int64_t id)
       task(rowWithId(study.tasks(), trial.task)), workload(study.workload(run.workload)) {}
 
 bool StoredTrial::isOwnKernel() const {
-    return isKernelSpec(task.spec);
+    return !task.isOperator();
 }
 
 void StoredTrial::requireBuildable() const {

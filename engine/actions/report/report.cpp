@@ -175,7 +175,7 @@ private:
     }
 
     std::string labelOf(const Result& result) const {
-        const std::string name = isKernelSpec(result.task.spec) ? result.task.id : shortened(result.task.spec, 160);
+        const std::string name = !result.task.isOperator() ? result.task.id : shortened(result.task.spec, 160);
         return places_.size() > 1 ? concat(name, " on ", placeText(result.conditions)) : name;
     }
 

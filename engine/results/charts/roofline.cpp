@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
-#include "engine/workloads/source/kernel_file.h"
+#include "engine/workloads/workload.h"
 
 #include <algorithm>
 
@@ -22,16 +22,6 @@ std::string labelOf(const std::string& name, double gflops, double intensity, co
             concat(", ", percent(gflops / limit), " of the ", limit < *roof.gflops ? "memory" : "compute", " roof");
     }
     return label;
-}
-
-std::optional<double> intensityOfKernel(const KernelFile& kernel) {
-    double bytes = 0;
-    for (const Argument& argument : kernel.call.arguments) {
-        const int crossings =
-            (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
-        bytes += crossings * static_cast<double>(argument.bytes());
-    }
-    return kernel.flop && bytes > 0 ? std::optional(static_cast<double>(*kernel.flop) / bytes) : std::nullopt;
 }
 
 void addRoof(Chart& chart, const Roof& roof) {
@@ -65,17 +55,7 @@ Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions) {
 
 std::optional<double> intensityOf(const Task& task) {
     try {
-        if (isKernelSpec(task.spec)) {
-            return intensityOfKernel(readKernelFile(pathFromText(task.spec)));
-        }
-        const Operator op = parseOperator(task.spec);
-        auto elements = static_cast<double>(outputOf(op).elements());
-        for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op)}) {
-            for (const TensorInfo& tensor : tensors) {
-                elements += static_cast<double>(tensor.elements());
-            }
-        }
-        return static_cast<double>(flopOf(op)) / (elements * sizeof(float));
+        return workloadNamed(task.kind).intensityOf(task);
     } catch (const InputError&) {
         return std::nullopt;
     }

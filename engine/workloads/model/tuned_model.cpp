@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
+#include "engine/workloads/model/model_workload.h"
 
 #include <nlohmann/json.hpp>
 
@@ -18,23 +19,11 @@ namespace fs = std::filesystem;
 
 std::optional<WorkloadRecord> latestModel(const Study& study) {
     for (const Run& run : latestFirst(study.runs())) {
-        if (WorkloadRecord workload = study.workload(run.workload); workload.kind == "model") {
+        if (WorkloadRecord workload = study.workload(run.workload); workload.kind == modelWorkload().name()) {
             return workload;
         }
     }
     return std::nullopt;
-}
-
-ModelOptions sizesOf(const WorkloadRecord& workload) {
-    ModelOptions sizes;
-    try {
-        const auto options = nlohmann::json::parse(workload.options);
-        sizes.dims = options.value("dims", sizes.dims);
-        sizes.shapes = options.value("shapes", sizes.shapes);
-    } catch (const nlohmann::json::exception&) {
-        throw InputError("damaged_study", "The study is damaged: its model's input sizes cannot be read.");
-    }
-    return sizes;
 }
 
 /// The tuned sizes hold where the choice leaves them open, and this model has such an input or dimension.
@@ -87,7 +76,7 @@ void findModel(const Study& study, const ModelChoice& choice, TunedModel& model)
 std::vector<RunConditions> usableConditions(const Study& study, const ModelChoice& choice, const std::string& device) {
     std::vector<Run> runs = latestFirst(study.runs());
     std::erase_if(runs, [&](const Run& run) {
-        return study.workload(run.workload).kind == "kernel" ||
+        return !std::ranges::all_of(study.workload(run.workload).tasks.tasks, &Task::isOperator) ||
                (choice.target && run.conditions.target.isa != choice.target->isa);
     });
     std::vector<RunConditions> usable = nearestTo(

@@ -1,6 +1,6 @@
 // What can be learnt from the sources without a compiler, since reading a kernel file runs nothing.
-#include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
+#include "engine/interchange/text_file.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/reading.h"
 #include "engine/workloads/source/wrapper.h"

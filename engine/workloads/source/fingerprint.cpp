@@ -1,8 +1,8 @@
 #include "engine/workloads/source/fingerprint.h"
 
 #include "engine/base/error.h"
-#include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
+#include "engine/interchange/text_file.h"
 #include "engine/study/columns.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/wrapper.h"
@@ -197,7 +197,7 @@ WorkloadRecord workloadOf(const KernelFile& kernel) {
                           {"knob_kinds", kernel.knobKinds},
                           {"headers", headerHashes(kernel)}};
     // The hash is empty because the fingerprint does that job, part by part.
-    return {"kernel", pathText(kernel.file), "", dumped(summary), {{kernel.task()}, {}, kernel.notices}};
+    return {kernelKind, pathText(kernel.file), "", dumped(summary), {{kernel.task()}, {}, kernel.notices}};
 }
 
 KernelSummary summaryOf(const WorkloadRecord& workload) {

@@ -141,7 +141,7 @@ std::string idFrom(const std::string& name) {
 } // namespace
 
 Task KernelFile::task() const {
-    return {idFrom(name), pathText(file), 1, flop};
+    return {idFrom(name), pathText(file), 1, flop, kernelKind};
 }
 
 bool KernelFile::isCpp() const {

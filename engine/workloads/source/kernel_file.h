@@ -10,6 +10,9 @@
 
 namespace tw {
 
+/// The name of this kind of workload.
+inline constexpr const char* kernelKind = "kernel";
+
 /// How a knob's value reaches the compiler.
 enum class KnobKind { Macro, Flags, Pragma };
 using KnobKinds = std::map<std::string, KnobKind>;

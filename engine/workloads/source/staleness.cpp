@@ -20,12 +20,12 @@ struct KernelRun {
 /// The latest first.
 std::vector<KernelRun> kernelRunsOf(const Study& study) {
     std::vector<KernelRun> found;
-    if (std::ranges::none_of(study.tasks(), isKernelSpec, &Task::spec)) {
+    if (std::ranges::count(study.tasks(), kernelKind, &Task::kind) == 0) {
         return found;
     }
     for (const Run& run : latestFirst(study.runs())) {
         if (WorkloadRecord workload = study.workload(run.workload);
-            workload.kind == "kernel" && !workload.tasks.tasks.empty()) {
+            workload.kind == kernelKind && !workload.tasks.tasks.empty()) {
             found.push_back({run, std::move(workload)});
         }
     }

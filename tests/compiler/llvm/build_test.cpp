@@ -2,6 +2,7 @@
 #include "engine/base/platform/shared_library.h"
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/build.h"
+#include "engine/trial/choices.h"
 #include "tests/compiler/llvm/random_cases.h"
 
 #include <QProcess>

@@ -118,7 +118,7 @@ private slots:
         describe({realDevice(), fixtureDevice("other_cpu")});
         window_->controller()->start(
             {.study = enginePath(folder_.filePath("remote.tw")),
-             .workload = Workload{"dense:m=16,n=48,k=32"},
+             .workload = WorkloadRequest{"dense:m=16,n=48,k=32"},
              .budget = {.trials = 1000},
              .options = TuningOptions{.tuner = "random", .device = "box", .cooldownSeconds = 0.1}});
         AWAIT(data().trials().size() >= 2 && !window_->controller()->progress().devices.empty());

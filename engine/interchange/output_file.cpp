@@ -1,4 +1,4 @@
-#include "engine/base/qt/output_file.h"
+#include "engine/interchange/output_file.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"

@@ -10,6 +10,9 @@ namespace tw {
 /// `config` with the knobs that text such as "unroll=4,order=rows" names set or added. A value may hold commas.
 Config withChoices(const Space& space, Config config, std::string_view text);
 
+/// The baseline, with the knobs that the text names changed. It may break a rule.
+Point parsePoint(const Space& space, std::string_view text);
+
 /// `pins` without the knobs that text such as "unroll,order" names; without any, if it names none.
 Config withoutKnobs(const Space& space, Config pins, std::string_view text);
 

@@ -1,4 +1,4 @@
-#include "engine/tuning/knob_choices.h"
+#include "engine/trial/choices.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -89,6 +89,10 @@ Config withChoices(const Space& space, Config config, std::string_view text) {
         }
     }
     return config;
+}
+
+Point parsePoint(const Space& space, std::string_view text) {
+    return trimmed(text).empty() ? space.baseline : withPins(space, space.baseline, withChoices(space, {}, text));
 }
 
 Config withoutKnobs(const Space& space, Config pins, std::string_view text) {

@@ -1,4 +1,4 @@
-#include "engine/base/qt/text_file.h"
+#include "engine/interchange/text_file.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"

@@ -1,0 +1,145 @@
+#include "engine/workloads/model/model_workload.h"
+
+#include "engine/base/error.h"
+#include "engine/base/qt/file_hash.h"
+#include "engine/base/text.h"
+#include "engine/compiler/program/estimate.h"
+#include "engine/study/study.h"
+#include "engine/workloads/operator/operator_workload.h"
+#include "engine/workloads/source/source_workload.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A model that is a link keeps its own place, since its weights may lie beside the link.
+fs::path placeOf(const fs::path& model) {
+    return fs::weakly_canonical(fs::absolute(model).parent_path()) / model.filename();
+}
+
+std::string hashOfModel(const fs::path& file) {
+    std::string hash = fileHashOf(file);
+    if (hash.empty()) {
+        throw InputError("unreadable_file", concat("'", file, "' cannot be read; check its path and permissions."));
+    }
+    return hash;
+}
+
+/// Any file that no other kind accepts comes here, so the usual mistakes are named.
+void refuseOtherFiles(const fs::path& file) {
+    if (Study::isStudy(file)) {
+        throw InputError("not_a_model", concat("'", file, "' is a study, not a model; name it with --study."));
+    }
+    if (sourceWorkload().accepts(pathText(file.stem()))) {
+        throw InputError("not_a_model", concat("An editor has added ", file.extension(), " to the name of '", file,
+                                               "'; rename it to '", file.stem(), "'."));
+    }
+    if (file.extension() == ".c" || file.extension() == ".cpp" || file.extension() == ".cc") {
+        throw InputError("not_a_model", concat("'", file,
+                                               "' is a source file; name the kernel file (.toml) that "
+                                               "describes its knobs and arguments, as the examples do."));
+    }
+}
+
+class ModelWorkload final : public OperatorWorkload {
+public:
+    std::string name() const override { return "model"; }
+    bool accepts(const std::string& /*source*/) const override { return true; }
+    bool takesSizes() const override { return true; }
+    bool runsWhole() const override { return true; }
+
+    /// This spares reading all the weights for the hash.
+    TaskList tasksOf(const WorkloadRequest& request) const override {
+        refuseOtherFiles(pathFromText(request.source));
+        return tasksOfModel(pathFromText(request.source), {request.dims, request.shapes});
+    }
+
+    WorkloadRecord read(const WorkloadRequest& request) const override {
+        TaskList tasks = tasksOf(request);
+        const fs::path file = placeOf(pathFromText(request.source));
+        const nlohmann::json sizes = {{"dims", request.dims}, {"shapes", request.shapes}};
+        return {name(), pathText(file), hashOfModel(file),
+                sizes.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), std::move(tasks)};
+    }
+
+    WorkloadRecord resumed(const WorkloadRecord& stored, const fs::path& movedTo) const override {
+        if (movedTo.empty() || hashOfModel(movedTo) != stored.hash) {
+            return OperatorWorkload::resumed(stored, movedTo);
+        }
+        WorkloadRecord moved = stored;
+        moved.source = pathText(placeOf(movedTo));
+        return moved;
+    }
+
+    std::optional<std::string> changeOf(const WorkloadRecord& stored) const override {
+        const fs::path file = pathFromText(stored.source);
+        std::error_code error;
+        const std::string hash = fs::is_regular_file(file, error) ? fileHashOf(file) : "";
+        if (hash.empty()) {
+            return concat("The study's model is no longer at '", file,
+                          "'. Its tasks are kept; resume --model FILE says where it is now.");
+        }
+        if (hash != stored.hash) {
+            return concat("The model '", file,
+                          "' has changed since its tasks were read; tune it again to read them anew.");
+        }
+        return std::nullopt;
+    }
+
+    CacheMode cacheAsLayer(const Study& study, const WorkloadRecord& workload) const override {
+        // A study that has timed such a model with cold weights goes on so, or its trials would no longer count.
+        const auto keepsColdWeights = [&](const Run& run) {
+            return run.conditions.timing == "model" && overflowsSharedCache(study.workload(run.workload));
+        };
+        return overflowsSharedCache(workload) && std::ranges::none_of(study.runs(), keepsColdWeights)
+                   ? CacheMode::WeightsInMemory
+                   : CacheMode::ColdWeights;
+    }
+
+    double otherLayersSeconds(const WorkloadRecord& workload, int threads) const override {
+        return tw::otherLayersSeconds(pathFromText(workload.source), sizesOf(workload), threads);
+    }
+
+private:
+    /// Whether a pass through the model reads more weights than a shared cache keeps until the next pass. The limit is
+    /// a quarter of a usual one, since Winograd enlarges the weights, and activations and other programs need room too.
+    bool overflowsSharedCache(const WorkloadRecord& workload) const {
+        constexpr double mostFloats = 2 << 20;
+        if (workload.kind != name()) {
+            return false;
+        }
+        double floats = 0;
+        for (const Task& task : workload.tasks.tasks) {
+            for (const TensorInfo& constant : constantsOf(parseOperator(task.spec))) {
+                floats += static_cast<double>(task.count) * static_cast<double>(constant.elements());
+            }
+        }
+        return floats > mostFloats;
+    }
+};
+
+} // namespace
+
+const Workload& modelWorkload() {
+    static const ModelWorkload kind;
+    return kind;
+}
+
+ModelOptions sizesOf(const WorkloadRecord& workload) {
+    ModelOptions sizes;
+    try {
+        const auto options = nlohmann::json::parse(workload.options);
+        sizes.dims = options.value("dims", sizes.dims);
+        sizes.shapes = options.value("shapes", sizes.shapes);
+    } catch (const nlohmann::json::exception&) {
+        throw InputError("damaged_study", "The study is damaged: its model's input sizes cannot be read.");
+    }
+    return sizes;
+}
+
+} // namespace tw

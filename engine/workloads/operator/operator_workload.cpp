@@ -1,0 +1,108 @@
+#include "engine/workloads/operator/operator_workload.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/compiler/families/plan.h"
+#include "engine/compiler/families/schedule_space.h"
+#include "engine/interchange/own_tasks.h"
+
+#include <QRegularExpression>
+
+namespace tw {
+namespace {
+
+class BuiltInOperator final : public Tunable {
+public:
+    BuiltInOperator(const Task& task, RunConditions conditions)
+        : op_(parseOperator(task.spec)), conditions_(std::move(conditions)) {}
+
+    Space space() const override {
+        return scheduleSpace(op_, {conditions_.target, conditions_.threads, conditions_.allowsWinograd()});
+    }
+
+    BuildModule buildRequest(const Config& config, const std::filesystem::path& module) const override {
+        return {specOf(op_), config, conditions_.target, conditions_.threads, module};
+    }
+
+    std::optional<KernelWork> workOf(const Config& config) const override {
+        const Plan plan = planFor(op_, config, conditions_.target, conditions_.threads);
+        const Product& product = plan.product;
+        double flop = 2;
+        for (const std::int64_t extent :
+             {product.batches, product.groups, product.rows, product.columns, product.depth, product.taps}) {
+            flop *= static_cast<double>(extent);
+        }
+        return KernelWork{flop, static_cast<double>(plan.packed().streamed) * sizeof(float)};
+    }
+
+    std::int64_t weightCount() const override {
+        const std::vector<TensorInfo> constants = constantsOf(op_);
+        return constants.empty() ? 0 : constants.front().elements();
+    }
+
+private:
+    Operator op_;
+    RunConditions conditions_;
+};
+
+/// A file of that name comes first. A drive's letter is too short to be taken for an operator's name.
+bool isSpec(const std::string& source) {
+    static const QRegularExpression form(R"(^\s*(\w{2,}\s*:(?![/\\])|(matmul|dense|conv2d)\s*$))");
+    std::error_code error;
+    return !std::filesystem::exists(pathFromText(source), error) &&
+           form.match(QString::fromStdString(source)).hasMatch();
+}
+
+} // namespace
+
+bool OperatorWorkload::accepts(const std::string& source) const {
+    return isSpec(source) || hasImportedTasks(pathFromText(source));
+}
+
+WorkloadRecord OperatorWorkload::read(const WorkloadRequest& request) const {
+    if (isSpec(request.source)) {
+        const Task task = taskFor(parseOperator(request.source));
+        return {.kind = name(), .source = task.spec, .tasks = {{task}}};
+    }
+    const std::filesystem::path log = std::filesystem::absolute(pathFromText(request.source));
+    return {.kind = name(),
+            .source = pathText(std::filesystem::weakly_canonical(log)),
+            .tasks = ownTasksOf(pathFromText(request.source))};
+}
+
+std::unique_ptr<Tunable> OperatorWorkload::open(const WorkloadRecord& /*workload*/, const Task& task,
+                                                const RunConditions& conditions) const {
+    return std::make_unique<BuiltInOperator>(task, conditions);
+}
+
+std::string OperatorWorkload::fingerprint(const Study& /*study*/, const WorkloadRecord& /*workload*/,
+                                          const std::string& tool) const {
+    return concat(generatorVersion, tool.empty() ? "" : " ", tool);
+}
+
+WorkloadRecord OperatorWorkload::resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const {
+    if (!movedTo.empty()) {
+        throw InputError("other_model", concat("'", movedTo,
+                                               "' is not the study's model; name the file that was tuned, or use "
+                                               "tune to add this one."));
+    }
+    return stored;
+}
+
+std::optional<double> OperatorWorkload::intensityOf(const Task& task) const {
+    const Operator op = parseOperator(task.spec);
+    auto elements = static_cast<double>(outputOf(op).elements());
+    for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op)}) {
+        for (const TensorInfo& tensor : tensors) {
+            elements += static_cast<double>(tensor.elements());
+        }
+    }
+    return static_cast<double>(flopOf(op)) / (elements * sizeof(float));
+}
+
+const Workload& operatorWorkload() {
+    static const OperatorWorkload kind;
+    return kind;
+}
+
+} // namespace tw

@@ -1,0 +1,170 @@
+#include "engine/workloads/source/source_workload.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/workloads/source/fingerprint.h"
+#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/source/wrapper.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Notices an edit during a run, whose results would otherwise be filed under the sources that it began with.
+class EditWatch {
+public:
+    explicit EditWatch(const KernelFile& kernel) : kernel_(kernel), files_(filesOf(kernel)) {}
+
+    const std::string& fingerprint() const { return fingerprint_; }
+
+    void requireNoEdit() {
+        const std::vector<Stamp> now = stamps();
+        if (now == stamps_) {
+            return;
+        }
+        const std::vector<std::string> changes = Fingerprint(kernel_).changesSince(Fingerprint(fingerprint_));
+        if (!changes.empty()) {
+            throw WorkError("source_changed", concat("Tuning stopped because ", join(changes, " and "),
+                                                     " meanwhile. Resume the study to tune the new version."));
+        }
+        stamps_ = now;
+    }
+
+private:
+    using Stamp = std::pair<std::uintmax_t, fs::file_time_type>;
+
+    std::vector<Stamp> stamps() const {
+        std::vector<Stamp> found;
+        for (const fs::path& file : files_) {
+            std::error_code absentIsAStampToo;
+            found.emplace_back(fs::file_size(file, absentIsAStampToo), fs::last_write_time(file, absentIsAStampToo));
+        }
+        return found;
+    }
+
+    const KernelFile& kernel_;
+    std::vector<fs::path> files_;
+    std::vector<Stamp> stamps_ = stamps();
+    std::string fingerprint_ = Fingerprint(kernel_).text();
+};
+
+class OwnKernel final : public Tunable {
+public:
+    OwnKernel(const fs::path& file, const RunConditions& conditions)
+        : kernel_(readKernelFile(file)), target_(conditions.target), threads_(conditions.threads) {}
+    OwnKernel(const OwnKernel&) = delete;
+    OwnKernel& operator=(const OwnKernel&) = delete;
+
+    ~OwnKernel() override {
+        if (std::error_code ignored; referenceModule_) {
+            fs::remove(*referenceModule_, ignored);
+        }
+    }
+
+    Space space() const override { return kernel_.space; }
+
+    BuildModule buildRequest(const Config& config, const fs::path& module) const override {
+        return requestFor(kernel_.call.entry, config, module);
+    }
+
+    /// Even where files give the right results, it shows how much rounding each of them may carry.
+    bool lacksReference() const override {
+        return !referenceBuilt_ && (kernel_.needsReference() || !kernel_.call.atol);
+    }
+
+    BuildModule referenceRequest(const fs::path& sibling) const override {
+        const KernelCall& call = kernel_.call;
+        // The study prunes modules that no trial names, but only under its own names.
+        return requestFor(call.referenceFunction.empty() ? call.entry : call.referenceFunction,
+                          kernel_.space.configAt(kernel_.space.baseline),
+                          sibling.parent_path() / concat("reference-", kernel_.task().id, sibling.extension()));
+    }
+
+    void takeReference(const BuildModule& request, const Outcome& built) override {
+        referenceBuilt_ = built;
+        referenceModule_ = built.ok() ? std::optional(request.module) : std::nullopt;
+    }
+
+    bool canCheck() const override { return !referenceBuilt_ || referenceModule_ || !kernel_.needsReference(); }
+
+    std::optional<KernelCall> call() const override {
+        edits_.requireNoEdit();
+        KernelCall call = kernel_.call;
+        // Only a module that was built is called, so the mistake is the reference's own and not the whole source's.
+        if (!canCheck() && referenceBuilt_->status == Status::BuildError && !call.referenceFunction.empty()) {
+            throw WorkError("no_reference",
+                            concat("The reference ", call.referenceFunction,
+                                   " cannot be built, so nothing can be checked. It must be in the source and take the "
+                                   "entry's arguments. ",
+                                   referenceBuilt_->message));
+        }
+        call.key = concat(edits_.fingerprint(), " ", threads_);
+        call.referenceModule = referenceModule_;
+        return call;
+    }
+
+private:
+    BuildModule requestFor(const std::string& function, const Config& config, const fs::path& module) const {
+        edits_.requireNoEdit();
+        BuildModule request{pathText(kernel_.file), config, target_, threads_, module};
+        request.kernel = {sourceBuildFor(kernel_, function, config, target_, threads_, module), kernel_.source};
+        return request;
+    }
+
+    KernelFile kernel_;
+    mutable EditWatch edits_{kernel_};
+    Target target_;
+    int threads_;
+    std::optional<Outcome> referenceBuilt_;
+    std::optional<fs::path> referenceModule_;
+};
+
+class SourceWorkload final : public Workload {
+public:
+    std::string name() const override { return kernelKind; }
+
+    bool accepts(const std::string& source) const override {
+        return source.ends_with(".toml") || source.ends_with(".TOML");
+    }
+
+    WorkloadRecord read(const WorkloadRequest& request) const override {
+        return workloadOf(readKernelFile(pathFromText(request.source)));
+    }
+
+    std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& /*task*/,
+                                  const RunConditions& conditions) const override {
+        return std::make_unique<OwnKernel>(pathFromText(workload.source), conditions);
+    }
+
+    std::string fingerprint(const Study& study, const WorkloadRecord& workload,
+                            const std::string& tool) const override {
+        return kernelGenerator(study, readKernelFile(pathFromText(workload.source)), tool);
+    }
+
+    std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override {
+        return tw::staleReason(earlier, later);
+    }
+
+    std::optional<double> intensityOf(const Task& task) const override {
+        const KernelFile kernel = readKernelFile(pathFromText(task.spec));
+        double bytes = 0;
+        for (const Argument& argument : kernel.call.arguments) {
+            const int crossings =
+                (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
+            bytes += crossings * static_cast<double>(argument.bytes());
+        }
+        return kernel.flop && bytes > 0 ? std::optional(static_cast<double>(*kernel.flop) / bytes) : std::nullopt;
+    }
+};
+
+} // namespace
+
+const Workload& sourceWorkload() {
+    static const SourceWorkload kind;
+    return kind;
+}
+
+} // namespace tw
