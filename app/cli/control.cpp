@@ -6,9 +6,9 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
-#include "engine/tuning/live_run.h"
-#include "engine/tuning/progress_json.h"
-#include "engine/tuning/steering.h"
+#include "engine/tuning/steering/live_run.h"
+#include "engine/tuning/steering/progress_json.h"
+#include "engine/tuning/steering/steering.h"
 
 #include <QThread>
 

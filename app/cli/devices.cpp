@@ -5,7 +5,7 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_check.h"
 #include "engine/workers/devices/device_command.h"
 #include "engine/workers/devices/device_fields.h"

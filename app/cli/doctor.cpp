@@ -6,7 +6,7 @@
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/survey.h"
 #include "engine/tuning/diagnosis.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 
 namespace tw::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include "app/cli/output.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/tuning/options.h"
-#include "engine/tuning/progress.h"
+#include "engine/tuning/options/options.h"
+#include "engine/tuning/steering/progress.h"
 
 #include <QString>
 

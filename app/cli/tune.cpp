@@ -9,9 +9,9 @@
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
 #include "engine/study/study.h"
-#include "engine/tuning/live_run.h"
+#include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/session.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/steering/live_run.h"
 #include "engine/workloads/source/staleness.h"
 
 #include <QEventLoop>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/trial/messages/run_messages.h"
-#include "engine/tuning/leaderboard.h"
+#include "engine/tuning/contest/leaderboard.h"
 
 namespace tw {
 

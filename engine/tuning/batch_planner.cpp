@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/facts.h"
+#include "engine/tuning/contest/verification.h"
 #include "engine/tuning/machine_limits.h"
-#include "engine/tuning/verification.h"
 
 #include <algorithm>
 

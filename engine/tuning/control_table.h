@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/study/study_writer.h"
-#include "engine/tuning/control.h"
+#include "engine/tuning/steering/control.h"
 
 #include <functional>
 

@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/plan.h"
 #include "engine/compiler/program/estimate.h"
-#include "engine/tuning/live_run.h"
 #include "engine/tuning/machine_facts.h"
+#include "engine/tuning/steering/live_run.h"
 
 #include <nlohmann/json.hpp>
 

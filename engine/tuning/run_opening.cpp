@@ -3,8 +3,8 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
-#include "engine/tuning/live_run.h"
 #include "engine/tuning/run_publisher.h"
+#include "engine/tuning/steering/live_run.h"
 #include "engine/workloads/source/staleness.h"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/tuning/diagnosis.h"
-#include "engine/tuning/live_run.h"
+#include "engine/tuning/steering/live_run.h"
 
 #include <algorithm>
 #include <utility>

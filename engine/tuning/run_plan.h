@@ -2,7 +2,7 @@
 
 #include "engine/study/study.h"
 #include "engine/trial/messages/run_messages.h"
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
 
 // What a run sets out to do, from the request and from what the study already holds.
 namespace tw {

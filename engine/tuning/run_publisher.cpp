@@ -2,7 +2,7 @@
 
 #include "engine/study/columns.h"
 #include "engine/study/database.h"
-#include "engine/tuning/progress_json.h"
+#include "engine/tuning/steering/progress_json.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/study/study_writer.h"
-#include "engine/tuning/progress.h"
+#include "engine/tuning/steering/progress.h"
 
 // The tuner's side of live_run.h.
 namespace tw {

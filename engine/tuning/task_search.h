@@ -2,8 +2,8 @@
 
 #include "engine/search/tuner.h"
 #include "engine/study/records.h"
-#include "engine/tuning/leaderboard.h"
-#include "engine/tuning/options.h"
+#include "engine/tuning/contest/leaderboard.h"
+#include "engine/tuning/options/options.h"
 #include "engine/workloads/workload.h"
 
 #include <set>

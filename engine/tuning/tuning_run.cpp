@@ -5,18 +5,18 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
 #include "engine/base/unexpected.h"
+#include "engine/tuning/contest/verification.h"
 #include "engine/tuning/diagnosis.h"
 #include "engine/tuning/full_disk.h"
-#include "engine/tuning/live_run.h"
 #include "engine/tuning/machine_facts.h"
 #include "engine/tuning/machine_limits.h"
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
 #include "engine/tuning/run_opening.h"
 #include "engine/tuning/run_publisher.h"
 #include "engine/tuning/run_reporter.h"
 #include "engine/tuning/run_steering.h"
 #include "engine/tuning/search_loop.h"
-#include "engine/tuning/verification.h"
+#include "engine/tuning/steering/live_run.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/tuning/options.h"
-#include "engine/tuning/progress.h"
+#include "engine/tuning/options/options.h"
+#include "engine/tuning/steering/progress.h"
 #include "engine/workers/bench.h"
 
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "engine/tuning/wording.h"
 
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
 
 #include <QRegularExpression>
 

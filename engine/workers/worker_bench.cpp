@@ -2,7 +2,7 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cores.h"
 #include "engine/base/text.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 #include "engine/workers/bench.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/devices/device_settings.h"

@@ -9,7 +9,7 @@
 #include "engine/results/charts/trial_charts.h"
 #include "engine/results/charts/wording.h"
 #include "engine/study/task_reader.h"
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
 #include "engine/workloads/model/tuned_model.h"
 #include "engine/workloads/source/fingerprint.h"
 #include "engine/workloads/source/staleness.h"

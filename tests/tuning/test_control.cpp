@@ -1,9 +1,9 @@
 // One process tunes with real workers, and others follow and steer it.
 #include "engine/trial/choices.h"
 #include "engine/trial/facts.h"
-#include "engine/tuning/live_run.h"
 #include "engine/tuning/session.h"
-#include "engine/tuning/steering.h"
+#include "engine/tuning/steering/live_run.h"
+#include "engine/tuning/steering/steering.h"
 #include "tests/end_to_end/cli.h"
 
 #include <QTest>

@@ -1,6 +1,6 @@
 // The loop with real builders and the real pool of devices, whose runners are simulated.
 #include "engine/base/platform/host.h"
-#include "engine/tuning/live_run.h"
+#include "engine/tuning/steering/live_run.h"
 #include "engine/tuning/tuning_run.h"
 #include "tests/end_to_end/cli.h"
 

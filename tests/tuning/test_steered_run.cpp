@@ -2,9 +2,9 @@
 #include "engine/study/database.h"
 #include "engine/trial/choices.h"
 #include "engine/tuning/control_table.h"
-#include "engine/tuning/live_run.h"
-#include "engine/tuning/progress_json.h"
-#include "engine/tuning/steering.h"
+#include "engine/tuning/steering/live_run.h"
+#include "engine/tuning/steering/progress_json.h"
+#include "engine/tuning/steering/steering.h"
 #include "engine/tuning/wording.h"
 #include "tests/tuning/rig.h"
 

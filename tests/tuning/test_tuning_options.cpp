@@ -1,4 +1,4 @@
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 #include "tests/study/scratch_folder.h"
 
 #include <QStringEncoder>

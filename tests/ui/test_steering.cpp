@@ -1,6 +1,6 @@
 // Steers real runs from the window: its own, and those of the command line.
 #include "engine/base/text.h"
-#include "engine/tuning/steering.h"
+#include "engine/tuning/steering/steering.h"
 #include "tests/compiler/graph/text_model.h"
 #include "tests/ui/window_driver.h"
 #include "ui/models/worker_model.h"

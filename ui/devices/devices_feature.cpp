@@ -1,4 +1,4 @@
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 #include "ui/devices/devices_panel.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"

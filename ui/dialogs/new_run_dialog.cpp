@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/study/latest_run.h"
 #include "engine/study/study.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"

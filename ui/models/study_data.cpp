@@ -1,6 +1,6 @@
 #include "ui/models/study_data.h"
 
-#include "engine/tuning/progress.h"
+#include "engine/tuning/steering/progress.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/live_run.h"
+#include "engine/tuning/steering/live_run.h"
 #include "ui/common/format.h"
 #include "ui/models/trial_batch.h"
 

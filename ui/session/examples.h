@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
 
 #include <QString>
 

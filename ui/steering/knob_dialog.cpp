@@ -2,7 +2,7 @@
 
 #include "engine/results/charts/wording.h"
 #include "engine/trial/choices.h"
-#include "engine/tuning/steering.h"
+#include "engine/tuning/steering/steering.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/session/study_controller.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/control.h"
+#include "engine/tuning/steering/control.h"
 
 #include <QDialog>
 

@@ -7,7 +7,7 @@
 #include "engine/study/study_writer.h"
 #include "engine/trial/facts.h"
 #include "engine/tuning/diagnosis.h"
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
 #include "engine/tuning/run_plan.h"
 #include "engine/workloads/workload.h"
 

@@ -3,7 +3,7 @@
 #include "engine/actions/export/library_export.h"
 #include "engine/results/causes.h"
 #include "engine/study/study.h"
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
 #include "engine/workers/bench.h"
 
 #include <functional>

@@ -1,5 +1,5 @@
 #include "engine/base/platform/host.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_check.h"
 #include "engine/workers/devices/device_settings.h"
 #include "tests/ui/window_driver.h"

@@ -1,4 +1,4 @@
-#include "engine/tuning/steering.h"
+#include "engine/tuning/steering/steering.h"
 
 #include "engine/base/error.h"
 #include "engine/base/platform/clock.h"
@@ -7,8 +7,8 @@
 #include "engine/trial/choices.h"
 #include "engine/tuning/control_table.h"
 #include "engine/tuning/full_disk.h"
-#include "engine/tuning/live_run.h"
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
+#include "engine/tuning/steering/live_run.h"
 #include "engine/workloads/workload.h"
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
 
 namespace tw {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/study/study.h"
-#include "engine/tuning/control.h"
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
+#include "engine/tuning/steering/control.h"
 
 // Steers a study's live run through a table in the study, so that it is all one whose process the run is in.
 // These calls read and write the study, so a window makes them on another thread.

@@ -1,4 +1,4 @@
-#include "engine/tuning/progress_json.h"
+#include "engine/tuning/steering/progress_json.h"
 
 #include "engine/base/error.h"
 #include "engine/study/columns.h"

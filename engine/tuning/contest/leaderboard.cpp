@@ -1,4 +1,4 @@
-#include "engine/tuning/leaderboard.h"
+#include "engine/tuning/contest/leaderboard.h"
 
 #include "engine/trial/statistics.h"
 

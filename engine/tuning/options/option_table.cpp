@@ -1,4 +1,4 @@
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"

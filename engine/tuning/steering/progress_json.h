@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/progress.h"
+#include "engine/tuning/steering/progress.h"
 
 #include <string>
 

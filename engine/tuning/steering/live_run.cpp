@@ -1,10 +1,10 @@
-#include "engine/tuning/live_run.h"
+#include "engine/tuning/steering/live_run.h"
 
 #include "engine/study/columns.h"
 #include "engine/study/database.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/machine_facts.h"
-#include "engine/tuning/progress_json.h"
+#include "engine/tuning/steering/progress_json.h"
 
 #include <array>
 

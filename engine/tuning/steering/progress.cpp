@@ -1,4 +1,4 @@
-#include "engine/tuning/progress.h"
+#include "engine/tuning/steering/progress.h"
 
 #include <array>
 

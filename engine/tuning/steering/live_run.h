@@ -2,7 +2,7 @@
 
 #include "engine/study/latest_run.h"
 #include "engine/study/study.h"
-#include "engine/tuning/progress.h"
+#include "engine/tuning/steering/progress.h"
 
 // What a run publishes in its study, for any process to follow. It stays there when the run is over.
 // A study without any of it, such as an imported one, gives empty answers.

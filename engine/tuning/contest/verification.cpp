@@ -1,4 +1,4 @@
-#include "engine/tuning/verification.h"
+#include "engine/tuning/contest/verification.h"
 
 #include "engine/base/text.h"
 #include "engine/trial/statistics.h"

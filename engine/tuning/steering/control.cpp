@@ -1,8 +1,8 @@
-#include "engine/tuning/control.h"
+#include "engine/tuning/steering/control.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/tuning/option_table.h"
+#include "engine/tuning/options/option_table.h"
 
 #include <algorithm>
 #include <array>

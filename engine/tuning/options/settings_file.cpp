@@ -1,4 +1,4 @@
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
 
 #include "engine/base/error.h"
 #include "engine/base/qt/settings_text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/study/records.h"
-#include "engine/tuning/control.h"
+#include "engine/tuning/steering/control.h"
 #include "engine/workloads/workload.h"
 
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
 
 #include <QRegularExpression>
 #include <QString>

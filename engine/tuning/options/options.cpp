@@ -1,12 +1,12 @@
-#include "engine/tuning/options.h"
+#include "engine/tuning/options/options.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/graph/model.h"
 #include "engine/search/tuner.h"
 #include "engine/study/study.h"
-#include "engine/tuning/live_run.h"
-#include "engine/tuning/settings_file.h"
+#include "engine/tuning/options/settings_file.h"
+#include "engine/tuning/steering/live_run.h"
 
 #include <algorithm>
 #include <cmath>
