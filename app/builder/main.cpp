@@ -73,7 +73,7 @@ int buildByHand(const QStringList& arguments) {
     } else if (print == "knobs") {
         printSpace(space);
     } else {
-        std::cout << listing(request, print == "ir" ? Emit::Ir : Emit::Assembly);
+        std::cout << listing(request, print == "ir" ? Listing::Ir : Listing::Assembly);
     }
     return 0;
 }

@@ -20,8 +20,9 @@ BuildReply built(const BuildModule& request) {
 
 BuildReply listed(const ListCode& request) {
     try {
-        return {.listing = listSource(request.build.function, request.build.kernel->build,
-                                      request.assembly ? SourceListing::Assembly : SourceListing::Ir)};
+        return {.listing =
+                    listSource(request.build.function, request.build.kernel->build,
+                               request.listing == Listing::Assembly ? SourceListing::Assembly : SourceListing::Ir)};
     } catch (const WorkError& error) {
         return {{Status::BuildError, Phase::Compile, error.what()}};
     }

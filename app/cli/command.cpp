@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/model.h"
+#include "engine/compiler/model.h"
 
 namespace tw::cli {
 

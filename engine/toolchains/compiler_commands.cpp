@@ -30,15 +30,15 @@ bool isFile(const std::string& library) {
     return path.has_parent_path() || path.extension() == ".lib";
 }
 
-Words instructionSetArguments(const Compiler& compiler, Isa isa) {
-    if (isa == Isa::Avx2) {
-        return isMsvc(compiler) ? Words{"/arch:AVX2"} : Words{"-mavx2", "-mfma"};
+Words instructionSetArguments(const Compiler& compiler, const Isa& isa) {
+    if (isMsvc(compiler)) {
+        return isa.includes(Isa::Avx2) ? Words{isa.includes(Isa::Avx512) ? "/arch:AVX512" : "/arch:AVX2"} : Words{};
     }
-    if (isa == Isa::Avx512) {
-        return isMsvc(compiler) ? Words{"/arch:AVX512"}
-                                : Words{"-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mfma"};
+    Words words = cpuFeaturesOf(isa);
+    for (std::string& word : words) {
+        word.insert(0, "-m");
     }
-    return {};
+    return words;
 }
 
 /// All that compiling a source takes, but for what to write.

@@ -2,17 +2,41 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace tw {
 
-/// What a buffer or a scalar holds.
-enum class ElementType { F32, F64, I8, I16, I32, I64, U8, U16, U32, U64 };
+/// What a tensor, a buffer or a scalar holds.
+enum class ElementType {
+    // Those that C has too.
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    // Only in models.
+    Bool,
+    F16,
+    BF16,
+    // Carried along in a model, but never computed with.
+    F8,
+    F4,
+    I4,
+    U4,
+    Complex64,
+    Complex128,
+    String,
+    Other,
+    Unknown,
+};
 
-/// Calls `use` with a zero of the C++ type.
+/// Calls `use` with a zero of the C++ type, which it must have.
 template <typename Use>
 decltype(auto) withElementType(ElementType type, Use&& use) {
     switch (type) {
@@ -29,28 +53,27 @@ decltype(auto) withElementType(ElementType type, Use&& use) {
     case ElementType::I64:
         return use(std::int64_t{});
     case ElementType::U8:
+    case ElementType::Bool:
         return use(std::uint8_t{});
     case ElementType::U16:
         return use(std::uint16_t{});
     case ElementType::U32:
         return use(std::uint32_t{});
-    case ElementType::U64:
-        break;
+    default:
+        return use(std::uint64_t{});
     }
-    return use(std::uint64_t{});
 }
 
-inline std::size_t bytesOf(ElementType type) {
-    return withElementType(type, [](auto zero) { return sizeof zero; });
-}
+/// Zero for a type that is never computed with.
+std::size_t bytesOf(ElementType type);
+bool isFloat(ElementType type);
 
-inline bool isFloat(ElementType type) {
-    return type == ElementType::F32 || type == ElementType::F64;
-}
+/// As kernel files spell it: "f32".
+std::string nameOf(ElementType type);
+/// As NumPy and the users of models do: "float32".
+std::string longNameOf(ElementType type);
 
-/// Such as "f32" or "u8", in the order of the enum.
-const std::vector<std::string>& elementTypeNames();
-const std::string& nameOf(ElementType type);
-std::optional<ElementType> elementTypeNamed(std::string_view name);
+/// The short names of the types that C has, in the order of the enum.
+std::vector<std::string> elementTypeNames();
 
 } // namespace tw

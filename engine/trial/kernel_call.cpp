@@ -65,7 +65,7 @@ std::string initialBytes(const Argument& argument, int draw) {
 }
 
 std::string fileBytes(const Argument& argument, const std::filesystem::path& file) {
-    NpyArray array = readNpy(file);
+    Tensor array = readNpy(file);
     if (std::cmp_not_equal(array.elements(), argument.size)) {
         throw InputError("bad_npy", concat("'", file, "' holds ", array.elements(), " values, but ", argument.name,
                                            " has size ", argument.size, "."));

@@ -9,7 +9,6 @@
 #include <fstream>
 #include <functional>
 #include <limits>
-#include <numeric>
 
 namespace tw {
 namespace {
@@ -37,9 +36,9 @@ public:
         readShape();
     }
 
-    const NpyHeader& header() const { return header_; }
+    const TensorType& header() const { return header_; }
 
-    NpyArray array() {
+    Tensor array() {
         const std::size_t width = bytesOf(header_.type);
         std::string bytes = take(header_.elements() * width);
         for (char* element = bytes.data(); bigEndian_ && element != bytes.data() + bytes.size(); element += width) {
@@ -92,8 +91,8 @@ private:
         const std::string_view value = valueOf("descr");
         const std::string_view code = value.starts_with('\'') && value.size() > 2 ? value.substr(2, 3) : "";
         bigEndian_ = value.starts_with("'>");
-        for (const std::string& name : elementTypeNames()) {
-            header_.type = *elementTypeNamed(name);
+        for (int type = 0; type <= static_cast<int>(ElementType::U64); ++type) {
+            header_.type = static_cast<ElementType>(type);
             if (code == codeOf(header_.type) + "'" || (code == "b1'" && header_.type == ElementType::U8)) {
                 return;
             }
@@ -144,36 +143,21 @@ private:
     std::ifstream input_;
     std::uintmax_t left_ = 0;
     std::string dictionary_;
-    NpyHeader header_;
+    TensorType header_;
     bool bigEndian_ = false;
 };
 
 } // namespace
 
-std::size_t NpyHeader::elements() const {
-    return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
-}
-
-std::vector<float> NpyArray::floats() const {
-    std::vector<float> values(elements());
-    withElementType(type, [&](auto value) {
-        for (std::size_t index = 0; index < values.size(); ++index) {
-            std::memcpy(&value, &bytes[index * sizeof value], sizeof value);
-            values[index] = static_cast<float>(value);
-        }
-    });
-    return values;
-}
-
-NpyHeader readNpyHeader(const std::filesystem::path& file) {
+TensorType readNpyHeader(const std::filesystem::path& file) {
     return NpyReader(file).header();
 }
 
-NpyArray readNpy(const std::filesystem::path& file) {
+Tensor readNpy(const std::filesystem::path& file) {
     return NpyReader(file).array();
 }
 
-std::string npyBytes(const NpyHeader& header, std::span<const std::byte> values) {
+std::string npyBytes(const TensorType& header, std::span<const std::byte> values) {
     std::string dictionary = concat("{'descr': '<", codeOf(header.type), "', 'fortran_order': False, 'shape': (");
     for (const std::int64_t size : header.shape) {
         dictionary += concat(size, ", ");

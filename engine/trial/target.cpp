@@ -3,22 +3,81 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace tw {
+namespace {
+
+struct Feature {
+    std::string name;
+    /// Its own bit, and those of the features that it builds on.
+    Isa isa;
+    std::vector<std::string> cpuFeatures;
+    /// The vectors that it brings, if any.
+    int lanes = 0, vectorRegisters = 0;
+};
+
+/// Each comes after those that it builds on. Studies store the names.
+const std::vector<Feature>& featureTable() {
+    static const std::vector<Feature> table = {
+        {"sse2", Isa::Sse2, {}, 4, 16},
+        {"avx2", Isa::Avx2, {"avx2", "fma"}, 8, 16},
+        {"avx512", Isa::Avx512, {"avx512f", "avx512dq", "avx512bw", "avx512vl"}, 16, 32},
+        {"neon", Isa::Neon, {}, 4, 32},
+    };
+    return table;
+}
+
+int largestOf(const Isa& isa, int Feature::* number) {
+    int largest = 0;
+    for (const Feature& feature : featureTable()) {
+        largest = std::max(largest, isa.includes(feature.isa) ? feature.*number : 0);
+    }
+    return largest;
+}
+
+} // namespace
 
 int Target::lanes() const {
-    constexpr std::array lanesByIsa = {4, 8, 16, 4};
-    return lanesByIsa.at(static_cast<std::size_t>(isa));
+    return largestOf(isa, &Feature::lanes);
 }
 
 int Target::vectorRegisters() const {
-    return isa == Isa::Avx512 || isa == Isa::Neon ? 32 : 16;
+    return largestOf(isa, &Feature::vectorRegisters);
 }
 
-std::string_view nameOf(Isa isa) {
-    constexpr std::array names = {"sse2", "avx2", "avx512", "neon"};
-    return names.at(static_cast<std::size_t>(isa));
+Target hostTarget() {
+    const std::vector<std::string> present = cpuFeatures();
+    const auto isPresent = [&](const std::string& name) { return std::ranges::count(present, name) > 0; };
+    Isa isa{hostArchitecture};
+    for (const Feature& feature : featureTable()) {
+        isa.features |= std::ranges::all_of(cpuFeaturesOf(feature.isa), isPresent) ? feature.isa.features : 0;
+    }
+    return {isa, hostOs()};
+}
+
+std::vector<std::string> cpuFeaturesOf(const Isa& isa) {
+    std::vector<std::string> names;
+    for (const Feature& feature : featureTable()) {
+        if (isa.includes(feature.isa)) {
+            names.insert(names.end(), feature.cpuFeatures.begin(), feature.cpuFeatures.end());
+        }
+    }
+    return names;
+}
+
+std::string nameOf(const Isa& isa) {
+    std::vector<std::string> names;
+    for (const Feature& feature : featureTable()) {
+        const auto implies = [&](const Feature& other) {
+            return &other != &feature && isa.includes(other.isa) && other.isa.includes(feature.isa);
+        };
+        if (isa.includes(feature.isa) && std::ranges::none_of(featureTable(), implies)) {
+            names.push_back(feature.name);
+        }
+    }
+    return join(names, "+");
 }
 
 std::string_view nameOf(Os os) {
@@ -31,26 +90,27 @@ std::string nameOf(const Target& target) {
 }
 
 Target parseTarget(std::string_view text, Os defaultOs) {
-    for (const Isa isa : {Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}) {
-        if (text == nameOf(isa)) {
-            return {isa, defaultOs};
-        }
-        for (const Os os : {Os::Linux, Os::Windows, Os::MacOs}) {
-            if (text == nameOf(Target{isa, os})) {
-                return {isa, os};
-            }
+    const std::vector<std::string> given = split(text.substr(0, text.find('-')), '+');
+    std::vector<std::string> known;
+    Isa isa;
+    for (const Feature& feature : featureTable()) {
+        known.push_back(feature.name);
+        if (std::ranges::count(given, feature.name) > 0) {
+            isa = {feature.isa.architecture, isa.features | feature.isa.features};
         }
     }
-    throw InputError("bad_target", concat("'", text,
-                                          "' is not a target; use sse2, avx2, avx512 or neon, alone or followed by "
-                                          "-linux, -windows or -macos."));
+    for (const Os os : {Os::Linux, Os::Windows, Os::MacOs}) {
+        if (text == nameOf(Target{isa, os}) || (text == nameOf(isa) && os == defaultOs)) {
+            return {isa, os};
+        }
+    }
+    throw InputError("bad_target",
+                     concat("'", text, "' is not a target; use ", join({known.begin(), known.end() - 1}, ", "), " or ",
+                            known.back(), ", alone or followed by -linux, -windows or -macos."));
 }
 
 bool canRun(const Target& machine, const Target& code) {
-    if (machine.os != code.os || (machine.isa == Isa::Neon) != (code.isa == Isa::Neon)) {
-        return false;
-    }
-    return code.isa <= machine.isa;
+    return machine.os == code.os && machine.isa.includes(code.isa);
 }
 
 std::string_view sharedLibrarySuffix(Os os) {

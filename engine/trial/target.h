@@ -1,25 +1,55 @@
 #pragma once
 
+#include "engine/base/platform/host.h"
+
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tw {
 
-enum class Isa { Sse2, Avx2, Avx512, Neon };
-enum class Os { Linux, Windows, MacOs };
+/// An instruction set: an architecture, and the features beyond those that all its processors have.
+struct Isa {
+    static const Isa Sse2, Avx2, Avx512, Neon;
+
+    Architecture architecture = Architecture::X86;
+    /// A bit for each. The table in target.cpp says what they are.
+    std::uint32_t features = 0;
+
+    bool includes(const Isa& other) const {
+        return architecture == other.architecture && (features & other.features) == other.features;
+    }
+    bool operator==(const Isa&) const = default;
+};
+
+inline constexpr Isa Isa::Sse2{Architecture::X86};
+inline constexpr Isa Isa::Avx2{Architecture::X86, 0b01};
+inline constexpr Isa Isa::Avx512{Architecture::X86, 0b11};
+inline constexpr Isa Isa::Neon{Architecture::Arm};
 
 /// What code is generated for.
 struct Target {
-    Isa isa = Isa::Sse2;
+    Isa isa;
     Os os = Os::Linux;
 
+    bool isArm() const { return isa.architecture == Architecture::Arm; }
+    /// For code that must run on every processor of the architecture.
+    Target withoutFeatures() const { return {{isa.architecture}, os}; }
     /// Floats in one vector register.
     int lanes() const;
     int vectorRegisters() const;
     bool operator==(const Target&) const = default;
 };
 
-std::string_view nameOf(Isa isa);
+/// The best target of this machine, by the features that the CPU and the system report, never by the CPU's name.
+Target hostTarget();
+
+/// What a CPU needs for the instruction set's features, named as by cpuFeatures() and by compilers.
+std::vector<std::string> cpuFeaturesOf(const Isa& isa);
+
+/// Such as "avx2". Features of which neither includes the other are joined by "+".
+std::string nameOf(const Isa& isa);
 std::string_view nameOf(Os os);
 
 /// Such as "avx2-linux".

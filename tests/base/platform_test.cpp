@@ -6,6 +6,7 @@
 #include "engine/base/platform/sysfs.h"
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
+#include "engine/trial/target.h"
 
 #include <QTemporaryDir>
 #include <QTest>

@@ -1,5 +1,6 @@
 // What goes wrong around a run, done to the real programs.
 #include "engine/base/platform/host.h"
+#include "engine/trial/target.h"
 #include "tests/end_to_end/cli.h"
 #include "tests/study/raw_database.h"
 

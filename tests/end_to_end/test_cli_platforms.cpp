@@ -2,6 +2,7 @@
 // TUNEWRIGHT_TEST_INSTALLATION names a folder of installed programs to test instead of the build's.
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/shared_library.h"
+#include "engine/trial/target.h"
 #include "tests/end_to_end/cli.h"
 #include "tests/toolchains/tools.h"
 

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/model.h"
+#include "engine/compiler/model.h"
 #include "engine/interchange/log_reader.h"
 #include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/wrapper.h"

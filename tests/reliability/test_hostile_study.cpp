@@ -1,5 +1,6 @@
 // A study and its folder may come from anyone.
 #include "engine/base/platform/host.h"
+#include "engine/trial/target.h"
 #include "tests/end_to_end/cli.h"
 #include "tests/study/raw_database.h"
 

@@ -1,6 +1,7 @@
 // A study of each schema version, as the program of its day wrote and printed it. The fixtures are never edited.
 #include "engine/base/platform/host.h"
 #include "engine/study/schema.h"
+#include "engine/trial/target.h"
 #include "tests/end_to_end/cli.h"
 
 #include <QTest>

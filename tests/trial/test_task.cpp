@@ -219,6 +219,9 @@ private slots:
             }
         }
         QVERIFY(refusalOf([] { parseTarget("avx2-beos"); }).contains("'avx2-beos' is not a target"));
+        for (const char* text : {"", "-linux", "avx2+neon", "avx2+", "avx2+avx512", "avx2-"}) {
+            QVERIFY(refusalOf([&] { parseTarget(text); }).contains("use sse2, avx2, avx512 or neon"));
+        }
         QCOMPARE(parseTarget("avx512").lanes(), 16);
         QCOMPARE(parseTarget("neon").vectorRegisters(), 32);
     }

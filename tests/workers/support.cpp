@@ -2,6 +2,7 @@
 
 #include "engine/base/platform/file_lock.h"
 #include "engine/base/platform/host.h"
+#include "engine/trial/target.h"
 #include "engine/workers/programs.h"
 
 #include <QDeadlineTimer>

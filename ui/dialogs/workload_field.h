@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/graph/model.h"
+#include "engine/compiler/model.h"
 #include "engine/workloads/workload.h"
 #include "ui/models/study_data.h"
 

@@ -19,8 +19,8 @@ graph::Tensor tensorIn(const fs::path& file) {
     std::string start(npyMark.size(), '\0');
     std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
     if (start == npyMark || file.extension() == ".npy") {
-        const NpyArray array = readNpy(file);
-        return {graph::DataType::Float32, array.shape, array.floats()};
+        const Tensor array = readNpy(file);
+        return {ElementType::F32, array.shape, array.floats()};
     }
     return graph::readTensorFile(file);
 }

@@ -104,7 +104,7 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
     const std::vector<std::string> flags = flagsOf(summary.flags, best.trial.config, summary.knobKinds);
     Fields fields{{"NAME", name},
                   {"TARGET", nameOf(target)},
-                  {"ISA", std::string(nameOf(target.isa))},
+                  {"ISA", nameOf(target.isa)},
                   {"ORIGIN", commentText(originOf(best))},
                   {"PROTOTYPE", summary.prototype},
                   {"FLAGS", flags.empty() ? "none" : commentText(join(flags, " "))},
@@ -183,7 +183,7 @@ std::vector<TextFile> ownKernelFiles(const Study& study, const Task& task, const
         files.push_back(
             {concat("lib/", name, ".def"), concat("LIBRARY ", name, ".dll\nEXPORTS\n", summary.entry, "\n")});
         description.notices.push_back(concat("For an import library, run this in the lib folder: lib /def:", name,
-                                             ".def /machine:", description.target.isa == Isa::Neon ? "arm64" : "x64"));
+                                             ".def /machine:", description.target.isArm() ? "arm64" : "x64"));
     }
     return files;
 }

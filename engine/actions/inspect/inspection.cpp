@@ -5,7 +5,6 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/staged_folder.h"
 #include "engine/base/text.h"
-#include "engine/compiler/families/loop_nest.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/runner/reference.h"
 #include "engine/toolchains/build_functions.h"
@@ -55,18 +54,15 @@ public:
         if (stored_.isOwnKernel()) {
             throw InputError("no_listing", "The loops of your own kernel are those of its source.");
         }
-        const RunConditions& conditions = stored_.run.conditions;
-        const Plan plan =
-            planFor(parseOperator(stored_.task.spec), stored_.trial.config, conditions.target, conditions.threads);
-        return {loopNestOf(plan), {}, caveat()};
+        return listing(Listing::Loops);
     }
 
-    CodeListing listing(bool assembly) const {
+    CodeListing listing(Listing kind) const {
         BuildModule build = request();
         if (stored_.isOwnKernel()) {
             build.function = buildFunction();
         }
-        return {askBuilder(ListCode{build, assembly}).listing, {}, caveat()};
+        return {askBuilder(ListCode{build, kind}).listing, {}, caveat()};
     }
 
     FolderContents reproduction() const {
@@ -187,7 +183,8 @@ CodeListing codeOfTrial(const Study& study, std::int64_t trial, CodeView view, c
     if (view == CodeView::Source) {
         return inspection.source();
     }
-    return view == CodeView::Loops ? inspection.loops() : inspection.listing(view == CodeView::Assembly);
+    return view == CodeView::Loops ? inspection.loops()
+                                   : inspection.listing(view == CodeView::Assembly ? Listing::Assembly : Listing::Ir);
 }
 
 CodeListing codeOfFile(const fs::path& file) {

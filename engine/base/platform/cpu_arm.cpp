@@ -15,10 +15,6 @@
 
 namespace tw {
 
-Isa hostIsa() {
-    return Isa::Neon;
-}
-
 std::vector<std::string> cpuFeatures() {
     std::vector<std::string> features = {"neon"};
 #ifdef __linux__

@@ -1,6 +1,7 @@
 #if defined(__x86_64__) || defined(_M_X64)
 
 #include "engine/base/platform/cpu.h"
+#include "engine/base/platform/cpuid.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/system.h"
 
@@ -43,49 +44,19 @@ unsigned savedRegisters() {
 #endif
 }
 
-template <typename... Bits>
-bool hasBits(unsigned word, Bits... bits) {
-    return ((word >> bits & 1U) && ...);
-}
-
 } // namespace
 
-Isa hostIsa() {
-    constexpr int fma = 12, osxsave = 27, avx = 28;
-    constexpr int avx2 = 5, avx512f = 16, avx512dq = 17, avx512bw = 30, avx512vl = 31;
-    constexpr int xmm = 1, ymm = 2, masks = 5, zmmHalves = 6, zmmUpper = 7;
-    if (cpuid(0).eax < 7 || !hasBits(cpuid(1).ecx, fma, osxsave, avx)) {
-        return Isa::Sse2;
-    }
-    const unsigned features = cpuid(7).ebx;
-    const unsigned saved = savedRegisters();
-    if (!hasBits(features, avx2) || !hasBits(saved, xmm, ymm)) {
-        return Isa::Sse2;
-    }
-    const bool wide =
-        hasBits(features, avx512f, avx512dq, avx512bw, avx512vl) && hasBits(saved, masks, zmmHalves, zmmUpper);
-    return wide ? Isa::Avx512 : Isa::Avx2;
-}
-
 std::vector<std::string> cpuFeatures() {
-    const CpuidLeaf basic = cpuid(1);
     const CpuidLeaf extended = cpuid(0).eax < 7 ? CpuidLeaf{} : cpuid(7);
+    const std::array words = {cpuid(1).ecx, extended.ebx, extended.ecx};
+    const unsigned saved = (words.front() & avxAndXgetbv) == avxAndXgetbv ? savedRegisters() : 0;
     std::vector<std::string> features = {"sse2"};
-    const auto note = [&](const char* name, unsigned word, int bit) {
-        if (hasBits(word, bit)) {
-            features.emplace_back(name);
+    for (const CpuidFeature& feature : cpuidFeatures) {
+        const bool present = (words.at(static_cast<std::size_t>(feature.word)) >> feature.bit & 1U) != 0;
+        if (present && (saved & feature.savedRegisters) == feature.savedRegisters) {
+            features.emplace_back(feature.name);
         }
-    };
-    note("sse4.2", basic.ecx, 20);
-    note("avx", basic.ecx, 28);
-    note("f16c", basic.ecx, 29);
-    note("fma", basic.ecx, 12);
-    note("avx2", extended.ebx, 5);
-    note("avx512f", extended.ebx, 16);
-    note("avx512dq", extended.ebx, 17);
-    note("avx512bw", extended.ebx, 30);
-    note("avx512vl", extended.ebx, 31);
-    note("avx512vnni", extended.ecx, 11);
+    }
     return features;
 }
 

@@ -99,10 +99,10 @@ TW_FOR("avx512f") double runAvx512(int steps) {
 
 double multiplyAndAdd([[maybe_unused]] Isa isa, int steps) {
 #ifdef TW_X86
-    if (isa == Isa::Sse2) {
+    if (!isa.includes(Isa::Avx2)) {
         return runChains<4>(steps, std::make_index_sequence<14>());
     }
-    return isa == Isa::Avx512 ? runAvx512(steps) : runAvx2(steps);
+    return isa.includes(Isa::Avx512) ? runAvx512(steps) : runAvx2(steps);
 #else
     return runChains<4>(steps, std::make_index_sequence<24>());
 #endif

@@ -5,17 +5,13 @@
 
 namespace tw {
 
-Target hostTarget() {
-    return {hostIsa(), hostOs()};
-}
-
 std::string cpuName() {
     for (const std::string& name : {nameFromCpu(), cpuNameFromSystem()}) {
         if (!trimmed(name).empty()) {
             return std::string(trimmed(name));
         }
     }
-    return concat("Unknown CPU with ", nameOf(hostIsa()));
+    return concat("Unknown CPU with ", cpuFeatures().front());
 }
 
 std::filesystem::path resourceFolder() {

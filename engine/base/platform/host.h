@@ -1,7 +1,5 @@
 #pragma once
 
-#include "engine/trial/target.h"
-
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,13 +7,23 @@
 
 namespace tw {
 
-/// The best target of this machine, by the features that the CPU and the system report, never by the CPU's name.
-Target hostTarget();
+enum class Os { Linux, Windows, MacOs };
+/// Both have 64 bits.
+enum class Architecture { X86, Arm };
+
+Os hostOs();
+
+#if defined(__aarch64__) || defined(_M_ARM64)
+inline constexpr Architecture hostArchitecture = Architecture::Arm;
+#else
+inline constexpr Architecture hostArchitecture = Architecture::X86;
+#endif
 
 /// Such as "Apple M2". Never empty.
 std::string cpuName();
 
-/// Those of the CPU's features that matter to kernels, by their names in compilers, such as "fma" or "dotprod".
+/// Those of the CPU's features that matter to kernels and that the system lets them use, by their names in compilers,
+/// such as "fma" or "dotprod". The first is the one that every CPU of the architecture has.
 std::vector<std::string> cpuFeatures();
 
 /// The running program's file, with links resolved.

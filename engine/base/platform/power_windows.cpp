@@ -34,7 +34,7 @@ std::string emulatorName() {
     if (auto* const ask = systemFunction<BOOL WINAPI(HANDLE, USHORT*, USHORT*)>(L"kernel32", "IsWow64Process2")) {
         ask(GetCurrentProcess(), &own, &machine);
     }
-    return machine == arm64 && hostIsa() != Isa::Neon ? "Windows's x64 emulation" : "";
+    return machine == arm64 && hostArchitecture != Architecture::Arm ? "Windows's x64 emulation" : "";
 }
 
 } // namespace tw

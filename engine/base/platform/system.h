@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/trial/target.h"
+#include "engine/base/platform/host.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -8,9 +8,6 @@
 
 // Private to this folder: what its portable files need from those of one system or one CPU.
 namespace tw {
-
-Os hostOs();
-Isa hostIsa();
 
 /// Empty if unknown.
 std::string nameFromCpu();

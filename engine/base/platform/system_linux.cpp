@@ -63,7 +63,7 @@ std::string cpuNameFromSystem() {
         return concat("ARM implementer ", facts["CPU implementer"], " part ", facts["CPU part"]);
     }
     // An emulator of another architecture shows its host's file. Its times must never pass for that CPU's.
-    const bool emulated = hostIsa() == Isa::Neon && facts.contains("vendor_id");
+    const bool emulated = hostArchitecture == Architecture::Arm && facts.contains("vendor_id");
     return concat(emulated ? "ARM emulated on " : "", facts["model name"]);
 }
 

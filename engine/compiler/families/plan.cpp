@@ -34,7 +34,8 @@ Tiling depthBlocks(std::int64_t depth, std::int64_t blockDepth) {
 bool fitsRegisters(const Plan& plan) {
     const std::int64_t rows = plan.rows.tiles.largest();
     const std::int64_t vectors = plan.tileVectors();
-    const std::int64_t product = plan.target.isa == Isa::Sse2 ? 1 : 0; // without FMA, the product needs one too
+    const std::int64_t product =
+        plan.target.isArm() || plan.target.isa.includes(Isa::Avx2) ? 0 : 1; // without FMA, the product needs one too
     const std::int64_t held = plan.schedule.algorithm == Algorithm::Depthwise ? 1 : std::min(rows, vectors);
     return rows * vectors + held + 1 + product <= plan.target.vectorRegisters();
 }

@@ -71,13 +71,13 @@ void appendInteger(Tensor& tensor, std::int64_t value) {
 /// An integer type cuts the fraction off.
 void append(const NodeView& view, Tensor& tensor, double value) {
     using Limits = std::numeric_limits<std::int64_t>;
-    if (isFloating(tensor.type)) {
+    if (isFloat(tensor.type)) {
         appendReal(tensor, value);
-    } else if (tensor.type == DataType::Bool) {
+    } else if (tensor.type == ElementType::Bool) {
         appendInteger(tensor, value != 0 ? 1 : 0);
     } else if (!std::isfinite(value)) {
         view.notKnown("gives an integer that is not finite");
-    } else if (tensor.type == DataType::UInt64 && value >= 0x1p63) {
+    } else if (tensor.type == ElementType::U64 && value >= 0x1p63) {
         appendInteger(tensor, value < 0x1p64 ? static_cast<std::int64_t>(static_cast<std::uint64_t>(value)) : -1);
     } else {
         const std::int64_t extreme = value > 0 ? Limits::max() : Limits::min();
@@ -87,7 +87,7 @@ void append(const NodeView& view, Tensor& tensor, double value) {
 
 /// Appends one of the source's elements, in the tensor's own type.
 void appendFrom(const NodeView& view, Tensor& tensor, const Tensor& source, std::size_t index) {
-    if (isFloating(source.type) || isFloating(tensor.type)) {
+    if (isFloat(source.type) || isFloat(tensor.type)) {
         append(view, tensor, source.at(index));
     } else {
         appendInteger(tensor, source.integers[index]);
@@ -95,7 +95,7 @@ void appendFrom(const NodeView& view, Tensor& tensor, const Tensor& source, std:
 }
 
 Tensor emptyResult(const NodeView& view, const Value& output) {
-    if (output.type == DataType::Float16 || output.type == DataType::BFloat16) {
+    if (output.type == ElementType::F16 || output.type == ElementType::BF16) {
         view.notKnown("computes in 16-bit floating point");
     }
     return {output.type, *output.shape};
@@ -104,7 +104,7 @@ Tensor emptyResult(const NodeView& view, const Value& output) {
 Tensor cast(const NodeView& view, const Value& output) {
     const Tensor& input = view.constant(0);
     Tensor result = emptyResult(view, output);
-    if (output.type == DataType::Float32) {
+    if (output.type == ElementType::F32) {
         result.floats = floatsOf(input);
     }
     for (std::size_t index = result.size(); index < input.size(); ++index) {
@@ -116,7 +116,7 @@ Tensor cast(const NodeView& view, const Value& output) {
 Tensor unary(const NodeView& view, const Value& output) {
     const Unary function = unaryFunctions().at(view.node.op);
     const Tensor& input = view.constant(0);
-    const bool ofIntegers = !isFloating(input.type) && !isFloating(output.type);
+    const bool ofIntegers = !isFloat(input.type) && !isFloat(output.type);
     const IntegerUnary exact = ofIntegers ? integerUnaryFor(view.node.op, input.type) : nullptr;
     Tensor result = emptyResult(view, output);
     for (std::size_t index = 0; index < input.size(); ++index) {
@@ -134,7 +134,7 @@ Tensor combined(const NodeView& view, const Value& output, std::string_view op, 
                 const Tensor& right) {
     const bool floors = op == "Mod" && view.integer("fmod", 0) == 0;
     const Binary function = floors ? flooredRemainder : binaryFunctions().at(op);
-    const bool ofIntegers = !isFloating(left.type) && !isFloating(right.type) && !isFloating(output.type);
+    const bool ofIntegers = !isFloat(left.type) && !isFloat(right.type) && !isFloat(output.type);
     const IntegerBinary exact = ofIntegers ? integerBinaryFor(floors ? "FlooredMod" : op, left.type) : nullptr;
     Tensor result = emptyResult(view, output);
     for (std::size_t index = 0; index < left.size(); ++index) {
@@ -172,10 +172,10 @@ Tensor clip(const NodeView& view, const Value& output) {
     const auto [low, high] = clipBoundsOf(view);
     Tensor result = view.constant(0);
     for (const std::size_t input : {1, 2}) {
-        if (view.has(input) || isFloating(result.type)) {
+        if (view.has(input) || isFloat(result.type)) {
             const Tensor bound = view.has(input)
                                      ? view.constant(input)
-                                     : Tensor{.type = DataType::Float64, .doubles = {input == 1 ? low : high}};
+                                     : Tensor{.type = ElementType::F64, .doubles = {input == 1 ? low : high}};
             result =
                 combined(view, output, input == 1 ? "Max" : "Min", result, strided(bound, {std::ssize(result)}, {0}));
         }
@@ -187,7 +187,7 @@ Tensor clip(const NodeView& view, const Value& output) {
 void appendReduced(const NodeView& view, Tensor& result, const Tensor& runs, std::size_t first, std::size_t count) {
     const std::string& op = view.node.op;
     const char* step = op == "ReduceMax" ? "Max" : op == "ReduceMin" ? "Min" : op == "ReduceProd" ? "Mul" : "Add";
-    if (!isFloating(runs.type) && op != "ReduceL2" && op != "ReduceMean") {
+    if (!isFloat(runs.type) && op != "ReduceL2" && op != "ReduceMean") {
         const IntegerBinary function = integerBinaryFor(step, runs.type);
         std::int64_t total = runs.integers[first];
         for (std::size_t index = first + 1; index < first + count; ++index) {
@@ -269,7 +269,7 @@ Tensor matrixProduct(const NodeView& view, const Value& output) {
         return sums;
     };
     for (std::int64_t row = 0; row < elementsOf(*output.shape) / n; ++row) {
-        if (isFloating(left.type) || isFloating(right.type)) {
+        if (isFloat(left.type) || isFloat(right.type)) {
             for (const double sum : rowOfSums(row, realAt)) {
                 append(view, result, sum);
             }

@@ -18,24 +18,24 @@ Tensor sameElements(const NodeView& view, const Value& /*output*/) {
 }
 
 Tensor shapeOfInput(const NodeView& view, const Value& /*output*/) {
-    return {DataType::Int64, {}, {}, sizesOf(view)};
+    return {ElementType::I64, {}, {}, sizesOf(view)};
 }
 
 Tensor sizeOfInput(const NodeView& view, const Value& /*output*/) {
-    return {DataType::Int64, {}, {}, {elementsOf(view.shape(0))}};
+    return {ElementType::I64, {}, {}, {elementsOf(view.shape(0))}};
 }
 
 Tensor constantOfShape(const NodeView& view, const Value& output) {
     const auto* given = view.node.attribute<StoredTensor>("value");
     view.require(given == nullptr || elementsOf(given->shape) == 1, "needs one value to fill with");
-    const Tensor fill = given != nullptr ? load(*given, view.graph.path) : Tensor{DataType::Float32, {}, {0}, {}};
+    const Tensor fill = given != nullptr ? load(*given, view.graph.path) : Tensor{ElementType::F32, {}, {0}, {}};
     return strided(fill, {elementsOf(*output.shape)}, {0});
 }
 
 Tensor range(const NodeView& view, const Value& output) {
     Tensor result{output.type};
     for (std::int64_t index = 0; index < output.shape->front(); ++index) {
-        if (isFloating(output.type)) {
+        if (isFloat(output.type)) {
             appendReal(result, view.scalar(0) + static_cast<double>(index) * view.scalar(2));
         } else {
             const auto offset = static_cast<std::uint64_t>(index) * view.integers(2).front();

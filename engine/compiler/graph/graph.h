@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/onnx/stored_tensor.h"
+#include "engine/compiler/graph/stored_tensor.h"
 
 #include <map>
 
@@ -27,7 +27,7 @@ struct DeclaredDimension {
 struct Value {
     std::string name;
     NodeId producer = none;
-    DataType type = DataType::Unknown;
+    ElementType type = ElementType::Unknown;
     std::optional<Shape> shape;
     /// If there is no shape: which node lost it, and how.
     std::string whyUnknown;

@@ -120,8 +120,8 @@ std::vector<ModelInput> inputsOf(const Graph& graph) {
     for (const ValueId id : graph.inputs) {
         const Value& value = graph.values[id];
         // What is no tensor, such as a sequence, has no shape to ask for.
-        const bool hasRank = value.declaredShape || value.type == DataType::Unknown;
-        ModelInput& input = inputs.emplace_back(ModelInput{value.name, nameOf(value.type), hasRank});
+        const bool hasRank = value.declaredShape || value.type == ElementType::Unknown;
+        ModelInput& input = inputs.emplace_back(ModelInput{value.name, longNameOf(value.type), hasRank});
         const auto shape = value.declaredShape.value_or(std::vector<DeclaredDimension>());
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {
             InputDimension& dimension = input.dimensions.emplace_back(InputDimension{shape[axis].size.value_or(0)});
@@ -172,7 +172,7 @@ std::vector<std::string> bindInputs(Graph& graph, const ModelOptions& options) {
                           "; use --dim or --shape to give it from 1 to 2^30 elements."));
         }
         Value& value = graph.values[graph.inputs[index]];
-        if (value.type == DataType::Unknown) {
+        if (value.type == ElementType::Unknown) {
             value.whyUnknown = concat("input '", input.name, "' is not a tensor");
         } else {
             value.shape = shape;

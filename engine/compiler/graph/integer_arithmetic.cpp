@@ -95,12 +95,12 @@ struct Arithmetic {
 
 } // namespace
 
-IntegerUnary integerUnaryFor(std::string_view op, DataType type) {
-    return type == DataType::UInt64 ? Arithmetic<Bits>::unary(op) : Arithmetic<Held>::unary(op);
+IntegerUnary integerUnaryFor(std::string_view op, ElementType type) {
+    return type == ElementType::U64 ? Arithmetic<Bits>::unary(op) : Arithmetic<Held>::unary(op);
 }
 
-IntegerBinary integerBinaryFor(std::string_view op, DataType type) {
-    return type == DataType::UInt64 ? Arithmetic<Bits>::binary(op) : Arithmetic<Held>::binary(op);
+IntegerBinary integerBinaryFor(std::string_view op, ElementType type) {
+    return type == ElementType::U64 ? Arithmetic<Bits>::binary(op) : Arithmetic<Held>::binary(op);
 }
 
 } // namespace tw::graph

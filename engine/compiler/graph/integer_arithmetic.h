@@ -12,9 +12,9 @@ using IntegerUnary = std::int64_t (*)(std::int64_t);
 using IntegerBinary = std::optional<std::int64_t> (*)(std::int64_t, std::int64_t);
 
 /// Null for an operator whose result does not depend on an integer's last digits.
-IntegerUnary integerUnaryFor(std::string_view op, DataType type);
+IntegerUnary integerUnaryFor(std::string_view op, ElementType type);
 
 /// Likewise. "Mod" has the sign of the dividend, and "FlooredMod" that of the divisor.
-IntegerBinary integerBinaryFor(std::string_view op, DataType type);
+IntegerBinary integerBinaryFor(std::string_view op, ElementType type);
 
 } // namespace tw::graph

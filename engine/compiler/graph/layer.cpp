@@ -35,9 +35,9 @@ void describeProduct(const NodeView& view, Layer& layer) {
 
 std::optional<std::string> obstacleTo(const NodeView& view) {
     for (const std::size_t input : {0, 1}) {
-        const DataType type = view.value(input).type;
-        if (type != DataType::Float32 && type != DataType::Unknown) {
-            return concat("not float32: it computes in ", nameOf(type));
+        const ElementType type = view.value(input).type;
+        if (type != ElementType::F32 && type != ElementType::Unknown) {
+            return concat("not float32: it computes in ", longNameOf(type));
         }
     }
     for (const std::size_t input : {0, 1}) {
@@ -48,7 +48,7 @@ std::optional<std::string> obstacleTo(const NodeView& view) {
             return "has an empty operand";
         }
     }
-    if (view.value(0).type == DataType::Unknown && view.value(1).type == DataType::Unknown) {
+    if (view.value(0).type == ElementType::Unknown && view.value(1).type == ElementType::Unknown) {
         return "type unknown: the file does not say what its operands hold";
     }
     if (view.node.op == "Conv" && view.shape(0).size() > 4) {

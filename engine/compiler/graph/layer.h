@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/compiler/graph/model.h"
 #include "engine/compiler/graph/node_view.h"
+#include "engine/compiler/model.h"
 
 namespace tw::graph {
 

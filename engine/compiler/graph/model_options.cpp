@@ -1,8 +1,8 @@
 // The spelling of --dim and --shape.
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/model.h"
 #include "engine/compiler/graph/tensor.h"
+#include "engine/compiler/model.h"
 
 #include <algorithm>
 #include <charconv>

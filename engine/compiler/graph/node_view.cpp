@@ -42,7 +42,7 @@ const Tensor& NodeView::constant(std::size_t input) const {
 
 const Integers& NodeView::integers(std::size_t input) const {
     const Tensor& tensor = constant(input);
-    require(!isFloating(tensor.type), "gets floating-point numbers where it needs integers");
+    require(!isFloat(tensor.type), "gets floating-point numbers where it needs integers");
     return tensor.integers;
 }
 

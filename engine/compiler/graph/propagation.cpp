@@ -59,27 +59,29 @@ bool isOnlyCompiled(const Node& node) {
                           "Upsample"});
 }
 
-DataType typeOfOutput(const NodeView& view, std::size_t output) {
+ElementType typeOfOutput(const NodeView& view, std::size_t output) {
     const Node& node = view.node;
-    const auto like = [&](std::size_t input) { return view.has(input) ? view.value(input).type : DataType::Unknown; };
-    const auto named = [&](std::string_view attribute, DataType fallback) {
+    const auto like = [&](std::size_t input) {
+        return view.has(input) ? view.value(input).type : ElementType::Unknown;
+    };
+    const auto named = [&](std::string_view attribute, ElementType fallback) {
         const std::int64_t number = view.integer(attribute, 0);
-        return number > 0 && number < 256 ? static_cast<DataType>(number) : fallback;
+        return number > 0 && number < 256 ? typeNumbered(number) : fallback;
     };
     if (isOneOf(node, {"And", "Equal", "Greater", "GreaterOrEqual", "IsInf", "IsNaN", "Less", "LessOrEqual", "Not",
                        "Or", "Xor"}) ||
         (node.op == "Dropout" && output == 1 && view.graph.opset >= 10)) {
-        return DataType::Bool;
+        return ElementType::Bool;
     }
     if (isOneOf(node, {"ArgMax", "ArgMin", "NonMaxSuppression", "NonZero", "Shape", "Size"}) ||
         (isOneOf(node, {"MaxPool", "TopK", "Unique"}) && output > 0)) {
-        return DataType::Int64;
+        return ElementType::I64;
     }
     if (isOneOf(node, {"ConvInteger", "MatMulInteger"})) {
-        return DataType::Int32;
+        return ElementType::I32;
     }
     if (isOneOf(node, {"If", "Loop", "Scan"})) {
-        return DataType::Unknown;
+        return ElementType::Unknown;
     }
     if (isOneOf(node, {"CastLike", "DequantizeLinear", "Where"})) {
         return named("output_dtype", like(1));
@@ -88,16 +90,16 @@ DataType typeOfOutput(const NodeView& view, std::size_t output) {
         return like(7);
     }
     if (isOneOf(node, {"OneHot", "QuantizeLinear"})) {
-        return view.has(2) ? like(2) : named("output_dtype", DataType::UInt8);
+        return view.has(2) ? like(2) : named("output_dtype", ElementType::U8);
     }
     if (node.op == "DynamicQuantizeLinear") {
-        return output == 1 ? DataType::Float32 : DataType::UInt8;
+        return output == 1 ? ElementType::F32 : ElementType::U8;
     }
     if (node.op == "ConstantOfShape") {
         const auto* fill = node.attribute<StoredTensor>("value");
-        return fill != nullptr ? fill->type : DataType::Float32;
+        return fill != nullptr ? fill->type : ElementType::F32;
     }
-    return named(node.op == "Cast" ? "to" : "dtype", view.has(0) ? like(0) : DataType::Float32);
+    return named(node.op == "Cast" ? "to" : "dtype", view.has(0) ? like(0) : ElementType::F32);
 }
 
 class Propagator {
@@ -134,7 +136,7 @@ private:
                 continue;
             }
             Value& value = graph_.values[node.outputs[index]];
-            if (const DataType type = typeOfOutput(view, index); rule != nullptr && type != DataType::Unknown) {
+            if (const ElementType type = typeOfOutput(view, index); rule != nullptr && type != ElementType::Unknown) {
                 value.type = type;
             }
             if (index >= shapes.size()) {

@@ -177,7 +177,7 @@ std::int64_t sizeFrom(const NodeView& view, double size) {
 
 Shapes range(const NodeView& view) {
     double span = view.scalar(1) - view.scalar(0);
-    if (!isFloating(view.value(0).type)) {
+    if (!isFloat(view.value(0).type)) {
         // Large integers can lie closer together than doubles do.
         const auto [low, high] = std::minmax(view.integers(0).front(), view.integers(1).front());
         const auto distance = static_cast<double>(static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low));

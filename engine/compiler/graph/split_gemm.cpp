@@ -47,7 +47,7 @@ private:
         }
         const ValueId id = newValue(name);
         Value& scalar = graph_.values[id];
-        scalar.type = DataType::Float32;
+        scalar.type = ElementType::F32;
         scalar.shape = Shape();
         scalar.constant = true;
         scalar.stored = {scalar.name, scalar.type, {}, Tensor{scalar.type, {}, {factor}, {}}};

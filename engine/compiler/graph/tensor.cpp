@@ -3,24 +3,10 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tw::graph {
 namespace {
-
-struct TypeFacts {
-    const char* name;
-    int bytes;
-};
-
-TypeFacts factsOf(DataType type) {
-    static const std::vector<TypeFacts> facts = {
-        {"unknown", 0}, {"float32", 4}, {"uint8", 1},     {"int8", 1},       {"uint16", 2},   {"int16", 2},
-        {"int32", 4},   {"int64", 8},   {"string", 0},    {"bool", 1},       {"float16", 2},  {"float64", 8},
-        {"uint32", 4},  {"uint64", 8},  {"complex64", 0}, {"complex128", 0}, {"bfloat16", 2}, {"float8", 0},
-        {"float8", 0},  {"float8", 0},  {"float8", 0},    {"uint4", 0},      {"int4", 0},     {"float4", 0}};
-    const auto index = static_cast<std::size_t>(type);
-    return index < facts.size() ? facts[index] : TypeFacts{nullptr, 0};
-}
 
 template <typename Element>
 std::vector<Element> readStrided(const std::vector<Element>& source, const Shape& shape, const Integers& strides,
@@ -43,18 +29,11 @@ std::vector<Element> readStrided(const std::vector<Element>& source, const Shape
 
 } // namespace
 
-std::string nameOf(DataType type) {
-    const char* name = factsOf(type).name;
-    return name != nullptr ? name : concat("ONNX type ", static_cast<int>(type));
-}
-
-bool isFloating(DataType type) {
-    return type == DataType::Float32 || type == DataType::Float16 || type == DataType::Float64 ||
-           type == DataType::BFloat16;
-}
-
-int bytesOf(DataType type) {
-    return factsOf(type).bytes;
+ElementType typeNumbered(std::int64_t number) {
+    using enum ElementType;
+    constexpr std::array types = {Unknown, F32,       U8,         I8,   U16, I16, I32, I64, String, Bool, F16, F64, U32,
+                                  U64,     Complex64, Complex128, BF16, F8,  F8,  F8,  F8,  U4,     I4,   F4,  F8};
+    return number >= 0 && number < std::ssize(types) ? types.at(number) : Other;
 }
 
 std::int64_t elementsOf(std::span<const std::int64_t> shape) {
@@ -104,15 +83,15 @@ std::optional<Shape> broadcast(const Shape& left, const Shape& right) {
 }
 
 double Tensor::at(std::size_t index) const {
-    if (isFloating(type)) {
-        return type == DataType::Float64 ? doubles[index] : floats[index];
+    if (isFloat(type)) {
+        return type == ElementType::F64 ? doubles[index] : floats[index];
     }
-    return type == DataType::UInt64 ? static_cast<double>(static_cast<std::uint64_t>(integers[index]))
+    return type == ElementType::U64 ? static_cast<double>(static_cast<std::uint64_t>(integers[index]))
                                     : static_cast<double>(integers[index]);
 }
 
 void appendReal(Tensor& tensor, double value) {
-    if (tensor.type == DataType::Float64) {
+    if (tensor.type == ElementType::F64) {
         tensor.doubles.push_back(value);
     } else {
         tensor.floats.push_back(static_cast<float>(value));
@@ -125,7 +104,7 @@ std::vector<float> floatsOf(Tensor tensor) {
         floats.push_back(static_cast<float>(value));
     }
     for (const std::int64_t value : tensor.integers) {
-        floats.push_back(tensor.type == DataType::UInt64 ? static_cast<float>(static_cast<std::uint64_t>(value))
+        floats.push_back(tensor.type == ElementType::U64 ? static_cast<float>(static_cast<std::uint64_t>(value))
                                                          : static_cast<float>(value));
     }
     return floats;
@@ -146,25 +125,12 @@ Tensor stretched(const Tensor& source, const Shape& shape) {
     return strided(source, shape, strides);
 }
 
-std::int64_t wrapped(std::int64_t value, DataType type) {
-    switch (type) {
-    case DataType::Bool:
+std::int64_t wrapped(std::int64_t value, ElementType type) {
+    if (type == ElementType::Bool) {
         return value != 0 ? 1 : 0;
-    case DataType::UInt8:
-        return static_cast<std::uint8_t>(value);
-    case DataType::Int8:
-        return static_cast<std::int8_t>(value);
-    case DataType::UInt16:
-        return static_cast<std::uint16_t>(value);
-    case DataType::Int16:
-        return static_cast<std::int16_t>(value);
-    case DataType::UInt32:
-        return static_cast<std::uint32_t>(value);
-    case DataType::Int32:
-        return static_cast<std::int32_t>(value);
-    default:
-        return value;
     }
+    return withElementType(type,
+                           [&]<typename Held>(Held) { return static_cast<std::int64_t>(static_cast<Held>(value)); });
 }
 
 } // namespace tw::graph

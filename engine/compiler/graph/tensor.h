@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/trial/element.h"
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -8,29 +10,8 @@
 
 namespace tw::graph {
 
-/// ONNX's own numbers. A value that is not named here is a type that is carried along but never computed with.
-enum class DataType : int {
-    Unknown = 0,
-    Float32 = 1,
-    UInt8 = 2,
-    Int8 = 3,
-    UInt16 = 4,
-    Int16 = 5,
-    Int32 = 6,
-    Int64 = 7,
-    Bool = 9,
-    Float16 = 10,
-    Float64 = 11,
-    UInt32 = 12,
-    UInt64 = 13,
-    BFloat16 = 16,
-};
-
-std::string nameOf(DataType type);
-bool isFloating(DataType type);
-
-/// Zero for a type that is not computed with.
-int bytesOf(DataType type);
+/// The type that has this number in ONNX.
+ElementType typeNumbered(std::int64_t number);
 
 using Integers = std::vector<std::int64_t>;
 using Shape = Integers;
@@ -56,7 +37,7 @@ std::optional<Shape> broadcast(const Shape& left, const Shape& right);
 
 /// Values in memory, in one of three lists: float64 as itself, other floating types as float32, and the rest as int64.
 struct Tensor {
-    DataType type = DataType::Float32;
+    ElementType type = ElementType::F32;
     Shape shape;
     std::vector<float> floats;
     /// A uint64 keeps its bits.
@@ -69,10 +50,10 @@ struct Tensor {
 
 /// Calls the function with the member of Tensor that holds the type's elements.
 template <typename Function>
-void withListFor(DataType type, const Function& function) {
-    if (type == DataType::Float64) {
+void withListFor(ElementType type, const Function& function) {
+    if (type == ElementType::F64) {
         function(&Tensor::doubles);
-    } else if (isFloating(type)) {
+    } else if (isFloat(type)) {
         function(&Tensor::floats);
     } else {
         function(&Tensor::integers);
@@ -92,6 +73,6 @@ Tensor strided(const Tensor& source, const Shape& shape, const Integers& strides
 Tensor stretched(const Tensor& source, const Shape& shape);
 
 /// The value as the integer type would hold it.
-std::int64_t wrapped(std::int64_t value, DataType type);
+std::int64_t wrapped(std::int64_t value, ElementType type);
 
 } // namespace tw::graph

@@ -2,8 +2,10 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/compiler/families/loop_nest.h"
 #include "engine/compiler/llvm/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
+#include "engine/compiler/llvm/machine_code.h"
 #include "engine/toolchains/object_build.h"
 
 #include <chrono>
@@ -29,7 +31,7 @@ double secondsFor(const std::function<void()>& work) {
 
 // These set the phase as they go, so that it is the failing one when they throw.
 void makeModule(BuildReply& reply, const BuildModule& request) {
-    ObjectBuild build{reply.object.code, [&] { return listing(request, Emit::Ir); }};
+    ObjectBuild build{reply.object.code, [&] { return listing(request, Listing::Ir); }};
     build.job = {
         .exports = kernelFunctionNames(reply.object.symbol), .target = request.target, .module = request.module};
     for (const auto& [knob, value] : request.config) {
@@ -62,16 +64,18 @@ void buildInto(BuildReply& reply, const BuildModule& request) {
 
 void buildInto(BuildReply& reply, const ListCode& request) {
     reply.outcome.phase = Phase::Compile;
-    reply.listing = listing(request.build, request.assembly ? Emit::Assembly : Emit::Ir);
+    reply.listing = listing(request.build, request.listing);
 }
 
 void buildInto(BuildReply& reply, const BuildLibrary& request) {
     reply.outcome.phase = Phase::Compile;
     IrModule names = publicNamesIr(request.kernels, request.target);
     // PREFIX_supported must run on every processor of the family.
-    const Target plainest{request.target.isa == Isa::Neon ? Isa::Neon : Isa::Sse2, request.target.os};
-    SharedLink link{
-        request.target, {compile(names, plainest, Emit::Object)}, {}, request.sharedLibrary, request.importLibrary};
+    SharedLink link{request.target,
+                    {compile(names, request.target.withoutFeatures(), Emit::Object)},
+                    {},
+                    request.sharedLibrary,
+                    request.importLibrary};
     std::set<std::string> linked;
     for (const LibraryKernel& kernel : request.kernels) {
         if (linked.insert(kernel.object.symbol).second) {
@@ -114,9 +118,12 @@ BuildReply build(const BuildRequest& request) {
     return reply;
 }
 
-std::string listing(const BuildModule& request, Emit emit) {
+std::string listing(const BuildModule& request, Listing kind) {
+    if (kind == Listing::Loops) {
+        return loopNestOf(planOf(request));
+    }
     IrModule ir = kernelIr(planOf(request), symbolFor(request));
-    return compile(ir, request.target, emit);
+    return compile(ir, request.target, kind == Listing::Ir ? Emit::Ir : Emit::Assembly);
 }
 
 } // namespace tw

@@ -54,7 +54,7 @@ Arguments coffArguments(const SharedLink& link, ScratchFiles& files) {
             "/nodefaultlib",
             "/Brepro",
             "/threads:1",
-            link.target.isa == Isa::Neon ? "/machine:arm64" : "/machine:x64",
+            link.target.isArm() ? "/machine:arm64" : "/machine:x64",
             "/def:" + definitions,
             link.importLibrary.empty() ? "/noimplib" : concat("/implib:", fs::absolute(link.importLibrary)),
             "/out:" + outputText(link.output)};
@@ -66,7 +66,7 @@ Arguments machOArguments(const SharedLink& link, ScratchFiles& files) {
             "-dylib",
             "--threads=1",
             "-arch",
-            link.target.isa == Isa::Neon ? "arm64" : "x86_64",
+            link.target.isArm() ? "arm64" : "x86_64",
             "-platform_version",
             "macos",
             "12.0",

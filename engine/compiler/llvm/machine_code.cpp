@@ -36,7 +36,7 @@ std::string tripleOf(const Target& target) {
     // The GNU flavour of Windows objects asks for no _fltused, and links with MSVC all the same.
     constexpr std::array systems = {"-unknown-linux-gnu", "-w64-windows-gnu", "-apple-macos12"};
     const char* arm = target.os == Os::MacOs ? "arm64" : "aarch64";
-    return concat(target.isa == Isa::Neon ? arm : "x86_64", systems.at(static_cast<std::size_t>(target.os)));
+    return concat(target.isArm() ? arm : "x86_64", systems.at(static_cast<std::size_t>(target.os)));
 }
 
 LLVMTargetMachineRef machineFor(const Target& target) {
@@ -46,16 +46,17 @@ LLVMTargetMachineRef machineFor(const Target& target) {
     }
     MachineHandle& machine = machines[nameOf(target)];
     if (!machine) {
-        constexpr std::array features = {"", "+avx2,+fma", "+avx512f,+avx512dq,+avx512bw,+avx512vl,+fma", "+neon"};
+        const std::vector<std::string> needed = cpuFeaturesOf(target.isa);
+        const std::string features = needed.empty() ? "" : "+" + join(needed, ",+");
         const std::string triple = tripleOf(target);
         LLVMTargetRef backEnd = nullptr;
         char* message = nullptr;
         if (LLVMGetTargetFromTriple(triple.c_str(), &backEnd, &message) != 0) {
             throw std::runtime_error(takeMessage(message));
         }
-        machine.reset(LLVMCreateTargetMachine(backEnd, triple.c_str(), target.isa == Isa::Neon ? "generic" : "x86-64",
-                                              features.at(static_cast<std::size_t>(target.isa)),
-                                              LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault));
+        machine.reset(LLVMCreateTargetMachine(backEnd, triple.c_str(), target.isArm() ? "generic" : "x86-64",
+                                              features.c_str(), LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                              LLVMCodeModelDefault));
     }
     return machine.get();
 }

@@ -5,6 +5,7 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/linking.h"
+#include "engine/compiler/llvm/machine_code.h"
 #include "engine/compiler/llvm/model_ir.h"
 #include "engine/compiler/llvm/model_weights.h"
 
@@ -61,8 +62,7 @@ BuiltModel compileModel(const BuildModel& request, const Target& machine) {
     link.objects.push_back(compile(steps, machine, Emit::Object));
     // These must run on every processor of the family.
     IrModule facts = modelFactsIr(request, memory, checksum);
-    const Target plainest{request.target.isa == Isa::Neon ? Isa::Neon : Isa::Sse2, request.target.os};
-    link.objects.push_back(compile(facts, plainest, Emit::Object));
+    link.objects.push_back(compile(facts, request.target.withoutFeatures(), Emit::Object));
 
     linkShared(link);
     if (!request.staticLibrary.empty()) {

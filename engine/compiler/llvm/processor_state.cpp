@@ -1,5 +1,8 @@
 #include "engine/compiler/llvm/processor_state.h"
+#include "engine/base/platform/cpuid.h"
 
+#include <algorithm>
+#include <map>
 #include <string_view>
 
 namespace tw {
@@ -8,15 +11,6 @@ namespace {
 constexpr std::int64_t armFlushToZero = 1 << 24;
 // Flush to zero, all exceptions masked, denormals are zero.
 constexpr std::int64_t x86FlushToZero = 0x8000 | 0x1f80 | 0x40;
-
-// CPUID leaf 1, ECX: FMA, OSXSAVE, AVX.
-constexpr std::int64_t avxFeatures = (1 << 12) | (1 << 27) | (1 << 28);
-// CPUID leaf 7, EBX: AVX2; then AVX-512 F, DQ, BW and VL.
-constexpr std::int64_t avx2Features = 1 << 5;
-constexpr std::int64_t avx512Features = avx2Features | (1 << 16) | (1 << 17) | (1 << 30) | (std::int64_t{1} << 31);
-// XCR0: the registers that the operating system saves.
-constexpr std::int64_t avxState = 0x6;
-constexpr std::int64_t avx512State = 0xe6;
 
 /// Runs an instruction whose operands and results are 32-bit registers.
 Values instruction(Code& code, std::string_view text, std::string_view registers, Values operands, unsigned results) {
@@ -45,7 +39,7 @@ Value hasAll(Code& code, Value word, std::int64_t bits) {
 } // namespace
 
 void withFlushToZero(Code& code, const Target& target, const std::function<void()>& body) {
-    if (target.isa == Isa::Neon) {
+    if (target.isArm()) {
         Value callers = code.intrinsic("llvm.aarch64.get.fpcr", {}, {});
         code.intrinsic("llvm.aarch64.set.fpcr", {}, {Int(armFlushToZero).in(code)});
         body();
@@ -62,16 +56,27 @@ void withFlushToZero(Code& code, const Target& target, const std::function<void(
 }
 
 Value emitSupportCheck(Code& code, const Target& target) {
-    if (target.isa == Isa::Sse2 || target.isa == Isa::Neon) {
-        return code.equal(0, 0); // part of x86-64 and of AArch64
+    const std::vector<std::string> needed = cpuFeaturesOf(target.isa);
+    if (needed.empty()) {
+        return code.equal(0, 0);
     }
-    const bool wide = target.isa == Isa::Avx512;
+    std::map<CpuidWord, unsigned> bits;
+    unsigned registers = 0;
+    for (const CpuidFeature& feature : cpuidFeatures) {
+        if (std::ranges::count(needed, feature.name) > 0) {
+            bits[feature.word] |= 1U << feature.bit;
+            registers |= feature.savedRegisters;
+        }
+    }
     // macOS turns the AVX-512 state on only at a thread's first use of it.
-    const std::int64_t state = wide && target.os != Os::MacOs ? avx512State : avxState;
-    Value hasAvx = hasAll(code, cpuid(code, 1)[2], avxFeatures);
+    registers &= target.os == Os::MacOs ? avxRegisters : registers;
+    Value hasAvx = hasAll(code, cpuid(code, 1)[2], avxAndXgetbv | bits[CpuidWord::Leaf1Ecx]);
     return code.when(hasAvx, {hasAvx}, [&](const Values&) {
-        Value saved = hasAll(code, instruction(code, "xgetbv", "={ax},={dx},{cx}", {code.int32(0)}, 2)[0], state);
-        return Values{code.both(saved, hasAll(code, cpuid(code, 7)[1], wide ? avx512Features : avx2Features))};
+        Value saved = hasAll(code, instruction(code, "xgetbv", "={ax},={dx},{cx}", {code.int32(0)}, 2)[0], registers);
+        const Values leaf = cpuid(code, 7);
+        Value all = code.both(saved, hasAll(code, leaf[1], bits[CpuidWord::Leaf7Ebx]));
+        const unsigned further = bits[CpuidWord::Leaf7Ecx];
+        return Values{further == 0 ? all : code.both(all, hasAll(code, leaf[2], further))};
     })[0];
 }
 

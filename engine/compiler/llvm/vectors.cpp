@@ -31,7 +31,7 @@ Values withAlignment(Code& code, Values arguments, std::ptrdiff_t position) {
 
 Vectors::Vectors(Code& code, const Target& target)
     : lanes(target.lanes()), code_(code), type_(LLVMVectorType(code.floatType(), target.lanes())),
-      hasMasks_(target.isa == Isa::Avx512) {}
+      hasMasks_(target.isa.includes(Isa::Avx512)) {}
 
 Value Vectors::constant(float value) const {
     Values elements(static_cast<std::size_t>(lanes), LLVMConstReal(code_.floatType(), value));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/onnx/stored_tensor.h"
+#include "engine/compiler/graph/stored_tensor.h"
 
 #include <map>
 

@@ -3,9 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/graph/node_order.h"
-#include "engine/compiler/graph/printable.h"
 #include "engine/compiler/onnx/onnx_branches.h"
 #include "engine/compiler/onnx/onnx_file.h"
+#include "engine/compiler/onnx/printable.h"
 
 #include <algorithm>
 #include <charconv>
@@ -22,7 +22,7 @@ bool isStandard(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
 }
 
-Tensor valuesOf(const onnx::TensorProto& proto, DataType type, const Shape& shape) {
+Tensor valuesOf(const onnx::TensorProto& proto, ElementType type, const Shape& shape) {
     Tensor tensor{type, shape};
     appendBytes(tensor, proto.raw_data());
     const auto appendAll = [&](const auto& field) {
@@ -33,7 +33,7 @@ Tensor valuesOf(const onnx::TensorProto& proto, DataType type, const Shape& shap
     appendAll(proto.int32_data());
     appendAll(proto.int64_data());
     appendAll(proto.uint64_data());
-    if (isFloating(type)) {
+    if (isFloat(type)) {
         for (const float value : proto.float_data()) {
             appendReal(tensor, value);
         }
@@ -127,7 +127,7 @@ private:
             return;
         }
         const auto& tensor = info.type().tensor_type();
-        value.type = static_cast<DataType>(tensor.elem_type());
+        value.type = typeNumbered(tensor.elem_type());
         if (!tensor.has_shape() || tensor.shape().dim_size() > static_cast<int>(maxRank)) {
             return;
         }
@@ -167,7 +167,7 @@ private:
         if (!isSane(shape)) {
             damaged(concat("tensor '", name, "' has the impossible shape ", textOf(shape)));
         }
-        return {name, static_cast<DataType>(type), shape};
+        return {name, typeNumbered(type), shape};
     }
 
     StoredTensor readTensor(const onnx::TensorProto& proto, const std::string& name,
@@ -177,7 +177,7 @@ private:
             tensor.data = externalPlace(proto, name);
             return tensor;
         }
-        const int width = bytesOf(tensor.type);
+        const auto width = static_cast<std::int64_t>(bytesOf(tensor.type));
         if (width == 0) {
             return tensor;
         }
@@ -243,13 +243,13 @@ private:
         if (const auto* stored = node.attribute<StoredTensor>("value")) {
             store(node.outputs.front(), *stored);
         } else if (const auto* integer = node.attribute<std::int64_t>("value_int")) {
-            tensor = {DataType::Int64, {}, {}, {*integer}};
+            tensor = {ElementType::I64, {}, {}, {*integer}};
         } else if (const auto* integers = node.attribute<Integers>("value_ints")) {
-            tensor = {DataType::Int64, {std::ssize(*integers)}, {}, *integers};
+            tensor = {ElementType::I64, {std::ssize(*integers)}, {}, *integers};
         } else if (const auto* real = node.attribute<float>("value_float")) {
-            tensor = {DataType::Float32, {}, {*real}, {}};
+            tensor = {ElementType::F32, {}, {*real}, {}};
         } else if (const auto* reals = node.attribute<std::vector<float>>("value_floats")) {
-            tensor = {DataType::Float32, {std::ssize(*reals)}, *reals, {}};
+            tensor = {ElementType::F32, {std::ssize(*reals)}, *reals, {}};
         }
         if (tensor) {
             store(node.outputs.front(), {node.name, tensor->type, tensor->shape, *tensor});
@@ -318,7 +318,7 @@ Tensor readTensorFile(const std::filesystem::path& path) {
     std::ifstream file(path, std::ios::binary);
     onnx::TensorProto proto;
     const bool parsed = file && proto.ParseFromIstream(&file);
-    const auto type = static_cast<DataType>(proto.data_type());
+    const auto type = typeNumbered(proto.data_type());
     const Shape shape(proto.dims().begin(), proto.dims().end());
     if (parsed && bytesOf(type) != 0 && isSane(shape)) {
         if (Tensor tensor = valuesOf(proto, type, shape); std::ssize(tensor) == elementsOf(shape)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/graph/model.h"
+#include "engine/compiler/model.h"
 
 namespace tw {
 namespace network {

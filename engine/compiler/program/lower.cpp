@@ -8,7 +8,6 @@
 namespace tw::network {
 namespace {
 
-using graph::DataType;
 using graph::NodeId;
 using graph::ValueId;
 
@@ -35,8 +34,9 @@ public:
         }
         for (const ValueId id : graph_.outputs) {
             const graph::Value& output = graph_.values[id];
-            if ((output.constant || output.producer == graph::none) && output.type != DataType::Float32) {
-                refusals_.push_back(concat("output '", output.name, "' holds ", nameOf(output.type), ", not float32"));
+            if ((output.constant || output.producer == graph::none) && output.type != ElementType::F32) {
+                refusals_.push_back(
+                    concat("output '", output.name, "' holds ", longNameOf(output.type), ", not float32"));
             }
         }
         if (refusals_.empty() && !badInput_) {
@@ -110,7 +110,7 @@ private:
     /// Whether the node cannot be lowered because of an earlier one, which is then the one to name.
     bool followsFromAnother(const graph::Node& node) {
         const bool follows = std::ranges::any_of(node.reads(), [&](ValueId id) {
-            return !graph_.values[id].shape || graph_.values[id].type == DataType::Unknown;
+            return !graph_.values[id].shape || graph_.values[id].type == ElementType::Unknown;
         });
         if (follows) {
             consequences_.push_back(concat(describe(node), " has an operand of unknown shape or type"));
@@ -127,13 +127,13 @@ private:
         if (!result.whyUnknown.empty()) {
             throw graph::NotKnown(result.whyUnknown);
         }
-        if (result.type != DataType::Float32) {
-            throw Unsupported(concat("computes in ", nameOf(result.type), ", not float32"));
+        if (result.type != ElementType::F32) {
+            throw Unsupported(concat("computes in ", longNameOf(result.type), ", not float32"));
         }
         for (const ValueId id : graph::valuesReadBy(node)) {
             const graph::Value& input = graph_.values[id];
-            if (!input.constant && input.type != DataType::Float32) {
-                throw Unsupported(concat("reads '", input.name, "', which holds ", nameOf(input.type),
+            if (!input.constant && input.type != ElementType::F32) {
+                throw Unsupported(concat("reads '", input.name, "', which holds ", longNameOf(input.type),
                                          " and is known only when the model runs"));
             }
         }

@@ -5,6 +5,10 @@
 
 namespace tw {
 
+constexpr Listing lastOf(Listing /*kind*/) {
+    return Listing::Assembly;
+}
+
 void fields(auto& wire, KernelObject& object) {
     wire(object.symbol, object.code);
 }
@@ -18,7 +22,7 @@ void fields(auto& wire, BuildModule& build) {
 }
 
 void fields(auto& wire, ListCode& list) {
-    wire(list.build, list.assembly);
+    wire(list.build, list.listing);
 }
 
 void fields(auto& wire, LibraryKernel& kernel) {

@@ -53,10 +53,13 @@ struct BuildLibrary {
     std::filesystem::path importLibrary;
 };
 
-/// Asks for a config's code as text: LLVM IR or assembly.
+/// Loops are pseudocode, and only a built-in operator has them.
+enum class Listing { Loops, Ir, Assembly };
+
+/// Asks for a config's code as text.
 struct ListCode {
     BuildModule build;
-    bool assembly = false;
+    Listing listing = Listing::Ir;
 };
 
 /// New kinds go at the end: the position is sent.

@@ -21,8 +21,8 @@ namespace tw {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr Isa lastOf(Isa /*kind*/) {
-    return Isa::Neon;
+constexpr Architecture lastOf(Architecture /*kind*/) {
+    return Architecture::Arm;
 }
 constexpr Os lastOf(Os /*kind*/) {
     return Os::MacOs;
@@ -35,7 +35,7 @@ constexpr Phase lastOf(Phase /*kind*/) {
 }
 
 void fields(auto& wire, Target& target) {
-    wire(target.isa, target.os);
+    wire(target.isa.architecture, target.isa.features, target.os);
 }
 
 void fields(auto& wire, Outcome& outcome) {

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/model.h"
+#include "engine/compiler/model.h"
 #include "engine/search/tuner.h"
 #include "engine/study/study.h"
 #include "engine/tuning/options/settings_file.h"

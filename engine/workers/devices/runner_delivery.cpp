@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
+#include "engine/trial/target.h"
 #include "engine/workers/programs.h"
 
 #include <QCryptographicHash>
@@ -77,7 +78,7 @@ std::string platformOf(std::string_view system, DeviceKind kind) {
 }
 
 std::string hostPlatform() {
-    return concat(nameOf(hostTarget().os), hostTarget().isa == Isa::Neon ? "-aarch64" : "-x86_64");
+    return concat(nameOf(hostTarget().os), hostTarget().isArm() ? "-aarch64" : "-x86_64");
 }
 
 } // namespace

@@ -81,7 +81,7 @@ std::int64_t sizeOf(const Entry& entry, const Scalars& scalars) {
 std::filesystem::path arrayFile(const Entry& entry, Argument& argument) {
     std::filesystem::path file = entry.file();
     try {
-        const NpyHeader header = readNpyHeader(file);
+        const TensorType header = readNpyHeader(file);
         argument.size = argument.size == 0 ? static_cast<std::int64_t>(header.elements()) : argument.size;
         if (header.type != argument.type || std::cmp_not_equal(header.elements(), argument.size)) {
             fileBytes(argument, file);

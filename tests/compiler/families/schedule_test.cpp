@@ -5,6 +5,7 @@
 
 #include <QTest>
 
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -57,7 +58,7 @@ private slots:
 
     void startingPointsAreValidAndDistinct() {
         for (int seed = 0; seed < 400; ++seed) {
-            const Target target{static_cast<Isa>(seed % 4), Os::Linux};
+            const Target target{std::array{Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}.at(seed % 4), Os::Linux};
             const test::KernelCase drawn = test::randomCase(seed, target);
             const Space space = scheduleSpace(drawn.op, {target, drawn.threads});
             std::set<Point> points(space.suggestions.begin(), space.suggestions.end());

@@ -293,12 +293,12 @@ private slots:
     }
 
     void sixteenBitValuesAreDecoded() {
-        graph::Tensor half{graph::DataType::Float16};
+        graph::Tensor half{ElementType::F16};
         for (const std::uint64_t bits : {0x3c00, 0xc100, 0x0001, 0x7bff}) {
             graph::appendBits(half, bits);
         }
         QCOMPARE(half.floats, (std::vector<float>{1, -2.5F, 0x1p-24F, 65504}));
-        graph::Tensor brain{graph::DataType::BFloat16};
+        graph::Tensor brain{ElementType::BF16};
         graph::appendBytes(brain, "\x20\xc0");
         QCOMPARE(brain.floats, std::vector<float>{-2.5F});
     }

@@ -78,7 +78,7 @@ Tensor plainConv(const Tensor& x, const Tensor& w, const Window& window = {}) {
         const std::int64_t padded = x.shape[axis + 2] + window.pads[axis] + window.pads[axis + 2];
         return (padded - window.dilations[axis] * (w.shape[axis + 2] - 1) - 1) / window.strides[axis] + 1;
     };
-    Tensor y{DataType::Float32, {x.shape[0], w.shape[0], outputs(0), outputs(1)}};
+    Tensor y{ElementType::F32, {x.shape[0], w.shape[0], outputs(0), outputs(1)}};
     const std::int64_t filtersPerGroup = w.shape[0] / (x.shape[1] / w.shape[1]);
     const std::int64_t taps = w.shape[2] * w.shape[3];
     const std::int64_t pixels = outputs(0) * outputs(1);
@@ -245,7 +245,7 @@ private slots:
             }
             return std::max(0.0, 0.5 * sum - 2 * c.at(c.size() == 3 ? row : index % c.size()));
         };
-        QVERIFY(agree(run(model), mapped({DataType::Float32, {3, 4}, Floats(12)}, expected)));
+        QVERIFY(agree(run(model), mapped({ElementType::F32, {3, 4}, Floats(12)}, expected)));
     }
 };
 

@@ -162,7 +162,8 @@ private slots:
         for (const auto& [isa, instruction] :
              {std::pair(Isa::Avx2, "vfmadd231ps\\s.*%ymm"), std::pair(Isa::Avx512, "vfmadd231ps\\s.*%zmm"),
               std::pair(Isa::Neon, "fmla\\sv\\d+\\.4s")}) {
-            const std::string text = listing(baselineOf("dense:m=64,n=64,k=64", {isa, Os::Linux}, {}), Emit::Assembly);
+            const std::string text =
+                listing(baselineOf("dense:m=64,n=64,k=64", {isa, Os::Linux}, {}), Listing::Assembly);
             QVERIFY2(QString::fromStdString(text).contains(QRegularExpression(instruction)), instruction);
         }
     }

@@ -78,13 +78,16 @@ class KernelPropertyTest : public QObject {
 private slots:
     void agreesWithTheReference_data() {
         QTest::addColumn<QString>("isa");
+        QTest::addColumn<int>("seeds");
+        int seeds = 0;
         for (const char* isa : {"sse2", "avx2", "avx512", "neon"}) {
-            QTest::newRow(isa) << isa;
+            QTest::newRow(isa) << isa << 1'000'000 * seeds++;
         }
     }
 
     void agreesWithTheReference() {
         QFETCH(QString, isa);
+        QFETCH(int, seeds);
         const Target target = parseTarget(isa.toStdString(), hostTarget().os);
         // Where this processor lacks the vectors, LLVM splits them, or qemu stands in.
         Target machine = canRun(hostTarget(), target) ? target : hostTarget();
@@ -105,7 +108,7 @@ private slots:
 
         const auto module = pathFromText(folder_.filePath("kernel.module").toStdString());
         const int cases = setting("TUNEWRIGHT_KERNEL_CASES", target == hostTarget() ? 300 : 100);
-        const int firstSeed = setting("TUNEWRIGHT_KERNEL_SEED", 1'000'000 * static_cast<int>(target.isa));
+        const int firstSeed = setting("TUNEWRIGHT_KERNEL_SEED", seeds);
         for (int seed = firstSeed; seed < firstSeed + cases; ++seed) {
             const test::KernelCase drawn = test::randomCase(seed, target);
             const Plan plan = planFor(drawn.op, drawn.config, target, drawn.threads);

@@ -80,8 +80,7 @@ private slots:
             x.insert(x.end(), {size, -size});
         }
         const TextModel model(concat("(float[", x.size(), "] x) => (float[] y) { y = ", op.toStdString(), "(x) }"));
-        const Floats expected =
-            runFolded(model.path(), {{"x", {graph::DataType::Float32, {std::ssize(x)}, x}}}).front();
+        const Floats expected = runFolded(model.path(), {{"x", {ElementType::F32, {std::ssize(x)}, x}}}).front();
         const Floats found = runOn(model, x).front();
         for (std::size_t index = 0; index < x.size(); ++index) {
             // Each by itself, so that the error is relative. Subnormal results are zero.

@@ -46,7 +46,7 @@ QString sumsAs(const QString& value, const QString& small) {
 std::vector<float> seededValues(const std::string& name) {
     const auto raw = [](float value) { return std::string(reinterpret_cast<const char*>(&value), sizeof value); };
     const Argument argument{.name = name, .size = 4096, .low = raw(-1), .high = raw(1)};
-    return NpyArray{{argument.type, {argument.size}}, initialBytes(argument)}.floats();
+    return Tensor{{argument.type, {argument.size}}, initialBytes(argument)}.floats();
 }
 
 std::string statusesOf(const KernelCli& cli, int cases) {

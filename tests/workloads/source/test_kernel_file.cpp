@@ -259,7 +259,7 @@ LOOP = { pragma = ["GCC unroll {LEVEL}"] }
     void drawsTheSameValuesWithinTheRange() {
         const KernelFile kernel = Folder().read(replaced(sound, "\"input\"", "'input'\nrange = [2, 3]"));
         const Argument& in = kernel.call.arguments[1];
-        const std::vector<float> values = NpyArray{{in.type, {in.size}}, initialBytes(in)}.floats();
+        const std::vector<float> values = Tensor{{in.type, {in.size}}, initialBytes(in)}.floats();
         QVERIFY(std::ranges::min(values) >= 2 && std::ranges::max(values) <= 3);
         QVERIFY(std::set(values.begin(), values.end()).size() > 1000);
         QCOMPARE(initialBytes(in), initialBytes(Argument(in)));

@@ -1,4 +1,4 @@
-#include "engine/compiler/graph/printable.h"
+#include "engine/compiler/onnx/printable.h"
 
 #include <algorithm>
 #include <bit>

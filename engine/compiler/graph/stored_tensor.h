@@ -20,7 +20,7 @@ struct FilePlace {
 /// A constant as the model holds it. Large ones stay on disk until they are needed.
 struct StoredTensor {
     std::string name;
-    DataType type = DataType::Unknown;
+    ElementType type = ElementType::Unknown;
     Shape shape;
     /// Nothing for a tensor that is sparse, stripped of its values, or of a type that is not computed with.
     std::variant<std::monostate, Tensor, FilePlace> data;

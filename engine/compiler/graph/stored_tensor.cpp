@@ -1,4 +1,4 @@
-#include "engine/compiler/onnx/stored_tensor.h"
+#include "engine/compiler/graph/stored_tensor.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -25,6 +25,10 @@ float fromHalf(std::uint64_t bits) {
         magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
     }
     return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+std::int64_t bytesIn(const StoredTensor& tensor) {
+    return elementsOf(tensor.shape) * static_cast<std::int64_t>(bytesOf(tensor.type));
 }
 
 fs::path resolved(const fs::path& path) {
@@ -82,7 +86,7 @@ bool staysInFolder(std::string_view location) {
 
 std::optional<std::string> problemWith(const StoredTensor& tensor, const fs::path& model) {
     if (bytesOf(tensor.type) == 0) {
-        return concat("Tensor '", tensor.name, "' is ", nameOf(tensor.type),
+        return concat("Tensor '", tensor.name, "' is ", longNameOf(tensor.type),
                       ", which cannot be read; export the model in float32.");
     }
     if (std::holds_alternative<std::monostate>(tensor.data)) {
@@ -103,7 +107,7 @@ std::optional<std::string> problemWith(const StoredTensor& tensor, const fs::pat
     if (!place->location.empty() && linksOutside(file, model)) {
         return concat(subject, ", which links outside the model's folder; copy the file itself beside the model.");
     }
-    const std::int64_t needed = elementsOf(tensor.shape) * bytesOf(tensor.type);
+    const std::int64_t needed = bytesIn(tensor);
     if (place->length != 0 && place->length != needed) {
         return concat(subject, " as ", place->length, " bytes, but its shape needs ", needed,
                       "; export the model again.");
@@ -128,7 +132,7 @@ Tensor load(const StoredTensor& tensor, const fs::path& model) {
     withListFor(tensor.type, [&](auto list) { (result.*list).reserve(elementsOf(tensor.shape)); });
     constexpr std::int64_t chunkBytes = 1 << 20;
     std::string chunk;
-    for (std::int64_t left = elementsOf(tensor.shape) * bytesOf(tensor.type); left > 0; left -= chunkBytes) {
+    for (std::int64_t left = bytesIn(tensor); left > 0; left -= chunkBytes) {
         chunk.resize(std::min(left, chunkBytes));
         if (!file.read(chunk.data(), std::ssize(chunk))) {
             throw InputError("bad_weights", concat("Tensor '", tensor.name, "' cannot be read from ",
@@ -150,16 +154,16 @@ void appendBytes(Tensor& tensor, std::string_view bytes) {
 
 void appendBits(Tensor& tensor, std::uint64_t bits) {
     switch (tensor.type) {
-    case DataType::Float32:
+    case ElementType::F32:
         tensor.floats.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
         break;
-    case DataType::BFloat16:
+    case ElementType::BF16:
         tensor.floats.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16)));
         break;
-    case DataType::Float16:
+    case ElementType::F16:
         tensor.floats.push_back(fromHalf(bits));
         break;
-    case DataType::Float64:
+    case ElementType::F64:
         tensor.doubles.push_back(std::bit_cast<double>(bits));
         break;
     default:

@@ -1,4 +1,4 @@
-#include "engine/compiler/graph/model.h"
+#include "engine/compiler/model.h"
 
 #include "engine/base/text.h"
 #include "engine/compiler/graph/fusion.h"
@@ -61,9 +61,9 @@ void noteNumberFormats(Model& model) {
                                    "use its float32 original to tune them all.");
     }
     for (const Node& node : nodes) {
-        const DataType type = model.graph.values[node.outputs.front()].type;
-        if ((node.op == "Conv" || node.op == "MatMul") && isFloating(type) && type != DataType::Float32) {
-            model.notices.push_back(concat("The model has ", nameOf(type),
+        const ElementType type = model.graph.values[node.outputs.front()].type;
+        if ((node.op == "Conv" || node.op == "MatMul") && isFloat(type) && type != ElementType::F32) {
+            model.notices.push_back(concat("The model has ", longNameOf(type),
                                            " layers, which are not tuned; export it in float32 to tune them."));
             return;
         }

@@ -1,0 +1,70 @@
+#include "engine/trial/tensor.h"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+namespace tw {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "Tensors are copied from files as they are.");
+
+float fromHalf(std::uint32_t bits) {
+    const int exponent = static_cast<int>(bits >> 10 & 31);
+    const auto fraction = static_cast<float>(bits & 1023);
+    float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+    if (exponent == 31) {
+        magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+    }
+    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+template <typename Number>
+Number convertedAt(const Tensor& tensor, std::size_t index) {
+    const auto read = [&](auto value) {
+        std::memcpy(&value, &tensor.bytes[index * sizeof value], sizeof value);
+        return value;
+    };
+    if (tensor.type == ElementType::F16 || tensor.type == ElementType::BF16) {
+        const std::uint32_t bits = read(std::uint16_t{});
+        return static_cast<Number>(tensor.type == ElementType::F16 ? fromHalf(bits) : std::bit_cast<float>(bits << 16));
+    }
+    return withElementType(tensor.type, [&](auto zero) { return static_cast<Number>(read(zero)); });
+}
+
+} // namespace
+
+std::size_t TensorType::elements() const {
+    return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
+}
+
+double Tensor::at(std::size_t index) const {
+    return convertedAt<double>(*this, index);
+}
+
+std::int64_t Tensor::integerAt(std::size_t index) const {
+    return convertedAt<std::int64_t>(*this, index);
+}
+
+std::vector<float> Tensor::floats() const {
+    std::vector<float> values(size());
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        values[index] = convertedAt<float>(*this, index);
+    }
+    return values;
+}
+
+void Tensor::appendReal(double value) {
+    appendBits(type == ElementType::F64 ? std::bit_cast<std::uint64_t>(value)
+                                        : std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+}
+
+void Tensor::appendBits(std::uint64_t bits) {
+    bits = type == ElementType::Bool && bits != 0 ? 1 : bits;
+    bytes.append(reinterpret_cast<const char*>(&bits), bytesOf(type));
+}
+
+} // namespace tw
