@@ -15,7 +15,7 @@ enum class Prefetch { None, Ahead, Next };
 /// The dimension that is shared out among jobs. A grid divides both rows and columns.
 enum class Split { Rows, Columns, Batch, Grid };
 
-/// A config of a built-in operator, typed. docs/kernels.md explains each knob.
+/// A config of a built-in operator, typed. docs/reference/operators.md explains each knob.
 struct Schedule {
     Algorithm algorithm = Algorithm::Direct;
     std::int64_t tileRows = 1;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-// How each ONNX operator is computed. To support another, add it to one of these tables and to docs/whole-model.md.
+// How each ONNX operator is computed. To support another, add it to a table here and to docs/reference/models.md.
 namespace tw::network {
 
 /// Sets the outputs of the current node, whose shape rule has passed. May throw Unsupported.

@@ -4,7 +4,7 @@ tunewright_library(compiled_model SOURCES compiled_model.cpp
     PRIVATE tw_llvm Threads::Threads)
 
 tunewright_test(onnx_nodes SOURCES test_onnx_nodes.cpp LIBRARIES tw_compiled_model ONNX::onnx_proto protobuf::libprotobuf)
-target_compile_definitions(test_onnx_nodes PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/whole-model.md")
+target_compile_definitions(test_onnx_nodes PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/reference/models.md")
 tunewright_test(lowering SOURCES test_lowering.cpp random_graph.cpp LIBRARIES tw_compiled_model)
 tunewright_test(awkward_values SOURCES test_awkward_values.cpp LIBRARIES tw_compiled_model)
 tunewright_test(output_error SOURCES test_output_error.cpp LIBRARIES tw_actions)
