@@ -1,6 +1,7 @@
 #include "ui/main_window.h"
 
 #include "engine/study/study.h"
+#include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
@@ -188,16 +189,16 @@ void MainWindow::showStart() {
 }
 
 void MainWindow::showNotice(const Notice& notice) {
-    message_->append(qtText(notice.message), notice.level == Notice::Level::Warning);
+    message_->append(windowText(notice.message), notice.level == Notice::Level::Warning);
 }
 
 void MainWindow::showRunEnd(const RunSummary& summary) {
     if (afterStop_) {
         std::exchange(afterStop_, {})();
     } else if (summary.state == RunState::Failed && newRun_) {
-        newRun_->showProblem(qtText(summary.errorMessage));
+        newRun_->showProblem(windowText(summary.errorMessage));
     } else if (summary.state == RunState::Failed) {
-        message_->showProblem(qtText(summary.errorMessage));
+        message_->showProblem(windowText(summary.errorMessage));
     }
 }
 

@@ -62,10 +62,6 @@ std::string timeText(std::optional<double> seconds) {
     return seconds ? durationText(*seconds) : "-";
 }
 
-std::string countText(std::int64_t count, std::string_view noun) {
-    return concat(count, " ", noun, count == 1 ? "" : "s");
-}
-
 std::string rangesText(const std::vector<std::int64_t>& ids) {
     constexpr std::size_t mostRanges = 12;
     std::vector<std::string> ranges;

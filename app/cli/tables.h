@@ -25,9 +25,6 @@ Status statusFrom(const std::string& name);
 std::string fixedText(std::optional<double> value, int decimals);
 std::string timeText(std::optional<double> seconds);
 
-/// Such as "1 trial" or "2 trials".
-std::string countText(std::int64_t count, std::string_view noun);
-
 /// Such as "1-12, 17", cut short if there are many.
 std::string rangesText(const std::vector<std::int64_t>& ids);
 

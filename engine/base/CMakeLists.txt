@@ -17,7 +17,7 @@ endif()
 # Each of the two is empty on the other's CPU, so that a universal macOS build works too.
 list(APPEND sources ${paired} cpu_arm.cpp cpu_x86.cpp)
 list(TRANSFORM sources PREPEND platform/)
-tunewright_library(base SOURCES text.cpp ${sources} PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+tunewright_library(base SOURCES message.cpp text.cpp ${sources} PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 if(WIN32)
     target_compile_definitions(tw_base PRIVATE NOMINMAX=1 WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
     target_link_libraries(tw_base PRIVATE advapi32)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/base/message.h"
+
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -10,11 +12,15 @@ namespace tw {
 /// Any other exception is a bug of ours.
 class Error : public std::runtime_error {
 public:
-    Error(std::string code, const std::string& message) : std::runtime_error(message), code_(std::move(code)) {}
+    Error(std::string code, Message message)
+        : std::runtime_error(message.text()), code_(std::move(code)), message_(std::move(message)) {}
     const std::string& code() const { return code_; }
+    /// what() is its text for the command line.
+    const Message& message() const { return message_; }
 
 private:
     std::string code_;
+    Message message_;
 };
 
 /// Bad usage or bad input: exit status 2.

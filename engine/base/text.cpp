@@ -23,8 +23,23 @@ std::string numberText(float value) {
     return shortestText(value);
 }
 
+std::string fixedText(double value, int decimals) {
+    std::array<char, 400> buffer{};
+    return {buffer.data(),
+            std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, std::chars_format::fixed, decimals).ptr};
+}
+
+std::string countText(std::int64_t count, std::string_view noun) {
+    return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
 std::string pathText(const std::filesystem::path& path) {
     const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
+}
+
+std::string portableText(const std::filesystem::path& path) {
+    const std::u8string text = path.generic_u8string();
     return {text.begin(), text.end()};
 }
 

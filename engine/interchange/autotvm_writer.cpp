@@ -67,18 +67,21 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
 
 [[noreturn]] void refuse(const Study& study) {
     const std::vector<Run> runs = study.runs();
+    const auto format = [](const char* name) { return Remedy{Remedy::OptionValue, {"format", name}}; };
     if (std::any_of(runs.begin(), runs.end(),
                     [](const Run& run) { return run.conditions.generator == "import:autotvm"; })) {
-        throw InputError("no_winner", "None of the chosen AutoTVM records is the best of its task, or none succeeded; "
-                                      "--format t4 or json writes the failures.");
+        throw InputError("no_winner",
+                         {"None of the chosen AutoTVM records is the best of its task, or none succeeded; ",
+                          format("t4"), " or json writes the failures."});
     }
     if (const std::optional<Run> latest = latestRun(runs); latest && latest->conditions.imported()) {
-        throw InputError("not_autotvm", concat("These results are ", toolName(latest->conditions),
-                                               "'s, and AutoTVM cannot load them; use --format t4 or json."));
+        throw InputError("not_autotvm", {"These results are ", toolName(latest->conditions),
+                                         "'s, and AutoTVM cannot load them; use ", format("t4"), " or json."});
     }
     throw InputError("not_autotvm",
-                     "Tunewright's schedules are not TVM's: their knobs belong to no AutoTVM template, so TVM could "
-                     "not build them. --format autotvm is for imported AutoTVM logs; use --format library or t4.");
+                     {"Tunewright's schedules are not TVM's: their knobs belong to no AutoTVM template, so TVM could "
+                      "not build them. ",
+                      format("autotvm"), " is for imported AutoTVM logs; use ", format("library"), " or t4."});
 }
 
 } // namespace

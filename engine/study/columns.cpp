@@ -168,11 +168,6 @@ std::string shallowJson(std::string text) {
     return deep ? "{}" : std::move(text);
 }
 
-std::string portableText(const std::filesystem::path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
-}
-
 double unixTimeNow() {
     return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }

@@ -34,9 +34,6 @@ void readColumn(const std::string& text, std::map<std::int64_t, std::vector<doub
 /// prints a value, and a study may come from anyone.
 std::string shallowJson(std::string text);
 
-/// With forward slashes on every system.
-std::string portableText(const std::filesystem::path& path);
-
 double unixTimeNow();
 
 } // namespace tw

@@ -121,7 +121,8 @@ std::vector<Task> Study::tasks() const {
 
 void Study::requireTask(const std::string& id) const {
     if (!database_->value<std::int64_t>("SELECT 1 FROM tasks WHERE id = ?", id)) {
-        throw InputError("unknown_task", concat("The study has no task '", id, "'; the tasks command lists them."));
+        throw InputError("unknown_task",
+                         {"The study has no task '", id, "'; ", Remedy{Remedy::Listing, {"tasks"}}, " lists them."});
     }
 }
 

@@ -82,8 +82,8 @@ BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& 
     const Words names = buildFunctionNames(settings);
     if (std::ranges::find(names, sought) == names.end()) {
         throw InputError("unknown_build_function",
-                         concat("There is no build function '", sought, "'; use one of ", join(names, ", "),
-                                ", or give --settings with a file that has it as a [[build_function]]."));
+                         {"There is no build function '", sought, "'; use one of ", join(names, ", "), ", or ",
+                          Remedy{Remedy::UseSettingsFile}, " that has it as a [[build_function]]."});
     }
     const auto own = std::ranges::find(settings.functions, sought, &BuildFunction::name);
     BuildFunction function = own != settings.functions.end() ? resolveOwn(*own, settings, input, target)

@@ -199,8 +199,9 @@ Compiler findCompiler(const ToolSettings& settings, const Target& target) {
 
 Compiler findNdkCompiler(const ToolSettings& settings, const Target& target) {
     if (target.os != Os::Linux) {
-        throw InputError("target_conflict", concat("The build function ndk builds for Android, but the target is ",
-                                                   nameOf(target), "; choose an Android device with --device."));
+        throw InputError("target_conflict",
+                         {"The build function ndk builds for Android, but the target is ", nameOf(target),
+                          "; choose an Android device with ", theOption("device"), "."});
     }
     const NamedTexts places = {{"ndk under [toolchain] in the settings file", pathText(settings.ndk)},
                                {"ANDROID_NDK_HOME", variable("ANDROID_NDK_HOME")},

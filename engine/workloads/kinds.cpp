@@ -26,8 +26,9 @@ const Workload& kindFor(const WorkloadRequest& request) {
     const Workload& kind =
         **std::ranges::find_if(kinds(), [&](const Workload* one) { return one->accepts(request.source); });
     if (!kind.takesSizes() && !(request.dims.empty() && request.shapes.empty())) {
-        throw InputError("bad_option", "--dim and --shape are for models; write an operator's sizes in its spec, and "
-                                       "a kernel's sizes in its kernel file.");
+        throw InputError("bad_option", {theOption("dim"), " and ", theOption("shape"),
+                                        " are for models; write an operator's sizes in its spec, and "
+                                        "a kernel's sizes in its kernel file."});
     }
     return kind;
 }

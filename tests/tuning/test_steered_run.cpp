@@ -5,7 +5,6 @@
 #include "engine/tuning/steering/live_run.h"
 #include "engine/tuning/steering/progress_json.h"
 #include "engine/tuning/steering/steering.h"
-#include "engine/tuning/wording.h"
 #include "tests/tuning/rig.h"
 
 #include <QTest>
@@ -314,24 +313,6 @@ private slots:
         for (const char* budget : {"100", "trials=0", "threads=2", "time=soon"}) {
             QCOMPARE(errorCodeOf([&] { parseControl({"add", budget}); }), "bad_option");
         }
-    }
-
-    void theWindowHearsOfSettingsAndNotOfFlags() {
-        QCOMPARE(wordedForWindow("It took too long; raise it with --run-timeout."),
-                 "It took too long; raise it with the “Run timeout” setting.");
-        QCOMPARE(wordedForWindow("--threads is 0; give a number."), "The “Threads” setting is 0; give a number.");
-        Rig rig;
-        rig.options.target = "neon";
-        QCOMPARE(
-            wordedForWindow(rig.tune({.trials = 1}).errorMessage),
-            "This machine (Scripted CPU, avx2-linux) cannot run code for neon-linux; change the “Target” setting to "
-            "avx2, and choose a target when exporting to build for another system.");
-        rig.options.target.clear();
-        rig.tune({.trials = 1});
-        rig.resume();
-        QCOMPARE(wordedForWindow(rig.notices), "The study's budget is spent; add more to carry on.\n");
-        const std::string usersOwn = "'--time' and a--seed and /tmp/--jobs and --fast-math are unknown.";
-        QCOMPARE(wordedForWindow(usersOwn), usersOwn);
     }
 };
 

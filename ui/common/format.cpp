@@ -1,7 +1,6 @@
 #include "ui/common/format.h"
 
 #include "engine/base/error.h"
-#include "engine/tuning/wording.h"
 
 #include <QDir>
 #include <QFileInfo>
@@ -82,10 +81,6 @@ QString scaledText(double value, const QStringList& units) {
 
 QString qtText(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
-}
-
-QString windowText(const QString& message) {
-    return qtText(wordedForWindow(message.toStdString()));
 }
 
 QString capitalised(const QString& text) {

@@ -9,8 +9,6 @@
 namespace tw::ui {
 
 QString qtText(std::string_view text);
-/// An engine message, with the names of fields in place of command-line flags.
-QString windowText(const QString& message);
 QString capitalised(const QString& text);
 /// With the system's own separators.
 QString qtPath(const std::filesystem::path& path);

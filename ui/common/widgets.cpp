@@ -153,7 +153,7 @@ void MessageBar::showNotice(const QString& text) {
 void MessageBar::append(const QString& text, bool isProblem) {
     constexpr qsizetype mostLines = 3;
     QStringList lines = isHidden() ? QStringList() : label_->text().split('\n');
-    lines.removeAll(windowText(text));
+    lines.removeAll(text);
     isProblem = isProblem || (!lines.isEmpty() && property("role").toString() == "problem");
     lines << text;
     present(lines.last(std::min(lines.size(), mostLines)).join('\n'), isProblem ? "problem" : "notice");
@@ -166,7 +166,7 @@ void MessageBar::offer(const QString& text, const std::function<void()>& action)
 }
 
 void MessageBar::present(const QString& text, const char* role) {
-    label_->setText(windowText(text));
+    label_->setText(text);
     offer_->hide();
     setRole(this, role);
     setAccessibleName(label_->text());

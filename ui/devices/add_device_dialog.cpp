@@ -3,6 +3,7 @@
 #include "engine/workers/devices/device_fields.h"
 #include "engine/workers/devices/device_settings.h"
 #include "ui/common/format.h"
+#include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
@@ -132,7 +133,7 @@ void AddDeviceDialog::add(bool tested) {
     try {
         device = spec();
     } catch (const InputError& error) {
-        message_->showProblem(error.what());
+        message_->showProblem(Problem(error));
         return;
     }
     setWorking(true);

@@ -245,10 +245,10 @@ void ExportDialog::write(bool mayReplace) {
     };
     setBusy(true);
     message_->showNotice("Writing…");
-    fetchInBackground(this, work, done, [this](const QString& problem) { showProblem(problem); });
+    fetchInBackground(this, work, done, [this](const Problem& problem) { showProblem(problem); });
 }
 
-void ExportDialog::showProblem(const QString& problem) {
+void ExportDialog::showProblem(const Problem& problem) {
     setBusy(false);
     message_->showProblem(problem);
     offerToLocateModel(message_, problem, [this](const QString& model) {
@@ -261,7 +261,7 @@ void ExportDialog::showSummary(const ExportSummary& summary, const QString& fold
     QStringList lines{"Exported " + countText(std::ssize(summary.files), "file") + '.'};
     constexpr std::size_t mostNotices = 5;
     for (std::size_t index = 0; index < std::min(summary.notices.size(), mostNotices); ++index) {
-        lines << qtText(summary.notices[index]);
+        lines << windowText(summary.notices[index]);
     }
     if (summary.notices.size() > mostNotices) {
         lines << "And " + countText(static_cast<std::int64_t>(summary.notices.size() - mostNotices), "more notice") +

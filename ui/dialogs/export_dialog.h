@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/actions/export/exporting.h"
+#include "ui/common/remedies.h"
 
 #include <QDialog>
 
@@ -36,7 +37,7 @@ private:
     ExportRequest requestFor(const QString& path) const;
     void write(bool mayReplace);
     void setBusy(bool busy);
-    void showProblem(const QString& problem);
+    void showProblem(const Problem& problem);
     void showSummary(const ExportSummary& summary, const QString& folder);
 
     StudyController* controller_;

@@ -5,6 +5,7 @@
 #include "engine/study/study.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
+#include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/dialogs/option_fields.h"
@@ -138,7 +139,7 @@ void NewRunDialog::refresh() {
         }
     } catch (const InputError& error) {
         optionsAreBad_ = true;
-        problem_->showProblem(qtText(error.what()));
+        problem_->showProblem(Problem(error));
     }
     start_->setEnabled(!command.isEmpty());
     command_->setPlainText(command);

@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/search/tuner.h"
-#include "engine/tuning/wording.h"
 #include "ui/common/format.h"
+#include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 
@@ -70,7 +70,7 @@ void readField(const Option& option, const QWidget* field, Settings& settings) {
                 option.set(settings, value.toStdString());
             }
         } catch (const InputError& error) {
-            throw InputError(error.code(), labelOfOption(option.name) + ": " + error.what());
+            throw InputError(error.code(), {labelOfOption(option.name), ": ", error.message()});
         }
     }
 }

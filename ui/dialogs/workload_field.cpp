@@ -1,5 +1,6 @@
 #include "ui/dialogs/workload_field.h"
 
+#include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/panels/workload_panel.h"
@@ -174,7 +175,7 @@ void WorkloadField::readTasks(const QString& source) {
         }
         QStringList notices;
         for (const std::string& notice : list.notices) {
-            notices << qtText(notice);
+            notices << windowText(storedMessage(notice));
         }
         message_->showNotice(notices.join('\n'));
         workload_ = workload;

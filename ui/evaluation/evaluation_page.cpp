@@ -153,7 +153,7 @@ void EvaluationPage::evaluate() {
             showEvaluation(evaluation);
         }
     };
-    const auto failed = [this, cancelled](const QString& problem) {
+    const auto failed = [this, cancelled](const Problem& problem) {
         if (!*cancelled) {
             showProblem(problem);
         }
@@ -204,7 +204,7 @@ void EvaluationPage::showLines(const QString& text, bool isProblem) {
     message_->setToolTip(plainToolTip(text));
 }
 
-void EvaluationPage::showProblem(const QString& problem) {
+void EvaluationPage::showProblem(const Problem& problem) {
     abandon();
     verdict_.clear();
     showState();

@@ -2,6 +2,7 @@
 
 #include <QFrame>
 
+#include "ui/common/remedies.h"
 #include <atomic>
 #include <filesystem>
 #include <memory>
@@ -37,7 +38,7 @@ private:
     void reset();
     void showState();
     void showLines(const QString& text, bool isProblem);
-    void showProblem(const QString& problem);
+    void showProblem(const Problem& problem);
     void showEvaluation(const Evaluation& evaluation);
 
     StudyController* controller_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include "ui/common/remedies.h"
 
 #include <functional>
 
@@ -8,7 +8,8 @@ namespace tw::ui {
 
 class MessageBar;
 
-/// If the problem that the bar shows is one that --model would mend, adds a button that asks where the model is.
-void offerToLocateModel(MessageBar* bar, const QString& problem, const std::function<void(const QString&)>& located);
+/// If the problem that the bar shows is that the model is gone or has changed, adds a button that asks where the model
+/// is.
+void offerToLocateModel(MessageBar* bar, const Problem& problem, const std::function<void(const QString&)>& located);
 
 } // namespace tw::ui

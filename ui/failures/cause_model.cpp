@@ -1,6 +1,7 @@
 #include "ui/failures/cause_model.h"
 
 #include "ui/common/format.h"
+#include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 
 #include <algorithm>
@@ -60,7 +61,7 @@ void CauseModel::sort(int column, Qt::SortOrder order) {
 
 QVariant CauseModel::cell(int row, int column, int role) const {
     const Cause& cause = causes_.at(row);
-    const QString message = cause.message.empty() ? "No reason was recorded" : qtText(cause.message);
+    const QString message = cause.message.empty() ? "No reason was recorded" : windowText(storedMessage(cause.message));
     if (role == Qt::DisplayRole) {
         return column == Count  ? countText(std::ssize(cause.trials))
                : column == Kind ? statusText(cause.status)

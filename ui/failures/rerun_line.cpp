@@ -1,5 +1,6 @@
 #include "ui/failures/rerun_line.h"
 
+#include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
 #include "ui/session/study_controller.h"
 
@@ -19,8 +20,9 @@ QString resultOf(const Rerun& rerun) {
         return name + (rerun.before.ok() ? "passes again: " : "passes now: ") + timeText(trial.seconds.value_or(0)) +
                " a call.";
     }
-    return name + (failedAlike(trial.outcome, rerun.before) ? "fails as before."
-                                                            : "fails now with: " + qtText(trial.outcome.message));
+    return name + (failedAlike(trial.outcome, rerun.before)
+                       ? "fails as before."
+                       : "fails now with: " + windowText(storedMessage(trial.outcome.message)));
 }
 
 QString resultOf(const std::vector<Rerun>& reruns) {

@@ -1,6 +1,5 @@
 #include "ui/importing/import_job.h"
-
-#include "engine/base/unexpected.h"
+#include "ui/common/remedies.h"
 
 #include <QThread>
 
@@ -56,7 +55,7 @@ void ImportJob::launch(const ImportRequest& request) {
         try {
             report = importFiles(request, watch);
         } catch (const std::exception& error) {
-            problem = QString::fromUtf8(errorOf(error).what());
+            problem = Problem(error).text;
         }
         QMetaObject::invokeMethod(this, [this, report, problem] { end(report, problem); });
     }));

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
 #include "engine/trial/facts.h"
+#include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/workload_models.h"
@@ -102,7 +103,7 @@ void addFailure(QBoxLayout* page, const Outcome& outcome, const std::vector<Diag
     phase->setObjectName("phase");
     page->addWidget(phase);
     if (const std::optional<Diagnostic> error = firstError(diagnostics); !error || textOf(*error) != outcome.message) {
-        page->addWidget(named(makeParagraph(qtText(outcome.message)), "message", {}));
+        page->addWidget(named(makeParagraph(windowText(storedMessage(outcome.message))), "message", {}));
     }
     if (const NamedTexts findings = findingsOf(outcome); !findings.empty()) {
         addFindings(page, findings);

@@ -1,5 +1,6 @@
 #include "ui/models/trial_model.h"
 
+#include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 
 #include <algorithm>
@@ -195,7 +196,8 @@ QString TrialModel::text(const TrialEntry& trial, int column) const {
     case Time:
         return trial.seconds ? timeText(*trial.seconds) : noValue();
     default:
-        return data_->messageOf(trial).isEmpty() ? knobsText(trial, true) : windowText(data_->messageOf(trial));
+        return data_->messageOf(trial).isEmpty() ? knobsText(trial, true)
+                                                 : windowText(storedMessage(data_->messageOf(trial).toStdString()));
     }
 }
 
@@ -221,7 +223,8 @@ QVariant TrialModel::toolTip(const TrialEntry& trial, int column) const {
     } else if (column == Result) {
         tip = data_->staleReason(trial);
     } else if (column == Details) {
-        tip = (windowText(data_->messageOf(trial)) + '\n' + knobsText(trial, false)).trimmed();
+        tip = (windowText(storedMessage(data_->messageOf(trial).toStdString())) + '\n' + knobsText(trial, false))
+                  .trimmed();
     }
     return tip.isEmpty() ? QVariant() : plainToolTip(tip);
 }

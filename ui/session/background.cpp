@@ -1,7 +1,5 @@
 #include "ui/session/background.h"
 
-#include "engine/base/unexpected.h"
-
 #include <QCoreApplication>
 #include <QPointer>
 #include <QThreadPool>
@@ -14,11 +12,11 @@ void runInBackground(QObject* context, std::function<void()> work, std::function
     pool->setMaxThreadCount(std::max(pool->maxThreadCount(), 4));
     pool->start(
         [alive = QPointer(context), work = std::move(work), done = std::move(done), failed = std::move(failed)] {
-            std::optional<QString> problem;
+            std::optional<Problem> problem;
             try {
                 work();
             } catch (const std::exception& error) {
-                problem = QString::fromUtf8(errorOf(error).what());
+                problem.emplace(error);
             }
             QMetaObject::invokeMethod(QCoreApplication::instance(), [alive, problem, done, failed] {
                 if (alive) {

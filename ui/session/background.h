@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/common/remedies.h"
+
 #include <QObject>
 
 #include <functional>
@@ -8,7 +10,7 @@
 
 namespace tw::ui {
 
-using ProblemHandler = std::function<void(const QString& message)>;
+using ProblemHandler = std::function<void(const Problem&)>;
 
 /// Does the work on another thread. Then calls one of the handlers on this thread, unless `context` is gone.
 void runInBackground(QObject* context, std::function<void()> work, std::function<void()> done, ProblemHandler failed);

@@ -134,7 +134,7 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
             emit opened();
             // A run of our own says these as it goes.
             for (const std::string& warning : ours ? std::vector<std::string>() : data_.warnings()) {
-                emit noticed({Notice::Level::Warning, warning});
+                emit noticed({Notice::Level::Warning, windowText(storedMessage(warning)).toStdString()});
             }
         }
         if (endsRun && data_.unread() == 0) {

@@ -44,9 +44,10 @@ std::vector<fs::path> checkedFiles(const ImportRequest& request) {
             throw InputError("bad_option", concat("'", given, "' cannot be imported into itself; name another study."));
         }
         if (request.follow && (pipe || Study::isStudy(file))) {
-            throw InputError("bad_option", concat("'", given,
-                                                  "' is no log file, so it cannot be followed; import it "
-                                                  "without --follow."));
+            throw InputError("bad_option", {"'", given,
+                                            "' is no log file, so it cannot be followed; import it "
+                                            "without ",
+                                            theOption("follow"), "."});
         }
         if (Study::isStudy(file)) {
             Study(file).runs();

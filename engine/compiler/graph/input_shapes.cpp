@@ -13,7 +13,7 @@ using Sizes = std::map<std::string, std::int64_t>;
 
 constexpr std::int64_t maxInputElements = std::int64_t{1} << 30;
 
-[[noreturn]] void refuse(const std::string& message) {
+[[noreturn]] void refuse(const Message& message) {
     throw InputError("bad_dimension", message);
 }
 
@@ -55,17 +55,19 @@ void requireKnownNames(const std::vector<ModelInput>& inputs, const ModelOptions
     }
     for (const auto& [name, size] : options.dims) {
         if (std::find(dimensionNames.begin(), dimensionNames.end(), name) == dimensionNames.end()) {
-            refuse(concat("The model has no open dimension '", name, "'; ",
-                          dimensionNames.empty() ? "its sizes are all fixed, so leave out --dim or use --shape"
-                                                 : "--dim can set " + join(dimensionNames, ", "),
-                          "."));
+            refuse({"The model has no open dimension '", name, "'; ",
+                    dimensionNames.empty() ? Message("its sizes are all fixed, so leave out ", theOption("dim"),
+                                                     " or use ", theOption("shape"))
+                                           : Message(theOption("dim"), " can set ", join(dimensionNames, ", ")),
+                    "."});
         }
     }
     std::vector<std::string> inputNames(inputs.size());
     std::transform(inputs.begin(), inputs.end(), inputNames.begin(), [](const auto& input) { return input.name; });
     for (const auto& [name, shape] : options.shapes) {
         if (std::find(inputNames.begin(), inputNames.end(), name) == inputNames.end()) {
-            refuse(concat("The model has no input '", name, "'; --shape can set ", join(inputNames, ", "), "."));
+            refuse({"The model has no input '", name, "'; ", theOption("shape"), " can set ", join(inputNames, ", "),
+                    "."});
         }
     }
 }
@@ -80,14 +82,14 @@ Sizes givenSizes(const std::vector<ModelInput>& inputs, const ModelOptions& opti
         }
         const Shape& shape = given->second;
         if (shape.size() != input.dimensions.size()) {
-            refuse(concat("Input '", input.name, "' is ", shapeTextOf(input), ", but --shape gives ", textOf(shape),
-                          "; give ", input.dimensions.size(), " sizes."));
+            refuse({"Input '", input.name, "' is ", shapeTextOf(input), ", but ", theOption("shape"), " gives ",
+                    textOf(shape), "; give ", input.dimensions.size(), " sizes."});
         }
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {
             const std::string& name = input.dimensions[axis].name;
             if (!name.empty() && sizes.emplace(name, shape[axis]).first->second != shape[axis]) {
-                refuse(concat("Dimension '", name, "' is given as both ", sizes.at(name), " and ", shape[axis],
-                              "; make --dim and --shape agree."));
+                refuse({"Dimension '", name, "' is given as both ", sizes.at(name), " and ", shape[axis], "; make ",
+                        theOption("dim"), " and ", theOption("shape"), " agree."});
             }
         }
     }
@@ -98,16 +100,15 @@ void requireComplete(const std::vector<ModelInput>& inputs, const ModelOptions& 
     const std::vector<std::string> missing = missingDimensions(inputs, options);
     for (const ModelInput& input : inputs) {
         if (!input.hasRank && !options.shapes.contains(input.name)) {
-            throw InputError("missing_dimension", concat("The model does not give the shape of input '", input.name,
-                                                         "'; give it as in --shape ", input.name, "=1x3x224x224."));
+            throw InputError("missing_dimension", {"The model does not give the shape of input '", input.name, "'; ",
+                                                   Remedy{Remedy::GiveShape, {input.name}}, "."});
         }
         if (std::any_of(input.dimensions.begin(), input.dimensions.end(), [&](const InputDimension& dimension) {
                 return !missing.empty() && dimension.name == missing.front();
             })) {
             throw InputError("missing_dimension",
-                             concat("Input '", input.name, "' is ", shapeTextOf(input),
-                                    " and the model gives no size for ", join(missing, ", "), "; add --dim ",
-                                    join(missing, "=SIZE --dim "), "=SIZE, or give the whole shape with --shape."));
+                             {"Input '", input.name, "' is ", shapeTextOf(input), " and the model gives no size for ",
+                              join(missing, ", "), "; ", Remedy{Remedy::GiveSizes, missing}, "."});
         }
     }
 }
@@ -168,8 +169,8 @@ std::vector<std::string> bindInputs(Graph& graph, const ModelOptions& options) {
             shape = given->second;
         }
         if (!isSane(shape) || elementsOf(shape) == 0 || elementsOf(shape) > maxInputElements) {
-            refuse(concat("Input '", input.name, "' would be ", textOf(shape),
-                          "; use --dim or --shape to give it from 1 to 2^30 elements."));
+            refuse({"Input '", input.name, "' would be ", textOf(shape), "; use ", theOption("dim"), " or ",
+                    theOption("shape"), " to give it from 1 to 2^30 elements."});
         }
         Value& value = graph.values[graph.inputs[index]];
         if (value.type == ElementType::Unknown) {

@@ -15,8 +15,8 @@ constexpr std::int64_t maxSize = std::int64_t{1} << 24;
 /// One NAME=VALUE of an option. The name may hold '=' itself.
 class Assignment {
 public:
-    Assignment(std::string_view option, std::string_view text, std::string_view example)
-        : option_(option), text_(text), example_(example), equals_(text.rfind('=')) {
+    Assignment(std::string option, std::string_view text, std::string example)
+        : option_(std::move(option)), text_(text), example_(std::move(example)), equals_(text.rfind('=')) {
         if (equals_ == std::string_view::npos || name().empty()) {
             refuse("is not a name with a value");
         }
@@ -43,14 +43,14 @@ public:
     template <typename Value>
     void addTo(std::map<std::string, Value>& values, const Value& value) const {
         if (values.emplace(name(), value).first->second != value) {
-            throw InputError("bad_dimension", concat(option_, " gives '", name(), "' two values; give it once."));
+            throw InputError("bad_dimension", {theOption(option_), " gives '", name(), "' two values; give it once."});
         }
     }
 
 private:
     [[noreturn]] void refuse(std::string_view problem) const {
-        throw InputError("bad_dimension",
-                         concat(option_, " '", text_, "' ", problem, "; write it as in ", option_, " ", example_, "."));
+        throw InputError("bad_dimension", {theOption(option_), " '", text_, "' ", problem, "; write it as in ",
+                                           Remedy{Remedy::OptionValue, {option_, example_}}, "."});
     }
 
     std::int64_t sizeFrom(std::string_view text) const {
@@ -63,7 +63,9 @@ private:
         return size;
     }
 
-    std::string_view option_, text_, example_;
+    std::string option_;
+    std::string_view text_;
+    std::string example_;
     std::size_t equals_;
 };
 
@@ -72,11 +74,11 @@ private:
 ModelOptions parseModelOptions(const std::vector<std::string>& dims, const std::vector<std::string>& shapes) {
     ModelOptions options;
     for (const std::string& text : dims) {
-        const Assignment assignment("--dim", text, "height=224");
+        const Assignment assignment("dim", text, "height=224");
         assignment.addTo(options.dims, assignment.size());
     }
     for (const std::string& text : shapes) {
-        const Assignment assignment("--shape", text, "input=1x3x224x224");
+        const Assignment assignment("shape", text, "input=1x3x224x224");
         assignment.addTo(options.shapes, assignment.shape());
     }
     return options;

@@ -103,8 +103,8 @@ std::int64_t NodeView::within(std::string_view what, std::int64_t value, std::in
 
 void NodeView::conflict(const std::string& problem) const {
     throw InputError("bad_shape",
-                     concat("In ", graph.path, ", ", describe(node), " ", problem,
-                            "; give input sizes that suit the model (--dim, --shape), or export it again."));
+                     {"In ", graph.path, ", ", describe(node), " ", problem, "; give input sizes that suit the model (",
+                      theOption("dim"), ", ", theOption("shape"), "), or export it again."});
 }
 
 void NodeView::notKnown(const std::string& problem) const {

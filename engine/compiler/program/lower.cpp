@@ -44,10 +44,11 @@ public:
         }
         if (!refusals_.empty()) {
             throw InputError("unsupported_model",
-                             concat(graph_.path, " (opset ", graph_.opset, ") cannot be compiled whole:\n  ",
-                                    join(refusals_, "\n  "),
-                                    "\nIts tasks can still be tuned, and exported with --format library. To compile "
-                                    "the rest, cut these off the model, as with onnx.utils.extract_model."));
+                             {graph_.path, " (opset ", graph_.opset, ") cannot be compiled whole:\n  ",
+                              join(refusals_, "\n  "), "\nIts tasks can still be tuned, and exported with ",
+                              Remedy{Remedy::OptionValue, {"format", "library"}},
+                              ". To compile "
+                              "the rest, cut these off the model, as with onnx.utils.extract_model."});
         }
         if (badInput_) {
             throw InputError(badInput_->code(), badInput_->what());

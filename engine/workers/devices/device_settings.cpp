@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const std::string& message) {
+[[noreturn]] void refuse(const Message& message) {
     throw InputError("bad_settings", message);
 }
 
@@ -103,8 +103,9 @@ std::vector<DeviceSpec> devicesIn(const toml::table& table, const fs::path& file
         return {};
     }
     if (!devices->is_array()) {
-        refuse(concat(file, ", line ", devices->source().begin.line,
-                      ": describe each device under [[device]], with two brackets, and choose one with --device."));
+        refuse({file, ", line ", devices->source().begin.line,
+                ": describe each device under [[device]], with two brackets, and choose one with ", theOption("device"),
+                "."});
     }
     std::vector<DeviceSpec> specs;
     for (const toml::node& device : *devices->as_array()) {

@@ -121,8 +121,8 @@ std::vector<DeviceSpec> devicesWithKey(const std::vector<DeviceSpec>& specs, std
     std::erase_if(chosen, [key](const DeviceSpec& spec) { return spec.key != key; });
     if (chosen.empty()) {
         throw InputError("unknown_device",
-                         concat("No device has the key '", key, "'; use ", localDeviceKey, specs.empty() ? "" : ", ",
-                                join(keysOf(specs), ", "), ", or add it with tunewright-cli devices add."));
+                         {"No device has the key '", key, "'; use ", localDeviceKey, specs.empty() ? "" : ", ",
+                          join(keysOf(specs), ", "), ", or ", Remedy{Remedy::AddDevice}, "."});
     }
     return chosen;
 }

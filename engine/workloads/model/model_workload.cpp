@@ -33,7 +33,7 @@ std::string hashOfModel(const fs::path& file) {
 /// Any file that no other kind accepts comes here, so the usual mistakes are named.
 void refuseOtherFiles(const fs::path& file) {
     if (Study::isStudy(file)) {
-        throw InputError("not_a_model", concat("'", file, "' is a study, not a model; name it with --study."));
+        throw InputError("not_a_model", {"'", file, "' is a study, not a model; ", Remedy{Remedy::OpenAsStudy}, "."});
     }
     if (sourceWorkload().accepts(pathText(file.stem()))) {
         throw InputError("not_a_model", concat("An editor has added ", file.extension(), " to the name of '", file,

@@ -82,9 +82,8 @@ std::string OperatorWorkload::fingerprint(const Study& /*study*/, const Workload
 
 WorkloadRecord OperatorWorkload::resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const {
     if (!movedTo.empty()) {
-        throw InputError("other_model", concat("'", movedTo,
-                                               "' is not the study's model; name the file that was tuned, or use "
-                                               "tune to add this one."));
+        throw InputError("other_model", {"'", movedTo, "' is not the study's model; name the file that was tuned, or ",
+                                         Remedy{Remedy::StartRun}, " to add this one."});
     }
     return stored;
 }

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/interchange/text_file.h"
-#include "engine/study/columns.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/wrapper.h"
 
