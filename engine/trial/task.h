@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/trial/operator.h"
+#include "engine/trial/score.h"
 
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,8 @@ struct Task {
     std::optional<std::int64_t> flop;
     /// The name of the Workload that builds it. The tasks of a model, and of another tuner's log, are operators.
     std::string kind = "operator";
+    /// Set if a program reports the score. Wherever the task's results have `seconds`, they then hold Score::cost().
+    std::optional<Unit> reportedUnit;
 
     bool isOperator() const { return kind == "operator"; }
     bool operator==(const Task&) const = default;

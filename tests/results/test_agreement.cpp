@@ -140,7 +140,7 @@ class AgreementTest : public QObject {
 
         const auto isShown = [&](const RunConditions& place) { return place == data.conditions(); };
         QVERIFY(contains(analysis::reportOf(Study(file), {.includesPlace = isShown}).html,
-                         concat("Estimated total</dt><dd>", analysis::secondsText(total), "<")));
+                         concat("Estimated total</dt><dd>", Unit::seconds().score(total).text(), "<")));
         // With several devices, the command line's table has no total.
         if (std::ranges::all_of(data.runs(),
                                 [&](const Run& run) { return run.conditions.device == data.conditions().device; })) {

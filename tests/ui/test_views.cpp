@@ -122,8 +122,8 @@ private slots:
         QCOMPARE(timeText(41.23e-6), "41.2 µs");
         QCOMPARE(timeText(999.7e-6), "1.00 ms");
         QCOMPARE(timeText(1234), "1,234 s");
-        QCOMPARE(durationText(59.6), "1 min");
-        QCOMPARE(durationText(3725), "1 h 2 min");
+        QCOMPARE(ui::durationText(59.6), "1 min");
+        QCOMPARE(ui::durationText(3725), "1 h 2 min");
         QCOMPARE(flopText(8.178e9), "8.18 GFLOP");
         QCOMPARE(percentText(0.0002), "<0.1%");
     }

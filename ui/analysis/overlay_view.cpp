@@ -1,8 +1,8 @@
 #include "ui/analysis/overlay_view.h"
 
+#include "engine/actions/report/chart_inputs.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/results/charts/overlay.h"
 #include "ui/analysis/subject.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"

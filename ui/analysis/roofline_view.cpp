@@ -1,5 +1,6 @@
 #include "ui/analysis/roofline_view.h"
 
+#include "engine/actions/report/chart_inputs.h"
 #include "engine/results/charts/roofline.h"
 #include "ui/analysis/subject.h"
 #include "ui/models/selection.h"
@@ -59,7 +60,10 @@ AnalysisView::Work RooflineView::work() {
             }
         }
     }
-    return charting([tasks, runs = data.runs(), conditions = data.conditions()] {
+    return charting([tasks, runs = data.runs(), conditions = data.conditions()]() mutable {
+        for (analysis::RooflineTask& entry : tasks) {
+            entry.intensity = analysis::intensityOf(entry.task);
+        }
         return analysis::rooflineChart(tasks, analysis::roofOf(runs, conditions));
     });
 }

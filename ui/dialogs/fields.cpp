@@ -15,7 +15,7 @@
 namespace tw::ui {
 namespace {
 
-enum Unit { Seconds, Minutes, Trials, TrialsPerTask };
+enum BudgetUnit { Seconds, Minutes, Trials, TrialsPerTask };
 constexpr int largestAmount = 1'000'000;
 
 } // namespace
@@ -119,7 +119,7 @@ Budget BudgetField::budget() const {
 }
 
 void BudgetField::setBudget(const Budget& budget) {
-    const auto show = [this](Unit unit, double amount) {
+    const auto show = [this](BudgetUnit unit, double amount) {
         unit_->setCurrentIndex(unit);
         amount_->setValue(static_cast<int>(std::min<double>(amount, largestAmount)));
     };

@@ -9,32 +9,32 @@
 namespace tw::analysis {
 namespace {
 
-ChartPoint barOf(const Latency& latency, double row, const SpeedScale& scale) {
-    return {.x = scale.of(latency.seconds), .y = row, .error = scale.of(latency.error)};
+ChartPoint barOf(const Latency& latency, double row, const Unit& unit) {
+    return {.x = unit.valueOf(latency.seconds), .y = row, .error = unit.valueOf(latency.error)};
 }
 
 } // namespace
 
 std::string latencyText(const Latency& latency) {
-    return concat(secondsText(latency.seconds), " ± ", secondsText(latency.error));
+    return concat(durationText(latency.seconds), " ± ", durationText(latency.error));
 }
 
 Chart latencyChart(const Evaluation& evaluation) {
-    const SpeedScale scale({}, evaluation.tuned.seconds);
+    const Unit unit = Unit::seconds().fitting(evaluation.tuned.seconds);
     Chart chart{.title = "Latency of one pass",
                 .note = concat("Medians of ", counted(evaluation.rounds, "round"),
                                " with 95% confidence intervals, on ", counted(evaluation.threads, "thread"), "."),
-                .x = {scale.axis().title}};
+                .x = {unit.title()}};
     const auto add = [&](const char* name, Ink ink, const Latency& latency, const std::string& label) {
         const auto row = static_cast<double>(chart.y.categories.size());
         chart.y.categories.emplace_back(name);
         chart.series.push_back(
-            {.style = Style::Bars, .ink = ink, .points = {barOf(latency, row, scale)}, .labels = {label}});
+            {.style = Style::Bars, .ink = ink, .points = {barOf(latency, row, unit)}, .labels = {label}});
     };
-    add("Baselines", Ink::Muted, evaluation.baseline, secondsText(evaluation.baseline.seconds));
-    add("Tuned", Ink::Accent, evaluation.tuned, secondsText(evaluation.tuned.seconds));
+    add("Baselines", Ink::Muted, evaluation.baseline, durationText(evaluation.baseline.seconds));
+    add("Tuned", Ink::Accent, evaluation.tuned, durationText(evaluation.tuned.seconds));
     if (evaluation.estimatedSeconds) {
-        add("Estimate", Ink::Teal, {*evaluation.estimatedSeconds}, secondsText(*evaluation.estimatedSeconds));
+        add("Estimate", Ink::Teal, {*evaluation.estimatedSeconds}, durationText(*evaluation.estimatedSeconds));
         chart.note += " The estimate is a sum of parts.";
     }
     return chart;
@@ -55,17 +55,17 @@ Chart layerChart(const Evaluation& evaluation, const std::vector<std::size_t>& l
         chart.emptyText = "The model has no layers to time.";
         return chart;
     }
-    const SpeedScale scale({}, evaluation.layers[layers.front()].tuned.seconds);
-    chart.x.title = scale.axis().title;
+    const Unit unit = Unit::seconds().fitting(evaluation.layers[layers.front()].tuned.seconds);
+    chart.x.title = unit.title();
     Series baselines{"Baseline", Style::Bars, Ink::Muted}, tuned{"Tuned", Style::Bars};
     for (const std::size_t position : layers) {
         const LayerTiming& layer = evaluation.layers[position];
         const auto row = static_cast<double>(chart.y.categories.size());
         chart.y.categories.push_back(layer.name.empty() ? layer.op : layer.name);
-        baselines.points.push_back(barOf(layer.baseline, row - 0.2, scale));
-        baselines.labels.push_back(secondsText(layer.baseline.seconds));
-        tuned.points.push_back(barOf(layer.tuned, row + 0.2, scale));
-        tuned.labels.push_back(secondsText(layer.tuned.seconds));
+        baselines.points.push_back(barOf(layer.baseline, row - 0.2, unit));
+        baselines.labels.push_back(durationText(layer.baseline.seconds));
+        tuned.points.push_back(barOf(layer.tuned, row + 0.2, unit));
+        tuned.labels.push_back(durationText(layer.tuned.seconds));
     }
     chart.series = {baselines, tuned};
     return chart;

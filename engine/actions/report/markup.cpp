@@ -2,26 +2,14 @@
 
 #include "engine/base/text.h"
 
-#include <nlohmann/json.hpp>
+#include <QString>
 
-#include <algorithm>
 #include <array>
 
 namespace tw::analysis {
-namespace {
-
-std::string asUtf8(std::string_view text) {
-    using Json = nlohmann::json;
-    if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) {
-        return std::string(text);
-    }
-    return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
-}
-
-} // namespace
 
 Markup::Markup(std::string_view text) {
-    for (const char letter : asUtf8(text)) {
+    for (const char letter : QString::fromUtf8(text).toStdString()) {
         constexpr std::array entities{"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
         if (const std::size_t special = std::string_view("<>&\"'").find(letter); special < entities.size()) {
             source_ += entities[special];

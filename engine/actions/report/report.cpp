@@ -1,5 +1,6 @@
 #include "engine/actions/report/report.h"
 
+#include "engine/actions/report/chart_inputs.h"
 #include "engine/actions/report/report_style.h"
 #include "engine/actions/report/svg.h"
 #include "engine/base/text.h"
@@ -11,10 +12,10 @@
 #include "engine/study/task_reader.h"
 #include "engine/workloads/source/staleness.h"
 
+#include <QDateTime>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <set>
 
 namespace tw::analysis {
@@ -33,19 +34,13 @@ Markup breakable(const std::string& text) {
     return markup;
 }
 
-std::string textOr(std::optional<double> value, std::string (*format)(double)) {
-    return value ? format(*value) : "–";
+std::string scoreCell(const Unit& unit, std::optional<double> cost) {
+    return cost ? unit.score(*cost).text() : "–";
 }
 
 std::string dateText(double unixTime) {
-    using namespace std::chrono;
-    const sys_seconds time{seconds(static_cast<std::int64_t>(std::clamp(unixTime, 0.0, 1e11)))};
-    const year_month_day date(floor<days>(time));
-    const hh_mm_ss clock(time - floor<days>(time));
-    const auto two = [](auto number) { return concat(number / 10, number % 10); };
-    return concat(static_cast<int>(date.year()), "-", two(static_cast<unsigned>(date.month())), "-",
-                  two(static_cast<unsigned>(date.day())), " ", two(clock.hours().count()), ":",
-                  two(clock.minutes().count()), " UTC");
+    const QDateTime time = QDateTime::fromSecsSinceEpoch(static_cast<qint64>(std::clamp(unixTime, 0.0, 1e11)));
+    return time.toUTC().toString("yyyy-MM-dd HH:mm 'UTC'").toStdString();
 }
 
 /// Such as "cores 8, on battery false", from the plain values of a JSON object.
@@ -171,7 +166,7 @@ private:
         if (workload.source.empty()) {
             return pathText(study_.path().stem());
         }
-        return workload.source.substr(workload.kind == "operator" ? 0 : workload.source.find_last_of("/\\") + 1);
+        return workload.source.substr(workload.source.find_last_of("/\\") + 1);
     }
 
     std::string labelOf(const Result& result) const {
@@ -193,8 +188,12 @@ private:
         if (!total) {
             return {};
         }
-        return {{isSum ? "Estimated total" : "Best time", secondsText(total->seconds)},
-                {isSum ? "With the baselines" : "Baseline", textOr(total->baselineSeconds, secondsText)}};
+        const Unit unit = unitOf(tasks_.front()).measured();
+        return {{isSum         ? "Estimated total"
+                 : unit.ofTime ? "Best time"
+                               : "Best",
+                 scoreCell(unit, total->seconds)},
+                {isSum ? "With the baselines" : "Baseline", scoreCell(unit, total->baselineSeconds)}};
     }
 
     std::vector<Best> bests() const {
@@ -216,7 +215,7 @@ private:
         facts.insert(facts.end(), {{"Tasks", concat(tasks_.size())},
                                    {"Trials", concat(trials_.size())},
                                    {"Failed", concat(failures_)},
-                                   {"Time spent tuning", elapsed > 0 ? secondsText(elapsed) : "–"}});
+                                   {"Time spent tuning", elapsed > 0 ? durationText(elapsed) : "–"}});
         Markup tiles;
         for (const auto& [name, value] : facts) {
             tiles += tag("div", tag("dt", name) + tag("dd", value));
@@ -247,9 +246,11 @@ private:
             const Result& result = results_[index];
             const std::optional<Best>& best = result.best;
             const std::optional<double> seconds = best ? best->trial.seconds : std::nullopt;
+            const Unit unit = unitOf(result.task).measured();
+            const std::optional<double> gflops = gflopsOf(result.task.flop, seconds);
             table.add({Markup::element("a", {{"href", concat("#result", index)}}, breakable(labelOf(result))),
-                       concat(result.task.count), textOr(best ? best->baselineSeconds() : std::nullopt, secondsText),
-                       textOr(seconds, secondsText), textOr(gflopsOf(result.task.flop, seconds), shortNumber),
+                       concat(result.task.count), scoreCell(unit, best ? best->baselineSeconds() : std::nullopt),
+                       scoreCell(unit, seconds), gflops ? shortNumber(*gflops) : "–",
                        best                   ? verdictText(*best)
                        : result.stale.empty() ? "no correct trial"
                                               : "stale: " + result.stale});
@@ -266,7 +267,8 @@ private:
                     tasks.push_back({.task = result.task,
                                      .name = labelOf(result),
                                      .seconds = result.best->trial.seconds.value_or(0),
-                                     .baselineSeconds = result.best->baselineSeconds()});
+                                     .baselineSeconds = result.best->baselineSeconds(),
+                                     .intensity = intensityOf(result.task)});
                 }
             }
             Chart chart = rooflineChart(tasks, roofOf(runs_, place));

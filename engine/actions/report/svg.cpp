@@ -121,8 +121,7 @@ private:
             if (series.labels.empty()) {
                 steps += mark;
             } else {
-                labelled += Markup::element(
-                    "g", {}, Markup::element("title", {}, series.labels[index]) + pathOf(classesOf(series), mark));
+                labelled += tag("g", tag("title", series.labels[index]) + pathOf(classesOf(series), mark));
             }
         }
         return series.labels.empty() ? pathOf(classesOf(series), steps) : labelled;
@@ -170,26 +169,23 @@ Markup legendOf(const Chart& chart) {
             const std::string key = series.isLine()               ? "M0 6H18"
                                     : series.style == Style::Bars ? "M3 2h12v8H3z"
                                                                   : markAt(series.style, 9, 6);
-            legend += Markup::element("span", {},
-                                      Markup::element("svg", {{"viewBox", "0 0 18 12"}, {"aria-hidden", "true"}},
-                                                      pathOf(classesOf(series), key)) +
-                                          series.name);
+            legend += tag("span", Markup::element("svg", {{"viewBox", "0 0 18 12"}, {"aria-hidden", "true"}},
+                                                  pathOf(classesOf(series), key)) +
+                                      series.name);
         }
     }
-    return Markup::element("p", {{"class", "legend"}}, legend);
+    return tag("p", legend, "legend");
 }
 
 } // namespace
 
 Markup figureOf(Chart chart) {
-    const Markup caption = Markup::element("figcaption", {}, chart.title);
+    const Markup caption = tag("figcaption", chart.title);
     if (!chart.emptyText.empty()) {
-        return Markup::element("figure", {}, caption + Markup::element("p", {{"class", "note"}}, chart.emptyText));
+        return tag("figure", caption + tag("p", chart.emptyText, "note"));
     }
     chart.thin(130, 66);
-    return Markup::element("figure", {},
-                           caption + Drawing(chart).svg() + legendOf(chart) +
-                               Markup::element("p", {{"class", "note"}}, chart.note));
+    return tag("figure", caption + Drawing(chart).svg() + legendOf(chart) + tag("p", chart.note, "note"));
 }
 
 } // namespace tw::analysis

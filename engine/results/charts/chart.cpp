@@ -1,7 +1,5 @@
 #include "engine/results/charts/chart.h"
 
-#include "engine/base/text.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -144,19 +142,6 @@ double fractionOf(double value, const Axis& axis, Range range) {
         return value > 0 ? std::log(value / range.low) / std::log(range.high / range.low) : 0;
     }
     return (value - range.low) / (range.high - range.low);
-}
-
-SpeedScale::SpeedScale(const Task& task, double typicalSeconds) {
-    if (task.flop.value_or(0) > 0) {
-        gigaflop_ = static_cast<double>(*task.flop) / 1e9;
-        return;
-    }
-    constexpr std::array units{"s", "ms", "µs", "ns"};
-    std::size_t unit = 0;
-    for (; typicalSeconds > 0 && typicalSeconds * unitsPerSecond_ < 1 && unit + 1 < units.size(); ++unit) {
-        unitsPerSecond_ *= 1000;
-    }
-    title_ = concat("Time (", units[unit], ")");
 }
 
 } // namespace tw::analysis

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/trial/task.h"
+#include "engine/trial/score.h"
 
 #include <cstdint>
 #include <optional>
@@ -87,21 +87,9 @@ std::vector<double> ticksOf(const Axis& axis, Range range, int count);
 /// From 0 at the range's low end to 1 at its high end.
 double fractionOf(double value, const Axis& axis, Range range);
 
-/// How a task's times are plotted: as GFLOPS or, where its operations are not counted, as time in a fitting unit.
-class SpeedScale {
-public:
-    SpeedScale(const Task& task, double typicalSeconds);
-
-    double of(double seconds) const { return gigaflop_ ? *gigaflop_ / seconds : seconds * unitsPerSecond_; }
-    double secondsAt(double value) const { return gigaflop_ ? *gigaflop_ / value : value / unitsPerSecond_; }
-    bool isTime() const { return !gigaflop_; }
-    /// Time is logarithmic, since a few slow trials would otherwise flatten the rest.
-    Axis axis() const { return {title_, isTime()}; }
-
-private:
-    std::optional<double> gigaflop_;
-    double unitsPerSecond_ = 1;
-    std::string title_ = "GFLOPS";
-};
+/// Where less is better it is logarithmic, since a few bad trials would otherwise flatten the rest.
+inline Axis axisOf(const Unit& unit) {
+    return {unit.title(), unit.lessIsBetter};
+}
 
 } // namespace tw::analysis

@@ -1,13 +1,12 @@
 #include "engine/results/charts/overlay.h"
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
-#include "engine/study/task_reader.h"
 
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <map>
 #include <utility>
 
 namespace tw::analysis {
@@ -43,14 +42,6 @@ std::string curveName(const Run& run, Grouping grouping, const RunConditions& sh
     return place;
 }
 
-std::optional<Task> counterpartOf(const Task& task, std::vector<Task> tasks) {
-    if (const auto same = std::ranges::find(tasks, task.id, &Task::id); same != tasks.end()) {
-        return *same;
-    }
-    std::erase_if(tasks, [&](const Task& other) { return other.flop != task.flop; });
-    return tasks.size() == 1 ? std::optional(tasks.front()) : std::nullopt;
-}
-
 std::string hintFor(Grouping grouping) {
     constexpr std::array hints{"Start another run on this study to compare the two.",
                                "Start a run with another tuner on this study to compare the two.",
@@ -71,19 +62,18 @@ void addStep(Curve& curve, const Lead& lead) {
     }
 }
 
-void addCurve(Chart& chart, const Curve& curve, std::size_t index, const SpeedScale& scale, bool byTime) {
+void addCurve(Chart& chart, const Curve& curve, std::size_t index, const Unit& unit, bool byTime) {
     const Ink ink = curveInks[index % curveInks.size()];
     const double best = curve.steps.back().seconds;
-    const std::string result = scale.isTime() ? secondsText(best) : shortNumber(scale.of(best)) + " GFLOPS";
-    Series line{concat(curve.name, ": ", result), Style::Steps, ink, index >= curveInks.size()};
+    Series line{concat(curve.name, ": ", unit.score(best).text()), Style::Steps, ink, index >= curveInks.size()};
     Series marks{.ink = ink};
     for (const Curve::Step& step : curve.steps) {
-        marks.points.push_back({byTime ? step.elapsed : step.trials, scale.of(step.seconds), step.trial});
-        marks.labels.push_back(concat(curve.name, ": ", secondsText(step.seconds), " after ",
+        marks.points.push_back({byTime ? step.elapsed : step.trials, unit.valueOf(step.seconds), step.trial});
+        marks.labels.push_back(concat(curve.name, ": ", unit.measured().score(step.seconds).text(), " after ",
                                       counted(static_cast<std::size_t>(step.trials), "trial")));
     }
     line.points = marks.points;
-    line.points.push_back({byTime ? curve.elapsed : curve.trials, scale.of(best)});
+    line.points.push_back({byTime ? curve.elapsed : curve.trials, unit.valueOf(best)});
     chart.series.push_back(std::move(line));
     chart.series.push_back(std::move(marks));
 }
@@ -145,26 +135,6 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
     return curves;
 }
 
-std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& task, const RunConditions& shown) {
-    const Study study(file);
-    const std::optional<Task> other = counterpartOf(task, study.tasks());
-    if (!other) {
-        throw InputError("unknown_task", concat("'", file.filename(), "' does not have this task."));
-    }
-    const std::string name = concat(file.filename(), other->id == task.id ? "" : ", " + other->id);
-    const TrialSet set = TaskReader(file, *other).read({}, conditionsOf(study.runs()));
-    std::vector<Curve> curves = curvesOf(set, study.runs(), Grouping::Studies, shown, name);
-    if (curves.empty()) {
-        throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task."));
-    }
-    for (Curve& curve : curves) {
-        for (Curve::Step& step : curve.steps) {
-            step.trial = 0;
-        }
-    }
-    return curves;
-}
-
 Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime) {
     constexpr std::array subjects{"run", "tuner", "device", "study"};
     Chart chart{.title = concat("Best so far, by ", subjects.at(static_cast<std::size_t>(grouping))),
@@ -183,10 +153,10 @@ Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping groupin
         chart.note += concat(" Only the latest ", mostCurves, " of ", curves.size(), " are shown.");
         curves.erase(curves.begin(), curves.end() - mostCurves);
     }
-    const SpeedScale scale(task, curves.front().steps.back().seconds);
-    chart.y = scale.axis();
+    const Unit unit = unitOf(task).fitting(curves.front().steps.back().seconds);
+    chart.y = axisOf(unit);
     for (std::size_t index = 0; index < curves.size(); ++index) {
-        addCurve(chart, curves[index], index, scale, byTime);
+        addCurve(chart, curves[index], index, unit, byTime);
     }
     return chart;
 }

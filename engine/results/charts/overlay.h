@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/results/charts/chart.h"
+#include "engine/results/run.h"
 #include "engine/results/trial_set.h"
-#include "engine/study/records.h"
 
 // The progress of several searches of one task, in one chart.
 namespace tw::analysis {
@@ -31,10 +31,6 @@ struct Curve {
 /// says where it ran unless that is `shown`.
 std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, Grouping grouping,
                             const RunConditions& shown, const std::string& study = {});
-
-/// Another study's curves for the same task: the one with its id or, failing that, the only one with as many
-/// operations. Throws InputError if the study cannot be read or has no such task.
-std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& task, const RunConditions& shown);
 
 Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime);
 

@@ -35,7 +35,7 @@ Range levelsWithin(const KnobColumn& column, const Brush* brush) {
 } // namespace
 
 ParallelPlot::ParallelPlot(TrialSet set, const std::vector<Brush>& brushes)
-    : set_(std::move(set)), scale_(scaleFor(set_)), emptyText_(whyNothingIsTimed(set_)) {
+    : set_(std::move(set)), unit_(unitFor(set_)), emptyText_(whyNothingIsTimed(set_)) {
     addKnobAxes(brushes);
     addSpeedAxis(brushes);
     if (emptyText_.empty() && columns_.empty()) {
@@ -57,9 +57,9 @@ ParallelPlot::ParallelPlot(TrialSet set, const std::vector<Brush>& brushes)
         }
     }
     note_ = concat(counted(within.size(), "timed trial"), brushes.empty() ? "" : " within the brushes",
-                   within.size() > fastestLines + spreadLines
-                       ? concat("; the fastest ", fastestLines, " and a spread of ", spreadLines, " are drawn.")
-                       : ".",
+                   within.size() > fastestLines + spreadLines ? concat("; the ", unit_.best(), " ", fastestLines,
+                                                                       " and a spread of ", spreadLines, " are drawn.")
+                                                              : ".",
                    note_);
     chooseLines(std::move(missed), 0, missedLines, false);
     chooseLines(std::move(within), fastestLines, spreadLines, true);
@@ -92,14 +92,14 @@ void ParallelPlot::addSpeedAxis(const std::vector<Brush>& brushes) {
     double low = std::numeric_limits<double>::infinity(), high = 0;
     for (const TrialFacts& trial : set_.trials) {
         if (trial.timed()) {
-            low = std::min(low, scale_.of(trial.seconds));
-            high = std::max(high, scale_.of(trial.seconds));
+            low = std::min(low, unit_.valueOf(trial.seconds));
+            high = std::max(high, unit_.valueOf(trial.seconds));
         }
     }
     speeds_ = high > 0 ? Range{low / 1.01, high * 1.01} : Range{1, 10};
-    ParallelAxis& axis = axes_.emplace_back(ParallelAxis{scale_.axis().title});
-    for (const double tick : ticksOf(scale_.axis(), speeds_, 6)) {
-        axis.ticks.push_back({heightOf(scale_.secondsAt(tick)), shortNumber(tick)});
+    ParallelAxis& axis = axes_.emplace_back(ParallelAxis{unit_.title()});
+    for (const double tick : ticksOf(axisOf(unit_), speeds_, 6)) {
+        axis.ticks.push_back({heightOf(unit_.costOf(tick)), shortNumber(tick)});
     }
     std::ranges::sort(axis.ticks, {}, &ParallelAxis::Tick::height);
     if (const Brush* brush = brushOf(brushes, std::nullopt)) {
@@ -149,8 +149,8 @@ std::optional<ParallelLine> ParallelPlot::lineOfTrial(std::int64_t id) const {
 }
 
 double ParallelPlot::heightOf(double seconds) const {
-    const double fraction = std::clamp(fractionOf(scale_.of(seconds), scale_.axis(), speeds_), 0.0, 1.0);
-    return scale_.isTime() ? 1 - fraction : fraction;
+    const double fraction = std::clamp(fractionOf(unit_.valueOf(seconds), axisOf(unit_), speeds_), 0.0, 1.0);
+    return unit_.lessIsBetter ? 1 - fraction : fraction;
 }
 
 /// The ends of the axis are open, so that a brush that reaches the top takes in a new best.
@@ -158,8 +158,8 @@ double ParallelPlot::secondsAt(double height) const {
     if (height <= 0 || height >= 1) {
         return height <= 0 ? std::numeric_limits<double>::infinity() : 0;
     }
-    return scale_.secondsAt(scale_.isTime() ? speeds_.high * std::pow(speeds_.low / speeds_.high, height)
-                                            : std::lerp(speeds_.low, speeds_.high, height));
+    return unit_.costOf(unit_.lessIsBetter ? speeds_.high * std::pow(speeds_.low / speeds_.high, height)
+                                           : std::lerp(speeds_.low, speeds_.high, height));
 }
 
 std::optional<std::string> ParallelPlot::knobOfAxis(std::size_t axis) const {

@@ -47,6 +47,7 @@ public:
     const std::vector<ParallelLine>& lines() const { return lines_; }
     /// The ids of all trials within every brush, drawn or not, in rising order.
     const std::vector<std::int64_t>& caught() const { return caught_; }
+    const Unit& unit() const { return unit_; }
     const std::string& note() const { return note_; }
     /// Empty if there is something to draw.
     const std::string& emptyText() const { return emptyText_; }
@@ -69,7 +70,7 @@ private:
     double secondsAt(double height) const;
 
     TrialSet set_;
-    SpeedScale scale_;
+    Unit unit_;
     Range speeds_;
     std::optional<Range> brushedSeconds_;
     /// For each axis but the last, a position in the set's knobs.

@@ -1,18 +1,13 @@
 #include "engine/results/charts/roofline.h"
 
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
-#include "engine/workloads/workload.h"
+#include "engine/trial/trial.h"
 
 #include <algorithm>
 
 namespace tw::analysis {
 namespace {
-
-void raiseTo(std::optional<double>& figure, const Run& run, const char* key) {
-    figure = std::max(figure, machineNumber(run, key));
-}
 
 std::string labelOf(const std::string& name, double gflops, double intensity, const Roof& roof) {
     std::string label = concat(name, ": ", shortNumber(gflops), " GFLOPS at ", shortNumber(intensity), " FLOP/byte");
@@ -46,30 +41,21 @@ Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions) {
     Roof roof;
     for (const Run& run : runs) {
         if (run.conditions == conditions) {
-            raiseTo(roof.gflops, run, peakKey);
-            raiseTo(roof.gigabytesPerSecond, run, bandwidthKey);
+            roof.gflops = std::max(roof.gflops, machineNumber(run, peakKey));
+            roof.gigabytesPerSecond = std::max(roof.gigabytesPerSecond, machineNumber(run, bandwidthKey));
         }
     }
     return roof;
-}
-
-std::optional<double> intensityOf(const Task& task) {
-    try {
-        return workloadNamed(task.kind).intensityOf(task);
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
 }
 
 Chart rooflineChart(const std::vector<RooflineTask>& tasks, const Roof& roof) {
     Chart chart{.title = "Roofline", .x = {"Arithmetic intensity (FLOP/byte)", true}, .y = {"GFLOPS", true}};
     Series baselines{"Baseline", Style::Dots, Ink::Muted}, bests{"Best", Style::Rings};
     for (const RooflineTask& entry : tasks) {
-        const std::optional<double> intensity = intensityOf(entry.task);
         const auto add = [&](Series& series, std::optional<double> seconds, std::int64_t trial, const char* suffix) {
-            if (const auto gflops = gflopsOf(entry.task.flop, seconds); gflops > 0 && intensity) {
-                series.points.push_back({*intensity, *gflops, trial});
-                series.labels.push_back(labelOf(entry.name + suffix, *gflops, *intensity, roof));
+            if (const auto gflops = gflopsOf(entry.task.flop, seconds); gflops > 0 && entry.intensity) {
+                series.points.push_back({*entry.intensity, *gflops, trial});
+                series.labels.push_back(labelOf(entry.name + suffix, *gflops, *entry.intensity, roof));
             }
         };
         add(bests, entry.seconds, entry.trial, "");

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/results/charts/chart.h"
-#include "engine/study/records.h"
+#include "engine/results/run.h"
+#include "engine/trial/task.h"
 
 // How near each task comes to what the machine can do.
 namespace tw::analysis {
@@ -15,10 +16,6 @@ struct Roof {
 /// The highest figures among the runs with these conditions: a busy machine only ever measures too little.
 Roof roofOf(const std::vector<Run>& runs, const RunConditions& conditions);
 
-/// Operations for each byte, if every tensor crosses the memory bus once. Nothing if the sizes are not known.
-/// For an own kernel it reads the kernel file.
-std::optional<double> intensityOf(const Task& task);
-
 struct RooflineTask {
     Task task;
     /// As the reader knows it.
@@ -27,6 +24,8 @@ struct RooflineTask {
     double seconds = 0;
     std::int64_t baselineTrial = 0;
     std::optional<double> baselineSeconds;
+    /// Operations for each byte, if the sizes of its tensors are known.
+    std::optional<double> intensity;
 };
 
 Chart rooflineChart(const std::vector<RooflineTask>& tasks, const Roof& roof);

@@ -16,21 +16,21 @@ double jitterOf(std::int64_t id) {
     return width * (std::fmod(static_cast<double>(id) * goldenRatio, 1.0) - 0.5);
 }
 
-void addBaseline(Chart& chart, const TrialSet& set, const SpeedScale& scale) {
+void addBaseline(Chart& chart, const TrialSet& set, const Unit& unit) {
     if (!set.leads.empty() && set.leads.back().baseline) {
-        const double y = scale.of(set.leads.back().baseline->seconds);
+        const double y = unit.valueOf(set.leads.back().baseline->seconds);
         chart.series.push_back({"Baseline", Style::Level, Ink::Text, true, {{0, y}}});
     }
 }
 
 /// Adds the timed trials as dots and the others as crosses.
 template <typename Position>
-void addTrials(Chart& chart, const TrialSet& set, const SpeedScale& scale, const Position& xOfRow) {
+void addTrials(Chart& chart, const TrialSet& set, const Unit& unit, const Position& xOfRow) {
     Series timed{"Trial"}, failed{"Failed", Style::Crosses, Ink::Failure};
     for (std::size_t row = 0; row < set.trials.size(); ++row) {
         const TrialFacts& trial = set.trials[row];
         (trial.timed() ? timed : failed)
-            .points.push_back({xOfRow(row), trial.timed() ? scale.of(trial.seconds) : 0, trial.id});
+            .points.push_back({xOfRow(row), trial.timed() ? unit.valueOf(trial.seconds) : 0, trial.id});
     }
     chart.series.push_back(std::move(timed));
     if (!failed.points.empty()) {
@@ -38,14 +38,14 @@ void addTrials(Chart& chart, const TrialSet& set, const SpeedScale& scale, const
     }
 }
 
-void addSummaries(Chart& chart, const TrialSet& set, const KnobColumn& knob, const SpeedScale& scale) {
+void addSummaries(Chart& chart, const TrialSet& set, const KnobColumn& knob, const Unit& unit) {
     std::vector<std::vector<const TrialFacts*>> byValue(knob.values.size());
     for (std::size_t row = 0; row < set.trials.size(); ++row) {
         if (set.trials[row].timed()) {
             byValue[knob.levels[row]].push_back(&set.trials[row]);
         }
     }
-    Series median{"Median", Style::Line, Ink::Violet}, fastest{"Fastest", Style::Rings};
+    Series median{"Median", Style::Line, Ink::Violet}, fastest{unit.ofTime ? "Fastest" : "Best", Style::Rings};
     for (std::size_t level = 0; level < byValue.size(); ++level) {
         std::vector<const TrialFacts*>& trials = byValue[level];
         if (trials.empty()) {
@@ -54,8 +54,8 @@ void addSummaries(Chart& chart, const TrialSet& set, const KnobColumn& knob, con
         std::ranges::sort(trials, {}, &TrialFacts::seconds);
         const auto x = static_cast<double>(level);
         const double middle = (trials[trials.size() / 2]->seconds + trials[(trials.size() - 1) / 2]->seconds) / 2;
-        median.points.push_back({x, scale.of(middle)});
-        fastest.points.push_back({x + jitterOf(trials[0]->id), scale.of(trials[0]->seconds), trials[0]->id});
+        median.points.push_back({x, unit.valueOf(middle)});
+        fastest.points.push_back({x + jitterOf(trials[0]->id), unit.valueOf(trials[0]->seconds), trials[0]->id});
     }
     // Among more values than this, the summaries would hide the trials that they sum up.
     constexpr std::size_t mostValues = 64;
@@ -67,13 +67,13 @@ void addSummaries(Chart& chart, const TrialSet& set, const KnobColumn& knob, con
 
 } // namespace
 
-SpeedScale scaleFor(const TrialSet& set) {
+Unit unitFor(const TrialSet& set) {
     double fastest = std::numeric_limits<double>::infinity(), slowest = 0;
     for (const TrialFacts& trial : set.trials) {
         fastest = trial.timed() ? std::min(fastest, trial.seconds) : fastest;
         slowest = std::max(slowest, trial.seconds);
     }
-    return {set.task, std::min(slowest, 10 * fastest)};
+    return unitOf(set.task).fitting(std::min(slowest, 10 * fastest));
 }
 
 std::string whyNothingIsTimed(const TrialSet& set) {
@@ -107,38 +107,39 @@ Chart importanceChart(const Importance& importance, std::size_t mostKnobs) {
 }
 
 Chart knobChart(const TrialSet& set, const std::string& knob) {
-    const SpeedScale scale = scaleFor(set);
-    Chart chart{.title = concat(scale.isTime() ? "Time" : "Speed", " against ", knob.empty() ? "one knob" : knob),
+    const Unit unit = unitFor(set);
+    Chart chart{.title = concat(unit.quantity(), " against ", knob.empty() ? "one knob" : knob),
                 .x = {knob},
-                .y = scale.axis()};
+                .y = axisOf(unit)};
     const KnobColumn* column = set.knob(knob);
     if (set.trials.empty() || column == nullptr) {
         chart.emptyText = set.trials.empty() ? whyNothingIsTimed(set) : "These trials have no knobs.";
         return chart;
     }
-    chart.note = concat(counted(set.trials.size(), "trial"), " over ", counted(column->values.size(), "value"),
-                        ". The other knobs vary too. ", scale.isTime() ? "Lower" : "Higher", " is faster.");
+    chart.note =
+        concat(counted(set.trials.size(), "trial"), " over ", counted(column->values.size(), "value"),
+               ". The other knobs vary too. ", unit.lessIsBetter ? "Lower" : "Higher", " is ", unit.better(), ".");
     for (const KnobValue& value : column->values) {
         chart.x.categories.push_back(labelOf(value));
     }
-    addTrials(chart, set, scale, [&](std::size_t row) { return column->levels[row] + jitterOf(set.trials[row].id); });
-    addBaseline(chart, set, scale);
-    addSummaries(chart, set, *column, scale);
+    addTrials(chart, set, unit, [&](std::size_t row) { return column->levels[row] + jitterOf(set.trials[row].id); });
+    addBaseline(chart, set, unit);
+    addSummaries(chart, set, *column, unit);
     return chart;
 }
 
 Chart progressChart(const TrialSet& set) {
-    const SpeedScale scale = scaleFor(set);
+    const Unit unit = unitFor(set);
     Chart chart{.title = "Progress",
                 .emptyText = whyNothingIsTimed(set),
                 .x = {.title = "Trials", .wholeNumbers = true},
-                .y = scale.axis()};
+                .y = axisOf(unit)};
     if (!chart.emptyText.empty()) {
         return chart;
     }
     chart.note = "Each trial as it was first timed. The line is the leader, as timed in turn with its rivals.";
-    addTrials(chart, set, scale, [](std::size_t row) { return static_cast<double>(row + 1); });
-    addBaseline(chart, set, scale);
+    addTrials(chart, set, unit, [](std::size_t row) { return static_cast<double>(row + 1); });
+    addBaseline(chart, set, unit);
     if (set.leads.empty()) {
         return chart;
     }
@@ -149,17 +150,17 @@ Chart progressChart(const TrialSet& set) {
     double x = 1;
     for (const Lead& lead : set.leads) {
         x = std::max(x, countUpTo(lead.afterTrial));
-        best.points.push_back({x, scale.of(lead.seconds)});
+        best.points.push_back({x, unit.valueOf(lead.seconds)});
     }
     const Lead& last = set.leads.back();
-    best.points.push_back({static_cast<double>(set.trials.size()), scale.of(last.seconds)});
+    best.points.push_back({static_cast<double>(set.trials.size()), unit.valueOf(last.seconds)});
     chart.series.push_back(std::move(best));
     if (const auto winner = std::ranges::find(set.trials, last.trial, &TrialFacts::id); winner != set.trials.end()) {
         chart.series.push_back({"Winner",
                                 Style::Rings,
                                 Ink::Violet,
                                 false,
-                                {{countUpTo(last.trial), scale.of(winner->seconds), last.trial}}});
+                                {{countUpTo(last.trial), unit.valueOf(winner->seconds), last.trial}}});
     }
     return chart;
 }

@@ -6,8 +6,8 @@
 // The charts of one task's trials.
 namespace tw::analysis {
 
-/// With a unit that suits the faster trials.
-SpeedScale scaleFor(const TrialSet& set);
+/// The task's, in a size that suits the better trials.
+Unit unitFor(const TrialSet& set);
 
 /// Why the set has no timed trial to show, or empty if it has one.
 std::string whyNothingIsTimed(const TrialSet& set);

@@ -4,35 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include <array>
 #include <cmath>
 
 namespace tw::analysis {
-
-std::string shortNumber(double value) {
-    if (value == 0 || !std::isfinite(value)) {
-        return numberText(value);
-    }
-    const int decimals = 2 - static_cast<int>(std::floor(std::log10(std::abs(value))));
-    if (decimals <= 0) {
-        return std::abs(value) < 1e15 ? concat(std::llround(value)) : numberText(value);
-    }
-    const double scale = std::pow(10.0, decimals);
-    return numberText(static_cast<float>(std::round(value * scale) / scale));
-}
-
-std::string secondsText(double seconds) {
-    if (seconds >= 120) {
-        return seconds < 7200 ? concat(shortNumber(seconds / 60), " min") : concat(shortNumber(seconds / 3600), " h");
-    }
-    constexpr std::array units{"ns", "µs", "ms", "s"};
-    double value = seconds * 1e9;
-    std::size_t unit = 0;
-    for (; value >= 999.5 && unit + 1 < units.size(); ++unit) {
-        value /= 1000;
-    }
-    return concat(shortNumber(value), " ", units[unit]);
-}
 
 std::string percent(double fraction) {
     return concat(std::llround(fraction * 100), "%");

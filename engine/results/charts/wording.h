@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/study/records.h"
+#include "engine/results/run.h"
+#include "engine/trial/score.h"
 #include "engine/trial/space.h"
 
 #include <string>
@@ -9,10 +10,6 @@
 // Numbers and facts as charts and reports give them.
 namespace tw::analysis {
 
-/// Three significant digits, without trailing zeros.
-std::string shortNumber(double value);
-/// Such as "41.2 µs".
-std::string secondsText(double seconds);
 /// Such as "12%".
 std::string percent(double fraction);
 /// Such as "1 trial" or "12,000 trials".

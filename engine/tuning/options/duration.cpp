@@ -5,8 +5,6 @@
 #include <QRegularExpression>
 #include <QString>
 
-#include <cmath>
-
 namespace tw {
 
 double parseDuration(std::string_view text) {
@@ -30,25 +28,6 @@ double parseDuration(std::string_view text) {
         position = match.capturedEnd();
     } while (position < given.size());
     return seconds;
-}
-
-std::string durationText(double seconds) {
-    if (seconds >= 59.95) {
-        const std::int64_t whole = std::llround(std::min(seconds, 1e12));
-        const bool hours = whole >= 3600;
-        const std::int64_t small = (hours ? whole / 60 : whole) % 60;
-        return concat(whole / (hours ? 3600 : 60), hours ? " h " : " min ", small / 10, small % 10,
-                      hours ? " min" : " s");
-    }
-    double value = seconds;
-    const char* unit = " s";
-    for (const char* smaller : {" ms", " µs", " ns"}) {
-        if (value > 0 && value < 0.9995) {
-            value *= 1000;
-            unit = smaller;
-        }
-    }
-    return QString::number(value, 'g', 3).toStdString() + unit;
 }
 
 } // namespace tw

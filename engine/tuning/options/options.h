@@ -86,7 +86,4 @@ std::string commandLineOf(const TuningRequest& request);
 /// Seconds, from such as "90s", "1h30m", "250ms" or "2.5". Throws InputError.
 double parseDuration(std::string_view text);
 
-/// For people: "3.21 ms", "45 s" or "2 min 05 s".
-std::string durationText(double seconds);
-
 } // namespace tw

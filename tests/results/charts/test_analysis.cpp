@@ -1,4 +1,5 @@
 #include "engine/actions/evaluate/latency_charts.h"
+#include "engine/actions/report/chart_inputs.h"
 #include "engine/interchange/tuning_log.h"
 #include "engine/results/charts/overlay.h"
 #include "engine/results/charts/parallel.h"
@@ -192,6 +193,39 @@ private slots:
         VERIFY_NEAR(seriesNamed(timed, "Baseline").points.at(0).y, 100.0, 1e-9);
     }
 
+    void aNewUnitNeedsNoChangeInAnyChart() {
+        for (const Unit& unit : {Unit{"MB/s", false}, Unit{"kB", true}}) {
+            const Score baseline{unit.lessIsBetter ? 400.0 : 100.0, unit}, winner{200, unit};
+            QCOMPARE(winner.speedupOver(baseline), 2.0);
+            QCOMPARE(winner.text(), "200 " + unit.name);
+
+            TrialSet set{.task = {.id = "encode", .reportedUnit = unit},
+                         .trials = {{.id = 1, .run = 1, .seconds = baseline.cost()},
+                                    {.id = 2, .run = 1, .seconds = winner.cost()}},
+                         .knobs = {{"level", {std::int64_t{1}, std::int64_t{9}}, {0, 1}}}};
+            Standing standing(Timed{1, baseline.cost()});
+            standing.addUnpaired({1, baseline.cost()}, 1, true);
+            standing.addUnpaired({2, winner.cost()}, 1);
+            QCOMPARE(standing.lead()->speedup(), 2.0);
+            set.leads = standing.history();
+            QCOMPARE(resultText(set.task, standing.lead()->seconds), winner.text());
+
+            const Chart progress = progressChart(set), knob = knobChart(set, "level");
+            QCOMPARE(progress.y.title, unit.name);
+            QCOMPARE(seriesNamed(progress, "Baseline").points.at(0).y, baseline.value);
+            QCOMPARE(seriesNamed(progress, "Winner").points.at(0).y, winner.value);
+            QCOMPARE(knob.title, "Score against level");
+            QVERIFY(knob.note.ends_with(unit.lessIsBetter ? "Lower is better." : "Higher is better."));
+
+            const Chart overlay = overlayChart(set.task, curvesOf(set, {{.id = 1}}, Grouping::Studies, {}, "a"),
+                                               Grouping::Studies, false);
+            QCOMPARE(overlay.series.at(0).name, "a: " + winner.text());
+            const ParallelPlot top(set, {*ParallelPlot(set, {}).brushBetween(1, 0.9, 1)});
+            QCOMPARE(top.axes().back().title, unit.name);
+            QCOMPARE(top.caught(), std::vector<std::int64_t>{2});
+        }
+    }
+
     void thinningKeepsOutliers() {
         Chart chart = progressChart(sampled(20'000, 1, 20'000, [id = 0](const auto& x) mutable {
             return ++id == 15'000 ? -9 : id == 16'000 ? 9 : x[0];
@@ -208,7 +242,7 @@ private slots:
         QCOMPARE(ticksOf({.logarithmic = true}, {0.9, 30}, 6), (std::vector<double>{1, 2, 5, 10, 20}));
         QCOMPARE(ticksOf({.wholeNumbers = true}, {0, 2.1}, 8), (std::vector<double>{0, 1, 2}));
         QVERIFY(ticksOf({.categories = {"a", "b"}}, {5, 9}, 8).empty());
-        QCOMPARE(secondsText(41.234e-6), "41.2 µs");
+        QCOMPARE(durationText(41.234e-6), "41.2 µs");
         QCOMPARE(counted(1234567, "trial"), "1,234,567 trials");
         QCOMPARE(shortened("研究研究研", 4), "研究研…");
     }
@@ -278,7 +312,10 @@ private slots:
                                   {.machine = "damaged"}},
                                  {});
         const auto at25Gflops = [](int size) {
-            return RooflineTask{.task = matmulTask(size), .name = "m", .seconds = 2.0 * size * size * size / 25e9};
+            return RooflineTask{.task = matmulTask(size),
+                                .name = "m",
+                                .seconds = 2.0 * size * size * size / 25e9,
+                                .intensity = intensityOf(matmulTask(size))};
         };
         const Chart chart = rooflineChart({at25Gflops(60), at25Gflops(600)}, roof);
         QCOMPARE(seriesNamed(chart, "Best").labels,
