@@ -1,2 +1,2 @@
-tunewright_program(tunewright-builder main.cpp own_kernels.cpp)
+tunewright_program(tunewright-builder main.cpp)
 target_link_libraries(tunewright-builder PRIVATE tw_llvm)

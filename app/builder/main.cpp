@@ -1,12 +1,13 @@
 // Without arguments, a worker that builds what its parent asks for. With them, it builds or lists one config by hand.
-#include "app/builder/own_kernels.h"
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/compiler/families/schedule_space.h"
+#include "engine/compiler/llvm/binary_file.h"
 #include "engine/compiler/llvm/build.h"
-#include "engine/compiler/llvm/model_build.h"
+#include "engine/toolchains/files.h"
 #include "engine/trial/choices.h"
+#include "engine/trial/kernel_call.h"
 #include "engine/trial/messages/serve.h"
 
 #include <QCommandLineParser>
@@ -18,10 +19,33 @@ using namespace tw;
 
 namespace {
 
+BuildReply buildOwnKernel(const BuildModule& request) {
+    SourceBuilt built = buildSources(request.function, request.kernel->build, readBinary);
+    BuildReply reply{.outcome = std::move(built.outcome), .compileSeconds = built.seconds};
+    if (reply.outcome.ok()) {
+        reply.module = request.module;
+        reply.object = {std::string(callSymbol), bytesOfFile(request.module).value_or("")};
+    }
+    return reply;
+}
+
+BuildReply listOwnKernel(const ListCode& request) {
+    try {
+        return {.listing =
+                    listSource(request.build.function, request.build.kernel->build,
+                               request.listing == Listing::Assembly ? SourceListing::Assembly : SourceListing::Ir)};
+    } catch (const WorkError& error) {
+        return {{Status::BuildError, Phase::Compile, error.what()}};
+    }
+}
+
 std::string answer(std::string_view bytes) {
     const BuildRequest request = decodeBuildRequest(bytes);
-    const std::optional<BuildReply> own = buildOwnKernel(request);
-    return encode(own ? *own : build(request));
+    if (const auto* module = std::get_if<BuildModule>(&request); module != nullptr && module->kernel) {
+        return encode(buildOwnKernel(*module));
+    }
+    const auto* list = std::get_if<ListCode>(&request);
+    return encode(list != nullptr && list->build.kernel ? listOwnKernel(*list) : build(request));
 }
 
 void printSpace(const Space& space) {
@@ -84,11 +108,6 @@ int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     if (argc == 1) {
         return serveJobs(answer);
-    }
-    if (argc == 2 && argv[1] == modelWorkerFlag) {
-        return serveJobs([](std::string_view request) {
-            return encodeModelMessage(buildModel(decodeModelMessage<BuildModel>(request)));
-        });
     }
     try {
         return buildByHand(QCoreApplication::arguments());

@@ -1,10 +1,9 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/power.h"
 #include "engine/base/platform/remote.h"
-#include "engine/runner/model_timing.h"
 #include "engine/runner/runner.h"
 #include "engine/trial/messages/frame.h"
-#include "engine/trial/messages/serve.h"
+#include "engine/trial/target.h"
 
 #include <iostream>
 #include <string_view>
@@ -21,11 +20,6 @@ int main(int argc, char** argv) {
     const std::string_view flag = argc == 2 ? argv[1] : "";
     if (flag == tw::measuringChildFlag) {
         return tw::runMeasuringChild();
-    }
-    if (flag == tw::modelWorkerFlag) {
-        return tw::serveJobs([](std::string_view request) {
-            return encodeModelMessage(timeModels(tw::decodeModelMessage<tw::TimeModels>(request)));
-        });
     }
     if (flag == "--version") {
         std::cout << "tunewright-runner " TUNEWRIGHT_VERSION ", protocol " << tw::protocolVersion << ", "

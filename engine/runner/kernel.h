@@ -19,7 +19,11 @@ public:
                      const tw_threads* threads);
 
     /// Throws WorkError if the module cannot be loaded or lacks a function.
-    explicit Kernel(const KernelModule& file);
+    explicit Kernel(const KernelModule& file)
+        : library_(file.file), pack(library_.function<Pack>(file.symbol + "_pack")),
+          run(library_.function<Run>(file.symbol + "_run")),
+          packedBytes(library_.function<std::size_t()>(file.symbol + "_packed_bytes")()),
+          scratchBytes(library_.function<std::size_t()>(file.symbol + "_scratch_bytes")()) {}
 
     Pack* const pack;
     Run* const run;

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
-#include "resources/export/tw_thread_pool.h"
 
 #include <set>
 
@@ -23,11 +22,11 @@ const PowerState& recentPowerState() {
 
 } // namespace
 
-Conditions conditionsOn(const std::vector<Core>& cores) {
+Conditions conditionsOn(const std::vector<Core>& cores, bool pinned) {
     Conditions conditions;
     std::set<int> taken;
     for (const Core& core : cores) {
-        if (systemPinsThreads()) {
+        if (pinned) {
             conditions.cores.push_back(core.id);
         }
         const bool shared = !taken.insert(core.physical).second;
@@ -51,14 +50,6 @@ KernelThreads::KernelThreads(int count, int rotation)
 
 KernelThreads::~KernelThreads() {
     tw_thread_pool_destroy(pool_);
-}
-
-Conditions KernelThreads::conditions() const {
-    Conditions conditions = conditionsOn(cores_);
-    if (!pinned_) {
-        conditions.cores.clear();
-    }
-    return conditions;
 }
 
 } // namespace tw

@@ -2,15 +2,14 @@
 
 #include "engine/base/platform/cores.h"
 #include "engine/trial/messages/timing.h"
+#include "resources/export/tw_thread_pool.h"
 
 #include <vector>
-
-struct tw_threads;
 
 namespace tw {
 
 /// The conditions that timing on these cores would have now.
-Conditions conditionsOn(const std::vector<Core>& cores);
+Conditions conditionsOn(const std::vector<Core>& cores, bool pinned);
 
 /// Pins the calling thread and, for more than one, starts the pool that ships with exports. It lives for one request,
 /// so that nothing spins while candidates are being built.
@@ -25,7 +24,18 @@ public:
     /// Null for one thread, as a user would pass.
     const tw_threads* pool() const { return pool_; }
     int count() const { return static_cast<int>(cores_.size()); }
-    Conditions conditions() const;
+
+    /// Calls `job(index)` once for each thread, on the pool.
+    template <typename Job>
+    void runOnEach(Job job) const {
+        if (pool_ == nullptr) {
+            job(0);
+        } else {
+            pool_->run(pool_->pool, count(), [](void* arg, int index) { (*static_cast<Job*>(arg))(index); }, &job);
+        }
+    }
+
+    Conditions conditions() const { return conditionsOn(cores_, pinned_); }
 
 private:
     std::vector<Core> cores_;

@@ -1,7 +1,8 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/faults.h"
+#include "engine/runner/model_timing.h"
 #include "engine/runner/operator_rig.h"
-#include "engine/runner/own_kernel_rig.h"
+#include "engine/runner/own_kernels/own_kernel_rig.h"
 #include "engine/runner/peak.h"
 #include "engine/runner/recent_cache.h"
 #include "engine/runner/runner.h"
@@ -81,6 +82,11 @@ private:
         return measurePeak(request);
     }
 
+    RunReply answer(const TimeModels& request) {
+        line_->tell(Progress{Phase::Time});
+        return timeModels(request);
+    }
+
     RunReply answer(const PrepareRequest& request) {
         tensorsFor(request.spec);
         return PrepareReply{};
@@ -111,15 +117,15 @@ private:
             }
             rig_->rotateCores(coreRotation_);
         }
-        rig_->checkAfterTiming();
+        rig_->check();
 
         MeasureReply reply;
         reply.seconds = medianOf(samples.seconds);
         reply.samples = std::move(samples.seconds);
         reply.callsPerSample = samples.calls;
         reply.droppedEarly = samples.droppedEarly;
-        reply.error = rig_->largestError();
-        reply.tolerance = rig_->tolerance();
+        reply.error = rig_->largestDeviation().error;
+        reply.tolerance = rig_->largestDeviation().tolerance;
         reply.conditions = rig_->conditions();
         reply.conditions.contended = contended;
         // A trial that is measured for its own sake, and not as one of a search, may never be retimed.
@@ -164,7 +170,7 @@ private:
     template <typename Request>
     void setUpRig(const Request& request) {
         if (!request.call) {
-            rig_ = std::make_unique<OperatorRig>(bench_, tensorsFor(request.spec), request.threads, coreRotation_,
+            rig_ = std::make_unique<OperatorRig>(memory_, tensorsFor(request.spec), request.threads, coreRotation_,
                                                  request.timing.cache);
             return;
         }
@@ -183,7 +189,9 @@ private:
         prepareToLoad(setup, module.file);
         rig_->load(module);
         line_->tell(Progress{Phase::Check, index});
-        return rig_->checkFirstCall();
+        const double seconds = rig_->timeCalls(1);
+        rig_->check();
+        return seconds;
     }
 
     /// False if the inputs cannot be redrawn.
@@ -194,7 +202,8 @@ private:
         for (int index = 0; index < modules; ++index) {
             line_->tell(Progress{.phase = Phase::Check, .moduleIndex = index, .redrawn = true});
             rig_->select(index);
-            rig_->checkFirstCall();
+            rig_->timeCalls(1);
+            rig_->check();
         }
         return true;
     }
@@ -211,7 +220,7 @@ private:
         const bool calibrated = timing.adaptive() && timing.cache != CacheMode::Flush;
         const double seconds =
             takeSample(timer(), finalist.calls, calibrated ? sampleSeconds : timing.minRepeatSeconds.value_or(0));
-        rig_->checkAfterTiming();
+        rig_->check();
         return seconds;
     }
 
@@ -221,13 +230,15 @@ private:
 
     Tensors& tensorsFor(const std::string& spec) {
         const Operator op = parseOperator(spec);
-        return tensors_.get(spec, Tensors::bytesFor(op),
-                            [&] { return std::make_unique<Tensors>(op, line_->fetchExpectation(op)); });
+        return tensors_.get(spec, Tensors::bytesFor(op), [&] {
+            auto expectation = fromWire<Expectation>(line_->fetchResults());
+            return std::make_unique<Tensors>(op, std::move(expectation));
+        });
     }
 
     std::optional<SupervisorLine> line_;
     RecentCache<Tensors> tensors_{keptTensorBytes};
-    Workbench bench_;
+    KernelMemory memory_;
     /// That of the request in hand.
     std::unique_ptr<Rig> rig_;
     int coreRotation_ = 0;

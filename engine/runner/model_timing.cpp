@@ -8,9 +8,9 @@
 #include "engine/runner/kernel.h"
 #include "engine/runner/kernel_threads.h"
 #include "engine/runner/sampling.h"
+#include "engine/runner/stopwatch.h"
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
 #include <fstream>
 #include <utility>
@@ -18,13 +18,7 @@
 namespace tw {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t modelAlignment = 64;
-
-double secondsBetween(Clock::time_point start, Clock::time_point end) {
-    return std::chrono::duration<double>(end - start).count();
-}
 
 /// A model's inputs and outputs, which all its builds share.
 struct ModelTensors {
@@ -74,9 +68,9 @@ public:
         scratch_.fillWithPoison();
         std::for_each(firstOutput, tensors_.buffers.end(), [](Buffer& output) { output.fillWithPoison(); });
         call(run_);
-        requireNoStrayWrite(scratch_);
+        scratch_.checkMargins();
         std::for_each(firstOutput, tensors_.buffers.end(), [&](const Buffer& output) {
-            requireNoStrayWrite(output);
+            output.checkMargins();
             times.outputs.emplace_back(output.floats().begin(), output.floats().end());
         });
     }
@@ -85,19 +79,16 @@ public:
     /// reading the clock would show in a small model.
     double takeTurn(double sampleSeconds) {
         const TimeCalls timeCalls = [this](int calls) {
-            const Clock::time_point start = Clock::now();
-            for (int pass = 0; pass < calls; ++pass) {
-                call(run_);
-            }
-            return secondsBetween(start, Clock::now());
+            return stopwatchSeconds([&] {
+                for (int pass = 0; pass < calls; ++pass) {
+                    call(run_);
+                }
+            });
         };
         takeSample(timeCalls, calls_, sampleSeconds);
         const double seconds = takeSample(timeCalls, calls_, 0);
-        Clock::time_point start = Clock::now();
         for (std::size_t step = 0; step < steps_.size(); ++step) {
-            call(steps_[step]);
-            const Clock::time_point end = Clock::now();
-            times.stepSeconds[step].push_back(secondsBetween(std::exchange(start, end), end));
+            times.stepSeconds[step].push_back(stopwatchSeconds([&] { call(steps_[step]); }));
         }
         return seconds;
     }
@@ -105,14 +96,6 @@ public:
     ModelTimes times;
 
 private:
-    static void requireNoStrayWrite(const Buffer& buffer) {
-        try {
-            buffer.checkMargins();
-        } catch (const Refusal& refusal) {
-            throw WorkError("internal_error", refusal.message + " That is a bug in Tunewright.");
-        }
-    }
-
     void call(Kernel::Run* function) const {
         function(tensors_.inputs.data(), tensors_.outputs.data(), weights_.bytes().data(), scratch_.bytes().data(),
                  threads_.pool());
@@ -128,7 +111,9 @@ private:
     int calls_ = 1;
 };
 
-void timeInto(TimedModels& reply, const TimeModels& request) {
+} // namespace
+
+TimedModels timeModels(const TimeModels& request) {
     constexpr int leastRounds = 7;
     constexpr double longestSampleSeconds = 0.02;
     const KernelThreads threads(request.threads, 0);
@@ -142,18 +127,12 @@ void timeInto(TimedModels& reply, const TimeModels& request) {
     std::vector<std::vector<double>> samples = takeTurns(
         static_cast<int>(models.size()), [&](int model) { return models[model].takeTurn(sampleSeconds); },
         [&](int rounds) { return rounds < leastRounds || awakeSeconds() < end; });
+    TimedModels reply;
     for (LoadedModel& model : models) {
         model.times.seconds = std::move(samples[reply.builds.size()]);
         reply.builds.push_back(std::move(model.times));
     }
     reply.warnings = warningsAbout(threads.conditions());
-}
-
-} // namespace
-
-TimedModels timeModels(const TimeModels& request) {
-    TimedModels reply;
-    reply.failure = failureOf([&] { timeInto(reply, request); });
     return reply;
 }
 

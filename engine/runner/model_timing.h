@@ -4,7 +4,7 @@
 
 namespace tw {
 
-/// Loads the builds into this process. A failure is in the reply.
+/// Loads the builds into this process. Throws WorkError or Refusal.
 TimedModels timeModels(const TimeModels& request);
 
 } // namespace tw

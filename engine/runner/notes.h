@@ -23,17 +23,22 @@ struct Progress {
 
 inline constexpr std::size_t pieceBytes = 1 << 16;
 
-/// Answered with a ReferenceHeader, or for an own kernel with the size of its kept results; then with their bytes.
+/// Answered with a size, and then with so many bytes: an operator's Expectation, or an own kernel's kept results.
 struct NeedReference {
     int draw = 0;
+};
+
+/// A difference from the reference, and the largest allowed there.
+struct Deviation {
+    double error = 0;
+    double tolerance = 0;
 };
 
 /// Ends the request. It is thrown within the child, too.
 struct Refusal {
     Status status = Status::WrongResult;
     std::string message;
-    double error = 0;
-    double tolerance = 0;
+    Deviation largest;
     NamedTexts facts;
 
     Refusal with(std::string_view name, std::string value) && {
@@ -71,39 +76,5 @@ struct LastWords {
 };
 
 using Note = std::variant<Progress, NeedReference, Refusal, ResultsPiece, Growing, LastWords>;
-
-struct ReferenceHeader {
-    int seed = 0;
-    double tolerance = 0;
-    bool mirrored = false;
-};
-
-void fields(auto& wire, Progress& progress) {
-    wire(progress.phase, progress.moduleIndex, progress.reference, progress.dispensable, progress.redrawn);
-}
-
-void fields(auto& wire, NeedReference& need) {
-    wire(need.draw);
-}
-
-void fields(auto& wire, Refusal& refusal) {
-    wire(refusal.status, refusal.message, refusal.error, refusal.tolerance, refusal.facts);
-}
-
-void fields(auto& wire, ResultsPiece& piece) {
-    wire(piece.draw, piece.bytes, piece.last);
-}
-
-void fields(auto& wire, Growing& growing) {
-    wire(growing.megabytes);
-}
-
-void fields(auto& wire, LastWords& words) {
-    wire(words.function, words.address);
-}
-
-void fields(auto& wire, ReferenceHeader& header) {
-    wire(header.seed, header.tolerance, header.mirrored);
-}
 
 } // namespace tw

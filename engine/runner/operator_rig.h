@@ -1,45 +1,62 @@
 #pragma once
 
+#include "engine/runner/kernel.h"
+#include "engine/runner/kernel_threads.h"
 #include "engine/runner/rig.h"
-#include "engine/runner/workbench.h"
+#include "engine/runner/tensors.h"
 
 #include <deque>
+#include <vector>
 
 namespace tw {
 
-/// For a built-in operator. The workbench and the tensors outlast requests, since fresh pages cost more than a trial.
+/// All kernels get the same memory, so that none gains by where its pages happen to lie.
+struct KernelMemory {
+    Buffer packed{"the packed constants"};
+    Buffer scratch{"the scratch buffer"};
+    Buffer packedCopies{"a copy of the packed constants"};
+};
+
+/// For a built-in operator. The memory and the tensors outlast requests, since fresh pages cost more than a trial.
 class OperatorRig final : public Rig {
 public:
-    OperatorRig(Workbench& bench, Tensors& tensors, int threads, int rotation, CacheMode cache)
-        : bench_(bench), tensors_(tensors), threads_(std::in_place, threads, rotation) {
-        bench_.setUp(tensors, *threads_, cache);
-    }
+    OperatorRig(KernelMemory& memory, Tensors& tensors, int threads, int rotation, CacheMode cache);
 
-    void load(const KernelModule& module) override { bench_.install(kernels_.emplace_back(module)); }
-    double checkFirstCall() override { return bench_.checkFirstCall(); }
-    void prepareForTiming() override { bench_.prepareForTiming(); }
-    void setAside() override { packed_.emplace_back(bench_.packed().begin(), bench_.packed().end()); }
-    void select(int index) override { bench_.reinstall(kernels_[index], packed_[index]); }
-    void settle() override { bench_.settle(); }
-    double timeCalls(int calls) override { return bench_.timeCalls(calls); }
-    void checkAfterTiming() override { bench_.checkAfterTiming(); }
-
-    void rotateCores(int rotation) override {
-        const int count = threads_->count();
-        threads_.emplace(count, rotation);
-    }
-
+    void load(const KernelModule& module) override;
+    void prepareForTiming() override;
+    void setAside() override { asides_.emplace_back(memory_.packed.bytes().begin(), memory_.packed.bytes().end()); }
+    void select(int index) override;
+    void settle() override;
+    void rotateCores(int rotation) override { threads_.emplace(threads_->count(), rotation); }
     Conditions conditions() const override { return threads_->conditions(); }
-    double largestError() const override { return bench_.largestError(); }
-    double tolerance() const override { return tensors_.tolerance(); }
-    std::optional<Refusal> strayAccess(std::uintptr_t address) const override { return bench_.strayAccess(address); }
+    std::optional<Refusal> strayAccess(std::uintptr_t address) const override;
 
 private:
-    Workbench& bench_;
+    double makeCalls(int calls) override;
+    Deviation checkResults() override;
+
+    void makeRoomFor(const Kernel& kernel);
+    double callInARow(int calls);
+    void copyWeightsAround();
+    void flushArguments() const;
+    void handOverTensors() const;
+    void checkSurroundings() const;
+
+    KernelMemory& memory_;
     Tensors& tensors_;
     std::optional<KernelThreads> threads_;
+    CacheMode cache_;
+    std::vector<const void*> inputs_;
+    std::vector<const Buffer*> buffers_;
+
     std::deque<Kernel> kernels_;
-    std::vector<std::vector<std::byte>> packed_;
+    /// Each kernel's packed constants.
+    std::vector<std::vector<std::byte>> asides_;
+    const Kernel* kernel_ = nullptr;
+    std::uint64_t packedChecksum_ = 0;
+    /// Calls take these in turn.
+    std::vector<const std::byte*> weights_;
+    std::size_t nextWeights_ = 0;
 };
 
 } // namespace tw

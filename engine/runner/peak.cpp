@@ -5,10 +5,9 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/runner/kernel_threads.h"
-#include "resources/export/tw_thread_pool.h"
+#include "engine/runner/stopwatch.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
@@ -20,25 +19,13 @@ namespace {
 /// More than any cache that one core can use, and little enough for a small board.
 constexpr std::size_t streamedBytes = std::size_t{128} << 20;
 
-template <typename Job>
-void runOnEach(const KernelThreads& threads, Job& job) {
-    if (const tw_threads* pool = threads.pool()) {
-        pool->run(pool->pool, threads.count(), [](void* arg, int index) { (*static_cast<Job*>(arg))(index); }, &job);
-    } else {
-        job(0);
-    }
-}
-
 /// The least of several tries, since other programs can only slow one down.
 template <typename Job>
 double leastSeconds(const KernelThreads& threads, double budgetSeconds, Job job) {
     double least = std::numeric_limits<double>::infinity();
     const double end = awakeSeconds() + budgetSeconds;
     for (int tries = 0; tries < 2 || awakeSeconds() < end; ++tries) {
-        // On Windows the other clock moves in ticks longer than the job.
-        const auto start = std::chrono::steady_clock::now();
-        runOnEach(threads, job);
-        least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        least = std::min(least, stopwatchSeconds([&] { threads.runOnEach(job); }));
     }
     return std::max(least, 1e-9);
 }
@@ -58,8 +45,7 @@ double peakBytesPerSecond(const KernelThreads& threads) {
     const std::size_t share = streamedBytes / static_cast<std::size_t>(threads.count());
     const auto shareOf = [&](int index) { return static_cast<char*>(memory.get()) + share * index; };
     // Pages that were never written are all the same page.
-    auto fill = [&](int index) { std::memset(shareOf(index), 1, share); };
-    runOnEach(threads, fill);
+    threads.runOnEach([&](int index) { std::memset(shareOf(index), 1, share); });
     return streamedBytes / leastSeconds(threads, 0.02, [&](int index) { fetchEveryLine(shareOf(index), share); });
 }
 

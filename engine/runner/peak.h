@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/trial/messages/peak_messages.h"
+#include "engine/trial/messages/run_messages.h"
 
 namespace tw {
 

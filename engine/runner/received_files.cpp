@@ -22,30 +22,21 @@ const fs::path& spareFolder() {
 } // namespace
 
 void ReceivedFiles::apply(const FileNote& note) {
-    if (const auto* piece = std::get_if<FilePiece>(&note)) {
-        append(*piece);
-    } else {
-        forget(std::get<ForgetFile>(note).file);
-    }
-}
-
-void ReceivedFiles::append(const FilePiece& piece) {
-    File& file = files_[concat(piece.file)];
+    File& file = files_[concat(note.file)];
     if (file.path.empty()) {
         // Windows adds a suffix of its own to a library's name that has none.
-        file.path = file.memory.path().empty() ? spareFolder() / concat(piece.file, ".bin") : file.memory.path();
+        file.path = file.memory.path().empty() ? spareFolder() / concat(note.file, ".bin") : file.memory.path();
     }
-    std::ofstream stream(file.path, std::ios::binary | std::ios::app);
-    stream << piece.bytes << std::flush;
-    file.whole = file.whole && stream.good();
-}
-
-void ReceivedFiles::forget(std::uint32_t number) {
-    const auto taken = files_.extract(concat(number));
-    if (taken && taken.mapped().memory.path().empty()) {
-        std::error_code ignored;
-        fs::remove(taken.mapped().path, ignored);
+    if (note.bytes) {
+        std::ofstream stream(file.path, std::ios::binary | std::ios::app);
+        stream << *note.bytes << std::flush;
+        file.whole = file.whole && stream.good();
+        return;
     }
+    if (std::error_code ignored; file.memory.path().empty()) {
+        fs::remove(file.path, ignored);
+    }
+    files_.erase(concat(note.file));
 }
 
 fs::path ReceivedFiles::pathOf(const fs::path& number) const {

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "engine/base/platform/remote.h"
-#include "engine/trial/messages/file_messages.h"
+#include "engine/trial/messages/run_messages.h"
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
 
@@ -23,9 +22,6 @@ private:
         std::filesystem::path path;
         bool whole = true;
     };
-
-    void append(const FilePiece& piece);
-    void forget(std::uint32_t number);
 
     std::map<std::string, File> files_;
 };

@@ -112,9 +112,9 @@ std::vector<float> exactValuesOf(const Operator& op) {
     return endsInClip ? std::vector{epilogue.clipMin, epilogue.clipMax} : std::vector<float>();
 }
 
-OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
-                        std::span<const float> exactValues) {
-    OutputCheck check;
+OutputErrors checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
+                         std::span<const float> exactValues) {
+    OutputErrors check;
     for (std::size_t i = 0; i < expected.size(); ++i) {
         const double error = std::abs(static_cast<double>(found[i]) - expected[i]);
         const double allowed = error > 0 && std::ranges::count(exactValues, expected[i]) > 0 ? 0 : tolerance;

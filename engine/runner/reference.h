@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-// The right answer, in double precision, sharing no code with the kernels. In the target tw_reference.
+// The right answer, in double precision, sharing no code with the kernels.
 namespace tw {
 
 /// In the order of inputsOf and constantsOf.
@@ -41,7 +41,7 @@ struct Expectation {
 
 Expectation expectationFor(const Operator& op);
 
-struct OutputCheck {
+struct OutputErrors {
     /// Infinite if a value is not a number.
     double largestError = 0;
     std::size_t badCount = 0;
@@ -51,7 +51,7 @@ struct OutputCheck {
 /// The values in an Expectation that have no tolerance: a clip's bounds.
 std::vector<float> exactValuesOf(const Operator& op);
 
-OutputCheck checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
-                        std::span<const float> exactValues = {});
+OutputErrors checkOutput(std::span<const float> expected, std::span<const float> found, double tolerance,
+                         std::span<const float> exactValues = {});
 
 } // namespace tw

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "engine/base/platform/cpu.h"
 #include "engine/runner/notes.h"
 #include "engine/trial/messages/run_messages.h"
+
+#include <utility>
 
 namespace tw {
 
@@ -10,23 +13,33 @@ class Rig {
 public:
     virtual ~Rig() = default;
 
-    /// Makes it the current module. Throws WorkError if it cannot be loaded.
+    /// Makes it the current module, ready for its first call. Throws WorkError if it cannot be loaded.
     virtual void load(const KernelModule& module) = 0;
-
-    /// Runs it once and checks everything. Gives the call's time.
-    virtual double checkFirstCall() = 0;
     virtual void prepareForTiming() = 0;
 
     /// Keeps what select() needs to make the current module current again, ready for timing, after later loads.
     virtual void setAside() {}
     virtual void select(int index) = 0;
 
-    /// Warms up a kernel with large weights.
+    /// Warms up a kernel with large weights: see settlingCalls.
     virtual void settle() {}
-    virtual double timeCalls(int calls) = 0;
 
-    /// Catches what the first call could not show, such as races and state kept between calls.
-    virtual void checkAfterTiming() = 0;
+    double timeCalls(int calls) {
+        uncheckedCalls_ = true;
+        return makeCalls(calls);
+    }
+
+    /// Checks all that the calls since the last check have done. After timing, that catches what a first call cannot
+    /// show: races, state kept between calls, sums that an activation hid.
+    void check() {
+        if (std::exchange(uncheckedCalls_, false)) {
+            const Deviation found = checkResults();
+            largest_ = found.error >= largest_.error ? found : largest_;
+        }
+    }
+
+    /// Of all checks so far.
+    Deviation largestDeviation() const { return largest_; }
 
     /// Changes to other inputs, which a kernel that passed by luck may fail with. False if there are none.
     virtual bool redrawInputs() { return false; }
@@ -39,13 +52,25 @@ public:
     /// False if the calling thread may rest while others work, so that its idleness says nothing of other programs.
     virtual bool keepsCallerBusy() const { return true; }
 
-    /// Of the current module: the largest difference from the reference, and the largest allowed.
-    virtual double largestError() const = 0;
-    virtual double tolerance() const = 0;
-
     /// These two are for when a kernel has faulted. A fault in a buffer's guard is a wrong result.
     virtual std::optional<Refusal> strayAccess(std::uintptr_t address) const = 0;
     virtual std::string runningFunction() const { return {}; }
+
+protected:
+    void checkFloatingPointMode() const {
+        if (floatingPointMode() != floatingPointMode_) {
+            throw Refusal{Status::WrongResult, "The kernel changed the floating-point mode and did not restore it."};
+        }
+    }
+
+private:
+    /// Gives the seconds for all of them.
+    virtual double makeCalls(int calls) = 0;
+    virtual Deviation checkResults() = 0;
+
+    std::uint64_t floatingPointMode_ = floatingPointMode();
+    bool uncheckedCalls_ = false;
+    Deviation largest_;
 };
 
 } // namespace tw

@@ -1,9 +1,10 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/remote.h"
-#include "engine/runner/kept_references.h"
 #include "engine/runner/kernel_threads.h"
 #include "engine/runner/notes.h"
 #include "engine/runner/received_files.h"
+#include "engine/runner/recent_cache.h"
+#include "engine/runner/reference.h"
 #include "engine/runner/runner.h"
 #include "engine/runner/trial_watch.h"
 #include "engine/runner/worker_setup.h"
@@ -14,9 +15,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
+#include <map>
 #include <new>
 #include <thread>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -30,46 +32,57 @@ void require(bool sound, const std::string& rule) {
     }
 }
 
-void requireSound(int threads, const TimingOptions& timing) {
+void requireThreads(int threads) {
     require(threads >= 1 && threads <= 1024, "Give from 1 to 1024 threads.");
+}
+
+/// What measuring and retiming share.
+template <typename Request>
+Terms termsOfTiming(const Request& request) {
+    const TimingOptions& timing = request.timing;
+    requireThreads(request.threads);
     require(timing.numberOrDefault() >= 1 && timing.repeatOrDefault() >= 1,
             "Give a number and a repeat of at least 1.");
     require(timing.cooldownSeconds >= 0 && timing.cooldownSeconds <= 86400, "Give a cooldown of at most a day.");
-}
-
-/// An own kernel starts its threads itself. The user's initialiser has the last word on how many.
-template <typename Request>
-WorkerSetup withThreads(const Request& request) {
-    WorkerSetup setup = request.setup;
+    Terms terms{.timeoutSeconds = request.timeoutSeconds,
+                .cooldownSeconds = timing.cooldownSeconds,
+                .setup = request.setup,
+                .call = request.call};
+    // An own kernel starts its threads itself. The user's initialiser has the last word on how many.
     constexpr const char* variable = "OMP_NUM_THREADS";
-    if (request.call && std::ranges::count(setup.environment, variable, &NamedTexts::value_type::first) == 0) {
-        setup.environment.emplace_back(variable, concat(request.threads));
+    if (!request.call) {
+        terms.op = parseOperator(request.spec);
+    } else if (std::ranges::count(terms.setup.environment, variable, &NamedTexts::value_type::first) == 0) {
+        terms.setup.environment.emplace_back(variable, concat(request.threads));
     }
-    return setup;
+    return terms;
 }
 
 Terms termsOf(const PrepareRequest& request) {
-    return {.spec = request.spec, .setup = request.setup};
+    return {.op = parseOperator(request.spec), .setup = request.setup};
 }
 
 Terms termsOf(const MeasureRequest& request) {
-    requireSound(request.threads, request.timing);
-    return {request.spec,        request.timeoutSeconds,         false,
-            request.bestSeconds, request.timing.cooldownSeconds, withThreads(request),
-            request.call};
+    Terms terms = termsOfTiming(request);
+    terms.bestSeconds = request.bestSeconds;
+    return terms;
 }
 
 Terms termsOf(const RetimeRequest& request) {
-    requireSound(request.threads, request.timing);
     require(!request.modules.empty() && request.minRounds >= 1, "Retiming needs at least one module and one round.");
-    return {request.spec, request.timeoutSeconds,         true,
-            std::nullopt, request.timing.cooldownSeconds, withThreads(request),
-            request.call};
+    Terms terms = termsOfTiming(request);
+    terms.timeoutPerStep = true;
+    return terms;
 }
 
 Terms termsOf(const PeakRequest& request) {
-    requireSound(request.threads, {});
+    requireThreads(request.threads);
     return {.timeoutSeconds = 30};
+}
+
+/// There is no time limit: the code is our own, a large model may take any time, and the user can cancel.
+Terms termsOf(const TimeModels& /*request*/) {
+    return {};
 }
 
 bool wasEndedFromOutside(RunReply& reply) {
@@ -86,7 +99,7 @@ public:
                           hostTarget(),
                           static_cast<int>(cores.size()),
                           static_cast<int>(std::ranges::count(cores, true, &Core::fast)),
-                          conditionsOn(chooseCores(cores, 1)),
+                          conditionsOn(chooseCores(cores, 1), systemPinsThreads()),
                           systemName(),
                           cpuFeatures(),
                           machineIdentity(),
@@ -120,14 +133,12 @@ private:
                 return reply;
             }
             if (wasEndedFromOutside(reply)) {
-                references_.forgetResults();
+                results_.clear();
             }
         }
     }
 
     RunReply runInChild(const RunRequest& request, const Terms& terms, TrialWatch& watch) {
-        const bool ofOperator = !terms.call && !std::holds_alternative<PeakRequest>(request);
-        const Operator op = ofOperator ? parseOperator(terms.spec) : Operator{};
         if (terms.call) {
             child_.reset();
         }
@@ -135,7 +146,7 @@ private:
         bool failed = true;
         try {
             ensureChild(terms.setup);
-            reply = converse(request, op, terms, watch);
+            reply = converse(request, terms, watch);
             failed = false;
         } catch (const Refusal& refusal) {
             reply = watch.failure(request, refusal);
@@ -174,8 +185,9 @@ private:
     }
 
     /// Throws Refusal if the child does not get as far as a reply.
-    RunReply converse(const RunRequest& request, const Operator& op, const Terms& terms, TrialWatch& watch) {
+    RunReply converse(const RunRequest& request, const Terms& terms, TrialWatch& watch) {
         child_->send(FrameKind::Request, encode(request));
+        std::string arriving;
         while (const std::optional<Frame> frame = child_->receive([&] { return watch.expired(); })) {
             if (frame->kind == FrameKind::Reply) {
                 // Otherwise an overrun would count or not by when the deadline was last looked at.
@@ -188,19 +200,45 @@ private:
             if (const auto* refusal = std::get_if<Refusal>(&note)) {
                 throw Refusal(*refusal);
             }
-            if (const auto* piece = std::get_if<ResultsPiece>(&note); piece != nullptr && terms.call) {
-                references_.keep(*piece);
+            if (const auto* piece = std::get_if<ResultsPiece>(&note)) {
+                arriving += piece->bytes;
+                if (piece->last) {
+                    results_[piece->draw] = std::exchange(arriving, {});
+                }
             } else if (const auto* need = std::get_if<NeedReference>(&note)) {
-                terms.call ? references_.send(terms.call->key, need->draw, *child_) : references_.send(op, *child_);
+                sendInPieces(terms.call ? resultsOf(*terms.call, need->draw) : expectationOf(terms.op.value()));
             }
             watch.note(note);
         }
         throw child_->death().empty() ? watch.timeout() : watch.death(child_->death(), child_->exitStatus());
     }
 
+    const std::string& expectationOf(const Operator& op) {
+        return expectations_.get(specOf(op), 2 * outputOf(op).elements() * sizeof(float),
+                                 [&] { return std::make_unique<std::string>(toWire(expectationFor(op))); });
+    }
+
+    /// An own kernel's reference is the user's code, so only a child may run it. A run has one such kernel.
+    const std::string& resultsOf(const KernelCall& call, int draw) {
+        if (std::exchange(resultsKey_, call.key) != call.key) {
+            results_.clear();
+        }
+        return results_[draw];
+    }
+
+    void sendInPieces(std::string_view bytes) {
+        child_->send(FrameKind::Note, toWire(std::uint64_t{bytes.size()}));
+        for (std::size_t offset = 0; offset < bytes.size(); offset += pieceBytes) {
+            child_->send(FrameKind::Note, bytes.substr(offset, pieceBytes));
+        }
+    }
+
     std::vector<std::string> self_;
     WorkerSetup setup_;
-    KeptReferences references_;
+    /// The right results outlast the children here: operators' by spec, and an own kernel's by draw.
+    RecentCache<std::string> expectations_{std::size_t{1} << 29};
+    std::map<int, std::string> results_;
+    std::string resultsKey_;
     std::optional<BlockingWorker> child_;
     int requestsServed_ = 0;
 };

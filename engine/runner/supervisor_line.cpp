@@ -2,8 +2,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <span>
 
 namespace tw {
 
@@ -16,34 +14,12 @@ void SupervisorLine::tell(const Note& note) {
     channel_.send(FrameKind::Note, bytes);
 }
 
-void SupervisorLine::returnToCandidate() {
-    tell(ofCandidate_);
-}
-
 void SupervisorLine::refuse(const Refusal& refusal) {
     // Several of a kernel's threads may fault at once. The first speaks for all.
     speaking_.lock();
     std::fflush(stdout);
     channel_.send(FrameKind::Note, toWire(Note(refusal)));
     std::_Exit(1);
-}
-
-Expectation SupervisorLine::fetchExpectation(const Operator& op) {
-    tell(NeedReference{});
-    const auto header = fromWire<ReferenceHeader>(channel_.receive().payload);
-    const std::size_t elements = outputOf(op).elements();
-    std::vector<float> output = receiveFloats(elements);
-    return {header.seed, header.tolerance, std::move(output), receiveFloats(header.mirrored ? elements : 0)};
-}
-
-std::vector<float> SupervisorLine::receiveFloats(std::size_t count) {
-    std::vector<float> values(count);
-    for (std::span<std::byte> rest = std::as_writable_bytes(std::span(values)); !rest.empty();) {
-        const std::string piece = channel_.receive().payload;
-        std::memcpy(rest.data(), piece.data(), piece.size());
-        rest = rest.subspan(piece.size());
-    }
-    return values;
 }
 
 std::string SupervisorLine::fetchResults(int draw) {

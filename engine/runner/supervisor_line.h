@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/runner/notes.h"
-#include "engine/runner/reference.h"
 #include "engine/trial/messages/serve.h"
 
 #include <mutex>
@@ -17,18 +16,15 @@ public:
     void tell(const Note& note);
     [[noreturn]] void refuse(const Refusal& refusal);
 
-    Expectation fetchExpectation(const Operator& op);
-
-    /// What an earlier child had the supervisor keep for this request's own kernel. Empty if none did.
-    std::string fetchResults(int draw);
+    /// An operator's Expectation; or what an earlier child had the supervisor keep for an own kernel, empty if none
+    /// did.
+    std::string fetchResults(int draw = 0);
     void keepResults(int draw, std::string_view results);
 
     /// After the reference has run in the midst of a step: tells that step's Progress again.
-    void returnToCandidate();
+    void returnToCandidate() { tell(ofCandidate_); }
 
 private:
-    std::vector<float> receiveFloats(std::size_t count);
-
     WorkerChannel& channel_;
     std::mutex speaking_;
     Progress ofCandidate_;

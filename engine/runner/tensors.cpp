@@ -87,23 +87,25 @@ void Tensors::checkInputs() const {
     requireUnchanged(inputsOf(op_), inputs, operands_.inputs);
 }
 
-double Tensors::checkOutput() const {
+Deviation Tensors::checkOutput() const {
     const std::vector<float>& expected = mirrored_ ? expectation_.mirroredOutput : expectation_.output;
     const std::vector<float> exact = exactValuesOf(op_);
-    const OutputCheck check = tw::checkOutput(expected, output.floats(), tolerance(), exact);
+    const OutputErrors check = tw::checkOutput(expected, output.floats(), expectation_.tolerance, exact);
+    const Deviation largest{check.largestError, expectation_.tolerance};
     if (!check.firstBad) {
-        return check.largestError;
+        return largest;
     }
     const std::size_t index = *check.firstBad;
     const float found = output.floats()[index];
-    const auto allowed = static_cast<float>(std::ranges::count(exact, expected[index]) > 0 ? 0 : tolerance());
+    const auto allowed =
+        static_cast<float>(std::ranges::count(exact, expected[index]) > 0 ? 0 : expectation_.tolerance);
     const bool poisoned = std::bit_cast<std::int32_t>(found) == -1;
     const std::string what = poisoned ? " was not written, or comes from memory that was not" : concat(" is ", found);
     throw Refusal{Status::WrongResult,
                   concat(elementName(outputOf(op_), static_cast<std::int64_t>(index)), what, "; expected ",
                          expected[index], " within ", allowed, " (wrong values: ", check.badCount, " of ",
                          expected.size(), ")."),
-                  check.largestError, tolerance()}
+                  largest}
         .at(outputOf(op_).name, concat(index), concat(expected[index]), poisoned ? "not written" : concat(found))
         .with(fact::tolerance, concat(allowed))
         .with(fact::wrongCount, concat(check.badCount));

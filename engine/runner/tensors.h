@@ -20,9 +20,7 @@ public:
 
     void checkConstants() const;
     void checkInputs() const;
-    /// Gives the largest error.
-    double checkOutput() const;
-    double tolerance() const { return expectation_.tolerance; }
+    Deviation checkOutput() const;
 
     std::vector<Buffer> inputs;
     std::vector<Buffer> constants;

@@ -2,7 +2,6 @@
 
 #include "engine/runner/sampling.h"
 #include "engine/trial/messages/bounded_log.h"
-#include "engine/trial/messages/reference_limit.h"
 
 #include <algorithm>
 #include <cmath>
@@ -79,10 +78,9 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
             refusal.facts.emplace_back(name, validText(value));
         }
     };
-    const bool outside = signal == "SIGKILL" || signal == "SIGTERM" || signal == "SIGHUP" || signal == "SIGINT";
     add(fact::signal, signal);
     add(fact::exitStatus, status && !status->crashed ? concat(status->code) : "");
-    add(fact::endedBy, outside ? "outside" : "");
+    add(fact::endedBy, status && wasEndedFromOutside(*status) ? "outside" : "");
     add(fact::function, function);
     add(fact::address, lastWords_.address);
     return refusal;
@@ -106,8 +104,8 @@ RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) 
     RunReply reply = failureReply(request, std::move(outcome));
     if (auto* measured = std::get_if<MeasureReply>(&reply)) {
         measured->cutShort = cutShort_ && refusal.status == Status::RunTimeout;
-        measured->error = refusal.error;
-        measured->tolerance = refusal.tolerance;
+        measured->error = refusal.largest.error;
+        measured->tolerance = refusal.largest.tolerance;
     } else if (auto* retimed = std::get_if<RetimeReply>(&reply); retimed != nullptr && progress_ && !inReference()) {
         retimed->failedModule = progress_->moduleIndex;
     }

@@ -4,6 +4,7 @@
 #include "engine/base/platform/process.h"
 #include "engine/runner/notes.h"
 #include "engine/trial/messages/run_messages.h"
+#include "engine/trial/operator.h"
 
 #include <cmath>
 
@@ -11,7 +12,7 @@ namespace tw {
 
 /// What the supervisor needs to know of a request.
 struct Terms {
-    std::string spec;
+    std::optional<Operator> op;
     double timeoutSeconds = HUGE_VAL;
     /// Whether the timeout starts again with each step.
     bool timeoutPerStep = false;

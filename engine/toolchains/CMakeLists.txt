@@ -1,2 +1,1 @@
-find_package(ZLIB REQUIRED)
-tunewright_library(toolchains PUBLIC tw_base_qt tw_trial PRIVATE ZLIB::ZLIB)
+tunewright_library(toolchains PUBLIC tw_base_qt tw_trial)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/toolchains/source_build.h"
+#include "engine/toolchains/module_build.h"
 #include "engine/toolchains/tool_process.h"
 
 #include <filesystem>

@@ -8,6 +8,8 @@
 
 namespace tw {
 
+using Paths = std::vector<std::filesystem::path>;
+
 /// Nothing unless it is a regular file that can be read.
 std::optional<std::string> bytesOfFile(const std::filesystem::path& file);
 

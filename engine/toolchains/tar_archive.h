@@ -1,17 +1,21 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include "engine/toolchains/files.h"
 
-// Objects in a tar archive, as TVM's build function of that name writes them.
+// Objects in a tar archive, as TVM's build function of that name writes them. The work is done by the tar program that
+// Windows, macOS and Linux all ship. These throw WorkError.
 namespace tw {
 
-/// Each object file's bytes become a member: 0.o, 1.o and so on.
-std::string tarOf(const std::vector<std::string>& objects);
+std::filesystem::path findTar();
 
-/// The members whose names end in .o or .obj, of an archive that may be gzipped. Nothing is written under a member's
-/// name. Throws WorkError if the archive is damaged or has no object.
-std::vector<std::string> objectsInTar(std::string_view archive);
+/// By its first bytes. Any gzipped file does.
+bool looksLikeTar(std::string_view bytes);
+
+/// The files lie beside the archive.
+void packTar(const std::filesystem::path& archive, const Paths& files);
+
+/// Unpacks into an empty folder beside the archive, outside which tar writes nothing. Gives the files whose names end
+/// in .o or .obj, in the order of those names; there is at least one.
+Paths unpackObjects(const std::filesystem::path& archive, const std::filesystem::path& folder);
 
 } // namespace tw

@@ -12,7 +12,6 @@
 #include <QStandardPaths>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 
 namespace tw {
@@ -58,7 +57,7 @@ std::string quoted(const std::string& word, bool forWindows) {
 
 bool wasKilled(const ExitStatus& status, const std::string& printed) {
     if (status.crashed) {
-        return std::ranges::count(std::array{"SIGKILL", "SIGTERM", "SIGHUP", "SIGINT"}, signalNameOf(status)) > 0;
+        return wasEndedFromOutside(status);
     }
     // As gcc, its collect2 and clang tell of a child. A line that starts with a space or a place is about the source.
     static const QRegularExpression ofChild(

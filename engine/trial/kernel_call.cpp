@@ -2,22 +2,15 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/trial/element_bytes.h"
 #include "engine/trial/npy.h"
 
-#include <cstring>
 #include <random>
 #include <type_traits>
 #include <utility>
 
 namespace tw {
 namespace {
-
-template <typename Value>
-Value elementAt(const std::string& bytes, std::size_t index) {
-    Value value{};
-    bytes.copy(reinterpret_cast<char*>(&value), sizeof value, index * sizeof value);
-    return value;
-}
 
 /// The standard's distributions differ between libraries, and every device must see the same values.
 template <typename Value>
@@ -35,8 +28,7 @@ template <typename Value, typename Make>
 std::string bytesFrom(const Argument& argument, Make make) {
     std::string bytes(argument.bytes(), '\0');
     for (std::size_t index = 0; index < static_cast<std::size_t>(argument.size); ++index) {
-        const Value value = make(index);
-        std::memcpy(&bytes[index * sizeof value], &value, sizeof value);
+        setElement<Value>(bytes, index, make(index));
     }
     return bytes;
 }

@@ -2,10 +2,10 @@
 
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
-#include "engine/trial/messages/reference_limit.h"
 #include "engine/trial/operator.h"
 #include "engine/workers/programs.h"
 
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -51,6 +51,10 @@ double secondsFor(const RetimeRequest& request) {
 
 double secondsFor(const PeakRequest& /*request*/) {
     return 2 * graceSeconds;
+}
+
+double secondsFor(const TimeModels& /*request*/) {
+    return HUGE_VAL;
 }
 
 /// Throws WorkError if there is none.

@@ -1,10 +1,9 @@
 #include "engine/trial/messages/announcements.h"
 #include "engine/trial/messages/bounded_log.h"
 #include "engine/trial/messages/build_messages.h"
-#include "engine/trial/messages/file_messages.h"
 #include "engine/trial/messages/frame.h"
-#include "engine/trial/messages/model_messages.h"
 #include "engine/trial/messages/run_messages.h"
+#include "engine/trial/messages/wire.h"
 #include "tests/fuzz/targets.h"
 
 namespace tw::fuzz {
@@ -19,18 +18,11 @@ bool isMessage(std::string_view payload, const auto& decode, const auto& encodeA
     return true;
 }
 
-template <typename Message>
-bool isModelMessage(std::string_view payload) {
-    return isMessage(payload, decodeModelMessage<Message>, encodeModelMessage<Message>);
-}
-
 bool isAnyMessage(std::string_view payload) {
     const auto encoded = [](const auto& message) { return encode(message); };
     return isMessage(payload, decodeBuildRequest, encoded) || isMessage(payload, decodeBuildReply, encoded) ||
            isMessage(payload, decodeRunRequest, encoded) || isMessage(payload, decodeRunReply, encoded) ||
-           isMessage(payload, fromWire<FileNote>, toWire<FileNote>) || isModelMessage<BuildModel>(payload) ||
-           isModelMessage<BuiltModel>(payload) || isModelMessage<TimeModels>(payload) ||
-           isModelMessage<TimedModels>(payload);
+           isMessage(payload, fromWire<FileNote>, toWire<FileNote>);
 }
 
 } // namespace
@@ -73,10 +65,10 @@ std::string sampleFrames() {
          {encode(BuildRequest(module)), encode(BuildRequest(BuildLibrary{{}, {{"name"}}})), encode(BuildReply{outcome}),
           encode(RunRequest(measure)), encode(RunRequest(RetimeRequest{"spec", 1, {measure.module}})),
           encode(RunReply(DeviceInfo{"cpu"})), encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
-          encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})), toWire(FileNote(FilePiece{1, "bytes"})),
-          encodeModelMessage(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
-          encodeModelMessage(TimeModels{{{"library", "weights"}}, "name", 1, 1, {{1.0F}}, {1}}),
-          encodeModelMessage(TimedModels{ModelFailure{}, {ModelTimes{}}})}) {
+          encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})), toWire(FileNote{1, "bytes"}),
+          encode(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
+          encode(TimeModels{{{"library", "weights"}}, "name", 1, 1, {{1.0F}}, {1}}),
+          encode(TimedModels{outcome, {ModelTimes{}}})}) {
         frames += framed(FrameKind::Request, payload);
     }
     return frames;

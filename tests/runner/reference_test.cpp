@@ -176,7 +176,7 @@ private slots:
     void findsTheFirstBadValue() {
         const Floats expected = {1, -200, 3, 4};
         QCOMPARE(toleranceFor(expected), 0.02);
-        const OutputCheck check = checkOutput(expected, Floats{1.01F, -200, 3.5F, 4.25F}, 0.02);
+        const OutputErrors check = checkOutput(expected, Floats{1.01F, -200, 3.5F, 4.25F}, 0.02);
         QCOMPARE(check.firstBad.value(), 2U);
         QCOMPARE(check.badCount, 2U);
         QCOMPARE(check.largestError, 0.5);

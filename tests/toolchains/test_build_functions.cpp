@@ -2,11 +2,11 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/shared_library.h"
 #include "engine/compiler/families/schedule_space.h"
-#include "engine/toolchains/binary_files.h"
+#include "engine/compiler/llvm/binary_file.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/diagnostics.h"
-#include "engine/toolchains/source_build.h"
+#include "engine/toolchains/module_build.h"
 #include "engine/toolchains/survey.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/kernel_object.h"
@@ -122,7 +122,7 @@ private slots:
         QFETCH(QString, compiler);
         NEEDS(compiler);
         settings_.compiler = {compiler.toStdString()};
-        const SourceBuilt built = buildSources(resolve(function.toStdString()), build_);
+        const SourceBuilt built = buildSources(resolve(function.toStdString()), build_, readBinary);
         QVERIFY2(built.outcome.ok(), built.outcome.message.c_str());
         QCOMPARE(answerOfModule(), 42);
         QCOMPARE(built.headers, (std::vector{at("more/far.h"), at("near.h")}));
@@ -132,7 +132,7 @@ private slots:
     void aCompileErrorKeepsItsPlaceSourceAndCommand() {
         writeFile(at("k.c"), "int answer(void) {\n    return VALUE + missing;\n}\n");
         build_.macros.emplace_back("TEXT", "\"it's $(touch made) `touch made`\"");
-        const Outcome outcome = buildSources(resolve("default"), build_).outcome;
+        const Outcome outcome = buildSources(resolve("default"), build_, readBinary).outcome;
         QCOMPARE(outcome.status, Status::BuildError);
         QCOMPARE(outcome.phase, Phase::Compile);
         VERIFY_SAYS(outcome.message, "k.c:2:20: error: ");
@@ -144,21 +144,23 @@ private slots:
 
     void aMissingLibraryFailsInTheLinkPhase() {
         build_.libraries = {"no_such_library"};
-        const Outcome outcome = buildSources(resolve("default"), build_).outcome;
+        const Outcome outcome = buildSources(resolve("default"), build_, readBinary).outcome;
         QCOMPARE(outcome.phase, Phase::Link);
         VERIFY_SAYS(outcome.message, "no_such_library");
     }
 
     void anEntryThatIsNotExportedIsExplained() {
         writeFile(at("k.c"), "static int answer(void) { return 1; }\nint other(void) { return answer(); }\n");
-        VERIFY_SAYS(buildSources(resolve("default"), build_).outcome.message, "does not export answer");
+        VERIFY_SAYS(buildSources(resolve("default"), build_, readBinary).outcome.message, "does not export answer");
         QVERIFY(!fs::exists(build_.module));
+        writeFile(at("k.c"), "__attribute__((visibility(\"hidden\"))) int answer(void) { return 1; }\n");
+        VERIFY_SAYS(buildSources(resolve("default"), build_, readBinary).outcome.message, "does not export answer");
         NEEDS("c++");
         build_.sources = {at("k.cpp")};
         writeFile(at("k.cpp"), "int answer() { return 1; }\n");
-        VERIFY_SAYS(buildSources(resolve("default"), build_).outcome.message, "declare it extern \"C\"");
+        VERIFY_SAYS(buildSources(resolve("default"), build_, readBinary).outcome.message, "declare it extern \"C\"");
         writeFile(at("k.cpp"), "extern \"C\" int answer() { try { throw 42; } catch (int n) { return n; } }\n");
-        QVERIFY(buildSources(resolve("default"), build_).outcome.ok());
+        QVERIFY(buildSources(resolve("default"), build_, readBinary).outcome.ok());
         QCOMPARE(answerOfModule(), 42);
     }
 
@@ -167,10 +169,10 @@ private slots:
         VERIFY_SAYS(errorOf([&] { resolve("links"); }), "same code for every config");
         VERIFY_SAYS(errorOf([&] { resolve("idle", BuildInput::Operator); }), "add {sources} or {ir}");
         VERIFY_SAYS(errorOf([&] { resolve("trr"); }), "use one of default, tar, ndk, as shared");
-        VERIFY_SAYS(buildSources(resolve("mislabelled"), build_).outcome.message,
+        VERIFY_SAYS(buildSources(resolve("mislabelled"), build_, readBinary).outcome.message,
                     R"(output "shared" but wrote "object")");
-        QVERIFY(buildSources(resolve("default"), build_).outcome.ok());
-        VERIFY_SAYS(buildSources(resolve("idle"), build_).outcome.message, "wrote no output");
+        QVERIFY(buildSources(resolve("default"), build_, readBinary).outcome.ok());
+        VERIFY_SAYS(buildSources(resolve("idle"), build_, readBinary).outcome.message, "wrote no output");
     }
 
     void theIdentityFollowsTheTool() {
@@ -209,7 +211,7 @@ private slots:
 
         settings_.ndk = at("ndk");
         settings_.androidApi = 30;
-        QVERIFY(buildSources(resolve("ndk"), build_).outcome.ok());
+        QVERIFY(buildSources(resolve("ndk"), build_, readBinary).outcome.ok());
         QCOMPARE(answerOfModule(), 42);
         VERIFY_SAYS(contentsOf(tools / "clang.target"), "-linux-android30");
         const BuildReply reply = buildOperator(resolve("ndk", BuildInput::Operator), hostTarget(), at("out/dense.so"));
@@ -234,7 +236,7 @@ private slots:
         build_.target = {Isa::Avx2, Os::Windows};
         const BuildFunction function = resolve("default");
         VERIFY_SAYS(function.identity, "Version 19.40");
-        const Outcome outcome = buildSources(function, build_).outcome;
+        const Outcome outcome = buildSources(function, build_, readBinary).outcome;
         VERIFY_SAYS(outcome.message, "k.c:3:8: error: C2065");
         VERIFY_SAYS(outcome.log, "Include/10.0.22.0/ucrt");
         VERIFY_SAYS(factOf(outcome, fact::command), "/arch:AVX2");
@@ -246,12 +248,12 @@ private slots:
             const BuildReply reply =
                 buildOperator(resolve("tar", BuildInput::Operator), {Isa::Avx2, system}, build_.module);
             QVERIFY2(reply.outcome.ok(), reply.outcome.message.c_str());
-            QCOMPARE(formatOfFile(reply.object.code), OutputFormat::Object);
+            QCOMPARE(readBinary(reply.object.code).format, OutputFormat::Object);
             const std::string library = contentsOf(build_.module);
-            const Words exported = exportsOf(library).value();
+            const Words exported = readBinary(library).exports.value();
             QCOMPARE(exported.size(), 4U);
             QCOMPARE(std::ranges::count(exported, reply.object.symbol + "_run"), 1);
-            QVERIFY(!exportsOf(library.substr(0, 100)));
+            QVERIFY(!readBinary(library.substr(0, 100)).exports);
         }
     }
 

@@ -9,6 +9,21 @@
 using namespace tw;
 using namespace tw::test;
 
+namespace {
+
+std::vector<std::string> objectsInTar(const std::string& archive) {
+    const ScratchFolder folder;
+    writeFile(folder / "archive", archive);
+    std::filesystem::create_directory(folder / "members");
+    std::vector<std::string> objects;
+    for (const std::filesystem::path& file : unpackObjects(folder / "archive", folder / "members")) {
+        objects.push_back(contentsOf(file));
+    }
+    return objects;
+}
+
+} // namespace
+
 class ToolFormatsTest : public QObject {
     Q_OBJECT
 
@@ -107,7 +122,10 @@ private slots:
         NEEDS("tar");
         const ScratchFolder folder;
         const std::vector<std::string> objects = {std::string(512, 'a'), "b"};
-        writeFile(folder / "ours.tar", tarOf(objects));
+        writeFile(folder / "0.o", objects[0]);
+        writeFile(folder / "1.o", objects[1]);
+        packTar(folder / "ours.tar", {folder / "0.o", folder / "1.o"});
+        std::filesystem::remove(folder / "1.o");
         QCOMPARE(runTool({{"tar", "xf", "ours.tar"}, {}, folder.path(), 60}).failure, "");
         const std::string longName = std::string(120, 'n') + ".o";
         std::filesystem::rename(folder / "1.o", folder / longName);
@@ -121,7 +139,30 @@ private slots:
             QCOMPARE(objectsInTar(archive), objects);
             QCOMPARE(errorCodeOf([&] { objectsInTar(archive.substr(0, 100)); }), "bad_archive");
         }
-        QCOMPARE(errorCodeOf([&] { objectsInTar(tarOf(objects).substr(0, 700)); }), "bad_archive");
+        QCOMPARE(errorCodeOf([&] { objectsInTar(contentsOf(folder / "ours.tar").substr(0, 700)); }), "bad_archive");
+    }
+
+    void membersStayInTheirFolder() {
+        NEEDS("tar");
+        NEEDS("sh");
+        const ScratchFolder folder;
+        std::filesystem::create_directory(folder / "in");
+        writeFile(folder / "in" / "good.o", "good");
+        std::filesystem::create_symlink(folder / "mine.o", folder / "in" / "link.o");
+        const auto pack = [&](const std::string& member) {
+            return runTool({{"tar", "-cPf", "../a.tar", "good.o", member}, {}, folder / "in", 60}).failure;
+        };
+        const auto unpack = [&] { return unpackObjects(folder / "a.tar", folder / "out"); };
+        for (const std::string& member : Words{"../mine.o", pathText(folder / "mine.o"), "link.o"}) {
+            writeFile(folder / "mine.o", "packed");
+            QCOMPARE(pack(member), "");
+            writeFile(folder / "mine.o", "mine");
+            std::filesystem::remove_all(folder / "out");
+            std::filesystem::create_directory(folder / "out");
+            QCOMPARE(errorCodeOf(unpack) == "bad_archive", member.starts_with(".."));
+            QCOMPARE(contentsOf(folder / "mine.o"), "mine");
+        }
+        QCOMPARE(unpack(), Paths{folder / "out" / "good.o"});
     }
 };
 

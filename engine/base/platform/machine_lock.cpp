@@ -3,19 +3,15 @@
 #include "engine/base/platform/machine_lock.h"
 
 #include "engine/base/platform/clock.h"
-#include "engine/base/platform/placard.h"
+#include "engine/base/platform/environment.h"
 #include "engine/base/platform/system.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
 #include <cmath>
-#include <condition_variable>
-#include <map>
-#include <mutex>
 #include <optional>
 #include <random>
 #include <sstream>
-#include <thread>
 #include <tuple>
 
 namespace tw {
@@ -32,15 +28,7 @@ std::int64_t awakeMilliseconds() {
     return std::llround(awakeSeconds() * 1000);
 }
 
-struct Ticket {
-    /// Whether the tuner has the machine or waits for it.
-    bool wanted = false;
-    bool timing = false;
-    /// Zero while it is being chosen.
-    std::int64_t number = 0;
-    std::int64_t beat = 0;
-    std::string tuner;
-};
+using Ticket = MachineLock::Ticket;
 
 /// Its hash shows a reader whether it came in the middle of a write.
 std::string lineOf(const Ticket& ticket) {
@@ -87,145 +75,109 @@ std::string tunerName(const fs::path& study) {
 
 } // namespace
 
-class MachineLock::State {
-public:
-    State(const fs::path& path, const fs::path& study) : placard_(newFileFor(path)) {
-        own_.tuner = tunerName(study);
-        // The tuner's own thread may be busy for long, as with fitting a model.
-        beating_ = std::thread([this] {
-            std::unique_lock guard(mutex_);
-            while (!ending_.wait_for(guard, beatPace, [this] { return ended_; })) {
-                beat();
-            }
-        });
-    }
-
-    State(const State&) = delete;
-    State& operator=(const State&) = delete;
-
-    ~State() {
-        {
-            const std::scoped_lock guard(mutex_);
-            ended_ = true;
-        }
-        ending_.notify_one();
-        beating_.join();
-    }
-
-    bool tryAcquire(bool timing) {
-        const std::scoped_lock guard(mutex_);
-        beat();
-        if (held_ || lapsed_ || !own_.wanted || own_.timing != timing) {
-            drawTicket(timing);
-        }
-        held_ = false;
-        passedOver_.clear();
-        for (const auto& [file, other] : others()) {
-            if ((timing || other.timing) && std::tie(other.number, file) < std::tie(own_.number, placard_.file())) {
-                if (std::abs(awakeMilliseconds() - other.beat) < silentMilliseconds) {
-                    return false;
-                }
-                passedOver_[file] = other;
-            }
-        }
-        held_ = true;
-        return true;
-    }
-
-    void release() {
-        const std::scoped_lock guard(mutex_);
-        held_ = false;
-        own_.wanted = false;
-        passedOver_.clear();
-        placard_.write(lineOf(own_));
-    }
-
-    const std::map<fs::path, Ticket>& passedOver() const { return passedOver_; }
-
-    bool wasDisturbed() {
-        const std::scoped_lock guard(mutex_);
-        beat();
-        const auto hasWoken = [](const auto& entry) {
-            const std::optional<Ticket> now = ticketIn(entry.first);
-            return !now || now->beat != entry.second.beat || !now->wanted;
-        };
-        return held_ && (lapsed_ || std::ranges::any_of(passedOver_, hasWoken));
-    }
-
-private:
-    void beat() {
-        if (own_.wanted) {
-            const std::int64_t now = awakeMilliseconds();
-            lapsed_ = lapsed_ || now - own_.beat > ownLapseMilliseconds;
-            own_.beat = now;
-            placard_.write(lineOf(own_));
-        }
-    }
-
-    void drawTicket(bool timing) {
-        lapsed_ = false;
-        own_ = {true, timing, 0, awakeMilliseconds(), own_.tuner};
-        placard_.write(lineOf(own_));
-        for (const auto& entry : others()) {
-            own_.number = std::max(own_.number, entry.second.number);
-        }
-        ++own_.number;
-        beat();
-    }
-
-    /// Those that want the machine.
-    std::map<fs::path, Ticket> others() const {
-        std::map<fs::path, Ticket> tickets;
-        std::error_code error;
-        for (fs::directory_iterator entry(placard_.file().parent_path(), error), end; !error && entry != end;
-             entry.increment(error)) {
-            const auto ticket = entry->path() == placard_.file() ? std::nullopt : ticketIn(entry->path());
-            if (ticket && ticket->wanted) {
-                tickets[entry->path()] = *ticket;
-            }
-        }
-        return tickets;
-    }
-
-    std::mutex mutex_;
-    Placard placard_;
-    Ticket own_;
-    bool held_ = false;
-    /// This process has been silent for long enough to lose its ticket.
-    bool lapsed_ = false;
-    std::map<fs::path, Ticket> passedOver_;
-    bool ended_ = false;
-    std::condition_variable ending_;
-    std::thread beating_;
-};
-
 fs::path machineLockPath() {
-    const fs::path chosen = pathFromEnvironment("TUNEWRIGHT_MACHINE_LOCK");
+    const fs::path chosen = pathFromText(environmentVariable("TUNEWRIGHT_MACHINE_LOCK").value_or(""));
     return chosen.empty() ? allUsersFolder() / "tunewright-machine.lock" : chosen;
 }
 
-MachineLock::MachineLock(const fs::path& path, const fs::path& study) : state_(std::make_unique<State>(path, study)) {}
+MachineLock::MachineLock(const fs::path& path, const fs::path& study) : placard_(newFileFor(path)) {
+    own_.tuner = tunerName(study);
+    // The tuner's own thread may be busy for long, as with fitting a model.
+    beating_ = std::thread([this] {
+        std::unique_lock guard(mutex_);
+        while (!ending_.wait_for(guard, beatPace, [this] { return ended_; })) {
+            beat();
+        }
+    });
+}
 
-MachineLock::~MachineLock() = default;
+MachineLock::~MachineLock() {
+    {
+        const std::scoped_lock guard(mutex_);
+        ended_ = true;
+    }
+    ending_.notify_one();
+    beating_.join();
+}
 
 bool MachineLock::tryAcquire(MachineUse use) {
-    return state_->tryAcquire(use == MachineUse::Timing);
+    const bool timing = use == MachineUse::Timing;
+    const std::scoped_lock guard(mutex_);
+    beat();
+    if (held_ || lapsed_ || !own_.wanted || own_.timing != timing) {
+        drawTicket(timing);
+    }
+    held_ = false;
+    passedOver_.clear();
+    for (const auto& [file, other] : others()) {
+        if ((timing || other.timing) && std::tie(other.number, file) < std::tie(own_.number, placard_.file())) {
+            if (std::abs(awakeMilliseconds() - other.beat) < silentMilliseconds) {
+                return false;
+            }
+            passedOver_[file] = other;
+        }
+    }
+    held_ = true;
+    return true;
 }
 
 void MachineLock::release() {
-    state_->release();
+    const std::scoped_lock guard(mutex_);
+    held_ = false;
+    own_.wanted = false;
+    passedOver_.clear();
+    placard_.write(lineOf(own_));
 }
 
 std::vector<std::string> MachineLock::passedOver() const {
     std::vector<std::string> tuners;
-    for (const auto& entry : state_->passedOver()) {
+    for (const auto& entry : passedOver_) {
         tuners.push_back(entry.second.tuner);
     }
     return tuners;
 }
 
 bool MachineLock::wasDisturbed() {
-    return state_->wasDisturbed();
+    const std::scoped_lock guard(mutex_);
+    beat();
+    const auto hasWoken = [](const auto& entry) {
+        const std::optional<Ticket> now = ticketIn(entry.first);
+        return !now || now->beat != entry.second.beat || !now->wanted;
+    };
+    return held_ && (lapsed_ || std::ranges::any_of(passedOver_, hasWoken));
+}
+
+void MachineLock::beat() {
+    if (own_.wanted) {
+        const std::int64_t now = awakeMilliseconds();
+        lapsed_ = lapsed_ || now - own_.beat > ownLapseMilliseconds;
+        own_.beat = now;
+        placard_.write(lineOf(own_));
+    }
+}
+
+void MachineLock::drawTicket(bool timing) {
+    lapsed_ = false;
+    own_ = {true, timing, 0, awakeMilliseconds(), own_.tuner};
+    placard_.write(lineOf(own_));
+    for (const auto& entry : others()) {
+        own_.number = std::max(own_.number, entry.second.number);
+    }
+    ++own_.number;
+    beat();
+}
+
+std::map<fs::path, Ticket> MachineLock::others() const {
+    std::map<fs::path, Ticket> tickets;
+    std::error_code error;
+    for (fs::directory_iterator entry(placard_.file().parent_path(), error), end; !error && entry != end;
+         entry.increment(error)) {
+        const auto ticket = entry->path() == placard_.file() ? std::nullopt : ticketIn(entry->path());
+        if (ticket && ticket->wanted) {
+            tickets[entry->path()] = *ticket;
+        }
+    }
+    return tickets;
 }
 
 } // namespace tw

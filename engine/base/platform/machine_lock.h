@@ -1,8 +1,13 @@
 #pragma once
 
+#include "engine/base/platform/placard.h"
+
+#include <condition_variable>
 #include <filesystem>
-#include <memory>
+#include <map>
+#include <mutex>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace tw {
@@ -16,6 +21,16 @@ std::filesystem::path machineLockPath();
 /// Makes the tuners on one machine take turns, in the order in which they asked. One that is suspended is passed over.
 class MachineLock {
 public:
+    struct Ticket {
+        /// Whether the tuner has the machine or waits for it.
+        bool wanted = false;
+        bool timing = false;
+        /// Zero while it is being chosen.
+        std::int64_t number = 0;
+        std::int64_t beat = 0;
+        std::string tuner;
+    };
+
     /// Others hear of this tuner by its process and its study. Throws InputError if the lock's files cannot be made.
     explicit MachineLock(const std::filesystem::path& path = machineLockPath(),
                          const std::filesystem::path& study = {});
@@ -36,8 +51,21 @@ public:
     bool wasDisturbed();
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    void beat();
+    void drawTicket(bool timing);
+    /// Those that want the machine.
+    std::map<std::filesystem::path, Ticket> others() const;
+
+    std::mutex mutex_;
+    Placard placard_;
+    Ticket own_;
+    bool held_ = false;
+    /// This process has been silent for long enough to lose its ticket.
+    bool lapsed_ = false;
+    std::map<std::filesystem::path, Ticket> passedOver_;
+    bool ended_ = false;
+    std::condition_variable ending_;
+    std::thread beating_;
 };
 
 } // namespace tw

@@ -19,6 +19,12 @@ std::string textOf(const ExitStatus& status);
 /// Of a crash: such as "SIGSEGV", or Windows's exception code.
 std::string signalNameOf(const ExitStatus& status);
 
+/// By a signal that a user or the system sends, as when memory is short.
+inline bool wasEndedFromOutside(const ExitStatus& status) {
+    const std::string signal = status.crashed ? signalNameOf(status) : "";
+    return signal == "SIGKILL" || signal == "SIGTERM" || signal == "SIGHUP" || signal == "SIGINT";
+}
+
 /// A child and all that it starts: a process group, or a job object on Windows. Make it before the child is given work.
 class ProcessTree {
 public:

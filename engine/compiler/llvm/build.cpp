@@ -3,10 +3,12 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/families/loop_nest.h"
+#include "engine/compiler/llvm/binary_file.h"
 #include "engine/compiler/llvm/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
-#include "engine/toolchains/object_build.h"
+#include "engine/compiler/llvm/model_build.h"
+#include "engine/toolchains/module_build.h"
 
 #include <chrono>
 #include <set>
@@ -40,7 +42,7 @@ void makeModule(BuildReply& reply, const BuildModule& request) {
     build.link = [&](const std::vector<std::string>& objects) {
         linkShared({request.target, objects, build.job.exports, request.module, {}});
     };
-    buildObject(request.function, build, reply.outcome);
+    buildObject(request.function, build, reply.outcome, readBinary);
     reply.object.code = std::move(build.object);
 }
 
@@ -92,11 +94,17 @@ void buildInto(BuildReply& reply, const BuildLibrary& request) {
     reply.module = request.sharedLibrary;
 }
 
+void buildInto(BuildReply& reply, const BuildModel& request) {
+    reply.outcome.phase = Phase::Compile;
+    reply.model = buildModel(request);
+}
+
 } // namespace
 
 BuildReply build(const BuildRequest& request) {
     BuildReply reply;
-    const auto fail = [&](Status status, const std::string& text) {
+    const auto fail = [&](Status status, const std::string& code, const std::string& text) {
+        reply.errorCode = code;
         reply.outcome.status = status;
         reply.outcome.message = split(text, '\n').front();
         if (reply.outcome.log.empty()) {
@@ -106,13 +114,13 @@ BuildReply build(const BuildRequest& request) {
     try {
         std::visit([&](const auto& kind) { buildInto(reply, kind); }, request);
     } catch (const InputError& error) {
-        fail(Status::InvalidConfig, error.what());
+        fail(Status::InvalidConfig, error.code(), error.what());
     } catch (const WorkError& error) {
-        fail(Status::BuildError, error.what());
+        fail(Status::BuildError, error.code(), error.what());
     } catch (const std::bad_alloc&) {
-        fail(Status::OutOfMemory, "The builder ran out of memory.");
+        fail(Status::OutOfMemory, "out_of_memory", "The builder ran out of memory.");
     } catch (const std::exception& error) {
-        fail(Status::BuildError,
+        fail(Status::BuildError, "internal_error",
              concat("LLVM refused the generated code, which is a bug in Tunewright.\n", error.what()));
     }
     return reply;

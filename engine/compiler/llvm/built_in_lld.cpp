@@ -1,4 +1,4 @@
-// lld has no C API, so this file alone uses C++ from LLVM, and only where the build found lld's libraries.
+// lld has no C API, so this file uses its C++, and only where the build found lld's libraries.
 #include "engine/compiler/llvm/built_in_lld.h"
 
 #ifdef TUNEWRIGHT_BUILT_IN_LLD

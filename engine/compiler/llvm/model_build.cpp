@@ -33,7 +33,9 @@ std::vector<std::string> exportsOf(const BuildModel& request, std::size_t steps)
     return names;
 }
 
-BuiltModel compileModel(const BuildModel& request, const Target& machine) {
+} // namespace
+
+BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor) {
     const graph::Model model = graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes));
     const network::Program program = network::lower(model);
     network::KernelPlans kernels;
@@ -59,7 +61,7 @@ BuiltModel compileModel(const BuildModel& request, const Target& machine) {
         link.objects.push_back(std::move(object.code));
     }
     IrModule steps = modelIr(request, program, memory, symbols);
-    link.objects.push_back(compile(steps, machine, Emit::Object));
+    link.objects.push_back(compile(steps, splitFor.value_or(request.target), Emit::Object));
     // These must run on every processor of the family.
     IrModule facts = modelFactsIr(request, memory, checksum);
     link.objects.push_back(compile(facts, request.target.withoutFeatures(), Emit::Object));
@@ -69,15 +71,7 @@ BuiltModel compileModel(const BuildModel& request, const Target& machine) {
         linkStatic(request.target, link.objects, request.staticLibrary);
     }
     constexpr std::int64_t bytes = sizeof(float);
-    return {std::nullopt, memory.weightFloats * bytes, memory.scratchFloats * bytes};
-}
-
-} // namespace
-
-BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor) {
-    BuiltModel reply;
-    reply.failure = failureOf([&] { reply = compileModel(request, splitFor.value_or(request.target)); });
-    return reply;
+    return {memory.weightFloats * bytes, memory.scratchFloats * bytes};
 }
 
 } // namespace tw

@@ -4,7 +4,7 @@
 
 namespace tw {
 
-/// Compiles a whole model and writes its weights. A failure is in the reply.
+/// Compiles a whole model and writes its weights. Throws Error.
 /// With `splitFor`, the steps between the kernels keep the target's vectors but are compiled for a machine with
 /// narrower ones, so that they can be tested there.
 BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor = {});

@@ -2,6 +2,7 @@
 
 #include "engine/trial/build_function.h"
 #include "engine/trial/kernel_object.h"
+#include "engine/trial/messages/model_messages.h"
 #include "engine/trial/space.h"
 #include "engine/trial/target.h"
 #include "engine/trial/trial.h"
@@ -63,7 +64,7 @@ struct ListCode {
 };
 
 /// New kinds go at the end: the position is sent.
-using BuildRequest = std::variant<BuildModule, BuildLibrary, ListCode>;
+using BuildRequest = std::variant<BuildModule, BuildLibrary, ListCode, BuildModel>;
 
 struct BuildReply {
     Outcome outcome;
@@ -73,6 +74,10 @@ struct BuildReply {
     double linkSeconds = 0;
     /// The answer to ListCode.
     std::string listing;
+    /// The answer to BuildModel.
+    BuiltModel model;
+    /// That of the Error behind a failure, for a request that is no trial.
+    std::string errorCode;
 };
 
 std::string encode(const BuildRequest& request);

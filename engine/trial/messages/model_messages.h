@@ -2,30 +2,15 @@
 
 #include "engine/trial/space.h"
 #include "engine/trial/target.h"
+#include "engine/trial/trial.h"
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-// What is said about whole models, to a builder or a runner that was started with modelWorkerFlag.
+// The requests about a whole model: one of a builder's, and one of a runner's.
 namespace tw {
-
-inline constexpr std::string_view modelWorkerFlag = "--whole-model";
-
-/// An Error, on its way from a worker.
-struct ModelFailure {
-    bool badInput = false;
-    std::string code, message;
-
-    [[noreturn]] void raise() const;
-};
-
-/// Does the work, and gives what it threw.
-std::optional<ModelFailure> failureOf(const std::function<void()>& work);
 
 struct ModelKernel {
     std::string spec;
@@ -53,10 +38,11 @@ struct BuildModel {
     std::filesystem::path workFolder;
 };
 
-std::string stepFunctionName(const std::string& name, std::size_t step);
+inline std::string stepFunctionName(const std::string& name, std::size_t step) {
+    return name + "_step_" + std::to_string(step);
+}
 
 struct BuiltModel {
-    std::optional<ModelFailure> failure;
     std::int64_t weightBytes = 0, scratchBytes = 0;
 };
 
@@ -66,6 +52,7 @@ struct ModelFiles {
 
 /// Runs several builds of one model on the same inputs, then times them in turn.
 struct TimeModels {
+    using Reply = struct TimedModels;
     std::vector<ModelFiles> builds;
     std::string name;
     std::int64_t steps = 0;
@@ -84,16 +71,10 @@ struct ModelTimes {
 };
 
 struct TimedModels {
-    std::optional<ModelFailure> failure;
+    Outcome outcome;
     std::vector<ModelTimes> builds;
     /// About conditions that make the times less trustworthy.
     std::vector<std::string> warnings;
 };
-
-/// For the four messages above. Decoding throws WorkError for bytes that are not such a message.
-template <typename Message>
-std::string encodeModelMessage(const Message& message);
-template <typename Message>
-Message decodeModelMessage(std::string_view bytes);
 
 } // namespace tw

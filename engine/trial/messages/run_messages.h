@@ -2,11 +2,12 @@
 
 #include "engine/trial/build_function.h"
 #include "engine/trial/kernel_call.h"
-#include "engine/trial/messages/peak_messages.h"
+#include "engine/trial/messages/model_messages.h"
 #include "engine/trial/messages/timing.h"
 #include "engine/trial/target.h"
 #include "engine/trial/trial.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -26,6 +27,7 @@ struct KernelModule {
 };
 
 struct HelloRequest {
+    using Reply = struct DeviceInfo;
     /// From a tuner behind a command: the runner then keeps a pulse, and takes every path for a file that it was sent.
     bool remote = false;
     /// The tuner's own number, if it wants no other tuner to time on the machine meanwhile.
@@ -50,6 +52,7 @@ struct DeviceInfo {
 
 /// Computes a task's reference ahead of its first trial, for example while that is being built. Optional.
 struct PrepareRequest {
+    using Reply = struct PrepareReply;
     std::string spec;
     WorkerSetup setup;
 };
@@ -60,6 +63,7 @@ struct PrepareReply {
 
 /// Checks one module against the reference, then times it.
 struct MeasureRequest {
+    using Reply = struct MeasureReply;
     std::string spec;
     int threads = 1;
     KernelModule module;
@@ -91,6 +95,7 @@ struct MeasureReply {
 
 /// Checks several modules of one task, then times them in turn, round after round, so that drift hits all alike.
 struct RetimeRequest {
+    using Reply = struct RetimeReply;
     std::string spec;
     int threads = 1;
     std::vector<KernelModule> modules;
@@ -114,10 +119,39 @@ struct RetimeReply {
     Conditions conditions;
 };
 
+/// Measures the most that the device can do with this target and so many threads. It takes about 0.15 s.
+struct PeakRequest {
+    using Reply = struct PeakReply;
+    Target target;
+    int threads = 1;
+};
+
+struct PeakReply {
+    Outcome outcome;
+    /// In float32, counting two for each multiply-add.
+    double flops = 0;
+    /// Read from main memory.
+    double bytesPerSecond = 0;
+};
+
 /// New kinds go at the end: the position is sent, and is the same for a request and its reply.
 /// Each path in a request is a file that a remote runner is sent. A reply holds no path.
-using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest, PeakRequest>;
-using RunReply = std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply, PeakReply>;
+using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest, PeakRequest, TimeModels>;
+using RunReply = std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply, PeakReply, TimedModels>;
+
+/// Sends a file to a runner that cannot see the tuner's. It goes ahead of a request, in which each path is then the
+/// number of such a file, and has no reply.
+struct FileNote {
+    std::uint32_t file = 0;
+    /// They make the file, or are added to its end. Nothing removes it.
+    std::optional<std::string> bytes;
+};
+
+/// For one call of an own kernel's reference, given a trial's limit. A reference function is written to be plain, not
+/// fast; a baseline that serves as one is a candidate like any other.
+inline double referenceLimitSeconds(const KernelCall& call, double timeoutSeconds) {
+    return call.referenceFunction.empty() ? timeoutSeconds : std::max(30.0, 10 * timeoutSeconds);
+}
 
 /// The reply, of the request's own kind, that tells of a failure. A hello cannot fail.
 RunReply failureReply(const RunRequest& request, Outcome outcome);
@@ -125,12 +159,11 @@ RunReply failureReply(const RunRequest& request, Outcome outcome);
 /// Null for the answer to a hello.
 Outcome* outcomeIn(RunReply& reply);
 
-std::string encode(const RunRequest& request);
-std::string encode(const RunReply& reply);
+/// Gives what is sent in place of each of a request's paths.
+using PathMap = std::function<std::filesystem::path(const std::filesystem::path&)>;
 
-/// With what `mapPath` gives in place of each of the request's paths.
-std::string encode(const RunRequest& request,
-                   std::function<std::filesystem::path(const std::filesystem::path&)> mapPath);
+std::string encode(const RunRequest& request, PathMap mapPath = {});
+std::string encode(const RunReply& reply);
 
 /// These throw WorkError for bytes that are not such a message.
 RunRequest decodeRunRequest(std::string_view bytes);

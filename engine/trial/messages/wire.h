@@ -6,6 +6,7 @@
 #include "engine/trial/trial.h"
 
 #include <bit>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -15,8 +16,8 @@
 #include <variant>
 #include <vector>
 
-// Turns messages into bytes and back. A struct takes part through one function that lists its fields for both
-// directions, `void fields(auto& wire, Struct& value)`, and an enum through `lastOf`.
+// Turns messages into bytes and back. A plain struct is sent field by field, in order, with no list to keep in step.
+// An enum takes part through `lastOf`.
 namespace tw {
 
 static_assert(std::endian::native == std::endian::little);
@@ -34,12 +35,65 @@ constexpr Phase lastOf(Phase /*kind*/) {
     return Phase::Time;
 }
 
-void fields(auto& wire, Target& target) {
-    wire(target.isa.architecture, target.isa.features, target.os);
+struct AnyField {
+    template <typename Field>
+    operator Field() const;
+};
+
+/// The most initialisers that the struct takes.
+template <typename Struct, typename... Fields>
+constexpr std::size_t fieldCount() {
+    if constexpr (requires { Struct{Fields{}..., AnyField{}}; }) {
+        return fieldCount<Struct, Fields..., AnyField>();
+    } else {
+        return sizeof...(Fields);
+    }
 }
 
-void fields(auto& wire, Outcome& outcome) {
-    wire(outcome.status, outcome.phase, outcome.message, outcome.log, outcome.facts);
+/// A struct with more fields than the last case has does not compile.
+template <typename Struct>
+void passFields(Struct& value, auto& wire) {
+    constexpr std::size_t count = fieldCount<Struct>();
+    if constexpr (count == 1) {
+        auto& [a] = value;
+        wire(a);
+    } else if constexpr (count == 2) {
+        auto& [a, b] = value;
+        wire(a, b);
+    } else if constexpr (count == 3) {
+        auto& [a, b, c] = value;
+        wire(a, b, c);
+    } else if constexpr (count == 4) {
+        auto& [a, b, c, d] = value;
+        wire(a, b, c, d);
+    } else if constexpr (count == 5) {
+        auto& [a, b, c, d, e] = value;
+        wire(a, b, c, d, e);
+    } else if constexpr (count == 6) {
+        auto& [a, b, c, d, e, f] = value;
+        wire(a, b, c, d, e, f);
+    } else if constexpr (count == 7) {
+        auto& [a, b, c, d, e, f, g] = value;
+        wire(a, b, c, d, e, f, g);
+    } else if constexpr (count == 8) {
+        auto& [a, b, c, d, e, f, g, h] = value;
+        wire(a, b, c, d, e, f, g, h);
+    } else if constexpr (count == 9) {
+        auto& [a, b, c, d, e, f, g, h, i] = value;
+        wire(a, b, c, d, e, f, g, h, i);
+    } else if constexpr (count == 10) {
+        auto& [a, b, c, d, e, f, g, h, i, j] = value;
+        wire(a, b, c, d, e, f, g, h, i, j);
+    } else if constexpr (count == 11) {
+        auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
+        wire(a, b, c, d, e, f, g, h, i, j, k);
+    } else if constexpr (count == 12) {
+        auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
+        wire(a, b, c, d, e, f, g, h, i, j, k, l);
+    } else {
+        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value;
+        wire(a, b, c, d, e, f, g, h, i, j, k, l, m);
+    }
 }
 
 class WireWriter {
@@ -61,8 +115,7 @@ private:
         } else if constexpr (std::is_arithmetic_v<Value>) {
             bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
         } else {
-            // The list of fields is shared with the reader; here it changes nothing.
-            fields(*this, const_cast<Value&>(value));
+            passFields(value, *this);
         }
     }
 
@@ -89,8 +142,12 @@ private:
     template <typename Value>
     void put(const std::vector<Value>& values) {
         put(static_cast<std::uint32_t>(values.size()));
-        for (const Value& value : values) {
-            put(value);
+        if constexpr (std::is_floating_point_v<Value>) {
+            bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
+        } else {
+            for (const Value& value : values) {
+                put(value);
+            }
         }
     }
 
@@ -147,7 +204,7 @@ private:
         } else if constexpr (std::is_arithmetic_v<Value>) {
             take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         } else {
-            fields(*this, value);
+            passFields(value, *this);
         }
     }
 
@@ -174,9 +231,15 @@ private:
 
     template <typename Value>
     void get(std::vector<Value>& values) {
-        values.clear();
-        for (auto count = next<std::uint32_t>(); count > 0; --count) {
-            get(values.emplace_back());
+        const std::size_t count = next<std::uint32_t>();
+        if constexpr (std::is_floating_point_v<Value>) {
+            const std::string_view taken = take(count * sizeof(Value));
+            values.resize(count);
+            taken.copy(reinterpret_cast<char*>(values.data()), taken.size());
+        } else {
+            while (values.size() < count) {
+                get(values.emplace_back());
+            }
         }
     }
 

@@ -139,17 +139,4 @@ DeviceStatus enrolDevice(const fs::path& settings, const DeviceSpec& spec, const
     return status;
 }
 
-std::vector<DeviceStatus> uncheckedStatuses(const std::vector<DeviceSpec>& specs) {
-    std::map<std::string, std::vector<std::string>> names;
-    for (const std::string& key : keysOf(specs)) {
-        names[key] = namesOf(membersOf(devicesWithKey(specs, key)));
-    }
-    std::map<std::string, std::size_t> used;
-    std::vector<DeviceStatus> statuses;
-    for (const DeviceSpec& member : membersOf(specs)) {
-        statuses.push_back({member.key, names[member.key][used[member.key]++]});
-    }
-    return statuses;
-}
-
 } // namespace tw

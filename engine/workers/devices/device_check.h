@@ -22,7 +22,4 @@ std::vector<DeviceStatus> checkDevices(const std::vector<DeviceSpec>& specs, con
 /// Throws WorkError, and adds nothing, if it is neither ready nor busy.
 DeviceStatus enrolDevice(const std::filesystem::path& settings, const DeviceSpec& spec, const Watcher& watcher);
 
-/// What is known of membersOf(specs) before any is asked.
-std::vector<DeviceStatus> uncheckedStatuses(const std::vector<DeviceSpec>& specs);
-
 } // namespace tw

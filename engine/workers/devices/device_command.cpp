@@ -1,6 +1,7 @@
 #include "engine/workers/devices/device_command.h"
 
 #include "engine/base/text.h"
+#include "engine/toolchains/tool_process.h"
 #include "engine/workers/devices/runner_delivery.h"
 
 #include <QDir>
@@ -9,12 +10,6 @@
 
 namespace tw {
 namespace {
-
-using Words = std::vector<std::string>;
-
-void append(Words& words, const Words& more) {
-    words.insert(words.end(), more.begin(), more.end());
-}
 
 void appendIfGiven(Words& words, const char* option, const std::string& value) {
     if (!value.empty()) {

@@ -1,34 +1,19 @@
 #pragma once
 
-#include "engine/workers/devices/device_spec.h"
-#include "engine/workers/devices/device_status.h"
-#include "engine/workers/worker_pool.h"
+#include "engine/workers/devices/outbox.h"
+#include "engine/workers/devices/pool_member.h"
 
-#include <cstdint>
+#include <QTimer>
+
+#include <cmath>
 #include <functional>
-#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace tw {
-
-struct DevicePoolOptions {
-    /// Where the key's CPUs differ, the one to use if a device has it: that of the study's earlier trials.
-    std::string preferredCpu;
-    /// Leaves the runner on the device, so that later connections need not copy it.
-    bool keepRunner = false;
-    /// The wait before a device is tried again doubles from the first to the longest.
-    double firstRetrySeconds = 0.5;
-    double longestRetrySeconds = 30;
-    /// A runner speaks every few seconds. One that is silent for so long is lost.
-    double silenceSeconds = 30;
-    /// The pool fails when work has waited so long while no device was connected or busy.
-    double giveUpSeconds = 120;
-    /// Pools with one number do not find each other's devices busy. Without it, the pool has one of its own.
-    std::optional<std::uint32_t> tuner;
-};
 
 /// The devices of one key, behind one queue. Requests name local files, which travel as bytes; replies are checked.
 /// A lost device's requests go back to the head of the queue, and the device is tried again. Only devices with one
@@ -60,7 +45,9 @@ public:
     void prepare(const PrepareRequest& request);
 
     /// A cancelled request's callback is never called. No connection is given up for it.
-    void cancel(JobId job);
+    void cancel(JobId job) {
+        cancelIf([job](JobId id) { return id == job; });
+    }
     void cancelAll();
     int unfinishedJobs() const;
 
@@ -74,14 +61,49 @@ public:
     std::vector<DeviceStatus> statuses() const;
 
     /// Hears a sentence for the user when a device is lost, busy, left out or back.
-    void onNotice(std::function<void(const std::string&)> listener);
+    void onNotice(std::function<void(const std::string&)> listener) { onNotice_ = std::move(listener); }
     /// Hears that a member begins a request, which may happen more than once. Unlike the other callbacks, it may come
     /// from within submit(), and must leave the pool alone.
-    void onStart(std::function<void(JobId, int member)> listener);
+    void onStart(std::function<void(JobId, int member)> listener) { onStart_ = std::move(listener); }
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    void cancelIf(const std::function<bool(JobId)>& doomed);
+    int countIn(DeviceState state) const;
+    bool isUsable(int index) const;
+    void notify(const std::string& message);
+    void tick();
+    void greeted(int index);
+    void replied(int index, DeviceJob job, RunReply reply);
+    void troubled(int index, std::deque<DeviceJob> jobs, bool news);
+    void abandon(DeviceJob job, int index, const std::string& message);
+    void finish(DeviceJob job, RunReply reply, int index);
+    void advance();
+    int sentAhead() const;
+    bool sendNext(int index, bool mayTakeShared);
+    void send(DeviceJob job, int index);
+    void announceStart(int index) const;
+    bool chooseCpu();
+    bool admit(int index);
+    void giveUpIfHopeless();
+    void fail(const WorkError& error);
+
+    DevicePoolOptions options_;
+    FailureHandler onFailure_;
+    std::function<void(const std::string&)> onNotice_ = [](const std::string&) {};
+    std::function<void(JobId, int)> onStart_ = [](JobId, int) {};
+    Outbox outbox_;
+    std::deque<PoolMember> members_;
+    /// Members whose return is news.
+    std::set<int> missed_;
+    std::deque<DeviceJob> waiting_;
+    std::vector<std::function<void(DeviceInfo)>> greeters_;
+    /// The device whose CPU all that get work must have.
+    std::optional<DeviceInfo> chosen_;
+    double firstGreetedAt_ = HUGE_VAL;
+    int blamesLeft_ = 0;
+    Deadline hope_{options_.giveUpSeconds};
+    JobId lastJob_ = 0;
+    QTimer timer_;
 };
 
 } // namespace tw

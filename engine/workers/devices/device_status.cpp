@@ -4,8 +4,8 @@
 
 #include <QString>
 
-#include <algorithm>
 #include <array>
+#include <map>
 
 namespace tw {
 namespace {
@@ -33,16 +33,20 @@ std::vector<DeviceSpec> membersOf(const std::vector<DeviceSpec>& specs) {
     return members;
 }
 
-std::vector<std::string> namesOf(const std::vector<DeviceSpec>& members) {
-    std::vector<std::string> addresses(members.size());
-    std::ranges::transform(members, addresses.begin(), shortAddressOf);
-    std::vector<std::string> names;
-    for (auto address = addresses.begin(); address != addresses.end(); ++address) {
-        const bool alone = std::ranges::count(addresses, *address) == 1;
-        names.push_back(alone ? *address
-                              : concat(*address, " #", std::count(addresses.begin(), address + 1, *address)));
+std::vector<DeviceStatus> uncheckedStatuses(const std::vector<DeviceSpec>& specs) {
+    std::vector<DeviceStatus> statuses;
+    std::map<std::pair<std::string, std::string>, int> namesakes;
+    for (const DeviceSpec& member : membersOf(specs)) {
+        statuses.push_back({member.key, shortAddressOf(member)});
+        ++namesakes[{member.key, statuses.back().name}];
     }
-    return names;
+    std::erase_if(namesakes, [](const auto& entry) { return entry.second == 1; });
+    for (auto status = statuses.rbegin(); status != statuses.rend(); ++status) {
+        if (const auto count = namesakes.find({status->key, status->name}); count != namesakes.end()) {
+            status->name += concat(" #", count->second--);
+        }
+    }
+    return statuses;
 }
 
 } // namespace tw

@@ -54,7 +54,7 @@ struct DeviceStatus {
 
 /// One for each runner: a device with a count comes so many times.
 std::vector<DeviceSpec> membersOf(const std::vector<DeviceSpec>& specs);
-/// The names of one key's members.
-std::vector<std::string> namesOf(const std::vector<DeviceSpec>& members);
+/// What is known of those before any is asked: their keys and names.
+std::vector<DeviceStatus> uncheckedStatuses(const std::vector<DeviceSpec>& specs);
 
 } // namespace tw

@@ -17,16 +17,15 @@ constexpr double longestBusyRetrySeconds = 4;
 
 } // namespace
 
-PoolMember::PoolMember(DeviceSpec spec, std::string name, const DevicePoolOptions& options, std::uint32_t tuner,
-                       Events events)
-    : spec_(std::move(spec)), options_(options), tuner_(tuner), events_(std::move(events)),
-      status_{spec_.key, std::move(name)}, retrySeconds_(options.firstRetrySeconds) {
+PoolMember::PoolMember(DeviceSpec spec, DeviceStatus status, const DevicePoolOptions& options, Events events)
+    : spec_(std::move(spec)), options_(options), events_(std::move(events)), status_(std::move(status)),
+      retrySeconds_(options.firstRetrySeconds) {
     connect();
 }
 
 void PoolMember::connect() {
     // Slurm itself decides who shares a node.
-    const HelloRequest hello{true, spec_.kind == DeviceKind::Slurm ? std::nullopt : std::optional(tuner_)};
+    const HelloRequest hello{true, spec_.kind == DeviceKind::Slurm ? std::nullopt : options_.tuner};
     RunnerConnection::Events events;
     events.queued = [this] { report({DeviceState::Busy, "is busy: its job waits in Slurm's queue"}); };
     events.replied = [this](RunReply reply) { hear(std::move(reply)); };

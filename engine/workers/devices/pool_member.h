@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/workers/devices/device_pool.h"
 #include "engine/workers/devices/runner_connection.h"
+#include "engine/workers/worker_pool.h"
 
 #include <deque>
 #include <functional>
@@ -9,6 +9,22 @@
 #include <vector>
 
 namespace tw {
+
+struct DevicePoolOptions {
+    /// Where the key's CPUs differ, the one to use if a device has it: that of the study's earlier trials.
+    std::string preferredCpu;
+    /// Leaves the runner on the device, so that later connections need not copy it.
+    bool keepRunner = false;
+    /// The wait before a device is tried again doubles from the first to the longest.
+    double firstRetrySeconds = 0.5;
+    double longestRetrySeconds = 30;
+    /// A runner speaks every few seconds. One that is silent for so long is lost.
+    double silenceSeconds = 30;
+    /// The pool fails when work has waited so long while no device was connected or busy.
+    double giveUpSeconds = 120;
+    /// Pools with one number do not find each other's devices busy. Without it, the pool has one of its own.
+    std::optional<std::uint32_t> tuner;
+};
 
 struct DeviceJob {
     JobId id = 0;
@@ -31,7 +47,7 @@ public:
         std::function<void(std::deque<DeviceJob>, bool news)> troubled;
     };
 
-    PoolMember(DeviceSpec spec, std::string name, const DevicePoolOptions& options, std::uint32_t tuner, Events events);
+    PoolMember(DeviceSpec spec, DeviceStatus status, const DevicePoolOptions& options, Events events);
 
     /// Call it every Deadline::pollSeconds.
     void tick();
@@ -62,7 +78,6 @@ private:
 
     DeviceSpec spec_;
     DevicePoolOptions options_;
-    std::uint32_t tuner_;
     Events events_;
     DeviceStatus status_;
     std::unique_ptr<RunnerConnection> connection_;

@@ -123,6 +123,10 @@ void check(PeakReply& reply, const RunRequest& /*request*/) {
     }
 }
 
+void check(TimedModels& /*reply*/, const RunRequest& /*request*/) {
+    requireOfReply(false, "a whole model's times, which only this machine's runner is asked for");
+}
+
 } // namespace
 
 RunReply checkedReply(const RunRequest& request, std::string_view bytes) {

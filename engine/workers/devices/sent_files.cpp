@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/trial/messages/file_messages.h"
 #include "engine/trial/messages/frame.h"
+#include "engine/trial/messages/wire.h"
 
 #include <QFile>
 
@@ -25,7 +25,7 @@ void appendPieces(const fs::path& path, std::uint32_t number, std::string& frame
     std::error_code ignored;
     const bool opened = fs::is_regular_file(path, ignored) && file.open(QIODevice::ReadOnly);
     do {
-        frames += opened ? frameOf(FilePiece{number, file.read(pieceBytes).toStdString()}) : "";
+        frames += opened ? frameOf({number, file.read(pieceBytes).toStdString()}) : "";
         if (!opened || file.error() != QFile::NoError) {
             throw WorkError("load_error", concat(path, " cannot be read, so it was not sent to the device."));
         }
@@ -68,7 +68,7 @@ void SentFiles::forgetOldest(std::size_t needed, std::string& frames) {
     for (auto file = std::next(files_.begin(), static_cast<std::ptrdiff_t>(needed)); file != files_.end();) {
         bytes += file->bytes;
         if (++count > keptFiles || bytes > keptBytes) {
-            frames += frameOf(ForgetFile{file->number});
+            frames += frameOf({file->number, std::nullopt});
             file = files_.erase(file);
         } else {
             ++file;

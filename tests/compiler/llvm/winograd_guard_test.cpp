@@ -89,8 +89,8 @@ std::int64_t pixelsChanged(const std::vector<float>& expected, const std::vector
     const std::size_t perPixel = expected.size() / (side * side);
     std::int64_t count = 0;
     for (std::size_t first = 0; first < expected.size(); first += perPixel) {
-        const OutputCheck check = checkOutput(std::span(expected).subspan(first, perPixel),
-                                              std::span(found).subspan(first, perPixel), tolerance);
+        const OutputErrors check = checkOutput(std::span(expected).subspan(first, perPixel),
+                                               std::span(found).subspan(first, perPixel), tolerance);
         count += check.badCount > 0 ? 1 : 0;
     }
     return count;
@@ -187,7 +187,7 @@ private slots:
                 const std::vector<float> expected = referenceOutput(conv.op, operands);
                 const std::vector<float> found = conv.run(operands);
                 const std::size_t dark = expected.size() / side * (side - first - 1);
-                const OutputCheck check =
+                const OutputErrors check =
                     checkOutput(std::span(expected).last(dark), std::span(found).last(dark), tolerance);
                 QVERIFY2(check.badCount == 0, concat("a step of ", step, " gives an error of ",
                                                      check.largestError / tolerance, " tolerances")

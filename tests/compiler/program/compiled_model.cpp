@@ -26,9 +26,6 @@ std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& i
     request.weights = folder.path() / "net.weights";
     request.sharedLibrary = folder.path() / concat("net", sharedLibrarySuffix(model.target.os));
     const BuiltModel built = buildModel(request, model.target);
-    if (built.failure) {
-        built.failure->raise();
-    }
 
     std::deque<Buffer> buffers;
     const auto add = [&](const std::string& name, std::int64_t bytes, std::size_t alignment) {

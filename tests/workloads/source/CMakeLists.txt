@@ -3,6 +3,6 @@ tunewright_test(kernel_expressions SOURCES test_expressions.cpp LIBRARIES tw_wor
 tunewright_test(kernel_file SOURCES test_kernel_file.cpp LIBRARIES tw_workloads tw_search)
 tunewright_test(kernel_faults SOURCES test_kernel_faults.cpp LIBRARIES tw_workloads tw_base PROGRAMS tunewright-cli)
 tunewright_test(kernel_check SOURCES test_kernel_check.cpp LIBRARIES tw_workloads tw_base PROGRAMS tunewright-cli)
-tunewright_test(kernel_wrapper SOURCES test_kernel_wrapper.cpp LIBRARIES tw_workloads tw_toolchains tw_base)
+tunewright_test(kernel_wrapper SOURCES test_kernel_wrapper.cpp LIBRARIES tw_workloads tw_llvm)
 tunewright_test(kernel_use SOURCES test_kernel_use.cpp LIBRARIES tw_workloads tw_base SQLite::SQLite3 PROGRAMS tunewright-cli)
 target_compile_definitions(test_kernel_use PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")

@@ -1,7 +1,7 @@
 // The wrapper around the user's source, built by each compiler that is installed.
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/shared_library.h"
-#include "engine/toolchains/source_build.h"
+#include "engine/compiler/llvm/binary_file.h"
 #include "engine/toolchains/tool_process.h"
 #include "engine/workloads/source/wrapper.h"
 #include "tests/workloads/source/kernel_folder.h"
@@ -98,7 +98,7 @@ private slots:
         const KernelFile kernel = kernelOf(folder, file, source, entry, "f32* f32*", flags);
         for (const BuildFunction& function : installedCompilers()) {
             const SourceBuild build = buildOf(kernel, function.compiler.version);
-            const Outcome outcome = buildSources(function, build).outcome;
+            const Outcome outcome = buildSources(function, build, readBinary).outcome;
             QVERIFY2(outcome.ok(), concat(function.compiler.version, ": ", outcome.message, outcome.log).c_str());
             const float in = 21;
             float out = 0;
@@ -144,7 +144,7 @@ private slots:
                 try {
                     // No warning is needed for it.
                     const KernelFile kernel = kernelOf(folder, file, QTest::currentDataTag(), "k", types, "-O0 -w");
-                    return buildSources(function, buildOf(kernel, "module")).outcome.message;
+                    return buildSources(function, buildOf(kernel, "module"), readBinary).outcome.message;
                 } catch (const InputError& error) {
                     return error.what();
                 }

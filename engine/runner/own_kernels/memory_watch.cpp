@@ -1,4 +1,4 @@
-#include "engine/runner/memory_watch.h"
+#include "engine/runner/own_kernels/memory_watch.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
-#include "engine/runner/comparison.h"
+#include "engine/runner/own_kernels/comparison.h"
 
-#include "engine/runner/term_sizes.h"
+#include "engine/runner/own_kernels/term_sizes.h"
 #include "engine/trial/facts.h"
 
 #include <algorithm>
@@ -139,7 +139,7 @@ Refusal wrongResult(const Argument& argument, const RightResult& right, std::str
     return Refusal{Status::WrongResult,
                    concat(argument.name, "[", index, "]", what, instead, " (wrong values: ", tally.wrong, " of ",
                           argument.size, ")."),
-                   tally.largest.error, tally.largest.tolerance}
+                   tally.largest}
         .at(argument.name, concat(index), expected, value)
         .with(fact::tolerance, tolerance)
         .with(fact::wrongCount, concat(tally.wrong));

@@ -1,7 +1,7 @@
-#include "engine/runner/term_sizes.h"
+#include "engine/runner/own_kernels/term_sizes.h"
 
 #include "engine/base/text.h"
-#include "engine/runner/elements.h"
+#include "engine/trial/element_bytes.h"
 
 #include <algorithm>
 #include <bit>

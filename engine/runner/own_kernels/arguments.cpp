@@ -1,4 +1,4 @@
-#include "engine/runner/arguments.h"
+#include "engine/runner/own_kernels/arguments.h"
 
 #include "engine/base/platform/cpu.h"
 #include "engine/base/platform/memory_use.h"
@@ -38,10 +38,9 @@ Refusal unusableOutput(const Argument& argument, std::string_view fault) {
 }
 
 bool isAllNan(const Argument& argument, std::string_view values) {
-    return withElementType(argument.type, [&](auto value) {
-        for (std::size_t at = 0; at < values.size(); at += sizeof value) {
-            std::memcpy(&value, &values[at], sizeof value);
-            if (!std::isnan(static_cast<double>(value))) {
+    return withElementType(argument.type, [&]<typename Value>(Value) {
+        for (std::size_t index = 0; index < values.size() / sizeof(Value); ++index) {
+            if (!std::isnan(static_cast<double>(elementAt<Value>(values, index)))) {
                 return false;
             }
         }

@@ -1,4 +1,4 @@
-#include "engine/runner/blind_spots.h"
+#include "engine/runner/own_kernels/blind_spots.h"
 
 #include "engine/base/text.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/runner/buffer.h"
-#include "engine/runner/comparison.h"
+#include "engine/runner/own_kernels/comparison.h"
 
 #include <functional>
 #include <vector>

@@ -1,13 +1,9 @@
-#include "engine/runner/workbench.h"
+#include "engine/runner/operator_rig.h"
 
 #include "engine/base/platform/cpu.h"
-#include "engine/base/text.h"
-#include "engine/runner/notes.h"
-#include "engine/runner/without_sleep.h"
-#include "resources/export/tw_thread_pool.h"
+#include "engine/runner/stopwatch.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 
 namespace tw {
@@ -51,14 +47,11 @@ void rewritePart(std::span<std::byte> bytes, std::size_t part, std::size_t parts
 
 } // namespace
 
-void Workbench::setUp(Tensors& tensors, const KernelThreads& threads, CacheMode cache) {
-    tensors_ = &tensors;
-    threads_ = &threads;
-    cache_ = cache;
-    floatingPointMode_ = floatingPointMode();
-    inputs_ = addressesOf(tensors.inputs);
-    packedCopies_.resize(0, bufferAlignment);
-    buffers_ = {&tensors.output, &scratch_, &packed_, &packedCopies_};
+OperatorRig::OperatorRig(KernelMemory& memory, Tensors& tensors, int threads, int rotation, CacheMode cache)
+    : memory_(memory), tensors_(tensors), threads_(std::in_place, threads, rotation), cache_(cache),
+      inputs_(addressesOf(tensors.inputs)) {
+    memory_.packedCopies.resize(0, bufferAlignment);
+    buffers_ = {&tensors.output, &memory_.scratch, &memory_.packed, &memory_.packedCopies};
     for (const std::vector<Buffer>* group : {&tensors.inputs, &tensors.constants}) {
         for (const Buffer& buffer : *group) {
             buffers_.push_back(&buffer);
@@ -66,47 +59,40 @@ void Workbench::setUp(Tensors& tensors, const KernelThreads& threads, CacheMode 
     }
 }
 
-void Workbench::makeRoomFor(const Kernel& kernel) {
+void OperatorRig::makeRoomFor(const Kernel& kernel) {
     kernel_ = &kernel;
-    largestError_ = 0;
-    packed_.resize(kernel.packedBytes, bufferAlignment);
-    scratch_.resize(kernel.scratchBytes, bufferAlignment);
-    scratch_.fillWithPoison();
-    weights_ = {packed_.bytes().data()};
+    memory_.packed.resize(kernel.packedBytes, bufferAlignment);
+    memory_.scratch.resize(kernel.scratchBytes, bufferAlignment);
+    memory_.scratch.fillWithPoison();
+    weights_ = {memory_.packed.bytes().data()};
     nextWeights_ = 0;
 }
 
-void Workbench::install(const Kernel& kernel) {
-    makeRoomFor(kernel);
-    packed_.fillWithPoison();
-    kernel.pack(addressesOf(tensors_->constants).data(), packed_.bytes().data());
+void OperatorRig::load(const KernelModule& module) {
+    makeRoomFor(kernels_.emplace_back(module));
+    memory_.packed.fillWithPoison();
+    kernel_->pack(addressesOf(tensors_.constants).data(), memory_.packed.bytes().data());
     checkSurroundings();
-    tensors_->checkConstants();
-    packedChecksum_ = checksumOf(packed_.bytes());
-    tensors_->reset(true);
+    tensors_.checkConstants();
+    packedChecksum_ = checksumOf(memory_.packed.bytes());
+    tensors_.reset(true);
 }
 
-void Workbench::reinstall(const Kernel& kernel, std::span<const std::byte> packed) {
-    makeRoomFor(kernel);
-    std::ranges::copy(packed, packed_.bytes().begin());
-    packedChecksum_ = checksumOf(packed_.bytes());
+void OperatorRig::select(int index) {
+    makeRoomFor(kernels_[index]);
+    std::ranges::copy(asides_[index], memory_.packed.bytes().begin());
+    packedChecksum_ = checksumOf(memory_.packed.bytes());
     prepareForTiming();
 }
 
-double Workbench::checkFirstCall() {
-    const double seconds = timeCalls(1);
-    checkResults();
-    return seconds;
-}
-
-void Workbench::prepareForTiming() {
+void OperatorRig::prepareForTiming() {
     if (cache_ == CacheMode::ColdWeights && kernel_->packedBytes > 0) {
         copyWeightsAround();
     }
-    tensors_->reset(false);
+    tensors_.reset(false);
 }
 
-void Workbench::settle() {
+void OperatorRig::settle() {
     if (cache_ == CacheMode::Flush || cache_ == CacheMode::WeightsInMemory || kernel_->packedBytes <= cacheBytes()) {
         return;
     }
@@ -118,51 +104,48 @@ void Workbench::settle() {
 
 // Calls go round copies of the weights that together overflow the cores' own caches. Unlike evicting before each call,
 // this needs no pause between calls, so it works for the shortest kernels too.
-void Workbench::copyWeightsAround() {
+void OperatorRig::copyWeightsAround() {
     const std::size_t stride = (kernel_->packedBytes + bufferAlignment - 1) / bufferAlignment * bufferAlignment;
     const std::size_t copies =
         3 * cacheBytes() * std::min<std::size_t>(threads_->count(), usableCores().size()) / stride;
-    packedCopies_.resize(copies * stride, bufferAlignment);
+    memory_.packedCopies.resize(copies * stride, bufferAlignment);
     weights_.clear();
     for (std::size_t copy = 0; copy < copies; ++copy) {
-        std::byte* place = &packedCopies_.bytes()[copy * stride];
-        std::ranges::copy(packed_.bytes(), place);
+        std::byte* place = &memory_.packedCopies.bytes()[copy * stride];
+        std::ranges::copy(memory_.packed.bytes(), place);
         weights_.push_back(place);
     }
-    weights_.push_back(packed_.bytes().data());
+    weights_.push_back(memory_.packed.bytes().data());
     nextWeights_ = 0;
 }
 
-void Workbench::flushArguments() const {
-    for (const Buffer& input : std::span(tensors_->inputs).subspan(1)) {
+void OperatorRig::flushArguments() const {
+    for (const Buffer& input : std::span(tensors_.inputs).subspan(1)) {
         flushFromCaches(input.bytes());
     }
-    flushFromCaches(packed_.bytes());
-    flushFromCaches(tensors_->output.bytes());
+    flushFromCaches(memory_.packed.bytes());
+    flushFromCaches(tensors_.output.bytes());
 }
 
 // In a model, the threads have just written the inputs, each its own rows, and are awake. A kernel that divides its
 // work in another way pays for fetching those rows from other cores, and for the output that its readers must fetch.
-void Workbench::handOverTensors() {
-    const tw_threads* pool = threads_->pool();
-    if (pool == nullptr) {
+void OperatorRig::handOverTensors() const {
+    if (threads_->count() == 1) {
         return;
     }
-    const auto rewriteShare = [](void* self, int thread) {
-        const auto& bench = *static_cast<const Workbench*>(self);
-        rewritePart(bench.tensors_->output.bytes(), thread, bench.threads_->count());
-        for (const Buffer& input : bench.tensors_->inputs) {
-            rewritePart(input.bytes(), thread, bench.threads_->count());
+    threads_->runOnEach([this](int thread) {
+        rewritePart(tensors_.output.bytes(), thread, threads_->count());
+        for (const Buffer& input : tensors_.inputs) {
+            rewritePart(input.bytes(), thread, threads_->count());
         }
-    };
-    pool->run(pool->pool, threads_->count(), rewriteShare, this);
+    });
 }
 
-double Workbench::timeCalls(int calls) {
+double OperatorRig::makeCalls(int calls) {
     return withoutSleep([&] { return callInARow(calls); });
 }
 
-double Workbench::callInARow(int calls) {
+double OperatorRig::callInARow(int calls) {
     if (cache_ == CacheMode::WeightsInMemory && calls > 1) {
         double seconds = 0;
         for (int call = 0; call < calls; ++call) {
@@ -173,45 +156,36 @@ double Workbench::callInARow(int calls) {
     if (cache_ == CacheMode::Flush) {
         flushArguments();
     } else if (cache_ == CacheMode::WeightsInMemory) {
-        flushFromCaches(packed_.bytes());
+        flushFromCaches(memory_.packed.bytes());
         handOverTensors();
     }
-    uncheckedCalls_ = true;
-    void* const output = tensors_->output.bytes().data();
-    const auto start = std::chrono::steady_clock::now();
-    for (int call = 0; call < calls; ++call) {
-        kernel_->run(inputs_.data(), &output, weights_[nextWeights_], scratch_.bytes().data(), threads_->pool());
-        nextWeights_ = nextWeights_ + 1 == weights_.size() ? 0 : nextWeights_ + 1;
-    }
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    void* const output = tensors_.output.bytes().data();
+    return stopwatchSeconds([&] {
+        for (int call = 0; call < calls; ++call) {
+            kernel_->run(inputs_.data(), &output, weights_[nextWeights_], memory_.scratch.bytes().data(),
+                         threads_->pool());
+            nextWeights_ = nextWeights_ + 1 == weights_.size() ? 0 : nextWeights_ + 1;
+        }
+    });
 }
 
-void Workbench::checkAfterTiming() {
-    if (uncheckedCalls_) {
-        checkResults();
-    }
-}
-
-void Workbench::checkSurroundings() const {
-    if (floatingPointMode() != floatingPointMode_) {
-        throw Refusal{Status::WrongResult, "The kernel changed the floating-point mode and did not restore it."};
-    }
+void OperatorRig::checkSurroundings() const {
+    checkFloatingPointMode();
     for (const Buffer* buffer : buffers_) {
         buffer->checkMargins();
     }
 }
 
-void Workbench::checkResults() {
+Deviation OperatorRig::checkResults() {
     checkSurroundings();
-    tensors_->checkInputs();
-    if (checksumOf(packed_.bytes()) != packedChecksum_) {
+    tensors_.checkInputs();
+    if (checksumOf(memory_.packed.bytes()) != packedChecksum_) {
         throw Refusal{Status::WrongResult, "The kernel changed the packed constants, which concurrent calls share."};
     }
-    largestError_ = std::max(largestError_, tensors_->checkOutput());
-    uncheckedCalls_ = false;
+    return tensors_.checkOutput();
 }
 
-std::optional<Refusal> Workbench::strayAccess(std::uintptr_t address) const {
+std::optional<Refusal> OperatorRig::strayAccess(std::uintptr_t address) const {
     for (const Buffer* buffer : buffers_) {
         if (std::optional<Refusal> refusal = buffer->strayAccess(address)) {
             return refusal;

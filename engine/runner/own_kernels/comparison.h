@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/runner/elements.h"
 #include "engine/runner/notes.h"
+#include "engine/trial/element_bytes.h"
 #include "engine/trial/kernel_call.h"
 
 namespace tw {
@@ -15,11 +15,6 @@ struct RightResult {
     std::string poison;
     /// For floats, once the reference has been asked: see raiseTermSizes. Zero where it showed nothing.
     std::string termSizes;
-};
-
-struct Deviation {
-    double error = 0;
-    double tolerance = 0;
 };
 
 struct Judgement {

@@ -1,18 +1,10 @@
-#include "engine/runner/referee.h"
+#include "engine/runner/own_kernels/referee.h"
 
-#include "engine/runner/term_sizes.h"
+#include "engine/runner/own_kernels/term_sizes.h"
 
 #include <algorithm>
 
 namespace tw {
-
-void fields(auto& wire, RightResult& right) {
-    wire(right.values, right.poison, right.termSizes);
-}
-
-void fields(auto& wire, Findings& findings) {
-    wire(findings.results, findings.complaint);
-}
 
 Referee::Referee(const KernelCall& call, Arguments& arguments, SupervisorLine& line,
                  std::function<void()> callReference)

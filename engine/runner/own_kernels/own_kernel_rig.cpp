@@ -1,15 +1,13 @@
-#include "engine/runner/own_kernel_rig.h"
+#include "engine/runner/own_kernels/own_kernel_rig.h"
 
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cpu.h"
 #include "engine/base/platform/faults.h"
 #include "engine/base/platform/shared_library.h"
-#include "engine/runner/kernel_threads.h"
-#include "engine/runner/without_sleep.h"
+#include "engine/runner/stopwatch.h"
 #include "engine/runner/worker_setup.h"
 #include "engine/trial/facts.h"
 
-#include <chrono>
 #include <deque>
 #include <new>
 #include <utility>
@@ -20,7 +18,7 @@ OwnKernelRig::OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int
                            SupervisorLine& line)
     : call_(call), setup_(setup), threads_(threads), cache_(cache), arguments_(call),
       referee_(call, arguments_, line, [this] { callReference(); }),
-      memory_(line, call.memoryLimitBytes, arguments_.bytes()), floatingPointMode_(floatingPointMode()) {}
+      memory_(line, call.memoryLimitBytes, arguments_.bytes()) {}
 
 void OwnKernelRig::callReference() {
     if (!call_.referenceModule) {
@@ -68,19 +66,11 @@ void OwnKernelRig::load(const KernelModule& module) {
 
 void OwnKernelRig::select(int index) {
     current_ = modules_[index];
-    deviation_ = {};
     arguments_.reset();
     memory_.restart();
 }
 
-double OwnKernelRig::checkFirstCall() {
-    const double seconds = timeCalls(1);
-    checkAfterTiming();
-    return seconds;
-}
-
-double OwnKernelRig::timeCalls(int calls) {
-    uncheckedCalls_ = true;
+double OwnKernelRig::makeCalls(int calls) {
     if (arguments_.hasInout()) {
         return callOneByOne(calls);
     }
@@ -94,11 +84,11 @@ double OwnKernelRig::callInARow(int calls) const {
     const auto call = current_.call;
     void* const* const addresses = arguments_.addresses();
     try {
-        const auto start = std::chrono::steady_clock::now();
-        for (int done = 0; done < calls; ++done) {
-            call(addresses);
-        }
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        return stopwatchSeconds([&] {
+            for (int done = 0; done < calls; ++done) {
+                call(addresses);
+            }
+        });
     } catch (const std::bad_alloc&) {
         throw Refusal{Status::OutOfMemory, "The kernel threw std::bad_alloc: it asked for more memory than there is."};
     } catch (const std::exception& error) {
@@ -129,34 +119,15 @@ double OwnKernelRig::callOneByOne(int calls) {
     return seconds / done * calls;
 }
 
-void OwnKernelRig::checkAfterTiming() {
-    if (!uncheckedCalls_) {
-        return;
-    }
+Deviation OwnKernelRig::checkResults() {
     memory_.check();
-    if (floatingPointMode() != floatingPointMode_) {
-        throw Refusal{Status::WrongResult, "The kernel changed the floating-point mode and did not restore it."};
-    }
-    const Deviation deviation = memory_.notCounting([this] { return referee_.judge(); });
-    deviation_ = deviation.error > deviation_.error ? deviation : deviation_;
-    uncheckedCalls_ = false;
+    checkFloatingPointMode();
+    return memory_.notCounting([this] { return referee_.judge(); });
 }
 
 void OwnKernelRig::rotateCores(int rotation) {
     cores_ = chooseCores(usableCores(), threads_, rotation);
     pinned_ = threads_ == 1 ? pinThread(cores_.front()) : confineThreads(cores_);
-}
-
-Conditions OwnKernelRig::conditions() const {
-    Conditions conditions = conditionsOn(cores_);
-    if (!pinned_) {
-        conditions.cores.clear();
-    }
-    return conditions;
-}
-
-std::optional<Refusal> OwnKernelRig::strayAccess(std::uintptr_t address) const {
-    return arguments_.strayAccess(address);
 }
 
 std::string OwnKernelRig::runningFunction() const {

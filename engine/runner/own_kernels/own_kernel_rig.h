@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/base/platform/cores.h"
-#include "engine/runner/memory_watch.h"
-#include "engine/runner/referee.h"
+#include "engine/runner/kernel_threads.h"
+#include "engine/runner/own_kernels/memory_watch.h"
+#include "engine/runner/own_kernels/referee.h"
 #include "engine/runner/rig.h"
 
 namespace tw {
@@ -17,19 +17,16 @@ public:
     void learnRightResults() { referee_.useFirstDraw(); }
 
     void load(const KernelModule& module) override;
-    double checkFirstCall() override;
     void prepareForTiming() override { arguments_.reset(); }
     void select(int index) override;
-    double timeCalls(int calls) override;
-    void checkAfterTiming() override;
     bool redrawInputs() override;
     void restoreInputs() override;
     void rotateCores(int rotation) override;
-    Conditions conditions() const override;
+    Conditions conditions() const override { return conditionsOn(cores_, pinned_); }
     bool keepsCallerBusy() const override { return threads_ == 1; }
-    double largestError() const override { return deviation_.error; }
-    double tolerance() const override { return deviation_.tolerance; }
-    std::optional<Refusal> strayAccess(std::uintptr_t address) const override;
+    std::optional<Refusal> strayAccess(std::uintptr_t address) const override {
+        return arguments_.strayAccess(address);
+    }
     std::string runningFunction() const override;
 
 private:
@@ -39,6 +36,9 @@ private:
         /// What the user calls the function behind it.
         std::string function;
     };
+
+    double makeCalls(int calls) override;
+    Deviation checkResults() override;
 
     Module loaded(const std::filesystem::path& file, const std::string& function);
     void callReference();
@@ -54,13 +54,10 @@ private:
     MemoryWatch memory_;
     std::vector<Core> cores_;
     bool pinned_ = false;
-    std::uint64_t floatingPointMode_;
 
     std::vector<Module> modules_;
     Module reference_;
     Module current_;
-    Deviation deviation_;
-    bool uncheckedCalls_ = false;
 };
 
 } // namespace tw

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/runner/arguments.h"
+#include "engine/runner/own_kernels/arguments.h"
 
 // Results that would let a wrong kernel pass, because the seeded inputs do not bring out what the kernel does.
 namespace tw {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/runner/blind_spots.h"
+#include "engine/runner/own_kernels/blind_spots.h"
 #include "engine/runner/supervisor_line.h"
 
 namespace tw {

@@ -1,0 +1,78 @@
+// LLVM's C API shows neither a library's export table nor whether a symbol is global, so this file uses its C++.
+#include "engine/compiler/llvm/binary_file.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Object/COFF.h>
+#include <llvm/Object/ELFObjectFile.h>
+
+namespace tw {
+namespace {
+
+using llvm::object::SymbolRef;
+using Names = std::vector<std::string>;
+
+/// LLVM's own errorToBool does not link where LLVM was built without RTTI.
+bool isFailure(llvm::Error error) {
+    const bool failed = static_cast<bool>(error);
+    LLVMConsumeError(llvm::wrap(std::move(error)));
+    return failed;
+}
+
+std::optional<Names> exportsAmong(const auto& symbols, std::size_t prefixSize) {
+    constexpr auto telling = SymbolRef::SF_Global | SymbolRef::SF_Undefined | SymbolRef::SF_Hidden;
+    Names names;
+    for (const SymbolRef& symbol : symbols) {
+        auto flags = symbol.getFlags();
+        auto name = symbol.getName();
+        if (isFailure(flags.takeError()) || isFailure(name.takeError())) {
+            return std::nullopt;
+        }
+        if ((*flags & telling) == SymbolRef::SF_Global) {
+            names.push_back(name->substr(prefixSize).str());
+        }
+    }
+    // A library may have been stripped of the table.
+    return symbols.empty() ? std::nullopt : std::optional(names);
+}
+
+std::optional<Names> exportsOfLibrary(std::string_view bytes) {
+    auto library = llvm::object::ObjectFile::createObjectFile({bytes, "module"});
+    if (isFailure(library.takeError())) {
+        return std::nullopt;
+    }
+    if (const auto* elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(library->get())) {
+        return exportsAmong(elf->getDynamicSymbolIterators(), 0);
+    }
+    if (const auto* dll = llvm::dyn_cast<llvm::object::COFFObjectFile>(library->get())) {
+        Names names;
+        for (const llvm::object::ExportDirectoryEntryRef& entry : dll->export_directories()) {
+            if (llvm::StringRef name; !isFailure(entry.getSymbolName(name))) {
+                names.push_back(name.str());
+            }
+        }
+        return names;
+    }
+    return exportsAmong((*library)->symbols(), 1); // Mach-O puts an underscore before each.
+}
+
+} // namespace
+
+BinaryFile readBinary(std::string_view bytes) {
+    switch (llvm::identify_magic(bytes)) {
+    case llvm::file_magic::elf_relocatable:
+    case llvm::file_magic::macho_object:
+    case llvm::file_magic::coff_object:
+    case llvm::file_magic::coff_cl_gl_object:
+        return {OutputFormat::Object};
+    case llvm::file_magic::elf_shared_object:
+    case llvm::file_magic::macho_dynamically_linked_shared_lib:
+    case llvm::file_magic::macho_bundle:
+    case llvm::file_magic::macho_universal_binary:
+    case llvm::file_magic::pecoff_executable:
+        return {OutputFormat::SharedLibrary, exportsOfLibrary(bytes)};
+    default:
+        return {};
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/trial/build_function.h"
+#include "engine/trial/trial.h"
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A build function at work. These wait for tools without a limit: call them in a builder, whose parent has one.
+namespace tw {
+
+/// What a tool wrote, read without loading it: it may be for another machine, and loading runs code.
+struct BinaryFile {
+    /// Nothing unless it is an object or a shared library.
+    std::optional<OutputFormat> format;
+    /// A shared library's, as C spells them. Nothing if they cannot be read.
+    std::optional<std::vector<std::string>> exports;
+};
+
+/// That takes LLVM, which only the builder links, so it passes its readBinary.
+using ReadBinary = BinaryFile (*)(std::string_view bytes);
+
+struct SourceBuilt {
+    /// A failure has the diagnostics as its log. The command and the source are among the facts either way.
+    Outcome outcome;
+    /// Every file that the sources included, other than the system's headers. Absolute and sorted.
+    std::vector<std::filesystem::path> headers;
+    double seconds = 0;
+};
+
+/// Writes the module of the user's own sources, and sees that it exports what it must. Nothing else is left behind.
+SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary);
+
+enum class SourceListing { Ir, Assembly };
+
+/// The first source as LLVM IR or assembly. `build.module` only says where scratch files may go.
+/// Throws WorkError with the reason if the compiler cannot give it.
+std::string listSource(const BuildFunction& function, const SourceBuild& build, SourceListing listing);
+
+/// A built-in operator on its way from Tunewright's generator to a module.
+struct ObjectBuild {
+    /// The object file's bytes.
+    std::string object;
+    /// Called only if the build function asks for {ir}.
+    std::function<std::string()> ir;
+    /// Tunewright's own linker, which needs no compiler. It writes the module from objects' bytes.
+    std::function<void(const std::vector<std::string>& objects)> link;
+    /// The knobs as its macros, the exports, the target and the module. It has no sources.
+    SourceBuild job;
+};
+
+/// Writes the module, recording phase, command and log in `outcome`. Where the user's function wrote one object, that
+/// replaces `build.object`, since it is the one to be timed. Throws WorkError.
+void buildObject(const BuildFunction& function, ObjectBuild& build, Outcome& outcome, ReadBinary readBinary);
+
+} // namespace tw
