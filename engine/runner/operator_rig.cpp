@@ -31,9 +31,7 @@ std::uint64_t checksumOf(std::span<const std::byte> bytes) {
 }
 
 std::vector<const void*> addressesOf(const std::vector<Buffer>& buffers) {
-    std::vector<const void*> addresses(buffers.size());
-    std::ranges::transform(buffers, addresses.begin(), [](const Buffer& buffer) { return buffer.bytes().data(); });
-    return addresses;
+    return transformed(buffers, [](const Buffer& buffer) -> const void* { return buffer.bytes().data(); });
 }
 
 /// Brings one of several equal parts into this core's cache, as if it had just computed them.

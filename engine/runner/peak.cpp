@@ -1,9 +1,9 @@
 #include "engine/runner/peak.h"
 
 #include "engine/base/platform/clock.h"
-#include "engine/base/platform/full_speed.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
+#include "engine/runner/full_speed.h"
 #include "engine/runner/kernel_threads.h"
 #include "engine/runner/stopwatch.h"
 

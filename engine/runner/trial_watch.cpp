@@ -64,7 +64,7 @@ Refusal TrialWatch::timeout() {
 }
 
 Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStatus>& status) {
-    const std::string signal = status && status->crashed ? signalNameOf(*status) : "";
+    const std::string signal = status ? signalNameOf(*status) : "";
     if (signal == "SIGKILL" && isGrowing()) {
         return stillGrowing("the system ended it");
     }

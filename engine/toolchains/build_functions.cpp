@@ -5,6 +5,7 @@
 #include "engine/toolchains/compilers.h"
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/placeholders.h"
+#include "engine/toolchains/tar_archive.h"
 
 #include <algorithm>
 #include <array>
@@ -43,7 +44,7 @@ void checkInputs(const BuildFunction& function, BuildInput input) {
     }
 }
 
-BuildFunction resolveOwn(BuildFunction function, const ToolSettings& settings, BuildInput input, const Target& target) {
+void resolveOwn(BuildFunction& function, const ToolSettings& settings, BuildInput input, const Target& target) {
     checkInputs(function, input);
     const std::filesystem::path program = findTool(function.command.front(), settings.worker.environment);
     if (program.empty()) {
@@ -57,47 +58,45 @@ BuildFunction resolveOwn(BuildFunction function, const ToolSettings& settings, B
     if (input == BuildInput::Source && function.output != OutputFormat::SharedLibrary) {
         function.compiler = findCompiler(settings, target); // It knows where the C library is.
     }
-    return function;
 }
 
-BuildFunction resolveShipped(const std::string& name, const ToolSettings& settings, BuildInput input,
-                             const Target& target) {
-    BuildFunction function{name, name == "tar" ? OutputFormat::Tar : OutputFormat::SharedLibrary};
-    if (name == "ndk") {
+void resolveShipped(BuildFunction& function, const ToolSettings& settings, BuildInput input, const Target& target) {
+    if (function.name == "ndk") {
         function.compiler = findNdkCompiler(settings, target);
     } else if (input == BuildInput::Source) {
         function.compiler = findCompiler(settings, target);
     }
-    if (input == BuildInput::Source) {
-        function.identity = identityOf(function.compiler);
-    }
-    return function;
+    function.identity = input == BuildInput::Source ? identityOf(function.compiler) : "";
 }
 
 } // namespace
 
 BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& settings, BuildInput input,
                                    const Target& target) {
-    const std::string sought = name.empty() ? "default" : name;
-    const Words names = buildFunctionNames(settings);
-    if (std::ranges::find(names, sought) == names.end()) {
+    std::vector<BuildFunction> functions = buildFunctionsOf(settings);
+    const auto function = name.empty() ? functions.begin() : std::ranges::find(functions, name, &BuildFunction::name);
+    if (function == functions.end()) {
         throw InputError("unknown_build_function",
-                         {"There is no build function '", sought, "'; use one of ", join(names, ", "), ", or ",
-                          Remedy{Remedy::UseSettingsFile}, " that has it as a [[build_function]]."});
+                         {"There is no build function '", name, "'; use one of ",
+                          join(buildFunctionNames(settings), ", "), ", or ", Remedy{Remedy::UseSettingsFile},
+                          " that has it as a [[build_function]]."});
     }
-    const auto own = std::ranges::find(settings.functions, sought, &BuildFunction::name);
-    BuildFunction function = own != settings.functions.end() ? resolveOwn(*own, settings, input, target)
-                                                             : resolveShipped(sought, settings, input, target);
-    function.environment = settings.worker.environment;
-    return function;
+    (function->command.empty() ? resolveShipped : resolveOwn)(*function, settings, input, target);
+    if (function->output == OutputFormat::Tar) {
+        findTar();
+    }
+    function->environment = settings.worker.environment;
+    return *function;
+}
+
+std::vector<BuildFunction> buildFunctionsOf(const ToolSettings& settings) {
+    std::vector<BuildFunction> functions = {{"default"}, {"tar", OutputFormat::Tar}, {"ndk"}};
+    functions.insert(functions.end(), settings.functions.begin(), settings.functions.end());
+    return functions;
 }
 
 std::vector<std::string> buildFunctionNames(const ToolSettings& settings) {
-    Words names = {"default", "tar", "ndk"};
-    for (const BuildFunction& function : settings.functions) {
-        names.push_back(function.name);
-    }
-    return names;
+    return transformed(buildFunctionsOf(settings), &BuildFunction::name);
 }
 
 std::string_view nameOf(OutputFormat format) {

@@ -17,7 +17,8 @@ enum class BuildInput { Operator, Source };
 BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& settings, BuildInput input,
                                    const Target& target);
 
-/// The shipped ones, then the user's.
+/// The shipped ones, then the user's, with no tool found yet.
+std::vector<BuildFunction> buildFunctionsOf(const ToolSettings& settings);
 std::vector<std::string> buildFunctionNames(const ToolSettings& settings);
 
 /// "shared", "object" or "tar".

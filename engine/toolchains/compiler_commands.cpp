@@ -128,19 +128,11 @@ SourceBuild withIncludeFlagsAsPaths(SourceBuild build) {
 }
 
 Words macroArguments(const SourceBuild& build) {
-    Words words;
-    for (const auto& [name, value] : build.macros) {
-        words.push_back(concat("-D", name, "=", value));
-    }
-    return words;
+    return transformed(build.macros, [](const auto& macro) { return concat("-D", macro.first, "=", macro.second); });
 }
 
 Words includeArguments(const SourceBuild& build) {
-    Words words;
-    for (const fs::path& folder : build.includePaths) {
-        words.push_back(concat("-I", folder));
-    }
-    return words;
+    return transformed(build.includePaths, [](const fs::path& folder) { return concat("-I", folder); });
 }
 
 Words libraryArguments(const Compiler& compiler, const SourceBuild& build) {
@@ -200,9 +192,7 @@ Words linkCommand(const Compiler& compiler, const SourceBuild& build, const std:
     Words words = compiler.command;
     // Flags such as -fopenmp matter to the link as well.
     append(words, isMsvc(compiler) ? Words{"/nologo", "/LD"} : build.flags);
-    for (const fs::path& object : objects) {
-        words.push_back(pathText(object));
-    }
+    append(words, transformed(objects, pathText));
     if (!isMsvc(compiler)) {
         append(words, backEnd(compiler, build));
         return words;

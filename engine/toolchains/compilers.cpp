@@ -24,8 +24,8 @@ std::string firstLine(std::string_view text) {
     return std::string(trimmed(text.substr(0, text.find('\n'))));
 }
 
-bool isArm(const Target& target) {
-    return target.isa == Isa::Neon;
+bool isNative(const Target& target) {
+    return target.withoutFeatures() == hostTarget().withoutFeatures();
 }
 
 std::string variable(const std::string& name) {
@@ -96,7 +96,7 @@ std::optional<Compiler> findMsvc(const Target& target, const NamedTexts& environ
         return std::nullopt;
     }
     const std::string component =
-        concat("Microsoft.VisualStudio.Component.VC.Tools.", isArm(target) ? "ARM64" : "x86.x64");
+        concat("Microsoft.VisualStudio.Component.VC.Tools.", target.isArm() ? "ARM64" : "x86.x64");
     const ToolResult answer = runTool({{pathText(vswhere), "-latest", "-products", "*", "-requires", component,
                                         "-property", "installationPath", "-utf8"},
                                        environment,
@@ -109,29 +109,22 @@ std::optional<Compiler> findMsvc(const Target& target, const NamedTexts& environ
     const auto version = bytesOfFile(root / "Auxiliary" / "Build" / "Microsoft.VCToolsVersion.default.txt");
     const fs::path versions = root / "Tools" / "MSVC";
     const fs::path tools = version ? versions / pathFromText(firstLine(*version)) : newestIn(versions);
-    const std::string machine = isArm(target) ? "arm64" : "x64";
-    const fs::path compiler = tools / "bin" / (isArm(hostTarget()) ? "Hostarm64" : "Hostx64") / machine / "cl.exe";
+    const std::string machine = target.isArm() ? "arm64" : "x64";
+    const fs::path compiler = tools / "bin" / (hostTarget().isArm() ? "Hostarm64" : "Hostx64") / machine / "cl.exe";
     return examine({pathText(compiler)}, environment, msvcEnvironment(tools, programFiles, machine));
-}
-
-/// Such as clang, then clang-30 down to clang-10: distributions install the bare name only for their default.
-Words namesOf(const std::string& family) {
-    Words names = {family};
-    for (int version = 30; version >= 10; --version) {
-        names.push_back(concat(family, "-", version));
-    }
-    return names;
 }
 
 std::vector<Words> candidatesFor(const Target& target) {
     std::vector<Words> candidates;
+    // Such as clang, then clang-30 down to clang-10: distributions install the bare name only for their default.
     const auto add = [&](const std::string& family, const Words& arguments) {
-        for (const std::string& name : namesOf(family)) {
-            append(candidates.emplace_back(Words{name}), arguments);
+        append(candidates.emplace_back(Words{family}), arguments);
+        for (int version = 30; version >= 10; --version) {
+            append(candidates.emplace_back(Words{concat(family, "-", version)}), arguments);
         }
     };
-    const std::string processor = isArm(target) ? "aarch64" : "x86_64";
-    if (target.os == hostTarget().os && isArm(target) == isArm(hostTarget())) {
+    const std::string processor = target.isArm() ? "aarch64" : "x86_64";
+    if (isNative(target)) {
         add("clang", {});
         add("gcc", {});
         candidates.push_back({"cc"});
@@ -141,7 +134,7 @@ std::vector<Words> candidatesFor(const Target& target) {
     } else if (target.os == Os::Windows) {
         add(processor + "-w64-mingw32-gcc", {});
     } else if (hostTarget().os == Os::MacOs) {
-        add("clang", {"-arch", isArm(target) ? "arm64" : "x86_64"});
+        add("clang", {"-arch", target.isArm() ? "arm64" : "x86_64"});
     }
     return candidates;
 }
@@ -173,7 +166,7 @@ Compiler findCompiler(const ToolSettings& settings, const Target& target) {
     if (!settings.compiler.empty()) {
         return required(settings.compiler, settings, "compiler under [toolchain] in the settings file");
     }
-    const bool native = target.os == hostTarget().os && isArm(target) == isArm(hostTarget());
+    const bool native = isNative(target);
     if (const std::string chosen(trimmed(variable("CC"))); native && !chosen.empty()) {
         Words command = {chosen};
         if (findTool(chosen).empty()) { // such as "ccache gcc"
@@ -224,7 +217,7 @@ Compiler findNdkCompiler(const ToolSettings& settings, const Target& target) {
     // A name such as aarch64-linux-android24-clang holds its target already.
     if (pathText(clang.filename()).starts_with("clang")) {
         command.push_back(
-            concat("--target=", isArm(target) ? "aarch64" : "x86_64", "-linux-android", settings.androidApi));
+            concat("--target=", target.isArm() ? "aarch64" : "x86_64", "-linux-android", settings.androidApi));
     }
     return required(command, settings, place->first);
 }

@@ -164,6 +164,7 @@ private:
         std::map<std::string, Words> values = {{"output", {pathText(output)}},
                                                {"ir", {pathText(ir)}},
                                                {"depfile", {pathText(newRule())}},
+                                               {"sources", transformed(build_.sources, pathText)},
                                                {"source", {pathText(build_.sources.front())}},
                                                {"defines", macroArguments(build_)},
                                                {"includes", includeArguments(build_)},
@@ -171,9 +172,6 @@ private:
                                                {"libraries", libraryArguments(function_.compiler, build_)},
                                                {"entry", {build_.exports.empty() ? "" : build_.exports.front()}},
                                                {"target", {nameOf(build_.target)}}};
-        for (const fs::path& source : build_.sources) {
-            values["sources"].push_back(pathText(source));
-        }
         for (const auto& [knob, value] : build_.macros) {
             values["knob:" + knob] = {value};
         }
@@ -197,11 +195,7 @@ private:
     }
 
     void linkWithoutCompiler(const Paths& files, ObjectBuild& generated) {
-        std::vector<std::string> objects;
-        objects.reserve(files.size());
-        for (const fs::path& file : files) {
-            objects.push_back(bytesOfFile(file).value_or(""));
-        }
+        const auto objects = transformed(files, [](const fs::path& file) { return bytesOfFile(file).value_or(""); });
         if (!objects.empty()) {
             outcome_.phase = Phase::Link;
             generated.link(objects);

@@ -10,8 +10,6 @@
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/placeholders.h"
 
-#include <algorithm>
-
 namespace tw {
 namespace {
 
@@ -59,16 +57,11 @@ std::string toolOf(const std::string& name, const ToolSettings& settings, Target
 
 std::vector<BuildFunctionReport> surveyBuildFunctions(const ToolSettings& settings, const Target& target) {
     std::vector<BuildFunctionReport> reports;
-    for (const std::string& name : buildFunctionNames(settings)) {
-        BuildFunctionReport& report = reports.emplace_back(
-            BuildFunctionReport{name, name == "tar" ? OutputFormat::Tar : OutputFormat::SharedLibrary});
-        const auto own = std::ranges::find(settings.functions, name, &BuildFunction::name);
-        if (own != settings.functions.end()) {
-            report.output = own->output;
-        }
+    for (const BuildFunction& function : buildFunctionsOf(settings)) {
+        BuildFunctionReport& report = reports.emplace_back(BuildFunctionReport{function.name, function.output});
         try {
             report.message =
-                toolOf(name, settings, target, own != settings.functions.end() && !passesKnobs(own->command));
+                toolOf(function.name, settings, target, !function.command.empty() && !passesKnobs(function.command));
             report.usable = true;
         } catch (const Error& error) {
             report.message = error.what();

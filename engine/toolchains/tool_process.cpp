@@ -112,11 +112,7 @@ std::filesystem::path findTool(const std::string& name, const NamedTexts& enviro
 }
 
 std::string commandText(const Words& command, Os system) {
-    Words words;
-    for (const std::string& word : command) {
-        words.push_back(quoted(word, system == Os::Windows));
-    }
-    return join(words, " ");
+    return join(command, " ", [system](const std::string& word) { return quoted(word, system == Os::Windows); });
 }
 
 } // namespace tw

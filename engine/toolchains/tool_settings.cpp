@@ -68,11 +68,7 @@ private:
 
     Words listIn(const toml::node& node, std::string_view key) const {
         require(node.is_array(), node, concat(key, R"(: give a list such as ["a", "b"]; no shell splits a text.)"));
-        Words words;
-        for (const toml::node& element : *node.as_array()) {
-            words.push_back(textIn(element, key));
-        }
-        return words;
+        return transformed(*node.as_array(), [&](const toml::node& element) { return textIn(element, key); });
     }
 
     /// A bare name is left for the system to find; a path starts from the settings file.

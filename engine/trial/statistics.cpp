@@ -84,8 +84,8 @@ double noiseOf(std::span<const double> samples) {
     // Scales the median absolute deviation to a normal distribution's standard deviation.
     constexpr double toStandardDeviation = 1.4826;
     const double median = medianOf(samples);
-    std::vector<double> deviations(samples.size());
-    std::ranges::transform(samples, deviations.begin(), [median](double sample) { return std::abs(sample - median); });
+    const std::vector<double> deviations =
+        transformed(samples, [median](double sample) { return std::abs(sample - median); });
     return toStandardDeviation * medianOf(deviations) / median;
 }
 

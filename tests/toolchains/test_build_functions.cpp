@@ -190,6 +190,7 @@ private slots:
         const BuildFunctionReport report = surveyBuildFunctions({}, hostTarget()).front();
         QVERIFY(!report.usable);
         VERIFY_SAYS(report.message, "install");
+        VERIFY_SAYS(errorOf([&] { resolve("tar", BuildInput::Operator); }), "tar program, which was not found");
         QVERIFY(buildOperator(resolve("default", BuildInput::Operator), hostTarget(), build_.module).outcome.ok());
     }
 

@@ -130,11 +130,7 @@ void MachineLock::release() {
 }
 
 std::vector<std::string> MachineLock::passedOver() const {
-    std::vector<std::string> tuners;
-    for (const auto& entry : passedOver_) {
-        tuners.push_back(entry.second.tuner);
-    }
-    return tuners;
+    return transformed(passedOver_, [](const auto& entry) { return entry.second.tuner; });
 }
 
 bool MachineLock::wasDisturbed() {

@@ -16,14 +16,11 @@ struct ExitStatus {
 /// Words to follow the process's name: "crashed with SIGSEGV (bad memory access)" or "exited with status 3".
 std::string textOf(const ExitStatus& status);
 
-/// Of a crash: such as "SIGSEGV", or Windows's exception code.
+/// Of a crash: such as "SIGSEGV", or Windows's exception code. Empty for an exit.
 std::string signalNameOf(const ExitStatus& status);
 
 /// By a signal that a user or the system sends, as when memory is short.
-inline bool wasEndedFromOutside(const ExitStatus& status) {
-    const std::string signal = status.crashed ? signalNameOf(status) : "";
-    return signal == "SIGKILL" || signal == "SIGTERM" || signal == "SIGHUP" || signal == "SIGINT";
-}
+bool wasEndedFromOutside(const ExitStatus& status);
 
 /// A child and all that it starts: a process group, or a job object on Windows. Make it before the child is given work.
 class ProcessTree {

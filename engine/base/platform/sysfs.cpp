@@ -50,11 +50,7 @@ std::string firstLineOf(const fs::path& file) {
 
 std::vector<Core> coresFromSysfs(const fs::path& root, const std::vector<int>& ids) {
     const std::string efficiencyCores = firstLineOf(root / "devices/cpu_atom/cpus");
-    std::vector<std::int64_t> speeds;
-    speeds.reserve(ids.size());
-    for (const int id : ids) {
-        speeds.push_back(speedOf(coreFolder(root, id)));
-    }
+    const std::vector<std::int64_t> speeds = transformed(ids, [&](int id) { return speedOf(coreFolder(root, id)); });
     std::vector<Core> cores;
     for (std::size_t i = 0; i < ids.size(); ++i) {
         const int id = ids[i];

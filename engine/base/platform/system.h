@@ -15,8 +15,11 @@ std::string cpuNameFromSystem();
 
 std::int64_t ownProcessId();
 
-/// Empty if the variable is not set.
-std::filesystem::path pathFromEnvironment(const std::string& name);
+/// A signal's name or an exception's code, then its meaning in brackets if that is known.
+std::string crashText(int code);
+
+/// Does what was given to atHangUp. Of threads that call it, only the first returns.
+void performLastAct();
 
 /// A local folder that every user may create files in.
 std::filesystem::path allUsersFolder();

@@ -88,12 +88,6 @@ Contents drawnContents(const KernelCall& call, int draw) {
     return contents;
 }
 
-Contents valuesOf(const std::vector<RightResult>& results) {
-    Contents values(results.size());
-    std::ranges::transform(results, values.begin(), &RightResult::values);
-    return values;
-}
-
 RightResult resultInFile(const Argument& argument) {
     RightResult right{fileBytes(argument, *argument.expected)};
     right.poison = isIntegerOutput(argument) ? complementOf(right.values) : "";
@@ -134,12 +128,6 @@ void Arguments::start(Contents initial) {
         slots_[index].initial = std::move(initial[index]);
         copyInto(slots_[index].buffer, slots_[index].initial);
     }
-}
-
-Contents Arguments::initial() const {
-    Contents contents(slots_.size());
-    std::ranges::transform(slots_, contents.begin(), &Slot::initial);
-    return contents;
 }
 
 void Arguments::poisonWith(const std::vector<RightResult>& results) {
@@ -230,12 +218,8 @@ void Arguments::checkSurroundings() const {
 }
 
 std::vector<std::string_view> Arguments::found() const {
-    std::vector<std::string_view> views;
-    views.reserve(slots_.size());
-    for (const Slot& slot : slots_) {
-        views.push_back(slot.argument.isChecked() ? viewOf(slot.buffer.bytes()) : "");
-    }
-    return views;
+    return transformed(slots_,
+                       [](const Slot& slot) { return slot.argument.isChecked() ? viewOf(slot.buffer.bytes()) : ""; });
 }
 
 Contents Arguments::copyOfResults() const {

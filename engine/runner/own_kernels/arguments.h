@@ -14,7 +14,6 @@ using Contents = std::vector<std::string>;
 /// What the arguments hold before a call. Throws InputError for a bad .npy file.
 Contents drawnContents(const KernelCall& call, int draw);
 
-Contents valuesOf(const std::vector<RightResult>& results);
 RightResult resultInFile(const Argument& argument);
 
 /// An own kernel's arguments in guarded memory. The checks throw Refusal.
@@ -28,7 +27,7 @@ public:
 
     /// Sets what every call starts from.
     void start(Contents initial);
-    Contents initial() const;
+    Contents initial() const { return transformed(slots_, &Slot::initial); }
     /// Has reset() fill integer outputs with what their right values are not.
     void poisonWith(const std::vector<RightResult>& results);
 

@@ -52,7 +52,7 @@ void Referee::learn() {
     keep();
     if (redrawable) {
         const Contents inputs = arguments_.initial();
-        learnFromOtherDraws({inputs, valuesOf(findings_.results)});
+        learnFromOtherDraws({inputs, transformed(findings_.results, &RightResult::values)});
         arguments_.start(inputs);
     }
 }
@@ -67,7 +67,7 @@ void Referee::learnFromOtherDraws(const Observation& first) {
     arguments_.start(drawnContents(call_, 1));
     const Findings second{arguments_.resultsOf([&] { callAside(); })};
     line_.keepResults(1, toWire(second));
-    dropDispelled({arguments_.initial(), valuesOf(second.results)});
+    dropDispelled({arguments_.initial(), transformed(second.results, &RightResult::values)});
 
     const auto isSingle = [&](const BlindSpot& spot) { return call_.arguments[spot.buffer].size == 1; };
     const auto isAllBlind = [&] {

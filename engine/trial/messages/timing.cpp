@@ -24,13 +24,10 @@ double defaultRunTimeoutSeconds(double baselineSeconds, const TimingOptions& tim
 }
 
 std::string textOf(const Conditions& conditions) {
-    std::vector<std::string> cores;
-    cores.reserve(conditions.cores.size());
-    for (const int core : conditions.cores) {
-        cores.push_back(concat(core));
-    }
+    const std::vector<int>& cores = conditions.cores;
     std::vector<std::string> parts = {
-        cores.empty() ? "not pinned" : concat(cores.size() == 1 ? "core " : "cores ", join(cores, " ")),
+        cores.empty() ? "not pinned"
+                      : concat(cores.size() == 1 ? "core " : "cores ", join(cores, " ", std::identity())),
         conditions.slowCores ? "slow or shared cores" : "",
         conditions.onBattery ? "battery" : "",
         conditions.powerMode,

@@ -117,11 +117,8 @@ std::vector<DeviceStatus> checkDevices(const std::vector<DeviceSpec>& specs, con
         watcher();
         loop.exec();
     }
-    std::vector<DeviceStatus> statuses;
-    for (const DeviceSpec& member : membersOf(specs)) {
-        statuses.push_back(checks.at(member.key).takeNextVerdict());
-    }
-    return statuses;
+    return transformed(membersOf(specs),
+                       [&](const DeviceSpec& member) { return checks.at(member.key).takeNextVerdict(); });
 }
 
 DeviceStatus enrolDevice(const fs::path& settings, const DeviceSpec& spec, const Watcher& watcher) {

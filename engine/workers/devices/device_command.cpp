@@ -6,8 +6,6 @@
 
 #include <QDir>
 
-#include <algorithm>
-
 namespace tw {
 namespace {
 
@@ -33,11 +31,6 @@ std::string remoteWord(const std::string& word) {
         quoted += letter == '\'' || letter == '\\' || letter == '!' ? concat("'\\", letter, "'") : concat(letter);
     }
     return quoted + "'";
-}
-
-std::string remoteLine(Words words) {
-    std::ranges::transform(words, words.begin(), remoteWord);
-    return join(words, " ");
 }
 
 /// ssh starts in the device's home; a cluster shares ours.
@@ -72,7 +65,7 @@ Words sshCommand(const DeviceSpec& spec) {
     append(words, spec.options);
     // Nobody could answer a question. An unknown host key is then refused, unless the user's config accepts it.
     append(words, {"-o", "BatchMode=yes", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes"});
-    append(words, {"--", spec.host, remoteLine(wordsOnDevice(spec))});
+    append(words, {"--", spec.host, join(wordsOnDevice(spec), " ", remoteWord)});
     return words;
 }
 
@@ -92,7 +85,7 @@ Words adbCommand(const DeviceSpec& spec) {
     Words words = {"adb"};
     appendIfGiven(words, "-s", spec.serial);
     append(words, spec.options);
-    append(words, {"shell", "-T", "-e", "none", remoteLine(wordsOnDevice(spec))});
+    append(words, {"shell", "-T", "-e", "none", join(wordsOnDevice(spec), " ", remoteWord)});
     return words;
 }
 

@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace tw {
 
@@ -28,13 +27,11 @@ void DeviceField::give(DeviceSpec& spec, const std::string& word) const {
     if (const auto* words = std::get_if<Words>(&member)) {
         (spec.**words).push_back(word);
     } else if (const auto* number = std::get_if<Number>(&member)) {
-        int value = 0;
-        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-        if (error != std::errc() || end != word.data() + word.size()) {
+        spec.** number = integerFrom<int>(word);
+        if (!(spec.**number)) {
             throw InputError("bad_device",
                              concat("'", word, "' is no ", name, "; give a number such as ", example, "."));
         }
-        spec.** number = value;
     } else {
         spec.*std::get<Text>(member) = word;
     }

@@ -9,6 +9,7 @@
 #include <QLockFile>
 
 #include <algorithm>
+#include <memory>
 #include <sstream>
 
 namespace tw {
@@ -21,19 +22,15 @@ namespace fs = std::filesystem;
 }
 
 /// Keeps two programs from each adding to the file as they found it.
-class EditLock {
-public:
-    explicit EditLock(const fs::path& file) : lock_(QString::fromStdString(pathText(file) + ".lock")) {
-        std::error_code ignored;
-        fs::create_directories(file.parent_path(), ignored);
-        if (!lock_.tryLock(10000)) {
-            refuse(concat("The settings file '", file, "' cannot be changed now; check that you may write beside it."));
-        }
+std::unique_ptr<QLockFile> lockForEditing(const fs::path& file) {
+    std::error_code ignored;
+    fs::create_directories(file.parent_path(), ignored);
+    auto lock = std::make_unique<QLockFile>(QString::fromStdString(pathText(file) + ".lock"));
+    if (!lock->tryLock(10000)) {
+        refuse(concat("The settings file '", file, "' cannot be changed now; check that you may write beside it."));
     }
-
-private:
-    QLockFile lock_;
-};
+    return lock;
+}
 
 std::string textIn(const toml::node& node, std::string_view name) {
     if (const auto* text = node.as_string()) {
@@ -173,7 +170,7 @@ std::vector<DeviceSpec> readDevices(const fs::path& file) {
 
 void addDevice(const fs::path& file, const DeviceSpec& spec) {
     validate(spec);
-    const EditLock lock(file);
+    const auto lock = lockForEditing(file);
     SettingsText settings(file, SettingsText::IfMissing::Empty);
     const toml::table before = settings.parse();
     const std::size_t devices = devicesIn(before, file).size();
@@ -187,7 +184,7 @@ void addDevice(const fs::path& file, const DeviceSpec& spec) {
 }
 
 void removeDevices(const fs::path& file, const std::vector<DeviceSpec>& specs) {
-    const EditLock lock(file);
+    const auto lock = lockForEditing(file);
     SettingsText settings(file, SettingsText::IfMissing::Empty);
     const toml::table before = settings.parse();
     const std::vector<DeviceSpec> present = devicesIn(before, file);

@@ -1,6 +1,6 @@
-#include "engine/base/error.h"
 #include "engine/base/platform/child_process.h"
-#include "engine/base/platform/posix.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/posix/posix.h"
 #include "engine/base/text.h"
 
 #include <cerrno>

@@ -1,6 +1,6 @@
-#include "engine/base/error.h"
 #include "engine/base/platform/child_process.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/error.h"
+#include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
 #include <array>

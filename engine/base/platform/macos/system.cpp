@@ -1,9 +1,9 @@
+#include "engine/base/platform/system.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cores.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/memory_use.h"
-#include "engine/base/platform/posix.h"
-#include "engine/base/platform/system.h"
+#include "engine/base/platform/posix/posix.h"
 
 #include <algorithm>
 #include <cerrno>

@@ -1,5 +1,5 @@
 // Always compiled with optimisation, or the chains would not stay in registers.
-#include "engine/base/platform/full_speed.h"
+#include "engine/runner/full_speed.h"
 
 #include <array>
 #include <utility>

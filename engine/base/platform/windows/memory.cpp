@@ -1,6 +1,6 @@
 #include "engine/base/platform/guarded_memory.h"
 #include "engine/base/platform/memory_use.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/windows/win32.h"
 
 #include <limits>
 #include <new>

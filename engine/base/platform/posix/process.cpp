@@ -1,13 +1,13 @@
-#include "engine/base/platform/posix.h"
 #include "engine/base/platform/process.h"
+#include "engine/base/platform/posix/posix.h"
+#include "engine/base/platform/system.h"
 #include "engine/base/text.h"
 
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <fcntl.h>
-#include <mutex>
+#include <map>
 #include <thread>
 #include <unistd.h>
 
@@ -28,54 +28,28 @@ void killTree(pid_t root) {
     }
 }
 
-std::atomic<void (*)()> lastAct = +[] {};
-
 [[noreturn]] void killOwnTree() {
-    // Two threads may notice the hang-up; the second waits here for the end.
-    static std::mutex ending;
-    ending.lock();
-    lastAct.load()();
+    performLastAct();
     killTree(getpid());
     _exit(1);
 }
 
-std::string signalText(int number) {
-    switch (number) {
-    case SIGSEGV:
-        return "SIGSEGV (bad memory access)";
-    case SIGBUS:
-        return "SIGBUS (bad memory access)";
-    case SIGILL:
-        return "SIGILL (an instruction that this CPU lacks, or a trap)";
-    case SIGFPE:
-        return "SIGFPE (arithmetic error)";
-    case SIGABRT:
-        return "SIGABRT (abort)";
-    case SIGTRAP:
-        return "SIGTRAP (trap)";
-    case SIGTERM:
-        return "SIGTERM (ended from outside)";
-    case SIGHUP:
-        return "SIGHUP (ended from outside)";
-    case SIGINT:
-        return "SIGINT (ended from outside)";
-    case SIGKILL:
-        return "SIGKILL (killed from outside, or by the system for lack of memory)";
-    default:
-        return concat("signal ", number);
-    }
-}
-
 } // namespace
 
-std::string textOf(const ExitStatus& status) {
-    return status.crashed ? concat("crashed with ", signalText(status.code))
-                          : concat("exited with status ", status.code);
-}
-
-std::string signalNameOf(const ExitStatus& status) {
-    const std::string text = signalText(status.code);
-    return text.substr(0, text.find(" ("));
+std::string crashText(int code) {
+    const std::map<int, const char*> texts = {
+        {SIGSEGV, "SIGSEGV (bad memory access)"},
+        {SIGBUS, "SIGBUS (bad memory access)"},
+        {SIGILL, "SIGILL (an instruction that this CPU lacks, or a trap)"},
+        {SIGFPE, "SIGFPE (arithmetic error)"},
+        {SIGABRT, "SIGABRT (abort)"},
+        {SIGTRAP, "SIGTRAP (trap)"},
+        {SIGTERM, "SIGTERM (ended from outside)"},
+        {SIGHUP, "SIGHUP (ended from outside)"},
+        {SIGINT, "SIGINT (ended from outside)"},
+        {SIGKILL, "SIGKILL (killed from outside, or by the system for lack of memory)"},
+    };
+    return texts.contains(code) ? texts.at(code) : concat("signal ", code);
 }
 
 ProcessTree::ProcessTree(std::int64_t processId) : handle_(processId) {}
@@ -85,10 +59,6 @@ ProcessTree::~ProcessTree() {
     if (handle_ > 1) {
         killTree(static_cast<pid_t>(handle_));
     }
-}
-
-void atHangUp(void (*cleanUp)()) {
-    lastAct = cleanUp;
 }
 
 void leaveTerminalGroup() {

@@ -1,8 +1,8 @@
+#include "engine/base/platform/system.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cores.h"
 #include "engine/base/platform/host.h"
-#include "engine/base/platform/system.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
+#include "engine/base/platform/remote.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/machine_lock.h"
-#include "engine/base/platform/remote.h"
 #include "engine/base/platform/system.h"
 #include "engine/base/text.h"
 

@@ -1,5 +1,5 @@
-#include "engine/base/platform/clock.h"
 #include "engine/base/platform/terminal.h"
+#include "engine/base/platform/clock.h"
 
 #include <atomic>
 #include <csignal>

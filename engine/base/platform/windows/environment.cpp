@@ -1,5 +1,5 @@
 #include "engine/base/platform/environment.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
 namespace tw {

@@ -1,6 +1,6 @@
 #include "engine/base/platform/power.h"
 #include "engine/base/platform/system.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/windows/win32.h"
 
 namespace tw {
 

@@ -1,15 +1,15 @@
 #include "engine/base/platform/process.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/system.h"
+#include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
 #include <io.h>
-#include <mutex>
+#include <map>
 #include <thread>
 
 namespace tw {
@@ -30,14 +30,9 @@ HANDLE jobAround(HANDLE process) {
     return job;
 }
 
-std::atomic<void (*)()> lastAct = +[] {};
-
 /// The worker is in a job of its own making, which takes its descendants with it.
 [[noreturn]] void killOwnTree() {
-    // Two threads may notice the hang-up; the second waits here for the end.
-    static std::mutex ending;
-    ending.lock();
-    lastAct.load()();
+    performLastAct();
     TerminateProcess(GetCurrentProcess(), 1);
     std::_Exit(1);
 }
@@ -67,42 +62,22 @@ LONG WINAPI dieQuietly(EXCEPTION_POINTERS* exception) {
     return EXCEPTION_EXECUTE_HANDLER;
 }
 
-std::string exceptionText(DWORD code) {
-    constexpr DWORD fastFail = 0xc0000409;
-    constexpr DWORD missingLibrary = 0xc0000135;
-    std::array<char, 16> hexadecimal{};
-    std::snprintf(hexadecimal.data(), hexadecimal.size(), "0x%08lX", code);
-    const auto named = [&](std::string_view meaning) { return concat(hexadecimal.data(), " (", meaning, ")"); };
-    switch (code) {
-    case EXCEPTION_ACCESS_VIOLATION:
-        return named("bad memory access");
-    case EXCEPTION_ILLEGAL_INSTRUCTION:
-        return named("an instruction that this CPU lacks, or a trap");
-    case EXCEPTION_INT_DIVIDE_BY_ZERO:
-        return named("arithmetic error");
-    case EXCEPTION_STACK_OVERFLOW:
-        return named("stack overflow");
-    case EXCEPTION_BREAKPOINT:
-        return named("trap");
-    case fastFail:
-        return named("abort");
-    case missingLibrary:
-        return named("a DLL is missing");
-    default:
-        return hexadecimal.data();
-    }
-}
-
 } // namespace
 
-std::string textOf(const ExitStatus& status) {
-    return status.crashed ? concat("crashed with exception ", exceptionText(static_cast<DWORD>(status.code)))
-                          : concat("exited with status ", status.code);
-}
-
-std::string signalNameOf(const ExitStatus& status) {
-    const std::string text = exceptionText(static_cast<DWORD>(status.code));
-    return text.substr(0, text.find(" ("));
+std::string crashText(int code) {
+    const std::map<DWORD, const char*> meanings = {
+        {EXCEPTION_ACCESS_VIOLATION, " (bad memory access)"},
+        {EXCEPTION_ILLEGAL_INSTRUCTION, " (an instruction that this CPU lacks, or a trap)"},
+        {EXCEPTION_INT_DIVIDE_BY_ZERO, " (arithmetic error)"},
+        {EXCEPTION_STACK_OVERFLOW, " (stack overflow)"},
+        {EXCEPTION_BREAKPOINT, " (trap)"},
+        {0xc0000409, " (abort)"},
+        {0xc0000135, " (a DLL is missing)"},
+    };
+    const auto exception = static_cast<DWORD>(code);
+    std::array<char, 16> hexadecimal{};
+    std::snprintf(hexadecimal.data(), hexadecimal.size(), "0x%08lX", exception);
+    return concat(hexadecimal.data(), meanings.contains(exception) ? meanings.at(exception) : "");
 }
 
 ProcessTree::ProcessTree(std::int64_t processId) : handle_(0) {
@@ -117,10 +92,6 @@ ProcessTree::~ProcessTree() {
         TerminateJobObject(handleOf(handle_), 1);
         CloseHandle(handleOf(handle_));
     }
-}
-
-void atHangUp(void (*cleanUp)()) {
-    lastAct = cleanUp;
 }
 
 void leaveTerminalGroup() {

@@ -1,8 +1,9 @@
+#include "engine/base/platform/remote.h"
+#include "engine/base/platform/environment.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/machine_lock.h"
-#include "engine/base/platform/remote.h"
 #include "engine/base/platform/system.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
 namespace tw {
@@ -25,7 +26,7 @@ std::string systemName() {
 }
 
 std::string machineIdentity() {
-    return shortHash(pathText(pathFromEnvironment("COMPUTERNAME")));
+    return shortHash(environmentVariable("COMPUTERNAME").value_or(""));
 }
 
 std::vector<std::string> commandForSelf() {

@@ -1,6 +1,6 @@
-#include "engine/base/platform/clock.h"
 #include "engine/base/platform/terminal.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/clock.h"
+#include "engine/base/platform/windows/win32.h"
 
 #include <atomic>
 #include <cstdlib>

@@ -8,7 +8,6 @@
 #include "engine/base/text.h"
 
 #include <cerrno>
-#include <cstdlib>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -136,11 +135,6 @@ bool isLink(const std::filesystem::path& path) {
 }
 
 void requireRoomInPath(const std::filesystem::path& /*path*/, std::size_t /*room*/) {}
-
-std::filesystem::path pathFromEnvironment(const std::string& name) {
-    const char* value = std::getenv(name.c_str());
-    return value != nullptr ? value : "";
-}
 
 std::filesystem::path allUsersFolder() {
 #ifdef __ANDROID__

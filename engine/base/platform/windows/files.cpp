@@ -1,11 +1,12 @@
 #include "engine/base/error.h"
+#include "engine/base/platform/environment.h"
 #include "engine/base/platform/file_lock.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/links.h"
 #include "engine/base/platform/placard.h"
 #include "engine/base/platform/shared_library.h"
 #include "engine/base/platform/system.h"
-#include "engine/base/platform/win32.h"
+#include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
 #include <array>
@@ -175,14 +176,8 @@ void requireRoomInPath(const std::filesystem::path& path, std::size_t room) {
     }
 }
 
-std::filesystem::path pathFromEnvironment(const std::string& name) {
-    std::wstring value(32768, L'\0');
-    value.resize(GetEnvironmentVariableW(pathFromText(name).c_str(), value.data(), static_cast<DWORD>(value.size())));
-    return value;
-}
-
 std::filesystem::path allUsersFolder() {
-    const std::filesystem::path folder = pathFromEnvironment("ProgramData");
+    const std::filesystem::path folder = pathFromText(environmentVariable("ProgramData").value_or(""));
     return folder.empty() ? std::filesystem::temp_directory_path() : folder;
 }
 
