@@ -1,1 +1,1 @@
-tunewright_test(platform SOURCES platform_test.cpp LIBRARIES tw_base)
+tunewright_test(platform SOURCES platform_test.cpp LIBRARIES tw_trial)
