@@ -29,7 +29,7 @@ void addLatencies(Json& json, const Latency& baseline, const Latency& tuned, std
     json["estimated_seconds"] = valueOrNull(estimatedSeconds);
 }
 
-Json evaluationJson(const Evaluation& result) {
+Json evaluationJson(const Evaluation& result, const Json& notices) {
     Json json = {{"model", pathText(result.model)},
                  {"cpu", result.cpu},
                  {"target", nameOf(result.target)},
@@ -43,7 +43,7 @@ Json evaluationJson(const Evaluation& result) {
                  {"scratch_bytes", result.scratchBytes},
                  {"layers", Json::array()},
                  {"outputs", Json::array()},
-                 {"notices", result.notices}});
+                 {"notices", notices}});
     for (const LayerTiming& layer : result.layers) {
         json["layers"].push_back({{"name", layer.name},
                                   {"op", layer.op},
@@ -141,10 +141,8 @@ ExitStatus evaluate(const Arguments& arguments) {
     request.choice.cancelled = [] { return interrupted() ? throw Interrupted() : false; };
     request.onStage = [](const std::string& stage) { printAside(stage + "\n"); };
     const Evaluation result = evaluateModel(request);
-    for (const std::string& notice : result.notices) {
-        printNote(notice);
-    }
-    print(arguments.json() ? documentOf(evaluationJson(result)) : evaluationText(result));
+    const Json notices = printNotes(result.notices);
+    print(arguments.json() ? documentOf(evaluationJson(result, notices)) : evaluationText(result));
     ExitStatus status = Done;
     for (const OutputCheck& output : result.outputs) {
         const bool wrong = output.error.value_or(0) > request.tolerance;

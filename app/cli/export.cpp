@@ -24,15 +24,9 @@ ExitStatus writeExport(const Arguments& arguments) {
         request.threads = settings.options.threads;
     }
     const ExportSummary summary = exportStudy(request);
-    for (const std::string& notice : summary.notices) {
-        printNote(notice);
-    }
-    std::vector<std::string> files;
-    files.reserve(summary.files.size());
-    for (const std::filesystem::path& file : summary.files) {
-        files.push_back(pathText(file));
-    }
-    print(arguments.json() ? documentOf({{"format", request.format}, {"files", files}, {"notices", summary.notices}})
+    const Json notices = printNotes(summary.notices);
+    const std::vector<std::string> files = transformed(summary.files, pathText);
+    print(arguments.json() ? documentOf({{"format", request.format}, {"files", files}, {"notices", notices}})
                            : concat("Wrote ", join(files, "\nWrote "), "\n"));
     return Done;
 }
@@ -45,7 +39,7 @@ Command exportCommand() {
             "Write the winners or the whole model as a C library, the trials as a table, or a report",
             "--study resnet.tw --format library --name resnet --out resnet",
             {studyParameter(),
-             {"--format", "FORMAT", join(exportFormats(), ", "), Kind::Required},
+             {"--format", "FORMAT", join(exportFormats(), ", ", &ExportFormat::name), Kind::Required},
              {"--out", "PATH", "A file, or the folder of a library or a model", Kind::Required},
              {"--name", "NAME", "Names a library's files and symbols (default: the study's name)"},
              {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},

@@ -53,7 +53,7 @@ public:
 private:
     void tellProblems(const ImportReport& report) {
         for (const FileReport& file : report.files) {
-            const auto tell = [&](void (*say)(const std::string&), const std::string& text) {
+            const auto tell = [&](void (*say)(const Message&), const std::string& text) {
                 if (told_.insert(concat(file.file, text)).second) {
                     clear();
                     say(concat(file.file.filename(), ": ", text));

@@ -25,12 +25,17 @@ void printAside(std::string_view text) {
     write(stderr, text);
 }
 
-void printNote(const std::string& message) {
-    printAside(concat("Note: ", printable(message), "\n"));
+void printNote(const Message& message) {
+    printAside(concat("Note: ", printable(message.text()), "\n"));
 }
 
-void printWarning(const std::string& message) {
-    printAside(concat("Warning: ", printable(message), "\n"));
+void printWarning(const Message& message) {
+    printAside(concat("Warning: ", printable(message.text()), "\n"));
+}
+
+Json printNotes(const std::vector<Message>& messages) {
+    std::ranges::for_each(messages, printNote);
+    return transformed(messages, [](const Message& message) { return message.text(); });
 }
 
 void printError(bool json, const std::string& code, const std::string& message) {

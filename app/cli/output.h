@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/base/message.h"
+
 #include <nlohmann/json.hpp>
 
 #include <string>
@@ -14,8 +16,10 @@ using Json = nlohmann::ordered_json;
 void print(std::string_view text);
 void printAside(std::string_view text);
 
-void printNote(const std::string& message);
-void printWarning(const std::string& message);
+void printNote(const Message& message);
+void printWarning(const Message& message);
+/// Prints each, and returns them for a JSON document.
+Json printNotes(const std::vector<Message>& messages);
 void printError(bool json, const std::string& code, const std::string& message);
 
 /// With a newline at its end.

@@ -1,5 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/study/latest_run.h"
 #include "engine/study/study.h"
 #include "engine/workloads/model/model_workload.h"
 #include "engine/workloads/operator/operator_workload.h"
@@ -51,6 +52,31 @@ TaskList readTasks(const WorkloadRequest& request) {
 WorkloadRecord Workload::resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const {
     // Its file may have been edited. If it is another one altogether, the fingerprint keeps the old results apart.
     return read({movedTo.empty() ? stored.source : pathText(movedTo)});
+}
+
+Library Workload::library(const Study& /*study*/, const Task& task, const LibraryRequest& /*request*/) const {
+    throw InputError("nothing_to_export", {"The task ", task.id, " makes no library; use ",
+                                           Remedy{Remedy::OptionValue, {"format", "json"}}, " for its best config."});
+}
+
+Library libraryOf(const Study& study, const LibraryRequest& request) {
+    std::vector<Task> tasks = study.tasks();
+    for (const std::string& id : request.tasks) {
+        study.requireTask(id);
+    }
+    if (!request.tasks.empty()) {
+        std::erase_if(tasks, [&](const Task& task) { return std::ranges::count(request.tasks, task.id) == 0; });
+    } else if (const std::optional<Run> run = latestOwnRun(study)) {
+        tasks = study.workload(run->workload).tasks.tasks;
+    }
+    // Operators share a library, and any other task has one of its own.
+    const auto own = std::ranges::find_if_not(tasks, &Task::isOperator);
+    if (own != tasks.end() && std::ranges::count(request.tasks, own->id) != std::ssize(request.tasks)) {
+        throw InputError("bad_option", {"Your own kernel ", own->id, " makes a library of its own; export it alone",
+                                        Remedy{Remedy::WithOption, {"task"}}, "."});
+    }
+    const Task task = own == tasks.end() ? Task() : *own;
+    return workloadNamed(task.kind).library(study, task, request);
 }
 
 std::unique_ptr<Tunable> openTask(const Study& study, const Run& run, const Task& task) {

@@ -3,6 +3,7 @@
 #include "engine/trial/kernel_call.h"
 #include "engine/trial/messages/build_messages.h"
 #include "engine/trial/space.h"
+#include "engine/workloads/reproduction.h"
 
 #include <filesystem>
 #include <optional>
@@ -37,6 +38,13 @@ public:
     /// With these the scheduler knows how far a task is from the device's peak, and how long it takes to warm up.
     virtual std::optional<KernelWork> workOf(const Config& /*config*/) const { return std::nullopt; }
     virtual std::int64_t weightCount() const { return 0; }
+
+    /// The code as its user wrote it; nothing if it is generated.
+    virtual std::optional<std::filesystem::path> sourceFile() const { return std::nullopt; }
+    /// Nothing if a trial cannot be repeated without Tunewright.
+    virtual std::optional<Reproduction> reproduction(const ReproductionRequest& /*request*/) const {
+        return std::nullopt;
+    }
 };
 
 } // namespace tw

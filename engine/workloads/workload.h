@@ -3,6 +3,7 @@
 #include "engine/study/records.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/trial/messages/timing.h"
+#include "engine/workloads/library.h"
 #include "engine/workloads/tunable.h"
 
 #include <map>
@@ -51,8 +52,14 @@ public:
     virtual std::string staleReason(const RunConditions& /*earlier*/, const RunConditions& /*later*/) const {
         return {};
     }
+    /// A sentence if building the trial's config today may give other code than it did in its run.
+    virtual std::string caveatAbout(const Study& /*study*/, const Run& /*run*/, const Trial& /*trial*/) const {
+        return {};
+    }
     /// Operations for each byte, if every tensor crosses the memory bus once.
     virtual std::optional<double> intensityOf(const Task& /*task*/) const { return std::nullopt; }
+    /// The task's winner as a library, with those of any other tasks that can share one. By default there is none.
+    virtual Library library(const Study& study, const Task& task, const LibraryRequest& request) const;
 
     /// Whether its tasks are the layers of one program, which can be evaluated and exported as a whole.
     virtual bool runsWhole() const { return false; }
@@ -70,6 +77,9 @@ const Workload& workloadNamed(std::string_view kind);
 /// A large model takes a while, so a window calls these on another thread.
 WorkloadRecord readWorkload(const WorkloadRequest& request);
 TaskList readTasks(const WorkloadRequest& request);
+
+/// Of the tasks that the request names, or else of the kind that the study tuned last.
+Library libraryOf(const Study& study, const LibraryRequest& request);
 
 /// A task of a stored run, whose files may have moved with the study.
 std::unique_ptr<Tunable> openTask(const Study& study, const Run& run, const Task& task);

@@ -61,6 +61,11 @@ QString windowText(const Message& message) {
     return QString::fromStdString(message.text(windowWords));
 }
 
+QString windowText(const std::vector<Message>& messages) {
+    return QString::fromStdString(
+        join(messages, "\n", [](const Message& message) { return message.text(windowWords); }));
+}
+
 Problem::Problem(const std::exception& exception)
     : code(errorOf(exception).code()), text(windowText(errorOf(exception).message())) {}
 

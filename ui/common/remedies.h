@@ -13,6 +13,8 @@ namespace tw::ui {
 std::string labelOfOption(std::string_view name);
 
 QString windowText(const Message& message);
+/// One on each line.
+QString windowText(const std::vector<Message>& messages);
 
 /// An error as the window shows it. Most places need its text alone.
 struct Problem {

@@ -25,45 +25,9 @@
 #include <array>
 
 namespace tw::ui {
-
-struct ExportFormat {
-    const char* name;
-    const char* title;
-    const char* meaning;
-    /// Null for code, which is written to a folder.
-    const char* suffix = nullptr;
-
-    bool isCode() const { return suffix == nullptr; }
-    bool is(std::string_view other) const { return other == name; }
-};
-
 namespace {
 
 constexpr auto folderKey = "exportFolder";
-
-constexpr std::array formats{
-    ExportFormat{"library", "C library", "Each task's best kernel, with a header and an example."},
-    ExportFormat{"model", "Whole model", "One library that runs the network, with its weights."},
-    ExportFormat{"html", "Report", "One web page: verdicts, progress, knobs and failures.", "html"},
-    ExportFormat{"csv", "CSV", "Trials or best configs, for spreadsheets.", "csv"},
-    ExportFormat{"json", "JSON", "Trials or best configs, for scripts.", "json"},
-    ExportFormat{"t4", "T4", "The open results format that Kernel Tuner and KTT share.", "t4.json"},
-    ExportFormat{"autotvm", "AutoTVM log", "The best imported record of each task, for TVM to apply.", "log"}};
-
-/// Empty if the study can be exported so.
-QString obstacleTo(const ExportFormat& format, const StudyData& data) {
-    const auto isFromAutoTvm = [](const Run& run) { return run.conditions.generator == "import:autotvm"; };
-    if (format.is("model") && data.workload().kind != "model") {
-        return "Only for a study of an ONNX model.";
-    }
-    if (format.isCode() && std::ranges::all_of(data.runs(), [](const Run& run) { return run.conditions.imported(); })) {
-        return "Imported trials have no code.";
-    }
-    if (format.is("autotvm") && std::ranges::none_of(data.runs(), isFromAutoTvm)) {
-        return "Only for trials that were imported from AutoTVM.";
-    }
-    return {};
-}
 
 constexpr std::array otherTargets{
     std::pair("avx2-windows", "Windows, x86-64 with AVX2"), std::pair("neon-macos", "macOS, Apple silicon"),
@@ -110,11 +74,12 @@ QLayout* ExportDialog::buildFormats() {
     grid->setHorizontalSpacing(14);
     grid->setVerticalSpacing(7);
     grid->setColumnStretch(1, 1);
-    for (int row = 0; row < std::ssize(formats); ++row) {
-        const ExportFormat& format = formats[row];
-        const QString obstacle = obstacleTo(format, *controller_->data());
-        const QString meaning = obstacle.isEmpty() ? format.meaning : obstacle;
-        auto* choice = named(new QRadioButton(format.title), format.name, format.title);
+    const StudyData& data = *controller_->data();
+    for (int row = 0; row < std::ssize(exportFormats()); ++row) {
+        const ExportFormat& format = exportFormats()[row];
+        const QString obstacle = format.obstacle ? qtText(format.obstacle(data.runs(), data.workload())) : QString();
+        const QString meaning = obstacle.isEmpty() ? qtText(format.meaning) : obstacle;
+        auto* choice = named(new QRadioButton(qtText(format.title)), format.name.c_str(), qtText(format.title));
         choice->setAccessibleDescription(meaning);
         choice->setEnabled(obstacle.isEmpty());
         if (obstacle.isEmpty()) {
@@ -147,7 +112,7 @@ void ExportDialog::buildForm() {
 }
 
 const ExportFormat& ExportDialog::format() const {
-    return formats.at(formats_->checkedId());
+    return exportFormats().at(formats_->checkedId());
 }
 
 void ExportDialog::showFormat() {
@@ -171,10 +136,11 @@ void ExportDialog::offerScopes() {
                   .arg(countText(std::ssize(selection.filteredTrials()), "trial"), selection.filterText()));
     }
     offer(Scope::All, format().isCode() ? "Every task" : "Every trial of the study");
-    if (format().is("library") && selection.filter().task != Selection::none && data.tasks().size() > 1) {
+    if (format().isCode() && format().takes("task") && selection.filter().task != Selection::none &&
+        data.tasks().size() > 1) {
         offer(Scope::SelectedTask, "Only " + data.tasks()[selection.filter().task].name.title);
     }
-    if (format().is("json") || format().is("csv")) {
+    if (format().takes("best") && format().takes("status")) {
         offer(Scope::Bests, "The best config of each task");
     }
 }
@@ -186,15 +152,15 @@ void ExportDialog::suggestPath() {
                                                   : QFileInfo(pathIn(path_)).path());
         const QString name = qtText(libraryNameFrom(name_->text().toStdString()));
         suggestedPath_ =
-            QDir::toNativeSeparators(folder.filePath(format().isCode() ? name : name + '.' + format().suffix));
+            QDir::toNativeSeparators(folder.filePath(format().isCode() ? name : name + '.' + qtText(format().suffix)));
         path_->setText(suggestedPath_);
     }
 }
 
 void ExportDialog::browse() {
     chooseFile(this, "Export To", format().isCode() ? QFileDialog::Directory : QFileDialog::AnyFile,
-               format().isCode() ? QString() : QString("%1 (*.%2)").arg(format().title, format().suffix), path_->text(),
-               [this](const QString& path) { path_->setText(path); });
+               format().isCode() ? QString() : qtText(concat(format().title, " (*.", format().suffix, ")")),
+               path_->text(), [this](const QString& path) { path_->setText(path); });
 }
 
 ExportRequest ExportDialog::requestFor(const QString& path) const {
@@ -208,7 +174,7 @@ ExportRequest ExportDialog::requestFor(const QString& path) const {
         request.target = target_->currentData().toString().toStdString();
         request.threads = data.conditions().imported() ? std::nullopt : std::optional(data.conditions().threads);
     }
-    if (format().is("model")) {
+    if (format().takes("model")) {
         request.model = model_;
     }
     if (scope == Scope::Filtered) {
@@ -268,7 +234,7 @@ void ExportDialog::showSummary(const ExportSummary& summary, const QString& fold
                      "; point here to read all.";
     }
     message_->showNotice(lines.join('\n'));
-    message_->setToolTip(summary.notices.empty() ? QString() : plainToolTip(qtText(join(summary.notices, "\n"))));
+    message_->setToolTip(summary.notices.empty() ? QString() : plainToolTip(windowText(summary.notices)));
     message_->offer("Show folder", [folder] { QDesktopServices::openUrl(QUrl::fromLocalFile(folder)); });
 }
 

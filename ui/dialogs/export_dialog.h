@@ -14,7 +14,6 @@ namespace tw::ui {
 
 class MessageBar;
 class StudyController;
-struct ExportFormat;
 
 /// Writes a library, a table or a report, and says what it wrote.
 class ExportDialog : public QDialog {

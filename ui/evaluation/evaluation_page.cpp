@@ -220,13 +220,13 @@ void EvaluationPage::showEvaluation(const Evaluation& evaluation) {
     verdict_ = verdictOf(evaluation);
     results_->setEvaluation(evaluation);
     showState();
-    std::vector<std::string> lines = evaluation.notices;
+    std::vector<Message> lines = evaluation.notices;
     const auto wrong = std::ranges::find_if(evaluation.outputs, &OutputCheck::differs);
     if (wrong != evaluation.outputs.end()) {
         lines.insert(lines.begin(),
                      concat("The output '", wrong->name, "' differs by more than rounding explains. See Outputs."));
     }
-    showLines(qtText(join(lines, "\n")), wrong != evaluation.outputs.end());
+    showLines(windowText(lines), wrong != evaluation.outputs.end());
 }
 
 void installEvaluation(Workbench& bench) {

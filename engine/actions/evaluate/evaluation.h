@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/message.h"
 #include "engine/workloads/model/model_choice.h"
 
 #include <cstdint>
@@ -77,7 +78,7 @@ struct Evaluation {
     /// In the order in which they run.
     std::vector<LayerTiming> layers;
     std::vector<OutputCheck> outputs;
-    std::vector<std::string> notices;
+    std::vector<Message> notices;
 };
 
 /// Compiles and measures in worker processes, and waits its turn among this machine's tuners. It blocks for some

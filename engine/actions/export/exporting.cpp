@@ -1,7 +1,6 @@
 #include "engine/actions/export/exporting.h"
 
 #include "engine/actions/export/library_export.h"
-#include "engine/actions/export/model_export.h"
 #include "engine/actions/inspect/rerun.h"
 #include "engine/actions/report/report.h"
 #include "engine/actions/result_rows.h"
@@ -20,59 +19,25 @@
 namespace tw {
 namespace {
 
-std::string libraryName(const ExportRequest& request, const Study& study) {
-    return request.name.empty() ? libraryNameFrom(pathText(study.path().stem())) : request.name;
-}
-
-std::optional<Target> targetOf(const ExportRequest& request, const Study& study) {
-    if (request.target.empty()) {
-        return std::nullopt;
+/// A library of the tasks, or of the whole model.
+ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
+    LibraryRequest wanted{study.path(), request.out, request.name, request.tasks, request.threads};
+    if (wanted.name.empty()) {
+        wanted.name = libraryNameFrom(pathText(study.path().stem()));
     }
-    const std::optional<Run> run = latestOwnRun(study);
-    return parseTarget(request.target, run ? run->conditions.target.os : Os::Linux);
+    if (!request.target.empty()) {
+        const std::optional<Run> run = latestOwnRun(study);
+        wanted.target = parseTarget(request.target, run ? run->conditions.target.os : Os::Linux);
+    }
+    wanted.rebuild = [&](std::int64_t trial) { return rebuildOwnKernel(study.path(), trial, request.settingsFile); };
+    const ExportedLibrary library =
+        request.format == "model" ? exportModel(wanted, request.model) : exportLibrary(wanted);
+    return {library.files, library.notices};
 }
-
-ExportSummary exportAsLibrary(const ExportRequest& request, const Study& study) {
-    const auto rebuild = [&](std::int64_t trial) {
-        return rebuildOwnKernel(study.path(), trial, request.settingsFile);
-    };
-    ExportedLibrary library = exportLibrary({.study = study.path(),
-                                             .folder = request.out,
-                                             .name = libraryName(request, study),
-                                             .tasks = request.tasks,
-                                             .threads = request.threads,
-                                             .target = targetOf(request, study),
-                                             .rebuild = rebuild});
-    return {std::move(library.files), std::move(library.notices)};
-}
-
-ExportSummary exportAsModel(const ExportRequest& request, const Study& study) {
-    ExportedModel model = exportModel({study.path(), request.model, request.threads, targetOf(request, study)},
-                                      request.out, libraryName(request, study));
-    return {std::move(model.files), std::move(model.notices)};
-}
-
-bool includes(const ExportRequest& request, const Trial& trial) {
-    const auto allows = [](const auto& list, const auto& item) {
-        return list.empty() || std::ranges::find(list, item) != list.end();
-    };
-    return (!request.threads || trial.threads == *request.threads) && allows(request.tasks, trial.task) &&
-           allows(request.statuses, trial.outcome.status) &&
-           (!request.trials || std::ranges::binary_search(*request.trials, trial.id));
-}
-
-std::filesystem::path outputOf(const ExportRequest& request) {
-    return std::filesystem::absolute(request.out);
-}
-
-/// What an export that is one file holds.
-struct Document {
-    std::vector<std::int64_t> trials;
-    std::vector<std::string> notices;
-};
 
 /// The trials that pass, whose ids it notes in the document.
-RowSource<TrialRow> chosenRows(RowSource<TrialRow> all, std::function<bool(const Trial&)> passes, Document& document) {
+RowSource<TrialRow> chosenRows(RowSource<TrialRow> all, std::function<bool(const Trial&)> passes,
+                               ExportSummary& document) {
     return [all = std::move(all), passes = std::move(passes), &document](const auto& visit) {
         document.trials.clear();
         all([&](const TrialRow& row) {
@@ -84,45 +49,29 @@ RowSource<TrialRow> chosenRows(RowSource<TrialRow> all, std::function<bool(const
     };
 }
 
-ExportSummary recordWritten(const ExportRequest& request, const Study& study, Document document) {
-    ExportRecord record{.format = request.format, .path = outputOf(request), .trials = std::move(document.trials)};
-    ExportSummary summary{{record.path}, std::move(document.notices)};
-    if (record.trials.empty()) {
-        summary.notices.emplace_back("The export holds no trials.");
-    }
-    try {
-        std::error_code error;
-        record.hash = std::filesystem::is_regular_file(record.path, error) ? fileHashOf(record.path) : "";
-        study.recordExport(record);
-    } catch (const Error& error) {
-        summary.notices.push_back(concat("The export was written but not recorded in the study. ", error.what()));
-    }
-    return summary;
-}
-
 ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
     const bool json = request.format == "json";
-    Document table;
+    ExportSummary table;
     if (request.bestOnly) {
         std::vector<Best> bests = study.bests(preferredConditions(study));
-        std::erase_if(bests, [&](const Best& best) { return !includes(request, best.trial); });
+        std::erase_if(bests, [&](const Best& best) { return !request.includes(best.trial); });
         const Staleness staleness(study);
         std::vector<Best> current;
         for (const Best& best : bests) {
             if (const std::string reason = staleness.reasonAtItsThreads(best.trial); !reason.empty()) {
-                table.notices.push_back(concat("The winner of ", best.task.id, " is left out as stale: ", reason, "."));
+                table.notices.emplace_back("The winner of ", best.task.id, " is left out as stale: ", reason, ".");
             } else {
                 table.trials.push_back(best.trial.id);
                 current.push_back(best);
             }
         }
-        writeOutputFile(outputOf(request), json ? jsonOf(rowsOf(current)) : csvOf(rowsOf(current)));
+        writeOutputFile(request.out, json ? jsonOf(rowsOf(current)) : csvOf(rowsOf(current)));
     } else {
-        const auto passes = [&](const Trial& trial) { return includes(request, trial); };
+        const auto passes = [&](const Trial& trial) { return request.includes(trial); };
         const RowSource<TrialRow> rows = chosenRows(rowsOf(study, {.details = false}), passes, table);
-        writeOutputFile(outputOf(request), [&](const TextSink& write) { (json ? writeJson : writeCsv)(rows, write); });
+        writeOutputFile(request.out, [&](const TextSink& write) { (json ? writeJson : writeCsv)(rows, write); });
     }
-    return recordWritten(request, study, std::move(table));
+    return table;
 }
 
 ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
@@ -134,11 +83,11 @@ ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
     analysis::Report report = analysis::reportOf(
         study,
         {.tasks = request.tasks,
-         .includes = [&](const Trial& trial) { return includes(request, trial); },
+         .includes = [&](const Trial& trial) { return request.includes(trial); },
          .includesPlace = [&](const auto& place) { return place.threads == request.threads.value_or(place.threads); },
          .filterText = join(filters, ", ")});
-    writeOutputFile(outputOf(request), report.html);
-    return recordWritten(request, study, {std::move(report.trials)});
+    writeOutputFile(request.out, report.html);
+    return {.trials = std::move(report.trials)};
 }
 
 ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
@@ -146,79 +95,131 @@ ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
     const Staleness staleness(study);
     std::size_t stale = 0;
     const auto passes = [&](const Trial& trial) {
-        const bool chosen = includes(request, trial);
+        const bool chosen = request.includes(trial);
         const bool isStale = chosen && !staleness.reasonAtItsThreads(trial).empty();
         stale += isStale ? 1 : 0;
         return chosen && !isStale;
     };
-    Document document;
+    ExportSummary document;
     const RowSource<TrialRow> rows = chosenRows(rowsOf(study, {.details = true}), passes, document);
-    writeOutputFile(outputOf(request), [&](const TextSink& write) { writeT4(rows, write); });
+    writeOutputFile(request.out, [&](const TextSink& write) { writeT4(rows, write); });
     if (stale > 0) {
-        document.notices.push_back(concat("Stale trials are left out: ", stale, "."));
+        document.notices.emplace_back("Stale trials are left out: ", stale, ".");
     }
-    return recordWritten(request, study, std::move(document));
+    return document;
 }
 
 ExportSummary exportForAutoTvm(const ExportRequest& request, const Study& study) {
-    AutoTvmBests bests = autoTvmBestsOf(study, [&](const Trial& trial) { return includes(request, trial); });
-    writeOutputFile(outputOf(request), bests.text);
-    return recordWritten(request, study, {std::move(bests.trials), std::move(bests.notices)});
+    AutoTvmBests bests = autoTvmBestsOf(study, [&](const Trial& trial) { return request.includes(trial); });
+    writeOutputFile(request.out, bests.text);
+    return {{}, {bests.notices.begin(), bests.notices.end()}, std::move(bests.trials)};
 }
 
-struct Format {
-    std::string_view name;
-    ExportSummary (*write)(const ExportRequest&, const Study&);
-    /// Those that it has a use for, apart from --name and --threads.
-    std::vector<std::string_view> options;
-};
-
-const std::vector<Format>& formats() {
-    static const std::vector<Format> table{
-        {"library", exportAsLibrary, {"--target", "--task", "--best"}},
-        {"model", exportAsModel, {"--target", "--model"}},
-        {"json", exportAsTable, {"--task", "--status", "--best"}},
-        {"csv", exportAsTable, {"--task", "--status", "--best"}},
-        {"t4", exportAsT4, {"--task", "--status"}},
-        {"autotvm", exportForAutoTvm, {"--task", "--best"}},
-        {"html", exportAsReport, {"--task", "--status"}},
-    };
-    return table;
+std::string unlessTunedHere(const std::vector<Run>& runs, const WorkloadRecord& /*workload*/) {
+    const bool imported = std::ranges::all_of(runs, &RunConditions::imported, &Run::conditions);
+    return imported ? "Imported trials have no code." : "";
 }
 
-void refuseUselessOptions(const ExportRequest& request, const Format& format) {
-    const std::pair<std::string_view, bool> given[] = {{"--target", !request.target.empty()},
-                                                       {"--model", !request.model.empty()},
-                                                       {"--task", !request.tasks.empty()},
-                                                       {"--status", !request.statuses.empty()},
-                                                       {"--best", request.bestOnly}};
+std::string unlessWhole(const std::vector<Run>& runs, const WorkloadRecord& workload) {
+    return workloadNamed(workload.kind).runsWhole() ? unlessTunedHere(runs, workload)
+                                                    : "Only for a study of an ONNX model.";
+}
+
+std::string unlessFromAutoTvm(const std::vector<Run>& runs, const WorkloadRecord& /*workload*/) {
+    const auto isFromAutoTvm = [](const Run& run) { return run.conditions.generator == "import:autotvm"; };
+    return std::ranges::any_of(runs, isFromAutoTvm) ? "" : "Only for trials that were imported from AutoTVM.";
+}
+
+void refuseUselessOptions(const ExportRequest& request, const ExportFormat& format) {
+    const std::pair<const char*, bool> given[] = {{"target", !request.target.empty()},
+                                                  {"model", !request.model.empty()},
+                                                  {"task", !request.tasks.empty()},
+                                                  {"status", !request.statuses.empty()},
+                                                  {"best", request.bestOnly}};
     for (const auto& [option, isGiven] : given) {
-        if (isGiven && std::ranges::count(format.options, option) == 0) {
+        if (isGiven && !format.takes(option)) {
             throw InputError("bad_option",
-                             concat(option, " has no meaning for the format '", format.name, "'; leave it out."));
+                             {theOption(option), " has no meaning for the format '", format.name, "'; leave it out."});
         }
     }
 }
 
 } // namespace
 
-std::vector<std::string> exportFormats() {
-    std::vector<std::string> names;
-    for (const Format& format : formats()) {
-        names.emplace_back(format.name);
-    }
-    return names;
+const std::vector<ExportFormat>& exportFormats() {
+    static const std::vector<ExportFormat> formats{
+        {"library",
+         "C library",
+         "Each task's best kernel, with a header and an example.",
+         "",
+         {"target", "task", "best"},
+         exportAsCode,
+         unlessTunedHere},
+        {"model",
+         "Whole model",
+         "One library that runs the network, with its weights.",
+         "",
+         {"target", "model"},
+         exportAsCode,
+         unlessWhole},
+        {"html",
+         "Report",
+         "One web page: verdicts, progress, knobs and failures.",
+         "html",
+         {"task", "status"},
+         exportAsReport},
+        {"csv", "CSV", "Trials or best configs, for spreadsheets.", "csv", {"task", "status", "best"}, exportAsTable},
+        {"json", "JSON", "Trials or best configs, for scripts.", "json", {"task", "status", "best"}, exportAsTable},
+        {"t4",
+         "T4",
+         "The open results format that Kernel Tuner and KTT share.",
+         "t4.json",
+         {"task", "status"},
+         exportAsT4},
+        {"autotvm",
+         "AutoTVM log",
+         "The best imported record of each task, for TVM to apply.",
+         "log",
+         {"task", "best"},
+         exportForAutoTvm,
+         unlessFromAutoTvm},
+    };
+    return formats;
 }
 
-ExportSummary exportStudy(const ExportRequest& request) {
-    const auto format = std::ranges::find(formats(), request.format, &Format::name);
-    if (format == formats().end()) {
-        throw InputError("bad_format", concat("'", request.format, "' is not an export format; use ",
-                                              join(exportFormats(), ", "), "."));
+bool ExportFormat::takes(std::string_view option) const {
+    return std::ranges::count(options, option) > 0;
+}
+
+bool ExportRequest::includes(const Trial& trial) const {
+    const auto allows = [](const auto& list, const auto& item) {
+        return list.empty() || std::ranges::find(list, item) != list.end();
+    };
+    return (!threads || trial.threads == *threads) && allows(tasks, trial.task) &&
+           allows(statuses, trial.outcome.status) && (!trials || std::ranges::binary_search(*trials, trial.id));
+}
+
+void recordExport(const Study& study, ExportRecord record, const std::filesystem::path& file,
+                  std::vector<Message>& notices) {
+    try {
+        std::error_code error;
+        record.hash = std::filesystem::is_regular_file(file, error) ? fileHashOf(file) : "";
+        study.recordExport(record);
+    } catch (const Error& error) {
+        notices.emplace_back("The export is complete, but the study could not record it. ", error.message());
+    }
+}
+
+ExportSummary exportStudy(ExportRequest request) {
+    const auto format = std::ranges::find(exportFormats(), request.format, &ExportFormat::name);
+    if (format == exportFormats().end()) {
+        throw InputError("bad_format", {"'", request.format, "' is not an export format; use ",
+                                        join(exportFormats(), ", ", &ExportFormat::name), "."});
     }
     refuseUselessOptions(request, *format);
     if (request.out.empty()) {
-        throw InputError("bad_option", "The export's path is empty; give one with --out.");
+        throw InputError("bad_option",
+                         {"The export's path is empty; give one", Remedy{Remedy::WithOption, {"out"}}, "."});
     }
     const Study study(request.study);
     if (study.occupies(request.out)) {
@@ -227,7 +228,17 @@ ExportSummary exportStudy(const ExportRequest& request) {
     for (const std::string& id : request.tasks) {
         study.requireTask(id);
     }
-    return format->write(request, study);
+    request.out = std::filesystem::absolute(request.out);
+    ExportSummary summary = format->write(request, study);
+    if (!format->isCode()) {
+        summary.files = {request.out};
+        if (summary.trials.empty()) {
+            summary.notices.emplace_back("The export holds no trials.");
+        }
+        recordExport(study, {.format = format->name, .path = request.out, .trials = summary.trials}, request.out,
+                     summary.notices);
+    }
+    return summary;
 }
 
 } // namespace tw

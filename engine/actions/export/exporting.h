@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/message.h"
 #include "engine/study/records.h"
 
 #include <filesystem>
@@ -9,9 +10,11 @@
 
 namespace tw {
 
+class Study;
+
 struct ExportRequest {
     std::filesystem::path study;
-    /// One of exportFormats().
+    /// The name of one of exportFormats().
     std::string format;
     /// A file, or the folder of a library or a model.
     std::filesystem::path out;
@@ -37,19 +40,44 @@ struct ExportRequest {
     std::optional<std::vector<std::int64_t>> trials;
     /// How those were chosen, for the reader of a report.
     std::string filterText;
+
+    bool includes(const Trial& trial) const;
 };
 
 struct ExportSummary {
     std::vector<std::filesystem::path> files;
     /// What the user should hear of, such as a winner that is unverified.
-    std::vector<std::string> notices;
+    std::vector<Message> notices;
+    /// Those that a file holds.
+    std::vector<std::int64_t> trials;
 };
 
-/// Such as "library" and "csv".
-std::vector<std::string> exportFormats();
+/// The command line and the window offer whatever exportFormats() lists.
+struct ExportFormat {
+    std::string name;
+    std::string title;
+    std::string meaning;
+    /// Empty for code, which is written to a folder.
+    std::string suffix;
+    /// Of "target", "model", "task", "status" and "best", those that it has a use for.
+    std::vector<std::string> options;
+    /// Where it is one file, that is `request.out`, which is absolute by now; exportStudy() lists and records it.
+    std::function<ExportSummary(const ExportRequest& request, const Study&)> write;
+    /// Why a study with these runs and this latest workload has nothing to offer it; empty if it may have.
+    std::function<std::string(const std::vector<Run>&, const WorkloadRecord&)> obstacle;
+
+    bool isCode() const { return suffix.empty(); }
+    bool takes(std::string_view option) const;
+};
+
+const std::vector<ExportFormat>& exportFormats();
 
 /// Writes the export and records it in the study, which may be in the middle of a run. Throws InputError or
 /// WorkError. It waits for a builder, so a window calls it on another thread.
-ExportSummary exportStudy(const ExportRequest& request);
+ExportSummary exportStudy(ExportRequest request);
+
+/// Notes an export in its study, with the hash of its main file. A study that cannot be written is only a notice.
+void recordExport(const Study& study, ExportRecord record, const std::filesystem::path& file,
+                  std::vector<Message>& notices);
 
 } // namespace tw

@@ -27,7 +27,7 @@ std::string libraryNameFrom(const std::string& text) {
     QString name = QString::fromStdString(text).normalized(QString::NormalizationForm_KD);
     name.remove(accents).replace(others, "_").remove(edges);
     if (name.isEmpty()) {
-        return LibraryExportOptions().name;
+        return LibraryRequest().name;
     }
     if (name.front().isDigit() || isTaken(name)) {
         name.prepend("tuned_");

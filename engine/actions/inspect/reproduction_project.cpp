@@ -1,5 +1,5 @@
-#include "engine/actions/inspect/reproduction_project.h"
-
+// The build files of a reproduction.
+#include "engine/actions/inspect/reproduction.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compiler_commands.h"
 
@@ -58,7 +58,7 @@ std::string cmakeLines(const ReproducedProgram& program, const std::string& name
 
 } // namespace
 
-std::string shellScriptOf(const ReproducedProject& project) {
+std::string shellScriptOf(const Reproduction& project) {
     std::string text = "#!/bin/sh\n# Builds the trial and runs it. Set CC to use another compiler.\nset -e\ncd "
                        "\"$(dirname \"$0\")\"\n";
     if (project.compiler.empty()) {
@@ -76,7 +76,7 @@ std::string shellScriptOf(const ReproducedProject& project) {
     return text + "./candidate\n";
 }
 
-std::string cmakeListsOf(const ReproducedProject& project) {
+std::string cmakeListsOf(const Reproduction& project) {
     const bool hasReference = !project.reference.file.empty();
     return concat("cmake_minimum_required(VERSION 3.15)\nproject(Reproduction LANGUAGES C",
                   isCpp(project.candidate) ? " CXX" : "",

@@ -134,18 +134,15 @@ void StagedFolder::makeFolders(const fs::path& folder, std::error_code& error) {
     }
 }
 
-fs::path StagedFolder::add(const fs::path& relative) {
-    fs::path staged = stage_ / "new" / relative;
-    // A failure here shows when the file is written.
-    std::error_code ignored;
-    fs::create_directories(staged.parent_path(), ignored);
+void StagedFolder::add(const fs::path& relative, std::optional<std::string_view> contents) {
+    std::error_code showsWhenWriting;
+    fs::create_directories((root() / relative).parent_path(), showsWhenWriting);
     files_.push_back(relative);
-    return staged;
-}
-
-void StagedFolder::add(const fs::path& relative, std::string_view contents) {
-    std::ofstream file(add(relative), std::ios::binary);
-    file << contents;
+    if (!contents) {
+        return;
+    }
+    std::ofstream file(root() / relative, std::ios::binary);
+    file << *contents;
     file.close();
     if (!file) {
         throw WorkError("write_failed", concat("Cannot write ", folder_ / relative, ". Check that its disk has room."));
@@ -199,7 +196,7 @@ std::vector<fs::path> StagedFolder::commit() {
     }
     for (const fs::path& relative : files_) {
         std::error_code error;
-        fs::rename(stage_ / "new" / relative, folder_ / relative, error);
+        fs::rename(root() / relative, folder_ / relative, error);
         require(error, relative);
         placed.push_back((folder_ / relative).make_preferred());
     }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -21,9 +22,9 @@ public:
     /// Removes what was staged, and any folder that it made and that stayed empty.
     ~StagedFolder();
 
-    /// Where to write the file that is to become `relative`.
-    std::filesystem::path add(const std::filesystem::path& relative);
-    void add(const std::filesystem::path& relative, std::string_view contents);
+    /// A file without contents is for the caller to write, below root().
+    void add(const std::filesystem::path& relative, std::optional<std::string_view> contents);
+    std::filesystem::path root() const { return stage_ / "new"; }
 
     /// Moves the files into place in the order added, and returns their paths. If one cannot be moved, as when
     /// Windows has it loaded, those before it are put back and WorkError names it.

@@ -45,30 +45,33 @@ void addTunedSizes(const ModelOptions& tuned, TunedModel& model) {
 }
 
 void findModel(const Study& study, const ModelChoice& choice, TunedModel& model) {
+    const Remedy withModel{Remedy::WithOption, {"model"}};
     const std::optional<WorkloadRecord> stored = latestModel(study);
     if (!stored) {
         if (choice.model.empty()) {
-            throw InputError("no_model", concat(study.path(), " was not tuned for a model. Tune an ONNX file, or name "
-                                                              "one that has these tasks with --model."));
+            throw InputError("no_model",
+                             {study.path(),
+                              " was not tuned for a model. Tune an ONNX file, or name one that has these tasks",
+                              withModel, "."});
         }
         return;
     }
     model.file = choice.model.empty() ? pathFromText(stored->source) : model.file;
     if (std::error_code ignored; choice.model.empty() && !fs::is_regular_file(model.file, ignored)) {
-        throw InputError("model_moved", concat("The study's model is no longer at '", model.file,
-                                               "'; say where it is now with --model FILE."));
+        throw InputError("model_moved", {"The study's model is no longer at '", model.file, "'; say where it is now",
+                                         Remedy{Remedy::WithOption, {"model", "FILE"}}, "."});
     }
     const bool same = fileHashOf(model.file) == stored->hash;
     if (!same && choice.model.empty()) {
-        throw InputError("model_changed", concat("The model '", model.file,
-                                                 "' has changed since it was tuned. Tune it "
-                                                 "again, or name it with --model to use it as it is now."));
+        throw InputError("model_changed",
+                         {"The model '", model.file, "' has changed since it was tuned. Tune it again, or name it",
+                          withModel, " to use it as it is now."});
     }
     addTunedSizes(sizesOf(*stored), model);
     if (!same) {
-        model.notices.push_back(concat("'", model.file,
-                                       "' is not the file that was tuned. Its layers get the study's "
-                                       "winners where they are the same tasks."));
+        model.notices.emplace_back(
+            "'", model.file,
+            "' is not the file that was tuned. Its layers get the study's winners where they are the same tasks.");
     }
 }
 
@@ -118,27 +121,23 @@ void addTasks(const graph::Model& graph, bool winograd, TunedModel& model) {
 }
 
 void noticeUntimedTasks(TunedModel& model) {
-    const auto noticeFor = [&](const std::string& text, const auto& applies) {
-        std::vector<std::string> ids;
-        for (const TunedTask& task : model.tasks) {
-            if (applies(task)) {
-                ids.push_back(task.task.id);
-            }
+    std::vector<std::string> untuned, compiledAgain;
+    for (const TunedTask& task : model.tasks) {
+        if (!task.best) {
+            untuned.push_back(task.task.id);
+        } else if (task.best->conditions.target != task.tuned.target ||
+                   task.best->conditions.generator != concat(generatorVersion)) {
+            compiledAgain.push_back(task.task.id);
         }
-        if (!ids.empty()) {
-            const bool all = ids.size() == model.tasks.size() && ids.size() > 1;
-            model.notices.push_back(concat(text, " This concerns ", all ? "every task" : join(ids, ", "), '.'));
-        }
-    };
-    noticeFor(concat("A task that was not tuned for ", nameOf(model.target.isa), " and --threads ", model.threads,
-                     " has its baseline."),
-              [](const TunedTask& task) { return !task.best; });
-    noticeFor(concat("A winner from another system, build function or version of Tunewright was compiled again for ",
-                     nameOf(model.target), "; that code was not timed."),
-              [](const TunedTask& task) {
-                  return task.best && (task.best->conditions.target != task.tuned.target ||
-                                       task.best->conditions.generator != concat(generatorVersion));
-              });
+    }
+    noticeTasks(model.notices,
+                {"A task that was not tuned for ", nameOf(model.target.isa), " and ", threadsOption(model.threads),
+                 " has its baseline."},
+                untuned, model.tasks.size());
+    noticeTasks(model.notices,
+                {"A winner from another system, build function or version of Tunewright was compiled again for ",
+                 nameOf(model.target), "; that code was not timed."},
+                compiledAgain, model.tasks.size());
 }
 
 } // namespace

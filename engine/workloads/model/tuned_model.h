@@ -3,6 +3,7 @@
 #include "engine/compiler/program/program.h"
 #include "engine/study/records.h"
 #include "engine/trial/messages/model_messages.h"
+#include "engine/workloads/library.h"
 #include "engine/workloads/model/model_choice.h"
 
 #include <string>
@@ -26,7 +27,7 @@ struct TunedModel {
     Target target;
     int threads = 1;
     std::vector<TunedTask> tasks;
-    std::vector<std::string> notices;
+    std::vector<Message> notices;
 
     /// All but the name and the files.
     BuildModel buildWith(ModelKernel TunedTask::* kernel) const;
@@ -36,5 +37,8 @@ struct TunedModel {
 /// Winners come from the given device where the study has several, and otherwise from the latest run's.
 /// Throws InputError.
 TunedModel readTunedModel(const ModelChoice& choice, const std::string& device = {});
+
+/// The whole model as a library, with a weights file and examples. Throws InputError.
+Library modelLibrary(const ModelChoice& choice, const std::string& name);
 
 } // namespace tw

@@ -40,6 +40,10 @@ public:
         return constants.empty() ? 0 : constants.front().elements();
     }
 
+    std::optional<Reproduction> reproduction(const ReproductionRequest& request) const override {
+        return operatorReproduction(op_, request);
+    }
+
 private:
     Operator op_;
     RunConditions conditions_;
@@ -86,6 +90,11 @@ WorkloadRecord OperatorWorkload::resumed(const WorkloadRecord& stored, const std
                                          Remedy{Remedy::StartRun}, " to add this one."});
     }
     return stored;
+}
+
+std::string OperatorWorkload::caveatAbout(const Study& /*study*/, const Run& run, const Trial& /*trial*/) const {
+    const bool current = split(run.conditions.generator, ' ').front() == concat(generatorVersion);
+    return current ? "" : "The code generator has changed since the trial; this is what it makes of the config today.";
 }
 
 std::optional<double> OperatorWorkload::intensityOf(const Task& task) const {

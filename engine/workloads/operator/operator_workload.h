@@ -15,9 +15,13 @@ public:
     std::string fingerprint(const Study& study, const WorkloadRecord& workload, const std::string& tool) const override;
     BuildInput buildInput() const override { return BuildInput::Operator; }
     WorkloadRecord resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const override;
+    std::string caveatAbout(const Study& study, const Run& run, const Trial& trial) const override;
     std::optional<double> intensityOf(const Task& task) const override;
+    Library library(const Study& study, const Task& task, const LibraryRequest& request) const override;
 };
 
 const Workload& operatorWorkload();
+
+Reproduction operatorReproduction(const Operator& op, const ReproductionRequest& request);
 
 } // namespace tw

@@ -45,6 +45,11 @@ struct KernelFile {
     std::vector<std::string> notices;
 
     Task task() const;
+    Config baseline() const { return space.configAt(space.baseline); }
+    /// Where the file names no reference, the entry with the baseline's config is one.
+    std::string referenceFunction() const {
+        return call.referenceFunction.empty() ? call.entry : call.referenceFunction;
+    }
     bool isCpp() const;
     /// Whether some result must come from the reference function or the baseline.
     bool needsReference() const;

@@ -76,10 +76,8 @@ public:
     }
 
     BuildModule referenceRequest(const fs::path& sibling) const override {
-        const KernelCall& call = kernel_.call;
         // The study prunes modules that no trial names, but only under its own names.
-        return requestFor(call.referenceFunction.empty() ? call.entry : call.referenceFunction,
-                          kernel_.space.configAt(kernel_.space.baseline),
+        return requestFor(kernel_.referenceFunction(), kernel_.baseline(),
                           sibling.parent_path() / concat("reference-", kernel_.task().id, sibling.extension()));
     }
 
@@ -104,6 +102,12 @@ public:
         call.key = concat(edits_.fingerprint(), " ", threads_);
         call.referenceModule = referenceModule_;
         return call;
+    }
+
+    std::optional<fs::path> sourceFile() const override { return kernel_.source; }
+
+    std::optional<Reproduction> reproduction(const ReproductionRequest& request) const override {
+        return sourceReproduction(kernel_, request);
     }
 
 private:
@@ -146,6 +150,15 @@ public:
 
     std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override {
         return tw::staleReason(earlier, later);
+    }
+
+    std::string caveatAbout(const Study& study, const Run& /*run*/, const Trial& trial) const override {
+        const std::string reason = Staleness(study).reasonFor(trial);
+        return reason.empty() ? "" : concat("This is the code of today, and the trial is stale: ", reason);
+    }
+
+    Library library(const Study& study, const Task& task, const LibraryRequest& request) const override {
+        return sourceLibrary(study, task, request);
     }
 
     std::optional<double> intensityOf(const Task& task) const override {

@@ -57,7 +57,7 @@ Trial ExportFixture::addBaseline(const std::string& spec, int threads) {
     return addTrial(spec, 0, 1e-3);
 }
 
-LibraryExportOptions ExportFixture::options(const std::string& name) const {
+LibraryRequest ExportFixture::options(const std::string& name) const {
     return {study.path(), out, name};
 }
 

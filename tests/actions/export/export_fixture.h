@@ -27,7 +27,7 @@ public:
     /// A run with the operator's baseline alone.
     Trial addBaseline(const std::string& spec, int threads = 1);
 
-    LibraryExportOptions options(const std::string& name = "kernel") const;
+    LibraryRequest options(const std::string& name = "kernel") const;
 
     QTemporaryDir temporary;
     std::filesystem::path root;

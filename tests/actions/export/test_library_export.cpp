@@ -1,5 +1,5 @@
 // What an export holds, and what it does to the folder and the study.
-#include "engine/actions/export/library_files.h"
+#include "engine/actions/export/library_export.h"
 #include "engine/base/error.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/database.h"
@@ -23,12 +23,12 @@ bool contains(const std::string& text, const std::string& part) {
 }
 
 bool noticed(const ExportedLibrary& library, const std::string& part) {
-    return contains(join(library.notices, "\n"), part);
+    return std::ranges::any_of(library.notices, [&](const Message& notice) { return contains(notice.text(), part); });
 }
 
 /// The message of the error that the export must end in.
 template <typename Kind>
-std::string refusal(const LibraryExportOptions& options) {
+std::string refusal(const LibraryRequest& options) {
     try {
         exportLibrary(options);
     } catch (const Kind& error) {
@@ -84,7 +84,7 @@ private slots:
         f.study.database().execute("UPDATE kernels SET code = ?", Blob{kernel.code});
 
         const ExportedLibrary library = exportLibrary(f.options());
-        QVERIFY(contains(library.notices.at(0), "compiled again"));
+        QVERIFY(contains(library.notices.at(0).text(), "compiled again"));
         QVERIFY(readFile(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary) == sound);
     }
 
@@ -126,7 +126,7 @@ private slots:
         QCOMPARE(exportLibrary(f.options()).kernels.size(), 2);
         QVERIFY(contains(readFile(f.out / "include/kernel.h"), "void kernel_" + idOf(conv) + "_run("));
 
-        LibraryExportOptions one = f.options();
+        LibraryRequest one = f.options();
         one.tasks = {idOf(conv)};
         QCOMPARE(exportLibrary(one).kernels.at(0).prefix, "kernel");
         one.tasks = {"nonsense"};
@@ -137,7 +137,7 @@ private slots:
         ExportFixture f;
         const Trial single = f.addBaseline(dense, 1);
         const Trial twofold = f.addBaseline(dense, 2);
-        LibraryExportOptions options = f.options();
+        LibraryRequest options = f.options();
         const ExportedLibrary latest = exportLibrary(options);
         QCOMPARE(latest.kernels.at(0).trial, twofold.id);
         QVERIFY(noticed(latest, "--threads 2"));
@@ -158,7 +158,7 @@ private slots:
         f.addTrial(dense, 0, 2e-3);
         const Trial winner = f.addTrial(dense, 1, 1e-3);
         exportLibrary(f.options());
-        LibraryExportOptions options = f.options();
+        LibraryRequest options = f.options();
         options.target = {Isa::Avx2, Os::Windows};
         const ExportedLibrary library = exportLibrary(options);
         QCOMPARE(library.kernels.at(0).trial, winner.id);
@@ -171,7 +171,7 @@ private slots:
         ExportFixture f;
         f.addRun({dense}, 1, avx2Linux);
         f.addTrial(dense, 0, 2e-3);
-        LibraryExportOptions options = f.options();
+        LibraryRequest options = f.options();
         options.target = {Isa::Neon, Os::MacOs};
         const ExportedLibrary library = exportLibrary(options);
         QVERIFY(!library.kernels.at(0).trial && library.kernels[0].baseline && noticed(library, "not timed"));
@@ -190,7 +190,7 @@ private slots:
 
         f.addRun({dense}, 1, avx2Linux);
         f.addTrial(dense, 0, 1e-3);
-        LibraryExportOptions options = f.options();
+        LibraryRequest options = f.options();
         options.target = {Isa::Sse2, Os::Linux};
         const ExportedLibrary library = exportLibrary(options);
         QCOMPARE(library.kernels.at(0).trial, narrow.id);
@@ -245,7 +245,7 @@ private slots:
         QVERIFY(contains(refusal<InputError>(f.options()), "no correct trial"));
 
         f.addTrial(dense, 0, 1e-3);
-        LibraryExportOptions options = f.options();
+        LibraryRequest options = f.options();
         options.folder /= "deeper";
         options.builder = f.root / "missing-builder";
         QVERIFY(contains(refusal<WorkError>(options), "missing-builder"));

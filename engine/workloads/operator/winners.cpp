@@ -1,4 +1,4 @@
-#include "engine/actions/export/winners.h"
+#include "engine/workloads/operator/winners.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -12,11 +12,6 @@ namespace {
 
 std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>& ids) {
     std::vector<Task> tasks = study.tasks();
-    for (const std::string& id : ids) {
-        if (std::ranges::count(tasks, id, &Task::id) == 0) {
-            throw InputError("unknown_task", concat("The study has no task '", id, "'. `tasks` lists those it has."));
-        }
-    }
     std::erase_if(tasks, [&ids](const Task& task) { return !ids.empty() && std::ranges::count(ids, task.id) == 0; });
     for (const Run& run : study.runs()) {
         if (run.conditions.imported()) {
@@ -30,25 +25,25 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
     return tasks;
 }
 
-[[noreturn]] void refuseEmpty(const Study& study, const LibraryExportOptions& options) {
+[[noreturn]] void refuseEmpty(const Study& study, const LibraryRequest& request) {
     const std::optional<Run> latest = latestRun(study.runs());
     if (latest && latest->conditions.imported()) {
-        throw InputError("nothing_to_export", concat("The results in '", study.path(),
-                                                     "' are imported, and have no "
-                                                     "code to export; use --format t4, autotvm, json or csv."));
+        throw InputError("nothing_to_export",
+                         {"The results in '", study.path(), "' are imported, and have no code to export; use ",
+                          Remedy{Remedy::OptionValue, {"format", "t4"}}, ", autotvm, json or csv."});
     }
     std::set<std::string> counts;
     for (const Best& best : study.bests()) {
         counts.insert(concat(best.conditions.threads));
     }
-    if (options.threads && !counts.empty() && !counts.contains(concat(*options.threads))) {
-        throw InputError("nothing_to_export",
-                         concat("The study has no results for --threads ", *options.threads, ", only for ",
-                                join({counts.begin(), counts.end()}, " and "), "."));
+    if (request.threads && !counts.empty() && !counts.contains(concat(*request.threads))) {
+        throw InputError("nothing_to_export", {"The study has no results for ", threadsOption(*request.threads),
+                                               ", only for ", join({counts.begin(), counts.end()}, " and "), "."});
     }
     if (latest && !latest->conditions.allowsWinograd()) {
-        throw InputError("nothing_to_export", "The study's latest run forbids Winograd, and has no correct trial yet. "
-                                              "Resume it with a budget, such as --time 30s.");
+        throw InputError("nothing_to_export", {"The study's latest run forbids Winograd, and has no correct trial yet. "
+                                               "Resume it with a budget, such as ",
+                                               Remedy{Remedy::OptionValue, {"time", "30s"}}, "."});
     }
     throw InputError("nothing_to_export", concat(study.path(), " has no correct trial to export. Tune it first."));
 }
@@ -65,12 +60,12 @@ Target commonTarget(const std::vector<Best>& bests, Target target) {
 
 } // namespace
 
-Winners chooseWinners(const Study& study, const LibraryExportOptions& options, std::vector<std::string>& notices) {
+Winners chooseWinners(const Study& study, const LibraryRequest& request, std::vector<Message>& notices) {
     const std::vector<RunConditions> preferred =
-        nearestTo({options.threads, options.target}, preferredConditions(study));
+        nearestTo({request.threads, request.target}, preferredConditions(study));
     Winners winners;
     std::vector<std::string> leftOut;
-    const std::vector<Task> tasks = chosenTasks(study, options.tasks);
+    const std::vector<Task> tasks = chosenTasks(study, request.tasks);
     auto leading = preferred.end();
     for (const Task& task : tasks) {
         if (const std::optional<Best> best = study.best(task, preferred)) {
@@ -81,26 +76,25 @@ Winners chooseWinners(const Study& study, const LibraryExportOptions& options, s
         }
     }
     if (winners.bests.empty()) {
-        refuseEmpty(study, options);
+        refuseEmpty(study, request);
     }
-    winners.target = options.target.value_or(commonTarget(winners.bests, leading->target));
-    winners.threads = leading->threads;
+    winners.target = request.target.value_or(commonTarget(winners.bests, leading->target));
     winners.winograd = preferred.front().allowsWinograd();
     winners.severalTasks = tasks.size() > 1;
 
     if (std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.device != leading->device; })) {
-        notices.push_back(concat("The study has runs on several devices. This library has the winners of '",
-                                 leading->device, "' where a task has one."));
+        notices.emplace_back("The study has runs on several devices. This library has the winners of '",
+                             leading->device, "' where a task has one.");
     }
     if (!leftOut.empty()) {
-        notices.push_back(concat("Left out, for want of a correct trial",
-                                 options.threads ? " with this thread count: " : ": ", join(leftOut, ", "), "."));
+        notices.emplace_back("Left out, for want of a correct trial",
+                             request.threads ? " with this thread count: " : ": ", join(leftOut, ", "), ".");
     }
-    if (!options.threads &&
-        std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.threads != winners.threads; })) {
-        notices.push_back(concat("The study has runs with several thread counts. This library has the winners for "
-                                 "--threads ",
-                                 winners.threads, " where a task has one; its header gives each kernel's count."));
+    if (!request.threads &&
+        std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.threads != leading->threads; })) {
+        notices.emplace_back("The study has runs with several thread counts. This library has the winners for ",
+                             threadsOption(leading->threads),
+                             " where a task has one; its header gives each kernel's count.");
     }
     return winners;
 }

@@ -1,15 +1,13 @@
-#include "engine/actions/export/own_kernel_files.h"
-
+// An own kernel's library is the very module that was timed, or else one that was built and checked again.
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/qt/template_text.h"
-#include "engine/base/text.h"
-#include "engine/study/latest_run.h"
 #include "engine/trial/facts.h"
 #include "engine/workloads/source/fingerprint.h"
+#include "engine/workloads/source/source_workload.h"
 #include "engine/workloads/source/staleness.h"
 #include "engine/workloads/source/wrapper.h"
-#include "export_templates.h"
+#include "templates.h"
 
 #include <QRegularExpression>
 #include <QString>
@@ -20,14 +18,14 @@ namespace tw {
 namespace {
 
 /// That of the latest run whose results are current.
-Best currentWinner(const Study& study, const Task& task, const LibraryExportOptions& options) {
+Best currentWinner(const Study& study, const Task& task, const LibraryRequest& request) {
     const Staleness staleness(study);
     std::string firstReason;
-    for (const RunConditions& conditions : nearestTo({options.threads}, staleness.preferred(study.runs()))) {
-        const bool wanted = conditions.target == options.target.value_or(conditions.target);
+    for (const RunConditions& conditions : nearestTo({request.threads}, staleness.preferred(study.runs()))) {
+        const bool wanted = conditions.target == request.target.value_or(conditions.target);
         if (std::optional<Best> best = wanted ? study.best(task, conditions) : std::nullopt) {
             const std::string reason =
-                options.threads ? staleness.reasonAtItsThreads(best->trial) : staleness.reasonFor(best->trial);
+                request.threads ? staleness.reasonAtItsThreads(best->trial) : staleness.reasonFor(best->trial);
             if (reason.empty()) {
                 return std::move(*best);
             }
@@ -39,23 +37,23 @@ Best currentWinner(const Study& study, const Task& task, const LibraryExportOpti
                                                  ". Tune it again, then export."));
     }
     throw InputError("nothing_to_export",
-                     concat("The study has no correct trial of ", task.id,
-                            options.threads ? concat(" with --threads ", *options.threads) : "",
-                            options.target ? concat(" for ", nameOf(*options.target)) : "",
-                            ". An own kernel is exported as it was timed, so tune it that way first."));
+                     {"The study has no correct trial of ", task.id,
+                      request.threads ? Message(" with ", threadsOption(*request.threads)) : Message(),
+                      request.target ? concat(" for ", nameOf(*request.target)) : "",
+                      ". An own kernel is exported as it was timed, so tune it that way first."});
 }
 
 /// Never a file in the study's folder, which may have been replaced since it was timed.
-RebuiltKernel moduleOf(const Study& study, const Trial& trial, const LibraryExportOptions& options) {
+RebuiltKernel moduleOf(const Study& study, const Trial& trial, const LibraryRequest& request) {
     // A trial without its command is from before the present check, and its module may change the floating-point mode.
     std::string command = factOf(study.trial(trial.id)->outcome, compileFact);
     if (std::optional<KernelObject> kept = study.kernel(trial.id); kept && !kept->code.empty() && !command.empty()) {
         return {std::move(kept->code), std::move(command)};
     }
-    if (!options.rebuild) {
+    if (!request.rebuild) {
         throw InputError("nothing_to_export", concat("The study no longer has the library of trial ", trial.id, '.'));
     }
-    return options.rebuild(trial.id);
+    return request.rebuild(trial.id);
 }
 
 /// The same to a shell, but it neither ends a comment nor seems to start one.
@@ -87,12 +85,6 @@ KernelSummary summaryFor(const Study& study, const Trial& trial) {
     return summaryOf(study.workload(run == runs.end() ? 0 : run->workload));
 }
 
-std::string originOf(const Best& best) {
-    const std::string microseconds = QString::number(best.trial.seconds.value_or(0) * 1e6, 'f', 2).toStdString();
-    return concat("Trial ", best.trial.id, best.trial.baseline ? ", the baseline," : "", " of ", best.task.id, " on ",
-                  best.conditions.cpu, ": ", microseconds, " us a call; ", verdictText(best), '.');
-}
-
 std::string linkProperty(const LibraryLayout& layout, Os os) {
     return os == Os::Windows ? concat("IMPORTED_IMPLIB \"${_tw_root}/", layout.importLibrary, '"')
                              : concat("IMPORTED_NO_SONAME ", os == Os::Linux ? "TRUE" : "FALSE");
@@ -102,10 +94,12 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
     const Target& target = best.conditions.target;
     const LibraryLayout layout(name, target.os);
     const std::vector<std::string> flags = flagsOf(summary.flags, best.trial.config, summary.knobKinds);
+    const std::string origin = concat("Trial ", best.trial.id, best.trial.baseline ? ", the baseline," : "", " of ",
+                                      best.task.id, " on ", best.conditions.cpu, ": ", speedText(best));
     Fields fields{{"NAME", name},
                   {"TARGET", nameOf(target)},
                   {"ISA", nameOf(target.isa)},
-                  {"ORIGIN", commentText(originOf(best))},
+                  {"ORIGIN", commentText(origin)},
                   {"PROTOTYPE", summary.prototype},
                   {"FLAGS", flags.empty() ? "none" : commentText(join(flags, " "))},
                   {"SHARED", layout.sharedLibrary},
@@ -127,65 +121,42 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
     return fields;
 }
 
-void addNotices(const Study& study, const Best& best, ExportedLibrary& description) {
-    if (!best.lead().verified && !best.trial.baseline) {
-        description.notices.emplace_back(
-            "The winner is correct, but its lead over the baseline is unverified. Resume the study to verify it.");
-    }
-    if (study.tasks().size() > 1) {
-        description.notices.push_back(
-            concat("This library holds the kernel ", best.task.id, " alone; export other tasks with --task."));
-    }
-}
-
 } // namespace
 
-std::optional<Task> ownKernelToExport(const Study& study, const LibraryExportOptions& options) {
-    std::vector<Task> tasks = study.tasks();
-    if (!options.tasks.empty()) {
-        std::erase_if(tasks, [&](const Task& task) { return std::ranges::count(options.tasks, task.id) == 0; });
-    } else if (const std::optional<Run> run = latestOwnRun(study)) {
-        tasks = study.workload(run->workload).tasks.tasks;
-    }
-    const auto own = std::ranges::find(tasks, kernelKind, &Task::kind);
-    if (own != tasks.end() && std::ranges::count(options.tasks, own->id) != std::ssize(options.tasks)) {
-        throw InputError("bad_option", concat("Your own kernel ", own->id,
-                                              " makes a library of its own; export it alone, with one --task."));
-    }
-    return own == tasks.end() ? std::nullopt : std::optional(*own);
-}
-
-std::vector<TextFile> ownKernelFiles(const Study& study, const Task& task, const LibraryExportOptions& options,
-                                     ExportedLibrary& description) {
-    const Best best = currentWinner(study, task, options);
+Library sourceLibrary(const Study& study, const Task& task, const LibraryRequest& request) {
+    const Best best = currentWinner(study, task, request);
     const KernelSummary summary = summaryFor(study, best.trial);
-    description.target = best.conditions.target;
-    description.threads = best.conditions.threads;
-    description.kernels = {{task.id, summary.entry, best.trial.id, best.trial.baseline}};
-    addNotices(study, best, description);
+    Library library{best.conditions.target, {{task.id, summary.entry, best.trial.id, best.trial.baseline}}};
+    if (!best.lead().verified && !best.trial.baseline) {
+        library.notices.emplace_back(unverifiedNotice);
+    }
+    if (study.tasks().size() > 1) {
+        library.notices.emplace_back("This library holds the kernel ", task.id, " alone; export other tasks",
+                                     Remedy{Remedy::WithOption, {"task"}}, ".");
+    }
 
-    const std::string& name = options.name;
-    const Os os = description.target.os;
+    const std::string& name = request.name;
+    const Os os = library.target.os;
     const LibraryLayout layout(name, os);
-    RebuiltKernel module = moduleOf(study, best.trial, options);
-    description.notices.insert(description.notices.end(), module.notices.begin(), module.notices.end());
+    RebuiltKernel module = moduleOf(study, best.trial, request);
+    library.notices.insert(library.notices.end(), module.notices.begin(), module.notices.end());
     Fields fields = fieldsFor(best, summary, name);
     fields["BUILD"] = buildAdvice(module.compileCommand, name, hostTarget().os);
-    std::vector<TextFile> files = {
-        {layout.header, filled(templates::ownKernel, fields)},
-        {concat("include/", name, "_knobs.h"), filled(templates::ownKernelKnobs, fields)},
-        {concat("lib/cmake/", name, "/", name, "Config.cmake"), filled(templates::ownKernelPackage, fields)},
-        {layout.sharedLibrary, std::move(module.code)}};
+    std::vector<LibraryFile>& files = library.contents;
+    files = {{layout.header, filled(templates::own_kernel_h_in, fields)},
+             {concat("include/", name, "_knobs.h"), filled(templates::own_kernel_knobs_h_in, fields)},
+             {layout.package, filled(templates::own_kernel_cmake_in, fields)},
+             {layout.sharedLibrary, std::move(module.code)}};
     if (os == Os::MacOs && name != summary.entry) {
         // Programs look for a library there by the name that it was linked with.
         files.push_back({LibraryLayout(summary.entry, os).sharedLibrary, files.back().contents});
     } else if (os == Os::Windows) {
         files.push_back(
             {concat("lib/", name, ".def"), concat("LIBRARY ", name, ".dll\nEXPORTS\n", summary.entry, "\n")});
-        description.notices.push_back(concat("For an import library, run this in the lib folder: lib /def:", name,
-                                             ".def /machine:", description.target.isArm() ? "arm64" : "x64"));
+        library.notices.emplace_back("For an import library, run this in the lib folder: lib /def:", name,
+                                     ".def /machine:", library.target.isArm() ? "arm64" : "x64");
     }
-    return files;
+    return library;
 }
 
 } // namespace tw

@@ -1,8 +1,7 @@
-#include "engine/actions/export/model_files.h"
-
 #include "engine/base/qt/template_text.h"
-#include "engine/base/text.h"
-#include "export_templates.h"
+#include "engine/workloads/model/model_workers.h"
+#include "engine/workloads/model/tuned_model.h"
+#include "templates.h"
 
 #include <nlohmann/json.hpp>
 
@@ -53,7 +52,8 @@ std::string kernelLines(const std::vector<TunedTask>& tasks) {
 
 } // namespace
 
-std::vector<TextFile> modelTextFiles(const std::string& name, const TunedModel& model) {
+Library modelLibrary(const ModelChoice& choice, const std::string& name) {
+    const TunedModel model = readTunedModel(choice);
     const network::Program& program = model.program;
     const LibraryLayout layout(name, model.target.os);
     const Fields fields{{"NAME", name},
@@ -69,13 +69,22 @@ std::vector<TextFile> modelTextFiles(const std::string& name, const TunedModel& 
                         {"OUTPUT_SIZES", programSizes(program.outputs)},
                         {"INPUTS", scriptTensors(program.inputs)},
                         {"OUTPUTS", scriptTensors(program.outputs)}};
-    std::vector<TextFile> files{{layout.header, filled(templates::model, fields)},
-                                {concat("examples/", name, "/main.c"), filled(templates::modelProgram, fields)},
-                                {concat("examples/", name, "/main.py"), filled(templates::modelScript, fields)}};
-    for (TextFile& file : cmakeFiles(name, model.target)) {
-        files.push_back(std::move(file));
+    Library library{model.target, {}, model.notices};
+    for (const TunedTask& task : model.tasks) {
+        library.kernels.push_back({task.task.id, name, task.best ? std::optional(task.best->trial.id) : std::nullopt});
     }
-    return files;
+    library.contents = {{layout.header, filled(templates::model_h_in, fields)},
+                        {concat("examples/", name, "/main.c"), filled(templates::model_example_c_in, fields)},
+                        {concat("examples/", name, "/main.py"), filled(templates::model_example_py_in, fields)},
+                        {name + ".weights"}};
+    library.addBuiltFiles(name);
+    library.build = [=, request = model.buildWith(&TunedTask::tuned)](const std::filesystem::path& folder) mutable {
+        request.name = name;
+        request.weights = folder / (name + ".weights");
+        layout.place(request, folder);
+        buildInWorker(request, choice);
+    };
+    return library;
 }
 
 } // namespace tw

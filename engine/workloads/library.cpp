@@ -1,0 +1,60 @@
+#include "engine/workloads/library.h"
+
+#include "engine/base/qt/template_text.h"
+#include "templates.h"
+
+#include <map>
+
+namespace tw {
+namespace {
+
+/// The property that tells CMake by which name a program refers to the shared library.
+std::string linkedAs(const LibraryLayout& layout, Os os) {
+    if (os == Os::Windows) {
+        return concat("IMPORTED_IMPLIB \"${_tw_root}/", layout.importLibrary, '"');
+    }
+    return concat("IMPORTED_SONAME \"", os == Os::MacOs ? "@rpath/" : "", pathFromText(layout.sharedLibrary).filename(),
+                  '"');
+}
+
+} // namespace
+
+LibraryLayout::LibraryLayout(const std::string& name, Os os)
+    : header(concat("include/", name, ".h")), package(concat("lib/cmake/", name, '/', name, "Config.cmake")),
+      sharedLibrary(concat(os == Os::Windows ? "lib/" : "lib/lib", name, sharedLibrarySuffix(os))),
+      staticLibrary(os == Os::Windows ? concat("lib/", name, "_static.lib") : concat("lib/lib", name, ".a")),
+      importLibrary(os == Os::Windows ? concat("lib/", name, ".lib") : "") {}
+
+void Library::addBuiltFiles(const std::string& name) {
+    const LibraryLayout layout(name, target.os);
+    const std::map<Os, std::string> systems{{Os::Linux, "Linux"}, {Os::Windows, "Windows"}, {Os::MacOs, "Darwin"}};
+    const Fields fields{{"NAME", name},
+                        {"TARGET", nameOf(target)},
+                        {"SYSTEM", systems.at(target.os)},
+                        {"SHARED", layout.sharedLibrary},
+                        {"STATIC", layout.staticLibrary},
+                        {"LINKED_AS", linkedAs(layout, target.os)}};
+    contents.insert(contents.end(),
+                    {{concat("examples/", name, "/CMakeLists.txt"), filled(templates::example_cmake_in, fields)},
+                     {layout.package, filled(templates::package_cmake_in, fields)},
+                     {LibraryLayout::threadPool, templates::tw_thread_pool_h},
+                     {layout.sharedLibrary},
+                     {layout.staticLibrary}});
+    if (!layout.importLibrary.empty()) {
+        contents.push_back({layout.importLibrary});
+    }
+}
+
+std::string speedText(const Best& best) {
+    return concat(fixedText(best.trial.seconds.value_or(0) * 1e6, 2), " us a call; ", verdictText(best), '.');
+}
+
+void noticeTasks(std::vector<Message>& notices, const Message& sentence, const std::vector<std::string>& tasks,
+                 std::size_t taskCount) {
+    if (!tasks.empty()) {
+        const bool all = tasks.size() == taskCount && taskCount > 1;
+        notices.emplace_back(sentence, " This concerns ", all ? "every task" : join(tasks, ", "), '.');
+    }
+}
+
+} // namespace tw
