@@ -39,7 +39,7 @@ ExitStatus listFailures(const Arguments& arguments) {
     }
     Json json = Json::array();
     std::vector<std::string> texts;
-    for (const Cause& cause : causesOfFailure(study)) {
+    for (const Cause& cause : study.failures()) {
         json.push_back(jsonOf(cause));
         texts.push_back(reportOf(cause, study));
     }

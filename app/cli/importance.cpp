@@ -4,7 +4,7 @@
 #include "app/cli/tables.h"
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
-#include "engine/study/task_reader.h"
+#include "engine/study/trial_reader.h"
 #include "engine/workloads/source/staleness.h"
 
 #include <algorithm>
@@ -58,8 +58,8 @@ ExitStatus rankKnobs(const Arguments& arguments) {
     std::vector<std::string> paragraphs;
     for (const Best& best : study.bests(preferredConditions(study))) {
         if (tasks.empty() || std::ranges::count(tasks, best.task.id) > 0) {
-            const Importance importance = analysis::importanceOf(
-                analysis::TaskReader(study.path(), best.task).read(analysis::under(best.conditions, study.runs())));
+            const Importance importance =
+                analysis::importanceOf(TrialReader({best.task}, best.conditions).readSet(study));
             json.push_back(objectOf(best, importance));
             paragraphs.push_back(paragraphOf(best, importance));
         }

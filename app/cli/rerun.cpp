@@ -17,7 +17,7 @@ namespace {
 
 Cause causeOf(const Study& study, std::int64_t id) {
     const bool passed = StoredTrial(study, id).trial.outcome.ok();
-    for (Cause& cause : causesOfFailure(study)) {
+    for (Cause& cause : study.failures()) {
         if (std::ranges::binary_search(cause.trials, id)) {
             return std::move(cause);
         }

@@ -1,7 +1,6 @@
 #include "engine/actions/result_rows.h"
 
-#include "engine/study/task_reader.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/trial_scan.h"
 #include "engine/workloads/source/staleness.h"
 
 #include <map>
@@ -44,8 +43,8 @@ RowSource<TrialRow> rowsOf(const Study& study, const TrialFilter& filter) {
     const std::int64_t last = lastTrialId(study); // Before the tasks and the runs, so that none of theirs is missing.
     return [&study, filter, last, flops = flopsOf(study.tasks()),
             staleness = Staleness(study)](const auto& visit) mutable {
-        analysis::forEachTrial(study, filter, [&](const Trial& trial) {
-            if (trial.id <= last) {
+        study.forEachRecord(filter, [&](const TrialRecord& record) {
+            if (const Trial& trial = record.trial; trial.id <= last) {
                 visit(TrialRow{trial, flops[trial.task], staleness.reasonFor(trial)});
             }
         });

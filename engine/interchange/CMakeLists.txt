@@ -1,5 +1,4 @@
 # No version is named: its package would accept only the very same one. 3.0 and later serve.
 find_package(simdjson REQUIRED)
-find_package(ZLIB REQUIRED)
 
-tunewright_library(interchange PUBLIC tw_base_qt tw_study PRIVATE simdjson::simdjson ZLIB::ZLIB)
+tunewright_library(interchange PUBLIC tw_base_qt tw_study PRIVATE simdjson::simdjson)

@@ -2,12 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/interchange/log_layouts.h"
-#include "engine/interchange/text_stream.h"
 
-#include <QTemporaryFile>
-
-#include <set>
+#include <fstream>
 
 namespace tw {
 namespace {
@@ -16,7 +12,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t openingBytes = 4096;
 /// With more damaged lines than this before its first record, a file is no log.
-constexpr std::size_t mostLeadingDamage = 10'000;
+constexpr std::int64_t mostLeadingDamage = 10'000;
 
 /// What a file that is no log may be instead, and what to do about it.
 std::string remedyFor(std::string_view opening) {
@@ -34,173 +30,104 @@ std::string remedyFor(std::string_view opening) {
     if (opening.starts_with("<?xml")) {
         return "is XML; KTT writes what Tunewright reads with OutputFormat::JSON.";
     }
+    if (has({"\0", 1})) {
+        return "is neither UTF-8 text nor UTF-16 with a byte order mark; if it is a tuner's log, save it as UTF-8.";
+    }
     return "is not a log of AutoTVM, auto_scheduler or MetaSchedule, a Kernel Tuner cache, T4 results or KTT's JSON; "
            "give the file that the tuner wrote, gzipped or not.";
 }
 
-/// Null unless the path is a pipe, which cannot be read twice as a header at its end would need.
-std::unique_ptr<QTemporaryFile> copyOfPipe(const fs::path& path) {
+/// The path itself, unless it is a pipe.
+fs::path rereadable(const fs::path& path, QTemporaryFile& copy) {
     std::error_code error;
     if (!fs::is_fifo(path, error)) {
-        return nullptr;
+        return path;
     }
-    auto copy = std::make_unique<QTemporaryFile>();
     std::ifstream pipe(path, std::ios::binary);
     std::string piece(1 << 16, '\0');
-    bool written = copy->open();
+    bool written = copy.open();
     while (written && pipe.read(piece.data(), std::ssize(piece)).gcount() > 0) {
-        written = copy->write(piece.data(), pipe.gcount()) == pipe.gcount();
+        written = copy.write(piece.data(), pipe.gcount()) == pipe.gcount();
     }
-    if (!written || !copy->flush()) {
+    if (!written || !copy.flush()) {
         throw WorkError("disk_full", concat("There is no room for a copy of '", path, "'; name a file instead."));
     }
-    return copy;
+    return copy.filesystemFileName();
 }
 
 } // namespace
 
-class LogReader::State : public LogListener {
-public:
-    State(const fs::path& path, LogListener& listener)
-        : path_(path), copy_(copyOfPipe(path)), file_(copy_ ? pathFromText(copy_->fileName().toStdString()) : path),
-          stream_(file_), listener_(listener) {}
-
-    void onRecord(const LogTask& task, LogRecord& record, std::string_view text) override {
-        if (!hasRecords_) {
-            hasRecords_ = true;
-            for (const DamagedLine& damage : leadingDamage_) {
-                listener_.onDamage(damage);
-            }
-        }
-        listener_.onRecord(task, record, text);
-    }
-
-    void onDamage(const DamagedLine& damage) override {
-        if (hasRecords_) {
-            listener_.onDamage(damage);
-            return;
-        }
-        leadingDamage_.push_back(damage);
-        if (leadingDamage_.size() > mostLeadingDamage && !isRecognised()) {
-            refuse();
-        }
-    }
-
-    void onNotice(const std::string& notice) override {
-        if (notices_.insert(notice).second) {
-            listener_.onNotice(notice);
-        }
-    }
-
-    bool readSome() {
-        text_.dropConsumed();
-        const bool more = stream_.read(text_.buffer);
-        if (more) {
-            walk();
-        }
-        return more;
-    }
-
-    void finish() {
-        stream_.finish(text_.buffer);
-        text_.ended = true;
-        walk();
-        if (stream_.isCutShort() && isRecognised()) {
-            onDamage({text_.lineAt(text_.buffer.size()), "the gzip data is cut short or corrupt"});
-        }
-        if (!hasRecords_) {
-            refuse();
-        }
-    }
-
-    std::optional<std::int64_t> unfinishedLine() {
-        return afterFiller(text_.buffer, text_.position) ? std::optional(text_.lineAt(text_.position)) : std::nullopt;
-    }
-
-    void requireLogSoFar() const {
-        if (!isRecognised() && !leadingDamage_.empty()) {
-            refuse();
-        }
-    }
-
-    bool isRecognised() const { return hasRecords_ || (layout_ && layout_->isRecognised()); }
-
-    const TextStream& stream() const { return stream_; }
-
-private:
-    void walk() {
-        if (!layout_) {
-            opening_ = trimmed(text_.buffer).substr(0, openingBytes);
-            layout_ = layoutOf(text_, file_, *this);
-        }
-        if (layout_) {
-            layout_->walk(text_);
-        }
-    }
-
-    [[noreturn]] void refuse() const {
-        if (isRecognised()) {
-            const std::string cause =
-                leadingDamage_.empty() ? ""
-                                       : concat(" (line ", leadingDamage_[0].line, ": ", leadingDamage_[0].reason, ")");
-            throw InputError("empty_log", concat("'", path_, "' holds no readable result", cause,
-                                                 "; give a log with at least one."));
-        }
-        if (stream_.isCutShort() && text_.ended) {
-            throw InputError("damaged_log",
-                             concat("The gzip data of '", path_, "' is cut short or corrupt; copy it again."));
-        }
-        if (leadingDamage_.empty()) {
-            throw InputError("empty_log", concat("'", path_, "' is empty; give a log with at least one result."));
-        }
-        throw InputError("unknown_format", concat("'", path_, "' ", remedyFor(opening_)));
-    }
-
-    fs::path path_;
-    std::unique_ptr<QTemporaryFile> copy_;
-    fs::path file_;
-    TextStream stream_;
-    LogListener& listener_;
-    LogText text_;
-    std::string opening_;
-    std::unique_ptr<LogLayout> layout_;
-    std::set<std::string> notices_;
-    bool hasRecords_ = false;
-    /// Held back until a record shows that the file is a log at all.
-    std::vector<DamagedLine> leadingDamage_;
-};
-
-LogReader::LogReader(const fs::path& path, LogListener& listener)
-    : state_(std::make_unique<State>(recordsFileOf(path), listener)) {}
-
-LogReader::~LogReader() = default;
+LogReader::LogReader(const fs::path& path, LogProblems& problems, RecordHandler onRecord)
+    : path_(recordsFileOf(path)), log_{rereadable(path_, copy_), problems, std::move(onRecord)}, stream_(log_.file) {}
 
 bool LogReader::readSome() {
-    return state_->readSome();
+    log_.text.dropConsumed();
+    const bool more = stream_.read(log_.text.buffer);
+    if (more) {
+        walk();
+    }
+    return more;
+}
+
+void LogReader::walk() {
+    if (!layout_) {
+        opening_ = trimmed(log_.text.buffer).substr(0, openingBytes);
+        layout_ = layoutOf(log_);
+    }
+    if (layout_) {
+        layout_->walk();
+    }
+    if (!log_.recognised && log_.problems.damagedCount > mostLeadingDamage) {
+        refuse();
+    }
+}
+
+void LogReader::readAll() {
+    while (readSome()) {
+    }
+    LogText& text = log_.text;
+    stream_.finish(text.buffer);
+    text.ended = true;
+    walk();
+    if (stream_.isCutShort() && log_.recognised) {
+        log_.problems.addDamage(text.lineAt(text.buffer.size()), "the gzip data is cut short or corrupt");
+    }
+    if (!log_.hasRecords) {
+        refuse();
+    }
+}
+
+void LogReader::requireLog(bool mayGrow) {
+    while (!log_.hasRecords && readSome()) {
+    }
+    if (!log_.hasRecords && !mayGrow) {
+        readAll();
+    } else if (!log_.recognised && log_.problems.damagedCount > 0) {
+        refuse();
+    }
 }
 
 std::optional<std::int64_t> LogReader::unfinishedLine() {
-    return state_->unfinishedLine();
+    LogText& text = log_.text;
+    return afterFiller(text.buffer, text.position) ? std::optional(text.lineAt(text.position)) : std::nullopt;
 }
 
-void LogReader::finish() {
-    state_->finish();
-}
-
-void LogReader::requireLogSoFar() const {
-    state_->requireLogSoFar();
-}
-
-bool LogReader::isRecognised() const {
-    return state_->isRecognised();
-}
-
-bool LogReader::wasRewritten() const {
-    return state_->stream().wasRewritten();
-}
-
-std::uintmax_t LogReader::bytesRead() const {
-    return state_->stream().bytesRead();
+void LogReader::refuse() const {
+    const std::vector<DamagedLine>& damaged = log_.problems.damaged;
+    if (log_.recognised) {
+        const std::string cause =
+            damaged.empty() ? "" : concat(" (line ", damaged[0].line, ": ", damaged[0].reason, ")");
+        throw InputError("empty_log",
+                         concat("'", path_, "' holds no readable result", cause, "; give a log with at least one."));
+    }
+    if (stream_.isCutShort() && log_.text.ended) {
+        throw InputError("damaged_log",
+                         concat("The gzip data of '", path_, "' is cut short or corrupt; copy it again."));
+    }
+    if (damaged.empty()) {
+        throw InputError("empty_log", concat("'", path_, "' is empty; give a log with at least one result."));
+    }
+    throw InputError("unknown_format", concat("'", path_, "' ", remedyFor(opening_)));
 }
 
 fs::path recordsFileOf(const fs::path& path) {

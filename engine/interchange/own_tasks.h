@@ -13,9 +13,4 @@ bool hasImportedTasks(const std::filesystem::path& file);
 /// Throws InputError if it has none of these.
 TaskList ownTasksOf(const std::filesystem::path& file);
 
-class Study;
-
-/// Whether ownTasksOf() would find any in the study.
-bool hasCounterparts(const Study& study);
-
 } // namespace tw

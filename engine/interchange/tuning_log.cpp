@@ -5,30 +5,11 @@
 #include "engine/interchange/log_reader.h"
 
 #include <algorithm>
-#include <array>
+#include <limits>
 #include <set>
 
 namespace tw {
 namespace {
-
-class Collector : public LogListener {
-public:
-    void onRecord(const LogTask& task, LogRecord& record, std::string_view /*text*/) override {
-        if (taskIds_.insert(task.id).second) {
-            log.tasks.push_back(task);
-            log.format = log.tasks.front().format;
-        }
-        record.trial.task = task.id;
-        log.records.push_back(std::move(record));
-    }
-    void onDamage(const DamagedLine& damage) override { log.damaged.push_back(damage); }
-    void onNotice(const std::string& notice) override { log.notices.push_back(notice); }
-
-    TuningLog log;
-
-private:
-    std::set<std::string> taskIds_;
-};
 
 std::string taskListOf(const TuningLog& log) {
     constexpr std::size_t mostShown = 30;
@@ -41,18 +22,31 @@ std::string taskListOf(const TuningLog& log) {
 
 } // namespace
 
-std::string_view nameOf(LogFormat format) {
-    constexpr std::array names = {"autotvm", "auto_scheduler", "metaschedule", "kernel_tuner", "t4", "ktt"};
-    return names.at(static_cast<std::size_t>(format));
+void LogProblems::addDamage(std::int64_t line, std::string reason) {
+    ++damagedCount;
+    if (damaged.size() < mostListed) {
+        damaged.push_back({line, std::move(reason)});
+    }
+}
+
+void LogProblems::addNotice(const std::string& notice) {
+    if (std::ranges::count(notices, notice) == 0) {
+        notices.push_back(notice);
+    }
 }
 
 TuningLog readTuningLog(const std::filesystem::path& path) {
-    Collector collector;
-    LogReader reader(path, collector);
-    while (reader.readSome()) {
-    }
-    reader.finish();
-    return std::move(collector.log);
+    TuningLog log;
+    log.mostListed = std::numeric_limits<std::size_t>::max();
+    std::set<std::string> taskIds;
+    LogReader(path, log, [&](const LogTask& task, LogRecord& record, std::string_view /*text*/) {
+        if (taskIds.insert(task.id).second) {
+            log.tasks.push_back(task);
+        }
+        record.trial.task = task.id;
+        log.records.push_back(std::move(record));
+    }).readAll();
+    return log;
 }
 
 bool isTuningLog(const std::filesystem::path& path) {
@@ -65,8 +59,8 @@ bool isTuningLog(const std::filesystem::path& path) {
         if (file.extension() == ".log" || file.extension() == ".json") {
             return true;
         }
-        Collector collector;
-        LogReader reader(file, collector);
+        LogProblems problems;
+        LogReader reader(file, problems);
         return reader.readSome() && reader.isRecognised();
     } catch (const std::runtime_error&) {
         return false;

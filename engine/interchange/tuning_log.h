@@ -12,15 +12,11 @@
 
 namespace tw {
 
-enum class LogFormat { AutoTvm, AutoScheduler, MetaSchedule, KernelTuner, T4, Ktt };
-
-/// Such as "autotvm" or "kernel_tuner".
-std::string_view nameOf(LogFormat format);
-
 struct LogTask {
     /// Matches [a-z0-9_]+, and follows from the name, the arguments and the target.
     std::string id;
-    LogFormat format = LogFormat::AutoTvm;
+    /// The name of a LogFormat.
+    std::string_view format;
     /// The template or the kernel, such as "conv2d_NCHWc.x86".
     std::string name;
     /// The template's arguments or the problem size, as JSON.
@@ -31,6 +27,8 @@ struct LogTask {
     std::optional<std::int64_t> flop;
     /// Ours that computes the same, if there is one.
     std::optional<Operator> counterpart;
+    /// Whether a study keeps the text of its fastest record, for its tuner to load again.
+    bool keepsBestRecord = false;
 };
 
 /// The task as a study holds it: the same on every device.
@@ -48,14 +46,23 @@ struct DamagedLine {
     std::string reason;
 };
 
+/// What to tell the user of a log.
+struct LogProblems {
+    std::int64_t damagedCount = 0;
+    /// The first of them.
+    std::vector<DamagedLine> damaged;
+    std::size_t mostListed = 1000;
+    std::vector<std::string> notices;
+
+    void addDamage(std::int64_t line, std::string reason);
+    /// Each is kept once.
+    void addNotice(const std::string& notice);
+};
+
 /// What another tuner wrote, in the file's order.
-struct TuningLog {
-    LogFormat format = LogFormat::AutoTvm;
+struct TuningLog : LogProblems {
     std::vector<LogTask> tasks;
     std::vector<LogRecord> records;
-    /// What could not be read. Tell the user.
-    std::vector<DamagedLine> damaged;
-    std::vector<std::string> notices;
 };
 
 /// Reads a whole log into memory, with a LogReader. Throws InputError if the file is unreadable, of no known format,

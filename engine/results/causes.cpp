@@ -1,8 +1,6 @@
 #include "engine/results/causes.h"
 
 #include "engine/base/text.h"
-#include "engine/results/cause_key.h"
-#include "engine/study/study.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +10,20 @@ namespace tw {
 namespace {
 
 constexpr std::size_t mostSharedValues = 3;
-constexpr std::int64_t pageTrials = 5000;
+
+/// The status and the message, without the numbers that differ from one trial to the next.
+std::string causeKeyOf(const Outcome& outcome) {
+    std::string key = concat(nameOf(outcome.status), ":");
+    bool inNumber = false;
+    for (const char letter : outcome.message) {
+        constexpr std::string_view numberLetters = "abcdefABCDEFx.+-";
+        inNumber = (letter >= '0' && letter <= '9') || (inNumber && numberLetters.find(letter) != std::string::npos);
+        if (!inNumber && letter != '-') {
+            key += letter;
+        }
+    }
+    return key;
+}
 
 /// Whether so many trials would hardly all have the value if they had it as often as those that passed.
 bool tells(const SharedValue& value, std::size_t failures) {
@@ -29,6 +40,10 @@ std::string settingText(const SharedValue& value) {
 }
 
 } // namespace
+
+bool failedAlike(const Outcome& one, const Outcome& other) {
+    return !one.ok() && causeKeyOf(one) == causeKeyOf(other);
+}
 
 std::string sharedText(const Cause& cause) {
     std::vector<std::string> settings;
@@ -51,6 +66,7 @@ std::string contrastText(const SharedValue& value) {
 
 void FailureCensus::add(const TrialRecord& record) {
     const Trial& trial = record.trial;
+    lastTrial_ = trial.id;
     if (record.retryOf) {
         retried_.insert(*record.retryOf);
     }
@@ -72,28 +88,6 @@ void FailureCensus::add(const TrialRecord& record) {
     entry.message = record.retryOf ? trial.outcome.message : "";
     const Outcome brief{trial.outcome.status, trial.outcome.phase, trial.outcome.message};
     groups_.try_emplace(causeKeyOf(brief), Group{brief}).first->second.failures.push_back(std::move(entry));
-}
-
-void FailureCensus::readNews(const Study& study, const std::optional<RunConditions>& conditions) {
-    for (;;) {
-        const std::vector<TrialRecord> page =
-            study.records({.afterId = lastRead_, .details = false, .limit = pageTrials});
-        if (page.empty()) {
-            return;
-        }
-        std::set<std::int64_t> runs;
-        for (const Run& run : study.runs()) { // After the trials, so that none of theirs is missing.
-            if (!conditions || run.conditions == *conditions) {
-                runs.insert(run.id);
-            }
-        }
-        for (const TrialRecord& record : page) {
-            if (runs.contains(record.trial.run)) {
-                add(record);
-            }
-        }
-        lastRead_ = page.back().trial.id;
-    }
 }
 
 SharedValue FailureCensus::tally(const Setting& setting, const std::set<int>& tasks) const {
@@ -153,12 +147,6 @@ std::vector<Cause> FailureCensus::causes() const {
     std::ranges::sort(causes, {},
                       [](const Cause& cause) { return std::pair(-std::ssize(cause.trials), cause.trials.front()); });
     return causes;
-}
-
-std::vector<Cause> causesOfFailure(const Study& study) {
-    FailureCensus census;
-    census.readNews(study);
-    return census.causes();
 }
 
 } // namespace tw

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/study/records.h"
+#include "engine/results/trial_record.h"
 
 #include <cstdint>
 #include <map>
@@ -10,8 +10,6 @@
 #include <vector>
 
 namespace tw {
-
-class Study;
 
 /// A knob's value that every trial of a group has, and that chance does not explain.
 struct SharedValue {
@@ -35,6 +33,9 @@ struct Cause {
     std::optional<double> limitSeconds;
 };
 
+/// Whether two failures have the same status and messages that differ in their numbers at most.
+bool failedAlike(const Outcome& one, const Outcome& other);
+
 /// Such as "all 41 have UNROLL=16"; empty if they share nothing that tells.
 std::string sharedText(const Cause& cause);
 
@@ -46,8 +47,8 @@ class FailureCensus {
 public:
     void add(const TrialRecord& record);
 
-    /// Adds the trials that are new since the last call. With `conditions`, only those of runs under them.
-    void readNews(const Study& study, const std::optional<RunConditions>& conditions = {});
+    /// The id of the trial that was added last.
+    std::int64_t lastTrial() const { return lastTrial_; }
 
     /// The largest first. A trial that was retried since is left out.
     std::vector<Cause> causes() const;
@@ -72,7 +73,7 @@ private:
     std::vector<SharedValue> sharedBy(const std::vector<const Failure*>& failures) const;
     SharedValue tally(const Setting& setting, const std::set<int>& tasks) const;
 
-    std::int64_t lastRead_ = 0;
+    std::int64_t lastTrial_ = 0;
     std::map<std::string, int> tasks_;
     std::map<Setting, int> positions_;
     std::vector<Setting> settings_;
@@ -81,8 +82,5 @@ private:
     std::map<std::string, Group> groups_;
     std::set<std::int64_t> retried_;
 };
-
-/// Of all the study's trials.
-std::vector<Cause> causesOfFailure(const Study& study);
 
 } // namespace tw

@@ -15,6 +15,7 @@ std::string_view nameOf(RunState state) {
 }
 
 std::string toolName(const RunConditions& conditions) {
+    // A format is shown by its name. These are stored under another spelling.
     const std::map<std::string, std::string> names = {{"autotvm", "AutoTVM"},
                                                       {"metaschedule", "MetaSchedule"},
                                                       {"kernel_tuner", "Kernel Tuner"},

@@ -1,7 +1,8 @@
 #include "engine/results/trial_set.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <set>
 #include <tuple>
 
 namespace tw::analysis {
@@ -18,29 +19,29 @@ auto sortKeyOf(const KnobValue& value) {
     return std::tuple(text != nullptr, letters, numbersIn(value), value);
 }
 
-/// The column for these rows alone, with its values sorted.
-KnobColumn narrowed(const KnobColumn& column, const std::vector<std::size_t>& rows) {
-    std::vector<bool> occurs(column.values.size());
-    for (const std::size_t row : rows) {
-        occurs[column.levels[row]] = true;
+/// The column of one knob, for trials of which it is given each one's setting. A position past the last is none.
+KnobColumn columnFrom(KnobColumn column, const std::vector<Setting>& settings) {
+    std::vector<bool> occurs(settings.size() + 1);
+    for (const std::int32_t setting : column.levels) {
+        occurs[setting] = true;
     }
-    std::map<decltype(sortKeyOf({})), std::size_t> sorted;
-    for (std::size_t level = 0; level < occurs.size(); ++level) {
-        if (occurs[level]) {
-            sorted.emplace(sortKeyOf(column.values[level]), level);
+    std::multimap<decltype(sortKeyOf({})), std::size_t> sorted;
+    for (std::size_t setting = 0; setting < occurs.size(); ++setting) {
+        if (occurs[setting]) {
+            sorted.emplace(sortKeyOf(setting < settings.size() ? settings[setting].value : "(none)"), setting);
         }
     }
-    KnobColumn result{column.name};
-    std::vector<std::int32_t> newLevels(column.values.size());
-    for (const auto& [key, level] : sorted) {
-        newLevels[level] = static_cast<std::int32_t>(result.values.size());
-        result.values.push_back(column.values[level]);
+    std::vector<std::int32_t> levels(occurs.size());
+    for (const auto& [key, setting] : sorted) {
+        if (const KnobValue& value = std::get<3>(key); column.values.empty() || column.values.back() != value) {
+            column.values.push_back(value);
+        }
+        levels[setting] = static_cast<std::int32_t>(column.values.size() - 1);
     }
-    result.levels.reserve(rows.size());
-    for (const std::size_t row : rows) {
-        result.levels.push_back(newLevels[column.levels[row]]);
+    for (std::int32_t& level : column.levels) {
+        level = levels[level];
     }
-    return result;
+    return column;
 }
 
 } // namespace
@@ -76,65 +77,40 @@ std::vector<double> numbersIn(const KnobValue& value) {
     return numbers;
 }
 
-void TrialCollector::add(const Trial& trial) {
-    std::vector<Cell> cells;
-    cells.reserve(trial.config.size());
-    for (const auto& [knob, value] : trial.config) {
-        cells.push_back(cellOf(knob, value));
-    }
-    const double seconds = trial.outcome.ok() ? trial.seconds.value_or(0) : 0;
-    add({trial.id, trial.run, seconds, trial.finishedAt, trial.baseline}, cells);
-}
-
-void TrialCollector::add(TrialFacts trial, const std::vector<Cell>& config) {
-    const std::size_t row = all_.trials.size();
-    trial.seconds = std::isfinite(trial.seconds) && trial.timed() ? trial.seconds : 0;
-    all_.trials.push_back(trial);
-    for (const Cell& cell : config) {
-        fillGaps(cell.column, row);
-        all_.knobs[cell.column].levels.resize(row + 1, cell.level);
-    }
-    for (std::size_t column = 0; column < all_.knobs.size(); ++column) {
-        fillGaps(column, row + 1);
-    }
-}
-
-TrialCollector::Cell TrialCollector::cellOf(const std::string& knob, const KnobValue& value) {
-    const KnobColumn* known = all_.knob(knob);
-    if (known == nullptr) {
-        known = &all_.knobs.emplace_back(KnobColumn{knob});
-        levels_.emplace_back();
-    }
-    const auto column = static_cast<std::size_t>(known - all_.knobs.data());
-    return {column, levelOf(column, value)};
-}
-
-std::int32_t TrialCollector::levelOf(std::size_t column, const KnobValue& value) {
-    std::vector<KnobValue>& values = all_.knobs[column].values;
-    const auto [entry, isNew] = levels_[column].try_emplace(value, static_cast<std::int32_t>(values.size()));
-    if (isNew) {
-        values.push_back(value);
-    }
-    return entry->second;
-}
-
-void TrialCollector::fillGaps(std::size_t column, std::size_t trials) {
-    if (all_.knobs[column].levels.size() < trials) {
-        all_.knobs[column].levels.resize(trials, levelOf(column, std::string("(none)")));
-    }
-}
-
-TrialSet TrialCollector::select(const TrialPredicate& wanted) const {
-    TrialSet set{all_.task};
-    std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < all_.trials.size(); ++row) {
-        if (!wanted || wanted(all_.trials[row])) {
-            rows.push_back(row);
-            set.trials.push_back(all_.trials[row]);
+TrialPredicate under(const RunConditions& conditions, const std::vector<Run>& runs) {
+    std::set<std::int64_t> ids;
+    for (const Run& run : runs) {
+        if (run.conditions == conditions) {
+            ids.insert(run.id);
         }
     }
-    for (const KnobColumn& column : all_.knobs) {
-        set.knobs.push_back(narrowed(column, rows));
+    return [ids = std::move(ids)](const TrialFacts& trial) { return ids.contains(trial.run); };
+}
+
+TrialSet trialSetOf(const Task& task, const PackedTrials& trials, const TrialPredicate& wanted) {
+    TrialSet set{task};
+    std::vector<std::ptrdiff_t> columns;
+    columns.reserve(trials.settings.size());
+    for (const Setting& setting : trials.settings) {
+        const KnobColumn* known = set.knob(setting.knob);
+        known = known != nullptr ? known : &set.knobs.emplace_back(KnobColumn{setting.knob});
+        columns.push_back(known - set.knobs.data());
+    }
+    for (const TrialEntry& entry : trials.entries) {
+        const TrialFacts trial{entry.id, entry.run, entry.seconds.value_or(0), entry.finishedAt, entry.baseline};
+        if (wanted && !wanted(trial)) {
+            continue;
+        }
+        set.trials.push_back(trial);
+        for (KnobColumn& knob : set.knobs) {
+            knob.levels.push_back(static_cast<std::int32_t>(trials.settings.size()));
+        }
+        for (const std::uint32_t setting : trials.settingsOf(entry)) {
+            set.knobs[columns[setting]].levels.back() = static_cast<std::int32_t>(setting);
+        }
+    }
+    for (KnobColumn& knob : set.knobs) {
+        knob = columnFrom(std::move(knob), trials.settings);
     }
     return set;
 }

@@ -1,16 +1,16 @@
 #pragma once
 
+#include "engine/results/packed_trials.h"
+#include "engine/results/run.h"
 #include "engine/results/standing.h"
 #include "engine/trial/task.h"
-#include "engine/trial/trial.h"
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
-// A task's trials in the compact form that every analysis reads.
+// A task's trials with a column for each knob, as every analysis reads them.
 namespace tw::analysis {
 
 struct TrialFacts {
@@ -55,31 +55,10 @@ bool comesBefore(const KnobValue& one, const KnobValue& other);
 /// A number itself, or the whole numbers within a text such as "[-1, 8]".
 std::vector<double> numbersIn(const KnobValue& value);
 
-/// Keeps four bytes for each knob of each trial.
-class TrialCollector {
-public:
-    /// One knob with one value.
-    struct Cell {
-        std::size_t column = 0;
-        std::int32_t level = 0;
-    };
+/// Accepts the trials of the runs that had these conditions, since no others can be compared.
+TrialPredicate under(const RunConditions& conditions, const std::vector<Run>& runs);
 
-    explicit TrialCollector(Task task) : all_{std::move(task)} {}
-
-    void add(const Trial& trial);
-    void add(TrialFacts trial, const std::vector<Cell>& config);
-    Cell cellOf(const std::string& knob, const KnobValue& value);
-
-    /// An empty predicate takes all.
-    TrialSet select(const TrialPredicate& wanted = {}) const;
-
-private:
-    std::int32_t levelOf(std::size_t column, const KnobValue& value);
-    void fillGaps(std::size_t column, std::size_t trials);
-
-    /// Its values are in the order first seen.
-    TrialSet all_;
-    std::vector<std::map<KnobValue, std::int32_t>> levels_;
-};
+/// From trials that are all of this task. An empty predicate takes all.
+TrialSet trialSetOf(const Task& task, const PackedTrials& trials, const TrialPredicate& wanted = {});
 
 } // namespace tw::analysis

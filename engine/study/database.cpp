@@ -3,8 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
-#include <sqlite3.h>
-
 namespace tw {
 namespace {
 
@@ -20,20 +18,6 @@ std::string uriOf(const std::filesystem::path& file) {
                                  : std::string(1, static_cast<char>(letter));
     }
     return uri;
-}
-
-int flagsOf(Database::Access access) {
-    switch (access) {
-    case Database::Access::Frozen:
-    case Database::Access::ReadOnly:
-        // The URI makes the file read-only. The flag would do so to the stand-in tables in memory as well.
-        return SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI;
-    case Database::Access::ReadWrite:
-        return SQLITE_OPEN_READWRITE;
-    case Database::Access::Create:
-        break;
-    }
-    return SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
 }
 
 /// A checkpoint that gives up on a reader would copy some pages and not others, and leave the file unusable without its
@@ -56,13 +40,28 @@ void refuseDamaged(const std::filesystem::path& file, std::string_view detail) {
                      concat("The study '", file, "' is damaged (", detail, "); restore it from a copy."));
 }
 
-Database::Database(const std::filesystem::path& file, Access access)
-    : file_(file), connection_(nullptr, sqlite3_close_v2) {
-    const std::string name = access == Access::Frozen     ? uriOf(file) + "?mode=ro&immutable=1"
-                             : access == Access::ReadOnly ? uriOf(file) + "?mode=ro"
-                                                          : pathText(file);
+Database::Database(const std::filesystem::path& file, Access access) : file_(file) {
+    if (access == Access::Frozen || access == Access::ReadOnly) {
+        // The URI makes the file read-only. The flag would do so to attached tables as well.
+        connect(uriOf(file) + (access == Access::Frozen ? "?mode=ro&immutable=1" : "?mode=ro"), SQLITE_OPEN_URI);
+    } else {
+        connect(pathText(file), access == Access::Create ? SQLITE_OPEN_CREATE : 0);
+    }
+}
+
+void Database::goOnWithCopy() {
+    const auto original = std::move(connection_);
+    connect("", SQLITE_OPEN_CREATE);
+    sqlite3_backup* backup = sqlite3_backup_init(handle(), "main", original.get(), "main");
+    const int result = backup == nullptr ? sqlite3_errcode(handle()) : sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    check(result);
+}
+
+void Database::connect(const std::string& name, int flags) {
     sqlite3* connection = nullptr;
-    const int result = sqlite3_open_v2(name.c_str(), &connection, flagsOf(access) | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int result =
+        sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(connection);
     check(result);
     sqlite3_busy_timeout(connection, lockWaitMilliseconds);
@@ -115,10 +114,6 @@ bool Database::tryScript(const char* sql, int waitMilliseconds) const {
     return true;
 }
 
-std::int64_t Database::lastRow() const {
-    return sqlite3_last_insert_rowid(handle());
-}
-
 std::string Database::firstBytes(int count) const {
     std::string bytes(count, '\0');
     sqlite3_file* file = nullptr;
@@ -150,10 +145,6 @@ void Database::catchUpFile() {
     nextCatchUp_ = Clock::now() + std::chrono::seconds(1);
 }
 
-bool Database::isReadOnly() const {
-    return sqlite3_db_readonly(handle(), "main") == 1;
-}
-
 bool Database::hasMoved() const {
     int moved = 0;
     sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
@@ -170,57 +161,13 @@ Statement::Statement(const Database& database, std::string_view sql)
 
 bool Statement::next() {
     column_ = 0;
-    const int result = sqlite3_step(statement_.get());
-    database_->check(result);
+    const int result = sqlite3_step(handle());
+    check(result);
     return result == SQLITE_ROW;
 }
 
-void Statement::reset() {
-    sqlite3_reset(statement_.get());
-    parameter_ = 0;
-}
-
-bool Statement::skipNull() {
-    const bool null = sqlite3_column_type(statement_.get(), column_) == SQLITE_NULL;
-    column_ += null ? 1 : 0;
-    return null;
-}
-
-std::string_view Statement::readText() {
-    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column_));
-    const int size = sqlite3_column_bytes(statement_.get(), column_++);
-    return bytes == nullptr ? std::string_view() : std::string_view(bytes, size);
-}
-
-double Statement::readReal() {
-    return sqlite3_column_double(statement_.get(), column_++);
-}
-
-std::int64_t Statement::readInteger() {
-    return sqlite3_column_int64(statement_.get(), column_++);
-}
-
-void Statement::bindNull() {
-    database_->check(sqlite3_bind_null(statement_.get(), ++parameter_));
-}
-
-// SQLite takes a null pointer for NULL, so empty text needs an address too.
-void Statement::bindText(std::string_view text) {
-    database_->check(sqlite3_bind_text64(statement_.get(), ++parameter_, text.empty() ? "" : text.data(), text.size(),
-                                         borrows_ ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8));
-}
-
-void Statement::bindBlob(std::string_view bytes) {
-    database_->check(sqlite3_bind_blob64(statement_.get(), ++parameter_, bytes.empty() ? "" : bytes.data(),
-                                         bytes.size(), SQLITE_TRANSIENT));
-}
-
-void Statement::bindReal(double value) {
-    database_->check(sqlite3_bind_double(statement_.get(), ++parameter_, value));
-}
-
-void Statement::bindInteger(std::int64_t value) {
-    database_->check(sqlite3_bind_int64(statement_.get(), ++parameter_, value));
+void Statement::check(int result) const {
+    database_->check(result);
 }
 
 Transaction::Transaction(const Database& database, Kind kind)

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "engine/study/columns.h"
+
+#include <sqlite3.h>
+
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -9,16 +13,13 @@
 #include <string_view>
 #include <type_traits>
 
-struct sqlite3;
-struct sqlite3_stmt;
-
 // SQLite behind RAII, with its errors turned into sentences about the study.
 namespace tw {
 
 class Database;
 
 struct Blob {
-    std::string_view bytes;
+    const std::string& bytes;
 };
 
 class Statement {
@@ -28,31 +29,42 @@ public:
     /// Moves to the next row; false after the last.
     bool next();
 
-    /// Makes it ready for new parameters.
-    void reset();
-
-    /// Runs a statement that was prepared once, with these parameters.
+    /// Runs a statement that was prepared once, with these parameters. True if it gives a row.
     template <typename... Values>
-    void run(const Values&... values) {
-        reset();
-        borrows_ = true;
-        (bind(values), ...);
-        borrows_ = false;
-        next();
+    bool run(const Values&... values) {
+        sqlite3_reset(handle());
+        bindAll(SQLITE_STATIC, values...);
+        return next();
     }
 
-    /// Reads the row's columns from left to right. NULL reads as nothing, zero or empty text. A string_view lasts
-    /// until the next row.
+    /// `texts` is SQLITE_STATIC if they outlive the step, and else SQLITE_TRANSIENT.
+    template <typename... Values>
+    void bindAll([[maybe_unused]] sqlite3_destructor_type texts, const Values&... values) {
+        [[maybe_unused]] int position = 0;
+        (check(bind(++position, values, texts)), ...);
+    }
+
+    /// Reads the row's columns from left to right. NULL reads as nothing, zero or empty text, and a container is read
+    /// from JSON. A string_view lasts until the next row.
     template <typename Value>
     Value read() {
+        const int column = column_++;
         if constexpr (std::is_same_v<Value, std::string> || std::is_same_v<Value, std::string_view>) {
-            return Value(readText());
+            const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle(), column));
+            return bytes == nullptr ? Value() : Value(bytes, sqlite3_column_bytes(handle(), column));
         } else if constexpr (std::is_floating_point_v<Value>) {
-            return readReal();
+            return sqlite3_column_double(handle(), column);
         } else if constexpr (std::is_integral_v<Value>) {
-            return static_cast<Value>(readInteger());
+            return static_cast<Value>(sqlite3_column_int64(handle(), column));
+        } else if constexpr (requires(Value value) { value.has_value(); }) {
+            if (sqlite3_column_type(handle(), column) == SQLITE_NULL) {
+                return std::nullopt;
+            }
+            column_ = column;
+            return read<typename Value::value_type>();
         } else {
-            return skipNull() ? Value() : Value(read<typename Value::value_type>());
+            column_ = column;
+            return fromColumn<Value>(read<std::string_view>());
         }
     }
 
@@ -61,41 +73,31 @@ public:
         ((values = read<Values>()), ...);
     }
 
-    /// Fills the next parameter.
+private:
     template <typename Value>
-    void bind(const Value& value) {
+    int bind(int position, const Value& value, sqlite3_destructor_type texts) {
         if constexpr (std::is_convertible_v<Value, std::string_view>) {
-            bindText(value);
+            // SQLite takes a null pointer for NULL, so empty text needs an address too.
+            const std::string_view text = value;
+            return sqlite3_bind_text64(handle(), position, text.empty() ? "" : text.data(), text.size(), texts,
+                                       SQLITE_UTF8);
         } else if constexpr (std::is_same_v<Value, Blob>) {
-            bindBlob(value.bytes);
+            return sqlite3_bind_blob64(handle(), position, value.bytes.data(), value.bytes.size(), texts);
         } else if constexpr (std::is_floating_point_v<Value>) {
-            bindReal(value);
+            return sqlite3_bind_double(handle(), position, value);
         } else if constexpr (std::is_integral_v<Value>) {
-            bindInteger(static_cast<std::int64_t>(value));
-        } else if (value) {
-            bind(*value);
+            return sqlite3_bind_int64(handle(), position, static_cast<std::int64_t>(value));
         } else {
-            bindNull();
+            return value ? bind(position, *value, texts) : sqlite3_bind_null(handle(), position);
         }
     }
 
-private:
-    bool skipNull();
-    std::string_view readText();
-    double readReal();
-    std::int64_t readInteger();
-    void bindNull();
-    void bindText(std::string_view text);
-    void bindBlob(std::string_view bytes);
-    void bindReal(double value);
-    void bindInteger(std::int64_t value);
+    sqlite3_stmt* handle() const { return statement_.get(); }
+    void check(int result) const;
 
     const Database* database_;
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
-    int parameter_ = 0;
     int column_ = 0;
-    /// Whether texts outlive the step, so that SQLite need not copy them.
-    bool borrows_ = false;
 };
 
 class Database {
@@ -121,7 +123,7 @@ public:
     template <typename... Values>
     Statement query(std::string_view sql, const Values&... values) const {
         Statement statement(*this, sql);
-        (statement.bind(values), ...);
+        statement.bindAll(SQLITE_TRANSIENT, values...);
         return statement;
     }
 
@@ -155,7 +157,11 @@ public:
     /// The same without a commit, for a writer that falls idle.
     void catchUpFile();
 
-    bool isReadOnly() const;
+    /// Swaps the file for a temporary copy of it, which no other connection sees.
+    void goOnWithCopy();
+    bool isCopy() const { return *sqlite3_db_filename(handle(), "main") == 0; }
+
+    bool isReadOnly() const { return sqlite3_db_readonly(handle(), "main") == 1; }
 
     /// Whether the open file has been deleted or replaced.
     bool hasMoved() const;
@@ -166,11 +172,13 @@ public:
     sqlite3* handle() const { return connection_.get(); }
 
     /// The id of the row that was inserted last.
-    std::int64_t lastRow() const;
+    std::int64_t lastRow() const { return sqlite3_last_insert_rowid(handle()); }
 
 private:
+    void connect(const std::string& name, int flags);
+
     std::filesystem::path file_;
-    std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close_v2};
     bool fileIsBehind_ = false;
     std::chrono::steady_clock::time_point nextCatchUp_;
 };

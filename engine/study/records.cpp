@@ -1,11 +1,9 @@
 #include "engine/study/records.h"
 
 #include "engine/base/text.h"
-#include "engine/results/cause_key.h"
 
 #include <algorithm>
 #include <cctype>
-#include <map>
 
 namespace tw {
 
@@ -22,29 +20,6 @@ std::string shellWord(const std::string& text) {
         return concat("\"", text, "\"");
     }
     return concat("'", join(split(text, '\''), "'\\''"), "'");
-}
-
-bool failedAlike(const Outcome& one, const Outcome& other) {
-    return !one.ok() && causeKeyOf(one) == causeKeyOf(other);
-}
-
-std::vector<FailureGroup> groupFailures(const std::vector<Trial>& trials) {
-    std::vector<FailureGroup> groups;
-    std::map<std::string, std::size_t> positions;
-    for (const Trial& trial : trials) {
-        if (trial.outcome.ok()) {
-            continue;
-        }
-        const auto [position, isNew] = positions.try_emplace(causeKeyOf(trial.outcome), groups.size());
-        if (isNew) {
-            groups.push_back({trial.outcome.status, trial.outcome.message, {}});
-        }
-        groups[position->second].trials.push_back(trial.id);
-    }
-    std::ranges::sort(groups, {}, [](const FailureGroup& group) {
-        return std::pair(-std::ssize(group.trials), group.trials.front());
-    });
-    return groups;
 }
 
 } // namespace tw

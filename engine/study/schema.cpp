@@ -1,9 +1,12 @@
-// The tables of schema 1. SQLite keeps the comments, so `.schema` shows them to whoever queries a study by hand.
-// A released schema is never edited: a change raises the version and comes with a migration.
+// SQLite keeps the comments, so `.schema` shows them to whoever queries a study by hand.
+// A released schema is never edited: a change raises the version and is one more step of upgradeSchema().
 #include "engine/study/schema.h"
 
 #include "engine/base/text.h"
 #include "engine/study/database.h"
+
+#include <array>
+#include <regex>
 
 namespace tw {
 namespace {
@@ -109,37 +112,103 @@ CREATE TABLE exports (
 );
 )sql";
 
+constexpr const char* tablesOfSchema2 = R"sql(
+CREATE TABLE trial_facts (          -- what else is known of a trial, such as a failure's signal
+    trial_id INTEGER PRIMARY KEY REFERENCES trials,
+    facts    TEXT NOT NULL          -- JSON: pairs of a name and a text, or the id of a long one
+);
+CREATE TABLE long_facts (           -- such as a kernel's source, once for all its trials
+    id   INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX long_facts_by_hash ON long_facts (hash);
+CREATE TABLE imported_lines (       -- AutoTVM's own line, for the trials that led
+    trial_id INTEGER PRIMARY KEY REFERENCES trials,
+    line     TEXT NOT NULL
+);
+CREATE TABLE imported_tasks (       -- another tuner's task, and ours that computes the same
+    task_id     TEXT PRIMARY KEY NOT NULL REFERENCES tasks,
+    counterpart TEXT NOT NULL       -- an operator's spec
+);
+CREATE TABLE controls (             -- how a run is steered, from its own process or another
+    id         INTEGER PRIMARY KEY,
+    run_id     INTEGER NOT NULL REFERENCES runs,  -- the run that it was sent to
+    action     TEXT NOT NULL,       -- such as 'pause', 'skip' or 'pin'
+    task_id    TEXT NOT NULL,       -- empty where the action has none
+    value      TEXT NOT NULL,       -- such as 'unroll=4'
+    created_at REAL NOT NULL,       -- Unix time
+    refusal    TEXT                 -- NULL until the run has read it; then empty, or why it was refused
+);
+CREATE TABLE run_states (           -- what a run last said of itself
+    run_id     INTEGER PRIMARY KEY REFERENCES runs,
+    updated_at REAL NOT NULL,       -- Unix time
+    state      TEXT NOT NULL        -- JSON: progress, tasks and workers
+);
+CREATE TABLE worker_spans (         -- the latest few thousand jobs of builders and devices
+    id         INTEGER PRIMARY KEY,
+    run_id     INTEGER NOT NULL REFERENCES runs,
+    worker     TEXT NOT NULL,
+    work       TEXT NOT NULL,       -- such as 'build' or 'time'
+    task_id    TEXT NOT NULL,
+    failed     INTEGER NOT NULL,
+    started_at REAL NOT NULL,       -- Unix time
+    ended_at   REAL NOT NULL
+);
+CREATE TABLE estimates (            -- the workload's estimated time, whenever it moved
+    id               INTEGER PRIMARY KEY,
+    run_id           INTEGER NOT NULL REFERENCES runs,
+    trial_id         INTEGER NOT NULL,  -- the latest trial at that moment
+    made_at          REAL NOT NULL,     -- Unix time
+    seconds          REAL NOT NULL,
+    baseline_seconds REAL
+);
+)sql";
+
+constexpr const char* tablesOfSchema3 = R"sql(
+CREATE TABLE pairings (             -- trials timed in turn during the search; with the verdicts, they decide who leads
+    id            INTEGER PRIMARY KEY,
+    run_id        INTEGER NOT NULL REFERENCES runs,
+    task_id       TEXT NOT NULL REFERENCES tasks,
+    conditions_id INTEGER NOT NULL REFERENCES conditions,
+    last_trial_id INTEGER NOT NULL REFERENCES trials,   -- the task's latest at that moment
+    samples       TEXT NOT NULL     -- JSON: each round's seconds, by trial
+);
+CREATE INDEX pairings_by_task ON pairings (task_id, conditions_id);
+CREATE TABLE kernel_checksums (     -- code without one is never exported
+    trial_id INTEGER PRIMARY KEY REFERENCES kernels ON DELETE CASCADE,
+    checksum TEXT NOT NULL          -- 64-bit FNV-1a of the symbol, a line feed and the code
+);
+CREATE TABLE run_warnings (         -- reasons to doubt a run's times, such as noise
+    run_id  INTEGER NOT NULL REFERENCES runs,
+    message TEXT NOT NULL,
+    UNIQUE (run_id, message)
+);
+)sql";
+
+constexpr const char* indexOfSchema3 =
+    "DROP INDEX trials_by_task; CREATE INDEX trials_by_task ON trials (task_id, conditions_id, seconds)";
+
 } // namespace
 
-void createSchema(const Database& database) {
-    Transaction transaction(database, Transaction::Kind::Write);
-    database.script(tablesOfSchema1);
-    database.script(concat("PRAGMA application_id = ", studyApplicationId).c_str());
-    upgradeSchema(database);
-    transaction.commit();
-}
-
 void upgradeSchema(const Database& database) {
+    const std::array<std::string, studySchemaVersion> steps = {
+        concat(tablesOfSchema1, "PRAGMA application_id = ", studyApplicationId), tablesOfSchema2,
+        concat(tablesOfSchema3, indexOfSchema3)};
     Transaction transaction(database, Transaction::Kind::Write);
-    if (database.value<int>("PRAGMA user_version") < 2) {
-        database.script(tablesOfSchema2);
+    for (int version = schemaVersionOf(database); version < studySchemaVersion; ++version) {
+        database.script(concat(steps.at(version), "; PRAGMA user_version = ", version + 1).c_str());
     }
-    database.script(tablesOfSchema3);
-    database.script(
-        "DROP INDEX trials_by_task; CREATE INDEX trials_by_task ON trials (task_id, conditions_id, seconds)");
-    database.script(concat("PRAGMA user_version = ", studySchemaVersion).c_str());
     transaction.commit();
 }
 
-void standInForNewerTables(const Database& database) {
-    std::string sql = concat(tablesOfSchema2, tablesOfSchema3);
-    for (const std::string_view start : {"CREATE TABLE ", "CREATE INDEX ", "CREATE UNIQUE INDEX "}) {
-        for (std::size_t at = sql.find(start); at != std::string::npos; at = sql.find(start, at + 1)) {
-            sql.insert(at + start.size(), "stand_in.");
-        }
-    }
-    database.script("ATTACH ':memory:' AS stand_in");
-    database.script(sql.c_str());
+int schemaVersionOf(const Database& database) {
+    return database.value<int>("PRAGMA user_version").value_or(0);
+}
+
+void attachEmptyTablesOfSchema3(const Database& database) {
+    database.script("ATTACH ':memory:' AS empty");
+    database.script(std::regex_replace(tablesOfSchema3, std::regex(R"(CREATE \w+ )"), "$&empty.").c_str());
 }
 
 } // namespace tw

@@ -10,18 +10,14 @@ class Database;
 inline constexpr std::int64_t studyApplicationId = 0x54577374;
 inline constexpr std::int64_t studySchemaVersion = 3;
 
-/// CREATE TABLE and CREATE INDEX statements.
-extern const char* const tablesOfSchema2;
-extern const char* const tablesOfSchema3;
+/// Zero for an empty database.
+int schemaVersionOf(const Database& database);
 
-/// Turns an empty database into a study, in one transaction.
-void createSchema(const Database& database);
-
-/// Takes a study from an earlier schema to the current one, in one transaction.
+/// Takes an empty database or an earlier schema to the current one, in one transaction.
 void upgradeSchema(const Database& database);
 
-/// Gives a connection to an older study the newer tables, empty and in memory. SQLite looks in the file first, so
-/// the real ones take over if a tuner upgrades the study meanwhile.
-void standInForNewerTables(const Database& database);
+/// Lets a study of schema 2 be read in place, whatever its size. SQLite looks in the file first, so the real tables
+/// take over if a tuner upgrades the study meanwhile.
+void attachEmptyTablesOfSchema3(const Database& database);
 
 } // namespace tw

@@ -1,8 +1,5 @@
 // The members of Study that gather the evidence for a Standing. None of them judges it.
-#include "engine/study/columns.h"
-#include "engine/study/conditions_row.h"
-#include "engine/study/pairing_rows.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/rows.h"
 
 #include <algorithm>
 #include <cmath>
@@ -44,16 +41,9 @@ private:
     /// Nothing for a trial that has failed since, or that may not win.
     const std::optional<Entrant>& entrant(std::int64_t trial) {
         const auto [known, isNew] = entrants_.try_emplace(trial);
-        if (isNew) {
-            trialRow_.reset();
-            trialRow_.bind(trial);
-            trialRow_.bind(task_.id);
-            trialRow_.bind(conditionsId_);
-            if (Entrant found; trialRow_.next()) {
-                trialRow_.readInto(found.run, found.baseline);
-                const bool allowed = mayWin(configOf(trialRow_.read<std::string_view>()), task_, conditions_);
-                known->second = allowed ? std::optional(found) : std::nullopt;
-            }
+        if (isNew && trialRow_.run(trial, task_.id, conditionsId_)) {
+            const Entrant found{trialRow_.read<std::int64_t>(), trialRow_.read<bool>()};
+            known->second = mayWin(trialRow_.read<Config>(), task_, conditions_) ? std::optional(found) : std::nullopt;
         }
         return known->second;
     }
@@ -94,19 +84,16 @@ private:
     }
 
     std::vector<Pairing> pairings() {
-        std::vector<Pairing> all;
-        for (PairingRow& row : pairingRowsOf(database_, task_.id, conditionsId_)) {
-            Pairing pairing{row.run, row.afterTrial, {}, row.verdict};
-            for (auto& [trial, seconds] : row.samples) {
-                if (const std::optional<Entrant>& found = entrant(trial);
-                    found && !seconds.empty() && std::ranges::all_of(seconds, isTime)) {
-                    pairing.entrants.push_back({trial, found->baseline, std::move(seconds)});
-                }
-            }
-            if (!pairing.entrants.empty()) {
-                all.push_back(std::move(pairing));
+        std::vector<Pairing> all = pairingsOf(database_, task_.id, conditionsId_);
+        for (Pairing& pairing : all) {
+            std::erase_if(pairing.entrants, [&](const Pairing::Entrant& one) {
+                return !entrant(one.trial) || one.seconds.empty() || !std::ranges::all_of(one.seconds, isTime);
+            });
+            for (Pairing::Entrant& one : pairing.entrants) {
+                one.baseline = entrant(one.trial)->baseline;
             }
         }
+        std::erase_if(all, [](const Pairing& pairing) { return pairing.entrants.empty(); });
         return all;
     }
 
@@ -120,27 +107,6 @@ private:
 };
 
 } // namespace
-
-std::vector<PairingRow> pairingRowsOf(const Database& database, const std::string& task, std::int64_t conditions) {
-    // After a merge, ids follow time only within a run.
-    Statement rows = database.query(R"sql(
-        SELECT run_id, last_trial_id, winner, samples FROM (
-            SELECT id, run_id, last_trial_id, NULL AS winner, samples FROM pairings
-            WHERE task_id = ?1 AND conditions_id = ?2
-            UNION ALL
-            SELECT v.id, v.run_id, last_trial_id, trial_id, v.samples FROM verdicts v
-            CROSS JOIN trials t ON t.id = trial_id WHERE task_id = ?1 AND conditions_id = ?2) p
-        JOIN runs r ON r.id = run_id ORDER BY started_at, run_id, last_trial_id, winner IS NOT NULL, p.id
-    )sql",
-                                    task, conditions);
-    std::vector<PairingRow> all;
-    while (rows.next()) {
-        PairingRow& row = all.emplace_back();
-        rows.readInto(row.run, row.afterTrial, row.verdict);
-        readColumn(rows.read<std::string>(), row.samples);
-    }
-    return all;
-}
 
 Standing Study::standing(const Task& task, const RunConditions& conditions) const {
     const Transaction snapshot(*database_, Transaction::Kind::Read);

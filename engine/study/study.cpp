@@ -2,11 +2,9 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/study/columns.h"
-#include "engine/study/conditions_row.h"
 #include "engine/study/module_folder.h"
+#include "engine/study/rows.h"
 #include "engine/study/study_file.h"
-#include "engine/study/trial_facts.h"
 #include "engine/study/tuner_lock.h"
 
 #include <algorithm>
@@ -30,84 +28,23 @@ std::vector<Task> readTasks(Statement rows) {
     return tasks;
 }
 
-struct Reading {
-    bool details = false;
-    /// SQLite takes a negative limit for none.
-    std::int64_t limit = -1;
-};
-constexpr Reading briefly{false};
-constexpr Reading inFull{true};
-
-template <typename... Values>
-std::vector<TrialRecord> readTrials(const Database& database, const fs::path& study, Reading reading,
-                                    std::string_view condition, const Values&... values) {
-    const auto [details, limit] = reading;
-    Statement rows = database.query(
-        concat("SELECT t.id, run_id, task_id, device, threads, baseline, message, seconds, finished_at, drift, "
-               "timeout_seconds, retry_of, config, status, phase, module",
-               details ? ", samples, coalesce(command, CASE WHEN generator GLOB 'import:*' THEN '' END), log, "
-                         "(SELECT facts FROM trial_facts WHERE trial_id = t.id)"
-                       : "",
-               " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ", condition, " ORDER BY t.id LIMIT ",
-               limit),
-        values...);
-    const std::string rerun = concat("tunewright-cli rerun --study ", shellWord(portableText(study)), " --trial ");
-    std::vector<TrialRecord> records;
-    while (rows.next()) {
-        TrialRecord& record = records.emplace_back();
-        Trial& trial = record.trial;
-        rows.readInto(trial.id, trial.run, trial.task, trial.device, trial.threads, trial.baseline,
-                      trial.outcome.message, trial.seconds, trial.finishedAt, record.drift, record.timeoutSeconds,
-                      record.retryOf);
-        readColumn(rows.read<std::string>(), trial.config);
-        trial.outcome.status = statusNamed(rows.read<std::string>()).value_or(Status::Failed);
-        trial.outcome.phase = phaseNamed(rows.read<std::string>()).value_or(Phase::Time);
-        trial.module = findModule(study, rows.read<std::string>());
-        if (details) {
-            readColumn(rows.read<std::string>(), trial.samples);
-            // Made up here, so that it still holds after the study has moved.
-            trial.command = rows.read<std::optional<std::string>>().value_or(concat(rerun, trial.id));
-            rows.readInto(trial.outcome.log);
-            if (const auto facts = rows.read<std::optional<std::string>>()) {
-                trial.outcome.facts = readFacts(database, *facts);
-            }
-        }
-    }
-    return records;
-}
-
-std::vector<Trial> trialsOf(std::vector<TrialRecord> records) {
-    std::vector<Trial> trials;
-    trials.reserve(records.size());
-    for (TrialRecord& record : records) {
-        trials.push_back(std::move(record.trial));
-    }
-    return trials;
-}
-
 } // namespace
 
 Study::Study(const fs::path& file) : path_(resolvedPath(file)), database_(openForReading(path_)) {}
 
-Study::Study(fs::path file, std::unique_ptr<Database> database)
-    : path_(std::move(file)), database_(std::move(database)) {}
-
+Study::Study() = default;
 Study::Study(Study&&) noexcept = default;
 Study& Study::operator=(Study&&) noexcept = default;
 Study::~Study() = default;
-
-void Study::close() {
-    database_.reset();
-}
-
-bool Study::isStudy(const fs::path& file) {
-    return hasStudyHeader(file);
-}
 
 bool Study::occupies(const fs::path& file) const {
     const fs::path resolved = resolvedPath(file);
     return std::ranges::any_of(std::array{"", "-wal", "-shm", "-lock"},
                                [&](const char* suffix) { return resolved == (fs::path(path_) += suffix); });
+}
+
+bool Study::isCopy() const {
+    return database_->isCopy();
 }
 
 bool Study::isBeingTuned() const {
@@ -136,10 +73,9 @@ std::vector<Run> Study::runs() const {
         Run& run = runs.emplace_back();
         rows.readInto(run.id, run.firstRun, run.workload, run.budget.trials, run.budget.trialsPerTask,
                       run.budget.seconds, run.budget.earlyStopping, run.settings, run.machine, run.startedAt,
-                      run.elapsedSeconds);
+                      run.elapsedSeconds, run.profile);
         run.settings = shallowJson(run.settings);
         run.machine = shallowJson(run.machine);
-        readColumn(rows.read<std::string>(), run.profile);
         const auto name = rows.read<std::string>();
         for (const RunState state : {RunState::Finished, RunState::Stopped, RunState::Failed}) {
             run.state = nameOf(state) == name ? state : run.state;
@@ -162,10 +98,9 @@ WorkloadRecord Study::workload(std::int64_t id) const {
     }
     WorkloadRecord workload;
     std::string relative;
-    row.readInto(workload.kind, workload.source, workload.hash, workload.options, relative);
+    row.readInto(workload.kind, workload.source, workload.hash, workload.options, relative, workload.tasks.skipped,
+                 workload.tasks.notices);
     workload.options = shallowJson(workload.options);
-    readColumn(row.read<std::string>(), workload.tasks.skipped);
-    readColumn(row.read<std::string>(), workload.tasks.notices);
     workload.tasks.tasks = readTasks(database_->query(
         concat("SELECT t.id, spec, w.count, flop, ", kindOfTask,
                " FROM workload_tasks w JOIN tasks t ON t.id = w.task_id WHERE w.workload_id = ? ORDER BY w.rowid"),
@@ -189,15 +124,53 @@ TaskList Study::taskList() const {
     return list;
 }
 
-std::vector<Trial> Study::trials(const TrialFilter& filter) const {
-    return trialsOf(records(filter));
-}
-
 std::vector<TrialRecord> Study::records(const TrialFilter& filter) const {
     const auto status = filter.status ? std::optional(nameOf(*filter.status)) : std::nullopt;
-    return readTrials(*database_, path_, {filter.details, filter.limit.value_or(-1)},
-                      "t.id > ?1 AND (?2 IS NULL OR task_id = ?2) AND (?3 IS NULL OR status = ?3)", filter.afterId,
-                      filter.task, status);
+    const auto conditions = filter.conditions ? std::optional(idOf(*database_, *filter.conditions)) : std::nullopt;
+    const char* details = ", samples, coalesce(command, CASE WHEN generator GLOB 'import:*' THEN '' END), log, "
+                          "(SELECT facts FROM trial_facts WHERE trial_id = t.id)";
+    // An index serves a task under its conditions, but only where SQLite sees both for what they are.
+    const char* place = filter.task && conditions
+                            ? "task_id = ?3 AND conditions_id = ?4"
+                            : "(?3 IS NULL OR task_id = ?3) AND (?4 IS NULL OR conditions_id = ?4)";
+    Statement rows = database_->query(
+        concat("SELECT t.id, run_id, task_id, device, threads, baseline, message, seconds, finished_at, drift, "
+               "timeout_seconds, retry_of, config, status, phase, module",
+               filter.details ? details : "", " FROM trials t JOIN conditions c ON c.id = conditions_id WHERE ",
+               "t.id > ?1 AND (?2 IS NULL OR status = ?2) AND ", place, " ORDER BY t.id LIMIT ?5"),
+        filter.afterId, status, filter.task, conditions, filter.limit.value_or(-1));
+    const std::string rerun = concat("tunewright-cli rerun --study ", shellWord(portableText(path_)), " --trial ");
+    std::vector<TrialRecord> records;
+    while (rows.next()) {
+        TrialRecord& record = records.emplace_back();
+        Trial& trial = record.trial;
+        rows.readInto(trial.id, trial.run, trial.task, trial.device, trial.threads, trial.baseline,
+                      trial.outcome.message, trial.seconds, trial.finishedAt, record.drift, record.timeoutSeconds,
+                      record.retryOf, trial.config);
+        trial.outcome.status = statusNamed(rows.read<std::string_view>()).value_or(Status::Failed);
+        trial.outcome.phase = phaseNamed(rows.read<std::string_view>()).value_or(Phase::Time);
+        trial.module = findModule(path_, rows.read<std::string_view>());
+        if (filter.details) {
+            rows.readInto(trial.samples);
+            // Made up here, so that it still holds after the study has moved.
+            trial.command = rows.read<std::optional<std::string>>().value_or(concat(rerun, trial.id));
+            rows.readInto(trial.outcome.log);
+            trial.outcome.facts = readFacts(*database_, rows.read<std::string_view>());
+        }
+    }
+    return records;
+}
+
+void Study::forEachRecord(TrialFilter filter, const std::function<void(const TrialRecord&)>& visit) const {
+    filter.limit = 5000;
+    for (std::vector<TrialRecord> page = records(filter); !page.empty(); page = records(filter)) {
+        std::ranges::for_each(page, visit);
+        filter.afterId = page.back().trial.id;
+    }
+}
+
+std::vector<Trial> Study::trials(const TrialFilter& filter) const {
+    return transformed(records(filter), &TrialRecord::trial);
 }
 
 std::optional<Trial> Study::trial(std::int64_t id) const {
@@ -206,18 +179,23 @@ std::optional<Trial> Study::trial(std::int64_t id) const {
 }
 
 std::optional<TrialRecord> Study::record(std::int64_t id) const {
-    const std::vector<TrialRecord> found = readTrials(*database_, path_, inFull, "t.id = ?", id);
-    return found.empty() ? std::nullopt : std::optional(found.front());
+    const std::vector<TrialRecord> found = records({.afterId = std::max<std::int64_t>(id, 1) - 1, .limit = 1});
+    return !found.empty() && found.front().trial.id == id ? std::optional(found.front()) : std::nullopt;
 }
 
 std::vector<TrialRecord> Study::history(const std::string& task, const RunConditions& conditions) const {
-    return readTrials(*database_, path_, briefly, "task_id = ? AND conditions_id = ?", task,
-                      idOf(*database_, conditions));
+    return records({.task = task, .details = false, .conditions = conditions});
 }
 
-std::vector<FailureGroup> Study::failures() const {
-    return groupFailures(trialsOf(readTrials(
-        *database_, path_, briefly, "status != 'ok' AND NOT EXISTS (SELECT 1 FROM trials WHERE retry_of = t.id)")));
+std::vector<Cause> Study::failures() const {
+    FailureCensus census;
+    return failures(census, std::nullopt);
+}
+
+std::vector<Cause> Study::failures(FailureCensus& census, const std::optional<RunConditions>& conditions) const {
+    forEachRecord({.afterId = census.lastTrial(), .details = false, .conditions = conditions},
+                  [&](const TrialRecord& record) { census.add(record); });
+    return census.causes();
 }
 
 std::optional<KernelObject> Study::kernel(std::int64_t trial) const {
@@ -232,13 +210,12 @@ std::optional<KernelObject> Study::kernel(std::int64_t trial) const {
 }
 
 std::vector<ExportRecord> Study::exports() const {
-    Statement rows = database_->query("SELECT format, sha256, created_at, path, trials FROM exports ORDER BY id");
+    Statement rows = database_->query("SELECT format, sha256, created_at, trials, path FROM exports ORDER BY id");
     std::vector<ExportRecord> records;
     while (rows.next()) {
         ExportRecord& record = records.emplace_back();
-        rows.readInto(record.format, record.hash, record.createdAt);
+        rows.readInto(record.format, record.hash, record.createdAt, record.trials);
         record.path = pathFromText(rows.read<std::string>());
-        readColumn(rows.read<std::string>(), record.trials);
     }
     return records;
 }

@@ -3,6 +3,7 @@
 #include "engine/study/records.h"
 #include "engine/trial/kernel_object.h"
 
+#include <functional>
 #include <memory>
 
 namespace tw {
@@ -18,6 +19,8 @@ struct TrialFilter {
     bool details = true;
     /// At most so many, for reading a page at a time.
     std::optional<std::int64_t> limit;
+    /// Only those of runs under these.
+    std::optional<RunConditions> conditions;
 };
 
 /// A study, open for reading. It never blocks a tuner, and each call sees all that was committed before it.
@@ -38,6 +41,9 @@ public:
 
     /// Whether the path is the study's own, or that of its log or its lock.
     bool occupies(const std::filesystem::path& file) const;
+
+    /// Whether it is of a schema that is read from a copy, which later changes to the file do not reach.
+    bool isCopy() const;
 
     /// Whether a tuner has it now, in this process or another.
     bool isBeingTuned() const;
@@ -63,11 +69,16 @@ public:
     std::vector<TrialRecord> records(const TrialFilter& filter = {}) const;
     std::optional<TrialRecord> record(std::int64_t id) const;
 
+    /// Reads a page at a time, so that a million trials never lie in memory at once.
+    void forEachRecord(TrialFilter filter, const std::function<void(const TrialRecord&)>& visit) const;
+
     /// A task's trials under these conditions, without details.
     std::vector<TrialRecord> history(const std::string& task, const RunConditions& conditions) const;
 
-    /// Failures by cause, without the timeouts that were retried since.
-    std::vector<FailureGroup> failures() const;
+    /// The largest group first, without the timeouts that were retried since.
+    std::vector<Cause> failures() const;
+    /// The same for a caller that asks again and again: only trials that the census lacks are read.
+    std::vector<Cause> failures(FailureCensus& census, const std::optional<RunConditions>& conditions) const;
 
     Standing standing(const Task& task, const RunConditions& conditions) const;
     std::optional<Best> best(const Task& task, const RunConditions& conditions) const;
@@ -96,10 +107,8 @@ public:
     Database& database() const { return *database_; }
 
 protected:
-    Study(std::filesystem::path file, std::unique_ptr<Database> database);
-    void close();
+    Study();
 
-private:
     std::filesystem::path path_;
     std::unique_ptr<Database> database_;
 };

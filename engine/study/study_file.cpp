@@ -2,7 +2,9 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/study/database.h"
 #include "engine/study/schema.h"
+#include "engine/study/study.h"
 
 #include <fstream>
 
@@ -12,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using Access = Database::Access;
 
-fs::path sibling(fs::path file, const char* suffix) {
+fs::path sibling(fs::path file, const std::string& suffix) {
     return file += suffix;
 }
 
@@ -72,21 +74,20 @@ void requireVersion(const fs::path& file, std::int64_t version) {
     }
 }
 
-std::int64_t versionOf(const Database& database) {
-    return database.value<std::int64_t>("PRAGMA user_version").value_or(0);
-}
-
 std::unique_ptr<Database> openChecked(const fs::path& file, Access access) {
     auto database = std::make_unique<Database>(file, access);
-    requireVersion(file, versionOf(*database));
+    requireVersion(file, schemaVersionOf(*database));
     database->execute("SELECT 1 FROM tasks, trials LIMIT 0");
     return database;
 }
 
 std::unique_ptr<Database> openToView(const fs::path& file, Access access) {
     auto database = openChecked(file, access);
-    if (versionOf(*database) < studySchemaVersion) {
-        standInForNewerTables(*database);
+    if (const int version = schemaVersionOf(*database); version == 2) {
+        attachEmptyTablesOfSchema3(*database);
+    } else if (version < studySchemaVersion) {
+        database->goOnWithCopy();
+        upgradeSchema(*database);
     }
     database->script("PRAGMA query_only = ON");
     return database;
@@ -95,9 +96,9 @@ std::unique_ptr<Database> openToView(const fs::path& file, Access access) {
 /// Never replaces a file, and appears whole or not at all.
 void backUp(const fs::path& file, std::int64_t version) {
     std::error_code error;
-    fs::path backup = sibling(file, concat(".schema", version, ".bak").c_str());
+    fs::path backup = sibling(file, concat(".schema", version, ".bak"));
     for (int number = 2; fs::exists(fs::symlink_status(backup, error)); ++number) {
-        backup = sibling(file, concat(".schema", version, "-", number, ".bak").c_str());
+        backup = sibling(file, concat(".schema", version, "-", number, ".bak"));
     }
     const fs::path draft = sibling(file, "-draft");
     fs::remove(draft, error);
@@ -115,8 +116,8 @@ void backUp(const fs::path& file, std::int64_t version) {
 void upgrade(const fs::path& file, const Database& database) {
     // With the write lock nothing is added between the copy and the upgrade, and only one process does them.
     Transaction transaction(database, Transaction::Kind::Write);
-    if (versionOf(database) < studySchemaVersion) {
-        backUp(file, versionOf(database));
+    if (schemaVersionOf(database) < studySchemaVersion) {
+        backUp(file, schemaVersionOf(database));
         upgradeSchema(database);
     }
     transaction.commit();
@@ -134,7 +135,7 @@ fs::path resolvedPath(const fs::path& file) {
     return error ? absolute : resolved;
 }
 
-bool hasStudyHeader(const fs::path& file) {
+bool Study::isStudy(const fs::path& file) {
     std::error_code error;
     try {
         return fs::is_regular_file(file, error) && Header(resolvedPath(file)).isStudy();
@@ -197,7 +198,7 @@ std::unique_ptr<Database> openForWriting(const fs::path& file, OlderStudy older)
     database->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
                      "PRAGMA journal_size_limit = 8388608");
     database->keepFileCurrent();
-    if (older == OlderStudy::Upgrade && versionOf(*database) < studySchemaVersion) {
+    if (older == OlderStudy::Upgrade && schemaVersionOf(*database) < studySchemaVersion) {
         upgrade(file, *database);
     }
     return database;
@@ -211,7 +212,7 @@ void createStudy(const fs::path& file) {
     try {
         const Database database(draft, Access::Create);
         database.script("PRAGMA journal_mode = OFF");
-        createSchema(database);
+        upgradeSchema(database);
         database.script("PRAGMA journal_mode = WAL");
     } catch (const Error&) {
         fs::remove(draft, error);

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "engine/study/database.h"
+#include <filesystem>
+#include <memory>
 
 // Telling a study from other files, and opening it without side effects.
 namespace tw {
 
+class Database;
+
 /// Absolute and without links, so that every spelling of a study's path leads to one lock and one module folder.
 std::filesystem::path resolvedPath(const std::filesystem::path& file);
-
-bool hasStudyHeader(const std::filesystem::path& file);
 
 /// Throws InputError unless the file is a whole study that this version can read. Changes nothing.
 void requireStudy(const std::filesystem::path& file);
 
-/// An older study stays as it is; the tables that it lacks read as empty.
+/// An older study stays as it is. One of schema 1 is read from an upgraded copy.
 std::unique_ptr<Database> openForReading(const std::filesystem::path& file);
 
 enum class OlderStudy { Upgrade, Leave };

@@ -2,10 +2,8 @@
 
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
-#include "engine/study/columns.h"
-#include "engine/study/conditions_row.h"
-#include "engine/study/pairing_rows.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/imported.h"
+#include "engine/study/rows.h"
 
 #include <QHash>
 
@@ -25,9 +23,9 @@ std::string machineName(const RunConditions& conditions) {
 
 class Merge {
 public:
-    Merge(TrialAppender& trials, FileReport& report, const std::string& device)
-        : trials_(trials), report_(report), source_(report.file),
-          snapshot_(source_.database(), Transaction::Kind::Read), ownRuns_(trials.writer().runs()) {
+    Merge(const Study& source, TrialAppender& trials, TrialCounts& counts, const std::string& device)
+        : source_(source), trials_(trials), counts_(counts), snapshot_(source_.database(), Transaction::Kind::Read),
+          ownRuns_(trials.writer().runs()) {
         for (Run& run : source_.runs()) {
             // A copy that comes back holds this study's own runs, which keep their device.
             const auto isSame = [&](const Run& own) {
@@ -42,7 +40,6 @@ public:
     }
 
     void run(const std::function<bool(double)>& carryOn) {
-        report_.format = "study";
         copyTrials(carryOn);
         copyKernels();
         copyPairings();
@@ -114,11 +111,11 @@ private:
         StudyWriter& study = trials_.writer();
         if (earlier == ownRuns_.end()) {
             study.addRun(run);
-            study.database().execute("UPDATE runs SET started_at = ? WHERE id = ?", entry.run.startedAt, run.id);
+            run.startedAt = entry.run.startedAt;
         } else {
             run.id = earlier->id;
-            study.updateRun(run);
         }
+        study.updateRun(run);
         return entry.id = run.id;
     }
 
@@ -138,46 +135,32 @@ private:
     void copyTrials(const std::function<bool(double)>& carryOn) {
         constexpr int trialsBetweenLooks = 1000;
         const auto total = static_cast<double>(lastTrialId(source_));
-        Statement rows = source_.database().query(
-            "SELECT t.id, run_id, task_id, config, status, seconds, finished_at, samples, phase, message, log, "
-            "baseline, drift, timeout_seconds, retry_of, command, facts, line FROM trials t "
-            "LEFT JOIN trial_facts f ON f.trial_id = t.id LEFT JOIN imported_lines l ON l.trial_id = t.id ORDER BY "
-            "t.id");
-        while (rows.next()) {
-            copyTrial(rows);
-            if (report_.records % trialsBetweenLooks == 0 && !carryOn(static_cast<double>(report_.records) / total)) {
-                return;
-            }
-        }
+        const auto copy = [&](const StoredTrial& trial) {
+            copyTrial(trial);
+            return counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
+        };
+        scanTrials(source_, 0, copy, StoredTrial::Part::Whole);
     }
 
-    void copyTrial(Statement& row) {
-        std::int64_t id = 0;
-        std::int64_t run = 0;
-        StoredTrial trial;
-        std::optional<std::string> facts;
-        std::optional<std::string_view> line;
-        row.readInto(id, run, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples,
-                     trial.phase, trial.message, trial.log, trial.baseline, trial.drift, trial.timeoutSeconds,
-                     trial.retryOf, trial.command, facts, line);
-        ++report_.records;
-        report_.failures += trial.status == nameOf(Status::Ok) ? 0 : 1;
-
-        const std::uint64_t key = keys_.next(sourceRun(run).key, trial);
+    void copyTrial(StoredTrial trial) {
+        ++counts_.records;
+        counts_.failures += trial.status == Status::Ok ? 0 : 1;
+        const SourceRun& source = sourceRun(trial.run);
+        const std::uint64_t key = keys_.next(source.key, trial);
         std::optional<std::int64_t> own = trials_.find(key);
         if (!own) {
+            trial.run = runFor(trial.run);
             trial.retryOf = trialFor(trial.retryOf);
-            own = trials_.add(key, runFor(run), trial, readFacts(source_.database(), facts.value_or("[]")));
-            ++report_.added;
+            own = trials_.add(key, trial, readFacts(source_.database(), trial.facts));
+            ++counts_.added;
         }
-        if (line) {
-            trials_.writer().database().execute("INSERT OR IGNORE INTO imported_lines (trial_id, line) VALUES (?, ?)",
-                                                own, line);
+        if (const auto line = lines_.find(trial.id); line != lines_.end()) {
+            keepImportedLine(trials_.writer(), *own, line->second);
         }
-        if (!sourceRun(run).run.conditions.imported()) {
-            trialIds_.insert(id, *own);
+        if (!source.run.conditions.imported()) {
+            trialIds_.insert(trial.id, *own);
             if (trial.baseline) {
-                baselines_.insert(id);
+                baselines_.insert(trial.id);
             }
         }
     }
@@ -193,34 +176,30 @@ private:
     }
 
     void copyPairings() {
-        std::set<std::pair<std::string, std::int64_t>> done;
-        for (const auto& [id, entry] : runs_) {
-            const std::int64_t from =
-                source_.database().value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", id).value_or(0);
-            for (const Task& task : source_.workload(entry.run.workload).tasks.tasks) {
-                if (!entry.run.conditions.imported() && done.emplace(task.id, from).second) {
-                    copyPairingsOf(task.id, from);
-                }
+        for (const RunConditions& conditions : conditionsOf(source_.runs())) {
+            const std::int64_t id = idOf(source_.database(), conditions);
+            for (const Task& task : conditions.imported() ? std::vector<Task>() : source_.tasks()) {
+                copyPairingsOf(task.id, id);
             }
         }
     }
 
     void copyPairingsOf(const std::string& task, std::int64_t conditions) {
         StudyWriter& study = trials_.writer();
-        std::map<std::int64_t, std::vector<PairingRow>> known;
-        for (const PairingRow& row : pairingRowsOf(source_.database(), task, conditions)) {
+        std::map<std::int64_t, std::vector<Pairing>> known;
+        for (const Pairing& row : pairingsOf(source_.database(), task, conditions)) {
             const std::optional<Pairing> pairing = pairingFor(row, task, conditions);
             if (!pairing) {
                 continue;
             }
             const std::int64_t own = idOf(study.database(), sourceRun(row.run).run.conditions);
             if (!known.contains(own)) {
-                known[own] = pairingRowsOf(study.database(), task, own);
+                known[own] = pairingsOf(study.database(), task, own);
             }
             const Pairing::Entrant& first = pairing->entrants.front();
-            const auto isSame = [&](const PairingRow& other) {
+            const auto isSame = [&](const Pairing& other) {
                 return other.run == pairing->run && other.verdict == pairing->verdict &&
-                       other.samples.contains(first.trial) && other.samples.at(first.trial) == first.seconds;
+                       other.find(first.trial) != nullptr && other.find(first.trial)->seconds == first.seconds;
             };
             if (std::ranges::none_of(known[own], isSame)) {
                 study.addPairing(task, *pairing);
@@ -229,32 +208,33 @@ private:
     }
 
     /// With this study's ids. Nothing if a cancel came before one of its trials.
-    std::optional<Pairing> pairingFor(const PairingRow& row, const std::string& task, std::int64_t conditions) {
-        // An earlier release named the study's last trial, which may be another task's or an imported one.
+    std::optional<Pairing> pairingFor(const Pairing& row, const std::string& task, std::int64_t conditions) {
+        // A verdict of schema 2 names the study's last trial, which may be another task's or an imported one.
         const auto last = trialFor(source_.database().value<std::int64_t>(
             "SELECT id FROM trials WHERE id <= ? AND +task_id = ? AND +conditions_id = ? ORDER BY id DESC LIMIT 1",
             row.afterTrial, task, conditions));
         Pairing pairing{.afterTrial = last.value_or(0), .verdict = trialFor(row.verdict)};
-        for (const auto& [id, seconds] : row.samples) {
-            if (const auto trial = trialFor(id); trial && !seconds.empty()) {
-                pairing.entrants.push_back({*trial, baselines_.contains(id), seconds});
+        for (const Pairing::Entrant& entrant : row.entrants) {
+            if (const auto trial = trialFor(entrant.trial); trial && !entrant.seconds.empty()) {
+                pairing.entrants.push_back({*trial, baselines_.contains(entrant.trial), entrant.seconds});
             }
         }
-        if (!last || pairing.entrants.empty() || pairing.entrants.size() < row.samples.size()) {
+        if (!last || pairing.entrants.empty() || pairing.entrants.size() < row.entrants.size()) {
             return std::nullopt;
         }
         pairing.run = runFor(row.run);
         return pairing;
     }
 
+    const Study& source_;
     TrialAppender& trials_;
-    FileReport& report_;
-    Study source_;
+    TrialCounts& counts_;
     /// The source may be being tuned.
     Transaction snapshot_;
     std::vector<Run> ownRuns_;
     TrialKeys keys_;
     // By their ids in the source.
+    std::map<std::int64_t, std::string> lines_ = importedLines(source_);
     std::map<std::int64_t, SourceRun> runs_;
     std::map<std::int64_t, std::int64_t> workloads_;
     QHash<std::int64_t, std::int64_t> trialIds_;
@@ -263,9 +243,9 @@ private:
 
 } // namespace
 
-void mergeStudy(TrialAppender& trials, FileReport& report, const std::string& device,
+void mergeStudy(const Study& other, TrialAppender& trials, TrialCounts& counts, const std::string& device,
                 const std::function<bool(double)>& carryOn) {
-    Merge(trials, report, device).run(carryOn);
+    Merge(other, trials, counts, device).run(carryOn);
 }
 
 } // namespace tw

@@ -3,11 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/links.h"
 #include "engine/base/text.h"
-#include "engine/study/columns.h"
-#include "engine/study/conditions_row.h"
 #include "engine/study/module_folder.h"
+#include "engine/study/rows.h"
 #include "engine/study/study_file.h"
-#include "engine/study/trial_facts.h"
 #include "engine/study/tuner_lock.h"
 
 #include <algorithm>
@@ -17,18 +15,7 @@ namespace tw {
 
 namespace fs = std::filesystem;
 
-struct StudyWriter::Opened {
-    fs::path file;
-    std::unique_ptr<TunerLock> lock;
-    std::unique_ptr<Database> database;
-    bool created = false;
-};
-
 namespace {
-
-std::optional<std::string> unlessEmpty(const std::string& text) {
-    return text.empty() ? std::nullopt : std::optional(text);
-}
 
 /// Keeps the kernels of baselines, of verdicts' winners, of leaders, and of those that would lead if these failed.
 void pruneKernels(const Study& study) {
@@ -62,33 +49,26 @@ void addWarnings(const Database& database, const Run& run) {
 
 } // namespace
 
-StudyWriter::Opened StudyWriter::open(const fs::path& file) {
-    Opened opened{resolvedPath(file)};
+StudyWriter::StudyWriter(const fs::path& file) {
+    path_ = resolvedPath(file);
     std::error_code error;
     // An empty file is what mktemp and some file dialogs leave.
     const auto isVacant = [&] {
-        return !fs::exists(opened.file, error) ||
-               (fs::is_regular_file(opened.file, error) && fs::file_size(opened.file, error) == 0);
+        return !fs::exists(path_, error) || (fs::is_regular_file(path_, error) && fs::file_size(path_, error) == 0);
     };
     if (!isVacant()) {
-        requireStudy(opened.file);
+        requireStudy(path_);
     }
-    opened.lock = std::make_unique<TunerLock>(opened.file);
+    lock_ = std::make_unique<TunerLock>(path_);
     if (isVacant()) {
-        opened.created = !fs::exists(opened.file, error);
-        createStudy(opened.file);
+        removeOnClose_ = !fs::exists(path_, error);
+        createStudy(path_);
     }
-    opened.database = openForWriting(opened.file);
-    return opened;
+    database_ = openForWriting(path_);
 }
 
-StudyWriter::StudyWriter(const fs::path& file) : StudyWriter(open(file)) {}
-
-StudyWriter::StudyWriter(Opened opened)
-    : Study(opened.file, std::move(opened.database)), lock_(std::move(opened.lock)), removeOnClose_(opened.created) {}
-
 StudyWriter::~StudyWriter() {
-    close();
+    database_.reset(); // While it is still locked.
     if (removeOnClose_) {
         std::error_code error;
         fs::remove(path(), error);
@@ -109,9 +89,9 @@ std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
     if (!id || this->workload(*id).tasks.tasks != workload.tasks.tasks) {
         const fs::path relative = pathFromText(workload.source).lexically_relative(path().parent_path());
         id = database().insert("INSERT INTO workloads (kind, source, relative_path, sha256, options, skipped, notices) "
-                               "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                               workload.kind, workload.source, unlessEmpty(portableText(relative)), workload.hash,
-                               workload.options, columnOf(workload.tasks.skipped), columnOf(workload.tasks.notices));
+                               "VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?)",
+                               workload.kind, workload.source, portableText(relative), workload.hash, workload.options,
+                               columnOf(workload.tasks.skipped), columnOf(workload.tasks.notices));
         for (const Task& task : workload.tasks.tasks) {
             database().execute("INSERT INTO workload_tasks (workload_id, task_id, count) VALUES (?, ?, ?)", *id,
                                task.id, task.count);
@@ -151,18 +131,19 @@ void StudyWriter::updateRun(const Run& run) {
     Transaction transaction(database(), Transaction::Kind::Write);
     addWarnings(database(), run);
     database().execute("UPDATE runs SET state = ?, elapsed_seconds = ?, profile = ?, budget_trials = ?, "
-                       "budget_trials_per_task = ?, budget_seconds = ?, early_stopping = ?, machine = ? WHERE id = ?",
+                       "budget_trials_per_task = ?, budget_seconds = ?, early_stopping = ?, machine = ?, "
+                       "started_at = coalesce(nullif(?, 0), started_at) WHERE id = ?",
                        nameOf(run.state), run.elapsedSeconds, columnOf(run.profile), run.budget.trials,
-                       run.budget.trialsPerTask, run.budget.seconds, run.budget.earlyStopping, run.machine, run.id);
+                       run.budget.trialsPerTask, run.budget.seconds, run.budget.earlyStopping, run.machine,
+                       run.startedAt, run.id);
     transaction.commit();
 }
 
 void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
     Transaction transaction(database(), Transaction::Kind::Write);
-    std::vector<std::pair<std::string, std::string>> facts = this->trial(trial).value().outcome.facts;
+    TrialNotes facts = this->trial(trial).value().outcome.facts;
     facts.insert(facts.end(), outcome.facts.begin(), outcome.facts.end());
-    database().execute("DELETE FROM trial_facts WHERE trial_id = ?", trial);
-    FactWriter(database()).store(trial, facts);
+    TrialInserter(database()).setFacts(trial, facts);
     database().execute(
         "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
         nameOf(outcome.status), nameOf(outcome.phase), outcome.message, trial);
@@ -173,15 +154,24 @@ std::int64_t StudyWriter::addTrial(const TrialRecord& record, const KernelObject
     const Trial& trial = record.trial;
     const fs::path module = trial.module.empty() ? fs::path() : trial.module.lexically_relative(path().parent_path());
     Transaction transaction(database(), Transaction::Kind::Write);
-    const std::int64_t id = database().insert(
-        "INSERT INTO trials (run_id, conditions_id, task_id, baseline, config, status, phase, message, seconds, drift, "
-        "timeout_seconds, retry_of, module, finished_at, samples, command, log) "
-        "VALUES (?1, (SELECT conditions_id FROM runs WHERE id = ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        trial.run, trial.task, trial.baseline, columnOf(trial.config), nameOf(trial.outcome.status),
-        nameOf(trial.outcome.phase), trial.outcome.message, trial.seconds, record.drift, record.timeoutSeconds,
-        record.retryOf, unlessEmpty(portableText(module)), trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
-        columnOf(trial.samples), unlessEmpty(trial.command), trial.outcome.log);
-    FactWriter(database()).store(id, trial.outcome.facts);
+    const std::int64_t id = TrialInserter(database())
+                                .add({.run = trial.run,
+                                      .task = trial.task,
+                                      .status = trial.outcome.status,
+                                      .baseline = trial.baseline,
+                                      .seconds = trial.seconds,
+                                      .finishedAt = trial.finishedAt > 0 ? trial.finishedAt : unixTimeNow(),
+                                      .config = columnOf(trial.config),
+                                      .message = trial.outcome.message,
+                                      .samples = columnOf(trial.samples),
+                                      .phase = nameOf(trial.outcome.phase),
+                                      .log = trial.outcome.log,
+                                      .drift = record.drift,
+                                      .timeoutSeconds = record.timeoutSeconds,
+                                      .retryOf = record.retryOf,
+                                      .command = trial.command,
+                                      .module = portableText(module)},
+                                     trial.outcome.facts);
     if (kernel != nullptr) {
         keepKernel(id, *kernel);
     }
@@ -207,9 +197,9 @@ void StudyWriter::keepKernel(std::int64_t trial, const KernelObject& kernel) {
 }
 
 void StudyWriter::addPairing(const std::string& task, const Pairing& pairing) {
-    std::map<std::int64_t, std::vector<double>> samples;
+    std::map<std::string, std::vector<double>> samples;
     for (const Pairing::Entrant& entrant : pairing.entrants) {
-        samples[entrant.trial] = entrant.seconds;
+        samples[std::to_string(entrant.trial)] = entrant.seconds;
     }
     if (!pairing.verdict) {
         database().execute("INSERT INTO pairings (run_id, conditions_id, task_id, last_trial_id, samples) "

@@ -34,7 +34,7 @@ public:
     /// Sets the run's id and start, and its first run if that is 0.
     void addRun(Run& run);
 
-    /// Stores the run's state, budget, machine, elapsed time, profile and warnings.
+    /// Stores the run's state, start, budget, machine, elapsed time, profile and warnings.
     void updateRun(const Run& run);
 
     /// For a trial that passed, and failed when it was repeated. It loses its time.
@@ -61,10 +61,6 @@ public:
     void prune(const ModuleLimits& limits = {});
 
 private:
-    struct Opened;
-    static Opened open(const std::filesystem::path& file);
-    explicit StudyWriter(Opened opened);
-
     std::unique_ptr<TunerLock> lock_;
     bool removeOnClose_ = false;
     std::int64_t modulesNamed_ = 0;

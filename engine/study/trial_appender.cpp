@@ -1,8 +1,7 @@
 #include "engine/study/trial_appender.h"
 
 #include "engine/base/text.h"
-#include "engine/study/columns.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/rows.h"
 
 #include <algorithm>
 #include <array>
@@ -27,7 +26,7 @@ std::uint64_t hashOf(std::string_view text) {
 
 std::uint64_t TrialKeys::next(std::uint64_t conditions, const StoredTrial& trial) {
     std::uint64_t content = conditions;
-    for (const std::string_view text : {trial.task, trial.config, trial.status, trial.samples}) {
+    for (const std::string_view text : {trial.task, trial.config, nameOf(trial.status), trial.samples}) {
         content = mixed(content, hashOf(text));
     }
     for (const double number : {trial.seconds.value_or(0), trial.finishedAt}) {
@@ -43,42 +42,30 @@ std::uint64_t TrialKeys::keyOf(const RunConditions& conditions) {
 }
 
 TrialAppender::TrialAppender(StudyWriter& study)
-    : study_(study),
-      insert_(study.database(),
-              "INSERT INTO trials (run_id, conditions_id, task_id, config, status, seconds, finished_at, samples, "
-              "phase, message, log, baseline, drift, timeout_seconds, retry_of, command) "
-              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
-      facts_(study.database()) {
+    : study_(study), rows_(std::make_unique<TrialInserter>(study.database())), lastId_(lastTrialId(study)) {
     // The cache holds the index of a million trials. The rows that a trial refers to are made just before it.
     study.database().script("PRAGMA cache_size = -65536; PRAGMA foreign_keys = OFF");
     inserter_.setMaxThreadCount(1);
-    readKeys();
-    lastId_ = lastTrialId(study);
-}
-
-void TrialAppender::readKeys() {
     std::map<std::int64_t, std::uint64_t> conditions;
-    for (const Run& run : study_.runs()) {
+    for (const Run& run : study.runs()) {
         conditions[run.id] = TrialKeys::keyOf(run.conditions);
     }
     TrialKeys keys;
-    Statement rows = study_.database().query(
-        "SELECT id, run_id, task_id, config, status, seconds, finished_at, samples FROM trials ORDER BY id");
-    while (rows.next()) {
-        std::int64_t id = 0;
-        std::int64_t run = 0;
-        StoredTrial trial;
-        rows.readInto(id, run, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt, trial.samples);
-        ids_[keys.next(conditions[run], trial)] = id;
-    }
+    const auto remember = [&](const StoredTrial& trial) {
+        ids_[keys.next(conditions[trial.run], trial)] = trial.id;
+        return true;
+    };
+    scanTrials(study, 0, remember, StoredTrial::Part::Identity);
 }
+
+TrialAppender::~TrialAppender() = default;
 
 void TrialAppender::awaitInserts() {
     if (inserts_.valid()) {
         inserts_.get();
     }
     if (!transaction_) {
-        transaction_.emplace(study_.database(), Transaction::Kind::Write);
+        transaction_ = std::make_unique<Transaction>(study_.database(), Transaction::Kind::Write);
     }
 }
 
@@ -93,13 +80,9 @@ std::optional<std::int64_t> TrialAppender::find(std::uint64_t key) const {
     return id == 0 ? std::nullopt : std::optional(id);
 }
 
-std::int64_t TrialAppender::add(std::uint64_t key, std::int64_t run, const StoredTrial& trial,
-                                std::vector<std::pair<std::string, std::string>> facts) {
-    Row row{run, trial, std::move(facts)};
-    StoredTrial& own = row.trial;
-    std::string_view command = own.command.value_or("");
-    const std::array texts = {&own.task,  &own.config,  &own.status, &own.samples,
-                              &own.phase, &own.message, &own.log,    &command};
+std::int64_t TrialAppender::add(std::uint64_t key, StoredTrial trial, TrialNotes facts) {
+    const std::array texts = {&trial.task,    &trial.config, &trial.samples, &trial.phase,
+                              &trial.message, &trial.log,    &trial.command};
     std::size_t bytes = 0;
     for (const std::string_view* text : texts) {
         bytes += text->size();
@@ -116,22 +99,13 @@ std::int64_t TrialAppender::add(std::uint64_t key, std::int64_t run, const Store
         filling_.texts.insert(filling_.texts.end(), text->begin(), text->end());
         *text = {filling_.texts.data() + filling_.texts.size() - text->size(), text->size()};
     }
-    own.command = own.command ? std::optional(command) : std::nullopt;
-    filling_.rows.push_back(std::move(row));
+    filling_.rows.emplace_back(trial, std::move(facts));
     return ids_[key] = ++lastId_;
 }
 
 void TrialAppender::insert(Batch& batch) {
-    for (const auto& [run, trial, facts] : batch.rows) {
-        std::int64_t& conditions = conditionsOfRuns_[run];
-        if (conditions == 0) {
-            conditions =
-                study_.database().value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", run).value_or(0);
-        }
-        insert_.run(run, conditions, trial.task, trial.config, trial.status, trial.seconds, trial.finishedAt,
-                    trial.samples, trial.phase, trial.message, trial.log, trial.baseline, trial.drift,
-                    trial.timeoutSeconds, trial.retryOf, trial.command);
-        facts_.store(study_.database().lastRow(), facts);
+    for (const auto& [trial, facts] : batch.rows) {
+        rows_->add(trial, facts);
     }
     batch.rows.clear();
     batch.texts.clear();

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/interchange/key_table.h"
+#include "engine/study/key_table.h"
 #include "engine/study/study_writer.h"
-#include "engine/study/trial_facts.h"
+#include "engine/study/trial_scan.h"
 
 #include <QThreadPool>
 
@@ -10,23 +10,15 @@
 
 namespace tw {
 
-/// A trial as the study's columns hold it.
-struct StoredTrial {
-    std::string_view task;
-    std::string_view config;
-    std::string_view status;
-    std::optional<double> seconds;
-    double finishedAt = 0;
-    std::string_view samples;
-    // The rest is no part of what identifies it.
-    std::string_view phase;
-    std::string_view message;
-    std::string_view log;
-    bool baseline = false;
-    double drift = 1;
-    std::optional<double> timeoutSeconds;
-    std::optional<std::int64_t> retryOf;
-    std::optional<std::string_view> command;
+class Transaction;
+class TrialInserter;
+
+/// What one source of trials holds, as far as it has been read.
+struct TrialCounts {
+    std::int64_t records = 0;
+    std::int64_t failures = 0;
+    /// The records that the study did not have.
+    std::int64_t added = 0;
 };
 
 /// Identifies one source's trials by their content, so it does not matter how a file is named or encoded. A source's
@@ -45,6 +37,7 @@ private:
 class TrialAppender {
 public:
     explicit TrialAppender(StudyWriter& study);
+    ~TrialAppender();
 
     /// The study with all trials that were added, for other changes that belong to the next commit.
     StudyWriter& writer();
@@ -52,34 +45,24 @@ public:
     /// The id of the trial with this key.
     std::optional<std::int64_t> find(std::uint64_t key) const;
 
-    std::int64_t add(std::uint64_t key, std::int64_t run, const StoredTrial& trial,
-                     std::vector<std::pair<std::string, std::string>> facts);
+    std::int64_t add(std::uint64_t key, StoredTrial trial, TrialNotes facts);
 
     void commit();
 
 private:
-    struct Row {
-        std::int64_t run = 0;
-        StoredTrial trial;
-        std::vector<std::pair<std::string, std::string>> facts;
-    };
-
     struct Batch {
         /// What the rows' texts point into. It never grows beyond its capacity.
         std::vector<char> texts;
-        std::vector<Row> rows;
+        std::vector<std::pair<StoredTrial, TrialNotes>> rows;
     };
 
-    void readKeys();
     void awaitInserts();
     void insert(Batch& batch);
 
     StudyWriter& study_;
-    std::optional<Transaction> transaction_;
-    Statement insert_;
-    FactWriter facts_;
+    std::unique_ptr<Transaction> transaction_;
+    std::unique_ptr<TrialInserter> rows_;
     KeyTable ids_;
-    std::map<std::int64_t, std::int64_t> conditionsOfRuns_;
     /// Nobody else adds trials meanwhile, so a trial's id is known before it is inserted.
     std::int64_t lastId_ = 0;
     Batch filling_;

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/links.h"
 #include "engine/base/text.h"
+#include "engine/study/database.h"
 
 namespace tw {
 namespace {
@@ -25,7 +26,7 @@ TunerLock::TunerLock(const fs::path& study) : file_(lockFileOf(study)) {
     while (!database_ || database_->hasMoved()) {
         bool locked = false;
         try {
-            database_.emplace(file_, Database::Access::Create);
+            database_ = std::make_unique<Database>(file_, Database::Access::Create);
             locked = database_->tryScript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE", 500);
         } catch (const InputError&) {
             throw InputError("study_inaccessible", concat("The study '", study,

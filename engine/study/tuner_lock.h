@@ -1,8 +1,11 @@
 #pragma once
 
-#include "engine/study/database.h"
+#include <filesystem>
+#include <memory>
 
 namespace tw {
+
+class Database;
 
 /// The right to tune a study. It is a lock of the system's on a file beside the study, so it ends with its process.
 class TunerLock {
@@ -21,7 +24,7 @@ public:
 
 private:
     std::filesystem::path file_;
-    std::optional<Database> database_;
+    std::unique_ptr<Database> database_;
 };
 
 } // namespace tw

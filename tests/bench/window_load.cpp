@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/study/database.h"
 #include "engine/study/study_writer.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/trial_scan.h"
 #include "ui/main_window.h"
 #include "ui/models/trial_model.h"
 #include "ui/plots/history_plot.h"

@@ -89,43 +89,35 @@ Verdict readKernel(std::string_view bytes) {
     });
 }
 
-class RecordCheck : public LogListener {
-public:
-    explicit RecordCheck(LogFormat format) : format_(format) {}
-
-    void onRecord(const LogTask& task, LogRecord& record, std::string_view /*text*/) override {
-        otherFormat = otherFormat || task.format != format_;
-        const Trial& trial = record.trial;
-        require(trial.outcome.ok() == trial.seconds.has_value(), "a success has a time, and a failure has none");
-        require(!trial.seconds || (std::isfinite(*trial.seconds) && *trial.seconds > 0), "a time is positive");
-        require(std::isfinite(trial.finishedAt) && task.flop.value_or(1) > 0, "dates and counts are sound");
-        require(record.line >= std::exchange(line_, record.line), "records come in the file's order");
-        if (task.counterpart) {
-            requireReadsBack(specOf(*task.counterpart));
-        }
+void checkRecord(const LogTask& task, const Trial& trial) {
+    require(trial.outcome.ok() == trial.seconds.has_value(), "a success has a time, and a failure has none");
+    require(!trial.seconds || (std::isfinite(*trial.seconds) && *trial.seconds > 0), "a time is positive");
+    require(std::isfinite(trial.finishedAt) && task.flop.value_or(1) > 0, "dates and counts are sound");
+    if (task.counterpart) {
+        requireReadsBack(specOf(*task.counterpart));
     }
-
-    bool otherFormat = false;
-
-private:
-    LogFormat format_;
-    std::int64_t line_ = 1;
-};
+}
 
 /// The file grows once while it is read, as a running tuner's does.
-template <LogFormat Format>
-Verdict readLog(std::string_view bytes) {
-    RecordCheck check(Format);
+Verdict readLog(std::string_view format, std::string_view bytes) {
+    bool otherFormat = false;
+    std::int64_t line = 1;
+    const auto check = [&](const LogTask& task, LogRecord& record, std::string_view /*text*/) {
+        otherFormat = otherFormat || task.format != format;
+        require(record.line >= std::exchange(line, record.line), "records come in the file's order");
+        checkRecord(task, record.trial);
+    };
     const Verdict verdict = verdictOf([&] {
-        LogReader reader(fileWith("log", ""), check);
+        LogProblems problems;
+        LogReader reader(fileWith("log", ""), problems, check);
         for (const std::string_view half : {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2)}) {
             fileWith("log", half, std::ios::app);
             while (reader.readSome()) {
             }
         }
-        reader.finish();
+        reader.readAll();
     });
-    return check.otherFormat ? Verdict::OtherFormat : verdict;
+    return otherFormat ? Verdict::OtherFormat : verdict;
 }
 
 } // namespace
@@ -133,12 +125,12 @@ Verdict readLog(std::string_view bytes) {
 Target targetNamed(std::string_view name) {
     static const std::map<std::string_view, Target> targets = {
         {"onnx", readModel},
-        {"autotvm", readLog<LogFormat::AutoTvm>},
-        {"auto_scheduler", readLog<LogFormat::AutoScheduler>},
-        {"meta_schedule", readLog<LogFormat::MetaSchedule>},
-        {"kernel_tuner", readLog<LogFormat::KernelTuner>},
-        {"t4", readLog<LogFormat::T4>},
-        {"ktt", readLog<LogFormat::Ktt>},
+        {"autotvm", [](std::string_view bytes) { return readLog("autotvm", bytes); }},
+        {"auto_scheduler", [](std::string_view bytes) { return readLog("auto_scheduler", bytes); }},
+        {"meta_schedule", [](std::string_view bytes) { return readLog("metaschedule", bytes); }},
+        {"kernel_tuner", [](std::string_view bytes) { return readLog("kernel_tuner", bytes); }},
+        {"t4", [](std::string_view bytes) { return readLog("t4", bytes); }},
+        {"ktt", [](std::string_view bytes) { return readLog("ktt", bytes); }},
         {"kernel_file", readKernel},
         {"expression", readExpression},
         {"operator", readOperator},

@@ -85,15 +85,6 @@ inline TuningLog logOf(const QByteArray& bytes) {
     return readTuningLog(pathFromText(file.fileName().toStdString()));
 }
 
-class Counter : public LogListener {
-public:
-    void onRecord(const LogTask& /*task*/, LogRecord& record, std::string_view /*text*/) override {
-        heard += concat(record.line, textOf(record.trial.config), " ");
-    }
-    void onDamage(const DamagedLine& damage) override { heard += concat("!", damage.line, " "); }
-    std::string heard;
-};
-
 /// What a reader hears of a file that grows by so many bytes at a time.
 inline std::string heardWhileGrowing(const QByteArray& bytes, qsizetype step) {
     const QTemporaryDir folder;
@@ -101,15 +92,22 @@ inline std::string heardWhileGrowing(const QByteArray& bytes, qsizetype step) {
     if (!file.open(QIODevice::WriteOnly | QIODevice::Unbuffered)) {
         qFatal("Cannot write a temporary file");
     }
-    Counter counter;
-    LogReader reader(pathFromText(file.fileName().toStdString()), counter);
+    std::string heard;
+    LogProblems problems;
+    LogReader reader(pathFromText(file.fileName().toStdString()), problems,
+                     [&](const LogTask& /*task*/, LogRecord& record, std::string_view /*text*/) {
+                         heard += concat(record.line, textOf(record.trial.config), " ");
+                     });
     for (qsizetype written = 0; written < bytes.size(); written += step) {
         file.write(bytes.mid(written, step));
         while (reader.readSome()) {
         }
     }
-    reader.finish();
-    return counter.heard;
+    reader.readAll();
+    for (const DamagedLine& damage : problems.damaged) {
+        heard += concat("!", damage.line, " ");
+    }
+    return heard;
 }
 
 /// The lines of the records, then those of the damage: "1 3 | 2".

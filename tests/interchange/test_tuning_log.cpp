@@ -1,4 +1,4 @@
-#include "engine/interchange/text_file.h"
+#include "engine/base/qt/text_file.h"
 #include "engine/trial/facts.h"
 #include "tests/interchange/log_samples.h"
 
@@ -18,7 +18,7 @@ private slots:
     void readsAutoTvmRecords() {
         const TuningLog log =
             logOf("# a comment\n\n// another\n" + autoTvmLine(4) + autoTvmLine(8, "[1000000000.0]", 6));
-        QCOMPARE(log.format, LogFormat::AutoTvm);
+        QCOMPARE(log.tasks.at(0).format, "autotvm");
         QCOMPARE(linesOf(log), "4 5 |");
         QCOMPARE(log.tasks.size(), 1U);
         QCOMPARE(log.tasks[0].target, "llvm");
@@ -65,7 +65,7 @@ private slots:
             logOf(closed(cacheHeader() + cacheEntry(1, R"("time": 2.0, "times": [1.0, 3.0], "energy": NaN)") +
                          cacheEntry(2, R"("time": "CompilationFailedConfig")") +
                          cacheEntry(3, R"("__error__": "RuntimeFailedConfig")") + cacheEntry(4, R"("time": 1e20)")));
-        QCOMPARE(log.format, LogFormat::KernelTuner);
+        QCOMPARE(log.tasks.at(0).format, "kernel_tuner");
         QCOMPARE(linesOf(log), "3 4 5 6 |");
         QCOMPARE(log.tasks.at(0).name, "Add NaN");
         QCOMPARE(log.tasks.at(0).target, "Gerät");
@@ -112,7 +112,7 @@ private slots:
         const TuningLog log =
             logOf(line + "\n" + QByteArray(line).replace("[[1, 2], 0", "[[1e+10], 7") + "\n" + autoTvmLine(1));
         QCOMPARE(studyTaskOf(log.tasks.at(0)).spec, "graph_01234567 [8,8]");
-        QVERIFY(log.format == LogFormat::AutoScheduler && !log.tasks[0].flop && log.tasks.size() == 2);
+        QVERIFY(log.tasks.at(0).format == "auto_scheduler" && !log.tasks[0].flop && log.tasks.size() == 2);
         QCOMPARE(textOf(log.records.at(0).trial.config),
                  "s2_split0=[2,1],s1_compute_at=s2.3,s1_compute_at_2=root,s2_auto_unroll_max_step=16");
         QCOMPARE(log.records[0].trial.seconds.value(), 1.5);
@@ -223,7 +223,7 @@ private slots:
         const QByteArray file = R"({"Metadata": {"Device": "RTX", "TimeUnit": "Microseconds"}, "Results": [)" + result +
                                 "," + QByteArray(result).replace("Ok", "ValidationFailed") + "]}";
         const TuningLog log = logOf(file);
-        QVERIFY(log.format == LogFormat::Ktt && log.tasks.at(0).name == "Sort" && log.tasks[0].target == "RTX");
+        QVERIFY(log.tasks.at(0).format == "ktt" && log.tasks.at(0).name == "Sort" && log.tasks[0].target == "RTX");
         QCOMPARE(textOf(log.records.at(0).trial.config), "TILE=4");
         QCOMPARE(log.records[0].trial.seconds.value(), 0.00025);
         QCOMPARE(log.records.at(1).trial.outcome.status, Status::WrongResult);
@@ -251,10 +251,37 @@ private slots:
             for (const char* mark : {"", "\xef\xbb\xbf"}) {
                 QFile file(folder.filePath("text"));
                 QVERIFY(file.open(QIODevice::WriteOnly) && file.write(mark + text) >= 0 && file.flush());
-                QCOMPARE(wholeText(pathFromText(file.fileName().toStdString())),
-                         QByteArray(text).replace("\r\n", "\n").replace('\r', '\n').toStdString());
+                for (const auto read : {wholeText, sourceText}) {
+                    QCOMPARE(read(pathFromText(file.fileName().toStdString())),
+                             QByteArray(text).replace("\r\n", "\n").replace('\r', '\n').toStdString());
+                }
             }
         }
+    }
+
+    void whatIsNoTextIsNamedAndNotGuessed() {
+        const auto refusalOf = [](const auto& action) -> QString {
+            try {
+                action();
+            } catch (const InputError& error) {
+                return error.what();
+            }
+            return {};
+        };
+        const QByteArray unmarked = QStringEncoder(QStringConverter::Utf16LE).encode(QString::fromUtf8(autoTvmLine(1)));
+        QVERIFY(refusalOf([&] { logOf(unmarked); }).endsWith("save it as UTF-8."));
+        const QByteArray cache = QByteArray(cacheHeader() + cacheEntry(1)).replace("ä", "\xe4");
+        QVERIFY(refusalOf([&] { logOf(cache); }).contains("as UTF-8"));
+
+        const TuningLog log = logOf("# \xe4\n" + autoTvmLine(1).replace("llvm", "ll\xe4m") + autoTvmLine(2));
+        QCOMPARE(linesOf(log), "3 | 2");
+        QCOMPARE(log.damaged[0].reason, notTextAdvice);
+
+        const QTemporaryDir folder;
+        QFile file(folder.filePath("text"));
+        QVERIFY(file.open(QIODevice::WriteOnly) && file.write("a\r\n\xe4\r\n") > 0 && file.flush());
+        QVERIFY(refusalOf([&] { wholeText(file.filesystemFileName()); }).contains("line 2: it is not UTF-8"));
+        QCOMPARE(sourceText(file.filesystemFileName()), "a\n\xe4\n");
     }
 
     void readsTheSameHoweverItWasSaved() {
@@ -271,7 +298,7 @@ private slots:
                   gzipped(clean.left(99)) + gzipped(clean.mid(99)),
                   gzipped(encoded(QStringConverter::Utf16LE, QStringConverter::Flag::WriteBom)),
                   encoded(QStringConverter::Utf16BE, QStringConverter::Flag::WriteBom),
-                  encoded(QStringConverter::Utf16LE, QStringConverter::Flag::Default)}) {
+                  encoded(QStringConverter::Utf32LE, QStringConverter::Flag::WriteBom)}) {
                 QCOMPARE(contentsOf(logOf(saved)), QString(expected));
             }
         }
@@ -302,7 +329,6 @@ private slots:
         add("cache: lost knob", start + cacheEntry(2).replace("\"y\"", "\"z\"") + cacheEntry(3), "3 5 | 4");
         add("cache: bad time", start + cacheEntry(2, R"("time": -1)") + cacheEntry(3, R"("time": "2")"), "3 | 4 5");
         add("cache: two joined", closed(start) + "\n" + closed(start), "3 | 5");
-        add("cache: Latin-1", QByteArray(start).replace("ä", "\xe4"), "3 |");
         add("t4: two cut", t4Of({t4Result(1), t4Result(2).left(70), t4Result(3).left(30), t4Result(4)}), "2 5 | 3 4");
         add("t4: lost bracket", t4Of({t4Result(1).replace("4]", "4"), t4Result(2)}), "3 | 2");
         add("t4: no time", t4Of({t4Result(1, R"("correctness": 1)").replace("2, 4", ""), t4Result(2)}), "3 | 2");

@@ -8,7 +8,7 @@
 #include "engine/results/charts/overlay.h"
 #include "engine/results/charts/trial_charts.h"
 #include "engine/results/charts/wording.h"
-#include "engine/study/task_reader.h"
+#include "engine/study/trial_reader.h"
 #include "engine/tuning/options/options.h"
 #include "engine/workloads/model/tuned_model.h"
 #include "engine/workloads/source/fingerprint.h"
@@ -88,8 +88,9 @@ class AgreementTest : public QObject {
         QCOMPARE(history.baseline.value(), heightOf(*best.baselineSeconds()));
         QCOMPARE(data.trials().at(history.winners.at(0)).id, best.trial.id);
 
-        const analysis::TrialSet set = analysis::TaskReader(file, best.task)
-                                           .read(analysis::under(best.conditions, data.runs()), {best.conditions});
+        const analysis::TrialSet set =
+            TrialReader({best.task})
+                .readSet(Study(file), analysis::under(best.conditions, data.runs()), {best.conditions});
         const auto curves = curvesOf(set, data.runs(), analysis::Grouping::Devices, best.conditions);
         QCOMPARE(curves.size(), 1U);
         QCOMPARE(curves[0].steps.back().trial, best.trial.id);

@@ -1,7 +1,7 @@
 #include "engine/study/database.h"
 #include "engine/study/schema.h"
 #include "engine/study/study_writer.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/trial_scan.h"
 #include "tests/study/raw_database.h"
 #include "tests/study/scratch_folder.h"
 
@@ -62,14 +62,14 @@ struct Tuning {
     Run run;
 };
 
-/// A study that release 0.1 tuned.
-fs::path releasedStudyIn(const ScratchFolder& folder) {
-    writeFile(folder / "old.tw", contentsOf(pathFromText(QFINDTESTDATA("schema_1/study.tw").toStdString())));
+fs::path oldStudyIn(const ScratchFolder& folder, int schema = 1) {
+    const QString stored = QFINDTESTDATA(QString("schema_%1/study.tw").arg(schema));
+    writeFile(folder / "old.tw", contentsOf(pathFromText(stored.toStdString())));
     return folder / "old.tw";
 }
 
-constexpr const char* releasedSummary = "41 trials, 2 failed; 34: 1.14x ± 0.02 over the baseline, verified; "
-                                        "2: no gain found; 11: no gain found";
+constexpr const char* oldSummary = "41 trials, 2 failed; 34: 1.14x ± 0.02 over the baseline, verified; "
+                                   "2: no gain found; 11: no gain found";
 
 std::string summaryOf(const Study& study) {
     std::string text = concat(study.trials().size(), " trials, ", study.failures().at(0).trials.size(), " failed");
@@ -147,7 +147,7 @@ private slots:
         tuning.add(2);
         tuning.add(3);
         std::vector<std::string> seen;
-        scanTrials(tuning.study, 1, [&](const ScannedTrial& row) {
+        scanTrials(tuning.study, 1, [&](const StoredTrial& row) {
             seen.push_back(concat(row.id, " ", nameOf(row.status), " ", row.seconds.value_or(0), " ", row.message));
             return row.id < 3;
         });
@@ -254,7 +254,7 @@ private slots:
         tuning.addFailure(Status::Crash, "Bad access at 0x7ffe12.", timeout);
         tuning.addFailure(Status::WrongResult, "Element 3 is -1.5e-3, not 2.");
         tuning.addFailure(Status::WrongResult, "Element 4711 is 7, not 0.25.");
-        const std::vector<FailureGroup> groups = tuning.study.failures();
+        const std::vector<Cause> groups = tuning.study.failures();
         QCOMPARE(groups.size(), 2U);
         QVERIFY((groups[0].trials == std::vector<std::int64_t>{3, 4}));
         QCOMPARE(groups[1].status, Status::Crash);
@@ -349,48 +349,69 @@ private slots:
         QCOMPARE(Tuning(folder / "old.tw").add(1), 4);
     }
 
-    void aReleasedStudyIsViewedAndExportedWithoutAnUpgrade() {
+    void anOldStudyIsViewedAndExportedWithoutAnUpgrade() {
         const ScratchFolder folder;
-        const fs::path file = releasedStudyIn(folder);
-        const auto before = folder.snapshot();
-        QCOMPARE(summaryOf(Study(file)), releasedSummary);
-        QVERIFY(folder.snapshot() == before);
-
-        // As a read-only file is opened, which an administrator's never is.
-        for (const auto access : {Database::Access::Frozen, Database::Access::ReadOnly}) {
-            const Database database(file, access);
-            standInForNewerTables(database);
-            QCOMPARE(*database.value<int>("SELECT count(*) FROM trial_facts"), 0);
-            QCOMPARE(errorCodeOf([&] { database.execute("DELETE FROM kernels"); }), "study_inaccessible");
+        QCOMPARE(summaryOf(Study(oldStudyIn(folder))), oldSummary);
+        for (const int schema : {1, 2}) {
+            const fs::path file = oldStudyIn(folder, schema);
+            const auto before = folder.snapshot();
+            const std::string summary = summaryOf(Study(file));
+            QCOMPARE(Study(file).isCopy(), schema == 1);
+            QVERIFY(folder.snapshot() == before);
+            Study(file).recordExport({"csv", folder / "a.csv", "hash", {1}});
+            QCOMPARE(RawDatabase(file).run("PRAGMA user_version"), concat(schema));
+            QCOMPARE(summaryOf(StudyWriter(file)), summary);
         }
-        Study(file).recordExport({"csv", folder / "a.csv", "hash", {1}});
-        QCOMPARE(RawDatabase(file).run("PRAGMA user_version"), "1");
     }
 
-    void aWriterUpgradesAReleasedStudyAfterABackup() {
+    // As a read-only file is opened, which an administrator's never is.
+    void anOldStudyIsReadThroughAReadOnlyConnection() {
         const ScratchFolder folder;
-        const fs::path file = releasedStudyIn(folder);
+        for (const auto access : {Database::Access::Frozen, Database::Access::ReadOnly}) {
+            {
+                const Database database(oldStudyIn(folder, 2), access);
+                attachEmptyTablesOfSchema3(database);
+                QCOMPARE(*database.value<int>("SELECT count(*) FROM pairings"), 0);
+                QCOMPARE(errorCodeOf([&] { database.execute("DELETE FROM kernels"); }), "study_inaccessible");
+            }
+            Database database(oldStudyIn(folder, 1), access);
+            database.goOnWithCopy();
+            upgradeSchema(database);
+            QCOMPARE(*database.value<int>("SELECT count(*) FROM trial_facts"), 0);
+            QCOMPARE(*database.value<int>("SELECT count(*) FROM trials"), 41);
+        }
+    }
+
+    void aViewerSeesWhatATunerAddsAfterAnUpgrade() {
+        const ScratchFolder folder;
+        const Study viewer(oldStudyIn(folder, 2));
+        Tuning tuning(viewer.path());
+        TrialRecord record = tuning.recordOf(1);
+        record.trial.outcome.facts = {{"seen", "by a viewer from before the upgrade"}};
+        QVERIFY(viewer.trial(tuning.study.addTrial(record))->outcome.facts == record.trial.outcome.facts);
+        QVERIFY(viewer.kernel(tuning.add(2)));
+    }
+
+    void aWriterUpgradesAnOldStudyAfterABackup() {
+        const ScratchFolder folder;
+        const fs::path file = oldStudyIn(folder);
         writeFile(folder / "old.tw.schema1.bak", "an earlier backup");
-        const Study viewer(file);
-        QCOMPARE(summaryOf(StudyWriter(file)), releasedSummary);
+        QCOMPARE(summaryOf(StudyWriter(file)), oldSummary);
         QCOMPARE(contentsOf(folder / "old.tw.schema1.bak"), "an earlier backup");
-        QCOMPARE(summaryOf(Study(folder / "old.tw.schema1-2.bak")), releasedSummary);
+        QCOMPARE(summaryOf(Study(folder / "old.tw.schema1-2.bak")), oldSummary);
         QCOMPARE(RawDatabase(folder / "old.tw.schema1-2.bak").run("PRAGMA user_version"), "1");
 
         Tuning fresh(folder / "new.tw");
         const std::string schema = "SELECT group_concat(sql) FROM (SELECT sql FROM sqlite_schema ORDER BY name)";
         QCOMPARE(RawDatabase(file).run(schema), RawDatabase(folder / "new.tw").run(schema));
 
-        Tuning tuning(file);
-        TrialRecord record = tuning.recordOf(1);
-        record.trial.outcome.facts = {{"seen", "by a viewer from before the upgrade"}};
-        QVERIFY(viewer.trial(tuning.study.addTrial(record))->outcome.facts == record.trial.outcome.facts);
+        Tuning(folder / "old.tw").add(1);
         QVERIFY(!fs::exists(folder / "old.tw.schema1-3.bak"));
     }
 
     void anUpgradeThatFailsLeavesTheOldSchema() {
         const ScratchFolder folder;
-        const fs::path file = releasedStudyIn(folder);
+        const fs::path file = oldStudyIn(folder);
         fs::create_directories(folder / "old.tw-draft" / "in the way");
         QCOMPARE(errorCodeOf([&] { StudyWriter{file}; }), "upgrade_failed");
         fs::remove_all(folder / "old.tw-draft");
@@ -399,7 +420,8 @@ private slots:
         QCOMPARE(errorCodeOf([&] { StudyWriter{file}; }), "damaged_study");
         QCOMPARE(RawDatabase(file).run("SELECT count(*) FROM sqlite_schema WHERE name = 'trial_facts'"), "0");
         QCOMPARE(RawDatabase(file).run("PRAGMA user_version"), "1");
-        QCOMPARE(summaryOf(Study(file)), releasedSummary);
+        RawDatabase(file).run("DROP TABLE estimates");
+        QCOMPARE(summaryOf(Study(file)), oldSummary);
     }
 
     void aStartWithoutARunLeavesNothing() {

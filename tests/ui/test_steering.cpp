@@ -34,7 +34,7 @@ class SteeringTest : public WindowDriver {
     bool latestHave(int task, int count, const Config::value_type& setting) const {
         const std::vector<int>& trials = data().tasks()[task].trials;
         return std::ssize(trials) >= count && std::all_of(trials.end() - count, trials.end(), [&](int trial) {
-                   return *data().valueOf(data().trials()[trial], setting.first) == setting.second;
+                   return std::ranges::count(data().configOf(data().trials()[trial]), setting) == 1;
                });
     }
 
@@ -113,7 +113,8 @@ private slots:
 
     void pinsAKnobAndAddsBudgetInMidRun() {
         startRun("dense:m=64,n=96,k=128", "pin.tw", {.seconds = 1800});
-        const Config::value_type unroll{"unroll", *data().valueOf(data().trials().front(), "unroll")};
+        const Config first = data().configOf(data().trials().front());
+        const Config::value_type unroll = *std::ranges::find(first, "unroll", &Config::value_type::first);
         choose("pinKnobs");
         AWAIT(shown("knob unroll"));
         QCOMPARE(unnamedControls(), QStringList());

@@ -1,4 +1,5 @@
 // The item models, the plot and the trial table, on made-up trials.
+#include "engine/study/trial_reader.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/trial_model.h"
@@ -27,31 +28,31 @@ struct Fixture {
                             taskFor(parseOperator("matmul:m=100,n=100,k=100"), 3)};
     StudyData data;
     Selection selection{&data};
-    TrialPacker packer;
+    std::optional<TrialReader> packer;
     std::int64_t lastId = 0;
 
     Fixture() { reset(); }
 
     void reset() {
-        packer = {};
+        packer.emplace(tasks);
         data.apply({.tasks = TaskList{tasks, {{markup, "Softmax", markup}}, {}}});
     }
 
     /// A failure if it has no speed. The first trial of each task is its baseline. Each takes half a second.
     void make(int task, std::optional<double> gflops, const std::string& config, Status failure = Status::Crash) {
         ++lastId;
-        packer.add({.id = lastId,
-                    .run = 1,
-                    .status = gflops ? Status::Ok : failure,
-                    .baseline = lastId <= 2,
-                    .seconds = gflops ? std::optional(2e-3 / *gflops) : std::nullopt,
-                    .finishedAt = 1000 + 0.5 * static_cast<double>(lastId),
-                    .config = config,
-                    .message = gflops ? std::string_view() : markup},
-                   tasks[task], task);
+        packer->add(StoredTrial{.id = lastId,
+                                .run = 1,
+                                .task = tasks[task].id,
+                                .status = gflops ? Status::Ok : failure,
+                                .baseline = lastId <= 2,
+                                .seconds = gflops ? std::optional(2e-3 / *gflops) : std::nullopt,
+                                .finishedAt = 1000 + 0.5 * static_cast<double>(lastId),
+                                .config = config,
+                                .message = gflops ? std::string_view() : markup});
     }
 
-    void deliver() { data.apply({.trials = packer.take()}); }
+    void deliver() { data.apply({.trials = packer->take()}); }
 
     void add(int task, std::optional<double> gflops, const std::string& algorithm = "direct") {
         make(task, gflops, "{\"algorithm\":\"" + algorithm + "\"}");
@@ -182,7 +183,7 @@ private slots:
         QCOMPARE(textOf(study.data.configOf(trials[0])), "a=1,b,\"}=x\\,c=0.5");
         QCOMPARE(textOf(study.data.configOf(trials[1])), "a=16,c=0.5");
         QVERIFY(study.data.configOf(trials[2]).empty());
-        QCOMPARE(study.data.settings().size(), 4U);
+        QCOMPARE(study.data.packed().settings.size(), 4U);
 
         study.selection.setFilter({.words = {"a=1"}});
         QCOMPARE(study.selection.filteredIds(), std::vector<std::int64_t>{1});
@@ -404,10 +405,11 @@ private slots:
         Fixture study;
         study.addMany(40);
         Run run{.id = 1, .firstRun = 1, .budget = {.trials = 100, .seconds = 60}, .elapsedSeconds = 8};
+        study.data.apply({.runs = {run}, .live = {LiveRun::State::Starting}});
+        QCOMPARE(*statusOf(study.data).secondsLeft, 12.0);
+        QCOMPARE(statusOf(study.data).state, RunStatus::State::Elsewhere);
         study.data.apply({.runs = {run}});
-        QCOMPARE(*recordedStatus(study.data, true).secondsLeft, 12.0);
-        QCOMPARE(recordedStatus(study.data, true).state, RunStatus::State::Elsewhere);
-        QCOMPARE(recordedStatus(study.data, false).state, RunStatus::State::Interrupted);
+        QCOMPARE(statusOf(study.data).state, RunStatus::State::Interrupted);
     }
 };
 

@@ -44,6 +44,7 @@ bool Subject::chooseTask() {
         };
         task = static_cast<int>(std::ranges::max_element(tasks, {}, weightOf) - tasks.begin());
     }
+    reader_ = task == task_ ? reader_ : nullptr;
     return std::exchange(task_, task) != task;
 }
 
@@ -67,8 +68,8 @@ QString Subject::description() const {
 
 Subject::Source Subject::source(Reach reach) {
     const TaskEntry& task = data().tasks().at(task_);
-    if (!reader_ || reader_->file() != controller_->file() || reader_->task() != task.task) {
-        reader_ = std::make_shared<analysis::TaskReader>(controller_->file(), task.task);
+    if (!reader_) {
+        reader_ = std::make_shared<TrialReader>(std::vector{task.task});
     }
     std::shared_ptr<std::vector<std::int64_t>> accepted;
     if (isFiltered()) {
@@ -89,7 +90,10 @@ Subject::Source Subject::source(Reach reach) {
     };
     const std::vector<RunConditions> places =
         reach == Reach::AllConditions ? conditionsOf(data().runs()) : std::vector{data().conditions()};
-    return [reader = reader_, wanted, places] { return reader->read(wanted, places); };
+    // The study is opened for each call alone, so that a view that rests holds no file.
+    return [reader = reader_, file = controller_->file(), wanted, places] {
+        return reader->readSet(Study(file), wanted, places);
+    };
 }
 
 std::int64_t Subject::selectedTrial() const {
@@ -110,11 +114,9 @@ QString Subject::describeTrial(std::int64_t id) const {
     if (trial.gflops) {
         result += ", " + roundedText(*trial.gflops) + " GFLOPS";
     }
-    QStringList settings;
-    for (const std::uint32_t setting : data().settingsOf(trial)) {
-        settings << data().settings()[setting].text;
-    }
-    return QString("Trial %1: %2\n%3").arg(QString::number(id), result, settings.join(", "));
+    const std::string settings = join(data().packed().settingsOf(trial), ", ",
+                                      [this](std::uint32_t setting) { return data().packed().settings[setting].text; });
+    return QString("Trial %1: %2\n%3").arg(QString::number(id), result, qtText(settings));
 }
 
 } // namespace tw::ui

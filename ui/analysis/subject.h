@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/study/task_reader.h"
+#include "engine/study/trial_reader.h"
 
 #include <QObject>
 
@@ -61,7 +61,7 @@ private:
 
     StudyController* controller_;
     int task_ = -1;
-    std::shared_ptr<analysis::TaskReader> reader_;
+    std::shared_ptr<TrialReader> reader_;
 };
 
 } // namespace tw::ui

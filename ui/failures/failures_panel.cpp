@@ -124,8 +124,7 @@ void FailuresPanel::readNews() {
     controller_->query(
         this,
         [census = census_, conditions = controller_->data()->conditions()](const Study& study) {
-            census->readNews(study, conditions);
-            return census->causes();
+            return study.failures(*census, conditions);
         },
         [this, census = census_](std::vector<Cause> causes) {
             if (census == census_) {

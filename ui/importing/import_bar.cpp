@@ -1,7 +1,7 @@
 #include "ui/importing/import_bar.h"
 
 #include "engine/base/text.h"
-#include "engine/interchange/own_tasks.h"
+#include "engine/study/imported.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
 #include "ui/session/places.h"
@@ -229,7 +229,11 @@ void ImportBar::lookForCounterparts() {
             hasCounterparts_ = found;
             refresh();
         };
-        controller->query(this, hasCounterparts, take, [take](const QString&) { take(false); });
+        const auto look = [](const Study& study) {
+            return std::ranges::any_of(importedTasks(study),
+                                       [](const auto& task) { return task.counterpart.has_value(); });
+        };
+        controller->query(this, look, take, [take](const QString&) { take(false); });
     }
 }
 

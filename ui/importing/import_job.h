@@ -3,12 +3,10 @@
 #include "engine/actions/import/import.h"
 
 #include <QObject>
+#include <QThreadPool>
 
 #include <atomic>
 #include <memory>
-#include <optional>
-
-class QThread;
 
 namespace tw::ui {
 
@@ -17,16 +15,16 @@ class ImportJob : public QObject {
     Q_OBJECT
 
 public:
-    explicit ImportJob(QObject* parent = nullptr);
+    explicit ImportJob(QObject* parent = nullptr) : QObject(parent) { thread_.setMaxThreadCount(1); }
     /// Cancels, and waits for what was read to be stored.
-    ~ImportJob() override;
+    ~ImportJob() override { cancel(); }
 
     /// An import that is under way is cancelled first, and nothing more is heard of it.
     void start(const ImportRequest& request);
     void cancel();
     /// As cancel(), and nothing more is heard of it.
     void abandon();
-    bool isRunning() const { return (thread_ && !abandoned_) || waiting_; }
+    bool isRunning() const { return cancelled_ != nullptr; }
 
 signals:
     void progressed(const tw::ImportReport& report);
@@ -34,13 +32,9 @@ signals:
     void failed(const QString& problem);
 
 private:
-    void launch(const ImportRequest& request);
-    void end(const ImportReport& report, const QString& problem);
-
-    std::unique_ptr<QThread> thread_;
-    std::atomic<bool> cancelled_ = false;
-    bool abandoned_ = false;
-    std::optional<ImportRequest> waiting_;
+    /// Of the import that is heard of.
+    std::shared_ptr<std::atomic<bool>> cancelled_;
+    QThreadPool thread_;
 };
 
 } // namespace tw::ui

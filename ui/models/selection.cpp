@@ -51,22 +51,23 @@ void Selection::setSubset(std::optional<Subset> subset) {
 }
 
 void Selection::matchWords() {
+    const PackedTrials& packed = data_->packed();
     for (int index = 0; index < std::ssize(matches_); ++index) {
         const QString& word = filter_.words.at(index);
         auto& [settings, messages] = matches_[index];
-        while (settings.size() < data_->settings().size()) {
-            settings.push_back(settingHolds(data_->settings()[settings.size()].text, word));
+        while (settings.size() < packed.settings.size()) {
+            settings.push_back(settingHolds(qtText(packed.settings[settings.size()].text), word));
         }
-        while (messages.size() < data_->messages().size()) {
-            messages.push_back(data_->messages()[messages.size()].contains(word, Qt::CaseInsensitive));
+        while (messages.size() < packed.messages.size()) {
+            messages.push_back(qtText(packed.messages[messages.size()]).contains(word, Qt::CaseInsensitive));
         }
     }
 }
 
 bool Selection::hasWords(const TrialEntry& trial) const {
     return std::ranges::all_of(matches_, [&](const Matches& word) {
-        return word.messages[trial.message] ||
-               std::ranges::any_of(data_->settingsOf(trial), [&](std::uint32_t id) { return word.settings[id]; });
+        return word.messages[trial.message] || std::ranges::any_of(data_->packed().settingsOf(trial),
+                                                                   [&](std::uint32_t id) { return word.settings[id]; });
     });
 }
 

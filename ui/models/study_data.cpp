@@ -31,15 +31,22 @@ void StudyData::apply(StudyUpdate update) {
     }
     const bool steered = follow(update);
     if (update.tasks || steered || readingEnded || !update.trials.entries.empty() || !update.bests.empty()) {
-        const int first = static_cast<int>(trials_.size());
-        append(std::move(update.trials));
+        const int first = static_cast<int>(trials().size());
+        int position = first;
+        for (const TrialEntry& trial : update.trials.entries) {
+            TaskEntry& task = tasks_.at(trial.task);
+            task.trials.push_back(position++);
+            task.failures += trial.status == Status::Ok ? 0 : 1;
+            ++trialsByRun_[trial.run];
+        }
+        trials_.append(std::move(update.trials), unread_);
         for (const Best& best : update.bests) {
             if (const int task = indexOfTask(best.task.id); task >= 0) {
                 tasks_[task].best = best;
             }
         }
         sumUp();
-        if (first < std::ssize(trials_)) {
+        if (first < position) {
             emit trialsAdded(first);
         }
         emit changed();
@@ -54,10 +61,11 @@ bool StudyData::follow(StudyUpdate& update) {
     spans_.erase(spans_.begin(), spans_.end() - std::min(std::ssize(spans_), mostSpans));
 
     bool news = std::exchange(stale_, update.stale) != update.stale;
-    if (update.peak) {
-        news = news || !peak_ || peak_->gflops != update.peak->gflops;
-        peak_ = update.peak;
+    std::optional<Peak> peak;
+    for (const Run& run : runs_) {
+        peak = run.conditions == conditions_ && peakOf(run) ? peakOf(run) : peak;
     }
+    news = std::exchange(peak_, peak).value_or(Peak()).gflops != peak.value_or(Peak()).gflops || news;
     news = news || total_.otherLayersSeconds != otherLayersSecondsOf(runs_, conditions_);
     const std::vector<TaskProgress>& published = live_.progress.tasks;
     for (TaskEntry& task : tasks_) {
@@ -68,33 +76,9 @@ bool StudyData::follow(StudyUpdate& update) {
     return news;
 }
 
-void StudyData::append(TrialBatch batch) {
-    if (trials_.empty() && !batch.entries.empty()) {
-        // Growing would copy a large study while the user waits. Room that is never used costs no memory.
-        constexpr std::size_t mostReserved = 4'000'000;
-        const std::size_t expected = std::min(batch.entries.size() + static_cast<std::size_t>(unread_), mostReserved);
-        trials_.reserve(2 * expected);
-        settingIds_.reserve(2 * expected * std::min<std::size_t>(batch.settingIds.size() / batch.entries.size(), 32));
-    }
-    settingIds_.insert(settingIds_.end(), batch.settingIds.begin(), batch.settingIds.end());
-    std::move(batch.newSettings.begin(), batch.newSettings.end(), std::back_inserter(settings_));
-    std::move(batch.newMessages.begin(), batch.newMessages.end(), std::back_inserter(messages_));
-    for (TrialEntry& trial : batch.entries) {
-        TaskEntry& task = tasks_.at(trial.task);
-        task.trials.push_back(static_cast<int>(trials_.size()));
-        task.failures += trial.status == Status::Ok ? 0 : 1;
-        trial.number = static_cast<int>(task.trials.size());
-        ++trialsByRun_[trial.run];
-        trials_.push_back(trial);
-    }
-}
-
 void StudyData::reset(const TaskList& list) {
     tasks_.clear();
-    trials_ = std::vector<TrialEntry>();
-    settingIds_ = std::vector<std::uint32_t>();
-    settings_.clear();
-    messages_.clear();
+    trials_ = PackedTrials();
     spans_.clear();
     peak_.reset();
     trialsByRun_.clear();
@@ -152,23 +136,6 @@ QString StudyData::staleReason(const TrialEntry& trial) const {
     return found == stale_.end() ? QString() : found->second;
 }
 
-const KnobValue* StudyData::valueOf(const TrialEntry& trial, std::string_view knob) const {
-    for (const std::uint32_t id : settingsOf(trial)) {
-        if (settings_[id].knob == knob) {
-            return &settings_[id].value;
-        }
-    }
-    return nullptr;
-}
-
-Config StudyData::configOf(const TrialEntry& trial) const {
-    Config config;
-    for (const std::uint32_t id : settingsOf(trial)) {
-        config.emplace_back(settings_[id].knob, settings_[id].value);
-    }
-    return config;
-}
-
 int StudyData::indexOfTask(std::string_view id) const {
     const auto found =
         std::find_if(tasks_.begin(), tasks_.end(), [id](const TaskEntry& task) { return task.task.id == id; });
@@ -176,12 +143,12 @@ int StudyData::indexOfTask(std::string_view id) const {
 }
 
 int StudyData::indexUpTo(std::int64_t id) const {
-    return static_cast<int>(std::ranges::upper_bound(trials_, id, {}, &TrialEntry::id) - trials_.begin()) - 1;
+    return static_cast<int>(std::ranges::upper_bound(trials(), id, {}, &TrialEntry::id) - trials().begin()) - 1;
 }
 
 int StudyData::indexOfTrial(std::int64_t id) const {
     const int index = indexUpTo(id);
-    return index >= 0 && trials_[index].id == id ? index : -1;
+    return index >= 0 && trials()[index].id == id ? index : -1;
 }
 
 bool StudyData::isBest(const TrialEntry& trial) const {

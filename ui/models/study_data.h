@@ -1,12 +1,10 @@
 #pragma once
 
+#include "engine/results/packed_trials.h"
 #include "engine/tuning/steering/live_run.h"
 #include "ui/common/format.h"
-#include "ui/models/trial_batch.h"
 
 #include <QObject>
-
-#include <span>
 
 namespace tw::ui {
 
@@ -33,15 +31,13 @@ struct StudyUpdate {
     WorkloadRecord workload;
     RunConditions conditions;
     std::vector<Run> runs;
-    bool beingTuned = false;
-    TrialBatch trials;
+    PackedTrials trials;
     /// At most this many trials are in the study and have not been read yet.
     std::int64_t unread = 0;
     std::vector<Best> bests;
     LiveRun live;
     std::vector<WorkerSpan> spans;
     StaleReasons stale;
-    std::optional<Peak> peak;
 };
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
@@ -70,7 +66,7 @@ public:
     const std::vector<TaskEntry>& tasks() const { return tasks_; }
     const std::vector<SkippedNode>& skipped() const { return skipped_; }
     /// In the order tried.
-    const std::vector<TrialEntry>& trials() const { return trials_; }
+    const std::vector<TrialEntry>& trials() const { return trials_.entries; }
     const std::vector<Run>& runs() const { return runs_; }
     const std::optional<Run>& latestRun() const { return latestRun_; }
     const WorkloadRecord& workload() const { return workload_; }
@@ -95,18 +91,10 @@ public:
     /// A large study arrives in parts. This is about how many trials are still to come.
     std::int64_t unread() const { return unread_; }
 
-    /// Every distinct setting of any trial. It only grows, until the next reset.
-    const std::vector<Setting>& settings() const { return settings_; }
-    /// Positions in settings(), in the order of the knobs. The span lasts until the next update.
-    std::span<const std::uint32_t> settingsOf(const TrialEntry& trial) const {
-        return {settingIds_.data() + trial.firstSetting, trial.settingCount};
-    }
-    /// Null if the trial has no such knob.
-    const KnobValue* valueOf(const TrialEntry& trial, std::string_view knob) const;
-    Config configOf(const TrialEntry& trial) const;
-    /// Every distinct message, by TrialEntry::message. That of a success is empty.
-    const std::vector<QString>& messages() const { return messages_; }
-    const QString& messageOf(const TrialEntry& trial) const { return messages_[trial.message]; }
+    /// The trials' settings and messages. They only grow, until the next reset.
+    const PackedTrials& packed() const { return trials_; }
+    Config configOf(const TrialEntry& trial) const { return trials_.configOf(trial); }
+    QString messageOf(const TrialEntry& trial) const { return qtText(trials_.messages[trial.message]); }
 
     /// A position in tasks(), or -1.
     int indexOfTask(std::string_view id) const;
@@ -129,17 +117,13 @@ signals:
 
 private:
     void reset(const TaskList& list);
-    void append(TrialBatch batch);
     /// Says whether that changes what is shown of the tasks.
     bool follow(StudyUpdate& update);
     void sumUp();
 
     std::vector<TaskEntry> tasks_;
     std::vector<SkippedNode> skipped_;
-    std::vector<TrialEntry> trials_;
-    std::vector<std::uint32_t> settingIds_;
-    std::vector<Setting> settings_;
-    std::vector<QString> messages_;
+    PackedTrials trials_;
     std::int64_t unread_ = 0;
     std::vector<Run> runs_;
     std::optional<Run> latestRun_;

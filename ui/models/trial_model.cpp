@@ -10,18 +10,18 @@ namespace tw::ui {
 namespace {
 
 /// By the message, and then knob by knob. Negative if `one` comes first.
-int compareDetails(const StudyData& data, const TrialEntry& one, const TrialEntry& other) {
+int compareDetails(const PackedTrials& trials, const TrialEntry& one, const TrialEntry& other) {
     if (one.message != other.message) {
-        return data.messageOf(one).compare(data.messageOf(other));
+        return trials.messages[one.message].compare(trials.messages[other.message]);
     }
-    const auto left = data.settingsOf(one);
-    const auto right = data.settingsOf(other);
+    const auto left = trials.settingsOf(one);
+    const auto right = trials.settingsOf(other);
     const auto [inLeft, inRight] = std::mismatch(left.begin(), left.end(), right.begin(), right.end());
     if (inLeft == left.end() || inRight == right.end()) {
         return one.settingCount - other.settingCount;
     }
-    const Setting& first = data.settings()[*inLeft];
-    const Setting& second = data.settings()[*inRight];
+    const Setting& first = trials.settings[*inLeft];
+    const Setting& second = trials.settings[*inRight];
     if (first.knob != second.knob) {
         return first.knob.compare(second.knob);
     }
@@ -79,7 +79,7 @@ bool TrialModel::comesBefore(int left, int right) const {
     if (sortColumn_ != Details) {
         return std::pair(sortKey(left), left) < std::pair(sortKey(right), right);
     }
-    const int order = compareDetails(*data_, data_->trials()[left], data_->trials()[right]);
+    const int order = compareDetails(data_->packed(), data_->trials()[left], data_->trials()[right]);
     return order == 0 ? left < right : (order < 0) == (sortOrder_ == Qt::AscendingOrder);
 }
 
@@ -203,12 +203,12 @@ QString TrialModel::text(const TrialEntry& trial, int column) const {
 
 QString TrialModel::knobsText(const TrialEntry& trial, bool changedOnly) const {
     const TrialEntry& first = data_->trials()[data_->tasks()[trial.task].trials.front()];
-    const auto usual = data_->settingsOf(first);
+    const auto usual = data_->packed().settingsOf(first);
     changedOnly = changedOnly && first.baseline && !trial.baseline;
     QStringList knobs;
-    for (const std::uint32_t id : data_->settingsOf(trial)) {
+    for (const std::uint32_t id : data_->packed().settingsOf(trial)) {
         if (!changedOnly || std::ranges::find(usual, id) == usual.end()) {
-            knobs << data_->settings()[id].text;
+            knobs << qtText(data_->packed().settings[id].text);
         }
     }
     return knobs.join(", ");

@@ -22,24 +22,20 @@ RunStatus::State stateOf(RunState state) {
 
 } // namespace
 
-RunStatus liveStatus(RunStatus::State state, const Progress& progress) {
-    return {state,
-            progress.activity,
-            progress.task,
-            progress.trials,
-            progress.elapsedSeconds,
-            progress.secondsLeft,
-            progress.trialsPerSecond};
-}
-
-RunStatus recordedStatus(const StudyData& data, bool beingTuned) {
-    if (const LiveRun& live = data.live(); beingTuned && live.canBeSteered()) {
-        const bool paused = live.progress.activity == Activity::Paused;
-        RunStatus status = liveStatus(paused ? RunStatus::State::Paused : RunStatus::State::Running, live.progress);
-        status.attached = true;
-        status.silent = live.state == LiveRun::State::Silent;
-        return status;
+RunStatus statusOf(const StudyData& data) {
+    if (const LiveRun& live = data.live(); live.canBeSteered()) {
+        const Progress& progress = live.progress;
+        return {.state = progress.activity == Activity::Paused ? RunStatus::State::Paused : RunStatus::State::Running,
+                .activity = progress.activity,
+                .task = progress.task,
+                .trials = progress.trials,
+                .elapsedSeconds = progress.elapsedSeconds,
+                .secondsLeft = progress.secondsLeft,
+                .trialsPerSecond = progress.trialsPerSecond,
+                .attached = true,
+                .silent = live.state == LiveRun::State::Silent};
     }
+    const bool beingTuned = isHeld(data.live());
     if (!data.latestRun() || data.latestRun()->conditions.imported() || data.conditions().imported()) {
         return {.state = beingTuned ? RunStatus::State::Elsewhere : RunStatus::State::Finished};
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tuning/steering/progress.h"
+#include "engine/tuning/steering/live_run.h"
 
 namespace tw::ui {
 
@@ -46,9 +46,12 @@ struct RunStatus {
     bool unfinished() const { return state == State::Stopped || state == State::Interrupted || state == State::Failed; }
 };
 
-RunStatus liveStatus(RunStatus::State state, const Progress& progress);
+/// Whether a tuner or an import has the study.
+inline bool isHeld(const LiveRun& live) {
+    return live.state != LiveRun::State::Idle && live.state != LiveRun::State::Dead;
+}
 
-/// What the study's own records tell, for a run that is not ours.
-RunStatus recordedStatus(const StudyData& data, bool beingTuned);
+/// What the study tells. Any live run counts as attached.
+RunStatus statusOf(const StudyData& data);
 
 } // namespace tw::ui

@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 
 // Each look repaints the window, on the machine that is timing kernels.
 constexpr auto livePace = 500ms;
+constexpr auto firstTrialPace = 100ms;
 constexpr auto idlePace = 1500ms;
 constexpr auto retryPace = 10s;
 
@@ -28,26 +29,17 @@ StudyController::StudyController(QObject* parent) : QObject(parent) {
         } else {
             open(start.study);
         }
+        own_->study = start.study;
+        own_->started = true;
+        for (const Control& control : std::exchange(own_->early, {})) {
+            steer(control);
+        }
         emit runStarted();
-    });
-    connect(&session_, &Session::stateChanged, this, [this](Session::State state) {
-        if (state != Session::State::Idle) {
-            emit statusChanged();
-        }
-    });
-    connect(&session_, &Session::progressed, this, [this](const Progress& progress) {
-        if (std::exchange(progress_, progress).activity != progress.activity) {
-            emit statusChanged();
-        }
-    });
-    connect(&session_, &Session::trialFinished, this, [this] {
-        if (data_.trials().empty() && reader_) {
-            poll();
-        }
     });
     connect(&session_, &Session::noticed, this, &StudyController::noticed);
     connect(&session_, &Session::finished, this, [this](const RunSummary& summary) {
-        ending_ = summary;
+        own_->stopping = true;
+        own_->summary = summary;
         if (reader_ || awaited_) {
             poll();
         } else {
@@ -66,14 +58,16 @@ std::filesystem::path StudyController::file() const {
 }
 
 RunStatus StudyController::status() const {
-    using State = RunStatus::State;
-    if (session_.state() == Session::State::Idle && !ending_) {
-        return reader_ ? recordedStatus(data_, tunedElsewhere_) : RunStatus();
+    RunStatus status = reader_ && (!own_ || own_->study == file()) ? statusOf(data_) : RunStatus();
+    if (own_) {
+        if (!status.steerable()) {
+            status.state = RunStatus::State::Running;
+            status.activity = own_->started && own_->study == file() ? progress().activity : Activity::Starting;
+        }
+        status.state = own_->stopping ? RunStatus::State::Stopping : status.state;
+        status.attached = status.silent = status.unverified = false;
     }
-    const State state = session_.state() == Session::State::Running  ? State::Running
-                        : session_.state() == Session::State::Paused ? State::Paused
-                                                                     : State::Stopping;
-    return liveStatus(state, progress_);
+    return status;
 }
 
 void StudyController::open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions) {
@@ -113,9 +107,8 @@ void StudyController::poll() {
 void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
     awaited_ = reader;
     pollAgain_ = false;
-    const bool ours = session_.state() != Session::State::Idle;
-    const bool endsRun = ending_.has_value();
-    const auto show = [this, reader, ours, endsRun](StudyUpdate update) {
+    const bool endsRun = own_ && own_->summary;
+    const auto show = [this, reader, endsRun](StudyUpdate update) {
         if (reader != awaited_) {
             // The reader will not give these trials again, and its study stays if the other cannot be opened.
             if (reader == reader_) {
@@ -124,7 +117,6 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
             return;
         }
         awaited_.reset();
-        tunedElsewhere_ = update.beingTuned && !ours && !endsRun;
         const bool isNew = reader != reader_;
         if (isNew) {
             adopt(reader);
@@ -133,14 +125,15 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
         if (isNew) {
             emit opened();
             // A run of our own says these as it goes.
-            for (const std::string& warning : ours ? std::vector<std::string>() : data_.warnings()) {
+            for (const std::string& warning : own_ ? std::vector<std::string>() : data_.warnings()) {
                 emit noticed({Notice::Level::Warning, windowText(storedMessage(warning)).toStdString()});
             }
         }
         if (endsRun && data_.unread() == 0) {
             endRun();
         }
-        pollTimer_.start(pollAgain_ || data_.unread() > 0 ? 0ms : ours || tunedElsewhere_ ? livePace : idlePace);
+        const auto pace = own_ && data_.trials().empty() ? firstTrialPace : status().busy() ? livePace : idlePace;
+        pollTimer_.start(pollAgain_ || data_.unread() > 0 ? 0ms : pace);
         emit statusChanged();
     };
     const auto fail = [this, reader](const QString& message) {
@@ -150,31 +143,24 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
         awaited_.reset();
         // A study that could not be read a moment ago, as on a network that was down, may be readable again.
         pollTimer_.start(reader != reader_ ? 0ms : retryPace);
-        if (ending_) {
-            endRun();
-        }
+        endRun();
         emit problem(message);
     };
     fetchInBackground(this, [reader] { return reader->readNews(); }, show, fail);
 }
 
 void StudyController::start(const TuningRequest& request) {
-    if (status().ours()) {
-        return;
+    if (!own_) {
+        own_ = OwnRun{request.study};
+        session_.start(request);
+        emit statusChanged();
     }
-    progress_ = {};
-    if (!request.workload) {
-        const RunStatus before = status();
-        progress_.trials = before.trials;
-        progress_.elapsedSeconds = before.elapsedSeconds;
-    }
-    session_.start(request);
 }
 
 void StudyController::steer(const Control& control, QObject* context, const std::function<void()>& done,
                             ProblemHandler failed) {
     runInBackground(
-        context, [file = file(), control] { tw::steer(Study(file), control); },
+        context, [file = own_ ? own_->study : file(), control] { tw::steer(Study(file), control); },
         [this, done] {
             poll();
             done();
@@ -183,30 +169,26 @@ void StudyController::steer(const Control& control, QObject* context, const std:
 }
 
 void StudyController::steer(const Control& control) {
-    steer(control, this, [] {}, [this](const QString& message) { emit problem(message); });
-}
-
-// Our own run is told directly, which works even before it has a study.
-void StudyController::pause() {
-    status().attached ? steer({Control::Action::Pause}) : session_.pause();
-}
-
-void StudyController::resume() {
-    if (status().attached) {
-        steer({Control::Action::Continue});
-    } else if (session_.state() == Session::State::Paused) {
-        session_.resume();
+    if (own_ && !own_->started) {
+        own_->early.push_back(control);
     } else {
-        start({.study = file()});
+        steer(control, this, [] {}, [this](const QString& message) { emit problem(message); });
     }
 }
 
-void StudyController::finishEarly() {
-    status().attached ? steer({Control::Action::Finish}) : session_.finishEarly();
+void StudyController::resume() {
+    status().steerable() ? steer({Control::Action::Continue}) : start({.study = file()});
 }
 
 void StudyController::stop() {
-    status().attached ? steer({Control::Action::Stop}) : session_.stop();
+    if (!own_) {
+        steer({Control::Action::Stop});
+        return;
+    }
+    // Told directly, it stops even before it has a study.
+    own_->stopping = true;
+    session_.stop();
+    emit statusChanged();
 }
 
 void StudyController::addBudget(const Budget& budget) {
@@ -218,12 +200,11 @@ void StudyController::addBudget(const Budget& budget) {
 }
 
 void StudyController::endRun() {
-    const std::optional<RunSummary> summary = std::exchange(ending_, std::nullopt);
-    if (!summary) {
-        return;
+    if (own_ && own_->summary) {
+        const RunSummary summary = *std::exchange(own_, std::nullopt)->summary;
+        emit statusChanged();
+        emit runEnded(summary);
     }
-    emit statusChanged();
-    emit runEnded(*summary);
 }
 
 } // namespace tw::ui

@@ -14,8 +14,8 @@ class StudyReader;
 
 /// The window's one way to the engine. No call waits.
 ///
-/// Trials reach the views through the study file, even those of our own run. So a run of the command line looks the
-/// same, and since the file is read at a fixed pace, the window's work does not grow with the rate of trials.
+/// Trials, progress and steering pass through the study file, even those of our own run. So a run of the command line
+/// looks the same, and since the file is read at a fixed pace, the window's work does not grow with the rate of trials.
 class StudyController : public QObject {
     Q_OBJECT
 
@@ -29,7 +29,7 @@ public:
     std::filesystem::path file() const;
     RunStatus status() const;
     /// Of the live run, whoever holds it, or else of the last one.
-    const Progress& progress() const { return status().ours() ? progress_ : data_.live().progress; }
+    const Progress& progress() const { return data_.live().progress; }
 
     /// If that fails, the study that was open stays open.
     void open(const std::filesystem::path& file, const std::optional<RunConditions>& conditions = {});
@@ -55,10 +55,10 @@ public:
 
     void start(const TuningRequest& request);
     /// These steer the live run, in this window or in another program.
-    void pause();
+    void pause() { steer({Control::Action::Pause}); }
     /// Carries on a paused run, or one that ended with budget left.
     void resume();
-    void finishEarly();
+    void finishEarly() { steer({Control::Action::Finish}); }
     void stop();
     /// Without a live run, it starts one.
     void addBudget(const Budget& budget);
@@ -77,6 +77,17 @@ signals:
     void runEnded(const tw::RunSummary& summary);
 
 private:
+    /// A run that this window holds.
+    struct OwnRun {
+        std::filesystem::path study;
+        bool started = false;
+        bool stopping = false;
+        /// What the user asked for before the run could hear it.
+        std::vector<Control> early;
+        /// Once it is over, while its last trials are being read.
+        std::optional<RunSummary> summary;
+    };
+
     void read(const std::shared_ptr<StudyReader>& reader);
     void adopt(std::shared_ptr<StudyReader> reader);
     void endRun();
@@ -90,11 +101,7 @@ private:
     /// The reader whose answer is awaited. Those of any other are out of date.
     std::shared_ptr<StudyReader> awaited_;
     bool pollAgain_ = false;
-    bool tunedElsewhere_ = false;
-
-    Progress progress_;
-    /// Of a run whose last trials are still being read.
-    std::optional<RunSummary> ending_;
+    std::optional<OwnRun> own_;
 };
 
 } // namespace tw::ui

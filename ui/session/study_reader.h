@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/study/study.h"
+#include "engine/study/trial_reader.h"
 #include "ui/models/study_data.h"
 
 #include <QDeadlineTimer>
@@ -23,29 +23,22 @@ public:
     StudyUpdate readNews();
 
 private:
-    Study& study();
     bool hasLateFailures(const std::vector<Run>& runs);
-    void startOverIfNeeded(StudyUpdate& update, bool regardless);
-    void readPage(StudyUpdate& update);
-    void readLiveRun(StudyUpdate& update);
-    void readStaleness(StudyUpdate& update, bool runsChanged);
+    void startOverIfNeeded(StudyUpdate& update);
+    void readStaleness(StudyUpdate& update);
 
     const std::filesystem::path file_;
     const Choice choice_;
 
     std::mutex mutex_;
     std::optional<Study> study_;
-    std::optional<std::vector<Task>> tasks_;
+    std::optional<TrialReader> trials_;
+    std::vector<Task> tasks_;
     RunConditions conditions_;
     RunConditions preferred_;
-    std::vector<RunState> runStates_;
-    std::int64_t lastTrial_ = 0;
+    std::vector<Run> runs_;
     std::int64_t lastSpan_ = 0;
     LastSeen lastSeen_;
-    /// Under any conditions, up to the last trial.
-    std::int64_t failures_ = 0;
-    std::size_t warnings_ = 0;
-    TrialPacker packer_;
     StaleReasons stale_;
     QDeadlineTimer staleUntil_;
 };

@@ -7,8 +7,8 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
+#include "engine/interchange/log_format.h"
 #include "engine/interchange/output_file.h"
-#include "engine/interchange/writers.h"
 #include "engine/study/latest_run.h"
 #include "engine/study/study.h"
 #include "engine/workloads/source/staleness.h"
@@ -35,20 +35,6 @@ ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
     return {library.files, library.notices};
 }
 
-/// The trials that pass, whose ids it notes in the document.
-RowSource<TrialRow> chosenRows(RowSource<TrialRow> all, std::function<bool(const Trial&)> passes,
-                               ExportSummary& document) {
-    return [all = std::move(all), passes = std::move(passes), &document](const auto& visit) {
-        document.trials.clear();
-        all([&](const TrialRow& row) {
-            if (passes(row.trial)) {
-                document.trials.push_back(row.trial.id);
-                visit(row);
-            }
-        });
-    };
-}
-
 ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
     const bool json = request.format == "json";
     ExportSummary table;
@@ -67,8 +53,16 @@ ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
         }
         writeOutputFile(request.out, json ? jsonOf(rowsOf(current)) : csvOf(rowsOf(current)));
     } else {
-        const auto passes = [&](const Trial& trial) { return request.includes(trial); };
-        const RowSource<TrialRow> rows = chosenRows(rowsOf(study, {.details = false}), passes, table);
+        const RowSource<TrialRow> all = rowsOf(study, {.details = false});
+        const RowSource<TrialRow> rows = [&](const auto& visit) {
+            table.trials.clear();
+            all([&](const TrialRow& row) {
+                if (request.includes(row.trial)) {
+                    table.trials.push_back(row.trial.id);
+                    visit(row);
+                }
+            });
+        };
         writeOutputFile(request.out, [&](const TextSink& write) { (json ? writeJson : writeCsv)(rows, write); });
     }
     return table;
@@ -90,8 +84,8 @@ ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
     return {.trials = std::move(report.trials)};
 }
 
-ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
-    // The format has no mark for stale trials, so its readers would rank them with the current ones.
+ExportSummary exportAsLog(const LogWriter& writer, const ExportRequest& request, const Study& study) {
+    // These formats have no mark for stale trials, so their readers would rank them with the current ones.
     const Staleness staleness(study);
     std::size_t stale = 0;
     const auto passes = [&](const Trial& trial) {
@@ -100,19 +94,13 @@ ExportSummary exportAsT4(const ExportRequest& request, const Study& study) {
         stale += isStale ? 1 : 0;
         return chosen && !isStale;
     };
-    ExportSummary document;
-    const RowSource<TrialRow> rows = chosenRows(rowsOf(study, {.details = true}), passes, document);
-    writeOutputFile(request.out, [&](const TextSink& write) { writeT4(rows, write); });
+    WrittenLog log;
+    writeOutputFile(request.out, [&](const TextSink& write) { log = writer.write(study, passes, write); });
+    ExportSummary document{{}, {log.notices.begin(), log.notices.end()}, std::move(log.trials)};
     if (stale > 0) {
         document.notices.emplace_back("Stale trials are left out: ", stale, ".");
     }
     return document;
-}
-
-ExportSummary exportForAutoTvm(const ExportRequest& request, const Study& study) {
-    AutoTvmBests bests = autoTvmBestsOf(study, [&](const Trial& trial) { return request.includes(trial); });
-    writeOutputFile(request.out, bests.text);
-    return {{}, {bests.notices.begin(), bests.notices.end()}, std::move(bests.trials)};
 }
 
 std::string unlessTunedHere(const std::vector<Run>& runs, const WorkloadRecord& /*workload*/) {
@@ -125,9 +113,28 @@ std::string unlessWhole(const std::vector<Run>& runs, const WorkloadRecord& work
                                                     : "Only for a study of an ONNX model.";
 }
 
-std::string unlessFromAutoTvm(const std::vector<Run>& runs, const WorkloadRecord& /*workload*/) {
-    const auto isFromAutoTvm = [](const Run& run) { return run.conditions.generator == "import:autotvm"; };
-    return std::ranges::any_of(runs, isFromAutoTvm) ? "" : "Only for trials that were imported from AutoTVM.";
+std::vector<ExportFormat> withLogFormats(std::vector<ExportFormat> formats) {
+    for (const LogFormat& log : logFormats()) {
+        if (!log.writer) {
+            continue;
+        }
+        const LogWriter& writer = *log.writer;
+        const RunConditions own{.generator = concat("import:", log.name)};
+        const auto obstacle = [&writer, own](const std::vector<Run>& runs, const WorkloadRecord& /*workload*/) {
+            const auto isOwn = [&](const Run& run) { return run.conditions.generator == own.generator; };
+            return writer.onlyOwnWinners && std::ranges::none_of(runs, isOwn)
+                       ? concat("Only for trials that were imported from ", toolName(own), ".")
+                       : "";
+        };
+        formats.push_back({std::string(log.name),
+                           writer.title,
+                           writer.meaning,
+                           writer.suffix,
+                           {"task", writer.onlyOwnWinners ? "best" : "status"},
+                           std::bind_front(exportAsLog, writer),
+                           obstacle});
+    }
+    return formats;
 }
 
 void refuseUselessOptions(const ExportRequest& request, const ExportFormat& format) {
@@ -147,7 +154,7 @@ void refuseUselessOptions(const ExportRequest& request, const ExportFormat& form
 } // namespace
 
 const std::vector<ExportFormat>& exportFormats() {
-    static const std::vector<ExportFormat> formats{
+    static const std::vector<ExportFormat> formats = withLogFormats({
         {"library",
          "C library",
          "Each task's best kernel, with a header and an example.",
@@ -170,20 +177,7 @@ const std::vector<ExportFormat>& exportFormats() {
          exportAsReport},
         {"csv", "CSV", "Trials or best configs, for spreadsheets.", "csv", {"task", "status", "best"}, exportAsTable},
         {"json", "JSON", "Trials or best configs, for scripts.", "json", {"task", "status", "best"}, exportAsTable},
-        {"t4",
-         "T4",
-         "The open results format that Kernel Tuner and KTT share.",
-         "t4.json",
-         {"task", "status"},
-         exportAsT4},
-        {"autotvm",
-         "AutoTVM log",
-         "The best imported record of each task, for TVM to apply.",
-         "log",
-         {"task", "best"},
-         exportForAutoTvm,
-         unlessFromAutoTvm},
-    };
+    });
     return formats;
 }
 

@@ -5,7 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/study/study_file.h"
 #include "engine/study/study_merge.h"
-#include "engine/study/trial_rows.h"
+#include "engine/study/trial_scan.h"
 
 #include <algorithm>
 #include <chrono>
@@ -52,7 +52,8 @@ std::vector<fs::path> checkedFiles(const ImportRequest& request) {
         if (Study::isStudy(file)) {
             Study(file).runs();
         } else if (!pipe) {
-            requireLog(file, request.follow);
+            LogProblems problems;
+            LogReader(file, problems).requireLog(request.follow);
         }
         if (std::find(files.begin(), files.end(), file) == files.end()) {
             files.push_back(file);
@@ -66,7 +67,7 @@ public:
     Import(const ImportRequest& request, const std::vector<fs::path>& files, const ImportWatcher& watcher)
         : request_(request), watcher_(watcher), study_(request.study), trials_(study_) {
         for (const fs::path& file : files) {
-            report_.files.push_back({file});
+            report_.files.emplace_back().file = file;
             totalBytes_ += sizeOf(file);
         }
     }
@@ -89,7 +90,9 @@ public:
 
 private:
     void merge(FileReport& file) {
-        mergeStudy(trials_, file, request_.device, [&](double done) { return carryOn(done * sizeOf(file.file)); });
+        file.format = "study";
+        mergeStudy(Study(file.file), trials_, file, request_.device,
+                   [&](double done) { return carryOn(done * sizeOf(file.file)); });
     }
 
     void read(FileReport& file) {

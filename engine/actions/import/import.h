@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/interchange/tuning_log.h"
+#include "engine/study/trial_appender.h"
 
 #include <functional>
 
@@ -18,19 +19,10 @@ struct ImportRequest {
     std::string device;
 };
 
-struct FileReport {
+struct FileReport : TrialCounts, LogProblems {
     std::filesystem::path file;
     /// "study", or the name of a LogFormat. Empty until a record has been read.
     std::string format;
-    /// What the file holds, as far as it has been read.
-    std::int64_t records = 0;
-    std::int64_t failures = 0;
-    /// The records that the study did not have.
-    std::int64_t added = 0;
-    std::int64_t damagedCount = 0;
-    /// The first of them.
-    std::vector<DamagedLine> damaged;
-    std::vector<std::string> notices;
     /// Where a followed file ends in the middle of a record.
     std::optional<std::int64_t> unfinishedLine;
 };

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/study/task_reader.h"
+#include "engine/study/trial_reader.h"
 #include "engine/workloads/workload.h"
 
 #include <algorithm>
@@ -27,7 +27,7 @@ std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& 
         throw InputError("unknown_task", concat("'", file.filename(), "' does not have this task."));
     }
     const std::string name = concat(file.filename(), other->id == task.id ? "" : ", " + other->id);
-    const TrialSet set = TaskReader(file, *other).read({}, conditionsOf(study.runs()));
+    const TrialSet set = TrialReader({*other}).readSet(study, {}, conditionsOf(study.runs()));
     std::vector<Curve> curves = curvesOf(set, study.runs(), Grouping::Studies, shown, name);
     if (curves.empty()) {
         throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task."));

@@ -9,7 +9,7 @@
 #include "engine/results/charts/wording.h"
 #include "engine/results/comparison.h"
 #include "engine/results/estimate.h"
-#include "engine/study/task_reader.h"
+#include "engine/study/trial_reader.h"
 #include "engine/workloads/source/staleness.h"
 
 #include <QDateTime>
@@ -71,7 +71,9 @@ struct Result {
 };
 
 struct TaskTrials {
-    TrialCollector collector;
+    explicit TaskTrials(const Task& task) : reader({task}) {}
+
+    TrialReader reader;
     /// Those that tried the task, whatever the filter.
     std::set<std::int64_t> runs;
 };
@@ -87,12 +89,13 @@ public:
         for (const Task& task : list_.tasks) {
             if (scope.tasks.empty() || std::ranges::count(scope.tasks, task.id) > 0) {
                 tasks_.push_back(task);
-                trials.emplace(task.id, TaskTrials{TrialCollector(task)});
+                trials.emplace(task.id, task);
             }
         }
-        forEachTrial(study_, {.details = false}, [&](const Trial& trial) {
-            if (const auto own = trials.find(trial.task); own != trials.end()) {
-                addTrial(trial, own->second);
+        study_.forEachRecord({.details = false}, [&](const TrialRecord& record) {
+            census_.add(record);
+            if (const auto own = trials.find(record.trial.task); own != trials.end()) {
+                addTrial(record.trial, own->second);
             }
         });
         for (const Task& task : tasks_) {
@@ -116,7 +119,7 @@ private:
     void addTrial(const Trial& trial, TaskTrials& own) {
         own.runs.insert(trial.run);
         if (!scope_.includes || scope_.includes(trial)) {
-            own.collector.add(trial);
+            own.reader.add(trial);
             trials_.push_back(trial.id);
             failures_ += trial.outcome.ok() ? 0 : 1;
         }
@@ -131,7 +134,7 @@ private:
             }
             const auto triedIt = [&](const Run& run) { return own.runs.contains(run.id) && run.conditions == place; };
             if (std::ranges::any_of(runs_, triedIt) || (own.runs.empty() && place == places_.back())) {
-                TrialSet set = own.collector.select(under(place, runs_));
+                TrialSet set = trialSetOf(task, own.reader.trials(), under(place, runs_));
                 set.leads = result.best ? result.best->standing.history() : std::vector<Lead>();
                 result.figures = figuresOf(set, result);
                 results_.push_back(std::move(result));
@@ -296,7 +299,7 @@ private:
         constexpr std::size_t mostCauses = 50, mostIds = 6;
         Table table({">Count", "Status", "Cause", "Trials"});
         std::size_t causes = 0;
-        for (FailureGroup& group : study_.failures()) {
+        for (Cause& group : census_.causes()) {
             std::erase_if(group.trials, [&](std::int64_t id) { return !std::ranges::binary_search(trials_, id); });
             if (group.trials.empty() || ++causes > mostCauses) {
                 continue;
@@ -305,7 +308,7 @@ private:
             for (std::size_t index = 0; index < std::min(mostIds + 1, group.trials.size()); ++index) {
                 ids.push_back(index < mostIds ? concat(group.trials[index]) : "…");
             }
-            table.add({concat(group.trials.size()), tag("code", nameOf(group.status)), shortened(group.cause, 600),
+            table.add({concat(group.trials.size()), tag("code", nameOf(group.status)), shortened(group.message, 600),
                        join(ids, ", ")});
         }
         if (causes == 0) {
@@ -347,6 +350,7 @@ private:
     std::vector<RunConditions> places_;
     std::vector<Task> tasks_;
     std::vector<Result> results_;
+    FailureCensus census_;
     std::vector<std::int64_t> trials_;
     std::size_t failures_ = 0;
 };

@@ -1,2 +1,3 @@
 find_package(tomlplusplus 3.3 REQUIRED GLOBAL)
-tunewright_library(base_qt PUBLIC tw_base tomlplusplus::tomlplusplus Qt6::Core)
+find_package(ZLIB REQUIRED)
+tunewright_library(base_qt PUBLIC tw_base tomlplusplus::tomlplusplus Qt6::Core PRIVATE ZLIB::ZLIB)

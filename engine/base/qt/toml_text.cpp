@@ -1,9 +1,9 @@
 #include "engine/base/qt/toml_text.h"
 
+#include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
 
 #include <QRegularExpression>
-#include <QStringDecoder>
 
 namespace tw {
 namespace {
@@ -16,7 +16,7 @@ const QRegularExpression& textOrComment() {
 }
 
 std::size_t lineAt(const QString& text, qsizetype position) {
-    return position < 0 ? 0 : 1 + static_cast<std::size_t>(text.first(position).count('\n'));
+    return 1 + static_cast<std::size_t>(text.first(position).count('\n'));
 }
 
 /// toml++ bounds the nesting of values, but recurses once for each part of a key.
@@ -43,12 +43,9 @@ std::optional<TomlFlaw> garbledPathIn(const QString& text) {
 } // namespace
 
 TomlText decodeToml(const QByteArray& bytes) {
-    QStringDecoder decoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8),
-                           QStringConverter::Flag::Stateless);
-    const QString text = decoder(bytes);
-    if (decoder.hasError() || text.contains(QChar::Null)) {
-        const qsizetype first = text.indexOf(decoder.hasError() ? QChar::ReplacementCharacter : QChar::Null);
-        return {{}, TomlFlaw{lineAt(text, first), "this is not UTF-8 text; save the file as UTF-8."}};
+    const QString text = decoderFor(bytes, QStringConverter::Flag::Stateless)(bytes);
+    if (const qsizetype flaw = text.indexOf(QChar::Null); flaw >= 0) {
+        return {{}, TomlFlaw{lineAt(text, flaw), concat(notTextAdvice, ".")}};
     }
     if (hasOverlongKey(text)) {
         return {{}, TomlFlaw{0, "a key has more than 8 parts, or a text lacks its quotes; the file must be TOML."}};

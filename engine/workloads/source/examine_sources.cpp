@@ -1,6 +1,6 @@
 // What can be learnt from the sources without a compiler, since reading a kernel file runs nothing.
+#include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
-#include "engine/interchange/text_file.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/reading.h"
 #include "engine/workloads/source/wrapper.h"
@@ -82,7 +82,7 @@ private:
     }
 
     void read(const fs::path& file) {
-        const QString text = QString::fromStdString(wholeText(file));
+        const QString text = QString::fromStdString(sourceText(file));
         // The second form is a header named by a macro.
         for (const std::string& name :
              matchesIn(text, R"(^[ \t]*#[ \t]*(?:include(?:_next)?|embed|define[ \t]+\w+)[ \t]*["<]([^">\n]+)[">])")) {

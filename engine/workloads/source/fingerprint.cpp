@@ -1,8 +1,8 @@
 #include "engine/workloads/source/fingerprint.h"
 
 #include "engine/base/error.h"
+#include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
-#include "engine/interchange/text_file.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/wrapper.h"
 
@@ -45,7 +45,7 @@ std::string hashOfBytes(const std::optional<fs::path>& file) {
 
 /// A change of line ends is no change.
 std::string hashOfText(const fs::path& file) {
-    return shortHash(wholeText(file));
+    return shortHash(sourceText(file));
 }
 
 std::map<std::string, std::string> headerHashes(const KernelFile& kernel) {

@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
+#include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
-#include "engine/interchange/text_file.h"
 #include "engine/search/constraint_search.h"
 #include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/reading.h"

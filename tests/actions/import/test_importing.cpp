@@ -1,6 +1,6 @@
 #include "engine/actions/import/import.h"
+#include "engine/interchange/log_format.h"
 #include "engine/interchange/own_tasks.h"
-#include "engine/interchange/writers.h"
 #include "engine/study/latest_run.h"
 #include "engine/study/study_writer.h"
 #include "tests/actions/import/sample_logs.h"
@@ -42,6 +42,13 @@ void tuneOn(const fs::path& file, const RunConditions& conditions, double winner
         study.addTrial({.trial = {.run = run.id, .task = task.id, .seconds = winnerSeconds}, .retryOf = slow});
     study.keepKernel(winner, kernel);
     study.addPairing(task.id, {run.id, winner, {{baseline, true, {10}}, {winner, false, {winnerSeconds}}}, winner});
+}
+
+WrittenLog writeAs(
+    std::string_view format, const Study& study, std::string& text,
+    const std::function<bool(const Trial&)>& includes = [](const Trial&) { return true; }) {
+    const LogWriter writer = *std::ranges::find(logFormats(), format, &LogFormat::name)->writer;
+    return writer.write(study, includes, [&](std::string_view piece) { text += piece; });
 }
 
 /// The trials and the winners, without their ids.
@@ -348,7 +355,6 @@ private slots:
 
     void theBestLinesAreThoseOfPickBest() {
         const ScratchFolder folder;
-        const auto all = [](const Trial&) { return true; };
         const std::string conv = "conv2d_nchw.cuda";
         const std::vector<std::string> lines = {lineOf({1, 0.003}),
                                                 lineOf({2, 0.001, 0, "llvm -mcpu=b"}),
@@ -361,15 +367,18 @@ private slots:
         importFiles({{folder / "s.tw"}, folder / "merged.tw"});
         for (const char* name : {"s.tw", "merged.tw"}) {
             const Study study(folder / name);
-            const AutoTvmBests bests = autoTvmBestsOf(study, all);
-            QCOMPARE(bests.text, lines[1] + lines[3] + lines[5]);
+            std::string text;
+            const WrittenLog bests = writeAs("autotvm", study, text);
+            QCOMPARE(text, lines[1] + lines[3] + lines[5]);
             QCOMPARE(bests.notices.size(), 1U);
-            QCOMPARE(errorCodeOf([&] { autoTvmBestsOf(study, [](const Trial& trial) { return trial.id == 7; }); }),
-                     "no_winner");
+            QCOMPARE(
+                errorCodeOf([&] { writeAs("autotvm", study, text, [](const Trial& trial) { return trial.id == 7; }); }),
+                "no_winner");
         }
         tuneOn(folder / "own.tw", {}, 1);
         const Study own(folder / "own.tw");
-        QCOMPARE(errorCodeOf([&] { autoTvmBestsOf(own, all); }), "not_autotvm");
+        std::string text;
+        QCOMPARE(errorCodeOf([&] { writeAs("autotvm", own, text); }), "not_autotvm");
     }
 
     void t4HasWhatItsSchemaRequiresAndReadsBack() {
@@ -377,12 +386,7 @@ private slots:
         importText(folder, lineOf({1, 0.25}) + lineOf({2, 0, 5}) + lineOf({3, 0.5, 0, "cuda"}));
         const Study study(folder / "s.tw");
         std::string text;
-        const auto rows = [&](const auto& visit) {
-            for (const Trial& trial : study.trials()) {
-                visit(TrialRow{trial});
-            }
-        };
-        writeT4(rows, [&](std::string_view piece) { text += piece; });
+        writeAs("t4", study, text);
         const QJsonArray results = QJsonDocument::fromJson(QByteArray::fromStdString(text))["results"].toArray();
         QCOMPARE(results.size(), 3);
         for (const QJsonValue result : results) {

@@ -8,7 +8,7 @@
 #include "engine/results/charts/wording.h"
 #include "engine/results/comparison.h"
 #include "engine/search/random.h"
-#include "engine/study/task_reader.h"
+#include "engine/study/trial_reader.h"
 #include "tests/results/charts/made_study.h"
 #include "tests/study/scratch_folder.h"
 
@@ -24,11 +24,23 @@ using Finding = Importance::Finding;
 
 namespace {
 
+/// Takes any trial for one of its task.
+struct Collector {
+    Task task;
+    TrialReader reader{{task}};
+
+    void add(Trial trial) {
+        trial.task = task.id;
+        reader.add(trial);
+    }
+    TrialSet select(const TrialPredicate& wanted = {}) const { return trialSetOf(task, reader.trials(), wanted); }
+};
+
 /// Random configs of knobs k0, k1 and so on. `logTime` gets each knob's value as a fraction of its range.
 TrialSet sampled(int trials, int knobs, int values, const std::function<double(const std::vector<double>&)>& logTime,
                  std::uint64_t seed = 7) {
     Random random(seed);
-    TrialCollector collector({});
+    Collector collector;
     for (int id = 1; id <= trials; ++id) {
         Trial trial{.id = id};
         std::vector<double> point;
@@ -44,7 +56,7 @@ TrialSet sampled(int trials, int knobs, int values, const std::function<double(c
 }
 
 TrialSet madeSet(const Task& task = matmulTask()) {
-    TrialCollector collector(task);
+    Collector collector{task};
     for (int number = 0; number < 120; ++number) {
         Trial trial = madeTrial({}, number);
         trial.id = number + 1;
@@ -153,7 +165,7 @@ private slots:
         if (!std::filesystem::exists(file)) {
             QSKIP("TUNEWRIGHT_TEST_DATA does not hold the recorded spaces.");
         }
-        TrialCollector collector({});
+        Collector collector;
         for (const Trial& trial : trialsOf(readTuningLog(file))) {
             collector.add(trial);
         }
@@ -163,7 +175,7 @@ private slots:
     }
 
     void trialsMayLackKnobs() {
-        TrialCollector collector({});
+        Collector collector;
         collector.add({.id = 1, .config = {{"a", 2.5}}, .seconds = 1});
         collector.add({.id = 2, .config = {{"b", "x"}, {"a", std::int64_t{1}}}, .seconds = 2});
         collector.add({.id = 3, .seconds = std::nan("")});
@@ -276,13 +288,14 @@ private slots:
         addRun(folder / "a.tw", {.trials = 10});
         addRun(folder / "a.tw", {.tuner = "xgb", .trials = 20, .slowness = 0.5});
         addRun(folder / "a.tw", {.trials = 5});
-        TaskReader reader(folder / "a.tw", matmulTask());
-        QCOMPARE(reader.read().trials.size(), 35U);
+        const Study study(folder / "a.tw");
+        TrialReader reader({matmulTask()});
+        QCOMPARE(reader.readSet(study).trials.size(), 35U);
         addRun(folder / "a.tw", {.threads = 2, .trials = 5});
         const std::vector<Run> runs = Study(folder / "a.tw").runs();
-        const TrialSet set = reader.read({}, conditionsOf(runs));
+        const TrialSet set = reader.readSet(study, {}, conditionsOf(runs));
         const RunConditions shown = runs[0].conditions;
-        QCOMPARE(reader.read(under(shown, runs)).trials.size(), 35U);
+        QCOMPARE(reader.readSet(study, under(shown, runs)).trials.size(), 35U);
 
         const std::string there = concat(" (", placeText(runs[3].conditions), ")");
         QCOMPARE(namesOf(curvesOf(set, runs, Grouping::Runs, shown)),
