@@ -72,7 +72,7 @@ TrialInserter::TrialInserter(const Database& database)
                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))"),
       facts_(database, "INSERT OR REPLACE INTO trial_facts (trial_id, facts) VALUES (?, ?)") {}
 
-std::int64_t TrialInserter::add(const StoredTrial& trial, const TrialNotes& facts) {
+std::int64_t TrialInserter::add(const TrialColumns& trial, const OutcomeFacts& facts) {
     std::optional<std::int64_t>& conditions = conditionsOfRuns_[trial.run];
     if (!conditions) {
         conditions = database_.value<std::int64_t>("SELECT conditions_id FROM runs WHERE id = ?", trial.run);
@@ -85,7 +85,7 @@ std::int64_t TrialInserter::add(const StoredTrial& trial, const TrialNotes& fact
     return id;
 }
 
-void TrialInserter::setFacts(std::int64_t trial, const TrialNotes& facts) {
+void TrialInserter::setFacts(std::int64_t trial, const OutcomeFacts& facts) {
     constexpr std::size_t longestInPlace = 1024;
     if (facts.empty()) {
         return;
@@ -105,8 +105,8 @@ void TrialInserter::setFacts(std::int64_t trial, const TrialNotes& facts) {
     facts_.run(trial, json += ']');
 }
 
-TrialNotes readFacts(const Database& database, std::string_view stored) {
-    TrialNotes facts;
+OutcomeFacts readFacts(const Database& database, std::string_view stored) {
+    OutcomeFacts facts;
     for (const nlohmann::json& pair : stored.empty() ? nlohmann::json() : fromColumn<nlohmann::json>(stored)) {
         if (!pair.is_array() || pair.size() != 2 || !pair[0].is_string()) {
             continue;

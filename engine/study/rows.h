@@ -31,10 +31,10 @@ public:
     explicit TrialInserter(const Database& database);
 
     /// Returns the new trial's id. Its conditions are those of its run.
-    std::int64_t add(const StoredTrial& trial, const TrialNotes& facts);
+    std::int64_t add(const TrialColumns& trial, const OutcomeFacts& facts);
 
     /// A long fact, such as a kernel's source, is stored once for all trials that have it.
-    void setFacts(std::int64_t trial, const TrialNotes& facts);
+    void setFacts(std::int64_t trial, const OutcomeFacts& facts);
 
 private:
     const Database& database_;
@@ -44,6 +44,6 @@ private:
 };
 
 /// From the text of trial_facts.facts. What cannot be read is left out.
-TrialNotes readFacts(const Database& database, std::string_view stored);
+OutcomeFacts readFacts(const Database& database, std::string_view stored);
 
 } // namespace tw

@@ -135,14 +135,14 @@ private:
     void copyTrials(const std::function<bool(double)>& carryOn) {
         constexpr int trialsBetweenLooks = 1000;
         const auto total = static_cast<double>(lastTrialId(source_));
-        const auto copy = [&](const StoredTrial& trial) {
+        const auto copy = [&](const TrialColumns& trial) {
             copyTrial(trial);
             return counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
         };
-        scanTrials(source_, 0, copy, StoredTrial::Part::Whole);
+        scanTrials(source_, 0, copy, TrialColumns::Part::Whole);
     }
 
-    void copyTrial(StoredTrial trial) {
+    void copyTrial(TrialColumns trial) {
         ++counts_.records;
         counts_.failures += trial.status == Status::Ok ? 0 : 1;
         const SourceRun& source = sourceRun(trial.run);

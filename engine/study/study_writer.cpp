@@ -141,7 +141,7 @@ void StudyWriter::updateRun(const Run& run) {
 
 void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
     Transaction transaction(database(), Transaction::Kind::Write);
-    TrialNotes facts = this->trial(trial).value().outcome.facts;
+    OutcomeFacts facts = this->trial(trial).value().outcome.facts;
     facts.insert(facts.end(), outcome.facts.begin(), outcome.facts.end());
     TrialInserter(database()).setFacts(trial, facts);
     database().execute(

@@ -24,7 +24,7 @@ std::uint64_t hashOf(std::string_view text) {
 
 } // namespace
 
-std::uint64_t TrialKeys::next(std::uint64_t conditions, const StoredTrial& trial) {
+std::uint64_t TrialKeys::next(std::uint64_t conditions, const TrialColumns& trial) {
     std::uint64_t content = conditions;
     for (const std::string_view text : {trial.task, trial.config, nameOf(trial.status), trial.samples}) {
         content = mixed(content, hashOf(text));
@@ -51,11 +51,11 @@ TrialAppender::TrialAppender(StudyWriter& study)
         conditions[run.id] = TrialKeys::keyOf(run.conditions);
     }
     TrialKeys keys;
-    const auto remember = [&](const StoredTrial& trial) {
+    const auto remember = [&](const TrialColumns& trial) {
         ids_[keys.next(conditions[trial.run], trial)] = trial.id;
         return true;
     };
-    scanTrials(study, 0, remember, StoredTrial::Part::Identity);
+    scanTrials(study, 0, remember, TrialColumns::Part::Identity);
 }
 
 TrialAppender::~TrialAppender() = default;
@@ -80,7 +80,7 @@ std::optional<std::int64_t> TrialAppender::find(std::uint64_t key) const {
     return id == 0 ? std::nullopt : std::optional(id);
 }
 
-std::int64_t TrialAppender::add(std::uint64_t key, StoredTrial trial, TrialNotes facts) {
+std::int64_t TrialAppender::add(std::uint64_t key, TrialColumns trial, OutcomeFacts facts) {
     const std::array texts = {&trial.task,    &trial.config, &trial.samples, &trial.phase,
                               &trial.message, &trial.log,    &trial.command};
     std::size_t bytes = 0;

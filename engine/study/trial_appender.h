@@ -25,7 +25,7 @@ struct TrialCounts {
 /// second trial of equal content gets another key than its first: it is in the study only if the study has two.
 class TrialKeys {
 public:
-    std::uint64_t next(std::uint64_t conditions, const StoredTrial& trial);
+    std::uint64_t next(std::uint64_t conditions, const TrialColumns& trial);
     static std::uint64_t keyOf(const RunConditions& conditions);
 
 private:
@@ -45,7 +45,7 @@ public:
     /// The id of the trial with this key.
     std::optional<std::int64_t> find(std::uint64_t key) const;
 
-    std::int64_t add(std::uint64_t key, StoredTrial trial, TrialNotes facts);
+    std::int64_t add(std::uint64_t key, TrialColumns trial, OutcomeFacts facts);
 
     void commit();
 
@@ -53,7 +53,7 @@ private:
     struct Batch {
         /// What the rows' texts point into. It never grows beyond its capacity.
         std::vector<char> texts;
-        std::vector<std::pair<StoredTrial, TrialNotes>> rows;
+        std::vector<std::pair<TrialColumns, OutcomeFacts>> rows;
     };
 
     void awaitInserts();

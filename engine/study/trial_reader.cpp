@@ -38,7 +38,7 @@ TrialReader::TrialReader(std::vector<Task> tasks, std::optional<RunConditions> c
 std::int64_t TrialReader::readNews(const Study& study, std::int64_t most) {
     const Transaction snapshot(study.database(), Transaction::Kind::Read);
     const auto isWanted = conditions_ ? analysis::under(*conditions_, study.runs()) : nullptr;
-    scanTrials(study, lastId_, [&](const StoredTrial& trial) {
+    scanTrials(study, lastId_, [&](const TrialColumns& trial) {
         lastId_ = trial.id;
         failures_ += trial.status == Status::Ok ? 0 : 1;
         if (!isWanted || isWanted({.run = trial.run})) {
@@ -68,11 +68,11 @@ bool TrialReader::isOutdated(const Study& study) const {
 
 void TrialReader::add(const Trial& trial) {
     const std::string config = columnOf(trial.config);
-    add(StoredTrial{trial.id, trial.run, trial.task, trial.outcome.status, trial.baseline, trial.seconds,
-                    trial.finishedAt, config, trial.outcome.message});
+    add(TrialColumns{trial.id, trial.run, trial.task, trial.outcome.status, trial.baseline, trial.seconds,
+                     trial.finishedAt, config, trial.outcome.message});
 }
 
-void TrialReader::add(const StoredTrial& trial) {
+void TrialReader::add(const TrialColumns& trial) {
     const auto task = taskIds_.find(trial.task);
     if (task == taskIds_.end()) {
         return;

@@ -28,7 +28,7 @@ public:
     bool isOutdated(const Study& study) const;
 
     /// For trials that come from elsewhere.
-    void add(const StoredTrial& trial);
+    void add(const TrialColumns& trial);
     void add(const Trial& trial);
 
     const PackedTrials& trials() const { return packed_; }

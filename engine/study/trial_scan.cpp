@@ -5,16 +5,16 @@
 
 namespace tw {
 
-void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const StoredTrial&)>& visit,
-                StoredTrial::Part part) {
-    using enum StoredTrial::Part;
+void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialColumns&)>& visit,
+                TrialColumns::Part part) {
+    using enum TrialColumns::Part;
     const char* rest = ", phase, log, drift, timeout_seconds, retry_of, command, "
                        "(SELECT facts FROM trial_facts WHERE trial_id = id)";
     Statement rows = study.database().query(
         concat("SELECT status, id, run_id, task_id, baseline, seconds, finished_at, config, message",
                part >= Identity ? ", samples" : "", part == Whole ? rest : "", " FROM trials WHERE id > ? ORDER BY id"),
         afterId);
-    for (StoredTrial row; rows.next();) {
+    for (TrialColumns row; rows.next();) {
         row.status = statusNamed(rows.read<std::string_view>()).value_or(Status::Failed);
         rows.readInto(row.id, row.run, row.task, row.baseline, row.seconds, row.finishedAt, row.config, row.message);
         if (part >= Identity) {

@@ -9,7 +9,7 @@
 namespace tw {
 
 /// A trial as the study's columns hold it.
-struct StoredTrial {
+struct TrialColumns {
     /// How much of it is read: up to its message, up to its samples, or all but its module.
     enum class Part { Brief, Identity, Whole };
 
@@ -34,12 +34,12 @@ struct StoredTrial {
     std::string_view module;
 };
 
-using TrialNotes = decltype(Outcome::facts);
+using OutcomeFacts = decltype(Outcome::facts);
 
 /// Visits the trials after `afterId` in the order tried, until `visit` returns false. A trial's texts last as long as
 /// its visit.
-void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const StoredTrial&)>& visit,
-                StoredTrial::Part part = StoredTrial::Part::Brief);
+void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialColumns&)>& visit,
+                TrialColumns::Part part = TrialColumns::Part::Brief);
 
 /// The id of the latest trial, which is also how many there are.
 std::int64_t lastTrialId(const Study& study);

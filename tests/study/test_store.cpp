@@ -147,7 +147,7 @@ private slots:
         tuning.add(2);
         tuning.add(3);
         std::vector<std::string> seen;
-        scanTrials(tuning.study, 1, [&](const StoredTrial& row) {
+        scanTrials(tuning.study, 1, [&](const TrialColumns& row) {
             seen.push_back(concat(row.id, " ", nameOf(row.status), " ", row.seconds.value_or(0), " ", row.message));
             return row.id < 3;
         });

@@ -41,15 +41,15 @@ struct Fixture {
     /// A failure if it has no speed. The first trial of each task is its baseline. Each takes half a second.
     void make(int task, std::optional<double> gflops, const std::string& config, Status failure = Status::Crash) {
         ++lastId;
-        packer->add(StoredTrial{.id = lastId,
-                                .run = 1,
-                                .task = tasks[task].id,
-                                .status = gflops ? Status::Ok : failure,
-                                .baseline = lastId <= 2,
-                                .seconds = gflops ? std::optional(2e-3 / *gflops) : std::nullopt,
-                                .finishedAt = 1000 + 0.5 * static_cast<double>(lastId),
-                                .config = config,
-                                .message = gflops ? std::string_view() : markup});
+        packer->add(TrialColumns{.id = lastId,
+                                 .run = 1,
+                                 .task = tasks[task].id,
+                                 .status = gflops ? Status::Ok : failure,
+                                 .baseline = lastId <= 2,
+                                 .seconds = gflops ? std::optional(2e-3 / *gflops) : std::nullopt,
+                                 .finishedAt = 1000 + 0.5 * static_cast<double>(lastId),
+                                 .config = config,
+                                 .message = gflops ? std::string_view() : markup});
     }
 
     void deliver() { data.apply({.trials = packer->take()}); }

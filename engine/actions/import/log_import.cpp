@@ -73,14 +73,14 @@ void LogImport::takeRecord(const LogTask& task, LogRecord& record, std::string_v
     const std::string config = columnOf(trial.config);
     const std::string samples = columnOf(trial.samples);
     const std::string origin = trial.outcome.ok() ? "" : concat("Line ", record.line, " of ", fileName_);
-    StoredTrial stored{.status = trial.outcome.status,
-                       .seconds = trial.seconds,
-                       .finishedAt = trial.finishedAt > 0 ? trial.finishedAt : 0,
-                       .config = config,
-                       .message = trial.outcome.message,
-                       .samples = samples,
-                       .phase = nameOf(trial.outcome.phase),
-                       .log = origin};
+    TrialColumns stored{.status = trial.outcome.status,
+                        .seconds = trial.seconds,
+                        .finishedAt = trial.finishedAt > 0 ? trial.finishedAt : 0,
+                        .config = config,
+                        .message = trial.outcome.message,
+                        .samples = samples,
+                        .phase = nameOf(trial.outcome.phase),
+                        .log = origin};
     DeviceTask& place = placeOf(task, stored);
     DeviceRun& run = *place.run;
     stored.task = place.task.id;
@@ -137,7 +137,7 @@ RunConditions LogImport::conditionsOf(const LogTask& task) {
     return renamed_[{tool, task.target}] = conditions;
 }
 
-LogImport::DeviceTask& LogImport::placeOf(const LogTask& task, const StoredTrial& trial) {
+LogImport::DeviceTask& LogImport::placeOf(const LogTask& task, const TrialColumns& trial) {
     DeviceTask& place = tasks_[&task];
     if (place.run != nullptr) {
         return place;

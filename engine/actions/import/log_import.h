@@ -47,7 +47,7 @@ private:
     void startOver();
     void takeRecord(const LogTask& task, LogRecord& record, std::string_view text);
     RunConditions conditionsOf(const LogTask& task);
-    DeviceTask& placeOf(const LogTask& task, const StoredTrial& trial);
+    DeviceTask& placeOf(const LogTask& task, const TrialColumns& trial);
 
     TrialAppender& trials_;
     FileReport& report_;
