@@ -23,8 +23,9 @@ KEPT_TO = {
 WITHOUT_QT = ("engine/base/", "engine/trial/", "engine/runner/", "app/runner/")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
-SQL = re.compile(r'\b(SELECT\b.*|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|PRAGMA|ATTACH'
-                 r'|(CREATE|ALTER|DROP) (TEMP )?(TABLE|INDEX|VIEW))\s')
+SQL = re.compile(r'\b(SELECT|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|PRAGMA|ATTACH'
+                 r'|(CREATE|ALTER|DROP) (TEMP )?(TABLE|INDEX|VIEW))\s'
+                 r'|"(select .* from|insert into|update \w+ set|delete from) ')
 
 
 def layer_of(path: str) -> int | None:

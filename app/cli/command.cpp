@@ -38,10 +38,6 @@ WorkloadRequest Arguments::workload() const {
     return {text("WORKLOAD"), sizes.dims, sizes.shapes};
 }
 
-void watchForInterrupts(Bench& bench) {
-    bench.watcher = interruptWatcher();
-}
-
 std::function<void()> interruptWatcher() {
     catchInterrupts();
     return [] {

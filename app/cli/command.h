@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/tuning/options/option_table.h"
-#include "engine/workers/bench.h"
+#include "engine/workers/errands.h"
 
 #include <map>
 
@@ -60,9 +60,7 @@ Parameter studyParameter();
 std::vector<Parameter> workloadParameters();
 Parameter parameterFor(const Option& option);
 
-/// From now on, Ctrl-C ends a wait for the bench with Interrupted, so that temporary files are removed.
-void watchForInterrupts(Bench& bench);
-/// The same, as a watcher for benches that the engine makes.
+/// From now on, Ctrl-C makes this watcher throw Interrupted, so that temporary files are removed.
 std::function<void()> interruptWatcher();
 
 Command tasksCommand();

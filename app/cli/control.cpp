@@ -48,7 +48,7 @@ std::string progressText(const LiveRun& live) {
         text += progress.secondsLeft ? concat("; ", durationText(*progress.secondsLeft), " left") : "";
     }
     text += ".\n";
-    if (progress.taskCount > 1 && progress.estimatedSeconds) {
+    if (progress.tasks.size() > 1 && progress.estimatedSeconds) {
         text += concat("Estimated total: ", durationText(*progress.estimatedSeconds), ".\n");
     }
     if (progress.peak) {

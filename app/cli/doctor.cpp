@@ -1,3 +1,4 @@
+#include "engine/actions/doctor.h"
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
@@ -5,7 +6,6 @@
 #include "engine/base/text.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/survey.h"
-#include "engine/tuning/diagnosis.h"
 #include "engine/tuning/options/settings_file.h"
 
 namespace tw::cli {
@@ -23,10 +23,10 @@ Json jsonOf(const Diagnosis& diagnosis) {
                  {"first_load_seconds", diagnosis.firstLoadSeconds ? Json(*diagnosis.firstLoadSeconds) : Json()},
                  {"warnings", diagnosis.warnings}};
     for (const StageReport& stage : diagnosis.stages) {
-        json["checks"].push_back({{"stage", stage.stage}, {"ok", stage.ok}, {"message", stage.message}});
+        json["checks"].push_back({{"stage", stage.stage}, {"ok", stage.ok}, {"message", stage.message.text()}});
     }
     if (!last.ok) {
-        json["error"] = {{"code", last.errorCode()}, {"message", last.message}};
+        json["error"] = {{"code", last.errorCode()}, {"message", last.message.text()}};
     }
     return json;
 }
@@ -40,7 +40,7 @@ std::string reportOf(const Diagnosis& diagnosis) {
     }
     Table table({"Stage", "State", ""});
     for (const StageReport& stage : diagnosis.stages) {
-        table.add({stage.stage, stage.ok ? "ok" : "BROKEN", stage.message});
+        table.add({stage.stage, stage.ok ? "ok" : "BROKEN", stage.message.text()});
     }
     return concat(text, "\n", table.text());
 }
@@ -68,9 +68,9 @@ ExitStatus examine(const Arguments& arguments) {
     TuningOptions options;
     options.settingsFile = arguments.path("--settings");
     const ToolSettings tools = readToolSettings(settingsFileOf(options));
-    const std::unique_ptr<Bench> bench = makeLocalBench(1);
-    watchForInterrupts(*bench);
-    const Diagnosis diagnosis = diagnose(*bench);
+    const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
+    Errands errands(*bench, interruptWatcher());
+    const Diagnosis diagnosis = diagnose(errands);
     const std::vector<BuildFunctionReport> functions = surveyBuildFunctions(tools, hostTarget());
     Json json = jsonOf(diagnosis);
     json["build_functions"] = jsonOf(functions);

@@ -34,14 +34,14 @@ std::string lineOf(const Progress& progress, bool roomy) {
                            : progress.activity == Activity::Paused         ? "Paused"
                            : progress.activity == Activity::WaitingForRoom ? "Disk full"
                                                                            : "Task";
-    std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.taskCount, "] ");
+    std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.tasks.size(), "] ");
     line += concat(roomy ? "Current/Best: " : "", speedsText(progress), gap);
-    line += concat(progress.trialLimit ? concat(progress.trials, "/", *progress.trialLimit, " trials")
-                                       : countText(progress.trials, "trial"),
+    line += concat(progress.trialLimit() ? concat(progress.trials, "/", *progress.trialLimit(), " trials")
+                                         : countText(progress.trials, "trial"),
                    ", ", progress.failures, " failed", gap);
     line += concat(clockText(progress.elapsedSeconds), roomy ? " elapsed, " : ", ",
                    progress.secondsLeft ? clockText(*progress.secondsLeft) : "?", " left");
-    if (roomy && progress.taskCount > 1 && progress.estimatedSeconds) {
+    if (roomy && progress.tasks.size() > 1 && progress.estimatedSeconds) {
         line += concat(gap, "estimated total ", timeText(progress.estimatedSeconds));
     }
     return line;
@@ -52,9 +52,6 @@ std::string lineOf(const Progress& progress, bool roomy) {
 ProgressLine::ProgressLine() : terminal_(isTerminal(stderr)) {}
 
 void ProgressLine::update(const Progress& progress) {
-    if (progress.activity == Activity::Starting || progress.taskCount == 0) {
-        return;
-    }
     latest_ = progress;
     isShown_ = false;
     if (!sinceShown_.isValid() || sinceShown_.hasExpired(terminal_ ? 100 : 5000)) {

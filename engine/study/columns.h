@@ -37,10 +37,6 @@ Value fromColumn(std::string_view text) {
 template <>
 Config fromColumn<Config>(std::string_view text);
 
-inline void readColumn(const std::string& text, Config& config) {
-    config = fromColumn<Config>(text);
-}
-
 double unixTimeNow();
 
 } // namespace tw

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/trial/messages/run_messages.h"
-#include "engine/tuning/contest/leaderboard.h"
+#include "engine/tuning/task_run.h"
 
 namespace tw {
 
@@ -9,8 +8,7 @@ namespace tw {
 struct Attempt {
     enum class Origin { Baseline, Tuner, Retry, Hand };
 
-    /// A position in the run's tasks.
-    std::size_t task = 0;
+    TaskRun* task = nullptr;
     Config config;
     Origin origin = Origin::Tuner;
     /// A retry may be of the baseline too.
@@ -28,9 +26,12 @@ struct Attempt {
     double pace = 1;
     /// Its share of the run's time.
     double costSeconds = 0;
-
     /// Once it is recorded, if it succeeded.
     std::optional<Candidate> candidate;
+
+    std::optional<double> steadySeconds() const {
+        return candidate ? std::optional(candidate->steadySeconds) : std::nullopt;
+    }
 };
 
 } // namespace tw

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/study/tuner_lock.h"
+#include "engine/workers/errands.h"
 
 namespace tw {
 
@@ -30,7 +31,8 @@ void waitForRoom(const std::filesystem::path& study, Progress progress, Bench& b
     progress.activity = Activity::WaitingForRoom;
     progress.trialsPerSecond = 0;
     listener.progressed(progress);
-    for (const double start = bench.now(); !hasMegabytesFree(study, wantedMegabytes); bench.idle()) {
+    for (const double start = bench.now(); !hasMegabytesFree(study, wantedMegabytes); bench.wait()) {
+        bench.releaseDevices();
         if (controls.stop || TunerLock::lastKnock(study) != knocked) {
             throw Interrupted();
         }

@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
-#include "engine/tuning/run_publisher.h"
+#include "engine/study/live_tables.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/workloads/source/staleness.h"
 
@@ -13,14 +13,6 @@ namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
-
-void inform(const RunListener& listener, const std::string& message) {
-    listener.noticed({Notice::Level::Info, message});
-}
-
-void warn(const RunListener& listener, const std::string& message) {
-    listener.noticed({Notice::Level::Warning, message});
-}
 
 /// Which conditions differ, in the user's words.
 std::string differenceOf(const RunConditions& one, const RunConditions& other) {
@@ -42,55 +34,54 @@ std::string differenceOf(const RunConditions& one, const RunConditions& other) {
 
 } // namespace
 
-OpenedRequest::OpenedRequest(const TuningRequest& request, const RunListener& listener) {
+OpenedRequest::OpenedRequest(const TuningRequest& request, Notices notices) {
     validate(request.budget);
     // For the module folder's suffix, a module's name, and a compiler's files in the folder of its build.
     requireRoomInPath(request.study, 72);
     if (request.workload) {
-        openForNewRun(request, listener);
+        openForNewRun(request, notices);
     } else {
-        openForResuming(request, listener);
+        openForResuming(request, notices);
     }
     disownKilledRuns(*study);
     if (const Storage storage = storageOf(study->path()); storage != Storage::Local) {
-        warn(listener,
-             concat("The study lies ", storage == Storage::Network ? "on a network drive" : "in a synced folder",
-                    ", where it can be damaged while it is written; keep it on a local disk."));
+        notices.warn(concat("The study lies ",
+                            storage == Storage::Network ? "on a network drive" : "in a synced folder",
+                            ", where it can be damaged while it is written; keep it on a local disk."));
     }
 }
 
-void OpenedRequest::openForNewRun(const TuningRequest& request, const RunListener& listener) {
+void OpenedRequest::openForNewRun(const TuningRequest& request, Notices& notices) {
     options = request.options.value_or(TuningOptions());
     validate(options);
     workload = readWorkload(*request.workload);
     if (workload.tasks.tasks.empty()) {
-        throw InputError("no_tasks", concat("'", workload.source,
-                                            "' has no layer that can be tuned; the tasks "
-                                            "command gives the reason for each node."));
+        throw InputError("no_tasks", {"'", workload.source, "' has no layer that can be tuned; ",
+                                      Remedy{Remedy::Listing, {"tasks"}}, " gives the reason for each node."});
     }
     for (const fs::path& earlier : options.warmStart) {
         const Study mustOpen(earlier);
     }
     study.emplace(request.study);
     for (const std::string& assumption : workload.tasks.notices) {
-        inform(listener, assumption);
+        notices.inform(storedMessage(assumption));
     }
     if (const std::optional<Run> last = latestOwnRun(*study)) {
         const WorkloadRecord before = study->workload(last->workload);
         if (before.source == workload.source && before.hash != workload.hash) {
-            inform(listener, "The model has changed since the study's last run. Layers of the same "
-                             "shape keep their results.");
+            notices.inform("The model has changed since the study's last run. Layers of the same "
+                           "shape keep their results.");
         }
     }
 }
 
-void OpenedRequest::openForResuming(const TuningRequest& request, const RunListener& listener) {
+void OpenedRequest::openForResuming(const TuningRequest& request, Notices& notices) {
     const TuningOptions stored = storedOptions(Study(request.study));
     options = request.options.value_or(stored);
     validate(options);
     std::erase_if(options.warmStart, [&](const fs::path& earlier) {
         if (std::count(stored.warmStart.begin(), stored.warmStart.end(), earlier) > 0 && !Study::isStudy(earlier)) {
-            warn(listener, concat("The warm-start study '", earlier, "' is gone."));
+            notices.warn(concat("The warm-start study '", earlier, "' is gone."));
             return true;
         }
         const Study mustOpen(earlier);
@@ -100,7 +91,7 @@ void OpenedRequest::openForResuming(const TuningRequest& request, const RunListe
     workload = study->workload(latestOwnRun(*study)->workload);
     const Workload& kind = workloadNamed(workload.kind);
     if (const auto sentence = request.movedModel.empty() ? kind.changeOf(workload) : std::nullopt) {
-        warn(listener, *sentence);
+        notices.warn(*sentence);
     }
     workload = kind.resumed(workload, request.movedModel);
 }

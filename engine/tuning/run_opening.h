@@ -1,14 +1,15 @@
 #pragma once
 
 #include "engine/study/study_writer.h"
-#include "engine/tuning/tuning_run.h"
+#include "engine/tuning/notices.h"
+#include "engine/tuning/options/options.h"
 
 namespace tw {
 
 /// A request with its workload read and its study open.
 struct OpenedRequest {
     /// Throws InputError, and leaves no new study behind.
-    OpenedRequest(const TuningRequest& request, const RunListener& listener);
+    OpenedRequest(const TuningRequest& request, Notices notices);
 
     TuningOptions options;
     WorkloadRecord workload;
@@ -16,8 +17,8 @@ struct OpenedRequest {
     std::optional<StudyWriter> study;
 
 private:
-    void openForNewRun(const TuningRequest& request, const RunListener& listener);
-    void openForResuming(const TuningRequest& request, const RunListener& listener);
+    void openForNewRun(const TuningRequest& request, Notices& notices);
+    void openForResuming(const TuningRequest& request, Notices& notices);
 };
 
 /// A sentence if the study's last run had this workload's tasks, under conditions that keep its results apart.

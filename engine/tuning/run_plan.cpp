@@ -1,8 +1,5 @@
 #include "engine/tuning/run_plan.h"
 
-#include "engine/base/text.h"
-#include "engine/compiler/families/schedule_space.h"
-#include "engine/tuning/diagnosis.h"
 #include "engine/tuning/steering/live_run.h"
 
 #include <algorithm>
@@ -98,43 +95,15 @@ RunPlan planTries(const Study& study, const RunConditions& conditions) {
 }
 
 bool addToPlan(RunPlan& plan, const Budget& added) {
+    if (std::exchange(plan.endsEarly, false)) {
+        plan.searches = false; // What was given up stays so.
+    }
     const Budget& own = plan.budget;
     const bool atOnce = plan.searches && (!added.trials || own.trials) && (!added.seconds || own.seconds) &&
                         (!added.trialsPerTask || own.trialsPerTask);
     raiseLimits(atOnce ? plan.budget : plan.next, added);
     plan.spendsNext = true;
     return atOnce;
-}
-
-TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload, const Study& study) {
-    TimingOptions timing{
-        .number = options.number, .repeat = options.repeat, .cooldownSeconds = options.cooldownSeconds};
-    if (options.minRepeatMs) {
-        timing.minRepeatSeconds = *options.minRepeatMs / 1000;
-    }
-    const Workload& kind = workloadNamed(workload.kind);
-    const bool asInModel = options.cache.empty() ? kind.runsWhole() : options.cache == "model";
-    const CacheMode inModel = kind.cacheAsLayer(study, workload);
-    timing.cache = options.flushCache ? CacheMode::Flush : asInModel ? inModel : CacheMode::Warm;
-    return timing;
-}
-
-double runTimeoutFor(const TuningOptions& options, const TimingOptions& timing, const Task& task,
-                     std::optional<double> baselineSeconds) {
-    // Before the baseline has a time, suppose that it is a slow one.
-    constexpr double slowFlops = 5e9;
-    const double baseline = baselineSeconds.value_or(static_cast<double>(task.flop.value_or(0)) / slowFlops);
-    return options.runTimeoutSeconds.value_or(defaultRunTimeoutSeconds(baseline, timing));
-}
-
-RunConditions conditionsFor(const TuningOptions& options, const DeviceInfo& device, const TimingOptions& timing) {
-    return {.device = options.device,
-            .cpu = device.cpu,
-            .target = targetFor(device, options.target, options.device),
-            .threads = options.threads,
-            .generator = concat(generatorVersion),
-            .timing = timing.cache == CacheMode::ColdWeights ? "model" : std::string(nameOf(timing.cache)),
-            .restrictions = options.winograd ? "" : "no-winograd"};
 }
 
 } // namespace tw

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "engine/study/study.h"
-#include "engine/trial/messages/run_messages.h"
-#include "engine/tuning/options/options.h"
 
 // What a run sets out to do, from the request and from what the study already holds.
 namespace tw {
@@ -24,6 +22,11 @@ struct RunPlan {
     /// The run makes the trials that were asked for by hand and no other, though the budget may have something left.
     bool triesOnly = false;
     bool leavesBudget = false;
+    /// The user has ended the search as if the budget were spent.
+    bool endsEarly = false;
+
+    /// That of a run that searches.
+    std::optional<double> timeLimit() const { return searches ? budget.seconds : std::nullopt; }
 };
 
 /// Carries on the study's latest run, with `added` on top of what is left of its budget and of the one after it.
@@ -33,12 +36,5 @@ RunPlan planTries(const Study& study, const RunConditions& conditions);
 
 /// Raises the limits in mid-run, if the budget has limits of those kinds. Otherwise adds to `next`, and returns false.
 bool addToPlan(RunPlan& plan, const Budget& added);
-
-TimingOptions timingFor(const TuningOptions& options, const WorkloadRecord& workload, const Study& study);
-
-double runTimeoutFor(const TuningOptions& options, const TimingOptions& timing, const Task& task,
-                     std::optional<double> baselineSeconds);
-
-RunConditions conditionsFor(const TuningOptions& options, const DeviceInfo& device, const TimingOptions& timing);
 
 } // namespace tw

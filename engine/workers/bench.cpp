@@ -1,28 +1,250 @@
-// What a bench does that has nothing but the calls that wait.
 #include "engine/workers/bench.h"
 
+#include "engine/base/platform/clock.h"
+#include "engine/base/platform/cores.h"
+#include "engine/base/text.h"
+#include "engine/workers/build_pool.h"
+#include "engine/workers/device.h"
+#include "engine/workers/devices/device_pool.h"
+#include "engine/workers/machine_turn.h"
+
+#include <QEventLoop>
+#include <QTimer>
+#include <algorithm>
+
 namespace tw {
+namespace {
 
-BuildFunction Bench::buildFunction(BuildInput /*input*/, const Target& /*target*/) {
-    return {};
-}
-
-PeakReply Bench::peak(const PeakRequest& /*request*/) {
-    return {};
-}
-
-void Bench::startBuild(const BuildModule& request, double timeoutSeconds, const Built& done) {
-    done(std::move(build({request}, timeoutSeconds).front()));
-}
-
-void Bench::startMeasure(const MeasureRequest& request, std::optional<int> /*device*/, const Measured& done) {
-    done(measure(request), homeDevice());
-}
-
-void Bench::waitUntil(const std::function<bool()>& done) {
-    while (!done()) {
-        idle();
+class WorkerBench final : public Bench {
+public:
+    explicit WorkerBench(BenchPlan plan)
+        : plan_(std::move(plan)), jobs_(plan_.jobs.value_or(static_cast<int>(usableCores().size()))) {
+        tick_.callOnTimeout(&loop_, &QEventLoop::quit);
+        tick_.start(50);
     }
+
+    double now() override { return awakeSeconds(); }
+
+    BuildFunction buildFunction(BuildInput input, const Target& target) override {
+        const std::pair key(input, nameOf(target));
+        if (!functions_.contains(key)) {
+            functions_.emplace(key, resolveBuildFunction(plan_.buildFunction, plan_.tools, input, target));
+        }
+        return functions_.at(key);
+    }
+
+    bool takeTurn(MachineUse use) override {
+        if (!turn_) {
+            turn_.emplace(plan_.study).noticed = plan_.noticed;
+        }
+        if (std::exchange(wantedTurn_, use) != use) {
+            hasTurn_ = turn_->request(use, [this] {
+                hasTurn_ = true;
+                loop_.quit();
+            });
+        }
+        return hasTurn_;
+    }
+
+    void releaseTurn() override {
+        if (std::exchange(wantedTurn_, std::nullopt)) {
+            turn_->release();
+        }
+    }
+
+    void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) override {
+        request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target);
+        startBuilders();
+        builderLog_.submitted(++lastJob_, {"build", task});
+        builders_->build(request, timeoutSeconds, [this, job = lastJob_, done](BuildReply reply) {
+            keep(builderLog_.ended(job, !reply.outcome.ok()));
+            deliver([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
+        });
+    }
+
+    void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) override {
+        const auto answered = [this, done](RunReply reply, int by) {
+            deliver([done, by, reply = std::move(reply)]() mutable { done(std::move(reply), by); });
+        };
+        startDevices();
+        if (!std::holds_alternative<HelloRequest>(request)) {
+            std::visit([this](auto& kind) { addSetup(kind); }, request);
+            timeAlone(request, device, label, answered);
+        } else if (pool_) {
+            pool_->hello([answered](DeviceInfo info) { answered(std::move(info), 0); });
+        } else {
+            local_->submit(request, [answered](RunReply reply) { answered(std::move(reply), 0); });
+        }
+    }
+
+    void prepare(const std::string& spec, const std::string& task) override {
+        const PrepareRequest request{spec, plan_.tools.worker};
+        startDevices();
+        if (pool_) {
+            pool_->prepare(request);
+        } else {
+            // If it fails, so will the trial, which has a place for the reason.
+            submit(request, {}, {"prepare", task}, [](const RunReply&, int) {});
+        }
+    }
+
+    void wait() override {
+        if (arrived_.empty()) {
+            loop_.exec();
+        }
+        while (!arrived_.empty()) {
+            const std::function<void()> callback = std::move(arrived_.front());
+            arrived_.pop_front();
+            callback();
+        }
+    }
+
+    void abandon() override {
+        if (builders_) {
+            builders_->cancelAll();
+        }
+        if (pool_) {
+            pool_->cancelAll();
+        } else if (local_) {
+            local_->cancelAll();
+        }
+        arrived_.clear();
+        builderLog_.abandonAll();
+        deviceLog_.abandonAll();
+        releaseTurn();
+    }
+
+    void releaseDevices() override {
+        if (pool_) {
+            pool_->release();
+        }
+    }
+
+    BenchCapacity capacity() const override {
+        if (!pool_) {
+            return {jobs_};
+        }
+        return {jobs_, std::max(pool_->usableDevices(), 1),
+                std::ranges::none_of(pool_->statuses(), &DeviceStatus::onThisMachine)};
+    }
+
+    std::vector<DeviceStatus> deviceStatuses() const override {
+        return pool_ ? pool_->statuses() : std::vector<DeviceStatus>();
+    }
+
+    std::vector<WorkerProgress> workers() const override {
+        std::vector<WorkerProgress> all;
+        builderLog_.addWorkersTo(all);
+        deviceLog_.addWorkersTo(all);
+        return all;
+    }
+
+    std::vector<WorkerSpan> takeSpans() override {
+        const std::deque<WorkerSpan> spans = std::exchange(spans_, {});
+        return {spans.begin(), spans.end()};
+    }
+
+private:
+    /// Callbacks are kept for wait(), since their exceptions must not pass through Qt's event handling.
+    void deliver(std::function<void()> callback) {
+        arrived_.push_back(std::move(callback));
+        loop_.quit();
+    }
+
+    FailureHandler failureHandler() {
+        return [this](const WorkError& error) { deliver([error] { throw WorkError(error); }); };
+    }
+
+    void keep(const std::optional<WorkerSpan>& span) {
+        constexpr std::size_t mostSpans = 4096;
+        if (span) {
+            spans_.push_back(*span);
+        }
+        if (spans_.size() > mostSpans) {
+            spans_.pop_front();
+        }
+    }
+
+    void startBuilders() {
+        if (builders_) {
+            return;
+        }
+        builders_.emplace(jobs_, failureHandler()).warmUp();
+        std::vector<std::string> names;
+        for (int number = 1; number <= jobs_; ++number) {
+            names.push_back(concat("builder ", number));
+        }
+        builderLog_ = WorkerLog(names, false, true);
+    }
+
+    void startDevices() {
+        if (plan_.devices.empty() && !local_) {
+            local_.emplace(failureHandler());
+            deviceLog_ = WorkerLog({std::string(localDeviceKey)}, true, true);
+        } else if (!plan_.devices.empty() && !pool_) {
+            pool_.emplace(plan_.devices, failureHandler(), DevicePoolOptions{.preferredCpu = plan_.preferredCpu});
+            pool_->onNotice(plan_.noticed);
+            pool_->onStart([this](JobId job, int device) { deviceLog_.began(job, device); });
+            deviceLog_ = WorkerLog(transformed(pool_->statuses(), &DeviceStatus::name), true, false);
+        }
+    }
+
+    void addSetup(auto& request) const {
+        if constexpr (requires { request.setup; }) {
+            request.setup = plan_.tools.worker;
+        }
+    }
+
+    void submit(const RunRequest& request, std::optional<int> device, const JobLabel& label, const Answered& done) {
+        const auto job = std::make_shared<JobId>();
+        const auto answered = [this, job, done](RunReply reply, int by = 0) {
+            keep(deviceLog_.ended(*job, !outcomeIn(reply)->ok()));
+            done(std::move(reply), by);
+        };
+        *job = pool_ ? pool_->submit(request, device, answered) : local_->submit(request, answered);
+        deviceLog_.submitted(*job, label);
+    }
+
+    /// What was timed beside another tuner is timed again in a new turn, but not without end.
+    void timeAlone(const RunRequest& request, std::optional<int> device, const JobLabel& label, const Answered& done,
+                   int repeatsLeft = 3) {
+        if (wantedTurn_ && turn_->isDisturbed()) {
+            turn_->renew([=, this] { timeAlone(request, device, label, done, repeatsLeft); });
+            return;
+        }
+        const int renewals = turn_ ? turn_->renewals() : 0;
+        submit(request, device, label, [=, this](RunReply reply, int by) {
+            if (repeatsLeft > 0 && wantedTurn_ && (turn_->isDisturbed() || turn_->renewals() != renewals)) {
+                timeAlone(request, device, label, done, repeatsLeft - 1);
+            } else {
+                done(std::move(reply), by);
+            }
+        });
+    }
+
+    BenchPlan plan_;
+    int jobs_;
+    QEventLoop loop_;
+    QTimer tick_;
+    std::deque<std::function<void()>> arrived_;
+    std::map<std::pair<BuildInput, std::string>, BuildFunction> functions_;
+    std::optional<MachineTurn> turn_;
+    std::optional<MachineUse> wantedTurn_;
+    bool hasTurn_ = false;
+    JobId lastJob_ = 0;
+    WorkerLog builderLog_;
+    WorkerLog deviceLog_;
+    std::deque<WorkerSpan> spans_;
+    std::optional<BuildPool> builders_;
+    /// One of these two does the timing.
+    std::optional<Device> local_;
+    std::optional<DevicePool> pool_;
+};
+
+} // namespace
+
+std::unique_ptr<Bench> makeBench(BenchPlan plan) {
+    return std::make_unique<WorkerBench>(std::move(plan));
 }
 
 } // namespace tw

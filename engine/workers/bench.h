@@ -4,17 +4,14 @@
 #include "engine/toolchains/build_functions.h"
 #include "engine/trial/messages/build_messages.h"
 #include "engine/trial/messages/run_messages.h"
+#include "engine/workers/devices/device_spec.h"
+#include "engine/workers/devices/device_status.h"
 #include "engine/workers/worker_log.h"
 
 #include <functional>
 #include <memory>
 
 namespace tw {
-
-struct TuningOptions;
-
-/// Thrown by a watcher when the user has asked to stop.
-struct Interrupted {};
 
 /// How much a bench can do at once.
 struct BenchCapacity {
@@ -25,74 +22,75 @@ struct BenchCapacity {
     bool remote = false;
 };
 
-/// The builders, the devices and the clock, behind calls that wait. A run reads as straight-line code against it.
-/// A call throws WorkError if a worker cannot be started; whatever a candidate does is a reply.
-/// The bench adds the build function and the workers' set-up to each request.
+/// The builders, the devices and the clock. Jobs are started without waiting, and their callbacks come from wait()
+/// alone. Whatever a candidate does is a reply. The bench adds the build function and the workers' set-up to requests.
 class Bench {
 public:
     using Built = std::function<void(BuildReply)>;
-    using Measured = std::function<void(MeasureReply, int device)>;
+    using Answered = std::function<void(RunReply, int device)>;
 
     virtual ~Bench() = default;
 
     /// Seconds from any fixed point.
     virtual double now() = 0;
-    virtual DeviceInfo hello() = 0;
-
     /// Finds the tools. Throws InputError for an unknown function, WorkError for a missing tool.
-    virtual BuildFunction buildFunction(BuildInput input, const Target& target);
+    virtual BuildFunction buildFunction(BuildInput /*input*/, const Target& /*target*/) { return {}; }
 
-    /// Waits until other tuners on this machine allow it. `onWait` is called if one is in the way.
-    virtual void takeTurn(MachineUse use, const std::function<void()>& onWait) = 0;
+    /// Whether other tuners on this machine allow it. If they do not yet, the bench queues for it: ask again.
+    virtual bool takeTurn(MachineUse use) = 0;
     virtual void releaseTurn() = 0;
 
-    /// Has the devices compute an operator's reference, without waiting for it.
-    virtual void prepare(const std::string& spec) = 0;
-
-    /// On all builders. The replies are in the order of the requests.
-    virtual std::vector<BuildReply> build(const std::vector<BuildModule>& requests, double timeoutSeconds) = 0;
-
-    /// These three stay on one device, the home device, for as long as it lasts.
-    virtual MeasureReply measure(const MeasureRequest& request) = 0;
-    virtual RetimeReply retime(const RetimeRequest& request) = 0;
-    virtual PeakReply peak(const PeakRequest& request);
-    virtual int homeDevice() const { return 0; }
-
-    /// Lets a moment pass with no work in hand. Other machines are given back until there is some again.
-    virtual void idle() = 0;
-
-    /// These two need not wait. `done` is called from within this or a later call, and must leave the bench alone.
+    virtual void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) = 0;
     /// Without a device, the request goes to the first that is free.
-    virtual void startBuild(const BuildModule& request, double timeoutSeconds, const Built& done);
-    virtual void startMeasure(const MeasureRequest& request, std::optional<int> device, const Measured& done);
-    virtual void waitUntil(const std::function<bool()>& done);
+    virtual void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) = 0;
+    /// Has the devices compute an operator's reference ahead of its trials.
+    virtual void prepare(const std::string& /*spec*/, const std::string& /*task*/) {}
 
-    /// Gives up all that was started. No callback follows.
-    virtual void abandon() {}
+    /// Times that are compared come from one device, the home device, for as long as it lasts.
+    void runAtHome(RunRequest request, const JobLabel& label, std::function<void(RunReply)> done) {
+        run(std::move(request), home_, label, [this, done = std::move(done)](RunReply reply, int device) {
+            home_ = device;
+            done(std::move(reply));
+        });
+    }
+    int homeDevice() const { return home_.value_or(0); }
+
+    /// Until a job has ended or a moment has passed. Throws WorkError if a worker cannot be started.
+    virtual void wait() = 0;
+    /// Gives up all jobs and the turn. No callback follows.
+    virtual void abandon() = 0;
+    /// Gives other machines back until there is work for them again.
+    virtual void releaseDevices() {}
 
     virtual BenchCapacity capacity() const { return {}; }
     /// Empty for this machine.
     virtual std::vector<DeviceStatus> deviceStatuses() const { return {}; }
+    /// Builders first.
+    virtual std::vector<WorkerProgress> workers() const { return {}; }
+    /// The jobs that have ended since the last call, or the latest thousands of them.
+    virtual std::vector<WorkerSpan> takeSpans() { return {}; }
 
-    /// Called several times a second while a call waits, and may itself call the bench. By throwing, it abandons all.
-    std::function<void()> watcher = [] {};
-    /// Hears that a device was lost, left out or has come back, or that another tuner is suspended.
-    std::function<void(const std::string&)> noticed = [](const std::string&) {};
-
-    /// What other tuners on this machine know this one by.
-    std::filesystem::path study;
-
-    /// What the next jobs are for, and who has done what.
-    JobLabel label;
-    WorkerLog log;
+private:
+    std::optional<int> home_;
 };
 
-/// This machine's builders and runner, for use on the calling thread, which needs no running event loop.
-/// Workers start when they are first needed. Without `jobs` there is one builder for each core.
-std::unique_ptr<Bench> makeLocalBench(std::optional<int> jobs);
+struct BenchPlan {
+    /// Builders; by default one for each core.
+    std::optional<int> jobs;
+    /// By name; empty for the default.
+    std::string buildFunction;
+    ToolSettings tools;
+    /// None for this machine.
+    std::vector<DeviceSpec> devices;
+    /// Where their CPUs differ, the one to use if it can be had.
+    std::string preferredCpu;
+    /// What other tuners on this machine know this one by.
+    std::filesystem::path study;
+    /// Hears that a device was lost, left out or has come back, or that another tuner is suspended.
+    std::function<void(const std::string&)> noticed = [](const std::string&) {};
+};
 
-/// The same, with the device, the build function and the hooks that the options and their settings file name.
-/// Where the device's CPUs differ, it uses `preferredCpu` if it can. Throws InputError.
-std::unique_ptr<Bench> makeBench(const TuningOptions& options, const std::string& preferredCpu = {});
+/// Real workers, which start when they are first needed. Use it on one thread, which needs no running event loop.
+std::unique_ptr<Bench> makeBench(BenchPlan plan);
 
 } // namespace tw

@@ -92,7 +92,7 @@ double patienceSeconds(const RunRequest& request) {
 Device::Device(FailureHandler onFailure, WorkerCommand runner)
     : onFailure_(onFailure), pool_({.command = std::move(runner), .triesTwice = true}, std::move(onFailure)) {}
 
-JobId Device::send(const RunRequest& request, std::function<void(RunReply)> done) {
+JobId Device::submit(const RunRequest& request, std::function<void(RunReply)> done) {
     auto finish = [this, request, done = std::move(done)](const JobResult& result) {
         RunReply reply;
         try {
@@ -111,35 +111,6 @@ JobId Device::send(const RunRequest& request, std::function<void(RunReply)> done
         done(std::move(reply));
     };
     return pool_.submit(encode(request), patienceSeconds(request), std::move(finish));
-}
-
-template <typename Reply>
-JobId Device::ask(const RunRequest& request, std::function<void(Reply)> done) {
-    return send(request, [done = std::move(done)](RunReply reply) { done(std::get<Reply>(std::move(reply))); });
-}
-
-JobId Device::hello(std::function<void(DeviceInfo)> done) {
-    return ask(HelloRequest{}, std::move(done));
-}
-
-JobId Device::prepare(const std::string& spec, std::function<void(PrepareReply)> done) {
-    return prepare(PrepareRequest{spec}, std::move(done));
-}
-
-JobId Device::prepare(const PrepareRequest& request, std::function<void(PrepareReply)> done) {
-    return ask(request, std::move(done));
-}
-
-JobId Device::measure(const MeasureRequest& request, std::function<void(MeasureReply)> done) {
-    return ask(request, std::move(done));
-}
-
-JobId Device::retime(const RetimeRequest& request, std::function<void(RetimeReply)> done) {
-    return ask(request, std::move(done));
-}
-
-JobId Device::peak(const PeakRequest& request, std::function<void(PeakReply)> done) {
-    return ask(request, std::move(done));
 }
 
 } // namespace tw

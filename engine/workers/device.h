@@ -20,12 +20,13 @@ class Device {
 public:
     explicit Device(FailureHandler onFailure, WorkerCommand runner = localRunner());
 
-    JobId hello(std::function<void(DeviceInfo)> done);
-    JobId prepare(const std::string& spec, std::function<void(PrepareReply)> done);
-    JobId prepare(const PrepareRequest& request, std::function<void(PrepareReply)> done);
-    JobId measure(const MeasureRequest& request, std::function<void(MeasureReply)> done);
-    JobId retime(const RetimeRequest& request, std::function<void(RetimeReply)> done);
-    JobId peak(const PeakRequest& request, std::function<void(PeakReply)> done);
+    /// The reply is of the request's own kind.
+    JobId submit(const RunRequest& request, std::function<void(RunReply)> done);
+
+    template <typename Request>
+    JobId ask(const Request& request, std::function<void(typename Request::Reply)> done) {
+        return submit(request, [done](RunReply reply) { done(std::get<typename Request::Reply>(std::move(reply))); });
+    }
 
     /// Cancelling a running request costs the references that the runner has computed.
     void cancel(JobId job) { pool_.cancel(job); }
@@ -33,10 +34,6 @@ public:
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
 
 private:
-    template <typename Reply>
-    JobId ask(const RunRequest& request, std::function<void(Reply)> done);
-    JobId send(const RunRequest& request, std::function<void(RunReply)> done);
-
     FailureHandler onFailure_;
     WorkerPool pool_;
 };

@@ -1,54 +1,61 @@
 #pragma once
 
-#include "engine/tuning/steering/progress.h"
+#include "engine/trial/worker_span.h"
 
 #include <deque>
 #include <map>
+#include <optional>
+#include <vector>
 
 namespace tw {
 
 struct JobLabel {
-    /// Such as "time".
+    /// As in WorkerSpan.
     std::string work = "time";
     std::string task;
 };
 
-/// Which worker does which job, and when, for a timeline. Jobs are known by numbers that are unique within their pool.
+struct WorkerProgress {
+    std::string name;
+    bool isDevice = false;
+    /// As in WorkerSpan, or "idle".
+    std::string work = "idle";
+    std::string task;
+    /// Unix time at which the job in hand began.
+    double since = 0;
+    std::int64_t jobsDone = 0;
+};
+
+/// Which worker of one pool does which job, and when, for a timeline.
 class WorkerLog {
 public:
-    /// Adds a pool of workers, and returns its number. In an orderly pool, jobs begin in order as workers come free.
-    int addPool(const std::vector<std::string>& names, bool ofDevices, bool orderly);
+    WorkerLog() = default;
+    /// In an orderly pool, jobs begin in order as workers come free.
+    WorkerLog(const std::vector<std::string>& names, bool ofDevices, bool orderly);
 
-    void submitted(int pool, std::uint64_t job, JobLabel label);
+    void submitted(std::uint64_t job, JobLabel label);
     /// For a pool that is not orderly. It may be said before submitted(), and again if the job moves.
-    void began(int pool, std::uint64_t job, int worker);
-    void ended(int pool, std::uint64_t job, bool failed);
+    void began(std::uint64_t job, int worker);
+    /// Nothing for a job that no worker had begun.
+    std::optional<WorkerSpan> ended(std::uint64_t job, bool failed);
     void abandonAll();
 
-    /// Builders first.
-    std::vector<WorkerProgress> workers() const;
-    /// Those that have ended since the last call, or the latest thousands of them.
-    std::vector<WorkerSpan> takeSpans();
+    void addWorkersTo(std::vector<WorkerProgress>& all) const;
 
 private:
-    struct Worker {
+    struct Lane {
         WorkerProgress shown;
         /// The first is the one in hand; a device may be sent the next ahead.
         std::deque<std::uint64_t> jobs;
     };
 
-    struct Pool {
-        std::vector<Worker> workers;
-        bool orderly = false;
-        std::map<std::uint64_t, JobLabel> labels;
-        std::deque<std::uint64_t> waiting;
-    };
+    void takeAway(std::uint64_t job);
+    void handOut();
 
-    static void takeAway(Pool& pool, std::uint64_t job);
-    static void handOut(Pool& pool);
-
-    std::vector<Pool> pools_;
-    std::deque<WorkerSpan> spans_;
+    std::vector<Lane> lanes_;
+    bool orderly_ = false;
+    std::map<std::uint64_t, JobLabel> labels_;
+    std::deque<std::uint64_t> waiting_;
 };
 
 } // namespace tw

@@ -2,197 +2,137 @@
 
 #include "engine/workers/worker.h"
 
-#include <QTimer>
-
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 namespace tw {
 
-class WorkerPool::State {
-public:
-    State(Options options, FailureHandler onFailure) : options_(std::move(options)), onFailure_(std::move(onFailure)) {
-        watch_.setInterval(static_cast<int>(Deadline::pollSeconds * 1000));
-        watch_.callOnTimeout([this] { checkDeadlines(); });
-    }
-
-    ~State() {
-        dismissIf([](const Seat&) { return true; });
-    }
-
-    State(const State&) = delete;
-    State& operator=(const State&) = delete;
-
-    void warmUp() {
-        while (std::ssize(seats_) < options_.workers) {
-            hire();
-        }
-    }
-
-    JobId submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done) {
-        waiting_.push_back(
-            {++lastJob_, framed(FrameKind::Request, request), timeoutSeconds, std::move(done), options_.triesTwice});
-        dispatch();
-        return lastJob_;
-    }
-
-    void cancelIf(const std::function<bool(JobId)>& doomed) {
-        std::erase_if(waiting_, [&](const Job& job) { return doomed(job.id); });
-        dismissIf([&](const Seat& seat) { return seat.job && doomed(seat.job->id); });
-        dispatch();
-    }
-
-    int unfinishedJobs() const {
-        return static_cast<int>(std::ssize(waiting_) +
-                                std::ranges::count_if(seats_, [](const Seat& seat) { return seat.job.has_value(); }));
-    }
-
-    std::vector<std::int64_t> workerProcessIds() const {
-        std::vector<std::int64_t> ids;
-        ids.reserve(seats_.size());
-        for (const Seat& seat : seats_) {
-            ids.push_back(seat.worker->processId());
-        }
-        return ids;
-    }
-
-private:
-    struct Job {
-        JobId id = 0;
-        std::string frame;
-        double timeoutSeconds = 0;
-        std::function<void(JobResult)> done;
-        bool hasSpareTry = false;
-    };
-
-    struct Seat {
-        Worker* worker = nullptr;
-        std::optional<Job> job;
-    };
-
-    /// A worker that is killed as it starts is no sign that the next will be.
-    void hire(int spareStarts = 2) {
-        Worker::Events events;
-        events.ready = [this](Worker*) { dispatch(); };
-        events.replied = [this](Worker* worker, JobResult result) {
-            finish(worker, std::move(result),
-                   options_.jobsPerWorker > 0 && worker->jobsDone() >= options_.jobsPerWorker);
-        };
-        events.lost = [this](Worker* worker, JobResult result) { finish(worker, std::move(result), true); };
-        events.failedToStart = [this, spareStarts](Worker* worker, const WorkError& error) {
-            if (spareStarts == 0 || !worker->hasCrashed()) {
-                fail(error);
-                return;
-            }
-            dismissIf([&](const Seat& seat) { return seat.worker == worker; });
-            hire(spareStarts - 1);
-        };
-        seats_.push_back({new Worker(options_.command, options_.startTimeoutSeconds, std::move(events))});
-        keepWatch();
-    }
-
-    template <typename Predicate>
-    void dismissIf(Predicate doomed) {
-        std::erase_if(seats_, [&](const Seat& seat) {
-            if (!doomed(seat)) {
-                return false;
-            }
-            seat.worker->dismiss();
-            return true;
-        });
-    }
-
-    void dispatch() {
-        std::size_t onTheirWay = 0;
-        for (Seat& seat : seats_) {
-            if (seat.worker->isIdle() && !waiting_.empty()) {
-                seat.job = std::move(waiting_.front());
-                waiting_.pop_front();
-                seat.worker->run(seat.job->frame, seat.job->timeoutSeconds);
-                keepWatch();
-            } else if (!seat.job) {
-                ++onTheirWay;
-            }
-        }
-        for (; onTheirWay < waiting_.size() && std::ssize(seats_) < options_.workers; ++onTheirWay) {
-            hire();
-        }
-    }
-
-    // Here and in fail(), the callback comes last because it may destroy the pool.
-    void finish(Worker* worker, JobResult result, bool replace) {
-        std::optional<Job> job = std::exchange(std::ranges::find(seats_, worker, &Seat::worker)->job, {});
-        if (job && result.end == JobResult::End::Died && std::exchange(job->hasSpareTry, false)) {
-            waiting_.push_front(std::move(*job));
-            job.reset();
-        }
-        dismissIf([&](const Seat& seat) { return replace && seat.worker == worker; });
-        dispatch();
-        if (job) {
-            job->done(std::move(result));
-        }
-    }
-
-    void fail(const WorkError& error) {
-        waiting_.clear();
-        dismissIf([](const Seat&) { return true; });
-        if (const FailureHandler onFailure = onFailure_) {
-            onFailure(error);
-        }
-    }
-
-    /// One slow timer for all jobs costs less than a timer for each.
-    void keepWatch() {
-        if (!watch_.isActive()) {
-            watch_.start();
-        }
-    }
-
-    void checkDeadlines() {
-        if (std::ranges::all_of(seats_, [](const Seat& seat) { return seat.worker->isIdle(); })) {
-            watch_.stop();
-        }
-        for (const Seat& seat : seats_) {
-            seat.worker->checkDeadline();
-        }
-    }
-
-    Options options_;
-    FailureHandler onFailure_;
-    std::deque<Job> waiting_;
-    std::vector<Seat> seats_;
-    JobId lastJob_ = 0;
-    QTimer watch_;
-};
-
 WorkerPool::WorkerPool(Options options, FailureHandler onFailure)
-    : state_(std::make_unique<State>(std::move(options), std::move(onFailure))) {}
+    : options_(std::move(options)), onFailure_(std::move(onFailure)) {
+    watch_.setInterval(static_cast<int>(Deadline::pollSeconds * 1000));
+    watch_.callOnTimeout([this] { checkDeadlines(); });
+}
 
-WorkerPool::~WorkerPool() = default;
+WorkerPool::~WorkerPool() {
+    dismissIf([](const Seat&) { return true; });
+}
 
 void WorkerPool::warmUp() {
-    state_->warmUp();
+    while (std::ssize(seats_) < options_.workers) {
+        hire();
+    }
 }
 
 JobId WorkerPool::submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done) {
-    return state_->submit(request, timeoutSeconds, std::move(done));
+    waiting_.push_back(
+        {++lastJob_, framed(FrameKind::Request, request), timeoutSeconds, std::move(done), options_.triesTwice});
+    dispatch();
+    return lastJob_;
 }
 
-void WorkerPool::cancel(JobId job) {
-    state_->cancelIf([job](JobId id) { return id == job; });
-}
-
-void WorkerPool::cancelAll() {
-    state_->cancelIf([](JobId) { return true; });
+void WorkerPool::cancelIf(const std::function<bool(JobId)>& doomed) {
+    std::erase_if(waiting_, [&](const Job& job) { return doomed(job.id); });
+    dismissIf([&](const Seat& seat) { return seat.job && doomed(seat.job->id); });
+    dispatch();
 }
 
 int WorkerPool::unfinishedJobs() const {
-    return state_->unfinishedJobs();
+    return static_cast<int>(std::ssize(waiting_) +
+                            std::ranges::count_if(seats_, [](const Seat& seat) { return seat.job.has_value(); }));
 }
 
 std::vector<std::int64_t> WorkerPool::workerProcessIds() const {
-    return state_->workerProcessIds();
+    std::vector<std::int64_t> ids;
+    ids.reserve(seats_.size());
+    for (const Seat& seat : seats_) {
+        ids.push_back(seat.worker->processId());
+    }
+    return ids;
+}
+
+/// A worker that is killed as it starts is no sign that the next will be.
+void WorkerPool::hire(int spareStarts) {
+    Worker::Events events;
+    events.ready = [this](Worker*) { dispatch(); };
+    events.replied = [this](Worker* worker, JobResult result) {
+        finish(worker, std::move(result), options_.jobsPerWorker > 0 && worker->jobsDone() >= options_.jobsPerWorker);
+    };
+    events.lost = [this](Worker* worker, JobResult result) { finish(worker, std::move(result), true); };
+    events.failedToStart = [this, spareStarts](Worker* worker, const WorkError& error) {
+        if (spareStarts == 0 || !worker->hasCrashed()) {
+            fail(error);
+            return;
+        }
+        dismissIf([&](const Seat& seat) { return seat.worker == worker; });
+        hire(spareStarts - 1);
+    };
+    seats_.push_back({new Worker(options_.command, options_.startTimeoutSeconds, std::move(events))});
+    keepWatch();
+}
+
+void WorkerPool::dismissIf(const std::function<bool(const Seat&)>& doomed) {
+    std::erase_if(seats_, [&](const Seat& seat) {
+        if (!doomed(seat)) {
+            return false;
+        }
+        seat.worker->dismiss();
+        return true;
+    });
+}
+
+void WorkerPool::dispatch() {
+    std::size_t onTheirWay = 0;
+    for (Seat& seat : seats_) {
+        if (seat.worker->isIdle() && !waiting_.empty()) {
+            seat.job = std::move(waiting_.front());
+            waiting_.pop_front();
+            seat.worker->run(seat.job->frame, seat.job->timeoutSeconds);
+            keepWatch();
+        } else if (!seat.job) {
+            ++onTheirWay;
+        }
+    }
+    for (; onTheirWay < waiting_.size() && std::ssize(seats_) < options_.workers; ++onTheirWay) {
+        hire();
+    }
+}
+
+// Here and in fail(), the callback comes last because it may destroy the pool.
+void WorkerPool::finish(Worker* worker, JobResult result, bool replace) {
+    std::optional<Job> job = std::exchange(std::ranges::find(seats_, worker, &Seat::worker)->job, {});
+    if (job && result.end == JobResult::End::Died && std::exchange(job->hasSpareTry, false)) {
+        waiting_.push_front(std::move(*job));
+        job.reset();
+    }
+    dismissIf([&](const Seat& seat) { return replace && seat.worker == worker; });
+    dispatch();
+    if (job) {
+        job->done(std::move(result));
+    }
+}
+
+void WorkerPool::fail(const WorkError& error) {
+    waiting_.clear();
+    dismissIf([](const Seat&) { return true; });
+    if (const FailureHandler onFailure = onFailure_) {
+        onFailure(error);
+    }
+}
+
+/// One slow timer for all jobs costs less than a timer for each.
+void WorkerPool::keepWatch() {
+    if (!watch_.isActive()) {
+        watch_.start();
+    }
+}
+
+void WorkerPool::checkDeadlines() {
+    if (std::ranges::all_of(seats_, [](const Seat& seat) { return seat.worker->isIdle(); })) {
+        watch_.stop();
+    }
+    for (const Seat& seat : seats_) {
+        seat.worker->checkDeadline();
+    }
 }
 
 } // namespace tw

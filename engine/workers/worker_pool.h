@@ -2,15 +2,20 @@
 
 #include "engine/base/error.h"
 
+#include <QTimer>
+
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <functional>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tw {
+
+class Worker;
 
 using JobId = std::uint64_t;
 
@@ -61,16 +66,46 @@ public:
     JobId submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done);
 
     /// A cancelled job's callback is never called. If it is running, its worker is killed.
-    void cancel(JobId job);
-    void cancelAll();
+    void cancel(JobId job) {
+        cancelIf([job](JobId id) { return id == job; });
+    }
+    void cancelAll() {
+        cancelIf([](JobId) { return true; });
+    }
 
     /// Jobs waiting or running.
     int unfinishedJobs() const;
     std::vector<std::int64_t> workerProcessIds() const;
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    struct Job {
+        JobId id = 0;
+        std::string frame;
+        double timeoutSeconds = 0;
+        std::function<void(JobResult)> done;
+        bool hasSpareTry = false;
+    };
+
+    struct Seat {
+        Worker* worker = nullptr;
+        std::optional<Job> job;
+    };
+
+    void cancelIf(const std::function<bool(JobId)>& doomed);
+    void hire(int spareStarts = 2);
+    void dismissIf(const std::function<bool(const Seat&)>& doomed);
+    void dispatch();
+    void finish(Worker* worker, JobResult result, bool replace);
+    void fail(const WorkError& error);
+    void keepWatch();
+    void checkDeadlines();
+
+    Options options_;
+    FailureHandler onFailure_;
+    std::deque<Job> waiting_;
+    std::vector<Seat> seats_;
+    JobId lastJob_ = 0;
+    QTimer watch_;
 };
 
 } // namespace tw

@@ -77,7 +77,7 @@ TimedTrial runTrial(Device& device, const MeasureRequest& request) {
     QEventLoop loop;
     TimedTrial trial;
     const double start = awakeSeconds();
-    device.measure(request, [&](const MeasureReply& reply) {
+    device.ask(request, [&](const MeasureReply& reply) {
         if (!reply.outcome.ok()) {
             qFatal("%s", reply.outcome.message.c_str());
         }

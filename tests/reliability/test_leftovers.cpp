@@ -90,11 +90,10 @@ private slots:
 
     void aDiskThatFillsAtTheLastWriteIsWaitedFor() {
         Rig rig;
-        bool verified = false;
         bool filled = false;
-        rig.listener.verdictReached = [&](const Best&) { verified = true; };
         rig.listener.progressed = [&](const Progress& progress) {
-            if (verified && progress.secondsLeft == 0.0 && !std::exchange(filled, true)) {
+            if (progress.secondsLeft == 0.0 && Study(rig.file).bests().at(0).lead().verified &&
+                !std::exchange(filled, true)) {
                 refuseFullDisk(rig.file);
             }
         };

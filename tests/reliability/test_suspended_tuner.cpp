@@ -1,5 +1,5 @@
 // A real tuner is suspended, as by Ctrl-Z, beside others on its machine.
-#include "engine/workers/bench.h"
+#include "engine/workers/errands.h"
 #include "tests/end_to_end/cli.h"
 
 #include <QTest>
@@ -85,18 +85,18 @@ private slots:
         const Cli cli;
         qputenv("TUNEWRIGHT_MACHINE_LOCK", pathText(lockOf(cli)).c_str());
         const Sleeper sleeper(cli);
-        const std::unique_ptr<Bench> bench = makeLocalBench(1);
-        bench->hello();
-        bench->takeTurn(MachineUse::Timing, [] {});
-        bench->watcher = [&, asleep = true]() mutable {
+        const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
+        Errands(*bench).hello();
+        Errands(*bench).takeTurn(MachineUse::Timing);
+        bench->wait();
+        Errands errands(*bench, [&, asleep = true]() mutable {
             if (std::exchange(asleep, false)) {
                 sleeper.send(SIGCONT);
                 QTest::qSleep(1000);
             }
-        };
-        bench->label = {"time"};
-        bench->measure({.spec = "dense:m=1,n=1,k=1", .module = {cli.folder / "no module", "kernel"}});
-        const std::vector<WorkerSpan> jobs = bench->log.takeSpans();
+        });
+        errands.measure({.spec = "dense:m=1,n=1,k=1", .module = {cli.folder / "no module", "kernel"}});
+        const std::vector<WorkerSpan> jobs = bench->takeSpans();
         QCOMPARE(std::ranges::count(jobs, "time", &WorkerSpan::work), 2);
     }
 

@@ -1,6 +1,5 @@
 tunewright_test(tuning_run SOURCES test_tuning_run.cpp LIBRARIES tw_tuning tw_compiler)
 tunewright_test(tuning_options SOURCES test_tuning_options.cpp LIBRARIES tw_tuning)
-tunewright_test(diagnosis SOURCES test_diagnosis.cpp LIBRARIES tw_tuning)
 tunewright_test(session SOURCES test_session.cpp LIBRARIES tw_tuning PROGRAMS tunewright-builder tunewright-runner)
 tunewright_test(steered_run SOURCES test_steered_run.cpp LIBRARIES tw_tuning)
 tunewright_test(control SOURCES test_control.cpp LIBRARIES tw_tuning PROGRAMS tunewright-cli)

@@ -14,9 +14,17 @@ inline constexpr const char* dense = "dense:m=64,n=64,k=64";
 struct Rig {
     Rig() {
         options.tuner = "random";
-        listener.noticed = [this](const Notice& notice) { notices += notice.message + "\n"; };
+        listener.noticed = [this](const Notice& notice) { notices += notice.message.text() + "\n"; };
         listener.progressed = [this](const Progress& progress) { reports.push_back(progress); };
-        listener.trialFinished = [this](const Trial& trial) { onTrial(trial); };
+        listener.started = [this](const RunStart& start) { followed.emplace(start.study); };
+        script.interrupts = [this] {
+            const std::vector<Trial> news = followed ? followed->trials({.afterId = lastSeen}) : std::vector<Trial>();
+            for (const Trial& trial : news) {
+                lastSeen = trial.id;
+                onTrial(trial);
+            }
+            return !news.empty();
+        };
     }
 
     RunSummary run(const std::optional<WorkloadRequest>& workload, const Budget& budget) {
@@ -26,9 +34,11 @@ struct Rig {
     RunSummary run(const TuningRequest& request) {
         controls.stop = false;
         notices.clear();
-        return runTuning(request, controls, listener, [this](const TuningOptions&, const std::string&) {
-            return std::make_unique<ScriptedBench>(script);
-        });
+        RunSummary summary = runTuning(request, controls, listener,
+                                       [this](const BenchPlan&) { return std::make_unique<ScriptedBench>(script); });
+        followed.reset();
+        lastSeen = Study::isStudy(file) ? std::ssize(trials()) : 0;
+        return summary;
     }
 
     RunSummary tune(const Budget& budget) { return run(WorkloadRequest{dense}, budget); }
@@ -59,6 +69,8 @@ struct Rig {
     RunControls controls;
     RunListener listener;
     std::function<void(const Trial&)> onTrial = [](const Trial&) {};
+    std::optional<Study> followed;
+    std::int64_t lastSeen = 0;
     std::string notices;
     std::vector<Progress> reports;
 };

@@ -4,6 +4,7 @@
 #include "tests/study/scratch_folder.h"
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 
 namespace tw::test {
@@ -23,6 +24,8 @@ struct Script {
     /// Multiplies the samples of a side-by-side timing, by their module's position and their round.
     std::function<double(std::size_t module, int round)> noise = [](std::size_t, int) { return 1.0; };
     std::function<void()> onIdle = [] {};
+    /// Called as each wait begins. If it returns true, the wait ends at once.
+    std::function<bool()> interrupts = [] { return false; };
 
     double clock = 0;
     std::map<std::string, std::vector<Config>> built;
@@ -37,33 +40,79 @@ public:
     explicit ScriptedBench(Script& script) : script_(script) {}
 
     double now() override { return script_.clock; }
-    DeviceInfo hello() override { return {"Scripted CPU", {Isa::Avx2, Os::Linux}, 2, 2}; }
-    void takeTurn(MachineUse use, const std::function<void()>& /*onWait*/) override { turn_ = use; }
+
+    bool takeTurn(MachineUse use) override {
+        turn_ = use;
+        return true;
+    }
     void releaseTurn() override { turn_.reset(); }
-    void prepare(const std::string& /*spec*/) override {}
+    void abandon() override { jobs_.clear(); }
 
-    void idle() override {
-        spend(1);
-        script_.onIdle();
+    void build(BuildModule request, double /*timeoutSeconds*/, const std::string& /*task*/, Built done) override {
+        jobs_.emplace_back([=, this] { return [done, reply = built(request)] { done(reply); }; });
     }
 
-    std::vector<BuildReply> build(const std::vector<BuildModule>& requests, double /*timeoutSeconds*/) override {
-        std::vector<BuildReply> replies;
-        for (const BuildModule& request : requests) {
-            script_.outOfTurn += turn_ == MachineUse::Timing ? 1 : 0;
-            std::vector<Config>& configs = script_.built[request.spec];
-            const auto place = std::find(configs.begin(), configs.end(), request.config) - configs.begin();
-            if (place == std::ssize(configs)) {
-                configs.push_back(request.config);
-            }
-            writeFile(request.module, "module");
-            replies.push_back({{}, request.module, {std::to_string(place), "code"}});
-            spend(0.03);
+    void run(RunRequest request, std::optional<int> /*device*/, const JobLabel& /*label*/, Answered done) override {
+        jobs_.emplace_back([=, this] { return [done, reply = answer(request)] { done(reply, 0); }; });
+    }
+
+    /// One job at a time, whose time passes in steps, as in a real wait.
+    void wait() override {
+        if (script_.interrupts()) {
+            return;
         }
-        return replies;
+        if (jobs_.empty()) {
+            script_.clock += 1;
+            script_.onIdle();
+            return;
+        }
+        Job& job = jobs_.front();
+        if (!job.finish) {
+            secondsLeft_ = 0;
+            job.finish = job.start();
+        }
+        script_.clock += std::min(secondsLeft_, 0.05);
+        secondsLeft_ -= 0.05;
+        if (secondsLeft_ <= 0) {
+            const std::function<void()> finish = job.finish;
+            jobs_.pop_front();
+            finish();
+        }
     }
 
-    MeasureReply measure(const MeasureRequest& request) override {
+private:
+    struct Job {
+        explicit Job(std::function<std::function<void()>()> start) : start(std::move(start)) {}
+        std::function<std::function<void()>()> start;
+        std::function<void()> finish;
+    };
+
+    BuildReply built(const BuildModule& request) {
+        script_.outOfTurn += turn_ == MachineUse::Timing ? 1 : 0;
+        std::vector<Config>& configs = script_.built[request.spec];
+        const auto place = std::find(configs.begin(), configs.end(), request.config) - configs.begin();
+        if (place == std::ssize(configs)) {
+            configs.push_back(request.config);
+        }
+        writeFile(request.module, "module");
+        spend(0.03);
+        return {{}, request.module, {std::to_string(place), "code"}};
+    }
+
+    RunReply answer(const RunRequest& request) {
+        if (const auto* one = std::get_if<MeasureRequest>(&request)) {
+            return measure(*one);
+        }
+        if (const auto* several = std::get_if<RetimeRequest>(&request)) {
+            return retime(*several);
+        }
+        if (std::holds_alternative<PeakRequest>(request)) {
+            return PeakReply();
+        }
+        return DeviceInfo{"Scripted CPU", {Isa::Avx2, Os::Linux}, 2, 2};
+    }
+
+    MeasureReply measure(const MeasureRequest& request) {
         if (!std::exchange(triedKnownGood_, true)) {
             return {};
         }
@@ -80,7 +129,7 @@ public:
         return {{}, seconds, {seconds, seconds, seconds}, 1};
     }
 
-    RetimeReply retime(const RetimeRequest& request) override {
+    RetimeReply retime(const RetimeRequest& request) {
         script_.outOfTurn += turn_ == MachineUse::Timing ? 0 : 1;
         std::vector<double> times;
         for (const KernelModule& module : request.modules) {
@@ -105,22 +154,16 @@ public:
         return reply;
     }
 
-private:
     double timeOf(const std::string& spec, int place) const {
         return script_.seconds(spec, place) * script_.slowness(static_cast<int>(script_.runs.size()));
     }
 
-    /// In steps, as a real wait passes.
-    void spend(double seconds) {
-        while (seconds > 0) {
-            watcher();
-            script_.clock += std::min(seconds, 0.05);
-            seconds -= 0.05;
-        }
-    }
+    void spend(double seconds) { secondsLeft_ += seconds; }
 
     Script& script_;
     std::optional<MachineUse> turn_;
+    std::deque<Job> jobs_;
+    double secondsLeft_ = 0;
     bool triedKnownGood_ = false;
 };
 

@@ -168,14 +168,16 @@ private slots:
         Session session;
         bool started = false;
         connect(&session, &Session::started, [&] { started = true; });
+        Activity activity = Activity::Starting;
+        connect(&session, &Session::progressed, [&](const Progress& progress) { activity = progress.activity; });
         session.start({cli.folder / "a.tw", WorkloadRequest{spec}, {.seconds = 3600}});
         QTRY_VERIFY_WITH_TIMEOUT(started, patienceMilliseconds);
         VERIFY_STATUS(cli("control --study a.tw pause"), 0);
-        QTRY_COMPARE_WITH_TIMEOUT(session.state(), Session::State::Paused, patienceMilliseconds);
+        QTRY_COMPARE_WITH_TIMEOUT(activity, Activity::Paused, patienceMilliseconds);
         steer(Study(cli.folder / "a.tw"), {Control::Action::Continue});
-        QTRY_COMPARE_WITH_TIMEOUT(session.state(), Session::State::Running, patienceMilliseconds);
+        QTRY_COMPARE_WITH_TIMEOUT(activity, Activity::Searching, patienceMilliseconds);
         VERIFY_STATUS(cli("control --study a.tw stop"), 0);
-        QTRY_COMPARE_WITH_TIMEOUT(session.state(), Session::State::Idle, patienceMilliseconds);
+        QTRY_VERIFY_WITH_TIMEOUT(!session.isRunning(), patienceMilliseconds);
     }
 };
 

@@ -6,6 +6,7 @@
 
 #include <QTest>
 
+#include <QTimer>
 #include <set>
 #include <span>
 
@@ -17,7 +18,9 @@ namespace {
 struct Farm {
     Farm() {
         qputenv("TUNEWRIGHT_MACHINE_LOCK", pathText(folder / "machine").c_str());
-        listener.noticed = [this](const Notice& notice) { notices += QString::fromStdString(notice.message + "\n"); };
+        listener.noticed = [this](const Notice& notice) {
+            notices += QString::fromStdString(notice.message.text() + "\n");
+        };
     }
 
     void add(int count, const std::vector<std::string>& arguments, const char* program = "simulated-runner") {
@@ -76,7 +79,7 @@ private slots:
         Farm farm;
         farm.add(4, {"wait=0.15"});
         const RunSummary summary = farm.tune({.trials = 45});
-        QVERIFY2(summary.state == RunState::Finished, summary.errorMessage.c_str());
+        QVERIFY2(summary.state == RunState::Finished, summary.errorMessage.text().c_str());
         std::set<std::string> configs;
         double fastest = 1;
         for (const Trial& trial : Study(farm.file).trials()) {
@@ -97,7 +100,7 @@ private slots:
         Farm farm;
         farm.add(2, {}, "tunewright-runner");
         const RunSummary summary = farm.tune({.trials = 20});
-        QVERIFY2(summary.trials == 20 && summary.failures == 0, summary.errorMessage.c_str());
+        QVERIFY2(summary.trials == 20 && summary.failures == 0, summary.errorMessage.text().c_str());
         QVERIFY(!farm.spans("build").empty() && !farm.spans("time").empty());
         QVERIFY(!farm.builtWhileTiming());
     }
@@ -138,7 +141,7 @@ private slots:
         farm.options.target = nameOf(hostTarget().isa);
         const RunSummary refused = farm.tune({.trials = 2});
         QCOMPARE(refused.errorCode, "target_conflict");
-        QVERIFY2(refused.errorMessage.starts_with("Device 'farm'"), refused.errorMessage.c_str());
+        QVERIFY2(refused.errorMessage.text().starts_with("Device 'farm'"), refused.errorMessage.text().c_str());
         QVERIFY(!std::filesystem::exists(farm.file));
 
         farm.options.target.clear();
@@ -149,9 +152,12 @@ private slots:
         Farm farm;
         farm.add(3, {"wait=0.05"});
         std::vector<std::int64_t> whilePaused;
-        farm.listener.trialFinished = [&](const Trial& trial) {
-            farm.controls.paused = farm.controls.paused || trial.id == 12;
-        };
+        QTimer look;
+        look.callOnTimeout([&] {
+            farm.controls.paused =
+                whilePaused.empty() ? Study(farm.file).trial(12).has_value() : farm.controls.paused.load();
+        });
+        farm.listener.started = [&](const RunStart&) { look.start(10); };
         farm.listener.progressed = [&](const Progress& progress) {
             if (progress.activity == Activity::Paused) {
                 whilePaused.push_back(progress.trials);
@@ -169,7 +175,7 @@ private slots:
         Farm farm;
         farm.add(3, {"wait=0.02"});
         const RunSummary summary = farm.tune({.seconds = 3});
-        QVERIFY2(summary.state == RunState::Finished, summary.errorMessage.c_str());
+        QVERIFY2(summary.state == RunState::Finished, summary.errorMessage.text().c_str());
         QCOMPARE(std::ssize(Study(farm.file).trials()), summary.trials);
         QCOMPARE(summary.failures, 0);
     }
@@ -179,7 +185,7 @@ private slots:
         farm.add(1, {});
         farm.options.device = "barn";
         const RunSummary summary = farm.tune({.trials = 2});
-        QVERIFY(summary.badInput && QString::fromStdString(summary.errorMessage).contains("farm"));
+        QVERIFY(summary.badInput && QString::fromStdString(summary.errorMessage.text()).contains("farm"));
         QVERIFY(!std::filesystem::exists(farm.file));
     }
 };

@@ -1,6 +1,7 @@
 // A session as a window uses it, with real workers.
 #include "engine/study/study.h"
 #include "engine/tuning/session.h"
+#include "engine/tuning/steering/steering.h"
 #include "tests/study/scratch_folder.h"
 
 #include <QTest>
@@ -15,13 +16,12 @@ constexpr int patienceMilliseconds = 120'000;
 
 struct Watched {
     Watched() {
-        QObject::connect(&session, &Session::trialFinished, [this](const Trial& trial) {
-            trials.push_back(trial);
+        QObject::connect(&session, &Session::progressed, [this](const Progress& now) {
+            activity = now.activity;
+            trials = Study(folder / "a.tw").trials();
             soundSoFar = soundSoFar && QThread::currentThread() == session.thread() && !summary &&
-                         Study(folder / "a.tw").trial(trial.id).has_value();
+                         std::ssize(trials) >= now.trials;
         });
-        QObject::connect(&session, &Session::progressed, [this](const Progress& now) { activity = now.activity; });
-        QObject::connect(&session, &Session::verdictReached, [this](const Best&) { ++verdicts; });
         QObject::connect(&session, &Session::finished, [this](const RunSummary& ending) { summary = ending; });
     }
 
@@ -29,13 +29,14 @@ struct Watched {
         session.start({folder / "a.tw", WorkloadRequest{workload}, {.seconds = 3600}});
     }
 
+    void tell(Control::Action action) const { steer(Study(folder / "a.tw"), {action}); }
+
     ScratchFolder folder;
     Session session;
     std::vector<Trial> trials;
     Activity activity = Activity::Starting;
-    int verdicts = 0;
     std::optional<RunSummary> summary;
-    /// Every trial came on the session's thread, committed, and before the end.
+    /// Every report came on the session's thread, with its trials committed, and before the end.
     bool soundSoFar = true;
 };
 
@@ -55,20 +56,20 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(run.trials.size() >= 2, patienceMilliseconds);
         QVERIFY(run.trials.front().baseline);
 
-        run.session.pause();
+        run.tell(Control::Action::Pause);
         QTRY_COMPARE_WITH_TIMEOUT(run.activity, Activity::Paused, patienceMilliseconds);
         const std::size_t whenPaused = run.trials.size();
         QTest::qWait(400);
         QCOMPARE(Study(run.folder / "a.tw").trials().size(), whenPaused);
 
-        run.session.resume();
+        run.tell(Control::Action::Continue);
         QTRY_VERIFY_WITH_TIMEOUT(run.trials.size() > whenPaused, patienceMilliseconds);
-        run.session.finishEarly();
+        run.tell(Control::Action::Finish);
         QTRY_VERIFY_WITH_TIMEOUT(run.summary, patienceMilliseconds);
         QCOMPARE(run.summary->state, RunState::Finished);
         QCOMPARE(run.summary->trials, std::ssize(run.trials));
-        QCOMPARE(run.verdicts, 1);
-        QCOMPARE(run.session.state(), Session::State::Idle);
+        QVERIFY(run.summary->bests.size() == 1 && run.summary->bests[0].lead().verified);
+        QVERIFY(!run.session.isRunning());
         QVERIFY(run.soundSoFar);
     }
 
@@ -76,7 +77,7 @@ private slots:
         Watched run;
         run.start("dense:m=16,n=32,k=32");
         QTRY_VERIFY_WITH_TIMEOUT(!run.trials.empty(), patienceMilliseconds);
-        run.session.pause();
+        run.tell(Control::Action::Pause);
         run.session.stop();
         QTRY_VERIFY_WITH_TIMEOUT(run.summary, patienceMilliseconds);
         QCOMPARE(run.summary->state, RunState::Stopped);

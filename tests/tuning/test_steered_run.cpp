@@ -1,7 +1,6 @@
 // Controls that arrive through the study at chosen moments, and what the run publishes there.
 #include "engine/study/database.h"
 #include "engine/trial/choices.h"
-#include "engine/tuning/control_table.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/tuning/steering/progress_json.h"
 #include "engine/tuning/steering/steering.h"
@@ -39,7 +38,7 @@ struct SteeredRig : Rig {
 
     void post(const std::string& words) {
         const Study study(file);
-        posted.push_back(postControl(study, study.runs().back().id, parseControl(split(words, ' '))));
+        posted.push_back(postControl(study, study.runs().back().id, rowOf(parseControl(split(words, ' ')))));
     }
 
     /// Among the trials with ids from `first` to `last`.
@@ -148,7 +147,7 @@ private slots:
         rig.after(5, "add trials=7");
         rig.after(14, "stop");
         rig.tune({.trials = 10});
-        QCOMPARE(rig.reports.back().trialLimit, 17);
+        QCOMPARE(rig.reports.back().trialLimit(), 17);
         rig.resume();
         QCOMPARE(rig.trials().size(), 17U);
     }
@@ -275,7 +274,7 @@ private slots:
     }
 
     void progressSurvivesItsJsonAndDamageToIt() {
-        Progress progress{.activity = Activity::Verifying, .task = "a\"b", .trials = 7, .secondsLeft = 2.5};
+        Progress progress{.activity = Activity::WaitingForRoom, .task = "a\"b", .trials = 7, .secondsLeft = 2.5};
         progress.tasks = {{.id = "t", .skipped = true, .pins = {{"order", "rows"}, {"unroll", std::int64_t{4}}}}};
         progress.devices = {{.name = "pi", .state = DeviceState::Busy, .info = DeviceInfo{"A76", {Isa::Neon}}}};
         const Progress read = progressFromJson(jsonOf(progress));

@@ -304,7 +304,7 @@ private slots:
 
     void aPauseIsNotTakenFromTheBudget() {
         Rig rig;
-        rig.onTrial = [&](const Trial& trial) { rig.controls.paused = trial.id == 5; };
+        rig.onTrial = [&](const Trial& trial) { rig.controls.paused = rig.controls.paused || trial.id == 5; };
         rig.script.onIdle = [&] { rig.controls.paused = rig.script.clock < 100; };
         const RunSummary summary = rig.tune({.seconds = 5});
         QVERIFY(rig.script.clock > 104);

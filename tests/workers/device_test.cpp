@@ -53,14 +53,14 @@ class DeviceTest : public QObject {
     std::unique_ptr<Device> device_;
 
     MeasureReply measure(const MeasureRequest& request) {
-        return await<MeasureReply>([&](auto done) { device_->measure(request, done); });
+        return await<MeasureReply>([&](auto done) { device_->ask(request, done); });
     }
 
     RetimeReply retime(const std::vector<std::string>& symbols) {
         RetimeRequest request{spec};
         std::ranges::transform(symbols, std::back_inserter(request.modules), fixture);
         request.minRounds = 15;
-        return await<RetimeReply>([&](auto done) { device_->retime(request, done); });
+        return await<RetimeReply>([&](auto done) { device_->ask(request, done); });
     }
 
     bool kernelStarts() const {
@@ -81,7 +81,7 @@ private slots:
     }
 
     void saysWhatItIs() {
-        const auto info = await<DeviceInfo>([&](auto done) { device_->hello(done); });
+        const auto info = await<DeviceInfo>([&](auto done) { device_->ask(HelloRequest(), done); });
         QCOMPARE(info.cpu, cpuName());
         QVERIFY(info.target == hostTarget());
         QCOMPARE(info.cores, std::ssize(usableCores()));
@@ -99,7 +99,7 @@ private slots:
     }
 
     void timesCorrectKernelsInAnyOrderOfSums() {
-        QVERIFY(await<PrepareReply>([&](auto done) { device_->prepare(spec, done); }).outcome.ok());
+        QVERIFY(await<PrepareReply>([&](auto done) { device_->ask(PrepareRequest{spec}, done); }).outcome.ok());
         for (const char* symbol : {"right", "reordered"}) {
             const MeasureReply reply = measure(requestFor(symbol));
             QCOMPARE(reply.outcome.message, "");
@@ -296,7 +296,7 @@ private slots:
     }
 
     void cancellingStopsASpinningKernel() {
-        device_->measure(requestFor("spins"), [](const MeasureReply&) { QFAIL("It was cancelled."); });
+        device_->ask(requestFor("spins"), [](const MeasureReply&) { QFAIL("It was cancelled."); });
         QVERIFY(kernelStarts());
         const std::vector<std::int64_t> processes = runnerProcesses();
         device_->cancelAll();
@@ -312,7 +312,7 @@ private slots:
         request.timing = {1, 1};
         request.timeoutSeconds = 2;
         const auto reply = await<MeasureReply>([&](auto done) {
-            device_->measure(request, done);
+            device_->ask(request, done);
             QVERIFY(kernelStarts());
             const std::vector<std::int64_t> processes = runnerProcesses();
             sendSignal("STOP", processes);
@@ -334,7 +334,7 @@ private slots:
 
         const std::vector<std::int64_t> processes = runnerProcesses();
         const auto reply = await<MeasureReply>([&](auto done) {
-            device_->measure(requestFor("spins"), done);
+            device_->ask(requestFor("spins"), done);
             QVERIFY(kernelStarts());
             QFile::remove(folder_.filePath("started"));
             sendSignal("KILL", {processes.front()});

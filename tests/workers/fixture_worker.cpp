@@ -110,7 +110,7 @@ int tune(const std::string& kernels, const std::string& lockFile) {
     Device device({});
     MeasureRequest request{"dense:m=3,n=13,k=4096", 1, {pathFromText(kernels), "spins"}};
     request.timeoutSeconds = 100;
-    device.measure(request, [](const MeasureReply&) { QCoreApplication::exit(1); });
+    device.ask(request, [](const MeasureReply&) { QCoreApplication::exit(1); });
     WorkerPool pool({{executablePath()}}, {});
     pool.submit("spawn " + lockFile, 100, [](const JobResult&) { QCoreApplication::exit(1); });
     return QCoreApplication::exec();

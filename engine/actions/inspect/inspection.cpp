@@ -9,10 +9,10 @@
 #include "engine/toolchains/files.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/messages/bounded_log.h"
-#include "engine/tuning/diagnosis.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/build_pool.h"
+#include "engine/workers/known_good.h"
 #include "engine/workloads/workload.h"
 
 namespace tw {
@@ -92,9 +92,8 @@ private:
 
     /// In a turn for building, so that it disturbs no timing.
     BuildReply askBuilder(const BuildRequest& request) const {
-        const std::unique_ptr<Bench> bench = makeLocalBench(1);
-        bench->watcher = watcher_;
-        bench->takeTurn(MachineUse::Building, [] {});
+        const std::unique_ptr<Bench> bench = makeBench({});
+        Errands(*bench, watcher_).takeTurn(MachineUse::Building);
         BuildReply reply = buildNow(request, listingSeconds);
         if (!reply.outcome.ok()) {
             throw WorkError("no_listing", reply.outcome.message);

@@ -6,9 +6,9 @@
 #include "engine/base/text.h"
 #include "engine/study/study_writer.h"
 #include "engine/trial/facts.h"
-#include "engine/tuning/diagnosis.h"
 #include "engine/tuning/options/option_table.h"
-#include "engine/tuning/run_plan.h"
+#include "engine/tuning/task_jobs.h"
+#include "engine/workers/known_good.h"
 #include "engine/workloads/workload.h"
 
 #include <algorithm>
@@ -19,17 +19,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
+TuningOptions optionsForRerun(const Run& run, const RerunRequest& request) {
+    TuningOptions options = optionsOf(run);
+    request.adjust(options);
+    validate(options);
+    options.target = nameOf(run.conditions.target.isa);
+    options.threads = run.conditions.threads;
+    return options;
+}
+
+std::unique_ptr<Bench> benchForRerun(const Run& run, const TuningOptions& options) {
+    BenchPlan plan = benchPlanFor(options);
+    plan.preferredCpu = run.conditions.cpu;
+    return makeBench(std::move(plan));
+}
+
 /// Tries trials of one run again. They share its workers, and each task's reference.
 class RunAgain {
 public:
     RunAgain(const Study& study, StudyWriter* writer, const StoredTrial& first, const RerunRequest& request)
-        : study_(study), writer_(writer), run_(first.run), options_(optionsOf(run_)), scratch_(run_.conditions.target) {
-        request.adjust(options_);
-        validate(options_);
-        timing_ = timingFor(options_, first.workload, study_);
-        bench_ = makeBench(options_, run_.conditions.cpu);
-        bench_->watcher = request.watcher;
-        compareConditions(first);
+        : study_(study), writer_(writer), run_(first.run), options_(optionsForRerun(run_, request)),
+          bench_(benchForRerun(run_, options_)), errands_(*bench_, request.watcher),
+          terms_(termsFor(study, first.workload, options_, *bench_, errands_.hello())) {
+        const RunConditions& then = run_.conditions;
+        if (terms_.conditions.cpu != then.cpu || terms_.conditions.target != then.target) {
+            differences_.push_back(
+                concat("The trial was made on another CPU or system: ", then.cpu, ", ", nameOf(then.target), "."));
+        }
+        if (terms_.conditions.generator != then.generator) {
+            differences_.emplace_back(
+                first.task.isOperator()
+                    ? "The code generator has changed since the trial, so its config may mean other code."
+                    : "The kernel's files or its compiler have changed since the trial; it is built as they are now.");
+        }
     }
 
     std::int64_t run() const { return run_.id; }
@@ -40,13 +62,11 @@ public:
         Trial& trial = rerun.trial;
         trial.module = stores ? writer_->newModulePath(run_) : scratchModule();
 
-        bench_->takeTurn(MachineUse::Building, [] {});
-        const Tunable& tunable = prepared(stored.task);
+        errands_.takeTurn(MachineUse::Building);
+        const TaskJobs& jobs = prepared(stored.task);
         const BuildReply built =
-            bench_->build({tunable.buildRequest(trial.config, trial.module)}, options_.buildTimeoutSeconds).front();
-        const double limit = built.outcome.ok() ? runLimit(stored.task) : options_.buildTimeoutSeconds;
-        const MeasureReply reply =
-            built.outcome.ok() ? measure(stored, tunable, built, limit) : MeasureReply{built.outcome};
+            errands_.build(jobs.tunable().buildRequest(trial.config, trial.module), options_.buildTimeoutSeconds);
+        const MeasureReply reply = built.outcome.ok() ? measure(jobs, built) : MeasureReply{built.outcome};
         bench_->releaseTurn();
 
         trial.outcome = reply.outcome;
@@ -59,95 +79,59 @@ public:
             fs::remove(std::exchange(trial.module, {}), absentIsFine);
         }
         if (stores) {
-            rerun.storedAs = store(trial, limit, built);
+            TrialRecord record{.trial = trial, .retryOf = trial.id};
+            record.trial.command.clear();
+            if (isTimeout(trial.outcome.status)) {
+                record.timeoutSeconds = built.outcome.ok() ? jobs.runTimeoutSeconds() : options_.buildTimeoutSeconds;
+            }
+            rerun.storedAs = writer_->addTrial(record, trial.outcome.ok() ? &built.object : nullptr);
         }
         return rerun;
     }
 
 private:
-    void compareConditions(const StoredTrial& stored) {
-        const DeviceInfo device = bench_->hello();
-        const RunConditions& then = run_.conditions;
-        targetFor(device, std::string(nameOf(then.target.isa))); // It throws if the device cannot run the code.
-        if (device.cpu != then.cpu || device.target.os != then.target.os) {
-            differences_.push_back(
-                concat("The trial was made on another CPU or system: ", then.cpu, ", ", nameOf(then.target), "."));
-        }
-        const Workload& kind = workloadNamed(stored.task.kind);
-        run_.conditions.target.os = device.target.os;
-        if (kind.fingerprint(study_, stored.workload, bench_->buildFunction(kind.buildInput(), then.target).identity) !=
-            then.generator) {
-            differences_.emplace_back(
-                stored.isOwnKernel()
-                    ? "The kernel's files or its compiler have changed since the trial; it is built as they are now."
-                    : "The code generator has changed since the trial, so its config may mean other code.");
-        }
-    }
-
     /// Each has a name of its own, since a system may keep a module of the same name loaded.
     fs::path scratchModule() {
-        return scratch_.path().parent_path() /
-               concat(++scratchModules_, sharedLibrarySuffix(run_.conditions.target.os));
+        return scratch_.path() / concat(++scratchModules_, sharedLibrarySuffix(terms_.conditions.target.os));
     }
 
-    const Tunable& prepared(const Task& task) {
-        std::unique_ptr<Tunable>& tunable = tunables_[task.id];
-        if (!tunable) {
-            tunable = openTask(study_, run_, task);
-            if (tunable->lacksReference()) {
-                const BuildModule request = tunable->referenceRequest(scratchModule());
-                tunable->takeReference(
-                    request, bench_->build({request}, std::max(options_.buildTimeoutSeconds, 30.0)).front().outcome);
-            }
+    const TaskJobs& prepared(const Task& task) {
+        const auto [entry, isNew] = jobs_.try_emplace(task.id, terms_, task);
+        TaskJobs& jobs = entry->second;
+        for (const TrialRecord& record :
+             isNew ? study_.history(task.id, run_.conditions) : std::vector<TrialRecord>()) {
+            jobs.noteBaseline(record.trial);
         }
-        return *tunable;
-    }
-
-    double runLimit(const Task& task) const {
-        const std::vector<TrialRecord> history = study_.history(task.id, run_.conditions);
-        const auto baseline = std::ranges::find_if(
-            history, [](const TrialRecord& record) { return record.trial.baseline && record.trial.seconds; });
-        return runTimeoutFor(options_, timing_, task,
-                             baseline == history.end() ? std::nullopt : baseline->trial.seconds);
+        if (jobs.tunable().lacksReference()) {
+            jobs.buildReference(*bench_, scratchModule(), [] {});
+            errands_.waitUntil([&] { return !jobs.tunable().lacksReference(); });
+        }
+        return jobs;
     }
 
     /// Without the best time, so that a slow kernel is not cut short.
-    MeasureReply measure(const StoredTrial& stored, const Tunable& tunable, const BuildReply& built, double limit) {
-        MeasureRequest request{
-            stored.task.spec, stored.trial.threads, {built.module, built.object.symbol}, timing_, {}, limit};
-        request.call = tunable.call();
-        bench_->takeTurn(MachineUse::Timing, [] {});
-        MeasureReply reply = bench_->measure(request);
-        reply.outcome.log.insert(0, built.outcome.log);
-        for (const auto& [name, value] : built.outcome.facts) {
-            if (!reply.outcome.ok() || name == fact::command || name == compileFact) {
-                setFact(reply.outcome, name, value);
-            }
+    MeasureReply measure(const TaskJobs& jobs, const BuildReply& built) {
+        errands_.takeTurn(MachineUse::Timing);
+        MeasureReply reply = errands_.measure(jobs.measure({built.module, built.object.symbol}));
+        reply.outcome = joined(built.outcome, std::move(reply.outcome));
+        if (std::string command = factOf(built.outcome, fact::command); !command.empty()) {
+            setFact(reply.outcome, fact::command, std::move(command));
         }
         return reply;
-    }
-
-    std::int64_t store(const Trial& trial, double limit, const BuildReply& built) {
-        TrialRecord record{trial};
-        record.trial.command.clear();
-        record.retryOf = trial.id;
-        if (isTimeout(trial.outcome.status)) {
-            record.timeoutSeconds = limit;
-        }
-        return writer_->addTrial(record, trial.outcome.ok() ? &built.object : nullptr);
     }
 
     const Study& study_;
     StudyWriter* writer_;
     Run run_;
     TuningOptions options_;
-    TimingOptions timing_;
-    ScratchModule scratch_;
+    WorkFolder scratch_;
     int scratchModules_ = 0;
     std::unique_ptr<Bench> bench_;
+    Errands errands_;
+    RunTerms terms_;
     /// With any, a new result cannot be ranked with the run's others.
     std::vector<std::string> differences_;
-    std::map<std::string, std::unique_ptr<Tunable>> tunables_;
+    std::map<std::string, TaskJobs> jobs_;
 };
 
 } // namespace

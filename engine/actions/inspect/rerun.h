@@ -4,7 +4,7 @@
 #include "engine/results/causes.h"
 #include "engine/study/study.h"
 #include "engine/tuning/options/options.h"
-#include "engine/workers/bench.h"
+#include "engine/workers/errands.h"
 
 #include <functional>
 
@@ -18,7 +18,7 @@ struct RerunRequest {
     /// Whether a second try of a trial that timed out, or was ended from outside, takes its place in the study.
     /// A crash or a wrong result is never replaced: passing once would not make it sound.
     bool store = false;
-    /// Becomes the bench's watcher: it may throw Interrupted. What was stored by then is kept.
+    /// Called while a job is awaited. It may throw Interrupted. What was stored by then is kept.
     std::function<void()> watcher = [] {};
 };
 

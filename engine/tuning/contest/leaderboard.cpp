@@ -18,6 +18,11 @@ void Candidate::addDuel(double steady) {
     steadySeconds = medianOf(duels);
 }
 
+Candidate candidateOf(const TrialRecord& record) {
+    const Trial& trial = record.trial;
+    return {trial.id, trial.config, trial.baseline, trial.seconds.value(), record.steadySeconds().value()};
+}
+
 void Leaderboard::add(Candidate candidate) {
     if (find(candidate.trial) != nullptr) {
         return;
@@ -120,6 +125,10 @@ void Leaderboard::addControl(double drift) {
     }
     controls_.push_back(drift);
     usualDrift_ = medianOf(controls_);
+}
+
+std::optional<double> Leaderboard::leaderSecondsNow() {
+    return leader() == nullptr ? std::nullopt : std::optional(leader()->steadySeconds * drift());
 }
 
 double Leaderboard::drift() const {

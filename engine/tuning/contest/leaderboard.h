@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/study/records.h"
 #include "engine/trial/messages/build_messages.h"
+#include "engine/trial/messages/run_messages.h"
 
 #include <cstdint>
 #include <optional>
@@ -33,8 +35,12 @@ struct Candidate {
 
     /// The measured time over the steady one.
     double drift() const { return seconds * pace / steadySeconds; }
+    KernelModule kernel() const { return {module, object.symbol}; }
     void addDuel(double steady);
 };
+
+/// Of a trial that has a time. It has no module yet.
+Candidate candidateOf(const TrialRecord& record);
 
 /// A task's fastest candidates and its baseline, and how the machine's speed has moved since the first trial.
 /// It nominates challengers; who leads is for the Standing to say.
@@ -73,6 +79,8 @@ public:
     /// How slow the machine is now. One odd control does not move it.
     double drift() const;
 
+    /// What the leader should take as the machine is now.
+    std::optional<double> leaderSecondsNow();
     /// How slow the machine has been for most of the run.
     double usualDrift() const { return usualDrift_; }
 

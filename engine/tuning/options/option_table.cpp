@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/search/tuner.h"
 
 #include <QByteArray>
 #include <nlohmann/json.hpp>
@@ -65,7 +66,7 @@ Texts textsOf(const Value& value, bool duration) {
 }
 
 template <typename Part, typename Value>
-Option option(const char* group, const char* name, Value Part::* member, std::string placeholder, const char* help) {
+Option option(const char* group, const char* name, Value Part::* member, std::string placeholder, std::string help) {
     const auto field = [member](auto& settings) -> auto& {
         if constexpr (std::is_same_v<Part, Budget>) {
             return settings.budget.*member;
@@ -81,7 +82,7 @@ Option option(const char* group, const char* name, Value Part::* member, std::st
             group,
             kind,
             std::move(placeholder),
-            help,
+            std::move(help),
             [=](Settings& settings, const std::string& text) { parseInto(field(settings), text, duration); },
             [=](const Settings& settings) { return textsOf(field(settings), duration); }};
 }
@@ -99,7 +100,8 @@ const std::vector<Option>& optionTable() {
         option("Budget", "trials-per-task", &Budget::trialsPerTask, "N", "Trials for each task"),
         option("Budget", "time", &Budget::seconds, "TIME", "For the whole run, such as 90s or 1h30m"),
         option("Budget", "early-stopping", &Budget::earlyStopping, "N", "End a task after N trials without a new best"),
-        option("Search", "tuner", &Options::tuner, "NAME", "auto (default), xgb, ga, random or grid"),
+        option("Search", "tuner", &Options::tuner, "NAME",
+               concat("One of ", join(tunerNames(), ", "), " (default auto)")),
         option("Search", "seed", &Options::seed, "N", "Seeds the tuner (default 0)"),
         option("Search", "warm-start", &Options::warmStart, "STUDY", "Learn from an earlier study; may be repeated"),
         option("Kernels", "threads", &Options::threads, "N", "Threads of the kernel (default 1)"),
@@ -140,7 +142,7 @@ std::string settingsText(const TuningOptions& options) {
             }
         }
     }
-    return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+    return jsonText(json);
 }
 
 TuningOptions optionsOf(const Run& run) {

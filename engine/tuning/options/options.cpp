@@ -19,21 +19,22 @@ constexpr std::int64_t mostTrials = 1'000'000'000'000;
 
 void requireCount(std::string_view name, std::optional<std::int64_t> value, std::int64_t most) {
     if (value && (*value < 1 || *value > most)) {
-        throw InputError("bad_option", concat("--", name, " is ", *value, "; give a number from 1 to ", most, "."));
+        throw InputError("bad_option",
+                         {theOption(std::string(name)), " is ", *value, "; give a number from 1 to ", most, "."});
     }
 }
 
 void requireDuration(std::string_view name, std::optional<double> seconds, bool mayBeZero = false) {
     if (seconds && (std::isnan(*seconds) || *seconds > yearSeconds || (mayBeZero ? *seconds < 0 : *seconds <= 0))) {
-        throw InputError("bad_option", concat("--", name, " is out of range; give a time ",
-                                              mayBeZero ? "from zero to a year." : "above zero and under a year."));
+        throw InputError("bad_option", {theOption(std::string(name)), " is out of range; give a time ",
+                                        mayBeZero ? "from zero to a year." : "above zero and under a year."});
     }
 }
 
 void requireChoice(std::string_view name, const std::string& value, const std::vector<std::string>& choices) {
     if (std::find(choices.begin(), choices.end(), value) == choices.end()) {
-        throw InputError("bad_option", concat("--", name, " is '", value, "'; give ",
-                                              choices.size() > 1 ? "one of " : "", join(choices, ", "), "."));
+        throw InputError("bad_option", {theOption(std::string(name)), " is '", value, "'; give ",
+                                        choices.size() > 1 ? "one of " : "", join(choices, ", "), "."});
     }
 }
 
@@ -90,7 +91,8 @@ TuningOptions storedOptions(const Study& study) {
                                 "resume. To tune their tasks here, give that study to tune as the workload."));
     }
     if (!run) {
-        throw InputError("no_run", concat("The study '", study.path(), "' has no run to resume; use tune."));
+        throw InputError("no_run",
+                         {"The study '", study.path(), "' has no run to resume; ", Remedy{Remedy::StartRun}, "."});
     }
     return optionsOf(*run);
 }

@@ -79,6 +79,12 @@ std::string budgetText(const Budget& budget) {
     return join(pairs, ",");
 }
 
+std::vector<std::string> wordsIn(const ControlRow& row) {
+    std::vector<std::string> words = {row.action, row.task, row.value};
+    std::erase(words, "");
+    return words;
+}
+
 } // namespace
 
 std::string_view nameOf(Action action) {
@@ -98,9 +104,10 @@ std::size_t positionOfTask(const std::vector<Task>& tasks, const std::string& id
     for (const Task& task : std::span(tasks).first(std::min(mostNamed, tasks.size()))) {
         ids.push_back(task.id);
     }
-    throw InputError("unknown_task",
-                     concat("The run has no task '", id, "'; it has ", join(ids, ", "),
-                            tasks.size() > mostNamed ? " and others, as the tasks command shows." : "."));
+    throw InputError(
+        "unknown_task",
+        {"The run has no task '", id, "'; it has ", join(ids, ", "),
+         tasks.size() > mostNamed ? Message(" and others, as ", Remedy{Remedy::Listing, {"tasks"}}, " shows.") : "."});
 }
 
 Control parseControl(const std::vector<std::string>& words) {
@@ -119,17 +126,18 @@ Control parseControl(const std::vector<std::string>& words) {
     return {form.action, form.takesTask ? words[1] : "", value};
 }
 
-std::vector<std::string> wordsOf(const Control& control) {
+ControlRow rowOf(const Control& control) {
     const Form& form = formOf(control.action);
-    std::vector<std::string> words = {form.name};
-    if (form.takesTask) {
-        words.push_back(control.task);
-    }
     const std::string value = control.action == Action::AddBudget ? budgetText(control.budget) : control.value;
-    if (!form.value.empty() && !value.empty()) {
-        words.push_back(value);
-    }
-    return words;
+    return {form.name, form.takesTask ? control.task : "", form.value.empty() ? "" : value};
+}
+
+Control controlOf(const ControlRow& row) {
+    return parseControl(wordsIn(row));
+}
+
+std::vector<std::string> wordsOf(const Control& control) {
+    return wordsIn(rowOf(control));
 }
 
 std::string commandLineOf(const std::filesystem::path& study, const Control& control) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/study/records.h"
+#include "engine/study/live_tables.h"
 
 #include <filesystem>
 #include <string>
@@ -57,6 +57,10 @@ Control parseControl(const std::vector<std::string>& words);
 
 /// The words that parseControl() reads back: the action, then the task and the value where there are any.
 std::vector<std::string> wordsOf(const Control& control);
+
+ControlRow rowOf(const Control& control);
+/// Throws as parseControl() does.
+Control controlOf(const ControlRow& row);
 
 /// The tunewright-cli command that does the same.
 std::string commandLineOf(const std::filesystem::path& study, const Control& control);

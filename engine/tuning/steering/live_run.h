@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/study/latest_run.h"
+#include "engine/study/live_tables.h"
 #include "engine/study/study.h"
 #include "engine/tuning/steering/progress.h"
 
@@ -36,9 +37,6 @@ struct LiveRun {
 std::string_view nameOf(LiveRun::State state);
 
 LiveRun liveRunOf(const Study& study);
-
-/// Oldest first. The study keeps the latest few thousand.
-std::vector<WorkerSpan> workerSpans(const Study& study, std::int64_t afterId = 0);
 
 /// Measured just after a run's first trial, with its target and thread count.
 std::optional<Peak> peakOf(const Run& run);

@@ -1,192 +1,183 @@
 #include "engine/tuning/steering/progress_json.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/study/columns.h"
 
 #include <nlohmann/json.hpp>
-
-#include <type_traits>
 
 namespace tw {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Each list of fields serves both writing and reading.
-
-void jsonFields(auto& field, Budget& budget) {
-    field("trials", budget.trials);
-    field("trials_per_task", budget.trialsPerTask);
-    field("seconds", budget.seconds);
-    field("early_stopping", budget.earlyStopping);
+template <typename Value>
+Json orNull(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
 }
 
-void jsonFields(auto& field, Peak& peak) {
-    field("gflops", peak.gflops);
-    field("gigabytes_per_second", peak.gigabytesPerSecond);
+template <typename Value = double>
+std::optional<Value> optionalIn(const Json& json) {
+    return json.is_null() ? std::nullopt : std::optional(json.get<Value>());
 }
 
-void jsonFields(auto& field, TaskProgress& task) {
-    field("id", task.id);
-    field("best_seconds", task.bestSeconds);
-    field("baseline_seconds", task.baselineSeconds);
-    field("open", task.open);
-    field("skipped", task.skipped);
-    field("favoured", task.favoured);
-    field("pins", task.pins);
-}
-
-void jsonFields(auto& field, WorkerProgress& worker) {
-    field("name", worker.name);
-    field("is_device", worker.isDevice);
-    field("work", worker.work);
-    field("task", worker.task);
-    field("since", worker.since);
-    field("jobs_done", worker.jobsDone);
-}
-
-void jsonFields(auto& field, DeviceInfo& info) {
-    field("cpu", info.cpu);
-    field("target", info.target);
-    field("cores", info.cores);
-    field("system", info.system);
-}
-
-void jsonFields(auto& field, DeviceStatus& device) {
-    field("key", device.key);
-    field("name", device.name);
-    field("state", device.state);
-    field("message", device.message);
-    field("info", device.info);
-    field("on_this_machine", device.onThisMachine);
-    field("in_flight", device.inFlight);
-    field("waiting", device.waiting);
-    field("trials", device.trials);
-    field("trials_per_second", device.trialsPerSecond);
-    field("losses", device.losses);
-}
-
-void jsonFields(auto& field, Progress& progress) {
-    field("activity", progress.activity);
-    field("task", progress.task);
-    field("task_index", progress.taskIndex);
-    field("task_count", progress.taskCount);
-    field("current_gflops", progress.currentGflops);
-    field("best_gflops", progress.bestGflops);
-    field("current_seconds", progress.currentSeconds);
-    field("best_seconds", progress.bestSeconds);
-    field("trials", progress.trials);
-    field("trial_limit", progress.trialLimit);
-    field("failures", progress.failures);
-    field("elapsed_seconds", progress.elapsedSeconds);
-    field("seconds_left", progress.secondsLeft);
-    field("estimated_seconds", progress.estimatedSeconds);
-    field("estimated_baseline_seconds", progress.estimatedBaselineSeconds);
-    field("trials_per_second", progress.trialsPerSecond);
-    field("budget", progress.budget);
-    field("next_budget", progress.nextBudget);
-    field("peak", progress.peak);
-    field("queued", progress.queued);
-    field("tasks", progress.tasks);
-    field("workers", progress.workers);
-    field("devices", progress.devices);
-}
-
-constexpr Activity lastValue(Activity /*kind*/) {
-    return Activity::Paused;
-}
-
-constexpr DeviceState lastValue(DeviceState /*kind*/) {
-    return DeviceState::OtherCpu;
-}
-
-Target targetIn(const Json& json) {
-    try {
-        return json.is_string() ? parseTarget(json.get<std::string>()) : Target();
-    } catch (const InputError&) {
-        return {};
+template <typename Enum>
+Enum enumIn(const Json& name, Enum last) {
+    int number = static_cast<int>(last);
+    while (number > 0 && name != nameOf(static_cast<Enum>(number))) {
+        --number;
     }
+    return static_cast<Enum>(number);
 }
 
-template <typename Value>
-constexpr bool isPlain = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>;
-template <typename Value>
-concept Optional = requires(Value value) { value.has_value(); };
-template <typename Value>
-concept List = requires(Value value) { value.emplace_back(); };
-
-template <typename Value>
-Json written(Value& value) {
-    if constexpr (isPlain<Value>) {
-        return value;
-    } else if constexpr (std::is_enum_v<Value> || std::is_same_v<Value, Target>) {
-        return nameOf(value);
-    } else if constexpr (std::is_same_v<Value, Config>) {
-        return Json::parse(columnOf(value));
-    } else if constexpr (Optional<Value>) {
-        return value ? written(*value) : Json();
-    } else if constexpr (List<Value>) {
-        Json list = Json::array();
-        for (auto& element : value) {
-            list.push_back(written(element));
-        }
-        return list;
-    } else {
-        Json object;
-        auto field = [&](const char* name, auto& member) { object[name] = written(member); };
-        jsonFields(field, value);
-        return object;
-    }
+Json budgetJson(const Budget& budget) {
+    return {{"trials", orNull(budget.trials)},
+            {"trials_per_task", orNull(budget.trialsPerTask)},
+            {"seconds", orNull(budget.seconds)},
+            {"early_stopping", orNull(budget.earlyStopping)}};
 }
 
-template <typename Value>
-void read(const Json& json, Value& value) {
-    if constexpr (std::is_same_v<Value, std::string>) {
-        value = json.is_string() ? json.get<std::string>() : "";
-    } else if constexpr (std::is_same_v<Value, bool>) {
-        value = json == true;
-    } else if constexpr (std::is_arithmetic_v<Value>) {
-        const bool fits = std::is_integral_v<Value> ? json.is_number_integer() : json.is_number();
-        value = fits && json >= 0 ? json.get<Value>() : 0;
-    } else if constexpr (std::is_enum_v<Value>) {
-        for (int number = 0; number <= static_cast<int>(lastValue(value)); ++number) {
-            value = json == std::string(nameOf(static_cast<Value>(number))) ? static_cast<Value>(number) : value;
-        }
-    } else if constexpr (std::is_same_v<Value, Target>) {
-        value = targetIn(json);
-    } else if constexpr (std::is_same_v<Value, Config>) {
-        readColumn(json.dump(), value);
-    } else if constexpr (Optional<Value>) {
-        if (!json.is_null()) {
-            read(json, value.emplace(typename Value::value_type()));
-        }
-    } else if constexpr (List<Value>) {
-        for (const Json& element : json) {
-            read(element, value.emplace_back());
-        }
-    } else {
-        auto field = [&](const char* name, auto& member) {
-            if (const auto found = json.find(name); found != json.end()) {
-                read(*found, member);
-            }
-        };
-        jsonFields(field, value);
+Budget budgetIn(const Json& json) {
+    return {optionalIn<std::int64_t>(json.at("trials")), optionalIn<std::int64_t>(json.at("trials_per_task")),
+            optionalIn(json.at("seconds")), optionalIn<std::int64_t>(json.at("early_stopping"))};
+}
+
+Json taskJson(const TaskProgress& task) {
+    return {{"id", task.id},
+            {"best_seconds", orNull(task.bestSeconds)},
+            {"baseline_seconds", orNull(task.baselineSeconds)},
+            {"open", task.open},
+            {"skipped", task.skipped},
+            {"favoured", task.favoured},
+            {"pins", Json::parse(columnOf(task.pins))}};
+}
+
+TaskProgress taskIn(const Json& json) {
+    return {json.at("id"),
+            optionalIn(json.at("best_seconds")),
+            optionalIn(json.at("baseline_seconds")),
+            json.at("open"),
+            json.at("skipped"),
+            json.at("favoured"),
+            fromColumn<Config>(json.at("pins").dump())};
+}
+
+Json workerJson(const WorkerProgress& worker) {
+    return {{"name", worker.name}, {"is_device", worker.isDevice}, {"work", worker.work},
+            {"task", worker.task}, {"since", worker.since},        {"jobs_done", worker.jobsDone}};
+}
+
+WorkerProgress workerIn(const Json& json) {
+    return {json.at("name"), json.at("is_device"), json.at("work"),
+            json.at("task"), json.at("since"),     json.at("jobs_done")};
+}
+
+Json deviceJson(const DeviceStatus& device) {
+    const std::optional<DeviceInfo>& info = device.info;
+    return {{"key", device.key},
+            {"name", device.name},
+            {"state", nameOf(device.state)},
+            {"message", device.message},
+            {"info", info ? Json{{"cpu", info->cpu},
+                                 {"target", nameOf(info->target)},
+                                 {"cores", info->cores},
+                                 {"system", info->system}}
+                          : Json()},
+            {"on_this_machine", device.onThisMachine},
+            {"in_flight", device.inFlight},
+            {"waiting", device.waiting},
+            {"trials", device.trials},
+            {"trials_per_second", device.trialsPerSecond},
+            {"losses", device.losses}};
+}
+
+DeviceStatus deviceIn(const Json& json) {
+    std::optional<DeviceInfo> info;
+    if (const Json& known = json.at("info"); !known.is_null()) {
+        info = {.cpu = known.at("cpu"),
+                .target = parseTarget(known.at("target").get<std::string>()),
+                .cores = known.at("cores"),
+                .system = known.at("system")};
     }
+    return {json.at("key"),
+            json.at("name"),
+            enumIn(json.at("state"), DeviceState::OtherCpu),
+            json.at("message"),
+            info,
+            json.at("on_this_machine"),
+            json.at("in_flight"),
+            json.at("waiting"),
+            json.at("trials"),
+            json.at("trials_per_second"),
+            json.at("losses")};
+}
+
+Progress progressIn(const Json& json) {
+    const Json& peak = json.at("peak");
+    return {.activity = enumIn(json.at("activity"), Activity::WaitingForRoom),
+            .task = json.at("task"),
+            .taskIndex = json.at("task_index"),
+            .currentGflops = optionalIn(json.at("current_gflops")),
+            .bestGflops = optionalIn(json.at("best_gflops")),
+            .currentSeconds = optionalIn(json.at("current_seconds")),
+            .bestSeconds = optionalIn(json.at("best_seconds")),
+            .trials = json.at("trials"),
+            .failures = json.at("failures"),
+            .elapsedSeconds = json.at("elapsed_seconds"),
+            .secondsLeft = optionalIn(json.at("seconds_left")),
+            .estimatedSeconds = optionalIn(json.at("estimated_seconds")),
+            .estimatedBaselineSeconds = optionalIn(json.at("estimated_baseline_seconds")),
+            .trialsPerSecond = json.at("trials_per_second"),
+            .budget = budgetIn(json.at("budget")),
+            .nextBudget = budgetIn(json.at("next_budget")),
+            .peak =
+                peak.is_null() ? std::nullopt : std::optional(Peak{peak.at("gflops"), peak.at("gigabytes_per_second")}),
+            .queued = json.at("queued"),
+            .tasks = transformed(json.at("tasks"), taskIn),
+            .workers = transformed(json.at("workers"), workerIn),
+            .devices = transformed(json.at("devices"), deviceIn)};
 }
 
 } // namespace
 
 std::string jsonOf(const Progress& progress) {
-    Progress copy = progress;
-    return written(copy).dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::optional<Peak>& peak = progress.peak;
+    return jsonText(Json{
+        {"activity", nameOf(progress.activity)},
+        {"task", progress.task},
+        {"task_index", progress.taskIndex},
+        {"task_count", progress.tasks.size()},
+        {"current_gflops", orNull(progress.currentGflops)},
+        {"best_gflops", orNull(progress.bestGflops)},
+        {"current_seconds", orNull(progress.currentSeconds)},
+        {"best_seconds", orNull(progress.bestSeconds)},
+        {"trials", progress.trials},
+        {"trial_limit", orNull(progress.trialLimit())},
+        {"failures", progress.failures},
+        {"elapsed_seconds", progress.elapsedSeconds},
+        {"seconds_left", orNull(progress.secondsLeft)},
+        {"estimated_seconds", orNull(progress.estimatedSeconds)},
+        {"estimated_baseline_seconds", orNull(progress.estimatedBaselineSeconds)},
+        {"trials_per_second", progress.trialsPerSecond},
+        {"budget", budgetJson(progress.budget)},
+        {"next_budget", budgetJson(progress.nextBudget)},
+        {"peak", peak ? Json{{"gflops", peak->gflops}, {"gigabytes_per_second", peak->gigabytesPerSecond}} : Json()},
+        {"queued", progress.queued},
+        {"tasks", transformed(progress.tasks, taskJson)},
+        {"workers", transformed(progress.workers, workerJson)},
+        {"devices", transformed(progress.devices, deviceJson)}});
 }
 
 Progress progressFromJson(const std::string& text) {
     constexpr int deepest = 8;
-    Progress progress;
     const auto isShallow = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) { return depth < deepest; };
-    read(Json::parse(text, isShallow, false), progress);
-    return progress;
+    try {
+        return progressIn(Json::parse(text, isShallow));
+    } catch (const Json::exception&) {
+        return {};
+    } catch (const InputError&) {
+        return {};
+    }
 }
 
 } // namespace tw

@@ -9,7 +9,7 @@ namespace tw {
 /// A JSON object, as a study stores it and `control status` shows it.
 std::string jsonOf(const Progress& progress);
 
-/// What cannot be read is left at its default.
+/// A run that has said nothing, if the text is damaged.
 Progress progressFromJson(const std::string& text);
 
 } // namespace tw

@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/study/tuner_lock.h"
 #include "engine/trial/choices.h"
-#include "engine/tuning/control_table.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/steering/live_run.h"
@@ -29,7 +28,8 @@ Run requireRun(const Study& study) {
     if (std::optional<Run> run = latestOwnRun(study)) {
         return std::move(*run);
     }
-    throw InputError("no_run", concat("The study '", study.path(), "' has no run of its own; use tune."));
+    throw InputError("no_run",
+                     {"The study '", study.path(), "' has no run of its own; ", Remedy{Remedy::StartRun}, "."});
 }
 
 Task taskOf(const Study& study, const Run& run, const std::string& id) {
@@ -111,7 +111,7 @@ void stopOnFullDisk(const Study& study) {
         const LiveRun live = liveRunOf(study);
         if (live.canBeSteered() && live.progress.activity != Activity::WaitingForRoom && live.run->id != told) {
             try {
-                postControl(study, live.run->id, {Action::Stop});
+                postControl(study, live.run->id, rowOf({Action::Stop}));
                 told = live.run->id;
             } catch (const WorkError&) {
                 continue; // The run's own next write fails too, and then it waits.
@@ -129,7 +129,8 @@ void steer(const Study& study, const Control& control) {
     }
     const Run run = awaitLiveRun(study);
     checkControl(study, control);
-    if (const std::string refusal = awaitAnswer(study, run, postControl(study, run.id, control)); !refusal.empty()) {
+    if (const std::string refusal = awaitAnswer(study, run, postControl(study, run.id, rowOf(control)));
+        !refusal.empty()) {
         throw InputError("bad_control", refusal);
     }
 }

@@ -3,10 +3,10 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
-#include "engine/compiler/families/schedule_space.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/devices/device_pool.h"
 #include "engine/workers/devices/device_settings.h"
+#include "engine/workers/known_good.h"
 
 #include <QEventLoop>
 #include <QRandomGenerator>
@@ -18,9 +18,6 @@
 namespace tw {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr double kernelSeconds = 60;
 /// Slurm queues most jobs for a moment, even on an idle cluster.
 constexpr double queueSeconds = 10;
 
@@ -76,18 +73,14 @@ private:
     }
 
     MeasureRequest buildKernel(const Target& target) const {
-        const Operator op{Dense{8, 32, 16}};
-        const Space space = scheduleSpace(op, {target, 1});
-        const fs::path module = folder_.path() / concat("module", sharedLibrarySuffix(target.os));
-        const BuildReply built = buildNow(BuildModule{specOf(op), space.configAt(space.baseline), target, 1, module});
+        const BuildModule build =
+            knownGoodBuild(target, 1, folder_.path() / concat("module", sharedLibrarySuffix(target.os)));
+        const BuildReply built = buildNow(build);
         if (!built.outcome.ok()) {
             throw WorkError("build_error", concat("No kernel can be built for ", nameOf(target), ": ",
                                                   built.outcome.message, " See tunewright-cli doctor."));
         }
-        return {.spec = specOf(op),
-                .module = {module, built.object.symbol},
-                .timing = {.number = 1, .repeat = 1},
-                .timeoutSeconds = kernelSeconds};
+        return knownGoodRun(build, built);
     }
 
     std::vector<DeviceSpec> members_;
@@ -121,7 +114,7 @@ std::vector<DeviceStatus> checkDevices(const std::vector<DeviceSpec>& specs, con
                        [&](const DeviceSpec& member) { return checks.at(member.key).takeNextVerdict(); });
 }
 
-DeviceStatus enrolDevice(const fs::path& settings, const DeviceSpec& spec, const Watcher& watcher) {
+DeviceStatus enrolDevice(const std::filesystem::path& settings, const DeviceSpec& spec, const Watcher& watcher) {
     validate(spec);
     const bool known = std::ranges::count(readDevices(settings), spec) > 0;
     DeviceSpec one = spec;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/workers/known_good.h"
+
+namespace tw {
+
+struct Diagnosis {
+    /// Nothing if the runner is broken.
+    std::optional<DeviceInfo> device;
+    std::vector<StageReport> stages;
+    /// How much longer a module takes to load when it is new. Nothing if a stage is broken.
+    std::optional<double> firstLoadSeconds;
+    /// What makes timings here slow or untrue.
+    std::vector<std::string> warnings;
+};
+
+/// Tries every stage on this machine, in a temporary folder. It waits, so a window calls it on another thread.
+Diagnosis diagnose(Errands& errands);
+
+} // namespace tw

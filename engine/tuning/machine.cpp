@@ -1,0 +1,63 @@
+#include "engine/tuning/machine.h"
+
+#include "engine/tuning/steering/live_run.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace tw {
+namespace {
+
+void addMachineFacts(Run& run, const nlohmann::ordered_json& facts) {
+    auto json = nlohmann::ordered_json::parse(run.machine);
+    json.update(facts);
+    run.machine = jsonText(json);
+}
+
+} // namespace
+
+void describeMachine(Run& run, const DeviceInfo& device, const Study& study) {
+    addMachineFacts(run, {{"cores", device.cores},
+                          {"fast_cores", device.fastCores},
+                          {"pinned_to", device.conditions.cores},
+                          {"on_battery", device.conditions.onBattery},
+                          {"power_mode", device.conditions.powerMode},
+                          {"tunewright", TUNEWRIGHT_VERSION}});
+    const RunConditions& now = run.conditions;
+    for (const Run& earlier : study.runs()) {
+        const RunConditions& then = earlier.conditions;
+        if (then.device != now.device || then.cpu != now.cpu || then.target != now.target ||
+            then.threads != now.threads) {
+            continue;
+        }
+        if (const std::optional<Peak> peak = peakOf(earlier)) {
+            raisePeak(run, *peak);
+        }
+        if (earlier.workload == run.workload && otherLayersSecondsOf(earlier) > 0) {
+            addMachineFacts(run, {{otherLayersKey, otherLayersSecondsOf(earlier)}});
+        }
+    }
+}
+
+void raisePeak(Run& run, const Peak& seen) {
+    const Peak before = peakOf(run).value_or(Peak());
+    addMachineFacts(run, {{peakKey, std::max(before.gflops, seen.gflops)},
+                          {bandwidthKey, std::max(before.gigabytesPerSecond, seen.gigabytesPerSecond)}});
+}
+
+void reckonOtherLayers(Run& run, const WorkloadRecord& workload) {
+    addMachineFacts(
+        run, {{otherLayersKey, workloadNamed(workload.kind).otherLayersSeconds(workload, run.conditions.threads)}});
+}
+
+std::optional<double> floorSecondsOf(TaskRun& task, const std::optional<Peak>& peak) {
+    const Candidate* leader = task.contest.board.leader();
+    const auto work = peak && leader != nullptr ? task.jobs.tunable().workOf(leader->config) : std::nullopt;
+    if (!work) {
+        return std::nullopt;
+    }
+    const bool streams = task.jobs.terms().timing.cache == CacheMode::WeightsInMemory && peak->gigabytesPerSecond > 0;
+    return std::max(work->flop / peak->gflops, streams ? work->weightBytes / peak->gigabytesPerSecond : 0) / 1e9;
+}
+
+} // namespace tw

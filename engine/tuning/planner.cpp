@@ -1,0 +1,299 @@
+#include "engine/tuning/planner.h"
+
+#include "engine/base/text.h"
+#include "engine/trial/choices.h"
+#include "engine/trial/facts.h"
+#include "engine/tuning/verification.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+using Origin = Attempt::Origin;
+
+bool isOwedARetry(const Study& study, const TaskRun& task, const TrialRecord& record) {
+    const Status status = record.trial.outcome.status;
+    if (record.timeoutSeconds) {
+        const bool ofBuild = status == Status::BuildTimeout;
+        return (ofBuild ? task.jobs.terms().options.buildTimeoutSeconds : task.jobs.runTimeoutSeconds()) >
+               *record.timeoutSeconds;
+    }
+    return status != Status::WrongResult && status != Status::InvalidConfig && !record.retryOf &&
+           factOf(study.trial(record.trial.id)->outcome, fact::endedBy) == "outside";
+}
+
+/// Teaches the model what the study found with this instruction set and generator, and has each task try the
+/// study's winner for it. Returns the number of trials that were of use.
+int warmStart(const Study& earlier, const RunConditions& conditions, TransferModel& model, TaskRuns& tasks) {
+    int used = 0;
+    for (int number = 0; const RunConditions& then : conditionsOf(earlier.runs())) {
+        if (then.target.isa != conditions.target.isa || then.generator != conditions.generator) {
+            continue;
+        }
+        for (const Task& task : earlier.tasks()) {
+            std::vector<Trial> trials;
+            for (const TrialRecord& record : earlier.history(task.id, then)) {
+                trials.emplace_back(record.trial).seconds = record.steadySeconds();
+            }
+            // Only operators have features that mean the same in every space.
+            if (trials.empty() || !task.isOperator()) {
+                continue;
+            }
+            const Space space = workloadNamed(task.kind).open({}, task, then)->space();
+            used += model.addTrials(concat(earlier.path(), " ", ++number), space, trials);
+            const auto same = std::ranges::find(tasks, task.id, [](const TaskRun& own) { return own.task.id; });
+            if (const auto best = same == tasks.end() ? std::nullopt : earlier.best(task, then)) {
+                same->proposer.suggest(best->trial.config);
+            }
+        }
+    }
+    return used;
+}
+
+} // namespace
+
+Planner::Planner(const RunTerms& terms, const RunPlan& plan, const RunClock& clock, Notices& notices, int batchSize)
+    : terms_(terms), plan_(plan), clock_(clock), notices_(notices), batchSize_(batchSize),
+      scheduler_(terms.workload.tasks.tasks, {}, batchSize) {}
+
+void Planner::openTasks(StudyWriter& study, const Run& run) {
+    for (const Task& task : terms_.workload.tasks.tasks) {
+        TaskJobs jobs(terms_, task);
+        Proposer proposer(jobs.tunable(), terms_.options.tuner,
+                          {terms_.options.seed + tasks_.size(), transfer_, task.id});
+        tasks_.push_back(
+            {tasks_.size(), task, std::move(jobs), std::move(proposer), Contest(study, run, task, notices_)});
+        takeInHistory(study, tasks_.back());
+    }
+}
+
+void Planner::takeInHistory(const Study& study, TaskRun& task) {
+    task.contest.verified = task.contest.verified || plan_.triesOnly;
+    const std::vector<TrialRecord> history = study.history(task.task.id, terms_.conditions);
+    std::map<std::int64_t, const TrialRecord*> failures;
+    for (const TrialRecord& record : history) {
+        const Trial& trial = record.trial;
+        task.count(trial);
+        const std::optional<double> seconds =
+            mayWin(trial.config, task.task, terms_.conditions) ? record.steadySeconds() : std::nullopt;
+        task.proposer.observe(trial.config, seconds);
+        if (plan_.firstRun != 0 && trial.run >= plan_.firstRun && !record.retryOf) {
+            scheduler_.record(task.position, seconds, 0);
+            ++carriedTrials;
+            carriedFailures += trial.outcome.ok() ? 0 : 1;
+        } else {
+            scheduler_.recordEarlier(task.position, seconds);
+        }
+        if (seconds) {
+            task.contest.board.add(candidateOf(record));
+        } else if (!trial.seconds) {
+            failures[trial.id] = &record;
+        }
+        failures.erase(record.retryOf.value_or(0));
+    }
+    for (const auto& [id, record] : failures) {
+        if (!plan_.triesOnly && isOwedARetry(study, task, *record)) {
+            retries_.push_back({&task, record->trial.config, Origin::Retry, record->trial.baseline, id});
+        }
+    }
+    if (history.size() > 1) {
+        tasksWithHistory_.push_back(&task);
+    }
+}
+
+void Planner::learnFromEarlierRuns() {
+    for (const std::filesystem::path& file : terms_.options.warmStart) {
+        if (const int used = warmStart(Study(file), terms_.conditions, *transfer_, tasks_); used > 0) {
+            notices_.inform({"Warm start: learnt from ", used, " trials of '", file, "'."});
+        } else {
+            notices_.warn({"'", file, "' has no trial for this target and version, so it gives no warm start."});
+        }
+    }
+    for (TaskRun* task : tasksWithHistory_) {
+        task->proposer.wake();
+    }
+}
+
+void Planner::reconsider(const TaskRun* task) {
+    dry_ = false;
+    reserve_.reset();
+    if (task == nullptr) {
+        return;
+    }
+    scheduler_.favour(task->position, task->favoured);
+    if (task->skipped || task->hopeless) {
+        scheduler_.skip(task->position);
+    } else {
+        scheduler_.reopen(task->position);
+    }
+}
+
+void Planner::update() {
+    if (!reserve_) {
+        reserve_ = verificationSeconds(tasks_, plan_, clock_.elapsed());
+    }
+    searchEnd_.reset();
+    // However short the time, a run makes one trial, and baselines come before the verification.
+    const auto isSeenTo = [](const TaskRun& task) { return task.isTried() || task.skipped; };
+    if (plan_.timeLimit() && std::ranges::any_of(tasks_, &TaskRun::isTried)) {
+        searchEnd_ = *plan_.timeLimit() - (std::ranges::all_of(tasks_, isSeenTo) ? *reserve_ : 0);
+    }
+    scheduler_.setLimits({plan_.budget.trials, plan_.budget.trialsPerTask, searchEnd_, plan_.budget.earlyStopping});
+}
+
+bool Planner::isOver() const {
+    return plan_.endsEarly || (searchEnd_ && clock_.elapsed() >= *searchEnd_);
+}
+
+std::optional<double> Planner::deadline() const {
+    const bool byHand =
+        outstandingByHand_ > 0 || std::ranges::any_of(tasks_, [](const TaskRun& task) { return !task.wanted.empty(); });
+    // Abandoning a trial costs the runner its references, so one that ends soon after is waited for.
+    return searchEnd_ && !byHand ? std::optional(*searchEnd_ + 0.04 * *plan_.budget.seconds) : std::nullopt;
+}
+
+std::optional<double> Planner::secondsLeft() const {
+    const std::optional<double> search = plan_.searches ? scheduler_.secondsLeft(clock_.elapsed()) : 0;
+    std::optional<double> left = search ? std::optional(*search + reserve_.value_or(0)) : std::nullopt;
+    if (plan_.budget.seconds) {
+        const double byClock = std::max(0.0, *plan_.budget.seconds - clock_.elapsed());
+        left = std::min(left.value_or(byClock), byClock);
+    }
+    return left;
+}
+
+std::vector<Attempt> Planner::nextBatch() {
+    std::vector<Attempt> batch = attemptsByHand();
+    if (batch.empty() && !isOver()) {
+        batch = nextRetries();
+    }
+    if (batch.empty() && !isOver() && plan_.searches) {
+        batch = nextRound();
+    }
+    dry_ = batch.empty();
+    return batch;
+}
+
+Attempt Planner::baselineOf(TaskRun& task) {
+    awaited_.insert(&task);
+    return {&task, task.proposer.baseline(), Origin::Baseline, true};
+}
+
+std::vector<Attempt> Planner::attemptsByHand() {
+    std::vector<Attempt> batch;
+    for (TaskRun& task : tasks_) {
+        if (task.wanted.empty() || awaited_.contains(&task)) {
+            continue;
+        }
+        if (!task.isTried()) {
+            scheduler_.addOutstanding(task.position);
+            batch.push_back(baselineOf(task));
+            continue;
+        }
+        for (Config& config : std::exchange(task.wanted, {})) {
+            scheduler_.addOutstanding(task.position);
+            task.proposer.reserve(config);
+            ++outstandingByHand_;
+            batch.push_back({&task, std::move(config), Origin::Hand});
+        }
+    }
+    return batch;
+}
+
+std::vector<Attempt> Planner::nextRetries() {
+    std::erase_if(retries_, [&](const Attempt& retry) { return !isWanted(retry); });
+    if (!retries_.empty() && !std::exchange(retrying_, true)) {
+        notices_.inform({"Retrying the trials that timed out under a lower limit, or were ended from outside: ",
+                         retries_.size(), "."});
+    }
+    std::vector<Attempt> batch;
+    while (!retries_.empty() && std::ssize(batch) < batchSize_ &&
+           (batch.empty() || (retries_.front().task == batch.front().task && !batch.front().baseline))) {
+        batch.push_back(std::move(retries_.front()));
+        retries_.pop_front();
+    }
+    return batch;
+}
+
+std::vector<Attempt> Planner::nextRound() {
+    // Baselines are built together, except the very first, which the user is waiting to see.
+    const auto untried =
+        std::ranges::count_if(tasks_, [](const TaskRun& task) { return !task.isTried() && !task.skipped; });
+    const std::ptrdiff_t baselines = hasResults_ ? std::min<std::ptrdiff_t>(untried, batchSize_) : 1;
+    std::vector<Attempt> batch;
+    while (const std::optional<Round> round = scheduler_.next(clock_.elapsed())) {
+        TaskRun& task = tasks_[round->task];
+        if (round->baseline) {
+            batch.push_back(baselineOf(task));
+            if (std::ssize(batch) < baselines) {
+                continue;
+            }
+            break;
+        }
+        if (!std::exchange(hasLearnt_, true)) {
+            learnFromEarlierRuns();
+        }
+        std::vector<Config> configs = task.proposer.propose(round->trials);
+        scheduler_.giveBack(round->task, round->trials - static_cast<int>(configs.size()));
+        if (configs.empty()) {
+            scheduler_.markExhausted(round->task);
+            const Config& pins = task.proposer.pins();
+            notices_.inform(
+                {"Every config of ", task.task.id, pins.empty() ? "" : " with ", textOf(pins), " has been tried."});
+            continue;
+        }
+        for (Config& config : configs) {
+            batch.push_back({&task, std::move(config)});
+        }
+        break;
+    }
+    return batch;
+}
+
+bool Planner::isWanted(const Attempt& attempt) const {
+    const TaskRun& task = *attempt.task;
+    if (attempt.origin == Origin::Hand || (attempt.origin == Origin::Baseline && !task.wanted.empty())) {
+        return true;
+    }
+    return !isOver() && (plan_.searches || attempt.origin == Origin::Retry) && !task.skipped && !task.hopeless &&
+           (attempt.origin != Origin::Tuner || agreesWith(attempt.config, task.proposer.pins()));
+}
+
+void Planner::giveBack(const Attempt& attempt) {
+    TaskRun& task = *attempt.task;
+    dry_ = false;
+    if (attempt.origin == Origin::Retry) {
+        return; // The next run will find it again.
+    }
+    scheduler_.giveBack(task.position, 1);
+    if (attempt.origin == Origin::Baseline) {
+        awaited_.erase(&task);
+    } else if (attempt.origin == Origin::Hand) {
+        --outstandingByHand_;
+        task.wanted.push_back(attempt.config);
+    } else {
+        task.proposer.giveBack(attempt.config);
+        if (scheduler_.standing(task.position) == TaskStanding::Exhausted) {
+            scheduler_.reopen(task.position);
+        }
+    }
+}
+
+void Planner::learnFrom(const Attempt& attempt) {
+    TaskRun& task = *attempt.task;
+    reconsider();
+    hasResults_ = true;
+    task.proposer.observe(attempt.config, attempt.steadySeconds());
+    if (attempt.origin == Origin::Retry) {
+        scheduler_.recordEarlier(task.position, attempt.steadySeconds());
+    } else {
+        scheduler_.record(task.position, attempt.steadySeconds(), attempt.costSeconds);
+    }
+    outstandingByHand_ -= attempt.origin == Origin::Hand ? 1 : 0;
+    if (attempt.origin == Origin::Baseline) {
+        awaited_.erase(&task);
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/search/tuner.h"
+#include "engine/workloads/tunable.h"
+
+#include <set>
+
+namespace tw {
+
+/// A task's tuner, under the user's pins. Space and tuner are made when first needed, so that a large model's first
+/// trial does not wait for them.
+class Proposer {
+public:
+    Proposer(const Tunable& tunable, std::string tuner, TunerOptions options)
+        : tunable_(tunable), tunerName_(std::move(tuner)), options_(std::move(options)) {}
+
+    Space& space();
+    Config baseline() { return space().configAt(space().baseline); }
+
+    /// Fewer than asked for once the space is exhausted.
+    std::vector<Config> propose(int count);
+    /// Takes back a proposal that was not tried, to offer it again.
+    void giveBack(const Config& config);
+    /// Keeps a config that is being tried by hand out of the proposals.
+    void reserve(const Config& config);
+    /// A result for the tuner, in steady seconds; nothing for a failure.
+    void observe(const Config& config, std::optional<double> seconds);
+    /// Has the tuner try this early, if it is valid here.
+    void suggest(const Config& config);
+    /// Makes the tuner now, so that other tasks' tuners can learn from this one's results.
+    void wake();
+
+    /// From now on, proposes only configs with these values, starting near `best`. Throws InputError, and changes
+    /// nothing, if there is none.
+    void pin(const Config& pins, const Config& best);
+    const Config& pins() const { return pins_; }
+
+private:
+    const Tunable& tunable_;
+    std::string tunerName_;
+    TunerOptions options_;
+    std::optional<Space> space_;
+    std::unique_ptr<Tuner> tuner_;
+    std::vector<std::pair<Config, std::optional<double>>> unobserved_;
+    /// All that a new tuner must hear of: results in their order, and what was proposed and has none yet.
+    std::vector<std::pair<Point, std::optional<double>>> observed_;
+    std::set<Point> outstanding_;
+    /// The outstanding that nobody is trying.
+    std::vector<Point> givenBack_;
+    Config pins_;
+};
+
+} // namespace tw

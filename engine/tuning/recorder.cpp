@@ -1,0 +1,130 @@
+#include "engine/tuning/recorder.h"
+
+#include "engine/base/text.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/score.h"
+#include "engine/tuning/full_disk.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tw {
+namespace {
+
+/// Other programs only ever add time. One that shared the core throughout has doubled even the quickest sample.
+double hopedSecondsOf(const Trial& trial, bool contended) {
+    constexpr double usualSpread = 1.05;
+    const double quickest = trial.samples.empty() ? *trial.seconds : std::ranges::min(trial.samples);
+    return std::min(*trial.seconds, usualSpread * quickest) / (contended ? 2 : 1);
+}
+
+Message handTrialNews(const Trial& trial, const Task& task, std::optional<double> bestBefore) {
+    const std::string start = concat("Trial ", trial.id, ", tried by hand, ");
+    if (!trial.seconds) {
+        return {start, "failed (", nameOf(trial.outcome.status), "): ", storedMessage(trial.outcome.message)};
+    }
+    const Unit unit = unitOf(task).measured();
+    return {start, "took ", unit.score(*trial.seconds).text(),
+            bestBefore ? "; the best before it took " + unit.score(*bestBefore).text() : "", "."};
+}
+
+/// Counts a trial of this run.
+bool isHopelessAfter(TaskRun& task, const Outcome& outcome) {
+    constexpr int enoughFailures = 6;
+    if (!factOf(outcome, noReferenceFact).empty() || (!outcome.ok() && !task.jobs.tunable().canCheck())) {
+        return true;
+    }
+    if (!task.firstOutcome) {
+        task.firstOutcome = outcome;
+    }
+    if (task.contest.bestSeconds() || !failedAlike(outcome, *task.firstOutcome)) {
+        task.failuresAlike.reset();
+    }
+    return task.failuresAlike && ++*task.failuresAlike >= enoughFailures;
+}
+
+} // namespace
+
+void Recorder::record(Attempt& attempt) {
+    TaskRun& task = *attempt.task;
+    TrialRecord record{.drift = task.contest.board.drift() * attempt.pace, .retryOf = attempt.retryOf};
+    Trial& trial = record.trial;
+    trial = {.run = run_.id, .task = task.task.id, .baseline = attempt.baseline, .config = attempt.config};
+    trial.outcome = std::move(attempt.built->outcome);
+    const bool contended = attempt.measured && attempt.measured->conditions.contended;
+    if (attempt.measured) {
+        takeMeasurement(record, attempt);
+    } else if (trial.outcome.status == Status::BuildTimeout) {
+        record.timeoutSeconds = task.jobs.terms().options.buildTimeoutSeconds;
+    }
+    if (!trial.outcome.ok() && (attempt.builtOnFullDisk || isDiskFull(study_.path()))) {
+        refuseFullDisk(study_.path());
+    }
+
+    const std::optional<double> bestBefore = task.contest.bestSeconds();
+    const bool setsMark = trial.seconds && (trial.baseline || !bestBefore);
+    task.contest.open();
+    trial.id = study_.addTrial(record, setsMark ? &attempt.built->object : nullptr);
+    if (setsMark) {
+        task.contest.reread();
+    }
+    if (trial.seconds) {
+        Candidate& candidate = attempt.candidate.emplace(candidateOf(record));
+        candidate.module = attempt.module;
+        candidate.object = std::move(attempt.built->object);
+        candidate.pace = attempt.pace;
+        candidate.seconds /= attempt.pace;
+        candidate.hopedSeconds = hopedSecondsOf(trial, contended) / attempt.pace;
+    }
+    if (attempt.origin == Attempt::Origin::Hand) {
+        notices_.inform(handTrialNews(trial, task.task, bestBefore));
+    }
+    count(task, record);
+}
+
+void Recorder::takeMeasurement(TrialRecord& record, Attempt& attempt) {
+    MeasureReply& reply = *attempt.measured;
+    if (attempt.task->jobs.terms().timesLocally()) {
+        // Loading, checking and warming up are what is left when the samples are taken out.
+        const double timed = reply.callsPerSample * std::accumulate(reply.samples.begin(), reply.samples.end(), 0.0);
+        clock_.profile["check"] -= timed;
+        clock_.profile["time"] += timed;
+    }
+    Trial& trial = record.trial;
+    trial.outcome = joined(std::move(trial.outcome), std::move(reply.outcome));
+    trial.seconds = reply.seconds;
+    trial.samples = std::move(reply.samples);
+    trial.module = attempt.module;
+    if (trial.outcome.status == Status::RunTimeout && !reply.cutShort) {
+        record.timeoutSeconds = attempt.runTimeoutSeconds;
+    }
+    // One disturbed trial is what the controls are for; only many are worth a word.
+    contendedTrials_ += reply.conditions.contended ? 1 : 0;
+    reply.conditions.contended = contendedTrials_ > 5 + tally_.trials / 5;
+    notices_.doubt(reply.conditions);
+}
+
+void Recorder::count(TaskRun& task, const TrialRecord& record) {
+    const Trial& trial = record.trial;
+    task.count(trial);
+    ++tally_.trials;
+    tally_.retries += record.retryOf ? 1 : 0;
+    tally_.lastTask = &task;
+    tally_.lastSeconds = trial.seconds;
+    if (trial.seconds) {
+        task.contest.verified = false;
+    } else {
+        ++tally_.failures;
+        tally_.lastFailure = trial.outcome;
+    }
+
+    // Trials that were already on other devices do not take the decision back, unless one succeeds.
+    const bool wasHopeless = task.hopeless;
+    task.hopeless = isHopelessAfter(task, trial.outcome) || (wasHopeless && !trial.seconds);
+    if (task.hopeless && !wasHopeless) {
+        notices_.warn({"Stopped tuning ", task.task.id, ", whose first trials all failed alike (",
+                       nameOf(trial.outcome.status), "): ", storedMessage(trial.outcome.message)});
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "engine/base/platform/power.h"
+#include "engine/tuning/search.h"
+#include "engine/tuning/steering/helm.h"
+#include "engine/tuning/verification.h"
+
+namespace tw {
+
+/// One run, as one event loop: a job ends, the state changes, the next jobs start. run() alone ever waits.
+class RunLoop {
+public:
+    /// Opens the tasks. `progressed` hears what is published in the study.
+    RunLoop(StudyWriter& study, Bench& bench, RunControls& controls, RunTerms terms, const RunPlan& plan,
+            RunClock clock, Notices notices, std::function<void(const Progress&)> progressed);
+    RunLoop(const RunLoop&) = delete;
+    RunLoop& operator=(const RunLoop&) = delete;
+    ~RunLoop() { bench_.abandon(); }
+
+    Helm& helm() { return helm_; }
+    bool hasWork();
+
+    /// Adds the run to the study.
+    void begin(const DeviceInfo& device);
+    /// Searches and verifies. Throws Interrupted on a stop.
+    void run();
+    /// Stores how the run ended, if it began.
+    void close(RunState state);
+
+    const Run& stored() const { return run_; }
+    const RunPlan& plan() const { return plan_; }
+    const Tally& tally() const { return search_.tally(); }
+    /// As it was last published.
+    const Progress& progress() const { return progress_; }
+
+private:
+    RunPhase& phase() { return verification_ ? static_cast<RunPhase&>(*verification_) : search_; }
+    void listen();
+    bool advance();
+    void rest();
+    bool isAwake();
+    void publish();
+    std::optional<Estimate> describeTasks();
+    void accountForTasks();
+
+    StudyWriter& study_;
+    Bench& bench_;
+    RunControls& controls_;
+    std::function<void(const Progress&)> progressed_;
+    const RunTerms terms_;
+    RunPlan plan_;
+    Run run_;
+    RunClock clock_;
+    Notices notices_;
+    Turns turns_;
+    Planner planner_;
+    Helm helm_;
+    BoutRunner bouts_;
+    Search search_;
+    /// While it lasts, it is the phase.
+    std::optional<Verification> verification_;
+    /// A control that comes during the verification, such as more budget, starts the search again.
+    bool searchesAgain_ = false;
+    bool isReconnecting_ = false;
+    /// Empty during a pause.
+    std::optional<StayAwake> awake_{std::in_place};
+    Progress progress_;
+    TrialRate rate_;
+    /// On the bench's clock.
+    double listenedAt_ = 0;
+    double publishedAt_ = 0;
+    bool isFinished_ = false;
+};
+
+} // namespace tw

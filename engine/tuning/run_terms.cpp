@@ -1,0 +1,74 @@
+#include "engine/tuning/run_terms.h"
+
+#include "engine/base/error.h"
+#include "engine/base/platform/power.h"
+#include "engine/base/text.h"
+#include "engine/tuning/options/settings_file.h"
+#include "engine/workers/devices/device_settings.h"
+
+namespace tw {
+namespace {
+
+Target targetFor(const DeviceInfo& device, const TuningOptions& options) {
+    const Target target = options.target.empty() ? device.target : parseTarget(options.target, device.target.os);
+    if (!canRun(device.target, target)) {
+        throw InputError("target_conflict",
+                         {options.device == localDeviceKey ? "This machine" : concat("Device '", options.device, "'"),
+                          " (", device.cpu, ", ", nameOf(device.target), ") cannot run code for ", nameOf(target),
+                          "; tune with ", Remedy{Remedy::OptionValue, {"target", concat(nameOf(device.target.isa))}},
+                          ", and ", Remedy{Remedy::ExportForTarget}, " to build for another system."});
+    }
+    return target;
+}
+
+TimingOptions timingFor(const Study& study, const WorkloadRecord& workload, const TuningOptions& options) {
+    TimingOptions timing{
+        .number = options.number, .repeat = options.repeat, .cooldownSeconds = options.cooldownSeconds};
+    if (options.minRepeatMs) {
+        timing.minRepeatSeconds = *options.minRepeatMs / 1000;
+    }
+    const Workload& kind = workloadNamed(workload.kind);
+    if (options.flushCache) {
+        timing.cache = CacheMode::Flush;
+    } else if (options.cache.empty() ? kind.runsWhole() : options.cache == "model") {
+        timing.cache = kind.cacheAsLayer(study, workload);
+    }
+    return timing;
+}
+
+} // namespace
+
+RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const TuningOptions& options, Bench& bench,
+                  const DeviceInfo& device) {
+    const Workload& kind = workloadNamed(workload.kind);
+    const Target target = targetFor(device, options);
+    const TimingOptions timing = timingFor(study, workload, options);
+    const RunConditions conditions{
+        .device = options.device,
+        .cpu = device.cpu,
+        .target = target,
+        .threads = options.threads,
+        .generator = kind.fingerprint(study, workload, bench.buildFunction(kind.buildInput(), target).identity),
+        .timing = timing.cache == CacheMode::ColdWeights ? "model" : std::string(nameOf(timing.cache)),
+        .restrictions = options.winograd ? "" : "no-winograd"};
+    return {options, workload, timing, conditions};
+}
+
+BenchPlan benchPlanFor(const TuningOptions& options) {
+    const std::filesystem::path file = settingsFileOf(options);
+    BenchPlan plan{options.jobs, options.build, readToolSettings(file)};
+    if (options.device != localDeviceKey) {
+        plan.devices = devicesWithKey(readDevices(file), options.device);
+    }
+    return plan;
+}
+
+std::optional<std::string> emulationWarning() {
+    if (emulatorName().empty()) {
+        return std::nullopt;
+    }
+    return concat("Tunewright is running under ", emulatorName(),
+                  ", so the kernels are tuned for an emulator and not for this CPU; use a build for ARM.");
+}
+
+} // namespace tw

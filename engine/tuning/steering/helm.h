@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/tuning/planner.h"
+#include "engine/tuning/steering/control.h"
+#include "engine/tuning/steering/progress.h"
+#include "engine/tuning/tuning_run.h"
+
+namespace tw {
+
+/// The run's side of steering.h: it turns a control into a change of the plan or of a task.
+class Helm {
+public:
+    Helm(RunControls& controls, RunPlan& plan, Planner& planner, Notices& notices)
+        : controls_(controls), plan_(plan), planner_(planner), notices_(notices) {}
+
+    /// Throws InputError, and changes nothing, if the control does not suit the run. True if there may now be more to
+    /// search.
+    bool take(const Control& control);
+    /// Skips, favours and pins as the run did that published this.
+    void carryOn(const Progress& earlier);
+
+private:
+    void addBudget(const Budget& added);
+    void steer(TaskRun& task, const Control& control);
+
+    RunControls& controls_;
+    RunPlan& plan_;
+    Planner& planner_;
+    Notices& notices_;
+};
+
+} // namespace tw

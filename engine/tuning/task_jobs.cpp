@@ -1,0 +1,62 @@
+#include "engine/tuning/task_jobs.h"
+
+#include "engine/trial/facts.h"
+
+#include <algorithm>
+
+namespace tw {
+
+TaskJobs::TaskJobs(const RunTerms& terms, Task task)
+    : terms_(terms), task_(std::move(task)),
+      tunable_(workloadNamed(task_.kind).open(terms.workload, task_, terms.conditions)) {}
+
+void TaskJobs::buildReference(Bench& bench, const std::filesystem::path& sibling, std::function<void()> done) const {
+    const BuildModule request = tunable_->referenceRequest(sibling);
+    bench.build(request, patientBuildSeconds(), task_.id,
+                [this, request, done = std::move(done)](const BuildReply& reply) {
+                    tunable_->takeReference(request, reply.outcome);
+                    done();
+                });
+}
+
+MeasureRequest TaskJobs::measure(KernelModule module) const {
+    return {.spec = task_.spec,
+            .threads = terms_.conditions.threads,
+            .module = std::move(module),
+            .timing = terms_.timing,
+            .timeoutSeconds = runTimeoutSeconds(),
+            .call = tunable_->call()};
+}
+
+RetimeRequest TaskJobs::retime(std::vector<KernelModule> modules) const {
+    return {.spec = task_.spec,
+            .threads = terms_.conditions.threads,
+            .modules = std::move(modules),
+            .timing = terms_.timing,
+            // They have all met the limit once; a near miss now should not cost the verdict.
+            .timeoutSeconds = std::max(10.0, 2 * runTimeoutSeconds()),
+            .call = tunable_->call()};
+}
+
+double TaskJobs::runTimeoutSeconds() const {
+    // Before the baseline has a time, suppose that it is a slow one.
+    constexpr double slowFlops = 5e9;
+    const double baseline = baselineSeconds_.value_or(static_cast<double>(task_.flop.value_or(0)) / slowFlops);
+    return terms_.options.runTimeoutSeconds.value_or(defaultRunTimeoutSeconds(baseline, terms_.timing));
+}
+
+double TaskJobs::patientBuildSeconds() const {
+    return std::max(terms_.options.buildTimeoutSeconds, 60.0);
+}
+
+Outcome joined(Outcome built, Outcome ran) {
+    ran.log.insert(0, built.log);
+    if (!ran.ok()) {
+        ran.facts.insert(ran.facts.begin(), built.facts.begin(), built.facts.end());
+    } else if (std::string command = factOf(built, compileFact); !command.empty()) {
+        setFact(ran, compileFact, std::move(command));
+    }
+    return ran;
+}
+
+} // namespace tw
