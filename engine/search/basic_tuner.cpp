@@ -5,10 +5,6 @@
 
 namespace tw {
 
-std::vector<float> TunerHistory::relativeSpeeds() const {
-    return fractionsOfBest(speeds);
-}
-
 BasicTuner::BasicTuner(Space space, TunerOptions options)
     : space_(std::move(space)), options_(std::move(options)), random_(options_.seed),
       untried_(space_, options_.validPoints, random_) {

@@ -15,9 +15,6 @@ struct TunerHistory {
     std::vector<double> speeds;
 
     std::size_t size() const { return points.size(); }
-
-    /// Each speed as a fraction of the best.
-    std::vector<float> relativeSpeeds() const;
 };
 
 /// The bookkeeping that all tuners share. A strategy only has to pick.
@@ -47,9 +44,5 @@ protected:
 private:
     std::map<Point, std::size_t> positionInHistory_;
 };
-
-std::unique_ptr<Tuner> makeAutoTuner(Space space, TunerOptions options);
-std::unique_ptr<Tuner> makeXgbTuner(Space space, TunerOptions options);
-std::unique_ptr<Tuner> makeGeneticTuner(Space space, TunerOptions options);
 
 } // namespace tw

@@ -88,11 +88,8 @@ void throwEmptySpace(const Space& space) {
     if (seemsSatisfiable(core, scanLimit, random)) {
         core = space;
     }
-    std::vector<std::string> rules;
-    rules.reserve(core.constraints.size());
-    for (const Constraint& constraint : core.constraints) {
-        rules.push_back(concat("'", constraint.description, "'"));
-    }
+    std::vector<std::string> rules = transformed(
+        core.constraints, [&](const Constraint& constraint) { return concat("'", constraint.description, "'"); });
     const bool single = rules.size() == 1;
     throw InputError("empty_space",
                      concat(space.cartesianSize() <= scanLimit ? "No config" : "No config was found that", " meets ",

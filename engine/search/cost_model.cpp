@@ -1,7 +1,9 @@
 #include "engine/search/cost_model.h"
 
+#include "engine/base/text.h"
 #include "engine/search/portable_math.h"
 #include "engine/search/ranking.h"
+#include "engine/search/speed.h"
 
 namespace tw {
 namespace {
@@ -39,7 +41,7 @@ void CostModel::refitIfStale() {
     if (history_.size() < std::max(fewestResults, fittedResults_ + interval)) {
         return;
     }
-    const std::vector<float> speeds = history_.relativeSpeeds();
+    const std::vector<float> speeds = fractionsOfBest(history_.speeds);
     const std::vector<std::size_t> order = highestFirst(speeds);
     const std::size_t kept = std::min(order.size(), mostRows);
     std::vector<std::vector<float>> rows;
@@ -57,12 +59,7 @@ void CostModel::refitIfStale() {
 std::vector<float> CostModel::predict(const std::vector<Point>& points) const {
     std::vector<float> scores = trees_ ? trees_->predict(encoding_.rowsOf(points)) : std::vector<float>(points.size());
     if (isGuided()) {
-        std::vector<std::vector<float>> features;
-        features.reserve(points.size());
-        for (const Point& point : points) {
-            features.push_back(space_.features(point));
-        }
-        const std::vector<float> taught = options_.transfer->predict(features);
+        const std::vector<float> taught = options_.transfer->predict(transformed(points, space_.features));
         const float trust = resultsForEqualTrust / (resultsForEqualTrust + static_cast<float>(fittedResults_));
         for (std::size_t index = 0; index < scores.size(); ++index) {
             scores[index] += trust * (taught[index] - scores[index]);

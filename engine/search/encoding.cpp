@@ -1,5 +1,6 @@
 #include "engine/search/encoding.h"
 
+#include "engine/base/text.h"
 #include "engine/search/constraint_search.h"
 #include "engine/search/portable_math.h"
 
@@ -54,11 +55,8 @@ Encoding::Encoding(const Space& space) : space_(space) {
 }
 
 std::vector<float> Encoding::rowOf(const Point& point) const {
-    std::vector<float> row;
-    row.reserve(columns_.size());
-    for (const KnobColumn& column : knobColumns_) {
-        row.push_back(column.cells[point[column.knob]]);
-    }
+    std::vector<float> row =
+        transformed(knobColumns_, [&](const KnobColumn& column) { return column.cells[point[column.knob]]; });
     if (!featureColumns_.empty()) {
         const std::vector<float> features = space_.features(point);
         for (const FeatureColumn& column : featureColumns_) {
@@ -70,12 +68,7 @@ std::vector<float> Encoding::rowOf(const Point& point) const {
 }
 
 std::vector<std::vector<float>> Encoding::rowsOf(const std::vector<Point>& points) const {
-    std::vector<std::vector<float>> rows;
-    rows.reserve(points.size());
-    for (const Point& point : points) {
-        rows.push_back(rowOf(point));
-    }
-    return rows;
+    return transformed(points, [&](const Point& point) { return rowOf(point); });
 }
 
 void Encoding::addKnob(std::size_t knob) {

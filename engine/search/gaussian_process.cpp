@@ -1,5 +1,6 @@
 #include "engine/search/gaussian_process.h"
 
+#include "engine/base/text.h"
 #include "engine/search/portable_math.h"
 
 #include <array>
@@ -46,11 +47,7 @@ float squaredGap(bool categorical, float a, float b) {
 std::vector<double> standardised(const std::vector<float>& values) {
     const auto count = static_cast<double>(values.size());
     const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-    std::vector<double> result;
-    result.reserve(values.size());
-    for (const float value : values) {
-        result.push_back(value - mean);
-    }
+    std::vector<double> result = transformed(values, [&](const float value) { return value - mean; });
     const double deviation = std::max(std::sqrt(dot(result, result, result.size()) / count), 1e-9);
     for (double& value : result) {
         value /= deviation;
@@ -244,16 +241,9 @@ std::vector<double> GaussianProcess::Forecast::expectedImprovements() const {
 }
 
 void GaussianProcess::Forecast::suppose(std::size_t row) {
-    std::vector<float> own;
-    own.reserve(cells_.size());
-    for (const std::vector<float>& column : cells_) {
-        own.push_back(column[row]);
-    }
-    std::vector<double> shares;
-    shares.reserve(whitened_.size());
-    for (const std::vector<float>& observation : whitened_) {
-        shares.push_back(observation[row]);
-    }
+    std::vector<float> own = transformed(cells_, [&](const std::vector<float>& column) { return column[row]; });
+    std::vector<double> shares =
+        transformed(whitened_, [&](const std::vector<float>& observation) -> double { return observation[row]; });
     addObservation(process_.covariances(own, cells_, means_.size()), shares,
                    std::sqrt(std::max(variances_[row], 0.0F) + process_.noise_));
     best_ = std::max<double>(best_, means_[row]);

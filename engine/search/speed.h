@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/text.h"
 #include <algorithm>
 #include <optional>
 #include <vector>
@@ -16,12 +17,7 @@ inline double speedOf(std::optional<double> seconds) {
 
 inline std::vector<float> fractionsOfBest(const std::vector<double>& speeds) {
     const double best = speeds.empty() ? 0 : *std::max_element(speeds.begin(), speeds.end());
-    std::vector<float> fractions;
-    fractions.reserve(speeds.size());
-    for (const double speed : speeds) {
-        fractions.push_back(best > 0 ? static_cast<float>(speed / best) : 0.0F);
-    }
-    return fractions;
+    return transformed(speeds, [&](const double speed) { return best > 0 ? static_cast<float>(speed / best) : 0.0F; });
 }
 
 } // namespace tw

@@ -1,6 +1,6 @@
 #include "engine/search/transfer_model.h"
 
-#include "engine/search/boosted_trees.h"
+#include "engine/base/text.h"
 #include "engine/search/speed.h"
 
 #include <cmath>
@@ -15,75 +15,48 @@ constexpr std::size_t fewestToPredict = 16;
 /// Bounds the time of a fit.
 constexpr std::size_t mostSharedRows = 3000;
 
-using Group = std::map<std::vector<float>, double>;
-
-std::size_t usableResults(const Group& group) {
+std::size_t usableIn(const auto& group) {
     return group.size() >= fewestInGroup ? group.size() : 0;
 }
 
 } // namespace
 
-struct TransferModel::State {
-    std::map<std::string, Group> groups;
-    std::optional<BoostedTrees> trees;
-    std::size_t fittedRows = 0;
-    std::size_t addedSinceFit = 0;
-
-    std::size_t usable() const {
-        std::size_t count = 0;
-        for (const auto& [name, group] : groups) {
-            count += usableResults(group);
-        }
-        return count;
+std::size_t TransferModel::usableResults(std::size_t mostOfEach) const {
+    std::size_t count = 0;
+    for (const auto& [name, group] : groups_) {
+        count += std::min(mostOfEach, usableIn(group));
     }
+    return count;
+}
 
-    /// The largest number of rows that any group may give, so that small groups are kept whole.
-    std::size_t groupQuota() const {
-        for (std::size_t quota = mostSharedRows;; quota -= quota / 4) {
-            std::size_t rows = 0;
-            for (const auto& [name, group] : groups) {
-                rows += std::min(quota, usableResults(group));
-            }
-            if (rows <= mostSharedRows || quota <= fewestInGroup) {
-                return quota;
-            }
+void TransferModel::fit() {
+    // The largest number of rows that any group may give, so that small groups are kept whole.
+    std::size_t quota = mostSharedRows;
+    while (usableResults(quota) > mostSharedRows && quota > fewestInGroup) {
+        quota -= quota / 4;
+    }
+    std::vector<std::vector<float>> rows;
+    std::vector<float> labels;
+    for (const auto& [name, group] : groups_) {
+        const auto features = transformed(group, [](const auto& result) { return &result.first; });
+        const std::vector<float> fractions = fractionsOfBest(transformed(group, &Group::value_type::second));
+        const std::size_t kept = std::min(quota, usableIn(group));
+        for (std::size_t index = 0; index < kept; ++index) {
+            const std::size_t spread = index * group.size() / kept;
+            rows.push_back(*features[spread]);
+            labels.push_back(fractions[spread]);
         }
     }
-
-    void fit() {
-        const std::size_t quota = groupQuota();
-        std::vector<std::vector<float>> rows;
-        std::vector<float> labels;
-        for (const auto& [name, group] : groups) {
-            std::vector<const std::vector<float>*> features;
-            std::vector<double> speeds;
-            for (const auto& [row, speed] : group) {
-                features.push_back(&row);
-                speeds.push_back(speed);
-            }
-            const std::vector<float> fractions = fractionsOfBest(speeds);
-            const std::size_t kept = std::min(quota, usableResults(group));
-            for (std::size_t index = 0; index < kept; ++index) {
-                const std::size_t spread = index * group.size() / kept;
-                rows.push_back(*features[spread]);
-                labels.push_back(fractions[spread]);
-            }
-        }
-        trees.emplace(rows, labels);
-        fittedRows = rows.size();
-        addedSinceFit = 0;
-    }
-};
-
-TransferModel::TransferModel() : state_(std::make_unique<State>()) {}
-
-TransferModel::~TransferModel() = default;
+    trees_.emplace(rows, labels);
+    fittedRows_ = rows.size();
+    addedSinceFit_ = 0;
+}
 
 void TransferModel::add(const std::string& group, std::vector<float> features, std::optional<double> seconds) {
     // A NaN has no place in the map's order. The trees take infinity for a missing value too.
     std::replace_if(features.begin(), features.end(), [](float value) { return std::isnan(value); }, HUGE_VALF);
-    state_->groups[group][std::move(features)] = speedOf(seconds);
-    ++state_->addedSinceFit;
+    groups_[group][std::move(features)] = speedOf(seconds);
+    ++addedSinceFit_;
 }
 
 int TransferModel::addTrials(const std::string& group, const Space& space, const std::vector<Trial>& trials) {
@@ -99,19 +72,19 @@ int TransferModel::addTrials(const std::string& group, const Space& space, const
 }
 
 bool TransferModel::canGuide(const std::string& group) const {
-    const auto own = state_->groups.find(group);
-    return state_->usable() - (own == state_->groups.end() ? 0 : usableResults(own->second)) >= fewestToPredict;
+    const auto own = groups_.find(group);
+    return usableResults() - (own == groups_.end() ? 0 : usableIn(own->second)) >= fewestToPredict;
 }
 
 std::vector<float> TransferModel::predict(const std::vector<std::vector<float>>& features) {
-    if (state_->usable() < fewestToPredict) {
+    if (usableResults() < fewestToPredict) {
         return {};
     }
     // A fit takes time in proportion to its rows, so this keeps the cost for each result level.
-    if (!state_->trees || state_->addedSinceFit >= fewestToPredict + state_->fittedRows / 16) {
-        state_->fit();
+    if (!trees_ || addedSinceFit_ >= fewestToPredict + fittedRows_ / 16) {
+        fit();
     }
-    return state_->trees->predict(features);
+    return trees_->predict(features);
 }
 
 } // namespace tw

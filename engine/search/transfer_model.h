@@ -1,9 +1,10 @@
 #pragma once
 
+#include "engine/search/boosted_trees.h"
 #include "engine/trial/space.h"
 #include "engine/trial/trial.h"
 
-#include <memory>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,9 +14,6 @@ namespace tw {
 /// Learns from many tasks which schedule features make a config fast for its task. For one thread.
 class TransferModel {
 public:
-    TransferModel();
-    ~TransferModel();
-
     /// One result; no time means a failure. Times are compared only within a `group`: one task under one set of
     /// conditions. A second result for the same group and features replaces the first.
     void add(const std::string& group, std::vector<float> features, std::optional<double> seconds);
@@ -31,8 +29,16 @@ public:
     std::vector<float> predict(const std::vector<std::vector<float>>& features);
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    /// Speeds, by features.
+    using Group = std::map<std::vector<float>, double>;
+
+    std::size_t usableResults(std::size_t mostOfEach = SIZE_MAX) const;
+    void fit();
+
+    std::map<std::string, Group> groups_;
+    std::optional<BoostedTrees> trees_;
+    std::size_t fittedRows_ = 0;
+    std::size_t addedSinceFit_ = 0;
 };
 
 } // namespace tw

@@ -100,10 +100,7 @@ std::size_t positionOfTask(const std::vector<Task>& tasks, const std::string& id
     if (const auto found = std::ranges::find(tasks, id, &Task::id); found != tasks.end()) {
         return static_cast<std::size_t>(found - tasks.begin());
     }
-    std::vector<std::string> ids;
-    for (const Task& task : std::span(tasks).first(std::min(mostNamed, tasks.size()))) {
-        ids.push_back(task.id);
-    }
+    std::vector<std::string> ids = transformed(std::span(tasks).first(std::min(mostNamed, tasks.size())), &Task::id);
     throw InputError(
         "unknown_task",
         {"The run has no task '", id, "'; it has ", join(ids, ", "),
