@@ -21,7 +21,7 @@ struct EvaluationRequest {
     /// The largest error that counts as agreement.
     double tolerance = 1e-4;
     /// Told each stage as it starts, such as "Compiling the tuned model", on the calling thread.
-    std::function<void(const std::string&)> onStage;
+    std::function<void(const std::string&)> onStage = [](const std::string&) {};
 };
 
 struct Latency {

@@ -1,13 +1,12 @@
 #include "engine/base/qt/file_hash.h"
 
-#include <QCryptographicHash>
 #include <QFile>
 
 namespace tw {
 
-std::string fileHashOf(const std::filesystem::path& file) {
+std::string fileHashOf(const std::filesystem::path& file, QCryptographicHash::Algorithm algorithm) {
     QFile input(file);
-    QCryptographicHash hash(QCryptographicHash::Sha256);
+    QCryptographicHash hash(algorithm);
     return input.open(QIODevice::ReadOnly) && hash.addData(&input) ? hash.result().toHex().toStdString() : "";
 }
 

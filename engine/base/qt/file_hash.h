@@ -1,11 +1,14 @@
 #pragma once
 
+#include <QCryptographicHash>
+
 #include <filesystem>
 #include <string>
 
 namespace tw {
 
-/// SHA-256, in hexadecimal digits. Empty if the file cannot be read.
-std::string fileHashOf(const std::filesystem::path& file);
+/// In hexadecimal digits. Empty if the file cannot be read.
+std::string fileHashOf(const std::filesystem::path& file,
+                       QCryptographicHash::Algorithm algorithm = QCryptographicHash::Sha256);
 
 } // namespace tw

@@ -22,11 +22,10 @@ std::string headerLines(std::string_view array, const std::vector<TensorInfo>& t
 
 /// C has no empty arrays, so the list ends with a zero.
 std::string programSizes(const std::vector<TensorInfo>& tensors) {
-    std::string lines;
-    for (const TensorInfo& tensor : tensors) {
-        lines += concat("    ", tensor.elements(), ", /* ", namedShape(tensor), " */\n");
-    }
-    return lines + "    0\n";
+    const auto line = [](const TensorInfo& one) {
+        return concat("    ", one.elements(), ", /* ", namedShape(one), " */\n");
+    };
+    return join(tensors, "", line) + "    0\n";
 }
 
 /// A JSON string in ASCII is a Python string too.
@@ -40,14 +39,10 @@ std::string scriptTensors(const std::vector<TensorInfo>& tensors) {
     return lines;
 }
 
-std::string kernelLines(const std::vector<TunedTask>& tasks) {
-    std::string lines;
-    for (const TunedTask& task : tasks) {
-        lines += concat(" *   ", task.task.count, " x ", task.task.spec, "\n *       ",
-                        task.best ? concat("trial ", task.best->trial.id) : "untuned", ": ",
-                        commentText(textOf(task.tuned.config)), '\n');
-    }
-    return lines;
+std::string kernelLines(const TunedTask& task) {
+    return concat(" *   ", task.task.count, " x ", task.task.spec, "\n *       ",
+                  task.best ? concat("trial ", task.best->trial.id) : "untuned", ": ",
+                  commentText(textOf(task.tuned.config)), '\n');
 }
 
 } // namespace
@@ -62,7 +57,7 @@ Library modelLibrary(const ModelChoice& choice, const std::string& name) {
                         {"THREADS", concat(model.threads)},
                         {"SHARED", layout.sharedLibrary},
                         {"TENSORS", headerLines("inputs", program.inputs) + headerLines("outputs", program.outputs)},
-                        {"KERNELS", kernelLines(model.tasks)},
+                        {"KERNELS", join(model.tasks, "", kernelLines)},
                         {"INPUT_COUNT", concat(program.inputs.size())},
                         {"OUTPUT_COUNT", concat(program.outputs.size())},
                         {"INPUT_SIZES", programSizes(program.inputs)},

@@ -1,15 +1,24 @@
 #pragma once
 
-#include "engine/trial/messages/model_messages.h"
-#include "engine/workloads/model/model_choice.h"
+#include "engine/workloads/model/tuned_model.h"
 
-// Each starts a worker for one request and waits for it. They throw what the worker's work threw, or WorkError.
+// Each starts a worker for each request and waits for it. They throw what the worker's work threw, or WorkError.
 namespace tw {
 
 BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice);
-TimedModels timeInWorker(const TimeModels& request, const ModelChoice& choice);
 
-/// Throws the WorkError "cancelled" if the work is no longer wanted.
-void requireStillWanted(const ModelChoice& choice);
+struct WholeTiming {
+    /// Of the tuned model.
+    BuiltModel built;
+    /// With its baselines, and then as tuned.
+    TimedModels timed;
+};
+
+/// Builds the model twice and times the two in turn for about so long, in its own turn among this machine's tuners.
+WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, std::vector<std::vector<float>> inputs,
+                      double seconds, const std::function<void(const std::string& stage)>& onStage);
+
+/// Throws InputError if its inputs or its outputs are too large to be sent to or from a worker.
+void requireRoomToTime(const TunedModel& model);
 
 } // namespace tw

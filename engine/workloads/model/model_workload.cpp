@@ -63,8 +63,7 @@ public:
         TaskList tasks = tasksOf(request);
         const fs::path file = placeOf(pathFromText(request.source));
         const nlohmann::json sizes = {{"dims", request.dims}, {"shapes", request.shapes}};
-        return {name(), pathText(file), hashOfModel(file),
-                sizes.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), std::move(tasks)};
+        return {name(), pathText(file), hashOfModel(file), jsonText(sizes), std::move(tasks)};
     }
 
     WorkloadRecord resumed(const WorkloadRecord& stored, const fs::path& movedTo) const override {

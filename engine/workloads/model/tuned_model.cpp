@@ -144,9 +144,7 @@ void noticeUntimedTasks(TunedModel& model) {
 
 BuildModel TunedModel::buildWith(ModelKernel TunedTask::* kernel) const {
     BuildModel request{file, dimTextsOf(sizes), shapeTextsOf(sizes), target, threads};
-    for (const TunedTask& task : tasks) {
-        request.kernels.push_back(task.*kernel);
-    }
+    request.kernels = transformed(tasks, kernel);
     return request;
 }
 

@@ -50,7 +50,7 @@ public:
                 add(kernel.source.parent_path() / pathFromText(word));
             }
         }
-        for (const fs::path& path : pathsInFlags(words, kernel.file.parent_path())) {
+        for (const fs::path& path : anchorPaths(words, kernel.file.parent_path())) {
             folders_.push_back(path);
             add(path);
         }

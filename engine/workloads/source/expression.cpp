@@ -6,6 +6,8 @@
 #include "engine/workloads/source/python_functions.h"
 #include "engine/workloads/source/tokens.h"
 
+#include <QScopedValueRollback>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -61,6 +63,10 @@ Node binary(Operation operation, Node left, Node right) {
     };
 }
 
+bool isNotIn(const Value& part, const Value& whole) {
+    return !isIn(part, whole);
+}
+
 /// `for name in node`, or without a name `if node`.
 struct Clause {
     std::string name;
@@ -106,29 +112,17 @@ public:
     }
 
 private:
-    /// Bounds the stack, both here and in evaluating.
-    class Nesting {
-    public:
-        explicit Nesting(int& depth) : depth_(depth), outer_(depth) {}
-        Nesting(const Nesting&) = delete;
-        Nesting& operator=(const Nesting&) = delete;
-        ~Nesting() { depth_ = outer_; }
-
-        void deepen() {
-            constexpr int deepest = 100;
-            if (++depth_ > deepest) {
-                throw ExpressionError("it is nested too deeply");
-            }
+    /// Bounds the stack, both here and in evaluating. Whoever calls it restores the depth on leaving.
+    void deepen() {
+        constexpr int deepest = 100;
+        if (++depth_ > deepest) {
+            throw ExpressionError("it is nested too deeply");
         }
-
-    private:
-        int& depth_;
-        int outer_;
-    };
+    }
 
     Node nested(Node (Parser::*rule)()) {
-        Nesting nesting(depth_);
-        nesting.deepen();
+        const QScopedValueRollback outer(depth_);
+        deepen();
         return (this->*rule)();
     }
 
@@ -180,14 +174,20 @@ private:
     }
 
     Node comparison() {
-        static const Signs<Comparison> comparisons = {{"<", Comparison::Less},    {"<=", Comparison::LessOrEqual},
-                                                      {">", Comparison::Greater}, {">=", Comparison::GreaterOrEqual},
-                                                      {"==", Comparison::Equal},  {"!=", Comparison::Unequal},
-                                                      {"in", Comparison::In},     {"not", Comparison::NotIn}};
+        using Comparison = bool (*)(const Value&, const Value&);
+        static const Signs<Comparison> comparisons = {
+            {"<", [](auto& left, auto& right) { return std::is_lt(orderOf(left, right)); }},
+            {"<=", [](auto& left, auto& right) { return std::is_lteq(orderOf(left, right)); }},
+            {">", [](auto& left, auto& right) { return std::is_gt(orderOf(left, right)); }},
+            {">=", [](auto& left, auto& right) { return std::is_gteq(orderOf(left, right)); }},
+            {"==", areEqual},
+            {"!=", [](auto& left, auto& right) { return !areEqual(left, right); }},
+            {"in", isIn},
+            {"not", isNotIn}};
         Node first = arithmetic(0);
         std::vector<std::pair<Comparison, Node>> chain;
         while (const std::optional<Comparison> sign = takeSign(comparisons)) {
-            if (sign == Comparison::NotIn) {
+            if (sign == isNotIn) {
                 tokens_.expect("in");
             }
             chain.emplace_back(*sign, arithmetic(0));
@@ -197,9 +197,9 @@ private:
         }
         return [first = std::move(first), chain = std::move(chain)](Scope& scope) {
             Value left = first(scope);
-            for (const auto& [sign, operand] : chain) {
+            for (const auto& [holds, operand] : chain) {
                 Value right = operand(scope);
-                if (!compare(sign, left, right)) {
+                if (!holds(left, right)) {
                     return truthValue(false);
                 }
                 left = std::move(right);
@@ -222,10 +222,10 @@ private:
         if (level == binaryLevels.size()) {
             return unary();
         }
-        Nesting nesting(depth_);
+        const QScopedValueRollback outer(depth_);
         Node left = arithmetic(level + 1);
         while (const std::optional<Operation> operation = takeSign(binaryLevels[level])) {
-            nesting.deepen();
+            deepen();
             left = binary(*operation, std::move(left), arithmetic(level + 1));
         }
         return left;
@@ -242,10 +242,10 @@ private:
     }
 
     Node indexed() {
-        Nesting nesting(depth_);
+        const QScopedValueRollback outer(depth_);
         Node node = atom();
         while (tokens_.take("[")) {
-            nesting.deepen();
+            deepen();
             node = [list = std::move(node), index = conditional()](Scope& scope) {
                 return itemOf(list(scope), index(scope));
             };
@@ -323,11 +323,7 @@ private:
         const auto shared = std::make_shared<const std::vector<Node>>(std::move(nodes));
         Items found{[shared](Scope& scope) {
             ++scope.steps;
-            List values;
-            for (const Node& node : *shared) {
-                values.push_back(node(scope));
-            }
-            return listValue(std::move(values));
+            return listValue(transformed(*shared, [&](const Node& node) { return node(scope); }));
         }};
         if (shared->size() == 1 && !comma) {
             found.plain = [shared](Scope& scope) { return shared->front()(scope); };
@@ -336,10 +332,10 @@ private:
     }
 
     Node comprehension(Node element, std::string_view closing) {
-        Nesting nesting(depth_);
+        const QScopedValueRollback outer(depth_);
         std::vector<Clause> clauses;
         while (!tokens_.take(closing)) {
-            nesting.deepen();
+            deepen();
             std::optional<std::string> name;
             if (tokens_.take("for")) {
                 name = tokens_.takeName();

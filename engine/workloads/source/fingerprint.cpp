@@ -1,13 +1,12 @@
 #include "engine/workloads/source/fingerprint.h"
 
 #include "engine/base/error.h"
+#include "engine/base/qt/file_hash.h"
 #include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/wrapper.h"
 
-#include <QCryptographicHash>
-#include <QFile>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -33,14 +32,8 @@ constexpr std::array<Part, 7> parts{{{"source", "the source changed"},
                                      {"space", "the knobs' values or constraints changed"},
                                      {"compiler", "the compiler changed"}}};
 
-std::string dumped(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string hashOfBytes(const std::optional<fs::path>& file) {
-    QCryptographicHash hash(QCryptographicHash::Md5);
-    QFile input(file.value_or(fs::path()));
-    return file && input.open(QIODevice::ReadOnly) && hash.addData(&input) ? hash.result().toHex().toStdString() : "";
+    return file ? fileHashOf(*file, QCryptographicHash::Md5) : "";
 }
 
 /// A change of line ends is no change.
@@ -54,14 +47,6 @@ std::map<std::string, std::string> headerHashes(const KernelFile& kernel) {
         hashes[portableText(header.lexically_proximate(kernel.file.parent_path()))] = hashOfText(header);
     }
     return hashes;
-}
-
-std::string headersPart(const KernelFile& kernel) {
-    std::string hashes;
-    for (const fs::path& header : kernel.headers) {
-        hashes += hashOfText(header);
-    }
-    return shortHash(hashes);
 }
 
 /// Those that are named by a path, or lie in the library paths.
@@ -91,7 +76,7 @@ std::string flagsPart(const KernelFile& kernel) {
     for (const fs::path& file : libraryFiles(kernel)) {
         all.push_back(hashOfBytes(file));
     }
-    return shortHash(dumped(all));
+    return shortHash(jsonText(all));
 }
 
 std::string argumentsPart(const KernelCall& call) {
@@ -102,19 +87,19 @@ std::string argumentsPart(const KernelCall& call) {
                                    shortHash(argument.low + argument.high), hashOfBytes(argument.file),
                                    hashOfBytes(argument.expected)}));
     }
-    return shortHash(dumped(all));
+    return shortHash(jsonText(all));
 }
 
 } // namespace
 
 Fingerprint::Fingerprint(const KernelFile& kernel) {
-    Config baseline = kernel.space.configAt(kernel.space.baseline);
+    Config baseline = kernel.baseline();
     std::ranges::sort(baseline);
     parts_ = {{"source", hashOfText(kernel.source)},
-              {"headers", headersPart(kernel)},
+              {"headers", shortHash(join(kernel.headers, "", hashOfText))},
               {"flags", flagsPart(kernel)},
               {"arguments", argumentsPart(kernel.call)},
-              {"knobs", shortHash(textOf(baseline) + dumped(kernel.knobKinds))}};
+              {"knobs", shortHash(textOf(baseline) + jsonText(Json(kernel.knobKinds)))}};
 }
 
 Fingerprint::Fingerprint(std::string_view generator) {
@@ -153,7 +138,7 @@ void Fingerprint::setSpace(const Space& space) {
     for (const Constraint& constraint : space.constraints) {
         all.push_back(constraint.description);
     }
-    parts_["space"] = shortHash(dumped(all));
+    parts_["space"] = shortHash(jsonText(all));
 }
 
 void Fingerprint::update(const Fingerprint& other) {
@@ -196,7 +181,7 @@ WorkloadRecord workloadOf(const KernelFile& kernel) {
                           {"knob_kinds", kernel.knobKinds},
                           {"headers", headerHashes(kernel)}};
     // The hash is empty because the fingerprint does that job, part by part.
-    return {kernelKind, pathText(kernel.file), "", dumped(summary), {{kernel.task()}, {}, kernel.notices}};
+    return {kernelKind, pathText(kernel.file), "", jsonText(summary), {{kernel.task()}, {}, kernel.notices}};
 }
 
 KernelSummary summaryOf(const WorkloadRecord& workload) {

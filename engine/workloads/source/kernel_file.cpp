@@ -89,12 +89,8 @@ void readBuild(const Section& top, KernelFile& kernel) {
         }
         kernel.flags.push_back(flag.text());
     }
-    for (const Entry& folder : top.list("include_paths")) {
-        kernel.includePaths.push_back(folder.folder());
-    }
-    for (const Entry& folder : top.list("library_paths")) {
-        kernel.libraryPaths.push_back(folder.folder());
-    }
+    kernel.includePaths = transformed(top.list("include_paths"), &Entry::folder);
+    kernel.libraryPaths = transformed(top.list("library_paths"), &Entry::folder);
     for (const Entry& library : top.list("libraries")) {
         constexpr std::array suffixes = {".a", ".so", ".dylib", ".lib", ".o", ".obj"};
         const std::string name = library.text();

@@ -6,7 +6,6 @@
 #include <QtNumeric>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace tw::python {
@@ -24,13 +23,13 @@ const Value& only(const List& arguments) {
     return arguments.front();
 }
 
-Value extreme(const List& arguments, Comparison beats) {
+Value extreme(const List& arguments, std::partial_ordering beats) {
     const List& values = arguments.size() == 1 ? listOf(arguments.front()) : arguments;
     if (values.empty()) {
         throw ExpressionError("it takes the min or max of nothing");
     }
-    return *std::ranges::min_element(values,
-                                     [&](const Value& one, const Value& other) { return compare(beats, one, other); });
+    return *std::ranges::min_element(
+        values, [&](const Value& one, const Value& other) { return orderOf(one, other) == beats; });
 }
 
 Value range(const List& arguments) {
@@ -68,11 +67,11 @@ Value sum(const List& arguments) {
 }
 
 struct NamedFunction {
-    std::string_view name;
+    std::string name;
     Function function;
 };
 
-constexpr std::array<NamedFunction, 13> functions{{
+const std::vector<NamedFunction> functions{
     {"abs",
      [](const List& given) {
          return realOf(only(given)) < 0 ? calculate(Operation::Subtract, std::int64_t{0}, given[0]) : given[0];
@@ -83,8 +82,8 @@ constexpr std::array<NamedFunction, 13> functions{{
     {"int", [](const List& given) { return whole(only(given), std::trunc(realOf(only(given)))); }},
     {"len", [](const List& given) { return Value(static_cast<std::int64_t>(listOf(only(given)).size())); }},
     {"list", [](const List& given) { return listValue(listOf(only(given))); }},
-    {"max", [](const List& given) { return extreme(given, Comparison::Greater); }},
-    {"min", [](const List& given) { return extreme(given, Comparison::Less); }},
+    {"max", [](const List& given) { return extreme(given, std::partial_ordering::greater); }},
+    {"min", [](const List& given) { return extreme(given, std::partial_ordering::less); }},
     {"pow",
      [](const List& given) {
          requireCount(given, 2, 2);
@@ -93,19 +92,17 @@ constexpr std::array<NamedFunction, 13> functions{{
     {"range", range},
     {"round", [](const List& given) { return whole(only(given), std::nearbyint(realOf(only(given)))); }},
     {"sum", sum},
-}};
+};
 
 } // namespace
 
 Function functionNamed(std::string_view name) {
-    std::vector<std::string> names;
-    for (const NamedFunction& known : functions) {
-        if (known.name == name) {
-            return known.function;
-        }
-        names.emplace_back(known.name);
+    const auto found = std::ranges::find(functions, name, &NamedFunction::name);
+    if (found == functions.end()) {
+        throw ExpressionError(concat("'", name, "' is not a function (the nearest is '",
+                                     nearestName(name, transformed(functions, &NamedFunction::name)), "')"));
     }
-    throw ExpressionError(concat("'", name, "' is not a function (the nearest is '", nearestName(name, names), "')"));
+    return found->function;
 }
 
 } // namespace tw::python

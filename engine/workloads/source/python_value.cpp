@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <compare>
 #include <optional>
 
 namespace tw::python {
@@ -127,7 +126,7 @@ void requireNoQuotedNumber(const Value& text, const Value& number) {
     }
 }
 
-bool areEqual(const Value& left, const Value& right);
+} // namespace
 
 std::partial_ordering orderOf(const Value& left, const Value& right) {
     if (is<Integer>(left) && is<Integer>(right)) {
@@ -148,14 +147,12 @@ bool areEqual(const Value& left, const Value& right) {
     return (left.index() == right.index() || (isNumber(left) && isNumber(right))) && std::is_eq(orderOf(left, right));
 }
 
-bool contains(const Value& whole, const Value& part) {
+bool isIn(const Value& part, const Value& whole) {
     if (is<std::string>(whole) && is<std::string>(part)) {
         return std::get<std::string>(whole).find(std::get<std::string>(part)) != std::string::npos;
     }
     return std::ranges::any_of(listOf(whole), [&](const Value& item) { return areEqual(item, part); });
 }
-
-} // namespace
 
 Value truthValue(bool truth) {
     return Integer{truth ? 1 : 0};
@@ -220,28 +217,6 @@ Value calculate(Operation operation, const Value& left, const Value& right) {
         }
     }
     return roughly(operation, one, other);
-}
-
-bool compare(Comparison comparison, const Value& left, const Value& right) {
-    switch (comparison) {
-    case Comparison::Less:
-        return std::is_lt(orderOf(left, right));
-    case Comparison::LessOrEqual:
-        return std::is_lteq(orderOf(left, right));
-    case Comparison::Greater:
-        return std::is_gt(orderOf(left, right));
-    case Comparison::GreaterOrEqual:
-        return std::is_gteq(orderOf(left, right));
-    case Comparison::Equal:
-        return areEqual(left, right);
-    case Comparison::Unequal:
-        return !areEqual(left, right);
-    case Comparison::In:
-        return contains(right, left);
-    case Comparison::NotIn:
-        break;
-    }
-    return !contains(right, left);
 }
 
 Value itemOf(const Value& list, const Value& index) {

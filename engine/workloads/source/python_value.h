@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -30,7 +31,6 @@ public:
 };
 
 enum class Operation { Add, Subtract, Multiply, Divide, FloorDivide, Modulo, Power, Left, Right, And, Or, Xor };
-enum class Comparison { Less, LessOrEqual, Greater, GreaterOrEqual, Equal, Unequal, In, NotIn };
 
 Value truthValue(bool truth);
 Value listValue(List values);
@@ -41,7 +41,9 @@ const List& listOf(const Value& value);
 std::int64_t integerOf(const Value& value);
 double realOf(const Value& value);
 Value calculate(Operation operation, const Value& left, const Value& right);
-bool compare(Comparison comparison, const Value& left, const Value& right);
+std::partial_ordering orderOf(const Value& left, const Value& right);
+bool areEqual(const Value& left, const Value& right);
+bool isIn(const Value& part, const Value& whole);
 Value itemOf(const Value& list, const Value& index);
 
 /// Throws ExpressionError if no list may be so long.

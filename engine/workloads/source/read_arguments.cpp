@@ -173,12 +173,10 @@ void readArguments(const Section& top, KernelFile& kernel) {
     }
     // The least that C lets a compiler support.
     constexpr std::size_t mostArguments = 127;
-    std::vector<Section> sections;
-    for (const Entry& entry : given->list()) {
-        if (sections.size() == mostArguments) {
-            entry.refuse(concat("a kernel may have ", mostArguments, " arguments; put some into one buffer."));
-        }
-        sections.emplace_back(entry);
+    const std::vector<Section> sections = transformed(given->list(), [](const Entry& entry) { return Section(entry); });
+    if (sections.size() > mostArguments) {
+        sections[mostArguments].refuse(
+            concat("a kernel may have ", mostArguments, " arguments; put some into one buffer."));
     }
     const Scalars scalars = scalarsAmong(sections);
     std::vector<Argument>& arguments = kernel.call.arguments;

@@ -29,20 +29,17 @@ struct ReadingEffort {
 };
 
 KnobValues valuesOfExpression(const std::string& text, const Place& place) {
-    KnobValues values;
     try {
-        const python::Value list = python::Expression(text, {}).evaluate();
-        for (const python::Value& value : python::listOf(list)) {
+        return transformed(python::listOf(python::Expression(text, {}).evaluate()), [](const python::Value& value) {
             const auto* real = std::get_if<double>(&value);
             const auto* word = std::get_if<std::string>(&value);
-            values.push_back(real != nullptr   ? KnobValue(*real)
-                             : word != nullptr ? KnobValue(*word)
-                                               : KnobValue(python::integerOf(value)));
-        }
+            return real != nullptr   ? KnobValue(*real)
+                   : word != nullptr ? KnobValue(*word)
+                                     : KnobValue(python::integerOf(value));
+        });
     } catch (const python::ExpressionError& error) {
         place.refuse(concat("\"", text, "\" gives no list of values: ", error.what(), "."));
     }
-    return values;
 }
 
 KnobValue valueOf(const Entry& entry) {
@@ -57,14 +54,8 @@ KnobValue valueOf(const Entry& entry) {
 }
 
 KnobValues valuesOf(const Entry& entry) {
-    if (entry.node().is_string()) {
-        return valuesOfExpression(entry.text(), entry.place());
-    }
-    KnobValues values;
-    for (const Entry& value : entry.list()) {
-        values.push_back(valueOf(value));
-    }
-    return values;
+    return entry.node().is_string() ? valuesOfExpression(entry.text(), entry.place())
+                                    : transformed(entry.list(), valueOf);
 }
 
 void requireSound(const Knob& knob, KnobKind kind, const Place& place) {
@@ -168,15 +159,13 @@ private:
 
     void readT1Parameter(const Json& parameter, const std::filesystem::path& file) {
         const Place place{file, 0, parameter.at("Name").get<std::string>()};
-        const auto valuesIn = [&](const Json& list) {
-            KnobValues values;
-            for (const Json& value : list) {
-                values.push_back(value.is_string()         ? KnobValue(value.get<std::string>())
-                                 : value.is_number_float() ? KnobValue(value.get<double>())
-                                 : value.is_boolean()      ? KnobValue(std::int64_t{value.get<bool>() ? 1 : 0})
-                                                           : KnobValue(value.get<std::int64_t>()));
-            }
-            return values;
+        const auto valuesIn = [](const Json& list) {
+            return transformed(list, [](const Json& value) {
+                return value.is_string()         ? KnobValue(value.get<std::string>())
+                       : value.is_number_float() ? KnobValue(value.get<double>())
+                       : value.is_boolean()      ? KnobValue(std::int64_t{value.get<bool>() ? 1 : 0})
+                                                 : KnobValue(value.get<std::int64_t>());
+            });
         };
         const Json& given = parameter.at("Values");
         Knob knob{place.key, given.is_string() ? valuesOfExpression(given.get<std::string>(), place) : valuesIn(given)};
@@ -217,10 +206,9 @@ private:
             rules_[mostConstraints].place.refuse(
                 concat("a kernel may have ", mostConstraints, " constraints; join some with 'and'."));
         }
-        std::vector<std::string> names;
+        const std::vector<std::string> names = transformed(space_.knobs, &Knob::name);
         const auto values = std::make_shared<std::vector<python::List>>();
         for (const Knob& knob : space_.knobs) {
-            names.push_back(knob.name);
             python::List& list = values->emplace_back();
             for (const KnobValue& value : knob.values) {
                 std::visit([&](const auto& held) { list.emplace_back(held); }, value);

@@ -67,11 +67,8 @@ std::vector<Entry> Entry::list() const {
     if (!node_->is_array()) {
         refuse("give a list in square brackets.");
     }
-    std::vector<Entry> entries;
-    for (const toml::node& element : *node_->as_array()) {
-        entries.emplace_back(element, place_.file, place_.key);
-    }
-    return entries;
+    return transformed(*node_->as_array(),
+                       [this](const toml::node& item) { return Entry(item, place_.file, place_.key); });
 }
 
 fs::path Entry::file() const {
@@ -143,14 +140,10 @@ std::vector<Entry> Section::list(std::string_view key) const {
 }
 
 std::vector<std::string> Section::keys() const {
-    std::vector<std::pair<toml::source_position, std::string>> placed;
-    for (const auto& [key, node] : *entry_.node().as_table()) {
-        placed.emplace_back(key.source().begin, key.str());
-    }
-    std::ranges::sort(placed, {}, [](const auto& key) { return std::pair(key.first.line, key.first.column); });
-    std::vector<std::string> names(placed.size());
-    std::ranges::transform(placed, names.begin(), [](const auto& key) { return key.second; });
-    return names;
+    std::vector<toml::key> keys = transformed(*entry_.node().as_table(), [](const auto& entry) { return entry.first; });
+    std::ranges::sort(
+        keys, {}, [](const toml::key& key) { return std::pair(key.source().begin.line, key.source().begin.column); });
+    return transformed(keys, [](const toml::key& key) { return std::string(key.str()); });
 }
 
 } // namespace tw

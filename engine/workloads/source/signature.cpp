@@ -147,13 +147,11 @@ std::string basesAgree(const std::vector<Argument>& arguments, const std::vector
 }
 
 std::string mismatchText(const std::string& function, const std::vector<Argument>& arguments) {
-    std::vector<std::string> types;
-    types.reserve(arguments.size());
-    for (const Argument& argument : arguments) {
-        types.push_back(concat(nameOf(argument.type), argument.role == Role::Scalar ? "" : "*"));
-    }
+    const auto typeText = [](const Argument& one) {
+        return concat(nameOf(one.type), one.role == Role::Scalar ? "" : "*");
+    };
     return concat("\"The parameters of ", function, " differ from the [[args]] of the kernel file, which are (",
-                  join(types, ", "), "); make their types agree, in the same order.\"");
+                  join(arguments, ", ", typeText), "); make their types agree, in the same order.\"");
 }
 
 } // namespace
@@ -170,10 +168,7 @@ std::vector<std::vector<Parameter>> definitionsOf(const std::string& code, const
         QString(R"((?<![\w:.])%1\s*\(((?:[^(){};#<&]++|\((?1)\))*+)\)\s*\{)").arg(QString::fromStdString(function)));
     std::vector<std::vector<Parameter>> definitions;
     for (const QRegularExpressionMatch& match : definition.globalMatch(QString::fromStdString(code))) {
-        std::vector<Parameter>& parameters = definitions.emplace_back();
-        for (const std::string& written : splitAtTopCommas(match.captured(1).toStdString())) {
-            parameters.push_back(parameterFrom(written));
-        }
+        definitions.push_back(transformed(splitAtTopCommas(match.captured(1).toStdString()), parameterFrom));
     }
     return definitions;
 }
@@ -222,11 +217,8 @@ std::string signatureCheckInC(const std::string& function, const std::vector<Arg
 }
 
 std::string signatureCheckInCpp(const std::string& function, const std::vector<Argument>& arguments) {
-    std::vector<std::string> types;
-    types.reserve(arguments.size());
-    for (const Argument& argument : arguments) {
-        types.push_back(concat(cTypeOf(argument.type), argument.role == Role::Scalar ? "" : "*"));
-    }
+    const std::vector<std::string> types = transformed(
+        arguments, [](const Argument& one) { return concat(cTypeOf(one.type), one.role == Role::Scalar ? "" : "*"); });
     std::string text = concat(longTypes, proxiesInCpp,
                               "template <class... tw_a> constexpr auto tw_takes(int) -> decltype((void)::", function,
                               "(tw_some<tw_a>()...), true) { return true; }\n");

@@ -72,11 +72,8 @@ std::string threadsChange(const RunConditions& earlier, const RunConditions& lat
                : concat("the number of threads changed from ", earlier.threads, " to ", later.threads);
 }
 
-std::string reasonOf(std::vector<std::string> changes, const std::string& last) {
-    if (!last.empty()) {
-        changes.push_back(last);
-    }
-    return join(changes, "; ");
+std::string bothOf(const std::string& one, const std::string& other) {
+    return concat(one, one.empty() || other.empty() ? "" : "; ", other);
 }
 
 bool holds(const Space& space, const Config& config) {
@@ -124,11 +121,8 @@ std::string Staleness::reasonAtItsThreads(const Trial& trial) const {
 }
 
 std::string Staleness::reasonFor(const Trial& trial) const {
-    const std::string reason = reasonAtItsThreads(trial);
     const auto found = verdicts_.find(trial.run);
-    return found == verdicts_.end()
-               ? ""
-               : reasonOf(reason.empty() ? std::vector<std::string>() : std::vector{reason}, found->second.threads);
+    return found == verdicts_.end() ? "" : bothOf(reasonAtItsThreads(trial), found->second.threads);
 }
 
 std::vector<RunConditions> Staleness::preferred(const std::vector<Run>& runs) const {
@@ -154,8 +148,8 @@ std::vector<RunConditions> preferredConditions(const Study& study) {
 }
 
 std::string staleReason(const RunConditions& earlier, const RunConditions& later) {
-    return reasonOf(Fingerprint(later.generator).changesSince(Fingerprint(earlier.generator)),
-                    threadsChange(earlier, later));
+    return bothOf(join(Fingerprint(later.generator).changesSince(Fingerprint(earlier.generator)), "; "),
+                  threadsChange(earlier, later));
 }
 
 std::string kernelGenerator(const Study& study, const KernelFile& kernel, const std::string& compiler) {

@@ -10,42 +10,12 @@
 namespace tw::python {
 namespace {
 
-bool isDigit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-
-bool isWordLetter(char letter) {
-    return isDigit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           static_cast<unsigned char>(letter) >= 0x80;
-}
-
-bool startsNumber(std::string_view text) {
-    return !text.empty() && (isDigit(text[0]) || (text.size() > 1 && text[0] == '.' && isDigit(text[1])));
-}
-
-bool startsText(std::string_view text) {
-    return text.starts_with('\'') || text.starts_with('"');
-}
-
-std::size_t tokenLength(std::string_view text) {
-    if (startsText(text)) {
-        const std::size_t end = text.find(text[0], 1);
-        if (end == std::string_view::npos) {
-            throw ExpressionError("a quote is not closed");
-        }
-        return end + 1;
-    }
-    const bool decimal = startsNumber(text) && !text.starts_with("0x");
-    std::size_t length = 0;
-    const auto continuesNumber = [&](char letter) {
-        return letter == '.' ||
-               ((letter == '-' || letter == '+') && (text[length - 1] == 'e' || text[length - 1] == 'E'));
-    };
-    while (length < text.size() && (isWordLetter(text[length]) || (decimal && continuesNumber(text[length])))) {
-        ++length;
-    }
-    constexpr std::array pairs = {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
-    return length > 0 ? length : std::ranges::count(pairs, text.substr(0, 2)) > 0 ? 2 : 1;
+/// It is matched against bytes, so that any beyond ASCII count as letters.
+const QRegularExpression& tokenPattern() {
+    static const QRegularExpression pattern(
+        R"((?<text>'[^']*+'|"[^"]*+")|(?<number>0x[\w\x80-\xff]*+|\.?\d(?:[eE][-+]|[\w\x80-\xff.])*+)|)"
+        R"((?<word>[\w\x80-\xff]++)|\*\*|//|<<|>>|[<>=!]=|&&|\|\||[^ \t\r\n])");
+    return pattern;
 }
 
 Value numberOf(std::string_view token) {
@@ -64,10 +34,16 @@ Value numberOf(std::string_view token) {
 
 } // namespace
 
+Tokens::Tokens(std::string_view text) : rest_(tokenPattern().globalMatch(QString::fromLatin1(text))) {
+    advance();
+}
+
 void Tokens::advance() {
-    rest_ = trimmed(rest_);
-    next_ = rest_.substr(0, tokenLength(rest_));
-    rest_.remove_prefix(next_.size());
+    match_ = rest_.hasNext() ? rest_.next() : QRegularExpressionMatch();
+    next_ = match_.captured().toLatin1().toStdString();
+    if (next_ == "'" || next_ == "\"") {
+        throw ExpressionError("a quote is not closed");
+    }
 }
 
 bool Tokens::take(std::string_view token) {
@@ -80,20 +56,20 @@ bool Tokens::take(std::string_view token) {
 
 std::optional<std::string> Tokens::takeName() {
     constexpr std::array keywords = {"and", "or", "not", "in", "if", "else", "for"};
-    if (next_.empty() || !isWordLetter(next_[0]) || isDigit(next_[0]) || std::ranges::count(keywords, next_) > 0) {
+    if (!match_.hasCaptured("word") || std::ranges::count(keywords, next_) > 0) {
         return std::nullopt;
     }
-    std::string name(next_);
+    std::string name = next_;
     advance();
     return name;
 }
 
 std::optional<Value> Tokens::takeLiteral() {
     std::optional<Value> value;
-    if (startsNumber(next_)) {
+    if (match_.hasCaptured("number")) {
         value = numberOf(next_);
-    } else if (startsText(next_)) {
-        value = std::string(next_.substr(1, next_.size() - 2));
+    } else if (match_.hasCaptured("text")) {
+        value = next_.substr(1, next_.size() - 2);
     } else if (next_ == "True" || next_ == "False") {
         value = truthValue(next_ == "True");
     } else {

@@ -2,6 +2,8 @@
 
 #include "engine/workloads/source/python_value.h"
 
+#include <QRegularExpression>
+
 #include <optional>
 
 namespace tw::python {
@@ -9,7 +11,7 @@ namespace tw::python {
 /// An expression's words, numbers and signs, taken one by one. Every call may throw ExpressionError.
 class Tokens {
 public:
-    explicit Tokens(std::string_view text) : rest_(text) { advance(); }
+    explicit Tokens(std::string_view text);
 
     /// Empty at the end.
     std::string_view next() const { return next_; }
@@ -25,8 +27,9 @@ public:
 private:
     void advance();
 
-    std::string_view next_;
-    std::string_view rest_;
+    QRegularExpressionMatchIterator rest_;
+    QRegularExpressionMatch match_;
+    std::string next_;
 };
 
 } // namespace tw::python

@@ -1,6 +1,7 @@
 #include "engine/workloads/source/wrapper.h"
 
 #include "engine/base/error.h"
+#include "engine/base/qt/template_text.h"
 #include "engine/base/text.h"
 #include "engine/workloads/source/names.h"
 
@@ -127,37 +128,15 @@ std::string pragmaText(const std::string& pragma) {
     return pragma.empty() ? "" : concat("_Pragma(\"", replaced(pragma, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\")");
 }
 
-NamedTexts placeholdersOf(const Config& config) {
-    NamedTexts placeholders;
-    for (const auto& [name, value] : config) {
-        placeholders.emplace_back(concat("{", name, "}"), textOf(value));
-    }
-    return placeholders;
+/// With each {KNOB} filled in.
+std::string withValues(const std::string& text, const Config& config) {
+    return replaced(text, transformed(config, [](const auto& knob) {
+                        return std::pair(concat("{", knob.first, "}"), textOf(knob.second));
+                    }));
 }
 
 KnobKind kindOf(const std::string& knob, const KnobKinds& kinds) {
     return kinds.contains(knob) ? kinds.at(knob) : KnobKind::Macro;
-}
-
-/// Makes the flags' paths absolute, since a compiler does not run in the kernel file's folder. Returns them.
-std::vector<fs::path> anchorPaths(std::vector<std::string>& flags, const fs::path& folder) {
-    constexpr std::array<std::string_view, 6> options = {"-I", "/I", "-L", "-isystem", "-iquote", "-include"};
-    std::vector<fs::path> paths;
-    for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-        const auto* option =
-            std::ranges::find_if(options, [&](std::string_view one) { return flag->starts_with(one); });
-        if (option == options.end()) {
-            continue;
-        }
-        const std::size_t start = *flag == *option && flag + 1 != flags.end() ? 0 : option->size();
-        flag += start == 0 ? 1 : 0;
-        const fs::path path = folder / pathFromText(flag->substr(start));
-        if (std::error_code error; fs::exists(path, error)) {
-            flag->replace(start, std::string::npos, pathText(path));
-            paths.push_back(path);
-        }
-    }
-    return paths;
 }
 
 void writeOnce(const fs::path& path, const std::string& text) {
@@ -194,19 +173,17 @@ std::string wrapperSource(const KernelFile& kernel, const std::string& function)
         // In C, void* suits a parameter such as float a[][64] too.
         passed.push_back(scalar ? name : concat("(", kernel.isCpp() ? type : "void", "*)", name));
     }
-    const std::u8string source = kernel.source.generic_u8string();
     // Qualified, a C++ function does not compete with its namesakes in a namespace that the source uses.
-    return replaced(std::string(wrapperTemplate),
-                    {{"@FUNCTION@", function},
-                     {"@SOURCE@", {source.begin(), source.end()}},
-                     {"@ENTRY@", kernel.call.entry},
-                     {"@RENAMED@", concat(kernel.call.entry, renamedSuffix)},
-                     {"@CHECK@", kernel.isCpp() ? signatureCheckInCpp(function, arguments)
-                                                : signatureCheckInC(function, arguments, written)},
-                     {"@CALLED@", concat(kernel.isCpp() ? "::" : "", function)},
-                     {"@PARAMETERS@", join(parameters, ", ")},
-                     {"@PASSED@", join(passed, ", ")},
-                     {"@UNPACKED@", join(unpacked, ", ")}});
+    return filled(wrapperTemplate, {{"FUNCTION", function},
+                                    {"SOURCE", portableText(kernel.source)},
+                                    {"ENTRY", kernel.call.entry},
+                                    {"RENAMED", concat(kernel.call.entry, renamedSuffix)},
+                                    {"CHECK", kernel.isCpp() ? signatureCheckInCpp(function, arguments)
+                                                             : signatureCheckInC(function, arguments, written)},
+                                    {"CALLED", concat(kernel.isCpp() ? "::" : "", function)},
+                                    {"PARAMETERS", join(parameters, ", ")},
+                                    {"PASSED", join(passed, ", ")},
+                                    {"UNPACKED", join(unpacked, ", ")}});
 }
 
 std::string prototypeOf(const KernelCall& call) {
@@ -226,7 +203,7 @@ NamedTexts macrosOf(const Config& config, const KnobKinds& kinds) {
         if (kindOf(name, kinds) == KnobKind::Macro) {
             macros.emplace_back(name, macroText(value));
         } else if (kindOf(name, kinds) == KnobKind::Pragma) {
-            macros.emplace_back(name, pragmaText(replaced(textOf(value), placeholdersOf(config))));
+            macros.emplace_back(name, pragmaText(withValues(textOf(value), config)));
         }
     }
     return macros;
@@ -241,7 +218,7 @@ std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Co
         }
     }
     for (std::string& flag : all) {
-        flag = replaced(flag, placeholdersOf(config));
+        flag = withValues(flag, config);
     }
     std::erase(all, "");
     return all;
@@ -268,15 +245,27 @@ SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function
 }
 
 std::vector<std::string> flagWords(const std::string& text) {
-    std::vector<std::string> words;
-    for (const QString& word : QProcess::splitCommand(QString::fromStdString(text))) {
-        words.push_back(word.toStdString());
-    }
-    return words;
+    return transformed(QProcess::splitCommand(QString::fromStdString(text)), &QString::toStdString);
 }
 
-std::vector<fs::path> pathsInFlags(std::vector<std::string> flags, const fs::path& folder) {
-    return anchorPaths(flags, folder);
+std::vector<fs::path> anchorPaths(std::vector<std::string>& flags, const fs::path& folder) {
+    constexpr std::array<std::string_view, 6> options = {"-I", "/I", "-L", "-isystem", "-iquote", "-include"};
+    std::vector<fs::path> paths;
+    for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+        const auto* option =
+            std::ranges::find_if(options, [&](std::string_view one) { return flag->starts_with(one); });
+        if (option == options.end()) {
+            continue;
+        }
+        const std::size_t start = *flag == *option && flag + 1 != flags.end() ? 0 : option->size();
+        flag += start == 0 ? 1 : 0;
+        const fs::path path = folder / pathFromText(flag->substr(start));
+        if (std::error_code error; fs::exists(path, error)) {
+            flag->replace(start, std::string::npos, pathText(path));
+            paths.push_back(path);
+        }
+    }
+    return paths;
 }
 
 } // namespace tw

@@ -26,7 +26,7 @@ SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function
 /// A knob's value as arguments: split at spaces, except within double quotes.
 std::vector<std::string> flagWords(const std::string& text);
 
-/// The folders and files that flags such as -I and -include name, from the given folder.
-std::vector<std::filesystem::path> pathsInFlags(std::vector<std::string> flags, const std::filesystem::path& folder);
+/// Makes the paths in flags such as -I absolute, since a compiler does not run in their folder. Returns them.
+std::vector<std::filesystem::path> anchorPaths(std::vector<std::string>& flags, const std::filesystem::path& folder);
 
 } // namespace tw
