@@ -19,18 +19,44 @@ std::filesystem::path Arguments::path(const std::string& name) const {
     return pathFromText(text(name));
 }
 
-void Arguments::applyTo(Settings& settings) const {
+Settings Arguments::settings(Settings base) const {
     for (const Option& option : optionTable()) {
         try {
             for (const std::string& value : all("--" + option.name)) {
-                option.set(settings, value);
+                option.set(base, value);
             }
         } catch (const InputError& error) {
-            throw InputError(error.code(), concat("--", option.name, ": ", error.what()));
+            throw InputError(error.code(), {theOption(option.name), ": ", error.message()});
         }
     }
-    validate(settings.budget);
-    validate(settings.options);
+    validate(base.budget);
+    validate(base.options);
+    return base;
+}
+
+std::optional<int> Arguments::threads() const {
+    return has("--threads") ? std::optional(settings().options.threads) : std::nullopt;
+}
+
+std::vector<Status> Arguments::statuses() const {
+    return transformed(all("--status"), [](const std::string& name) {
+        if (const std::optional<Status> status = statusNamed(name)) {
+            return *status;
+        }
+        throw InputError("bad_option", concat("--status is '", name, "'; give one of ",
+                                              join(allStatuses(), ", ", [](Status one) { return nameOf(one); }), "."));
+    });
+}
+
+std::int64_t Arguments::trial() const {
+    if (const std::optional<std::int64_t> id = integerFrom(text("--trial"))) {
+        return *id;
+    }
+    throw InputError("bad_option", concat("--trial is '", text("--trial"), "'; give a trial's number."));
+}
+
+void Arguments::answer(const Json& document, std::string_view text) const {
+    print(json() ? documentOf(document) : text);
 }
 
 WorkloadRequest Arguments::workload() const {
@@ -49,6 +75,14 @@ std::function<void()> interruptWatcher() {
 
 Parameter studyParameter() {
     return {"--study", "FILE", "The study", Parameter::Kind::Required};
+}
+
+Parameter trialParameter(Parameter::Kind kind) {
+    return {"--trial", "ID", "The trial's number", kind};
+}
+
+Parameter settingsParameter() {
+    return {"--settings", "FILE", "The settings file with the trial's build function, hooks or device"};
 }
 
 std::vector<Parameter> workloadParameters() {

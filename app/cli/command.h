@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/output.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/workers/errands.h"
 
@@ -40,12 +41,19 @@ struct Arguments {
     /// Empty if it was not given.
     std::string text(const std::string& name) const;
     std::filesystem::path path(const std::string& name) const;
+    std::filesystem::path study() const { return path("--study"); }
 
-    /// Changes the settings whose options were given. Throws InputError.
-    void applyTo(Settings& settings) const;
+    /// These throw InputError. The settings are `base` with the options that were given.
+    Settings settings(Settings base = {}) const;
+    std::optional<int> threads() const;
+    std::vector<Status> statuses() const;
+    std::int64_t trial() const;
 
     /// From WORKLOAD, --dim and --shape.
     WorkloadRequest workload() const;
+
+    /// Prints the result in the form that was asked for.
+    void answer(const Json& document, std::string_view text) const;
 };
 
 struct Command {
@@ -57,6 +65,8 @@ struct Command {
 };
 
 Parameter studyParameter();
+Parameter trialParameter(Parameter::Kind kind = Parameter::Kind::Required);
+Parameter settingsParameter();
 std::vector<Parameter> workloadParameters();
 Parameter parameterFor(const Option& option);
 

@@ -71,20 +71,10 @@ void declare(CLI::App& parser, const Parameter& parameter, Arguments& arguments)
     option->group(parameter.group);
 }
 
-void printAnswer(bool json, const char* key, const std::string& text) {
-    print(json ? documentOf({{key, text}}) : text);
-}
-
 [[noreturn]] void refuseCommand(const std::vector<Command>& commands, const std::vector<std::string>& words) {
-    std::vector<std::string> names;
-    names.reserve(commands.size());
-    for (const Command& command : commands) {
-        names.push_back(command.name);
-    }
-    const auto word =
-        std::find_if(words.begin(), words.end(), [](const std::string& text) { return text != "--json"; });
+    const auto word = std::ranges::find_if(words, [](const std::string& text) { return text != "--json"; });
     throw InputError("usage", concat(word == words.end() ? "No command is named" : "'" + *word + "' is not a command",
-                                     "; use one of ", join(names, ", "), ", or --help."));
+                                     "; use one of ", join(commands, ", ", &Command::name), ", or --help."));
 }
 
 /// For an option that is missing, how to write it; otherwise where to read more.
@@ -123,17 +113,17 @@ ExitStatus runCommandLine(const std::vector<Command>& commands, const std::vecto
     parser.footer(closingWords);
 
     const auto chosen = [&] {
-        return std::find_if(commands.begin(), commands.end(),
-                            [&](const Command& command) { return parser.got_subcommand(command.name); });
+        return std::ranges::find_if(commands,
+                                    [&](const Command& command) { return parser.got_subcommand(command.name); });
     };
-    const bool wantsJson = std::find(words.begin(), words.end(), "--json") != words.end();
+    const bool wantsJson = std::ranges::count(words, "--json") > 0;
     try {
         parser.parse(std::vector<std::string>(words.rbegin(), words.rend()));
     } catch (const CLI::CallForHelp&) {
-        printAnswer(wantsJson, "help", parser.help());
+        print(wantsJson ? documentOf({{"help", parser.help()}}) : parser.help());
         return Done;
     } catch (const CLI::CallForVersion& version) {
-        printAnswer(wantsJson, "version", wantsJson ? TUNEWRIGHT_VERSION : concat(version.what(), "\n"));
+        print(wantsJson ? documentOf({{"version", TUNEWRIGHT_VERSION}}) : concat(version.what(), "\n"));
         return Done;
     } catch (const CLI::ParseError& error) {
         if (chosen() != commands.end()) {

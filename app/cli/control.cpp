@@ -62,8 +62,7 @@ std::string taskTable(const Progress& progress) {
     Table table({"Task", ">Baseline", ">Best", "State", "Pinned"});
     for (const TaskProgress& task : progress.tasks) {
         const char* state = task.skipped ? "skipped" : task.favoured ? "favoured" : task.open ? "open" : "done";
-        table.add({printable(task.id), timeText(task.baselineSeconds), timeText(task.bestSeconds), state,
-                   printable(textOf(task.pins))});
+        table.add({task.id, timeText(task.baselineSeconds), timeText(task.bestSeconds), state, textOf(task.pins)});
     }
     return table.text();
 }
@@ -71,7 +70,7 @@ std::string taskTable(const Progress& progress) {
 std::string workerTable(const Progress& progress) {
     Table table({"Worker", ">Jobs", "Doing", "Task"});
     for (const WorkerProgress& worker : progress.workers) {
-        table.add({printable(worker.name), concat(worker.jobsDone), printable(worker.work), printable(worker.task)});
+        table.add({worker.name, concat(worker.jobsDone), worker.work, worker.task});
     }
     return table.text();
 }
@@ -83,18 +82,10 @@ Json statusJson(const LiveRun& live) {
             {"progress", live.progress.tasks.empty() ? Json() : Json::parse(jsonOf(live.progress))}};
 }
 
-void printStatus(const LiveRun& live, bool json) {
-    if (json) {
-        print(documentOf(statusJson(live)));
-        return;
-    }
-    print(headlineOf(live) + "\n");
-    if (!live.progress.tasks.empty()) {
-        print(concat(progressText(live), "\n", taskTable(live.progress)));
-    }
-    if (live.canBeSteered()) {
-        print("\n" + workerTable(live.progress));
-    }
+std::string statusText(const LiveRun& live) {
+    return concat(headlineOf(live), "\n",
+                  live.progress.tasks.empty() ? "" : concat(progressText(live), "\n", taskTable(live.progress)),
+                  live.canBeSteered() ? "\n" + workerTable(live.progress) : "");
 }
 
 /// A script may go on at once to use the quiet machine, or to resume the study.
@@ -138,7 +129,7 @@ std::string answerText(const Control& control, const LiveRun& live) {
 }
 
 ExitStatus tryWithoutRun(const Arguments& arguments, const Control& control) {
-    const std::filesystem::path file = arguments.path("--study");
+    const std::filesystem::path file = arguments.study();
     TuningRequest request = requestToTry(Study(file), control);
     request.options = storedOptions(Study(file));
     request.options->settingsFile = arguments.path("--settings");
@@ -148,17 +139,18 @@ ExitStatus tryWithoutRun(const Arguments& arguments, const Control& control) {
 ExitStatus control(const Arguments& arguments) {
     const std::vector<std::string> words = arguments.all("ACTION");
     if (words == std::vector<std::string>{"status"}) {
-        printStatus(liveRunOf(Study(arguments.path("--study"))), arguments.json());
+        const LiveRun live = liveRunOf(Study(arguments.study()));
+        arguments.answer(statusJson(live), statusText(live));
         return Done;
     }
     const Control control = parseControl(words);
-    if (control.action == Action::Try && !Study(arguments.path("--study")).isBeingTuned()) {
+    if (control.action == Action::Try && !Study(arguments.study()).isBeingTuned()) {
         return tryWithoutRun(arguments, control);
     }
-    const Study study(arguments.path("--study"));
+    const Study study(arguments.study());
     steer(study, control);
     const LiveRun live = awaitEffect(study, control.action);
-    print(arguments.json() ? documentOf(statusJson(live)) : answerText(control, live) + "\n");
+    arguments.answer(statusJson(live), answerText(control, live) + "\n");
     return Done;
 }
 

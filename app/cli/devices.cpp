@@ -26,12 +26,6 @@ std::string optionOf(const DeviceField& field) {
     return "--" + name;
 }
 
-void stopIfInterrupted() {
-    if (interrupted()) {
-        throw Interrupted();
-    }
-}
-
 fs::path deviceFileOf(const Arguments& arguments) {
     return arguments.has("--settings") ? arguments.path("--settings") : defaultSettingsFile();
 }
@@ -81,7 +75,7 @@ Json deviceJson(const DeviceSpec& spec, const DeviceStatus& status) {
     Json json = deviceJson(spec);
     json.update({{"name", status.name},
                  {"state", nameOf(status.state)},
-                 {"message", status.message.empty() ? Json() : Json(status.message)},
+                 {"message", orNull(status.message)},
                  {"cpu", info ? Json(info->cpu) : Json()},
                  {"target", info ? Json(nameOf(info->target)) : Json()},
                  {"system", info ? Json(info->system) : Json()},
@@ -107,7 +101,7 @@ ExitStatus listDevices(const Arguments& arguments) {
         rows.push_back(deviceJson(spec));
         table.add({spec.key, std::string(nameOf(spec.kind)), concat(spec.count.value_or(1)), addressOf(spec)});
     }
-    print(arguments.json() ? documentOf(rows) : table.text());
+    arguments.answer(rows, table.text());
     if (!arguments.json()) {
         printNote(specs.empty()
                       ? "Add another with, for example: tunewright-cli devices add pi --host pi@board.example"
@@ -119,7 +113,7 @@ ExitStatus listDevices(const Arguments& arguments) {
 ExitStatus testDevices(const Arguments& arguments) {
     const std::vector<DeviceSpec> specs = chosenDevices(arguments);
     const std::vector<DeviceSpec> members = membersOf(specs);
-    const std::vector<DeviceStatus> statuses = checkDevices(specs, stopIfInterrupted);
+    const std::vector<DeviceStatus> statuses = checkDevices(specs, interruptWatcher());
     Json rows = Json::array();
     Table table({"Key", "Device", "State", "Target", "Cores", "CPU"});
     for (std::size_t index = 0; index < members.size(); ++index) {
@@ -129,7 +123,7 @@ ExitStatus testDevices(const Arguments& arguments) {
         table.add({status.key, status.name, std::string(nameOf(status.state)), info ? nameOf(info->target) : "",
                    info ? concat(info->cores) : "", info ? info->cpu : ""});
     }
-    print(arguments.json() ? documentOf(rows) : specs.empty() ? "" : table.text());
+    arguments.answer(rows, specs.empty() ? "" : table.text());
     if (specs.empty()) {
         printNote("There is no remote device to test; `tunewright-cli doctor` tests this machine.");
     }
@@ -181,7 +175,7 @@ ExitStatus addOneDevice(const Arguments& arguments) {
             addDevice(file, spec);
         }
     } else {
-        const DeviceStatus status = enrolDevice(file, spec, stopIfInterrupted);
+        const DeviceStatus status = enrolDevice(file, spec, interruptWatcher());
         json = deviceJson(spec, status);
         if (status.state != DeviceState::Ready) {
             printWarning(status.message);
@@ -191,7 +185,7 @@ ExitStatus addOneDevice(const Arguments& arguments) {
         }
     }
     json["settings"] = pathText(fs::absolute(file));
-    print(arguments.json() ? documentOf(json) : printable(concat("Added '", spec.key, "' to ", file, found)) + "\n");
+    arguments.answer(json, printable(concat("Added '", spec.key, "' to ", file, found)) + "\n");
     return Done;
 }
 
@@ -209,7 +203,7 @@ ExitStatus removeChosenDevices(const Arguments& arguments) {
             fetchesRunner(spec) ? concat(" Its copy of the runner, if any, stays in ", runnerFolderOf(spec), ".") : "";
         text += printable(concat("Removed '", spec.key, "' (", addressOf(spec), ").", left)) + "\n";
     }
-    print(arguments.json() ? documentOf(rows) : text);
+    arguments.answer(rows, text);
     return Done;
 }
 

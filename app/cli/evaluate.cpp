@@ -16,17 +16,12 @@
 namespace tw::cli {
 namespace {
 
-template <typename Value>
-Json valueOrNull(const std::optional<Value>& value) {
-    return value ? Json(*value) : Json();
-}
-
 void addLatencies(Json& json, const Latency& baseline, const Latency& tuned, std::optional<double> estimatedSeconds) {
     json["baseline_seconds"] = baseline.seconds;
     json["baseline_error"] = baseline.error;
     json["tuned_seconds"] = tuned.seconds;
     json["tuned_error"] = tuned.error;
-    json["estimated_seconds"] = valueOrNull(estimatedSeconds);
+    json["estimated_seconds"] = orNull(estimatedSeconds);
 }
 
 Json evaluationJson(const Evaluation& result, const Json& notices) {
@@ -45,24 +40,22 @@ Json evaluationJson(const Evaluation& result, const Json& notices) {
                  {"outputs", Json::array()},
                  {"notices", notices}});
     for (const LayerTiming& layer : result.layers) {
-        json["layers"].push_back({{"name", layer.name},
-                                  {"op", layer.op},
-                                  {"task", layer.task.empty() ? Json() : Json(layer.task)},
-                                  {"trial", valueOrNull(layer.trial)}});
+        json["layers"].push_back(
+            {{"name", layer.name}, {"op", layer.op}, {"task", orNull(layer.task)}, {"trial", orNull(layer.trial)}});
         addLatencies(json["layers"].back(), layer.baseline, layer.tuned, layer.estimatedSeconds);
     }
     for (const OutputCheck& output : result.outputs) {
         json["outputs"].push_back({{"name", output.name},
                                    {"shape", output.shape},
-                                   {"error", valueOrNull(output.error)},
+                                   {"error", orNull(output.error)},
                                    {"error_to_baseline", output.errorToBaseline},
-                                   {"agrees", valueOrNull(output.agrees)}});
+                                   {"agrees", orNull(output.agrees)}});
     }
     return json;
 }
 
 std::string latencyText(const Latency& latency) {
-    return concat(timeText(latency.seconds), " ± ", fixedText(100 * latency.error / latency.seconds, 1), "%");
+    return concat(timeText(latency.seconds), " ± ", shareText(latency.error / latency.seconds));
 }
 
 std::string errorText(std::optional<double> error) {
@@ -77,7 +70,7 @@ std::string layerTable(const std::vector<LayerTiming>& layers) {
     Table table({"Layer", "Operators", "Task", ">Baseline", ">Tuned", ">Share"});
     for (const LayerTiming& layer : layers) {
         table.add({layer.name, layer.op, layer.task.empty() ? "-" : layer.task, latencyText(layer.baseline),
-                   latencyText(layer.tuned), fixedText(100 * layer.tuned.seconds / total, 1) + "%"});
+                   latencyText(layer.tuned), shareText(layer.tuned.seconds / total)});
     }
     return table.text();
 }
@@ -117,15 +110,12 @@ EvaluationRequest requestFrom(const Arguments& arguments) {
     if (!arguments.has("--study") && arguments.text("--model").empty()) {
         throw InputError("usage", "Name a study with --study; see tunewright-cli evaluate --help.");
     }
-    Settings settings;
-    arguments.applyTo(settings);
-    EvaluationRequest request{
-        {arguments.path("--study"), arguments.path("--model")}, arguments.all("--input"), arguments.all("--expected")};
+    const Settings settings = arguments.settings();
+    EvaluationRequest request{{arguments.study(), arguments.path("--model"), arguments.threads()},
+                              arguments.all("--input"),
+                              arguments.all("--expected")};
     request.choice.sizes = parseModelOptions(arguments.all("--dim"), arguments.all("--shape"));
     request.seconds = settings.budget.seconds.value_or(request.seconds);
-    if (arguments.has("--threads")) {
-        request.choice.threads = settings.options.threads;
-    }
     if (arguments.has("--target")) {
         request.choice.target = parseTarget(arguments.text("--target"), hostTarget().os);
     }
@@ -142,7 +132,7 @@ ExitStatus evaluate(const Arguments& arguments) {
     request.onStage = [](const std::string& stage) { printAside(stage + "\n"); };
     const Evaluation result = evaluateModel(request);
     const Json notices = printNotes(result.notices);
-    print(arguments.json() ? documentOf(evaluationJson(result, notices)) : evaluationText(result));
+    arguments.answer(evaluationJson(result, notices), evaluationText(result));
     ExitStatus status = Done;
     for (const OutputCheck& output : result.outputs) {
         const bool wrong = output.error.value_or(0) > request.tolerance;
@@ -172,11 +162,8 @@ Command evaluateCommand() {
         {"--time", "DURATION", "How long to measure (default: 3s)"},
         {"--threads", "N", "Use the winners for this thread count (default: the latest run's)"},
         {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"}};
-    for (const Parameter& parameter : workloadParameters()) {
-        if (parameter.name.starts_with("--")) {
-            parameters.push_back(parameter);
-        }
-    }
+    const std::vector<Parameter> workload = workloadParameters();
+    parameters.insert(parameters.end(), workload.begin() + 1, workload.end());
     return {"evaluate", "Run the whole model, with its baselines and as tuned",
             "--study resnet.tw --input image.npy --expected logits.npy", parameters, evaluate};
 }

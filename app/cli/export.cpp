@@ -1,33 +1,27 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "app/cli/tables.h"
 #include "engine/actions/export/exporting.h"
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 
 namespace tw::cli {
 namespace {
 
 ExitStatus writeExport(const Arguments& arguments) {
-    ExportRequest request{arguments.path("--study"), arguments.text("--format"), arguments.path("--out"),
-                          arguments.text("--name"), arguments.text("--target")};
-    request.tasks = arguments.all("--task");
-    request.bestOnly = arguments.has("--best");
-    request.model = arguments.path("--model");
-    request.settingsFile = arguments.path("--settings");
-    for (const std::string& name : arguments.all("--status")) {
-        request.statuses.push_back(statusFrom(name));
-    }
-    if (arguments.has("--threads")) {
-        Settings settings;
-        arguments.applyTo(settings);
-        request.threads = settings.options.threads;
-    }
-    const ExportSummary summary = exportStudy(request);
+    const ExportSummary summary = exportStudy({.study = arguments.study(),
+                                               .format = arguments.text("--format"),
+                                               .out = arguments.path("--out"),
+                                               .name = arguments.text("--name"),
+                                               .target = arguments.text("--target"),
+                                               .threads = arguments.threads(),
+                                               .tasks = arguments.all("--task"),
+                                               .bestOnly = arguments.has("--best"),
+                                               .model = arguments.path("--model"),
+                                               .settingsFile = arguments.path("--settings"),
+                                               .statuses = arguments.statuses()});
     const Json notices = printNotes(summary.notices);
     const std::vector<std::string> files = transformed(summary.files, pathText);
-    print(arguments.json() ? documentOf({{"format", request.format}, {"files", files}, {"notices", notices}})
-                           : concat("Wrote ", join(files, "\nWrote "), "\n"));
+    arguments.answer({{"format", arguments.text("--format")}, {"files", files}, {"notices", notices}},
+                     concat("Wrote ", join(files, "\nWrote "), "\n"));
     return Done;
 }
 

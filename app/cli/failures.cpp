@@ -12,7 +12,7 @@ Json jsonOf(const Cause& cause) {
     Json shared = Json::array();
     for (const SharedValue& value : cause.shared) {
         shared.push_back({{"knob", value.knob},
-                          {"value", std::visit([](const auto& held) { return Json(held); }, value.value)},
+                          {"value", valueJson(value.value)},
                           {"passed_with_it", value.passedWithIt},
                           {"passed", value.passed}});
     }
@@ -32,9 +32,9 @@ std::string reportOf(const Cause& cause, const Study& study) {
 }
 
 ExitStatus listFailures(const Arguments& arguments) {
-    const Study study(arguments.path("--study"));
+    const Study study(arguments.study());
     if (arguments.has("--trial")) {
-        printTrial(study, trialIdIn(arguments), arguments.json());
+        printTrial(study, arguments.trial(), arguments.json());
         return Done;
     }
     Json json = Json::array();
@@ -44,7 +44,7 @@ ExitStatus listFailures(const Arguments& arguments) {
         texts.push_back(reportOf(cause, study));
     }
     texts.emplace_back(texts.empty() ? "No failures.\n" : "Add --trial ID to see one of them in full.\n");
-    print(arguments.json() ? documentOf(json) : join(texts, "\n"));
+    arguments.answer(json, join(texts, "\n"));
     return Done;
 }
 

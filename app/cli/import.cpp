@@ -1,11 +1,9 @@
 #include "engine/actions/import/import.h"
 
 #include "app/cli/command.h"
-#include "app/cli/output.h"
+#include "app/cli/progress_line.h"
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
-
-#include <QElapsedTimer>
 
 #include <algorithm>
 #include <set>
@@ -17,8 +15,6 @@ namespace {
 /// An import's progress and problems on standard error, as they come.
 class Commentary {
 public:
-    Commentary() { sinceShown_.start(); }
-
     void update(const ImportReport& report) {
         tellProblems(report);
         const std::string counts =
@@ -27,18 +23,12 @@ public:
         const std::string line = report.following
                                      ? concat("Following: ", counts, ". Ctrl-C ends it.")
                                      : concat("Importing: ", static_cast<int>(report.fraction * 100), "%, ", counts);
-        const bool startsFollowing = report.following && !std::exchange(following_, true);
-        if (line != shown_ && (startsFollowing || sinceShown_.elapsed() >= (terminal_ ? 100 : 1000))) {
-            clear();
-            printAside(terminal_ ? line : line + "\n");
-            shown_ = line;
-            sinceShown_.restart();
-        }
+        line_.update(line, line, report.following && !std::exchange(following_, true));
     }
 
     void finish(const ImportReport& report) {
         tellProblems(report);
-        clear();
+        line_.clear();
         for (const FileReport& file : report.files) {
             if (file.unfinishedLine) {
                 printNote(concat(file.file.filename(), ": line ", *file.unfinishedLine, " was not finished yet."));
@@ -55,7 +45,7 @@ private:
         for (const FileReport& file : report.files) {
             const auto tell = [&](void (*say)(const Message&), const std::string& text) {
                 if (told_.insert(concat(file.file, text)).second) {
-                    clear();
+                    line_.clear();
                     say(concat(file.file.filename(), ": ", text));
                 }
             };
@@ -70,19 +60,10 @@ private:
         }
     }
 
-    void clear() {
-        if (terminal_ && !shown_.empty()) {
-            printAside(concat("\r", std::string(shown_.size(), ' '), "\r"));
-            shown_.clear();
-        }
-    }
-
     static constexpr std::int64_t mostListed = 50;
 
-    bool terminal_ = isTerminal(stderr);
+    StatusLine line_{std::chrono::seconds(1)};
     bool following_ = false;
-    std::string shown_;
-    QElapsedTimer sinceShown_;
     std::set<std::string> told_;
 };
 
@@ -91,9 +72,8 @@ Json jsonOf(const FileReport& file) {
     for (const DamagedLine& damage : file.damaged) {
         damaged.push_back({{"line", damage.line}, {"reason", damage.reason}});
     }
-    return {{"file", pathText(file.file)}, {"format", file.format.empty() ? Json() : Json(file.format)},
-            {"records", file.records},     {"failures", file.failures},
-            {"added", file.added},         {"damaged_count", file.damagedCount},
+    return {{"file", pathText(file.file)}, {"format", orNull(file.format)}, {"records", file.records},
+            {"failures", file.failures},   {"added", file.added},           {"damaged_count", file.damagedCount},
             {"damaged", damaged},          {"notices", file.notices}};
 }
 
@@ -119,11 +99,10 @@ void printReport(const ImportReport& report, bool json) {
 }
 
 ExitStatus runImport(const Arguments& arguments) {
-    ImportRequest request{
-        .study = arguments.path("--study"), .follow = arguments.has("--follow"), .device = arguments.text("--device")};
-    for (const std::string& file : arguments.all("FILE")) {
-        request.files.push_back(pathFromText(file));
-    }
+    const ImportRequest request{.files = transformed(arguments.all("FILE"), pathFromText),
+                                .study = arguments.study(),
+                                .follow = arguments.has("--follow"),
+                                .device = arguments.text("--device")};
     Commentary commentary;
     catchInterrupts();
     const ImportReport report = importFiles(request, [&](const ImportReport& progress) {

@@ -18,13 +18,12 @@ using analysis::KnobImportance;
 Json objectOf(const Best& best, const Importance& importance) {
     Json knobs = Json::array();
     for (const KnobImportance& knob : importance.knobs) {
-        knobs.push_back(
-            {{"knob", knob.knob},
-             {"share", knob.share},
-             {"error", knob.error},
-             {"mattered", knob.mattered()},
-             {"values", knob.values},
-             {"fastest_value", std::visit([](const auto& held) { return Json(held); }, knob.fastestValue)}});
+        knobs.push_back({{"knob", knob.knob},
+                         {"share", knob.share},
+                         {"error", knob.error},
+                         {"mattered", knob.mattered()},
+                         {"values", knob.values},
+                         {"fastest_value", valueJson(knob.fastestValue)}});
     }
     const bool fitted = !knobs.empty() || importance.finding == Importance::Finding::Unexplained;
     return {{"task", best.task.id},
@@ -40,16 +39,15 @@ Json objectOf(const Best& best, const Importance& importance) {
 std::string paragraphOf(const Best& best, const Importance& importance) {
     Table table({"Knob", ">Share", ">Error", ">Values", "In the fastest", ""});
     for (const KnobImportance& knob : importance.knobs) {
-        table.add({printable(knob.knob), fixedText(100 * knob.share, 1) + "%", fixedText(100 * knob.error, 1) + "%",
-                   concat(knob.values), printable(textOf(knob.fastestValue)),
-                   knob.mattered() ? "" : "no clear effect"});
+        table.add({knob.knob, shareText(knob.share), shareText(knob.error), concat(knob.values),
+                   textOf(knob.fastestValue), knob.mattered() ? "" : "no clear effect"});
     }
     return concat(printable(concat(best.task.id, " on ", analysis::placeText(best.conditions))), "\n",
                   analysis::explanationOf(importance), "\n", importance.knobs.empty() ? "" : table.text());
 }
 
 ExitStatus rankKnobs(const Arguments& arguments) {
-    const Study study(arguments.path("--study"));
+    const Study study(arguments.study());
     const std::vector<std::string> tasks = arguments.all("--task");
     for (const std::string& task : tasks) {
         study.requireTask(task);
@@ -64,9 +62,7 @@ ExitStatus rankKnobs(const Arguments& arguments) {
             paragraphs.push_back(paragraphOf(best, importance));
         }
     }
-    print(arguments.json() ? documentOf(json)
-          : json.empty()   ? "No trial has succeeded yet.\n"
-                           : join(paragraphs, "\n"));
+    arguments.answer(json, json.empty() ? "No trial has succeeded yet.\n" : join(paragraphs, "\n"));
     return Done;
 }
 

@@ -18,12 +18,12 @@ ExitStatus inspect(const Arguments& arguments) {
                                                    {"loops", CodeView::Loops},
                                                    {"ir", CodeView::Ir},
                                                    {"assembly", CodeView::Assembly}};
-    const std::int64_t id = trialIdIn(arguments);
+    const std::int64_t id = arguments.trial();
     const std::string view = arguments.text("--show");
     if (arguments.has("--show") && !views.contains(view)) {
         throw InputError("bad_option", concat("--show is '", view, "'; give source, loops, ir or assembly."));
     }
-    const Study study(arguments.path("--study"));
+    const Study study(arguments.study());
     if (view.empty()) {
         printTrial(study, id, arguments.json());
         return Done;
@@ -32,23 +32,19 @@ ExitStatus inspect(const Arguments& arguments) {
     if (!code.caveat.empty()) {
         printNote(code.caveat);
     }
-    print(arguments.json() ? documentOf({{"id", id}, {"show", view}, {"text", code.text}}) : printableLines(code.text));
+    arguments.answer({{"id", id}, {"show", view}, {"text", code.text}}, printableLines(code.text));
     return Done;
 }
 
 ExitStatus reproduce(const Arguments& arguments) {
-    const std::int64_t id = trialIdIn(arguments);
+    const std::int64_t id = arguments.trial();
     if (arguments.text("--out").empty()) {
         throw InputError("bad_option", "--out is empty; name a new folder.");
     }
     const std::filesystem::path folder = std::filesystem::absolute(arguments.path("--out"));
-    std::vector<std::string> files;
-    for (const auto& file : saveReproduction(Study(arguments.path("--study")), id, folder, optionsFrom(arguments))) {
-        files.push_back(pathText(file));
-    }
-    print(arguments.json()
-              ? documentOf({{"id", id}, {"folder", pathText(folder)}, {"files", files}})
-              : concat("Wrote ", printable(pathText(folder)), ". Its README.md says how to build and run it.\n"));
+    const auto files = saveReproduction(Study(arguments.study()), id, folder, optionsFrom(arguments));
+    arguments.answer({{"id", id}, {"folder", pathText(folder)}, {"files", transformed(files, pathText)}},
+                     concat("Wrote ", printable(pathText(folder)), ". Its README.md says how to build and run it.\n"));
     return Done;
 }
 

@@ -16,11 +16,8 @@ int runProgram(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     useUtf8Streams();
     // Qt's copy of the arguments is Unicode on Windows too.
-    std::vector<std::string> words;
-    for (const QString& word : QCoreApplication::arguments().mid(1)) {
-        words.push_back(word.toStdString());
-    }
-    const bool json = std::find(words.begin(), words.end(), "--json") != words.end();
+    const std::vector<std::string> words = transformed(QCoreApplication::arguments().mid(1), &QString::toStdString);
+    const bool json = std::ranges::count(words, "--json") > 0;
     try {
         return runCommandLine({tasksCommand(), tuneCommand(), resumeCommand(), controlCommand(), trialsCommand(),
                                bestCommand(), failuresCommand(), rerunCommand(), inspectCommand(), reproduceCommand(),
@@ -30,14 +27,11 @@ int runProgram(int argc, char** argv) {
     } catch (const Interrupted&) {
         printError(json, "interrupted", "Interrupted.");
         return WasInterrupted;
-    } catch (const InputError& error) {
-        printError(json, error.code(), error.what());
-        return BadInput;
     } catch (const std::exception& exception) {
         const Error error = errorOf(exception);
-        printError(json, error.code(), error.what());
+        printError(json, error.code(), error.message());
+        return dynamic_cast<const InputError*>(&exception) != nullptr ? BadInput : WorkFailed;
     }
-    return WorkFailed;
 }
 
 } // namespace

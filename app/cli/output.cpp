@@ -38,11 +38,19 @@ Json printNotes(const std::vector<Message>& messages) {
     return transformed(messages, [](const Message& message) { return message.text(); });
 }
 
-void printError(bool json, const std::string& code, const std::string& message) {
-    printAside(concat("Error: ", printable(message), "\n"));
+void printError(bool json, const std::string& code, const Message& message) {
+    printAside(concat("Error: ", printable(message.text()), "\n"));
     if (json) {
-        write(stdout, documentOf({{"error", {{"code", code}, {"message", message}}}}));
+        write(stdout, documentOf({{"error", {{"code", code}, {"message", message.text()}}}}));
     }
+}
+
+Json orNull(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json valueJson(const KnobValue& value) {
+    return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
 std::string documentOf(const Json& json) {
@@ -53,6 +61,15 @@ std::string printable(std::string_view text) {
     std::string line(text);
     std::replace_if(line.begin(), line.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
     return line;
+}
+
+std::string printableLines(std::string_view text, std::string_view indent) {
+    text.remove_suffix(text.ends_with('\n') ? 1 : 0);
+    const auto lineOf = [&](std::string line) {
+        std::erase(line, '\r');
+        return concat(indent, join(split(line, '\t'), "\t", printable), "\n");
+    };
+    return text.empty() ? "" : join(split(text, '\n'), "", lineOf);
 }
 
 } // namespace tw::cli

@@ -26,8 +26,9 @@ std::string speedsText(const Progress& progress) {
     return concat(fixedText(progress.currentGflops, 1), "/", fixedText(progress.bestGflops, 1), " GFLOPS");
 }
 
-/// The short form fits a terminal of 80 columns.
-std::string lineOf(const Progress& progress, bool roomy) {
+} // namespace
+
+std::string progressLine(const Progress& progress, bool roomy) {
     const char* gap = roomy ? " | " : "  ";
     const char* activity = progress.activity == Activity::Verifying        ? "Verify"
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
@@ -47,46 +48,41 @@ std::string lineOf(const Progress& progress, bool roomy) {
     return line;
 }
 
-} // namespace
-
-ProgressLine::ProgressLine() : terminal_(isTerminal(stderr)) {}
-
-void ProgressLine::update(const Progress& progress) {
-    latest_ = progress;
-    isShown_ = false;
-    if (!sinceShown_.isValid() || sinceShown_.hasExpired(terminal_ ? 100 : 5000)) {
-        show();
-    }
-}
-
-void ProgressLine::show() {
-    std::string line = lineOf(*latest_, true);
-    if (terminal_) {
-        // A line that wraps cannot be rewritten.
-        const auto width = static_cast<std::size_t>(std::max(terminalWidth(), 2) - 1);
-        line = (line.size() > width ? lineOf(*latest_, false) : line).substr(0, width);
-        line.resize(std::max(line.size(), std::min(shownWidth_, width)), ' ');
-        shownWidth_ = line.size();
-    }
-    printAside(terminal_ ? "\r" + line : line + "\n");
-    isShown_ = true;
+StatusLine::StatusLine(std::chrono::milliseconds intervalInLogs)
+    : terminal_(isTerminal(stderr)), interval_(terminal_ ? std::chrono::milliseconds(100) : intervalInLogs) {
     sinceShown_.start();
 }
 
-void ProgressLine::clear() {
-    if (shownWidth_ > 0) {
-        printAside(concat("\r", std::string(std::exchange(shownWidth_, 0), ' '), "\r"));
-        isShown_ = false;
+void StatusLine::update(std::string line, const std::string& shortForm, bool atOnce) {
+    latest_ = std::move(line);
+    if (terminal_) {
+        // A line that wraps cannot be rewritten.
+        const auto width = static_cast<std::size_t>(std::max(terminalWidth(), 2) - 1);
+        latest_ = (latest_.size() > width ? shortForm : latest_).substr(0, width);
+        latest_.resize(std::max(latest_.size(), std::min(shown_.size(), width)), ' ');
+    }
+    if (atOnce || sinceShown_.hasExpired(interval_.count())) {
+        show();
     }
 }
 
-void ProgressLine::finish() {
-    if (latest_ && !isShown_) {
-        show();
+void StatusLine::show() {
+    if (latest_ != shown_) {
+        shown_ = latest_;
+        printAside(terminal_ ? "\r" + shown_ : shown_ + "\n");
+        sinceShown_.start();
     }
-    if (std::exchange(shownWidth_, 0) > 0) {
-        printAside("\n");
+}
+
+void StatusLine::clear() {
+    if (terminal_ && !shown_.empty()) {
+        printAside(concat("\r", std::string(std::exchange(shown_, {}).size(), ' '), "\r"));
     }
+}
+
+void StatusLine::finish() {
+    show();
+    printAside(terminal_ && !shown_.empty() ? "\n" : "");
 }
 
 } // namespace tw::cli

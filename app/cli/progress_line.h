@@ -4,14 +4,20 @@
 
 #include <QElapsedTimer>
 
+#include <chrono>
+
 namespace tw::cli {
 
-/// A run's progress on standard error: one line that rewrites itself on a terminal, otherwise a line now and then.
-class ProgressLine {
-public:
-    ProgressLine();
+/// The short form fits a terminal of 80 columns.
+std::string progressLine(const Progress& progress, bool roomy);
 
-    void update(const Progress& progress);
+/// How work stands, on standard error: one line that rewrites itself on a terminal, otherwise a line now and then.
+class StatusLine {
+public:
+    explicit StatusLine(std::chrono::milliseconds intervalInLogs);
+
+    /// `shortForm` serves where the line is wider than the terminal.
+    void update(std::string line, const std::string& shortForm, bool atOnce);
 
     /// Makes room for other text.
     void clear();
@@ -23,10 +29,9 @@ private:
     void show();
 
     bool terminal_;
-    bool isShown_ = false;
-    std::optional<Progress> latest_;
+    std::chrono::milliseconds interval_;
+    std::string latest_, shown_;
     QElapsedTimer sinceShown_;
-    std::size_t shownWidth_ = 0;
 };
 
 } // namespace tw::cli

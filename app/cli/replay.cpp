@@ -34,18 +34,12 @@ std::string outcomeText(const std::vector<TrialRow>& rows, const Replay& space) 
 }
 
 ExitStatus replay(const Arguments& arguments) {
-    Settings settings;
-    arguments.applyTo(settings);
+    const Settings settings = arguments.settings();
     const TuningLog log = readTuningLog(arguments.path("FILE"));
     reportDamage(log.damaged);
-    for (const std::string& notice : log.notices) {
-        printNote(notice);
-    }
-    std::vector<Task> tasks;
-    tasks.reserve(log.tasks.size());
-    for (const LogTask& task : log.tasks) {
-        tasks.push_back({.id = task.id, .flop = task.flop});
-    }
+    std::ranges::for_each(log.notices, printNote);
+    const auto tasks =
+        transformed(log.tasks, [](const LogTask& task) { return Task{.id = task.id, .flop = task.flop}; });
     const Replay space(trialsOf(log, arguments.text("--task")));
     const std::vector<TrialRow> rows =
         rowsOf(space.run(settings.options.tuner, *settings.budget.trials, settings.options.seed), tasks);

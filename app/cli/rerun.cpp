@@ -29,7 +29,7 @@ Cause causeOf(const Study& study, std::int64_t id) {
 Json jsonOf(const Rerun& rerun, const Study& study) {
     Json row = detailedJsonOf(rerun.trial, study);
     row["previous_status"] = nameOf(rerun.before.status);
-    row["stored_as"] = rerun.storedAs ? Json(*rerun.storedAs) : Json();
+    row["stored_as"] = orNull(rerun.storedAs);
     return row;
 }
 
@@ -56,8 +56,8 @@ void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGr
 }
 
 ExitStatus rerun(const Arguments& arguments) {
-    const std::int64_t id = trialIdIn(arguments);
-    const Study study(arguments.path("--study"));
+    const std::int64_t id = arguments.trial();
+    const Study study(arguments.study());
     const std::optional<Cause> group = arguments.has("--group") ? std::optional(causeOf(study, id)) : std::nullopt;
     const bool lengthens = group && isTimeout(group->status) &&
                            !arguments.has(group->status == Status::BuildTimeout ? "--build-timeout" : "--run-timeout");
@@ -65,9 +65,7 @@ ExitStatus rerun(const Arguments& arguments) {
         printNote(concat("The limit is now ", durationText(longerLimitFor(*group)), "."));
     }
     const auto adjust = [&](TuningOptions& options) {
-        Settings settings{{}, options};
-        arguments.applyTo(settings);
-        options = settings.options;
+        options = arguments.settings({{}, options}).options;
         options.settingsFile = arguments.path("--settings");
         if (lengthens) {
             setLimit(options, group->status, longerLimitFor(*group));

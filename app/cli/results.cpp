@@ -30,9 +30,9 @@ std::string staleNotes(const std::vector<TrialRow>& rows) {
 ExitStatus listTrials(const Arguments& arguments) {
     TrialFilter filter{.details = false};
     if (arguments.has("--status")) {
-        filter.status = statusFrom(arguments.text("--status"));
+        filter.status = arguments.statuses().back();
     }
-    const Study study(arguments.path("--study"));
+    const Study study(arguments.study());
     if (arguments.has("--task")) {
         filter.task = arguments.text("--task");
         study.requireTask(*filter.task);
@@ -54,24 +54,18 @@ std::string withoutWinner(const Study& study) {
 }
 
 ExitStatus listBests(const Arguments& arguments) {
-    const Study study(arguments.path("--study"));
+    const Study study(arguments.study());
     const std::vector<Best> bests = study.bests(preferredConditions(study));
     std::vector<BestRow> rows = rowsOf(bests);
     markStale(rows, study);
-    std::vector<TrialRow> winners;
-    winners.reserve(rows.size());
-    for (const BestRow& best : rows) {
-        winners.push_back(best.row);
-    }
     if (arguments.json()) {
         print(jsonOf(rows));
     } else {
-        print(bests.empty() ? withoutWinner(study)
-                            : bestTable(bests, study.tasks(), study.runs()) + staleNotes(winners));
+        print(bests.empty()
+                  ? withoutWinner(study)
+                  : bestTable(bests, study.tasks(), study.runs()) + staleNotes(transformed(rows, &BestRow::row)));
     }
-    for (const std::string& warning : warningsAbout(bests, study.runs())) {
-        printWarning(warning);
-    }
+    std::ranges::for_each(warningsAbout(bests, study.runs()), printWarning);
     return Done;
 }
 

@@ -1,12 +1,9 @@
 #include "app/cli/tables.h"
 
 #include "app/cli/output.h"
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/tuning/options/options.h"
 #include "engine/tuning/steering/progress.h"
-
-#include <QString>
 
 #include <algorithm>
 
@@ -43,23 +40,16 @@ std::string Table::text() const {
     return text;
 }
 
-Status statusFrom(const std::string& name) {
-    if (const auto status = statusNamed(name)) {
-        return *status;
-    }
-    std::vector<std::string> names;
-    for (const Status status : allStatuses()) {
-        names.emplace_back(nameOf(status));
-    }
-    throw InputError("bad_option", concat("--status is '", name, "'; give one of ", join(names, ", "), "."));
-}
-
 std::string fixedText(std::optional<double> value, int decimals) {
-    return value ? QString::number(*value, 'f', decimals).toStdString() : "-";
+    return value ? tw::fixedText(*value, decimals) : "-";
 }
 
 std::string timeText(std::optional<double> seconds) {
     return seconds ? durationText(*seconds) : "-";
+}
+
+std::string shareText(double fraction) {
+    return fixedText(100 * fraction, 1) + "%";
 }
 
 std::string rangesText(const std::vector<std::int64_t>& ids) {
@@ -103,7 +93,7 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
         const Trial& trial = best.trial;
         imported = imported || best.conditions.imported();
         table.add(line({best.task.id, concat(best.task.count), best.conditions.imported() ? "-" : concat(trial.threads),
-                        concat(trial.id), timeText(trial.seconds),
+                        concat(trial.id), unitOf(best.task).measured().score(*trial.seconds).text(),
                         fixedText(gflopsOf(best.task.flop, trial.seconds), 2), verdictText(best)},
                        trial.device));
     }

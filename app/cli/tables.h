@@ -18,12 +18,12 @@ private:
     std::vector<std::vector<std::string>> rows_;
 };
 
-/// From the value of --status. Throws InputError.
-Status statusFrom(const std::string& name);
-
 /// "-" for nothing.
 std::string fixedText(std::optional<double> value, int decimals);
 std::string timeText(std::optional<double> seconds);
+
+/// Such as "12.5%".
+std::string shareText(double fraction);
 
 /// Such as "1-12, 17", cut short if there are many.
 std::string rangesText(const std::vector<std::int64_t>& ids);

@@ -11,10 +11,8 @@ namespace {
 Json jsonOf(const TaskList& list) {
     Json json = {{"tasks", Json::array()}, {"skipped", Json::array()}, {"notices", list.notices}};
     for (const Task& task : list.tasks) {
-        json["tasks"].push_back({{"id", task.id},
-                                 {"spec", task.spec},
-                                 {"count", task.count},
-                                 {"flop", task.flop ? Json(*task.flop) : Json()}});
+        json["tasks"].push_back(
+            {{"id", task.id}, {"spec", task.spec}, {"count", task.count}, {"flop", orNull(task.flop)}});
     }
     for (const SkippedNode& node : list.skipped) {
         json["skipped"].push_back({{"node", node.node}, {"op", node.op}, {"reason", node.reason}});
@@ -33,7 +31,7 @@ std::string taskTable(const std::vector<Task>& tasks) {
     Table table({"Task", ">Count", ">FLOP", ">Share", "Spec"});
     for (const Task& task : tasks) {
         table.add({task.id, concat(task.count), task.flop ? concat(*task.flop) : "-",
-                   task.flop ? fixedText(100 * flopOfAll(task) / total, 1) + "%" : "-", task.spec});
+                   task.flop ? shareText(flopOfAll(task) / total) : "-", task.spec});
     }
     return concat(table.text(), "\n", countText(std::ssize(tasks), "task"),
                   total > 0 ? concat(", ", fixedText(total / 1e9, 3), " GFLOP in all") : "", ".\n");
@@ -69,16 +67,10 @@ ExitStatus listTasks(const Arguments& arguments) {
     if (arguments.has("WORKLOAD") == arguments.has("--study")) {
         throw InputError("usage", "Name either a workload or a study; see tunewright-cli tasks --help.");
     }
-    const TaskList list =
-        arguments.has("--study") ? storedTasks(arguments.path("--study")) : readTasks(arguments.workload());
-    for (const std::string& notice : list.notices) {
-        printNote(notice);
-    }
-    if (arguments.json()) {
-        print(documentOf(jsonOf(list)));
-    } else {
-        print(taskTable(list.tasks) + (list.skipped.empty() ? "" : "\n" + skippedTable(list.skipped)));
-    }
+    const TaskList list = arguments.has("--study") ? storedTasks(arguments.study()) : readTasks(arguments.workload());
+    std::ranges::for_each(list.notices, printNote);
+    arguments.answer(jsonOf(list),
+                     taskTable(list.tasks) + (list.skipped.empty() ? "" : "\n" + skippedTable(list.skipped)));
     return Done;
 }
 

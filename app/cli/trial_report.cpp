@@ -4,12 +4,9 @@
 #include "engine/actions/inspect/explanation.h"
 #include "engine/actions/inspect/stored_trial.h"
 #include "engine/actions/result_rows.h"
-#include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
 #include "engine/workloads/source/staleness.h"
-
-#include <charconv>
 
 namespace tw::cli {
 namespace {
@@ -31,24 +28,6 @@ std::string markedSource(const Outcome& outcome) {
 
 } // namespace
 
-Parameter trialParameter(Parameter::Kind kind) {
-    return {"--trial", "ID", "The trial's number", kind};
-}
-
-Parameter settingsParameter() {
-    return {"--settings", "FILE", "The settings file with the trial's build function, hooks or device"};
-}
-
-std::int64_t trialIdIn(const Arguments& arguments) {
-    const std::string text = arguments.text("--trial");
-    std::int64_t id = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
-    if (error != std::errc() || end != text.data() + text.size()) {
-        throw InputError("bad_option", concat("--trial is '", text, "'; give a trial's number."));
-    }
-    return id;
-}
-
 Json detailedJsonOf(const Trial& trial, const Study& study) {
     const Outcome& outcome = trial.outcome;
     Json row = Json::parse(jsonOf(rowsOf({trial}, study.tasks()))).front();
@@ -61,7 +40,7 @@ Json detailedJsonOf(const Trial& trial, const Study& study) {
     }
     row["diagnostics"] = Json::array();
     for (const Diagnostic& diagnostic : parseDiagnostics(outcome.log)) {
-        row["diagnostics"].push_back({{"file", diagnostic.file.empty() ? Json() : Json(diagnostic.file)},
+        row["diagnostics"].push_back({{"file", orNull(diagnostic.file)},
                                       {"line", diagnostic.line > 0 ? Json(diagnostic.line) : Json()},
                                       {"column", diagnostic.column > 0 ? Json(diagnostic.column) : Json()},
                                       {"severity", nameOf(diagnostic.severity)},
@@ -93,30 +72,9 @@ void printTrial(const Study& study, std::int64_t id, bool json) {
         print(documentOf(row));
         return;
     }
-    std::vector<std::string> samples;
-    samples.reserve(trial.samples.size());
-    for (const double sample : trial.samples) {
-        samples.push_back(timeText(sample));
-    }
     print(concat(trialTable(rowsOf({trial}, study.tasks())), section("Stale", stale),
-                 section("Samples", join(samples, ", ")), outcomeReport(trial.outcome),
+                 section("Samples", join(trial.samples, ", ", durationText)), outcomeReport(trial.outcome),
                  section("Repeat", trial.command)));
-}
-
-std::string printableLines(std::string_view text, std::string_view indent) {
-    if (text.ends_with('\n')) {
-        text.remove_suffix(1);
-    }
-    std::string lines;
-    for (std::string& line : text.empty() ? std::vector<std::string>() : split(text, '\n')) {
-        std::erase(line, '\r');
-        std::vector<std::string> cells = split(line, '\t');
-        for (std::string& cell : cells) {
-            cell = printable(cell);
-        }
-        lines += concat(indent, join(cells, "\t"), "\n");
-    }
-    return lines;
 }
 
 } // namespace tw::cli

@@ -7,12 +7,6 @@
 // All that is known of one trial, for the commands that take --trial.
 namespace tw::cli {
 
-Parameter trialParameter(Parameter::Kind kind = Parameter::Kind::Required);
-Parameter settingsParameter();
-
-/// From --trial. Throws InputError.
-std::int64_t trialIdIn(const Arguments& arguments);
-
 /// The row of the trials command, with phase, log, samples, facts and diagnostics.
 Json detailedJsonOf(const Trial& trial, const Study& study);
 
@@ -20,8 +14,5 @@ Json detailedJsonOf(const Trial& trial, const Study& study);
 std::string outcomeReport(const Outcome& outcome);
 
 void printTrial(const Study& study, std::int64_t id, bool json);
-
-/// As printable, but with its lines kept and each indented.
-std::string printableLines(std::string_view text, std::string_view indent = {});
 
 } // namespace tw::cli

@@ -30,7 +30,7 @@ struct Ending {
 
 Ending follow(const TuningRequest& request) {
     Ending ending;
-    ProgressLine line;
+    StatusLine line(std::chrono::seconds(5));
     QEventLoop loop;
     Session session;
     QObject::connect(&session, &Session::started, [&](const RunStart& start) {
@@ -39,7 +39,11 @@ Ending follow(const TuningRequest& request) {
             printNote(concat("Timing on ", conditions.cpu, ", with code for ", nameOf(conditions.target), "."));
         }
     });
-    QObject::connect(&session, &Session::progressed, [&](const Progress& progress) { line.update(progress); });
+    QObject::connect(&session, &Session::progressed, [&, begun = false](const Progress& progress) mutable {
+        if (progress.activity != Activity::Starting && !progress.tasks.empty()) {
+            line.update(progressLine(progress, true), progressLine(progress, false), !std::exchange(begun, true));
+        }
+    });
     QObject::connect(&session, &Session::noticed, [&](const Notice& notice) {
         line.clear();
         (notice.level == Notice::Level::Warning ? printWarning : printNote)(notice.message);
@@ -89,7 +93,7 @@ Settings settingsFrom(const Arguments& arguments, const TuningOptions& base, boo
     }
     // A budget is taken whole: the file's time would otherwise cut the command line's trials short.
     const Budget fileBudget = std::exchange(settings.budget, {});
-    arguments.applyTo(settings);
+    settings = arguments.settings(settings);
     if (settings.budget.empty() && isNewRun) {
         settings.budget = fileBudget;
     }
@@ -105,11 +109,11 @@ ExitStatus tune(const Arguments& arguments) {
         workload.source = arguments.text("--model");
     }
     const Settings settings = settingsFrom(arguments, {}, true);
-    return runSession({arguments.path("--study"), workload, settings.budget, settings.options}, arguments.json());
+    return runSession({arguments.study(), workload, settings.budget, settings.options}, arguments.json());
 }
 
 ExitStatus resume(const Arguments& arguments) {
-    const std::filesystem::path study = arguments.path("--study");
+    const std::filesystem::path study = arguments.study();
     const Settings settings = settingsFrom(arguments, storedOptions(Study(study)), false);
     return runSession({study, std::nullopt, settings.budget, settings.options, arguments.path("--model")},
                       arguments.json());
