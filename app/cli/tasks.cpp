@@ -57,7 +57,7 @@ TaskList storedTasks(const std::filesystem::path& file) {
     if (const std::optional<Run> latest = latestRun(study.runs())) {
         const WorkloadRecord workload = study.workload(latest->workload);
         if (const auto notice = workloadNamed(workload.kind).changeOf(workload)) {
-            list.notices.push_back(*notice);
+            list.notices.push_back(notice->text());
         }
     }
     return list;

@@ -40,9 +40,7 @@ Ending follow(const TuningRequest& request) {
         }
     });
     QObject::connect(&session, &Session::progressed, [&, begun = false](const Progress& progress) mutable {
-        if (progress.activity != Activity::Starting && !progress.tasks.empty()) {
-            line.update(progressLine(progress, true), progressLine(progress, false), !std::exchange(begun, true));
-        }
+        line.update(progressLine(progress, true), progressLine(progress, false), !std::exchange(begun, true));
     });
     QObject::connect(&session, &Session::noticed, [&](const Notice& notice) {
         line.clear();

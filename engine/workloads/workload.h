@@ -47,7 +47,7 @@ public:
     /// What a resumed run tunes. `movedTo` is empty unless the user says that the file has moved.
     virtual WorkloadRecord resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const;
     /// A sentence if the stored workload's file is no longer where, or what, it was.
-    virtual std::optional<std::string> changeOf(const WorkloadRecord& /*stored*/) const { return std::nullopt; }
+    virtual std::optional<Message> changeOf(const WorkloadRecord& /*stored*/) const { return std::nullopt; }
     /// Why results under the earlier conditions do not hold under the later; empty if they merely differ.
     virtual std::string staleReason(const RunConditions& /*earlier*/, const RunConditions& /*later*/) const {
         return {};

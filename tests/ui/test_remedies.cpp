@@ -3,6 +3,7 @@
 #include "engine/compiler/model.h"
 #include "engine/trial/statistics.h"
 #include "engine/workloads/workload.h"
+#include "tests/tuning/rig.h"
 #include "ui/common/remedies.h"
 
 #include <QRegularExpression>
@@ -34,6 +35,23 @@ private slots:
         QCOMPARE(Problem(error).code, "bad_option");
         QVERIFY(Problem(error).text.startsWith("The “Dimensions” setting and the “Input shapes” setting are for"));
         QVERIFY(Problem(errorFrom([] { parseModelOptions({"N"}, {}); })).text.endsWith("write it as in height=224."));
+    }
+
+    void aRunSpeaksOfSettingsAndNotOfFlags() {
+        QVERIFY(Problem(errorFrom([] {
+                    validate(TuningOptions{.threads = 0});
+                })).text.startsWith("The “Threads” setting is 0; give a number"));
+        test::Rig rig;
+        rig.options.target = "neon";
+        QCOMPARE(windowText(rig.tune({.trials = 1}).errorMessage),
+                 "This machine (Scripted CPU, avx2-linux) cannot run code for neon-linux; tune with the target avx2, "
+                 "and choose a target when exporting to build for another system.");
+        rig.options.target.clear();
+        rig.tune({.trials = 1});
+        std::vector<Message> notices;
+        rig.listener.noticed = [&](const Notice& notice) { notices.push_back(notice.message); };
+        rig.resume();
+        QCOMPARE(windowText(notices), "The study's budget is spent; add more to carry on.");
     }
 
     void noRemedyNamesAFlagOrACommand() {

@@ -20,7 +20,8 @@ Row rowWithId(const std::vector<Row>& rows, const Id& id) {
 Trial trialWithId(const Study& study, std::int64_t id) {
     std::optional<Trial> trial = study.trial(id);
     if (!trial) {
-        throw InputError("unknown_trial", concat("The study has no trial ", id, "; the trials command lists them."));
+        throw InputError("unknown_trial",
+                         {"The study has no trial ", id, "; ", Remedy{Remedy::Listing, {"trials"}}, " lists them."});
     }
     return std::move(*trial);
 }

@@ -75,13 +75,13 @@ public:
         return moved;
     }
 
-    std::optional<std::string> changeOf(const WorkloadRecord& stored) const override {
+    std::optional<Message> changeOf(const WorkloadRecord& stored) const override {
         const fs::path file = pathFromText(stored.source);
         std::error_code error;
         const std::string hash = fs::is_regular_file(file, error) ? fileHashOf(file) : "";
         if (hash.empty()) {
-            return concat("The study's model is no longer at '", file,
-                          "'. Its tasks are kept; resume --model FILE says where it is now.");
+            return Message("The study's model is no longer at '", file, "'. Its tasks are kept; ",
+                           Remedy{Remedy::LocateModel}, " where it is now.");
         }
         if (hash != stored.hash) {
             return concat("The model '", file,
