@@ -31,9 +31,7 @@ BuildReply buildOwnKernel(const BuildModule& request) {
 
 BuildReply listOwnKernel(const ListCode& request) {
     try {
-        return {.listing =
-                    listSource(request.build.function, request.build.kernel->build,
-                               request.listing == Listing::Assembly ? SourceListing::Assembly : SourceListing::Ir)};
+        return {.listing = listSource(request.build.function, request.build.kernel->build, request.listing)};
     } catch (const WorkError& error) {
         return {{Status::BuildError, Phase::Compile, error.what()}};
     }

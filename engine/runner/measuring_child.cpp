@@ -1,7 +1,7 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/faults.h"
 #include "engine/runner/model_timing.h"
-#include "engine/runner/operator_rig.h"
+#include "engine/runner/operators/operator_rig.h"
 #include "engine/runner/own_kernels/own_kernel_rig.h"
 #include "engine/runner/peak.h"
 #include "engine/runner/recent_cache.h"
@@ -78,12 +78,12 @@ private:
     RunReply answer(const HelloRequest& /*request*/) { throw std::logic_error("The supervisor answers a hello."); }
 
     RunReply answer(const PeakRequest& request) {
-        line_->tell(Progress{Phase::Time});
+        line_->tell(NextStep{Phase::Time});
         return measurePeak(request);
     }
 
     RunReply answer(const TimeModels& request) {
-        line_->tell(Progress{Phase::Time});
+        line_->tell(NextStep{Phase::Time});
         return timeModels(request);
     }
 
@@ -96,7 +96,7 @@ private:
         setUpRig(request);
         const double end = awakeSeconds() + request.timeoutSeconds;
         const double firstCallSeconds = loadAndCheck(request.module, 0, request.setup);
-        line_->tell(Progress{Phase::Time});
+        line_->tell(NextStep{Phase::Time});
         rig_->prepareForTiming();
         const bool hopeless = request.bestSeconds && firstCallSeconds > 5 * *request.bestSeconds;
         if (request.timing.adaptive() && firstCallSeconds < settlingSeconds && !hopeless) {
@@ -151,7 +151,7 @@ private:
 
         const ContentionWatch watch;
         const auto turn = [&](int index) {
-            line_->tell(Progress{Phase::Time, index});
+            line_->tell(NextStep{Phase::Time, index});
             rig_->select(index);
             return takeTurn(finalists[index], request.timing);
         };
@@ -185,10 +185,10 @@ private:
 
     /// Gives the first call's time.
     double loadAndCheck(const KernelModule& module, int index, const WorkerSetup& setup) {
-        line_->tell(Progress{Phase::Load, index});
+        line_->tell(NextStep{Phase::Load, index});
         prepareToLoad(setup, module.file);
         rig_->load(module);
-        line_->tell(Progress{Phase::Check, index});
+        line_->tell(NextStep{Phase::Check, index});
         const double seconds = rig_->timeCalls(1);
         rig_->check();
         return seconds;
@@ -200,7 +200,7 @@ private:
             return false;
         }
         for (int index = 0; index < modules; ++index) {
-            line_->tell(Progress{.phase = Phase::Check, .moduleIndex = index, .redrawn = true});
+            line_->tell(NextStep{.phase = Phase::Check, .moduleIndex = index, .redrawn = true});
             rig_->select(index);
             rig_->timeCalls(1);
             rig_->check();

@@ -10,7 +10,7 @@
 namespace tw {
 
 /// Comes before each step that runs a module's code, so that a crash or a timeout can be laid at its door.
-struct Progress {
+struct NextStep {
     Phase phase = Phase::Load;
     int moduleIndex = 0;
     /// The code is that of an own kernel's reference, and no candidate's.
@@ -75,6 +75,6 @@ struct LastWords {
     std::string address;
 };
 
-using Note = std::variant<Progress, NeedReference, Refusal, ResultsPiece, Growing, LastWords>;
+using Note = std::variant<NextStep, NeedReference, Refusal, ResultsPiece, Growing, LastWords>;
 
 } // namespace tw

@@ -8,8 +8,8 @@ namespace tw {
 void SupervisorLine::tell(const Note& note) {
     const std::string bytes = toWire(note);
     const std::lock_guard lock(speaking_);
-    if (const auto* progress = std::get_if<Progress>(&note); progress != nullptr && !progress->reference) {
-        ofCandidate_ = *progress;
+    if (const auto* step = std::get_if<NextStep>(&note); step != nullptr && !step->reference) {
+        ofCandidate_ = *step;
     }
     channel_.send(FrameKind::Note, bytes);
 }

@@ -21,13 +21,13 @@ public:
     std::string fetchResults(int draw = 0);
     void keepResults(int draw, std::string_view results);
 
-    /// After the reference has run in the midst of a step: tells that step's Progress again.
+    /// After the reference has run in the midst of a step: tells of that step again.
     void returnToCandidate() { tell(ofCandidate_); }
 
 private:
     WorkerChannel& channel_;
     std::mutex speaking_;
-    Progress ofCandidate_;
+    NextStep ofCandidate_;
 };
 
 } // namespace tw

@@ -10,8 +10,8 @@ namespace tw {
 
 void TrialWatch::note(const Note& note) {
     constexpr double growingSeconds = 0.5;
-    if (const auto* progress = std::get_if<Progress>(&note)) {
-        advance(*progress);
+    if (const auto* step = std::get_if<NextStep>(&note)) {
+        advance(*step);
     } else if (const auto* growing = std::get_if<Growing>(&note)) {
         growing_.emplace(growingSeconds);
         grownMegabytes_ = growing->megabytes;
@@ -20,14 +20,13 @@ void TrialWatch::note(const Note& note) {
     }
 }
 
-void TrialWatch::advance(const Progress& progress) {
-    const bool restart =
-        !progress_ || progress_->reference || progress.reference || progress.redrawn || terms_.timeoutPerStep;
-    progress_ = progress;
+void TrialWatch::advance(const NextStep& step) {
+    const bool restart = !step_ || step_->reference || step.reference || step.redrawn || terms_.timeoutPerStep;
+    step_ = step;
     if (restart) {
         limit_ = Deadline(limitSeconds());
     }
-    const bool firstCall = progress.phase == Phase::Check && !progress.reference && terms_.bestSeconds;
+    const bool firstCall = step.phase == Phase::Check && !step.reference && terms_.bestSeconds;
     cutOff_ = Deadline(firstCall ? cutOffSeconds(*terms_.bestSeconds) : HUGE_VAL);
     growing_.reset();
 }
@@ -69,7 +68,7 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
         return stillGrowing("the system ended it");
     }
     std::string function = lastWords_.function;
-    if (function.empty() && terms_.call && progress_ && progress_->phase != Phase::Load && !inReference()) {
+    if (function.empty() && terms_.call && step_ && step_->phase != Phase::Load && !inReference()) {
         function = terms_.call->entry;
     }
     Refusal refusal{Status::Crash, concat("The kernel ", words, function.empty() ? "" : " in ", function, ".")};
@@ -87,8 +86,7 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
 }
 
 RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) const {
-    Outcome outcome{
-        refusal.status, progress_.value_or(Progress{}).phase, validText(refusal.message), {}, refusal.facts};
+    Outcome outcome{refusal.status, step_.value_or(NextStep{}).phase, validText(refusal.message), {}, refusal.facts};
     if (inReference() && factOf(outcome, noReferenceFact).empty()) {
         const std::string& function = terms_.call->referenceFunction;
         outcome.message.insert(
@@ -97,7 +95,7 @@ RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) 
                       " failed. "));
         setFact(outcome, noReferenceFact, function.empty() ? terms_.call->entry : function);
     }
-    if (progress_ && progress_->redrawn) {
+    if (step_ && step_->redrawn) {
         outcome.message += " That was with the seeded inputs redrawn.";
         setFact(outcome, drawFact, "1");
     }
@@ -106,8 +104,8 @@ RunReply TrialWatch::failure(const RunRequest& request, const Refusal& refusal) 
         measured->cutShort = cutShort_ && refusal.status == Status::RunTimeout;
         measured->error = refusal.largest.error;
         measured->tolerance = refusal.largest.tolerance;
-    } else if (auto* retimed = std::get_if<RetimeReply>(&reply); retimed != nullptr && progress_ && !inReference()) {
-        retimed->failedModule = progress_->moduleIndex;
+    } else if (auto* retimed = std::get_if<RetimeReply>(&reply); retimed != nullptr && step_ && !inReference()) {
+        retimed->failedModule = step_->moduleIndex;
     }
     return reply;
 }

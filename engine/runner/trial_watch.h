@@ -35,17 +35,17 @@ public:
     Refusal death(const std::string& words, const std::optional<ExitStatus>& status);
     RunReply failure(const RunRequest& request, const Refusal& refusal) const;
 
-    bool isDispensable() const { return progress_ && progress_->dispensable; }
+    bool isDispensable() const { return step_ && step_->dispensable; }
 
 private:
-    void advance(const Progress& progress);
-    bool inReference() const { return progress_ && progress_->reference && terms_.call; }
+    void advance(const NextStep& step);
+    bool inReference() const { return step_ && step_->reference && terms_.call; }
     double limitSeconds() const;
     bool isGrowing() { return growing_ && !growing_->expired(); }
     Refusal stillGrowing(std::string_view when) const;
 
     const Terms& terms_;
-    std::optional<Progress> progress_;
+    std::optional<NextStep> step_;
     Deadline limit_{HUGE_VAL};
     Deadline cutOff_{HUGE_VAL};
     bool cutShort_ = false;

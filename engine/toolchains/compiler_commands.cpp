@@ -212,9 +212,8 @@ Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build, 
     return words;
 }
 
-Words listingCommand(const Compiler& compiler, const SourceBuild& build, SourceListing listing,
-                     const fs::path& output) {
-    if (listing == SourceListing::Ir && (isMsvc(compiler) || compiler.version.find("clang") == std::string::npos)) {
+Words listingCommand(const Compiler& compiler, const SourceBuild& build, Listing listing, const fs::path& output) {
+    if (listing == Listing::Ir && (isMsvc(compiler) || compiler.version.find("clang") == std::string::npos)) {
         throw WorkError("no_listing",
                         concat("Only clang writes LLVM IR, and this kernel is built with ", compiler.version, "."));
     }
@@ -224,7 +223,7 @@ Words listingCommand(const Compiler& compiler, const SourceBuild& build, SourceL
         return words;
     }
     append(words, {"-S", "-o", pathText(output)});
-    if (listing == SourceListing::Ir) {
+    if (listing == Listing::Ir) {
         append(words, {"-emit-llvm", "-fno-discard-value-names"});
     }
     return words;

@@ -37,7 +37,7 @@ Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build,
                             const std::filesystem::path& dependencies);
 
 /// Writes the first source's listing. Throws WorkError if the compiler has no such thing.
-Words listingCommand(const Compiler& compiler, const SourceBuild& build, SourceListing listing,
+Words listingCommand(const Compiler& compiler, const SourceBuild& build, Listing listing,
                      const std::filesystem::path& output);
 
 } // namespace tw

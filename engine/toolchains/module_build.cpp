@@ -98,8 +98,8 @@ public:
         checkExports();
     }
 
-    std::string list(SourceListing listing) {
-        const fs::path output = files_.name(listing == SourceListing::Ir ? ".ll" : ".s");
+    std::string list(Listing listing) {
+        const fs::path output = files_.name(listing == Listing::Ir ? ".ll" : ".s");
         files_.adopt(pathFromText(concat(output, ".obj")));
         run(Phase::Compile, listingCommand(compiler(), build_, listing, output));
         return validText(bytesOfFile(output).value_or(""));
@@ -346,7 +346,7 @@ SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build
     return built;
 }
 
-std::string listSource(const BuildFunction& function, const SourceBuild& build, SourceListing listing) {
+std::string listSource(const BuildFunction& function, const SourceBuild& build, Listing listing) {
     if (!function.command.empty()) {
         throw WorkError("no_listing", concat("This kernel is built by your build function ", function.name,
                                              ", which cannot be asked for a listing."));

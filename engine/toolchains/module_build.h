@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/trial/build_function.h"
-#include "engine/trial/trial.h"
+#include "engine/trial/messages/build_messages.h"
 
 #include <filesystem>
 #include <functional>
@@ -35,11 +34,9 @@ struct SourceBuilt {
 /// Writes the module of the user's own sources, and sees that it exports what it must. Nothing else is left behind.
 SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary);
 
-enum class SourceListing { Ir, Assembly };
-
 /// The first source as LLVM IR or assembly. `build.module` only says where scratch files may go.
 /// Throws WorkError with the reason if the compiler cannot give it.
-std::string listSource(const BuildFunction& function, const SourceBuild& build, SourceListing listing);
+std::string listSource(const BuildFunction& function, const SourceBuild& build, Listing listing);
 
 /// A built-in operator on its way from Tunewright's generator to a module.
 struct ObjectBuild {

@@ -3,6 +3,9 @@
 #include "engine/trial/element.h"
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
 
 // How the user's own kernel is called and checked, as plain data for the runner.
 namespace tw {

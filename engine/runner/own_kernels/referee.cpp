@@ -19,7 +19,7 @@ void Referee::useFirstDraw() {
         learn();
     }
     if (!findings_.complaint.empty()) {
-        line_.tell(Progress{.phase = Phase::Check, .reference = true});
+        line_.tell(NextStep{.phase = Phase::Check, .reference = true});
         throw Refusal{Status::WrongResult, findings_.complaint}.with(noReferenceFact, call_.entry);
     }
     arguments_.poisonWith(findings_.results);
@@ -39,7 +39,7 @@ bool Referee::useSecondDraw() {
 
 void Referee::learn() {
     findings_ = {arguments_.resultsOf([&] {
-        line_.tell(Progress{.phase = Phase::Check, .reference = true});
+        line_.tell(NextStep{.phase = Phase::Check, .reference = true});
         callReference_();
     })};
     const bool redrawable = std::ranges::any_of(call_.arguments, &Argument::needsReference) &&
@@ -174,7 +174,7 @@ Observation Referee::observe(Contents inputs) {
 }
 
 void Referee::callAside() {
-    line_.tell(Progress{.phase = Phase::Check, .reference = true, .dispensable = true});
+    line_.tell(NextStep{.phase = Phase::Check, .reference = true, .dispensable = true});
     callReference_();
 }
 

@@ -17,10 +17,6 @@ constexpr std::size_t keptLogBytes = 4096;
 /// For each of the two polite ways to end a client. srun needs one of them to give its allocation back.
 constexpr double lingerSeconds = 0.6;
 
-std::string_view viewOf(const QByteArray& bytes) {
-    return {bytes.constData(), static_cast<std::size_t>(bytes.size())};
-}
-
 } // namespace
 
 RunnerConnection::RunnerConnection(DeviceSpec spec, Terms terms, Events events)
@@ -107,12 +103,12 @@ void RunnerConnection::checkDeadlines() {
 }
 
 void RunnerConnection::readOutput() {
-    const QByteArray bytes = process_.readAllStandardOutput();
+    const std::string bytes = process_.readAllStandardOutput().toStdString();
     if (stage_ >= Stage::HungUp) {
         return;
     }
     try {
-        reader_.append(framing_ ? viewOf(bytes) : readPreamble(viewOf(bytes)));
+        reader_.append(framing_ ? bytes : readPreamble(bytes));
         while (stage_ < Stage::HungUp) {
             const std::optional<Frame> frame = reader_.next();
             if (!frame) {
@@ -166,7 +162,7 @@ void RunnerConnection::handle(const Frame& frame) {
 }
 
 void RunnerConnection::readLog() {
-    log_ += viewOf(process_.readAllStandardError());
+    log_ += process_.readAllStandardError().toStdString();
     log_.erase(0, log_.size() - std::min(log_.size(), keptLogBytes));
     if (stage_ == Stage::Starting && !queued_ && saysQueued(log_)) {
         queued_ = true;

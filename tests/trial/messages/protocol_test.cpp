@@ -102,6 +102,20 @@ private slots:
                  "123456");
     }
 
+    void aWholeModelTravelsLikeAnyRequest() {
+        BuildModel model{"m.onnx", {"N=2"}};
+        model.workFolder = "last";
+        const auto build = std::get<BuildModel>(decodeBuildRequest(encode(model)));
+        QCOMPARE(concat(build.model, build.dims.at(0), build.workFolder), "m.onnxN=2last");
+
+        const TimeModels timing{{{"library", "weights"}}, "net", 3, 2, {{1.5F, -2}, {}}, {7}, 0.5};
+        const RunRequest request = decodeRunRequest(encode(timing));
+        QCOMPARE(std::get<TimeModels>(request).inputs, timing.inputs);
+        const RunReply reply = decodeRunReply(encode(failureReply(request, {Status::Crash})));
+        QCOMPARE(reply.index(), request.index());
+        QCOMPARE(std::get<TimedModels>(reply).outcome.status, Status::Crash);
+    }
+
     void refusesDamagedMessages() {
         const std::string bytes = encode(someBuild());
         QVERIFY_THROWS_EXCEPTION(WorkError, decodeBuildRequest(bytes + "x"));

@@ -1,4 +1,4 @@
-#include "engine/runner/tensors.h"
+#include "engine/runner/operators/tensors.h"
 
 #include "engine/base/text.h"
 #include "engine/runner/notes.h"

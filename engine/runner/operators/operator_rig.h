@@ -2,8 +2,8 @@
 
 #include "engine/runner/kernel.h"
 #include "engine/runner/kernel_threads.h"
+#include "engine/runner/operators/tensors.h"
 #include "engine/runner/rig.h"
-#include "engine/runner/tensors.h"
 
 #include <deque>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "engine/runner/operator_rig.h"
+#include "engine/runner/operators/operator_rig.h"
 
 #include "engine/base/platform/cpu.h"
 #include "engine/runner/stopwatch.h"
