@@ -1,5 +1,7 @@
 #include "engine/compiler/families/features.h"
 
+#include "engine/compiler/families/family.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -9,55 +11,48 @@ namespace {
 constexpr double fmaLatency = 5;
 constexpr double cyclesToFinishAccumulator = 1.5;
 constexpr double cyclesToStartTile = 12;
-constexpr double cyclesToTransformVector = 6;
 constexpr double streamedFloatsPerCycle = 1.5;
 
 double real(std::int64_t value) {
     return static_cast<double>(value);
 }
 
-double stepCycles(double rows, double vectors, Algorithm algorithm) {
+double stepCycles(double rows, double vectors, TileStep step) {
     const double fmas = rows * vectors;
     const double loads = rows + vectors;
-    // Ties go to the tile that loads fewer bytes, or that walks fewer of a depthwise input's pixels at once.
+    // Ties go to the tile that loads fewer bytes, or that walks fewer of the input's pixels at once.
     const double tieBreak =
-        algorithm == Algorithm::Depthwise ? rows * rows / 50 + vectors / 10 : (rows + 2.5 * vectors) / 25;
+        step == TileStep::LaneByLane ? rows * rows / 50 + vectors / 10 : (rows + 2.5 * vectors) / 25;
     return std::max({fmas / 2, loads / 2, (fmas + loads) / 4, fmaLatency}) + tieBreak;
 }
 
 } // namespace
 
 double tileCycles(const Plan& plan) {
-    const bool dot = plan.schedule.algorithm == Algorithm::Dot;
-    const int lanes = plan.target.lanes();
+    const std::int64_t lanes = plan.target.lanes();
     double cycles = 0;
     for (const TileRun& rows : plan.rows.tiles.runs) {
         for (const TileRun& columns : plan.columns.tiles.runs) {
-            const std::int64_t vectors = dot ? columns.size : divideUp(columns.size, lanes);
-            cycles +=
-                real(rows.count * columns.count) * stepCycles(real(rows.size), real(vectors), plan.schedule.algorithm);
+            const std::int64_t vectors = divideUp(columns.size, plan.product.columnsPerVector(lanes));
+            cycles += real(rows.count * columns.count) * stepCycles(real(rows.size), real(vectors), plan.product.step);
         }
     }
-    return dot ? cycles / lanes : cycles;
+    return plan.product.step == TileStep::DotProduct ? cycles / real(lanes) : cycles;
 }
 
 double estimatedCycles(const Plan& plan) {
     const Product& product = plan.product;
-    const bool winograd = isWinograd(plan.schedule.algorithm);
-    const double lanes = plan.target.lanes();
     const double tiles = real(plan.rows.tiles.count() * plan.columns.tiles.count());
     const double accumulators = real(plan.rows.tiles.largest() * plan.tileVectors());
-    const double finishing = cyclesToFinishAccumulator * (plan.schedule.algorithm == Algorithm::Dot ? 3 : 1);
-    const double passes = real(winograd ? product.taps : plan.depth.count());
+    const double finishing = cyclesToFinishAccumulator * (product.step == TileStep::DotProduct ? 3 : 1);
+    const double passes = real(product.sumsTaps ? plan.depth.count() : product.taps);
     double cycles = tileCycles(plan) * real(product.taps * product.depth) +
                     passes * tiles * (cyclesToStartTile + accumulators * finishing);
     cycles = std::max(cycles * real(product.batches * product.groups),
                       real(plan.packed().streamed) / streamedFloatsPerCycle) +
              cycles * 1e-3;
-    if (winograd) {
-        const double vectors = std::ceil(real(product.depth) / lanes) * real(plan.columns.parts) +
-                               std::ceil(real(product.columns) / lanes);
-        cycles += real(product.rows * product.taps) * vectors * cyclesToTransformVector;
+    if (plan.schedule.family->otherCycles != nullptr) {
+        cycles += plan.schedule.family->otherCycles(plan);
     }
     const double largestShare = real(plan.rows.partTiles() * plan.columns.partTiles()) / tiles *
                                 real(divideUp(product.batches * product.groups, plan.batchParts)) /
@@ -68,9 +63,8 @@ double estimatedCycles(const Plan& plan) {
 std::vector<float> featuresOf(const Plan& plan) {
     const Schedule& schedule = plan.schedule;
     const Product& product = plan.product;
-    const bool winograd = isWinograd(schedule.algorithm);
     const std::int64_t tileRows = plan.rows.tiles.largest();
-    const std::int64_t summed = plan.depth.largest() * (winograd ? 1 : product.taps);
+    const std::int64_t summed = plan.depth.largest() * (product.sumsTaps ? product.taps : 1);
     const std::int64_t blockRows = plan.rows.blockExtent();
     const std::int64_t blockColumns = plan.columns.blockExtent();
     const double idealCycles = real(flopOf(plan.op)) / (4.0 * plan.target.lanes());
@@ -79,7 +73,7 @@ std::vector<float> featuresOf(const Plan& plan) {
 
     const std::vector<double> features = {
         std::log2(estimatedCycles(plan) / idealCycles),
-        real(static_cast<int>(schedule.algorithm)),
+        real(positionOf(schedule.family)),
         // The register tile, and what its tails waste.
         real(tileRows),
         real(plan.tileVectors()),
@@ -116,10 +110,7 @@ std::vector<float> featuresOf(const Plan& plan) {
         scale(product.depth),
         scale(product.taps),
     };
-    std::vector<float> narrowed(features.size());
-    std::transform(features.begin(), features.end(), narrowed.begin(),
-                   [](double value) { return static_cast<float>(value); });
-    return narrowed;
+    return {features.begin(), features.end()};
 }
 
 } // namespace tw

@@ -34,126 +34,94 @@ std::int64_t smallestEqualBlock(const Numbers& sizes, const Partition& partition
                          [&](std::int64_t size) { return partition.blockTilesFor(size) >= partition.blockTiles; });
 }
 
-void resetIgnoredKnobs(const Plan& plan, Schedule& schedule) {
-    const Schedule unset;
-    const bool direct = schedule.algorithm == Algorithm::Direct;
-    if (!direct) {
-        schedule.packA = schedule.packB = false;
-    }
-    if (!direct || (plan.rows.blocksPerPart() == 1 && plan.columns.blocksPerPart() == 1)) {
-        schedule.blockOrder = unset.blockOrder;
-    }
-    if (schedule.algorithm == Algorithm::Dot || plan.rows.blockTiles == 1 || plan.columns.blockTiles == 1) {
-        schedule.tileOrder = unset.tileOrder;
-    }
-    if (schedule.algorithm == Algorithm::Depthwise) {
-        schedule.unroll = unset.unroll;
-        schedule.split = schedule.split == Split::Batch ? Split::Rows : schedule.split;
-    }
-    if (isWinograd(schedule.algorithm)) {
-        schedule.prefetchOutput = false;
-    }
-    if (schedule.algorithm == Algorithm::Dot) {
-        schedule.prefetch = Prefetch::None;
-        schedule.prefetchOutput = false;
-    }
-    if (direct && schedule.prefetch == Prefetch::Next && !plan.hasConstantWeights() && !schedule.packB) {
-        schedule.prefetch = Prefetch::Ahead;
-    }
-    if (plan.jobs() == 1) {
-        schedule.jobs = 1;
-    }
-    if (plan.jobs() == 1 || (schedule.split == Split::Grid && plan.columns.parts == 1)) {
-        schedule.split = unset.split;
-    }
-}
-
 } // namespace
+
+bool KnobSet::mattersToAny(bool FamilyKnobs::* knob) const {
+    return knob == nullptr || std::ranges::any_of(families, [&](const auto* family) { return family->knobs.*knob; });
+}
 
 template <typename Field>
 void KnobSet::offer(const char* name, Field Schedule::* field, const std::vector<Field>& values,
-                    const std::vector<const char*>& labels) {
+                    bool FamilyKnobs::* mattersIf, const std::vector<const char*>& labels) {
     fixed_.*field = values.front();
-    if (values.size() == 1 && name != std::string_view("algorithm")) {
+    if (values.size() == 1 || !mattersToAny(mattersIf)) {
         return;
     }
-    Entry entry{
-        .knob = {name, {}},
-        .read = [field](const Schedule& schedule) { return static_cast<std::int64_t>(schedule.*field); },
-        .write = [field](Schedule& schedule, std::int64_t number) { schedule.*field = static_cast<Field>(number); }};
+    // A family without blocks takes the whole extent at once.
+    const bool isBlock = mattersIf == &FamilyKnobs::blocks || mattersIf == &FamilyKnobs::depthBlocks;
+    entries_.push_back(
+        {.read = [field](const Schedule& schedule) { return static_cast<std::int64_t>(schedule.*field); },
+         .write = [field](Schedule& schedule, std::int64_t number) { schedule.*field = static_cast<Field>(number); },
+         .mattersIf = mattersIf,
+         .idle = isBlock ? static_cast<int>(values.size()) - 1 : 0});
+    knobs.push_back({name, {}});
     for (const Field value : values) {
-        const auto number = static_cast<std::int64_t>(value);
-        entry.numbers.push_back(number);
-        entry.knob.values.push_back(labels.empty() ? KnobValue(number) : KnobValue(std::string(labels.at(number))));
+        const std::int64_t number = entries_.back().numbers.emplace_back(static_cast<std::int64_t>(value));
+        knobs.back().values.push_back(labels.empty() ? KnobValue(number) : KnobValue(std::string(labels.at(number))));
     }
-    entries_.push_back(std::move(entry));
+}
+
+void KnobSet::offerFamilies(const ScheduleOptions& options) {
+    const auto isAlone = [&](const KernelFamily* family) { return family->fit(op_, options) == Fit::Alone; };
+    const Fit wanted = std::ranges::any_of(kernelFamilies, isAlone) ? Fit::Alone : Fit::Yes;
+    entries_.push_back(
+        {.read = [](const Schedule& schedule) { return positionOf(schedule.family); },
+         .write = [](Schedule& schedule, std::int64_t number) { schedule.family = kernelFamilies.at(number); }});
+    knobs.push_back({"algorithm", {}});
+    for (const KernelFamily* family : kernelFamilies) {
+        if (family->fit(op_, options) == wanted) {
+            families.push_back(family);
+            entries_.back().numbers.push_back(positionOf(family));
+            knobs.back().values.emplace_back(std::string(family->name));
+        }
+    }
 }
 
 KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), target_(options.target) {
-    const std::vector<Algorithm> algorithms = algorithmsFor(op, options);
-    const Product product = productOf(op, algorithms.front());
-    const bool depthwise = algorithms.front() == Algorithm::Depthwise;
-    const bool dot = algorithms.back() == Algorithm::Dot;
-    const bool matmul = std::holds_alternative<Matmul>(op.shape);
-    const std::int64_t vectors = dot ? product.columns : divideUp(product.columns, target_.lanes());
-
-    offer("algorithm", &Schedule::algorithm, algorithms, {"direct", "dot", "depthwise", "winograd2", "winograd4"});
+    offerFamilies(options);
+    // The sizes on offer are for the first family's product.
+    const Product product = families.front()->productOf(op);
+    std::int64_t vectors = 1;
+    for (const KernelFamily* family : families) {
+        vectors = std::max(vectors, divideUp(product.columns, family->productOf(op).columnsPerVector(target_.lanes())));
+    }
     offer("tile_rows", &Schedule::tileRows, oneTo(std::min<std::int64_t>(product.rows, 14)));
     offer("tile_vectors", &Schedule::tileVectors, oneTo(std::min<std::int64_t>(vectors, product.rows < 4 ? 12 : 6)));
-    if (!depthwise) {
-        offer("unroll", &Schedule::unroll, Numbers{1, 2, 3, 4, 8});
-    }
-    offerBlocks(algorithms);
+    offer("unroll", &Schedule::unroll, Numbers{1, 2, 3, 4, 8}, &FamilyKnobs::unroll);
+
+    blockRows_ = blockSizes(4, product.rows);
+    blockColumns_ = blockSizes(8, product.columns);
+    offer("block_rows", &Schedule::blockRows, blockRows_, &FamilyKnobs::blocks);
+    offer("block_columns", &Schedule::blockColumns, blockColumns_, &FamilyKnobs::blocks);
+    offer("block_depth", &Schedule::blockDepth, blockSizes(product.taps > 1 ? 8 : 32, product.depth),
+          &FamilyKnobs::depthBlocks);
     const std::vector<const char*> orders = {"columns", "rows"};
-    if (hasPadding(op) || depthwise) {
+    if (hasPadding(op) || !mattersToAny(&FamilyKnobs::blockOrder)) {
         // Padded input lines are copied once for each block of rows, so that loop is the outer one.
         fixed_.blockOrder = Order::Rows;
     } else {
-        offer("block_order", &Schedule::blockOrder, {Order::Columns, Order::Rows}, orders);
+        offer("block_order", &Schedule::blockOrder, {Order::Columns, Order::Rows}, &FamilyKnobs::blockOrder, orders);
     }
-    offer("tile_order", &Schedule::tileOrder, {Order::Columns, Order::Rows}, orders);
+    offer("tile_order", &Schedule::tileOrder, {Order::Columns, Order::Rows}, &FamilyKnobs::tileOrder, orders);
+
     if (product.linear) {
-        offer("pack_a", &Schedule::packA, {false, true});
+        offer("pack_a", &Schedule::packA, {false, true}, &FamilyKnobs::packing);
     }
-    if (matmul) {
-        offer("pack_b", &Schedule::packB, {false, true});
+    if (std::holds_alternative<Matmul>(op.shape)) {
+        offer("pack_b", &Schedule::packB, {false, true}, &FamilyKnobs::packing);
     }
-    offer("prefetch", &Schedule::prefetch, {Prefetch::None, Prefetch::Ahead, Prefetch::Next},
+    offer("prefetch", &Schedule::prefetch, {Prefetch::None, Prefetch::Ahead, Prefetch::Next}, &FamilyKnobs::prefetch,
           {"none", "ahead", "next"});
-    offer("prefetch_output", &Schedule::prefetchOutput, {false, true});
-    offerThreads(options.threads, depthwise ? Product{} : product);
-}
+    offer("prefetch_output", &Schedule::prefetchOutput, {false, true}, &FamilyKnobs::prefetchOutput);
 
-void KnobSet::offerBlocks(const std::vector<Algorithm>& algorithms) {
-    const Product product = productOf(op_, algorithms.front());
-    blockRows_ = blockSizes(4, product.rows);
-    blockColumns_ = blockSizes(8, product.columns);
-    blockDepths_ = blockSizes(product.taps > 1 ? 8 : 32, product.depth);
-    offer("block_rows", &Schedule::blockRows, blockRows_);
-    offer("block_columns", &Schedule::blockColumns, blockColumns_);
-    offer("block_depth", &Schedule::blockDepth, blockDepths_);
-}
-
-void KnobSet::offerThreads(int threads, const Product& product) {
-    if (threads == 1) {
-        return;
+    if (const std::int64_t threads = options.threads; threads > 1) {
+        offer("jobs", &Schedule::jobs, Numbers{1, threads, 2 * threads, 4 * threads});
+        std::vector splits = {Split::Rows, Split::Columns, Split::Batch, Split::Grid};
+        if (product.batches * product.groups == 1 || product.batchesAreLines) {
+            std::erase(splits, Split::Batch);
+        }
+        offer("split", &Schedule::split, splits, nullptr, {"rows", "columns", "batch", "grid"});
     }
-    offer("jobs", &Schedule::jobs, Numbers{1, threads, 2 * threads, 4 * threads});
-    std::vector<Split> splits = {Split::Rows, Split::Columns};
-    if (product.batches * product.groups > 1) {
-        splits.push_back(Split::Batch);
-    }
-    splits.push_back(Split::Grid);
-    offer("split", &Schedule::split, splits, {"rows", "columns", "batch", "grid"});
-}
-
-std::vector<Knob> KnobSet::knobs() const {
-    std::vector<Knob> knobs;
-    knobs.reserve(entries_.size());
-    for (const Entry& entry : entries_) {
-        knobs.push_back(entry.knob);
-    }
-    return knobs;
 }
 
 Plan KnobSet::planAt(const Point& point) const {
@@ -181,13 +149,31 @@ Point KnobSet::normalForm(const Point& point) const {
     schedule.tileVectors = plan.tileVectors();
     schedule.blockRows = smallestEqualBlock(blockRows_, plan.rows);
     schedule.blockColumns = smallestEqualBlock(blockColumns_, plan.columns);
-    schedule.blockDepth = schedule.algorithm == Algorithm::Direct ? plan.depth.largest() : blockDepths_.back();
-    if (schedule.algorithm == Algorithm::Dot) {
-        schedule.blockRows = blockRows_.back();
-        schedule.blockColumns = blockColumns_.back();
+    schedule.blockDepth = plan.depth.largest();
+    if (plan.rows.blocksPerPart() == 1 && plan.columns.blocksPerPart() == 1) {
+        schedule.blockOrder = Order::Columns;
     }
-    resetIgnoredKnobs(plan, schedule);
-    return nearest(schedule);
+    if (plan.rows.blockTiles == 1 || plan.columns.blockTiles == 1) {
+        schedule.tileOrder = Order::Columns;
+    }
+    if (schedule.prefetch == Prefetch::Next && !plan.hasConstantWeights() && !schedule.packB) {
+        schedule.prefetch = Prefetch::Ahead;
+    }
+    if (plan.jobs() == 1) {
+        schedule.jobs = 1;
+    }
+    if (plan.jobs() == 1 || (schedule.split == Split::Grid && plan.columns.parts == 1) ||
+        (schedule.split == Split::Batch && plan.product.batchesAreLines)) {
+        schedule.split = Split::Rows;
+    }
+    Point normal = nearest(schedule);
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+        const Entry& entry = entries_[index];
+        if (entry.mattersIf != nullptr && !(schedule.family->knobs.*entry.mattersIf)) {
+            normal[index] = entry.idle;
+        }
+    }
+    return normal;
 }
 
 } // namespace tw

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/families/plan.h"
+#include "engine/compiler/families/family.h"
 #include "engine/compiler/families/schedule_space.h"
 
 #include <functional>
@@ -13,7 +13,10 @@ class KnobSet {
 public:
     KnobSet(const Operator& op, const ScheduleOptions& options);
 
-    std::vector<Knob> knobs() const;
+    /// Those that fit the operator.
+    std::vector<const KernelFamily*> families;
+    std::vector<Knob> knobs;
+
     Plan planAt(const Point& point) const;
 
     /// For each field, the first value on offer that is not below it, or else the last.
@@ -24,25 +27,30 @@ public:
 
 private:
     struct Entry {
-        Knob knob;
         /// Ascending, one for each of the knob's values.
         std::vector<std::int64_t> numbers;
         std::function<std::int64_t(const Schedule&)> read;
         std::function<void(Schedule&, std::int64_t)> write;
+        /// Which families it matters to; null for all. For the others it has the value at `idle`.
+        bool FamilyKnobs::* mattersIf = nullptr;
+        int idle = 0;
     };
 
     template <typename Field>
     void offer(const char* name, Field Schedule::* field, const std::vector<Field>& values,
-               const std::vector<const char*>& labels = {});
-    void offerBlocks(const std::vector<Algorithm>& algorithms);
-    void offerThreads(int threads, const Product& product);
+               bool FamilyKnobs::* mattersIf = nullptr, const std::vector<const char*>& labels = {});
+    void offerFamilies(const ScheduleOptions& options);
+    bool mattersToAny(bool FamilyKnobs::* knob) const;
 
     Operator op_;
     Target target_;
     std::vector<Entry> entries_;
     /// Holds the fields that have a single value, and so no knob.
     Schedule fixed_;
-    std::vector<std::int64_t> blockRows_, blockColumns_, blockDepths_;
+    std::vector<std::int64_t> blockRows_, blockColumns_;
 };
+
+/// Valid, distinct points chosen by rules of thumb, the most promising first. There is always at least one.
+std::vector<Point> startingPoints(const Operator& op, const ScheduleOptions& options, const KnobSet& knobs);
 
 } // namespace tw

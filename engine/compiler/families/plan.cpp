@@ -1,15 +1,11 @@
 #include "engine/compiler/families/plan.h"
 
+#include "engine/compiler/families/family.h"
+
 #include <algorithm>
-#include <array>
 
 namespace tw {
 namespace {
-
-/// An odd number of cache lines, so that rows or planes at this distance spread over all the cache's sets.
-std::int64_t conflictFree(std::int64_t floats) {
-    return (divideUp(floats, floatsPerCacheLine) | 1) * floatsPerCacheLine;
-}
 
 std::int64_t gridColumns(std::int64_t jobs) {
     std::int64_t columns = 1;
@@ -36,17 +32,15 @@ bool fitsRegisters(const Plan& plan) {
     const std::int64_t vectors = plan.tileVectors();
     const std::int64_t product =
         plan.target.isArm() || plan.target.isa.includes(Isa::Avx2) ? 0 : 1; // without FMA, the product needs one too
-    const std::int64_t held = plan.schedule.algorithm == Algorithm::Depthwise ? 1 : std::min(rows, vectors);
+    const std::int64_t held = plan.product.step == TileStep::LaneByLane ? 1 : std::min(rows, vectors);
     return rows * vectors + held + 1 + product <= plan.target.vectorRegisters();
 }
 
 Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
-    : op(op), schedule(schedule), target(target), product(productOf(op, schedule.algorithm)) {
-    // A dot product's vectors run along the depth, so each of its accumulators is one column.
-    const std::int64_t columnsPerVector = schedule.algorithm == Algorithm::Dot ? 1 : target.lanes();
+    : op(op), schedule(schedule), target(target), product(schedule.family->productOf(op)) {
     rows.tiles = Tiling::balanced(product.rows, schedule.tileRows);
-    columns.tiles = Tiling::balanced(product.columns, schedule.tileVectors, columnsPerVector);
-    depth = depthBlocks(product.depth, schedule.algorithm == Algorithm::Direct ? schedule.blockDepth : product.depth);
+    columns.tiles = Tiling::balanced(product.columns, schedule.tileVectors, product.columnsPerVector(target.lanes()));
+    depth = depthBlocks(product.depth, schedule.family->knobs.depthBlocks ? schedule.blockDepth : product.depth);
 
     const std::int64_t jobs = schedule.jobs;
     const std::int64_t columnJobs = schedule.split == Split::Columns ? jobs
@@ -54,47 +48,21 @@ Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
                                                                      : 1;
     columns.parts = std::min(columnJobs, columns.tiles.count());
     const std::int64_t otherJobs = schedule.split == Split::Columns ? 1 : jobs / columns.parts;
-    if (schedule.split == Split::Batch || schedule.algorithm == Algorithm::Depthwise) {
+    if (schedule.split == Split::Batch || product.batchesAreLines) {
         batchParts = std::min(otherJobs, product.batches * product.groups);
     } else {
         rows.parts = std::min(otherJobs, rows.tiles.count());
     }
     rows.blockTiles = rows.blockTilesFor(schedule.blockRows);
-    // The knob's values are for the columns of one group, and small groups lie side by side.
-    const bool smallGroups = schedule.algorithm == Algorithm::Depthwise && conv().ci + conv().co > 2 * conv().groups;
-    columns.blockTiles = smallGroups ? columns.partTiles() : columns.blockTilesFor(schedule.blockColumns);
+    columns.blockTiles = columns.blockTilesFor(schedule.blockColumns);
+    if (schedule.family->adjust != nullptr) {
+        schedule.family->adjust(*this);
+    }
 }
 
-std::int64_t Plan::tileVectors() const {
-    return divideUp(columns.tiles.largest(), schedule.algorithm == Algorithm::Dot ? 1 : target.lanes());
-}
-
-std::int64_t Plan::outputChannels() const {
-    return product.groups * product.columns;
-}
-
-bool Plan::stagesInput() const {
-    return schedule.algorithm == Algorithm::Direct && hasPadding(op);
-}
-
-std::int64_t Plan::stagedLines() const {
-    const ConvAxis& height = conv().h;
-    const std::int64_t outputLines =
-        std::min(height.outputs(), divideUp(rows.blockExtent() - 1, conv().w.outputs()) + 1);
-    return (outputLines - 1) * height.stride + height.reach();
-}
-
-std::int64_t Plan::planeOfWindowTap(std::int64_t tap) const {
-    const std::int64_t last = winogradEdge(schedule.algorithm) + 1;
-    const std::int64_t own = product.taps;
-    const std::array<std::int64_t, winogradWindowTaps> planes = {
-        0, own, last, own + 1, own + 2, own + 3, last * (last + 1), own + 4, own - 1};
-    return planes.at(tap);
-}
-
-bool Plan::guardsBands() const {
-    constexpr std::int64_t mostBands = 16;
-    return product.depth <= mostBands;
+WeightRoom panelsOf(const Plan& plan) {
+    const Product& product = plan.product;
+    return {product.groups * product.taps * product.depth * plan.wholeVectors(product.columns)};
 }
 
 PackedLayout Plan::packed() const {
@@ -103,50 +71,23 @@ PackedLayout Plan::packed() const {
     }
     // A vector more than the channels, so that the last tile can load whole vectors.
     const std::int64_t perChannel = roundUp(outputChannels() + target.lanes(), floatsPerCacheLine);
+    const WeightRoom room = schedule.family->weights(*this);
     PackedLayout layout;
     layout.slope = layout.bias + (op.epilogue.bias ? perChannel : 0);
-    layout.zeros = layout.slope + (op.epilogue.activation == Activation::PRelu ? perChannel : 0);
-    layout.weights = layout.zeros + (isWinograd(schedule.algorithm) ? roundUp(product.depth, floatsPerCacheLine) : 0);
-    const std::int64_t weights = schedule.algorithm == Algorithm::Dot
-                                     ? product.columns * wholeVectors(product.depth)
-                                     : product.groups * product.taps * product.depth * wholeVectors(product.columns);
-    layout.size = layout.streamed = layout.weights + roundUp(weights, floatsPerCacheLine);
-    if (isWinograd(schedule.algorithm)) {
-        constexpr std::int64_t tapsOffTheCorners = 5;
-        layout.gains =
-            layout.weights + (product.taps + tapsOffTheCorners) * product.depth * wholeVectors(product.columns);
-        layout.gainRows = layout.gains + (1 + (guardsBands() ? product.columns : 0)) * product.depth;
-        layout.largestWeight = layout.gainRows + 1;
-        layout.size = roundUp(layout.largestWeight + 1, floatsPerCacheLine);
-    }
+    layout.weights = layout.slope + (op.epilogue.activation == Activation::PRelu ? perChannel : 0) +
+                     roundUp(room.before, floatsPerCacheLine);
+    layout.streamed = layout.weights + roundUp(room.streamed, floatsPerCacheLine);
+    layout.size = layout.weights + roundUp(room.streamed + room.after, floatsPerCacheLine);
     return layout;
 }
 
 ScratchLayout Plan::scratch() const {
-    ScratchLayout layout;
-    const std::int64_t blockWidth = columns.blockTiles * wholeVectors(columns.tiles.largest());
-    std::int64_t planes = 1;
-    if (isWinograd(schedule.algorithm)) {
-        planes = product.taps;
-        layout.leftRowStride = product.depth < 256 ? wholeVectors(product.depth) : conflictFree(product.depth);
-        layout.leftPlane = conflictFree(rows.blockExtent() * layout.leftRowStride);
-        layout.productRowStride = blockWidth;
-        layout.productPlane = conflictFree(rows.blockExtent() * blockWidth);
-    } else if (schedule.algorithm == Algorithm::Dot) {
-        layout.rightPlane = hasConstantWeights() ? 0 : product.columns * wholeVectors(product.depth);
-    } else if (stagesInput()) {
-        layout.leftRowStride = conv().w.padded() * product.depth;
-        layout.leftPlane = stagedLines() * layout.leftRowStride;
-    } else {
-        layout.leftRowStride = conflictFree(depth.largest());
-        layout.leftPlane = schedule.packA ? rows.blockExtent() * layout.leftRowStride : 0;
-        layout.rightPlane = schedule.packB ? depth.largest() * blockWidth : 0;
-    }
+    ScratchLayout layout{schedule.family->scratch != nullptr ? schedule.family->scratch(*this) : ScratchUse()};
+    const std::int64_t planes = product.sumsTaps ? 1 : product.taps;
     layout.right = roundUp(planes * layout.leftPlane, floatsPerCacheLine);
     layout.products = layout.right + roundUp(layout.rightPlane, floatsPerCacheLine);
-    layout.findings = layout.products + planes * layout.productPlane;
-    layout.size =
-        layout.findings + (isWinograd(schedule.algorithm) ? roundUp(rows.blockExtent(), floatsPerCacheLine) : 0);
+    layout.other = layout.products + planes * layout.productPlane;
+    layout.size = layout.other + roundUp(layout.otherFloats, floatsPerCacheLine);
     return layout;
 }
 

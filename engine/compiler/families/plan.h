@@ -9,6 +9,11 @@ namespace tw {
 
 inline constexpr std::int64_t floatsPerCacheLine = 16;
 
+/// An odd number of cache lines, so that rows or planes at this distance spread over all the cache's sets.
+constexpr std::int64_t conflictFree(std::int64_t floats) {
+    return (divideUp(floats, floatsPerCacheLine) | 1) * floatsPerCacheLine;
+}
+
 /// How the rows or the columns are cut: into register tiles, those into one part for each job, and a part into blocks.
 struct Partition {
     Tiling tiles;
@@ -23,31 +28,22 @@ struct Partition {
     std::int64_t blockTilesFor(std::int64_t elements) const;
 };
 
-/// Where things lie in the packed constants, in floats.
-///
-/// The weights are panels, one for each column tile, as wide as the tile in whole vectors and filled up with zeros:
-///     direct, depthwise   [group][depth block][panel][tap][depth][width]
-///     Winograd            [plane][panel][depth][width]
-///     dot                 [column][depth in whole vectors]
-/// Winograd has a plane for each tap of its product, and then more for its guard: see Plan::planeOfWindowTap.
+/// Where things lie in the packed constants, in floats. The family lays out the weights.
 struct PackedLayout {
-    std::int64_t bias = 0, slope = 0, zeros = 0, weights = 0;
-    /// For Winograd's guard: rows of a gain for each input channel, how many rows are in use, and the largest weight.
-    std::int64_t gains = 0, gainRows = 0, largestWeight = 0;
-    std::int64_t size = 0;
-    /// The part that every call streams through, which leaves out what only the guard reads.
+    std::int64_t bias = 0, slope = 0, weights = 0, size = 0;
+    /// The part that every call streams through.
     std::int64_t streamed = 0;
 };
 
-/// One job's scratch, in floats: a copy of the left operand, then one of the right operand.
-/// Winograd keeps its left operand transformed, a plane for each tap, and then its products likewise.
-struct ScratchLayout {
-    std::int64_t leftRowStride = 0, leftPlane = 0;
-    std::int64_t right = 0, rightPlane = 0;
-    std::int64_t products = 0, productRowStride = 0, productPlane = 0;
-    /// What Winograd's guard found, in a word for each patch of a block.
-    std::int64_t findings = 0;
-    std::int64_t size = 0;
+/// What one job keeps in its scratch, in floats: copies of the left operand and of the right one, products, and what
+/// else it needs. Where taps are not summed, the left operand and the products have a plane for each.
+struct ScratchUse {
+    std::int64_t leftRowStride = 0, leftPlane = 0, rightPlane = 0, productPlane = 0, otherFloats = 0;
+};
+
+/// Where those start. The left operand comes first.
+struct ScratchLayout : ScratchUse {
+    std::int64_t right = 0, products = 0, other = 0, size = 0;
 };
 
 /// Every size that follows from an operator, a schedule and a target. The code generator adds no decision of its own.
@@ -66,24 +62,15 @@ struct Plan {
 
     std::int64_t jobs() const { return batchParts * rows.parts * columns.parts; }
     std::int64_t wholeVectors(std::int64_t floats) const { return roundUp(floats, target.lanes()); }
-    std::int64_t tileVectors() const;
+    std::int64_t tileVectors() const {
+        return divideUp(columns.tiles.largest(), product.columnsPerVector(target.lanes()));
+    }
+    /// Of a block's panels, side by side.
+    std::int64_t blockWidth() const { return columns.blockTiles * wholeVectors(columns.tiles.largest()); }
     /// Of one row or pixel of the output.
-    std::int64_t outputChannels() const;
+    std::int64_t outputChannels() const { return product.groups * product.columns; }
     const Conv2d& conv() const { return std::get<Conv2d>(op.shape); }
     bool hasConstantWeights() const { return !std::holds_alternative<Matmul>(op.shape); }
-
-    /// Whether a direct convolution copies the input lines under a block of rows, to put the padding around them.
-    bool stagesInput() const;
-    /// The most padded input lines under one block of rows.
-    std::int64_t stagedLines() const;
-
-    /// The plane of Winograd's weights that holds that tap of the 3x3 window unchanged. The transform leaves the four
-    /// corners as they are. The other five have planes of their own, since a zero would not survive the way back.
-    std::int64_t planeOfWindowTap(std::int64_t tap) const;
-
-    /// Whether Winograd's guard looks apart at each output channel that ignores some input channels. So few inputs may
-    /// be raw bands, each in its own units. In a wider layer such zeros come from pruning, and would cost too much.
-    bool guardsBands() const;
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

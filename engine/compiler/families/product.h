@@ -1,36 +1,40 @@
 #pragma once
 
-#include "engine/compiler/families/schedule.h"
-#include "engine/compiler/families/schedule_space.h"
 #include "engine/trial/operator.h"
-
-#include <cstdint>
-#include <vector>
 
 namespace tw {
 
-/// An operator as an algorithm sees it: for each batch and group, [rows, taps x depth] times [taps x depth, columns].
-///
-///                 batches         rows                  columns          depth            taps
-///     matmul      batch           m                     n                k                1
-///     conv2d      images          output pixels         co / groups      ci / groups      kh x kw
-///     depthwise   output lines    pixels of a line      co               ci / groups      kh x kw
-///     Winograd    1               tiles of all images   co               ci               points of a patch
-///
-/// Winograd's taps are not summed: each is a product of its own.
-struct Product {
-    std::int64_t batches = 1, groups = 1, rows = 0, columns = 0, depth = 0, taps = 1;
-
-    /// Whether row r of the left operand simply starts r strides into the input. Not so under a window.
-    bool linear = true;
-
-    std::int64_t inputStride() const { return groups * depth; }
+/// What a register tile does at each step of the depth.
+enum class TileStep {
+    /// A float of each row, times vectors of columns.
+    OuterProduct,
+    /// Vectors run along the depth, so each accumulator is one column.
+    DotProduct,
+    /// Both operands are vectors of columns.
+    LaneByLane,
 };
 
-Product productOf(const Operator& op, Algorithm algorithm);
+/// An operator as a family sees it: for each batch and group, [rows, taps x depth] times [taps x depth, columns].
+struct Product {
+    std::int64_t batches = 1, groups = 1, rows = 0, columns = 0, depth = 0, taps = 1;
+    /// Whether row r of the left operand simply starts r strides into the input. Not so under a window.
+    bool linear = true;
+    /// If not, each tap is a product of its own.
+    bool sumsTaps = true;
+    /// Whether the batches are the lines of one image, which jobs share in place of the rows.
+    bool batchesAreLines = false;
+    TileStep step = TileStep::OuterProduct;
+    /// For a person who reads its loops.
+    const char* batchName = "batch";
+    const char* rowName = "row";
+    const char* columnName = "column";
 
-/// Those that can compute the operator and have a chance of being the fastest.
-std::vector<Algorithm> algorithmsFor(const Operator& op, const ScheduleOptions& options);
+    std::int64_t inputStride() const { return groups * depth; }
+    std::int64_t columnsPerVector(std::int64_t lanes) const { return step == TileStep::DotProduct ? 1 : lanes; }
+};
+
+/// By its definition. A convolution's rows are the pixels of an output image, and its taps those of the window.
+Product plainProductOf(const Operator& op);
 
 bool hasPadding(const Operator& op);
 

@@ -4,7 +4,7 @@
 
 namespace tw {
 
-enum class Algorithm { Direct, Dot, Depthwise, Winograd2, Winograd4 };
+struct KernelFamily;
 
 /// Which of two nested loops is the outer one.
 enum class Order { Columns, Rows };
@@ -17,7 +17,8 @@ enum class Split { Rows, Columns, Batch, Grid };
 
 /// A config of a built-in operator, typed. docs/reference/operators.md explains each knob.
 struct Schedule {
-    Algorithm algorithm = Algorithm::Direct;
+    /// The knob "algorithm".
+    const KernelFamily* family = nullptr;
     std::int64_t tileRows = 1;
     std::int64_t tileVectors = 1;
     std::int64_t unroll = 1;
@@ -33,17 +34,5 @@ struct Schedule {
     std::int64_t jobs = 1;
     Split split = Split::Rows;
 };
-
-inline bool isWinograd(Algorithm algorithm) {
-    return algorithm == Algorithm::Winograd2 || algorithm == Algorithm::Winograd4;
-}
-
-/// Winograd is for windows of 3x3.
-inline constexpr std::int64_t winogradWindowTaps = 9;
-
-/// The edge of the square of outputs that one Winograd tile gives. Its input patch is two wider.
-inline std::int64_t winogradEdge(Algorithm algorithm) {
-    return algorithm == Algorithm::Winograd4 ? 4 : 2;
-}
 
 } // namespace tw

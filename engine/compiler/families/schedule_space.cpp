@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/features.h"
 #include "engine/compiler/families/knobs.h"
-#include "engine/compiler/families/starting_points.h"
 
 #include <algorithm>
 #include <memory>
@@ -14,7 +13,7 @@ namespace {
 
 Space spaceOf(const std::shared_ptr<const KnobSet>& knobs, const Target& target) {
     Space space;
-    space.knobs = knobs->knobs();
+    space.knobs = knobs->knobs;
     space.normalise = [knobs](Point& point) { point = knobs->normalForm(point); };
     space.features = [knobs](const Point& point) { return featuresOf(knobs->planAt(point)); };
     space.constraints = {

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/families/loop_nest.h"
+#include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/llvm/binary_file.h"
 #include "engine/compiler/llvm/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
@@ -128,7 +128,7 @@ BuildReply build(const BuildRequest& request) {
 
 std::string listing(const BuildModule& request, Listing kind) {
     if (kind == Listing::Loops) {
-        return loopNestOf(planOf(request));
+        return outlineOf(planOf(request));
     }
     IrModule ir = kernelIr(planOf(request), symbolFor(request));
     return compile(ir, request.target, kind == Listing::Ir ? Emit::Ir : Emit::Assembly);

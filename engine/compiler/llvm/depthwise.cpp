@@ -2,8 +2,9 @@
 // Nothing is copied: tiles at the left and right borders have code of their own that leaves out the padding's taps.
 // Small groups work the same way: a vector holds several, and each of a group's input channels is spread over its
 // lanes.
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/emitters.h"
 #include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/job.h"
 
 #include <map>
 
@@ -77,6 +78,8 @@ Values addLine(const Job& job, const Tile& pixels, const Tile& channels, const P
     const std::int64_t width = job.plan.wholeVectors(channels.size);
     const std::int64_t perPixel = width / vectors.lanes;
     const std::int64_t freeRegisters = job.plan.target.vectorRegisters() - static_cast<std::int64_t>(sums.size()) - 1;
+    const auto named = job.outline.loop("window_x", conv.w.kernel, "unrolled");
+    job.outline.line("sums += X * W  # channel by channel");
     const auto addMember = [&](std::int64_t at, std::int64_t member) {
         // Weights that find no register are read again for each use.
         const auto weight = [&](std::int64_t tap) {
@@ -133,38 +136,39 @@ void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, c
         const Ptr weights = job.weights + channels.start * (plan.product.taps * plan.product.depth);
         const OutputTile output(job, firstOutput + pixels.start * channelCount + channels.start, channels.start,
                                 pixels.size, channels.size);
-        if (plan.schedule.prefetchOutput) {
-            output.prefetch();
-        }
+        output.prefetch();
         if (plan.schedule.prefetch != Prefetch::None) {
             // Only the window's lowest lines are new to the cache.
             const std::int64_t tilesAhead = plan.schedule.prefetch == Prefetch::Next ? 2 : 1;
+            job.outline.line(tilesAhead == 1 ? "prefetch X, 1 tile ahead" : "prefetch X, 2 tiles ahead");
             const Ptr right = input + (tilesAhead * pixels.size * w.stride + w.reach() - w.stride) * pixelStride;
             for (std::int64_t line = 1; line <= std::min<std::int64_t>(h.stride, 2); ++line) {
                 prefetchLine(job, pixels, channels, right + (h.reach() - line) * lineStride);
             }
         }
         const Values sums =
-            job.code.loop(taps.begin, taps.end, 1, output.biases(), [&](const Int& y, const Values& sofar) {
+            job.code.loop(taps.begin, taps.end, 1, output.start(true), [&](const Int& y, const Values& sofar) {
+                const auto named = job.outline.loop("window_y", h.kernel);
                 const Ptr inputLine = input + y * (h.dilation * lineStride);
                 return addLine(job, pixels, channels, inputLine,
                                weights + y * (w.kernel * plan.product.depth * plan.wholeVectors(channels.size)), sofar);
             });
         output.store(output.finish(sums));
     };
-    forEachTile(job.code, plan.schedule.tileOrder, pixelTiles, pixelBlock, plan.columns.tiles, channelBlock, emitTile);
+    job.forEachTile(plan.schedule.tileOrder, pixelTiles, pixelBlock, channelBlock, emitTile);
+}
+
+void emitDepthwise(const Job& job) {
+    const Tiling pixelTiles = splitAtBorders(job.plan.rows.tiles, job.plan.conv().w);
+    job.forEachColumnBlock([&](const Range& channelBlock) {
+        job.forEachRowBlock([&](const Range& pixelBlock) {
+            job.forEachBatch([&](const Int& line) { emitOutputLine(job, line, pixelTiles, pixelBlock, channelBlock); });
+        });
+    });
 }
 
 } // namespace
 
-void emitDepthwise(const Job& job) {
-    const Tiling pixelTiles = splitAtBorders(job.plan.rows.tiles, job.plan.conv().w);
-    forEachBlock(job.code, job.plan.columns, job.share.columnTiles, [&](const Range& channelBlock) {
-        forEachBlock(job.code, job.plan.rows, job.share.rowTiles, [&](const Range& pixelBlock) {
-            job.code.loop(job.share.batches.begin, job.share.batches.end, 1,
-                          [&](const Int& line) { emitOutputLine(job, line, pixelTiles, pixelBlock, channelBlock); });
-        });
-    });
-}
+const Emitter depthwiseEmitter = {emitDepthwise, packPanels};
 
 } // namespace tw

@@ -2,8 +2,9 @@
 //
 // A convolution's rows are output pixels. Each tile works out where its pixels' windows start, and every tap is then a
 // fixed distance from there, so no im2col copy is made.
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/emitters.h"
 #include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/job.h"
 #include "engine/compiler/llvm/register_tile.h"
 
 namespace tw {
@@ -32,18 +33,19 @@ public:
     void emit() {
         Block block;
         const auto rowBlocks = [&](const std::function<void()>& body) {
-            forEachBlock(code_, plan_.rows, job_.share.rowTiles, [&](const Range& tiles) {
+            job_.forEachRowBlock([&](const Range& tiles) {
                 block.rowTiles = tiles;
                 body();
             });
         };
         const auto columnBlocks = [&](const std::function<void()>& body) {
-            forEachBlock(code_, plan_.columns, job_.share.columnTiles, [&](const Range& tiles) {
+            job_.forEachColumnBlock([&](const Range& tiles) {
                 block.columnTiles = tiles;
                 body();
             });
         };
         const auto depthBlocks = [&](const std::function<void()>& body) {
+            const auto named = job_.outline.loop("depth_block", plan_.depth.count(), sizesText(plan_.depth) + " deep");
             forEachTile(code_, plan_.depth, {0, plan_.depth.count()}, [&](const Tile& depth) {
                 block.depth = depth;
                 body();
@@ -76,12 +78,13 @@ public:
 private:
     /// Copies the input lines under the block's pixels, with their padding as zeros.
     void stageInput(const Block& block) {
-        if (!plan_.stagesInput()) {
+        if (!hasPadding(plan_.op)) {
             return;
         }
         const ConvAxis& h = plan_.conv().h;
         const ConvAxis& w = plan_.conv().w;
         const std::int64_t channels = product_.depth;
+        job_.outline.line("copy padded input lines to scratch");
         const Range pixels = elementsOf(plan_.rows.tiles, block.rowTiles);
         firstStagedLine_ = pixels.begin / w.outputs() * h.stride;
         code_.loop(firstStagedLine_, (pixels.end - 1) / w.outputs() * h.stride + h.reach(), 1, [&](const Int& line) {
@@ -110,6 +113,7 @@ private:
             return;
         }
         const Range rows = elementsOf(plan_.rows.tiles, block.rowTiles);
+        job_.outline.line(concat("copy the block of ", job_.leftName(), " to scratch"));
         firstPackedRow_ = rows.begin;
         code_.loop(rows.begin, rows.end, 1, [&](const Int& row) {
             const Ptr from = input_ + (row * product_.inputStride() + block.depth.start);
@@ -123,6 +127,7 @@ private:
             return;
         }
         constexpr std::int64_t rowsAtOnce = 4;
+        job_.outline.line("copy the block of B to scratch");
         firstPackedColumn_ = elementsOf(plan_.columns.tiles, block.columnTiles).begin;
         const Tiling slices = Tiling::uniform(block.depth.size, rowsAtOnce);
         forEachTile(code_, slices, {0, slices.count()}, [&](const Tile& slice) {
@@ -159,7 +164,7 @@ private:
     }
 
     /// Floats between neighbouring pixels, and between lines, of what the windows are read from.
-    std::int64_t pixelStride() const { return plan_.stagesInput() ? product_.depth : product_.inputStride(); }
+    std::int64_t pixelStride() const { return hasPadding(plan_.op) ? product_.depth : product_.inputStride(); }
     std::int64_t lineStride() const { return plan_.conv().w.padded() * pixelStride(); }
 
     std::vector<Ptr> leftRows(const Block& block, const Tile& row) const {
@@ -174,7 +179,7 @@ private:
         const ConvAxis& h = plan_.conv().h;
         const ConvAxis& w = plan_.conv().w;
         const Ptr origin =
-            (plan_.stagesInput() ? job_.scratch : input_) + (block.depth.start - firstStagedLine_ * lineStride());
+            (hasPadding(plan_.op) ? job_.scratch : input_) + (block.depth.start - firstStagedLine_ * lineStride());
         const std::int64_t step = w.stride * pixelStride();
         const std::int64_t wrap = h.stride * lineStride() - w.outputs() * step;
         const auto windowOf = [&](const Int& pixel) { return origin + (pixel * step + pixel / w.outputs() * wrap); };
@@ -223,6 +228,8 @@ private:
         // Where a line of the window is one stretch of memory, it is one loop. This is what makes 3 channels fast.
         const bool wholeLines = w.dilation == 1 && first.depth == pixelStride();
         const Range lines = linesInImage(row);
+        const auto namedY = job_.outline.loop("window_y", h.kernel, wholeLines && w.kernel > 1 ? "k spans a line" : "");
+        const auto namedX = job_.outline.loop("window_x", wholeLines ? 1 : w.kernel);
         return code_.loop(lines.begin, lines.end, 1, initial, [&](const Int& y, const Values& beforeLine) {
             return code_.loop(0, wholeLines ? 1 : w.kernel, 1, beforeLine, [&](const Int& x, const Values& sums) {
                 const Int stepsBefore = (y * w.kernel + x) * first.depth;
@@ -233,7 +240,7 @@ private:
                 if (first.prefetch) {
                     operands.prefetch->from = first.prefetch->from + stepsBefore * first.prefetch->floatsPerStep;
                 }
-                return accumulateTile(code_, vectors_, operands, schedule_.unroll, sums);
+                return accumulateTile(job_, operands, schedule_.unroll, sums);
             });
         });
     }
@@ -248,19 +255,19 @@ private:
         operands.prefetch = prefetchFor(block, row, operands);
         const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
                                 firstChannel_ + column.start, row.size, column.size);
-        if (schedule_.prefetchOutput) {
-            output.prefetch();
-        }
+        output.prefetch();
 
         const bool onePass = plan_.depth.count() == 1;
-        Values sums = onePass ? output.biases() : output.zeros();
-        sums = product_.linear ? accumulateTile(code_, vectors_, operands, schedule_.unroll, sums)
+        Values sums = output.start(onePass);
+        sums = product_.linear ? accumulateTile(job_, operands, schedule_.unroll, sums)
                                : accumulateWindow(row, operands, sums);
         // Earlier sums are added last, not loaded first, so that the wait for them overlaps the arithmetic.
         sums = code_.when(code_.less(0, block.depth.index), sums,
                           [&](const Values& partial) { return output.addStored(partial); });
         if (plan_.op.epilogue != Epilogue{}) {
             sums = code_.when(code_.equal(block.depth.index, plan_.depth.count() - 1), sums, [&](const Values& whole) {
+                const Outline::Block named(job_.outline, !onePass,
+                                           concat("if depth_block == ", plan_.depth.count() - 1));
                 return output.finish(onePass ? whole : output.addBias(whole));
             });
         }
@@ -268,8 +275,8 @@ private:
     }
 
     void emitTiles(const Block& block) {
-        forEachTile(code_, schedule_.tileOrder, plan_.rows.tiles, block.rowTiles, plan_.columns.tiles,
-                    block.columnTiles, [&](const Tile& row, const Tile& column) { emitTile(block, row, column); });
+        job_.forEachTile(schedule_.tileOrder, plan_.rows.tiles, block.rowTiles, block.columnTiles,
+                         [&](const Tile& row, const Tile& column) { emitTile(block, row, column); });
     }
 
     const Job& job_;
@@ -289,14 +296,16 @@ private:
     Int firstPackedColumn_ = 0;
 };
 
-} // namespace
-
 void emitDirect(const Job& job) {
     const std::int64_t groups = job.plan.product.groups;
-    job.code.loop(job.share.batches.begin, job.share.batches.end, 1, [&](const Int& index) {
+    job.forEachBatch([&](const Int& index) {
         const Int batch = index / groups;
         DirectProduct(job, batch, index % groups).emit();
     });
 }
+
+} // namespace
+
+const Emitter directEmitter = {emitDirect, packPanels};
 
 } // namespace tw

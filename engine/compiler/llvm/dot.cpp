@@ -1,6 +1,7 @@
 // Products with very few columns or rows. The vectors run along the depth instead, and are summed at the end.
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/emitters.h"
 #include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/job.h"
 #include "engine/compiler/llvm/register_tile.h"
 
 namespace tw {
@@ -10,7 +11,8 @@ namespace {
 void transposeRight(const Job& job, const Ptr& from, const Ptr& to) {
     const Product& product = job.plan.product;
     const std::int64_t stride = job.plan.wholeVectors(product.depth);
-    const Range columns = elementsOf(job.plan.columns.tiles, job.share.columnTiles);
+    const Range columns = elementsOf(job.plan.columns.tiles, job.columnTiles);
+    job.outline.line("copy B, transposed, to scratch");
     job.code.loop(columns.begin, columns.end, 1, [&](const Int& column) {
         const Ptr source = from + column;
         const Ptr target = to + column * stride;
@@ -40,6 +42,9 @@ Values accumulateDots(const Job& job, const Ptr& left, const Ptr& right, std::in
         }
         return sums;
     };
+    job.outline.line("sums[", concat(rows, " x ", columns, "] = 0  # a vector each"));
+    const auto named = nameDepthLoop(job, concat(depth, " step ", vectors.lanes), job.plan.schedule.unroll);
+    job.outline.line("sums += ", concat(job.leftName(), "[", rows, ", k] * ", job.rightName(), "[", columns, ", k]"));
     const std::int64_t chunk = job.plan.schedule.unroll * vectors.lanes;
     const std::int64_t looped = depth / chunk * chunk;
     const Values zeros(static_cast<std::size_t>(rows * columns), vectors.zero());
@@ -60,12 +65,10 @@ Values sumsByRow(const Vectors& vectors, const Values& dots, std::int64_t rows, 
     return sums;
 }
 
-} // namespace
-
 void emitDot(const Job& job) {
     const Plan& plan = job.plan;
     const Product& product = plan.product;
-    job.code.loop(job.share.batches.begin, job.share.batches.end, 1, [&](const Int& batch) {
+    job.forEachBatch([&](const Int& batch) {
         Ptr weights = job.weights;
         if (!plan.hasConstantWeights()) {
             weights = job.scratch + plan.scratch().right;
@@ -76,13 +79,26 @@ void emitDot(const Job& job) {
             const Ptr left = job.input + firstRow * product.depth;
             const Ptr right = weights + column.start * plan.wholeVectors(product.depth);
             const Values dots = accumulateDots(job, left, right, row.size, column.size);
+            job.outline.line("sums = sum_of_lanes(sums)");
             const OutputTile output(job, firstRow * product.columns + column.start, column.start, row.size,
                                     column.size);
             output.store(output.finish(output.addBias(sumsByRow(job.vectors, dots, row.size, column.size))));
         };
-        forEachTile(job.code, Order::Rows, plan.rows.tiles, job.share.rowTiles, plan.columns.tiles,
-                    job.share.columnTiles, emitTile);
+        job.forEachTile(Order::Rows, plan.rows.tiles, job.rowTiles, job.columnTiles, emitTile);
     });
 }
+
+void packDot(const Packing& packing) {
+    const Product& product = packing.plan.product;
+    const std::int64_t stride = packing.plan.wholeVectors(product.depth);
+    packing.code.loop(0, product.columns, 1, [&](const Int& column) {
+        const Ptr first = packing.from + column * product.depth;
+        packing.gather(first, 1, product.depth, packing.to + column * stride, stride);
+    });
+}
+
+} // namespace
+
+const Emitter dotEmitter = {emitDot, packDot};
 
 } // namespace tw

@@ -1,5 +1,8 @@
 #include "engine/compiler/llvm/epilogue.h"
 
+#include "engine/base/text.h"
+
+#include <array>
 #include <cmath>
 
 namespace tw {
@@ -14,24 +17,24 @@ OutputTile::Place OutputTile::placeOf(std::size_t sum) const {
     return {index / vectorsPerRow_ * job_.plan.outputChannels() + column, column, columns_ - column};
 }
 
-Values OutputTile::zeros() const {
-    Values sums(static_cast<std::size_t>(rows_ * vectorsPerRow_), job_.vectors.zero());
-    return sums;
-}
-
 Values OutputTile::biases() const {
-    Values sums = zeros();
-    if (job_.plan.op.epilogue.bias) {
-        const Ptr bias = job_.packed + channel_ + job_.plan.packed().bias;
-        for (std::size_t sum = 0; sum < sums.size(); ++sum) {
-            sums[sum] = job_.vectors.load(bias + placeOf(sum).column);
-        }
+    const Ptr bias = job_.packed + channel_ + job_.plan.packed().bias;
+    Values sums(size());
+    for (std::size_t sum = 0; sum < sums.size(); ++sum) {
+        sums[sum] = job_.vectors.load(bias + placeOf(sum).column);
     }
     return sums;
 }
 
+Values OutputTile::start(bool withBias) const {
+    const bool biased = withBias && job_.plan.op.epilogue.bias;
+    job_.outline.line("sums[", concat(rows_, " x ", columns_, "] = ", biased ? "bias" : "0"));
+    return biased ? biases() : Values(size(), job_.vectors.zero());
+}
+
 Values OutputTile::addBias(Values sums) const {
     if (job_.plan.op.epilogue.bias) {
+        job_.outline.line("sums += bias");
         const Values bias = biases();
         for (std::size_t sum = 0; sum < sums.size(); ++sum) {
             sums[sum] = job_.vectors.add(sums[sum], bias[sum]);
@@ -41,6 +44,7 @@ Values OutputTile::addBias(Values sums) const {
 }
 
 Values OutputTile::addStored(Values sums) const {
+    job_.outline.line("if depth_block > 0: sums += output");
     const Ptr output = job_.output + offset_;
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
         const Place place = placeOf(sum);
@@ -75,6 +79,14 @@ Value OutputTile::activate(Value sum, std::int64_t column) const {
 
 Values OutputTile::finish(Values sums) const {
     const Residual residual = job_.plan.op.epilogue.residual;
+    if (residual == Residual::BeforeActivation) {
+        job_.outline.line("sums += residual");
+    }
+    if (const Activation activation = job_.plan.op.epilogue.activation; activation != Activation::None) {
+        constexpr std::array names = {"", "relu", "clip", "prelu"};
+        job_.outline.line(concat("sums = ", names.at(static_cast<std::size_t>(activation)), "(sums)",
+                                 residual == Residual::AfterActivation ? " + residual" : ""));
+    }
     const Ptr addend = residual == Residual::None ? Ptr() : job_.residual + offset_;
     for (std::size_t index = 0; index < sums.size(); ++index) {
         const Place place = placeOf(index);
@@ -89,6 +101,7 @@ Values OutputTile::finish(Values sums) const {
 }
 
 void OutputTile::store(const Values& sums) const {
+    job_.outline.line("output = sums");
     const Ptr output = job_.output + offset_;
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
         const Place place = placeOf(sum);
@@ -97,6 +110,10 @@ void OutputTile::store(const Values& sums) const {
 }
 
 void OutputTile::prefetch() const {
+    if (!job_.plan.schedule.prefetchOutput) {
+        return;
+    }
+    job_.outline.line("prefetch the output tile");
     const auto fetch = [&](const Ptr& first) {
         for (std::int64_t row = 0; row < rows_; ++row) {
             for (std::int64_t column = 0; column < columns_; column += floatsPerCacheLine) {

@@ -10,16 +10,16 @@ public:
     /// `offset` is the first output's position in the whole tensor, and `channel` its channel.
     OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns);
 
-    Values zeros() const;
-    /// The bias in every row, or zeros: sums that start from these need no addition at the end.
-    Values biases() const;
-
+    std::size_t size() const { return static_cast<std::size_t>(rows_ * vectorsPerRow_); }
+    /// Zeros, or the bias in every row: sums that start from that need no addition at the end.
+    Values start(bool withBias) const;
     /// Adds what an earlier depth block left in the output.
     Values addStored(Values sums) const;
     Values addBias(Values sums) const;
     /// The activation and the residual.
     Values finish(Values sums) const;
     void store(const Values& sums) const;
+    /// If the schedule says so.
     void prefetch() const;
 
 private:
@@ -27,6 +27,7 @@ private:
         std::int64_t offset, column, count;
     };
     Place placeOf(std::size_t sum) const;
+    Values biases() const;
     Value activate(Value sum, std::int64_t column) const;
 
     const Job& job_;

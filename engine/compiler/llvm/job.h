@@ -1,30 +1,59 @@
 #pragma once
 
 #include "engine/compiler/families/plan.h"
-#include "engine/compiler/llvm/tile_loops.h"
+#include "engine/compiler/llvm/outline.h"
 #include "engine/compiler/llvm/vectors.h"
 
 namespace tw {
 
-/// What the code of one job is written against.
-struct Job {
-    Code& code;
-    const Vectors& vectors;
-    const Plan& plan;
-    JobShare share;
-    Ptr input;
-    /// The packed weights, or a matmul's B.
-    Ptr weights;
-    Ptr residual;
-    Ptr output;
-    Ptr packed;
-    /// This job's own.
-    Ptr scratch;
+/// From `begin` up to but not including `end`.
+struct Range {
+    Int begin = 0;
+    Int end = 0;
 };
 
-void emitDirect(const Job& job);
-void emitDot(const Job& job);
-void emitDepthwise(const Job& job);
-void emitWinograd(const Job& job);
+struct Tile {
+    Int index = 0;
+    Int start = 0;
+    /// Known when the code is generated: each size has code of its own.
+    std::int64_t size = 0;
+    /// The start of the first tile that shares this code.
+    std::int64_t firstStart = 0;
+};
+
+/// The elements that those tiles cover.
+Range elementsOf(const Tiling& tiling, const Range& tiles);
+
+void forEachTile(Code& code, const Tiling& tiling, const Range& tiles, const std::function<void(Tile)>& body);
+
+/// What the code of one job is written against. Its loops name themselves in the outline.
+struct Job {
+    /// `arguments` are those of the kernel's `run`.
+    Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments, const Int& index);
+
+    Code& code;
+    Outline& outline;
+    const Plan& plan;
+    const Vectors vectors;
+    /// Its share: batches x groups, and tiles of rows and of columns.
+    Range batches, rowTiles, columnTiles;
+    /// The weights are the packed ones, or a matmul's B. The scratch is this job's own.
+    Ptr packed, input, weights, residual, output, scratch;
+
+    const char* leftName() const { return plan.hasConstantWeights() ? "X" : "A"; }
+    const char* rightName() const { return plan.hasConstantWeights() ? "W" : "B"; }
+    /// Names the loop over the jobs, which is the caller's.
+    Outline::Block nameJobs() const;
+    void forEachBatch(const std::function<void(Int)>& body) const;
+    /// The body is given a block's tiles.
+    void forEachRowBlock(const std::function<void(Range)>& body) const;
+    void forEachColumnBlock(const std::function<void(Range)>& body) const;
+    /// Every tile of a block, with the rows or the columns in the outer loop. `rows` has the plan's tiles in any runs.
+    void forEachTile(Order order, const Tiling& rows, const Range& rowBlock, const Range& columnBlock,
+                     const std::function<void(Tile row, Tile column)>& body) const;
+};
+
+/// Such as "6 or 5".
+std::string sizesText(const Tiling& tiling);
 
 } // namespace tw

@@ -1,11 +1,12 @@
 #include "engine/compiler/llvm/kernel_ir.h"
 
+#include "engine/compiler/families/family.h"
+#include "engine/compiler/llvm/emitters.h"
 #include "engine/compiler/llvm/entry_points.h"
-#include "engine/compiler/llvm/job.h"
 #include "engine/compiler/llvm/processor_state.h"
-#include "engine/compiler/llvm/weight_packing.h"
 
 #include <array>
+#include <map>
 
 namespace tw {
 namespace {
@@ -30,41 +31,32 @@ Code define(IrModule& ir, const std::string& prefix, const Signature& signature)
             std::vector(signature.parameters, LLVMPointerTypeInContext(context, 0))};
 }
 
-void emitJob(Code& code, const Plan& plan, const Values& arguments, const Int& index) {
-    const Vectors vectors(code, plan.target);
-    const Ptr packed = code.pointer(arguments[Packed]);
-    const bool hasResidual = plan.op.epilogue.residual != Residual::None;
-    const Job job{.code = code,
-                  .vectors = vectors,
-                  .plan = plan,
-                  .share = shareOf(plan, index),
-                  .input = code.pointerEntry(arguments[Inputs], 0),
-                  .weights = plan.hasConstantWeights() ? packed + plan.packed().weights
-                                                       : code.pointerEntry(arguments[Inputs], 1),
-                  .residual = hasResidual ? code.pointerEntry(arguments[Inputs], 1) : Ptr(),
-                  .output = code.pointerEntry(arguments[Outputs], 0),
-                  .packed = packed,
-                  .scratch = code.pointer(arguments[Scratch]) + index * plan.scratch().size};
-    withFlushToZero(code, plan.target, [&] {
-        switch (plan.schedule.algorithm) {
-        case Algorithm::Direct:
-            return emitDirect(job);
-        case Algorithm::Dot:
-            return emitDot(job);
-        case Algorithm::Depthwise:
-            return emitDepthwise(job);
-        case Algorithm::Winograd2:
-        case Algorithm::Winograd4:
-            return emitWinograd(job);
-        }
+const Emitter& emitterOf(const Plan& plan) {
+    static const std::map<const KernelFamily*, Emitter> emitters = {
+        {&directFamily, directEmitter},       {&dotFamily, dotEmitter},
+        {&depthwiseFamily, depthwiseEmitter}, {&winograd2Family, winogradEmitter},
+        {&winograd4Family, winogradEmitter},
+    };
+    return emitters.at(plan.schedule.family);
+}
+
+Outline defineKernelRun(IrModule& ir, const Plan& plan, const std::string& symbol) {
+    Outline outline;
+    defineRun(ir, symbol + run.suffix, plan.jobs(), [&](Code& code, const Values& arguments, const Int& index) {
+        const Job job(code, outline, plan, arguments, index);
+        const auto named = job.nameJobs();
+        withFlushToZero(code, plan.target, [&] { emitterOf(plan).run(job); });
     });
+    return outline;
 }
 
 } // namespace
 
 void definePack(IrModule& ir, const Plan& plan, const std::string& symbol, const Target& runsOn) {
     Code code = define(ir, symbol, pack);
-    withFlushToZero(code, runsOn, [&] { emitPacking(code, plan, code.parameter(0), code.pointer(code.parameter(1))); });
+    withFlushToZero(code, runsOn, [&] {
+        emitPacking(code, plan, emitterOf(plan), code.parameter(0), code.pointer(code.parameter(1)));
+    });
     LLVMBuildRetVoid(code.builder());
 }
 
@@ -74,9 +66,13 @@ IrModule kernelIr(const Plan& plan, const std::string& symbol) {
     defineSize(ir, symbol + scratchBytes.suffix, plan.jobs() * plan.scratch().size);
 
     definePack(ir, plan, symbol, plan.target);
-    defineRun(ir, symbol + run.suffix, plan.jobs(),
-              [&](Code& code, const Values& arguments, const Int& index) { emitJob(code, plan, arguments, index); });
+    defineKernelRun(ir, plan, symbol);
     return ir;
+}
+
+std::string outlineOf(const Plan& plan) {
+    IrModule ir;
+    return defineKernelRun(ir, plan, "kernel").text();
 }
 
 IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& target) {

@@ -1,6 +1,6 @@
 #include "engine/compiler/llvm/register_tile.h"
 
-#include "engine/compiler/families/plan.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 
@@ -45,9 +45,23 @@ void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::funct
     }
 }
 
-Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& operands, std::int64_t unroll,
-                      const Values& sums) {
+Outline::Block nameDepthLoop(const Job& job, const std::string& steps, std::int64_t unroll) {
+    return {job.outline, true, "for k",
+            concat(" in 0..", steps, unroll > 1 ? concat(":  # unrolled by ", unroll) : ":")};
+}
+
+Values accumulateTile(const Job& job, const TileOperands& operands, std::int64_t unroll, const Values& sums) {
+    Code& code = job.code;
+    const Vectors& vectors = job.vectors;
     const std::optional<PrefetchStream>& prefetch = operands.prefetch;
+    const auto named = nameDepthLoop(job, concat(operands.depth), unroll);
+    if (prefetch) {
+        job.outline.line(prefetch->cache == Vectors::Cache::First ? "prefetch further on in "
+                                                                  : "prefetch the next panel of ",
+                         job.rightName());
+    }
+    job.outline.line("sums += ", concat(job.leftName(), "[", operands.left.size(), ", k] * ", job.rightName(), "[k, ",
+                                        operands.rightWidth, "]"));
     const auto addSteps = [&](const std::vector<Ptr>& left, const Ptr& right, const Ptr& ahead, std::int64_t steps,
                               Values& into) {
         std::int64_t fetched = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/llvm/vectors.h"
+#include "engine/compiler/llvm/job.h"
 
 #include <optional>
 
@@ -32,8 +32,10 @@ void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::funct
 
 /// Adds the product to the sums, which hold each row's vectors in turn, and stay in registers.
 /// This is the inner loop of matmul, dense, direct convolution and Winograd's product stage.
-Values accumulateTile(Code& code, const Vectors& vectors, const TileOperands& operands, std::int64_t unroll,
-                      const Values& sums);
+Values accumulateTile(const Job& job, const TileOperands& operands, std::int64_t unroll, const Values& sums);
+
+/// Names a tile's loop along the depth.
+Outline::Block nameDepthLoop(const Job& job, const std::string& steps, std::int64_t unroll);
 
 /// Runs a fixed distance ahead of the tile's own reads of the right operand.
 PrefetchStream prefetchAhead(const TileOperands& operands);

@@ -1,11 +1,72 @@
 // Winograd convolution: each of the product's rows is a patch of the image.
+#include "engine/compiler/llvm/winograd.h"
+#include "engine/base/text.h"
 #include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/transforms.h"
-#include "engine/compiler/llvm/winograd_guard.h"
-#include "engine/compiler/llvm/winograd_products.h"
+#include "engine/compiler/llvm/register_tile.h"
 
 namespace tw {
 namespace {
+
+/// Multiplies a block's transformed inputs by the transformed weights, from scratch to scratch: a product for each tap.
+struct BlockProducts {
+    const Job& job;
+    const ScratchLayout& scratch;
+    Range rowTiles, rows, columns;
+
+    Ptr panel(const Int& tap, const Int& column) const { return winogradPanel(job, tap, column); }
+
+    /// The panel that takes this one's place in the cache.
+    Ptr nextPanel(const Int& tap, const Tile& column) const {
+        Code& code = job.code;
+        Value moreTaps = code.less(tap + 1, job.plan.product.taps);
+        const Range share = elementsOf(job.plan.columns.tiles, job.columnTiles);
+        const Int nextBlock = code.select(code.less(columns.end, share.end), columns.end, share.begin);
+        const Ptr nextTap = panel(code.select(moreTaps, tap + 1, 0), code.select(moreTaps, columns.begin, nextBlock));
+        if (job.plan.schedule.tileOrder == Order::Rows) {
+            return nextTap + (column.start - columns.begin) * job.plan.product.depth;
+        }
+        const Int end = column.start + column.size;
+        return code.select(code.less(end, columns.end), panel(tap, end), nextTap);
+    }
+
+    void emitTile(const Int& tap, const Tile& row, const Tile& column) const {
+        const Plan& plan = job.plan;
+        const Vectors& vectors = job.vectors;
+        const std::int64_t width = plan.wholeVectors(column.size);
+        const Int firstRow = row.start - rows.begin;
+        const Ptr inputs = job.scratch + (tap * scratch.leftPlane + firstRow * scratch.leftRowStride);
+        TileOperands operands{.left = evenRows(inputs, row.size, scratch.leftRowStride),
+                              .right = panel(tap, column.start),
+                              .rightStride = width,
+                              .rightWidth = width,
+                              .depth = plan.product.depth};
+        if (plan.schedule.prefetch == Prefetch::Next) {
+            operands.prefetch = prefetchShare(operands, nextPanel(tap, column), operands.depth,
+                                              row.index - rowTiles.begin, plan.rows.blockTiles);
+        } else if (plan.schedule.prefetch == Prefetch::Ahead) {
+            operands.prefetch = prefetchAhead(operands);
+        }
+        const std::int64_t perRow = width / vectors.lanes;
+        job.outline.line("sums[", concat(row.size, " x ", column.size, "] = 0"));
+        const Values zeros(static_cast<std::size_t>(row.size * perRow), vectors.zero());
+        const Values sums = accumulateTile(job, operands, plan.schedule.unroll, zeros);
+        job.outline.line("products = sums");
+        const Ptr results = job.scratch + scratch.products +
+                            (tap * scratch.productPlane + firstRow * plan.blockWidth() + column.start - columns.begin);
+        for (std::int64_t sum = 0; sum < row.size * perRow; ++sum) {
+            vectors.store(sums[sum], results + (sum / perRow * plan.blockWidth() + sum % perRow * vectors.lanes));
+        }
+    }
+
+    void emit(const Range& columnTiles) const {
+        const Plan& plan = job.plan;
+        const auto named = job.outline.loop("product", plan.product.taps, "of the transformed operands");
+        job.code.loop(0, plan.product.taps, 1, [&](const Int& tap) {
+            job.forEachTile(plan.schedule.tileOrder, plan.rows.tiles, rowTiles, columnTiles,
+                            [&](const Tile& row, const Tile& column) { emitTile(tap, row, column); });
+        });
+    }
+};
 
 class WinogradConvolution {
 public:
@@ -15,31 +76,40 @@ public:
 
     /// One block of patches at a time, so that it stays in the cache from its first transform to its last.
     void emit() {
-        forEachBlock(code_, plan_.rows, job_.share.rowTiles, [&](const Range& rowTiles) {
+        job_.forEachRowBlock([&](const Range& rowTiles) {
             const Range patches = elementsOf(plan_.rows.tiles, rowTiles);
             const auto findingOf = [&](const Int& patch) {
-                return job_.scratch + scratch_.findings + (patch - patches.begin);
+                return job_.scratch + scratch_.other + (patch - patches.begin);
             };
-            code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
+            forEachPatch(patches, "into the transform", [&](const Int& patch) {
                 const WinogradPatches::Corner corner = patches_.cornerOf(patch);
                 patches_.moveTo(corner);
                 guard_.inspect(corner, findingOf(patch));
                 transformInput(job_.scratch + (patch - patches.begin) * scratch_.leftRowStride);
             });
-            forEachBlock(code_, plan_.columns, job_.share.columnTiles, [&](const Range& columnTiles) {
+            job_.forEachColumnBlock([&](const Range& columnTiles) {
                 const Range channels = elementsOf(plan_.columns.tiles, columnTiles);
-                emitWinogradProducts(job_, rowTiles, columnTiles);
-                code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) {
-                    const Int row = (patch - patches.begin) * scratch_.productRowStride;
+                BlockProducts{job_, scratch_, rowTiles, elementsOf(plan_.rows.tiles, rowTiles),
+                              elementsOf(plan_.columns.tiles, columnTiles)}
+                    .emit(columnTiles);
+                forEachPatch(patches, "out of the transform", [&](const Int& patch) {
+                    const Int row = (patch - patches.begin) * plan_.blockWidth();
                     transformOutput(patch, channels, job_.scratch + scratch_.products + row);
                 });
             });
-            code_.loop(patches.begin, patches.end, 1, [&](const Int& patch) { guard_.mend(patch, findingOf(patch)); });
+            forEachPatch(patches, "the guard", [&](const Int& patch) { guard_.mend(patch, findingOf(patch)); });
         });
     }
 
 private:
+    void forEachPatch(const Range& patches, const char* remark, const std::function<void(Int)>& body) {
+        const std::int64_t most = std::min(plan_.rows.blockExtent(), plan_.product.rows);
+        const Outline::Block named(job_.outline, true, concat("for patch in 0..", most, ":  # ", remark), "");
+        code_.loop(patches.begin, patches.end, 1, body);
+    }
+
     void transformInput(const Ptr& to) {
+        job_.outline.line(concat("scratch = winograd_", edge_, "x", edge_, "(X)"));
         vectors_.forEach(conv_.ci, [&](const Int& channel, std::int64_t count) {
             const Ptr first = to + channel;
             transformSquare(
@@ -62,6 +132,7 @@ private:
             }
             return offsets;
         };
+        job_.outline.line(concat("sums = inverse_winograd_", edge_, "x", edge_, "(products)"));
         const std::int64_t height = conv_.h.outputs();
         const std::vector<Int> lines = positions(corner.y, height, corner.image * height, conv_.w.outputs() * conv_.co);
         const std::vector<Int> pixels = positions(corner.x, conv_.w.outputs(), 0, conv_.co);
@@ -97,10 +168,70 @@ private:
     const std::int64_t edge_;
 };
 
+/// The nine taps are gathered into the first planes, and then transformed where they lie.
+void packWinograd(const Packing& packing) {
+    Code& code = packing.code;
+    const Vectors& vectors = packing.vectors;
+    const Product& product = packing.plan.product;
+    const WinogradLayout layout(packing.plan);
+    const std::int64_t plane = packing.plan.wholeVectors(product.columns) * product.depth;
+    const auto transformInPlace = [&](const Ptr& first) {
+        transformSquare(
+            vectors, Transform::Weights, layout.edge,
+            [&](std::int64_t y, std::int64_t x) {
+                Value weights = vectors.load(first + (y * 3 + x) * plane);
+                if (const std::int64_t kept = layout.planeOfWindowTap(y * 3 + x); kept >= product.taps) {
+                    vectors.store(weights, first + kept * plane);
+                }
+                return weights;
+            },
+            [&](std::int64_t y, std::int64_t x, Value value) {
+                vectors.store(value, first + (y * layout.span + x) * plane);
+            });
+    };
+    const std::int64_t perChannel = product.depth * winogradWindowTaps;
+    packing.forEachPanel([&](const Range& channels, const Int& width) {
+        const Ptr panel = packing.to + channels.begin * product.depth;
+        code.loop(0, winogradWindowTaps, 1, [&](const Int& tap) {
+            code.loop(0, product.depth, 1, [&](const Int& step) {
+                const Ptr first = packing.from + (channels.begin * perChannel + step * winogradWindowTaps + tap);
+                packing.gather(first, perChannel, channels.end - channels.begin, panel + (tap * plane + step * width),
+                               width);
+            });
+        });
+        code.loop(0, width * product.depth, vectors.lanes, [&](const Int& at) { transformInPlace(panel + at); });
+    });
+    packWinogradGains(packing);
+}
+
 } // namespace
 
-void emitWinograd(const Job& job) {
-    WinogradConvolution(job).emit();
+const Emitter winogradEmitter = {[](const Job& job) { WinogradConvolution(job).emit(); }, packWinograd};
+
+WinogradPatches::WinogradPatches(const Job& job)
+    : WinogradLayout(job.plan), job_(job), places_(job.code.table(span * span)) {}
+
+WinogradPatches::Corner WinogradPatches::cornerOf(const Int& patch) const {
+    const std::int64_t across = divideUp(job_.plan.conv().w.outputs(), edge);
+    const std::int64_t down = divideUp(job_.plan.conv().h.outputs(), edge);
+    const Int line = patch / across;
+    return {line / down, line % down * edge, patch % across * edge};
+}
+
+void WinogradPatches::moveTo(const Corner& corner) const {
+    Code& code = job_.code;
+    const Conv2d& conv = job_.plan.conv();
+    const Ptr outside = code.pointer((job_.packed + zeros).value());
+    const Int left = corner.x - conv.w.padBefore;
+    code.loop(0, span, 1, [&](const Int& row) {
+        const Int y = corner.y + row - conv.h.padBefore;
+        const Ptr line = job_.input + ((corner.image * conv.h.size + y) * conv.w.size + left) * conv.ci;
+        const Int width = code.select(code.within(y, conv.h.size), conv.w.size, 0);
+        for (std::int64_t x = 0; x < span; ++x) {
+            const Ptr place = code.select(code.within(left + x, width), line + x * conv.ci, outside);
+            code.setEntry(places_, row * span + x, place.value());
+        }
+    });
 }
 
 } // namespace tw

@@ -10,16 +10,24 @@
 // row of its own, lest large values in those hide an outlier in the others.
 //
 // A finding is the size below which a window's output is computed again.
-#include "engine/compiler/llvm/winograd_guard.h"
+#include "engine/compiler/llvm/winograd.h"
 
 #include "engine/compiler/llvm/epilogue.h"
 #include "engine/compiler/llvm/register_tile.h"
-#include "engine/compiler/llvm/winograd_products.h"
 
+#include <bit>
 #include <limits>
 
 namespace tw {
 namespace {
+
+/// The bits of a float without its sign. They are in the order of the numbers, with NaNs above infinity.
+constexpr std::int64_t rankOf(float magnitude) {
+    return std::bit_cast<std::int32_t>(magnitude);
+}
+
+/// What doubling a number adds to its rank.
+constexpr std::int64_t rankOfDoubling = rankOf(2) - rankOf(1);
 
 constexpr std::int64_t noOutput = 0;
 constexpr std::int64_t everyOutput = std::numeric_limits<std::uint32_t>::max();
@@ -42,12 +50,44 @@ std::int64_t outlierMargin(std::int64_t edge) {
     return windowMargin(edge) + 2 * rankOfDoubling;
 }
 
+Value magnitudesOf(Code& code, Value vector) {
+    return code.intrinsic("llvm.fabs", {LLVMTypeOf(vector)}, {vector});
+}
+
+Value ranksOf(Code& code, Value magnitudes) {
+    LLVMTypeRef type = LLVMVectorType(code.int32Type(), LLVMGetVectorSize(LLVMTypeOf(magnitudes)));
+    return LLVMBuildBitCast(code.builder(), magnitudes, type, "");
+}
+
+/// Lane by lane, of two vectors of magnitudes. Comparing their ranks as integers never loses a NaN.
+Value larger(Code& code, Value a, Value b) {
+    Value first = ranksOf(code, a);
+    Value larger = code.intrinsic("llvm.smax", {LLVMTypeOf(first)}, {first, ranksOf(code, b)});
+    return LLVMBuildBitCast(code.builder(), larger, LLVMTypeOf(a), "");
+}
+
+Int largestRank(Code& code, Value magnitudes) {
+    Value lanes = ranksOf(code, magnitudes);
+    Value largest = code.intrinsic("llvm.vector.reduce.smax", {LLVMTypeOf(lanes)}, {lanes});
+    return {code, LLVMBuildZExt(code.builder(), largest, code.indexType(), "")};
+}
+
+Value floatOfRank(Code& code, const Int& rank) {
+    Value bits = LLVMBuildTrunc(code.builder(), rank.in(code), code.int32Type(), "");
+    return LLVMBuildBitCast(code.builder(), bits, code.floatType(), "");
+}
+
+Int rankAt(const Vectors& vectors, const Ptr& address) {
+    Code& code = *address.code;
+    Value bits = LLVMBuildBitCast(code.builder(), vectors.loadScalar(address), code.int32Type(), "");
+    return {code, LLVMBuildZExt(code.builder(), bits, code.indexType(), "")};
+}
+
 } // namespace
 
 WinogradGuard::WinogradGuard(const Job& job, const WinogradPatches& patches)
     : job_(job), code_(job.code), vectors_(job.vectors), conv_(job.plan.conv()), patches_(patches),
-      magnitudes_(code_, vectors_), windowSizes_(code_.table(patches.edge * patches.edge)),
-      planes_(code_.table(winogradWindowTaps)) {}
+      windowSizes_(code_.table(patches.edge * patches.edge)), planes_(code_.table(winogradWindowTaps)) {}
 
 WinogradGuard::Pixels WinogradGuard::square(const Int& top, const Int& left, std::int64_t side) const {
     Pixels pixels;
@@ -58,28 +98,24 @@ WinogradGuard::Pixels WinogradGuard::square(const Int& top, const Int& left, std
 }
 
 std::vector<Int> WinogradGuard::sizesOf(const std::vector<Pixels>& squares, const Int& gainRow) const {
-    const Ptr row = job_.packed + job_.plan.packed().gains + gainRow * conv_.ci;
+    const Ptr row = job_.packed + patches_.gains + gainRow * conv_.ci;
     const auto addChannels = [&](const Int& channel, std::int64_t count, Values sizes) {
         Value gains = vectors_.load(row + channel, count);
         for (std::size_t index = 0; index < squares.size(); ++index) {
             Value largest = nullptr;
             for (const Ptr& pixel : squares[index]) {
-                Value next = magnitudes_.of(vectors_.load(pixel + channel, count));
-                largest = largest == nullptr ? next : magnitudes_.larger(largest, next);
+                Value next = magnitudesOf(code_, vectors_.load(pixel + channel, count));
+                largest = largest == nullptr ? next : larger(code_, largest, next);
             }
-            sizes[index] = magnitudes_.larger(sizes[index], vectors_.multiply(largest, gains));
+            sizes[index] = larger(code_, sizes[index], vectors_.multiply(largest, gains));
         }
         return sizes;
     };
     std::vector<Int> ranks;
     for (Value lanes : vectors_.forEach(conv_.ci, Values(squares.size(), vectors_.zero()), addChannels)) {
-        ranks.push_back(magnitudes_.largestRank(lanes));
+        ranks.push_back(largestRank(code_, lanes));
     }
     return ranks;
-}
-
-Int WinogradGuard::packedWord(std::int64_t offset) const {
-    return magnitudes_.rank(vectors_.loadScalar(job_.packed + offset));
 }
 
 Int WinogradGuard::findingFor(const WinogradPatches::Corner& corner, const Int& gainRow) const {
@@ -116,23 +152,23 @@ Int WinogradGuard::findingFor(const WinogradPatches::Corner& corner, const Int& 
 }
 
 void WinogradGuard::inspect(const WinogradPatches::Corner& corner, const Ptr& finding) const {
-    const PackedLayout layout = job_.plan.packed();
-    const Int byWeights =
-        code_.select(code_.less(packedWord(layout.largestWeight), largestSafeWeight), noOutput, everyOutput);
-    const Int gainRows = job_.plan.guardsBands() ? packedWord(layout.gainRows) : 1;
+    const Int byWeights = code_.select(
+        code_.less(rankAt(vectors_, job_.packed + patches_.largestWeight), largestSafeWeight), noOutput, everyOutput);
+    const Int gainRows = guardsBands(job_.plan) ? rankAt(vectors_, job_.packed + patches_.gainRows) : 1;
     const Values below = code_.loop(0, gainRows, 1, {byWeights.in(code_)}, [&](const Int& row, const Values& sofar) {
         return Values{max({code_, sofar[0]}, findingFor(corner, row)).in(code_)};
     });
-    vectors_.storeScalar(magnitudes_.floatOf({code_, below[0]}), finding);
+    vectors_.storeScalar(floatOfRank(code_, {code_, below[0]}), finding);
 }
 
 void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
-    const Int below = magnitudes_.rank(vectors_.loadScalar(finding));
+    const Int below = rankAt(vectors_, finding);
     const auto mendOutputs = [&] {
+        const Outline::Block named(job_.outline, true, "for each output near a NaN, an infinity or an outlier");
         const WinogradPatches::Corner corner = patches_.cornerOf(patch);
         patches_.moveTo(corner);
         for (std::int64_t tap = 0; tap < winogradWindowTaps; ++tap) {
-            code_.setEntry(planes_, tap, Int(job_.plan.planeOfWindowTap(tap)).in(code_));
+            code_.setEntry(planes_, tap, Int(patches_.planeOfWindowTap(tap)).in(code_));
         }
         const std::int64_t edge = patches_.edge;
         const Int height = min(conv_.h.outputs() - corner.y, edge);
@@ -144,7 +180,7 @@ void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
             code_.setEntry(windowSizes_, y * edge + x, sizesOf({square(y, x, 3)}, 0).front().in(code_));
         });
         // The outputs are the inner loop, so that they share a panel of weights while it is in the cache.
-        forEachTile(code_, job_.plan.columns.tiles, job_.share.columnTiles, [&](const Tile& channels) {
+        forEachTile(code_, job_.plan.columns.tiles, job_.columnTiles, [&](const Tile& channels) {
             forEachOutput([&](const Int& y, const Int& x) {
                 const Int size = code_.indexEntry(windowSizes_, y * edge + x);
                 code_.when(code_.less(size, below), [&] { computeDirectly(corner, y, x, size, channels); }, [] {});
@@ -160,38 +196,41 @@ void WinogradGuard::computeDirectly(const WinogradPatches::Corner& corner, const
     const OutputTile output(job_, pixel * conv_.co + channels.start, channels.start, 1, channels.size);
     const std::int64_t width = job_.plan.wholeVectors(channels.size);
     const auto addTap = [&](const Int& tap, const Values& sums) {
+        const auto named = job_.outline.loop("window_tap", winogradWindowTaps);
         const TileOperands operands{.left = {patches_.pixel(y + tap / 3, x + tap % 3)},
                                     .right = winogradPanel(job_, code_.indexEntry(planes_, tap), channels.start),
                                     .rightStride = width,
                                     .rightWidth = width,
                                     .depth = conv_.ci};
-        return accumulateTile(code_, vectors_, operands, 1, sums);
+        return accumulateTile(job_, operands, 1, sums);
     };
     // A window of zeros sums to zero, and one with a NaN to NaN: to its size. So black and masked regions stay cheap.
-    const Values known(output.zeros().size(), vectors_.splat(magnitudes_.floatOf(windowSize)));
+    const Values known(output.size(), vectors_.splat(floatOfRank(code_, windowSize)));
     const Values sums = code_.when(code_.within(windowSize - 1, infinite), known, [&](const Values&) {
-        return code_.loop(0, winogradWindowTaps, 1, output.zeros(), addTap);
+        return code_.loop(0, winogradWindowTaps, 1, output.start(false), addTap);
     });
     output.store(output.finish(output.addBias(sums)));
 }
 
-void emitWinogradGains(Code& code, const Vectors& vectors, const Plan& plan, const Ptr& weights, const Ptr& packed) {
-    const Magnitudes magnitudes(code, vectors);
-    const Conv2d& conv = plan.conv();
-    const PackedLayout layout = plan.packed();
+void packWinogradGains(const Packing& packing) {
+    Code& code = packing.code;
+    const Vectors& vectors = packing.vectors;
+    const Conv2d& conv = packing.plan.conv();
+    const WinogradLayout layout(packing.plan);
+    const Ptr packed = packing.to + -packing.plan.packed().weights;
     const Ptr gains = packed + layout.gains;
-    const auto store = [&](const Int& word, const Ptr& to) { vectors.storeScalar(magnitudes.floatOf(word), to); };
+    const auto store = [&](const Int& word, const Ptr& to) { vectors.storeScalar(floatOfRank(code, word), to); };
     const auto largestOver = [&](std::int64_t count, const std::function<Int(Int)>& term) {
         return Int(code, code.loop(0, count, 1, {Int(0).in(code)}, [&](const Int& index, const Values& sofar) {
             return Values{max({code, sofar[0]}, term(index)).in(code)};
         })[0]);
     };
     const auto largestTap = [&](const Int& output, const Int& channel) {
-        const Ptr window = weights + (output * conv.ci + channel) * winogradWindowTaps;
+        const Ptr window = packing.from + (output * conv.ci + channel) * winogradWindowTaps;
         const auto addTaps = [&](const Int& at, std::int64_t count, const Values& largest) {
-            return Values{magnitudes.larger(largest[0], magnitudes.of(vectors.load(window + at, count)))};
+            return Values{larger(code, largest[0], magnitudesOf(code, vectors.load(window + at, count)))};
         };
-        return magnitudes.largestRank(vectors.forEach(winogradWindowTaps, {vectors.zero()}, addTaps)[0]);
+        return largestRank(code, vectors.forEach(winogradWindowTaps, {vectors.zero()}, addTaps)[0]);
     };
 
     vectors.clear(gains, layout.largestWeight - layout.gains);
@@ -209,12 +248,12 @@ void emitWinogradGains(Code& code, const Vectors& vectors, const Plan& plan, con
         const Int ignoresOne = largestOver(conv.ci, [&](const Int& channel) {
             const Int gain = largestTap(output, channel);
             store(gain, gains + (row * conv.ci + channel));
-            Value isRead = code.less(smallestGain, magnitudes.rank(vectors.loadScalar(gains + channel)));
+            Value isRead = code.less(smallestGain, rankAt(vectors, gains + channel));
             return code.select(code.both(isRead, code.equal(gain, 0)), 1, 0);
         });
         return Values{(row + ignoresOne).in(code)};
     };
-    const Values rows = code.loop(0, plan.guardsBands() ? conv.co : 0, 1, {Int(1).in(code)}, addRow);
+    const Values rows = code.loop(0, guardsBands(packing.plan) ? conv.co : 0, 1, {Int(1).in(code)}, addRow);
     store({code, rows[0]}, packed + layout.gainRows);
 }
 

@@ -1,10 +1,6 @@
 #include "engine/actions/inspect/explanation.h"
-#include "engine/compiler/families/loop_nest.h"
-#include "engine/compiler/families/schedule_space.h"
 #include "engine/results/causes.h"
 #include "tests/toolchains/tools.h"
-
-#include <QRegularExpression>
 
 using namespace tw;
 using namespace tw::test;
@@ -72,39 +68,6 @@ private slots:
         QCOMPARE(excerptOf("a", {"k.c", 7}), "");
         QVERIFY(pointsInto({"./k.c", 1}, "C:\\src\\k.c"));
         QVERIFY(!pointsInto({"k.c", 1}, "/src/stack.c"));
-    }
-
-    void theLoopNestFollowsThePlan() {
-        Schedule schedule{.tileRows = 4,
-                          .tileVectors = 2,
-                          .unroll = 2,
-                          .blockRows = 16,
-                          .blockColumns = 32,
-                          .blockDepth = 32,
-                          .packB = true};
-        const auto loops = [&] {
-            static const QRegularExpression aside(R"(#.*|\bin 0\.\.|for |:)");
-            return asText(loopNestOf({parseOperator("matmul:m=64,n=96,k=64"), schedule, {Isa::Avx2}}))
-                .remove(aside)
-                .simplified();
-        };
-        VERIFY_SAYS(loops(), "column_block 3 depth_block 2 copy the block of B to scratch row_block 4 column_tile 2 "
-                             "row_tile 4 sums[4 x 16] = 0 k 32");
-        schedule.blockOrder = schedule.tileOrder = Order::Rows;
-        VERIFY_SAYS(loops(),
-                    "row_block 4 depth_block 2 column_block 3 copy the block of B to scratch row_tile 4 column_tile 2");
-    }
-
-    void everyAlgorithmHasALoopNest() {
-        const auto nest = [](const char* spec, Algorithm algorithm) {
-            return loopNestOf({parseOperator(spec), {.algorithm = algorithm, .jobs = 2}, {Isa::Avx2}});
-        };
-        const char* conv = "conv2d:h=8,w=8,ci=16,co=16,k=3,pad=1,bias=1,act=relu";
-        VERIFY_SAYS(nest(conv, Algorithm::Direct), "parallel for job in 0..2:  # pixels in 2 parts");
-        VERIFY_SAYS(nest(conv, Algorithm::Winograd4), "for product in 0..36");
-        VERIFY_SAYS(nest(conv, Algorithm::Winograd2), "relu(inverse_winograd_2x2(products) + bias)");
-        VERIFY_SAYS(nest("conv2d:h=8,w=8,ci=16,co=16,k=3,groups=16", Algorithm::Depthwise), "for output_line in 0..3");
-        VERIFY_SAYS(nest("dense:m=1,n=4,k=64", Algorithm::Dot), "for k in 0..64 step 8");
     }
 };
 

@@ -2,6 +2,7 @@
 // TUNEWRIGHT_KERNEL_CASES sets the cases for each, and TUNEWRIGHT_KERNEL_SEED the first seed.
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
+#include "engine/compiler/families/family.h"
 #include "engine/compiler/llvm/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
@@ -64,7 +65,7 @@ std::vector<test::Exercise> exercisesFor(const Plan& plan, int seed) {
     std::vector<test::Exercise> exercises = {test::plainExercise(plan.op)};
     // Only Winograd's way through its code depends on the values.
     constexpr int mostDraws = 8;
-    for (int draw = 0; draw < (isWinograd(plan.schedule.algorithm) ? mostDraws : 2); ++draw) {
+    for (int draw = 0; draw < (plan.product.sumsTaps ? 2 : mostDraws); ++draw) {
         exercises.push_back(test::hardExercise(plan.op, std::uint64_t{mostDraws} * seed + draw));
     }
     return exercises;
@@ -112,7 +113,7 @@ private slots:
         for (int seed = firstSeed; seed < firstSeed + cases; ++seed) {
             const test::KernelCase drawn = test::randomCase(seed, target);
             const Plan plan = planFor(drawn.op, drawn.config, target, drawn.threads);
-            algorithms_.insert(plan.schedule.algorithm);
+            algorithms_.insert(plan.schedule.family);
             IrModule ir = kernelIr(plan, "kernel");
             if (machine.isa == Isa::Neon && target.isa != Isa::Neon) {
                 QSKIP("x86 code cannot run here.");
@@ -125,11 +126,11 @@ private slots:
         }
     }
 
-    void reachedEveryAlgorithm() { QCOMPARE(algorithms_.size(), std::size_t{5}); }
+    void reachedEveryAlgorithm() { QCOMPARE(algorithms_.size(), kernelFamilies.size()); }
 
 private:
     QTemporaryDir folder_;
-    std::set<Algorithm> algorithms_;
+    std::set<const KernelFamily*> algorithms_;
 };
 
 QTEST_GUILESS_MAIN(KernelPropertyTest)

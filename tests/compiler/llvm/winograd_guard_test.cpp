@@ -3,6 +3,8 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/shared_library.h"
 #include "engine/base/text.h"
+#include "engine/compiler/families/family.h"
+#include "engine/compiler/families/winograd.h"
 #include "engine/compiler/llvm/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
@@ -23,8 +25,8 @@ constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 
 class Convolution {
 public:
-    explicit Convolution(Algorithm algorithm)
-        : plan_(op, {.algorithm = algorithm, .tileRows = 3, .tileVectors = 2, .blockRows = 8}, hostTarget()) {
+    explicit Convolution(const KernelFamily* family)
+        : plan_(op, {.family = family, .tileRows = 3, .tileVectors = 2, .blockRows = 8}, hostTarget()) {
         const auto module = pathFromText(folder_.filePath("kernel.module").toStdString());
         IrModule ir = kernelIr(plan_, "kernel");
         linkShared(
@@ -39,7 +41,7 @@ public:
     /// Counted by spoiling the weights that nothing else reads.
     std::int64_t outputsSummedDirectly(const Operands& operands) const {
         std::vector<float> packed = pack(operands);
-        std::fill(packed.begin() + plan_.packed().streamed, packed.begin() + plan_.packed().gains, notANumber);
+        std::fill(packed.begin() + plan_.packed().streamed, packed.begin() + WinogradLayout(plan_).gains, notANumber);
         return std::ranges::count_if(run(operands, packed), [](float value) { return std::isnan(value); }) /
                plan_.product.columns;
     }
@@ -96,9 +98,9 @@ std::int64_t pixelsChanged(const std::vector<float>& expected, const std::vector
     return count;
 }
 
-Algorithm algorithmOfRow() {
+const KernelFamily* familyOfRow() {
     QFETCH_GLOBAL(int, edge);
-    return edge == 4 ? Algorithm::Winograd4 : Algorithm::Winograd2;
+    return edge == 4 ? &winograd4Family : &winograd2Family;
 }
 
 } // namespace
@@ -114,7 +116,7 @@ private slots:
     }
 
     void ordinaryInputsOfAnyScaleAreLeftToWinograd() {
-        const Convolution conv(algorithmOfRow());
+        const Convolution conv(familyOfRow());
         for (const float scale : {1e-25F, 1.0F, 1e12F}) {
             const Operands plain =
                 changed(randomOperands(conv.op), [&](auto, auto, auto, float value) { return value * scale; });
@@ -129,7 +131,7 @@ private slots:
     }
 
     void aValueReachesOnlyTheNinePixelsThatDependOnIt() {
-        const Convolution conv(algorithmOfRow());
+        const Convolution conv(familyOfRow());
         const Operands plain = randomOperands(conv.op);
         const std::vector<float> clean = referenceOutput(conv.op, plain);
         for (const float special : {notANumber, HUGE_VALF, -3.4e38F, 1e9F, -9999.0F, 255.0F}) {
@@ -140,7 +142,7 @@ private slots:
     }
 
     void aWeightOfZeroKeepsANoDataValueOut() {
-        const Convolution conv(algorithmOfRow());
+        const Convolution conv(familyOfRow());
         for (std::size_t tap = 0; tap < 9; ++tap) {
             Operands operands = randomOperands(conv.op);
             for (std::size_t index = tap; index < operands.constants[0].size(); index += 9) {
@@ -154,7 +156,7 @@ private slots:
     }
 
     void aLargeBandDoesNotHideANoDataValueInAnother() {
-        const Convolution conv(algorithmOfRow());
+        const Convolution conv(familyOfRow());
         // Output channel 0 alone reads input channel 0.
         Operands operands = changed(randomOperands(conv.op), [](auto, auto, auto channel, float value) {
             return channel == 0 ? value * 1e7F : value;
@@ -176,7 +178,7 @@ private slots:
     }
 
     void noStepInBrightnessHarmsTheDarkSide() {
-        const Convolution conv(algorithmOfRow());
+        const Convolution conv(familyOfRow());
         const Operands plain = randomOperands(conv.op);
         const double tolerance = toleranceFor(referenceOutput(conv.op, plain));
         for (int power = 4; power < 24; ++power) {

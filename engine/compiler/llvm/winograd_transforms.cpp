@@ -1,4 +1,4 @@
-#include "engine/compiler/llvm/transforms.h"
+#include "engine/compiler/llvm/winograd.h"
 
 namespace tw {
 namespace {

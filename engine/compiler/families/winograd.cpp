@@ -1,0 +1,109 @@
+// Winograd's convolution, F(2x2,3x3) and F(4x4,3x3).
+#include "engine/compiler/families/winograd.h"
+#include "engine/compiler/families/family.h"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+Fit winogradFit(const Operator& op, const ScheduleOptions& options) {
+    const auto suits = [](const ConvAxis& axis) { return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1; };
+    const auto* conv = std::get_if<Conv2d>(&op.shape);
+    const bool fits = conv != nullptr && conv->groups == 1 && suits(conv->h) && suits(conv->w);
+    return fits && options.winograd ? Fit::Yes : Fit::No;
+}
+
+/// The rows are the patches of all images, and the taps the points of a patch.
+template <std::int64_t edge>
+Product winogradProductOf(const Operator& op) {
+    const auto& conv = std::get<Conv2d>(op.shape);
+    return {.rows = conv.n * divideUp(conv.h.outputs(), edge) * divideUp(conv.w.outputs(), edge),
+            .columns = conv.co,
+            .depth = conv.ci,
+            .taps = (edge + 2) * (edge + 2),
+            .linear = false,
+            .sumsTaps = false,
+            .rowName = "patch",
+            .columnName = "channel"};
+}
+
+/// Transformed inputs fill part of the second cache, unless reading the weights again would cost more than they do.
+Schedule winogradBlocks(const Plan& plan, std::int64_t budget) {
+    Schedule schedule = plan.schedule;
+    const Product& product = plan.product;
+    schedule.blockRows = std::max<std::int64_t>(16, sizeWithin(budget / (product.taps * product.depth)));
+    schedule.blockColumns = 64;
+    schedule.prefetch = Prefetch::Next;
+    return schedule;
+}
+
+std::vector<Schedule> winogradBlockings(const Plan& plan) {
+    return {winogradBlocks(plan, secondCache / 2), winogradBlocks(plan, 2 * secondCache)};
+}
+
+std::int64_t floatsOfGains(const Plan& plan) {
+    return (1 + (guardsBands(plan) ? plan.product.columns : 0)) * plan.product.depth;
+}
+
+WeightRoom winogradWeights(const Plan& plan) {
+    constexpr std::int64_t tapsOffTheCorners = 5;
+    const std::int64_t plane = plan.product.depth * plan.wholeVectors(plan.product.columns);
+    return {.streamed = plan.product.taps * plane,
+            .after = tapsOffTheCorners * plane + floatsOfGains(plan) + 2,
+            .before = plan.product.depth};
+}
+
+/// The transformed inputs of a block, their products, and what the guard found, in a word for each patch.
+ScratchUse winogradScratch(const Plan& plan) {
+    const std::int64_t depth = plan.product.depth;
+    const std::int64_t stride = depth < 256 ? plan.wholeVectors(depth) : conflictFree(depth);
+    return {.leftRowStride = stride,
+            .leftPlane = conflictFree(plan.rows.blockExtent() * stride),
+            .productPlane = conflictFree(plan.rows.blockExtent() * plan.blockWidth()),
+            .otherFloats = plan.rows.blockExtent()};
+}
+
+double transformCycles(const Plan& plan) {
+    constexpr std::int64_t cyclesPerVector = 6;
+    const Product& product = plan.product;
+    const std::int64_t lanes = plan.target.lanes();
+    const std::int64_t vectors = divideUp(product.depth, lanes) * plan.columns.parts + divideUp(product.columns, lanes);
+    return static_cast<double>(product.rows * product.taps * vectors * cyclesPerVector);
+}
+
+template <std::int64_t edge>
+constexpr KernelFamily winogradFamily = {
+    .name = edge == 2 ? "winograd2" : "winograd4",
+    .fit = winogradFit,
+    .productOf = winogradProductOf<edge>,
+    .knobs = {.unroll = true, .blocks = true, .tileOrder = true, .prefetch = true},
+    .blockings = winogradBlockings,
+    .weights = winogradWeights,
+    .scratch = winogradScratch,
+    .otherCycles = transformCycles,
+};
+
+} // namespace
+
+const KernelFamily winograd2Family = winogradFamily<2>;
+const KernelFamily winograd4Family = winogradFamily<4>;
+
+WinogradLayout::WinogradLayout(const Plan& plan)
+    : edge(plan.schedule.family == &winograd4Family ? 4 : 2), span(edge + 2) {
+    const WeightRoom room = winogradWeights(plan);
+    zeros = plan.packed().weights - roundUp(room.before, floatsPerCacheLine);
+    largestWeight = plan.packed().weights + room.streamed + room.after - 1;
+    gainRows = largestWeight - 1;
+    gains = gainRows - floatsOfGains(plan);
+}
+
+std::int64_t WinogradLayout::planeOfWindowTap(std::int64_t tap) const {
+    const std::int64_t last = span - 1;
+    const std::int64_t own = span * span;
+    const std::array<std::int64_t, winogradWindowTaps> planes = {
+        0, own, last, own + 1, own + 2, own + 3, last * (last + 1), own + 4, own - 1};
+    return planes.at(tap);
+}
+
+} // namespace tw

@@ -1,0 +1,151 @@
+#include "engine/compiler/llvm/job.h"
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/entry_points.h"
+
+namespace tw {
+namespace {
+
+Range partOf(std::int64_t count, std::int64_t parts, const Int& part) {
+    return {part * count / parts, (part + 1) * count / parts};
+}
+
+Int startOf(const Tiling& tiling, const Int& tile) {
+    // Sizes only fall, so the start is the lowest of the lines that continue each run.
+    Int start = tiling.extent();
+    for (const TileRun& run : tiling.runs) {
+        start = min(start, tile * run.size + (run.start - run.firstTile * run.size));
+    }
+    return start;
+}
+
+std::string plural(std::string_view noun) {
+    return concat(noun, noun.ends_with("ch") ? "es" : "s");
+}
+
+std::string sizeText(std::int64_t floats) {
+    const std::int64_t bytes = floats * std::int64_t{sizeof(float)};
+    return bytes < 1024 ? concat(bytes, " bytes") : concat(divideUp(bytes, 1024), " KiB");
+}
+
+void writeHeading(Outline& outline, const Plan& plan) {
+    const Product& product = plan.product;
+    outline.line(concat("# ", product.rows, " ", plural(product.rowName), " x ", product.columns, " ",
+                        plural(product.columnName), ", depth ", product.depth));
+    outline.line(concat("# ", nameOf(plan.target.isa), ": ", plan.target.lanes(), " floats a vector"));
+    outline.line(concat("# sums in ", plan.rows.tiles.largest() * plan.tileVectors(), " of ",
+                        plan.target.vectorRegisters(), " registers"));
+    if (plan.hasConstantWeights()) {
+        outline.line("# W packed once: ", sizeText(plan.packed().size));
+    }
+    if (plan.scratch().size > 0) {
+        outline.line("# scratch for a job: ", sizeText(plan.scratch().size));
+    }
+    outline.line("");
+}
+
+void forEachBlock(const Job& job, const Partition& partition, const char* noun, const Range& tiles,
+                  const std::function<void(Range)>& body) {
+    if (partition.blocksPerPart() == 1) {
+        body(tiles);
+        return;
+    }
+    const auto named = job.outline.loop(concat(noun, "_block"), partition.blocksPerPart(),
+                                        concat("up to ", partition.blockExtent(), " ", plural(noun)));
+    job.code.loop(tiles.begin, tiles.end, partition.blockTiles,
+                  [&](const Int& first) { body({first, min(first + partition.blockTiles, tiles.end)}); });
+}
+
+Outline::Block nameTiles(Outline& outline, const Partition& partition, const char* noun) {
+    return outline.loop(concat(noun, "_tile"), partition.blockTiles,
+                        concat(sizesText(partition.tiles), " ", partition.tiles.largest() == 1 ? noun : plural(noun)));
+}
+
+} // namespace
+
+Range elementsOf(const Tiling& tiling, const Range& tiles) {
+    return {startOf(tiling, tiles.begin), startOf(tiling, tiles.end)};
+}
+
+void forEachTile(Code& code, const Tiling& tiling, const Range& tiles, const std::function<void(Tile)>& body) {
+    for (const TileRun& run : tiling.runs) {
+        const std::int64_t runEnd = run.firstTile + run.count;
+        const Int begin = run.firstTile == 0 ? tiles.begin : max(tiles.begin, run.firstTile);
+        const Int end = runEnd == tiling.count() ? tiles.end : min(tiles.end, runEnd);
+        if (run.count == 1) {
+            code.when(code.less(begin, end), [&] { body({run.firstTile, run.start, run.size, run.start}); }, [] {});
+            continue;
+        }
+        code.loop(begin, end, 1, [&](const Int& index) {
+            body({index, index * run.size + (run.start - run.firstTile * run.size), run.size, run.start});
+        });
+    }
+}
+
+std::string sizesText(const Tiling& tiling) {
+    std::string text;
+    for (const TileRun& run : tiling.runs) {
+        text += concat(text.empty() ? "" : " or ", run.size);
+    }
+    return text;
+}
+
+Job::Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments, const Int& index)
+    : code(code), outline(outline), plan(plan), vectors(code, plan.target), packed(code.pointer(arguments[Packed])) {
+    const std::int64_t columnParts = plan.columns.parts;
+    const std::int64_t rowParts = plan.rows.parts;
+    batches = partOf(plan.product.batches * plan.product.groups, plan.batchParts,
+                     index / (columnParts * rowParts) % plan.batchParts);
+    rowTiles = partOf(plan.rows.tiles.count(), rowParts, index / columnParts % rowParts);
+    columnTiles = partOf(plan.columns.tiles.count(), columnParts, index % columnParts);
+    input = code.pointerEntry(arguments[Inputs], 0);
+    weights = plan.hasConstantWeights() ? packed + plan.packed().weights : code.pointerEntry(arguments[Inputs], 1);
+    residual = plan.op.epilogue.residual != Residual::None ? code.pointerEntry(arguments[Inputs], 1) : Ptr();
+    output = code.pointerEntry(arguments[Outputs], 0);
+    scratch = code.pointer(arguments[Scratch]) + index * plan.scratch().size;
+    writeHeading(outline, plan);
+}
+
+Outline::Block Job::nameJobs() const {
+    std::vector<std::string> shares;
+    for (const auto& [noun, parts] : {std::pair(plan.product.batchesAreLines ? "line" : "batch", plan.batchParts),
+                                      {plan.product.rowName, plan.rows.parts},
+                                      {plan.product.columnName, plan.columns.parts}}) {
+        if (parts > 1) {
+            shares.push_back(concat(plural(noun), " in ", parts, " parts"));
+        }
+    }
+    return {outline, plan.jobs() > 1, concat("parallel for job in 0..", plan.jobs(), ":  # "), join(shares, ", ")};
+}
+
+void Job::forEachBatch(const std::function<void(Int)>& body) const {
+    const Product& product = plan.product;
+    const auto named = outline.loop(product.batchName, divideUp(product.batches * product.groups, plan.batchParts));
+    code.loop(batches.begin, batches.end, 1, body);
+}
+
+void Job::forEachRowBlock(const std::function<void(Range)>& body) const {
+    forEachBlock(*this, plan.rows, plan.product.rowName, rowTiles, body);
+}
+
+void Job::forEachColumnBlock(const std::function<void(Range)>& body) const {
+    forEachBlock(*this, plan.columns, plan.product.columnName, columnTiles, body);
+}
+
+void Job::forEachTile(Order order, const Tiling& rows, const Range& rowBlock, const Range& columnBlock,
+                      const std::function<void(Tile row, Tile column)>& body) const {
+    const auto eachRow = [&](const std::function<void(Tile)>& inner) {
+        const auto named = nameTiles(outline, plan.rows, plan.product.rowName);
+        tw::forEachTile(code, rows, rowBlock, inner);
+    };
+    const auto eachColumn = [&](const std::function<void(Tile)>& inner) {
+        const auto named = nameTiles(outline, plan.columns, plan.product.columnName);
+        tw::forEachTile(code, plan.columns.tiles, columnBlock, inner);
+    };
+    if (order == Order::Rows) {
+        eachRow([&](const Tile& row) { eachColumn([&](const Tile& column) { body(row, column); }); });
+    } else {
+        eachColumn([&](const Tile& column) { eachRow([&](const Tile& row) { body(row, column); }); });
+    }
+}
+
+} // namespace tw
