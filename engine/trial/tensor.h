@@ -22,7 +22,7 @@ struct Tensor : TensorType {
     std::string bytes;
 
     /// The elements that it holds so far.
-    std::size_t size() const { return bytes.size() / bytesOf(type); }
+    std::size_t size() const { return bytes.empty() ? 0 : bytes.size() / bytesOf(type); }
     double at(std::size_t index) const;
     /// For an integer type. A uint64 keeps its bits.
     std::int64_t integerAt(std::size_t index) const;

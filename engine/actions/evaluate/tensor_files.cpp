@@ -14,13 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-graph::Tensor tensorIn(const fs::path& file) {
+Tensor tensorIn(const fs::path& file) {
     constexpr std::string_view npyMark = "\x93NUMPY";
     std::string start(npyMark.size(), '\0');
     std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
     if (start == npyMark || file.extension() == ".npy") {
-        const Tensor array = readNpy(file);
-        return {ElementType::F32, array.shape, array.floats()};
+        return readNpy(file);
     }
     return graph::readTensorFile(file);
 }
@@ -82,13 +81,13 @@ std::vector<std::optional<std::vector<float>>> readTensorFiles(const std::vector
                                                        "model's ",
                                                        role, "s are ", namesOf(tensors), "."));
         }
-        graph::Tensor tensor = tensorIn(*file);
+        const Tensor tensor = tensorIn(*file);
         if (!holdsSameElements(tensor.shape, wanted.shape)) {
             throw InputError("bad_shape", concat("'", *file, "' holds ", graph::textOf(tensor.shape), ", but the ",
                                                  role, " '", wanted.name, "' is ", graph::textOf(wanted.shape),
                                                  "; save it in the model's own layout."));
         }
-        values.back() = graph::floatsOf(std::move(tensor));
+        values.back() = tensor.floats();
     }
     return values;
 }

@@ -14,16 +14,6 @@ namespace {
     throw InputError("bad_weights", concat("Tensor '", value.name, "' ", why, "."));
 }
 
-FoldRule foldRuleFor(const Node& node) {
-    static const FoldRules rules = [] {
-        FoldRules all = movementFolds();
-        all.merge(arithmeticFolds());
-        return all;
-    }();
-    const auto found = rules.find(node.op);
-    return found == rules.end() ? nullptr : found->second;
-}
-
 } // namespace
 
 std::vector<ValueId> valuesReadBy(const Node& node) {
@@ -90,13 +80,13 @@ Tensor Constants::compute(ValueId id) {
         return load(*value.stored, graph_.path);
     }
     if (elementsOf(*value.shape) == 0) {
-        return {value.type, *value.shape};
+        return {{value.type, *value.shape}};
     }
     const Node& node = graph_.nodes[value.producer];
-    const FoldRule rule = foldRuleFor(node);
+    const OperatorRule* rule = ruleFor(node);
     try {
-        if (rule != nullptr && bytesOf(value.type) != 0) {
-            Tensor result = rule(NodeView(graph_, node, *this), value);
+        if (rule != nullptr && rule->fold != nullptr && bytesOf(value.type) != 0) {
+            Tensor result = rule->fold(NodeView(graph_, node, *this), value);
             if (std::ssize(result) == elementsOf(*value.shape) && result.type == value.type) {
                 result.shape = *value.shape;
                 return result;

@@ -1,158 +1,189 @@
 // Folding of the operators that compute. Integers are exact; all else is computed in float64, and rounded to its type.
-#include "engine/compiler/graph/integer_arithmetic.h"
 #include "engine/compiler/graph/rules.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 
 namespace tw::graph {
 namespace {
 
-using Unary = double (*)(double);
-using Binary = double (*)(double, double);
+/// Holds every signed and unsigned integer of 64 bits. Results wrap around when they are stored.
+using Exact = __int128_t;
 
-const std::map<std::string_view, Unary>& unaryFunctions() {
-    static const std::map<std::string_view, Unary> functions = {
-        {"Abs", [](double x) { return std::abs(x); }},
-        {"Ceil", [](double x) { return std::ceil(x); }},
-        {"Cos", [](double x) { return std::cos(x); }},
-        {"Erf", [](double x) { return std::erf(x); }},
-        {"Exp", [](double x) { return std::exp(x); }},
-        {"Floor", [](double x) { return std::floor(x); }},
-        {"Log", [](double x) { return std::log(x); }},
-        {"Neg", [](double x) { return -x; }},
-        {"Not", [](double x) { return x == 0 ? 1.0 : 0.0; }},
-        {"Reciprocal", [](double x) { return 1 / x; }},
-        {"Relu", [](double x) { return std::max(x, 0.0); }},
-        {"Round", [](double x) { return std::nearbyint(x); }},
-        {"Sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }},
-        {"Sign", [](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }},
-        {"Sin", [](double x) { return std::sin(x); }},
-        {"Sqrt", [](double x) { return std::sqrt(x); }},
-        {"Tanh", [](double x) { return std::tanh(x); }},
-    };
-    return functions;
+template <typename Number>
+Number numberAt(const Tensor& tensor, std::size_t index) {
+    if constexpr (std::is_same_v<Number, double>) {
+        return tensor.at(index);
+    } else {
+        const std::int64_t bits = tensor.integerAt(index);
+        return tensor.type == ElementType::U64 ? Exact{static_cast<std::uint64_t>(bits)} : Exact{bits};
+    }
 }
 
-const std::map<std::string_view, Binary>& binaryFunctions() {
-    static const std::map<std::string_view, Binary> functions = {
-        {"Add", [](double a, double b) { return a + b; }},
-        {"And", [](double a, double b) { return a * b; }},
-        {"Div", [](double a, double b) { return a / b; }},
-        {"Equal", [](double a, double b) { return a == b ? 1.0 : 0.0; }},
-        {"Greater", [](double a, double b) { return a > b ? 1.0 : 0.0; }},
-        {"GreaterOrEqual", [](double a, double b) { return a >= b ? 1.0 : 0.0; }},
-        {"Less", [](double a, double b) { return a < b ? 1.0 : 0.0; }},
-        {"LessOrEqual", [](double a, double b) { return a <= b ? 1.0 : 0.0; }},
-        {"Max", [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); }},
-        {"Min", [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); }},
-        {"Mod", [](double a, double b) { return std::fmod(a, b); }},
-        {"Mul", [](double a, double b) { return a * b; }},
-        {"Or", [](double a, double b) { return a + b; }},
-        {"Pow", [](double a, double b) { return std::pow(a, b); }},
-        {"Sub", [](double a, double b) { return a - b; }},
-        {"Sum", [](double a, double b) { return a + b; }},
-        {"Xor", [](double a, double b) { return a - b; }},
-    };
-    return functions;
+/// The output, made of elementAt(zero, index). `zero` is Exact if the output holds integers and `exact` is set.
+template <typename Function>
+Tensor computed(const NodeView& view, const Value& output, bool exact, const Function& elementAt) {
+    Tensor result{{output.type, *output.shape}};
+    for (std::size_t index = 0, count = result.elements(); index < count; ++index) {
+        if (exact && !isFloat(output.type)) {
+            result.appendBits(static_cast<std::uint64_t>(elementAt(Exact{}, index)));
+        } else {
+            append(view, result, elementAt(double{}, index));
+        }
+    }
+    return result;
 }
 
-/// The remainder with the sign of the divisor.
-double flooredRemainder(double a, double b) {
-    const double remainder = std::fmod(a, b);
+double product(double a, double b) {
+    return a * b;
+}
+
+Exact product(Exact a, Exact b) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
+double quotient(double a, double b) {
+    return a / b;
+}
+
+Exact quotient(Exact a, Exact b) {
+    return b != 0 ? a / b : throw std::domain_error("divides an integer by zero");
+}
+
+double rest(double a, double b) {
+    return std::fmod(a, b);
+}
+
+Exact rest(Exact a, Exact b) {
+    return a - quotient(a, b) * b;
+}
+
+double power(double base, double exponent) {
+    return std::pow(base, exponent);
+}
+
+Exact power(Exact base, Exact exponent) {
+    if (exponent < 0) {
+        return power(quotient(1, base), -exponent);
+    }
+    return exponent == 0 ? 1 : product(power(product(base, base), exponent / 2), exponent % 2 == 1 ? base : 1);
+}
+
+/// With the sign of the divisor.
+template <typename Number>
+Number flooredRest(Number a, Number b) {
+    const Number remainder = rest(a, b);
     return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
-void appendInteger(Tensor& tensor, std::int64_t value) {
-    tensor.integers.push_back(wrapped(value, tensor.type));
+template <typename N>
+const auto& binaryFunctions() {
+    static const std::map<std::string_view, N (*)(N, N)> functions = {
+        {"Add", [](N a, N b) { return a + b; }},
+        {"And", product},
+        {"Div", quotient},
+        {"Equal", [](N a, N b) { return N(a == b); }},
+        {"Greater", [](N a, N b) { return N(a > b); }},
+        {"GreaterOrEqual", [](N a, N b) { return N(a >= b); }},
+        {"Less", [](N a, N b) { return N(a < b); }},
+        {"LessOrEqual", [](N a, N b) { return N(a <= b); }},
+        // A NaN in either is passed on.
+        {"Max", [](N a, N b) { return std::isnan(static_cast<double>(b)) ? b : std::max(a, b); }},
+        {"Min", [](N a, N b) { return std::isnan(static_cast<double>(b)) ? b : std::min(a, b); }},
+        {"Mod", rest},
+        {"Mul", product},
+        {"Or", [](N a, N b) { return a + b; }},
+        {"Pow", power},
+        {"Sub", [](N a, N b) { return a - b; }},
+        {"Sum", [](N a, N b) { return a + b; }},
+        {"Xor", [](N a, N b) { return a - b; }},
+    };
+    return functions;
 }
 
-/// An integer type cuts the fraction off.
-void append(const NodeView& view, Tensor& tensor, double value) {
-    using Limits = std::numeric_limits<std::int64_t>;
-    if (isFloat(tensor.type)) {
-        appendReal(tensor, value);
-    } else if (tensor.type == ElementType::Bool) {
-        appendInteger(tensor, value != 0 ? 1 : 0);
-    } else if (!std::isfinite(value)) {
-        view.notKnown("gives an integer that is not finite");
-    } else if (tensor.type == ElementType::U64 && value >= 0x1p63) {
-        appendInteger(tensor, value < 0x1p64 ? static_cast<std::int64_t>(static_cast<std::uint64_t>(value)) : -1);
-    } else {
-        const std::int64_t extreme = value > 0 ? Limits::max() : Limits::min();
-        appendInteger(tensor, std::abs(value) < 0x1p63 ? static_cast<std::int64_t>(value) : extreme);
-    }
-}
+/// An operator on either kind of number.
+struct Binary {
+    explicit Binary(std::string_view op)
+        : real(binaryFunctions<double>().at(op)), exact(binaryFunctions<Exact>().at(op)) {}
 
-/// Appends one of the source's elements, in the tensor's own type.
-void appendFrom(const NodeView& view, Tensor& tensor, const Tensor& source, std::size_t index) {
-    if (isFloat(source.type) || isFloat(tensor.type)) {
-        append(view, tensor, source.at(index));
-    } else {
-        appendInteger(tensor, source.integers[index]);
-    }
-}
+    double operator()(double a, double b) const { return real(a, b); }
+    Exact operator()(Exact a, Exact b) const { return exact(a, b); }
 
-Tensor emptyResult(const NodeView& view, const Value& output) {
-    if (output.type == ElementType::F16 || output.type == ElementType::BF16) {
-        view.notKnown("computes in 16-bit floating point");
-    }
-    return {output.type, *output.shape};
+    double (*real)(double, double);
+    Exact (*exact)(Exact, Exact);
+};
+
+struct Unary {
+    double (*real)(double);
+    /// Null where the result does not depend on an integer's last digits.
+    Exact (*exact)(Exact) = nullptr;
+
+    double operator()(double x) const { return real(x); }
+    Exact operator()(Exact x) const { return exact(x); }
+};
+
+const std::map<std::string_view, Unary>& unaryFunctions() {
+    static const std::map<std::string_view, Unary> functions = {
+        {"Abs", {[](double x) { return std::abs(x); }, [](Exact x) { return std::max(x, -x); }}},
+        {"Ceil", {[](double x) { return std::ceil(x); }}},
+        {"Cos", {[](double x) { return std::cos(x); }}},
+        {"Erf", {[](double x) { return std::erf(x); }}},
+        {"Exp", {[](double x) { return std::exp(x); }}},
+        {"Floor", {[](double x) { return std::floor(x); }}},
+        {"Log", {[](double x) { return std::log(x); }}},
+        {"Neg", {[](double x) { return -x; }, [](Exact x) { return -x; }}},
+        {"Not", {[](double x) { return x == 0 ? 1.0 : 0.0; }}},
+        {"Reciprocal", {[](double x) { return 1 / x; }}},
+        {"Relu", {[](double x) { return std::max(x, 0.0); }, [](Exact x) { return std::max(x, Exact{}); }}},
+        {"Round", {[](double x) { return std::nearbyint(x); }}},
+        {"Sigmoid", {[](double x) { return 1 / (1 + std::exp(-x)); }}},
+        {"Sign", {[](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }}},
+        {"Sin", {[](double x) { return std::sin(x); }}},
+        {"Sqrt", {[](double x) { return std::sqrt(x); }}},
+        {"Tanh", {[](double x) { return std::tanh(x); }}},
+    };
+    return functions;
 }
 
 Tensor cast(const NodeView& view, const Value& output) {
     const Tensor& input = view.constant(0);
-    Tensor result = emptyResult(view, output);
     if (output.type == ElementType::F32) {
-        result.floats = floatsOf(input);
+        return tensorOf({}, input.floats()); // by way of float64, an integer would be rounded twice
     }
-    for (std::size_t index = result.size(); index < input.size(); ++index) {
-        appendFrom(view, result, input, index);
-    }
-    return result;
+    return computed(view, output, !isFloat(input.type),
+                    [&]<typename N>(N, std::size_t index) { return numberAt<N>(input, index); });
 }
 
 Tensor unary(const NodeView& view, const Value& output) {
     const Unary function = unaryFunctions().at(view.node.op);
     const Tensor& input = view.constant(0);
-    const bool ofIntegers = !isFloat(input.type) && !isFloat(output.type);
-    const IntegerUnary exact = ofIntegers ? integerUnaryFor(view.node.op, input.type) : nullptr;
-    Tensor result = emptyResult(view, output);
-    for (std::size_t index = 0; index < input.size(); ++index) {
-        if (exact != nullptr) {
-            appendInteger(result, exact(input.integers[index]));
-        } else {
-            append(view, result, function(input.at(index)));
-        }
-    }
-    return result;
+    return computed(view, output, !isFloat(input.type) && function.exact != nullptr,
+                    [&]<typename N>(N, std::size_t index) { return function(numberAt<N>(input, index)); });
 }
 
-/// The operator on each pair of elements, of two tensors that have the output's shape.
-Tensor combined(const NodeView& view, const Value& output, std::string_view op, const Tensor& left,
-                const Tensor& right) {
-    const bool floors = op == "Mod" && view.integer("fmod", 0) == 0;
-    const Binary function = floors ? flooredRemainder : binaryFunctions().at(op);
-    const bool ofIntegers = !isFloat(left.type) && !isFloat(right.type) && !isFloat(output.type);
-    const IntegerBinary exact = ofIntegers ? integerBinaryFor(floors ? "FlooredMod" : op, left.type) : nullptr;
-    Tensor result = emptyResult(view, output);
-    for (std::size_t index = 0; index < left.size(); ++index) {
-        if (exact == nullptr) {
-            append(view, result, function(left.at(index), right.at(index)));
-        } else if (const std::optional<std::int64_t> value = exact(left.integers[index], right.integers[index])) {
-            appendInteger(result, *value);
-        } else {
-            view.notKnown("divides an integer by zero");
-        }
+Tensor combined(const NodeView& view, const Value& output, const Binary& function, const Tensor& a, const Tensor& b) {
+    const Tensor left = stretched(a, *output.shape);
+    const Tensor right = stretched(b, *output.shape);
+    try {
+        return computed(view, output, !isFloat(a.type) && !isFloat(b.type), [&]<typename N>(N, std::size_t index) {
+            return function(numberAt<N>(left, index), numberAt<N>(right, index));
+        });
+    } catch (const std::domain_error& problem) {
+        view.notKnown(problem.what());
     }
-    return result;
 }
 
 Tensor binary(const NodeView& view, const Value& output) {
-    Tensor result = stretched(view.constant(0), *output.shape);
+    Binary function(view.node.op);
+    if (view.node.op == "Mod" && view.integer("fmod", 0) == 0) {
+        function.real = flooredRest;
+        function.exact = flooredRest;
+    }
+    Tensor result = view.constant(0);
     for (std::size_t input = 1; input < view.node.inputs.size(); ++input) {
-        result = combined(view, output, view.node.op, result, stretched(view.constant(input), *output.shape));
+        result = combined(view, output, function, result, view.constant(input));
     }
     return result;
 }
@@ -161,9 +192,11 @@ Tensor where(const NodeView& view, const Value& output) {
     const Tensor condition = stretched(view.constant(0), *output.shape);
     const Tensor chosen = stretched(view.constant(1), *output.shape);
     const Tensor other = stretched(view.constant(2), *output.shape);
-    Tensor result{output.type};
+    view.require(chosen.type == other.type, "chooses between tensors of different types");
+    const std::size_t width = bytesOf(chosen.type);
+    Tensor result{{chosen.type}};
     for (std::size_t index = 0; index < condition.size(); ++index) {
-        appendFrom(view, result, condition.at(index) != 0 ? chosen : other, index);
+        result.bytes.append((condition.at(index) != 0 ? chosen : other).bytes, index * width, width);
     }
     return result;
 }
@@ -173,73 +206,38 @@ Tensor clip(const NodeView& view, const Value& output) {
     Tensor result = view.constant(0);
     for (const std::size_t input : {1, 2}) {
         if (view.has(input) || isFloat(result.type)) {
-            const Tensor bound = view.has(input)
-                                     ? view.constant(input)
-                                     : Tensor{.type = ElementType::F64, .doubles = {input == 1 ? low : high}};
-            result =
-                combined(view, output, input == 1 ? "Max" : "Min", result, strided(bound, {std::ssize(result)}, {0}));
+            const Tensor bound = view.has(input) ? gathered(view.constant(input), {})
+                                                 : tensorOf({ElementType::F64}, std::vector{input == 1 ? low : high});
+            result = combined(view, output, Binary(input == 1 ? "Max" : "Min"), result, bound);
         }
     }
     return result;
 }
 
-/// Appends the reduction of `count` elements, from `first` on.
-void appendReduced(const NodeView& view, Tensor& result, const Tensor& runs, std::size_t first, std::size_t count) {
-    const std::string& op = view.node.op;
-    const char* step = op == "ReduceMax" ? "Max" : op == "ReduceMin" ? "Min" : op == "ReduceProd" ? "Mul" : "Add";
-    if (!isFloat(runs.type) && op != "ReduceL2" && op != "ReduceMean") {
-        const IntegerBinary function = integerBinaryFor(step, runs.type);
-        std::int64_t total = runs.integers[first];
-        for (std::size_t index = first + 1; index < first + count; ++index) {
-            total = function(total, runs.integers[index]).value();
-        }
-        appendInteger(result, total);
-        return;
-    }
-    const Binary function = binaryFunctions().at(step);
-    const bool squares = op == "ReduceL2";
-    const auto termAt = [&](std::size_t index) { return runs.at(index) * (squares ? runs.at(index) : 1); };
-    double total = termAt(first);
-    for (std::size_t index = first + 1; index < first + count; ++index) {
-        total = function(total, termAt(index));
-    }
-    append(view, result, squares ? std::sqrt(total) : op == "ReduceMean" ? total / static_cast<double>(count) : total);
-}
-
-Tensor reduction(const NodeView& view, const Value& output) {
+Tensor foldReduction(const NodeView& view, const Value& output) {
     const Tensor& input = view.constant(0);
     if (input.size() == 0) {
         view.notKnown("reduces an empty tensor");
     }
     // With the reduced axes moved last, each result comes from one run of elements.
-    const std::vector<std::size_t> reduced = reducedAxesOf(view);
-    const Integers inputStrides = stridesOf(input.shape);
-    Shape shape;
-    Integers strides;
-    for (const bool last : {false, true}) {
-        for (std::size_t axis = 0; axis < input.shape.size(); ++axis) {
-            if ((std::find(reduced.begin(), reduced.end(), axis) != reduced.end()) == last) {
-                shape.push_back(input.shape[axis]);
-                strides.push_back(inputStrides[axis]);
-            }
-        }
-    }
-    const Tensor runs = strided(input, shape, strides);
-    Tensor result = emptyResult(view, output);
+    const Axes reduced = reducedAxesOf(view);
+    Axes order = rowMajor(input.shape.size());
+    std::ranges::sort(order, {}, [&](std::size_t axis) { return std::pair(std::ranges::count(reduced, axis), axis); });
+    const Tensor runs = gathered(input, transposed(viewOf(input.shape), order));
     const std::size_t count = runs.size() / elementsOf(*output.shape);
-    for (std::size_t first = 0; first < runs.size(); first += count) {
-        appendReduced(view, result, runs, first, count);
-    }
-    return result;
-}
-
-double realAt(const Tensor& tensor, std::size_t index) {
-    return tensor.at(index);
-}
-
-/// Unsigned, so that sums and products wrap around.
-std::uint64_t bitsAt(const Tensor& tensor, std::size_t index) {
-    return static_cast<std::uint64_t>(tensor.integers[index]);
+    const std::string& op = view.node.op;
+    const Binary step(op == "ReduceMax" ? "Max" : op == "ReduceMin" ? "Min" : op == "ReduceProd" ? "Mul" : "Add");
+    const bool squares = op == "ReduceL2";
+    const bool averages = op == "ReduceMean";
+    return computed(view, output, !isFloat(runs.type) && !squares && !averages,
+                    [&]<typename N>(N total, std::size_t run) {
+                        for (std::size_t index = 0; index < count; ++index) {
+                            const N element = numberAt<N>(runs, run * count + index);
+                            const N term = squares ? product(element, element) : element;
+                            total = index == 0 ? term : step(total, term);
+                        }
+                        return squares ? N(std::sqrt(static_cast<double>(total))) : averages ? total / N(count) : total;
+                    });
 }
 
 Tensor matrixProduct(const NodeView& view, const Value& output) {
@@ -256,30 +254,18 @@ Tensor matrixProduct(const NodeView& view, const Value& output) {
         return stretched(matrices, shape);
     };
     const Tensor left = batchOf(view.constant(0), m, k);
-    const Tensor right = batchOf(view.constant(1), k, n);
-    Tensor result = emptyResult(view, output);
-    const auto rowOfSums = [&]<typename Sum>(std::int64_t row, Sum (*elementOf)(const Tensor&, std::size_t)) {
-        std::vector<Sum> sums(n);
-        for (std::int64_t step = 0; step < k; ++step) {
-            const Sum factor = elementOf(left, row * k + step);
-            for (std::int64_t column = 0; column < n; ++column) {
-                sums[column] += factor * elementOf(right, (row / m * k + step) * n + column);
-            }
-        }
-        return sums;
-    };
-    for (std::int64_t row = 0; row < elementsOf(*output.shape) / n; ++row) {
-        if (isFloat(left.type) || isFloat(right.type)) {
-            for (const double sum : rowOfSums(row, realAt)) {
-                append(view, result, sum);
-            }
-        } else {
-            for (const std::uint64_t sum : rowOfSums(row, bitsAt)) {
-                appendInteger(result, static_cast<std::int64_t>(sum));
-            }
-        }
-    }
-    return result;
+    const Tensor matrices = batchOf(view.constant(1), k, n);
+    // Transposed, so that both operands are read in order.
+    const Tensor right = gathered(matrices, transposed(viewOf({elementsOf(*output.shape) / (m * n), k, n}), {0, 2, 1}));
+    return computed(view, output, !isFloat(left.type) && !isFloat(right.type),
+                    [&]<typename N>(N sum, std::size_t index) {
+                        const std::size_t row = index / n;
+                        const std::size_t column = row / m * n + index % n;
+                        for (std::int64_t step = 0; step < k; ++step) {
+                            sum += product(numberAt<N>(left, row * k + step), numberAt<N>(right, column * k + step));
+                        }
+                        return sum;
+                    });
 }
 
 Tensor dequantize(const NodeView& view, const Value& output) {
@@ -288,17 +274,17 @@ Tensor dequantize(const NodeView& view, const Value& output) {
         const Tensor& values = view.constant(index);
         Integers strides(input.shape.size());
         if (values.size() != 1) {
-            const std::size_t axis = view.axis(view.integer("axis", 1), strides.size());
+            const std::size_t axis = view.axisOr(1);
             if (values.shape != Shape{input.shape[axis]}) {
                 view.notKnown("is quantised in blocks");
             }
             strides[axis] = 1;
         }
-        return strided(values, input.shape, strides);
+        return gathered(values, {0, input.shape, strides});
     };
     const Tensor scale = parameter(1);
     const std::optional<Tensor> zero = view.has(2) ? std::optional(parameter(2)) : std::nullopt;
-    Tensor result = emptyResult(view, output);
+    Tensor result{{output.type}};
     for (std::size_t index = 0; index < input.size(); ++index) {
         append(view, result, (input.at(index) - (zero ? zero->at(index) : 0)) * scale.at(index));
     }
@@ -307,23 +293,35 @@ Tensor dequantize(const NodeView& view, const Value& output) {
 
 } // namespace
 
+void append(const NodeView& view, Tensor& tensor, double value) {
+    if (tensor.type == ElementType::F16 || tensor.type == ElementType::BF16) {
+        view.notKnown("computes in 16-bit floating point");
+    }
+    if (isFloat(tensor.type)) {
+        tensor.appendReal(value);
+    } else if (tensor.type == ElementType::Bool) {
+        tensor.appendBits(value != 0 ? 1 : 0);
+    } else if (std::isfinite(value)) {
+        const Exact most = (Exact{1} << (tensor.type == ElementType::U64 ? 64 : 63)) - 1;
+        const auto whole = static_cast<Exact>(std::clamp(value, -0x1p63, 0x1p64));
+        tensor.appendBits(static_cast<std::uint64_t>(std::min(whole, most)));
+    } else {
+        view.notKnown("gives an integer that is not finite");
+    }
+}
+
 std::pair<double, double> clipBoundsOf(const NodeView& clip) {
     constexpr float infinity = std::numeric_limits<float>::infinity();
     return {clip.has(1) ? clip.scalar(1) : clip.node.attributeOr("min", -infinity),
             clip.has(2) ? clip.scalar(2) : clip.node.attributeOr("max", infinity)};
 }
 
-FoldRules arithmeticFolds() {
-    FoldRules rules = {{"Clip", clip}, {"DequantizeLinear", dequantize}, {"MatMul", matrixProduct}, {"Where", where}};
-    for (const auto& [op, function] : unaryFunctions()) {
-        rules.emplace(op, unary);
-    }
-    for (const auto& [op, function] : binaryFunctions()) {
-        rules.emplace(op, binary);
-    }
+FoldRule arithmeticFoldOf(std::string_view op) {
+    std::map<std::string_view, FoldRule> rules = {
+        {"Clip", clip}, {"DequantizeLinear", dequantize}, {"MatMul", matrixProduct}, {"Where", where}};
     addRule(rules, cast, {"Cast", "CastLike"});
-    addRule(rules, reduction, {"ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"});
-    return rules;
+    addRule(rules, foldReduction, {"ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum"});
+    return unaryFunctions().contains(op) ? unary : binaryFunctions<double>().contains(op) ? binary : rules[op];
 }
 
 } // namespace tw::graph

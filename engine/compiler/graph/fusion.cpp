@@ -1,8 +1,7 @@
-#include "engine/compiler/graph/fusion.h"
+#include "engine/compiler/graph/passes.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/propagation.h"
 #include "engine/compiler/graph/rules.h"
 
 #include <algorithm>
@@ -190,7 +189,7 @@ std::string whyNotTunable(const Node& node) {
     if (node.op == "If" || node.op == "Loop" || node.op == "Scan") {
         return "control flow: the layers inside it are not tuned";
     }
-    return isKnownOperator(node) ? "not a tunable operator" : concat("unknown operator ", node.op);
+    return ruleFor(node) != nullptr ? "not a tunable operator" : concat("unknown operator ", node.op);
 }
 
 class Fuser {
@@ -233,10 +232,12 @@ private:
             reason = "its result is never used";
         } else if (node.op != "Conv" && node.op != "MatMul") {
             reason = whyNotTunable(node);
-        } else if (auto layer = bareLayer(viewOf(id), id); std::holds_alternative<Layer>(layer)) {
-            model_.layers.push_back(std::get<Layer>(std::move(layer)));
         } else {
-            reason = std::get<std::string>(layer);
+            try {
+                model_.layers.push_back(bareLayer(viewOf(id), id));
+            } catch (const NotKnown& obstacle) {
+                reason = obstacle.what();
+            }
         }
     }
 

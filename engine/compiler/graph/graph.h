@@ -4,13 +4,7 @@
 
 #include <map>
 
-// A model as plain values. It is made in steps:
-//   readOnnx (onnx_reader.h)     nodes and values as the file has them
-//   splitGemms (split_gemm.h)    one kind of matrix product
-//   bindInputs (input_shapes.h)  a size for every input dimension
-//   propagate (propagation.h)    every value's type and shape, and whether it is a constant
-//   fuseLayers (fusion.h)        the kernels that run
-// loadModel (layer.h) takes them all.
+// A model as plain values. readOnnx makes it, and the passes of passes.h work on it.
 namespace tw::graph {
 
 /// Positions in Graph::values and Graph::nodes.
@@ -35,6 +29,9 @@ struct Value {
     bool constant = false;
     std::optional<StoredTensor> stored;
     std::optional<std::vector<DeclaredDimension>> declaredShape;
+
+    /// Makes it that constant.
+    void store(StoredTensor tensor);
 };
 
 using Attribute = std::variant<std::int64_t, float, std::string, Integers, std::vector<float>, StoredTensor>;
@@ -81,6 +78,8 @@ struct Graph {
     /// Every node comes after those whose outputs it reads, and has a first output.
     std::vector<Node> nodes;
     std::vector<ValueId> inputs, outputs;
+
+    ValueId addValue(std::string name);
 };
 
 /// Such as "node 'conv1' (Conv)".
@@ -88,5 +87,10 @@ std::string describe(const Node& node);
 
 /// Makes `nodes` the graph's nodes, in the given order, and points each value at its producer.
 void setNodes(Graph& graph, std::vector<Node> nodes);
+
+/// Puts each node after those whose outputs it reads. The standard asks for that, but edited models break it and
+/// runtimes accept them. If a cycle prevents it, the graph is spoilt, and a node that depends on the cycle is
+/// described.
+std::optional<std::string> sortNodes(Graph& graph);
 
 } // namespace tw::graph

@@ -1,4 +1,4 @@
-#include "engine/compiler/graph/input_shapes.h"
+#include "engine/compiler/graph/passes.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
@@ -49,10 +49,7 @@ std::vector<InputDimension> openDimensions(const std::vector<ModelInput>& inputs
 }
 
 void requireKnownNames(const std::vector<ModelInput>& inputs, const ModelOptions& options) {
-    std::vector<std::string> dimensionNames;
-    for (const InputDimension& dimension : openDimensions(inputs)) {
-        dimensionNames.push_back(dimension.name);
-    }
+    const std::vector<std::string> dimensionNames = transformed(openDimensions(inputs), &InputDimension::name);
     for (const auto& [name, size] : options.dims) {
         if (std::find(dimensionNames.begin(), dimensionNames.end(), name) == dimensionNames.end()) {
             refuse({"The model has no open dimension '", name, "'; ",
@@ -62,8 +59,7 @@ void requireKnownNames(const std::vector<ModelInput>& inputs, const ModelOptions
                     "."});
         }
     }
-    std::vector<std::string> inputNames(inputs.size());
-    std::transform(inputs.begin(), inputs.end(), inputNames.begin(), [](const auto& input) { return input.name; });
+    const std::vector<std::string> inputNames = transformed(inputs, &ModelInput::name);
     for (const auto& [name, shape] : options.shapes) {
         if (std::find(inputNames.begin(), inputNames.end(), name) == inputNames.end()) {
             refuse({"The model has no input '", name, "'; ", theOption("shape"), " can set ", join(inputNames, ", "),
@@ -142,17 +138,19 @@ std::vector<ModelInput> inputsOf(const Graph& graph) {
     return inputs;
 }
 
-std::vector<std::string> bindInputs(Graph& graph, const ModelOptions& options) {
+void bindInputs(Model& model) {
+    Graph& graph = model.graph;
+    const ModelOptions& options = model.options;
     const std::vector<ModelInput> inputs = inputsOf(graph);
     requireKnownNames(inputs, options);
     Sizes sizes = givenSizes(inputs, options);
     requireComplete(inputs, options);
 
-    std::vector<std::string> notices;
     for (const InputDimension& dimension : openDimensions(inputs)) {
         if (sizes.emplace(dimension.name, 1).second) {
-            notices.push_back(concat("The batch size '", dimension.name, "' is open and was taken to be 1; --dim ",
-                                     dimension.name, "=SIZE sets another."));
+            model.notices.push_back(concat("The batch size '", dimension.name,
+                                           "' is open and was taken to be 1; --dim ", dimension.name,
+                                           "=SIZE sets another."));
         }
     }
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -163,8 +161,8 @@ std::vector<std::string> bindInputs(Graph& graph, const ModelOptions& options) {
         }
         if (const auto given = options.shapes.find(input.name); given != options.shapes.end()) {
             if (input.hasRank && given->second != shape) {
-                notices.push_back(concat("Input '", input.name, "' was exported as ", shapeTextOf(input),
-                                         " and is taken to be ", textOf(given->second), "."));
+                model.notices.push_back(concat("Input '", input.name, "' was exported as ", shapeTextOf(input),
+                                               " and is taken to be ", textOf(given->second), "."));
             }
             shape = given->second;
         }
@@ -179,7 +177,6 @@ std::vector<std::string> bindInputs(Graph& graph, const ModelOptions& options) {
             value.shape = shape;
         }
     }
-    return notices;
 }
 
 } // namespace tw::graph
@@ -198,17 +195,12 @@ std::vector<std::string> missingDimensions(const std::vector<ModelInput>& inputs
 }
 
 std::string shapeTextOf(const ModelInput& input) {
-    std::vector<std::string> sizes;
-    sizes.reserve(input.dimensions.size());
-    bool hasWords = false;
-    for (const InputDimension& dimension : input.dimensions) {
-        sizes.push_back(dimension.size != 0 ? concat(dimension.size) : dimension.name);
-        hasWords = hasWords || dimension.name.size() > 1;
-    }
-    if (sizes.empty()) {
+    if (input.dimensions.empty()) {
         return input.hasRank ? "scalar" : "unknown";
     }
-    return join(sizes, hasWords ? " x " : "x");
+    const bool hasWords = std::ranges::any_of(input.dimensions, [](const auto& each) { return each.name.size() > 1; });
+    return join(input.dimensions, hasWords ? " x " : "x",
+                [](const InputDimension& each) { return each.size != 0 ? concat(each.size) : each.name; });
 }
 
 } // namespace tw

@@ -33,36 +33,33 @@ void describeProduct(const NodeView& view, Layer& layer) {
     layer.inputs.push_back(view.node.input(1));
 }
 
-std::optional<std::string> obstacleTo(const NodeView& view) {
+void requireTunable(const NodeView& view) {
     for (const std::size_t input : {0, 1}) {
         const ElementType type = view.value(input).type;
         if (type != ElementType::F32 && type != ElementType::Unknown) {
-            return concat("not float32: it computes in ", longNameOf(type));
+            throw NotKnown(concat("not float32: it computes in ", longNameOf(type)));
         }
     }
     for (const std::size_t input : {0, 1}) {
         if (!view.value(input).shape) {
-            return "shape unknown: " + view.value(input).whyUnknown;
+            throw NotKnown("shape unknown: " + view.value(input).whyUnknown);
         }
         if (elementsOf(view.shape(input)) == 0) {
-            return "has an empty operand";
+            throw NotKnown("has an empty operand");
         }
     }
     if (view.value(0).type == ElementType::Unknown && view.value(1).type == ElementType::Unknown) {
-        return "type unknown: the file does not say what its operands hold";
+        throw NotKnown("type unknown: the file does not say what its operands hold");
     }
     if (view.node.op == "Conv" && view.shape(0).size() > 4) {
-        return concat("a ", view.shape(0).size() - 2, "-D convolution; only 1-D and 2-D ones are tuned");
+        throw NotKnown(concat("a ", view.shape(0).size() - 2, "-D convolution; only 1-D and 2-D ones are tuned"));
     }
-    return std::nullopt;
 }
 
 } // namespace
 
-std::variant<Layer, std::string> bareLayer(const NodeView& view, NodeId id) {
-    if (auto obstacle = obstacleTo(view)) {
-        return std::move(*obstacle);
-    }
+Layer bareLayer(const NodeView& view, NodeId id) {
+    requireTunable(view);
     Layer layer{{}, id, {id}, {view.node.input(0)}, view.node.outputs.front()};
     if (view.node.op == "Conv") {
         describeConv(view, layer);
@@ -72,7 +69,7 @@ std::variant<Layer, std::string> bareLayer(const NodeView& view, NodeId id) {
     try {
         validate(layer.op);
     } catch (const InputError& error) {
-        return concat("beyond a kernel's limits: ", error.what());
+        throw NotKnown(concat("beyond a kernel's limits: ", error.what()));
     }
     return layer;
 }

@@ -28,6 +28,7 @@ struct Layer {
 };
 
 struct Model {
+    ModelOptions options;
     Graph graph;
     /// In an order in which they can run.
     std::vector<Layer> layers;
@@ -35,6 +36,8 @@ struct Model {
     std::vector<std::string> reasons;
     std::vector<std::string> notices;
 };
+
+std::vector<ModelInput> inputsOf(const Graph& graph);
 
 /// Reads no weights. Throws InputError.
 Model loadModel(const std::filesystem::path& path, const ModelOptions& options = {});
@@ -46,7 +49,7 @@ std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer&
 /// The last of those constants, for a layer that has a slopeNode.
 std::vector<float> slopesOf(const Graph& graph, const Layer& layer);
 
-/// The layer of a Conv or a MatMul alone, or why it has none.
-std::variant<Layer, std::string> bareLayer(const NodeView& view, NodeId id);
+/// The layer of a Conv or a MatMul alone. Throws NotKnown with the reason why it has none.
+Layer bareLayer(const NodeView& view, NodeId id);
 
 } // namespace tw::graph

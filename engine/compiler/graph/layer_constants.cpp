@@ -53,10 +53,10 @@ std::vector<float> denseWeights(const Graph& graph, ValueId right, const Dense& 
     if (value.producer != none && graph.nodes[value.producer].op == "Transpose") {
         const Node& transpose = graph.nodes[value.producer];
         if (permutationOf(NodeView(graph, transpose, constants)) == std::vector<std::size_t>{1, 0}) {
-            return constants.get(transpose.input(0)).floats;
+            return constants.get(transpose.input(0)).floats();
         }
     }
-    return strided(constants.get(right), {dense.n, dense.k}, {1, dense.n}).floats;
+    return gathered(constants.get(right), {0, {dense.n, dense.k}, {1, dense.n}}).floats();
 }
 
 } // namespace
@@ -79,7 +79,7 @@ std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer&
     const Node& anchor = graph.nodes[layer.anchor];
     const auto* dense = std::get_if<Dense>(&layer.op.shape);
     std::vector<float> weights = dense != nullptr ? denseWeights(graph, anchor.input(1), *dense, constants)
-                                                  : constants.get(anchor.input(1)).floats;
+                                                  : constants.get(anchor.input(1)).floats();
 
     std::vector<Affine> channels(outputOf(layer.op).shape.back());
     for (std::size_t channel = 0; dense == nullptr && anchor.input(2) != none && channel < channels.size(); ++channel) {

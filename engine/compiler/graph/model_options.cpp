@@ -5,7 +5,6 @@
 #include "engine/compiler/model.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace tw {
 namespace {
@@ -33,11 +32,7 @@ public:
         }
         std::string list(value);
         std::replace_if(list.begin(), list.end(), [](char letter) { return letter == ',' || letter == 'X'; }, 'x');
-        graph::Shape shape;
-        for (const std::string& part : split(list, 'x')) {
-            shape.push_back(sizeFrom(part));
-        }
-        return shape;
+        return transformed(split(list, 'x'), [&](const std::string& part) { return sizeFrom(part); });
     }
 
     template <typename Value>
@@ -54,10 +49,8 @@ private:
     }
 
     std::int64_t sizeFrom(std::string_view text) const {
-        text = trimmed(text);
-        std::int64_t size = 0;
-        const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-        if (error != std::errc() || stop != text.data() + text.size() || size < 1 || size > maxSize) {
+        const std::int64_t size = integerFrom(trimmed(text)).value_or(0);
+        if (size < 1 || size > maxSize) {
             refuse(concat("has a size that is not a whole number from 1 to ", maxSize));
         }
         return size;
@@ -85,21 +78,12 @@ ModelOptions parseModelOptions(const std::vector<std::string>& dims, const std::
 }
 
 std::vector<std::string> dimTextsOf(const ModelOptions& options) {
-    std::vector<std::string> texts;
-    texts.reserve(options.dims.size());
-    for (const auto& [name, size] : options.dims) {
-        texts.push_back(concat(name, "=", size));
-    }
-    return texts;
+    return transformed(options.dims, [](const auto& dim) { return concat(dim.first, "=", dim.second); });
 }
 
 std::vector<std::string> shapeTextsOf(const ModelOptions& options) {
-    std::vector<std::string> texts;
-    texts.reserve(options.shapes.size());
-    for (const auto& [name, shape] : options.shapes) {
-        texts.push_back(concat(name, "=", graph::textOf(shape)));
-    }
-    return texts;
+    return transformed(options.shapes,
+                       [](const auto& input) { return concat(input.first, "=", graph::textOf(input.second)); });
 }
 
 } // namespace tw

@@ -40,10 +40,14 @@ const Tensor& NodeView::constant(std::size_t input) const {
     }
 }
 
-const Integers& NodeView::integers(std::size_t input) const {
+Integers NodeView::integers(std::size_t input) const {
     const Tensor& tensor = constant(input);
     require(!isFloat(tensor.type), "gets floating-point numbers where it needs integers");
-    return tensor.integers;
+    Integers values(tensor.size());
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        values[index] = tensor.integerAt(index);
+    }
+    return values;
 }
 
 double NodeView::scalar(std::size_t input) const {

@@ -26,7 +26,7 @@ public:
     const Value& value(std::size_t input) const;
     const Shape& shape(std::size_t input, std::size_t leastRank = 0) const;
     const Tensor& constant(std::size_t input) const;
-    const Integers& integers(std::size_t input) const;
+    Integers integers(std::size_t input) const;
     double scalar(std::size_t input) const;
 
     std::int64_t integer(std::string_view attribute, std::int64_t fallback) const;
@@ -41,6 +41,8 @@ public:
     /// Distinct axes; all of them if none are given.
     std::vector<std::size_t> axes(const std::optional<Integers>& given, std::size_t rank) const;
 
+    /// Of the first input: the attribute "axis".
+    std::size_t axisOr(std::int64_t fallback) const { return axis(integer("axis", fallback), shape(0).size()); }
     Shape broadcast(const Shape& left, const Shape& right) const;
 
     /// The value, if it is from `least` to `most`.

@@ -1,4 +1,4 @@
-#include "engine/compiler/graph/propagation.h"
+#include "engine/compiler/graph/passes.h"
 
 #include "engine/base/text.h"
 #include "engine/compiler/graph/rules.h"
@@ -8,55 +8,8 @@
 namespace tw::graph {
 namespace {
 
-ShapeRule shapeRuleFor(const Node& node) {
-    static const ShapeRules rules = [] {
-        ShapeRules all = arithmeticShapes();
-        all.merge(movementShapes());
-        all.merge(spatialShapes());
-        return all;
-    }();
-    const auto found = rules.find(node.op);
-    return found == rules.end() ? nullptr : found->second;
-}
-
 bool isOneOf(const Node& node, std::initializer_list<std::string_view> ops) {
     return std::find(ops.begin(), ops.end(), node.op) != ops.end();
-}
-
-/// Operators that can be compiled but not folded. On weights too they are steps of the model, as is all that follows.
-bool isOnlyCompiled(const Node& node) {
-    return isOneOf(node, {"AveragePool",
-                          "BatchNormalization",
-                          "Celu",
-                          "Conv",
-                          "DepthToSpace",
-                          "Dropout",
-                          "Elu",
-                          "Gelu",
-                          "GlobalAveragePool",
-                          "GlobalMaxPool",
-                          "HardSigmoid",
-                          "HardSwish",
-                          "InstanceNormalization",
-                          "LayerNormalization",
-                          "LeakyRelu",
-                          "LogSoftmax",
-                          "LRN",
-                          "MaxPool",
-                          "Mean",
-                          "Mish",
-                          "PRelu",
-                          "ReduceL1",
-                          "ReduceSumSquare",
-                          "Resize",
-                          "Selu",
-                          "Softmax",
-                          "Softplus",
-                          "Softsign",
-                          "SpaceToDepth",
-                          "Swish",
-                          "ThresholdedRelu",
-                          "Upsample"});
 }
 
 ElementType typeOfOutput(const NodeView& view, std::size_t output) {
@@ -104,7 +57,8 @@ ElementType typeOfOutput(const NodeView& view, std::size_t output) {
 
 class Propagator {
 public:
-    explicit Propagator(Graph& graph) : graph_(graph), constants_(graph, Constants::budgetForShapes) {}
+    Propagator(Graph& graph, bool (*isCompiled)(const Node&))
+        : graph_(graph), isCompiled_(isCompiled), constants_(graph, Constants::budgetForShapes) {}
 
     void run() {
         for (const ValueId input : graph_.inputs) {
@@ -120,12 +74,12 @@ public:
 private:
     void visit(const Node& node) {
         const NodeView view(graph_, node, constants_);
-        const ShapeRule rule = shapeRuleFor(node);
+        const OperatorRule* rule = ruleFor(node);
         Shapes shapes;
         std::string whyUnknown = describe(node) + " is not a known operator";
         if (rule != nullptr) {
             try {
-                shapes = rule(view);
+                shapes = rule->shapes(view);
                 whyUnknown = describe(node) + " has an output whose shape is not worked out";
             } catch (const NotKnown& problem) {
                 whyUnknown = problem.what();
@@ -154,7 +108,8 @@ private:
 
     bool givesConstants(const Node& node) const {
         const std::vector<ValueId> reads = valuesReadBy(node);
-        return !node.op.starts_with("Random") && node.op != "Bernoulli" && !isOnlyCompiled(node) &&
+        return !node.op.starts_with("Random") && node.op != "Bernoulli" &&
+               (ruleFor(node)->fold != nullptr || !isCompiled_(node)) &&
                std::all_of(reads.begin(), reads.end(), [&](ValueId id) { return graph_.values[id].constant; });
     }
 
@@ -192,6 +147,7 @@ private:
     }
 
     Graph& graph_;
+    bool (*isCompiled_)(const Node&);
     Constants constants_;
     /// No size for a name that has stood for two.
     std::map<std::string, std::optional<std::int64_t>> namedSizes_;
@@ -200,12 +156,19 @@ private:
 
 } // namespace
 
-void propagate(Graph& graph) {
-    Propagator(graph).run();
+void propagate(Model& model, bool (*isCompiled)(const Node&)) {
+    Propagator(model.graph, isCompiled).run();
 }
 
-bool isKnownOperator(const Node& node) {
-    return shapeRuleFor(node) != nullptr;
+const OperatorRule* ruleFor(const Node& node) {
+    static const OperatorRules rules = [] {
+        OperatorRules all = arithmeticRules();
+        all.merge(movementRules());
+        all.merge(spatialRules());
+        return all;
+    }();
+    const auto found = rules.find(node.op);
+    return found == rules.end() ? nullptr : &found->second;
 }
 
 } // namespace tw::graph

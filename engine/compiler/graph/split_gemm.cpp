@@ -1,76 +1,50 @@
-#include "engine/compiler/graph/split_gemm.h"
-
 #include "engine/base/text.h"
+#include "engine/compiler/graph/passes.h"
 
 namespace tw::graph {
 namespace {
 
-class GemmSplitter {
-public:
-    GemmSplitter(Graph& graph, const Node& gemm, std::vector<Node>& nodes)
-        : graph_(graph), gemm_(gemm), nodes_(nodes) {}
-
-    void split() {
-        const ValueId left = transposed(gemm_.input(0), "transA");
-        const ValueId right = transposed(gemm_.input(1), "transB");
-        const ValueId product = append("MatMul", {left, right});
-        nodes_.back().helper = false;
-        const ValueId result = scaled(product, "alpha");
-        if (gemm_.input(2) != none && gemm_.attributeOr("beta", 1.0F) != 0) {
-            append("Add", {result, scaled(gemm_.input(2), "beta")});
-        }
-        // The last value that was made gives way to the Gemm's own output.
-        graph_.values.pop_back();
-        nodes_.back().outputs = {gemm_.outputs.front()};
-    }
-
-private:
-    ValueId newValue(std::string_view role) {
-        graph_.values.push_back({concat(gemm_.name, "/", role)});
-        return static_cast<ValueId>(graph_.values.size()) - 1;
-    }
-
-    ValueId append(const std::string& op, std::vector<ValueId> inputs) {
-        const ValueId output = newValue(op);
-        nodes_.push_back({gemm_.name, op, gemm_.fileOp, std::move(inputs), {output}, {}, {}, true});
+void splitGemm(Graph& graph, const Node& gemm, std::vector<Node>& nodes) {
+    const auto append = [&](const std::string& op, std::vector<ValueId> inputs) {
+        const ValueId output = graph.addValue(concat(gemm.name, "/", op));
+        nodes.push_back({gemm.name, op, gemm.fileOp, std::move(inputs), {output}, {}, {}, op != "MatMul"});
         return output;
-    }
-
-    ValueId transposed(ValueId value, std::string_view flag) {
-        return gemm_.attributeOr<std::int64_t>(flag, 0) != 0 ? append("Transpose", {value}) : value;
-    }
-
-    ValueId scaled(ValueId value, std::string_view name) {
-        const float factor = gemm_.attributeOr(name, 1.0F);
+    };
+    const auto transposed = [&](ValueId value, std::string_view flag) {
+        return gemm.attributeOr<std::int64_t>(flag, 0) != 0 ? append("Transpose", {value}) : value;
+    };
+    const auto scaled = [&](ValueId value, std::string_view name) {
+        const float factor = gemm.attributeOr(name, 1.0F);
         if (factor == 1) {
             return value;
         }
-        const ValueId id = newValue(name);
-        Value& scalar = graph_.values[id];
-        scalar.type = ElementType::F32;
-        scalar.shape = Shape();
-        scalar.constant = true;
-        scalar.stored = {scalar.name, scalar.type, {}, Tensor{scalar.type, {}, {factor}, {}}};
-        return append("Mul", {value, id});
+        const ValueId scalar = graph.addValue(concat(gemm.name, "/", name));
+        graph.values[scalar].store({{}, graph.values[scalar].name, tensorOf({}, std::vector{factor}).bytes});
+        return append("Mul", {value, scalar});
+    };
+    const ValueId product =
+        append("MatMul", {transposed(gemm.input(0), "transA"), transposed(gemm.input(1), "transB")});
+    const ValueId result = scaled(product, "alpha");
+    if (gemm.input(2) != none && gemm.attributeOr("beta", 1.0F) != 0) {
+        append("Add", {result, scaled(gemm.input(2), "beta")});
     }
-
-    Graph& graph_;
-    const Node& gemm_;
-    std::vector<Node>& nodes_;
-};
+    // The last value that was made gives way to the Gemm's own output.
+    graph.values.pop_back();
+    nodes.back().outputs = {gemm.outputs.front()};
+}
 
 } // namespace
 
-void splitGemms(Graph& graph) {
+void splitGemms(Model& model) {
     std::vector<Node> nodes;
-    for (Node& node : graph.nodes) {
+    for (Node& node : model.graph.nodes) {
         if (node.op == "Gemm") {
-            GemmSplitter(graph, node, nodes).split();
+            splitGemm(model.graph, node, nodes);
         } else {
             nodes.push_back(std::move(node));
         }
     }
-    setNodes(graph, std::move(nodes));
+    setNodes(model.graph, std::move(nodes));
 }
 
 } // namespace tw::graph

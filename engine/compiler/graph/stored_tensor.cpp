@@ -4,32 +4,12 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
-#include <cstring>
 #include <fstream>
-#include <limits>
 
 namespace tw::graph {
 namespace {
 
 namespace fs = std::filesystem;
-
-static_assert(std::endian::native == std::endian::little, "Tensors are copied from files as they are.");
-
-float fromHalf(std::uint64_t bits) {
-    const int exponent = static_cast<int>(bits >> 10 & 31);
-    const auto fraction = static_cast<float>(bits & 1023);
-    float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 31) {
-        magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
-    }
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
-std::int64_t bytesIn(const StoredTensor& tensor) {
-    return elementsOf(tensor.shape) * static_cast<std::int64_t>(bytesOf(tensor.type));
-}
 
 fs::path resolved(const fs::path& path) {
     std::error_code ignored;
@@ -107,7 +87,7 @@ std::optional<std::string> problemWith(const StoredTensor& tensor, const fs::pat
     if (!place->location.empty() && linksOutside(file, model)) {
         return concat(subject, ", which links outside the model's folder; copy the file itself beside the model.");
     }
-    const std::int64_t needed = bytesIn(tensor);
+    const std::int64_t needed = tensor.bytes();
     if (place->length != 0 && place->length != needed) {
         return concat(subject, " as ", place->length, " bytes, but its shape needs ", needed,
                       "; export the model again.");
@@ -122,53 +102,22 @@ Tensor load(const StoredTensor& tensor, const fs::path& model) {
     if (const auto problem = problemWith(tensor, model)) {
         throw InputError("bad_weights", *problem);
     }
-    if (const auto* held = std::get_if<Tensor>(&tensor.data)) {
-        return *held;
+    if (const auto* bytes = std::get_if<std::string>(&tensor.data)) {
+        return {tensor, *bytes};
     }
     const auto& place = std::get<FilePlace>(tensor.data);
     std::ifstream file(fileOf(place, model), std::ios::binary);
+    Tensor result{tensor, std::string(tensor.bytes(), '\0')};
+    // In parts, since one read of 2 GiB or more fails on some systems.
+    constexpr std::int64_t part = 1 << 30;
     file.seekg(place.offset);
-    Tensor result{tensor.type, tensor.shape};
-    withListFor(tensor.type, [&](auto list) { (result.*list).reserve(elementsOf(tensor.shape)); });
-    constexpr std::int64_t chunkBytes = 1 << 20;
-    std::string chunk;
-    for (std::int64_t left = bytesIn(tensor); left > 0; left -= chunkBytes) {
-        chunk.resize(std::min(left, chunkBytes));
-        if (!file.read(chunk.data(), std::ssize(chunk))) {
+    for (std::int64_t at = 0; at < tensor.bytes(); at += part) {
+        if (!file.read(&result.bytes[at], std::min(part, tensor.bytes() - at))) {
             throw InputError("bad_weights", concat("Tensor '", tensor.name, "' cannot be read from ",
                                                    fileOf(place, model), "; check that file's permissions."));
         }
-        appendBytes(result, chunk);
     }
     return result;
-}
-
-void appendBytes(Tensor& tensor, std::string_view bytes) {
-    const std::size_t width = bytesOf(tensor.type);
-    for (; bytes.size() >= width; bytes.remove_prefix(width)) {
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, bytes.data(), width);
-        appendBits(tensor, bits);
-    }
-}
-
-void appendBits(Tensor& tensor, std::uint64_t bits) {
-    switch (tensor.type) {
-    case ElementType::F32:
-        tensor.floats.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-        break;
-    case ElementType::BF16:
-        tensor.floats.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16)));
-        break;
-    case ElementType::F16:
-        tensor.floats.push_back(fromHalf(bits));
-        break;
-    case ElementType::F64:
-        tensor.doubles.push_back(std::bit_cast<double>(bits));
-        break;
-    default:
-        tensor.integers.push_back(wrapped(static_cast<std::int64_t>(bits), tensor.type));
-    }
 }
 
 } // namespace tw::graph

@@ -18,12 +18,12 @@ struct FilePlace {
 };
 
 /// A constant as the model holds it. Large ones stay on disk until they are needed.
-struct StoredTensor {
+struct StoredTensor : TensorType {
     std::string name;
-    ElementType type = ElementType::Unknown;
-    Shape shape;
-    /// Nothing for a tensor that is sparse, stripped of its values, or of a type that is not computed with.
-    std::variant<std::monostate, Tensor, FilePlace> data;
+    /// Its bytes, or their place. Nothing if it is sparse, stripped of its values, or of a type never computed with.
+    std::variant<std::monostate, std::string, FilePlace> data;
+
+    std::int64_t bytes() const { return elementsOf(shape) * static_cast<std::int64_t>(bytesOf(type)); }
 };
 
 /// Whether a location is a relative path that stays inside its folder, on every operating system.
@@ -34,11 +34,5 @@ std::optional<std::string> problemWith(const StoredTensor& tensor, const std::fi
 
 /// Throws InputError.
 Tensor load(const StoredTensor& tensor, const std::filesystem::path& model);
-
-/// Appends the elements that the little-endian bytes hold.
-void appendBytes(Tensor& tensor, std::string_view bytes);
-
-/// Appends the element that has these bits.
-void appendBits(Tensor& tensor, std::uint64_t bits);
 
 } // namespace tw::graph

@@ -2,13 +2,11 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/node_order.h"
 #include "engine/compiler/onnx/onnx_branches.h"
 #include "engine/compiler/onnx/onnx_file.h"
-#include "engine/compiler/onnx/printable.h"
+#include "engine/trial/messages/bounded_log.h"
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 #include <set>
 #include <unordered_map>
@@ -22,23 +20,36 @@ bool isStandard(const std::string& domain) {
     return domain.empty() || domain == "ai.onnx";
 }
 
-Tensor valuesOf(const onnx::TensorProto& proto, ElementType type, const Shape& shape) {
-    Tensor tensor{type, shape};
-    appendBytes(tensor, proto.raw_data());
+/// Names end up in JSON and on terminals, and protobuf promises nothing about their bytes or their length.
+std::string printable(std::string_view name) {
+    constexpr std::size_t longest = 1000;
+    std::string text(name.substr(0, longest));
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = static_cast<unsigned char>(text[at]);
+        const bool isC1Control = byte == 0xc2 && (text[at + 1] & 0xe0) == 0x80;
+        if (byte < ' ' || byte == 0x7f || isC1Control) {
+            text.replace(at, isC1Control ? 2 : 1, "?");
+        }
+    }
+    return validText(text);
+}
+
+Tensor valuesOf(const onnx::TensorProto& proto, const TensorType& type) {
+    Tensor tensor{type, proto.raw_data()};
     const auto appendAll = [&](const auto& field) {
         for (const auto bits : field) {
-            appendBits(tensor, static_cast<std::uint64_t>(bits));
+            tensor.appendBits(static_cast<std::uint64_t>(bits));
         }
     };
     appendAll(proto.int32_data());
     appendAll(proto.int64_data());
     appendAll(proto.uint64_data());
-    if (isFloat(type)) {
+    if (type.type == ElementType::F32 || type.type == ElementType::F64) {
         for (const float value : proto.float_data()) {
-            appendReal(tensor, value);
+            tensor.appendReal(value);
         }
         for (const double value : proto.double_data()) {
-            appendReal(tensor, value);
+            tensor.appendReal(value);
         }
     }
     return tensor;
@@ -101,11 +112,10 @@ private:
     }
 
     ValueId define(const std::string& name) {
-        const auto id = static_cast<ValueId>(graph_.values.size());
+        const ValueId id = graph_.addValue(printable(name));
         if (!ids_.emplace(name, id).second) {
             damaged(concat("it defines '", printable(name), "' twice"));
         }
-        graph_.values.push_back({printable(name)});
         return id;
     }
 
@@ -150,7 +160,8 @@ private:
                 place.location = printable(text);
             } else if (entry.key() == "offset" || entry.key() == "length") {
                 std::int64_t& number = entry.key() == "offset" ? place.offset : place.length;
-                if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc() || number < 0) {
+                number = integerFrom(text).value_or(-1);
+                if (number < 0) {
                     damaged(concat("tensor '", name, "' has the ", entry.key(), " '", printable(text), "'"));
                 }
             }
@@ -167,7 +178,7 @@ private:
         if (!isSane(shape)) {
             damaged(concat("tensor '", name, "' has the impossible shape ", textOf(shape)));
         }
-        return {name, typeNumbered(type), shape};
+        return {{typeNumbered(type), shape}, name};
     }
 
     StoredTensor readTensor(const onnx::TensorProto& proto, const std::string& name,
@@ -177,30 +188,19 @@ private:
             tensor.data = externalPlace(proto, name);
             return tensor;
         }
-        const auto width = static_cast<std::int64_t>(bytesOf(tensor.type));
-        if (width == 0) {
+        if (bytesOf(tensor.type) == 0) {
             return tensor;
         }
-        Tensor values = valuesOf(proto, tensor.type, tensor.shape);
-        const std::int64_t bytes = skipped != nullptr ? skipped->length : std::ssize(values) * width;
-        if (bytes == elementsOf(tensor.shape) * width) {
-            if (skipped != nullptr) {
-                tensor.data = *skipped;
-            } else {
-                tensor.data = std::move(values);
-            }
+        Tensor values = valuesOf(proto, tensor);
+        const std::int64_t bytes = skipped != nullptr ? skipped->length : std::ssize(values.bytes);
+        if (bytes == tensor.bytes() && skipped != nullptr) {
+            tensor.data = *skipped;
+        } else if (bytes == tensor.bytes()) {
+            tensor.data = std::move(values.bytes);
         } else if (bytes != 0) {
             damaged(concat("tensor '", name, "' has the shape ", textOf(tensor.shape), " but ", bytes, " bytes"));
         }
         return tensor;
-    }
-
-    void store(ValueId id, StoredTensor tensor) {
-        Value& value = graph_.values[id];
-        value.type = tensor.type;
-        value.shape = tensor.shape;
-        value.constant = true;
-        value.stored = std::move(tensor);
     }
 
     void readInitializers(const onnx::GraphProto& proto, const std::map<int, FilePlace>& skipped) {
@@ -209,12 +209,14 @@ private:
             const auto place = skipped.find(index);
             // Some converters write a shared weight once for each of its users.
             const ValueId id = ids_.contains(tensor.name()) ? ids_.at(tensor.name()) : define(tensor.name());
-            store(id, readTensor(tensor, printable(tensor.name()), place == skipped.end() ? nullptr : &place->second));
+            graph_.values[id].store(
+                readTensor(tensor, printable(tensor.name()), place == skipped.end() ? nullptr : &place->second));
         }
         for (const onnx::SparseTensorProto& sparse : proto.sparse_initializer()) {
             const onnx::TensorProto& values = sparse.values();
-            store(define(values.name()), withoutValues(printable(values.name()), values.data_type(),
-                                                       {sparse.dims().begin(), sparse.dims().end()}));
+            const ValueId id = define(values.name());
+            graph_.values[id].store(withoutValues(printable(values.name()), values.data_type(),
+                                                  {sparse.dims().begin(), sparse.dims().end()}));
         }
     }
 
@@ -239,20 +241,20 @@ private:
 
     /// Moves a Constant node's value to its output, which is then like an initializer.
     void storeConstant(Node& node) {
-        std::optional<Tensor> tensor;
+        Value& value = graph_.values[node.outputs.front()];
+        const auto storeList = [&](ElementType type, bool scalar, const auto& list) {
+            value.store({{type, scalar ? Shape() : Shape{std::ssize(list)}}, node.name, tensorOf({type}, list).bytes});
+        };
         if (const auto* stored = node.attribute<StoredTensor>("value")) {
-            store(node.outputs.front(), *stored);
+            value.store(*stored);
         } else if (const auto* integer = node.attribute<std::int64_t>("value_int")) {
-            tensor = {ElementType::I64, {}, {}, {*integer}};
+            storeList(ElementType::I64, true, Integers{*integer});
         } else if (const auto* integers = node.attribute<Integers>("value_ints")) {
-            tensor = {ElementType::I64, {std::ssize(*integers)}, {}, *integers};
+            storeList(ElementType::I64, false, *integers);
         } else if (const auto* real = node.attribute<float>("value_float")) {
-            tensor = {ElementType::F32, {}, {*real}, {}};
+            storeList(ElementType::F32, true, std::vector{*real});
         } else if (const auto* reals = node.attribute<std::vector<float>>("value_floats")) {
-            tensor = {ElementType::F32, {std::ssize(*reals)}, *reals, {}};
-        }
-        if (tensor) {
-            store(node.outputs.front(), {node.name, tensor->type, tensor->shape, *tensor});
+            storeList(ElementType::F32, false, *reals);
         }
         node.attributes.clear();
     }
@@ -266,8 +268,7 @@ private:
         }
         if (node.outputs.empty() || node.outputs.front() == none) {
             node.outputs.resize(std::max<std::size_t>(node.outputs.size(), 1));
-            node.outputs.front() = static_cast<ValueId>(graph_.values.size());
-            graph_.values.push_back({node.fileOp});
+            node.outputs.front() = graph_.addValue(node.fileOp);
         }
         node.name = proto.name().empty() ? graph_.values[node.outputs.front()].name : printable(proto.name());
         for (const onnx::AttributeProto& attribute : proto.attribute()) {
@@ -282,11 +283,8 @@ private:
     }
 
     void readNodes(const onnx::GraphProto& proto) {
-        std::vector<Node> nodes;
-        nodes.reserve(proto.node_size());
-        for (const onnx::NodeProto& node : proto.node()) {
-            nodes.push_back(readNodeWithoutInputs(node));
-        }
+        std::vector<Node> nodes =
+            transformed(proto.node(), [&](const auto& node) { return readNodeWithoutInputs(node); });
         for (int index = 0; index < proto.node_size(); ++index) {
             Node& node = nodes[index];
             const std::string user = describe(node);
@@ -321,7 +319,7 @@ Tensor readTensorFile(const std::filesystem::path& path) {
     const auto type = typeNumbered(proto.data_type());
     const Shape shape(proto.dims().begin(), proto.dims().end());
     if (parsed && bytesOf(type) != 0 && isSane(shape)) {
-        if (Tensor tensor = valuesOf(proto, type, shape); std::ssize(tensor) == elementsOf(shape)) {
+        if (Tensor tensor = valuesOf(proto, {type, shape}); std::ssize(tensor) == elementsOf(shape)) {
             return tensor;
         }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/program/view.h"
+#include "engine/compiler/graph/view.h"
 
 #include <functional>
 #include <initializer_list>
@@ -9,6 +9,8 @@
 
 // What is computed for each element. A chain of elementwise operators becomes one formula, and so one pass over memory.
 namespace tw::network {
+
+using namespace graph;
 
 enum class Operation {
     Constant,

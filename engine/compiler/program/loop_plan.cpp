@@ -82,8 +82,8 @@ public:
 
     double along(const Loop& loop) const {
         const std::span all(plan_.accesses);
-        const auto outputs = static_cast<double>(graph::elementsOf(nest_.target.shape));
-        const auto terms = outputs * static_cast<double>(graph::elementsOf(nest_.reducedExtents));
+        const auto outputs = static_cast<double>(elementsOf(nest_.target.shape));
+        const auto terms = outputs * static_cast<double>(elementsOf(nest_.reducedExtents));
         const double vectorsPerElement =
             static_cast<double>(divideUp(loop.extent, lanes_)) / std::max(1.0, static_cast<double>(loop.extent));
         const double term =
@@ -165,7 +165,7 @@ LoopPlan::LoopPlan(const LoopNest& nest, const Target& target, int threads) {
     keptLoops = static_cast<std::size_t>(std::ranges::count(loops, false, &Loop::reduced));
     constexpr std::int64_t longSum = 4096;
     wideTotals = nest.reduction == Reduction::Mean ||
-                 (nest.reduction == Reduction::Sum && graph::elementsOf(nest.reducedExtents) > longSum);
+                 (nest.reduction == Reduction::Sum && elementsOf(nest.reducedExtents) > longSum);
     vectorise(*this, nest, target.lanes());
     share(*this, threads);
 }

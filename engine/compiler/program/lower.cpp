@@ -8,13 +8,10 @@
 namespace tw::network {
 namespace {
 
-using graph::NodeId;
-using graph::ValueId;
-
-LoweringRule ruleFor(const graph::Node& node) {
+LoweringRule loweringRuleFor(const Node& node) {
     static const LoweringRules rules = [] {
         LoweringRules all = elementwiseRules();
-        all.merge(movementRules());
+        all.merge(copyRules());
         all.merge(reductionRules());
         all.merge(windowRules());
         return all;
@@ -25,16 +22,15 @@ LoweringRule ruleFor(const graph::Node& node) {
 
 class Walk {
 public:
-    explicit Walk(const graph::Model& model)
-        : model_(model), graph_(model.graph), usage_(model), lowering_(model, usage_) {}
+    explicit Walk(const Model& model) : model_(model), graph_(model.graph), usage_(model), lowering_(model, usage_) {}
 
     Program run() {
         for (const NodeId id : usage_.running) {
             visit(id);
         }
         for (const ValueId id : graph_.outputs) {
-            const graph::Value& output = graph_.values[id];
-            if ((output.constant || output.producer == graph::none) && output.type != ElementType::F32) {
+            const Value& output = graph_.values[id];
+            if ((output.constant || output.producer == none) && output.type != ElementType::F32) {
                 refusals_.push_back(
                     concat("output '", output.name, "' holds ", longNameOf(output.type), ", not float32"));
             }
@@ -58,35 +54,35 @@ public:
 
 private:
     void visit(NodeId id) {
-        const graph::Node& node = graph_.nodes[id];
+        const Node& node = graph_.nodes[id];
         lowering_.begin(id);
         try {
             lowerNode(id);
         } catch (const Unsupported& problem) {
             refusals_.push_back(concat(describe(node), " ", problem.what()));
-        } catch (const graph::NotKnown& problem) {
+        } catch (const NotKnown& problem) {
             refusals_.emplace_back(problem.what());
         } catch (const InputError& error) {
             badInput_ = badInput_.value_or(error);
         }
         // The walk goes on after a failure, to name the other nodes that fail too.
         for (const ValueId output : node.outputs) {
-            if (output != graph::none && !lowering_.hasValue(output) && graph_.values[output].shape) {
+            if (output != none && !lowering_.hasValue(output) && graph_.values[output].shape) {
                 lowering_.setValue(output, {0, *graph_.values[output].shape});
             }
         }
     }
 
     void lowerNode(NodeId id) {
-        const graph::Node& node = graph_.nodes[id];
+        const Node& node = graph_.nodes[id];
         if (const auto layer = usage_.layerAt.find(id); layer != usage_.layerAt.end()) {
             if (!followsFromAnother(graph_.nodes[model_.layers[layer->second].anchor])) {
                 lowerLayer(lowering_, model_.layers[layer->second], layer->second);
             }
             return;
         }
-        const LoweringRule rule = ruleFor(node);
-        if (rule == nullptr && node.op != "Conv" && node.op != "MatMul") {
+        const LoweringRule rule = loweringRuleFor(node);
+        if (!isCompiled(node)) {
             throw Unsupported(node.op == node.fileOp ? "is not a supported operator"
                                                      : concat("is ", node.op, ", which is not a standard operator"));
         }
@@ -102,14 +98,14 @@ private:
         }
         rule(lowering_);
         for (const ValueId output : node.outputs) {
-            if (output != graph::none && usage_.demands[output].needed && !lowering_.hasValue(output)) {
+            if (output != none && usage_.demands[output].needed && !lowering_.hasValue(output)) {
                 throw Unsupported(concat("is not supported with its output '", graph_.values[output].name, "'"));
             }
         }
     }
 
     /// Whether the node cannot be lowered because of an earlier one, which is then the one to name.
-    bool followsFromAnother(const graph::Node& node) {
+    bool followsFromAnother(const Node& node) {
         const bool follows = std::ranges::any_of(node.reads(), [&](ValueId id) {
             return !graph_.values[id].shape || graph_.values[id].type == ElementType::Unknown;
         });
@@ -120,19 +116,19 @@ private:
     }
 
     bool isEmpty(ValueId id) const {
-        return id == graph::none || (graph_.values[id].shape && graph::elementsOf(*graph_.values[id].shape) == 0);
+        return id == none || (graph_.values[id].shape && elementsOf(*graph_.values[id].shape) == 0);
     }
 
-    void requireFloats(const graph::Node& node) const {
-        const graph::Value& result = graph_.values[node.outputs.front()];
+    void requireFloats(const Node& node) const {
+        const Value& result = graph_.values[node.outputs.front()];
         if (!result.whyUnknown.empty()) {
-            throw graph::NotKnown(result.whyUnknown);
+            throw NotKnown(result.whyUnknown);
         }
         if (result.type != ElementType::F32) {
             throw Unsupported(concat("computes in ", longNameOf(result.type), ", not float32"));
         }
-        for (const ValueId id : graph::valuesReadBy(node)) {
-            const graph::Value& input = graph_.values[id];
+        for (const ValueId id : valuesReadBy(node)) {
+            const Value& input = graph_.values[id];
             if (!input.constant && input.type != ElementType::F32) {
                 throw Unsupported(concat("reads '", input.name, "', which holds ", longNameOf(input.type),
                                          " and is known only when the model runs"));
@@ -140,8 +136,8 @@ private:
         }
     }
 
-    const graph::Model& model_;
-    const graph::Graph& graph_;
+    const Model& model_;
+    const Graph& graph_;
     const Usage usage_;
     Lowering lowering_;
     std::vector<std::string> refusals_;
@@ -152,7 +148,11 @@ private:
 
 } // namespace
 
-Program lower(const graph::Model& model) {
+bool isCompiled(const Node& node) {
+    return loweringRuleFor(node) != nullptr || node.op == "Conv" || node.op == "MatMul";
+}
+
+Program lower(const Model& model) {
     return Walk(model).run();
 }
 

@@ -10,7 +10,6 @@
 namespace tw::network {
 namespace {
 
-using graph::Node;
 using Unary = Formula (*)(const Formula&, const Node&);
 using Binary = Formula (*)(const Formula&, const Formula&);
 
@@ -102,11 +101,11 @@ const std::map<std::string_view, Binary>& binaryFormulas() {
 Formula operandAt(Lowering& lowering, std::size_t index) {
     const Shape& shape = lowering.outputShape();
     const Shape& own = lowering.node().shape(index);
-    if (graph::broadcast(own, shape) != shape) {
-        lowering.node().conflict(concat("cannot stretch ", graph::textOf(own), " to ", graph::textOf(shape)));
+    if (broadcast(own, shape) != shape) {
+        lowering.node().conflict(concat("cannot stretch ", textOf(own), " to ", textOf(shape)));
     }
     const Operand operand = lowering.input(index);
-    const bool stretched = graph::elementsOf(own) < graph::elementsOf(shape) && !operand.formula.reads().empty();
+    const bool stretched = elementsOf(own) < elementsOf(shape) && !operand.formula.reads().empty();
     return stretched ? lowering.storedInput(index) : operand.formula;
 }
 
@@ -132,12 +131,12 @@ void binary(Lowering& lowering) {
 /// The bounds are attributes up to opset 10, and then inputs.
 void clip(Lowering& lowering) {
     constexpr float infinity = std::numeric_limits<float>::infinity();
-    const graph::NodeView view = lowering.node();
+    const NodeView view = lowering.node();
     const auto bound = [&](std::size_t input, std::string_view attribute, float otherwise) {
         if (!view.has(input)) {
             return Formula(view.node.attributeOr(attribute, otherwise));
         }
-        view.require(graph::elementsOf(view.shape(input)) == 1, "needs one number for each bound");
+        view.require(elementsOf(view.shape(input)) == 1, "needs one number for each bound");
         return withShape(lowering, lowering.input(input), {}).formula;
     };
     const Formula raised = atLeast(lowering.input(0).formula, bound(1, "min", -infinity));
@@ -159,7 +158,7 @@ void dropout(Lowering& lowering) {
 std::pair<Formula, Formula> foldedNormalization(Lowering& lowering, const Shape& shape, double epsilon) {
     std::vector<float> scales;
     std::vector<float> shifts;
-    for (std::size_t index = 0; std::cmp_less(index, graph::elementsOf(shape)); ++index) {
+    for (std::size_t index = 0; std::cmp_less(index, elementsOf(shape)); ++index) {
         const auto parameter = [&](std::size_t input) { return lowering.constantInput(input).at(index); };
         const double scale = parameter(1) / std::sqrt(parameter(4) + epsilon);
         scales.push_back(static_cast<float>(scale));
@@ -170,19 +169,19 @@ std::pair<Formula, Formula> foldedNormalization(Lowering& lowering, const Shape&
 }
 
 void batchNormalization(Lowering& lowering) {
-    const graph::NodeView view = lowering.node();
+    const NodeView view = lowering.node();
     if (view.integer("training_mode", 0) != 0) {
         throw Unsupported("is in training mode");
     }
     // With spatial=0, which opset 7 has, there can be parameters for each position too.
     const Shape& input = view.shape(0, 1);
     Shape shape(input.begin() + 1, input.end());
-    if (!shape.empty() && (view.integer("spatial", 1) != 0 || graph::elementsOf(view.shape(1)) == shape.front())) {
+    if (!shape.empty() && (view.integer("spatial", 1) != 0 || elementsOf(view.shape(1)) == shape.front())) {
         std::fill(shape.begin() + 1, shape.end(), 1);
     }
     bool constant = true;
     for (const std::size_t index : {1, 2, 3, 4}) {
-        view.require(graph::elementsOf(view.shape(index)) == graph::elementsOf(shape),
+        view.require(elementsOf(view.shape(index)) == elementsOf(shape),
                      "does not have its parameters for each channel");
         constant = constant && view.value(index).constant;
     }
@@ -205,7 +204,7 @@ void batchNormalization(Lowering& lowering) {
 
 LoweringRules elementwiseRules() {
     LoweringRules rules = {{"BatchNormalization", batchNormalization}, {"Clip", clip}, {"Dropout", dropout}};
-    graph::addRule(rules, identity, {"Cast", "CastLike", "Identity"});
+    addRule(rules, identity, {"Cast", "CastLike", "Identity"});
     for (const auto& [op, formula] : unaryFormulas()) {
         rules.emplace(op, unary);
     }

@@ -5,13 +5,13 @@ namespace tw::network {
 namespace {
 
 /// A matmul's kernel has a matrix of each operand for each product of its batch.
-View batchOfMatrices(Lowering& lowering, graph::ValueId id, const Shape& batch, const Shape& matrix) {
+View batchOfMatrices(Lowering& lowering, ValueId id, const Shape& batch, const Shape& matrix) {
     Shape shape = batch;
     shape.insert(shape.end(), matrix.begin(), matrix.end());
     return lowering.dense({lowering.value(id).formula, shape}, rowMajor(shape.size()));
 }
 
-std::vector<View> batchedInputs(Lowering& lowering, const graph::Layer& layer, const Matmul& product) {
+std::vector<View> batchedInputs(Lowering& lowering, const Layer& layer, const Matmul& product) {
     const bool leftIsVector = lowering.node().shape(0).size() == 1;
     const Shape& result = lowering.outputShape();
     const Shape batch(result.begin(), result.end() - (leftIsVector ? 1 : 2));
@@ -19,25 +19,25 @@ std::vector<View> batchedInputs(Lowering& lowering, const graph::Layer& layer, c
             batchOfMatrices(lowering, layer.inputs[1], batch, {product.k, product.n})};
 }
 
-std::vector<View> lateConstantsOf(Lowering& lowering, const graph::Layer& layer) {
-    const graph::Graph& graph = lowering.node().graph;
-    const std::vector<graph::ValueId> operands = graph.nodes[layer.anchor].reads();
+std::vector<View> lateConstantsOf(Lowering& lowering, const Layer& layer) {
+    const Graph& graph = lowering.node().graph;
+    const std::vector<ValueId> operands = graph.nodes[layer.anchor].reads();
     std::vector<View> constants;
     for (auto id = operands.begin() + 1; id != operands.end(); ++id) {
         constants.push_back(lowering.denseValue(*id, rowMajor(graph.values[*id].shape.value().size())));
     }
-    if (layer.slopeNode != graph::none) {
+    if (layer.slopeNode != none) {
         const std::int64_t channels = outputOf(layer.op).shape.back();
-        constants.push_back(lowering.constant(graph::slopesOf(graph, layer), {channels}));
+        constants.push_back(lowering.constant(slopesOf(graph, layer), {channels}));
     }
     return constants;
 }
 
 } // namespace
 
-void lowerLayer(Lowering& lowering, const graph::Layer& layer, std::size_t position) {
-    const graph::Graph& graph = lowering.node().graph;
-    const auto orderFor = [&](graph::ValueId id) {
+void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position) {
+    const Graph& graph = lowering.node().graph;
+    const auto orderFor = [&](ValueId id) {
         const std::size_t rank = graph.values[id].shape->size();
         return std::holds_alternative<Conv2d>(layer.op.shape) ? channelsLast(rank) : rowMajor(rank);
     };
@@ -45,7 +45,7 @@ void lowerLayer(Lowering& lowering, const graph::Layer& layer, std::size_t posit
     if (const auto* product = std::get_if<Matmul>(&layer.op.shape); product != nullptr && product->batch > 1) {
         call.inputs = batchedInputs(lowering, layer, *product);
     } else {
-        for (const graph::ValueId id : layer.inputs) {
+        for (const ValueId id : layer.inputs) {
             call.inputs.push_back(lowering.denseValue(id, orderFor(id)));
         }
     }

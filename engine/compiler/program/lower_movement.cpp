@@ -1,4 +1,5 @@
 // Operators that select or rearrange elements. Most only change strides.
+#include "engine/base/text.h"
 #include "engine/compiler/program/lowering_rules.h"
 #include "engine/compiler/program/taps.h"
 
@@ -6,9 +7,6 @@
 
 namespace tw::network {
 namespace {
-
-using graph::elementsOf;
-using graph::NodeView;
 
 std::optional<Operand> restrided(const Operand& operand, const Shape& shape) {
     const auto fits = [&](const View* view) { return reshaped(broadcastTo(*view, operand.shape), shape).has_value(); };
@@ -20,11 +18,6 @@ std::optional<Operand> restrided(const Operand& operand, const Shape& shape) {
 
 Operand permuted(const Operand& operand, const Axes& permutation) {
     return operand.rearranged([&](const View& view) { return transposed(view, permutation); });
-}
-
-Operand partOf(const Operand& operand, std::size_t axis, const graph::SliceRange& range) {
-    return operand.rearranged(
-        [&](const View& view) { return sliced(view, axis, range.start, range.count, range.step); });
 }
 
 /// A copy that cannot be avoided goes straight into the layout that the output's readers want, where strides allow.
@@ -46,37 +39,26 @@ void reshape(Lowering& lowering) {
     setReshapedOutput(lowering, lowering.input(0));
 }
 
-void transpose(Lowering& lowering) {
-    lowering.setOutput(permuted(lowering.input(0), graph::permutationOf(lowering.node())));
-}
-
-void slice(Lowering& lowering) {
-    Operand operand = lowering.input(0);
-    std::size_t axis = 0;
-    for (const graph::SliceRange& range : graph::sliceRangesOf(lowering.node())) {
-        operand = partOf(operand, axis++, range);
-    }
-    lowering.setOutput(operand);
-}
-
-std::size_t axisOf(const NodeView& view) {
-    return view.axis(view.integer("axis", 0), view.shape(0).size());
+template <View (*move)(const NodeView&, const View&)>
+void restride(Lowering& lowering) {
+    lowering.setOutput(lowering.input(0).rearranged([&](const View& view) { return move(lowering.node(), view); }));
 }
 
 void splitUp(Lowering& lowering) {
     const NodeView view = lowering.node();
-    const std::size_t axis = axisOf(view);
+    const std::size_t axis = view.axisOr(0);
     std::int64_t start = 0;
     for (std::size_t index = 0; index < view.node.outputs.size(); ++index) {
         const std::int64_t count = lowering.outputShape(index)[axis];
-        lowering.setOutput(partOf(lowering.input(0), axis, {start, 1, count}), index);
+        lowering.setOutput(
+            lowering.input(0).rearranged([&](const View& all) { return sliced(all, axis, start, count); }), index);
         start += count;
     }
 }
 
 void concatenate(Lowering& lowering) {
     const NodeView view = lowering.node();
-    const std::size_t axis = axisOf(view);
+    const std::size_t axis = view.axisOr(0);
     const View output = lowering.allocateOutput(lowering.input(0).order());
     std::int64_t start = 0;
     for (std::size_t index = 0; index < view.node.inputs.size(); ++index) {
@@ -88,18 +70,11 @@ void concatenate(Lowering& lowering) {
 }
 
 void expand(Lowering& lowering) {
-    lowering.setOutput(broadcastTo(lowering.storedInput(0), lowering.outputShape()));
+    lowering.setOutput(expandOf(lowering.node(), lowering.storedInput(0)));
 }
 
-/// Each axis becomes two: the repeats, which do not advance, and the axis itself.
 void tile(Lowering& lowering) {
-    const View input = lowering.storedInput(0);
-    View repeated{input.buffer, {}, {}, input.offset};
-    for (std::size_t axis = 0; axis < input.shape.size(); ++axis) {
-        repeated.shape.insert(repeated.shape.end(), {lowering.node().integers(1)[axis], input.shape[axis]});
-        repeated.strides.insert(repeated.strides.end(), {0, input.strides[axis]});
-    }
-    setReshapedOutput(lowering, repeated);
+    setReshapedOutput(lowering, tileOf(lowering.node(), lowering.storedInput(0)));
 }
 
 void moveBlocks(Lowering& lowering) {
@@ -124,12 +99,8 @@ void moveBlocks(Lowering& lowering) {
 
 void gather(Lowering& lowering) {
     const NodeView view = lowering.node();
-    Taps taps{axisOf(view)};
     const View source = lowering.storedInput(0);
-    const std::int64_t size = source.shape[taps.axis];
-    for (const std::int64_t index : view.integers(1)) {
-        taps.positions.push_back((view.within("index", index, -size, size - 1) + size) % size);
-    }
+    const Taps taps{view.axisOr(0), 1, gatheredPositionsOf(view)};
     Shape shape = source.shape;
     shape[taps.axis] = std::ssize(taps.positions);
     const View target = lowering.allocate(shape, Operand(source).order());
@@ -137,35 +108,19 @@ void gather(Lowering& lowering) {
     setReshapedOutput(lowering, target);
 }
 
-void padFromInside(Lowering& lowering, const View& output, const View& source, const Integers& before) {
-    std::vector<Taps> all;
-    for (std::size_t axis = 0; axis < before.size(); ++axis) {
-        requireFewTaps(output.shape[axis], 1);
-        Taps& taps = all.emplace_back(Taps{axis});
-        for (std::int64_t position = 0; position < output.shape[axis]; ++position) {
-            taps.positions.push_back(graph::paddedFrom(lowering.node(), position - before[axis], source.shape[axis]));
-        }
-    }
-    storeOverTaps(lowering, output, source, all);
-}
-
 void pad(Lowering& lowering) {
     const NodeView view = lowering.node();
-    const Integers pads = graph::padsOf(view);
-    const std::size_t rank = pads.size() / 2;
-    Operand operand = lowering.input(0);
-    const View output = lowering.allocateOutput(operand.order());
-    Integers before;
-    for (std::size_t axis = 0; axis < rank; ++axis) {
-        // A negative pad crops.
-        const std::int64_t start = std::max<std::int64_t>(0, -pads[axis]);
-        const std::int64_t count = operand.shape[axis] - start + std::min<std::int64_t>(0, pads[rank + axis]);
-        view.require(count >= 0, "crops more than its input has");
-        operand = partOf(operand, axis, {start, 1, count});
-        before.push_back(pads[axis] + start);
-    }
+    const View output = lowering.allocateOutput(lowering.input(0).order());
+    const Operand operand = lowering.input(0).rearranged([&](const View& all) { return croppedOf(view, all); });
+    Integers before = transformed(padsOf(view), [](std::int64_t amount) { return std::max<std::int64_t>(amount, 0); });
+    before.resize(output.shape.size());
     if (view.text("mode", "constant") != "constant") {
-        padFromInside(lowering, output, lowering.stored(operand), before);
+        std::vector<Taps> taps;
+        for (std::size_t axis = 0; axis < before.size(); ++axis) {
+            requireFewTaps(output.shape[axis], 1);
+            taps.push_back({axis, 1, paddedPositionsOf(view, axis)});
+        }
+        storeOverTaps(lowering, output, lowering.stored(operand), taps);
     } else if (view.has(2) && elementsOf(view.shape(2)) > 0) {
         view.require(elementsOf(view.shape(2)) == 1, "needs one value to fill with");
         storePadded(lowering, output, operand, before, withShape(lowering, lowering.input(2), {}).formula);
@@ -199,11 +154,12 @@ void storePadded(Lowering& lowering, const View& target, const Operand& operand,
     lowering.store(fillAround(lowering, target, operand.shape, before, fill), operand.formula);
 }
 
-LoweringRules movementRules() {
-    LoweringRules rules = {{"Concat", concatenate}, {"Expand", expand}, {"Gather", gather}, {"Pad", pad},
-                           {"Slice", slice},        {"Split", splitUp}, {"Tile", tile},     {"Transpose", transpose}};
-    graph::addRule(rules, reshape, {"Flatten", "Reshape", "Squeeze", "Unsqueeze"});
-    graph::addRule(rules, moveBlocks, {"DepthToSpace", "SpaceToDepth"});
+LoweringRules copyRules() {
+    LoweringRules rules = {
+        {"Concat", concatenate},      {"Expand", expand}, {"Gather", gather}, {"Pad", pad},
+        {"Slice", restride<sliceOf>}, {"Split", splitUp}, {"Tile", tile},     {"Transpose", restride<transposeOf>}};
+    addRule(rules, reshape, {"Flatten", "Reshape", "Squeeze", "Unsqueeze"});
+    addRule(rules, moveBlocks, {"DepthToSpace", "SpaceToDepth"});
     return rules;
 }
 

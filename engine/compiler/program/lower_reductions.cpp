@@ -6,9 +6,6 @@
 namespace tw::network {
 namespace {
 
-using graph::elementsOf;
-using graph::NodeView;
-
 Axes axesFrom(std::size_t first, std::size_t rank) {
     Axes axes = rowMajor(rank);
     axes.erase(axes.begin(), axes.begin() + static_cast<std::ptrdiff_t>(first));
@@ -68,7 +65,7 @@ View reduced(std::string_view op, const Reducer& over, const Formula& x) {
 void reduce(Lowering& lowering) {
     const NodeView view = lowering.node();
     const Operand x = lowering.input(0);
-    const Axes axes = view.node.op.starts_with("Global") ? axesFrom(2, x.shape.size()) : graph::reducedAxesOf(view);
+    const Axes axes = view.node.op.starts_with("Global") ? axesFrom(2, x.shape.size()) : reducedAxesOf(view);
     const View result = reduced(view.node.op, Reducer(lowering, x, axes), x.formula);
     lowering.setOutput(withShape(lowering, result, lowering.outputShape()));
 }
@@ -124,10 +121,10 @@ void layerNormalization(Lowering& lowering) {
     const NodeView view = lowering.node();
     const View x = lowering.storedInput(0);
     const auto parameter = [&](std::size_t input) {
-        view.require(graph::broadcast(view.shape(input), x.shape) == x.shape, "has parameters of another shape");
+        view.require(broadcast(view.shape(input), x.shape) == x.shape, "has parameters of another shape");
         return lowering.input(input).formula;
     };
-    const Moments moments = momentsOf(lowering, x, view.axis(view.integer("axis", -1), x.shape.size()));
+    const Moments moments = momentsOf(lowering, x, view.axisOr(-1));
     const Formula scaled = moments.standardised(x) * parameter(1);
     lowering.setOutput({view.has(2) ? scaled + parameter(2) : scaled, x.shape});
     lowering.setOutput(moments.mean, 1);
@@ -139,10 +136,10 @@ void layerNormalization(Lowering& lowering) {
 LoweringRules reductionRules() {
     LoweringRules rules = {{"InstanceNormalization", instanceNormalization},
                            {"LayerNormalization", layerNormalization}};
-    graph::addRule(rules, softmax, {"LogSoftmax", "Softmax"});
-    graph::addRule(rules, reduce,
-                   {"GlobalAveragePool", "GlobalMaxPool", "ReduceL1", "ReduceL2", "ReduceMax", "ReduceMean",
-                    "ReduceMin", "ReduceProd", "ReduceSum", "ReduceSumSquare"});
+    addRule(rules, softmax, {"LogSoftmax", "Softmax"});
+    addRule(rules, reduce,
+            {"GlobalAveragePool", "GlobalMaxPool", "ReduceL1", "ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin",
+             "ReduceProd", "ReduceSum", "ReduceSumSquare"});
     return rules;
 }
 

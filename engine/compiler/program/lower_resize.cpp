@@ -12,8 +12,6 @@
 namespace tw::network {
 namespace {
 
-using graph::NodeView;
-
 /// Whether a scale has so many digits that it stands for a number such as 1/3 or 0.6.
 bool isRounded(double number) {
     constexpr int exactDigits = 16;
@@ -25,7 +23,7 @@ bool isRounded(double number) {
 /// Each position takes one division of exact numbers, so one that lies on a pixel, or halfway between two, is exact.
 class Resampler {
 public:
-    Resampler(const NodeView& view, const graph::ResizedAxis& axis)
+    Resampler(const NodeView& view, const ResizedAxis& axis)
         : view_(view), axis_(axis), size_(view.shape(0)[axis.axis]), legacy_(view.graph.opset < 11),
           mode_(view.text("mode", "nearest")),
           transform_(legacy_ ? "asymmetric" : view.text("coordinate_transformation_mode", "half_pixel")) {}
@@ -176,7 +174,7 @@ private:
     }
 
     const NodeView& view_;
-    graph::ResizedAxis axis_;
+    ResizedAxis axis_;
     std::int64_t size_;
     /// Upsample, and Resize in opset 10, have one way to map positions and to round them.
     bool legacy_;
@@ -190,14 +188,14 @@ void lowerResize(Lowering& lowering) {
     const NodeView view = lowering.node();
     const View source = lowering.storedInput(0);
     const View output = lowering.allocateOutput(Operand(source).order());
-    const std::vector<graph::ResizedAxis> axes = graph::resizedAxesOf(view);
+    const std::vector<ResizedAxis> axes = resizedAxesOf(view);
     std::vector<Taps> taps;
     Shape inside = output.shape;
     Integers before(inside.size());
     for (std::size_t index = 0; index < axes.size(); ++index) {
         Resampler resampler(view, axes[index]);
         if (resampler.crops()) {
-            const graph::Tensor& region = view.constant(1);
+            const Tensor& region = view.constant(1);
             view.require(region.size() == 2 * axes.size(), "does not have a start and an end for each axis");
             resampler.setRegion(region.at(index), region.at(axes.size() + index));
         }

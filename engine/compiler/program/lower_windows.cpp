@@ -8,8 +8,6 @@
 namespace tw::network {
 namespace {
 
-using graph::NodeView;
-
 /// A pool's windows along one axis.
 struct Windows : ConvAxis {
     std::size_t axis = 0;
@@ -35,7 +33,7 @@ struct Windows : ConvAxis {
 
 std::vector<Windows> windowsOf(Lowering& lowering) {
     std::vector<Windows> all;
-    for (const ConvAxis& along : graph::poolAxesOf(lowering.node())) {
+    for (const ConvAxis& along : poolAxesOf(lowering.node())) {
         const std::size_t axis = all.size() + 2;
         const Windows& windows = all.emplace_back(Windows{along, axis, lowering.outputShape()[axis]});
         requireFewTaps(windows.firstInside() + windows.count - windows.endInside(), 1);
@@ -64,7 +62,7 @@ View paddedInput(Lowering& lowering, const std::vector<Windows>& all, float fill
         shape[windows.axis] =
             windows.padBefore + std::max(windows.size, windows.startOf(windows.count - 1) + windows.reach());
     }
-    if (!graph::isSane(shape)) {
+    if (!isSane(shape)) {
         throw Unsupported("has more padding than memory can hold");
     }
     View padded = lowering.allocate(shape, input.order());
@@ -185,7 +183,7 @@ void localResponseNormalization(Lowering& lowering) {
 
 LoweringRules windowRules() {
     LoweringRules rules = {{"AveragePool", averagePool}, {"LRN", localResponseNormalization}, {"MaxPool", maxPool}};
-    graph::addRule(rules, lowerResize, {"Resize", "Upsample"});
+    addRule(rules, lowerResize, {"Resize", "Upsample"});
     return rules;
 }
 

@@ -7,12 +7,9 @@
 
 namespace tw::network {
 
-using graph::elementsOf;
-using graph::ValueId;
-
 Operand Operand::rearranged(const std::function<View(const View&)>& change) const {
     return {formula.withViews([&](const View& view) { return change(broadcastTo(view, shape)); }),
-            change(denseView(0, shape, rowMajor(shape.size()))).shape};
+            change(viewOf(shape)).shape};
 }
 
 Axes Operand::order() const {
@@ -25,10 +22,10 @@ Axes Operand::order() const {
     return rowMajor(shape.size());
 }
 
-Lowering::Lowering(const graph::Model& model, const Usage& usage)
-    : graph_(model.graph), usage_(usage), constants_(graph_, graph::Constants::budgetForWeights) {
+Lowering::Lowering(const Model& model, const Usage& usage)
+    : graph_(model.graph), usage_(usage), constants_(graph_, Constants::budgetForWeights) {
     for (const ValueId id : graph_.inputs) {
-        const graph::Value& input = graph_.values[id];
+        const Value& input = graph_.values[id];
         // What is no tensor has no shape, and the nodes that read it are refused.
         const Shape shape = input.shape.value_or(Shape());
         const View view = allocate(shape, rowMajor(shape.size()));
@@ -38,15 +35,15 @@ Lowering::Lowering(const graph::Model& model, const Usage& usage)
     }
 }
 
-void Lowering::begin(graph::NodeId id) {
+void Lowering::begin(NodeId id) {
     current_ = id;
     origins_ = {id};
     stepsBefore_ = program_.steps.size();
 }
 
 Operand Lowering::constantValue(ValueId id) {
-    const graph::Tensor& tensor = constants_.get(id);
-    std::vector<float> values = graph::floatsOf(tensor);
+    const Tensor& tensor = constants_.get(id);
+    std::vector<float> values = tensor.floats();
     return values.size() == 1 ? Operand(values.front(), tensor.shape) : constant(std::move(values), tensor.shape);
 }
 
@@ -60,13 +57,13 @@ Operand Lowering::value(ValueId id) {
 }
 
 Operand Lowering::input(std::size_t index) {
-    const graph::NodeView view = node();
+    const NodeView view = node();
     view.shape(index);
     return value(view.node.input(index));
 }
 
 View Lowering::storedInput(std::size_t index) {
-    const std::set<graph::NodeId> origins = origins_;
+    const std::set<NodeId> origins = origins_;
     const Operand operand = input(index);
     origins_ = origins;
     return operand.formula.view() != nullptr ? stored(operand) : denseValue(node().node.input(index), operand.order());
@@ -74,7 +71,7 @@ View Lowering::storedInput(std::size_t index) {
 
 View Lowering::denseValue(ValueId id, const Axes& order) {
     if (!copies_.contains({id, order})) {
-        const std::set<graph::NodeId> origins = std::exchange(origins_, {});
+        const std::set<NodeId> origins = std::exchange(origins_, {});
         moved_ = id;
         copies_.emplace(std::pair(id, order), dense(value(id), order));
         origins_ = origins;
@@ -84,7 +81,7 @@ View Lowering::denseValue(ValueId id, const Axes& order) {
 
 const Shape& Lowering::outputShape(std::size_t index) const {
     const ValueId id = graph_.nodes[current_].outputs.at(index);
-    if (id == graph::none) {
+    if (id == none) {
         throw Unsupported("has an output without a name");
     }
     return *graph_.values[id].shape;
@@ -97,7 +94,7 @@ View Lowering::allocateOutput(const Axes& otherwise) {
 
 void Lowering::setOutput(const Operand& operand, std::size_t index) {
     const std::vector<ValueId>& outputs = graph_.nodes[current_].outputs;
-    if (index < outputs.size() && outputs[index] != graph::none && usage_.demands[outputs[index]].needed) {
+    if (index < outputs.size() && outputs[index] != none && usage_.demands[outputs[index]].needed) {
         setValue(outputs[index], operand);
     }
 }
@@ -175,9 +172,9 @@ Operand Lowering::bounded(const Operand& operand) {
     return fits ? operand : stored(operand);
 }
 
-std::string Lowering::operatorsOf(const std::set<graph::NodeId>& nodes) const {
+std::string Lowering::operatorsOf(const std::set<NodeId>& nodes) const {
     std::vector<std::string> ops;
-    for (const graph::NodeId id : nodes) {
+    for (const NodeId id : nodes) {
         if (std::ranges::count(ops, graph_.nodes[id].fileOp) == 0) {
             ops.push_back(graph_.nodes[id].fileOp);
         }
@@ -196,7 +193,7 @@ void Lowering::add(LoopNest nest) {
     }
 }
 
-void Lowering::add(KernelCall call, const graph::Layer& layer) {
+void Lowering::add(KernelCall call, const Layer& layer) {
     program_.steps.push_back(
         {graph_.nodes[layer.anchor].name, operatorsOf({layer.nodes.begin(), layer.nodes.end()}), std::move(call)});
 }
@@ -204,7 +201,7 @@ void Lowering::add(KernelCall call, const graph::Layer& layer) {
 Program Lowering::finish() {
     origins_.clear();
     for (const ValueId id : graph_.outputs) {
-        const graph::Value& output = graph_.values[id];
+        const Value& output = graph_.values[id];
         program_.outputs.push_back({output.name, *output.shape});
     }
     for (const ValueId id : std::set(graph_.outputs.begin(), graph_.outputs.end())) {

@@ -35,26 +35,26 @@ struct Operand {
 /// Writes a Program, node by node. The rules in lowering_rules.h work through it.
 class Lowering {
 public:
-    Lowering(const graph::Model& model, const Usage& usage);
+    Lowering(const Model& model, const Usage& usage);
 
     /// Makes it the current node. Steps are named after it, and after the nodes whose formulas it takes in.
-    void begin(graph::NodeId id);
-    graph::NodeView node() { return {graph_, graph_.nodes[current_], constants_}; }
+    void begin(NodeId id);
+    NodeView node() { return {graph_, graph_.nodes[current_], constants_}; }
 
     Operand input(std::size_t index);
     /// For an input that is read more than once, or not in step with the output.
     View storedInput(std::size_t index);
     /// Keeps a copy that it had to make for the value's other readers.
-    View denseValue(graph::ValueId id, const Axes& order);
-    Operand value(graph::ValueId id);
-    const graph::Tensor& constantInput(std::size_t index) { return constants_.get(node().node.input(index)); }
+    View denseValue(ValueId id, const Axes& order);
+    Operand value(ValueId id);
+    const Tensor& constantInput(std::size_t index) { return constants_.get(node().node.input(index)); }
 
     const Shape& outputShape(std::size_t index = 0) const;
     /// Room for the first output, laid out for its readers, or else in the given order.
     View allocateOutput(const Axes& otherwise);
     void setOutput(const Operand& operand, std::size_t index = 0);
-    void setValue(graph::ValueId id, Operand operand);
-    bool hasValue(graph::ValueId id) const { return values_.contains(id); }
+    void setValue(ValueId id, Operand operand);
+    bool hasValue(ValueId id) const { return values_.contains(id); }
 
     View allocate(const Shape& shape, const Axes& order);
     View constant(std::vector<float> values, const Shape& shape);
@@ -68,7 +68,7 @@ public:
     Operand bounded(const Operand& operand);
 
     void add(LoopNest nest);
-    void add(KernelCall call, const graph::Layer& layer);
+    void add(KernelCall call, const Layer& layer);
 
     Program finish();
 
@@ -76,24 +76,24 @@ private:
     /// A value, with the nodes whose work on it is still to be done.
     struct Pending {
         Operand operand;
-        std::set<graph::NodeId> nodes;
+        std::set<NodeId> nodes;
     };
 
-    Operand constantValue(graph::ValueId id);
-    void writeOutputs(graph::ValueId id, const Operand& operand);
-    std::string operatorsOf(const std::set<graph::NodeId>& nodes) const;
+    Operand constantValue(ValueId id);
+    void writeOutputs(ValueId id, const Operand& operand);
+    std::string operatorsOf(const std::set<NodeId>& nodes) const;
 
-    const graph::Graph& graph_;
+    const Graph& graph_;
     const Usage& usage_;
-    graph::Constants constants_;
+    Constants constants_;
     Program program_;
-    std::map<graph::ValueId, Pending> values_;
-    std::map<std::pair<graph::ValueId, Axes>, View> copies_;
-    graph::NodeId current_ = graph::none;
+    std::map<ValueId, Pending> values_;
+    std::map<std::pair<ValueId, Axes>, View> copies_;
+    NodeId current_ = none;
     std::size_t stepsBefore_ = 0;
     /// What the next step is named after: these nodes, or without any this value's change of layout.
-    std::set<graph::NodeId> origins_;
-    graph::ValueId moved_ = graph::none;
+    std::set<NodeId> origins_;
+    ValueId moved_ = none;
 };
 
 } // namespace tw::network

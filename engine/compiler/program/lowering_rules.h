@@ -16,13 +16,13 @@ using LoweringRule = void (*)(Lowering&);
 using LoweringRules = std::map<std::string_view, LoweringRule>;
 
 LoweringRules elementwiseRules();
-LoweringRules movementRules();
+LoweringRules copyRules();
 LoweringRules reductionRules();
 LoweringRules windowRules();
 void lowerResize(Lowering& lowering);
-void lowerLayer(Lowering& lowering, const graph::Layer& layer, std::size_t position);
+void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position);
 
-bool isElementwise(const graph::Node& node);
+bool isElementwise(const Node& node);
 
 // Parts that several rules share.
 

@@ -6,6 +6,28 @@
 namespace tw::network {
 namespace {
 
+/// Those that the step reads or writes.
+std::vector<BufferId> buffersOf(const Step& step) {
+    std::vector<BufferId> ids;
+    if (const auto* call = std::get_if<KernelCall>(&step.work)) {
+        ids.push_back(call->output.buffer);
+        for (const std::vector<View>* views : {&call->inputs, &call->lateConstants}) {
+            for (const View& view : *views) {
+                ids.push_back(view.buffer);
+            }
+        }
+        return ids;
+    }
+    const auto& nest = std::get<LoopNest>(step.work);
+    ids.push_back(nest.target.buffer);
+    for (const Formula* formula : {&nest.term, &nest.result}) {
+        for (const View* view : formula->reads()) {
+            ids.push_back(view->buffer);
+        }
+    }
+    return ids;
+}
+
 /// Room in the scratch from one step to another, both included.
 struct Block {
     std::int64_t floats = 0;
@@ -52,7 +74,7 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
     std::vector<Block> blocks;
     std::map<BufferId, std::size_t> blockOf;
     for (std::size_t step = 0; step < steps; ++step) {
-        for (const BufferId id : program.steps[step].buffers()) {
+        for (const BufferId id : buffersOf(program.steps[step])) {
             if (program.buffers[id].place != Buffer::Place::Scratch) {
                 continue;
             }

@@ -53,9 +53,6 @@ struct Step {
     /// The operators whose work it does, such as "Conv+Relu".
     std::string op;
     std::variant<KernelCall, LoopNest> work;
-
-    /// Those that it reads or writes.
-    std::vector<BufferId> buffers() const;
 };
 
 struct Program {
@@ -67,6 +64,9 @@ struct Program {
 
 /// Reads every constant but the layers' weights. Throws InputError: "unsupported_model", with a line for each node that
 /// cannot be compiled, or one that names a tensor whose values are missing.
-Program lower(const graph::Model& model);
+Program lower(const Model& model);
+
+/// Whether there is a rule or a kernel for the node's operator.
+bool isCompiled(const Node& node);
 
 } // namespace tw::network

@@ -107,7 +107,7 @@ Taps partOf(const Taps& taps, std::int64_t first, std::int64_t outputs) {
 /// Cuts each table from `next` on into its two ends and one period, which a further axis of both views repeats.
 void storeInParts(Lowering& lowering, const View& target, const View& source, std::vector<Taps> taps,
                   Reduction reduction, std::size_t next) {
-    if (graph::elementsOf(target.shape) == 0) {
+    if (elementsOf(target.shape) == 0) {
         return;
     }
     if (next == taps.size()) {

@@ -8,10 +8,7 @@
 namespace tw::network {
 namespace {
 
-using graph::NodeId;
-using graph::ValueId;
-
-std::vector<ValueId> readsOf(const graph::Graph& graph, const graph::Layer& layer) {
+std::vector<ValueId> readsOf(const Graph& graph, const Layer& layer) {
     std::vector<ValueId> reads = layer.inputs;
     if (!layer.constantWeights) {
         const std::vector<ValueId> all = graph.nodes[layer.anchor].reads();
@@ -20,7 +17,7 @@ std::vector<ValueId> readsOf(const graph::Graph& graph, const graph::Layer& laye
     return reads;
 }
 
-bool keepsAxes(const graph::Graph& graph, const graph::Node& node, ValueId input) {
+bool keepsAxes(const Graph& graph, const Node& node, ValueId input) {
     const std::optional<Shape>& from = graph.values[input].shape;
     const std::optional<Shape>& to = graph.values[node.outputs.front()].shape;
     return from && to && from->size() == to->size() && node.op != "Transpose" && node.op != "Reshape";
@@ -28,8 +25,8 @@ bool keepsAxes(const graph::Graph& graph, const graph::Node& node, ValueId input
 
 } // namespace
 
-Usage::Usage(const graph::Model& model) : demands(model.graph.values.size()) {
-    const graph::Graph& graph = model.graph;
+Usage::Usage(const Model& model) : demands(model.graph.values.size()) {
+    const Graph& graph = model.graph;
     for (std::size_t index = 0; index < model.layers.size(); ++index) {
         layerAt.emplace(model.layers[index].nodes.back(), index);
     }
@@ -40,12 +37,12 @@ Usage::Usage(const graph::Model& model) : demands(model.graph.values.size()) {
         demands[value] = {true, readIn[value].size() == 1, demands[value].channelsLast || channelsLast};
     };
     for (const ValueId output : graph.outputs) {
-        addReader(output, graph::none, false);
+        addReader(output, none, false);
     }
     for (auto id = static_cast<NodeId>(graph.nodes.size()); id-- > 0;) {
-        const graph::Node& node = graph.nodes[id];
+        const Node& node = graph.nodes[id];
         const ValueId result = node.outputs.front();
-        const auto isNeeded = [&](ValueId output) { return output != graph::none && demands[output].needed; };
+        const auto isNeeded = [&](ValueId output) { return output != none && demands[output].needed; };
         if (graph.values[result].constant || std::ranges::none_of(node.outputs, isNeeded)) {
             continue;
         }
@@ -57,9 +54,9 @@ Usage::Usage(const graph::Model& model) : demands(model.graph.values.size()) {
             }
             continue;
         }
-        const NodeId reader = demands[result].fusable ? *readIn[result].begin() : graph::none;
-        const bool joinsReader = reader != graph::none && isElementwise(node) && !layerAt.contains(reader) &&
-                                 isElementwise(graph.nodes[reader]);
+        const NodeId reader = demands[result].fusable ? *readIn[result].begin() : none;
+        const bool joinsReader =
+            reader != none && isElementwise(node) && !layerAt.contains(reader) && isElementwise(graph.nodes[reader]);
         for (const ValueId value : node.reads()) {
             addReader(value, joinsReader ? reader : id, demands[result].channelsLast && keepsAxes(graph, node, value));
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/compiler/graph/layer.h"
+#include "engine/compiler/program/formula.h"
 
 #include <map>
 #include <vector>
@@ -18,12 +19,12 @@ struct Demand {
 
 /// Which nodes run, and who reads their results.
 struct Usage {
-    explicit Usage(const graph::Model& model);
+    explicit Usage(const Model& model);
 
     /// The nodes that need code, in order. A layer's last node stands for all of it.
-    std::vector<graph::NodeId> running;
+    std::vector<NodeId> running;
     /// Positions in Model::layers, by that last node.
-    std::map<graph::NodeId, std::size_t> layerAt;
+    std::map<NodeId, std::size_t> layerAt;
     /// For each value.
     std::vector<Demand> demands;
 };

@@ -218,7 +218,7 @@ private slots:
     void externalWeightsAreReadWhenNeeded() {
         TextModel model(twoLayers);
         const auto inside = constantsOfLayer(model.path(), 0);
-        QCOMPARE(inside.at(1), model.tensors().at("B").floats);
+        QCOMPARE(inside.at(1), model.tensors().at("B").floats());
         model.storeWeightsIn("weights é.data");
         const TaskList list = tasksOfModel(model.path());
         QCOMPARE(tasksText(list), twoTasks);
@@ -293,14 +293,13 @@ private slots:
     }
 
     void sixteenBitValuesAreDecoded() {
-        graph::Tensor half{ElementType::F16};
+        Tensor half{{ElementType::F16}};
         for (const std::uint64_t bits : {0x3c00, 0xc100, 0x0001, 0x7bff}) {
-            graph::appendBits(half, bits);
+            half.appendBits(bits);
         }
-        QCOMPARE(half.floats, (std::vector<float>{1, -2.5F, 0x1p-24F, 65504}));
-        graph::Tensor brain{ElementType::BF16};
-        graph::appendBytes(brain, "\x20\xc0");
-        QCOMPARE(brain.floats, std::vector<float>{-2.5F});
+        QCOMPARE(half.floats(), (std::vector<float>{1, -2.5F, 0x1p-24F, 65504}));
+        const Tensor brain{{ElementType::BF16}, "\x20\xc0"};
+        QCOMPARE(brain.floats(), std::vector<float>{-2.5F});
     }
 };
 

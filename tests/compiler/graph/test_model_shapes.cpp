@@ -237,7 +237,7 @@ private slots:
         QFETCH(QString, nodes);
         const graph::Model model = modelWith(nodes, 18);
         graph::Constants constants(model.graph, graph::Constants::budgetForShapes);
-        const graph::Tensor& tensor = constants.get(model.graph.outputs.front());
+        const Tensor& tensor = constants.get(model.graph.outputs.front());
         QStringList values;
         for (std::size_t index = 0; index < tensor.size(); ++index) {
             values << QString::number(tensor.at(index));

@@ -41,11 +41,10 @@ Tensor run(const TextModel& file) {
     }
     const auto set = [&](ValueId id, const Floats& floats) {
         Value& value = state.values[id];
-        value.constant = true;
-        value.stored = {value.name, value.type, *value.shape, Tensor{value.type, *value.shape, floats}};
+        value.store({{value.type, *value.shape}, value.name, tensorOf({}, floats).bytes});
     };
     for (const ValueId input : state.inputs) {
-        set(input, file.tensors().at(state.values[input].name).floats);
+        set(input, file.tensors().at(state.values[input].name).floats());
     }
     Constants values(state, Constants::budgetForWeights);
     for (const Layer& layer : model.layers) {
@@ -53,8 +52,8 @@ Tensor run(const TextModel& file) {
         Operands operands{{}, foldedConstants(model.graph, layer)};
         for (const ValueId input : layer.inputs) {
             const Tensor& tensor = values.get(input);
-            operands.inputs.push_back(conv != nullptr ? transposed(tensor.floats, conv->n, tensor.shape[1])
-                                                      : tensor.floats);
+            operands.inputs.push_back(conv != nullptr ? transposed(tensor.floats(), conv->n, tensor.shape[1])
+                                                      : tensor.floats());
         }
         const Floats output = referenceOutput(parseOperator(specOf(layer.op)), operands);
         set(layer.output, conv != nullptr ? transposed(output, conv->n, output.size() / conv->n / conv->co) : output);
@@ -64,7 +63,7 @@ Tensor run(const TextModel& file) {
 
 bool agree(const Tensor& found, const Tensor& expected) {
     return found.shape == expected.shape &&
-           checkOutput(expected.floats, found.floats, toleranceFor(expected.floats)).badCount == 0;
+           checkOutput(expected.floats(), found.floats(), toleranceFor(expected.floats())).badCount == 0;
 }
 
 struct Window {
@@ -78,7 +77,7 @@ Tensor plainConv(const Tensor& x, const Tensor& w, const Window& window = {}) {
         const std::int64_t padded = x.shape[axis + 2] + window.pads[axis] + window.pads[axis + 2];
         return (padded - window.dilations[axis] * (w.shape[axis + 2] - 1) - 1) / window.strides[axis] + 1;
     };
-    Tensor y{ElementType::F32, {x.shape[0], w.shape[0], outputs(0), outputs(1)}};
+    Tensor y{{.shape = {x.shape[0], w.shape[0], outputs(0), outputs(1)}}};
     const std::int64_t filtersPerGroup = w.shape[0] / (x.shape[1] / w.shape[1]);
     const std::int64_t taps = w.shape[2] * w.shape[3];
     const std::int64_t pixels = outputs(0) * outputs(1);
@@ -97,19 +96,20 @@ Tensor plainConv(const Tensor& x, const Tensor& w, const Window& window = {}) {
                        w.at(filter * w.shape[1] * taps + term);
             }
         }
-        y.floats.push_back(static_cast<float>(sum));
+        y.appendReal(sum);
     }
     return y;
 }
 
 /// Replaces each element by function(element, its channel, its index).
 template <typename Function>
-Tensor mapped(Tensor tensor, const Function& function) {
+Tensor mapped(const Tensor& tensor, const Function& function) {
+    Tensor result{TensorType(tensor)};
     const std::size_t pixels = elementsOf(std::span(tensor.shape).subspan(2));
     for (std::size_t index = 0; index < tensor.size(); ++index) {
-        tensor.floats[index] = static_cast<float>(function(tensor.at(index), index / pixels % tensor.shape[1], index));
+        result.appendReal(function(tensor.at(index), index / pixels % tensor.shape[1], index));
     }
-    return tensor;
+    return result;
 }
 
 std::size_t unfusedNodes(const TextModel& model) {
@@ -245,7 +245,7 @@ private slots:
             }
             return std::max(0.0, 0.5 * sum - 2 * c.at(c.size() == 3 ? row : index % c.size()));
         };
-        QVERIFY(agree(run(model), mapped({ElementType::F32, {3, 4}, Floats(12)}, expected)));
+        QVERIFY(agree(run(model), mapped(tensorOf({.shape = {3, 4}}, Floats(12)), expected)));
     }
 };
 

@@ -9,8 +9,8 @@
 namespace tw::test {
 namespace {
 
-std::optional<graph::Tensor> seededTensor(const onnx::ValueInfoProto& input, std::mt19937& random) {
-    graph::Tensor tensor;
+std::optional<Tensor> seededTensor(const onnx::ValueInfoProto& input, std::mt19937& random) {
+    Tensor tensor;
     for (const auto& dimension : input.type().tensor_type().shape().dim()) {
         tensor.shape.push_back(dimension.dim_value());
     }
@@ -19,8 +19,9 @@ std::optional<graph::Tensor> seededTensor(const onnx::ValueInfoProto& input, std
         return std::nullopt;
     }
     std::uniform_real_distribution<float> values(input.name().starts_with('V') ? 0.5F : -1.0F, 1.0F);
-    tensor.floats.resize(graph::elementsOf(tensor.shape));
-    std::generate(tensor.floats.begin(), tensor.floats.end(), [&] { return values(random); });
+    while (tensor.size() < tensor.elements()) {
+        tensor.appendReal(values(random));
+    }
     return tensor;
 }
 
@@ -45,7 +46,7 @@ TextModel::TextModel(const std::string& graph, int opset)
             weight.set_name(input.name());
             weight.set_data_type(onnx::TensorProto::FLOAT);
             weight.mutable_dims()->Add(tensor->shape.begin(), tensor->shape.end());
-            weight.set_raw_data(tensor->floats.data(), tensor->floats.size() * sizeof(float));
+            weight.set_raw_data(tensor->bytes);
         }
     }
     writeBytes(path_, model.SerializeAsString());

@@ -22,12 +22,12 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
     /// The seeded values of the weights and of the other float inputs of fixed shape.
-    const std::map<std::string, graph::Tensor>& tensors() const { return tensors_; }
+    const std::map<std::string, Tensor>& tensors() const { return tensors_; }
 
 private:
     QTemporaryDir folder_;
     std::filesystem::path path_;
-    std::map<std::string, graph::Tensor> tensors_;
+    std::map<std::string, Tensor> tensors_;
 };
 
 std::string bytesOf(const std::filesystem::path& path);

@@ -41,7 +41,7 @@ std::vector<Floats> runCompiled(const ModelChoice& choice, const NamedTensors& i
     std::vector<const void*> read;
     for (const TensorInfo& input : model.program.inputs) {
         read.push_back(add(input.name, 4 * input.elements(), 4));
-        std::ranges::copy(inputs.at(input.name).floats, buffers.back().floats().begin());
+        std::ranges::copy(inputs.at(input.name).floats(), buffers.back().floats().begin());
     }
     auto* packed = reinterpret_cast<char*>(add("weights", built.weightBytes, 64));
     std::ranges::copy(bytesOf(request.weights), packed);
@@ -76,13 +76,13 @@ std::vector<Floats> runFolded(const std::filesystem::path& model, const NamedTen
     }
     for (const graph::ValueId id : graph.inputs) {
         graph::Value& input = graph.values[id];
-        input.stored = {input.name, input.type, *input.shape, inputs.at(input.name)};
+        input.store({{input.type, *input.shape}, input.name, inputs.at(input.name).bytes});
     }
     graph::Constants constants(graph, graph::Constants::budgetForWeights);
     std::vector<Floats> outputs;
     outputs.reserve(graph.outputs.size());
     for (const graph::ValueId id : graph.outputs) {
-        outputs.push_back(constants.get(id).floats);
+        outputs.push_back(constants.get(id).floats());
     }
     return outputs;
 }

@@ -10,7 +10,7 @@
 namespace tw::test {
 
 using Floats = std::vector<float>;
-using NamedTensors = std::map<std::string, graph::Tensor>;
+using NamedTensors = std::map<std::string, Tensor>;
 
 /// Compiles the model in this process and runs it, with every buffer poisoned and against a guard page.
 /// Throws what compiling throws, or Refusal for a write outside a buffer.

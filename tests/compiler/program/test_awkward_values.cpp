@@ -24,7 +24,7 @@ std::vector<Isa> everyWidth() {
 }
 
 std::vector<Floats> runOn(const TextModel& model, const Floats& x, std::optional<Isa> isa = {}) {
-    return runCompiled({.model = model.path()}, {{"x", {.floats = x}}}, isa);
+    return runCompiled({.model = model.path()}, {{"x", tensorOf({}, x)}}, isa);
 }
 
 Floats ramp(std::int64_t size) {
@@ -244,7 +244,7 @@ private slots:
         }
         expected.resize(foldable.size());
         const TextModel folded(modelOf(input, constants, foldable));
-        QCOMPARE(nansIn(runFolded(folded.path(), {{"x", {.shape = {1, size, size}, .floats = x}}})), expected);
+        QCOMPARE(nansIn(runFolded(folded.path(), {{"x", tensorOf({.shape = {1, size, size}}, x)}})), expected);
     }
 
     void powersOfSpecialValuesAreThoseOfC() {

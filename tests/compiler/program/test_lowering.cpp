@@ -27,7 +27,7 @@ QString stepsOf(const TextModel& model) {
 }
 
 std::vector<Floats> runOn(const TextModel& model, const Floats& x) {
-    return runCompiled({.model = model.path()}, {{"x", {.floats = x}}});
+    return runCompiled({.model = model.path()}, {{"x", tensorOf({}, x)}});
 }
 
 fs::path sharedModel(const std::string& name) {
@@ -80,7 +80,7 @@ private slots:
             x.insert(x.end(), {size, -size});
         }
         const TextModel model(concat("(float[", x.size(), "] x) => (float[] y) { y = ", op.toStdString(), "(x) }"));
-        const Floats expected = runFolded(model.path(), {{"x", {ElementType::F32, {std::ssize(x)}, x}}}).front();
+        const Floats expected = runFolded(model.path(), {{"x", tensorOf({.shape = {std::ssize(x)}}, x)}}).front();
         const Floats found = runOn(model, x).front();
         for (std::size_t index = 0; index < x.size(); ++index) {
             // Each by itself, so that the error is relative. Subnormal results are zero.
@@ -259,7 +259,7 @@ private slots:
             const NamedTensors inputs = {{inputsOfModel(folder / "model.onnx").front().name,
                                           graph::readTensorFile(folder / "test_data_set_0" / "input_0.pb")}};
             VERIFY_CLOSE(runCompiled({.model = folder / "model.onnx", .threads = 2}, inputs),
-                         {graph::readTensorFile(folder / "test_data_set_0" / "output_0.pb").floats}, 1e-4);
+                         {graph::readTensorFile(folder / "test_data_set_0" / "output_0.pb").floats()}, 1e-4);
         }
     }
 };

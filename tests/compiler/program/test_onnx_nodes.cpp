@@ -100,7 +100,7 @@ struct NodeCase {
         std::vector<Floats> outputs;
         outputs.reserve(model.graph().output_size());
         for (int index = 0; index < model.graph().output_size(); ++index) {
-            outputs.push_back(graph::readTensorFile(fileOf("output", index)).floats);
+            outputs.push_back(graph::readTensorFile(fileOf("output", index)).floats());
         }
         return outputs;
     }
@@ -120,8 +120,8 @@ class TestOnnxNodes : public QObject {
 private slots:
     void theManualListsEveryOperator() {
         std::set<std::string> operators = {"Conv", "Gemm", "MatMul"};
-        for (const network::LoweringRules& rules : {network::elementwiseRules(), network::movementRules(),
-                                                    network::reductionRules(), network::windowRules()}) {
+        for (const network::LoweringRules& rules :
+             {network::elementwiseRules(), network::copyRules(), network::reductionRules(), network::windowRules()}) {
             for (const auto& [op, rule] : rules) {
                 operators.emplace(op);
             }

@@ -47,8 +47,9 @@ class TestWholeModel : public QObject {
         VERIFY_STATUS(example, 0);
         NamedTensors inputs = model_.tensors();
         for (auto& [name, tensor] : inputs) {
-            for (std::size_t index = 0; index < tensor.floats.size(); ++index) {
-                tensor.floats[index] = static_cast<float>(index % 7 + 1) / 8;
+            tensor.bytes.clear();
+            for (std::size_t index = 0; index < tensor.elements(); ++index) {
+                tensor.appendReal(static_cast<double>(index % 7 + 1) / 8);
             }
         }
         const std::vector<Floats> expected = runCompiled({.model = model_.path()}, inputs);
@@ -142,8 +143,8 @@ private slots:
 
     void evaluateMeasuresEveryLayerAndChecksTheOutputs() {
         std::vector<Floats> outputs = runCompiled(model_);
-        writeNpy("image.npy", {3, 12, 12}, model_.tensors().at("image").floats);
-        writeNpy("offset.npy", {1, 5}, model_.tensors().at("offset").floats);
+        writeNpy("image.npy", {3, 12, 12}, model_.tensors().at("image").floats());
+        writeNpy("offset.npy", {1, 5}, model_.tensors().at("offset").floats());
         writeNpy("scores.npy", {1, 5}, outputs[0]);
         const QString command =
             "evaluate --study net.tw --time 0.1s --json --input offset=offset.npy --input image.npy "

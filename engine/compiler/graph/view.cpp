@@ -1,11 +1,12 @@
-#include "engine/compiler/program/view.h"
+#include "engine/compiler/graph/view.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
-namespace tw::network {
+namespace tw::graph {
 
 Axes rowMajor(std::size_t rank) {
     Axes order(rank);
@@ -94,4 +95,26 @@ std::optional<View> reshaped(const View& view, const Shape& shape) {
     return result;
 }
 
-} // namespace tw::network
+Tensor gathered(const Tensor& source, const View& view) {
+    const std::size_t width = bytesOf(source.type);
+    Tensor result{{source.type, view.shape}, std::string(elementsOf(view.shape) * width, '\0')};
+    Integers position(view.shape.size());
+    std::int64_t offset = view.offset;
+    for (std::size_t at = 0; at < result.bytes.size(); at += width) {
+        std::memcpy(&result.bytes[at], &source.bytes[offset * width], width);
+        for (std::size_t axis = position.size(); axis-- > 0;) {
+            offset += view.strides[axis];
+            if (++position[axis] < view.shape[axis]) {
+                break;
+            }
+            offset -= view.strides[axis] * std::exchange(position[axis], 0);
+        }
+    }
+    return result;
+}
+
+Tensor stretched(const Tensor& source, const Shape& shape) {
+    return source.shape == shape ? source : gathered(source, broadcastTo(viewOf(source.shape), shape));
+}
+
+} // namespace tw::graph

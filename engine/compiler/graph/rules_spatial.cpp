@@ -139,7 +139,7 @@ std::int64_t scaledSize(const NodeView& view, double size) {
 
 std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const std::vector<std::size_t>& axes) {
     const Shape& shape = view.shape(0);
-    const Integers& sizes = view.integers(3);
+    const Integers sizes = view.integers(3);
     view.require(sizes.size() == axes.size(), "does not have one size for each axis");
     std::vector<ResizedAxis> resized;
     resized.reserve(axes.size());
@@ -220,7 +220,7 @@ std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
     // The scales are an attribute up to opset 8, the second input up to opset 10, and then the third.
     const auto* attribute = resize.node.attribute<std::vector<float>>("scales");
     const std::size_t input = resize.node.op == "Upsample" || resize.graph.opset < 11 ? 1 : 2;
-    const std::vector<float>& scales = attribute != nullptr ? *attribute : resize.constant(input).floats;
+    const std::vector<float> scales = attribute != nullptr ? *attribute : resize.constant(input).floats();
     resize.require(scales.size() == axes.size(), "does not have one scale for each axis");
     std::vector<ResizedAxis> resized;
     for (std::size_t index = 0; index < axes.size(); ++index) {
@@ -230,16 +230,16 @@ std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
     return resized;
 }
 
-ShapeRules spatialShapes() {
-    ShapeRules rules = {{"ConvTranspose", convTranspose},
-                        {"DepthToSpace", depthToSpace},
-                        {"GridSample", gridSample},
-                        {"RoiAlign", roiAlign},
-                        {"SpaceToDepth", spaceToDepth}};
-    addRule(rules, conv, {"Conv", "ConvInteger", "QLinearConv"});
-    addRule(rules, pool, {"AveragePool", "LpPool", "MaxPool"});
-    addRule(rules, globalPool, {"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"});
-    addRule(rules, resize, {"Resize", "Upsample"});
+OperatorRules spatialRules() {
+    OperatorRules rules = {{"ConvTranspose", {convTranspose}},
+                           {"DepthToSpace", {depthToSpace}},
+                           {"GridSample", {gridSample}},
+                           {"RoiAlign", {roiAlign}},
+                           {"SpaceToDepth", {spaceToDepth}}};
+    addRule(rules, {conv}, {"Conv", "ConvInteger", "QLinearConv"});
+    addRule(rules, {pool}, {"AveragePool", "LpPool", "MaxPool"});
+    addRule(rules, {globalPool}, {"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"});
+    addRule(rules, {resize}, {"Resize", "Upsample"});
     return rules;
 }
 

@@ -29,7 +29,7 @@ Shapes batchNormalization(const NodeView& view) {
 
 Shapes layerNormalization(const NodeView& view) {
     Shape statistics = view.shape(0);
-    std::fill(statistics.begin() + view.axis(view.integer("axis", -1), statistics.size()), statistics.end(), 1);
+    std::fill(statistics.begin() + view.axisOr(-1), statistics.end(), 1);
     return {view.shape(0), statistics, statistics};
 }
 
@@ -51,14 +51,14 @@ Shapes reduction(const NodeView& view) {
 }
 
 Shapes positionOfExtreme(const NodeView& view) {
-    return {reduced(view, {view.axis(view.integer("axis", 0), view.shape(0).size())})};
+    return {reduced(view, {view.axisOr(0)})};
 }
 
 Shapes topK(const NodeView& view) {
     Shape shape = view.shape(0);
     const Integers count = view.has(1) ? view.integers(1) : Integers{view.integer("k", -1)};
     view.require(count.size() == 1, "needs one number for k");
-    shape[view.axis(view.integer("axis", -1), shape.size())] = count.front();
+    shape[view.axisOr(-1)] = count.front();
     return {shape, shape};
 }
 
@@ -164,40 +164,43 @@ std::vector<std::size_t> reducedAxesOf(const NodeView& reduction) {
     return reduction.axes(axes, reduction.shape(0).size());
 }
 
-ShapeRules arithmeticShapes() {
-    ShapeRules rules = {{"Attention", attention},
-                        {"BatchNormalization", batchNormalization},
-                        {"Dropout", dropout},
-                        {"DynamicQuantizeLinear", dynamicQuantize},
-                        {"Einsum", einsum},
-                        {"LayerNormalization", layerNormalization},
-                        {"TopK", topK}};
-    addRule(rules, likeInput,
+OperatorRules arithmeticRules() {
+    OperatorRules rules = {{"Attention", {attention}},
+                           {"BatchNormalization", {batchNormalization}},
+                           {"Dropout", {dropout}},
+                           {"DynamicQuantizeLinear", {dynamicQuantize}},
+                           {"Einsum", {einsum}},
+                           {"LayerNormalization", {layerNormalization}},
+                           {"TopK", {topK}}};
+    addRule(rules, {likeInput},
             {"Abs",  "Acos",       "Acosh", "Asin",  "Asinh", "Atan",  "Atanh", "BitwiseNot", "Ceil",  "Cos",
              "Cosh", "Erf",        "Exp",   "Expm1", "Floor", "IsInf", "IsNaN", "Log",        "Log1p", "Neg",
              "Not",  "Reciprocal", "Round", "Sign",  "Sin",   "Sinh",  "Sqrt",  "Tan",        "Tanh"});
-    addRule(rules, likeInput,
+    addRule(rules, {likeInput},
             {"Celu", "Clip", "Elu", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "PRelu", "Relu", "Selu",
              "Shrink", "Sigmoid", "Softplus", "Softsign", "Swish", "ThresholdedRelu"});
-    addRule(rules, likeInput,
+    addRule(rules, {likeInput},
             {"GroupNormalization", "Hardmax", "InstanceNormalization", "LRN", "LogSoftmax", "LpNormalization",
              "MeanVarianceNormalization", "RMSNormalization", "Softmax"});
-    addRule(rules, likeInput,
-            {"Bernoulli", "Cast", "CastLike", "CumProd", "CumSum", "DequantizeLinear", "EyeLike", "Identity",
-             "QuantizeLinear", "RandomNormalLike", "RandomUniformLike", "ReverseSequence", "RotaryEmbedding", "Scatter",
-             "ScatterElements", "ScatterND", "TensorScatter", "Trilu"});
-    addRule(rules, broadcastInputs, {"Add", "Div", "Max", "Mean", "Min", "Mod", "Mul", "Pow", "Sub", "Sum", "Where"});
-    addRule(rules, broadcastInputs,
+    addRule(rules, {likeInput},
+            {"Bernoulli", "Cast", "CastLike", "CumProd", "CumSum", "DequantizeLinear", "EyeLike", "QuantizeLinear",
+             "RandomNormalLike", "RandomUniformLike", "ReverseSequence", "RotaryEmbedding", "Scatter",
+             "ScatterElements", "TensorScatter", "Trilu"});
+    addRule(rules, {broadcastInputs}, {"Add", "Div", "Max", "Mean", "Min", "Mod", "Mul", "Pow", "Sub", "Sum", "Where"});
+    addRule(rules, {broadcastInputs},
             {"And", "BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Equal", "Greater", "GreaterOrEqual", "Less",
              "LessOrEqual", "Or", "Xor"});
-    addRule(rules, reduction,
+    addRule(rules, {reduction},
             {"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",
              "ReduceProd", "ReduceSum", "ReduceSumSquare"});
-    addRule(rules, positionOfExtreme, {"ArgMax", "ArgMin"});
-    addRule(rules, matMul, {"MatMul", "MatMulInteger", "QLinearMatMul"});
-    addRule(rules, recurrent, {"GRU", "LSTM", "RNN"});
-    addRule(rules, dataDependent, {"Compress", "NonMaxSuppression", "NonZero", "Unique"});
-    addRule(rules, controlFlow, {"If", "Loop", "Scan"});
+    addRule(rules, {positionOfExtreme}, {"ArgMax", "ArgMin"});
+    addRule(rules, {matMul}, {"MatMul", "MatMulInteger", "QLinearMatMul"});
+    addRule(rules, {recurrent}, {"GRU", "LSTM", "RNN"});
+    addRule(rules, {dataDependent}, {"Compress", "NonMaxSuppression", "NonZero", "Unique"});
+    addRule(rules, {controlFlow}, {"If", "Loop", "Scan"});
+    for (auto& [op, rule] : rules) {
+        rule.fold = arithmeticFoldOf(op);
+    }
     return rules;
 }
 

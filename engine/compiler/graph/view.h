@@ -9,10 +9,7 @@
 
 // Tensors as strided views of buffers. A view keeps the axes that the model gives it, so NHWC, a transpose, a slice and
 // a broadcast are all just other strides, and cost nothing until some step needs the elements in a certain order.
-namespace tw::network {
-
-using graph::Integers;
-using graph::Shape;
+namespace tw::graph {
 
 /// A position in Program::buffers.
 using BufferId = std::size_t;
@@ -25,7 +22,7 @@ struct Lookup {
     Integers offsets;
 };
 
-/// Offsets and strides count floats.
+/// Offsets and strides count elements.
 struct View {
     BufferId buffer = 0;
     Shape shape;
@@ -42,6 +39,11 @@ Axes orderOf(const View& view);
 
 View denseView(BufferId buffer, const Shape& shape, const Axes& order);
 
+/// Of a tensor that is not in a buffer.
+inline View viewOf(const Shape& shape) {
+    return denseView(0, shape, rowMajor(shape.size()));
+}
+
 /// Whether the elements follow each other without gaps, in that order of axes.
 bool isDense(const View& view, const Axes& order);
 
@@ -53,4 +55,10 @@ View sliced(View view, std::size_t axis, std::int64_t start, std::int64_t count,
 /// Nothing if axes would have to be joined that do not follow each other in memory.
 std::optional<View> reshaped(const View& view, const Shape& shape);
 
-} // namespace tw::network
+/// The source's elements that the view shows.
+Tensor gathered(const Tensor& source, const View& view);
+
+/// The source, repeated along the axes that it lacks or where it has size 1.
+Tensor stretched(const Tensor& source, const Shape& shape);
+
+} // namespace tw::graph
