@@ -4,11 +4,13 @@
 #include "engine/trial/operator.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <locale>
 #include <map>
 #include <optional>
+#include <span>
 #include <sstream>
 
 namespace tw {
@@ -86,11 +88,12 @@ public:
     }
 
     /// The position of the key's value among the choices; the first is the default.
-    std::size_t choice(const std::string& key, const std::vector<std::string>& choices) {
+    std::size_t choice(const std::string& key, std::span<const char* const> choices) {
         const std::string given = text(key).value_or(choices.front());
         const auto found = std::find(choices.begin(), choices.end(), given);
         if (found == choices.end()) {
-            refuseSpec(concat(key, " is '", given, "'; give one of ", join(choices, ", "), "."));
+            refuseSpec(
+                concat(key, " is '", given, "'; give one of ", join({choices.begin(), choices.end()}, ", "), "."));
         }
         return found - choices.begin();
     }
@@ -114,15 +117,8 @@ private:
 };
 
 // In the order of their enums.
-const std::vector<std::string>& activationNames() {
-    static const std::vector<std::string> names = {"none", "relu", "clip", "prelu"};
-    return names;
-}
-
-const std::vector<std::string>& residualNames() {
-    static const std::vector<std::string> names = {"0", "1", "after"};
-    return names;
-}
+constexpr std::array activationNames = {"none", "relu", "clip", "prelu"};
+constexpr std::array residualNames = {"0", "1", "after"};
 
 Conv2d readConv(Fields& fields) {
     Conv2d conv;
@@ -153,8 +149,8 @@ Conv2d readConv(Fields& fields) {
 
 Epilogue readEpilogue(Fields& fields) {
     Epilogue epilogue;
-    epilogue.bias = fields.choice("bias", {"0", "1"}) == 1;
-    epilogue.activation = static_cast<Activation>(fields.choice("act", activationNames()));
+    epilogue.bias = fields.choice("bias", std::array{"0", "1"}) == 1;
+    epilogue.activation = static_cast<Activation>(fields.choice("act", activationNames));
     const auto low = fields.real("min");
     const auto high = fields.real("max");
     if ((low || high) != (epilogue.activation == Activation::Clip)) {
@@ -162,7 +158,7 @@ Epilogue readEpilogue(Fields& fields) {
     }
     epilogue.clipMin = low.value_or(epilogue.clipMin);
     epilogue.clipMax = high.value_or(epilogue.clipMax);
-    epilogue.residual = static_cast<Residual>(fields.choice("residual", residualNames()));
+    epilogue.residual = static_cast<Residual>(fields.choice("residual", residualNames));
     if (epilogue.activation == Activation::None && epilogue.residual == Residual::AfterActivation) {
         epilogue.residual = Residual::BeforeActivation;
     }
@@ -211,11 +207,11 @@ std::string epilogueSpec(const Epilogue& epilogue) {
     const bool activates = epilogue.activation == Activation::Clip ? !bounds.empty() //
                                                                    : epilogue.activation != Activation::None;
     if (activates) {
-        spec += concat(",act=", activationNames()[static_cast<std::size_t>(epilogue.activation)], bounds);
+        spec += concat(",act=", activationNames[static_cast<std::size_t>(epilogue.activation)], bounds);
     }
     if (epilogue.residual != Residual::None) {
         const Residual place = activates ? epilogue.residual : Residual::BeforeActivation;
-        spec += concat(",residual=", residualNames()[static_cast<std::size_t>(place)]);
+        spec += concat(",residual=", residualNames[static_cast<std::size_t>(place)]);
     }
     return spec;
 }

@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/llvm/binary_file.h"
-#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/kernels/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
 #include "engine/compiler/llvm/model_build.h"

@@ -1,5 +1,5 @@
 // lld has no C API, so this file uses its C++, and only where the build found lld's libraries.
-#include "engine/compiler/llvm/built_in_lld.h"
+#include "engine/compiler/llvm/tools.h"
 
 #ifdef TUNEWRIGHT_BUILT_IN_LLD
 

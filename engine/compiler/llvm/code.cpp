@@ -1,6 +1,9 @@
 #include "engine/compiler/llvm/code.h"
 
+#include "engine/base/text.h"
+
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 namespace tw {
@@ -13,6 +16,10 @@ Value pick(LLVMBuilderRef builder, LLVMIntPredicate predicate, Value a, Value b)
 std::optional<bool> knownTruth(Value condition) {
     return LLVMIsAConstantInt(condition) != nullptr ? std::optional(LLVMConstIntGetZExtValue(condition) != 0)
                                                     : std::nullopt;
+}
+
+LLVMTypeRef functionType(LLVMTypeRef result, std::vector<LLVMTypeRef> parameters) {
+    return LLVMFunctionType(result, parameters.data(), static_cast<unsigned>(parameters.size()), 0);
 }
 
 void addIncoming(Value phi, Value value, LLVMBasicBlockRef from) {
@@ -91,13 +98,29 @@ Value Ptr::value() const {
     return offset == 0 ? base : LLVMBuildGEP2(code->builder(), code->floatType(), base, &index, 1, "");
 }
 
-Code::Code(IrModule& ir, const std::string& name, LLVMTypeRef result, std::vector<LLVMTypeRef> parameters)
-    : context_(ir.context.get()), module_(ir.module.get()),
-      function_(
-          LLVMAddFunction(module_, name.c_str(),
-                          LLVMFunctionType(result, parameters.data(), static_cast<unsigned>(parameters.size()), 0))),
-      builder_(LLVMCreateBuilderInContext(context_)) {
+Code::Code(IrModule& ir, const std::string& name, Type result, const std::vector<Type>& parameters)
+    : context_(ir.context.get()), module_(ir.module.get()), builder_(LLVMCreateBuilderInContext(context_)) {
+    function_ =
+        LLVMAddFunction(module_, name.c_str(),
+                        functionType(typeOf(result), transformed(parameters, [&](Type type) { return typeOf(type); })));
     continueIn(newBlock("entry"));
+}
+
+void Code::finish(Value result) {
+    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function_));
+    type == typeOf(Type::Void) ? LLVMBuildRetVoid(builder())
+                               : LLVMBuildRet(builder(), LLVMBuildZExtOrBitCast(builder(), result, type, ""));
+}
+
+LLVMTypeRef Code::typeOf(Type type) const {
+    return std::array{LLVMVoidTypeInContext(context_), int32Type(), indexType(), pointerType()}.at(
+        static_cast<std::size_t>(type));
+}
+
+Values Code::parameters() const {
+    Values all(LLVMCountParams(function_));
+    LLVMGetParams(function_, all.data());
+    return all;
 }
 
 Value Code::int32(std::int64_t value) const {
@@ -179,8 +202,7 @@ Values Code::loop(const Int& begin, const Int& end, std::int64_t step, const Val
             return phi;
         };
         Value index = phiFrom(begin.in(*this));
-        Values phis(initial.size());
-        std::transform(initial.begin(), initial.end(), phis.begin(), phiFrom);
+        const Values phis = transformed(initial, phiFrom);
 
         Values results = body({*this, index}, phis);
         const Int next = Int(*this, index) + step;
@@ -236,8 +258,16 @@ void Code::when(Value condition, const std::function<void()>& yes, const std::fu
 }
 
 Value Code::call(Value function, Values arguments) {
-    return LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), function, arguments.data(),
-                          static_cast<unsigned>(arguments.size()), "");
+    LLVMTypeRef type = LLVMIsAFunction(function) != nullptr
+                           ? LLVMGlobalGetValueType(function)
+                           : functionType(typeOf(Type::Void), transformed(arguments, LLVMTypeOf));
+    return LLVMBuildCall2(builder(), type, function, arguments.data(), static_cast<unsigned>(arguments.size()), "");
+}
+
+Value Code::call(const std::string& name, const Values& arguments, Type result) {
+    Value known = LLVMGetNamedFunction(module_, name.c_str());
+    LLVMTypeRef type = functionType(typeOf(result), transformed(arguments, LLVMTypeOf));
+    return call(known != nullptr ? known : LLVMAddFunction(module_, name.c_str(), type), arguments);
 }
 
 Value Code::intrinsic(const std::string& name, std::vector<LLVMTypeRef> overloads, Values arguments) {

@@ -54,15 +54,22 @@ struct Ptr {
     Value value() const;
 };
 
+/// Of a function's result or parameter.
+enum class Type { Void, Int32, Index, Pointer };
+
 /// Writes one function.
 class Code {
 public:
-    Code(IrModule& ir, const std::string& name, LLVMTypeRef result, std::vector<LLVMTypeRef> parameters);
+    Code(IrModule& ir, const std::string& name, Type result, const std::vector<Type>& parameters);
+
+    /// Ends the function. A truth value is widened to its result.
+    void finish(Value result = nullptr);
 
     LLVMBuilderRef builder() const { return builder_.get(); }
     LLVMContextRef context() const { return context_; }
     Value function() const { return function_; }
     Value parameter(unsigned index) const { return LLVMGetParam(function_, index); }
+    Values parameters() const;
     Ptr pointer(Value value) { return {this, value}; }
 
     LLVMTypeRef indexType() const { return LLVMInt64TypeInContext(context_); }
@@ -94,10 +101,14 @@ public:
     Values when(Value condition, const Values& carried, const std::function<Values(Values)>& body);
     void when(Value condition, const std::function<void()>& yes, const std::function<void()>& no);
 
+    /// Of a function of this module, or through a pointer to one that returns nothing.
     Value call(Value function, Values arguments);
+    /// Of a function of another object.
+    Value call(const std::string& name, const Values& arguments, Type result = Type::Void);
     Value intrinsic(const std::string& name, std::vector<LLVMTypeRef> overloads, Values arguments);
 
 private:
+    LLVMTypeRef typeOf(Type type) const;
     LLVMBasicBlockRef newBlock(const char* name);
     LLVMBasicBlockRef currentBlock() const { return LLVMGetInsertBlock(builder()); }
     void continueIn(LLVMBasicBlockRef block);
@@ -106,7 +117,7 @@ private:
 
     LLVMContextRef context_;
     LLVMModuleRef module_;
-    Value function_;
+    Value function_ = nullptr;
     BuilderHandle builder_;
 };
 

@@ -2,8 +2,6 @@
 
 #include "engine/compiler/llvm/processor_state.h"
 
-#include <array>
-
 namespace tw {
 namespace {
 
@@ -12,16 +10,14 @@ enum ThreadsField { Count, Pool, RunJobs };
 
 /// void job(void* arguments, int index)
 Value defineJob(IrModule& ir, const std::string& name, const JobEmitter& emitJob) {
-    LLVMContextRef context = ir.context.get();
-    Code code(ir, name, LLVMVoidTypeInContext(context),
-              {LLVMPointerTypeInContext(context, 0), LLVMInt32TypeInContext(context)});
+    Code code(ir, name, Type::Void, {Type::Pointer, Type::Int32});
     LLVMSetLinkage(code.function(), LLVMInternalLinkage);
     Values arguments;
     for (int parameter = Inputs; parameter < Threads; ++parameter) {
         arguments.push_back(code.pointerEntry(code.parameter(0), parameter).value());
     }
     emitJob(code, arguments, {code, LLVMBuildZExt(code.builder(), code.parameter(1), code.indexType(), "job")});
-    LLVMBuildRetVoid(code.builder());
+    code.finish();
     return code.function();
 }
 
@@ -38,10 +34,8 @@ void emitDispatch(Code& code, Value job, std::int64_t jobs) {
         return Values{LLVMBuildICmp(code.builder(), LLVMIntSGT, count, code.int32(1), "")};
     })[0];
     const auto inParallel = [&] {
-        std::array types = {code.pointerType(), code.int32Type(), code.pointerType(), code.pointerType()};
-        std::array values = {code.pointerEntry(threads, Pool).value(), code.int32(jobs), job, arguments};
-        LLVMBuildCall2(code.builder(), LLVMFunctionType(LLVMVoidTypeInContext(code.context()), types.data(), 4, 0),
-                       code.pointerEntry(threads, RunJobs).value(), values.data(), 4, "");
+        const Values values = {code.pointerEntry(threads, Pool).value(), code.int32(jobs), job, arguments};
+        code.call(code.pointerEntry(threads, RunJobs).value(), values);
     };
     code.when(several, inParallel, [&] {
         code.loop(0, jobs, 1, [&](const Int& index) {
@@ -53,36 +47,24 @@ void emitDispatch(Code& code, Value job, std::int64_t jobs) {
 } // namespace
 
 Value defineRun(IrModule& ir, const std::string& name, std::int64_t jobs, const JobEmitter& emitJob) {
-    LLVMContextRef context = ir.context.get();
-    Code code(ir, name, LLVMVoidTypeInContext(context), std::vector(Threads + 1, LLVMPointerTypeInContext(context, 0)));
+    Code code(ir, name, Type::Void, std::vector(Threads + 1, Type::Pointer));
     if (jobs == 1) {
-        emitJob(code, parametersOf(code), 0);
+        emitJob(code, code.parameters(), 0);
     } else {
         emitDispatch(code, defineJob(ir, name + "_job", emitJob), jobs);
     }
-    LLVMBuildRetVoid(code.builder());
+    code.finish();
     return code.function();
 }
 
 void defineSize(IrModule& ir, const std::string& name, std::int64_t floats) {
-    Code code(ir, name, LLVMInt64TypeInContext(ir.context.get()), {});
-    LLVMBuildRet(code.builder(), Int(floats * static_cast<std::int64_t>(sizeof(float))).in(code));
+    Code code(ir, name, Type::Index, {});
+    code.finish(Int(floats * static_cast<std::int64_t>(sizeof(float))).in(code));
 }
 
 void defineSupported(IrModule& ir, const std::string& prefix, const Target& target) {
-    Code code(ir, prefix + "_supported", LLVMInt32TypeInContext(ir.context.get()), {});
-    LLVMBuildRet(code.builder(), LLVMBuildZExt(code.builder(), emitSupportCheck(code, target), code.int32Type(), ""));
-}
-
-Value declared(IrModule& ir, const std::string& name, LLVMTypeRef type) {
-    Value function = LLVMGetNamedFunction(ir.module.get(), name.c_str());
-    return function != nullptr ? function : LLVMAddFunction(ir.module.get(), name.c_str(), type);
-}
-
-Values parametersOf(const Code& code) {
-    Values parameters(LLVMCountParams(code.function()));
-    LLVMGetParams(code.function(), parameters.data());
-    return parameters;
+    Code code(ir, prefix + "_supported", Type::Int32, {});
+    code.finish(emitSupportCheck(code, target));
 }
 
 } // namespace tw

@@ -20,9 +20,4 @@ void defineSize(IrModule& ir, const std::string& name, std::int64_t floats);
 /// Defines PREFIX_supported.
 void defineSupported(IrModule& ir, const std::string& prefix, const Target& target);
 
-/// A function of another object.
-Value declared(IrModule& ir, const std::string& name, LLVMTypeRef type);
-
-Values parametersOf(const Code& code);
-
 } // namespace tw

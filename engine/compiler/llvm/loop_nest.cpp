@@ -1,5 +1,6 @@
 #include "engine/compiler/llvm/loop_nest.h"
 
+#include "engine/base/text.h"
 #include "engine/compiler/families/tiling.h"
 #include "engine/compiler/llvm/vector_math.h"
 
@@ -26,10 +27,7 @@ Position movedAlong(Position position, const Loop& loop, const Int& iterations) 
 }
 
 Value constantTable(Code& code, const network::Integers& entries) {
-    Values elements;
-    for (const std::int64_t entry : entries) {
-        elements.push_back(Int(entry).in(code));
-    }
+    Values elements = transformed(entries, [&](std::int64_t entry) { return Int(entry).in(code); });
     Value contents = LLVMConstArray2(code.indexType(), elements.data(), elements.size());
     Value table = LLVMAddGlobal(LLVMGetGlobalParent(code.function()), LLVMTypeOf(contents), "offsets");
     LLVMSetInitializer(table, contents);
@@ -130,16 +128,6 @@ private:
             code_, vectors_, formula, [&](const network::View& view) { return load(view, position, count); }, total);
     }
 
-    /// Lane i comes from lane positionOf(i) of a and b.
-    Value shuffled(Value a, Value b, const std::function<std::int64_t(std::int64_t)>& positionOf) const {
-        std::vector<std::int64_t> positions;
-        positions.reserve(lanes_);
-        for (std::int64_t lane = 0; lane < lanes_; ++lane) {
-            positions.push_back(positionOf(lane));
-        }
-        return vectors_.shuffle(a, b, positions);
-    }
-
     /// Calls the body for each vector of a stretch of the vector loop.
     void forEachVector(const Position& position, std::int64_t length,
                        const std::function<void(std::size_t, const Position&, std::int64_t count)>& body) const {
@@ -190,10 +178,8 @@ private:
     Value finished(Value total) const {
         if (nest_.reduction == Reduction::Mean) {
             const auto count = static_cast<double>(graph::elementsOf(nest_.reducedExtents));
-            Values counts(static_cast<std::size_t>(lanes_),
-                          LLVMConstReal(LLVMDoubleTypeInContext(code_.context()), count));
-            total = LLVMBuildFDiv(code_.builder(), total, LLVMConstVector(counts.data(), static_cast<unsigned>(lanes_)),
-                                  "");
+            Value counts = vectors_.repeated(LLVMConstReal(LLVMDoubleTypeInContext(code_.context()), count));
+            total = LLVMBuildFDiv(code_.builder(), total, counts, "");
         }
         return plan_.wideTotals ? LLVMBuildFPTrunc(code_.builder(), total, LLVMTypeOf(vectors_.zero()), "") : total;
     }
@@ -208,7 +194,7 @@ private:
             all = combine(all, total);
         }
         for (std::int64_t half = lanes_ / 2; half >= 1; half /= 2) {
-            all = combine(all, shuffled(all, all, [&](std::int64_t lane) { return lane ^ half; }));
+            all = combine(all, vectors_.shuffle(all, all, [&](std::int64_t lane) { return lane ^ half; }));
         }
         return all;
     }
@@ -219,7 +205,7 @@ private:
             Value term = widened(evaluate(nest_.term, at, count));
             // Lanes beyond the end must not count where the lanes are reduced too.
             const auto within = [&](std::int64_t lane) { return lane < count ? lane : lanes_ + lane; };
-            terms.push_back(along_.reduced && count < lanes_ ? shuffled(term, identity(), within) : term);
+            terms.push_back(along_.reduced && count < lanes_ ? vectors_.shuffle(term, identity(), within) : term);
         });
         return terms;
     }
@@ -277,7 +263,7 @@ private:
         for (std::int64_t at = 0; at < floats; at += lanes_) {
             Value vector = vectors_.zero();
             for (std::int64_t row = 0; row < count; ++row) {
-                vector = shuffled(vector, rows[row], [&](std::int64_t lane) {
+                vector = vectors_.shuffle(vector, rows[row], [&](std::int64_t lane) {
                     return (at + lane) % count == row ? lanes_ + (at + lane) / count : lane;
                 });
             }
@@ -292,7 +278,7 @@ private:
         for (std::int64_t width = 1; width < lanes_; width *= 2) {
             Values zipped;
             for (std::int64_t row = 0; row < lanes_; ++row) {
-                zipped.push_back(shuffled(rows[row / 2], rows[half + row / 2], [&](std::int64_t lane) {
+                zipped.push_back(vectors_.shuffle(rows[row / 2], rows[half + row / 2], [&](std::int64_t lane) {
                     return lane % 2 * lanes_ + row % 2 * half + lane / 2;
                 }));
             }

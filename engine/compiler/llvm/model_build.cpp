@@ -6,8 +6,6 @@
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
-#include "engine/compiler/llvm/model_ir.h"
-#include "engine/compiler/llvm/model_weights.h"
 
 namespace tw {
 namespace {
@@ -20,6 +18,24 @@ KernelObject objectOf(const ModelKernel& kernel, int threads) {
                         concat("The kernel of ", kernel.spec, " cannot be compiled: ", reply.outcome.log));
     }
     return std::move(reply.object);
+}
+
+PlannedModel planModel(const BuildModel& request) {
+    graph::Model model = graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes));
+    network::Program program = network::lower(model);
+    network::KernelPlans kernels;
+    for (const ModelKernel& kernel : request.kernels) {
+        kernels.emplace(kernel.spec,
+                        planFor(parseOperator(kernel.spec), kernel.config, kernel.target, request.threads));
+    }
+    for (const graph::Layer& layer : model.layers) {
+        if (!kernels.contains(specOf(layer.op))) {
+            throw InputError("model_changed",
+                             concat(request.model, " changed while it was being compiled; try again."));
+        }
+    }
+    network::MemoryPlan memory = network::planMemory(program, kernels);
+    return {request, std::move(model), std::move(program), std::move(kernels), std::move(memory)};
 }
 
 std::vector<std::string> exportsOf(const BuildModel& request, std::size_t steps) {
@@ -36,34 +52,24 @@ std::vector<std::string> exportsOf(const BuildModel& request, std::size_t steps)
 } // namespace
 
 BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor) {
-    const graph::Model model = graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes));
-    const network::Program program = network::lower(model);
-    network::KernelPlans kernels;
-    for (const ModelKernel& kernel : request.kernels) {
-        kernels.emplace(kernel.spec,
-                        planFor(parseOperator(kernel.spec), kernel.config, kernel.target, request.threads));
-    }
-    for (const graph::Layer& layer : model.layers) {
-        if (!kernels.contains(specOf(layer.op))) {
-            throw InputError("model_changed",
-                             concat(request.model, " changed while it was being compiled; try again."));
-        }
-    }
-    const network::MemoryPlan memory = network::planMemory(program, kernels);
-    const std::uint64_t checksum = writeWeights(request, model, program, kernels, memory);
+    const PlannedModel planned = planModel(request);
+    const std::uint64_t checksum = writeWeights(planned);
 
-    SharedLink link{
-        request.target, {}, exportsOf(request, program.steps.size()), request.sharedLibrary, request.importLibrary};
+    SharedLink link{request.target,
+                    {},
+                    exportsOf(request, planned.program.steps.size()),
+                    request.sharedLibrary,
+                    request.importLibrary};
     std::map<std::string, std::string> symbols;
     for (const ModelKernel& kernel : request.kernels) {
         KernelObject object = objectOf(kernel, request.threads);
         symbols.emplace(kernel.spec, std::move(object.symbol));
         link.objects.push_back(std::move(object.code));
     }
-    IrModule steps = modelIr(request, program, memory, symbols);
+    IrModule steps = modelIr(planned, symbols);
     link.objects.push_back(compile(steps, splitFor.value_or(request.target), Emit::Object));
     // These must run on every processor of the family.
-    IrModule facts = modelFactsIr(request, memory, checksum);
+    IrModule facts = modelFactsIr(planned, checksum);
     link.objects.push_back(compile(facts, request.target.withoutFeatures(), Emit::Object));
 
     linkShared(link);
@@ -71,7 +77,7 @@ BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& sp
         linkStatic(request.target, link.objects, request.staticLibrary);
     }
     constexpr std::int64_t bytes = sizeof(float);
-    return {memory.weightFloats * bytes, memory.scratchFloats * bytes};
+    return {planned.memory.weightFloats * bytes, planned.memory.scratchFloats * bytes};
 }
 
 } // namespace tw

@@ -1,4 +1,4 @@
-#include "engine/compiler/llvm/model_ir.h"
+#include "engine/compiler/llvm/model_build.h"
 
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/loop_nest.h"
@@ -19,9 +19,8 @@ constexpr int checksumRotation = 29;
 
 class ModelEmitter {
 public:
-    ModelEmitter(IrModule& ir, const BuildModel& request, const network::Program& program,
-                 const network::MemoryPlan& memory)
-        : ir_(ir), request_(request), program_(program), memory_(memory) {}
+    ModelEmitter(IrModule& ir, const PlannedModel& planned)
+        : ir_(ir), request_(planned.request), program_(planned.program), memory_(planned.memory) {}
 
     Value defineNest(std::size_t step, const network::LoopNest& nest) {
         const network::LoopPlan plan(nest, request_.target, request_.threads);
@@ -38,11 +37,11 @@ public:
             const bool late = !call.lateConstants.empty();
             Value packed = (code.pointer(arguments[late ? Scratch : Packed]) + memory_.packed[step]).value();
             if (late) {
-                callKernel(code, symbol + "_pack", {tableOf(code, arguments, call.lateConstants), packed});
+                code.call(symbol + "_pack", {tableOf(code, arguments, call.lateConstants), packed});
             }
-            callKernel(code, symbol + "_run",
-                       {tableOf(code, arguments, call.inputs), tableOf(code, arguments, {call.output}), packed,
-                        (code.pointer(arguments[Scratch]) + memory_.kernelScratch[step]).value(), arguments[Threads]});
+            code.call(symbol + "_run",
+                      {tableOf(code, arguments, call.inputs), tableOf(code, arguments, {call.output}), packed,
+                       (code.pointer(arguments[Scratch]) + memory_.kernelScratch[step]).value(), arguments[Threads]});
         };
         return defineRun(ir_, stepFunctionName(request_.name, step), 1, emitCall);
     }
@@ -67,13 +66,6 @@ private:
         return table;
     }
 
-    void callKernel(Code& code, const std::string& name, const Values& arguments) {
-        std::vector pointers(arguments.size(), code.pointerType());
-        LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(code.context()), pointers.data(),
-                                            static_cast<unsigned>(pointers.size()), 0);
-        code.call(declared(ir_, name, type), arguments);
-    }
-
     IrModule& ir_;
     const BuildModel& request_;
     const network::Program& program_;
@@ -92,32 +84,29 @@ Value emitChecksum(Code& code, Value words, std::int64_t count) {
 }
 
 void defineCheck(IrModule& ir, const std::string& name, std::int64_t floats, std::uint64_t checksum) {
-    LLVMContextRef context = ir.context.get();
-    Code code(ir, name, LLVMInt32TypeInContext(context),
-              {LLVMPointerTypeInContext(context, 0), LLVMInt64TypeInContext(context)});
+    Code code(ir, name, Type::Int32, {Type::Pointer, Type::Index});
     Value fits = code.both(LLVMBuildIsNotNull(code.builder(), code.parameter(0), ""),
                            code.equal({code, code.parameter(1)}, floats * static_cast<std::int64_t>(sizeof(float))));
     Value matches = code.when(fits, {fits}, [&](const Values&) {
         const Int found(code, emitChecksum(code, code.parameter(0), floats / 2));
         return Values{code.equal(found, std::bit_cast<std::int64_t>(checksum))};
     })[0];
-    LLVMBuildRet(code.builder(), LLVMBuildZExt(code.builder(), matches, code.int32Type(), ""));
+    code.finish(matches);
 }
 
 } // namespace
 
-IrModule modelIr(const BuildModel& request, const network::Program& program, const network::MemoryPlan& memory,
-                 const std::map<std::string, std::string>& symbols) {
+IrModule modelIr(const PlannedModel& planned, const std::map<std::string, std::string>& symbols) {
     IrModule ir;
-    ModelEmitter emitter(ir, request, program, memory);
+    ModelEmitter emitter(ir, planned);
     Values steps;
-    for (const network::Step& step : program.steps) {
+    for (const network::Step& step : planned.program.steps) {
         const auto* call = std::get_if<network::KernelCall>(&step.work);
         steps.push_back(call != nullptr ? emitter.defineCall(steps.size(), *call, symbols.at(specOf(call->op)))
                                         : emitter.defineNest(steps.size(), std::get<network::LoopNest>(step.work)));
-        LLVMSetLinkage(steps.back(), request.exportsSteps ? LLVMExternalLinkage : LLVMInternalLinkage);
+        LLVMSetLinkage(steps.back(), planned.request.exportsSteps ? LLVMExternalLinkage : LLVMInternalLinkage);
     }
-    defineRun(ir, request.name + "_run", 1, [&](Code& code, const Values& arguments, const Int& /*job*/) {
+    defineRun(ir, planned.request.name + "_run", 1, [&](Code& code, const Values& arguments, const Int& /*job*/) {
         for (Value step : steps) {
             code.call(step, arguments);
         }
@@ -134,12 +123,12 @@ std::uint64_t continuedChecksum(std::uint64_t checksum, std::span<const float> f
     return checksum;
 }
 
-IrModule modelFactsIr(const BuildModel& request, const network::MemoryPlan& memory, std::uint64_t checksum) {
+IrModule modelFactsIr(const PlannedModel& planned, std::uint64_t checksum) {
     IrModule ir;
-    defineSupported(ir, request.name, request.target);
-    defineSize(ir, request.name + "_packed_bytes", memory.weightFloats);
-    defineSize(ir, request.name + "_scratch_bytes", memory.scratchFloats);
-    defineCheck(ir, request.name + "_check_weights", memory.weightFloats, checksum);
+    defineSupported(ir, planned.request.name, planned.request.target);
+    defineSize(ir, planned.request.name + "_packed_bytes", planned.memory.weightFloats);
+    defineSize(ir, planned.request.name + "_scratch_bytes", planned.memory.scratchFloats);
+    defineCheck(ir, planned.request.name + "_check_weights", planned.memory.weightFloats, checksum);
     return ir;
 }
 

@@ -1,13 +1,12 @@
-#include "engine/compiler/llvm/model_weights.h"
+#include "engine/compiler/llvm/model_build.h"
 
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/shared_library.h"
 #include "engine/base/text.h"
-#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/kernels/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
-#include "engine/compiler/llvm/model_ir.h"
 
 #include <fstream>
 #include <memory>
@@ -35,11 +34,7 @@ public:
     }
 
     std::vector<float> pack(const Plan& plan, const std::vector<std::vector<float>>& constants) const {
-        std::vector<const void*> addresses;
-        addresses.reserve(constants.size());
-        for (const std::vector<float>& constant : constants) {
-            addresses.push_back(constant.data());
-        }
+        const auto addresses = transformed(constants, [](const auto& each) -> const void* { return each.data(); });
         std::vector<float> packed(static_cast<std::size_t>(plan.packed().size));
         library_->function<void(const void* const*, void*)>(taskIdOf(plan.op) + "_pack")(addresses.data(),
                                                                                          packed.data());
@@ -99,8 +94,8 @@ std::vector<float> headerOf(const BuildModel& request, const network::Program& p
 
 } // namespace
 
-std::uint64_t writeWeights(const BuildModel& request, const graph::Model& model, const network::Program& program,
-                           const network::KernelPlans& kernels, const network::MemoryPlan& memory) {
+std::uint64_t writeWeights(const PlannedModel& planned) {
+    const auto& [request, model, program, kernels, memory] = planned;
     const Packers packers(kernels, request.workFolder);
     WeightsFile file(request.weights);
     file.write(0, headerOf(request, program));

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
-#include "engine/compiler/llvm/built_in_lld.h"
 
 #include <QProcess>
 
@@ -19,14 +18,9 @@ std::string findTool(const std::string& foundByBuild) {
 void runTool(const std::string& program, const std::vector<std::string>& arguments, std::string_view role,
              std::string_view remedy) {
     QProcess process;
-    process.setProgram(QString::fromStdString(program));
-    QStringList list;
-    for (const std::string& argument : arguments) {
-        list << QString::fromStdString(argument);
-    }
-    process.setArguments(list);
     process.setProcessChannelMode(QProcess::MergedChannels);
-    process.start(QIODevice::ReadOnly);
+    const std::vector<QString> words = transformed(arguments, QString::fromStdString);
+    process.start(QString::fromStdString(program), {words.begin(), words.end()}, QIODevice::ReadOnly);
     if (!process.waitForStarted(-1)) {
         throw WorkError("missing_tool", concat("The ", role, " ", program, " could not be started; ", remedy, "."));
     }

@@ -1,5 +1,7 @@
 #include "engine/compiler/llvm/vector_math.h"
 
+#include "engine/base/text.h"
+
 #include <bit>
 #include <limits>
 #include <map>
@@ -58,11 +60,7 @@ private:
         return LLVMBuildSelect(builder_, LLVMBuildFCmp(builder_, LLVMRealUNO, x, x, ""), x, other, "");
     }
 
-    Value integer(std::int32_t value) const {
-        Values elements(static_cast<std::size_t>(v_.lanes), code_.int32(value));
-        return LLVMConstVector(elements.data(), static_cast<unsigned>(v_.lanes));
-    }
-
+    Value integer(std::int32_t value) const { return v_.repeated(code_.int32(value)); }
     Value bitsOf(Value floats) const { return LLVMBuildBitCast(builder_, floats, integers_, ""); }
     Value fromBits(Value bits) const { return LLVMBuildBitCast(builder_, bits, floats_, ""); }
     Value asExponent(Value n) const { return LLVMBuildShl(builder_, n, integer(fractionBits), ""); }
@@ -132,10 +130,7 @@ Value emitFormula(Code& code, const Vectors& vectors, const network::Formula& fo
     const VectorMath math(code, vectors);
     std::map<const network::Term*, Value> values;
     for (const network::Term* term : formula.terms()) {
-        Values operands;
-        for (const network::Formula& operand : term->operands) {
-            operands.push_back(values.at(operand.term()));
-        }
+        const Values operands = transformed(term->operands, [&](const auto& each) { return values.at(each.term()); });
         values[term] = term->operation == Operation::Constant ? vectors.constant(term->constant)
                        : term->operation == Operation::Read   ? read(term->view)
                        : term->operation == Operation::Total  ? total

@@ -3,7 +3,6 @@
 #include <llvm/Config/llvm-config.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace tw {
 namespace {
@@ -13,10 +12,8 @@ Value floatAligned(Value access) {
     return access;
 }
 
-std::vector<std::int64_t> lanesFrom(std::int64_t first, std::int64_t count) {
-    std::vector<std::int64_t> positions(static_cast<std::size_t>(count));
-    std::iota(positions.begin(), positions.end(), first);
-    return positions;
+auto lanesFrom(std::int64_t first) {
+    return [first](std::int64_t lane) { return first + lane; };
 }
 
 /// LLVM 22 dropped the alignment operand of the masked intrinsics.
@@ -33,24 +30,21 @@ Vectors::Vectors(Code& code, const Target& target)
     : lanes(target.lanes()), code_(code), type_(LLVMVectorType(code.floatType(), target.lanes())),
       hasMasks_(target.isa.includes(Isa::Avx512)) {}
 
-Value Vectors::constant(float value) const {
-    Values elements(static_cast<std::size_t>(lanes), LLVMConstReal(code_.floatType(), value));
-    return LLVMConstVector(elements.data(), static_cast<unsigned>(lanes));
+Value Vectors::constantVector(std::int64_t count, const std::function<Value(std::int64_t)>& elementAt) {
+    Values elements(static_cast<std::size_t>(count));
+    for (std::int64_t lane = 0; lane < count; ++lane) {
+        elements[lane] = elementAt(lane);
+    }
+    return LLVMConstVector(elements.data(), static_cast<unsigned>(count));
 }
 
-Value Vectors::shuffle(Value a, Value b, const std::vector<std::int64_t>& positions) const {
-    Values mask(positions.size());
-    std::transform(positions.begin(), positions.end(), mask.begin(), [&](std::int64_t at) { return code_.int32(at); });
-    return LLVMBuildShuffleVector(code_.builder(), a, b,
-                                  LLVMConstVector(mask.data(), static_cast<unsigned>(mask.size())), "");
+Value Vectors::shuffle(Value a, Value b, const Positions& positionOf, std::int64_t count) const {
+    Value mask = constantVector(count, [&](std::int64_t lane) { return code_.int32(positionOf(lane)); });
+    return LLVMBuildShuffleVector(code_.builder(), a, b, mask, "");
 }
 
 Value Vectors::firstLanesMask(std::int64_t count) const {
-    Values bits;
-    for (std::int64_t lane = 0; lane < lanes; ++lane) {
-        bits.push_back(LLVMConstInt(LLVMInt1TypeInContext(code_.context()), lane < count ? 1 : 0, 0));
-    }
-    return LLVMConstVector(bits.data(), static_cast<unsigned>(lanes));
+    return constantVector(lanes, [&](std::int64_t lane) { return code_.less(lane, count); });
 }
 
 // Without AVX-512 a tail is a narrower access, since AVX2's masked store takes some twenty cycles on AMD cores.
@@ -66,10 +60,8 @@ Value Vectors::load(const Ptr& from, std::int64_t count) const {
                                withAlignment(code_, {from.value(), firstLanesMask(count), zero()}, 1));
     }
     LLVMTypeRef narrow = LLVMVectorType(code_.floatType(), static_cast<unsigned>(count));
-    std::vector<std::int64_t> positions = lanesFrom(0, count);
-    positions.resize(static_cast<std::size_t>(lanes), count);
     return shuffle(floatAligned(LLVMBuildLoad2(code_.builder(), narrow, from.value(), "")), LLVMConstNull(narrow),
-                   positions);
+                   [&](std::int64_t lane) { return std::min(lane, count); });
 }
 
 void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
@@ -78,13 +70,13 @@ void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
                         withAlignment(code_, {vector, to.value(), firstLanesMask(count)}, 2));
         return;
     }
-    Value stored = count < lanes ? shuffle(vector, vector, lanesFrom(0, count)) : vector;
+    Value stored = count < lanes ? shuffle(vector, vector, lanesFrom(0), count) : vector;
     floatAligned(LLVMBuildStore(code_.builder(), stored, to.value()));
 }
 
 Value Vectors::splat(Value scalar) const {
     Value single = withLane(LLVMGetPoison(type_), 0, scalar);
-    return shuffle(single, LLVMGetPoison(type_), std::vector<std::int64_t>(static_cast<std::size_t>(lanes), 0));
+    return shuffle(single, LLVMGetPoison(type_), [](std::int64_t /*lane*/) { return 0; });
 }
 
 Value Vectors::loadScalar(const Ptr& from) const {
@@ -101,8 +93,8 @@ Value Vectors::withLane(Value vector, const Int& lane, Value scalar) const {
 
 Value Vectors::sumOfLanes(Value vector) const {
     for (std::int64_t half = lanes / 2; half >= 1; half /= 2) {
-        Value low = shuffle(vector, vector, lanesFrom(0, half));
-        vector = add(low, shuffle(vector, vector, lanesFrom(half, half)));
+        Value low = shuffle(vector, vector, lanesFrom(0), half);
+        vector = add(low, shuffle(vector, vector, lanesFrom(half), half));
     }
     return LLVMBuildExtractElement(code_.builder(), vector, code_.int32(0), "");
 }

@@ -12,7 +12,11 @@ public:
 
     const std::int64_t lanes;
 
-    Value constant(float value) const;
+    /// A scalar constant of any type, in every lane.
+    Value repeated(Value scalar) const {
+        return constantVector(lanes, [&](std::int64_t) { return scalar; });
+    }
+    Value constant(float value) const { return repeated(LLVMConstReal(code_.floatType(), value)); }
     Value zero() const { return constant(0); }
 
     /// Touches only the first `count` floats, or a whole vector if there are more. Lanes beyond them load as zero.
@@ -48,10 +52,13 @@ public:
     enum class Cache { First, Second };
     void prefetch(const Ptr& address, Cache cache) const;
 
-    /// Positions count through a's lanes and then b's.
-    Value shuffle(Value a, Value b, const std::vector<std::int64_t>& positions) const;
+    /// Lane i of `count` comes from positionOf(i). Positions count through a's lanes and then b's.
+    using Positions = std::function<std::int64_t(std::int64_t)>;
+    Value shuffle(Value a, Value b, const Positions& positionOf, std::int64_t count) const;
+    Value shuffle(Value a, Value b, const Positions& positionOf) const { return shuffle(a, b, positionOf, lanes); }
 
 private:
+    static Value constantVector(std::int64_t count, const std::function<Value(std::int64_t)>& elementAt);
     Value firstLanesMask(std::int64_t count) const;
 
     Code& code_;

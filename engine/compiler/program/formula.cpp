@@ -1,5 +1,7 @@
 #include "engine/compiler/program/formula.h"
 
+#include "engine/base/text.h"
+
 #include <cmath>
 #include <iterator>
 #include <limits>
@@ -86,11 +88,7 @@ std::vector<const View*> Formula::reads() const {
 Formula Formula::withViews(const std::function<View(const View&)>& change) const {
     std::map<const Term*, Formula> copies;
     for (const Term* term : terms()) {
-        std::vector<Formula> operands;
-        operands.reserve(term->operands.size());
-        for (const Formula& operand : term->operands) {
-            operands.push_back(copies.at(operand.term()));
-        }
+        std::vector operands = transformed(term->operands, [&](const auto& each) { return copies.at(each.term()); });
         copies.emplace(term, term->operation == Operation::Read       ? Formula(change(term->view))
                              : term->operation == Operation::Constant ? Formula(term->constant)
                                                                       : Formula(term->operation, std::move(operands)));

@@ -85,15 +85,17 @@ const std::map<std::string_view, Unary>& unaryFormulas() {
 const std::map<std::string_view, Binary>& binaryFormulas() {
     using X = const Formula&;
     static const std::map<std::string_view, Binary> formulas = {
-        {"Add", operator+ },
-         {"Div", operator/ }, {"Max", atLeast},
-          {"Mean", operator+ }, {"Min", atMost},
-           {"Mul", operator* }, {"PRelu", [](X x, X slope) { return ifLess(x, 0, x * slope, x); }}, {"Pow", power},
-            {"Sub", operator- },
-             {
-                 "Sum",
-                 operator+ },
-            };
+        {"Add", [](X a, X b) { return a + b; }},
+        {"Div", [](X a, X b) { return a / b; }},
+        {"Max", atLeast},
+        {"Mean", [](X a, X b) { return a + b; }},
+        {"Min", atMost},
+        {"Mul", [](X a, X b) { return a * b; }},
+        {"PRelu", [](X x, X slope) { return ifLess(x, 0, x * slope, x); }},
+        {"Pow", power},
+        {"Sub", [](X a, X b) { return a - b; }},
+        {"Sum", [](X a, X b) { return a + b; }},
+    };
     return formulas;
 }
 

@@ -5,18 +5,15 @@ namespace tw::network {
 namespace {
 
 /// A matmul's kernel has a matrix of each operand for each product of its batch.
-View batchOfMatrices(Lowering& lowering, ValueId id, const Shape& batch, const Shape& matrix) {
-    Shape shape = batch;
-    shape.insert(shape.end(), matrix.begin(), matrix.end());
-    return lowering.dense({lowering.value(id).formula, shape}, rowMajor(shape.size()));
-}
-
 std::vector<View> batchedInputs(Lowering& lowering, const Layer& layer, const Matmul& product) {
     const bool leftIsVector = lowering.node().shape(0).size() == 1;
     const Shape& result = lowering.outputShape();
-    const Shape batch(result.begin(), result.end() - (leftIsVector ? 1 : 2));
-    return {batchOfMatrices(lowering, layer.inputs[0], batch, {product.m, product.k}),
-            batchOfMatrices(lowering, layer.inputs[1], batch, {product.k, product.n})};
+    const auto batchOf = [&](ValueId id, std::int64_t rows, std::int64_t columns) {
+        Shape shape(result.begin(), result.end() - (leftIsVector ? 1 : 2));
+        shape.insert(shape.end(), {rows, columns});
+        return lowering.dense({lowering.value(id).formula, shape}, rowMajor(shape.size()));
+    };
+    return {batchOf(layer.inputs[0], product.m, product.k), batchOf(layer.inputs[1], product.k, product.n)};
 }
 
 std::vector<View> lateConstantsOf(Lowering& lowering, const Layer& layer) {

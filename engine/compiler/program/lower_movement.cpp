@@ -121,11 +121,12 @@ void pad(Lowering& lowering) {
             taps.push_back({axis, 1, paddedPositionsOf(view, axis)});
         }
         storeOverTaps(lowering, output, lowering.stored(operand), taps);
-    } else if (view.has(2) && elementsOf(view.shape(2)) > 0) {
-        view.require(elementsOf(view.shape(2)) == 1, "needs one value to fill with");
-        storePadded(lowering, output, operand, before, withShape(lowering, lowering.input(2), {}).formula);
     } else {
-        storePadded(lowering, output, operand, before, view.node.attributeOr("value", 0.0F));
+        const bool given = view.has(2) && elementsOf(view.shape(2)) > 0;
+        view.require(!given || elementsOf(view.shape(2)) == 1, "needs one value to fill with");
+        const Formula fill =
+            given ? withShape(lowering, lowering.input(2), {}).formula : view.node.attributeOr("value", 0.0F);
+        lowering.store(fillAround(lowering, output, operand.shape, before, fill), operand.formula);
     }
     lowering.setOutput(output);
 }
@@ -147,11 +148,6 @@ View fillAround(Lowering& lowering, View target, const Shape& part, const Intege
         target = sliced(target, axis, before[axis], part[axis]);
     }
     return target;
-}
-
-void storePadded(Lowering& lowering, const View& target, const Operand& operand, const Integers& before,
-                 const Formula& fill) {
-    lowering.store(fillAround(lowering, target, operand.shape, before, fill), operand.formula);
 }
 
 LoweringRules copyRules() {

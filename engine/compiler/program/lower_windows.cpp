@@ -1,4 +1,5 @@
 // Operators that make each output from a few positions along some axes: pooling and LRN.
+#include "engine/base/text.h"
 #include "engine/compiler/program/lowering_rules.h"
 #include "engine/compiler/program/taps.h"
 
@@ -66,7 +67,7 @@ View paddedInput(Lowering& lowering, const std::vector<Windows>& all, float fill
         throw Unsupported("has more padding than memory can hold");
     }
     View padded = lowering.allocate(shape, input.order());
-    storePadded(lowering, padded, input, before, fill);
+    lowering.store(fillAround(lowering, padded, input.shape, before, fill), input.formula);
     return padded;
 }
 
@@ -149,9 +150,7 @@ void maxPool(Lowering& lowering) {
     }
     const View source = lowering.storedInput(0);
     const View output = lowering.allocateOutput(Operand(source).order());
-    std::vector<Taps> taps(all.size());
-    std::ranges::transform(all, taps.begin(), tapsOf);
-    storeOverTaps(lowering, output, source, taps, Reduction::Maximum);
+    storeOverTaps(lowering, output, source, transformed(all, tapsOf), Reduction::Maximum);
     lowering.setOutput(output);
 }
 
@@ -166,7 +165,7 @@ void localResponseNormalization(Lowering& lowering) {
     const View x = lowering.storedInput(0);
     View squares = lowering.allocate(padded, Operand(x).order());
     const Formula element = x;
-    storePadded(lowering, squares, {element * element, x.shape}, before, 0);
+    lowering.store(fillAround(lowering, squares, x.shape, before, 0), element * element);
 
     squares.shape = x.shape;
     squares.shape.push_back(size);

@@ -32,8 +32,4 @@ Operand withShape(Lowering& lowering, const Operand& operand, const Shape& shape
 /// Writes `fill` around a part of the target, and returns that part. `before` has the padding in front of each axis.
 View fillAround(Lowering& lowering, View target, const Shape& part, const Integers& before, const Formula& fill);
 
-/// Writes the operand into the target, and `fill` around it.
-void storePadded(Lowering& lowering, const View& target, const Operand& operand, const Integers& before,
-                 const Formula& fill);
-
 } // namespace tw::network

@@ -3,7 +3,7 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/compiler/families/family.h"
-#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/kernels/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
 #include "tests/compiler/llvm/hard_operands.h"

@@ -1,5 +1,5 @@
 #include "engine/compiler/families/family.h"
-#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/kernels/kernel_ir.h"
 
 #include <QRegularExpression>
 #include <QTest>

@@ -1,8 +1,9 @@
-#include "engine/compiler/llvm/kernel_ir.h"
+#include "engine/compiler/llvm/kernels/kernel_ir.h"
 
+#include "engine/base/text.h"
 #include "engine/compiler/families/family.h"
-#include "engine/compiler/llvm/emitters.h"
 #include "engine/compiler/llvm/entry_points.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/processor_state.h"
 
 #include <array>
@@ -11,24 +12,21 @@
 namespace tw {
 namespace {
 
-/// One of a kernel's functions. All parameters are pointers; the result is a size or nothing.
+/// One of a kernel's functions. All parameters are pointers.
 struct Signature {
     const char* suffix;
-    bool returnsSize;
+    Type result;
     std::size_t parameters;
 };
 
-constexpr Signature packedBytes{"_packed_bytes", true, 0};
-constexpr Signature scratchBytes{"_scratch_bytes", true, 0};
-constexpr Signature pack{"_pack", false, 2};
-constexpr Signature run{"_run", false, 5};
+constexpr Signature packedBytes{"_packed_bytes", Type::Index, 0};
+constexpr Signature scratchBytes{"_scratch_bytes", Type::Index, 0};
+constexpr Signature pack{"_pack", Type::Void, 2};
+constexpr Signature run{"_run", Type::Void, 5};
 constexpr std::array signatures = {packedBytes, scratchBytes, pack, run};
 
 Code define(IrModule& ir, const std::string& prefix, const Signature& signature) {
-    LLVMContextRef context = ir.context.get();
-    return {ir, prefix + signature.suffix,
-            signature.returnsSize ? LLVMInt64TypeInContext(context) : LLVMVoidTypeInContext(context),
-            std::vector(signature.parameters, LLVMPointerTypeInContext(context, 0))};
+    return {ir, prefix + signature.suffix, signature.result, std::vector(signature.parameters, Type::Pointer)};
 }
 
 const Emitter& emitterOf(const Plan& plan) {
@@ -57,7 +55,7 @@ void definePack(IrModule& ir, const Plan& plan, const std::string& symbol, const
     withFlushToZero(code, runsOn, [&] {
         emitPacking(code, plan, emitterOf(plan), code.parameter(0), code.pointer(code.parameter(1)));
     });
-    LLVMBuildRetVoid(code.builder());
+    code.finish();
 }
 
 IrModule kernelIr(const Plan& plan, const std::string& symbol) {
@@ -81,23 +79,16 @@ IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& 
         defineSupported(ir, kernel.prefix, target);
         for (const Signature& signature : signatures) {
             Code code = define(ir, kernel.prefix, signature);
-            Value callee =
-                declared(ir, kernel.object.symbol + signature.suffix, LLVMGlobalGetValueType(code.function()));
-            Value result = code.call(callee, parametersOf(code));
+            Value result = code.call(kernel.object.symbol + signature.suffix, code.parameters(), signature.result);
             LLVMSetTailCall(result, 1);
-            signature.returnsSize ? LLVMBuildRet(code.builder(), result) : LLVMBuildRetVoid(code.builder());
+            code.finish(result);
         }
     }
     return ir;
 }
 
 std::vector<std::string> kernelFunctionNames(const std::string& prefix) {
-    std::vector<std::string> names;
-    names.reserve(signatures.size());
-    for (const Signature& signature : signatures) {
-        names.push_back(prefix + signature.suffix);
-    }
-    return names;
+    return transformed(signatures, [&](const Signature& signature) { return prefix + signature.suffix; });
 }
 
 } // namespace tw

@@ -3,8 +3,8 @@
 // Small groups work the same way: a vector holds several, and each of a group's input channels is spread over its
 // lanes.
 #include "engine/base/text.h"
-#include "engine/compiler/llvm/emitters.h"
-#include "engine/compiler/llvm/epilogue.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
+#include "engine/compiler/llvm/kernels/epilogue.h"
 
 #include <map>
 
@@ -61,12 +61,8 @@ Value loadMember(const Job& job, const Ptr& first, std::int64_t count, std::int6
         return low;
     }
     Value high = floats > vectors.lanes ? vectors.load(first + vectors.lanes, floats - vectors.lanes) : vectors.zero();
-    std::vector<std::int64_t> positions;
-    positions.reserve(vectors.lanes);
-    for (std::int64_t lane = 0; lane < vectors.lanes; ++lane) {
-        positions.push_back(lane / (conv.co / conv.groups) * job.plan.product.depth + member);
-    }
-    return vectors.shuffle(low, high, positions);
+    return vectors.shuffle(
+        low, high, [&](std::int64_t lane) { return lane / (conv.co / conv.groups) * job.plan.product.depth + member; });
 }
 
 /// Adds one line of the window. `input` is where the first pixel's window starts on that line.

@@ -1,11 +1,34 @@
-#include "engine/compiler/llvm/epilogue.h"
+#include "engine/compiler/llvm/kernels/epilogue.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/llvm/vector_math.h"
 
 #include <array>
 #include <cmath>
 
 namespace tw {
+namespace {
+
+/// The buffers that an epilogue's formula reads.
+enum EpilogueOperand : graph::BufferId { ResidualOperand, SlopeOperand };
+
+/// Of the sum with its bias. Each comparison is written so that a NaN passes through.
+network::Formula formulaOf(const Epilogue& epilogue) {
+    const network::Formula residual = graph::View{ResidualOperand};
+    network::Formula x =
+        epilogue.residual == Residual::BeforeActivation ? network::total() + residual : network::total();
+    if (epilogue.activation == Activation::Relu) {
+        x = ifLess(x, 0, 0, x);
+    } else if (epilogue.activation == Activation::PRelu) {
+        x = ifLess(x, 0, x * graph::View{SlopeOperand}, x);
+    } else if (epilogue.activation == Activation::Clip) {
+        x = std::isfinite(epilogue.clipMin) ? ifLess(x, epilogue.clipMin, epilogue.clipMin, x) : x;
+        x = std::isfinite(epilogue.clipMax) ? ifLess(epilogue.clipMax, x, epilogue.clipMax, x) : x;
+    }
+    return epilogue.residual == Residual::AfterActivation ? x + residual : x;
+}
+
+} // namespace
 
 OutputTile::OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns)
     : job_(job), offset_(offset), channel_(channel), rows_(rows), columns_(columns),
@@ -53,30 +76,6 @@ Values OutputTile::addStored(Values sums) const {
     return sums;
 }
 
-// Each comparison is written so that a NaN passes through.
-Value OutputTile::activate(Value sum, std::int64_t column) const {
-    const Vectors& vectors = job_.vectors;
-    const Epilogue& epilogue = job_.plan.op.epilogue;
-    switch (epilogue.activation) {
-    case Activation::None:
-        break;
-    case Activation::Relu:
-        return vectors.ifLess(sum, vectors.zero(), vectors.zero(), sum);
-    case Activation::Clip:
-        if (std::isfinite(epilogue.clipMin)) {
-            sum = vectors.ifLess(sum, vectors.constant(epilogue.clipMin), vectors.constant(epilogue.clipMin), sum);
-        }
-        if (std::isfinite(epilogue.clipMax)) {
-            sum = vectors.ifLess(vectors.constant(epilogue.clipMax), sum, vectors.constant(epilogue.clipMax), sum);
-        }
-        break;
-    case Activation::PRelu:
-        Value slope = vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + column));
-        return vectors.ifLess(sum, vectors.zero(), vectors.multiply(sum, slope), sum);
-    }
-    return sum;
-}
-
 Values OutputTile::finish(Values sums) const {
     const Residual residual = job_.plan.op.epilogue.residual;
     if (residual == Residual::BeforeActivation) {
@@ -88,14 +87,15 @@ Values OutputTile::finish(Values sums) const {
                                  residual == Residual::AfterActivation ? " + residual" : ""));
     }
     const Ptr addend = residual == Residual::None ? Ptr() : job_.residual + offset_;
+    const network::Formula formula = formulaOf(job_.plan.op.epilogue);
     for (std::size_t index = 0; index < sums.size(); ++index) {
         const Place place = placeOf(index);
-        const auto plusResidualIf = [&](Residual when, Value sum) {
-            return residual == when ? job_.vectors.add(sum, job_.vectors.load(addend + place.offset, place.count))
-                                    : sum;
+        const auto read = [&](const graph::View& view) {
+            return view.buffer == ResidualOperand
+                       ? job_.vectors.load(addend + place.offset, place.count)
+                       : job_.vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + place.column));
         };
-        Value activated = activate(plusResidualIf(Residual::BeforeActivation, sums[index]), place.column);
-        sums[index] = plusResidualIf(Residual::AfterActivation, activated);
+        sums[index] = emitFormula(job_.code, job_.vectors, formula, read, sums[index]);
     }
     return sums;
 }

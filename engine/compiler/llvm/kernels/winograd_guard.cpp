@@ -10,10 +10,10 @@
 // row of its own, lest large values in those hide an outlier in the others.
 //
 // A finding is the size below which a window's output is computed again.
-#include "engine/compiler/llvm/winograd.h"
+#include "engine/compiler/llvm/kernels/winograd.h"
 
-#include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/register_tile.h"
+#include "engine/compiler/llvm/kernels/epilogue.h"
+#include "engine/compiler/llvm/kernels/register_tile.h"
 
 #include <bit>
 #include <limits>

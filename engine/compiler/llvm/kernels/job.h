@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/compiler/families/plan.h"
-#include "engine/compiler/llvm/outline.h"
+#include "engine/compiler/llvm/kernels/outline.h"
 #include "engine/compiler/llvm/vectors.h"
 
 namespace tw {

@@ -1,8 +1,8 @@
 // Winograd convolution: each of the product's rows is a patch of the image.
-#include "engine/compiler/llvm/winograd.h"
+#include "engine/compiler/llvm/kernels/winograd.h"
 #include "engine/base/text.h"
-#include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/register_tile.h"
+#include "engine/compiler/llvm/kernels/epilogue.h"
+#include "engine/compiler/llvm/kernels/register_tile.h"
 
 namespace tw {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/llvm/job.h"
+#include "engine/compiler/llvm/kernels/job.h"
 
 namespace tw {
 
@@ -28,7 +28,6 @@ private:
     };
     Place placeOf(std::size_t sum) const;
     Values biases() const;
-    Value activate(Value sum, std::int64_t column) const;
 
     const Job& job_;
     Int offset_;

@@ -1,4 +1,4 @@
-#include "engine/compiler/llvm/outline.h"
+#include "engine/compiler/llvm/kernels/outline.h"
 #include "engine/base/text.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/compiler/families/winograd.h"
-#include "engine/compiler/llvm/emitters.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
 
 // What the parts of Winograd's emitter share.
 namespace tw {

@@ -1,5 +1,5 @@
 // Packing runs once, so these loops are kept small, for the sake of compile time, rather than fast.
-#include "engine/compiler/llvm/emitters.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
 
 namespace tw {
 namespace {

@@ -3,9 +3,9 @@
 // A convolution's rows are output pixels. Each tile works out where its pixels' windows start, and every tap is then a
 // fixed distance from there, so no im2col copy is made.
 #include "engine/base/text.h"
-#include "engine/compiler/llvm/emitters.h"
-#include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/register_tile.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
+#include "engine/compiler/llvm/kernels/epilogue.h"
+#include "engine/compiler/llvm/kernels/register_tile.h"
 
 namespace tw {
 namespace {
@@ -31,44 +31,28 @@ public:
     }
 
     void emit() {
-        Block block;
-        const auto rowBlocks = [&](const std::function<void()>& body) {
-            job_.forEachRowBlock([&](const Range& tiles) {
-                block.rowTiles = tiles;
-                body();
-            });
-        };
-        const auto columnBlocks = [&](const std::function<void()>& body) {
-            job_.forEachColumnBlock([&](const Range& tiles) {
-                block.columnTiles = tiles;
-                body();
-            });
-        };
-        const auto depthBlocks = [&](const std::function<void()>& body) {
+        const auto forEachDepthBlock = [&](const std::function<void(Tile)>& body) {
             const auto named = job_.outline.loop("depth_block", plan_.depth.count(), sizesText(plan_.depth) + " deep");
-            forEachTile(code_, plan_.depth, {0, plan_.depth.count()}, [&](const Tile& depth) {
-                block.depth = depth;
-                body();
-            });
+            forEachTile(code_, plan_.depth, {0, plan_.depth.count()}, body);
         };
         if (schedule_.blockOrder == Order::Rows) {
-            rowBlocks([&] {
-                stageInput(block);
-                depthBlocks([&] {
-                    packLeft(block);
-                    columnBlocks([&] {
-                        packRight(block);
-                        emitTiles(block);
+            job_.forEachRowBlock([&](const Range& rows) {
+                stageInput(rows);
+                forEachDepthBlock([&](const Tile& depth) {
+                    packLeft({rows, {}, depth});
+                    job_.forEachColumnBlock([&](const Range& columns) {
+                        packRight({rows, columns, depth});
+                        emitTiles({rows, columns, depth});
                     });
                 });
             });
         } else {
-            columnBlocks([&] {
-                depthBlocks([&] {
-                    packRight(block);
-                    rowBlocks([&] {
-                        packLeft(block);
-                        emitTiles(block);
+            job_.forEachColumnBlock([&](const Range& columns) {
+                forEachDepthBlock([&](const Tile& depth) {
+                    packRight({{}, columns, depth});
+                    job_.forEachRowBlock([&](const Range& rows) {
+                        packLeft({rows, columns, depth});
+                        emitTiles({rows, columns, depth});
                     });
                 });
             });
@@ -77,7 +61,7 @@ public:
 
 private:
     /// Copies the input lines under the block's pixels, with their padding as zeros.
-    void stageInput(const Block& block) {
+    void stageInput(const Range& rowTiles) {
         if (!hasPadding(plan_.op)) {
             return;
         }
@@ -85,7 +69,7 @@ private:
         const ConvAxis& w = plan_.conv().w;
         const std::int64_t channels = product_.depth;
         job_.outline.line("copy padded input lines to scratch");
-        const Range pixels = elementsOf(plan_.rows.tiles, block.rowTiles);
+        const Range pixels = elementsOf(plan_.rows.tiles, rowTiles);
         firstStagedLine_ = pixels.begin / w.outputs() * h.stride;
         code_.loop(firstStagedLine_, (pixels.end - 1) / w.outputs() * h.stride + h.reach(), 1, [&](const Int& line) {
             const Ptr to = job_.scratch + (line - firstStagedLine_) * scratch_.leftRowStride;

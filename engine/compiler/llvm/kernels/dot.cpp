@@ -1,8 +1,8 @@
 // Products with very few columns or rows. The vectors run along the depth instead, and are summed at the end.
 #include "engine/base/text.h"
-#include "engine/compiler/llvm/emitters.h"
-#include "engine/compiler/llvm/epilogue.h"
-#include "engine/compiler/llvm/register_tile.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
+#include "engine/compiler/llvm/kernels/epilogue.h"
+#include "engine/compiler/llvm/kernels/register_tile.h"
 
 namespace tw {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/compiler/llvm/register_tile.h"
+#include "engine/compiler/llvm/kernels/register_tile.h"
 
 #include "engine/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "engine/compiler/llvm/job.h"
+#include "engine/compiler/llvm/kernels/job.h"
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/entry_points.h"
 
@@ -82,11 +82,7 @@ void forEachTile(Code& code, const Tiling& tiling, const Range& tiles, const std
 }
 
 std::string sizesText(const Tiling& tiling) {
-    std::string text;
-    for (const TileRun& run : tiling.runs) {
-        text += concat(text.empty() ? "" : " or ", run.size);
-    }
-    return text;
+    return join(tiling.runs, " or ", &TileRun::size);
 }
 
 Job::Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments, const Int& index)

@@ -1,4 +1,4 @@
-#include "engine/compiler/llvm/winograd.h"
+#include "engine/compiler/llvm/kernels/winograd.h"
 
 namespace tw {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/llvm/job.h"
+#include "engine/compiler/llvm/kernels/job.h"
 
 #include <optional>
 
