@@ -13,14 +13,9 @@ bool decideBranches(const Graph& graph, Decisions& decisions) {
     const std::size_t before = decisions.size();
     Constants constants(graph, Constants::budgetForShapes);
     for (const Node& node : graph.nodes) {
-        if (node.op != "If" || node.input(0) == none) {
-            continue;
-        }
-        try {
-            const bool condition = NodeView(graph, node, constants).scalar(0) != 0;
-            decisions.emplace(graph.values[node.outputs.front()].name, condition);
-        } catch (const NotKnown&) {
-            continue;
+        const auto condition = [&] { return std::optional(NodeView(graph, node, constants).scalar(0)); };
+        if (const auto known = node.op == "If" && node.input(0) != none ? ifKnown(condition) : std::nullopt) {
+            decisions.emplace(graph.values[node.outputs.front()].name, *known != 0);
         }
     }
     return decisions.size() > before;
@@ -29,6 +24,7 @@ bool decideBranches(const Graph& graph, Decisions& decisions) {
 } // namespace
 
 Model loadModel(const std::filesystem::path& path, const ModelOptions& options) {
+    // The passes up to propagate are repeated while they decide branches.
     // A condition often depends on a shape that is known only once the If before it is gone.
     constexpr int maxRounds = 200;
     Model model;

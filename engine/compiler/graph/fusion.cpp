@@ -92,7 +92,7 @@ private:
 
     bool addChannelStep(bool scales, bool shifts) {
         // A shift commutes with adding the residual; a scale does not.
-        if (!layer_.constantWeights || epilogue_.activation != Activation::None ||
+        if (!layer_.lateConstants.empty() || epilogue_.activation != Activation::None ||
             (scales && epilogue_.residual != Residual::None)) {
             return false;
         }
@@ -266,13 +266,7 @@ private:
             uses_.onlyReader(layer.inputs.front()) != layer.anchor) {
             return;
         }
-        std::optional<Conv2d> padded;
-        try {
-            padded = withPadding(*conv, viewOf(id));
-        } catch (const NotKnown&) {
-            return;
-        }
-        if (padded) {
+        if (const std::optional<Conv2d> padded = ifKnown([&] { return withPadding(*conv, viewOf(id)); })) {
             *conv = *padded;
             layer.inputs.front() = graph_.nodes[id].input(0);
             layer.nodes.insert(layer.nodes.begin(), id);
@@ -282,14 +276,8 @@ private:
 
     bool absorbNext(Layer& layer) {
         const NodeId id = uses_.onlyReader(layer.output);
-        if (id == none || fused_[id] || uses_.isNeeded(graph_.nodes[id], 1)) {
-            return false;
-        }
-        try {
-            if (!Absorber(layer, viewOf(id), id).absorb()) {
-                return false;
-            }
-        } catch (const NotKnown&) {
+        if (id == none || fused_[id] || uses_.isNeeded(graph_.nodes[id], 1) ||
+            !ifKnown([&] { return Absorber(layer, viewOf(id), id).absorb(); })) {
             return false;
         }
         layer.nodes.push_back(id);

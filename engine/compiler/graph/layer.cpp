@@ -13,7 +13,10 @@ void describeConv(const NodeView& view, Layer& layer) {
     const ConvAxis height = axes.size() == 2 ? axes.front() : ConvAxis{1, 1};
     layer.op.shape = Conv2d{input[0], input[1], view.shape(1)[0], view.integer("group", 1), height, axes.back()};
     layer.op.epilogue.bias = view.has(2);
-    layer.constantWeights = view.value(1).constant && (!view.has(2) || view.value(2).constant);
+    if (!view.value(1).constant || (view.has(2) && !view.value(2).constant)) {
+        layer.lateConstants = view.node.reads();
+        layer.lateConstants.erase(layer.lateConstants.begin());
+    }
 }
 
 void describeProduct(const NodeView& view, Layer& layer) {

@@ -23,8 +23,8 @@ struct Layer {
     std::vector<NodeId> channelSteps;
     /// The PRelu or LeakyRelu that gives the slope.
     NodeId slopeNode = none;
-    /// False for a Conv whose weights or bias are computed at run time. It has no channel steps.
-    bool constantWeights = true;
+    /// A Conv's weights and bias, if either is computed at run time. It then has no channel steps.
+    std::vector<ValueId> lateConstants;
 };
 
 struct Model {

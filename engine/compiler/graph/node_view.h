@@ -12,6 +12,16 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// What the function gives, or false or nothing if it throws NotKnown.
+template <typename Function>
+auto ifKnown(const Function& function) -> decltype(function()) {
+    try {
+        return function();
+    } catch (const NotKnown&) {
+        return {};
+    }
+}
+
 /// A node with its operands, as the rules for shapes and folding see it. Whatever the file holds, an accessor gives
 /// a usable answer, or throws NotKnown, or throws an InputError that names the node.
 class NodeView {

@@ -17,60 +17,50 @@ using network::View;
 constexpr std::uint64_t checksumFactor = 0x9e3779b97f4a7c15;
 constexpr int checksumRotation = 29;
 
-class ModelEmitter {
-public:
-    ModelEmitter(IrModule& ir, const PlannedModel& planned)
-        : ir_(ir), request_(planned.request), program_(planned.program), memory_(planned.memory) {}
-
-    Value defineNest(std::size_t step, const network::LoopNest& nest) {
-        const network::LoopPlan plan(nest, request_.target, request_.threads);
-        const auto emitJob = [&](Code& code, const Values& arguments, const Int& job) {
-            const Vectors vectors(code, request_.target);
-            const AddressOf address = [&](const View& view) { return addressOf(code, arguments, view); };
-            withFlushToZero(code, request_.target, [&] { emitLoopNest(code, vectors, nest, plan, address, job); });
-        };
-        return defineRun(ir_, stepFunctionName(request_.name, step), plan.jobs, emitJob);
+Ptr addressOf(Code& code, const PlannedModel& planned, const Values& arguments, const View& view) {
+    const Buffer& buffer = planned.program.buffers[view.buffer];
+    if (buffer.place == Buffer::Place::Input || buffer.place == Buffer::Place::Output) {
+        Value table = arguments[buffer.place == Buffer::Place::Input ? Inputs : Outputs];
+        return code.pointerEntry(table, static_cast<std::int64_t>(buffer.position)) + view.offset;
     }
+    Value block = arguments[buffer.place == Buffer::Place::Weights ? Packed : Scratch];
+    return code.pointer((code.pointer(block) + (planned.memory.buffers[view.buffer] + view.offset)).value());
+}
 
-    Value defineCall(std::size_t step, const network::KernelCall& call, const std::string& symbol) {
-        const auto emitCall = [&](Code& code, const Values& arguments, const Int& /*job*/) {
-            const bool late = !call.lateConstants.empty();
-            Value packed = (code.pointer(arguments[late ? Scratch : Packed]) + memory_.packed[step]).value();
-            if (late) {
-                code.call(symbol + "_pack", {tableOf(code, arguments, call.lateConstants), packed});
-            }
-            code.call(symbol + "_run",
-                      {tableOf(code, arguments, call.inputs), tableOf(code, arguments, {call.output}), packed,
-                       (code.pointer(arguments[Scratch]) + memory_.kernelScratch[step]).value(), arguments[Threads]});
-        };
-        return defineRun(ir_, stepFunctionName(request_.name, step), 1, emitCall);
+Value tableOf(Code& code, const PlannedModel& planned, const Values& arguments, const std::vector<View>& views) {
+    Value table = code.table(std::ssize(views));
+    std::int64_t index = 0;
+    for (const View& view : views) {
+        code.setEntry(table, index++, addressOf(code, planned, arguments, view).value());
     }
+    return table;
+}
 
-private:
-    Ptr addressOf(Code& code, const Values& arguments, const View& view) const {
-        const Buffer& buffer = program_.buffers[view.buffer];
-        if (buffer.place == Buffer::Place::Input || buffer.place == Buffer::Place::Output) {
-            Value table = arguments[buffer.place == Buffer::Place::Input ? Inputs : Outputs];
-            return code.pointerEntry(table, static_cast<std::int64_t>(buffer.position)) + view.offset;
+Value defineNest(IrModule& ir, const PlannedModel& planned, std::size_t step, const network::LoopNest& nest) {
+    const network::LoopPlan plan(nest, planned.request.target, planned.request.threads);
+    const auto emitJob = [&](Code& code, const Values& arguments, const Int& job) {
+        const Vectors vectors(code, planned.request.target);
+        const AddressOf address = [&](const View& view) { return addressOf(code, planned, arguments, view); };
+        withFlushToZero(code, planned.request.target, [&] { emitLoopNest(code, vectors, nest, plan, address, job); });
+    };
+    return defineRun(ir, stepFunctionName(planned.request.name, step), plan.jobs, emitJob);
+}
+
+Value defineCall(IrModule& ir, const PlannedModel& planned, std::size_t step, const network::KernelCall& call,
+                 const std::string& symbol) {
+    const auto emitCall = [&](Code& code, const Values& arguments, const Int& /*job*/) {
+        const bool late = !call.lateConstants.empty();
+        Value packed = (code.pointer(arguments[late ? Scratch : Packed]) + planned.memory.packed[step]).value();
+        if (late) {
+            code.call(symbol + "_pack", {tableOf(code, planned, arguments, call.lateConstants), packed});
         }
-        Value block = arguments[buffer.place == Buffer::Place::Weights ? Packed : Scratch];
-        return code.pointer((code.pointer(block) + (memory_.buffers[view.buffer] + view.offset)).value());
-    }
-
-    Value tableOf(Code& code, const Values& arguments, const std::vector<View>& views) const {
-        Value table = code.table(std::ssize(views));
-        std::int64_t index = 0;
-        for (const View& view : views) {
-            code.setEntry(table, index++, addressOf(code, arguments, view).value());
-        }
-        return table;
-    }
-
-    IrModule& ir_;
-    const BuildModel& request_;
-    const network::Program& program_;
-    const network::MemoryPlan& memory_;
-};
+        code.call(symbol + "_run",
+                  {tableOf(code, planned, arguments, call.inputs), tableOf(code, planned, arguments, {call.output}),
+                   packed, (code.pointer(arguments[Scratch]) + planned.memory.kernelScratch[step]).value(),
+                   arguments[Threads]});
+    };
+    return defineRun(ir, stepFunctionName(planned.request.name, step), 1, emitCall);
+}
 
 Value emitChecksum(Code& code, Value words, std::int64_t count) {
     return code.loop(0, count, 1, {Int(0).in(code)}, [&](const Int& index, const Values& sofar) {
@@ -98,12 +88,12 @@ void defineCheck(IrModule& ir, const std::string& name, std::int64_t floats, std
 
 IrModule modelIr(const PlannedModel& planned, const std::map<std::string, std::string>& symbols) {
     IrModule ir;
-    ModelEmitter emitter(ir, planned);
     Values steps;
     for (const network::Step& step : planned.program.steps) {
         const auto* call = std::get_if<network::KernelCall>(&step.work);
-        steps.push_back(call != nullptr ? emitter.defineCall(steps.size(), *call, symbols.at(specOf(call->op)))
-                                        : emitter.defineNest(steps.size(), std::get<network::LoopNest>(step.work)));
+        steps.push_back(call != nullptr
+                            ? defineCall(ir, planned, steps.size(), *call, symbols.at(specOf(call->op)))
+                            : defineNest(ir, planned, steps.size(), std::get<network::LoopNest>(step.work)));
         LLVMSetLinkage(steps.back(), planned.request.exportsSteps ? LLVMExternalLinkage : LLVMInternalLinkage);
     }
     defineRun(ir, planned.request.name + "_run", 1, [&](Code& code, const Values& arguments, const Int& /*job*/) {

@@ -1,4 +1,5 @@
 // Calls of the tasks' kernels, with their operands in the layouts that those take.
+#include "engine/base/text.h"
 #include "engine/compiler/program/lowering_rules.h"
 
 namespace tw::network {
@@ -18,11 +19,9 @@ std::vector<View> batchedInputs(Lowering& lowering, const Layer& layer, const Ma
 
 std::vector<View> lateConstantsOf(Lowering& lowering, const Layer& layer) {
     const Graph& graph = lowering.node().graph;
-    const std::vector<ValueId> operands = graph.nodes[layer.anchor].reads();
-    std::vector<View> constants;
-    for (auto id = operands.begin() + 1; id != operands.end(); ++id) {
-        constants.push_back(lowering.denseValue(*id, rowMajor(graph.values[*id].shape.value().size())));
-    }
+    std::vector<View> constants = transformed(layer.lateConstants, [&](ValueId id) {
+        return lowering.denseValue(id, rowMajor(graph.values[id].shape.value().size()));
+    });
     if (layer.slopeNode != none) {
         const std::int64_t channels = outputOf(layer.op).shape.back();
         constants.push_back(lowering.constant(slopesOf(graph, layer), {channels}));
@@ -42,11 +41,9 @@ void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position) {
     if (const auto* product = std::get_if<Matmul>(&layer.op.shape); product != nullptr && product->batch > 1) {
         call.inputs = batchedInputs(lowering, layer, *product);
     } else {
-        for (const ValueId id : layer.inputs) {
-            call.inputs.push_back(lowering.denseValue(id, orderFor(id)));
-        }
+        call.inputs = transformed(layer.inputs, [&](ValueId id) { return lowering.denseValue(id, orderFor(id)); });
     }
-    if (!layer.constantWeights) {
+    if (!layer.lateConstants.empty()) {
         call.lateConstants = lateConstantsOf(lowering, layer);
     }
     const View output = lowering.allocate(lowering.outputShape(), orderFor(layer.output));

@@ -8,15 +8,6 @@
 namespace tw::network {
 namespace {
 
-std::vector<ValueId> readsOf(const Graph& graph, const Layer& layer) {
-    std::vector<ValueId> reads = layer.inputs;
-    if (!layer.constantWeights) {
-        const std::vector<ValueId> all = graph.nodes[layer.anchor].reads();
-        reads.insert(reads.end(), all.begin() + 1, all.end());
-    }
-    return reads;
-}
-
 bool keepsAxes(const Graph& graph, const Node& node, ValueId input) {
     const std::optional<Shape>& from = graph.values[input].shape;
     const std::optional<Shape>& to = graph.values[node.outputs.front()].shape;
@@ -48,9 +39,11 @@ Usage::Usage(const Model& model) : demands(model.graph.values.size()) {
         }
         running.push_back(id);
         if (const auto layer = layerAt.find(id); layer != layerAt.end()) {
-            const bool convolves = std::holds_alternative<Conv2d>(model.layers[layer->second].op.shape);
-            for (const ValueId value : readsOf(graph, model.layers[layer->second])) {
-                addReader(value, id, convolves);
+            const Layer& called = model.layers[layer->second];
+            for (const std::vector<ValueId>& values : {called.inputs, called.lateConstants}) {
+                for (const ValueId value : values) {
+                    addReader(value, id, std::holds_alternative<Conv2d>(called.op.shape));
+                }
             }
             continue;
         }
