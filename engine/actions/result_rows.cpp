@@ -1,42 +1,21 @@
 #include "engine/actions/result_rows.h"
 
+#include "engine/base/text.h"
 #include "engine/study/trial_scan.h"
 #include "engine/workloads/source/staleness.h"
 
-#include <map>
-
 namespace tw {
-namespace {
 
-std::map<std::string, std::optional<std::int64_t>> flopsOf(const std::vector<Task>& tasks) {
-    std::map<std::string, std::optional<std::int64_t>> flops;
-    for (const Task& task : tasks) {
-        flops[task.id] = task.flop;
-    }
-    return flops;
-}
-
-} // namespace
-
-std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks) {
+std::vector<TrialRow> rowsOf(const std::vector<Trial>& trials, const std::vector<Task>& tasks) {
     auto flops = flopsOf(tasks);
-    std::vector<TrialRow> rows;
-    rows.reserve(trials.size());
-    for (Trial& trial : trials) {
-        const std::optional<std::int64_t> flop = flops[trial.task];
-        rows.push_back({std::move(trial), flop});
-    }
-    return rows;
+    return transformed(trials, [&](const Trial& trial) { return TrialRow{trial, flops[trial.task]}; });
 }
 
 std::vector<BestRow> rowsOf(const std::vector<Best>& bests) {
-    std::vector<BestRow> rows;
-    rows.reserve(bests.size());
-    for (const Best& best : bests) {
+    return transformed(bests, [](const Best& best) {
         const auto error = best.lead().verified ? std::optional(best.lead().error) : std::nullopt;
-        rows.push_back({{best.trial, best.task.flop}, best.task.spec, best.lead().speedup(), error, verdictText(best)});
-    }
-    return rows;
+        return BestRow{{best.trial, best.task.flop}, best.task.spec, best.lead().speedup(), error, verdictText(best)};
+    });
 }
 
 RowSource<TrialRow> rowsOf(const Study& study, const TrialFilter& filter) {

@@ -9,7 +9,7 @@ class Study;
 struct TrialFilter;
 
 /// Rows for the JSON and CSV writers.
-std::vector<TrialRow> rowsOf(std::vector<Trial> trials, const std::vector<Task>& tasks);
+std::vector<TrialRow> rowsOf(const std::vector<Trial>& trials, const std::vector<Task>& tasks);
 std::vector<BestRow> rowsOf(const std::vector<Best>& bests);
 
 /// The trials that the study has now, read a page at a time and marked if stale. The study must outlast the source.

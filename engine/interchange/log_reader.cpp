@@ -130,24 +130,4 @@ void LogReader::refuse() const {
     throw InputError("unknown_format", concat("'", path_, "' ", remedyFor(opening_)));
 }
 
-fs::path recordsFileOf(const fs::path& path) {
-    constexpr std::string_view workloads = "workload.json";
-    std::error_code error;
-    fs::path records;
-    std::string name = pathText(path.filename());
-    if (fs::is_directory(path, error)) {
-        records = path / "database_tuning_record.json";
-    } else if (const std::size_t at = name.rfind(workloads); at != std::string::npos && fs::exists(path, error)) {
-        records = path.parent_path() / pathFromText(name.replace(at, workloads.size(), "tuning_record.json"));
-    } else {
-        return path;
-    }
-    for (const fs::path& file : {records, fs::path(records) += ".gz"}) {
-        if (fs::is_regular_file(file, error)) {
-            return file;
-        }
-    }
-    return path;
-}
-
 } // namespace tw

@@ -14,10 +14,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dumped(const Json& value) {
-    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 Json orNull(const std::optional<double>& number) {
     return number ? Json(*number) : Json();
 }
@@ -72,7 +68,7 @@ void jsonArray(const RowSource<Row>& rows, const TextSink& write) {
     bool empty = true;
     rows([&](const Row& row) {
         text += std::exchange(empty, false) ? "\n  " : ",\n  ";
-        text += dumped(objectOf(row));
+        text += jsonText(objectOf(row));
         passOnIfLong(text, write);
     });
     write(text + (empty ? "]\n" : "\n]\n"));
@@ -95,7 +91,7 @@ std::string csvField(const Json& value) {
     if (value.is_string()) {
         return csvText(value.get_ref<const std::string&>());
     }
-    const std::string text = dumped(value);
+    const std::string text = jsonText(value);
     return text == "null" ? "" : text;
 }
 
@@ -153,6 +149,14 @@ std::string wholeTable(const std::vector<Row>& rows, void (*table)(const RowSour
 }
 
 } // namespace
+
+std::map<std::string, std::optional<std::int64_t>> flopsOf(const std::vector<Task>& tasks) {
+    std::map<std::string, std::optional<std::int64_t>> flops;
+    for (const Task& task : tasks) {
+        flops[task.id] = task.flop;
+    }
+    return flops;
+}
 
 std::string jsonOf(const std::vector<TrialRow>& rows) {
     return wholeTable(rows, jsonArray<TrialRow>);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "engine/interchange/output_file.h"
+#include "engine/trial/task.h"
 #include "engine/trial/trial.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +20,9 @@ struct TrialRow {
     /// Why the result no longer holds. Only rows that have a reason have the field.
     std::string stale;
 };
+
+/// For TrialRow::flop, by task.
+std::map<std::string, std::optional<std::int64_t>> flopsOf(const std::vector<Task>& tasks);
 
 /// The winner for one task, device and thread count.
 struct BestRow {

@@ -4,20 +4,11 @@
 #include "engine/trial/facts.h"
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 #include <set>
 #include <utility>
 
 namespace tw {
-namespace {
-
-std::string twoDecimals(double value) {
-    const std::int64_t hundredths = std::llround(std::clamp(value, 0.0, 1e12) * 100);
-    return concat(hundredths / 100, ".", hundredths / 10 % 10, hundredths % 10);
-}
-
-} // namespace
 
 std::string verdictText(const Best& best) {
     const Lead& lead = best.lead();
@@ -32,8 +23,8 @@ std::string verdictText(const Best& best) {
     if (!lead.gained()) {
         return lead.verified ? "no gain found" : "the baseline, unverified";
     }
-    return concat(twoDecimals(*lead.speedup()), "x",
-                  lead.verified ? " ± " + twoDecimals(std::max(lead.error, 0.01)) : "", " over the baseline, ",
+    return concat(fixedText(*lead.speedup(), 2), "x",
+                  lead.verified ? " ± " + fixedText(std::max(lead.error, 0.01), 2) : "", " over the baseline, ",
                   lead.verified ? "verified" : "unverified");
 }
 

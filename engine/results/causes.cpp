@@ -46,14 +46,9 @@ bool failedAlike(const Outcome& one, const Outcome& other) {
 }
 
 std::string sharedText(const Cause& cause) {
-    std::vector<std::string> settings;
-    settings.reserve(cause.shared.size());
-    for (const SharedValue& value : cause.shared) {
-        settings.push_back(settingText(value));
-    }
     const std::size_t count = cause.trials.size();
     const std::string subject = count == 1 ? "it has " : count == 2 ? "both have " : concat("all ", count, " have ");
-    return settings.empty() ? "" : subject + join(settings, " and ");
+    return cause.shared.empty() ? "" : subject + join(cause.shared, " and ", settingText);
 }
 
 std::string contrastText(const SharedValue& value) {

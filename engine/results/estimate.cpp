@@ -1,5 +1,7 @@
 #include "engine/results/estimate.h"
 
+#include "engine/base/text.h"
+
 #include <algorithm>
 
 namespace tw {
@@ -40,11 +42,7 @@ std::optional<Estimate> estimateOf(const std::vector<Task>& tasks, const std::ve
             return std::nullopt;
         }
     }
-    std::vector<Share> shares;
-    shares.reserve(tasks.size());
-    for (const Task& task : tasks) {
-        shares.push_back({task.count, standings[task.id]});
-    }
+    const auto shares = transformed(tasks, [&](const Task& task) { return Share{task.count, standings[task.id]}; });
     return bests.empty() ? std::nullopt : estimateOf(shares, otherLayersSecondsOf(runs, bests.front().conditions));
 }
 

@@ -38,33 +38,24 @@ void shuffle(std::vector<Item>& items, Random& random) {
 std::vector<Sample> samplesOf(const TrialSet& set, const std::vector<std::size_t>& rows) {
     std::map<std::vector<std::int32_t>, std::pair<double, int>> sums;
     for (const std::size_t row : rows) {
-        std::vector<std::int32_t> levels;
-        levels.reserve(set.knobs.size());
-        for (const KnobColumn& knob : set.knobs) {
-            levels.push_back(knob.levels[row]);
-        }
-        auto& [sum, count] = sums[levels];
+        auto& [sum, count] = sums[transformed(set.knobs, [row](const KnobColumn& knob) { return knob.levels[row]; })];
         sum += std::log(set.trials[row].seconds);
         ++count;
     }
-    std::vector<Sample> samples;
-    samples.reserve(sums.size());
-    for (const auto& [levels, total] : sums) {
-        samples.push_back({levels, total.first / total.second});
-    }
-    return samples;
+    return transformed(sums, [](const auto& sum) { return Sample{sum.first, sum.second.first / sum.second.second}; });
+}
+
+/// The mean, and the sum of the squared distances from it.
+std::pair<double, double> spreadOf(const std::vector<double>& values) {
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+    const auto addSquare = [mean](double sum, double value) { return sum + std::pow(value - mean, 2); };
+    return {mean, std::accumulate(values.begin(), values.end(), 0.0, addSquare)};
 }
 
 /// Gives the labels a variance of 1. False if they are all alike.
 bool standardise(std::vector<Sample>& samples) {
-    const auto count = static_cast<double>(samples.size());
-    double mean = 0, variance = 0;
-    for (const Sample& sample : samples) {
-        mean += sample.label / count;
-    }
-    for (const Sample& sample : samples) {
-        variance += std::pow(sample.label - mean, 2) / count;
-    }
+    const auto [mean, squares] = spreadOf(transformed(samples, &Sample::label));
+    const double variance = squares / static_cast<double>(samples.size());
     if (variance < 1e-18) {
         return false;
     }
@@ -190,12 +181,8 @@ private:
 
 KnobImportance summarise(const std::vector<double>& rises) {
     const auto count = static_cast<double>(rises.size());
-    const double mean = std::accumulate(rises.begin(), rises.end(), 0.0) / count;
-    double variance = 0;
-    for (const double rise : rises) {
-        variance += std::pow(rise - mean, 2) / (count - 1);
-    }
-    return {.share = std::clamp(mean, 0.0, 1.0), .error = 2 * std::sqrt(variance / count)};
+    const auto [mean, squares] = spreadOf(rises);
+    return {.share = std::clamp(mean, 0.0, 1.0), .error = 2 * std::sqrt(squares / (count - 1) / count)};
 }
 
 std::vector<std::size_t> timedRows(const TrialSet& set) {

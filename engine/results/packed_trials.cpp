@@ -1,5 +1,7 @@
 #include "engine/results/packed_trials.h"
 
+#include "engine/base/text.h"
+
 #include <algorithm>
 #include <iterator>
 
@@ -13,11 +15,8 @@ bool usesShortcut(const Config& config) {
 }
 
 Config PackedTrials::configOf(const TrialEntry& trial) const {
-    Config config;
-    for (const std::uint32_t id : settingsOf(trial)) {
-        config.emplace_back(settings[id].knob, settings[id].value);
-    }
-    return config;
+    return transformed(settingsOf(trial),
+                       [this](std::uint32_t id) { return std::pair(settings[id].knob, settings[id].value); });
 }
 
 void PackedTrials::append(PackedTrials page, std::int64_t unread) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/study/columns.h"
+#include "engine/study/study.h"
 
 #include <sqlite3.h>
 
@@ -182,6 +183,10 @@ private:
     bool fileIsBehind_ = false;
     std::chrono::steady_clock::time_point nextCatchUp_;
 };
+
+inline auto& Study::database() const {
+    return *database_;
+}
 
 /// Rolls back unless it is committed. Within another transaction it does nothing.
 class Transaction {

@@ -3,7 +3,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace tw {
 namespace {
@@ -58,7 +57,7 @@ std::vector<Pairing> pairingsOf(const Database& database, const std::string& tas
         Pairing& pairing = all.emplace_back();
         rows.readInto(pairing.run, pairing.afterTrial, pairing.verdict);
         for (auto& [trial, seconds] : rows.read<std::map<std::string, std::vector<double>>>()) {
-            pairing.entrants.push_back({std::strtoll(trial.c_str(), nullptr, 10), false, std::move(seconds)});
+            pairing.entrants.push_back({integerFrom(trial).value_or(0), false, std::move(seconds)});
         }
         std::ranges::sort(pairing.entrants, {}, &Pairing::Entrant::trial);
     }

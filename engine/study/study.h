@@ -103,8 +103,8 @@ public:
     /// Throws Error if the file cannot be written.
     void recordExport(const ExportRecord& record) const;
 
-    /// For the engine's queries. The window and the command line speak no SQL.
-    Database& database() const { return *database_; }
+    /// Defined in database.h, so only this folder can call it.
+    auto& database() const;
 
 protected:
     Study();

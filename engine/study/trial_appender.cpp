@@ -10,16 +10,13 @@
 namespace tw {
 namespace {
 
+constexpr std::hash<std::string_view> hashOf;
 constexpr std::size_t batchBytes = std::size_t{1} << 20;
 
 /// With 64 bits, two of a million different trials share a key once in 30 million studies.
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
     return (hash ^ (hash >> 32U)) * 0xd6e8feb86659fd93U;
-}
-
-std::uint64_t hashOf(std::string_view text) {
-    return std::hash<std::string_view>()(text);
 }
 
 } // namespace

@@ -24,23 +24,16 @@ RunStatus::State stateOf(RunState state) {
 
 RunStatus statusOf(const StudyData& data) {
     if (const LiveRun& live = data.live(); live.canBeSteered()) {
-        const Progress& progress = live.progress;
-        return {.state = progress.activity == Activity::Paused ? RunStatus::State::Paused : RunStatus::State::Running,
-                .activity = progress.activity,
-                .task = progress.task,
-                .trials = progress.trials,
-                .elapsedSeconds = progress.elapsedSeconds,
-                .secondsLeft = progress.secondsLeft,
-                .trialsPerSecond = progress.trialsPerSecond,
-                .attached = true,
-                .silent = live.state == LiveRun::State::Silent};
+        const bool paused = live.progress.activity == Activity::Paused;
+        return {live.progress, paused ? RunStatus::State::Paused : RunStatus::State::Running, true,
+                live.state == LiveRun::State::Silent};
     }
     const bool beingTuned = isHeld(data.live());
     if (!data.latestRun() || data.latestRun()->conditions.imported() || data.conditions().imported()) {
-        return {.state = beingTuned ? RunStatus::State::Elsewhere : RunStatus::State::Finished};
+        return {{}, beingTuned ? RunStatus::State::Elsewhere : RunStatus::State::Finished};
     }
     const Run& latest = *data.latestRun();
-    RunStatus status{.state = beingTuned ? RunStatus::State::Elsewhere : stateOf(latest.state)};
+    RunStatus status{{}, beingTuned ? RunStatus::State::Elsewhere : stateOf(latest.state)};
     status.unverified = status.state == RunStatus::State::Finished && latest.conditions == data.conditions() &&
                         data.total().tasksVerified < data.total().tasksWithResult;
     for (const Run& run : data.runs()) {

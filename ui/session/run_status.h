@@ -6,8 +6,8 @@ namespace tw::ui {
 
 class StudyData;
 
-/// Where the study's latest budget stands.
-struct RunStatus {
+/// Where the study's latest budget stands. Without a live run, the progress has only its trials and its times.
+struct RunStatus : Progress {
     enum class State {
         NoStudy,
         Running,
@@ -23,14 +23,6 @@ struct RunStatus {
     };
 
     State state = State::NoStudy;
-    Activity activity = Activity::Searching;
-    /// The id of the task in hand.
-    std::string task;
-    std::int64_t trials = 0;
-    double elapsedSeconds = 0;
-    std::optional<double> secondsLeft;
-    /// Over the last several seconds of a live run.
-    double trialsPerSecond = 0;
     /// The live run is another program's. It is steered all the same, and goes on when the window closes.
     bool attached = false;
     /// That program has said nothing for a while.

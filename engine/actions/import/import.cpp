@@ -175,7 +175,7 @@ std::int64_t ImportReport::sum(std::int64_t FileReport::* count) const {
 
 std::string summaryText(const FileReport& report) {
     const bool allFailed = report.records > 0 && report.failures == report.records;
-    return concat(report.records, report.format == "study" ? " trial" : " record", report.records == 1 ? " (" : "s (",
+    return concat(countText(report.records, report.format == "study" ? "trial" : "record"), " (",
                   allFailed ? "all" : concat(report.failures), " failed), ", report.added, " new");
 }
 

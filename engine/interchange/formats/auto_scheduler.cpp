@@ -30,9 +30,8 @@ void addStep(JsonValue step, Config& config) {
         // Such as "auto_unroll_max_step$16".
         const std::vector<std::string> parts = split(std::string_view(step.at(3)), '$');
         const std::string value = parts.size() > 1 ? parts[1] : "1";
-        const bool whole =
-            !value.empty() && value.size() < 10 && value.find_first_not_of("0123456789") == std::string::npos;
-        add(parts.empty() ? "pragma" : parts[0], whole ? KnobValue(std::int64_t{std::stoi(value)}) : KnobValue(value));
+        const std::optional<std::int64_t> whole = integerFrom<std::int32_t>(value);
+        add(parts.empty() ? "pragma" : parts[0], whole ? KnobValue(*whole) : KnobValue(value));
     }
 }
 

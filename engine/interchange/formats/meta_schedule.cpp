@@ -3,12 +3,15 @@
 // its database: what it computes is known by the hash on that line of the file of workloads.
 #include "engine/base/qt/text_stream.h"
 #include "engine/base/text.h"
+#include "engine/interchange/log_reader.h"
 #include "engine/interchange/reading/log_text.h"
 #include "engine/interchange/reading/record_reader.h"
 #include "engine/interchange/reading/tvm_operators.h"
 
 namespace tw {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// The workload's blocks that a trace names. Only if it names none before its postprocessing do the later ones count,
 /// since some of those are the schedule's own.
@@ -107,21 +110,29 @@ std::string sizesOf(JsonValue arguments) {
     return sizes;
 }
 
-/// The structural hash on each line of the database's file of workloads; empty for a damaged line.
-std::vector<std::string> workloadHashesBeside(const std::filesystem::path& records) {
-    constexpr std::string_view ownPart = "tuning_record";
-    constexpr std::size_t keptOfALine = 256;
-    std::string name = pathText((records.extension() == ".gz" ? records.stem() : records.filename()));
-    const std::size_t at = name.rfind(ownPart);
+/// The database's other file, gzipped or not, whose name has `other` in place of `own`. Empty if there is none.
+fs::path companionOf(const fs::path& file, std::string_view own, std::string_view other) {
+    std::string name = pathText(file.extension() == ".gz" ? file.stem() : file.filename());
+    const std::size_t at = name.rfind(own);
     if (at == npos) {
         return {};
     }
-    std::error_code error;
-    std::filesystem::path file = records.parent_path() / pathFromText(name.replace(at, ownPart.size(), "workload"));
-    if (!std::filesystem::is_regular_file(file, error)) {
-        file += ".gz";
+    name.replace(at, own.size(), other);
+    for (const char* suffix : {"", ".gz"}) {
+        std::error_code error;
+        if (fs::path companion = file.parent_path() / pathFromText(name + suffix);
+            fs::is_regular_file(companion, error)) {
+            return companion;
+        }
     }
-    if (!std::filesystem::is_regular_file(file, error)) {
+    return {};
+}
+
+/// The structural hash on each line of the database's file of workloads; empty for a damaged line.
+std::vector<std::string> workloadHashesBeside(const fs::path& records) {
+    constexpr std::size_t keptOfALine = 256;
+    const fs::path file = companionOf(records, "tuning_record", "workload");
+    if (file.empty()) {
         return {};
     }
     std::vector<std::string> starts(1);
@@ -215,6 +226,13 @@ private:
 };
 
 } // namespace
+
+fs::path recordsFileOf(const fs::path& path) {
+    std::error_code error;
+    const fs::path workloads = fs::is_directory(path, error) ? path / "database_workload.json" : path;
+    const fs::path records = companionOf(workloads, "workload.json", "tuning_record.json");
+    return records.empty() || !fs::exists(path, error) ? path : records;
+}
 
 LogFormat metaScheduleFormat() {
     return {"metaschedule", makeReader<MetaScheduleReader>};

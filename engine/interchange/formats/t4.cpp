@@ -1,6 +1,7 @@
 // The results of a T4 file, as Kernel Tuner, KTT, the benchmark hub and we write them.
 #include "engine/base/text.h"
 #include "engine/interchange/reading/record_reader.h"
+#include "engine/interchange/trial_table.h"
 #include "engine/study/trial_scan.h"
 
 #include <QDateTime>
@@ -89,10 +90,8 @@ public:
     bool recognises(JsonValue entry) const override { return entry["configuration"].is_object(); }
 
     const LogTask& read(JsonValue entry, std::string_view /*text*/, Trial& trial) override {
-        std::vector<std::string> knobs;
         for (const auto knob : JsonObject(entry["configuration"])) {
             trial.config.emplace_back(knob.key, knobValueOf(knob.value));
-            knobs.push_back(std::string(knob.key));
         }
         trial.outcome = t4Outcome(entry);
         trial.finishedAt = unixTimeOf(textIn(entry, "timestamp"));
@@ -103,16 +102,17 @@ public:
         // T4 names neither a kernel nor a device. Our own files do, with each result.
         const std::string_view task = textIn(entry, "task");
         const std::string_view device = textIn(entry, "device");
-        return taskNamed(task.empty() ? kernelNamed(std::move(knobs)) : std::string(task), "null",
+        return taskNamed(task.empty() ? kernelNamed(trial.config) : std::string(task), "null",
                          device.empty() ? device_ : device);
     }
 
 private:
     /// The first result's knobs stand for the kernel.
-    const std::string& kernelNamed(std::vector<std::string> knobs) {
+    const std::string& kernelNamed(const Config& config) {
         constexpr std::size_t hashDigits = 6;
         if (kernel_.empty()) {
-            std::sort(knobs.begin(), knobs.end());
+            std::vector<std::string> knobs = transformed(config, &Config::value_type::first);
+            std::ranges::sort(knobs);
             kernel_ = "kernel_" + shortHash(join(knobs, ",")).substr(0, hashDigits);
         }
         return kernel_;
@@ -193,10 +193,7 @@ T4Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
     for (const auto& knob : trial.config) {
         std::visit([&](const auto& value) { configuration[knob.first] = value; }, knob.second);
     }
-    T4Json& runtimes = result["times"]["runtimes"] = T4Json::array();
-    for (const double seconds : trial.samples) {
-        runtimes.push_back(seconds * 1000);
-    }
+    result["times"]["runtimes"] = transformed(trial.samples, [](double seconds) { return seconds * 1000; });
     const auto invalidity = std::ranges::find(invalidities, trial.outcome.status, &NamedFailure::status);
     result["invalidity"] = invalidity == invalidities.end() ? "runtime" : invalidity->name;
     result["correctness"] = trial.outcome.ok() ? 1 : 0;
@@ -218,10 +215,7 @@ T4Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
 /// As version 1.0.0, with times in milliseconds.
 WrittenLog writeT4(const Study& study, const std::function<bool(const Trial&)>& includes, const TextSink& out) {
     const std::int64_t last = lastTrialId(study); // Before the tasks, so that none of theirs is missing.
-    std::map<std::string, std::optional<std::int64_t>> flops;
-    for (const Task& task : study.tasks()) {
-        flops[task.id] = task.flop;
-    }
+    auto flops = flopsOf(study.tasks());
     WrittenLog written;
     out(R"({"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": [)");
     study.forEachRecord({}, [&](const TrialRecord& record) {

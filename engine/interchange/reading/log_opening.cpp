@@ -46,12 +46,8 @@ public:
     }
 
     JsonValue json() {
-        std::vector<std::string> members;
-        members.reserve(members_.size());
-        for (const auto& [key, value] : members_) {
-            members.push_back(concat("\"", key, "\":", value));
-        }
-        return parsed(concat("{", join(members, ","), "}"));
+        const auto textOfMember = [](const auto& member) { return concat("\"", member.first, "\":", member.second); };
+        return parsed(concat("{", join(members_, ",", textOfMember), "}"));
     }
 
 private:
