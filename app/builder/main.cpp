@@ -5,9 +5,7 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/llvm/binary_file.h"
 #include "engine/compiler/llvm/build.h"
-#include "engine/toolchains/files.h"
 #include "engine/trial/choices.h"
-#include "engine/trial/kernel_call.h"
 #include "engine/trial/messages/serve.h"
 
 #include <QCommandLineParser>
@@ -18,16 +16,6 @@
 using namespace tw;
 
 namespace {
-
-BuildReply buildOwnKernel(const BuildModule& request) {
-    SourceBuilt built = buildSources(request.function, request.kernel->build, readBinary);
-    BuildReply reply{.outcome = std::move(built.outcome), .compileSeconds = built.seconds};
-    if (reply.outcome.ok()) {
-        reply.module = request.module;
-        reply.object = {std::string(callSymbol), bytesOfFile(request.module).value_or("")};
-    }
-    return reply;
-}
 
 BuildReply listOwnKernel(const ListCode& request) {
     try {
@@ -40,7 +28,7 @@ BuildReply listOwnKernel(const ListCode& request) {
 std::string answer(std::string_view bytes) {
     const BuildRequest request = decodeBuildRequest(bytes);
     if (const auto* module = std::get_if<BuildModule>(&request); module != nullptr && module->kernel) {
-        return encode(buildOwnKernel(*module));
+        return encode(buildSources(module->function, module->kernel->build, readBinary));
     }
     const auto* list = std::get_if<ListCode>(&request);
     return encode(list != nullptr && list->build.kernel ? listOwnKernel(*list) : build(request));

@@ -61,10 +61,6 @@ Words frontEnd(const Compiler& compiler, const SourceBuild& build, const fs::pat
     return words;
 }
 
-Words dependencyArguments(const fs::path& dependencies) {
-    return dependencies.empty() ? Words() : Words{"-MMD", "-MT", "module", "-MF", pathText(dependencies)};
-}
-
 Words runtimeLibraries(const Compiler& compiler, const SourceBuild& build) {
     if (buildsFor(compiler, "msvc")) {
         return {};
@@ -176,15 +172,10 @@ Words compilerWithArguments(const Compiler& compiler, const SourceBuild& build) 
     return words;
 }
 
-Words compileCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& source, const fs::path& object,
-                     const fs::path& dependencies) {
+Words compileCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& source,
+                     const fs::path& object) {
     Words words = frontEnd(compiler, build, source);
-    if (isMsvc(compiler)) {
-        append(words, {"/c", concat("/Fo", object)});
-    } else {
-        append(words, {"-c", "-o", pathText(object)});
-        append(words, dependencyArguments(dependencies));
-    }
+    append(words, isMsvc(compiler) ? Words{"/c", concat("/Fo", object)} : Words{"-c", "-o", pathText(object)});
     return words;
 }
 
@@ -205,10 +196,9 @@ Words linkCommand(const Compiler& compiler, const SourceBuild& build, const std:
     return words;
 }
 
-Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& dependencies) {
+Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build) {
     Words words = frontEnd(compiler, build, build.sources.front());
     append(words, backEnd(compiler, build));
-    append(words, dependencyArguments(dependencies));
     return words;
 }
 

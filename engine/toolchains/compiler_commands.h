@@ -25,16 +25,14 @@ Words flagArguments(const Compiler& compiler, const SourceBuild& build);
 /// What compiles the user's own file as this build does, but for the last word: a header that holds the macros.
 Words compilerWithArguments(const Compiler& compiler, const SourceBuild& build);
 
-/// With the GNU dialect, the included files are written to `dependencies` unless that is empty.
 Words compileCommand(const Compiler& compiler, const SourceBuild& build, const std::filesystem::path& source,
-                     const std::filesystem::path& object, const std::filesystem::path& dependencies);
+                     const std::filesystem::path& object);
 
 Words linkCommand(const Compiler& compiler, const SourceBuild& build,
                   const std::vector<std::filesystem::path>& objects);
 
 /// Both steps at once, for a build of one source in the GNU dialect.
-Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build,
-                            const std::filesystem::path& dependencies);
+Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build);
 
 /// Writes the first source's listing. Throws WorkError if the compiler has no such thing.
 Words listingCommand(const Compiler& compiler, const SourceBuild& build, Listing listing,

@@ -10,7 +10,6 @@
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/diagnostics.h"
 #include "engine/toolchains/files.h"
-#include "engine/toolchains/included_files.h"
 #include "engine/toolchains/placeholders.h"
 #include "engine/toolchains/tar_archive.h"
 #include "engine/trial/facts.h"
@@ -20,7 +19,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace tw {
 namespace {
@@ -77,7 +75,7 @@ public:
         } else if (function_.output == OutputFormat::Tar) {
             linkWithCompiler(throughArchive(compileEach()));
         } else if (build_.sources.size() == 1 && compiler().dialect == Compiler::Dialect::Gnu) {
-            run(Phase::Compile, withoutStartUpFiles(compileAndLinkCommand(compiler(), build_, newRule())));
+            run(Phase::Compile, withoutStartUpFiles(compileAndLinkCommand(compiler(), build_)));
         } else {
             linkWithCompiler(compileEach());
         }
@@ -105,32 +103,7 @@ public:
         return validText(bytesOfFile(output).value_or(""));
     }
 
-    Paths headers() const {
-        std::set<fs::path> headers;
-        bool allKnown = rules_.size() == build_.sources.size();
-        for (const fs::path& file : rules_) {
-            const std::optional<std::string> rule = bytesOfFile(file);
-            const Paths named = prerequisitesIn(rule.value_or(""), folder());
-            headers.insert(named.begin(), named.end());
-            allKnown = allKnown && rule;
-        }
-        if (!allKnown) {
-            Paths roots = build_.sources;
-            roots.push_back(build_.mainSource());
-            const Paths scanned = scanIncludes(roots, withIncludeFlagsAsPaths(build_).includePaths);
-            headers.insert(build_.mainSource().lexically_normal());
-            headers.insert(scanned.begin(), scanned.end());
-        }
-        for (const fs::path& source : build_.sources) {
-            headers.erase(source.lexically_normal());
-        }
-        return {headers.begin(), headers.end()};
-    }
-
 private:
-    /// Where tools are started.
-    fs::path folder() const { return build_.mainSource().parent_path(); }
-    fs::path newRule() { return rules_.emplace_back(files_.name(".d")); }
     std::string_view objectSuffix() const { return build_.target.os == Os::Windows ? ".obj" : ".o"; }
 
     const Compiler& compiler() const {
@@ -144,7 +117,7 @@ private:
         Paths objects;
         for (const fs::path& source : build_.sources) {
             objects.push_back(files_.name(objectSuffix()));
-            run(Phase::Compile, compileCommand(compiler(), build_, source, objects.back(), newRule()));
+            run(Phase::Compile, compileCommand(compiler(), build_, source, objects.back()));
         }
         return objects;
     }
@@ -163,7 +136,7 @@ private:
                                     : files_.name(format == OutputFormat::Tar ? ".tar" : objectSuffix());
         std::map<std::string, Words> values = {{"output", {pathText(output)}},
                                                {"ir", {pathText(ir)}},
-                                               {"depfile", {pathText(newRule())}},
+                                               {"depfile", {pathText(files_.name(".d"))}},
                                                {"sources", transformed(build_.sources, pathText)},
                                                {"source", {pathText(build_.sources.front())}},
                                                {"defines", macroArguments(build_)},
@@ -291,10 +264,11 @@ private:
             return result.wasKilled || (function_.command.empty() && result.printed.empty() &&
                                         result.failure == textOf(ExitStatus{.code = 1}));
         };
+        const fs::path folder = build_.mainSource().parent_path();
         constexpr int mostTries = 3;
-        ToolResult result = runTool({command, environment, folder(), std::nullopt});
+        ToolResult result = runTool({command, environment, folder, std::nullopt});
         for (int tries = 1; tries < mostTries && wasEnded(result); ++tries) {
-            result = runTool({command, environment, folder(), std::nullopt});
+            result = runTool({command, environment, folder, std::nullopt});
         }
         outcome_.log += result.printed;
         if (wasEnded(result)) {
@@ -318,20 +292,19 @@ private:
     ScratchFiles files_;
     Words commands_;
     fs::path startUpFolder_;
-    /// Where the compiler was asked to list what it included.
-    Paths rules_;
 };
 
 } // namespace
 
-SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary) {
+BuildReply buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary) {
     const double start = awakeSeconds();
-    SourceBuilt built{{Status::Ok, Phase::Compile}};
+    BuildReply built{{Status::Ok, Phase::Compile}};
     keepSource(built.outcome, build.mainSource());
     announceFact(fact::source, pathText(build.mainSource()));
-    ModuleBuild builder(function, build, built.outcome, readBinary);
     try {
-        builder.fromSources();
+        ModuleBuild(function, build, built.outcome, readBinary).fromSources();
+        built.module = build.module;
+        built.object = {std::string(callSymbol), bytesOfFile(build.module).value_or("")};
         setFact(built.outcome, compileFact,
                 function.command.empty() ? commandText(compilerWithArguments(function.compiler, build), hostTarget().os)
                                          : factOf(built.outcome, fact::command));
@@ -341,8 +314,7 @@ SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build
         std::error_code absentIsFine;
         fs::remove(build.module, absentIsFine);
     }
-    built.headers = builder.headers();
-    built.seconds = awakeSeconds() - start;
+    built.compileSeconds = awakeSeconds() - start;
     return built;
 }
 

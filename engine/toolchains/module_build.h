@@ -23,16 +23,9 @@ struct BinaryFile {
 /// That takes LLVM, which only the builder links, so it passes its readBinary.
 using ReadBinary = BinaryFile (*)(std::string_view bytes);
 
-struct SourceBuilt {
-    /// A failure has the diagnostics as its log. The command and the source are among the facts either way.
-    Outcome outcome;
-    /// Every file that the sources included, other than the system's headers. Absolute and sorted.
-    std::vector<std::filesystem::path> headers;
-    double seconds = 0;
-};
-
 /// Writes the module of the user's own sources, and sees that it exports what it must. Nothing else is left behind.
-SourceBuilt buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary);
+/// A failure has the diagnostics as its log. The command and the source are among the facts either way.
+BuildReply buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary);
 
 /// The first source as LLVM IR or assembly. `build.module` only says where scratch files may go.
 /// Throws WorkError with the reason if the compiler cannot give it.

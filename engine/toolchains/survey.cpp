@@ -25,9 +25,8 @@ void tryCompiler(const BuildFunction& function, const Target& target) {
     writeBytes(build.sources.front(), "#include <math.h>\ndouble probe(double x) { return sin(x); }\n");
     NamedTexts environment = function.compiler.environment;
     environment.insert(environment.end(), function.environment.begin(), function.environment.end());
-    for (const Words& command :
-         {compileCommand(function.compiler, build, build.sources.front(), folder / "probe.obj", {}),
-          linkCommand(function.compiler, build, {folder / "probe.obj"})}) {
+    for (const Words& command : {compileCommand(function.compiler, build, build.sources.front(), folder / "probe.obj"),
+                                 linkCommand(function.compiler, build, {folder / "probe.obj"})}) {
         if (const ToolResult result = runTool({command, environment, folder, patienceSeconds});
             !result.failure.empty()) {
             const std::optional<Diagnostic> error = firstError(parseDiagnostics(result.printed));

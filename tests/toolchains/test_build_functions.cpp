@@ -122,10 +122,9 @@ private slots:
         QFETCH(QString, compiler);
         NEEDS(compiler);
         settings_.compiler = {compiler.toStdString()};
-        const SourceBuilt built = buildSources(resolve(function.toStdString()), build_, readBinary);
+        const BuildReply built = buildSources(resolve(function.toStdString()), build_, readBinary);
         QVERIFY2(built.outcome.ok(), built.outcome.message.c_str());
         QCOMPARE(answerOfModule(), 42);
-        QCOMPARE(built.headers, (std::vector{at("more/far.h"), at("near.h")}));
         QCOMPARE(std::distance(fs::directory_iterator(at("out")), {}), 1);
     }
 

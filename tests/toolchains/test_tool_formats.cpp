@@ -1,6 +1,5 @@
 // What is read from other tools and from the settings file.
 #include "engine/toolchains/diagnostics.h"
-#include "engine/toolchains/included_files.h"
 #include "engine/toolchains/placeholders.h"
 #include "engine/toolchains/tar_archive.h"
 #include "engine/toolchains/tool_settings.h"
@@ -111,11 +110,6 @@ private slots:
                 return name == "defines" ? Words{"-DA=1 2", "-DB={output}"} : name == "flags" ? Words{} : Words{"a b"};
             });
         QCOMPARE(words, (Words{"cc", "-DA=1 2", "-DB={output}", "-oa b", "{x}"}));
-    }
-
-    void makefileRulesKeepSpacesAndBackslashes() {
-        const std::vector<std::filesystem::path> expected = {"/s/a b.h", "/s/x$.h", "/s/sub\\c.h"};
-        QCOMPARE(prerequisitesIn("module: /s/a\\ b.h \\\r\n  x$$.h sub\\c.h\n", "/s"), expected);
     }
 
     void archivesAgreeWithTar() {
