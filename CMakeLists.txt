@@ -16,6 +16,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+add_compile_definitions(TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
+
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
@@ -98,3 +100,10 @@ endif()
 foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
 endforeach()
+
+if(NOT TUNEWRIGHT_RUNNER_ONLY AND NOT MSVC)
+    # These spend their time waiting for workers and files, and -O1 compiles them a third faster.
+    foreach(target IN ITEMS tw_toolchains tw_workers tw_tuning tw_actions tunewright-cli)
+        target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endforeach()
+endif()

@@ -1,6 +1,5 @@
 add_library(runner_main OBJECT main.cpp)
 target_link_libraries(runner_main PUBLIC tw_runner)
-target_compile_definitions(runner_main PRIVATE TUNEWRIGHT_VERSION="${PROJECT_VERSION}")
 
 tunewright_program(tunewright-runner)
 target_link_libraries(tunewright-runner PRIVATE runner_main)
