@@ -3,7 +3,6 @@
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
 #include "app/cli/tune.h"
-#include "engine/base/error.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
 #include "engine/tuning/steering/live_run.h"

@@ -2,11 +2,9 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "engine/base/platform/host.h"
 #include "engine/base/text.h"
-#include "engine/toolchains/build_functions.h"
-#include "engine/toolchains/survey.h"
-#include "engine/tuning/options/settings_file.h"
+
+#include <algorithm>
 
 namespace tw::cli {
 namespace {
@@ -20,7 +18,7 @@ Json jsonOf(const Diagnosis& diagnosis) {
                  {"target", device ? Json(nameOf(device->target)) : Json()},
                  {"cores", device ? Json(device->cores) : Json()},
                  {"fast_cores", device ? Json(device->fastCores) : Json()},
-                 {"first_load_seconds", diagnosis.firstLoadSeconds ? Json(*diagnosis.firstLoadSeconds) : Json()},
+                 {"first_load_seconds", orNull(diagnosis.firstLoadSeconds)},
                  {"warnings", diagnosis.warnings}};
     for (const StageReport& stage : diagnosis.stages) {
         json["checks"].push_back({{"stage", stage.stage}, {"ok", stage.ok}, {"message", stage.message.text()}});
@@ -28,6 +26,9 @@ Json jsonOf(const Diagnosis& diagnosis) {
     if (!last.ok) {
         json["error"] = {{"code", last.errorCode()}, {"message", last.message.text()}};
     }
+    json["build_functions"] = transformed(diagnosis.buildFunctions, [](const BuildFunctionReport& one) -> Json {
+        return {{"name", one.name}, {"output", nameOf(one.output)}, {"ok", one.usable}, {"message", one.message}};
+    });
     return json;
 }
 
@@ -42,42 +43,18 @@ std::string reportOf(const Diagnosis& diagnosis) {
     for (const StageReport& stage : diagnosis.stages) {
         table.add({stage.stage, stage.ok ? "ok" : "BROKEN", stage.message.text()});
     }
-    return concat(text, "\n", table.text());
-}
-
-Json jsonOf(const std::vector<BuildFunctionReport>& reports) {
-    Json json = Json::array();
-    for (const BuildFunctionReport& report : reports) {
-        json.push_back({{"name", report.name},
-                        {"output", nameOf(report.output)},
-                        {"ok", report.usable},
-                        {"message", report.message}});
+    Table functions({"Build function", "Output", "State", ""});
+    for (const BuildFunctionReport& one : diagnosis.buildFunctions) {
+        functions.add({one.name, std::string(nameOf(one.output)), one.usable ? "ok" : "unusable", one.message});
     }
-    return json;
-}
-
-std::string reportOf(const std::vector<BuildFunctionReport>& reports) {
-    Table table({"Build function", "Output", "State", ""});
-    for (const BuildFunctionReport& report : reports) {
-        table.add({report.name, std::string(nameOf(report.output)), report.usable ? "ok" : "unusable", report.message});
-    }
-    return concat("\nFor your own kernels; models and operators need no compiler:\n\n", table.text());
+    return concat(text, "\n", table.text(), "\nFor your own kernels; models and operators need no compiler:\n\n",
+                  functions.text());
 }
 
 ExitStatus examine(const Arguments& arguments) {
-    TuningOptions options;
-    options.settingsFile = arguments.path("--settings");
-    const ToolSettings tools = readToolSettings(settingsFileOf(options));
-    const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
-    Errands errands(*bench, interruptWatcher());
-    const Diagnosis diagnosis = diagnose(errands);
-    const std::vector<BuildFunctionReport> functions = surveyBuildFunctions(tools, hostTarget());
-    Json json = jsonOf(diagnosis);
-    json["build_functions"] = jsonOf(functions);
-    print(arguments.json() ? documentOf(json) : reportOf(diagnosis) + reportOf(functions));
-    for (const std::string& warning : diagnosis.warnings) {
-        printWarning(warning);
-    }
+    const Diagnosis diagnosis = diagnose(arguments.path("--settings"), interruptWatcher());
+    arguments.answer(jsonOf(diagnosis), reportOf(diagnosis));
+    std::ranges::for_each(diagnosis.warnings, printWarning);
     return diagnosis.stages.back().ok ? Done : WorkFailed;
 }
 

@@ -3,14 +3,12 @@
 #include "app/cli/tables.h"
 #include "engine/actions/evaluate/evaluation.h"
 #include "engine/base/error.h"
-#include "engine/base/platform/host.h"
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
 #include "engine/compiler/graph/tensor.h"
 
 #include <QString>
 
-#include <algorithm>
 #include <cmath>
 
 namespace tw::cli {

@@ -1,7 +1,6 @@
 // failures: the trials that went wrong, by cause.
 #include "app/cli/tables.h"
 #include "app/cli/trial_report.h"
-#include "engine/actions/inspect/explanation.h"
 #include "engine/base/text.h"
 #include "engine/results/causes.h"
 

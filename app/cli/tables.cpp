@@ -2,8 +2,6 @@
 
 #include "app/cli/output.h"
 #include "engine/base/text.h"
-#include "engine/tuning/options/options.h"
-#include "engine/tuning/steering/progress.h"
 
 #include <algorithm>
 

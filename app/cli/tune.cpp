@@ -134,7 +134,7 @@ std::vector<Parameter> withTuningParameters(std::vector<Parameter> parameters) {
 ExitStatus runSession(const TuningRequest& request, bool json) {
     const auto [summary, start] = follow(request);
     if (summary.state == RunState::Failed) {
-        printError(json, summary.errorCode, summary.errorMessage.text());
+        printError(json, summary.errorCode, summary.errorMessage);
         return summary.badInput ? BadInput : WorkFailed;
     }
     if (!start) {

@@ -1,6 +1,7 @@
 #include "engine/actions/doctor.h"
 
 #include "engine/base/error.h"
+#include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/run_terms.h"
 
 #include <algorithm>
@@ -61,6 +62,15 @@ Diagnosis diagnose(Errands& errands) {
             diagnosis.warnings.push_back(slowLoadWarning(*diagnosis.firstLoadSeconds, target.os));
         }
     }
+    return diagnosis;
+}
+
+Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher) {
+    const ToolSettings tools = readToolSettings(settingsFileOf({.settingsFile = settingsFile}));
+    const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
+    Errands errands(*bench, watcher);
+    Diagnosis diagnosis = diagnose(errands);
+    diagnosis.buildFunctions = surveyBuildFunctions(tools, hostTarget());
     return diagnosis;
 }
 

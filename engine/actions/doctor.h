@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/toolchains/survey.h"
 #include "engine/workers/known_good.h"
 
 namespace tw {
@@ -12,9 +13,13 @@ struct Diagnosis {
     std::optional<double> firstLoadSeconds;
     /// What makes timings here slow or untrue.
     std::vector<std::string> warnings;
+    std::vector<BuildFunctionReport> buildFunctions;
 };
 
 /// Tries every stage on this machine, in a temporary folder. It waits, so a window calls it on another thread.
 Diagnosis diagnose(Errands& errands);
+
+/// The same with workers of its own, and with the build functions of a settings file, by default the user's.
+Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher);
 
 } // namespace tw

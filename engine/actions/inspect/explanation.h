@@ -6,7 +6,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // One failure in words, the same for the window and the command line. Only what the study holds is read.
 namespace tw {

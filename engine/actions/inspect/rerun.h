@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/actions/export/library_export.h"
 #include "engine/results/causes.h"
 #include "engine/study/study.h"
 #include "engine/tuning/options/options.h"
 #include "engine/workers/errands.h"
+#include "engine/workloads/library.h"
 
 #include <functional>
 

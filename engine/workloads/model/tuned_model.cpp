@@ -1,7 +1,6 @@
 #include "engine/workloads/model/tuned_model.h"
 
 #include "engine/base/error.h"
-#include "engine/base/platform/host.h"
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
 #include "engine/compiler/families/schedule_space.h"

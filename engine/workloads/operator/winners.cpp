@@ -12,7 +12,9 @@ namespace {
 
 std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>& ids) {
     std::vector<Task> tasks = study.tasks();
-    std::erase_if(tasks, [&ids](const Task& task) { return !ids.empty() && std::ranges::count(ids, task.id) == 0; });
+    std::erase_if(tasks, [&ids](const Task& task) {
+        return !task.isOperator() || (!ids.empty() && std::ranges::count(ids, task.id) == 0);
+    });
     for (const Run& run : study.runs()) {
         if (run.conditions.imported()) {
             const std::vector<Task> imported = study.workload(run.workload).tasks.tasks;
@@ -20,8 +22,6 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
                           [&](const Task& task) { return std::ranges::count(imported, task.id, &Task::id) > 0; });
         }
     }
-    // Each of those is a library of its own.
-    std::erase_if(tasks, [](const Task& task) { return !task.isOperator(); });
     return tasks;
 }
 

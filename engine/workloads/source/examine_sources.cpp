@@ -6,7 +6,6 @@
 #include "engine/workloads/source/wrapper.h"
 
 #include <QRegularExpression>
-#include <QStringList>
 
 #include <algorithm>
 #include <array>

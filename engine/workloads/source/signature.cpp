@@ -3,7 +3,6 @@
 #include "engine/base/text.h"
 
 #include <QRegularExpression>
-#include <QStringList>
 
 #include <algorithm>
 #include <map>

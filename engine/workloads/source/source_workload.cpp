@@ -6,8 +6,6 @@
 #include "engine/workloads/source/staleness.h"
 #include "engine/workloads/source/wrapper.h"
 
-#include <algorithm>
-
 namespace tw {
 namespace {
 
