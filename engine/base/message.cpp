@@ -32,6 +32,8 @@ std::string commandLineWords(const Remedy& remedy) {
         return "use export --target";
     case Remedy::UseSettingsFile:
         return "give --settings with a file";
+    case Remedy::RunDoctor:
+        return " See tunewright-cli doctor.";
     case Remedy::AddDevice:
         break;
     }

@@ -33,6 +33,8 @@ struct Remedy {
         LocateModel,
         ExportForTarget,
         UseSettingsFile,
+        /// A sentence of its own, which the window leaves out.
+        RunDoctor,
         AddDevice,
     };
 

@@ -17,6 +17,7 @@ std::string windowWords(const Remedy& remedy) {
                : subjects[0] == "format" || subjects[0] == "target" ? "the " + join(subjects, " ")
                                                                     : subjects.at(1);
     case Remedy::WithOption:
+    case Remedy::RunDoctor:
         return {};
     case Remedy::Listing:
         return "the list of " + subjects.at(0);

@@ -32,12 +32,7 @@ bool holdsSameElements(graph::Shape one, graph::Shape other) {
 }
 
 std::string namesOf(const std::vector<TensorInfo>& tensors) {
-    std::vector<std::string> names;
-    names.reserve(tensors.size());
-    for (const TensorInfo& tensor : tensors) {
-        names.push_back(concat("'", tensor.name, "'"));
-    }
-    return names.empty() ? "none" : join(names, ", ");
+    return tensors.empty() ? "none" : concat("'", join(tensors, "', '", &TensorInfo::name), "'");
 }
 
 std::vector<std::optional<fs::path>> assigned(const std::vector<std::string>& files,

@@ -77,8 +77,8 @@ private:
             knownGoodBuild(target, 1, folder_.path() / concat("module", sharedLibrarySuffix(target.os)));
         const BuildReply built = buildNow(build);
         if (!built.outcome.ok()) {
-            throw WorkError("build_error", concat("No kernel can be built for ", nameOf(target), ": ",
-                                                  built.outcome.message, " See tunewright-cli doctor."));
+            throw WorkError("build_error", {"No kernel can be built for ", nameOf(target), ": ", built.outcome.message,
+                                            Remedy{Remedy::RunDoctor}});
         }
         return knownGoodRun(build, built);
     }
