@@ -1,39 +1,21 @@
 #pragma once
 
+#include "ui/panels/study_page.h"
+
 #include <QKeySequence>
-#include <QString>
+#include <QMainWindow>
+#include <QPointer>
 
 #include <functional>
+#include <map>
+#include <vector>
 
-class QAction;
-class QWidget;
+class QBoxLayout;
 
 namespace tw::ui {
 
 class MessageBar;
-class StudyController;
-
-/// A part of the study's page. At 1280x720 a view has about 620x330 pixels, a table 620x200, the right dock 320x520.
-/// Its minimum size must be smaller than that, and while it is hidden it should do no work.
-struct Panel {
-    enum class Place {
-        /// A tab beside the history plot. It is made when it is first shown.
-        View,
-        /// A tab beside the table of trials.
-        Table,
-        LeftDock,
-        RightDock,
-    };
-
-    Place place = Place::View;
-    /// For showPanel, and for remembering the layout.
-    const char* id = "";
-    /// One word, if that will do: the tabs share little room.
-    QString title;
-    std::function<QWidget*()> make;
-    /// Whether the open study has a use for the tab. Asked whenever the study or its run changes.
-    std::function<bool()> applies = [] { return true; };
-};
+class NewRunDialog;
 
 /// An entry of a menu.
 struct Command {
@@ -61,41 +43,48 @@ struct FileKind {
     std::function<void(const QString& path)> open;
 };
 
-/// The window as its features see it. Each feature has one install function, which features.cpp calls.
-class Workbench {
+/// The window as its features see it.
+class Workbench : public QMainWindow {
 public:
-    virtual ~Workbench() = default;
-
-    virtual StudyController* controller() const = 0;
-    /// The parent for dialogs, and for objects that live as long as the window.
-    virtual QWidget* widget() = 0;
+    StudyController* controller() const { return controller_; }
     /// The line for errors and notices above every page.
-    virtual MessageBar* messages() const = 0;
-
-    virtual void addPanel(const Panel& panel) = 0;
-    /// Brings it to the front, and returns what `make` made.
-    virtual QWidget* showPanel(const QString& id) = 0;
-    /// For a count, such as "Failures (3)".
-    virtual void setPanelTitle(const QString& id, const QString& title) = 0;
-    /// The view that is in front.
-    virtual QWidget* currentView() const = 0;
+    MessageBar* messages() const { return message_; }
+    StudyPage* page() const { return page_; }
     /// A strip under the messages, such as the progress of an import. It shows and hides itself.
-    virtual void addBanner(QWidget* banner) = 0;
+    void addBanner(QWidget* banner);
+    void addFileKind(const FileKind& kind) { fileKinds_.push_back(kind); }
 
-    virtual QAction* addCommand(const Command& command) = 0;
-    /// Null if there is none. Those of the window itself exist before any feature is installed.
-    virtual QAction* command(const QString& id) const = 0;
+    QAction* addCommand(const Command& command);
+    /// Null if there is none.
+    QAction* command(const QString& id) const { return findChild<QAction*>(id, Qt::FindDirectChildrenOnly); }
 
-    virtual void addFileKind(const FileKind& kind) = 0;
-    /// Shows a study or a file of a known kind, or offers to tune anything else.
-    virtual void openFile(const QString& path) = 0;
     /// Opens the new-run dialog. Without a study it proposes a new one.
-    virtual void offerRun(const QString& source, const QString& study) = 0;
+    void offerRun(const QString& source, const QString& study);
     /// Does it now, or, if the user agrees to "Stop this run and <goal>?", once the run has stopped.
-    virtual void whenIdle(const QString& goal, const std::function<void()>& action) = 0;
+    void whenIdle(const QString& goal, const std::function<void()>& action);
+
+protected:
+    Workbench();
+
+    /// Makes the group the next stretch of the menu.
+    void addGroup(QMenu* menu, Command::Group group);
+    void addToGroup(Command::Group group, QAction* action);
+    QBoxLayout* banners() const { return banners_; }
+    const std::vector<FileKind>& fileKinds() const { return fileKinds_; }
+
+private:
+    StudyController* controller_;
+    MessageBar* message_;
+    StudyPage* page_;
+    QBoxLayout* banners_;
+    std::vector<FileKind> fileKinds_;
+    /// Each group's menu, and the separator that ends it.
+    std::map<Command::Group, std::pair<QMenu*, QAction*>> groups_;
+    QPointer<NewRunDialog> newRun_;
+    std::function<void()> afterStop_;
 };
 
-/// Installs every feature. Tabs and menu entries come in the order in which they are added.
-void installFeatures(Workbench& bench);
+/// Changes what the menu and the buttons call it.
+void setCommandText(QAction* action, const QString& text);
 
 } // namespace tw::ui

@@ -19,9 +19,8 @@ struct Setting {
 struct TrialEntry {
     std::int64_t id = 0;
     std::int64_t run = 0;
-    /// Known for every successful trial, and GFLOPS too if its task has a FLOP count.
+    /// Known for every successful trial.
     std::optional<double> seconds;
-    std::optional<double> gflops;
     /// Unix time; zero where a log did not record it.
     double finishedAt = 0;
     /// Seconds of tuning up to its end, without the time between runs.

@@ -87,7 +87,6 @@ void TrialReader::add(const TrialColumns& trial) {
     TrialEntry entry{.id = trial.id,
                      .run = trial.run,
                      .seconds = seconds,
-                     .gflops = gflopsOf(tasks_[task->second].flop, seconds),
                      .finishedAt = trial.finishedAt,
                      .elapsed = static_cast<float>(elapsed_),
                      .task = static_cast<int>(task->second),

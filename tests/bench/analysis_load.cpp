@@ -3,9 +3,10 @@
 //     QT_QPA_PLATFORM=offscreen bench_analysis_load [TRIALS]
 #include "tests/results/charts/made_study.h"
 #include "tests/study/scratch_folder.h"
-#include "ui/analysis/analysis_page.h"
 #include "ui/analysis/analysis_view.h"
+#include "ui/analysis/views.h"
 #include "ui/common/theme.h"
+#include "ui/plots/view_stack.h"
 #include "ui/session/study_controller.h"
 
 #include <QAbstractButton>
@@ -38,7 +39,7 @@ double runUntil(const std::function<bool()>& done) {
     return longest;
 }
 
-void measure(AnalysisPage& page, Selection& selection, const char* button, const char* name) {
+void measure(QWidget& page, Selection& selection, const char* button, const char* name) {
     const auto* view = static_cast<AnalysisView*>(page.findChild<QFrame*>(name));
     const auto isCurrent = [view] { return view->isCurrent(); };
     double stall = 0;
@@ -72,16 +73,16 @@ int main(int argc, char** argv) try {
     StudyController controller;
     controller.open(folder / "large.tw");
     runUntil([&] { return !controller.data()->trials().empty() && controller.data()->unread() == 0; });
-    AnalysisPage page(&controller);
-    page.resize(900, 480);
-    page.show();
+    const std::unique_ptr<QWidget> page(makeAnalysisPage(&controller));
+    page->resize(900, 480);
+    page->show();
     std::printf("%zu trials, in ms. The first view also reads them.\n%-22s %10s %10s %10s %14s\n",
                 controller.data()->trials().size(), "View", "Shown", "Filtered", "Redraw", "Longest stall");
     for (const auto& [button, name] :
          {std::pair("showImportance", "knob-importance"), std::pair("showKnob", "speed-by-knob"),
           std::pair("showParallel", "parallel-coordinates"), std::pair("showRoofline", "roofline"),
           std::pair("showOverlay", "overlay")}) {
-        measure(page, *controller.selection(), button, name);
+        measure(*page, *controller.selection(), button, name);
     }
     QThreadPool::globalInstance()->waitForDone();
     return 0;

@@ -6,7 +6,7 @@
 #include "engine/study/trial_scan.h"
 #include "ui/main_window.h"
 #include "ui/models/trial_model.h"
-#include "ui/plots/history_plot.h"
+#include "ui/plots/chart_canvas.h"
 #include "ui/session/study_controller.h"
 
 #include <QApplication>
@@ -159,7 +159,7 @@ struct ShownWindow {
     explicit ShownWindow(Application& application) {
         window.resize(1280, 720);
         window.show();
-        QObject::connect(window.findChild<HistoryPlot*>(), &HistoryPlot::drawn,
+        QObject::connect(window.findChild<ChartCanvas*>("historyCanvas"), &ChartCanvas::afterReplot,
                          [&] { application.plotWasDrawn = true; });
         runFor(300ms);
     }

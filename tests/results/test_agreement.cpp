@@ -17,6 +17,7 @@
 #include "tests/compiler/graph/text_model.h"
 #include "tests/end_to_end/cli.h"
 #include "tests/results/made_contests.h"
+#include "tests/ui/history_points.h"
 #include "tests/workloads/source/kernel_folder.h"
 #include "ui/plots/history.h"
 #include "ui/session/study_reader.h"
@@ -82,11 +83,11 @@ class AgreementTest : public QObject {
         const Best& best = data.tasks()[index].best.value();
         ui::Selection selection(&data);
         selection.setFilter({.task = index});
-        const ui::History history(data, selection, false);
+        const ui::History history(&data, &selection, false);
         const auto heightOf = [&](double seconds) { return gflopsOf(best.task.flop, seconds).value_or(seconds); };
-        QCOMPARE(history.best.back().y, static_cast<float>(heightOf(best.lead().seconds)));
-        QCOMPARE(history.baseline.value(), heightOf(*best.baselineSeconds()));
-        QCOMPARE(data.trials().at(history.winners.at(0)).id, best.trial.id);
+        QCOMPARE(pointsOf(history, "Best so far").back().y, heightOf(best.lead().seconds));
+        QCOMPARE(pointsOf(history, "Baseline").at(0).y, heightOf(*best.baselineSeconds()));
+        QCOMPARE(pointsOf(history, "Winner").at(0).trial, best.trial.id);
 
         const analysis::TrialSet set =
             TrialReader({best.task})

@@ -67,8 +67,8 @@ public:
         controller()->selection()->selectTask(1);
         window_.messages()->hide();
         shoot("window");
-        window_.showPanel("estimate");
-        window_.showPanel("workers");
+        window_.page()->showPanel("estimate");
+        window_.page()->showPanel("workers");
         shoot("total-time");
         for (const char* command : {"tryConfig", "pinKnobs", "addBudget"}) {
             window_.command(command)->trigger();
@@ -76,13 +76,13 @@ public:
         }
         controller()->finishEarly();
         awaitEnd();
-        window_.showPanel("trials");
+        window_.page()->showPanel("trials");
         controller()->selection()->compareWith(data().tasks()[1].trials.front());
-        window_.showPanel("evaluation")->findChild<QPushButton*>("evaluate")->click();
+        window_.page()->showPanel("evaluation")->findChild<QPushButton*>("evaluate")->click();
         await([this] { return window_.findChild<QTableView*>("layerTable")->model()->rowCount() > 0; });
         shootTabs("model", "views");
         for (QPushButton* view :
-             window_.showPanel("analysis")->findChildren<QPushButton*>(QRegularExpression("^show"))) {
+             window_.page()->showPanel("analysis")->findChildren<QPushButton*>(QRegularExpression("^show"))) {
             view->click();
             shoot("analysis-" + view->text().toLower());
         }
@@ -96,7 +96,7 @@ public:
     }
 
     void ownKernels() {
-        window_.showPanel("history");
+        window_.page()->showPanel("history");
         tune(examples().at(2), "transpose.tw", {.trials = 30});
         awaitEnd();
         shoot("kernel");
@@ -111,7 +111,7 @@ public:
     }
 
     void importedLog(const QString& log) {
-        window_.showPanel("trials");
+        window_.page()->showPanel("trials");
         window_.openFile(log);
         await([this] { return data().conditions().imported() && !controller()->status().busy(); });
         shoot("imported");

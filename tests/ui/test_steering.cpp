@@ -93,7 +93,7 @@ private slots:
 
         clickTab("views", "Total time");
         AWAIT(data().total().seconds);
-        QCOMPARE(textOf("estimate"), "Estimated time of one pass: " + timeText(*data().total().seconds));
+        QCOMPARE(textOf("plotTitle"), "Estimated time of one pass: " + timeText(*data().total().seconds));
         QTest::mouseClick(shown("shares"), Qt::LeftButton, {}, {shown("shares")->width() - 60, 5});
         QCOMPARE(window_->controller()->selection()->task(), 1);
 

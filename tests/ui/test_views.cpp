@@ -1,11 +1,13 @@
 // The item models, the plot and the trial table, on made-up trials.
 #include "engine/study/trial_reader.h"
+#include "tests/ui/history_points.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/trial_model.h"
 #include "ui/models/worker_model.h"
 #include "ui/models/workload_models.h"
 #include "ui/panels/trial_panel.h"
+#include "ui/plots/chart_canvas.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/run_status.h"
 
@@ -105,7 +107,7 @@ QString shownToolTip(const QModelIndex& index) {
 }
 
 bool waitUntilDrawn(HistoryPlot& plot) {
-    return QSignalSpy(&plot, &HistoryPlot::drawn).wait(60'000);
+    return QSignalSpy(plot.plot(), &ChartCanvas::afterReplot).wait(60'000);
 }
 
 } // namespace
@@ -123,8 +125,8 @@ private slots:
         QCOMPARE(timeText(41.23e-6), "41.2 µs");
         QCOMPARE(timeText(999.7e-6), "1.00 ms");
         QCOMPARE(timeText(1234), "1,234 s");
-        QCOMPARE(ui::durationText(59.6), "1 min");
-        QCOMPARE(ui::durationText(3725), "1 h 2 min");
+        QCOMPARE(waitText(59.6), "1 min");
+        QCOMPARE(waitText(3725), "1 h 2 min");
         QCOMPARE(flopText(8.178e9), "8.18 GFLOP");
         QCOMPARE(percentText(0.0002), "<0.1%");
     }
@@ -243,11 +245,11 @@ private slots:
             study.make(0, std::nullopt, "{}", status);
         }
         study.deliver();
-        const History history(study.data, study.selection, true);
-        QCOMPARE(history.failureKinds, std::vector({Status::WrongResult, Status::Crash}));
-        QCOMPARE(history.failures[1].y, 1.0F);
-        QCOMPARE(history.failures[2].y, 0.0F);
-        QCOMPARE(history.failures[2].x, 1.5F);
+        const History history(&study.data, &study.selection, true);
+        QCOMPARE(history.chart().lanes, (std::vector<std::string>{"Wrong result", "Crash"}));
+        QCOMPARE(pointsOf(history, History::Failures)[1].y, 1.0);
+        QCOMPARE(pointsOf(history, History::Failures)[2].y, 0.0);
+        QCOMPARE(pointsOf(history, History::Failures)[2].x, 1.5);
     }
 
     void aTaskWithoutFlopShowsTime() {
@@ -259,9 +261,34 @@ private slots:
         study.add(0, 0.5);
         study.add(0, 4);
         study.lead(0, {{1, 2e-3}, {3, 0.5e-3}});
-        QVERIFY(plot.history().showsTime);
-        QCOMPARE(plot.history().results[1].y, 4e-3F);
-        QCOMPARE(plot.history().best.back().y, 0.5e-3F);
+        QVERIFY(plot.history().unit().isTime());
+        QCOMPARE(pointsOf(plot.history(), History::Trials)[1].y, 4e-3);
+        QCOMPARE(pointsOf(plot.history(), "Best so far").back().y, 0.5e-3);
+    }
+
+    void aNewUnitNeedsNoChangeInPlotOrTables() {
+        const Unit rate{"MB/s", false};
+        Fixture study;
+        study.tasks = {{.id = "encode", .spec = "encode", .reportedUnit = rate}};
+        study.reset();
+        const HistoryPlot plot(&study.data, &study.selection);
+        TrialModel trials(&study.data, &study.selection);
+        const TaskModel tasks(&study.data);
+        for (const double value : {100.0, 50.0, 310.0}) {
+            study.add(0, 2e-3 / Score{value, rate}.cost());
+        }
+        study.lead(0, {{1, rate.costOf(100)}, {3, rate.costOf(310)}});
+
+        QCOMPARE(plot.history().chart().y.title, "MB/s");
+        QCOMPARE(pointsOf(plot.history(), History::Trials)[1].y, 50.0);
+        QCOMPARE(pointsOf(plot.history(), "Baseline").at(0).y, 100.0);
+        QCOMPARE(pointsOf(plot.history(), "Winner").at(0).y, 310.0);
+        QCOMPARE(resultOf(study.data.trials()[2], study.data), "310 MB/s");
+        QCOMPARE(columnOf(tasks, TaskModel::Gain), QStringList{"3.10×"});
+        QCOMPARE(columnOf(tasks, TaskModel::Time), QStringList{"310 MB/s"});
+        trials.sort(TrialModel::Time, Qt::DescendingOrder);
+        QCOMPARE(columnOf(trials, TrialModel::Time), QStringList({"310 MB/s", "100 MB/s", "50.0 MB/s"}));
+        QCOMPARE(trials.headerData(TrialModel::Time, Qt::Horizontal), "Score");
     }
 
     void usersTextStaysText() {
@@ -311,12 +338,13 @@ private slots:
 
         study.selection.setFilter({.statuses = {Status::Crash}});
         QCOMPARE(idsOf(model), "3");
-        QVERIFY(plot.history().results.empty());
+        QVERIFY(pointsOf(plot.history(), History::Trials).empty());
         study.selection.setFilter({.words = {"WINO", "4x3"}});
         study.add(1, 7);
         QCOMPARE(idsOf(model), "4");
-        QCOMPARE(plot.history().results.size(), 1U);
-        QVERIFY(plot.history().failures.empty());
+        QCOMPARE(pointsOf(plot.history(), History::Shortcuts).size(), 1U);
+        QVERIFY(pointsOf(plot.history(), History::Trials).empty());
+        QVERIFY(pointsOf(plot.history(), History::Failures).empty());
     }
 
     void linesAreTheWorkloadsOrTheTasks() {
@@ -325,27 +353,30 @@ private slots:
         const History& history = plot.history();
         study.add(0, 10);
         study.lead(0, {{1, 200e-6}});
-        QVERIFY(history.best.empty() && !history.baseline);
+        QVERIFY(pointsOf(history, "Best so far").empty() && pointsOf(history, "Baseline").empty());
         study.add(1, 20);
         study.add(0, std::nullopt);
         study.add(0, 40);
         study.add(1, 5);
         study.lead(1, {{2, 100e-6}});
-        QCOMPARE(history.best.size(), 1U); // A fast trial alone moves no line.
+        QCOMPARE(pointsOf(history, "Best so far").size(),
+                 2U); // One step and its end: a fast trial alone moves no line.
         study.lead(0, {{1, 200e-6}, {4, 50e-6}});
-        QCOMPARE(history.winners, std::vector({3, 1}));
+        QCOMPARE(pointsOf(history, "Winner").size(), 2U);
+        QCOMPARE(pointsOf(history, "Winner")[0].trial, 4);
+        QCOMPARE(pointsOf(history, "Winner")[1].trial, 2);
         // 8 MFLOP in 200 + 3 x 100 microseconds, and then in 50 + 3 x 100.
-        QCOMPARE(*history.baseline, 16.0);
-        QCOMPARE(history.best.size(), 2U);
-        QCOMPARE(history.best.back().y, 8 / 0.35F);
-        QCOMPARE(history.results.size(), 4U);
-        QCOMPARE(history.failures.size(), 1U);
-        QCOMPARE(history.lowest, 5.0F);
+        QCOMPARE(pointsOf(history, "Baseline").at(0).y, 16.0);
+        QCOMPARE(pointsOf(history, "Best so far").size(), 3U);
+        QCOMPARE(pointsOf(history, "Best so far").back().y, 8 / 0.35);
+        QCOMPARE(pointsOf(history, History::Trials).size(), 4U);
+        QCOMPARE(pointsOf(history, History::Failures).size(), 1U);
+        QCOMPARE(history.extent()->low, 5.0);
 
         study.selection.selectTask(0);
-        QCOMPARE(*history.baseline, 10.0);
-        QCOMPARE(history.best.back().x, 3.0F);
-        QCOMPARE(history.best.back().y, 40.0F);
+        QCOMPARE(pointsOf(history, "Baseline").at(0).y, 10.0);
+        QCOMPARE(pointsOf(history, "Best so far").at(1).x, 3.0);
+        QCOMPARE(pointsOf(history, "Best so far").back().y, 40.0);
     }
 
     void aClickSelectsTheTrialUnderIt() {
@@ -356,18 +387,18 @@ private slots:
         plot.show();
         QVERIFY(waitUntilDrawn(plot));
         for (int trial = 0; trial < 5; ++trial) {
-            QTest::mouseClick(plot.canvas(), Qt::LeftButton, {}, plot.pixelOfTrial(trial)->toPoint());
+            QTest::mouseClick(plot.plot(), Qt::LeftButton, {}, plot.plot()->pixelOfTrial(trial + 1)->toPoint());
             QCOMPARE(study.selection.trial(), trial);
         }
-        QTest::mouseClick(plot.canvas(), Qt::LeftButton, {}, {550, 100});
+        QTest::mouseClick(plot.plot(), Qt::LeftButton, {}, {550, 100});
         QCOMPARE(study.selection.trial(), Selection::none);
-        QTest::mouseClick(plot.canvas(), Qt::LeftButton, Qt::ControlModifier, plot.pixelOfTrial(3)->toPoint());
+        QTest::mouseClick(plot.plot(), Qt::LeftButton, Qt::ControlModifier, plot.plot()->pixelOfTrial(4)->toPoint());
         QCOMPARE(study.selection.comparedTrial(), 3);
 
         study.selection.selectTask(1);
-        QTest::keyClick(plot.canvas(), Qt::Key_Left);
+        QTest::keyClick(plot.plot(), Qt::Key_Left);
         QCOMPARE(study.selection.trial(), 4);
-        QTest::keyClick(plot.canvas(), Qt::Key_Left);
+        QTest::keyClick(plot.plot(), Qt::Key_Left);
         QCOMPARE(study.selection.trial(), 1);
     }
 
@@ -388,17 +419,17 @@ private slots:
         plot.resize(600, 400);
         plot.show();
         QVERIFY(waitUntilDrawn(plot));
-        const QPointF spot = *plot.pixelOfTrial(1);
+        const QPointF spot = *plot.plot()->pixelOfTrial(2);
         QWheelEvent wheel(spot, spot, {}, {0, 360}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
-        QCoreApplication::sendEvent(plot.canvas(), &wheel);
-        const QPointF zoomed = *plot.pixelOfTrial(0);
+        QCoreApplication::sendEvent(plot.plot(), &wheel);
+        const QPointF zoomed = *plot.plot()->pixelOfTrial(1);
         study.addMany(100);
         QVERIFY(waitUntilDrawn(plot));
-        QCOMPARE(*plot.pixelOfTrial(0), zoomed);
+        QCOMPARE(*plot.plot()->pixelOfTrial(1), zoomed);
 
         QTest::mouseClick(plot.findChild<QPushButton*>("resetZoom"), Qt::LeftButton);
         QVERIFY(waitUntilDrawn(plot));
-        QVERIFY(*plot.pixelOfTrial(0) != zoomed);
+        QVERIFY(*plot.plot()->pixelOfTrial(1) != zoomed);
     }
 
     void anotherTunersTimeLeftComesFromItsRecords() {

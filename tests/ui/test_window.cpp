@@ -2,9 +2,11 @@
 #include "engine/study/database.h"
 #include "engine/study/study_writer.h"
 #include "tests/compiler/graph/text_model.h"
+#include "tests/ui/history_points.h"
 #include "tests/ui/window_driver.h"
 #include "ui/models/trial_model.h"
 #include "ui/models/workload_models.h"
+#include "ui/plots/chart_canvas.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/places.h"
 
@@ -170,7 +172,7 @@ private slots:
         click("tuneOperator");
         AWAIT(canClick("start"));
         enter("study", folder_.filePath("timeouts.tw"));
-        enter("runTimeout", "0.001");
+        enter("run-timeout", "0.001");
         chooseBudget("4", "trials in all");
         click("start");
         AWAIT(state() == State::Failed || state() == State::Finished);
@@ -178,14 +180,13 @@ private slots:
         auto* plot = window_->findChild<HistoryPlot*>();
         const auto failures = Study(window_->controller()->file()).trials({.status = Status::RunTimeout});
         QVERIFY(!failures.empty());
-        QCOMPARE(plot->history().failures.size(), failures.size());
-        QCOMPARE(plot->history().results.size(), 4 - failures.size());
-        const QSignalSpy drawn(plot, &HistoryPlot::drawn);
+        QCOMPARE(pointsOf(plot->history(), History::Failures).size(), failures.size());
+        QCOMPARE(pointsOf(plot->history(), History::Trials).size(), 4 - failures.size());
+        const QSignalSpy drawn(plot->plot(), &ChartCanvas::afterReplot);
         click("logScale");
         AWAIT(!drawn.isEmpty());
         const Trial& failure = failures.back();
-        QTest::mouseClick(plot->canvas(), Qt::LeftButton, {},
-                          plot->pixelOfTrial(data().indexOfTrial(failure.id))->toPoint());
+        QTest::mouseClick(plot->plot(), Qt::LeftButton, {}, plot->plot()->pixelOfTrial(failure.id)->toPoint());
         QVERIFY(!failure.command.empty());
         AWAIT(textOf("command") == qtText(failure.command));
         QCOMPARE(textOf("result"), "Run timeout");
@@ -247,26 +248,26 @@ private slots:
         AWAIT(rowsOf("trials") == 100'000);
 
         auto* plot = window_->findChild<HistoryPlot*>();
-        QSignalSpy drawn(plot, &HistoryPlot::drawn);
+        QSignalSpy drawn(plot->plot(), &ChartCanvas::afterReplot);
         click("logScale");
         AWAIT(!drawn.isEmpty());
-        const QPointF spot = *plot->pixelOfTrial(outlier);
-        QVERIFY(plot->canvas()->grab().toImage().pixelColor(qFloor(spot.x()), qFloor(spot.y())) != colors().surface);
-        QTest::mouseClick(plot->canvas(), Qt::LeftButton, {}, spot.toPoint());
+        const QPointF spot = *plot->plot()->pixelOfTrial(data().trials()[outlier].id);
+        QVERIFY(plot->plot()->grab().toImage().pixelColor(qFloor(spot.x()), qFloor(spot.y())) != colors().surface);
+        QTest::mouseClick(plot->plot(), Qt::LeftButton, {}, spot.toPoint());
         AWAIT(textOf("result") == "1,980 GFLOPS");
-        QTest::keyClick(plot->canvas(), Qt::Key_Plus);
+        QTest::keyClick(plot->plot(), Qt::Key_Plus);
         auto* table = shown<QTableView>("trials");
         QHeaderView* header = table->horizontalHeader();
         QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(TrialModel::Time) + 20, 12});
         QCOMPARE(table->model()->index(0, TrialModel::Id).data().toInt(), outlier + 1);
         table->verticalScrollBar()->setValue(50'000);
         const QVariant top = table->indexAt({1, 1}).data();
-        const QPointF zoomed = *plot->pixelOfTrial(90'000);
+        const QPointF zoomed = *plot->plot()->pixelOfTrial(data().trials()[90'000].id);
 
         drawn.clear();
         addTrials(writer, 100, 1e-4);
         AWAIT(rowsOf("trials") == 100'100 && !drawn.isEmpty());
-        QCOMPARE(*plot->pixelOfTrial(90'000), zoomed);
+        QCOMPARE(*plot->plot()->pixelOfTrial(data().trials()[90'000].id), zoomed);
         QCOMPARE(table->indexAt({1, 1}).data(), top);
         QCOMPARE(table->selectionModel()->selectedRows().value(0).data().toInt(), outlier + 1);
 
@@ -274,7 +275,7 @@ private slots:
         QTest::keyClicks(QApplication::focusWidget(), "unroll=1");
         constexpr int matching = 60 + 1 + 40 + 1;
         QCOMPARE(rowsOf("trials"), matching);
-        QCOMPARE(std::ssize(plot->history().results), matching);
+        QCOMPARE(std::ssize(pointsOf(plot->history(), History::Trials)), matching);
         QCOMPARE(exported("csv", "filtered.csv").count('\n'), 1 + matching);
     }
 
@@ -312,7 +313,8 @@ private slots:
         click("start");
         AWAIT(state() == State::Finished);
         const auto* table = shown<QTableView>("trials");
-        QVERIFY(window_->findChild<HistoryPlot*>()->history().showsTime && table->isColumnHidden(TrialModel::Gflops));
+        QVERIFY(window_->findChild<HistoryPlot*>()->history().unit().isTime() &&
+                table->isColumnHidden(TrialModel::Gflops));
 
         const QString source = folder_.filePath("transpose.cpp");
         test::writeBytes(enginePath(source), contentsOf(source).toStdString() + "int changed;\n");

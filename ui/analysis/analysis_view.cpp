@@ -1,8 +1,9 @@
 #include "ui/analysis/analysis_view.h"
 
-#include "ui/analysis/chart_plot.h"
 #include "ui/analysis/subject.h"
+#include "ui/common/widgets.h"
 #include "ui/models/selection.h"
+#include "ui/plots/chart_canvas.h"
 #include "ui/session/background.h"
 
 #include <QPushButton>
@@ -14,6 +15,7 @@ namespace tw::ui {
 AnalysisView::AnalysisView(const char* object, Subject* subject) : PlotFrame(object), subject_(subject) {
     rest_.setSingleShot(true);
     connect(&rest_, &QTimer::timeout, this, &AnalysisView::start);
+    whenShown(this, [this] { rest_.start(0); });
     connect(subject, &Subject::changed, this, &AnalysisView::refresh);
     connect(subject, &Subject::grew, this, [this] {
         stale_ = true;
@@ -35,11 +37,6 @@ void AnalysisView::refresh() {
     stale_ = true;
     superseded_ = working_;
     // Through the event loop, so that every handler of one change has run, and several changes start one job.
-    rest_.start(0);
-}
-
-void AnalysisView::showEvent(QShowEvent* event) {
-    PlotFrame::showEvent(event);
     rest_.start(0);
 }
 
@@ -74,10 +71,8 @@ void AnalysisView::finish(const Presentation& present) {
 void AnalysisView::addSelectableChart() {
     addChart();
     plot()->setTrialDescriber([this](std::int64_t id) { return subject_->describeTrial(id); });
-    connect(plot(), &ChartPlot::trialClicked, subject_, &Subject::selectTrial);
-    connect(&subject_->selection(), &Selection::trialChanged, this,
-            [this] { plot()->setSelectedTrial(subject_->selectedTrial()); });
-    connect(subject_, &Subject::replaced, plot(), &ChartPlot::resetZoom);
+    shareSelection(&subject_->data(), &subject_->selection());
+    connect(subject_, &Subject::replaced, plot(), &ChartCanvas::resetZoom);
 }
 
 void AnalysisView::addLogToggle() {
@@ -91,21 +86,21 @@ void AnalysisView::addLogToggle() {
 }
 
 AnalysisView::Work AnalysisView::charting(std::function<analysis::Chart()> make) {
-    return [this, make = std::move(make), logarithmic = logarithmic_]() -> Presentation {
-        const auto chart = std::make_shared<analysis::Chart>(make());
-        chart->y.logarithmic = logarithmic.value_or(chart->y.logarithmic);
-        // Beyond this, merely finding each mark's pixel would slow every redraw.
-        constexpr std::size_t mostMarks = 120'000;
-        if (std::ranges::any_of(chart->series, [](const auto& series) { return series.points.size() > mostMarks; })) {
-            chart->thin(600, 300);
+    return [this, make = std::move(make), chosen = logarithmic_] { return presentationOf(make(), chosen); };
+}
+
+AnalysisView::Presentation AnalysisView::presentationOf(analysis::Chart chart, std::optional<bool> logarithmic) {
+    chart.y.logarithmic = logarithmic.value_or(chart.y.logarithmic);
+    // Beyond this, merely finding each mark's pixel would slow every redraw.
+    constexpr std::size_t mostMarks = 120'000;
+    if (std::ranges::any_of(chart.series, [](const auto& series) { return series.points.size() > mostMarks; })) {
+        chart.thin(600, 300);
+    }
+    return [this, shared = std::make_shared<analysis::Chart>(std::move(chart))] {
+        if (logScale_ != nullptr) {
+            logScale_->setChecked(shared->y.logarithmic);
         }
-        return [this, chart] {
-            if (logScale_ != nullptr) {
-                logScale_->setChecked(chart->y.logarithmic);
-            }
-            showChart(std::move(*chart));
-            plot()->setSelectedTrial(subject_->selectedTrial());
-        };
+        showChart(std::move(*shared));
     };
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/analysis/plot_frame.h"
+#include "ui/plots/plot_frame.h"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -39,8 +39,9 @@ protected:
     void addLogToggle();
     /// Work that shows the chart which `make` returns.
     Work charting(std::function<analysis::Chart()> make);
-
-    void showEvent(QShowEvent* event) override;
+    /// The same in two steps: what the user chose, and a call for the other thread.
+    std::optional<bool> logarithmic() const { return logarithmic_; }
+    Presentation presentationOf(analysis::Chart chart, std::optional<bool> logarithmic);
 
 private:
     void start();

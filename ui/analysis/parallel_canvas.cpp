@@ -8,7 +8,6 @@
 #include <QMouseEvent>
 #include <QPaintEngine>
 #include <QPainter>
-#include <QToolTip>
 
 #include <algorithm>
 #include <cmath>
@@ -307,7 +306,7 @@ bool ParallelCanvas::event(QEvent* event) {
         const auto* help = static_cast<QHelpEvent*>(event);
         const int axis = axisNear(help->pos());
         const QString text = axis >= 0 ? qtText(plot_->axes()[axis].title) : describe_(trialNear(help->pos()));
-        QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
+        showToolTip(event, text, this);
         return true;
     }
     return QWidget::event(event);

@@ -1,94 +1,115 @@
-#include "ui/analysis/parallel_view.h"
-
+#include "engine/results/charts/parallel.h"
+#include "ui/analysis/analysis_view.h"
 #include "ui/analysis/parallel_canvas.h"
-#include "ui/analysis/plot_export.h"
 #include "ui/analysis/subject.h"
+#include "ui/analysis/views.h"
 #include "ui/common/widgets.h"
 #include "ui/models/selection.h"
+#include "ui/plots/plot_export.h"
 
 #include <QPushButton>
 
 namespace tw::ui {
+namespace {
 
-ParallelView::ParallelView(Subject* subject)
-    : AnalysisView("parallel-coordinates", subject), canvas_(new ParallelCanvas),
-      clear_(makeButton("Clear brushes", "clearBrushes", "quiet")) {
-    setBody(canvas_);
-    offerPlotExport(this, objectName());
-    addControl(clear_);
-    clear_->hide();
-    canvas_->setTrialDescriber([subject](std::int64_t id) { return subject->describeTrial(id); });
+/// Parallel coordinates. What its brushes catch becomes the filter's subset, and so reaches every view and export.
+class ParallelView : public AnalysisView {
+public:
+    explicit ParallelView(Subject* subject)
+        : AnalysisView("parallel-coordinates", subject), canvas_(new ParallelCanvas),
+          clear_(makeButton("Clear brushes", "clearBrushes", "quiet")) {
+        setBody(canvas_);
+        offerPlotExport(this);
+        addControl(clear_);
+        clear_->hide();
+        canvas_->setTrialDescriber([subject](std::int64_t id) { return subject->describeTrial(id); });
 
-    connect(canvas_, &ParallelCanvas::brushed, this, [this](int axis, double from, double to) {
-        setBrush(axis, canvas_->plot()->brushBetween(axis, from, to));
-    });
-    connect(canvas_, &ParallelCanvas::brushCleared, this, [this](int axis) { setBrush(axis, std::nullopt); });
-    connect(canvas_, &ParallelCanvas::trialClicked, subject, &Subject::selectTrial);
-    connect(clear_, &QPushButton::clicked, this, [this] {
-        brushes_.clear();
-        refresh();
-    });
-    connect(&subject->selection(), &Selection::trialChanged, this,
-            [this, subject] { canvas_->setSelectedTrial(subject->selectedTrial()); });
-    connect(subject, &Subject::replaced, this, [this] { brushes_.clear(); });
-    connect(subject, &Subject::changed, this, [this] {
-        if (!published_.isEmpty() && !ownsSubset()) {
-            published_.clear();
+        connect(canvas_, &ParallelCanvas::brushed, this, [this](int axis, double from, double to) {
+            setBrush(axis, canvas_->plot()->brushBetween(axis, from, to));
+        });
+        connect(canvas_, &ParallelCanvas::brushCleared, this, [this](int axis) { setBrush(axis, std::nullopt); });
+        connect(canvas_, &ParallelCanvas::trialClicked, subject, &Subject::selectTrial);
+        connect(clear_, &QPushButton::clicked, this, [this] {
             brushes_.clear();
+            refresh();
+        });
+        connect(&subject->selection(), &Selection::trialChanged, this,
+                [this, subject] { canvas_->setSelectedTrial(subject->selectedTrial()); });
+        connect(subject, &Subject::replaced, this, [this] { brushes_.clear(); });
+        connect(subject, &Subject::changed, this, [this] {
+            if (!published_.isEmpty() && !ownsSubset()) {
+                published_.clear();
+                brushes_.clear();
+            }
+        });
+    }
+
+protected:
+    Work work() override {
+        const auto reach = ownsSubset() ? Subject::Reach::ApartFromSubset : Subject::Reach::Filtered;
+        return [this, source = subject().source(reach), brushes = brushes_]() -> Presentation {
+            return [this, plot = std::make_shared<const analysis::ParallelPlot>(source(), brushes)] { showPlot(plot); };
+        };
+    }
+
+private:
+    /// Nothing clears the axis.
+    void setBrush(int axis, const std::optional<analysis::Brush>& brush) {
+        const std::optional<std::string> knob = canvas_->plot()->knobOfAxis(axis);
+        std::erase_if(brushes_, [&](const analysis::Brush& old) { return old.knob == knob; });
+        if (brush) {
+            brushes_.push_back(*brush);
         }
-    });
-}
-
-bool ParallelView::ownsSubset() const {
-    const std::optional<Selection::Subset>& subset = subject().selection().filter().subset;
-    return subset && subset->title == published_;
-}
-
-void ParallelView::setBrush(int axis, const std::optional<analysis::Brush>& brush) {
-    const std::optional<std::string> knob = canvas_->plot()->knobOfAxis(axis);
-    std::erase_if(brushes_, [&](const analysis::Brush& old) { return old.knob == knob; });
-    if (brush) {
-        brushes_.push_back(*brush);
+        refresh();
     }
-    refresh();
-}
 
-AnalysisView::Work ParallelView::work() {
-    const auto reach = ownsSubset() ? Subject::Reach::ApartFromSubset : Subject::Reach::Filtered;
-    return [this, source = subject().source(reach), brushes = brushes_]() -> Presentation {
-        return [this, plot = std::make_shared<const analysis::ParallelPlot>(source(), brushes)] { showPlot(plot); };
-    };
-}
-
-void ParallelView::showPlot(const std::shared_ptr<const analysis::ParallelPlot>& plot) {
-    canvas_->setPlot(plot);
-    canvas_->setSelectedTrial(subject().selectedTrial());
-    clear_->setVisible(!brushes_.empty());
-    if (plot->emptyText().empty()) {
-        showBody("Parallel coordinates",
-                 qtText(plot->note()) + " Bluer is faster." + (brushes_.empty() ? " Drag an axis to filter." : ""));
-    } else {
-        setTitle("Parallel coordinates");
-        showEmpty(qtText(plot->emptyText()));
+    bool ownsSubset() const {
+        const std::optional<Selection::Subset>& subset = subject().selection().filter().subset;
+        return subset && subset->title == published_;
     }
-    publish(*plot);
-}
 
-void ParallelView::publish(const analysis::ParallelPlot& plot) {
-    Selection::Filter filter = subject().selection().filter();
-    if (brushes_.empty()) {
-        filter.subset = ownsSubset() ? std::nullopt : filter.subset;
-        published_.clear();
-    } else {
-        QStringList names;
-        for (const analysis::Brush& brush : brushes_) {
-            names << qtText(brush.knob.value_or("speed"));
+    void showPlot(const std::shared_ptr<const analysis::ParallelPlot>& plot) {
+        canvas_->setPlot(plot);
+        canvas_->setSelectedTrial(subject().selectedTrial());
+        clear_->setVisible(!brushes_.empty());
+        if (plot->emptyText().empty()) {
+            showBody("Parallel coordinates", qtText(plot->note()) + " Bluer is " + plot->unit().better() + '.' +
+                                                 (brushes_.empty() ? " Drag an axis to filter." : ""));
+        } else {
+            setTitle("Parallel coordinates");
+            showEmpty(qtText(plot->emptyText()));
         }
-        published_ = "Brushed " + names.join(", ");
-        filter.subset = {published_, plot.caught()};
-        filter.task = subject().selection().task() == Selection::none ? subject().task() : filter.task;
+        publish(*plot);
     }
-    subject().selection().setFilter(filter);
+
+    void publish(const analysis::ParallelPlot& plot) {
+        Selection::Filter filter = subject().selection().filter();
+        if (brushes_.empty()) {
+            filter.subset = ownsSubset() ? std::nullopt : filter.subset;
+            published_.clear();
+        } else {
+            QStringList names;
+            for (const analysis::Brush& brush : brushes_) {
+                names << qtText(brush.knob.value_or("speed"));
+            }
+            published_ = "Brushed " + names.join(", ");
+            filter.subset = {published_, plot.caught()};
+            filter.task = subject().selection().task() == Selection::none ? subject().task() : filter.task;
+        }
+        subject().selection().setFilter(filter);
+    }
+
+    ParallelCanvas* canvas_;
+    QPushButton* clear_;
+    std::vector<analysis::Brush> brushes_;
+    /// The title of the subset that the brushes made; empty if they made none.
+    QString published_;
+};
+
+} // namespace
+
+QWidget* makeParallelView(Subject* subject) {
+    return new ParallelView(subject);
 }
 
 } // namespace tw::ui

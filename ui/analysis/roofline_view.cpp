@@ -1,15 +1,15 @@
-#include "ui/analysis/roofline_view.h"
-
 #include "engine/actions/report/chart_inputs.h"
 #include "engine/results/charts/roofline.h"
+#include "ui/analysis/analysis_view.h"
 #include "ui/analysis/subject.h"
+#include "ui/analysis/views.h"
 #include "ui/models/selection.h"
 
 namespace tw::ui {
 namespace {
 
 std::optional<analysis::RooflineTask> entryOf(const TaskEntry& task, const Subject& subject) {
-    analysis::RooflineTask entry{task.task, (task.name.title + " · " + task.name.detail).toStdString()};
+    analysis::RooflineTask entry{task.task, task.name.whole().toStdString()};
     const bool filtered = subject.isFiltered();
     if (task.best && !filtered) {
         entry.trial = task.best->trial.id;
@@ -36,36 +36,43 @@ std::optional<analysis::RooflineTask> entryOf(const TaskEntry& task, const Subje
     return entry.trial == 0 ? std::nullopt : std::optional(entry);
 }
 
-} // namespace
+/// Each task's baseline and its best trial that the filter shows, under the machine's measured limits.
+class RooflineView : public AnalysisView {
+public:
+    explicit RooflineView(Subject* subject) : AnalysisView("roofline", subject) { addSelectableChart(); }
 
-RooflineView::RooflineView(Subject* subject) : AnalysisView("roofline", subject) {
-    addSelectableChart();
-}
-
-QString RooflineView::subtitle() const {
-    if (subject().selection().task() != Selection::none) {
-        return AnalysisView::subtitle();
-    }
-    return subject().isFiltered() ? "All tasks · filter: " + subject().selection().filterText() : "All tasks";
-}
-
-AnalysisView::Work RooflineView::work() {
-    const StudyData& data = subject().data();
-    const int only = subject().selection().task();
-    std::vector<analysis::RooflineTask> tasks;
-    for (int task = 0; task < std::ssize(data.tasks()); ++task) {
-        if (only == Selection::none || only == task) {
-            if (auto entry = entryOf(data.tasks()[task], subject())) {
-                tasks.push_back(std::move(*entry));
+protected:
+    Work work() override {
+        const StudyData& data = subject().data();
+        const int only = subject().selection().task();
+        std::vector<analysis::RooflineTask> tasks;
+        for (int task = 0; task < std::ssize(data.tasks()); ++task) {
+            if (only == Selection::none || only == task) {
+                if (auto entry = entryOf(data.tasks()[task], subject())) {
+                    tasks.push_back(std::move(*entry));
+                }
             }
         }
+        return charting([tasks, runs = data.runs(), conditions = data.conditions()]() mutable {
+            for (analysis::RooflineTask& entry : tasks) {
+                entry.intensity = analysis::intensityOf(entry.task);
+            }
+            return analysis::rooflineChart(tasks, analysis::roofOf(runs, conditions));
+        });
     }
-    return charting([tasks, runs = data.runs(), conditions = data.conditions()]() mutable {
-        for (analysis::RooflineTask& entry : tasks) {
-            entry.intensity = analysis::intensityOf(entry.task);
+
+    QString subtitle() const override {
+        if (subject().selection().task() != Selection::none) {
+            return AnalysisView::subtitle();
         }
-        return analysis::rooflineChart(tasks, analysis::roofOf(runs, conditions));
-    });
+        return subject().isFiltered() ? "All tasks · filter: " + subject().selection().filterText() : "All tasks";
+    }
+};
+
+} // namespace
+
+QWidget* makeRooflineView(Subject* subject) {
+    return new RooflineView(subject);
 }
 
 } // namespace tw::ui

@@ -1,6 +1,7 @@
 #include "ui/analysis/subject.h"
 
 #include "engine/base/text.h"
+#include "ui/plots/history_plot.h"
 #include "ui/session/study_controller.h"
 
 #include <algorithm>
@@ -62,8 +63,7 @@ QString Subject::description() const {
     }
     const TaskEntry& task = data().tasks()[task_];
     const QString stale = task.trials.empty() ? "" : data().staleReason(data().trials()[task.trials.back()]);
-    const QString detail = stale.isEmpty() ? task.name.detail : "stale: " + stale;
-    return detail.isEmpty() ? task.name.title : task.name.title + " · " + detail;
+    return stale.isEmpty() ? task.name.whole() : task.name.title + " · stale: " + stale;
 }
 
 Subject::Source Subject::source(Reach reach) {
@@ -110,13 +110,9 @@ QString Subject::describeTrial(std::int64_t id) const {
         return {};
     }
     const TrialEntry& trial = data().trials()[position];
-    QString result = trial.seconds ? timeText(*trial.seconds) : statusText(trial.status);
-    if (trial.gflops) {
-        result += ", " + roundedText(*trial.gflops) + " GFLOPS";
-    }
     const std::string settings = join(data().packed().settingsOf(trial), ", ",
                                       [this](std::uint32_t setting) { return data().packed().settings[setting].text; });
-    return QString("Trial %1: %2\n%3").arg(QString::number(id), result, qtText(settings));
+    return QString("Trial %1: %2\n%3").arg(QString::number(id), resultOf(trial, data()), qtText(settings));
 }
 
 } // namespace tw::ui

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tw::ui {
 namespace {
@@ -45,36 +46,17 @@ TaskName nameOfShape(const Conv2d& shape) {
 }
 
 QString epilogueText(const Epilogue& epilogue) {
-    QString text = epilogue.bias ? ", bias" : "";
-    if (epilogue.residual == Residual::BeforeActivation) {
-        text += ", add";
-    }
-    switch (epilogue.activation) {
-    case Activation::Relu:
-        text += ", ReLU";
-        break;
-    case Activation::Clip:
-        text += ", clip";
-        break;
-    case Activation::PRelu:
-        text += ", PReLU";
-        break;
-    case Activation::None:
-        break;
-    }
-    if (epilogue.residual == Residual::AfterActivation) {
-        text += ", add";
-    }
-    return text;
+    static const std::map<Activation, QString> activations{{Activation::None, ""},
+                                                           {Activation::Relu, ", ReLU"},
+                                                           {Activation::Clip, ", clip"},
+                                                           {Activation::PRelu, ", PReLU"}};
+    const auto addAt = [&](Residual place) { return epilogue.residual == place ? ", add" : ""; };
+    return QString(epilogue.bias ? ", bias" : "") + addAt(Residual::BeforeActivation) +
+           activations.at(epilogue.activation) + addAt(Residual::AfterActivation);
 }
 
-/// In the first of the units, each a thousand times the last, that leaves at most three digits.
-QString scaledText(double value, const QStringList& units) {
-    qsizetype unit = 0;
-    for (; value >= 999.5 && unit + 1 < units.size(); ++unit) {
-        value /= 1000;
-    }
-    return roundedText(value) + ' ' + units[unit];
+std::string localNumber(double value) {
+    return roundedText(value).toStdString();
 }
 
 } // namespace
@@ -112,11 +94,23 @@ QString timesText(std::int64_t count) {
     return count == 1 ? "once" : countText(count, "time");
 }
 
-QString timeText(double seconds) {
-    return scaledText(seconds * 1e9, {"ns", "µs", "ms", "s"});
+QString scoreText(const Score& score) {
+    return qtText(score.text(localNumber));
 }
 
-QString durationText(double seconds) {
+QString costText(const Task& task, double cost) {
+    return scoreText(unitOf(task).measured().score(cost));
+}
+
+QString wholeResultText(const Task& task, double cost) {
+    return qtText(resultText(task, cost, localNumber));
+}
+
+QString timeText(double seconds) {
+    return scoreText({seconds, Unit::seconds()});
+}
+
+QString waitText(double seconds) {
     const long long whole = std::llround(std::max(seconds, 0.0));
     const auto twoUnits = [](long long large, const char* largeUnit, long long rest, const char* restUnit) {
         const QString text = QString("%1 %2").arg(large).arg(largeUnit);
@@ -130,7 +124,12 @@ QString durationText(double seconds) {
 }
 
 QString flopText(double flop) {
-    return scaledText(flop, {"FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP"});
+    const QStringList units{" FLOP", " kFLOP", " MFLOP", " GFLOP", " TFLOP"};
+    qsizetype unit = 0;
+    for (; flop >= 999.5 && unit + 1 < units.size(); ++unit) {
+        flop /= 1000;
+    }
+    return roundedText(flop) + units[unit];
 }
 
 QString percentText(double fraction) {
@@ -156,7 +155,7 @@ QString noValue() {
 }
 
 QString shortSpecOf(const Task& task) {
-    return !task.isOperator() ? QFileInfo(qtText(task.spec)).fileName() : qtText(task.spec);
+    return task.isOperator() ? qtText(task.spec) : QFileInfo(qtText(task.spec)).fileName();
 }
 
 TaskName taskName(const Task& task) {
@@ -176,7 +175,7 @@ TaskName taskName(const Task& task) {
 }
 
 QString plainToolTip(const QString& text) {
-    return "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
 }
 
 QString shortcutNote() {

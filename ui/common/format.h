@@ -21,10 +21,15 @@ QString countText(std::int64_t count);
 QString countText(std::int64_t count, const QString& noun);
 /// "once", "3 times".
 QString timesText(std::int64_t count);
+QString scoreText(const Score& score);
+/// What was measured of the task: a time, or its program's own score.
+QString costText(const Task& task, double cost);
+/// The same, with the GFLOPS if it has any.
+QString wholeResultText(const Task& task, double cost);
 /// A kernel's time, such as "41.2 µs".
 QString timeText(double seconds);
 /// A wait, such as "2 min 5 s".
-QString durationText(double seconds);
+QString waitText(double seconds);
 QString flopText(double flop);
 QString percentText(double fraction);
 QString gainText(double speedup);
@@ -37,6 +42,8 @@ struct TaskName {
     QString title;
     /// Such as "56×56, stride 2, bias, ReLU".
     QString detail;
+
+    QString whole() const { return detail.isEmpty() ? title : title + " · " + detail; }
 };
 TaskName taskName(const Task& task);
 /// An operator's spec, or a kernel file's name without its folder.

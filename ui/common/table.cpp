@@ -128,8 +128,16 @@ void Table::showDetails(int column) {
     horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
 }
 
-void Table::fitColumn(int column, const QString& sample) {
-    setColumnWidth(column, fontMetrics().horizontalAdvance(sample) + 18);
+void Table::fitColumns(const QStringList& samples) {
+    for (int column = 0; column < samples.size(); ++column) {
+        samples[column].isEmpty() ? horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch)
+                                  : setColumnWidth(column, fontMetrics().horizontalAdvance(samples[column]) + 18);
+    }
+}
+
+void Table::sortFirstBy(int column, Qt::SortOrder order) {
+    horizontalHeader()->setSortIndicator(column, order);
+    setSortingEnabled(true);
 }
 
 void Table::offerActions(const QList<QAction*>& actions) {

@@ -11,8 +11,10 @@ public:
     void setEmptyText(const QString& text);
     /// Makes this the wide column, with each cell's detailRole under its text.
     void showDetails(int column);
-    /// Sizes by a sample, since measuring the contents would read every row.
-    void fitColumn(int column, const QString& sample);
+    /// Sizes by samples, since measuring the contents would read every row.
+    /// A column without a sample takes the room that is left.
+    void fitColumns(const QStringList& samples);
+    void sortFirstBy(int column, Qt::SortOrder order);
     /// As a context menu.
     void offerActions(const QList<QAction*>& actions);
 

@@ -5,8 +5,6 @@
 #include <QPalette>
 #include <QStyleHints>
 
-#include <array>
-
 // Outside any namespace, as Qt requires for the resources of a static library.
 static void loadResources() {
     Q_INIT_RESOURCE(window);
@@ -25,7 +23,9 @@ const Colors light{.window = 0xf3f4f7,
                    .accentWash = 0xe2ecfd,
                    .failure = 0xb45309,
                    .failureWash = 0xfdf0dd,
-                   .shortcut = 0x0e9aa7};
+                   .orange = 0xd97706,
+                   .teal = 0x0e9aa7,
+                   .violet = 0xb3509b};
 
 const Colors dark{.window = 0x181b21,
                   .surface = 0x21252d,
@@ -37,7 +37,9 @@ const Colors dark{.window = 0x181b21,
                   .accentWash = 0x283853,
                   .failure = 0xf5a742,
                   .failureWash = 0x3d2f1b,
-                  .shortcut = 0x5fe0d0};
+                  .orange = 0xf5a742,
+                  .teal = 0x5fe0d0,
+                  .violet = 0xe79ad2};
 
 const Colors* current = &light;
 
@@ -91,13 +93,6 @@ QString styleSheetOf(const Colors& colors) {
 
 const Colors& colors() {
     return *current;
-}
-
-QColor seriesColor(int index) {
-    // After Okabe and Ito's palette, darkened or lightened to stand out from the surface.
-    const std::array<QColor, 6> onLight{light.accent, 0xd97706, 0x0e9aa7, 0xb3509b, 0x4b5563, 0x8a7a00};
-    const std::array<QColor, 6> onDark{dark.accent, 0xf5a742, 0x5fe0d0, 0xe79ad2, 0xc3c9d4, 0xf0e442};
-    return (current == &dark ? onDark : onLight)[static_cast<std::size_t>(index) % onLight.size()];
 }
 
 void applyAppearance(Appearance appearance) {

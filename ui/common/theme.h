@@ -12,13 +12,11 @@ struct Colors {
     QColor window, surface, line, text, muted;
     QColor accent, onAccent, accentWash;
     QColor failure, failureWash;
-    QColor shortcut;
+    /// For telling series apart, after Okabe and Ito's palette.
+    QColor orange, teal, violet;
 };
 
 const Colors& colors();
-
-/// For telling series apart: the accent first. They repeat after six, so vary the marks or the dashes too.
-QColor seriesColor(int index);
 
 /// Restyles the application. A widget that keeps colours renews them on QEvent::PaletteChange.
 void applyAppearance(Appearance appearance);

@@ -4,18 +4,39 @@
 
 #include <QAccessible>
 #include <QAction>
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QFontDatabase>
 #include <QGuiApplication>
+#include <QHelpEvent>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTimer>
+#include <QToolTip>
 
 namespace tw::ui {
+namespace {
+
+struct ShowWatcher : QObject {
+    ShowWatcher(QWidget* widget, std::function<void()> action) : QObject(widget), action(std::move(action)) {}
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Show) {
+            action();
+        }
+        return false;
+    }
+
+    std::function<void()> action;
+};
+
+} // namespace
+
+void whenShown(QWidget* widget, std::function<void()> catchUp) {
+    widget->installEventFilter(new ShowWatcher(widget, std::move(catchUp)));
+}
 
 void setRole(QWidget* widget, const char* role) {
     if (widget->property("role").toString() != role) {
@@ -45,6 +66,13 @@ QLabel* makeParagraph(const QString& text, const char* role) {
     return label;
 }
 
+QLabel* makePlaceholder(const QString& text, int margin) {
+    QLabel* label = makeParagraph(text, "muted");
+    label->setAlignment(Qt::AlignCenter);
+    label->setContentsMargins(margin, 0, margin, 20);
+    return label;
+}
+
 void emphasise(QWidget* widget, double scale) {
     QFont font = widget->font();
     font.setPointSizeF(font.pointSizeF() * scale);
@@ -64,6 +92,12 @@ QPushButton* makeButton(const QString& text, const char* object, const char* rol
     button->setAutoDefault(false);
     setRole(button, role);
     return button;
+}
+
+QPushButton* makeToggle(const QString& text, const char* object) {
+    QPushButton* toggle = makeButton(text, object, "quiet");
+    toggle->setCheckable(true);
+    return toggle;
 }
 
 QPushButton* makeButton(QAction* action, const char* role) {
@@ -101,15 +135,23 @@ void styleTabs(QTabWidget* tabs, const QString& spoken) {
     setRole(tabs->tabBar(), "sheet");
 }
 
-QPlainTextEdit* makeCodeBox(int lines) {
-    auto* box = new QPlainTextEdit;
+void showToolTip(const QEvent* event, const QString& text, QWidget* widget) {
+    QToolTip::showText(static_cast<const QHelpEvent*>(event)->globalPos(), plainToolTip(text), widget);
+}
+
+void styleAsCode(QPlainTextEdit* box) {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setPointSizeF(box->font().pointSizeF() * 0.95);
     box->setFont(font);
     box->setReadOnly(true);
     box->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     box->setTabChangesFocus(true);
-    box->setFixedHeight(QFontMetrics(font).lineSpacing() * lines + 14);
+}
+
+QPlainTextEdit* makeCodeBox(int lines) {
+    auto* box = new QPlainTextEdit;
+    styleAsCode(box);
+    box->setFixedHeight(box->fontMetrics().lineSpacing() * lines + 14);
     return box;
 }
 
@@ -124,18 +166,17 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
                             fontMetrics().elidedText(text(), mode_, contentsRect().width()));
 }
 
-MessageBar::MessageBar(bool dismissible) : label_(makeParagraph()), offer_(makeButton({}, "offer", "quiet")) {
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(12, 7, 8, 7);
-    layout->addWidget(label_, 1);
-    layout->addWidget(offer_);
+MessageBar::MessageBar(const char* object, bool dismissible)
+    : label_(makeParagraph()), offer_(makeButton({}, "offer", "quiet")) {
+    setObjectName(object);
+    setLayout(hbox({{label_, 1}, offer_}, usualSpacing, {12, 7, 8, 7}));
     connect(offer_, &QPushButton::clicked, this, [this] {
         const std::function<void()> action = action_;
         action();
     });
     if (dismissible) {
         QPushButton* dismiss = makeButton("Dismiss", "dismiss", "quiet");
-        layout->addWidget(dismiss);
+        layout()->addWidget(dismiss);
         connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
     }
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
@@ -148,6 +189,16 @@ void MessageBar::showProblem(const QString& text) {
 
 void MessageBar::showNotice(const QString& text) {
     present(text, "notice");
+}
+
+void MessageBar::showFirst(qsizetype mostLines, const QString& text, bool isProblem) {
+    QStringList lines = text.split('\n');
+    if (lines.size() > mostLines) {
+        const QString rest = countText(lines.size() - mostLines + 1, "more line");
+        lines = lines.first(mostLines - 1) << "And " + rest + "; point here to read all.";
+    }
+    present(lines.join('\n'), isProblem ? "problem" : "notice");
+    setToolTip(plainToolTip(text));
 }
 
 void MessageBar::append(const QString& text, bool isProblem) {
@@ -168,6 +219,7 @@ void MessageBar::offer(const QString& text, const std::function<void()>& action)
 void MessageBar::present(const QString& text, const char* role) {
     label_->setText(text);
     offer_->hide();
+    setToolTip({});
     setRole(this, role);
     setAccessibleName(label_->text());
     setVisible(!text.isEmpty());

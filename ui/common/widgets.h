@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/common/layout.h"
 #include "ui/common/table.h"
 
 #include <QFrame>
@@ -20,23 +21,33 @@ void setRole(QWidget* widget, const char* role);
 
 /// `object` names a widget for tests, and `spoken` for screen readers.
 template <typename Widget>
-Widget* named(Widget* widget, const char* object, const QString& spoken) {
+Widget* named(Widget* widget, const char* object, const QString& spoken = {}) {
     widget->setObjectName(object);
     widget->setAccessibleName(spoken);
     return widget;
 }
 
+/// For a widget that does no work while it is hidden, and so must catch up each time that it is shown.
+void whenShown(QWidget* widget, std::function<void()> catchUp);
+
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
 QLabel* makeParagraph(const QString& text = {}, const char* role = "");
+/// In the middle of a place that has nothing else to show.
+QLabel* makePlaceholder(const QString& text, int margin);
 QLabel* makeHeading(const QString& text = {}, double scale = 1);
 void emphasise(QWidget* widget, double scale);
 QPushButton* makeButton(const QString& text, const char* object, const char* role = "");
+/// A quiet button that stays pressed.
+QPushButton* makeToggle(const QString& text, const char* object);
 /// Follows the action's text and state.
 QPushButton* makeButton(QAction* action, const char* role = "");
 QPushButton* makeCopyButton(const QPlainTextEdit* source, const QString& spoken);
 /// Gives tabs the flat look of the study's page.
 void styleTabs(QTabWidget* tabs, const QString& spoken);
+/// Answers a QEvent::ToolTip with plain text, or hides the tooltip if there is none.
+void showToolTip(const QEvent* event, const QString& text, QWidget* widget);
 /// Read-only and monospaced.
+void styleAsCode(QPlainTextEdit* box);
 QPlainTextEdit* makeCodeBox(int lines);
 
 /// One line that gives way when space is short.
@@ -54,9 +65,12 @@ private:
 /// An error or a notice in the flow of the page. It is hidden while it has nothing to say.
 class MessageBar : public QFrame {
 public:
-    explicit MessageBar(bool dismissible = true);
+    /// `object` names it for tests.
+    explicit MessageBar(const char* object, bool dismissible = true);
     void showProblem(const QString& text);
     void showNotice(const QString& text);
+    /// For a list that could push the rest of the window away. Its tooltip has the lines that are left out.
+    void showFirst(qsizetype mostLines, const QString& text, bool isProblem);
     /// Keeps the last few lines that are showing, so that one notice does not wipe out another.
     void append(const QString& text, bool isProblem);
     /// Adds a button to the message that is showing.

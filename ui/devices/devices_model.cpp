@@ -31,50 +31,35 @@ QColor stateColor(const Row& row) {
     return row.status.state <= DeviceState::Timing ? colors().accent : colors().failure;
 }
 
-QString textOf(const Row& row, int column) {
+Cells cellsOf(const Row& row) {
     const DeviceStatus& status = row.status;
     const bool live = row.knowledge == Knowledge::Live;
-    switch (column) {
-    case DevicesModel::Key:
-        return qtText(status.key);
-    case DevicesModel::Name:
-        return qtText(row.spec ? concat(nameOf(row.spec->kind), ": ", status.name) : status.name);
-    case DevicesModel::State:
-        return stateText(row);
-    case DevicesModel::Cpu:
-        return status.info ? qtText(concat(nameOf(status.info->target.isa), " · ", status.info->cpu)) : noValue();
-    case DevicesModel::Queue:
-        return live ? QString("%1 + %2").arg(status.inFlight).arg(status.waiting) : noValue();
-    default:
-        return live ? roundedText(status.trialsPerSecond) : noValue();
+    Cell cpu{noValue()};
+    if (const std::optional<DeviceInfo>& info = status.info) {
+        cpu = {.text = qtText(concat(nameOf(info->target.isa), " · ", info->cpu)),
+               .help = qtText(concat(info->cpu, "\n", info->system, ", ")) + countText(info->cores, "core") + '\n' +
+                       qtText(join(info->features, " "))};
     }
-}
-
-QString detailsOf(const Row& row, int column) {
-    if (column == DevicesModel::Cpu && row.status.info) {
-        const DeviceInfo& info = *row.status.info;
-        return qtText(concat(info.cpu, "\n", info.system, ", ")) + countText(info.cores, "core") + '\n' +
-               qtText(join(info.features, " "));
-    }
-    if (column == DevicesModel::State && !row.status.message.empty()) {
-        return qtText(row.status.message);
-    }
-    if (column == DevicesModel::Rate && row.knowledge == Knowledge::Live) {
-        return countText(row.status.trials, "trial") + " in this run";
-    }
-    return column == DevicesModel::Name && row.spec ? qtText(addressOf(*row.spec)) : textOf(row, column);
+    return {{qtText(status.key)},
+            {.text = qtText(row.spec ? concat(nameOf(row.spec->kind), ": ", status.name) : status.name),
+             .help = row.spec ? qtText(addressOf(*row.spec)) : ""},
+            {.text = stateText(row), .color = stateColor(row), .help = qtText(status.message)},
+            cpu,
+            {live ? QString("%1 + %2").arg(status.inFlight).arg(status.waiting) : noValue()},
+            {.text = live ? roundedText(status.trialsPerSecond) : noValue(),
+             .help = live ? countText(status.trials, "trial") + " in this run" : ""}};
 }
 
 } // namespace
 
 DevicesModel::DevicesModel(QObject* parent)
-    : TableModel({{"Key", false, "Devices that share a key share one queue."},
-                  {"Device"},
-                  {"State"},
-                  {"CPU"},
-                  {"Queue", true, "Trials that it has been sent, plus those that wait for any device of its key."},
-                  {"Trials/s", true, "Over the last ten seconds."}},
-                 parent) {}
+    : CellModel({{"Key", false, "Devices that share a key share one queue."},
+                 {"Device"},
+                 {"State"},
+                 {"CPU"},
+                 {"Queue", true, "Trials that it has been sent, plus those that wait for any device of its key."},
+                 {"Trials/s", true, "Over the last ten seconds."}},
+                parent) {}
 
 void DevicesModel::setDevices(const std::vector<DeviceSpec>& specs) {
     const std::vector<DeviceSpec> members = membersOf(specs);
@@ -87,13 +72,12 @@ void DevicesModel::setDevices(const std::vector<DeviceSpec>& specs) {
         rows.push_back(same ? Row{members[index], known->status, known->knowledge}
                             : Row{members[index], statuses[index]});
     }
-    beginResetModel();
-    rows_ = std::move(rows);
-    endResetModel();
+    devices_ = std::move(rows);
+    announce();
 }
 
 void DevicesModel::setTesting(const std::string& key) {
-    for (Row& row : rows_) {
+    for (Row& row : devices_) {
         if (row.status.key == key) {
             row.knowledge = Knowledge::Testing;
             row.status.message.clear();
@@ -103,7 +87,7 @@ void DevicesModel::setTesting(const std::string& key) {
 }
 
 void DevicesModel::setTested(const std::string& key, const std::vector<DeviceStatus>& statuses) {
-    for (Row& row : rows_) {
+    for (Row& row : devices_) {
         if (row.status.key == key && row.knowledge == Knowledge::Testing) {
             row.knowledge = Knowledge::None;
         }
@@ -117,7 +101,7 @@ void DevicesModel::setTested(const std::string& key, const std::vector<DeviceSta
 }
 
 void DevicesModel::setLive(const std::vector<DeviceStatus>& statuses) {
-    for (Row& row : rows_) {
+    for (Row& row : devices_) {
         if (row.knowledge == Knowledge::Live) {
             const bool unknown =
                 row.status.state == DeviceState::Connecting || row.status.state == DeviceState::Released;
@@ -129,9 +113,7 @@ void DevicesModel::setLive(const std::vector<DeviceStatus>& statuses) {
         if (Row* row = find(status)) {
             *row = {row->spec, status, Knowledge::Live};
         } else {
-            beginInsertRows({}, rows(), rows());
-            rows_.push_back({std::nullopt, status, Knowledge::Live});
-            endInsertRows();
+            devices_.push_back({std::nullopt, status, Knowledge::Live});
         }
     }
     announce();
@@ -139,27 +121,14 @@ void DevicesModel::setLive(const std::vector<DeviceStatus>& statuses) {
 
 Row* DevicesModel::find(const DeviceStatus& status) {
     const auto row = std::ranges::find_if(
-        rows_, [&](const Row& known) { return known.status.key == status.key && known.status.name == status.name; });
-    return row == rows_.end() ? nullptr : &*row;
+        devices_, [&](const Row& known) { return known.status.key == status.key && known.status.name == status.name; });
+    return row == devices_.end() ? nullptr : &*row;
 }
 
 void DevicesModel::announce() {
-    if (!rows_.empty()) {
-        emit dataChanged(index(0, 0), index(rows() - 1, Rate));
-    }
-}
-
-QVariant DevicesModel::cell(int row, int column, int role) const {
-    switch (role) {
-    case Qt::DisplayRole:
-        return textOf(at(row), column);
-    case Qt::ToolTipRole:
-        return plainToolTip(detailsOf(at(row), column));
-    case Qt::ForegroundRole:
-        return column == State ? QVariant(stateColor(at(row))) : QVariant();
-    default:
-        return {};
-    }
+    std::vector<Cells> cells(devices_.size());
+    std::ranges::transform(devices_, cells.begin(), cellsOf);
+    setRows(std::move(cells));
 }
 
 } // namespace tw::ui

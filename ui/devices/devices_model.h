@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/workers/devices/device_status.h"
-#include "ui/models/table_model.h"
+#include "ui/common/cell_model.h"
 
 #include <optional>
 #include <vector>
@@ -9,7 +9,7 @@
 namespace tw::ui {
 
 /// One row for each runner of the settings file, and for each of a run whose devices come from another file.
-class DevicesModel : public TableModel {
+class DevicesModel : public CellModel {
 public:
     enum Column { Key, Name, State, Cpu, Queue, Rate };
 
@@ -24,7 +24,7 @@ public:
 
     explicit DevicesModel(QObject* parent);
 
-    const Row& at(int row) const { return rows_.at(row); }
+    const std::vector<Row>& devices() const { return devices_; }
 
     /// Rows that stay keep what is known of them.
     void setDevices(const std::vector<DeviceSpec>& specs);
@@ -34,15 +34,11 @@ public:
     /// None when the run has ended.
     void setLive(const std::vector<DeviceStatus>& statuses);
 
-protected:
-    int rows() const override { return static_cast<int>(rows_.size()); }
-    QVariant cell(int row, int column, int role) const override;
-
 private:
     Row* find(const DeviceStatus& status);
     void announce();
 
-    std::vector<Row> rows_;
+    std::vector<Row> devices_;
 };
 
 } // namespace tw::ui

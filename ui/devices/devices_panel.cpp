@@ -1,180 +1,204 @@
-#include "ui/devices/devices_panel.h"
-
+#include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_check.h"
 #include "engine/workers/devices/device_settings.h"
+#include "engine/workers/devices/device_status.h"
 #include "ui/common/format.h"
+#include "ui/common/job.h"
 #include "ui/common/widgets.h"
 #include "ui/devices/add_device_dialog.h"
 #include "ui/devices/devices_model.h"
+#include "ui/features.h"
 #include "ui/session/background.h"
+#include "ui/session/study_controller.h"
+#include "ui/workbench.h"
 
-#include <QBoxLayout>
-#include <QHeaderView>
+#include <QDialog>
 #include <QPushButton>
+#include <QTimer>
+#include <QWidget>
 
 #include <algorithm>
+#include <filesystem>
+#include <functional>
 #include <utility>
+#include <vector>
 
 namespace tw::ui {
+namespace {
 
-DevicesPanel::DevicesPanel(std::filesystem::path settings)
-    : settings_(std::move(settings)), model_(new DevicesModel(this)),
-      table_(named(new Table(model_), "devices", "Devices")),
-      message_(named(new MessageBar, "devicesMessage", "Message")), test_(makeButton("Test all", "testDevices")),
-      remove_(makeButton("Remove", "removeDevice")) {
-    table_->setEmptyText(
-        "Kernels are timed on this machine.\nAdd a board, a server, a cluster or a phone to time them there.");
-    table_->fitColumn(DevicesModel::Key, "cluster");
-    table_->fitColumn(DevicesModel::State, "Wrong version");
-    table_->fitColumn(DevicesModel::Queue, "2 + 64");
-    table_->fitColumn(DevicesModel::Rate, "Trials/s");
-    table_->horizontalHeader()->setStretchLastSection(false);
-    for (const int column : {DevicesModel::Name, DevicesModel::Cpu}) {
-        table_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
-    }
+/// The devices of a settings file: adds, tests and removes them, and shows what they do in a run.
+class DevicesPanel : public QWidget {
+public:
+    explicit DevicesPanel(const StudyController* controller)
+        : model_(new DevicesModel(this)), table_(named(new Table(model_), "devices", "Devices")),
+          message_(new MessageBar("devicesMessage")), test_(makeButton("Test all", "testDevices")),
+          remove_(makeButton("Remove", "removeDevice")) {
+        table_->setEmptyText(
+            "Kernels are timed on this machine.\nAdd a board, a server, a cluster or a phone to time them there.");
+        table_->fitColumns({"cluster", "", "Wrong version", "", "2 + 64", "Trials/s"});
 
-    QPushButton* add = makeButton("Add…", "addDevice");
-    auto* place = new ElidedLabel("muted", Qt::ElideMiddle);
-    place->setText(qtPath(settings_));
-    place->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    auto* buttons = new QHBoxLayout;
-    for (QPushButton* button : {add, test_, remove_}) {
-        button->setAutoDefault(false);
-        buttons->addWidget(button);
-    }
-    buttons->addSpacing(12);
-    buttons->addWidget(place, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 8, 8, 8);
-    layout->addLayout(buttons);
-    layout->addWidget(table_, 1);
-    layout->addWidget(message_);
+        QPushButton* add = makeButton("Add…", "addDevice");
+        auto* place = new ElidedLabel("muted", Qt::ElideMiddle);
+        place->setText(qtPath(settings_));
+        place->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        setLayout(vbox({hbox({add, test_, remove_, Gap{12}, {place, 1}}), {table_, 1}, message_}, usualSpacing,
+                       {8, 8, 8, 8}));
 
-    connect(add, &QPushButton::clicked, this, &DevicesPanel::add);
-    connect(test_, &QPushButton::clicked, this, &DevicesPanel::test);
-    connect(remove_, &QPushButton::clicked, this, &DevicesPanel::remove);
-    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &DevicesPanel::refresh);
-    connect(model_, &DevicesModel::dataChanged, this, &DevicesPanel::refresh);
-    connect(model_, &DevicesModel::modelReset, this, &DevicesPanel::refresh);
-    refresh();
-}
-
-void DevicesPanel::showStatuses(const std::vector<DeviceStatus>& statuses) {
-    model_->setLive(statuses);
-}
-
-void DevicesPanel::showEvent(QShowEvent* event) {
-    QWidget::showEvent(event);
-    reload();
-}
-
-void DevicesPanel::reload(const std::function<void()>& then) {
-    const auto done = [this, then](std::vector<DeviceSpec> specs) {
-        if (specs != specs_) {
-            specs_ = std::move(specs);
-            model_->setDevices(specs_);
-        }
-        then();
-    };
-    fetchInBackground(
-        this, [settings = settings_] { return readDevices(settings); }, done,
-        [this](const QString& problem) { showProblem(problem); });
-}
-
-void DevicesPanel::add() {
-    auto* dialog = new AddDeviceDialog(settings_, this);
-    connect(dialog, &AddDeviceDialog::added, this, [this](const std::vector<DeviceStatus>& statuses) {
-        reload([this, statuses] {
-            // One runner was tried, under a name that did not yet have to tell it from others.
-            for (DeviceStatus status : statuses) {
-                const int last = model_->rowCount() - 1;
-                if (last >= 0 && model_->at(last).status.key == status.key &&
-                    model_->at(last).status.name.starts_with(status.name)) {
-                    status.name = model_->at(last).status.name;
-                }
-                model_->setTested(status.key, {status});
+        whenShown(this, [this] { reload(); });
+        connect(add, &QPushButton::clicked, this, &DevicesPanel::add);
+        connect(test_, &QPushButton::clicked, this, &DevicesPanel::test);
+        connect(remove_, &QPushButton::clicked, this, &DevicesPanel::remove);
+        connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &DevicesPanel::refresh);
+        connect(model_, &DevicesModel::dataChanged, this, &DevicesPanel::refresh);
+        connect(model_, &DevicesModel::rowsRemoved, this, &DevicesPanel::refresh);
+        auto* timer = new QTimer(this);
+        timer->callOnTimeout(this, [this, controller] {
+            if (isVisible()) {
+                model_->setLive(controller->status().busy() ? controller->progress().devices
+                                                            : std::vector<DeviceStatus>());
             }
         });
-    });
-    dialog->open();
-}
-
-void DevicesPanel::test() {
-    const std::vector<std::string> keys = testableKeys();
-    std::vector<DeviceSpec> specs = specs_;
-    std::erase_if(specs, [&](const DeviceSpec& spec) { return std::ranges::count(keys, spec.key) == 0; });
-    for (const std::string& key : keys) {
-        model_->setTesting(key);
+        timer->start(250);
+        refresh();
     }
-    const auto done = [this, keys](const std::vector<DeviceStatus>& statuses) {
-        for (const std::string& key : keys) {
-            model_->setTested(key, statuses);
-        }
-    };
-    fetchInBackground(
-        this, [specs, watcher = abandonment_.watcher()] { return checkDevices(specs, watcher); }, done,
-        [this, done](const QString& problem) {
-            done({});
-            showProblem(problem);
+
+private:
+    void reload(const std::function<void()>& then = [] {}) {
+        const auto done = [this, then](std::vector<DeviceSpec> specs) {
+            if (specs != specs_) {
+                specs_ = std::move(specs);
+                table_->clearSelection();
+                model_->setDevices(specs_);
+            }
+            then();
+        };
+        fetchInBackground(
+            this, [settings = settings_] { return readDevices(settings); }, done,
+            [this](const QString& problem) { message_->showProblem(problem); });
+    }
+
+    void add() {
+        askForDevice(settings_, this, [this](const std::vector<DeviceStatus>& statuses) {
+            reload([this, statuses] {
+                // One runner was tried, under a name that did not yet have to tell it from others.
+                for (DeviceStatus status : statuses) {
+                    if (const auto& rows = model_->devices(); !rows.empty() && rows.back().status.key == status.key &&
+                                                              rows.back().status.name.starts_with(status.name)) {
+                        status.name = rows.back().status.name;
+                    }
+                    model_->setTested(status.key, {status});
+                }
+            });
         });
-}
-
-void DevicesPanel::remove() {
-    const DeviceSpec spec = model_->at(selectedRow()).spec.value();
-    const auto change = [this](std::function<void()> work, const std::function<void()>& then) {
-        runInBackground(
-            this, std::move(work), [this, then] { reload(then); },
-            [this](const QString& problem) { showProblem(problem); });
-    };
-    const auto undo = [this, change, spec] {
-        change([settings = settings_, spec] { addDevice(settings, spec); }, [this] { message_->hide(); });
-    };
-    change([settings = settings_, spec] { removeDevices(settings, {spec}); },
-           [this, undo, spec] {
-               message_->showNotice(QString("Removed “%1” (%2).").arg(qtText(spec.key), qtText(addressOf(spec))));
-               message_->offer("Undo", undo);
-           });
-}
-
-int DevicesPanel::selectedRow() const {
-    const QModelIndexList rows = table_->selectionModel()->selectedRows();
-    return rows.isEmpty() ? -1 : rows.first().row();
-}
-
-std::vector<std::string> DevicesPanel::testableKeys() const {
-    std::vector<std::string> keys = keysOf(specs_);
-    if (const int row = selectedRow(); row >= 0) {
-        std::erase_if(keys, [&](const std::string& key) { return key != model_->at(row).status.key; });
     }
-    for (int row = 0; row < model_->rowCount(); ++row) {
-        if (model_->at(row).knowledge == DevicesModel::Knowledge::Testing ||
-            model_->at(row).knowledge == DevicesModel::Knowledge::Live) {
-            std::erase(keys, model_->at(row).status.key);
+
+    void test() {
+        const std::vector<std::string> keys = testableKeys();
+        std::vector<DeviceSpec> specs = specs_;
+        std::erase_if(specs, [&](const DeviceSpec& spec) { return std::ranges::count(keys, spec.key) == 0; });
+        for (const std::string& key : keys) {
+            model_->setTesting(key);
+        }
+        const auto done = [this, keys](const std::vector<DeviceStatus>& statuses) {
+            for (const std::string& key : keys) {
+                model_->setTested(key, statuses);
+            }
+        };
+        fetchInBackground(
+            this, [specs, watcher = testing_.watcher()] { return checkDevices(specs, watcher); }, done,
+            [this, done](const QString& problem) {
+                done({});
+                message_->showProblem(problem);
+            });
+    }
+
+    void remove() {
+        const DeviceSpec spec = selected()->spec.value();
+        const auto change = [this](std::function<void()> work, const std::function<void()>& then) {
+            runInBackground(
+                this, std::move(work), [this, then] { reload(then); },
+                [this](const QString& problem) { message_->showProblem(problem); });
+        };
+        const auto undo = [this, change, spec] {
+            change([settings = settings_, spec] { addDevice(settings, spec); }, [this] { message_->hide(); });
+        };
+        change([settings = settings_, spec] { removeDevices(settings, {spec}); },
+               [this, undo, spec] {
+                   message_->showNotice(QString("Removed “%1” (%2).").arg(qtText(spec.key), qtText(addressOf(spec))));
+                   message_->offer("Undo", undo);
+               });
+    }
+
+    /// Null for none.
+    const DevicesModel::Row* selected() const {
+        const QModelIndexList rows = table_->selectionModel()->selectedRows();
+        return rows.isEmpty() ? nullptr : &model_->devices().at(rows.first().row());
+    }
+
+    /// That of the selected row, or else all, unless a run or a test is using them.
+    std::vector<std::string> testableKeys() const {
+        std::vector<std::string> keys = keysOf(specs_);
+        std::erase_if(
+            keys, [this](const std::string& key) { return selected() != nullptr && key != selected()->status.key; });
+        for (const DevicesModel::Row& row : model_->devices()) {
+            if (row.knowledge == DevicesModel::Knowledge::Testing || row.knowledge == DevicesModel::Knowledge::Live) {
+                std::erase(keys, row.status.key);
+            }
+        }
+        return keys;
+    }
+
+    void refresh() {
+        const DevicesModel::Row* chosen = selected();
+        test_->setText(chosen != nullptr ? "Test" : "Test all");
+        test_->setEnabled(!testableKeys().empty());
+        remove_->setEnabled(chosen != nullptr && chosen->spec && chosen->knowledge != DevicesModel::Knowledge::Live);
+
+        QString trouble;
+        for (const DevicesModel::Row& row : model_->devices()) {
+            // A run tells of its own troubles, above the page.
+            if (trouble.isEmpty() &&
+                (chosen != nullptr ? &row == chosen : row.knowledge == DevicesModel::Knowledge::Tested)) {
+                trouble = qtText(row.status.message);
+            }
+        }
+        if (std::exchange(trouble_, trouble) != trouble) {
+            message_->showProblem(trouble);
         }
     }
-    return keys;
-}
 
-void DevicesPanel::refresh() {
-    const int selected = selectedRow();
-    test_->setText(selected >= 0 ? "Test" : "Test all");
-    test_->setEnabled(!testableKeys().empty());
-    remove_->setEnabled(selected >= 0 && model_->at(selected).spec &&
-                        model_->at(selected).knowledge != DevicesModel::Knowledge::Live);
+    std::filesystem::path settings_ = defaultSettingsFile();
+    std::vector<DeviceSpec> specs_;
+    DevicesModel* model_;
+    Table* table_;
+    MessageBar* message_;
+    QPushButton* test_;
+    QPushButton* remove_;
+    /// The device's trouble that the message bar was last given.
+    QString trouble_;
+    Job testing_;
+};
 
-    QString trouble = selected >= 0 ? qtText(model_->at(selected).status.message) : QString();
-    // A run tells of its own troubles, above the page.
-    for (int row = 0; selected < 0 && trouble.isEmpty() && row < model_->rowCount(); ++row) {
-        trouble = model_->at(row).knowledge == DevicesModel::Knowledge::Tested ? qtText(model_->at(row).status.message)
-                                                                               : QString();
-    }
-    if (std::exchange(trouble_, trouble) != trouble) {
-        trouble.isEmpty() ? message_->hide() : showProblem(trouble);
-    }
-}
+} // namespace
 
-void DevicesPanel::showProblem(const QString& problem) {
-    message_->showProblem(problem);
+void installDevices(Workbench& bench) {
+    StudyController* controller = bench.controller();
+    const auto show = [&bench, controller] {
+        auto* dialog = bench.findChild<QDialog*>("devicesDialog");
+        if (dialog == nullptr) {
+            dialog = named(new QDialog(&bench), "devicesDialog");
+            dialog->setWindowTitle("Devices");
+            dialog->setLayout(vbox({new DevicesPanel(controller)}, 0, {6, 6, 6, 6}));
+            dialog->resize(dialog->fontMetrics().height() * QSize(54, 22));
+        }
+        dialog->show();
+        dialog->raise();
+        dialog->activateWindow();
+    };
+    bench.addCommand({Command::Group::Tools, "devices", "&Devices…", {}, show});
+    bench.page()->addPanel({Panel::Place::Table, "devices", "Devices",
+                            [controller] { return new DevicesPanel(controller); },
+                            [controller] { return !controller->progress().devices.empty(); }});
 }
 
 } // namespace tw::ui

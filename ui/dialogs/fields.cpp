@@ -1,7 +1,5 @@
 #include "ui/dialogs/fields.h"
 
-#include "ui/common/widgets.h"
-
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
@@ -10,6 +8,8 @@
 #include <QPushButton>
 #include <QSpinBox>
 
+#include <QSettings>
+#include <QStandardPaths>
 #include <cmath>
 
 namespace tw::ui {
@@ -17,11 +17,12 @@ namespace {
 
 enum BudgetUnit { Seconds, Minutes, Trials, TrialsPerTask };
 constexpr int largestAmount = 1'000'000;
+constexpr auto folderKey = "exportFolder";
 
 } // namespace
 
-void chooseFile(QWidget* parent, const QString& title, QFileDialog::FileMode mode, const QString& filter,
-                const QString& start, const std::function<void(const QString&)>& chosen) {
+QFileDialog* chooseFile(QWidget* parent, const QString& title, QFileDialog::FileMode mode, const QString& filter,
+                        const QString& start, const std::function<void(const QString&)>& chosen) {
     auto* dialog = new QFileDialog(parent, title, start, filter);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(mode);
@@ -31,17 +32,39 @@ void chooseFile(QWidget* parent, const QString& title, QFileDialog::FileMode mod
     dialog->setOption(QFileDialog::DontConfirmOverwrite);
     QObject::connect(dialog, &QDialog::accepted, parent,
                      [dialog, chosen] { chosen(QDir::toNativeSeparators(dialog->selectedFiles().value(0))); });
-    dialog->open();
+    // Through the event loop, so that the caller can still adjust it.
+    QMetaObject::invokeMethod(dialog, [dialog] { dialog->open(); }, Qt::QueuedConnection);
+    return dialog;
+}
+
+void chooseFiles(QWidget* parent, const QString& title, const QString& filter, const QString& start,
+                 const std::function<void(const QStringList&)>& chosen) {
+    const QFileDialog* dialog =
+        chooseFile(parent, title, QFileDialog::ExistingFiles, filter, start, [](const QString&) {});
+    QObject::connect(dialog, &QFileDialog::filesSelected, parent, chosen);
+}
+
+void offerToLocateModel(MessageBar* bar, const Problem& problem, const std::function<void(const QString&)>& located) {
+    if (problem.code == "model_moved" || problem.code == "model_changed" || problem.code == "no_model") {
+        bar->offer("Locate the model…", [bar, located] {
+            chooseFile(bar, "Locate the Model", QFileDialog::ExistingFile, "ONNX models (*.onnx);;All files (*)", {},
+                       located);
+        });
+    }
+}
+
+QString exportFolder() {
+    return QSettings().value(folderKey, QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)).toString();
+}
+
+void rememberExport(const QString& path) {
+    QSettings().setValue(folderKey, QFileInfo(path).path());
 }
 
 QLayout* withBrowseButton(QLineEdit* field, const std::function<void()>& browse) {
     QPushButton* button = named(makeButton("Browse…", ""), "browse", "Browse: " + field->accessibleName());
     QObject::connect(button, &QPushButton::clicked, field, browse);
-    auto* row = new QHBoxLayout;
-    row->setSpacing(8);
-    row->addWidget(field, 1);
-    row->addWidget(button);
-    return row;
+    return hbox({{field, 1}, button}, 8);
 }
 
 QString pathIn(const QLineEdit* field) {
@@ -52,24 +75,9 @@ QString pathIn(const QLineEdit* field) {
     return path.isEmpty() ? path : QDir::toNativeSeparators(QDir::current().absoluteFilePath(path));
 }
 
-QWidget* dialogButtons(QDialog* dialog, QPushButton* accept, const QString& rejectText) {
-    auto* buttons = new QDialogButtonBox;
-    buttons->addButton(accept, QDialogButtonBox::AcceptRole);
-    buttons->addButton(makeButton(rejectText, "cancel"), QDialogButtonBox::RejectRole);
-    accept->setDefault(true);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    return buttons;
-}
-
 QWidget* commandLineBox(QPlainTextEdit* command) {
-    auto* box = new QWidget;
-    auto* layout = new QGridLayout(box);
-    layout->setContentsMargins({});
-    layout->setVerticalSpacing(2);
-    layout->addWidget(makeHeading("The same on the command line"), 0, 0);
-    layout->addWidget(makeCopyButton(command, "Copy the command line"), 0, 1, Qt::AlignRight);
-    layout->addWidget(command, 1, 0, 1, 2);
-    return box;
+    QPushButton* copy = makeCopyButton(command, "Copy the command line");
+    return frameOf(vbox({hbox({{makeHeading("The same on the command line"), 1}, copy}), command}, 2));
 }
 
 QFormLayout* makeForm() {
@@ -92,14 +100,29 @@ void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* 
     row != nullptr ? form->addRow(label, row) : form->addRow(label, field);
 }
 
+Dialog::Dialog(QWidget* parent, const QString& title, const char* object, const char* messageObject,
+               QPushButton* accept)
+    : QDialog(parent), messages_(new MessageBar(messageObject, false)), accept_(accept) {
+    setWindowTitle(title);
+    setObjectName(object);
+    setAttribute(Qt::WA_DeleteOnClose);
+}
+
+void Dialog::layOut(std::vector<Part> parts, int spacing, const QString& rejectText) {
+    auto* buttons = new QDialogButtonBox;
+    buttons->addButton(accept_, QDialogButtonBox::AcceptRole);
+    buttons->addButton(makeButton(rejectText, "cancel"), QDialogButtonBox::RejectRole);
+    accept_->setDefault(true);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    parts.insert(parts.end(), {messages_, buttons});
+    setLayout(vbox(parts, spacing, {18, 16, 18, 14}));
+}
+
 BudgetField::BudgetField()
     : amount_(named(new QSpinBox, "amount", "Budget")), unit_(named(new QComboBox, "unit", "Unit of the budget")) {
     amount_->setRange(1, largestAmount);
     unit_->addItems({"seconds", "minutes", "trials in all", "trials a task"});
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(amount_);
-    layout->addWidget(unit_, 1);
+    setLayout(hbox({amount_, {unit_, 1}}));
     setFocusProxy(amount_);
     connect(amount_, &QSpinBox::valueChanged, this, &BudgetField::changed);
     connect(unit_, &QComboBox::currentIndexChanged, this, &BudgetField::changed);
@@ -132,24 +155,6 @@ void BudgetField::setBudget(const Budget& budget) {
     } else {
         show(Seconds, seconds);
     }
-}
-
-BudgetDialog::BudgetDialog(const Budget& suggestion, QWidget* parent) : QDialog(parent), field_(new BudgetField) {
-    setWindowTitle("Tune More");
-    setObjectName("budgetDialog");
-    setAttribute(Qt::WA_DeleteOnClose);
-    field_->setBudget(suggestion);
-    QPushButton* add = makeButton("Add to the budget", "add", "primary");
-    connect(add, &QPushButton::clicked, this, &QDialog::accept);
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(18, 16, 18, 14);
-    layout->setSpacing(12);
-    layout->addWidget(makeLabel("The search carries on from what it has learnt, for another:"));
-    layout->addWidget(field_);
-    layout->addWidget(dialogButtons(this, add));
-    layout->setSizeConstraint(QLayout::SetFixedSize);
-    field_->setFocus();
 }
 
 } // namespace tw::ui

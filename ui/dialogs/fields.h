@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/study/records.h"
+#include "engine/results/run.h"
+#include "ui/common/remedies.h"
+#include "ui/common/widgets.h"
 
 #include <QFileDialog>
 
@@ -14,8 +16,18 @@ class QSpinBox;
 namespace tw::ui {
 
 /// Asks for a file without a nested event loop. AnyFile asks for one to write.
-void chooseFile(QWidget* parent, const QString& title, QFileDialog::FileMode mode, const QString& filter,
-                const QString& start, const std::function<void(const QString&)>& chosen);
+QFileDialog* chooseFile(QWidget* parent, const QString& title, QFileDialog::FileMode mode, const QString& filter,
+                        const QString& start, const std::function<void(const QString&)>& chosen);
+
+void chooseFiles(QWidget* parent, const QString& title, const QString& filter, const QString& start,
+                 const std::function<void(const QStringList&)>& chosen);
+
+/// If the problem is that the model is gone or has changed, adds a button to the bar that asks where the model is.
+void offerToLocateModel(MessageBar* bar, const Problem& problem, const std::function<void(const QString&)>& located);
+
+/// Where the user last wrote an export or a plot.
+QString exportFolder();
+void rememberExport(const QString& path);
 
 /// Puts "Browse…" beside the field.
 QLayout* withBrowseButton(QLineEdit* field, const std::function<void()>& browse);
@@ -23,15 +35,27 @@ QLayout* withBrowseButton(QLineEdit* field, const std::function<void()>& browse)
 /// The field's path, made absolute, or empty.
 QString pathIn(const QLineEdit* field);
 
-/// Cancel and the given button, in the system's order.
-QWidget* dialogButtons(QDialog* dialog, QPushButton* accept, const QString& rejectText = "Cancel");
-
 /// The box under a heading, with a button that copies it.
 QWidget* commandLineBox(QPlainTextEdit* command);
 
 QFormLayout* makeForm();
 /// `row` holds the field and what stands beside it, if anything does.
 void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row = nullptr);
+
+/// Ends in a line for messages, and in Cancel and one other button in the system's order. Closing deletes it.
+class Dialog : public QDialog {
+public:
+    /// The objects name the dialog and its line for tests.
+    Dialog(QWidget* parent, const QString& title, const char* object, const char* messageObject, QPushButton* accept);
+    void layOut(std::vector<Part> parts, int spacing, const QString& rejectText = "Cancel");
+
+    MessageBar* messages() const { return messages_; }
+    QPushButton* acceptButton() const { return accept_; }
+
+private:
+    MessageBar* messages_;
+    QPushButton* accept_;
+};
 
 /// An amount, and what it counts.
 class BudgetField : public QWidget {
@@ -50,16 +74,6 @@ signals:
 private:
     QSpinBox* amount_;
     QComboBox* unit_;
-};
-
-/// Asks how much longer to tune.
-class BudgetDialog : public QDialog {
-public:
-    BudgetDialog(const Budget& suggestion, QWidget* parent);
-    Budget budget() const { return field_->budget(); }
-
-private:
-    BudgetField* field_;
 };
 
 } // namespace tw::ui

@@ -6,8 +6,6 @@
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
 #include "ui/common/remedies.h"
-#include "ui/common/widgets.h"
-#include "ui/dialogs/fields.h"
 #include "ui/dialogs/option_fields.h"
 #include "ui/dialogs/workload_field.h"
 #include "ui/session/background.h"
@@ -49,14 +47,10 @@ Defaults readDefaults(const QString& studyFile) {
 } // namespace
 
 NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget* parent)
-    : QDialog(parent), workload_(new WorkloadField), options_(new OptionFields),
+    : Dialog(parent, "New Run", "newRunDialog", "runProblem", makeButton("Start tuning", "start", "primary")),
+      workload_(new WorkloadField), options_(new OptionFields),
       study_(named(new QLineEdit(study), "study", "Study file")),
-      command_(named(makeCodeBox(2), "commandLine", "The equal command line")), problem_(new MessageBar(false)),
-      start_(makeButton("Start tuning", "start", "primary")) {
-    setWindowTitle("New Run");
-    setObjectName("newRunDialog");
-    setAttribute(Qt::WA_DeleteOnClose);
-    problem_->setObjectName("runProblem");
+      command_(named(makeCodeBox(2), "commandLine", "The equal command line")) {
     command_->setPlaceholderText("It appears once the tasks are known.");
     study_->setToolTip("A study that exists is never overwritten: the run is added to it.");
     buildLayout();
@@ -64,9 +58,9 @@ NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget*
     connect(workload_, &WorkloadField::changed, this, &NewRunDialog::suggestDefaults);
     connect(options_, &OptionFields::changed, this, &NewRunDialog::refresh);
     connect(study_, &QLineEdit::textChanged, this, &NewRunDialog::refresh);
-    connect(start_, &QPushButton::clicked, this, [this] {
-        start_->setEnabled(false);
-        problem_->hide();
+    connect(acceptButton(), &QPushButton::clicked, this, [this] {
+        acceptButton()->setEnabled(false);
+        messages()->hide();
         emit submitted(request());
     });
     refresh();
@@ -81,30 +75,17 @@ NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget*
         this, [study] { return readDefaults(study); }, begin,
         [this, begin](const QString& message) {
             begin({});
-            problem_->showProblem(message);
+            messages()->showProblem(message);
         });
 }
 
 void NewRunDialog::buildLayout() {
-    auto* columns = new QHBoxLayout;
-    columns->setSpacing(22);
-    columns->addWidget(workload_, 1);
-    columns->addWidget(options_);
     QFormLayout* place = makeForm();
     addField(place, "&Save as study", study_, withBrowseButton(study_, [this] {
                  chooseFile(this, "Save the Study As", QFileDialog::AnyFile, QString("Studies (*%1)").arg(studySuffix),
                             study_->text(), [this](const QString& path) { study_->setText(path); });
              }));
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(18, 14, 18, 14);
-    layout->addLayout(columns, 1);
-    layout->addSpacing(4);
-    layout->addLayout(place);
-    layout->addWidget(commandLineBox(command_));
-    layout->addWidget(problem_);
-    layout->addSpacing(4);
-    layout->addWidget(dialogButtons(this, start_));
+    layOut({{hbox({{workload_, 1}, options_}, 22), 1}, place, commandLineBox(command_)}, 8);
     resize((QSize(66, 44) * fontMetrics().height()).boundedTo(screen()->availableSize() - QSize(0, 40)));
 }
 
@@ -131,7 +112,7 @@ TuningRequest NewRunDialog::request() const {
 void NewRunDialog::refresh() {
     QString command;
     if (std::exchange(optionsAreBad_, false)) {
-        problem_->hide();
+        messages()->hide();
     }
     try {
         if (const TuningRequest wanted = request(); wanted.workload && !wanted.study.empty()) {
@@ -139,15 +120,15 @@ void NewRunDialog::refresh() {
         }
     } catch (const InputError& error) {
         optionsAreBad_ = true;
-        problem_->showProblem(Problem(error));
+        messages()->showProblem(Problem(error));
     }
-    start_->setEnabled(!command.isEmpty());
+    acceptButton()->setEnabled(!command.isEmpty());
     command_->setPlainText(command);
 }
 
 void NewRunDialog::showProblem(const QString& message) {
     refresh();
-    problem_->showProblem(message);
+    messages()->showProblem(message);
 }
 
 } // namespace tw::ui

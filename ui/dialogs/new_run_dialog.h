@@ -1,20 +1,15 @@
 #pragma once
 
 #include "engine/tuning/options/options.h"
-
-#include <QDialog>
-
-class QLineEdit;
-class QPlainTextEdit;
+#include "ui/dialogs/fields.h"
 
 namespace tw::ui {
 
-class MessageBar;
 class OptionFields;
 class WorkloadField;
 
 /// What to tune, and how. It stays open until the run has begun, so that a refusal costs no typing.
-class NewRunDialog : public QDialog {
+class NewRunDialog : public Dialog {
     Q_OBJECT
 
 public:
@@ -37,8 +32,6 @@ private:
     OptionFields* options_;
     QLineEdit* study_;
     QPlainTextEdit* command_;
-    MessageBar* problem_;
-    QPushButton* start_;
     /// What we proposed. It follows the workload until the user changes it.
     QString suggestedStudy_;
     bool optionsAreBad_ = false;

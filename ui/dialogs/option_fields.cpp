@@ -12,11 +12,12 @@
 #include <QDir>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QMetaProperty>
 #include <QScrollArea>
 #include <QSpinBox>
 #include <QThread>
 
-#include <set>
+#include <algorithm>
 
 namespace tw::ui {
 namespace {
@@ -36,33 +37,41 @@ public:
     }
 };
 
-QDoubleSpinBox* makeSeconds(const char* object, const QString& spoken, double least) {
-    auto* box = named(new SecondsBox, object, spoken);
+QDoubleSpinBox* makeSeconds(double least) {
+    auto* box = new SecondsBox;
     box->setDecimals(3);
     box->setRange(least, 86'400);
     box->setSuffix(" s");
     return box;
 }
 
-/// Whether the first tab has it.
-bool isUsual(const Option& option) {
-    static const std::set<std::string> names{"tuner", "threads", "device", "build-timeout", "run-timeout", "winograd"};
-    return option.group == "Budget" || names.contains(option.name);
+QWidget* pageOf(QFormLayout* form) {
+    form->setContentsMargins(0, 10, 2, 0);
+    return frameOf(form);
 }
 
-QWidget* pageOf(QFormLayout* form) {
-    auto* page = new QWidget;
-    form->setContentsMargins(0, 10, 2, 0);
-    page->setLayout(form);
-    return page;
+/// As the option takes it. A spin box that shows its special text has none.
+QString textIn(const QWidget* field) {
+    if (const auto* choice = qobject_cast<const QComboBox*>(field)) {
+        return choice->currentData().toString();
+    }
+    const auto* number = qobject_cast<const QAbstractSpinBox*>(field);
+    const QVariant value = field->metaObject()->userProperty().read(field);
+    return number != nullptr && value.toDouble() == 0 ? QString() : value.toString().trimmed();
+}
+
+void showText(QWidget* field, const QString& text) {
+    if (auto* choice = qobject_cast<QComboBox*>(field)) {
+        choice->setCurrentIndex(std::max(choice->findData(text), 0));
+    } else if (qobject_cast<QAbstractSpinBox*>(field) != nullptr) {
+        field->setProperty("value", QString(text).remove('s').toDouble());
+    } else {
+        field->metaObject()->userProperty().write(field, text);
+    }
 }
 
 void readField(const Option& option, const QWidget* field, Settings& settings) {
-    if (const auto* box = qobject_cast<const QCheckBox*>(field)) {
-        option.set(settings, box->isChecked() ? "true" : "false");
-        return;
-    }
-    const QString text = field->property("text").toString().trimmed();
+    const QString text = textIn(field);
     for (const QString& value :
          option.kind == Option::Kind::Paths ? text.split(QDir::listSeparator()) : QStringList(text)) {
         try {
@@ -77,95 +86,82 @@ void readField(const Option& option, const QWidget* field, Settings& settings) {
 
 } // namespace
 
-OptionFields::OptionFields()
-    : budget_(new BudgetField),
-      earlyStopping_(named(new QSpinBox, "earlyStopping", "Leave a task after this many trials without a gain")),
-      tuner_(named(new QComboBox, "tuner", "Tuner")), threads_(named(new QSpinBox, "threads", "Threads")),
-      device_(named(new QComboBox, "device", "Device")),
-      buildTimeout_(makeSeconds("buildTimeout", "Build timeout", 0.001)),
-      runTimeout_(makeSeconds("runTimeout", "Run timeout", 0)),
-      winograd_(named(new QCheckBox("Allow &Winograd"), "winograd", "Allow Winograd")) {
+OptionFields::OptionFields() : budget_(new BudgetField), threads_(new QSpinBox), device_(new QComboBox) {
     styleTabs(this, "Options");
     setObjectName("options");
     setRole(tabBar(), "");
     addTab(usualPage(), "How");
     addTab(otherPage(), "More options");
     present({}, {});
-
     connect(budget_, &BudgetField::changed, this, &OptionFields::changed);
-    connect(winograd_, &QCheckBox::toggled, this, &OptionFields::changed);
-    for (QComboBox* box : {tuner_, device_}) {
-        connect(box, &QComboBox::currentIndexChanged, this, &OptionFields::changed);
-    }
-    for (QSpinBox* box : {earlyStopping_, threads_}) {
-        connect(box, &QSpinBox::valueChanged, this, &OptionFields::changed);
-    }
-    for (QDoubleSpinBox* box : {buildTimeout_, runTimeout_}) {
-        connect(box, &QDoubleSpinBox::valueChanged, this, &OptionFields::changed);
-    }
+}
+
+void OptionFields::bind(std::string_view option, QWidget* field, const QString& spoken, const QString& help) {
+    fields_.emplace_back(findOption(option), field);
+    named(field, fields_.back().first->name.c_str(), spoken)->setToolTip(plainToolTip(help));
+    connect(field, field->metaObject()->userProperty().notifySignal(), this,
+            QMetaMethod::fromSignal(&OptionFields::changed));
 }
 
 void OptionFields::offerAlgorithms(bool offered) {
-    winograd_->setVisible(offered);
+    findChild<QWidget*>("winograd")->setVisible(offered);
 }
 
 QWidget* OptionFields::usualPage() {
-    earlyStopping_->setRange(0, 1'000'000);
-    earlyStopping_->setSingleStep(50);
-    earlyStopping_->setSpecialValueText("Off");
-    earlyStopping_->setSuffix(" trials");
-    earlyStopping_->setToolTip("A task ends after this many trials without a new best.");
+    auto* earlyStopping = new QSpinBox;
+    earlyStopping->setRange(0, 1'000'000);
+    earlyStopping->setSingleStep(50);
+    earlyStopping->setSpecialValueText("Off");
+    earlyStopping->setSuffix(" trials");
+    auto* tuner = new QComboBox;
     for (const std::string& name : tunerNames()) {
-        tuner_->addItem(tunerText(qtText(name)), qtText(name));
+        tuner->addItem(tunerText(qtText(name)), qtText(name));
     }
-    threads_->setToolTip("As many as your program will give each kernel.");
-    device_->setToolTip("Where kernels are timed. Add other machines under Tools.");
     device_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(device_, &QComboBox::currentIndexChanged, this,
             [this](int index) { threads_->setRange(1, index > 0 ? mostRemoteThreads : QThread::idealThreadCount()); });
-    runTimeout_->setSpecialValueText("Automatic");
-    runTimeout_->setToolTip("Automatic is 10 s, or more where the baseline is slow.");
-    winograd_->setToolTip("It is often faster, but rounds differently from the direct algorithm.");
+    QDoubleSpinBox* runTimeout = makeSeconds(0);
+    runTimeout->setSpecialValueText("Automatic");
 
     QFormLayout* form = makeForm();
+    const auto add = [&](const char* option, const QString& title, QWidget* field, const QString& help = {}) {
+        bind(option, field, QString(title).remove('&'), help);
+        addField(form, title, field);
+    };
     addField(form, "&Budget", budget_);
-    addField(form, "&Early stopping", earlyStopping_);
-    addField(form, "&Tuner", tuner_);
-    addField(form, "T&hreads", threads_);
-    addField(form, "&Device", device_);
-    addField(form, "B&uild timeout", buildTimeout_);
-    addField(form, "&Run timeout", runTimeout_);
-    form->addRow(winograd_);
+    add("early-stopping", "&Early stopping", earlyStopping, "A task ends after this many trials without a new best.");
+    add("tuner", "&Tuner", tuner);
+    add("threads", "T&hreads", threads_, "As many as your program will give each kernel.");
+    add("device", "&Device", device_, "Where kernels are timed. Add other machines under Tools.");
+    add("build-timeout", "B&uild timeout", makeSeconds(0.001));
+    add("run-timeout", "&Run timeout", runTimeout, "Automatic is 10 s, or more where the baseline is slow.");
+    auto* winograd = new QCheckBox("Allow &Winograd");
+    bind("winograd", winograd, "Allow Winograd",
+         "It is often faster, but rounds differently from the direct algorithm.");
+    form->addRow(winograd);
     return pageOf(form);
 }
 
 QWidget* OptionFields::otherPage() {
     QFormLayout* form = makeForm();
     for (const Option& option : optionTable()) {
-        if (isUsual(option)) {
+        if (option.group == "Budget" ||
+            std::ranges::count(fields_, &option, &decltype(fields_)::value_type::first) > 0) {
             continue;
         }
         const QString label = qtText(labelOfOption(option.name));
         QWidget* field = nullptr;
         if (option.kind == Option::Kind::Flag) {
-            auto* box = new QCheckBox(label);
-            connect(box, &QCheckBox::toggled, this, &OptionFields::changed);
-            form->addRow(field = box);
+            field = new QCheckBox(label);
+            form->addRow(field);
         } else {
-            auto* edit = new QLineEdit;
-            edit->setPlaceholderText(option.kind == Option::Kind::Paths ? "None" : "Automatic");
-            connect(edit, &QLineEdit::textChanged, this, &OptionFields::changed);
-            addField(form, label, field = edit);
+            field = new QLineEdit;
+            field->setProperty("placeholderText", option.kind == Option::Kind::Paths ? "None" : "Automatic");
+            addField(form, label, field);
         }
-        named(field, option.name.c_str(), label)->setToolTip(plainToolTip(qtText(option.help)));
-        others_.emplace_back(&option, field);
+        bind(option.name, field, label, qtText(option.help));
     }
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(pageOf(form));
-    scroller->setWidgetResizable(true);
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    return scroller;
+    return scrolling(pageOf(form));
 }
 
 void OptionFields::present(const Settings& settings, const std::vector<std::string>& devices) {
@@ -173,8 +169,6 @@ void OptionFields::present(const Settings& settings, const std::vector<std::stri
     const bool hasLimit = settings.budget.seconds || settings.budget.trials || settings.budget.trialsPerTask;
     budget_->setBudget(hasLimit ? settings.budget : defaultBudget(1));
     suggestedBudget_ = hasLimit ? std::nullopt : std::optional(budget_->budget());
-    earlyStopping_->setValue(static_cast<int>(settings.budget.earlyStopping.value_or(0)));
-    tuner_->setCurrentIndex(std::max(tuner_->findData(qtText(options.tuner)), 0));
     device_->clear();
     device_->addItem("This machine", "local");
     for (const std::string& key : devices) {
@@ -185,20 +179,12 @@ void OptionFields::present(const Settings& settings, const std::vector<std::stri
     }
     device_->setCurrentIndex(device_->findData(qtText(options.device)));
     threads_->setMaximum(std::max(threads_->maximum(), options.threads));
-    threads_->setValue(options.threads);
-    buildTimeout_->setValue(options.buildTimeoutSeconds);
-    runTimeout_->setValue(options.runTimeoutSeconds.value_or(0));
-    winograd_->setChecked(options.winograd);
-    for (const auto& [option, field] : others_) {
+    for (const auto& [option, field] : fields_) {
         QStringList texts;
         for (const std::string& text : option->get(settings)) {
             texts << qtText(text);
         }
-        if (option->kind == Option::Kind::Flag) {
-            field->setProperty("checked", texts.contains("true"));
-        } else {
-            field->setProperty("text", texts.join(QDir::listSeparator()));
-        }
+        showText(field, texts.join(QDir::listSeparator()));
     }
 }
 
@@ -211,22 +197,10 @@ void OptionFields::suggestBudget(std::size_t tasks) {
 
 Settings OptionFields::settings() const {
     Settings settings{budget_->budget()};
-    if (earlyStopping_->value() > 0) {
-        settings.budget.earlyStopping = earlyStopping_->value();
-    }
-    TuningOptions& options = settings.options;
-    options.tuner = tuner_->currentData().toString().toStdString();
-    options.threads = threads_->value();
-    options.device = device_->currentData().toString().toStdString();
-    options.winograd = winograd_->isChecked();
-    options.buildTimeoutSeconds = buildTimeout_->value();
-    if (runTimeout_->value() > 0) {
-        options.runTimeoutSeconds = runTimeout_->value();
-    }
-    for (const auto& [option, field] : others_) {
+    for (const auto& [option, field] : fields_) {
         readField(*option, field, settings);
     }
-    validate(options);
+    validate(settings.options);
     return settings;
 }
 

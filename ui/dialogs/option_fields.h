@@ -4,10 +4,7 @@
 
 #include <QTabWidget>
 
-class QCheckBox;
 class QComboBox;
-class QDoubleSpinBox;
-class QLineEdit;
 class QSpinBox;
 
 namespace tw::ui {
@@ -36,17 +33,14 @@ signals:
 private:
     QWidget* usualPage();
     QWidget* otherPage();
+    /// Makes the field that of the option, and names it so.
+    void bind(std::string_view option, QWidget* field, const QString& spoken, const QString& help);
 
     BudgetField* budget_;
-    QSpinBox* earlyStopping_;
-    QComboBox* tuner_;
     QSpinBox* threads_;
     QComboBox* device_;
-    QDoubleSpinBox* buildTimeout_;
-    QDoubleSpinBox* runTimeout_;
-    QCheckBox* winograd_;
-    /// A line edit, or a check box for a flag.
-    std::vector<std::pair<const Option*, QWidget*>> others_;
+    /// Each option but those of the budget's field.
+    std::vector<std::pair<const Option*, QWidget*>> fields_;
     std::optional<Budget> suggestedBudget_;
 };
 

@@ -29,23 +29,16 @@ std::vector<std::string> answersOf(const std::map<std::string, QLineEdit*>& fiel
 } // namespace
 
 WorkloadField::WorkloadField()
-    : source_(named(new QLineEdit, "source", "Model, kernel file or operator")), message_(new MessageBar(false)),
-      questions_(new QWidget) {
+    : source_(named(new QLineEdit, "source", "Model, kernel file or operator")),
+      message_(new MessageBar("workloadMessage", false)), questions_(new QWidget) {
     source_->setPlaceholderText("An ONNX model, a kernel file, or an operator such as dense:m=128,n=768,k=768");
-    message_->setObjectName("workloadMessage");
     panel_ = new WorkloadPanel(&preview_, nullptr);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(8);
-    layout->addWidget(makeHeading("What to tune"));
-    layout->addLayout(withBrowseButton(source_, [this] {
+    QLayout* choice = withBrowseButton(source_, [this] {
         chooseFile(this, "Choose What to Tune", QFileDialog::ExistingFile,
                    "Models and kernel files (*.onnx *.toml);;All files (*)", {},
                    [this](const QString& path) { source_->setText(path); });
-    }));
-    layout->addWidget(message_);
-    layout->addWidget(questions_);
-    layout->addWidget(panel_, 1);
+    });
+    setLayout(vbox({makeHeading("What to tune"), choice, message_, questions_, {panel_, 1}}, 8));
     questions_->hide();
 
     typing_.setSingleShot(true);
@@ -70,7 +63,7 @@ void WorkloadField::propose(const QString& source, const std::string& sizes) {
 }
 
 void WorkloadField::invalidate() {
-    ++edition_;
+    reading_.abandon();
     workload_.reset();
     typing_.start(typingPauseMs);
     emit changed();
@@ -80,7 +73,8 @@ void WorkloadField::read() {
     const QString source = source_->text().trimmed();
     preview_.clear();
     message_->hide();
-    panel_->setEmptyText(source.isEmpty() ? "Choose a model or type an operator to see its tasks." : "Reading…");
+    panel_->table()->setEmptyText(source.isEmpty() ? "Choose a model or type an operator to see its tasks."
+                                                   : "Reading…");
     if (source.isEmpty()) {
         ask({});
         askedFor_.clear();
@@ -92,26 +86,23 @@ void WorkloadField::read() {
 }
 
 void WorkloadField::readInputs(const QString& source) {
-    const auto carryOn = [this, source, edition = edition_](const std::vector<ModelInput>& inputs) {
-        if (edition == edition_) {
-            askedFor_ = source;
-            ask(inputs);
-            readTasks(source);
-        }
+    const auto carryOn = [this, source](const std::vector<ModelInput>& inputs) {
+        askedFor_ = source;
+        ask(inputs);
+        readTasks(source);
     };
     // What is no model has no inputs to ask about, and readTasks will say what is wrong with it.
     fetchInBackground(
-        this, [source] { return inputsOfModel(enginePath(source)); }, carryOn,
+        reading_.restart(), [source] { return inputsOfModel(enginePath(source)); }, carryOn,
         [carryOn](const QString&) { carryOn({}); });
 }
 
 void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
     dims_.clear();
     shapes_.clear();
-    auto* questions = new QWidget;
     QFormLayout* form = makeForm();
     form->setContentsMargins({});
-    questions->setLayout(form);
+    QWidget* questions = frameOf(form);
     const auto addQuestion = [&](const QString& name, const QString& where, const char* hint, const QString& answer) {
         auto* field = named(new QLineEdit(knownSizes_.value(name, answer)), qPrintable("dimension " + name), name);
         field->setPlaceholderText(hint);
@@ -119,10 +110,7 @@ void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
         connect(field, &QLineEdit::textChanged, this, &WorkloadField::invalidate);
         auto* place = new ElidedLabel("muted");
         place->setText(where);
-        auto* row = new QHBoxLayout;
-        row->setSpacing(10);
-        row->addWidget(field, 1);
-        row->addWidget(place, 1);
+        QLayout* row = hbox({{field, 1}, {place, 1}}, 10);
         addField(form, fontMetrics().elidedText(name, Qt::ElideMiddle, 200).replace('&', "&&"), field, row);
         return field;
     };
@@ -154,7 +142,7 @@ void WorkloadField::readTasks(const QString& source) {
         if (field->text().trimmed().isEmpty()) {
             message_->showNotice("This model leaves sizes open, and a kernel is tuned for one shape. "
                                  "Enter the sizes that you will run it with.");
-            panel_->setEmptyText("The tasks appear once every size is known.");
+            panel_->table()->setEmptyText("The tasks appear once every size is known.");
             return;
         }
     }
@@ -163,10 +151,7 @@ void WorkloadField::readTasks(const QString& source) {
         const WorkloadRequest workload{source.toStdString(), options.dims, options.shapes};
         return std::pair(workload, tw::readTasks(workload));
     };
-    const auto show = [this, edition = edition_](const std::pair<WorkloadRequest, TaskList>& result) {
-        if (edition != edition_) {
-            return;
-        }
+    const auto show = [this](const std::pair<WorkloadRequest, TaskList>& result) {
         const auto& [workload, list] = result;
         preview_.apply({.tasks = list});
         if (list.tasks.empty()) {
@@ -181,16 +166,12 @@ void WorkloadField::readTasks(const QString& source) {
         workload_ = workload;
         emit changed();
     };
-    fetchInBackground(this, work, show, [this, edition = edition_](const QString& message) {
-        if (edition == edition_) {
-            showProblem(message);
-        }
-    });
+    fetchInBackground(reading_.restart(), work, show, [this](const QString& message) { showProblem(message); });
 }
 
 void WorkloadField::showProblem(const QString& message) {
     message_->showProblem(message);
-    panel_->setEmptyText("No tasks.");
+    panel_->table()->setEmptyText("No tasks.");
 }
 
 } // namespace tw::ui

@@ -2,6 +2,7 @@
 
 #include "engine/compiler/model.h"
 #include "engine/workloads/workload.h"
+#include "ui/common/job.h"
 #include "ui/models/study_data.h"
 
 #include <QMap>
@@ -53,8 +54,7 @@ private:
     StudyData preview_;
     std::optional<WorkloadRequest> workload_;
     QTimer typing_;
-    /// Raised by each edit, so that the answers to earlier ones are dropped.
-    int edition_ = 0;
+    Job reading_;
 };
 
 } // namespace tw::ui

@@ -1,25 +1,75 @@
 #include "ui/evaluation/evaluation_results.h"
 
 #include "engine/actions/evaluate/latency_charts.h"
-#include "ui/analysis/chart_plot.h"
-#include "ui/analysis/plot_frame.h"
+#include "ui/common/cell_model.h"
+#include "ui/common/theme.h"
 #include "ui/common/widgets.h"
-#include "ui/evaluation/evaluation_models.h"
+#include "ui/plots/chart_canvas.h"
+#include "ui/plots/plot_frame.h"
 #include "ui/session/study_controller.h"
 
-#include <QHeaderView>
-#include <QSortFilterProxyModel>
-
 #include <algorithm>
+#include <cmath>
 
 namespace tw::ui {
+namespace {
+
+Cells layerCells(const LayerTiming& layer, int number, double totalSeconds) {
+    const double before = layer.baseline.seconds, after = layer.tuned.seconds;
+    const double speedup = layer.task.empty() || after <= 0 ? 0 : before / after;
+    const bool tie = std::abs(before - after) <= std::hypot(layer.baseline.error, layer.tuned.error);
+    const double share = totalSeconds > 0 ? after / totalSeconds : 0;
+    Cells cells{{QString::number(number), number},
+                {qtText(layer.name)},
+                {qtText(layer.op)},
+                {timeText(before), before},
+                {timeText(after), after},
+                {speedup <= 0 ? noValue()
+                 : tie        ? "tie"
+                              : gainText(speedup),
+                 speedup},
+                {percentText(share), share}};
+    const QString config = layer.trial          ? QString("It has the config of trial %1.").arg(*layer.trial)
+                           : layer.task.empty() ? "It is no task, so there is nothing to tune."
+                                                : "Its task is not tuned yet.";
+    const QString help = QString("%1 (%2)\nBaseline: %3\nTuned: %4\n%5")
+                             .arg(qtText(layer.name), qtText(layer.op), qtText(analysis::latencyText(layer.baseline)),
+                                  qtText(analysis::latencyText(layer.tuned)), config);
+    for (Cell& cell : cells) {
+        cell.help = help;
+    }
+    return cells;
+}
+
+Cells outputCells(const OutputCheck& output) {
+    QStringList sizes;
+    for (const std::int64_t size : output.shape) {
+        sizes << QString::number(size);
+    }
+    Cells cells{{qtText(output.name)},
+                {sizes.join("×")},
+                {output.error ? errorText(*output.error) : noValue()},
+                {errorText(output.errorToBaseline)},
+                {output.differs() ? "Differs"
+                 : output.agrees  ? "Agrees"
+                                  : "Not checked"}};
+    for (Cell& cell : cells) {
+        cell.color = output.differs() ? colors().failure : QColor();
+    }
+    return cells;
+}
+
+} // namespace
+
+QString errorText(double error) {
+    return error == 0 ? "0" : QLocale().toString(error, 'e', 1);
+}
 
 EvaluationResults::EvaluationResults(StudyController* controller)
-    : controller_(controller), latency_(new PlotFrame("latency")), slowestChart_(new PlotFrame("slowest-layers")),
-      layers_(new LayerModel(this)), outputs_(new OutputModel(this)) {
+    : controller_(controller), latency_(new PlotFrame("latency")), slowestChart_(new PlotFrame("slowest-layers")) {
     latency_->addChart();
     slowestChart_->addChart();
-    connect(slowestChart_->plot(), &ChartPlot::rowClicked, this, [this](int row) { selectLayer(slowest_.at(row)); });
+    connect(slowestChart_->plot(), &ChartCanvas::rowClicked, this, [this](int row) { selectLayer(slowest_.at(row)); });
     addView(latency_, "Latency", "showLatency", "The whole model, with the baselines and tuned");
     addView(slowestChart_, "Slowest layers", "showSlowestLayers", "Where the tuned model spends its time");
     addView(buildLayerTable(), "All layers", "showLayers", "Each layer, timed in its place among the others");
@@ -27,18 +77,18 @@ EvaluationResults::EvaluationResults(StudyController* controller)
 }
 
 QWidget* EvaluationResults::buildLayerTable() {
-    auto* sorted = new QSortFilterProxyModel(this);
-    sorted->setSourceModel(layers_);
-    sorted->setSortRole(LayerModel::sortRole);
+    layers_ = new CellModel({{"#", true, "The order in which the layers run"},
+                             {"Layer"},
+                             {"Operators"},
+                             {"Baseline", true},
+                             {"Tuned", true},
+                             {"Speedup", true, "A tie is a difference within the error bars"},
+                             {"Share", true, "Of the tuned model's time"}},
+                            this);
+    QSortFilterProxyModel* sorted = layers_->sorted();
     auto* table = named(new Table(sorted), "layerTable", "Layers");
-    table->sortByColumn(LayerModel::Number, Qt::AscendingOrder);
-    table->setSortingEnabled(true);
-    table->horizontalHeader()->setSectionResizeMode(LayerModel::Name, QHeaderView::Stretch);
-    table->fitColumn(LayerModel::Number, "888");
-    table->horizontalHeader()->setSectionResizeMode(LayerModel::Operator, QHeaderView::Stretch);
-    for (const int column : {LayerModel::Baseline, LayerModel::Tuned, LayerModel::Speedup, LayerModel::Share}) {
-        table->fitColumn(column, "Speedup");
-    }
+    table->sortFirstBy(0, Qt::AscendingOrder);
+    table->fitColumns({"888", "", "", "Speedup", "Speedup", "Speedup", "Speedup"});
     connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this, sorted](const QModelIndex& row) {
                 if (row.isValid()) {
@@ -49,8 +99,14 @@ QWidget* EvaluationResults::buildLayerTable() {
 }
 
 QWidget* EvaluationResults::buildOutputTable() {
+    outputs_ = new CellModel({{"Output"},
+                              {"Shape"},
+                              {"From expected", true, "The tuned model against the file that was given"},
+                              {"From baselines", true, "The tuned model against the one with the baselines"},
+                              {"Verdict", false, "Only an output with expected values can agree"}},
+                             this);
     auto* table = named(new Table(outputs_), "outputTable", "Outputs");
-    table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table->fitColumns(QStringList(outputs_->columnCount()));
     auto* frame = new PlotFrame("outputs");
     frame->setBody(table);
     frame->showBody("Errors of the tuned model",
@@ -61,8 +117,17 @@ QWidget* EvaluationResults::buildOutputTable() {
 
 void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
     evaluation_ = evaluation;
-    layers_->setLayers(evaluation.layers);
-    outputs_->setOutputs(evaluation.outputs);
+    double total = 0;
+    for (const LayerTiming& layer : evaluation.layers) {
+        total += layer.tuned.seconds;
+    }
+    std::vector<Cells> layers(evaluation.layers.size()), outputs(evaluation.outputs.size());
+    for (int row = 0; row < std::ssize(layers); ++row) {
+        layers[row] = layerCells(evaluation.layers[row], row + 1, total);
+    }
+    std::ranges::transform(evaluation.outputs, outputs.begin(), outputCells);
+    layers_->setRows(std::move(layers));
+    outputs_->setRows(std::move(outputs));
     const QString subtitle = qtPath(evaluation.model.filename()) + " · " + qtText(evaluation.cpu);
     latency_->setSubtitle(subtitle);
     slowestChart_->setSubtitle(subtitle);

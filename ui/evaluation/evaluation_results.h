@@ -1,12 +1,11 @@
 #pragma once
 
 #include "engine/actions/evaluate/evaluation.h"
-#include "ui/analysis/view_stack.h"
+#include "ui/plots/view_stack.h"
 
 namespace tw::ui {
 
-class LayerModel;
-class OutputModel;
+class CellModel;
 class PlotFrame;
 class StudyController;
 
@@ -31,8 +30,11 @@ private:
     std::vector<std::size_t> slowest_;
     PlotFrame* latency_;
     PlotFrame* slowestChart_;
-    LayerModel* layers_;
-    OutputModel* outputs_;
+    CellModel* layers_ = nullptr;
+    CellModel* outputs_ = nullptr;
 };
+
+/// Such as "2.4e-07".
+QString errorText(double error);
 
 } // namespace tw::ui

@@ -4,7 +4,6 @@
 #include "ui/common/widgets.h"
 #include "ui/session/study_controller.h"
 
-#include <QBoxLayout>
 #include <QCoreApplication>
 #include <QPushButton>
 
@@ -42,49 +41,37 @@ QString resultOf(const std::vector<Rerun>& reruns) {
 } // namespace
 
 RerunLine::RerunLine(StudyController* controller, const char* object)
-    : controller_(controller), text_(makeParagraph()), button_(makeButton(QString(), "endRerun", "quiet")) {
-    text_->setObjectName(object);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(6, 2, 0, 2);
-    row->addWidget(text_, 1);
-    row->addWidget(button_, 0, Qt::AlignTop);
+    : controller_(controller), text_(named(makeParagraph(), object)),
+      button_(makeButton(QString(), "endRerun", "quiet")) {
+    setLayout(hbox({{text_, 1}, {button_, 0, Qt::AlignTop}}, usualSpacing, {6, 2, 0, 2}));
     connect(button_, &QPushButton::clicked, this, [this] { finish(busy_ ? "The rerun was cancelled." : ""); });
     connect(controller->data(), &StudyData::wasReset, this, [this] { finish({}); });
     // The program waits for its threads before it ends.
-    connect(qApp, &QCoreApplication::aboutToQuit, this, [this] { token_.renew(); });
+    connect(qApp, &QCoreApplication::aboutToQuit, this, [this] { rerunning_.abandon(); });
     hide();
 }
 
 void RerunLine::start(RerunRequest request) {
-    token_.renew();
+    rerunning_.abandon();
     request.study = controller_->file();
-    request.watcher = token_.watcher();
+    request.watcher = rerunning_.watcher();
     busy_ = true;
     const std::size_t total = request.trials.size();
-    const auto showProgress = [this, total, first = request.trials.front(), live = token_.isLive()](std::size_t done) {
-        if (live()) { // The token dies with this widget.
-            setText(total == 1 ? QString("Rerunning trial %1…").arg(first)
-                               : QString("Rerunning %1 of %2…").arg(std::min(done + 1, total)).arg(total),
-                    false);
-        }
+    const auto showProgress = [this, total, first = request.trials.front()](std::size_t done) {
+        setText(total == 1 ? QString("Rerunning trial %1…").arg(first)
+                           : QString("Rerunning %1 of %2…").arg(std::min(done + 1, total)).arg(total),
+                false);
     };
     showProgress(0);
     emit busyChanged();
-    const auto finishIfLive = [this, live = token_.isLive()](const QString& text, bool isProblem) {
-        if (live()) {
-            finish(text, isProblem);
-        }
-    };
     fetchInBackground(
-        this,
-        [request = std::move(request), showProgress] {
+        rerunning_.context(),
+        [request = std::move(request), report = rerunning_.relay(showProgress)] {
             std::size_t done = 0;
-            return rerunTrials(request, [&](const Rerun&) {
-                QMetaObject::invokeMethod(qApp, [showProgress, count = ++done] { showProgress(count); });
-            });
+            return rerunTrials(request, [&](const Rerun&) { report(++done); });
         },
-        [finishIfLive](const std::vector<Rerun>& reruns) { finishIfLive(resultOf(reruns), false); },
-        [finishIfLive](const QString& message) { finishIfLive(message, true); });
+        [this](const std::vector<Rerun>& reruns) { finish(resultOf(reruns)); },
+        [this](const QString& message) { finish(message, true); });
 }
 
 void RerunLine::say(const QString& text, bool isProblem) {
@@ -103,7 +90,7 @@ void RerunLine::setText(const QString& text, bool isProblem) {
 }
 
 void RerunLine::finish(const QString& text, bool isProblem) {
-    token_.renew();
+    rerunning_.abandon();
     const bool wasBusy = std::exchange(busy_, false);
     setText(text, isProblem);
     if (wasBusy) {

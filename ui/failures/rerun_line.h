@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/actions/inspect/rerun.h"
-#include "ui/failures/cancel_token.h"
+#include "ui/common/job.h"
 
 #include <QWidget>
 
@@ -37,7 +37,7 @@ private:
     StudyController* controller_;
     QLabel* text_;
     QPushButton* button_;
-    CancelToken token_;
+    Job rerunning_;
     bool busy_ = false;
 };
 

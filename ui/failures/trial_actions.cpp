@@ -4,12 +4,11 @@
 #include "engine/actions/inspect/inspection.h"
 #include "engine/trial/facts.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/fields.h"
 #include "ui/failures/rerun_line.h"
 #include "ui/session/study_controller.h"
 
-#include <QBoxLayout>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QPushButton>
 
@@ -19,26 +18,15 @@ TrialActions::TrialActions(StudyController* controller)
     : controller_(controller), rerun_(makeButton("Rerun", "rerunTrial", "quiet")),
       copy_(makeButton("Copy command", "copyCommand", "quiet")),
       save_(makeButton("Save reproduction…", "saveReproduction", "quiet")),
-      line_(new RerunLine(controller, "trialNews")), buttons_(new QHBoxLayout) {
+      line_(new RerunLine(controller, "trialNews")),
+      buttons_(hbox({hbox({rerun_, copy_, Filler()}, 0), {save_, 0, Qt::AlignLeft}, {Filler(), 1}}, 0)) {
     setRole(this, "footer");
     rerun_->setToolTip("Build, check and time this config again");
     copy_->setToolTip("Copy the compiler's command, or the one that repeats the trial");
     save_->setToolTip("Save a folder that builds and checks this trial without Tunewright");
-    auto* row = new QHBoxLayout;
-    row->addWidget(rerun_);
-    row->addWidget(copy_);
-    row->setAlignment(Qt::AlignLeft);
-    buttons_->setSpacing(0);
-    buttons_->addLayout(row);
-    buttons_->addWidget(save_, 0, Qt::AlignLeft);
-    buttons_->addStretch();
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(6, 5, 2, 5);
-    column->setSpacing(2);
-    column->addWidget(line_);
-    column->addLayout(buttons_);
+    setLayout(vbox({line_, buttons_}, 2, {6, 5, 2, 5}));
 
-    connect(line_, &RerunLine::busyChanged, this, &TrialActions::enableButtons);
+    connect(line_, &RerunLine::busyChanged, this, [this] { rerun_->setEnabled(!line_->isBusy()); });
     connect(rerun_, &QPushButton::clicked, this, [this] { line_->start({.trials = {trial_}, .store = replaceable_}); });
     connect(copy_, &QPushButton::clicked, this, [this] {
         QGuiApplication::clipboard()->setText(command_);
@@ -51,13 +39,12 @@ void TrialActions::setTrial(const Trial& trial, bool buildable) {
     if (std::exchange(trial_, trial.id) != trial.id) {
         line_->say({});
     }
-    buildable_ = buildable;
     // Under the same limit a timeout has nothing new to tell the study.
     replaceable_ = deservesRetry(trial.outcome) && !isTimeout(trial.outcome.status);
     const std::string built = factOf(trial.outcome, fact::command);
     command_ = qtText(built.empty() ? trial.command : built);
     setVisible(buildable);
-    enableButtons();
+    copy_->setEnabled(!command_.isEmpty());
 }
 
 void TrialActions::resizeEvent(QResizeEvent* event) {
@@ -68,22 +55,11 @@ void TrialActions::resizeEvent(QResizeEvent* event) {
     buttons_->setDirection(wanted <= room ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
 }
 
-void TrialActions::enableButtons() {
-    rerun_->setEnabled(buildable_ && !line_->isBusy());
-    copy_->setEnabled(!command_.isEmpty());
-}
-
 void TrialActions::askForFolder() {
     const std::filesystem::path study = controller_->file();
-    auto* dialog = new QFileDialog(window(), "Save a Reproduction as a New Folder", qtPath(study.parent_path()));
-    dialog->setObjectName("reproductionDialog");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setOption(QFileDialog::DontConfirmOverwrite); // Nothing is ever overwritten.
-    dialog->selectFile(qtPath(study.stem()) + QString("-trial-%1").arg(trial_));
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, trial = trial_](const QString& folder) { save(trial, folder); });
-    dialog->open();
+    chooseFile(this, "Save a Reproduction as a New Folder", QFileDialog::AnyFile, {}, qtPath(study.parent_path()),
+               [this, trial = trial_](const QString& folder) { save(trial, folder); })
+        ->selectFile(qtPath(study.stem()) + QString("-trial-%1").arg(trial_));
 }
 
 void TrialActions::save(std::int64_t trial, const QString& folder) {

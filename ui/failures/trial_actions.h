@@ -24,7 +24,6 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void enableButtons();
     void askForFolder();
     void save(std::int64_t trial, const QString& folder);
 
@@ -35,7 +34,6 @@ private:
     RerunLine* line_;
     QBoxLayout* buttons_;
     std::int64_t trial_ = 0;
-    bool buildable_ = false;
     bool replaceable_ = false;
     QString command_;
 };

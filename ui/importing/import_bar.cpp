@@ -4,14 +4,14 @@
 #include "engine/study/imported.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/fields.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QDateTime>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QPushButton>
@@ -65,12 +65,9 @@ QStringList problemsOf(const ImportReport& report) {
 }
 
 void chooseFilesToAdd(ImportBar* bar) {
-    auto* dialog = new QFileDialog(bar->window(), "Import into This Study", {},
-                                   QString("Logs and studies (%1 *%2);;All files (*)").arg(logPatterns, studySuffix));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    QObject::connect(dialog, &QDialog::accepted, bar, [bar, dialog] { bar->addFiles(dialog->selectedFiles()); });
-    dialog->open();
+    chooseFiles(bar, "Import into This Study",
+                QString("Logs and studies (%1 *%2);;All files (*)").arg(logPatterns, studySuffix), {},
+                [bar](const QStringList& paths) { bar->addFiles(paths); });
 }
 
 } // namespace
@@ -99,7 +96,7 @@ void installImporting(Workbench& bench) {
 ImportBar::ImportBar(Workbench& bench)
     : bench_(bench), status_(named(new ElidedLabel, "importStatus", "State of the import")),
       progress_(named(new QProgressBar, "importProgress", "Progress of the import")),
-      showProblems_(makeButton({}, "showImportProblems", "quiet")),
+      showProblems_(makeToggle({}, "showImportProblems")),
       follow_(named(new QCheckBox("Follow the file"), "follow", "Follow the file")),
       tune_(makeButton("Tune these tasks here…", "tuneHere", "quiet")),
       cancel_(makeButton("Cancel", "cancelImport", "quiet")),
@@ -135,20 +132,10 @@ void ImportBar::layOut() {
     progress_->setRange(0, progressSteps);
     progress_->setTextVisible(false);
     progress_->setFixedWidth(180);
-    showProblems_->setCheckable(true);
     follow_->setToolTip("Shows new results as the other tuner writes them.");
     tune_->setToolTip("Tunes the log's conv2d, dense and batch_matmul workloads on this machine, in a new study.");
-
-    auto* row = new QHBoxLayout;
-    row->setSpacing(12);
-    row->addWidget(status_, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{progress_, showProblems_, follow_, tune_, cancel_}) {
-        row->addWidget(widget);
-    }
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(12, 6, 8, 6);
-    layout->addLayout(row);
-    layout->addWidget(problems_);
+    setLayout(vbox({hbox({{status_, 1}, progress_, showProblems_, follow_, tune_, cancel_}, 12), problems_},
+                   usualSpacing, {12, 6, 8, 6}));
 }
 
 void ImportBar::openLog(const QString& path) {

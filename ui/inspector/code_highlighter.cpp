@@ -37,7 +37,7 @@ const QRegularExpression& tokensOf(Language language) {
 QColor colourOf(const QRegularExpressionMatch& token) {
     const std::array<std::pair<const char*, QColor>, 5> kinds = {{{"comment", colors().muted},
                                                                   {"keyword", colors().accent},
-                                                                  {"name", colors().shortcut},
+                                                                  {"name", colors().teal},
                                                                   {"number", colors().failure},
                                                                   {"problem", colors().failure}}};
     for (const auto& [kind, colour] : kinds) {

@@ -3,7 +3,6 @@
 #include "ui/common/widgets.h"
 #include "ui/inspector/code_text.h"
 
-#include <QBoxLayout>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QShortcut>
@@ -11,35 +10,19 @@
 namespace tw::ui {
 
 CodePane::CodePane(const char* object, const QString& title)
-    : title_(title), tools_(new QWidget), field_(named(new QLineEdit, "codeSearch", "Search: " + title)),
-      count_(makeLabel({}, "muted")), enlarge_(makeButton("Enlarge", "enlargeCode", "quiet")),
-      remark_(makeParagraph({}, "muted")), text_(named(new CodeText, object, title)), notice_(new QWidget),
-      message_(makeParagraph({}, "muted")), offer_(makeButton(QString(), "codeOffer")) {
+    : title_(title), field_(named(new QLineEdit, "codeSearch", "Search: " + title)),
+      count_(named(makeLabel({}, "muted"), "matches")), enlarge_(makeButton("Enlarge", "enlargeCode", "quiet")),
+      remark_(named(makeParagraph({}, "muted"), "codeRemark")), text_(named(new CodeText, object, title)),
+      message_(named(makeParagraph({}, "muted"), "codeMessage")), offer_(makeButton(QString(), "codeOffer")) {
     setRole(this, "sheet");
     field_->setPlaceholderText("Search");
     field_->setToolTip("Enter finds the next, and Shift+Enter the one before");
-    count_->setObjectName("matches");
-    remark_->setObjectName("codeRemark");
-    message_->setObjectName("codeMessage");
     message_->setAlignment(Qt::AlignCenter);
     enlarge_->setToolTip("Open it in a window of its own");
 
-    auto* row = new QHBoxLayout(tools_);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(field_, 1);
-    row->addWidget(count_);
-    row->addWidget(enlarge_);
-    auto* centred = new QVBoxLayout(notice_);
-    centred->addStretch();
-    centred->addWidget(message_);
-    centred->addWidget(offer_, 0, Qt::AlignHCenter);
-    centred->addStretch();
-    auto* page = new QVBoxLayout(this);
-    page->setContentsMargins(8, 8, 8, 8);
-    page->addWidget(tools_);
-    page->addWidget(remark_);
-    page->addWidget(text_, 1);
-    page->addWidget(notice_, 1);
+    tools_ = frameOf(hbox({{field_, 1}, count_, enlarge_}));
+    notice_ = frameOf(vbox({Filler(), message_, {offer_, 0, Qt::AlignHCenter}, Filler()}, usualSpacing, {9, 9, 9, 9}));
+    setLayout(vbox({tools_, remark_, {text_, 1}, {notice_, 1}}, usualSpacing, {8, 8, 8, 8}));
 
     connect(field_, &QLineEdit::textChanged, this, [this] { search(Search::FromHere); });
     connect(field_, &QLineEdit::returnPressed, this, [this] { search(Search::Next); });

@@ -36,13 +36,13 @@ private:
     void openWindow();
 
     QString title_;
-    QWidget* tools_;
+    QWidget* tools_ = nullptr;
     QLineEdit* field_;
     QLabel* count_;
     QPushButton* enlarge_;
     QLabel* remark_;
     CodeText* text_;
-    QWidget* notice_;
+    QWidget* notice_ = nullptr;
     QLabel* message_;
     QPushButton* offer_;
     std::function<void()> action_;

@@ -1,8 +1,8 @@
 #include "ui/inspector/code_text.h"
 
 #include "ui/common/theme.h"
+#include "ui/common/widgets.h"
 
-#include <QFontDatabase>
 #include <QPainter>
 #include <QScrollBar>
 #include <QTextBlock>
@@ -10,12 +10,7 @@
 namespace tw::ui {
 
 CodeText::CodeText() : highlighter_(new CodeHighlighter(document())), gutter_(new QWidget(this)) {
-    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    fixed.setPointSizeF(font().pointSizeF() * 0.95);
-    setFont(fixed);
-    setReadOnly(true);
-    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
-    setTabChangesFocus(true);
+    styleAsCode(this);
     setLineWrapMode(NoWrap);
     setCornerWidget(new QWidget); // The style would draw a box between the scroll bars.
     gutter_->installEventFilter(this);

@@ -22,11 +22,12 @@ namespace {
 /// The samples along a line from the fastest to the slowest, with a bar at the median.
 class SampleStrip : public QWidget {
 public:
-    SampleStrip(std::vector<double> samples, double median) : samples_(std::move(samples)), median_(median) {
+    SampleStrip(std::vector<double> samples, double median, Unit unit)
+        : samples_(std::move(samples)), median_(median), unit_(std::move(unit)) {
         std::sort(samples_.begin(), samples_.end());
         QStringList texts;
         for (const double sample : samples_) {
-            texts << timeText(sample);
+            texts << scoreText(unit_.score(sample));
         }
         setToolTip(plainToolTip(texts.mid(0, 100).join(", ")));
         setAccessibleName("Samples");
@@ -44,8 +45,8 @@ protected:
         painter.fillRect(0, 10, width(), 1, colors().line);
         painter.fillRect(QRectF(xOf(median_) - 1, 2, 2, 17), colors().text);
         painter.setPen(colors().muted);
-        painter.drawText(rect(), Qt::AlignLeft | Qt::AlignBottom, timeText(samples_.front()));
-        painter.drawText(rect(), Qt::AlignRight | Qt::AlignBottom, timeText(samples_.back()));
+        painter.drawText(rect(), Qt::AlignLeft | Qt::AlignBottom, scoreText(unit_.score(samples_.front())));
+        painter.drawText(rect(), Qt::AlignRight | Qt::AlignBottom, scoreText(unit_.score(samples_.back())));
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(Qt::NoPen);
         painter.setOpacity(0.6);
@@ -58,16 +59,12 @@ protected:
 private:
     std::vector<double> samples_;
     double median_;
+    Unit unit_;
 };
 
 void addSection(QBoxLayout* page, const QString& title, QWidget* aside = nullptr) {
-    auto* row = new QHBoxLayout;
-    row->addWidget(makeHeading(title), 1);
-    if (aside != nullptr) {
-        row->addWidget(aside);
-    }
     page->addSpacing(10);
-    page->addLayout(row);
+    page->addLayout(aside == nullptr ? hbox({makeHeading(title)}) : hbox({{makeHeading(title), 1}, aside}));
 }
 
 void addCode(QBoxLayout* page, const QString& title, const char* object, const std::string& text) {
@@ -95,12 +92,10 @@ void addFindings(QBoxLayout* page, const NamedTexts& findings) {
 }
 
 void addFailure(QBoxLayout* page, const Outcome& outcome, const std::vector<Diagnostic>& diagnostics) {
-    QLabel* status = makeLabel(statusText(outcome.status), "failure");
+    QLabel* status = named(makeLabel(statusText(outcome.status), "failure"), "result");
     emphasise(status, 1.6);
-    status->setObjectName("result");
     page->addWidget(status);
-    QLabel* phase = makeParagraph("Failed while " + qtText(activityOf(outcome.phase)), "muted");
-    phase->setObjectName("phase");
+    QLabel* phase = named(makeParagraph("Failed while " + qtText(activityOf(outcome.phase)), "muted"), "phase");
     page->addWidget(phase);
     if (const std::optional<Diagnostic> error = firstError(diagnostics); !error || textOf(*error) != outcome.message) {
         page->addWidget(named(makeParagraph(windowText(storedMessage(outcome.message))), "message", {}));
@@ -133,9 +128,9 @@ void addDiagnostics(QBoxLayout* page, std::vector<Diagnostic> diagnostics, const
             QObject::connect(link, &QPushButton::clicked, link, [open, diagnostic] { open(diagnostic); });
             page->addWidget(link, 0, Qt::AlignLeft);
         }
-        QLabel* said = makeParagraph(qtText(concat(nameOf(diagnostic.severity), ": ", diagnostic.message)),
-                                     diagnostic.severity == Diagnostic::Severity::Error ? "" : "muted");
-        said->setObjectName("diagnosticText");
+        QLabel* said = named(makeParagraph(qtText(concat(nameOf(diagnostic.severity), ": ", diagnostic.message)),
+                                           diagnostic.severity == Diagnostic::Severity::Error ? "" : "muted"),
+                             "diagnosticText");
         page->addWidget(said);
     }
     if (diagnostics.size() > mostShown) {
@@ -175,18 +170,18 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
 void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, const StudyData& data) {
     const bool leads = task.best && task.best->trial.id == trial.id;
     const Trial& timed = leads ? task.best->trial : trial;
-    const auto gflops = gflopsOf(task.task.flop, timed.seconds);
-    QLabel* result = makeHeading(gflops ? roundedText(*gflops) + " GFLOPS" : timeText(*timed.seconds), 1.6);
-    result->setObjectName("result");
+    const Unit unit = unitOf(task.task);
+    QLabel* result = named(makeHeading(scoreText(unit.score(*timed.seconds)), 1.6), "result");
     page->addWidget(result);
     const bool imported = data.conditions().imported();
-    page->addWidget(makeParagraph(timeText(*timed.seconds) +
-                                  (imported ? " a call, as its tuner reported" : " a call, output checked")));
+    page->addWidget(makeParagraph(costText(task.task, *timed.seconds) + (unit.ofTime ? " a call" : "") +
+                                  (imported ? ", as its tuner reported" : ", output checked")));
     if (leads && !imported) {
         page->addWidget(makeParagraph(verdictOf(task)));
         if (timed.seconds != trial.seconds) {
-            page->addWidget(makeParagraph(
-                "Timed again beside its rivals.\nAt first it took " + timeText(*trial.seconds) + '.', "muted"));
+            page->addWidget(makeParagraph("Timed again beside its rivals.\nAt first it took " +
+                                              costText(task.task, *trial.seconds) + '.',
+                                          "muted"));
         }
     } else if (!mayWin(trial.config, task.task, data.conditions())) {
         page->addWidget(makeParagraph("Never exported: with Strassen's algorithm, one row of the input can spoil "
@@ -197,7 +192,8 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
         page->addWidget(makeParagraph(
             QString("%1 the speed of the baseline's trial, %2, as each was first timed. Only a timing side by side "
                     "decides who leads.")
-                .arg(gainText(*first.seconds / *trial.seconds), timeText(*first.seconds)),
+                .arg(gainText(unit.score(*trial.seconds).speedupOver(unit.score(*first.seconds))),
+                     costText(task.task, *first.seconds)),
             "muted"));
     }
     if (usesShortcut(trial.config)) {
@@ -205,7 +201,7 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
     }
     if (!timed.samples.empty()) {
         addSection(page, countText(std::ssize(timed.samples), "sample"));
-        page->addWidget(new SampleStrip(timed.samples, *timed.seconds));
+        page->addWidget(new SampleStrip(timed.samples, *timed.seconds, unit.measured()));
     }
 }
 
@@ -213,11 +209,8 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
 
 QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, const DiagnosticHandler& open) {
     const Trial& trial = details.trial;
-    auto* sheet = new QFrame;
-    setRole(sheet, "sheet");
-    auto* page = new QVBoxLayout(sheet);
-    page->setContentsMargins(14, 8, 14, 12);
-    page->setSpacing(4);
+    QBoxLayout* page = vbox({}, 4, {14, 8, 14, 12});
+    QWidget* sheet = frameOf(page, "sheet");
     if (trial.outcome.ok() && trial.seconds) {
         addResult(page, trial, data.tasks().at(data.indexOfTask(trial.task)), data);
     } else {

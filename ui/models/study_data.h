@@ -75,6 +75,8 @@ public:
     /// Each task's part of the total. They last until the next update.
     std::vector<Share> shares() const;
 
+    /// What was measured of the tasks: seconds, or their program's own unit.
+    Unit measuredUnit() const { return tasks_.empty() ? Unit::seconds() : unitOf(tasks_.front().task).measured(); }
     /// Whether every task has a FLOP count. Otherwise times are shown.
     bool countsFlop() const;
     /// As measured by the latest run under these conditions that did so.

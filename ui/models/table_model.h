@@ -49,6 +49,11 @@ public:
         }
     }
 
+    void setTitle(int column, const QString& title) {
+        columns_[column].title = title;
+        emit headerDataChanged(Qt::Horizontal, column, column);
+    }
+
 protected:
     virtual int rows() const = 0;
     virtual QVariant cell(int row, int column, int role) const = 0;

@@ -39,11 +39,17 @@ TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObjec
                   {"Details", false, "The knobs that differ from the baseline's. The filter reads all of them."}},
                  parent),
       data_(data), selection_(selection) {
+    const auto takeUnit = [this] {
+        unit_ = data_->measuredUnit();
+        setTitle(Time, unit_.quantity());
+    };
+    takeUnit();
     connect(data, &StudyData::aboutToReset, this, &TrialModel::beginResetModel);
     connect(data, &StudyData::wasReset, this, [this] {
         order_.clear();
         endResetModel();
     });
+    connect(data, &StudyData::wasReset, this, takeUnit);
     connect(data, &StudyData::trialsAdded, this, &TrialModel::add);
     // The marks on the best trial and on the compared one may have moved.
     const auto renewMarks = [this] {
@@ -57,6 +63,12 @@ TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObjec
     refill();
 }
 
+std::optional<double> TrialModel::numberOf(const TrialEntry& trial, int column) const {
+    return column == Gflops ? gflopsOf(data_->tasks()[trial.task].task.flop, trial.seconds)
+           : trial.seconds  ? std::optional(unit_.valueOf(*trial.seconds))
+                            : std::nullopt;
+}
+
 double TrialModel::sortKey(int trial) const {
     const TrialEntry& entry = data_->trials()[trial];
     const double sign = sortOrder_ == Qt::AscendingOrder ? 1 : -1;
@@ -67,9 +79,8 @@ double TrialModel::sortKey(int trial) const {
     case Result:
         return sign * static_cast<int>(entry.status);
     case Gflops:
-        return entry.gflops ? sign * *entry.gflops : last;
     case Time:
-        return entry.seconds ? sign * *entry.seconds : last;
+        return sign * numberOf(entry, sortColumn_).value_or(sign * last);
     default:
         return sign * trial;
     }
@@ -184,6 +195,7 @@ QString TrialModel::resultText(const TrialEntry& trial) const {
 }
 
 QString TrialModel::text(const TrialEntry& trial, int column) const {
+    const std::optional<double> number = numberOf(trial, column);
     switch (column) {
     case Id:
         return QString::number(trial.id);
@@ -192,9 +204,9 @@ QString TrialModel::text(const TrialEntry& trial, int column) const {
     case Result:
         return resultText(trial);
     case Gflops:
-        return trial.gflops ? (trial.shortcut ? "◆ " : "") + roundedText(*trial.gflops) : noValue();
+        return number ? (trial.shortcut ? "◆ " : "") + roundedText(*number) : noValue();
     case Time:
-        return trial.seconds ? timeText(*trial.seconds) : noValue();
+        return number ? scoreText({*number, unit_}) : noValue();
     default:
         return data_->messageOf(trial).isEmpty() ? knobsText(trial, true)
                                                  : windowText(storedMessage(data_->messageOf(trial).toStdString()));

@@ -29,6 +29,7 @@ private:
     QString resultText(const TrialEntry& trial) const;
     QString knobsText(const TrialEntry& trial, bool changedOnly) const;
     QVariant toolTip(const TrialEntry& trial, int column) const;
+    std::optional<double> numberOf(const TrialEntry& trial, int column) const;
     double sortKey(int trial) const;
     bool comesBefore(int left, int right) const;
     int placeOf(int trial) const;
@@ -40,6 +41,7 @@ private:
 
     const StudyData* data_;
     const Selection* selection_;
+    Unit unit_;
     std::vector<int> order_;
     int sortColumn_ = Id;
     Qt::SortOrder sortOrder_ = Qt::DescendingOrder;

@@ -29,7 +29,7 @@ std::optional<double> taskNumberOf(const TaskEntry& task, const StudyData::Total
     case TaskModel::Gflops:
         return gflopsOf(task.task.flop, seconds);
     case TaskModel::Time:
-        return seconds;
+        return seconds ? std::optional(unitOf(task.task).measured().valueOf(*seconds)) : std::nullopt;
     case TaskModel::Gain:
         return task.best ? task.best->lead().speedup() : std::nullopt;
     default:
@@ -47,7 +47,7 @@ std::optional<double> taskNumberOfAll(const StudyData& data, int column) {
                    ? std::optional(total.flop / (*total.seconds - total.otherLayersSeconds) / 1e9)
                    : std::nullopt;
     case TaskModel::Time:
-        return total.seconds;
+        return total.seconds ? std::optional(data.measuredUnit().valueOf(*total.seconds)) : std::nullopt;
     case TaskModel::Gain:
         return total.seconds && total.baselineSeconds ? std::optional(*total.baselineSeconds / *total.seconds)
                                                       : std::nullopt;
@@ -58,7 +58,7 @@ std::optional<double> taskNumberOfAll(const StudyData& data, int column) {
     }
 }
 
-QString taskCellText(double number, int column) {
+QString taskCellText(double number, int column, const StudyData& data) {
     switch (column) {
     case TaskModel::Work:
         return flopText(number);
@@ -68,7 +68,7 @@ QString taskCellText(double number, int column) {
     case TaskModel::Gflops:
         return roundedText(number);
     case TaskModel::Time:
-        return timeText(number);
+        return scoreText({number, data.measuredUnit()});
     case TaskModel::Gain:
         return gainText(number);
     default:
@@ -109,7 +109,7 @@ QString verdictOf(const TaskEntry& task) {
         return task.trials.empty() ? "No result yet" : "No trial has succeeded";
     }
     if (task.best->conditions.imported()) {
-        return "Best: " + timeText(task.best->trial.seconds.value_or(0));
+        return "Best: " + costText(task.task, task.best->lead().seconds);
     }
     static const QRegularExpression times("(?<=\\d)x\\b");
     return capitalised(qtText(verdictText(*task.best)).replace(times, "×"));
@@ -140,8 +140,12 @@ TaskModel::TaskModel(const StudyData* data, QObject* parent)
                   {"Trials", true}},
                  parent),
       data_(data) {
+    setTitle(Time, data->measuredUnit().quantity());
     connect(data, &StudyData::aboutToReset, this, &TaskModel::beginResetModel);
-    connect(data, &StudyData::wasReset, this, &TaskModel::endResetModel);
+    connect(data, &StudyData::wasReset, this, [this] {
+        endResetModel();
+        setTitle(Time, data_->measuredUnit().quantity());
+    });
     connect(data, &StudyData::changed, this, [this] {
         if (rowCount() > 0) {
             emit dataChanged(index(0, Name), index(rowCount() - 1, Trials));
@@ -168,7 +172,7 @@ QString TaskModel::text(int row, int column) const {
         return (column == Gflops || column == Time) && task.failures > 0 && !task.best ? "failed" : noValue();
     }
     const bool shortcut = column == Gflops && task.best && usesShortcut(task.best->trial.config);
-    return (shortcut ? "◆ " : "") + taskCellText(*number, column);
+    return (shortcut ? "◆ " : "") + taskCellText(*number, column, *data_);
 }
 
 QVariant TaskModel::cell(int row, int column, int role) const {
@@ -206,7 +210,7 @@ QVariant TaskModel::totalCell(int column, int role) const {
         return column == Name ? "All tasks" : "";
     }
     const std::optional<double> number = taskNumberOfAll(*data_, column);
-    return number ? taskCellText(*number, column) : noValue();
+    return number ? taskCellText(*number, column, *data_) : noValue();
 }
 
 SkippedModel::SkippedModel(const StudyData* data, QObject* parent)

@@ -1,12 +1,12 @@
-#include "ui/panels/run_bar.h"
-
+#include "engine/workloads/workload.h"
 #include "ui/common/widgets.h"
 #include "ui/models/workload_models.h"
+#include "ui/panels/panels.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
-#include <QBoxLayout>
+#include <QFrame>
 #include <QProgressBar>
 #include <QPushButton>
 
@@ -73,15 +73,15 @@ QString bestCaption(const TaskEntry& task, const StudyData& data) {
     if (!task.best) {
         return "Verdict";
     }
-    const auto gflops = gflopsOf(task.task.flop, task.best->trial.seconds);
-    if (!gflops) {
+    const Score score = unitOf(task.task).score(task.best->lead().seconds);
+    if (score.unit == score.unit.measured()) {
         return QString("Best: trial %1").arg(task.best->trial.id);
     }
-    const QString text = "Best: " + roundedText(*gflops) + " GFLOPS";
+    const QString text = "Best: " + scoreText(score);
     if (usesShortcut(task.best->trial.config)) {
         return text + ", counted by the direct algorithm";
     }
-    return data.peak() ? text + ", " + percentText(*gflops / data.peak()->gflops) + " of the peak" : text;
+    return data.peak() ? text + ", " + percentText(score.value / data.peak()->gflops) + " of the peak" : text;
 }
 
 /// A headline and its caption.
@@ -110,135 +110,135 @@ std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
             data.tasks().empty() ? QString() : results};
 }
 
+/// A value above its caption.
+struct Figure {
+    QLabel* value;
+    QLabel* caption = new ElidedLabel("muted");
+
+    explicit Figure(const char* object) : value(named(new ElidedLabel, object)) { emphasise(value, 1.2); }
+    QLayout* column() const { return vbox({value, caption}, 0); }
+
+    void set(const QString& valueText, const QString& captionText) const {
+        value->setText(valueText);
+        caption->setText(captionText);
+    }
+};
+
+/// The top of the study's page: what is happening, the controls, the verdict and the progress.
+class RunBar : public QFrame {
+public:
+    explicit RunBar(const Workbench& bench)
+        : controller_(bench.controller()), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
+          pauseOrResume_(makeButton(bench.command("pauseOrResume"))), stop_(makeButton(bench.command("stop"))),
+          more_(makeButton(bench.command("addBudget"))), export_(makeButton(bench.command("export"))),
+          progress_(named(new QProgressBar, "progress", "Budget spent")) {
+        setRole(this, "bar");
+        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+        emphasise(title_, 1.35);
+        state_->setObjectName("state");
+        progress_->setTextVisible(false);
+        progress_->setRange(0, 1000);
+        pauseOrResume_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 36);
+
+        QBoxLayout* controls =
+            hbox({{vbox({title_, state_}, 1), 1}, pauseOrResume_, stop_, more_, export_}, 8, {16, 6, 16, 0});
+        QBoxLayout* figures = hbox({{verdict_.column(), 16},
+                                    {time_.column(), 10},
+                                    {trials_.column(), 6},
+                                    {rate_.column(), 6},
+                                    {timeLeft_.column(), 7}},
+                                   16, {16, 0, 16, 0});
+        setLayout(vbox({controls, figures, progress_}, 7));
+        QSizePolicy policy = progress_->sizePolicy();
+        policy.setRetainSizeWhenHidden(true);
+        progress_->setSizePolicy(policy);
+        setRole(progress_, "edge");
+        connect(controller_, &StudyController::statusChanged, this, &RunBar::refresh);
+    }
+
+private:
+    void refresh() {
+        const RunStatus status = controller_->status();
+        const StudyData& data = *controller_->data();
+        const QString workload = workloadTitle(qtText(data.workload().source));
+        title_->setText(workload.isEmpty() ? "New run" : workload);
+        state_->setText((status.attached && !status.silent ? "Attached to another program · " : "") +
+                        stateText(status, data));
+
+        const bool canResume = status.state == State::Paused || status.unfinished();
+        pauseOrResume_->setVisible(status.ours() || status.attached || canResume || status.unverified);
+        stop_->setVisible(status.ours() || status.attached);
+        more_->setVisible(!data.conditions().imported());
+        progress_->setVisible(!data.conditions().imported());
+        setRole(pauseOrResume_, canResume ? "primary" : "");
+        setRole(export_, status.state == State::Finished ? "primary" : "");
+        showResult();
+        showProgress(status);
+    }
+
+    void showResult() {
+        const StudyData& data = *controller_->data();
+        const auto [verdict, caption] = headlineOf(data, controller_->status().busy());
+        verdict_.set(verdict, caption);
+
+        const StudyData::Total& total = data.total();
+        const bool single = data.tasks().size() == 1 && !workloadNamed(data.workload().kind).runsWhole();
+        const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
+        const auto seconds = best ? best->trial.seconds : total.seconds;
+        const auto baseline = best ? best->baselineSeconds() : total.baselineSeconds;
+        const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated time";
+        const auto text = [&data](double cost) { return scoreText(data.measuredUnit().score(cost)); };
+        time_.set(seconds ? (baseline ? text(*baseline) + " → " : "") + text(*seconds) : noValue(),
+                  what + (baseline ? ", baseline → best" : " at best"));
+        for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
+            label->setToolTip(plainToolTip(single ? verdict : estimateNote()));
+        }
+    }
+
+    void showProgress(const RunStatus& status) {
+        const StudyData& data = *controller_->data();
+        const std::int64_t failures = data.total().failures;
+        trials_.set(countText(std::ssize(data.trials()), "trial"),
+                    (failures == 0 ? "None" : countText(failures)) + " failed");
+        setRole(trials_.caption, failures == 0 ? "muted" : "failure");
+
+        const bool current = status.state == State::Running && status.trialsPerSecond > 0;
+        const double average =
+            status.elapsedSeconds > 0 ? static_cast<double>(status.trials) / status.elapsedSeconds : 0;
+        const double rate = current ? status.trialsPerSecond : average;
+        rate_.set(rate > 0 ? roundedText(rate) + " trials/s" : noValue(), current ? "At present" : "On average");
+        if (data.conditions().imported()) {
+            rate_.set({}, {});
+            timeLeft_.set({}, {});
+            return;
+        }
+
+        const QString spent = waitText(status.elapsedSeconds);
+        if (status.state == State::Finished) {
+            timeLeft_.set(spent, "Spent in the last run");
+            progress_->setValue(progress_->maximum());
+        } else {
+            timeLeft_.set(status.secondsLeft ? waitText(*status.secondsLeft) + " left" : noValue(), spent + " spent");
+            const double whole = status.secondsLeft ? status.elapsedSeconds + *status.secondsLeft : 0;
+            progress_->setValue(whole > 0 ? static_cast<int>(progress_->maximum() * status.elapsedSeconds / whole) : 0);
+        }
+    }
+
+    const StudyController* controller_;
+    QLabel* title_;
+    QLabel* state_;
+    QPushButton* pauseOrResume_;
+    QPushButton* stop_;
+    QPushButton* more_;
+    QPushButton* export_;
+    QProgressBar* progress_;
+    Figure verdict_{"verdict"}, time_{"time"}, trials_{"trialCount"}, rate_{"rate"}, timeLeft_{"timeLeft"};
+};
+
 } // namespace
 
-RunBar::RunBar(const Workbench& bench)
-    : controller_(bench.controller()), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
-      pauseOrResume_(makeButton(bench.command("pauseOrResume"))), stop_(makeButton(bench.command("stop"))),
-      more_(makeButton(bench.command("addBudget"))), export_(makeButton(bench.command("export"))),
-      progress_(named(new QProgressBar, "progress", "Budget spent")) {
-    setRole(this, "bar");
-    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    emphasise(title_, 1.35);
-    state_->setObjectName("state");
-    progress_->setTextVisible(false);
-    progress_->setRange(0, 1000);
-    pauseOrResume_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 36);
-
-    auto* names = new QVBoxLayout;
-    names->setSpacing(1);
-    names->addWidget(title_);
-    names->addWidget(state_);
-    auto* controls = new QHBoxLayout;
-    controls->addLayout(names, 1);
-    for (QPushButton* button : {pauseOrResume_, stop_, more_, export_}) {
-        controls->addWidget(button);
-    }
-
-    auto* figures = new QHBoxLayout;
-    figures->setSpacing(16);
-    verdict_ = addFigure(figures, "verdict", 16);
-    time_ = addFigure(figures, "time", 10);
-    trials_ = addFigure(figures, "trialCount", 6);
-    rate_ = addFigure(figures, "rate", 6);
-    timeLeft_ = addFigure(figures, "timeLeft", 7);
-
-    auto* layout = new QVBoxLayout(this);
-    controls->setContentsMargins(16, 6, 16, 0);
-    controls->setSpacing(8);
-    figures->setContentsMargins(16, 0, 16, 0);
-    layout->setContentsMargins({});
-    layout->setSpacing(7);
-    layout->addLayout(controls);
-    layout->addLayout(figures);
-    layout->addWidget(progress_);
-    QSizePolicy policy = progress_->sizePolicy();
-    policy.setRetainSizeWhenHidden(true);
-    progress_->setSizePolicy(policy);
-    setRole(progress_, "edge");
-    connect(controller_, &StudyController::statusChanged, this, &RunBar::refresh);
-}
-
-RunBar::Figure RunBar::addFigure(QBoxLayout* row, const char* object, int stretch) {
-    const Figure figure{new ElidedLabel, new ElidedLabel("muted")};
-    figure.value->setObjectName(object);
-    emphasise(figure.value, 1.2);
-    auto* column = new QVBoxLayout;
-    column->setSpacing(0);
-    column->addWidget(figure.value);
-    column->addWidget(figure.caption);
-    row->addLayout(column, stretch);
-    return figure;
-}
-
-void RunBar::Figure::set(const QString& valueText, const QString& captionText) const {
-    value->setText(valueText);
-    caption->setText(captionText);
-}
-
-void RunBar::refresh() {
-    const RunStatus status = controller_->status();
-    const StudyData& data = *controller_->data();
-    const QString workload = workloadTitle(qtText(data.workload().source));
-    title_->setText(workload.isEmpty() ? "New run" : workload);
-    state_->setText((status.attached && !status.silent ? "Attached to another program · " : "") +
-                    stateText(status, data));
-
-    const bool canResume = status.state == State::Paused || status.unfinished();
-    pauseOrResume_->setVisible(status.ours() || status.attached || canResume || status.unverified);
-    stop_->setVisible(status.ours() || status.attached);
-    more_->setVisible(!data.conditions().imported());
-    progress_->setVisible(!data.conditions().imported());
-    setRole(pauseOrResume_, canResume ? "primary" : "");
-    setRole(export_, status.state == State::Finished ? "primary" : "");
-    showResult();
-    showProgress(status);
-}
-
-void RunBar::showResult() {
-    const StudyData& data = *controller_->data();
-    const auto [verdict, caption] = headlineOf(data, controller_->status().busy());
-    verdict_.set(verdict, caption);
-
-    const StudyData::Total& total = data.total();
-    const bool single = data.tasks().size() == 1 && data.workload().kind != "model";
-    const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
-    const auto seconds = best ? best->trial.seconds : total.seconds;
-    const auto baseline = best ? best->baselineSeconds() : total.baselineSeconds;
-    const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated time";
-    time_.set(seconds ? (baseline ? timeText(*baseline) + " → " : "") + timeText(*seconds) : noValue(),
-              what + (baseline ? ", baseline → best" : " at best"));
-    for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
-        label->setToolTip(plainToolTip(single ? verdict : estimateNote()));
-    }
-}
-
-void RunBar::showProgress(const RunStatus& status) {
-    const StudyData& data = *controller_->data();
-    const std::int64_t failures = data.total().failures;
-    trials_.set(countText(std::ssize(data.trials()), "trial"),
-                (failures == 0 ? "None" : countText(failures)) + " failed");
-    setRole(trials_.caption, failures == 0 ? "muted" : "failure");
-
-    const bool current = status.state == State::Running && status.trialsPerSecond > 0;
-    const double average = status.elapsedSeconds > 0 ? static_cast<double>(status.trials) / status.elapsedSeconds : 0;
-    const double rate = current ? status.trialsPerSecond : average;
-    rate_.set(rate > 0 ? roundedText(rate) + " trials/s" : noValue(), current ? "At present" : "On average");
-    if (data.conditions().imported()) {
-        rate_.set({}, {});
-        timeLeft_.set({}, {});
-        return;
-    }
-
-    const QString spent = durationText(status.elapsedSeconds);
-    if (status.state == State::Finished) {
-        timeLeft_.set(spent, "Spent in the last run");
-        progress_->setValue(progress_->maximum());
-    } else {
-        timeLeft_.set(status.secondsLeft ? durationText(*status.secondsLeft) + " left" : noValue(), spent + " spent");
-        const double whole = status.secondsLeft ? status.elapsedSeconds + *status.secondsLeft : 0;
-        progress_->setValue(whole > 0 ? static_cast<int>(progress_->maximum() * status.elapsedSeconds / whole) : 0);
-    }
+QWidget* makeRunBar(const Workbench& bench) {
+    return new RunBar(bench);
 }
 
 } // namespace tw::ui

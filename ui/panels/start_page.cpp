@@ -3,8 +3,9 @@
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/main_window.h"
 #include "ui/session/background.h"
-#include "ui/workbench.h"
+#include "ui/session/examples.h"
 
 #include <QAction>
 #include <QDateTime>
@@ -16,40 +17,21 @@
 namespace tw::ui {
 namespace {
 
-QWidget* card(const QString& title, const QString& text, const QList<QWidget*>& controls) {
-    auto* frame = new QFrame;
-    setRole(frame, "card");
+QWidget* card(const QString& title, const QString& text, const std::vector<Part>& controls) {
+    QWidget* frame =
+        frameOf(vbox({makeHeading(title, 1.15), makeParagraph(text, "muted"), Filler(), Gap{4}, hbox(controls)},
+                     usualSpacing, {16, 12, 16, 14}),
+                "card");
     frame->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* layout = new QVBoxLayout(frame);
-    layout->setContentsMargins(16, 12, 16, 14);
-    layout->addWidget(makeHeading(title, 1.15));
-    layout->addWidget(makeParagraph(text, "muted"));
-    layout->addStretch();
-    layout->addSpacing(4);
-    auto* row = new QHBoxLayout;
-    for (QWidget* control : controls) {
-        row->addWidget(control);
-    }
-    if (controls.size() == 1) {
-        row->addStretch();
-    }
-    layout->addLayout(row);
     return frame;
 }
 
 QLayout* masthead() {
     QLabel* logo = makeLabel();
     logo->setPixmap(applicationIcon().pixmap(56));
-    auto* layout = new QGridLayout;
-    layout->setHorizontalSpacing(14);
-    layout->setVerticalSpacing(0);
-    layout->addWidget(logo, 0, 0, 2, 1);
-    layout->addWidget(makeHeading("Tunewright", 2), 0, 1);
-    layout->addWidget(
-        makeLabel("Finds the fastest correct kernels for this CPU, and exports them as a C library.", "muted"), 1, 1,
-        Qt::AlignTop);
-    layout->setColumnStretch(1, 1);
-    return layout;
+    QLabel* motto =
+        makeLabel("Finds the fastest correct kernels for this CPU, and exports them as a C library.", "muted");
+    return hbox({logo, {vbox({makeHeading("Tunewright", 2), {motto, 0, Qt::AlignTop}}, 0), 1}}, 14);
 }
 
 QString folderText(QString folder) {
@@ -61,37 +43,18 @@ QString folderText(QString folder) {
 
 } // namespace
 
-StartPage::StartPage(const Workbench& bench)
-    : dropCard_(card("Open a file, or drop it here",
+StartPage::StartPage(MainWindow& window)
+    : window_(window),
+      dropCard_(card("Open a file, or drop it here",
                      "An ONNX model or a kernel file to tune, an earlier study, or a log of AutoTVM or Kernel Tuner.",
-                     {makeButton(bench.command("open"), "primary")})),
+                     {makeButton(window.command("open"), "primary"), Filler()})),
       recentSlot_(new QVBoxLayout) {
-    auto* cards = new QHBoxLayout;
-    cards->setSpacing(12);
-    cards->addWidget(dropCard_, 1);
-    cards->addWidget(operatorCard(), 1);
-
-    auto* column = new QWidget;
+    QWidget* column = frameOf(
+        vbox({masthead(), Gap{16}, hbox({{dropCard_, 1}, {operatorCard(), 1}}, 12), Gap{12},
+              makeHeading("Try an example"), exampleCards(), Gap{12}, makeHeading("Recent studies"), recentSlot_},
+             usualSpacing, {9, 9, 9, 9}));
     column->setFixedWidth(fontMetrics().height() * 62);
-    auto* layout = new QVBoxLayout(column);
-    layout->addLayout(masthead());
-    layout->addSpacing(16);
-    layout->addLayout(cards);
-    layout->addSpacing(12);
-    layout->addWidget(makeHeading("Try an example"));
-    layout->addLayout(exampleCards());
-    layout->addSpacing(12);
-    layout->addWidget(makeHeading("Recent studies"));
-    layout->addLayout(recentSlot_);
-
-    auto* page = new QWidget;
-    auto* centred = new QGridLayout(page);
-    centred->addWidget(column, 1, 1);
-    centred->setColumnStretch(0, 1);
-    centred->setColumnStretch(2, 1);
-    centred->setRowStretch(0, 2);
-    centred->setRowStretch(2, 3);
-    setWidget(page);
+    setWidget(frameOf(vbox({{Filler(), 2}, {column, 0, Qt::AlignHCenter}, {Filler(), 3}}, usualSpacing, {9, 9, 9, 9})));
     setWidgetResizable(true);
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
@@ -99,12 +62,11 @@ StartPage::StartPage(const Workbench& bench)
 }
 
 QLayout* StartPage::exampleCards() {
-    auto* row = new QHBoxLayout;
-    row->setSpacing(12);
+    QBoxLayout* row = hbox({}, 12);
     for (const Example& example : examples()) {
         QPushButton* button = named(makeButton("Tune it", ""), example.id, "Tune the example: " + example.title);
-        connect(button, &QPushButton::clicked, this, [this, &example] { emit exampleChosen(example); });
-        row->addWidget(card(example.title, example.description, {button}), 1);
+        connect(button, &QPushButton::clicked, this, [this, &example] { window_.startExample(requestFor(example)); });
+        row->addWidget(card(example.title, example.description, {button, Filler()}), 1);
     }
     return row;
 }
@@ -118,7 +80,7 @@ QWidget* StartPage::operatorCard() {
     spec->setPlaceholderText("dense:m=128,n=768,k=768");
     QPushButton* next = makeButton("Tune…", "tuneOperator");
     const auto choose = [this, spec] {
-        emit operatorChosen(spec->text().trimmed().isEmpty() ? spec->placeholderText() : spec->text().trimmed());
+        window_.offerRun(spec->text().trimmed().isEmpty() ? spec->placeholderText() : spec->text().trimmed(), {});
     };
     connect(spec, &QLineEdit::returnPressed, this, choose);
     connect(next, &QPushButton::clicked, this, choose);
@@ -152,11 +114,10 @@ void StartPage::addRecent(QGridLayout* grid, const QString& path) {
     QString name = fontMetrics().elidedText(file.completeBaseName(), Qt::ElideMiddle, 320);
     QPushButton* button = makeButton(name.replace('&', "&&"), "recentStudy", "quiet");
     button->setToolTip(plainToolTip(path));
-    connect(button, &QPushButton::clicked, this, [this, path] { emit studyChosen(path); });
+    connect(button, &QPushButton::clicked, this, [this, path] { window_.openFile(path); });
     auto* folder = new ElidedLabel("muted", Qt::ElideMiddle);
     folder->setText(folderText(file.path()));
-    QLabel* date = makeLabel({}, "muted");
-    date->setObjectName("recentDate");
+    QLabel* date = named(makeLabel({}, "muted"), "recentDate");
     const int row = grid->rowCount();
     grid->addWidget(button, row, 0, Qt::AlignLeft);
     grid->addWidget(folder, row, 1);

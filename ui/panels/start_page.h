@@ -1,7 +1,5 @@
 #pragma once
 
-#include "ui/session/examples.h"
-
 #include <QScrollArea>
 
 class QBoxLayout;
@@ -9,29 +7,23 @@ class QGridLayout;
 
 namespace tw::ui {
 
-class Workbench;
+class MainWindow;
 
 /// What a newcomer sees: the ways to begin, the examples and the recent studies.
 class StartPage : public QScrollArea {
-    Q_OBJECT
-
 public:
-    explicit StartPage(const Workbench& bench);
+    explicit StartPage(MainWindow& window);
 
     void showRecent(const QStringList& studies);
     /// While a file is being dragged over the window.
     void inviteDrop(bool inviting);
-
-signals:
-    void exampleChosen(const tw::ui::Example& example);
-    void operatorChosen(const QString& spec);
-    void studyChosen(const QString& path);
 
 private:
     QWidget* operatorCard();
     QLayout* exampleCards();
     void addRecent(QGridLayout* grid, const QString& path);
 
+    MainWindow& window_;
     QWidget* dropCard_;
     QBoxLayout* recentSlot_;
     QWidget* recent_ = nullptr;

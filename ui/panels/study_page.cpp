@@ -1,11 +1,10 @@
 #include "ui/panels/study_page.h"
 
 #include "ui/common/widgets.h"
-#include "ui/panels/study_status_bar.h"
+#include "ui/panels/panels.h"
 #include "ui/session/study_controller.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QDockWidget>
 #include <QMenu>
 #include <QSettings>
@@ -52,14 +51,18 @@ StudyPage::StudyPage(StudyController* controller)
     centre_->addWidget(tables_);
     centre_->setChildrenCollapsible(false);
     setCentralWidget(centre_);
-    setStatusBar(new StudyStatusBar(controller));
+    setStatusBar(makeStatusBar(controller));
 
     enlarge_->setObjectName("enlargeView");
     enlarge_->setCheckable(true);
     enlarge_->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_M);
     connect(enlarge_, &QAction::toggled, this, &StudyPage::enlargeView);
     connect(views_, &QTabWidget::tabBarDoubleClicked, enlarge_, &QAction::toggle);
-    connect(views_, &QTabWidget::currentChanged, this, &StudyPage::currentView);
+    connect(views_, &QTabWidget::currentChanged, this, [this] {
+        if (const auto slot = std::ranges::find(slots_, views_->currentWidget(), &Slot::holder); slot != slots_.end()) {
+            contentOf(*slot);
+        }
+    });
     connect(controller, &StudyController::statusChanged, this, &StudyPage::showApplicable);
 }
 
@@ -77,8 +80,7 @@ void StudyPage::addPanel(const Panel& panel) {
         addDockWidget(areaOf(panel), dock);
         return;
     }
-    slot.holder = new QWidget;
-    (new QVBoxLayout(slot.holder))->setContentsMargins({});
+    slot.holder = frameOf(vbox({}));
     slot.action = new QAction(panel.title, this);
     connect(slot.action, &QAction::triggered, this,
             [this, id = QString(panel.id)] { showPanel(id)->setFocus(Qt::ShortcutFocusReason); });
@@ -98,40 +100,30 @@ QWidget* StudyPage::contentOf(Slot& slot) {
     return slot.content;
 }
 
-StudyPage::Slot* StudyPage::slotNamed(const QString& id) {
-    const auto found = std::ranges::find_if(slots_, [&id](const Slot& slot) { return id == slot.panel.id; });
-    return found == slots_.end() ? nullptr : &*found;
+StudyPage::Slot& StudyPage::slotNamed(const QString& id) {
+    return slots_.at(std::ranges::find(slots_, id, [](const Slot& slot) { return QString(slot.panel.id); }) -
+                     slots_.begin());
 }
 
 QWidget* StudyPage::showPanel(const QString& id) {
-    Slot* slot = slotNamed(id);
-    if (slot == nullptr) {
-        return nullptr;
-    }
-    if (slot->tabs != views_) {
+    Slot& slot = slotNamed(id);
+    if (slot.tabs != views_) {
         enlarge_->setChecked(false);
     }
-    if (slot->tabs != nullptr) {
-        slot->tabs->setCurrentWidget(slot->holder);
+    if (slot.tabs != nullptr) {
+        slot.tabs->setCurrentWidget(slot.holder);
     } else {
-        slot->holder->show();
-        slot->holder->raise();
+        slot.holder->show();
+        slot.holder->raise();
     }
-    return contentOf(*slot);
+    return contentOf(slot);
 }
 
 void StudyPage::setPanelTitle(const QString& id, const QString& title) {
-    const Slot* slot = slotNamed(id);
-    if (slot != nullptr && slot->tabs != nullptr) {
-        if (const int tab = slot->tabs->indexOf(slot->holder); slot->tabs->tabText(tab) != title) {
-            slot->tabs->setTabText(tab, title);
-        }
+    const Slot& slot = slotNamed(id);
+    if (const int tab = slot.tabs->indexOf(slot.holder); slot.tabs->tabText(tab) != title) {
+        slot.tabs->setTabText(tab, title);
     }
-}
-
-QWidget* StudyPage::currentView() {
-    const auto found = std::ranges::find(slots_, views_->currentWidget(), &Slot::holder);
-    return found == slots_.end() ? nullptr : contentOf(*found);
 }
 
 void StudyPage::showApplicable() {

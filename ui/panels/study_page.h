@@ -1,15 +1,38 @@
 #pragma once
 
-#include "ui/workbench.h"
-
 #include <QMainWindow>
 
 #include <deque>
+#include <functional>
 
 class QSplitter;
 class QTabWidget;
 
 namespace tw::ui {
+
+class StudyController;
+
+/// A part of the study's page. At 1280x720 a view has about 620x330 pixels, a table 620x200, the right dock 320x520.
+/// Its minimum size must be smaller than that, and while it is hidden it should do no work.
+struct Panel {
+    enum class Place {
+        /// A tab beside the history plot. It is made when it is first shown.
+        View,
+        /// A tab beside the table of trials.
+        Table,
+        LeftDock,
+        RightDock,
+    };
+
+    Place place = Place::View;
+    /// For showPanel, and for remembering the layout.
+    const char* id = "";
+    /// One word, if that will do: the tabs share little room.
+    QString title;
+    std::function<QWidget*()> make;
+    /// Whether the open study has a use for the tab. Asked whenever the study or its run changes.
+    std::function<bool()> applies = [] { return true; };
+};
 
 /// An open study: tabs of views above tabs of tables, with a dock on each side.
 class StudyPage : public QMainWindow {
@@ -17,9 +40,10 @@ public:
     explicit StudyPage(StudyController* controller);
 
     void addPanel(const Panel& panel);
+    /// Brings it to the front, and returns what `make` made.
     QWidget* showPanel(const QString& id);
+    /// For a count, such as "Failures (3)".
     void setPanelTitle(const QString& id, const QString& title);
-    QWidget* currentView();
 
     /// Adds an entry for each panel, and those for the layout.
     void fillMenu(QMenu* menu);
@@ -40,7 +64,7 @@ private:
         QAction* action = nullptr;
     };
 
-    Slot* slotNamed(const QString& id);
+    Slot& slotNamed(const QString& id);
     static QWidget* contentOf(Slot& slot);
     void showApplicable();
     void enlargeView(bool enlarged);

@@ -1,8 +1,7 @@
-#include "ui/panels/study_panels.h"
-
 #include "ui/common/table.h"
+#include "ui/features.h"
+#include "ui/panels/panels.h"
 #include "ui/panels/trial_panel.h"
-#include "ui/panels/worker_panel.h"
 #include "ui/panels/workload_panel.h"
 #include "ui/plots/estimate_plot.h"
 #include "ui/plots/history_plot.h"
@@ -21,7 +20,7 @@ void addSelectionCommands(Workbench& bench, TrialPanel* trials) {
     const StudyData* data = bench.controller()->data();
     Selection* selection = bench.controller()->selection();
     const auto focusFilter = [&bench, trials] {
-        bench.showPanel("trials");
+        bench.page()->showPanel("trials");
         trials->focusFilter();
     };
     bench.addCommand(
@@ -54,17 +53,18 @@ void installStudyPanels(Workbench& bench) {
     auto* workload = new WorkloadPanel(data, selection);
     workload->table()->offerActions({bench.command("favourTask"), bench.command("skipTask"), bench.command("tryConfig"),
                                      bench.command("pinKnobs")});
-    bench.addPanel({Place::LeftDock, "workload", "Workload", [workload] { return workload; }});
-    bench.addPanel({Place::View, "history", "History", [=] { return new HistoryPlot(data, selection); }});
-    bench.addPanel({Place::View, "estimate", "Total time", [=] { return new EstimatePlot(data, selection); },
-                    [=] { return data->tasks().size() > 1 && measuredHere(); }});
+    bench.page()->addPanel({Place::LeftDock, "workload", "Workload", [workload] { return workload; }});
+    bench.page()->addPanel({Place::View, "history", "History", [=] { return new HistoryPlot(data, selection); }});
+    bench.page()->addPanel({Place::View, "estimate", "Total time", [=] { return makeEstimatePlot(data, selection); },
+                            [=] { return data->tasks().size() > 1 && measuredHere(); }});
 
     auto* trials = new TrialPanel(data, selection);
     addSelectionCommands(bench, trials);
     trials->table()->offerActions(
         {bench.command("markForComparing"), bench.command("tryConfig"), bench.command("pinKnobs")});
-    bench.addPanel({Place::Table, "trials", "Trials", [trials] { return trials; }});
-    bench.addPanel({Place::Table, "workers", "Workers", [data] { return new WorkerPanel(data); }, measuredHere});
+    bench.page()->addPanel({Place::Table, "trials", "Trials", [trials] { return trials; }});
+    bench.page()->addPanel(
+        {Place::Table, "workers", "Workers", [data] { return makeWorkerPanel(data); }, measuredHere});
 }
 
 } // namespace tw::ui

@@ -1,9 +1,9 @@
-#include "ui/panels/study_status_bar.h"
-
 #include "ui/common/widgets.h"
+#include "ui/panels/panels.h"
 #include "ui/session/study_controller.h"
 
 #include <QComboBox>
+#include <QStatusBar>
 
 #include <algorithm>
 
@@ -27,52 +27,55 @@ QString conditionsText(const RunConditions& conditions) {
     return parts.join(" · ");
 }
 
-} // namespace
-
-StudyStatusBar::StudyStatusBar(StudyController* controller)
-    : controller_(controller), file_(new ElidedLabel("muted", Qt::ElideMiddle)), conditions_(makeLabel({}, "muted")),
-      otherConditions_(named(new QComboBox, "conditions", "Conditions whose trials are shown")) {
-    otherConditions_->setToolTip("Trials can only be compared under equal conditions. This study has several.");
-    otherConditions_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    // However long a log's name for its device is, it must not widen the window.
-    otherConditions_->setMinimumWidth(1);
-    conditions_->setMinimumWidth(1);
-    setSizeGripEnabled(false);
-    setContentsMargins(6, 0, 6, 0);
-    addPermanentWidget(file_, 1);
-    addPermanentWidget(conditions_);
-    addPermanentWidget(otherConditions_);
-
-    connect(controller_, &StudyController::statusChanged, this, &StudyStatusBar::refresh);
-    connect(otherConditions_, &QComboBox::activated, this, [this](int index) {
-        controller_->open(controller_->file(), conditionsOf(controller_->data()->runs()).at(index));
-    });
-}
-
-void StudyStatusBar::refresh() {
-    const StudyData& data = *controller_->data();
-    const QString toCome = data.unread() > 0 ? " · reading " + countText(data.unread(), "more trial") + "…" : "";
-    file_->setText("Saved in " + qtPath(controller_->file().filename()) + toCome);
-    file_->setToolTip(plainToolTip(qtPath(controller_->file())));
-    conditions_->setText(conditionsText(data.conditions()));
-
+void offerConditions(QComboBox* choice, const StudyData& data) {
     const std::vector<RunConditions> all = conditionsOf(data.runs());
-    conditions_->setVisible(all.size() == 1);
-    otherConditions_->setVisible(all.size() > 1);
-    otherConditions_->setEnabled(!controller_->status().ours());
     QStringList texts;
     for (const RunConditions& conditions : all) {
         const bool older = !conditions.imported() && conditions.generator != data.latestRun()->conditions.generator;
         texts << conditionsText(conditions) +
                      (older ? " · earlier code (" + qtText(conditions.generator).right(6) + ")" : "");
     }
-    if (otherConditions_->property("texts") != texts) {
-        otherConditions_->setProperty("texts", texts);
-        otherConditions_->clear();
-        otherConditions_->addItems(texts);
+    if (choice->property("texts") != texts) {
+        choice->setProperty("texts", texts);
+        choice->clear();
+        choice->addItems(texts);
     }
-    otherConditions_->setCurrentIndex(
-        static_cast<int>(std::find(all.begin(), all.end(), data.conditions()) - all.begin()));
+    choice->setCurrentIndex(static_cast<int>(std::ranges::find(all, data.conditions()) - all.begin()));
+}
+
+} // namespace
+
+QStatusBar* makeStatusBar(StudyController* controller) {
+    auto* file = new ElidedLabel("muted", Qt::ElideMiddle);
+    QLabel* conditions = makeLabel({}, "muted");
+    auto* choice = named(new QComboBox, "conditions", "Conditions whose trials are shown");
+    choice->setToolTip("Trials can only be compared under equal conditions. This study has several.");
+    choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    // However long a log's name for its device is, it must not widen the window.
+    choice->setMinimumWidth(1);
+    conditions->setMinimumWidth(1);
+    auto* bar = new QStatusBar;
+    bar->setSizeGripEnabled(false);
+    bar->setContentsMargins(6, 0, 6, 0);
+    bar->addPermanentWidget(file, 1);
+    bar->addPermanentWidget(conditions);
+    bar->addPermanentWidget(choice);
+
+    QObject::connect(controller, &StudyController::statusChanged, bar, [=] {
+        const StudyData& data = *controller->data();
+        const QString toCome = data.unread() > 0 ? " · reading " + countText(data.unread(), "more trial") + "…" : "";
+        file->setText("Saved in " + qtPath(controller->file().filename()) + toCome);
+        file->setToolTip(plainToolTip(qtPath(controller->file())));
+        conditions->setText(conditionsText(data.conditions()));
+        offerConditions(choice, data);
+        conditions->setVisible(choice->count() == 1);
+        choice->setVisible(choice->count() > 1);
+        choice->setEnabled(!controller->status().ours());
+    });
+    QObject::connect(choice, &QComboBox::activated, bar, [controller](int index) {
+        controller->open(controller->file(), conditionsOf(controller->data()->runs()).at(index));
+    });
+    return bar;
 }
 
 } // namespace tw::ui

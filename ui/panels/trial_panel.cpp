@@ -3,7 +3,6 @@
 #include "ui/common/widgets.h"
 #include "ui/models/trial_model.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -52,27 +51,10 @@ TrialPanel::TrialPanel(const StudyData* data, Selection* selection)
     words_->setPlaceholderText("Filter, such as unroll=4 or a word of a message");
     words_->setClearButtonEnabled(true);
 
-    table_->horizontalHeader()->setSortIndicator(TrialModel::Id, Qt::DescendingOrder);
-    table_->setSortingEnabled(true);
+    table_->sortFirstBy(TrialModel::Id, Qt::DescendingOrder);
     table_->horizontalHeader()->setStretchLastSection(true);
-    table_->fitColumn(TrialModel::Id, "0000000");
-    table_->fitColumn(TrialModel::TaskTitle, "Conv 3×3, 000→000");
-    table_->fitColumn(TrialModel::Result, "Out of memory");
-    table_->fitColumn(TrialModel::Gflops, "GFLOPS 00");
-    table_->fitColumn(TrialModel::Time, "0.000 ms");
-
-    auto* controls = new QHBoxLayout;
-    controls->setContentsMargins(12, 5, 12, 3);
-    controls->setSpacing(8);
-    controls->addWidget(status_);
-    controls->addWidget(words_, 1);
-    controls->addWidget(subset_);
-    controls->addWidget(count_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addLayout(controls);
-    layout->addWidget(table_);
+    table_->fitColumns({"0000000", "Conv 3×3, 000→000", "Out of memory", "GFLOPS 00", "0.000 ms"});
+    setLayout(vbox({hbox({status_, {words_, 1}, subset_, count_}, 8, {12, 5, 12, 3}), table_}, 0));
 
     connect(status_, &QComboBox::currentIndexChanged, this, &TrialPanel::applyFilter);
     connect(words_, &QLineEdit::textChanged, this, &TrialPanel::applyFilter);

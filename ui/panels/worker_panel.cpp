@@ -1,11 +1,10 @@
-#include "ui/panels/worker_panel.h"
-
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/worker_model.h"
+#include "ui/panels/panels.h"
+#include "ui/plots/chart_marks.h"
 #include "ui/plots/legend.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QPainter>
@@ -14,11 +13,16 @@
 namespace tw::ui {
 namespace {
 
-QColor colorOf(const std::string& work) {
-    return work == "build"    ? seriesColor(2)
-           : work == "time"   ? colors().accent
-           : work == "verify" ? seriesColor(3)
-                              : colors().muted;
+/// A key for each kind of job, and one for failures.
+const std::map<std::string, analysis::Series>& jobKeys() {
+    using analysis::Ink;
+    const auto key = [](const char* work, Ink ink) {
+        return std::pair(work, analysis::Series{workText(work).toStdString(), analysis::Style::Bars, ink});
+    };
+    static const std::map<std::string, analysis::Series> keys{key("build", Ink::Teal), key("time", Ink::Accent),
+                                                              key("control", Ink::Muted), key("verify", Ink::Violet),
+                                                              key("failed", Ink::Failure)};
+    return keys;
 }
 
 class TimelineDelegate : public QStyledItemDelegate {
@@ -32,8 +36,8 @@ public:
             // A gap parts each job from the next. A failure stands taller, so that it differs in more than colour.
             const double length = std::max((job.to - job.from) * lane.width() - 1, 1.0);
             const QRectF bar(lane.left() + job.from * lane.width(), lane.top(), length, lane.height());
-            painter->fillRect(job.failed ? bar.adjusted(0, -3, 0, 3) : bar,
-                              job.failed ? colors().failure : colorOf(job.work));
+            const auto& key = jobKeys().at(job.failed ? "failed" : jobKeys().contains(job.work) ? job.work : "control");
+            painter->fillRect(job.failed ? bar.adjusted(0, -3, 0, 3) : bar, colorOf(key));
         }
     }
 
@@ -42,59 +46,44 @@ private:
 };
 
 Legend* makeLegend() {
-    QList<Legend::Key> keys;
-    for (const char* work : {"build", "time", "control", "verify"}) {
-        keys << Legend::patch(workText(work), [work] { return colorOf(work); });
+    std::vector<analysis::Series> keys;
+    for (const char* work : {"build", "time", "control", "verify", "failed"}) {
+        keys.push_back(jobKeys().at(work));
     }
-    keys << Legend::patch("Failed", [] { return colors().failure; });
     auto* legend = new Legend;
-    legend->setKeys(keys);
+    legend->setSeries(keys);
     return legend;
 }
 
 } // namespace
 
-WorkerPanel::WorkerPanel(const StudyData* data)
-    : data_(data), model_(new WorkerModel(data, this)), table_(named(new Table(model_), "workers", "Workers")),
-      stretch_(named(new QComboBox, "stretch", "Time in view")) {
-    setRole(this, "sheet");
-    setFocusProxy(table_);
+QWidget* makeWorkerPanel(const StudyData* data) {
+    auto* stretch = named(new QComboBox, "stretch", "Time in view");
     for (const int seconds : {2, 10, 30}) {
-        stretch_->addItem("Last " + durationText(seconds), seconds);
+        stretch->addItem("Last " + waitText(seconds), seconds);
     }
-    stretch_->setCurrentIndex(1);
-    table_->setSelectionMode(QAbstractItemView::NoSelection);
-    table_->setItemDelegateForColumn(WorkerModel::Timeline, new TimelineDelegate(model_));
-    table_->horizontalHeader()->setStretchLastSection(true);
-    table_->fitColumn(WorkerModel::Name, "This machine");
-    table_->fitColumn(WorkerModel::Doing, "Building Conv 3×3, 00→00");
-    table_->fitColumn(WorkerModel::Busy, "100.0%");
+    stretch->setCurrentIndex(1);
+    auto* model = new WorkerModel(data);
+    auto* table = named(new Table(model), "workers", "Workers");
+    model->setParent(table);
+    table->setSelectionMode(QAbstractItemView::NoSelection);
+    table->setItemDelegateForColumn(WorkerModel::Timeline, new TimelineDelegate(model));
+    table->horizontalHeader()->setStretchLastSection(true);
+    table->fitColumns({"This machine", "Building Conv 3×3, 00→00", "100.0%"});
+    QWidget* panel = frameOf(vbox({hbox({stretch, {makeLegend(), 1}}, 14, {12, 6, 12, 0}), table}, 0), "sheet");
+    panel->setFocusProxy(table);
 
-    auto* controls = new QHBoxLayout;
-    controls->setContentsMargins(12, 6, 12, 0);
-    controls->setSpacing(14);
-    controls->addWidget(stretch_);
-    controls->addWidget(makeLegend(), 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addLayout(controls);
-    layout->addWidget(table_);
-    connect(data, &StudyData::liveChanged, this, &WorkerPanel::refresh);
-    connect(stretch_, &QComboBox::currentIndexChanged, this, &WorkerPanel::refresh);
-}
-
-void WorkerPanel::showEvent(QShowEvent* event) {
-    QFrame::showEvent(event);
-    refresh();
-}
-
-void WorkerPanel::refresh() {
-    if (isVisible()) {
-        model_->refresh(stretch_->currentData().toDouble());
-        table_->setEmptyText(data_->live().canBeSteered() ? "The workers are starting…"
-                                                          : "While a run goes on, each worker's jobs appear here.");
-    }
+    const auto refresh = [=] {
+        if (panel->isVisible()) {
+            model->refresh(stretch->currentData().toDouble());
+            table->setEmptyText(data->live().canBeSteered() ? "The workers are starting…"
+                                                            : "While a run goes on, each worker's jobs appear here.");
+        }
+    };
+    whenShown(panel, refresh);
+    QObject::connect(data, &StudyData::liveChanged, panel, refresh);
+    QObject::connect(stretch, &QComboBox::currentIndexChanged, panel, refresh);
+    return panel;
 }
 
 } // namespace tw::ui

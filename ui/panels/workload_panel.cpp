@@ -4,7 +4,6 @@
 #include "ui/models/selection.h"
 #include "ui/models/workload_models.h"
 
-#include <QBoxLayout>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QTabWidget>
@@ -34,14 +33,7 @@ WorkloadPanel::WorkloadPanel(const StudyData* data, Selection* selection)
     styleTabs(tabs_, "Workload");
     filter_->setPlaceholderText("Filter by name or shape");
     filter_->setClearButtonEnabled(true);
-    auto* filterRow = new QHBoxLayout;
-    filterRow->setContentsMargins(8, 6, 8, 6);
-    filterRow->addWidget(filter_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(tabs_);
-    layout->addLayout(filterRow);
+    setLayout(vbox({tabs_, hbox({filter_}, 0, {8, 6, 8, 6})}, 0));
 
     arrange();
     connect(tabs_, &QTabWidget::currentChanged, this, &WorkloadPanel::offerFilter);
@@ -58,8 +50,7 @@ Table* WorkloadPanel::addTable(WorkloadProxy* proxy, const char* object, const Q
     auto* table = named(new Table(proxy), object, spoken);
     table->showDetails(0);
     table->horizontalHeader()->setSortIndicatorClearable(true);
-    table->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
-    table->setSortingEnabled(true);
+    table->sortFirstBy(-1, Qt::AscendingOrder);
     tabs_->addTab(table, spoken);
     connect(filter_, &QLineEdit::textChanged, proxy, &QSortFilterProxyModel::setFilterFixedString);
     return table;
@@ -118,10 +109,6 @@ void WorkloadPanel::shareSelection() {
 
 void WorkloadPanel::followSelection() {
     tasks_->selectRow(proxy_->mapFromSource(model_->index(model_->rowOf(selection_->filter().task), 0)).row());
-}
-
-void WorkloadPanel::setEmptyText(const QString& text) {
-    tasks_->setEmptyText(text);
 }
 
 } // namespace tw::ui

@@ -19,7 +19,6 @@ public:
     /// With a selection it shows results and picks a task. Without one it previews the work.
     WorkloadPanel(const StudyData* data, Selection* selection);
 
-    void setEmptyText(const QString& text);
     Table* table() const { return tasks_; }
 
 private:

@@ -4,81 +4,144 @@
 
 namespace tw::ui {
 
-History::History(const StudyData& data, const Selection& selection, bool xIsTime) : byTime(xIsTime) {
-    showsTime = selection.task() == Selection::none ? !data.countsFlop() : !data.tasks()[selection.task()].task.flop;
-    extend(data, selection);
-}
+using analysis::Dash;
+using analysis::Ink;
+using analysis::Quantity;
+using analysis::Series;
+using analysis::Style;
 
-void History::include(double y) {
-    lowest = highest == 0 ? static_cast<float>(y) : std::min(lowest, static_cast<float>(y));
-    highest = std::max(highest, static_cast<float>(y));
-}
-
-void History::addFailure(PlotPoint point, Status status, bool accepted) {
-    const auto lane = std::ranges::find(failureKinds, status) - failureKinds.begin();
-    if (lane == std::ssize(failureKinds)) {
-        failureKinds.push_back(status);
+History::History(const StudyData* data, const Selection* selection, bool byTime, std::optional<bool> logarithmic)
+    : data_(data), selection_(selection), task_(selection->task()), byTime_(byTime) {
+    const bool all = task_ == Selection::none;
+    units_.reserve(data->tasks().size());
+    for (const TaskEntry& task : data->tasks()) {
+        units_.push_back(all && !data->countsFlop() ? unitOf(task.task).measured() : unitOf(task.task));
     }
-    if (accepted) {
-        failures.push_back({point.x, static_cast<float>(lane), point.trial, Mark::Failure});
+    unit_ = !all ? units_[task_] : data->countsFlop() ? Unit::gflops(data->total().flop) : data->measuredUnit();
+    chart_ = {.title = all ? "All tasks" : data->tasks()[task_].name.whole().toStdString(),
+              .x = {.quantity = byTime ? Quantity::Wait : Quantity::Count},
+              .y = {.title = unit_.isTime() ? "Time of a call" : unit_.name,
+                    .logarithmic = logarithmic.value_or(analysis::axisOf(unit_).logarithmic),
+                    .quantity = unit_.isTime() ? Quantity::Time : Quantity::Number},
+              .series = {{"Trial"},
+                         {.style = Style::Diamonds, .ink = Ink::Teal, .help = shortcutNote().toStdString()},
+                         {.style = Style::Crosses, .ink = Ink::Failure}},
+              .lanes = {"Failed"}};
+    chart_.series[Trials].points.reserve(all ? data->trials().size() : data->tasks()[task_].trials.size());
+    extend();
+}
+
+bool History::extend() {
+    const int before = length_;
+    for (; seen_ < data_->trials().size(); ++seen_) {
+        if (const TrialEntry& trial = data_->trials()[seen_]; task_ == Selection::none || trial.task == task_) {
+            add(trial);
+        }
+    }
+    std::vector<Series>& series = chart_.series;
+    const std::vector<Series> lines(series.begin() + Clouds, series.end());
+    series.resize(Clouds);
+    addLeaders();
+    if (const std::optional<double> top = peak()) {
+        series.push_back({.name = "Peak " + scoreText({*top, unit_}).toStdString(),
+                          .style = Style::Level,
+                          .ink = Ink::Violet,
+                          .dash = Dash::DashDot,
+                          .points = {{0, *top}},
+                          .help = "The most that this device was measured to do, with these threads."});
+    }
+    fitAxes();
+    chart_.emptyText = !series[Trials].points.empty() || !series[Shortcuts].points.empty() ? ""
+                       : length_ == 0 ? "Each kernel appears here as soon as it is timed."
+                       : extent_      ? "No timed trial matches the filter."
+                                      : "No trial has succeeded. Click a cross below to see why.";
+    return length_ != before || !std::equal(lines.begin(), lines.end(), series.begin() + Clouds, series.end());
+}
+
+void History::add(const TrialEntry& trial) {
+    ++length_;
+    lastX_ = byTime_ ? trial.elapsed : static_cast<double>(length_);
+    double y = 0;
+    if (trial.status != Status::Ok) {
+        const auto lane = std::ranges::find(failureKinds_, trial.status) - failureKinds_.begin();
+        if (lane == std::ssize(failureKinds_)) {
+            failureKinds_.push_back(trial.status);
+            chart_.lanes.resize(failureKinds_.size());
+            chart_.lanes.back() = statusText(trial.status).toStdString();
+        }
+        y = static_cast<double>(lane);
+    } else if (trial.seconds) {
+        y = include(units_[trial.task].valueOf(*trial.seconds));
+    } else {
+        return;
+    }
+    const Cloud cloud = trial.status != Status::Ok ? Failures : trial.shortcut ? Shortcuts : Trials;
+    if (cloud == Shortcuts && chart_.series[cloud].name.empty()) {
+        chart_.series[cloud].name = "Fewer multiplies";
+    }
+    if (selection_->accepts(trial)) {
+        chart_.series[cloud].points.push_back({lastX_, y, trial.id});
     }
 }
 
-void History::followLeaders(const StudyData& data, int task) {
-    const bool all = task == Selection::none;
-    const std::span<const TaskEntry> tasks = all ? std::span(data.tasks()) : std::span(data.tasks()).subspan(task, 1);
-    const std::vector<Share> shares = all ? data.shares() : std::vector<Share>{{1, data.shares()[task].standing}};
-    const double flop = all ? data.total().flop : static_cast<double>(tasks.front().task.flop.value_or(0));
-    const auto heightOf = [&](double seconds) {
-        const double y = showsTime ? seconds : flop / seconds / 1e9;
-        include(y);
-        return y;
-    };
+double History::include(double y) {
+    extent_ = extent_ ? analysis::Range{std::min(extent_->low, y), std::max(extent_->high, y)} : analysis::Range{y, y};
+    return y;
+}
+
+std::optional<double> History::peak() const {
+    const bool inGflops = unit_ != unit_.measured();
+    return inGflops && data_->peak() && extent_ ? std::optional(data_->peak()->gflops) : std::nullopt;
+}
+
+void History::addLeaders() {
+    const bool all = task_ == Selection::none;
+    const std::span<const TaskEntry> tasks =
+        std::span(data_->tasks()).subspan(all ? 0 : task_, all ? data_->tasks().size() : 1);
+    const std::vector<Share> shares = all ? data_->shares() : std::vector<Share>{{1, data_->shares()[task_].standing}};
+    Series best{.name = "Best so far",
+                .style = Style::Steps,
+                .help =
+                    "The leader, as timed in turn with its rivals. A mark above it was lucky once, or ties with it."};
     for (const EstimateStep& step : estimateHistoryOf(shares)) {
-        const int last = data.indexUpTo(step.afterTrial);
+        const int last = data_->indexUpTo(step.afterTrial);
         const std::vector<int>& own = tasks.front().trials;
         const auto count = all ? last + 1 : std::ranges::upper_bound(own, last) - own.begin();
         if (count > 0) {
-            const float x = byTime ? data.trials()[last].elapsed : static_cast<float>(count);
-            best.push_back({std::min(x, lastX), static_cast<float>(heightOf(step.seconds))});
+            const double x = byTime_ ? data_->trials()[last].elapsed : static_cast<double>(count);
+            best.points.push_back({std::min(x, lastX_), include(unit_.valueOf(step.seconds))});
         }
     }
-    if (const std::optional<Estimate> now = estimateOf(shares); now && now->baselineSeconds) {
-        baseline = heightOf(*now->baselineSeconds);
+    if (!best.points.empty()) {
+        best.points.push_back({lastX_, best.points.back().y});
     }
-    for (const TaskEntry& one : tasks) {
-        if (one.best) {
-            winners.push_back(data.indexOfTrial(one.best->trial.id));
-        }
-    }
-}
-
-bool History::extend(const StudyData& data, const Selection& selection) {
-    const int before = length;
-    const int task = selection.task();
-    for (; seen_ < data.trials().size(); ++seen_) {
-        const TrialEntry& trial = data.trials()[seen_];
-        if (task != Selection::none && trial.task != task) {
-            continue;
-        }
-        ++length;
-        lastX = byTime ? trial.elapsed : static_cast<float>(length);
-        const std::optional<double>& y = showsTime ? trial.seconds : trial.gflops;
-        const PlotPoint point{lastX, static_cast<float>(y.value_or(0)), static_cast<int>(seen_),
-                              trial.shortcut ? Mark::Shortcut : Mark::Direct};
-        if (trial.status != Status::Ok) {
-            addFailure(point, trial.status, selection.accepts(trial));
-        } else if (y) {
-            include(*y);
-            hasShortcut = hasShortcut || trial.shortcut;
-            if (selection.accepts(trial)) {
-                results.push_back(point);
+    Series winners{.style = Style::Stars, .help = "What an export would hold now."};
+    for (const TaskEntry& task : tasks) {
+        winners.name = task.best ? "Winner" : winners.name;
+        for (const Cloud cloud : {Trials, Shortcuts}) {
+            if (const analysis::ChartPoint* mark = chart_.series[cloud].markOf(task.best ? task.best->trial.id : 0)) {
+                winners.points.push_back(*mark);
             }
         }
     }
-    const auto lines = std::tuple(std::exchange(best, {}), std::exchange(baseline, {}), std::exchange(winners, {}));
-    followLeaders(data, task);
-    return length != before || lines != std::tie(best, baseline, winners);
+    chart_.series.insert(chart_.series.end(), {best, winners});
+    if (const std::optional<Estimate> now = estimateOf(shares); now && now->baselineSeconds) {
+        const double y = include(unit_.valueOf(*now->baselineSeconds));
+        chart_.series.push_back({"Baseline", Style::Level, Ink::Text, Dash::Dashed, {{0, y}}});
+    }
+}
+
+void History::fitAxes() {
+    const double last = std::max(lastX_, byTime_ ? 2.0 : 10.0);
+    chart_.x.range = {(byTime_ ? 0 : 1) - 0.025 * last, 1.025 * last};
+    auto [low, high] = extent_.value_or(analysis::Range{1, 100});
+    // A peak that is further above the best trial than this would flatten the plot.
+    constexpr double furthestPeak = 3;
+    if (const double top = peak().value_or(0); top < furthestPeak * high) {
+        high = std::max(high, top);
+    }
+    chart_.y.range =
+        chart_.y.logarithmic ? analysis::Range{low / 1.3, high * 1.3} : analysis::Range{-0.02 * high, 1.07 * high};
 }
 
 } // namespace tw::ui

@@ -1,148 +1,95 @@
 #include "ui/plots/history_plot.h"
 
-#include "ui/analysis/plot_export.h"
 #include "ui/common/widgets.h"
 #include "ui/models/workload_models.h"
-#include "ui/plots/history_canvas.h"
-#include "ui/plots/legend.h"
-#include "ui/plots/scatter.h"
+#include "ui/plots/chart_canvas.h"
 
 namespace tw::ui {
-namespace {
 
-Legend::Key markKey(const QString& text, Mark mark, const QString& help = {}) {
-    return {text, [mark](QPainter& painter) { Scatter::drawMark(painter, mark); }, help};
+QString resultOf(const TrialEntry& trial, const StudyData& data) {
+    return trial.seconds ? wholeResultText(data.tasks()[trial.task].task, *trial.seconds) : statusText(trial.status);
 }
 
-} // namespace
-
 HistoryPlot::HistoryPlot(const StudyData* data, Selection* selection)
-    : data_(data), selection_(selection), canvas_(new HistoryCanvas(&history_, data, selection)), legend_(new Legend),
-      title_(new ElidedLabel), subtitle_(new ElidedLabel("muted")), xTitle_(makeLabel({}, "muted")),
-      byTime_(makeButton("By time", "byTime", "quiet")), logScale_(makeButton("Log scale", "logScale", "quiet")) {
-    setRole(this, "sheet");
-    setFocusProxy(canvas_);
-    offerPlotExport(this, "history");
-    auto* footer = new QHBoxLayout;
-    footer->setContentsMargins(0, 0, 14, 0);
-    footer->addWidget(legend_, 1);
-    footer->addWidget(xTitle_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(12, 4, 8, 4);
-    layout->setSpacing(2);
-    layout->addLayout(buildHeader());
-    layout->addWidget(canvas_, 1);
-    layout->addLayout(footer);
+    : PlotFrame("history", Subtitle::Below), data_(data), selection_(selection), history_(data, selection, false),
+      xTitle_(makeLabel({}, "muted")) {
+    addChart(xTitle_);
+    shareSelection(data, selection);
+    byTime_ = addToggle("By time", "byTime");
+    logScale_ = addToggle("Log scale", "logScale");
+    setFocusProxy(plot());
+    plot()->setObjectName("historyCanvas");
+    plot()->setFocusPolicy(Qt::StrongFocus);
+    plot()->setTrialDescriber([data](std::int64_t id) {
+        const TrialEntry& trial = data->trials().at(data->indexOfTrial(id));
+        return QString("Trial %1: %2\n%3")
+            .arg(QString::number(id), resultOf(trial, *data), data->tasks()[trial.task].name.title);
+    });
 
-    connect(canvas_, &QCustomPlot::afterReplot, this, &HistoryPlot::drawn);
+    connect(byTime_, &QPushButton::clicked, this, &HistoryPlot::restart);
+    connect(logScale_, &QPushButton::clicked, this, [this](bool logarithmic) {
+        logarithmic_ = logarithmic;
+        restart();
+    });
     connect(data, &StudyData::wasReset, this, &HistoryPlot::restart);
-    connect(data, &StudyData::changed, this, [this, peak = canvas_->peak()]() mutable {
-        const bool newPeak = std::exchange(peak, canvas_->peak()) != canvas_->peak();
-        if (history_.extend(*data_, *selection_) || newPeak) {
-            canvas_->refresh();
+    connect(data, &StudyData::changed, this, [this] {
+        if (history_.extend()) {
+            showChartInPlace(history_.chart());
         }
         describe();
     });
-    connect(selection, &Selection::filterChanged, this, &HistoryPlot::refilter);
+    connect(selection, &Selection::filterChanged, this,
+            [this] { history_.task() == selection_->task() ? rebuild() : restart(); });
     restart();
 }
 
-QLayout* HistoryPlot::buildHeader() {
-    emphasise(title_, 1);
-    QPushButton* resetZoom = makeButton("Reset zoom", "resetZoom", "quiet");
-    resetZoom->hide();
-    connect(resetZoom, &QPushButton::clicked, canvas_, &HistoryCanvas::resetZoom);
-    connect(canvas_, &HistoryCanvas::zoomChanged, resetZoom, &QWidget::setVisible);
-    byTime_->setCheckable(true);
-    connect(byTime_, &QPushButton::clicked, this, &HistoryPlot::restart);
-    logScale_->setCheckable(true);
-    connect(logScale_, &QPushButton::clicked, this, [this](bool logarithmic) {
-        logarithmic_ = logarithmic;
-        canvas_->resetAxes(logarithmic);
-    });
-
-    auto* header = new QGridLayout;
-    header->setVerticalSpacing(0);
-    header->addWidget(title_, 0, 0);
-    header->addWidget(resetZoom, 0, 1);
-    header->addWidget(byTime_, 0, 2);
-    header->addWidget(logScale_, 0, 3);
-    header->addWidget(subtitle_, 1, 0, 1, 4);
-    header->setColumnStretch(0, 1);
-    return header;
+void HistoryPlot::rebuild() {
+    history_ = History(data_, selection_, byTime_->isChecked(), logarithmic_);
+    logScale_->setChecked(history_.chart().y.logarithmic);
+    showChartInPlace(history_.chart());
+    describe();
 }
 
 void HistoryPlot::restart() {
-    if (data_->trials().empty()) {
-        byTime_->setChecked(false);
-    }
-    task_ = selection_->task();
-    history_ = History(*data_, *selection_, byTime_->isChecked());
-    logScale_->setChecked(logarithmic_.value_or(history_.showsTime));
-    canvas_->resetAxes(logScale_->isChecked());
-    describe();
-}
-
-void HistoryPlot::refilter() {
-    if (task_ != selection_->task()) {
-        restart();
-        return;
-    }
-    history_ = History(*data_, *selection_, history_.byTime);
-    canvas_->refresh();
-    describe();
+    byTime_->setChecked(byTime_->isChecked() && !data_->trials().empty());
+    rebuild();
+    plot()->resetZoom();
 }
 
 void HistoryPlot::describe() {
+    const bool all = history_.task() == Selection::none;
     QString subtitle = "The lines are for all tasks as one: an estimate from the sum of their times.";
-    if (task_ == Selection::none) {
-        title_->setText("All tasks");
-    } else {
-        const TaskEntry& task = data_->tasks()[task_];
-        title_->setText(task.name.title + " · " + task.name.detail);
+    if (!all) {
+        const TaskEntry& task = data_->tasks()[history_.task()];
         // An imported task's title is its spec already.
         subtitle = data_->tasks().size() > 1        ? verdictOf(task) + " · " + useOf(task)
                    : data_->conditions().imported() ? verdictOf(task)
                                                     : shortSpecOf(task.task);
     }
     const Selection::Filter& filter = selection_->filter();
-    subtitle_->setText(filter == Selection::Filter{.task = filter.task} ? subtitle
-                                                                        : "Filtered: " + selection_->filterText());
-    const bool hasTimes = !data_->trials().empty() && data_->trials().back().elapsed > 0;
-    byTime_->setVisible(hasTimes);
-    xTitle_->setText(history_.byTime            ? "Time spent tuning"
-                     : task_ == Selection::none ? "Trials"
-                                                : "Trials of the task");
-    fillLegend();
+    setSubtitle(filter == Selection::Filter{.task = filter.task} ? subtitle : "Filtered: " + selection_->filterText());
+    byTime_->setVisible(!data_->trials().empty() && data_->trials().back().elapsed > 0);
+    xTitle_->setText(byTime_->isChecked() ? "Time spent tuning" : all ? "Trials" : "Trials of the task");
+    plot()->setAccessibleName("History of the trials");
+    plot()->setAccessibleDescription(
+        "Left and Right select a trial, plus and minus zoom. The table lists the same trials.");
 }
 
-void HistoryPlot::fillLegend() {
-    QList keys{
-        markKey("Trial", Mark::Direct),
-        Legend::line("Best so far", HistoryCanvas::bestPen,
-                     "The leader, as timed in turn with its rivals. A mark above it was lucky once, or ties with it.")};
-    if (!history_.winners.empty()) {
-        keys << Legend::Key{"Winner", Scatter::drawStar, "What an export would hold now."};
+void HistoryPlot::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape) {
+        selection_->selectTrial(Selection::none);
+    } else if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) {
+        const int step = event->key() == Qt::Key_Left ? -1 : 1, count = static_cast<int>(data_->trials().size());
+        const int start = selection_->trial() == Selection::none && step < 0 ? count : selection_->trial();
+        for (int trial = start + step; trial >= 0 && trial < count; trial += step) {
+            if (selection_->accepts(data_->trials()[trial])) {
+                selection_->selectTrial(trial);
+                break;
+            }
+        }
+    } else {
+        PlotFrame::keyPressEvent(event);
     }
-    if (history_.baseline) {
-        keys << Legend::line("Baseline", HistoryCanvas::baselinePen);
-    }
-    if (const auto peak = canvas_->peak()) {
-        keys << Legend::line("Peak " + roundedText(*peak) + " GFLOPS", HistoryCanvas::peakPen,
-                             "The most that this device was measured to do, with these threads.");
-    }
-    if (history_.hasShortcut) {
-        keys << markKey("Fewer multiplies", Mark::Shortcut, shortcutNote());
-    }
-    legend_->setKeys(keys);
-}
-
-QWidget* HistoryPlot::canvas() const {
-    return canvas_;
-}
-
-std::optional<QPointF> HistoryPlot::pixelOfTrial(int trial) const {
-    return canvas_->pixelOfTrial(trial);
 }
 
 } // namespace tw::ui

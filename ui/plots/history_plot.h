@@ -1,54 +1,38 @@
 #pragma once
 
 #include "ui/plots/history.h"
-
-#include <QFrame>
-
-class QLabel;
-class QPushButton;
+#include "ui/plots/plot_frame.h"
 
 namespace tw::ui {
 
-class HistoryCanvas;
-class Legend;
-
-/// Speed by trial or by time, with the best so far, the baseline and the peak. Failures have a strip below.
-class HistoryPlot : public QFrame {
+/// Scores by trial or by time, with the best so far, the baseline and the peak. Failures have a strip below.
+class HistoryPlot : public PlotFrame {
     Q_OBJECT
 
 public:
     HistoryPlot(const StudyData* data, Selection* selection);
 
     const History& history() const { return history_; }
-    QWidget* canvas() const;
-    /// Where the trial is drawn on the canvas.
-    std::optional<QPointF> pixelOfTrial(int trial) const;
 
-signals:
-    /// The canvas has been drawn anew.
-    void drawn();
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    QLayout* buildHeader();
+    void rebuild();
     void restart();
-    void refilter();
     void describe();
-    void fillLegend();
 
     const StudyData* data_;
     Selection* selection_;
     History history_;
-    int task_ = Selection::none;
-    /// What the user chose, if anything. Otherwise times are logarithmic and speeds are not.
+    /// What the user chose, if anything.
     std::optional<bool> logarithmic_;
-
-    HistoryCanvas* canvas_;
-    Legend* legend_;
-    QLabel* title_;
-    QLabel* subtitle_;
     QLabel* xTitle_;
-    QPushButton* byTime_;
-    QPushButton* logScale_;
+    QPushButton* byTime_ = nullptr;
+    QPushButton* logScale_ = nullptr;
 };
+
+/// A trial's result or its status, as tooltips and comparisons give it.
+QString resultOf(const TrialEntry& trial, const StudyData& data);
 
 } // namespace tw::ui

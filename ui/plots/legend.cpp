@@ -3,60 +3,71 @@
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/plots/chart_marks.h"
 
-#include <QPainter>
+#include <algorithm>
+#include <utility>
 
 namespace tw::ui {
+namespace {
 
-Legend::Key Legend::line(const QString& text, const std::function<QPen()>& pen, const QString& help) {
-    return {text,
-            [pen](QPainter& painter) {
-                painter.setPen(pen());
-                painter.drawLine(-7, 0, 7, 0);
-            },
-            help};
-}
+constexpr int sampleWidth = 20;
 
-Legend::Key Legend::patch(const QString& text, const std::function<QColor()>& color, const QString& help) {
-    return {text, [color](QPainter& painter) { painter.fillRect(-4, -5, 10, 10, color()); }, help};
-}
+} // namespace
 
 Legend::Legend() {
     named(this, "legend", "Legend");
-    setFixedHeight(fontMetrics().height() + 4);
-    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Minimum);
+    policy.setHeightForWidth(true);
+    setSizePolicy(policy);
 }
 
-void Legend::setKeys(QList<Key> keys) {
-    keys_ = std::move(keys);
+void Legend::setSeries(const std::vector<analysis::Series>& all) {
+    std::vector<analysis::Series> keys;
     QStringList lines;
-    for (const Key& key : keys_) {
-        lines << (key.help.isEmpty() ? key.text : key.text + ": " + key.help);
+    for (const analysis::Series& series : all) {
+        if (!series.name.empty()) {
+            keys.push_back({series.name, series.style, series.ink, series.dash});
+            lines << qtText(series.help.empty() ? series.name : series.name + ": " + series.help);
+        }
     }
-    if (const QString all = lines.join('\n'); all != text()) {
-        setAccessibleDescription(all);
-        setToolTip(plainToolTip(all));
+    if (std::exchange(keys_, keys) != keys) {
+        setAccessibleDescription(lines.join('\n'));
+        setToolTip(plainToolTip(lines.join('\n')));
+        updateGeometry();
         update();
     }
 }
 
-void Legend::paintEvent(QPaintEvent* /*event*/) {
-    constexpr int sampleWidth = 19;
-    constexpr int gap = 10;
-    QPainter painter(this);
-    int left = 0;
-    for (const Key& key : keys_) {
-        const int textWidth = fontMetrics().horizontalAdvance(key.text);
-        if (left + sampleWidth + textWidth > width()) {
-            break;
+std::vector<QRect> Legend::boxesWithin(int width) const {
+    const int height = fontMetrics().height() + 2;
+    std::vector<QRect> boxes;
+    QPoint at;
+    for (const analysis::Series& key : keys_) {
+        const int needed = std::min(sampleWidth + fontMetrics().horizontalAdvance(qtText(key.name)) + 2, width);
+        if (at.x() + needed > width) {
+            at = {0, at.y() + height};
         }
-        painter.save();
-        painter.translate(QPoint(left + 7, height() / 2));
-        key.draw(painter);
-        painter.restore();
+        boxes.emplace_back(at, QSize(needed, height));
+        at.rx() += needed + 8;
+    }
+    return boxes;
+}
+
+int Legend::heightForWidth(int width) const {
+    return keys_.empty() ? 0 : boxesWithin(width).back().bottom() + 1;
+}
+
+void Legend::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.translate(0, (height() - heightForWidth(width())) / 2.0);
+    auto key = keys_.begin();
+    for (const QRect& box : boxesWithin(width())) {
+        paintSample(painter, *key, QPointF(box.left() + 8, box.center().y() + 1));
         painter.setPen(colors().muted);
-        painter.drawText(left + sampleWidth, 0, textWidth + gap, height(), Qt::AlignVCenter, key.text);
-        left += sampleWidth + textWidth + gap;
+        painter.drawText(box.adjusted(sampleWidth, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
+                         fontMetrics().elidedText(qtText(key->name), Qt::ElideMiddle, box.width() - sampleWidth));
+        ++key;
     }
 }
 

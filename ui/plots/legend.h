@@ -1,32 +1,28 @@
 #pragma once
 
-#include <QPen>
+#include "engine/results/charts/chart.h"
+
 #include <QWidget>
 
 namespace tw::ui {
 
-/// One line of keys. Those that do not fit are left out, and its tooltip has them all.
+/// The names of some series, in as many lines as they need. Its tooltip has their help.
 class Legend : public QWidget {
 public:
-    struct Key {
-        QString text;
-        /// Draws the sample, centred on the origin.
-        std::function<void(QPainter&)> draw;
-        QString help = {};
-    };
-
-    static Key line(const QString& text, const std::function<QPen()>& pen, const QString& help = {});
-    static Key patch(const QString& text, const std::function<QColor()>& color, const QString& help = {});
-
     Legend();
-    void setKeys(QList<Key> keys);
-    QString text() const { return accessibleDescription(); }
+
+    void setSeries(const std::vector<analysis::Series>& all);
+    int heightForWidth(int width) const override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    QList<Key> keys_;
+    /// One for each key.
+    std::vector<QRect> boxesWithin(int width) const;
+
+    /// Without their points.
+    std::vector<analysis::Series> keys_;
 };
 
 } // namespace tw::ui

@@ -1,12 +1,12 @@
-#include "ui/steering/run_commands.h"
-
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
-#include "ui/menus.h"
+#include "ui/features.h"
 #include "ui/session/study_controller.h"
 #include "ui/steering/knob_dialog.h"
+#include "ui/workbench.h"
 
 #include <QAction>
+#include <QPushButton>
 
 #include <algorithm>
 
@@ -33,33 +33,20 @@ void askForBudget(Workbench& bench) {
     const std::vector<Run>& runs = bench.controller()->data()->runs();
     const auto first =
         std::ranges::find(runs, bench.controller()->data()->latestRun().value_or(Run()).firstRun, &Run::id);
-    auto* dialog = new BudgetDialog(first == runs.end() ? Budget() : first->budget, bench.widget());
-    QObject::connect(dialog, &QDialog::accepted, bench.widget(),
-                     [&bench, dialog] { bench.controller()->addBudget(dialog->budget()); });
+    auto* field = new BudgetField;
+    field->setBudget(first == runs.end() ? Budget() : first->budget);
+    auto* dialog =
+        new Dialog(&bench, "Tune More", "budgetDialog", "", makeButton("Add to the budget", "add", "primary"));
+    dialog->layOut({makeLabel("The search carries on from what it has learnt, for another:"), field}, 12);
+    dialog->layout()->setSizeConstraint(QLayout::SetFixedSize);
+    field->setFocus();
+    QObject::connect(dialog->acceptButton(), &QPushButton::clicked, dialog, &QDialog::accept);
+    QObject::connect(dialog, &QDialog::accepted, field,
+                     [&bench, field] { bench.controller()->addBudget(field->budget()); });
     dialog->open();
 }
 
-/// Selects the next trial with this config, so that whoever tried it need not look for it.
-void revealWhenTried(StudyController& controller, int task, const Config& config) {
-    delete controller.findChild<QObject*>("awaitedTrial");
-    auto* waiting = new QObject(&controller);
-    waiting->setObjectName("awaitedTrial");
-    const StudyData* data = controller.data();
-    QObject::connect(data, &StudyData::aboutToReset, waiting, [waiting] { delete waiting; });
-    QObject::connect(data, &StudyData::changed, waiting,
-                     [=, selection = controller.selection(), seen = data->tasks()[task].trials.size()]() mutable {
-                         for (const std::vector<int>& trials = data->tasks()[task].trials; seen < trials.size();
-                              ++seen) {
-                             if (std::ranges::is_permutation(data->configOf(data->trials()[trials[seen]]), config)) {
-                                 selection->revealTrial(trials[seen]);
-                                 delete waiting;
-                                 return;
-                             }
-                         }
-                     });
-}
-
-void editKnobs(Workbench& bench, KnobDialog::Purpose purpose) {
+void editKnobs(Workbench& bench, KnobPurpose purpose) {
     StudyController* controller = bench.controller();
     const int task = taskInHand(*controller);
     if (task == Selection::none) {
@@ -70,11 +57,7 @@ void editKnobs(Workbench& bench, KnobDialog::Purpose purpose) {
     if (const auto& best = controller->data()->tasks()[task].best; best && trial == Selection::none) {
         trial = controller->data()->indexOfTrial(best->trial.id);
     }
-    auto* dialog = new KnobDialog(controller, purpose, task, trial, bench.widget());
-    QObject::connect(dialog, &KnobDialog::trying, controller,
-                     [=](const Config& config) { revealWhenTried(*controller, task, config); });
-    QObject::connect(controller->data(), &StudyData::aboutToReset, dialog, &QDialog::reject);
-    dialog->open();
+    askForKnobs(controller, purpose, task, trial, &bench);
 }
 
 struct TaskSwitch {
@@ -149,9 +132,9 @@ void installRunCommands(Workbench& bench) {
     addTaskSwitch(
         bench, {"skipTask", "S&kip This Task", Qt::CTRL | Qt::SHIFT | Qt::Key_K, &TaskProgress::skipped, Skip, Unskip});
     bench.addCommand({Group::Steer, "tryConfig", "&Try a Config…", Qt::CTRL | Qt::Key_T,
-                      [&bench] { editKnobs(bench, KnobDialog::Purpose::Try); }, tunable});
+                      [&bench] { editKnobs(bench, KnobPurpose::Try); }, tunable});
     bench.addCommand({Group::Steer, "pinKnobs", "P&in Knobs…", Qt::CTRL | Qt::SHIFT | Qt::Key_T,
-                      [&bench] { editKnobs(bench, KnobDialog::Purpose::Pin); }, tunable});
+                      [&bench] { editKnobs(bench, KnobPurpose::Pin); }, tunable});
 }
 
 } // namespace tw::ui

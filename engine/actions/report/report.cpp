@@ -173,7 +173,7 @@ private:
     }
 
     std::string labelOf(const Result& result) const {
-        const std::string name = !result.task.isOperator() ? result.task.id : shortened(result.task.spec, 160);
+        const std::string name = result.task.isOperator() ? shortened(result.task.spec, 160) : result.task.id;
         return places_.size() > 1 ? concat(name, " on ", placeText(result.conditions)) : name;
     }
 

@@ -33,9 +33,9 @@ Markup pathOf(const std::string& classes, const std::string& steps) {
 
 std::string classesOf(const Series& series) {
     constexpr std::array inks{"accent", "failure", "teal", "violet", "text", "muted"};
-    constexpr std::array styles{"dots", "rings", "crosses", "line", "line", "level", "bars"};
+    constexpr std::array styles{"dots", "dots", "rings", "rings", "crosses", "line", "line", "level", "bars"};
     return concat(inks.at(static_cast<std::size_t>(series.ink)), " ", styles.at(static_cast<std::size_t>(series.style)),
-                  series.dashed ? " dashed" : "");
+                  series.dash == Dash::Solid ? "" : " dashed");
 }
 
 std::string markAt(Style style, double x, double y) {

@@ -33,10 +33,19 @@ struct Extent {
     }
 };
 
-std::vector<double> linearTicks(Range range, int count, double leastStep) {
-    const double rough = std::max((range.high - range.low) / std::max(count, 1), leastStep);
+double roundStep(double rough, Quantity quantity) {
+    constexpr std::array waits{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14'400, 21'600, 43'200};
+    if (quantity == Quantity::Wait) {
+        const auto wait = std::ranges::find_if(waits, [rough](int step) { return rough <= 1.2 * step; });
+        return wait != waits.end() ? *wait : 86'400 * std::ceil(rough / 86'400);
+    }
+    rough = quantity == Quantity::Count ? std::max(rough, 1.0) : rough;
     const double power = std::pow(10.0, std::floor(std::log10(rough)));
-    const double step = power * (rough <= power ? 1 : rough <= 2.5 * power ? 2 : rough <= 6 * power ? 5 : 10);
+    return power * (rough <= power ? 1 : rough <= 2.5 * power ? 2 : rough <= 6 * power ? 5 : 10);
+}
+
+std::vector<double> linearTicks(Range range, int count, Quantity quantity) {
+    const double step = roundStep((range.high - range.low) / std::max(count, 1), quantity);
     const double first = std::ceil(range.low / step);
     std::vector<double> ticks;
     for (int index = 0; index <= 3 * count && (first + index) * step <= range.high; ++index) {
@@ -48,7 +57,7 @@ std::vector<double> linearTicks(Range range, int count, double leastStep) {
 std::vector<double> logarithmicTicks(Range range, int count) {
     const double decades = std::log10(range.high / range.low);
     if (decades < 0.8) {
-        return linearTicks(range, count, 0);
+        return linearTicks(range, count, Quantity::Number);
     }
     const int stride = static_cast<int>(std::ceil(decades / std::max(count, 1)));
     const std::vector<double> digits = decades * 2.2 <= count ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0};
@@ -66,7 +75,16 @@ std::vector<double> logarithmicTicks(Range range, int count) {
 
 } // namespace
 
+const ChartPoint* Series::markOf(std::int64_t trial) const {
+    const auto found = isCloud() ? std::ranges::lower_bound(points, trial, {}, &ChartPoint::trial)
+                                 : std::ranges::find(points, trial, &ChartPoint::trial);
+    return trial != 0 && !isLine() && found != points.end() && found->trial == trial ? &*found : nullptr;
+}
+
 Range Chart::xRange() const {
+    if (x.range) {
+        return *x.range;
+    }
     Extent extent;
     bool hasBars = false;
     for (const Series& one : series) {
@@ -83,6 +101,9 @@ Range Chart::xRange() const {
 }
 
 Range Chart::yRange() const {
+    if (y.range) {
+        return *y.range;
+    }
     Extent extent;
     for (const Series& one : series) {
         for (const ChartPoint& point : one.points) {
@@ -100,7 +121,7 @@ void Chart::thin(int columns, int rows) {
         return static_cast<std::size_t>(std::clamp(fraction * cells, 0.0, cells - 1.0));
     };
     for (Series& one : series) {
-        if ((one.style != Style::Dots && one.style != Style::Crosses) || !one.labels.empty() || one.points.empty()) {
+        if (!one.isCloud() || one.points.empty()) {
             continue;
         }
         const auto [lowest, highest] = std::ranges::minmax(one.points, {}, &ChartPoint::y);
@@ -124,7 +145,7 @@ std::vector<double> ticksOf(const Axis& axis, Range range, int count) {
         return logarithmicTicks(range, count);
     }
     if (axis.categories.empty()) {
-        return linearTicks({std::max(range.low, 0.0), std::max(range.high, 1e-300)}, count, axis.wholeNumbers ? 1 : 0);
+        return linearTicks({std::max(range.low, 0.0), std::max(range.high, 1e-300)}, count, axis.quantity);
     }
     const double last = static_cast<double>(axis.categories.size()) - 1;
     const auto first = static_cast<int>(std::clamp(std::ceil(range.low), 0.0, last + 1));

@@ -15,9 +15,11 @@ enum class Ink { Accent, Failure, Teal, Violet, Text, Muted };
 
 enum class Style {
     Dots,
+    Diamonds,
+    Stars,
     /// Larger than dots, and hollow.
     Rings,
-    /// Failures, which have no y: they lie along the bottom.
+    /// Failures, which lie along the bottom. Their y is their lane, if the chart has lanes.
     Crosses,
     Line,
     /// Each y holds until the next x.
@@ -28,12 +30,16 @@ enum class Style {
     Bars,
 };
 
+enum class Dash { Solid, Dashed, DashDot };
+
 struct ChartPoint {
     double x = 0, y = 0;
     /// The trial that a click selects, or zero.
     std::int64_t trial = 0;
     /// Half the width of a bar's error bar.
     double error = 0;
+
+    bool operator==(const ChartPoint&) const = default;
 };
 
 struct Series {
@@ -41,12 +47,37 @@ struct Series {
     std::string name;
     Style style = Style::Dots;
     Ink ink = Ink::Accent;
-    bool dashed = false;
+    Dash dash = Dash::Solid;
     std::vector<ChartPoint> points;
     /// None, or one for each point: written beside a bar, and shown on pointing at a mark.
     std::vector<std::string> labels;
+    /// More than the legend has room for.
+    std::string help;
 
     bool isLine() const { return style == Style::Line || style == Style::Steps || style == Style::Level; }
+    /// Whether it has a bare mark for each trial. Its points, of which there may be a million, are in the order tried.
+    bool isCloud() const {
+        return labels.empty() && (style == Style::Dots || style == Style::Diamonds || style == Style::Crosses);
+    }
+    /// Null if the trial has no mark here.
+    const ChartPoint* markOf(std::int64_t trial) const;
+
+    bool operator==(const Series&) const = default;
+};
+
+struct Range {
+    double low = 0, high = 1;
+};
+
+/// What an axis counts, which decides its ticks.
+enum class Quantity {
+    Number,
+    /// Whole numbers, however far one zooms in.
+    Count,
+    /// A wait, in round seconds, minutes or hours.
+    Wait,
+    /// Seconds, each tick in the unit that fits it.
+    Time,
 };
 
 struct Axis {
@@ -54,22 +85,22 @@ struct Axis {
     bool logarithmic = false;
     /// The names of positions 0, 1, 2 and so on: left to right, or top to bottom. Empty for numbers.
     std::vector<std::string> categories;
-    bool wholeNumbers = false;
-};
-
-struct Range {
-    double low = 0, high = 1;
+    Quantity quantity = Quantity::Number;
+    /// What to show, if the points are not to decide it.
+    std::optional<Range> range;
 };
 
 struct Chart {
     std::string title;
     /// How to read it.
     std::string note;
-    /// Set in place of the series: why there is nothing to draw, and what would help.
+    /// Why there is nothing to draw, and what would help.
     std::string emptyText;
     Axis x, y;
     /// Later ones lie on top.
     std::vector<Series> series;
+    /// The names of the rows of a strip under the chart, for its crosses.
+    std::vector<std::string> lanes;
     /// As a part of a row.
     double barThickness = 0.62;
 

@@ -65,7 +65,8 @@ void addStep(Curve& curve, const Lead& lead) {
 void addCurve(Chart& chart, const Curve& curve, std::size_t index, const Unit& unit, bool byTime) {
     const Ink ink = curveInks[index % curveInks.size()];
     const double best = curve.steps.back().seconds;
-    Series line{concat(curve.name, ": ", unit.score(best).text()), Style::Steps, ink, index >= curveInks.size()};
+    Series line{concat(curve.name, ": ", unit.score(best).text()), Style::Steps, ink,
+                index < curveInks.size() ? Dash::Solid : Dash::Dashed};
     Series marks{.ink = ink};
     for (const Curve::Step& step : curve.steps) {
         marks.points.push_back({byTime ? step.elapsed : step.trials, unit.valueOf(step.seconds), step.trial});
@@ -138,7 +139,8 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
 Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime) {
     constexpr std::array subjects{"run", "tuner", "device", "study"};
     Chart chart{.title = concat("Best so far, by ", subjects.at(static_cast<std::size_t>(grouping))),
-                .x = {.title = byTime ? "Time since the search began (s)" : "Trials", .wholeNumbers = !byTime}};
+                .x = {.title = byTime ? "Time since the search began (s)" : "Trials",
+                      .quantity = byTime ? Quantity::Number : Quantity::Count}};
     const std::size_t untimed = byTime ? std::erase_if(curves, [](const Curve& one) { return one.elapsed <= 0; }) : 0;
     if (curves.empty()) {
         chart.emptyText = untimed > 0 ? "These trials have no clock times. Plot them by trial instead."

@@ -19,7 +19,7 @@ double jitterOf(std::int64_t id) {
 void addBaseline(Chart& chart, const TrialSet& set, const Unit& unit) {
     if (!set.leads.empty() && set.leads.back().baseline) {
         const double y = unit.valueOf(set.leads.back().baseline->seconds);
-        chart.series.push_back({"Baseline", Style::Level, Ink::Text, true, {{0, y}}});
+        chart.series.push_back({"Baseline", Style::Level, Ink::Text, Dash::Dashed, {{0, y}}});
     }
 }
 
@@ -106,6 +106,14 @@ Chart importanceChart(const Importance& importance, std::size_t mostKnobs) {
     return chart;
 }
 
+std::string knobToShow(const TrialSet& set, const std::string& wanted) {
+    if (set.knob(wanted) != nullptr || set.knobs.empty()) {
+        return wanted;
+    }
+    const auto varying = std::ranges::find_if(set.knobs, &KnobColumn::varies);
+    return (varying == set.knobs.end() ? set.knobs.front() : *varying).name;
+}
+
 Chart knobChart(const TrialSet& set, const std::string& knob) {
     const Unit unit = unitFor(set);
     Chart chart{.title = concat(unit.quantity(), " against ", knob.empty() ? "one knob" : knob),
@@ -132,7 +140,7 @@ Chart progressChart(const TrialSet& set) {
     const Unit unit = unitFor(set);
     Chart chart{.title = "Progress",
                 .emptyText = whyNothingIsTimed(set),
-                .x = {.title = "Trials", .wholeNumbers = true},
+                .x = {.title = "Trials", .quantity = Quantity::Count},
                 .y = axisOf(unit)};
     if (!chart.emptyText.empty()) {
         return chart;
@@ -159,7 +167,7 @@ Chart progressChart(const TrialSet& set) {
         chart.series.push_back({"Winner",
                                 Style::Rings,
                                 Ink::Violet,
-                                false,
+                                Dash::Solid,
                                 {{countUpTo(last.trial), unit.valueOf(winner->seconds), last.trial}}});
     }
     return chart;

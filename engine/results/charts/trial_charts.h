@@ -15,6 +15,9 @@ std::string whyNothingIsTimed(const TrialSet& set);
 /// One bar for each of the first `mostKnobs` knobs, in the ranking's order.
 Chart importanceChart(const Importance& importance, std::size_t mostKnobs);
 
+/// The one that was asked for, or else the first that varies.
+std::string knobToShow(const TrialSet& set, const std::string& wanted);
+
 /// Every trial above its value of the knob, with the fastest and the median of each value.
 Chart knobChart(const TrialSet& set, const std::string& knob);
 

@@ -39,7 +39,7 @@ class FailurePanelsTest : public ui::WindowDriver {
     void open(const char* study) {
         window_->openFile(qtText(cli_.folder / study));
         AWAIT(!textOf("result").isEmpty());
-        window_->showPanel("failures");
+        window_->page()->showPanel("failures");
     }
 
     /// The tests share it, since tuning it takes seconds.

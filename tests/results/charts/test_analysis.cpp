@@ -252,7 +252,8 @@ private slots:
     void ticksAndNumbersAreRound() {
         QCOMPARE(ticksOf({}, {-3, 104}, 5), (std::vector<double>{0, 20, 40, 60, 80, 100}));
         QCOMPARE(ticksOf({.logarithmic = true}, {0.9, 30}, 6), (std::vector<double>{1, 2, 5, 10, 20}));
-        QCOMPARE(ticksOf({.wholeNumbers = true}, {0, 2.1}, 8), (std::vector<double>{0, 1, 2}));
+        QCOMPARE(ticksOf({.quantity = Quantity::Count}, {0, 2.1}, 8), (std::vector<double>{0, 1, 2}));
+        QCOMPARE(ticksOf({.quantity = Quantity::Wait}, {0, 100}, 4), (std::vector<double>{0, 30, 60, 90}));
         QVERIFY(ticksOf({.categories = {"a", "b"}}, {5, 9}, 8).empty());
         QCOMPARE(durationText(41.234e-6), "41.2 µs");
         QCOMPARE(counted(1234567, "trial"), "1,234,567 trials");

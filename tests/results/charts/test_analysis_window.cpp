@@ -4,9 +4,9 @@
 #include "tests/study/scratch_folder.h"
 #include "tests/ui/window_driver.h"
 #include "ui/analysis/analysis_view.h"
-#include "ui/analysis/chart_plot.h"
 #include "ui/analysis/parallel_canvas.h"
-#include "ui/analysis/plot_export.h"
+#include "ui/plots/chart_canvas.h"
+#include "ui/plots/plot_export.h"
 
 #include <QFileDialog>
 #include <QHeaderView>
@@ -65,9 +65,7 @@ class AnalysisWindowTest : public WindowDriver {
     const analysis::Chart& chart() const { return view()->plot()->chart(); }
     std::size_t dots() const { return chart().series.at(0).points.size(); }
 
-    void clickChart(QPointF pixel) const {
-        QTest::mouseClick(view()->plot()->canvas(), Qt::LeftButton, {}, pixel.toPoint());
-    }
+    void clickChart(QPointF pixel) const { QTest::mouseClick(view()->plot(), Qt::LeftButton, {}, pixel.toPoint()); }
 
     void brush(int axis, double from, double to) const {
         auto* canvas = shown<ParallelCanvas>("parallelCanvas");
@@ -217,13 +215,13 @@ private slots:
         show("showKnob");
         const std::size_t before = dots();
         QCOMPARE(before, 841U * 110 + 1);
-        ChartPlot* plot = view()->plot();
+        ChartCanvas* plot = view()->plot();
         clickChart(*plot->pixelOfTrial(id));
         QCOMPARE(selectedId(), id);
 
-        const QPointF unzoomed = *plot->pixelOfTrial(1), centre = plot->canvas()->rect().center();
-        QWheelEvent wheel(centre, plot->canvas()->mapToGlobal(centre), {}, {0, 240}, {}, {}, Qt::NoScrollPhase, false);
-        QCoreApplication::sendEvent(plot->canvas(), &wheel);
+        const QPointF unzoomed = *plot->pixelOfTrial(1), centre = plot->rect().center();
+        QWheelEvent wheel(centre, plot->mapToGlobal(centre), {}, {0, 240}, {}, {}, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(plot, &wheel);
         settle();
         const QPointF zoomed = *plot->pixelOfTrial(1);
         QVERIFY(zoomed != unzoomed);
@@ -234,7 +232,7 @@ private slots:
         settle();
         QCOMPARE(*plot->pixelOfTrial(1), zoomed);
         QCOMPARE(selectedId(), id);
-        show("resetChartZoom");
+        show("resetZoom");
         QVERIFY(*plot->pixelOfTrial(1) != zoomed);
 
         show("showParallel");
@@ -340,7 +338,7 @@ private slots:
         QCOMPARE(shown<QComboBox>("knob")->currentText(), qtText(markup));
         const QPoint mark = view()->plot()->pixelOfTrial(1)->toPoint();
         QHelpEvent help(QEvent::ToolTip, mark, mark);
-        QCoreApplication::sendEvent(view()->plot()->canvas(), &help);
+        QCoreApplication::sendEvent(view()->plot(), &help);
         QVERIFY(QToolTip::text().contains("&lt;b&gt;=1+1") && !QToolTip::text().contains("<b>"));
     }
 
@@ -354,7 +352,7 @@ private slots:
         const QImage picture(qtPath(fileNamed(".png")));
         QCOMPARE(picture.size(), view()->size() * 2);
         const QPoint inBar = view()->plot()->pixelOf(20, 0).toPoint();
-        QCOMPARE(picture.pixelColor(view()->plot()->canvas()->mapTo(view(), inBar) * 2), seriesColor(0));
+        QCOMPARE(picture.pixelColor(view()->plot()->mapTo(view(), inBar) * 2), colors().accent);
 
         show("showParallel");
         click("savePlotButton");
@@ -408,7 +406,7 @@ private slots:
         enter("expectedOutputs", npyFile("right.npy", 0.125F));
         evaluate();
         VERIFY_CONTAINS(textOf("evaluationHeadline"), "Largest error");
-        const analysis::Chart& latency = shown("latency")->findChild<ChartPlot*>()->chart();
+        const analysis::Chart& latency = shown("latency")->findChild<ChartCanvas*>()->chart();
         QVERIFY(latency.series.at(0).points.at(0).x > 0 && latency.series.at(1).points.at(0).x > 0);
         click("showLayers");
         QVERIFY(rowsOf("layerTable") >= 2);

@@ -109,7 +109,7 @@ private slots:
         model.setLive(live);
         model.setDevices({realDevice()});
         QCOMPARE(model.index(0, DevicesModel::State).data().toString(), "Timing");
-        QVERIFY(model.at(0).spec == realDevice());
+        QVERIFY(model.devices().at(0).spec == realDevice());
         model.setLive({});
         QCOMPARE(model.index(0, DevicesModel::State).data().toString(), "Ready");
     }

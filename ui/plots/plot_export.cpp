@@ -1,8 +1,9 @@
-#include "ui/analysis/plot_export.h"
+#include "ui/plots/plot_export.h"
 
 #include "engine/interchange/output_file.h"
 #include "ui/common/format.h"
 #include "ui/common/theme.h"
+#include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
 
 #include <qcustomplot.h>
@@ -11,21 +12,17 @@
 #include <QApplication>
 #include <QBuffer>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
 #include <QPdfWriter>
-#include <QSettings>
-#include <QStandardPaths>
 
 #include <algorithm>
 
 namespace tw::ui {
 namespace {
 
-constexpr auto nameProperty = "plotName";
+constexpr auto offeredProperty = "isPlot";
 constexpr auto leftOutProperty = "leftOutOfPictures";
-constexpr auto folderKey = "exportFolder";
 
 /// Widget by widget, since a canvas would otherwise only copy the pixels that it keeps for the screen.
 void paintTree(QCPPainter& painter, QWidget* widget) {
@@ -61,21 +58,7 @@ QImage imageOf(QWidget* plot) {
     return image;
 }
 
-void save(QWidget* plot, const QString& path) {
-    const QByteArray bytes = path.endsWith(".pdf", Qt::CaseInsensitive) ? pdfOf(plot) : pngOf(plot);
-    runInBackground(
-        plot, [path, bytes] { writeOutputFile(enginePath(path), std::string_view(bytes.data(), bytes.size())); },
-        [path] { QSettings().setValue(folderKey, QFileInfo(path).path()); },
-        [plot](const QString& problem) {
-            auto* box = new QMessageBox(QMessageBox::Warning, "Save Plot", problem, QMessageBox::Ok, plot);
-            box->setTextFormat(Qt::PlainText);
-            box->setAttribute(Qt::WA_DeleteOnClose);
-            box->open();
-        });
-}
-
-} // namespace
-
+/// With at least twice the pixels of an ordinary screen.
 QByteArray pngOf(QWidget* plot) {
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
@@ -83,6 +66,7 @@ QByteArray pngOf(QWidget* plot) {
     return buffer.data();
 }
 
+/// With lines and text as vectors.
 QByteArray pdfOf(QWidget* plot) {
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
@@ -100,28 +84,39 @@ QByteArray pdfOf(QWidget* plot) {
     return buffer.data();
 }
 
+void save(QWidget* plot, const QString& path) {
+    const QByteArray bytes = path.endsWith(".pdf", Qt::CaseInsensitive) ? pdfOf(plot) : pngOf(plot);
+    runInBackground(
+        plot, [path, bytes] { writeOutputFile(enginePath(path), std::string_view(bytes.data(), bytes.size())); },
+        [path] { rememberExport(path); },
+        [plot](const QString& problem) {
+            auto* box = new QMessageBox(QMessageBox::Warning, "Save Plot", problem, QMessageBox::Ok, plot);
+            box->setTextFormat(Qt::PlainText);
+            box->setAttribute(Qt::WA_DeleteOnClose);
+            box->open();
+        });
+}
+
+} // namespace
+
 void leaveOutOfPictures(QWidget* widget) {
     widget->setProperty(leftOutProperty, true);
 }
 
-void askToSavePlot(QWidget* plot, const QString& name) {
-    const QString documents = QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation);
-    auto* dialog = new QFileDialog(plot, "Save Plot", QSettings().value(folderKey, documents).toString(),
-                                   "PNG picture (*.png);;PDF document (*.pdf)");
-    dialog->setObjectName("savePlotDialog");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
+void askToSavePlot(QWidget* plot) {
+    QFileDialog* dialog =
+        chooseFile(plot, "Save Plot", QFileDialog::AnyFile, "PNG picture (*.png);;PDF document (*.pdf)", exportFolder(),
+                   [plot](const QString& path) { save(plot, path); });
+    dialog->setOption(QFileDialog::DontConfirmOverwrite, false);
     dialog->setDefaultSuffix("png");
-    dialog->selectFile(name.isEmpty() ? plot->property(nameProperty).toString() : name);
+    dialog->selectFile(plot->objectName());
     QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
         dialog->setDefaultSuffix(filter.startsWith("PDF") ? "pdf" : "png");
     });
-    QObject::connect(dialog, &QFileDialog::fileSelected, plot, [plot](const QString& path) { save(plot, path); });
-    dialog->open();
 }
 
-void offerPlotExport(QWidget* plot, const QString& name) {
-    plot->setProperty(nameProperty, name);
+void offerPlotExport(QWidget* plot) {
+    plot->setProperty(offeredProperty, true);
     plot->setContextMenuPolicy(Qt::CustomContextMenu);
     QObject::connect(plot, &QWidget::customContextMenuRequested, plot, [plot](QPoint position) {
         auto* menu = new QMenu(plot);
@@ -133,7 +128,7 @@ void offerPlotExport(QWidget* plot, const QString& name) {
 }
 
 bool isOfferedPlot(const QWidget* widget) {
-    return widget->property(nameProperty).isValid();
+    return widget->property(offeredProperty).isValid();
 }
 
 QWidget* visiblePlotIn(QWidget* page) {

@@ -6,8 +6,13 @@
 
 namespace tw::ui {
 
-/// Draws a chart's series between a canvas's axes. QCustomPlot's own scatter needs 300 ms for 100,000 points, so this
-/// stamps a ready-made dot, and skips those that others would hide.
+/// A bar's colour too.
+QColor colorOf(const analysis::Series& series);
+/// One mark of the series, or a sample of its line or its bars.
+void paintSample(QPainter& painter, const analysis::Series& series, QPointF at);
+
+/// Draws a chart between a canvas's axes. QCustomPlot's own scatter needs 300 ms for 100,000 points, so this stamps
+/// ready-made marks, and where there are too many to tell apart, bins them into an image.
 class ChartMarks : public QCPLayerable {
 public:
     struct Hit {
@@ -15,35 +20,33 @@ public:
         QString label;
     };
 
-    /// The chart outlives the marks.
-    ChartMarks(QCustomPlot* canvas, const analysis::Chart* chart);
+    explicit ChartMarks(QCustomPlot* canvas) : QCPLayerable(canvas) {}
 
-    /// Draws a ring around this trial.
-    void setSelectedTrial(std::int64_t id) { selected_ = id; }
+    const analysis::Chart* chart = nullptr;
+    /// Trials by id: one gets a ring, and the other a square.
+    std::int64_t selected = 0, compared = 0;
 
     /// The mark nearest to the pixel and within a finger's reach of it, or the bar in its row.
     std::optional<Hit> hitAt(QPointF pixel) const;
     std::optional<QPointF> pixelOfTrial(std::int64_t id) const;
-
-    /// A sample of the series, for a legend.
-    static void paintKey(QPainter& painter, const analysis::Series& series, const QRectF& box);
+    /// The room that the lanes need: for their names on the left, and under the plot.
+    QSize laneMargins() const;
 
 protected:
-    QRect clipRect() const override { return parentPlot()->axisRect()->rect(); }
     void applyDefaultAntialiasingHint(QCPPainter* painter) const override {
         painter->setRenderHint(QPainter::Antialiasing);
     }
     void draw(QCPPainter* painter) override;
 
 private:
-    QPointF pixelOf(const analysis::Series& series, const analysis::ChartPoint& point) const;
-    std::vector<QPointF> visibleMarks(const analysis::Series& series) const;
+    struct Projection;
+
+    Projection projectionOf(analysis::Style style) const;
+    QFont laneFont() const;
+    void drawLanes(QPainter& painter) const;
     void drawMarks(QCPPainter& painter, const analysis::Series& series) const;
     void drawLine(QPainter& painter, const analysis::Series& series) const;
     void drawBars(QPainter& painter, const analysis::Series& series) const;
-
-    const analysis::Chart* chart_;
-    std::int64_t selected_ = 0;
 };
 
 } // namespace tw::ui

@@ -3,7 +3,7 @@
 #include <QFrame>
 
 class QButtonGroup;
-class QHBoxLayout;
+class QBoxLayout;
 class QPushButton;
 class QStackedLayout;
 
@@ -20,7 +20,7 @@ public:
 
 private:
     QButtonGroup* choices_;
-    QHBoxLayout* row_;
+    QBoxLayout* row_;
     QStackedLayout* views_;
     QPushButton* save_;
 };

@@ -1,31 +1,23 @@
-#include "ui/analysis/view_stack.h"
+#include "ui/plots/view_stack.h"
 
-#include "ui/analysis/plot_export.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
+#include "ui/plots/plot_export.h"
 
 #include <QButtonGroup>
-#include <QHBoxLayout>
 #include <QPushButton>
 #include <QStackedLayout>
 
 namespace tw::ui {
 
 ViewStack::ViewStack()
-    : choices_(new QButtonGroup(this)), row_(new QHBoxLayout), views_(new QStackedLayout),
+    : choices_(new QButtonGroup(this)), views_(new QStackedLayout),
       save_(makeButton("Save…", "savePlotButton", "quiet")) {
     setRole(this, "sheet");
     save_->setAccessibleName("Save this plot as PNG or PDF");
     save_->setToolTip(save_->accessibleName());
-    row_->setContentsMargins(6, 5, 8, 0);
-    row_->setSpacing(2);
-    row_->addStretch();
-    row_->addWidget(save_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addLayout(row_);
-    layout->addLayout(views_, 1);
+    row_ = hbox({Filler(), save_}, 2, {6, 5, 8, 0});
+    setLayout(vbox({row_, {views_, 1}}, 0));
 
     connect(choices_, &QButtonGroup::idToggled, this, [this](int index, bool chosen) {
         if (chosen) {
@@ -37,8 +29,7 @@ ViewStack::ViewStack()
 }
 
 void ViewStack::addView(QWidget* view, const QString& title, const char* object, const QString& help) {
-    QPushButton* choice = makeButton(title, object, "quiet");
-    choice->setCheckable(true);
+    QPushButton* choice = makeToggle(title, object);
     choice->setToolTip(plainToolTip(help));
     choice->setAccessibleDescription(help);
     const int index = views_->addWidget(view);

@@ -1,0 +1,20 @@
+#pragma once
+
+// Each adds its panels and commands to the window.
+namespace tw::ui {
+
+class Workbench;
+
+/// The Run menu.
+void installRunCommands(Workbench& bench);
+/// The tasks, the plots that follow a run, and the table of trials.
+void installStudyPanels(Workbench& bench);
+void installInspector(Workbench& bench);
+void installFailures(Workbench& bench);
+/// Also the commands that export a study and save a plot.
+void installAnalysis(Workbench& bench);
+void installEvaluation(Workbench& bench);
+/// A command that opens the panel in a window of its own, and a tab for studies that were timed on a device.
+void installDevices(Workbench& bench);
+
+} // namespace tw::ui
