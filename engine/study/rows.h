@@ -8,6 +8,11 @@ namespace tw {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SkippedNode, node, op, reason)
 
+/// Of the table `tasks t`.
+inline constexpr std::string_view kindOfTask =
+    "coalesce((SELECT kind FROM workloads CROSS JOIN workload_tasks ON workload_id = id WHERE task_id = t.id "
+    "AND kind NOT IN ('model', 'import')), 'operator')";
+
 /// Of the table `conditions c`, in the order that readConditions takes them.
 inline constexpr std::string_view conditionColumns = "c.device, c.cpu, c.target, c.threads, c.generator, c.timing, "
                                                      "c.restrictions";

@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kindOfTask =
-    "coalesce((SELECT kind FROM workloads CROSS JOIN workload_tasks ON workload_id = id WHERE task_id = t.id "
-    "AND kind NOT IN ('model', 'import')), 'operator')";
-
 std::vector<Task> readTasks(Statement rows) {
     std::vector<Task> tasks;
     while (rows.next()) {

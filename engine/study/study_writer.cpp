@@ -24,11 +24,11 @@ void pruneKernels(const Study& study) {
                                    "trial_id NOT IN (SELECT trial_id FROM verdicts)";
     std::vector<std::int64_t> kept;
     Statement rows = database.query(
-        concat("SELECT task_id, spec, ", conditionColumns, " FROM (SELECT DISTINCT task_id, conditions_id", spare,
-               ") JOIN tasks ON tasks.id = task_id JOIN conditions c ON c.id = conditions_id"));
+        concat("SELECT task_id, ", kindOfTask, ", ", conditionColumns, " FROM (SELECT DISTINCT task_id, conditions_id",
+               spare, ") JOIN tasks t ON t.id = task_id JOIN conditions c ON c.id = conditions_id"));
     while (rows.next()) {
         Task task;
-        rows.readInto(task.id, task.spec);
+        rows.readInto(task.id, task.kind);
         const std::vector<Lead> leads = study.standing(task, readConditions(rows)).history();
         std::set<std::int64_t> latest;
         for (auto lead = leads.rbegin(); lead != leads.rend() && latest.size() < 2; ++lead) {

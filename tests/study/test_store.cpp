@@ -205,6 +205,20 @@ private slots:
         QVERIFY(tuning.study.kernel(1) && !tuning.study.kernel(lucky[0]));
     }
 
+    void pruningKeepsAnOwnKernelsLeaderWhateverItsKnobsAreCalled() {
+        const ScratchFolder folder;
+        StudyWriter study(folder / "a.tw");
+        const Task task{.id = "own", .spec = "own", .kind = "kernel"};
+        Run run{.workload = study.addWorkload({"kernel", "own.toml", "", "{}", {{task}}}),
+                .conditions = usualConditions()};
+        study.addRun(run);
+        const KernelObject kernel{"symbol", "code"};
+        const std::int64_t leader = study.addTrial(
+            {{.run = run.id, .task = task.id, .config = {{"algorithm", "strassen"}}, .seconds = 1.0}}, &kernel);
+        study.prune();
+        QVERIFY(study.kernel(leader));
+    }
+
     void damagedCodeCountsAsLost_data() {
         QTest::addColumn<QString>("damage");
         QTest::newRow("code") << "UPDATE kernels SET code = x'636f006464'";
