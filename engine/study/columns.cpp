@@ -1,7 +1,5 @@
 #include "engine/study/columns.h"
 
-#include "engine/base/text.h"
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>

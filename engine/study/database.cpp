@@ -3,21 +3,16 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
+#include <QByteArray>
+
 namespace tw {
 namespace {
 
 constexpr int lockWaitMilliseconds = 10'000;
 
 std::string uriOf(const std::filesystem::path& file) {
-    const std::u8string path = file.generic_u8string();
-    std::string uri = path.starts_with(u8'/') ? "file://" : "file:///";
-    for (const char8_t letter : path) {
-        uri += letter == u8'%'   ? "%25"
-               : letter == u8'?' ? "%3F"
-               : letter == u8'#' ? "%23"
-                                 : std::string(1, static_cast<char>(letter));
-    }
-    return uri;
+    const QByteArray path = QByteArray::fromStdString(portableText(file)).toPercentEncoding("/:");
+    return (path.startsWith('/') ? "file://" : "file:///") + path.toStdString();
 }
 
 /// A checkpoint that gives up on a reader would copy some pages and not others, and leave the file unusable without its

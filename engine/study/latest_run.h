@@ -5,6 +5,9 @@
 namespace tw {
 
 /// The latest run that was not imported from another tuner's log. Another machine's counts only if there is no other.
-std::optional<Run> latestOwnRun(const Study& study);
+inline std::optional<Run> latestOwnRun(const Study& study) {
+    const std::optional<Run> latest = latestRun(study.runs());
+    return latest && !latest->conditions.imported() ? latest : std::nullopt;
+}
 
 } // namespace tw

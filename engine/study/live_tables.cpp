@@ -104,13 +104,8 @@ std::optional<std::string> answerTo(const Study& study, std::int64_t control) {
 
 bool withdrawControl(const Study& study, std::int64_t control) {
     const std::unique_ptr<Database> database = openForWriting(study.path());
-    Transaction transaction(*database, Transaction::Kind::Write);
-    if (database->value<std::string>("SELECT refusal FROM controls WHERE id = ?", control)) {
-        return false;
-    }
-    database->execute("UPDATE controls SET refusal = 'Withdrawn.' WHERE id = ?", control);
-    transaction.commit();
-    return true;
+    database->execute("UPDATE controls SET refusal = 'Withdrawn.' WHERE id = ? AND refusal IS NULL", control);
+    return sqlite3_changes(database->handle()) > 0;
 }
 
 void answerControls(StudyWriter& study, std::int64_t run, const std::function<void(const ControlRow&)>& take) {

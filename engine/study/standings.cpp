@@ -17,8 +17,8 @@ class Evidence {
 public:
     Evidence(const Database& database, const Task& task, const RunConditions& conditions)
         : database_(database), task_(task), conditions_(conditions), conditionsId_(idOf(database, conditions)),
-          trialRow_(database, "SELECT run_id, baseline, config FROM trials "
-                              "WHERE id = ? AND task_id = ? AND conditions_id = ? AND status = 'ok'") {}
+          trialRow_(database, "SELECT run_id, (SELECT started_at FROM runs WHERE id = run_id), baseline, config "
+                              "FROM trials WHERE id = ? AND task_id = ? AND conditions_id = ? AND status = 'ok'") {}
 
     Standing standing() {
         const std::vector<Pairing> all = pairings();
@@ -35,6 +35,7 @@ public:
 private:
     struct Entrant {
         std::int64_t run = 0;
+        double runStart = 0;
         bool baseline = false;
     };
 
@@ -42,7 +43,7 @@ private:
     const std::optional<Entrant>& entrant(std::int64_t trial) {
         const auto [known, isNew] = entrants_.try_emplace(trial);
         if (isNew && trialRow_.run(trial, task_.id, conditionsId_)) {
-            const Entrant found{trialRow_.read<std::int64_t>(), trialRow_.read<bool>()};
+            const Entrant found{trialRow_.read<std::int64_t>(), trialRow_.read<double>(), trialRow_.read<bool>()};
             known->second = mayWin(trialRow_.read<Config>(), task_, conditions_) ? std::optional(found) : std::nullopt;
         }
         return known->second;
@@ -55,19 +56,14 @@ private:
         return row.next() ? std::optional(Timed{row.read<std::int64_t>(), row.read<double>()}) : std::nullopt;
     }
 
-    double startOf(std::int64_t run) {
-        const auto [known, isNew] = starts_.try_emplace(run);
-        if (isNew) {
-            known->second = database_.value<double>("SELECT started_at FROM runs WHERE id = ?", run).value_or(0);
-        }
-        return known->second;
-    }
-
     /// The trials that were faster than all before them, oldest first. In this order the index alone answers.
     std::vector<Timed> recordsBefore(const Pairing* first) {
         const std::int64_t last = first != nullptr ? first->afterTrial : std::numeric_limits<std::int64_t>::max();
         // After a merge, a lower id may be of a later run.
-        const auto isBefore = [&](std::int64_t run) { return first == nullptr || startOf(run) <= startOf(first->run); };
+        const double latestStart =
+            first != nullptr
+                ? database_.value<double>("SELECT started_at FROM runs WHERE id = ?", first->run).value_or(0)
+                : HUGE_VAL;
         Statement rows = database_.query("SELECT id, seconds FROM trials WHERE task_id = ? AND conditions_id = ? AND "
                                          "seconds > 0 AND +id <= ? ORDER BY seconds, id",
                                          task_.id, conditionsId_, last);
@@ -75,7 +71,7 @@ private:
         while (rows.next()) {
             const Timed timed{rows.read<std::int64_t>(), rows.read<double>()};
             if ((records.empty() || timed.trial < records.back().trial) && isTime(timed.seconds) &&
-                entrant(timed.trial) && isBefore(entrant(timed.trial)->run)) {
+                entrant(timed.trial) && entrant(timed.trial)->runStart <= latestStart) {
                 records.push_back(timed);
             }
         }
@@ -103,7 +99,6 @@ private:
     std::int64_t conditionsId_;
     Statement trialRow_;
     std::map<std::int64_t, std::optional<Entrant>> entrants_;
-    std::map<std::int64_t, double> starts_;
 };
 
 } // namespace

@@ -6,6 +6,8 @@
 #include "engine/study/schema.h"
 #include "engine/study/study.h"
 
+#include <QtEndian>
+
 #include <fstream>
 
 namespace tw {
@@ -24,18 +26,15 @@ public:
     explicit Header(const fs::path& file) : bytes_(Database(file, Access::Frozen).firstBytes(100)) {}
 
     bool isSqlite() const { return bytes_.starts_with("SQLite format 3"); }
-    bool isStudy() const { return isSqlite() && number(68, 4) == studyApplicationId; }
-    std::int64_t version() const { return number(60, 4); }
-    std::uintmax_t fileBytes() const { return (number(16, 2) == 1 ? 65536 : number(16, 2)) * number(28, 4); }
+    bool isStudy() const { return isSqlite() && wordAt(68) == studyApplicationId; }
+    std::int64_t version() const { return wordAt(60); }
+    std::uintmax_t fileBytes() const {
+        const int pageBytes = qFromBigEndian<quint16>(&bytes_[16]);
+        return (pageBytes == 1 ? 65536 : pageBytes) * wordAt(28);
+    }
 
 private:
-    std::int64_t number(std::size_t offset, std::size_t size) const {
-        std::int64_t value = 0;
-        for (const char byte : bytes_.substr(offset, size)) {
-            value = value * 256 + static_cast<unsigned char>(byte);
-        }
-        return value;
-    }
+    std::int64_t wordAt(std::size_t offset) const { return qFromBigEndian<quint32>(&bytes_[offset]); }
 
     std::string bytes_;
 };

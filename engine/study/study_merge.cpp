@@ -13,12 +13,8 @@
 namespace tw {
 namespace {
 
-std::string machineName(const std::string& cpu, Os os) {
-    return concat(cpu, " (", nameOf(os), ")");
-}
-
 std::string machineName(const RunConditions& conditions) {
-    return machineName(conditions.cpu, conditions.target.os);
+    return concat(conditions.cpu, " (", nameOf(conditions.target.os), ")");
 }
 
 class Merge {
@@ -40,7 +36,13 @@ public:
     }
 
     void run(const std::function<bool(double)>& carryOn) {
-        copyTrials(carryOn);
+        constexpr int trialsBetweenLooks = 1000;
+        const auto total = static_cast<double>(lastTrialId(source_));
+        const auto copy = [&](const TrialColumns& trial) {
+            copyTrial(trial);
+            return counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
+        };
+        scanTrials(source_, 0, copy, TrialColumns::Part::Whole);
         copyKernels();
         copyPairings();
     }
@@ -73,7 +75,7 @@ private:
             }
             hasLocal = hasLocal || name == "local";
         }
-        return !hasLocal && machine == machineName(cpuName(), hostTarget().os) ? "local" : machine;
+        return !hasLocal && machine == machineName({.cpu = cpuName(), .target = hostTarget()}) ? "local" : machine;
     }
 
     std::int64_t workloadFor(std::int64_t id) {
@@ -130,16 +132,6 @@ private:
     /// Nothing if the trial was not reached before a cancel.
     std::optional<std::int64_t> trialFor(std::optional<std::int64_t> id) const {
         return id && trialIds_.contains(*id) ? std::optional(trialIds_[*id]) : std::nullopt;
-    }
-
-    void copyTrials(const std::function<bool(double)>& carryOn) {
-        constexpr int trialsBetweenLooks = 1000;
-        const auto total = static_cast<double>(lastTrialId(source_));
-        const auto copy = [&](const TrialColumns& trial) {
-            copyTrial(trial);
-            return counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
-        };
-        scanTrials(source_, 0, copy, TrialColumns::Part::Whole);
     }
 
     void copyTrial(TrialColumns trial) {

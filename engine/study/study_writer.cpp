@@ -9,7 +9,6 @@
 #include "engine/study/tuner_lock.h"
 
 #include <algorithm>
-#include <set>
 
 namespace tw {
 
@@ -263,9 +262,8 @@ void StudyWriter::prune(const ModuleLimits& limits) {
             dropped.push_back(id);
         }
     }
-    for (const std::int64_t id : dropped) {
-        database().execute("UPDATE trials SET module = NULL WHERE id = ?", id);
-    }
+    database().execute("UPDATE trials SET module = NULL WHERE id IN (SELECT value FROM json_each(?))",
+                       columnOf(dropped));
     transaction.commit();
 
     sweepModules(folder, kept, limits.inUse);

@@ -22,8 +22,6 @@ class StudyWriter : public Study {
 public:
     /// Opens the study or creates it. Throws InputError if it cannot be written or another tuner has it.
     explicit StudyWriter(const std::filesystem::path& file);
-    StudyWriter(const StudyWriter&) = delete;
-    StudyWriter& operator=(const StudyWriter&) = delete;
 
     /// Removes the study again if this writer created it and added no run.
     ~StudyWriter();

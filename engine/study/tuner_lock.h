@@ -12,8 +12,6 @@ class TunerLock {
 public:
     /// Throws InputError if another tuner has it.
     explicit TunerLock(const std::filesystem::path& study);
-    TunerLock(const TunerLock&) = delete;
-    TunerLock& operator=(const TunerLock&) = delete;
     ~TunerLock();
 
     static bool isHeld(const std::filesystem::path& study);
