@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
 #include "engine/search/boosted_trees.h"
+#include "engine/search/encoding.h"
 #include "engine/search/random.h"
 
 #include <algorithm>
@@ -84,7 +85,7 @@ Rows featuresOfValues(const KnobColumn& knob) {
     const std::size_t named = hasText && knob.values.size() <= mostNamed ? knob.values.size() : 0;
     Rows features;
     for (std::size_t level = 0; level < knob.values.size(); ++level) {
-        std::vector<double> parts = numbersIn(knob.values[level]);
+        std::vector<double> parts = numbersIn(knob.values[level], /*withSigns=*/true);
         parts.resize(numbers);
         std::vector<float>& row = features.emplace_back(1, static_cast<float>(level));
         for (const double part : parts) {

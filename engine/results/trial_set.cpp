@@ -1,5 +1,7 @@
 #include "engine/results/trial_set.h"
 
+#include "engine/search/encoding.h"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -8,15 +10,11 @@
 namespace tw::analysis {
 namespace {
 
-bool isDigit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-
 auto sortKeyOf(const KnobValue& value) {
     const auto* text = std::get_if<std::string>(&value);
     std::string letters = text != nullptr ? *text : "";
-    std::erase_if(letters, [](char letter) { return isDigit(letter) || letter == '-'; });
-    return std::tuple(text != nullptr, letters, numbersIn(value), value);
+    std::erase_if(letters, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '-'; });
+    return std::tuple(text != nullptr, letters, numbersIn(value, /*withSigns=*/true), value);
 }
 
 /// The column of one knob, for trials of which it is given each one's setting. A position past the last is none.
@@ -55,28 +53,6 @@ bool comesBefore(const KnobValue& one, const KnobValue& other) {
     return sortKeyOf(one) < sortKeyOf(other);
 }
 
-std::vector<double> numbersIn(const KnobValue& value) {
-    if (const auto* whole = std::get_if<std::int64_t>(&value)) {
-        return {static_cast<double>(*whole)};
-    }
-    if (const auto* real = std::get_if<double>(&value)) {
-        return {*real};
-    }
-    const auto& text = std::get<std::string>(value);
-    std::vector<double> numbers;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (isDigit(text[at])) {
-            const double sign = at > 0 && text[at - 1] == '-' ? -1 : 1;
-            double number = 0;
-            for (; at < text.size() && isDigit(text[at]); ++at) {
-                number = number * 10 + (text[at] - '0');
-            }
-            numbers.push_back(sign * number);
-        }
-    }
-    return numbers;
-}
-
 TrialPredicate under(const RunConditions& conditions, const std::vector<Run>& runs) {
     std::set<std::int64_t> ids;
     for (const Run& run : runs) {
@@ -97,7 +73,7 @@ TrialSet trialSetOf(const Task& task, const PackedTrials& trials, const TrialPre
         columns.push_back(known - set.knobs.data());
     }
     for (const TrialEntry& entry : trials.entries) {
-        const TrialFacts trial{entry.id, entry.run, entry.seconds.value_or(0), entry.finishedAt, entry.baseline};
+        const TrialFacts trial{entry.id, entry.run, entry.seconds.value_or(0), entry.finishedAt};
         if (wanted && !wanted(trial)) {
             continue;
         }

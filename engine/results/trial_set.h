@@ -20,7 +20,6 @@ struct TrialFacts {
     double seconds = 0;
     /// Unix time; zero where a log did not record it.
     double finishedAt = 0;
-    bool baseline = false;
 
     bool timed() const { return seconds > 0; }
 };
@@ -51,9 +50,6 @@ using TrialPredicate = std::function<bool(const TrialFacts&)>;
 
 /// Numbers by size, then texts as a person sorts them: "[2, 8]" before "[16, 1]".
 bool comesBefore(const KnobValue& one, const KnobValue& other);
-
-/// A number itself, or the whole numbers within a text such as "[-1, 8]".
-std::vector<double> numbersIn(const KnobValue& value);
 
 /// Accepts the trials of the runs that had these conditions, since no others can be compared.
 TrialPredicate under(const RunConditions& conditions, const std::vector<Run>& runs);

@@ -17,7 +17,7 @@ struct TunerHistory {
     std::size_t size() const { return points.size(); }
 };
 
-/// The bookkeeping that all tuners share. A strategy only has to pick.
+/// The bookkeeping that all tuners share, and by itself the random tuner. A strategy only has to pick.
 class BasicTuner : public Tuner {
 public:
     BasicTuner(Space space, TunerOptions options);
@@ -31,7 +31,7 @@ protected:
     virtual void beginBatch(int /*count*/) {}
 
     /// A valid, untried point, or nothing to have a random one.
-    virtual std::optional<Point> pick() = 0;
+    virtual std::optional<Point> pick() { return std::nullopt; }
 
     Space space_;
     TunerOptions options_;

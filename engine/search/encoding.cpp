@@ -22,7 +22,7 @@ bool isPowerOfTwo(double number) {
 
 } // namespace
 
-std::vector<double> numbersIn(const KnobValue& value) {
+std::vector<double> numbersIn(const KnobValue& value, bool withSigns) {
     if (const auto* whole = std::get_if<std::int64_t>(&value)) {
         return {static_cast<double>(*whole)};
     }
@@ -30,17 +30,16 @@ std::vector<double> numbersIn(const KnobValue& value) {
         return {std::isfinite(*real) ? *real : 0};
     }
     constexpr double largest = 1e18;
+    constexpr const char* digits = "0123456789";
+    const auto& text = std::get<std::string>(value);
     std::vector<double> numbers;
-    bool inNumber = false;
-    for (const char letter : std::get<std::string>(value)) {
-        const bool digit = letter >= '0' && letter <= '9';
-        if (digit && !inNumber) {
-            numbers.push_back(0);
+    for (std::size_t at = text.find_first_of(digits); at != std::string::npos; at = text.find_first_of(digits, at)) {
+        const bool negative = withSigns && at > 0 && text[at - 1] == '-';
+        double number = 0;
+        for (; at < text.size() && text[at] >= '0' && text[at] <= '9'; ++at) {
+            number = std::min(number * 10 + (text[at] - '0'), largest);
         }
-        if (digit) {
-            numbers.back() = std::min(numbers.back() * 10 + (letter - '0'), largest);
-        }
-        inNumber = digit;
+        numbers.push_back(negative ? -number : number);
     }
     return numbers;
 }

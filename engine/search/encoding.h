@@ -7,7 +7,8 @@
 namespace tw {
 
 /// The numbers in a knob's value: the value itself, or those written in a text such as "4x16" or "[-1,8]".
-std::vector<double> numbersIn(const KnobValue& value);
+/// The tuners take no dash in a text for a sign.
+std::vector<double> numbersIn(const KnobValue& value, bool withSigns = false);
 
 struct ModelColumn {
     /// If so, values are only ever the same or different. Otherwise they lie between about 0 and 1.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/text.h"
+
 #include <algorithm>
 #include <optional>
 #include <vector>

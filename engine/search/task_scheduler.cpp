@@ -1,7 +1,6 @@
 #include "engine/search/task_scheduler.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 namespace tw {

@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/search/speed.h"
 
+#include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace tw {
 namespace {

@@ -13,16 +13,8 @@ TunerMaker makeAutoTuner, makeXgbTuner, makeGeneticTuner, makeGridTuner;
 
 namespace {
 
-class RandomTuner final : public BasicTuner {
-public:
-    using BasicTuner::BasicTuner;
-
-private:
-    std::optional<Point> pick() override { return std::nullopt; }
-};
-
 std::unique_ptr<Tuner> makeRandomTuner(Space space, TunerOptions options) {
-    return std::make_unique<RandomTuner>(std::move(space), std::move(options));
+    return std::make_unique<BasicTuner>(std::move(space), std::move(options));
 }
 
 struct NamedTuner {

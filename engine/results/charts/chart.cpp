@@ -128,7 +128,7 @@ void Chart::thin(int columns, int rows) {
         const std::array extremes{lowest.trial, highest.trial};
         std::vector<bool> taken(static_cast<std::size_t>(columns) * rows);
         std::erase_if(one.points, [&](const ChartPoint& point) {
-            const std::size_t row = one.style == Style::Dots ? cellOf(fractionOf(point.y, y, up), rows) : 0;
+            const std::size_t row = one.style == Style::Crosses ? 0 : cellOf(fractionOf(point.y, y, up), rows);
             const std::size_t cell = row * columns + cellOf(fractionOf(point.x, x, across), columns);
             const bool hidden = taken[cell];
             taken[cell] = true;
