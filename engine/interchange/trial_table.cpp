@@ -166,10 +166,6 @@ std::string jsonOf(const std::vector<BestRow>& rows) {
     return wholeTable(rows, jsonArray<BestRow>);
 }
 
-std::string csvOf(const std::vector<TrialRow>& rows) {
-    return wholeTable(rows, csvTable<TrialRow>);
-}
-
 std::string csvOf(const std::vector<BestRow>& rows) {
     return wholeTable(rows, csvTable<BestRow>);
 }

@@ -42,7 +42,6 @@ std::string jsonOf(const std::vector<BestRow>& rows);
 
 /// RFC 4180 with a header line: the JSON's fields, and a column "config.KNOB" for each knob.
 /// Text that a spreadsheet would take for a formula gets an apostrophe in front.
-std::string csvOf(const std::vector<TrialRow>& rows);
 std::string csvOf(const std::vector<BestRow>& rows);
 
 /// Hands over rows one by one, and the same ones each time that it is called.

@@ -12,6 +12,7 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include <algorithm>
 #include <locale>
 
 using namespace tw;
@@ -35,6 +36,13 @@ TrialRow failure(const std::string& message) {
 
 QJsonObject firstObject(const std::string& json) {
     return QJsonDocument::fromJson(QByteArray::fromStdString(json)).array().at(0).toObject();
+}
+
+std::string csvOf(const std::vector<TrialRow>& rows) {
+    std::string csv;
+    writeCsv([&](const auto& visit) { std::ranges::for_each(rows, visit); },
+             [&](std::string_view piece) { csv += piece; });
+    return csv;
 }
 
 std::string messageField(const std::string& message) {

@@ -73,7 +73,7 @@ std::vector<std::string> lookupKeysOf(const std::string& target) {
     const std::vector<std::string> words = split(target, ' ');
     const auto option = [&](std::string_view start) {
         const auto found =
-            std::find_if(words.begin(), words.end(), [&](const std::string& word) { return word.starts_with(start); });
+            std::ranges::find_if(words, [&](const std::string& word) { return word.starts_with(start); });
         return found == words.end() ? std::string() : found->substr(start.size());
     };
     std::vector<std::string> keys;
@@ -115,8 +115,7 @@ Line lineFrom(std::string text, double seconds, const Trial& trial) {
 [[noreturn]] void refuse(const Study& study) {
     const std::vector<Run> runs = study.runs();
     const auto format = [](const char* name) { return Remedy{Remedy::OptionValue, {"format", name}}; };
-    if (std::any_of(runs.begin(), runs.end(),
-                    [](const Run& run) { return run.conditions.generator == "import:autotvm"; })) {
+    if (std::ranges::any_of(runs, [](const Run& run) { return run.conditions.generator == "import:autotvm"; })) {
         throw InputError("no_winner",
                          {"None of the chosen AutoTVM records is the best of its task, or none succeeded; ",
                           format("t4"), " or json writes the failures."});

@@ -1,6 +1,7 @@
 #include "engine/interchange/reading/json_parser.h"
 
 #include "engine/base/text.h"
+#include "engine/interchange/reading/log_text.h"
 
 #include <algorithm>
 
@@ -12,20 +13,12 @@ std::string standardised(std::string_view text) {
     constexpr std::size_t digitsThatFit = 18;
     std::string result;
     while (!text.empty()) {
-        std::size_t length = 1;
-        if (text.front() == '"') {
-            while (length < text.size() && text[length] != '"') {
-                length += text[length] == '\\' ? 2 : 1;
-            }
-            ++length;
-        } else {
-            length = std::max<std::size_t>(1, std::min(text.find_first_of("\"[]{},: \t\n"), text.size()));
-        }
+        const std::size_t length = text.front() == '"' ? endOfValue(text, 0).value_or(npos)
+                                                       : std::max<std::size_t>(1, text.find_first_of("\"[]{},: \t\n"));
         const std::string_view word = text.substr(0, length);
         const bool nonFinite = word == "NaN" || word == "Infinity" || word == "-Infinity";
         result += nonFinite ? "null" : word;
-        result +=
-            word.size() > digitsThatFit && word.find_first_not_of("0123456789") == std::string_view::npos ? ".0" : "";
+        result += word.size() > digitsThatFit && word.find_first_not_of("0123456789") == npos ? ".0" : "";
         text.remove_prefix(word.size());
     }
     return result;

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <stdexcept>
+#include <exception>
 #include <utility>
 
 namespace tw {
@@ -15,10 +15,7 @@ using TvmValue = nlohmann::json;
 using Shape = std::vector<std::int64_t>;
 
 /// The arguments are not as the operator takes them.
-class Misfit : public std::runtime_error {
-public:
-    Misfit() : std::runtime_error("misfit") {}
-};
+struct Misfit : std::exception {};
 
 void require(bool fits) {
     if (!fits) {
