@@ -5,86 +5,106 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <tuple>
+#include <type_traits>
+#include <utility>
 
 namespace tw::graph {
 namespace {
 
-/// Holds every signed and unsigned integer of 64 bits. Results wrap around when they are stored.
-using Exact = __int128_t;
-
-template <typename Number>
-Number numberAt(const Tensor& tensor, std::size_t index) {
-    if constexpr (std::is_same_v<Number, double>) {
-        return tensor.at(index);
-    } else {
-        const std::int64_t bits = tensor.integerAt(index);
-        return tensor.type == ElementType::U64 ? Exact{static_cast<std::uint64_t>(bits)} : Exact{bits};
-    }
+template <typename N>
+N numberAt(const Tensor& tensor, std::size_t index) {
+    return std::is_integral_v<N> ? static_cast<N>(tensor.integerAt(index)) : static_cast<N>(tensor.at(index));
 }
 
-/// The output, made of elementAt(zero, index). `zero` is Exact if the output holds integers and `exact` is set.
+/// The output, made of elementAt(zero, index). `zero` is a number that holds every value of the operands' type.
 template <typename Function>
-Tensor computed(const NodeView& view, const Value& output, bool exact, const Function& elementAt) {
+Tensor computed(const NodeView& view, const Value& output, ElementType operands, const Function& elementAt) {
     Tensor result{{output.type, *output.shape}};
     for (std::size_t index = 0, count = result.elements(); index < count; ++index) {
-        if (exact && !isFloat(output.type)) {
-            result.appendBits(static_cast<std::uint64_t>(elementAt(Exact{}, index)));
-        } else {
+        if (isFloat(operands) || isFloat(output.type)) {
             append(view, result, elementAt(double{}, index));
+        } else if (operands == ElementType::U64) {
+            result.appendBits(elementAt(std::uint64_t{}, index));
+        } else {
+            result.appendBits(static_cast<std::uint64_t>(elementAt(std::int64_t{}, index)));
         }
     }
     return result;
 }
 
-double product(double a, double b) {
-    return a * b;
+ElementType commonTypeOf(const Tensor& a, const Tensor& b) {
+    return isFloat(b.type) ? b.type : a.type;
 }
 
-Exact product(Exact a, Exact b) {
-    return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
-}
+/// Integers are added and multiplied without their sign, so that they wrap around.
+template <typename N>
+using Wrapping = std::conditional_t<std::is_integral_v<N>, std::uint64_t, N>;
 
-double quotient(double a, double b) {
-    return a / b;
-}
-
-Exact quotient(Exact a, Exact b) {
-    return b != 0 ? a / b : throw std::domain_error("divides an integer by zero");
-}
-
-double rest(double a, double b) {
-    return std::fmod(a, b);
-}
-
-Exact rest(Exact a, Exact b) {
-    return a - quotient(a, b) * b;
-}
-
-double power(double base, double exponent) {
-    return std::pow(base, exponent);
-}
-
-Exact power(Exact base, Exact exponent) {
-    if (exponent < 0) {
-        return power(quotient(1, base), -exponent);
-    }
-    return exponent == 0 ? 1 : product(power(product(base, base), exponent / 2), exponent % 2 == 1 ? base : 1);
-}
-
-/// With the sign of the divisor.
-template <typename Number>
-Number flooredRest(Number a, Number b) {
-    const Number remainder = rest(a, b);
-    return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+template <typename N>
+N sumOf(N a, N b) {
+    return static_cast<N>(static_cast<Wrapping<N>>(a) + static_cast<Wrapping<N>>(b));
 }
 
 template <typename N>
+N difference(N a, N b) {
+    return static_cast<N>(static_cast<Wrapping<N>>(a) - static_cast<Wrapping<N>>(b));
+}
+
+template <typename N>
+N product(N a, N b) {
+    return static_cast<N>(static_cast<Wrapping<N>>(a) * static_cast<Wrapping<N>>(b));
+}
+
+template <typename N>
+N quotient(N a, N b) {
+    if constexpr (std::is_integral_v<N>) {
+        if (b == 0) {
+            throw std::domain_error("divides an integer by zero");
+        }
+        if (std::cmp_equal(b, -1)) {
+            return difference(N{}, a); // dividing the least integer would trap
+        }
+    }
+    return a / b;
+}
+
+template <typename N>
+N rest(N a, N b) {
+    return std::is_integral_v<N> ? difference(a, product(quotient(a, b), b)) : static_cast<N>(std::fmod(a, b));
+}
+
+/// With the sign of the divisor.
+template <typename N>
+N flooredRest(N a, N b) {
+    const N remainder = rest(a, b);
+    return remainder != N{} && (remainder < N{}) != (b < N{}) ? remainder + b : remainder;
+}
+
+template <typename N>
+N power(N base, N exponent) {
+    if constexpr (std::is_integral_v<N>) {
+        if (static_cast<std::int64_t>(exponent) < 0) {
+            return power<N>(quotient<N>(1, base), exponent % 2 == 0 ? 2 : 1);
+        }
+        return exponent == 0 ? 1
+                             : product<N>(power<N>(product(base, base), exponent / 2), exponent % 2 == 1 ? base : 1);
+    } else {
+        return std::pow(base, exponent);
+    }
+}
+
+template <typename N>
+using BinaryFunction = N (*)(N, N);
+
+template <typename N>
 const auto& binaryFunctions() {
-    static const std::map<std::string_view, N (*)(N, N)> functions = {
-        {"Add", [](N a, N b) { return a + b; }},
-        {"And", product},
-        {"Div", quotient},
+    static const std::map<std::string_view, BinaryFunction<N>> functions = {
+        {"Add", sumOf<N>},
+        {"And", product<N>},
+        {"Div", quotient<N>},
         {"Equal", [](N a, N b) { return N(a == b); }},
+        {"FlooredMod", flooredRest<N>},
         {"Greater", [](N a, N b) { return N(a > b); }},
         {"GreaterOrEqual", [](N a, N b) { return N(a >= b); }},
         {"Less", [](N a, N b) { return N(a < b); }},
@@ -92,57 +112,43 @@ const auto& binaryFunctions() {
         // A NaN in either is passed on.
         {"Max", [](N a, N b) { return std::isnan(static_cast<double>(b)) ? b : std::max(a, b); }},
         {"Min", [](N a, N b) { return std::isnan(static_cast<double>(b)) ? b : std::min(a, b); }},
-        {"Mod", rest},
-        {"Mul", product},
-        {"Or", [](N a, N b) { return a + b; }},
-        {"Pow", power},
-        {"Sub", [](N a, N b) { return a - b; }},
-        {"Sum", [](N a, N b) { return a + b; }},
-        {"Xor", [](N a, N b) { return a - b; }},
+        {"Mod", rest<N>},
+        {"Mul", product<N>},
+        {"Or", sumOf<N>},
+        {"Pow", power<N>},
+        {"Sub", difference<N>},
+        {"Sum", sumOf<N>},
+        {"Xor", difference<N>},
     };
     return functions;
 }
 
-/// An operator on either kind of number.
-struct Binary {
-    explicit Binary(std::string_view op)
-        : real(binaryFunctions<double>().at(op)), exact(binaryFunctions<Exact>().at(op)) {}
+/// An operator on each kind of number.
+auto binaryOperator(std::string_view op) {
+    const std::tuple functions(binaryFunctions<double>().at(op), binaryFunctions<std::int64_t>().at(op),
+                               binaryFunctions<std::uint64_t>().at(op));
+    return [functions]<typename N>(N a, N b) { return std::get<BinaryFunction<N>>(functions)(a, b); };
+}
 
-    double operator()(double a, double b) const { return real(a, b); }
-    Exact operator()(Exact a, Exact b) const { return exact(a, b); }
-
-    double (*real)(double, double);
-    Exact (*exact)(Exact, Exact);
-};
-
-struct Unary {
-    double (*real)(double);
-    /// Null where the result does not depend on an integer's last digits.
-    Exact (*exact)(Exact) = nullptr;
-
-    double operator()(double x) const { return real(x); }
-    Exact operator()(Exact x) const { return exact(x); }
-};
-
-const std::map<std::string_view, Unary>& unaryFunctions() {
-    static const std::map<std::string_view, Unary> functions = {
-        {"Abs", {[](double x) { return std::abs(x); }, [](Exact x) { return std::max(x, -x); }}},
-        {"Ceil", {[](double x) { return std::ceil(x); }}},
-        {"Cos", {[](double x) { return std::cos(x); }}},
-        {"Erf", {[](double x) { return std::erf(x); }}},
-        {"Exp", {[](double x) { return std::exp(x); }}},
-        {"Floor", {[](double x) { return std::floor(x); }}},
-        {"Log", {[](double x) { return std::log(x); }}},
-        {"Neg", {[](double x) { return -x; }, [](Exact x) { return -x; }}},
-        {"Not", {[](double x) { return x == 0 ? 1.0 : 0.0; }}},
-        {"Reciprocal", {[](double x) { return 1 / x; }}},
-        {"Relu", {[](double x) { return std::max(x, 0.0); }, [](Exact x) { return std::max(x, Exact{}); }}},
-        {"Round", {[](double x) { return std::nearbyint(x); }}},
-        {"Sigmoid", {[](double x) { return 1 / (1 + std::exp(-x)); }}},
-        {"Sign", {[](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }}},
-        {"Sin", {[](double x) { return std::sin(x); }}},
-        {"Sqrt", {[](double x) { return std::sqrt(x); }}},
-        {"Tanh", {[](double x) { return std::tanh(x); }}},
+const auto& unaryFunctions() {
+    static const std::map<std::string_view, double (*)(double)> functions = {
+        {"Abs", [](double x) { return std::abs(x); }},
+        {"Ceil", [](double x) { return std::ceil(x); }},
+        {"Cos", [](double x) { return std::cos(x); }},
+        {"Erf", [](double x) { return std::erf(x); }},
+        {"Exp", [](double x) { return std::exp(x); }},
+        {"Floor", [](double x) { return std::floor(x); }},
+        {"Log", [](double x) { return std::log(x); }},
+        {"Neg", [](double x) { return -x; }},
+        {"Not", [](double x) { return x == 0 ? 1.0 : 0.0; }},
+        {"Reciprocal", [](double x) { return 1 / x; }},
+        {"Relu", [](double x) { return std::max(x, 0.0); }},
+        {"Round", [](double x) { return std::nearbyint(x); }},
+        {"Sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); }},
+        {"Sign", [](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }},
+        {"Sin", [](double x) { return std::sin(x); }},
+        {"Sqrt", [](double x) { return std::sqrt(x); }},
+        {"Tanh", [](double x) { return std::tanh(x); }},
     };
     return functions;
 }
@@ -152,22 +158,32 @@ Tensor cast(const NodeView& view, const Value& output) {
     if (output.type == ElementType::F32) {
         return tensorOf({}, input.floats()); // by way of float64, an integer would be rounded twice
     }
-    return computed(view, output, !isFloat(input.type),
+    return computed(view, output, input.type,
                     [&]<typename N>(N, std::size_t index) { return numberAt<N>(input, index); });
 }
 
 Tensor unary(const NodeView& view, const Value& output) {
-    const Unary function = unaryFunctions().at(view.node.op);
+    const std::string& op = view.node.op;
+    const auto function = unaryFunctions().at(op);
     const Tensor& input = view.constant(0);
-    return computed(view, output, !isFloat(input.type) && function.exact != nullptr,
-                    [&]<typename N>(N, std::size_t index) { return function(numberAt<N>(input, index)); });
+    // The other results do not depend on an integer's last digits.
+    const bool exact = op == "Abs" || op == "Neg" || op == "Relu";
+    return computed(view, output, exact ? input.type : ElementType::F64, [&]<typename N>(N zero, std::size_t index) {
+        const N x = numberAt<N>(input, index);
+        if constexpr (std::is_integral_v<N>) {
+            return op == "Neg" || (op == "Abs" && x < zero) ? difference(zero, x) : std::max(x, zero);
+        } else {
+            return function(x);
+        }
+    });
 }
 
-Tensor combined(const NodeView& view, const Value& output, const Binary& function, const Tensor& a, const Tensor& b) {
+Tensor combined(const NodeView& view, const Value& output, std::string_view op, const Tensor& a, const Tensor& b) {
+    const auto function = binaryOperator(op);
     const Tensor left = stretched(a, *output.shape);
     const Tensor right = stretched(b, *output.shape);
     try {
-        return computed(view, output, !isFloat(a.type) && !isFloat(b.type), [&]<typename N>(N, std::size_t index) {
+        return computed(view, output, commonTypeOf(a, b), [&]<typename N>(N, std::size_t index) {
             return function(numberAt<N>(left, index), numberAt<N>(right, index));
         });
     } catch (const std::domain_error& problem) {
@@ -176,14 +192,10 @@ Tensor combined(const NodeView& view, const Value& output, const Binary& functio
 }
 
 Tensor binary(const NodeView& view, const Value& output) {
-    Binary function(view.node.op);
-    if (view.node.op == "Mod" && view.integer("fmod", 0) == 0) {
-        function.real = flooredRest;
-        function.exact = flooredRest;
-    }
+    const std::string op = view.node.op == "Mod" && view.integer("fmod", 0) == 0 ? "FlooredMod" : view.node.op;
     Tensor result = view.constant(0);
     for (std::size_t input = 1; input < view.node.inputs.size(); ++input) {
-        result = combined(view, output, function, result, view.constant(input));
+        result = combined(view, output, op, result, view.constant(input));
     }
     return result;
 }
@@ -208,7 +220,7 @@ Tensor clip(const NodeView& view, const Value& output) {
         if (view.has(input) || isFloat(result.type)) {
             const Tensor bound = view.has(input) ? gathered(view.constant(input), {})
                                                  : tensorOf({ElementType::F64}, std::vector{input == 1 ? low : high});
-            result = combined(view, output, Binary(input == 1 ? "Max" : "Min"), result, bound);
+            result = combined(view, output, input == 1 ? "Max" : "Min", result, bound);
         }
     }
     return result;
@@ -226,10 +238,13 @@ Tensor foldReduction(const NodeView& view, const Value& output) {
     const Tensor runs = gathered(input, transposed(viewOf(input.shape), order));
     const std::size_t count = runs.size() / elementsOf(*output.shape);
     const std::string& op = view.node.op;
-    const Binary step(op == "ReduceMax" ? "Max" : op == "ReduceMin" ? "Min" : op == "ReduceProd" ? "Mul" : "Add");
+    const auto step = binaryOperator(op == "ReduceMax"    ? "Max"
+                                     : op == "ReduceMin"  ? "Min"
+                                     : op == "ReduceProd" ? "Mul"
+                                                          : "Add");
     const bool squares = op == "ReduceL2";
     const bool averages = op == "ReduceMean";
-    return computed(view, output, !isFloat(runs.type) && !squares && !averages,
+    return computed(view, output, squares || averages ? ElementType::F64 : runs.type,
                     [&]<typename N>(N total, std::size_t run) {
                         for (std::size_t index = 0; index < count; ++index) {
                             const N element = numberAt<N>(runs, run * count + index);
@@ -257,15 +272,14 @@ Tensor matrixProduct(const NodeView& view, const Value& output) {
     const Tensor matrices = batchOf(view.constant(1), k, n);
     // Transposed, so that both operands are read in order.
     const Tensor right = gathered(matrices, transposed(viewOf({elementsOf(*output.shape) / (m * n), k, n}), {0, 2, 1}));
-    return computed(view, output, !isFloat(left.type) && !isFloat(right.type),
-                    [&]<typename N>(N sum, std::size_t index) {
-                        const std::size_t row = index / n;
-                        const std::size_t column = row / m * n + index % n;
-                        for (std::int64_t step = 0; step < k; ++step) {
-                            sum += product(numberAt<N>(left, row * k + step), numberAt<N>(right, column * k + step));
-                        }
-                        return sum;
-                    });
+    return computed(view, output, commonTypeOf(left, right), [&]<typename N>(N sum, std::size_t index) {
+        const std::size_t row = index / n;
+        const std::size_t column = row / m * n + index % n;
+        for (std::int64_t step = 0; step < k; ++step) {
+            sum = sumOf(sum, product(numberAt<N>(left, row * k + step), numberAt<N>(right, column * k + step)));
+        }
+        return sum;
+    });
 }
 
 Tensor dequantize(const NodeView& view, const Value& output) {
@@ -291,22 +305,37 @@ Tensor dequantize(const NodeView& view, const Value& output) {
     return result;
 }
 
+/// The nearest float of 16 bits that has so many bits of fraction, ties to even.
+std::uint64_t narrowedBits(double value, int fractionBits) {
+    if (std::isnan(value)) {
+        return 0x7fff;
+    }
+    const int bias = (1 << (14 - fractionBits)) - 1;
+    const int exponent = std::clamp(std::ilogb(value), 1 - bias, bias);
+    // Its leading one adds to the exponent's bits, and so does a carry from rounding.
+    const double digits = std::nearbyint(std::ldexp(std::abs(value), fractionBits - exponent));
+    const double infinity = (2 * bias + 1) << fractionBits;
+    const double magnitude = std::min(((exponent + bias - 1) << fractionBits) + digits, infinity);
+    return static_cast<std::uint64_t>(magnitude) | (std::signbit(value) ? 0x8000U : 0U);
+}
+
 } // namespace
 
 void append(const NodeView& view, Tensor& tensor, double value) {
     if (tensor.type == ElementType::F16 || tensor.type == ElementType::BF16) {
-        view.notKnown("computes in 16-bit floating point");
-    }
-    if (isFloat(tensor.type)) {
+        tensor.appendBits(narrowedBits(value, tensor.type == ElementType::F16 ? 10 : 7));
+    } else if (isFloat(tensor.type)) {
         tensor.appendReal(value);
     } else if (tensor.type == ElementType::Bool) {
         tensor.appendBits(value != 0 ? 1 : 0);
-    } else if (std::isfinite(value)) {
-        const Exact most = (Exact{1} << (tensor.type == ElementType::U64 ? 64 : 63)) - 1;
-        const auto whole = static_cast<Exact>(std::clamp(value, -0x1p63, 0x1p64));
-        tensor.appendBits(static_cast<std::uint64_t>(std::min(whole, most)));
-    } else {
+    } else if (!std::isfinite(value)) {
         view.notKnown("gives an integer that is not finite");
+    } else if (value < 0) {
+        tensor.appendBits(static_cast<std::uint64_t>(static_cast<std::int64_t>(std::max(value, -0x1p63))));
+    } else {
+        const std::uint64_t most =
+            std::numeric_limits<std::uint64_t>::max() >> (tensor.type == ElementType::U64 ? 0 : 1);
+        tensor.appendBits(value < 0x1p64 ? std::min(static_cast<std::uint64_t>(value), most) : most);
     }
 }
 

@@ -253,10 +253,8 @@ Tensor foldPad(const NodeView& view, const Value& output) {
     if (view.has(2) && elementsOf(view.shape(2)) > 0) {
         view.require(view.value(2).type == output.type, "fills with another type than its input's");
         fill = gathered(view.constant(2), {});
-    } else if (const float value = view.node.attributeOr("value", 0.0F); value != 0 && isFloat(output.type)) {
-        append(view, fill, value);
     } else {
-        fill.appendBits(0);
+        append(view, fill, isFloat(output.type) ? view.node.attributeOr("value", 0.0F) : 0.0F);
     }
     Tensor result = gathered(view.constant(0), croppedOf(view, viewOf(view.shape(0))));
     for (std::size_t axis = 0; axis < result.shape.size(); ++axis) {
