@@ -43,11 +43,10 @@ public:
                              {graph_.path, " (opset ", graph_.opset, ") cannot be compiled whole:\n  ",
                               join(refusals_, "\n  "), "\nIts tasks can still be tuned, and exported with ",
                               Remedy{Remedy::OptionValue, {"format", "library"}},
-                              ". To compile "
-                              "the rest, cut these off the model, as with onnx.utils.extract_model."});
+                              ". To compile the rest, cut these off the model, as with onnx.utils.extract_model."});
         }
         if (badInput_) {
-            throw InputError(badInput_->code(), badInput_->what());
+            throw InputError(badInput_->code(), badInput_->message());
         }
         return lowering_.finish();
     }

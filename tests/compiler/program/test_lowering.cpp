@@ -234,6 +234,17 @@ private slots:
         QCOMPARE(refusal.count("node '"), 5);
     }
 
+    void aShapeThatConflictsInLoweringLeavesItsRemedyToTheView() {
+        const TextModel model("(float[2] x, float[3] Slope) => (float[] y) { y = PRelu(x, Slope) }");
+        std::string text;
+        try {
+            stepsOf(model);
+        } catch (const InputError& error) {
+            text = error.message().text([](const Remedy& remedy) { return remedy.subjects.front(); });
+        }
+        VERIFY_CONTAINS(QString::fromStdString(text), "suit the model (dim, shape)");
+    }
+
     void theScratchIsReused() {
         std::string nodes;
         for (int link = 0; link < 20; ++link) {
