@@ -36,12 +36,8 @@ std::string answer(std::string_view bytes) {
 
 void printSpace(const Space& space) {
     for (const Knob& knob : space.knobs) {
-        std::vector<std::string> values;
-        values.reserve(knob.values.size());
-        for (const KnobValue& value : knob.values) {
-            values.push_back(textOf(value));
-        }
-        std::cout << knob.name << ": " << join(values, " ") << "\n";
+        const auto valueText = [](const KnobValue& value) { return textOf(value); };
+        std::cout << knob.name << ": " << join(knob.values, " ", valueText) << "\n";
     }
     std::cout << "baseline: " << textOf(space.configAt(space.baseline)) << "\n";
     for (const Point& point : space.suggestions) {

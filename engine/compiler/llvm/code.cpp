@@ -26,6 +26,12 @@ void addIncoming(Value phi, Value value, LLVMBasicBlockRef from) {
     LLVMAddIncoming(phi, &value, &from, 1);
 }
 
+Value phiFrom(LLVMBuilderRef builder, Value value, LLVMBasicBlockRef from) {
+    Value phi = LLVMBuildPhi(builder, LLVMTypeOf(value), "");
+    addIncoming(phi, value, from);
+    return phi;
+}
+
 } // namespace
 
 Value Int::in(Code& code) const {
@@ -196,13 +202,8 @@ Values Code::loop(const Int& begin, const Int& end, std::int64_t step, const Val
         LLVMBasicBlockRef top = newBlock("loop");
         LLVMBuildBr(builder(), top);
         continueIn(top);
-        const auto phiFrom = [&](Value value) {
-            Value phi = LLVMBuildPhi(builder(), LLVMTypeOf(value), "");
-            addIncoming(phi, value, before);
-            return phi;
-        };
-        Value index = phiFrom(begin.in(*this));
-        const Values phis = transformed(initial, phiFrom);
+        Value index = phiFrom(builder(), begin.in(*this), before);
+        const Values phis = transformed(initial, [&](Value value) { return phiFrom(builder(), value, before); });
 
         Values results = body({*this, index}, phis);
         const Int next = Int(*this, index) + step;
@@ -237,7 +238,12 @@ Values Code::when(Value condition, const Values& carried, const std::function<Va
     LLVMBasicBlockRef last = currentBlock();
     LLVMBuildBr(builder(), joined);
     continueIn(joined);
-    return merge(carried, before, changed, last);
+    Values merged(carried.size());
+    for (std::size_t position = 0; position < carried.size(); ++position) {
+        merged[position] = phiFrom(builder(), carried[position], before);
+        addIncoming(merged[position], changed.at(position), last);
+    }
+    return merged;
 }
 
 void Code::when(Value condition, const std::function<void()>& yes, const std::function<void()>& no) {
@@ -287,17 +293,6 @@ void Code::continueIn(LLVMBasicBlockRef block) {
         LLVMMoveBasicBlockAfter(block, last);
     }
     LLVMPositionBuilderAtEnd(builder(), block);
-}
-
-Values Code::merge(const Values& first, LLVMBasicBlockRef firstFrom, const Values& second,
-                   LLVMBasicBlockRef secondFrom) {
-    Values merged;
-    for (std::size_t position = 0; position < first.size(); ++position) {
-        merged.push_back(LLVMBuildPhi(builder(), LLVMTypeOf(first[position]), ""));
-        addIncoming(merged.back(), first[position], firstFrom);
-        addIncoming(merged.back(), second.at(position), secondFrom);
-    }
-    return merged;
 }
 
 } // namespace tw

@@ -113,7 +113,6 @@ private:
     LLVMBasicBlockRef currentBlock() const { return LLVMGetInsertBlock(builder()); }
     void continueIn(LLVMBasicBlockRef block);
     Value entryAddress(Value table, const Int& index);
-    Values merge(const Values& first, LLVMBasicBlockRef firstFrom, const Values& second, LLVMBasicBlockRef secondFrom);
 
     LLVMContextRef context_;
     LLVMModuleRef module_;

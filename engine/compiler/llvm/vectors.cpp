@@ -138,6 +138,14 @@ void Vectors::clear(const Ptr& to, std::int64_t floats) const {
     forEach(floats, [&](const Int& at, std::int64_t count) { store(zero(), to + at, count); });
 }
 
+void Vectors::gather(const Ptr& from, std::int64_t stride, const Int& count, const Ptr& to, const Int& width) const {
+    store(zero(), to + (width - lanes));
+    code_.loop(0, count, 1, [&](const Int& index) {
+        Value value = loadScalar(from + index * stride);
+        storeScalar(value, to + index);
+    });
+}
+
 void Vectors::forEach(std::int64_t floats, const std::function<void(Int, std::int64_t)>& body) const {
     forEach(floats, {}, [&](const Int& at, std::int64_t count, const Values&) {
         body(at, count);

@@ -42,6 +42,8 @@ public:
 
     void copy(const Ptr& from, const Ptr& to, std::int64_t floats) const;
     void clear(const Ptr& to, std::int64_t floats) const;
+    /// Lays `count` floats that are `stride` apart side by side, with zeros after them up to `width`.
+    void gather(const Ptr& from, std::int64_t stride, const Int& count, const Ptr& to, const Int& width) const;
 
     /// Calls body(offset, count) for each vector of a range, in a loop: count is `lanes` but for the last.
     void forEach(std::int64_t floats, const std::function<void(Int, std::int64_t)>& body) const;

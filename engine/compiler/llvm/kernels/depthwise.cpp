@@ -2,7 +2,6 @@
 // Nothing is copied: tiles at the left and right borders have code of their own that leaves out the padding's taps.
 // Small groups work the same way: a vector holds several, and each of a group's input channels is spread over its
 // lanes.
-#include "engine/base/text.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/kernels/epilogue.h"
 

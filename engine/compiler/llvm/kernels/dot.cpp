@@ -15,12 +15,7 @@ void transposeRight(const Job& job, const Ptr& from, const Ptr& to) {
     job.outline.line("copy B, transposed, to scratch");
     job.code.loop(columns.begin, columns.end, 1, [&](const Int& column) {
         const Ptr source = from + column;
-        const Ptr target = to + column * stride;
-        job.vectors.store(job.vectors.zero(), target + (stride - job.vectors.lanes));
-        job.code.loop(0, product.depth, 1, [&](const Int& step) {
-            Value value = job.vectors.loadScalar(source + step * product.columns);
-            job.vectors.storeScalar(value, target + step);
-        });
+        job.vectors.gather(source, product.columns, product.depth, to + column * stride, stride);
     });
 }
 
@@ -93,7 +88,7 @@ void packDot(const Packing& packing) {
     const std::int64_t stride = packing.plan.wholeVectors(product.depth);
     packing.code.loop(0, product.columns, 1, [&](const Int& column) {
         const Ptr first = packing.from + column * product.depth;
-        packing.gather(first, 1, product.depth, packing.to + column * stride, stride);
+        packing.vectors.gather(first, 1, product.depth, packing.to + column * stride, stride);
     });
 }
 

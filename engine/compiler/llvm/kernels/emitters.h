@@ -13,8 +13,6 @@ struct Packing {
     Ptr from, to;
 
     void forEachPanel(const std::function<void(Range channels, Int width)>& body) const;
-    /// Lays `count` floats that are `stride` apart side by side, with zeros after them up to `width`.
-    void gather(const Ptr& first, std::int64_t stride, const Int& count, const Ptr& target, const Int& width) const;
 };
 
 /// The code of a KernelFamily.

@@ -16,15 +16,6 @@ void Packing::forEachPanel(const std::function<void(Range channels, Int width)>&
     });
 }
 
-void Packing::gather(const Ptr& first, std::int64_t stride, const Int& count, const Ptr& target,
-                     const Int& width) const {
-    vectors.store(vectors.zero(), target + (width - vectors.lanes));
-    code.loop(0, count, 1, [&](const Int& index) {
-        Value value = vectors.loadScalar(first + index * stride);
-        vectors.storeScalar(value, target + index);
-    });
-}
-
 void packPanels(const Packing& packing) {
     Code& code = packing.code;
     const Product& product = packing.plan.product;
@@ -41,8 +32,8 @@ void packPanels(const Packing& packing) {
                 code.loop(0, steps, 1, [&](const Int& step) {
                     code.loop(0, product.taps, 1, [&](const Int& tap) {
                         const Ptr first = source + (step * product.taps + tap);
-                        packing.gather(first, perChannel, channels.end - channels.begin,
-                                       panel + (tap * steps + step) * width, width);
+                        packing.vectors.gather(first, perChannel, channels.end - channels.begin,
+                                               panel + (tap * steps + step) * width, width);
                     });
                 });
             });

@@ -195,7 +195,7 @@ void packWinograd(const Packing& packing) {
         code.loop(0, winogradWindowTaps, 1, [&](const Int& tap) {
             code.loop(0, product.depth, 1, [&](const Int& step) {
                 const Ptr first = packing.from + (channels.begin * perChannel + step * winogradWindowTaps + tap);
-                packing.gather(first, perChannel, channels.end - channels.begin, panel + (tap * plane + step * width),
+                vectors.gather(first, perChannel, channels.end - channels.begin, panel + (tap * plane + step * width),
                                width);
             });
         });

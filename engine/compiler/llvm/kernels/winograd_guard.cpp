@@ -12,6 +12,7 @@
 // A finding is the size below which a window's output is computed again.
 #include "engine/compiler/llvm/kernels/winograd.h"
 
+#include "engine/base/text.h"
 #include "engine/compiler/llvm/kernels/epilogue.h"
 #include "engine/compiler/llvm/kernels/register_tile.h"
 
@@ -111,11 +112,8 @@ std::vector<Int> WinogradGuard::sizesOf(const std::vector<Pixels>& squares, cons
         }
         return sizes;
     };
-    std::vector<Int> ranks;
-    for (Value lanes : vectors_.forEach(conv_.ci, Values(squares.size(), vectors_.zero()), addChannels)) {
-        ranks.push_back(largestRank(code_, lanes));
-    }
-    return ranks;
+    const Values sizes = vectors_.forEach(conv_.ci, Values(squares.size(), vectors_.zero()), addChannels);
+    return transformed(sizes, [&](Value lanes) { return largestRank(code_, lanes); });
 }
 
 Int WinogradGuard::findingFor(const WinogradPatches::Corner& corner, const Int& gainRow) const {
