@@ -28,7 +28,7 @@ struct WeightRoom {
 /// [group][depth block][panel][tap][depth][width].
 WeightRoom panelsOf(const Plan& plan);
 
-/// One algorithm for built-in operators: a value of the knob "algorithm". Its emitter is listed in llvm/kernel_ir.cpp.
+/// One algorithm for built-in operators: a value of the knob "algorithm". Its emitter is listed in kernel_ir.cpp.
 struct KernelFamily {
     const char* name;
     Fit (*fit)(const Operator& op, const ScheduleOptions& options);

@@ -26,8 +26,7 @@ double stepCycles(double rows, double vectors, TileStep step) {
     return std::max({fmas / 2, loads / 2, (fmas + loads) / 4, fmaLatency}) + tieBreak;
 }
 
-} // namespace
-
+/// Cycles that the register tiles take for one step of the depth, on a core with two FMA and two load units.
 double tileCycles(const Plan& plan) {
     const std::int64_t lanes = plan.target.lanes();
     double cycles = 0;
@@ -39,6 +38,8 @@ double tileCycles(const Plan& plan) {
     }
     return plan.product.step == TileStep::DotProduct ? cycles / real(lanes) : cycles;
 }
+
+} // namespace
 
 double estimatedCycles(const Plan& plan) {
     const Product& product = plan.product;

@@ -6,9 +6,6 @@
 
 namespace tw {
 
-/// Cycles that the register tiles take for one step of the depth, on a core with two FMA and two load units.
-double tileCycles(const Plan& plan);
-
 /// A guess at the cycles of one call, good enough to choose where a search starts.
 double estimatedCycles(const Plan& plan);
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/compiler/families/family.h"
-#include "engine/compiler/families/schedule_space.h"
 
 #include <functional>
 #include <vector>

@@ -99,9 +99,7 @@ void requireComplete(const std::vector<ModelInput>& inputs, const ModelOptions& 
             throw InputError("missing_dimension", {"The model does not give the shape of input '", input.name, "'; ",
                                                    Remedy{Remedy::GiveShape, {input.name}}, "."});
         }
-        if (std::any_of(input.dimensions.begin(), input.dimensions.end(), [&](const InputDimension& dimension) {
-                return !missing.empty() && dimension.name == missing.front();
-            })) {
+        if (!missing.empty() && std::ranges::count(input.dimensions, missing.front(), &InputDimension::name) > 0) {
             throw InputError("missing_dimension",
                              {"Input '", input.name, "' is ", shapeTextOf(input), " and the model gives no size for ",
                               join(missing, ", "), "; ", Remedy{Remedy::GiveSizes, missing}, "."});
@@ -148,17 +146,16 @@ void bindInputs(Model& model) {
 
     for (const InputDimension& dimension : openDimensions(inputs)) {
         if (sizes.emplace(dimension.name, 1).second) {
-            model.notices.push_back(concat("The batch size '", dimension.name,
-                                           "' is open and was taken to be 1; --dim ", dimension.name,
-                                           "=SIZE sets another."));
+            const Message notice("The batch size '", dimension.name, "' is open and was taken to be 1; ",
+                                 Remedy{Remedy::GiveOtherBatch, {dimension.name}}, ".");
+            model.notices.push_back(notice.text());
         }
     }
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         const ModelInput& input = inputs[index];
-        Shape shape;
-        for (const InputDimension& dimension : input.dimensions) {
-            shape.push_back(dimension.size != 0 ? dimension.size : sizes.at(dimension.name));
-        }
+        Shape shape = transformed(input.dimensions, [&](const InputDimension& dimension) {
+            return dimension.size != 0 ? dimension.size : sizes.at(dimension.name);
+        });
         if (const auto given = options.shapes.find(input.name); given != options.shapes.end()) {
             if (input.hasRank && given->second != shape) {
                 model.notices.push_back(concat("Input '", input.name, "' was exported as ", shapeTextOf(input),

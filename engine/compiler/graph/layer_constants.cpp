@@ -52,7 +52,7 @@ std::vector<float> denseWeights(const Graph& graph, ValueId right, const Dense& 
     const Value& value = graph.values[right];
     if (value.producer != none && graph.nodes[value.producer].op == "Transpose") {
         const Node& transpose = graph.nodes[value.producer];
-        if (permutationOf(NodeView(graph, transpose, constants)) == std::vector<std::size_t>{1, 0}) {
+        if (permutationOf(NodeView(graph, transpose, constants)) == Axes{1, 0}) {
             return constants.get(transpose.input(0)).floats();
         }
     }

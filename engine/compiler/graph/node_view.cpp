@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace tw::graph {
 
@@ -56,14 +55,6 @@ double NodeView::scalar(std::size_t input) const {
     return tensor.at(0);
 }
 
-std::int64_t NodeView::integer(std::string_view attribute, std::int64_t fallback) const {
-    return node.attributeOr(attribute, fallback);
-}
-
-std::string NodeView::text(std::string_view attribute, const std::string& fallback) const {
-    return node.attributeOr(attribute, fallback);
-}
-
 std::optional<Integers> NodeView::list(std::string_view attribute, std::size_t input) const {
     if (const auto* given = node.attribute<Integers>(attribute)) {
         return *given;
@@ -79,9 +70,8 @@ std::size_t NodeView::axis(std::int64_t given, std::size_t rank) const {
     return given < 0 ? given + count : given;
 }
 
-std::vector<std::size_t> NodeView::axes(const std::optional<Integers>& given, std::size_t rank) const {
-    std::vector<std::size_t> result(given ? 0 : rank);
-    std::iota(result.begin(), result.end(), std::size_t{0});
+Axes NodeView::axes(const std::optional<Integers>& given, std::size_t rank) const {
+    Axes result = rowMajor(given ? 0 : rank);
     for (const std::int64_t each : given.value_or(Integers())) {
         const std::size_t position = axis(each, rank);
         require(std::find(result.begin(), result.end(), position) == result.end(), "names an axis twice");

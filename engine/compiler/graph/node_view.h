@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/compiler/graph/constants.h"
+#include "engine/compiler/graph/view.h"
 
 #include <stdexcept>
 
@@ -39,8 +40,12 @@ public:
     Integers integers(std::size_t input) const;
     double scalar(std::size_t input) const;
 
-    std::int64_t integer(std::string_view attribute, std::int64_t fallback) const;
-    std::string text(std::string_view attribute, const std::string& fallback) const;
+    std::int64_t integer(std::string_view name, std::int64_t fallback) const {
+        return node.attributeOr(name, fallback);
+    }
+    std::string text(std::string_view name, const std::string& fallback) const {
+        return node.attributeOr(name, fallback);
+    }
 
     /// A list that is an attribute in early opsets and an input in later ones.
     std::optional<Integers> list(std::string_view attribute, std::size_t input) const;
@@ -49,7 +54,7 @@ public:
     std::size_t axis(std::int64_t given, std::size_t rank) const;
 
     /// Distinct axes; all of them if none are given.
-    std::vector<std::size_t> axes(const std::optional<Integers>& given, std::size_t rank) const;
+    Axes axes(const std::optional<Integers>& given, std::size_t rank) const;
 
     /// Of the first input: the attribute "axis".
     std::size_t axisOr(std::int64_t fallback) const { return axis(integer("axis", fallback), shape(0).size()); }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/compiler/graph/node_view.h"
-#include "engine/compiler/graph/view.h"
 #include "engine/trial/operator.h"
 
 // What is known about each ONNX operator. To support another, add it to one of these tables.

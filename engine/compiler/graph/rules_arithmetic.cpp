@@ -37,7 +37,7 @@ Shapes dynamicQuantize(const NodeView& view) {
     return {view.shape(0), Shape(), Shape()};
 }
 
-Shape reduced(const NodeView& view, const std::vector<std::size_t>& axes) {
+Shape reduced(const NodeView& view, const Axes& axes) {
     Shape shape = view.shape(0);
     for (const std::size_t axis : axes) {
         shape[axis] = view.integer("keepdims", 1) != 0 ? 1 : -1;
@@ -156,7 +156,7 @@ Shapes controlFlow(const NodeView& view) {
 
 } // namespace
 
-std::vector<std::size_t> reducedAxesOf(const NodeView& reduction) {
+Axes reducedAxesOf(const NodeView& reduction) {
     std::optional<Integers> axes = reduction.list("axes", 1);
     if (!axes || axes->empty()) {
         axes = reduction.integer("noop_with_empty_axes", 0) != 0 ? std::optional(Integers()) : std::nullopt;

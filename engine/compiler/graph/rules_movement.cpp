@@ -108,7 +108,7 @@ Shapes unsqueeze(const NodeView& view) {
     Shape shape = view.shape(0);
     const Integers given = requiredList(view, "axes", 1);
     view.require(given.size() <= maxRank, "adds too many axes");
-    std::vector<std::size_t> axes = view.axes(given, shape.size() + given.size());
+    Axes axes = view.axes(given, shape.size() + given.size());
     std::sort(axes.begin(), axes.end());
     for (const std::size_t axis : axes) {
         shape.insert(shape.begin() + axis, 1);
@@ -355,10 +355,10 @@ Tensor foldShape(const NodeView& view, const Value& output) {
 
 } // namespace
 
-std::vector<std::size_t> permutationOf(const NodeView& transpose) {
+Axes permutationOf(const NodeView& transpose) {
     const std::size_t rank = transpose.shape(0).size();
     const std::optional<Integers> given = transpose.list("perm", 1);
-    std::vector<std::size_t> axes = transpose.axes(given, rank);
+    Axes axes = transpose.axes(given, rank);
     transpose.require(axes.size() == rank, "has a permutation that does not fit its input");
     if (!given) {
         // A Gemm's helper swaps the last two axes only: since opset 29 there can be more.
@@ -406,7 +406,7 @@ View sliceOf(const NodeView& node, const View& input) {
 Integers padsOf(const NodeView& pad) {
     const std::size_t rank = pad.shape(0).size();
     const Integers given = requiredList(pad, "pads", 1);
-    const std::vector<std::size_t> axes = pad.axes(pad.list("axes", 3), rank);
+    const Axes axes = pad.axes(pad.list("axes", 3), rank);
     pad.require(given.size() == 2 * axes.size(), "does not have two pads for each axis");
     Integers pads(2 * rank);
     for (std::size_t index = 0; index < axes.size(); ++index) {

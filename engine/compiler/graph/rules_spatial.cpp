@@ -137,7 +137,7 @@ std::int64_t scaledSize(const NodeView& view, double size) {
     return static_cast<std::int64_t>(size);
 }
 
-std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const std::vector<std::size_t>& axes) {
+std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const Axes& axes) {
     const Shape& shape = view.shape(0);
     const Integers sizes = view.integers(3);
     view.require(sizes.size() == axes.size(), "does not have one size for each axis");
@@ -213,7 +213,7 @@ std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
     const Shape& shape = resize.shape(0);
     resize.require(elementsOf(shape) > 0, "resizes an empty tensor");
     const auto* givenAxes = resize.node.attribute<Integers>("axes");
-    const auto axes = resize.axes(givenAxes != nullptr ? std::optional(*givenAxes) : std::nullopt, shape.size());
+    const Axes axes = resize.axes(givenAxes != nullptr ? std::optional(*givenAxes) : std::nullopt, shape.size());
     if (resize.has(3) && elementsOf(resize.shape(3)) > 0) {
         return resizedToSizes(resize, axes);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 namespace tw::graph {
 
@@ -30,10 +31,7 @@ bool isSane(const Shape& shape) {
 }
 
 std::string textOf(const Shape& shape) {
-    std::string text;
-    for (std::size_t axis = 0; axis < std::min(shape.size(), maxRank); ++axis) {
-        text += concat(axis == 0 ? "" : "x", shape[axis]);
-    }
+    const std::string text = join(std::span(shape).first(std::min(shape.size(), maxRank)), "x", std::identity());
     return shape.empty() ? "scalar" : concat(text, shape.size() > maxRank ? "x..." : "");
 }
 

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 
 #include <cmath>
+#include <initializer_list>
 #include <iterator>
 #include <limits>
 #include <map>

@@ -3,7 +3,6 @@
 #include "engine/compiler/graph/view.h"
 
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <vector>
 

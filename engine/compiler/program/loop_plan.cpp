@@ -34,7 +34,7 @@ bool canJoin(const Loop& outer, const Loop& inner) {
     constexpr std::int64_t longRun = 64;
     return outer.reduced == inner.reduced && (!inner.reduced || inner.extent < longRun) &&
            std::ranges::equal(outer.strides, inner.strides,
-                              [&](std::int64_t far, std::int64_t near) { return far == near * inner.extent; });
+                              [&](std::int64_t wide, std::int64_t narrow) { return wide == narrow * inner.extent; });
 }
 
 /// In the order of the target's memory and then of the first operand's, with neighbours joined where they can be.
@@ -155,11 +155,9 @@ bool Access::hasStride(const Loop& loop, std::int64_t stride) const {
 
 LoopPlan::LoopPlan(const LoopNest& nest, const Target& target, int threads) {
     std::size_t cursors = 0;
-    for (const std::vector<const View*>& views : {std::vector{&nest.target}, nest.term.reads(), nest.result.reads()}) {
-        for (const View* view : views) {
-            accesses.push_back({view, cursors});
-            cursors += 1 + view->lookups.size();
-        }
+    for (const View* view : nest.views()) {
+        accesses.push_back({view, cursors});
+        cursors += 1 + view->lookups.size();
     }
     loops = simplified(loopsOf(nest, accesses), cursors);
     keptLoops = static_cast<std::size_t>(std::ranges::count(loops, false, &Loop::reduced));

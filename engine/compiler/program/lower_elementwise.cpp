@@ -43,40 +43,35 @@ Formula roundedDown(const Formula& x) {
     return ifLess(x, nearest, nearest - 1, nearest);
 }
 
-template <Formula (*function)(const Formula&)>
-Formula withoutAttributes(const Formula& x, const Node& /*node*/) {
-    return function(x);
-}
-
 const std::map<std::string_view, Unary>& unaryFormulas() {
     using X = const Formula&;
     using N = const Node&;
     static const std::map<std::string_view, Unary> formulas = {
-        {"Abs", withoutAttributes<absolute>},
+        {"Abs", [](X x, N) { return absolute(x); }},
         {"Ceil", [](X x, N) { return -roundedDown(-x); }},
         {"Celu", celu},
         {"Elu", [](X x, N node) { return elu(x, node.attributeOr("alpha", 1.0F)); }},
-        {"Erf", withoutAttributes<errorFunction>},
-        {"Exp", withoutAttributes<exponential>},
-        {"Floor", withoutAttributes<roundedDown>},
+        {"Erf", [](X x, N) { return errorFunction(x); }},
+        {"Exp", [](X x, N) { return exponential(x); }},
+        {"Floor", [](X x, N) { return roundedDown(x); }},
         {"Gelu", gelu},
         {"HardSigmoid",
          [](X x, N node) { return hardSigmoid(x, node.attributeOr("alpha", 0.2F), node.attributeOr("beta", 0.5F)); }},
         {"HardSwish", [](X x, N) { return x * hardSigmoid(x, 1.0F / 6, 0.5F); }},
         {"LeakyRelu", [](X x, N node) { return ifLess(x, 0, x * node.attributeOr("alpha", 0.01F), x); }},
-        {"Log", withoutAttributes<logarithm>},
+        {"Log", [](X x, N) { return logarithm(x); }},
         {"Mish", [](X x, N) { return x * hyperbolicTangent(softplus(x)); }},
         {"Neg", [](X x, N) { return -x; }},
         {"Reciprocal", [](X x, N) { return 1 / x; }},
         {"Relu", [](X x, N) { return atLeast(x, 0); }},
-        {"Round", withoutAttributes<rounded>},
+        {"Round", [](X x, N) { return rounded(x); }},
         {"Selu", selu},
-        {"Sigmoid", withoutAttributes<sigmoid>},
-        {"Softplus", withoutAttributes<softplus>},
+        {"Sigmoid", [](X x, N) { return sigmoid(x); }},
+        {"Softplus", [](X x, N) { return softplus(x); }},
         {"Softsign", [](X x, N) { return x / (1 + absolute(x)); }},
-        {"Sqrt", withoutAttributes<squareRoot>},
+        {"Sqrt", [](X x, N) { return squareRoot(x); }},
         {"Swish", [](X x, N node) { return x * sigmoid(x * node.attributeOr("alpha", 1.0F)); }},
-        {"Tanh", withoutAttributes<hyperbolicTangent>},
+        {"Tanh", [](X x, N) { return hyperbolicTangent(x); }},
         {"ThresholdedRelu", [](X x, N node) { return ifLess(node.attributeOr("alpha", 1.0F), x, x, 0); }},
     };
     return formulas;

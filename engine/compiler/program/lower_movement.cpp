@@ -16,10 +16,6 @@ std::optional<Operand> restrided(const Operand& operand, const Shape& shape) {
     return operand.rearranged([&](const View& view) { return reshaped(view, shape).value(); });
 }
 
-Operand permuted(const Operand& operand, const Axes& permutation) {
-    return operand.rearranged([&](const View& view) { return transposed(view, permutation); });
-}
-
 /// A copy that cannot be avoided goes straight into the layout that the output's readers want, where strides allow.
 /// That makes one pass of a channel shuffle or a pixel shuffle between two convolutions.
 void setReshapedOutput(Lowering& lowering, const Operand& operand) {
@@ -82,7 +78,8 @@ void moveBlocks(Lowering& lowering) {
     view.require(view.shape(0).size() == 4, "needs an input of 4 dimensions");
     const std::int64_t block = view.integer("blocksize", 0);
     const auto move = [&](const Shape& parts, const Axes& permutation) {
-        setReshapedOutput(lowering, permuted(withShape(lowering, lowering.input(0), parts), permutation));
+        const Operand blocks = withShape(lowering, lowering.input(0), parts);
+        setReshapedOutput(lowering, blocks.rearranged([&](const View& all) { return transposed(all, permutation); }));
     };
     const Shape& from = view.shape(0);
     const Shape& to = lowering.outputShape();

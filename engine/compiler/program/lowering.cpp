@@ -41,15 +41,12 @@ void Lowering::begin(NodeId id) {
     stepsBefore_ = program_.steps.size();
 }
 
-Operand Lowering::constantValue(ValueId id) {
-    const Tensor& tensor = constants_.get(id);
-    std::vector<float> values = tensor.floats();
-    return values.size() == 1 ? Operand(values.front(), tensor.shape) : constant(std::move(values), tensor.shape);
-}
-
 Operand Lowering::value(ValueId id) {
     if (!hasValue(id)) {
-        values_.emplace(id, Pending{constantValue(id)});
+        const Tensor& tensor = constants_.get(id);
+        const Formula formula =
+            tensor.size() == 1 ? Formula(tensor.floats().front()) : constant(tensor.floats(), tensor.shape);
+        values_.emplace(id, Pending{{formula, tensor.shape}});
     }
     const Pending& pending = values_.at(id);
     origins_.insert(pending.nodes.begin(), pending.nodes.end());

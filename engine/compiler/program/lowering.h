@@ -79,7 +79,6 @@ private:
         std::set<NodeId> nodes;
     };
 
-    Operand constantValue(ValueId id);
     void writeOutputs(ValueId id, const Operand& operand);
     std::string operatorsOf(const std::set<NodeId>& nodes) const;
 

@@ -4,9 +4,7 @@
 #include "engine/compiler/program/lowering.h"
 
 #include <map>
-#include <optional>
 #include <string_view>
-#include <vector>
 
 // How each ONNX operator is computed. To support another, add it to a table here and to docs/reference/models.md.
 namespace tw::network {

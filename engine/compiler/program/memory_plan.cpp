@@ -1,5 +1,7 @@
 #include "engine/compiler/program/memory_plan.h"
 
+#include "engine/base/text.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -8,24 +10,13 @@ namespace {
 
 /// Those that the step reads or writes.
 std::vector<BufferId> buffersOf(const Step& step) {
-    std::vector<BufferId> ids;
     if (const auto* call = std::get_if<KernelCall>(&step.work)) {
-        ids.push_back(call->output.buffer);
-        for (const std::vector<View>* views : {&call->inputs, &call->lateConstants}) {
-            for (const View& view : *views) {
-                ids.push_back(view.buffer);
-            }
-        }
-        return ids;
+        std::vector<View> views = {call->output};
+        views.insert(views.end(), call->inputs.begin(), call->inputs.end());
+        views.insert(views.end(), call->lateConstants.begin(), call->lateConstants.end());
+        return transformed(views, &View::buffer);
     }
-    const auto& nest = std::get<LoopNest>(step.work);
-    ids.push_back(nest.target.buffer);
-    for (const Formula* formula : {&nest.term, &nest.result}) {
-        for (const View* view : formula->reads()) {
-            ids.push_back(view->buffer);
-        }
-    }
-    return ids;
+    return transformed(std::get<LoopNest>(step.work).views(), &View::buffer);
 }
 
 /// Room in the scratch from one step to another, both included.

@@ -34,6 +34,15 @@ struct LoopNest {
     Shape reducedExtents;
     Reduction reduction = Reduction::Sum;
     Formula term = 0;
+
+    /// The target, then those that `term` reads, then those that `result` does.
+    std::vector<const View*> views() const {
+        std::vector<const View*> all;
+        for (const auto& reads : {std::vector{&target}, term.reads(), result.reads()}) {
+            all.insert(all.end(), reads.begin(), reads.end());
+        }
+        return all;
+    }
 };
 
 /// One call of a task's kernel. Its views are dense, in the kernel's layout.
