@@ -36,18 +36,13 @@ public:
     bool takeTurn(MachineUse use) override {
         if (!turn_) {
             turn_.emplace(plan_.study).noticed = plan_.noticed;
+            turn_->granted = [this] { loop_.quit(); };
         }
-        if (std::exchange(wantedTurn_, use) != use) {
-            hasTurn_ = turn_->request(use, [this] {
-                hasTurn_ = true;
-                loop_.quit();
-            });
-        }
-        return hasTurn_;
+        return turn_->take(use);
     }
 
     void releaseTurn() override {
-        if (std::exchange(wantedTurn_, std::nullopt)) {
+        if (turn_) {
             turn_->release();
         }
     }
@@ -92,6 +87,9 @@ public:
         if (arrived_.empty()) {
             loop_.exec();
         }
+        for (const auto& start : std::exchange(postponed_, {})) {
+            start();
+        }
         while (!arrived_.empty()) {
             const std::function<void()> callback = std::move(arrived_.front());
             arrived_.pop_front();
@@ -108,6 +106,7 @@ public:
         } else if (local_) {
             local_->cancelAll();
         }
+        postponed_.clear();
         arrived_.clear();
         builderLog_.abandonAll();
         deviceLog_.abandonAll();
@@ -208,13 +207,13 @@ private:
     /// What was timed beside another tuner is timed again in a new turn, but not without end.
     void timeAlone(const RunRequest& request, std::optional<int> device, const JobLabel& label, const Answered& done,
                    int repeatsLeft = 3) {
-        if (wantedTurn_ && turn_->isDisturbed()) {
-            turn_->renew([=, this] { timeAlone(request, device, label, done, repeatsLeft); });
+        if (turn_ && !turn_->allowsTiming()) {
+            postponed_.emplace_back([=, this] { timeAlone(request, device, label, done, repeatsLeft); });
             return;
         }
         const int renewals = turn_ ? turn_->renewals() : 0;
         submit(request, device, label, [=, this](RunReply reply, int by) {
-            if (repeatsLeft > 0 && wantedTurn_ && (turn_->isDisturbed() || turn_->renewals() != renewals)) {
+            if (repeatsLeft > 0 && turn_ && (!turn_->allowsTiming() || turn_->renewals() != renewals)) {
                 timeAlone(request, device, label, done, repeatsLeft - 1);
             } else {
                 done(std::move(reply), by);
@@ -229,8 +228,8 @@ private:
     std::deque<std::function<void()>> arrived_;
     std::map<std::pair<BuildInput, std::string>, BuildFunction> functions_;
     std::optional<MachineTurn> turn_;
-    std::optional<MachineUse> wantedTurn_;
-    bool hasTurn_ = false;
+    /// Timings that wait for the turn.
+    std::vector<std::function<void()>> postponed_;
     JobId lastJob_ = 0;
     WorkerLog builderLog_;
     WorkerLog deviceLog_;

@@ -7,52 +7,48 @@
 namespace tw {
 
 MachineTurn::MachineTurn(const std::filesystem::path& study) : lock_(machineLockPath(), study) {
-    timer_.setSingleShot(true);
-    timer_.callOnTimeout([this] { poll(); });
+    timer_.callOnTimeout([this] {
+        ask();
+        if (held_) {
+            granted();
+        }
+    });
 }
 
-bool MachineTurn::request(MachineUse use, std::function<void()> granted) {
-    use_ = use;
-    waiting_ = {std::move(granted)};
-    held_ = lock_.tryAcquire(use);
-    timer_.start(0);
+bool MachineTurn::take(MachineUse use) {
+    if (std::exchange(use_, use) != use) {
+        ask();
+    }
     return held_;
 }
 
-bool MachineTurn::isDisturbed() {
-    return use_ == MachineUse::Timing && (!waiting_.empty() || lock_.wasDisturbed());
-}
-
-void MachineTurn::renew(std::function<void()> granted) {
-    if (waiting_.empty()) {
+bool MachineTurn::allowsTiming() {
+    if (use_ == MachineUse::Timing && held_ && lock_.wasDisturbed()) {
         ++renewals_;
-        request(use_, std::move(granted));
-    } else {
-        waiting_.push_back(std::move(granted));
+        ask();
     }
+    return use_ != MachineUse::Timing || held_;
 }
 
 void MachineTurn::release() {
     timer_.stop();
-    waiting_.clear();
+    use_.reset();
     held_ = false;
     lock_.release();
 }
 
-void MachineTurn::poll() {
+void MachineTurn::ask() {
     constexpr int pollMilliseconds = 5;
-    held_ = held_ || lock_.tryAcquire(use_);
+    held_ = lock_.tryAcquire(use_.value());
     if (!held_) {
         timer_.start(pollMilliseconds);
         return;
     }
+    timer_.stop();
     for (const std::string& tuner : lock_.passedOver()) {
         if (named_.insert(tuner).second) {
             noticed(concat("Another tuner (", tuner, ") is suspended, so this one does not wait for it."));
         }
-    }
-    for (const auto& granted : std::exchange(waiting_, {})) {
-        granted();
     }
 }
 

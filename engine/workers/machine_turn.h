@@ -5,6 +5,7 @@
 #include <QTimer>
 
 #include <functional>
+#include <optional>
 #include <set>
 
 namespace tw {
@@ -18,28 +19,26 @@ public:
 
     /// Hears a sentence for the user, once for each tuner that is passed over for being suspended.
     std::function<void(const std::string&)> noticed = [](const std::string&) {};
+    /// Hears, from the event loop, that a turn which had to wait has come.
+    std::function<void()> granted = [] {};
 
-    /// Gives up the present turn or request. `granted` is called from the event loop. Returns false if another tuner
-    /// is in the way, which is worth telling the user.
-    bool request(MachineUse use, std::function<void()> granted);
+    /// False while another tuner is in the way. Asking for another use gives up the present turn or request.
+    bool take(MachineUse use);
 
-    /// Whether a turn for timing has been shared with another tuner, because one of the two was suspended.
-    bool isDisturbed();
-
-    /// Asks again for a disturbed turn. Each caller hears when it is granted.
-    void renew(std::function<void()> granted);
+    /// False while a turn for timing is awaited. One that has been shared with another tuner, because one of the two
+    /// was suspended, is asked for again, which counts as a renewal.
+    bool allowsTiming();
     int renewals() const { return renewals_; }
 
     /// Also withdraws a request.
     void release();
 
 private:
-    void poll();
+    void ask();
 
     MachineLock lock_;
-    MachineUse use_ = MachineUse::Building;
+    std::optional<MachineUse> use_;
     bool held_ = false;
-    std::vector<std::function<void()>> waiting_;
     int renewals_ = 0;
     std::set<std::string> named_;
     QTimer timer_;

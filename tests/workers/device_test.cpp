@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/statistics.h"
+#include "engine/workers/bench.h"
 #include "engine/workers/device.h"
 #include "tests/workers/support.h"
 
@@ -91,11 +92,28 @@ private slots:
     void refusesAWorkerThatIsNoRunner() {
         std::string code;
         Device impostor([&](const WorkError& error) { code = error.code(); }, fixtureWorker());
-        impostor.hello([](const DeviceInfo&) { QFAIL("It was believed."); });
-        impostor.prepare(spec, [](const PrepareReply&) { QFAIL("It was not cancelled."); });
+        impostor.ask(HelloRequest(), [](const DeviceInfo&) { QFAIL("It was believed."); });
+        impostor.ask(PrepareRequest{spec}, [](const PrepareReply&) { QFAIL("It was not cancelled."); });
         QVERIFY(eventually([&] { return !code.empty(); }));
         QCOMPARE(code, "bad_message");
         QCOMPARE(impostor.unfinishedJobs(), 0);
+    }
+
+    void aTimingOutlivesTheTurnThatItWaitedFor() {
+        qputenv("TUNEWRIGHT_MACHINE_LOCK", folder_.filePath("machine").toLocal8Bit());
+        MachineLock other;
+        QVERIFY(other.tryAcquire(MachineUse::Building));
+        const std::unique_ptr<Bench> bench = makeBench({});
+        QVERIFY(!bench->takeTurn(MachineUse::Timing));
+        bool answered = false;
+        bench->run(requestFor("right"), {}, {}, [&](const RunReply&, int) { answered = true; });
+        bench->wait();
+        QCOMPARE(bench->workers().back().work, "idle");
+        bench->releaseTurn();
+        for (const double start = bench->now(); !answered && bench->now() < start + 60;) {
+            bench->wait();
+        }
+        QVERIFY(answered);
     }
 
     void timesCorrectKernelsInAnyOrderOfSums() {

@@ -337,14 +337,17 @@ private slots:
         MachineTurn first;
         MachineTurn second;
         std::string order;
-        QVERIFY(first.request(MachineUse::Building, [&] { order += "1 builds, "; }));
-        QVERIFY(!second.request(MachineUse::Timing, [&] { order += "2 times, "; }));
-        QCOMPARE(order, "");
+        first.granted = [&] { order += "1 times"; };
+        second.granted = [&] { order += "2 times, "; };
+        QVERIFY(first.take(MachineUse::Building));
+        QVERIFY(!second.take(MachineUse::Timing) && !second.allowsTiming());
         QTest::qWait(50);
-        QVERIFY(!first.request(MachineUse::Timing, [&] { order += "1 times"; }));
+        QCOMPARE(order, "");
+        QVERIFY(!first.take(MachineUse::Timing));
         QVERIFY(eventually([&] { return order.ends_with("2 times, "); }));
         QTest::qWait(50);
-        QCOMPARE(order, "1 builds, 2 times, ");
+        QCOMPARE(order, "2 times, ");
+        QVERIFY(second.take(MachineUse::Timing) && second.allowsTiming());
         second.release();
         QVERIFY(eventually([&] { return order.ends_with("1 times"); }));
     }
