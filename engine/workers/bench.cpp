@@ -183,7 +183,6 @@ private:
         } else if (!plan_.devices.empty() && !pool_) {
             pool_.emplace(plan_.devices, failureHandler(), DevicePoolOptions{.preferredCpu = plan_.preferredCpu});
             pool_->onNotice(plan_.noticed);
-            pool_->onStart([this](JobId job, int device) { deviceLog_.began(job, device); });
             deviceLog_ = WorkerLog(transformed(pool_->statuses(), &DeviceStatus::name), true, false);
         }
     }
@@ -195,13 +194,17 @@ private:
     }
 
     void submit(const RunRequest& request, std::optional<int> device, const JobLabel& label, const Answered& done) {
-        const auto job = std::make_shared<JobId>();
+        const std::uint64_t job = ++lastJob_;
+        deviceLog_.submitted(job, label);
         const auto answered = [this, job, done](RunReply reply, int by = 0) {
-            keep(deviceLog_.ended(*job, !outcomeIn(reply)->ok()));
+            keep(deviceLog_.ended(job, !outcomeIn(reply)->ok()));
             done(std::move(reply), by);
         };
-        *job = pool_ ? pool_->submit(request, device, answered) : local_->submit(request, answered);
-        deviceLog_.submitted(*job, label);
+        if (pool_) {
+            pool_->submit(request, device, answered, [this, job](int member) { deviceLog_.began(job, member); });
+        } else {
+            local_->submit(request, answered);
+        }
     }
 
     /// What was timed beside another tuner is timed again in a new turn, but not without end.
@@ -230,7 +233,7 @@ private:
     std::optional<MachineTurn> turn_;
     /// Timings that wait for the turn.
     std::vector<std::function<void()>> postponed_;
-    JobId lastJob_ = 0;
+    std::uint64_t lastJob_ = 0;
     WorkerLog builderLog_;
     WorkerLog deviceLog_;
     std::deque<WorkerSpan> spans_;

@@ -1,6 +1,5 @@
 #include "engine/workers/build_pool.h"
 
-#include "engine/base/platform/cores.h"
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/messages/announcements.h"
@@ -39,13 +38,7 @@ BuildReply replyFrom(const JobResult& result, double timeoutSeconds) {
         reply.outcome.facts = std::move(announced.facts);
         keepSource(reply.outcome, pathFromText(factOf(reply.outcome, fact::source)));
     }
-    // A tool's log arrives cut to size, and keeps the mark that says by how much.
-    if (reply.outcome.log.size() > 3 * BoundedLog::keptBytes) {
-        BoundedLog ownLog;
-        ownLog.append(reply.outcome.log);
-        reply.outcome.log = ownLog.take();
-    }
-    reply.outcome.log = validText(reply.outcome.log) + announced.rest;
+    reply.outcome.log = boundedText(reply.outcome.log) + announced.rest;
     reply.outcome.message = validText(reply.outcome.message);
     return reply;
 }
@@ -57,14 +50,13 @@ WorkerCommand localBuilder() {
 }
 
 BuildPool::BuildPool(int jobs, FailureHandler onFailure, WorkerCommand builder)
-    : jobs_(jobs > 0 ? jobs : static_cast<int>(usableCores().size())),
-      pool_({.command = std::move(builder), .workers = jobs_, .jobsPerWorker = buildsPerWorker, .triesTwice = true},
+    : pool_({.command = std::move(builder), .workers = jobs, .jobsPerWorker = buildsPerWorker, .triesTwice = true},
             std::move(onFailure)) {}
 
-JobId BuildPool::build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done) {
-    return pool_.submit(
-        encode(request), timeoutSeconds,
-        [timeoutSeconds, done = std::move(done)](const JobResult& result) { done(replyFrom(result, timeoutSeconds)); });
+void BuildPool::build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done) {
+    pool_.submit(encode(request), timeoutSeconds, [timeoutSeconds, done = std::move(done)](const JobResult& result) {
+        done(replyFrom(result, timeoutSeconds));
+    });
 }
 
 BuildReply buildNow(const BuildRequest& request, double timeoutSeconds, const WorkerCommand& builder) {

@@ -13,21 +13,17 @@ WorkerCommand localBuilder();
 /// Builders working side by side. WorkerPool's rules for threads, callbacks and cancelling hold.
 class BuildPool {
 public:
-    /// Zero jobs means one for each core.
     BuildPool(int jobs, FailureHandler onFailure, WorkerCommand builder = localBuilder());
 
-    int jobs() const { return jobs_; }
     void warmUp() { pool_.warmUp(); }
 
     /// A builder that crashes twice, or overruns, gives a reply too: build_error or build_timeout.
-    JobId build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done);
+    void build(const BuildRequest& request, double timeoutSeconds, std::function<void(BuildReply)> done);
 
-    void cancel(JobId job) { pool_.cancel(job); }
     void cancelAll() { pool_.cancelAll(); }
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
 
 private:
-    int jobs_;
     WorkerPool pool_;
 };
 

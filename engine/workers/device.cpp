@@ -6,7 +6,6 @@
 #include "engine/workers/programs.h"
 
 #include <cmath>
-#include <memory>
 #include <utility>
 
 namespace tw {
@@ -90,9 +89,9 @@ double patienceSeconds(const RunRequest& request) {
 
 // The runner outlives what kernels do, so its death is no candidate's fault.
 Device::Device(FailureHandler onFailure, WorkerCommand runner)
-    : onFailure_(onFailure), pool_({.command = std::move(runner), .triesTwice = true}, std::move(onFailure)) {}
+    : pool_({.command = std::move(runner), .triesTwice = true}, std::move(onFailure)) {}
 
-JobId Device::submit(const RunRequest& request, std::function<void(RunReply)> done) {
+void Device::submit(const RunRequest& request, std::function<void(RunReply)> done) {
     auto finish = [this, request, done = std::move(done)](const JobResult& result) {
         RunReply reply;
         try {
@@ -100,17 +99,14 @@ JobId Device::submit(const RunRequest& request, std::function<void(RunReply)> do
         } catch (const WorkError& error) {
             // A runner that cannot even say hello is of no use for any request.
             if (std::holds_alternative<HelloRequest>(request)) {
-                cancelAll();
-                if (const FailureHandler onFailure = onFailure_) {
-                    onFailure(error);
-                }
+                pool_.fail(error);
                 return;
             }
             reply = failureReply(request, lossOf(result, error));
         }
         done(std::move(reply));
     };
-    return pool_.submit(encode(request), patienceSeconds(request), std::move(finish));
+    pool_.submit(encode(request), patienceSeconds(request), std::move(finish));
 }
 
 } // namespace tw

@@ -4,7 +4,6 @@
 #include "engine/workers/worker_pool.h"
 
 #include <functional>
-#include <string>
 
 namespace tw {
 
@@ -21,20 +20,18 @@ public:
     explicit Device(FailureHandler onFailure, WorkerCommand runner = localRunner());
 
     /// The reply is of the request's own kind.
-    JobId submit(const RunRequest& request, std::function<void(RunReply)> done);
+    void submit(const RunRequest& request, std::function<void(RunReply)> done);
 
     template <typename Request>
-    JobId ask(const Request& request, std::function<void(typename Request::Reply)> done) {
-        return submit(request, [done](RunReply reply) { done(std::get<typename Request::Reply>(std::move(reply))); });
+    void ask(const Request& request, std::function<void(typename Request::Reply)> done) {
+        submit(request, [done](RunReply reply) { done(std::get<typename Request::Reply>(std::move(reply))); });
     }
 
     /// Cancelling a running request costs the references that the runner has computed.
-    void cancel(JobId job) { pool_.cancel(job); }
     void cancelAll() { pool_.cancelAll(); }
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
 
 private:
-    FailureHandler onFailure_;
     WorkerPool pool_;
 };
 

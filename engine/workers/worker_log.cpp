@@ -72,10 +72,9 @@ void WorkerLog::abandonAll() {
 void WorkerLog::addWorkersTo(std::vector<WorkerProgress>& all) const {
     for (const Lane& lane : lanes_) {
         WorkerProgress& shown = all.emplace_back(lane.shown);
-        if (const auto label = lane.jobs.empty() ? labels_.end() : labels_.find(lane.jobs.front());
-            label != labels_.end()) {
-            shown.work = label->second.work;
-            shown.task = label->second.task;
+        if (!lane.jobs.empty()) {
+            shown.work = labels_.at(lane.jobs.front()).work;
+            shown.task = labels_.at(lane.jobs.front()).task;
         }
     }
 }

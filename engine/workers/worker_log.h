@@ -34,7 +34,7 @@ public:
     WorkerLog(const std::vector<std::string>& names, bool ofDevices, bool orderly);
 
     void submitted(std::uint64_t job, JobLabel label);
-    /// For a pool that is not orderly. It may be said before submitted(), and again if the job moves.
+    /// For a pool that is not orderly. It is said again if the job moves.
     void began(std::uint64_t job, int worker);
     /// Nothing for a job that no worker had begun.
     std::optional<WorkerSpan> ended(std::uint64_t job, bool failed);

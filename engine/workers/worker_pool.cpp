@@ -1,5 +1,6 @@
 #include "engine/workers/worker_pool.h"
 
+#include "engine/base/text.h"
 #include "engine/workers/worker.h"
 
 #include <algorithm>
@@ -23,17 +24,14 @@ void WorkerPool::warmUp() {
     }
 }
 
-JobId WorkerPool::submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done) {
-    waiting_.push_back(
-        {++lastJob_, framed(FrameKind::Request, request), timeoutSeconds, std::move(done), options_.triesTwice});
+void WorkerPool::submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done) {
+    waiting_.push_back({framed(FrameKind::Request, request), timeoutSeconds, std::move(done), options_.triesTwice});
     dispatch();
-    return lastJob_;
 }
 
-void WorkerPool::cancelIf(const std::function<bool(JobId)>& doomed) {
-    std::erase_if(waiting_, [&](const Job& job) { return doomed(job.id); });
-    dismissIf([&](const Seat& seat) { return seat.job && doomed(seat.job->id); });
-    dispatch();
+void WorkerPool::cancelAll() {
+    waiting_.clear();
+    dismissIf([](const Seat& seat) { return seat.job.has_value(); });
 }
 
 int WorkerPool::unfinishedJobs() const {
@@ -42,12 +40,7 @@ int WorkerPool::unfinishedJobs() const {
 }
 
 std::vector<std::int64_t> WorkerPool::workerProcessIds() const {
-    std::vector<std::int64_t> ids;
-    ids.reserve(seats_.size());
-    for (const Seat& seat : seats_) {
-        ids.push_back(seat.worker->processId());
-    }
-    return ids;
+    return transformed(seats_, [](const Seat& seat) -> std::int64_t { return seat.worker->processId(); });
 }
 
 /// A worker that is killed as it starts is no sign that the next will be.

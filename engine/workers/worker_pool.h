@@ -17,8 +17,6 @@ namespace tw {
 
 class Worker;
 
-using JobId = std::uint64_t;
-
 /// Hears that workers cannot be started or understood, which is no job's fault. By then every unfinished job has
 /// been cancelled. A later job tries again.
 using FailureHandler = std::function<void(const WorkError&)>;
@@ -63,15 +61,12 @@ public:
     void warmUp();
 
     /// Jobs start in order. The timeout counts from when a ready worker is given the job.
-    JobId submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done);
+    void submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done);
 
-    /// A cancelled job's callback is never called. If it is running, its worker is killed.
-    void cancel(JobId job) {
-        cancelIf([job](JobId id) { return id == job; });
-    }
-    void cancelAll() {
-        cancelIf([](JobId) { return true; });
-    }
+    /// No callback follows. Workers that are running a job are killed.
+    void cancelAll();
+    /// Cancels all jobs, kills all workers and tells the failure handler.
+    void fail(const WorkError& error);
 
     /// Jobs waiting or running.
     int unfinishedJobs() const;
@@ -79,7 +74,6 @@ public:
 
 private:
     struct Job {
-        JobId id = 0;
         std::string frame;
         double timeoutSeconds = 0;
         std::function<void(JobResult)> done;
@@ -91,12 +85,10 @@ private:
         std::optional<Job> job;
     };
 
-    void cancelIf(const std::function<bool(JobId)>& doomed);
     void hire(int spareStarts = 2);
     void dismissIf(const std::function<bool(const Seat&)>& doomed);
     void dispatch();
     void finish(Worker* worker, JobResult result, bool replace);
-    void fail(const WorkError& error);
     void keepWatch();
     void checkDeadlines();
 
@@ -104,7 +96,6 @@ private:
     FailureHandler onFailure_;
     std::deque<Job> waiting_;
     std::vector<Seat> seats_;
-    JobId lastJob_ = 0;
     QTimer watch_;
 };
 

@@ -164,15 +164,13 @@ private slots:
 
     void cancelsWaitingAndRunningJobs() {
         WorkerPool pool({fixtureWorker()}, failTest);
-        const JobId running = pool.submit(concat("spawn ", file("cancelled")), 60, mustNotBeCalled);
-        const JobId waiting = pool.submit("echo", 60, mustNotBeCalled);
-        std::string kept;
-        pool.submit("echo kept", 60, [&](const JobResult& result) { kept = result.reply; });
+        pool.submit(concat("spawn ", file("cancelled")), 60, mustNotBeCalled);
+        pool.submit("echo", 60, mustNotBeCalled);
         QVERIFY(eventually([&] { return isLocked(file("cancelled")); }));
-        pool.cancel(waiting);
-        pool.cancel(running);
-        QCOMPARE(pool.unfinishedJobs(), 1);
-        QVERIFY(eventually([&] { return kept == "kept" && !isLocked(file("cancelled")); }));
+        pool.cancelAll();
+        QCOMPARE(pool.unfinishedJobs(), 0);
+        QCOMPARE(runJob(pool, "echo next").reply, "next");
+        QVERIFY(eventually([&] { return !isLocked(file("cancelled")); }));
     }
 
     void destroyingThePoolKillsItsTreesWithoutWaiting() {
@@ -307,7 +305,7 @@ private slots:
         QFETCH(QString, log);
         const BuildModule request{spec.toStdString(), {}, {}, 1, file("módulo 核.so")};
         const double timeout = spec == "hang" ? 0.2 : 60;
-        BuildPool pool(0, failTest, fixtureWorker({"builder"}));
+        BuildPool pool(1, failTest, fixtureWorker({"builder"}));
         for (const BuildReply& reply : {await<BuildReply>([&](auto done) { pool.build(request, timeout, done); }),
                                         buildNow(request, timeout, fixtureWorker({"builder"}))}) {
             QCOMPARE(nameOf(reply.outcome.status), status.toStdString());

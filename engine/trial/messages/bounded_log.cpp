@@ -66,4 +66,10 @@ std::string validText(std::string_view bytes) {
     return text;
 }
 
+std::string boundedText(std::string_view log) {
+    BoundedLog cut;
+    cut.append(log);
+    return log.size() > 3 * BoundedLog::keptBytes ? cut.take() : validText(log);
+}
+
 } // namespace tw

@@ -26,4 +26,7 @@ private:
 /// Spells NUL, and each byte that is no part of a UTF-8 character, like \xff.
 std::string validText(std::string_view bytes);
 
+/// The same, cut if it is long. What a BoundedLog has cut already keeps the mark that says by how much.
+std::string boundedText(std::string_view log);
+
 } // namespace tw

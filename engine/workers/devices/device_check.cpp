@@ -1,7 +1,6 @@
 #include "engine/workers/devices/device_check.h"
 
 #include "engine/base/platform/clock.h"
-#include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/devices/device_pool.h"
@@ -58,23 +57,22 @@ private:
         if (!request_) {
             request_ = buildKernel(status.info.value().target);
         }
-        pool_.ask<MeasureReply>(*request_, index, [this, index, status](const MeasureReply& reply, int member) {
+        pool_.submit(*request_, index, [this, index, status](const RunReply& reply, int member) {
             if (member != index) {
                 asked_[index] = false;
                 return;
             }
             DeviceStatus& verdict = verdicts_[index].emplace(status);
-            if (!reply.outcome.ok()) {
+            if (const Outcome& outcome = std::get<MeasureReply>(reply).outcome; !outcome.ok()) {
                 verdict.state = DeviceState::Unusable;
                 verdict.message = concat("Device '", status.key, "' (", status.name,
-                                         ") failed on a known-good kernel: ", reply.outcome.message);
+                                         ") failed on a known-good kernel: ", outcome.message);
             }
         });
     }
 
-    MeasureRequest buildKernel(const Target& target) const {
-        const BuildModule build =
-            knownGoodBuild(target, 1, folder_.path() / concat("module", sharedLibrarySuffix(target.os)));
+    MeasureRequest buildKernel(const Target& target) {
+        const BuildModule build = knownGoodBuild(target, 1, module_.emplace(target).path());
         const BuildReply built = buildNow(build);
         if (!built.outcome.ok()) {
             throw WorkError("build_error", {"No kernel can be built for ", nameOf(target), ": ", built.outcome.message,
@@ -88,7 +86,7 @@ private:
     std::vector<bool> asked_;
     std::size_t taken_ = 0;
     double started_ = awakeSeconds();
-    WorkFolder folder_;
+    std::optional<ScratchModule> module_;
     std::optional<MeasureRequest> request_;
     DevicePool pool_;
 };

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
 
+#include <QCoreApplication>
 #include <QRandomGenerator>
 
 #include <algorithm>
@@ -50,41 +51,35 @@ void DevicePool::hello(std::function<void(DeviceInfo)> done) {
     advance();
 }
 
-JobId DevicePool::submit(RunRequest request, std::optional<int> member, std::function<void(RunReply, int)> done) {
+void DevicePool::submit(RunRequest request, std::optional<int> member, std::function<void(RunReply, int)> done,
+                        std::function<void(int)> started) {
     std::ranges::for_each(members_, &PoolMember::reclaim);
-    const JobId id = ++lastJob_;
-    waiting_.push_back({id, std::move(request), member, std::move(done)});
+    waiting_.push_back({std::move(request), member, std::move(done), std::move(started)});
     advance();
-    return id;
 }
 
 void DevicePool::prepare(const PrepareRequest& request) {
     for (int index = 0; index < std::ssize(members_); ++index) {
         if (isUsable(index) && members_[index].sent().empty()) {
-            send({++lastJob_, request}, index);
+            send({request}, index);
         }
     }
-}
-
-void DevicePool::cancelIf(const std::function<bool(JobId)>& doomed) {
-    std::erase_if(waiting_, [&](const DeviceJob& job) { return doomed(job.id); });
-    for (PoolMember& member : members_) {
-        for (DeviceJob& job : member.sent()) {
-            if (doomed(job.id)) {
-                job.done = nullptr;
-            }
-        }
-    }
-    outbox_.cancelIf(doomed);
 }
 
 void DevicePool::cancelAll() {
     greeters_.clear();
-    cancelIf([](JobId) { return true; });
+    waiting_.clear();
+    for (PoolMember& member : members_) {
+        for (DeviceJob& job : member.sent()) {
+            job.done = nullptr;
+        }
+    }
+    QCoreApplication::removePostedEvents(&answers_);
+    answersDue_ = 0;
 }
 
 int DevicePool::unfinishedJobs() const {
-    auto count = std::ssize(waiting_) + outbox_.jobs();
+    auto count = std::ssize(waiting_) + answersDue_;
     for (const PoolMember& member : members_) {
         count += std::ranges::count_if(member.sent(), [](const DeviceJob& job) { return job.done != nullptr; });
     }
@@ -118,8 +113,17 @@ bool DevicePool::isUsable(int index) const {
     return chosen_ && index >= 0 && index < std::ssize(members_) && members_[index].isConnected();
 }
 
+void DevicePool::answer(std::function<void()> call) {
+    ++answersDue_;
+    const auto deliver = [this, call = std::move(call)] {
+        --answersDue_;
+        call();
+    };
+    QMetaObject::invokeMethod(&answers_, deliver, Qt::QueuedConnection);
+}
+
 void DevicePool::notify(const std::string& message) {
-    outbox_.post(0, [listener = onNotice_, message] { listener(message); });
+    QMetaObject::invokeMethod(&news_, [listener = onNotice_, message] { listener(message); }, Qt::QueuedConnection);
 }
 
 void DevicePool::tick() {
@@ -181,7 +185,7 @@ void DevicePool::abandon(DeviceJob job, int index, const std::string& message) {
 
 void DevicePool::finish(DeviceJob job, RunReply reply, int index) {
     if (job.done) {
-        outbox_.post(job.id, [done = std::move(job.done), reply = std::move(reply), index] { done(reply, index); });
+        answer([done = std::move(job.done), reply = std::move(reply), index] { done(reply, index); });
     }
 }
 
@@ -190,7 +194,7 @@ void DevicePool::advance() {
         return;
     }
     for (auto& done : std::exchange(greeters_, {})) {
-        outbox_.post(++lastJob_, [done = std::move(done), info = *chosen_] { done(info); });
+        answer([done = std::move(done), info = *chosen_] { done(info); });
     }
     // A second request hides the round trip, but must not sit behind another while a device might fall idle.
     for (std::size_t depth = 0; depth < 2; ++depth) {
@@ -236,8 +240,9 @@ void DevicePool::send(DeviceJob job, int index) {
 }
 
 void DevicePool::announceStart(int index) const {
-    if (const std::deque<DeviceJob>& sent = members_[index].sent(); !sent.empty() && sent.front().done) {
-        onStart_(sent.front().id, index);
+    const std::deque<DeviceJob>& sent = members_[index].sent();
+    if (!sent.empty() && sent.front().done && sent.front().started) {
+        sent.front().started(index);
     }
 }
 
@@ -300,7 +305,7 @@ void DevicePool::giveUpIfHopeless() {
 void DevicePool::fail(const WorkError& error) {
     cancelAll();
     if (onFailure_) {
-        outbox_.post(0, [onFailure = onFailure_, error] { onFailure(error); });
+        QMetaObject::invokeMethod(&news_, [onFailure = onFailure_, error] { onFailure(error); }, Qt::QueuedConnection);
     }
 }
 

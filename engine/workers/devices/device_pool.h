@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/workers/devices/outbox.h"
 #include "engine/workers/devices/pool_member.h"
+#include "engine/workers/worker_pool.h"
 
 #include <QTimer>
 
@@ -32,22 +32,15 @@ public:
 
     /// The reply is of the request's own kind. `member` is a position in statuses(). A request for one member goes
     /// ahead of the queue, and to any other if that one is lost; `done` is told which answered.
-    JobId submit(RunRequest request, std::optional<int> member, std::function<void(RunReply, int member)> done);
-
-    template <typename Reply>
-    JobId ask(RunRequest request, std::optional<int> member, std::function<void(Reply, int member)> done) {
-        return submit(std::move(request), member, [done = std::move(done)](RunReply reply, int answerer) {
-            done(std::get<Reply>(std::move(reply)), answerer);
-        });
-    }
+    /// `started` hears that a member begins it, which may happen more than once. Unlike the other callbacks, it may
+    /// come from within any call, and must leave the pool alone.
+    void submit(RunRequest request, std::optional<int> member, std::function<void(RunReply, int member)> done,
+                std::function<void(int member)> started = {});
 
     /// Has each idle device compute a task's reference, without waiting for it.
     void prepare(const PrepareRequest& request);
 
-    /// A cancelled request's callback is never called. No connection is given up for it.
-    void cancel(JobId job) {
-        cancelIf([job](JobId id) { return id == job; });
-    }
+    /// No request's callback follows. No connection is given up for that.
     void cancelAll();
     int unfinishedJobs() const;
 
@@ -62,14 +55,11 @@ public:
 
     /// Hears a sentence for the user when a device is lost, busy, left out or back.
     void onNotice(std::function<void(const std::string&)> listener) { onNotice_ = std::move(listener); }
-    /// Hears that a member begins a request, which may happen more than once. Unlike the other callbacks, it may come
-    /// from within submit(), and must leave the pool alone.
-    void onStart(std::function<void(JobId, int member)> listener) { onStart_ = std::move(listener); }
 
 private:
-    void cancelIf(const std::function<bool(JobId)>& doomed);
     int countIn(DeviceState state) const;
     bool isUsable(int index) const;
+    void answer(std::function<void()> call);
     void notify(const std::string& message);
     void tick();
     void greeted(int index);
@@ -90,8 +80,10 @@ private:
     DevicePoolOptions options_;
     FailureHandler onFailure_;
     std::function<void(const std::string&)> onNotice_ = [](const std::string&) {};
-    std::function<void(JobId, int)> onStart_ = [](JobId, int) {};
-    Outbox outbox_;
+    /// Callbacks are posted to these, and come straight from the event loop, in order. Only answers can be cancelled.
+    QObject answers_;
+    QObject news_;
+    int answersDue_ = 0;
     std::deque<PoolMember> members_;
     /// Members whose return is news.
     std::set<int> missed_;
@@ -102,7 +94,6 @@ private:
     double firstGreetedAt_ = HUGE_VAL;
     int blamesLeft_ = 0;
     Deadline hope_{options_.giveUpSeconds};
-    JobId lastJob_ = 0;
     QTimer timer_;
 };
 

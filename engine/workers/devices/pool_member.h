@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/workers/devices/runner_connection.h"
-#include "engine/workers/worker_pool.h"
 
 #include <deque>
 #include <functional>
@@ -27,12 +26,12 @@ struct DevicePoolOptions {
 };
 
 struct DeviceJob {
-    JobId id = 0;
     RunRequest request;
     /// The member that it is meant for.
     std::optional<int> member;
     /// Empty if nobody waits for the reply.
     std::function<void(RunReply, int)> done;
+    std::function<void(int)> started;
     /// How often a device was lost while at work on it.
     int losses = 0;
 };

@@ -15,7 +15,6 @@ namespace {
 
 constexpr std::size_t longestName = 120;
 constexpr std::size_t longestSentence = 1000;
-constexpr std::size_t longestLog = 3 * BoundedLog::keptBytes;
 constexpr std::size_t mostFacts = 32;
 constexpr std::size_t mostFeatures = 64;
 constexpr int mostCores = 1 << 14;
@@ -47,12 +46,7 @@ void check(Outcome& outcome) {
                        outcome.status != Status::Failed && outcome.phase >= Phase::Load,
                    "a status that no runner gives");
     outcome.message = outcome.ok() ? "" : plainLine(outcome.message, longestSentence);
-    if (outcome.log.size() > longestLog) {
-        BoundedLog log;
-        log.append(outcome.log);
-        outcome.log = log.take();
-    }
-    outcome.log = validText(outcome.log);
+    outcome.log = boundedText(outcome.log);
     std::erase_if(outcome.facts, [](const auto& entry) { return !mayComeFromDevice(entry.first); });
     outcome.facts.resize(std::min(outcome.facts.size(), mostFacts));
     for (auto& entry : outcome.facts) {
@@ -143,8 +137,8 @@ RunReply checkedReply(const RunRequest& request, std::string_view bytes) {
 
 std::string plainLine(std::string_view bytes, std::size_t longest) {
     static const QRegularExpression unprintable(R"([\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+)");
-    const QString text = QString::fromStdString(validText(bytes.substr(0, longest)));
-    return QString(text).replace(unprintable, " ").trimmed().toStdString();
+    QString text = QString::fromStdString(validText(bytes.substr(0, longest)));
+    return text.replace(unprintable, " ").trimmed().toStdString();
 }
 
 } // namespace tw

@@ -52,7 +52,8 @@ std::optional<DeviceInfo> WatchedPool::hello() {
 }
 
 void WatchedPool::start(const MeasureRequest& request, std::optional<int> member, std::optional<Answer>& answer) {
-    pool.ask<MeasureReply>(request, member, [&answer](MeasureReply reply, int by) { answer = {std::move(reply), by}; });
+    pool.submit(request, member,
+                [&answer](RunReply reply, int by) { answer = {std::get<MeasureReply>(std::move(reply)), by}; });
 }
 
 std::optional<Answer> WatchedPool::measure(const MeasureRequest& request, std::optional<int> member) {

@@ -208,8 +208,8 @@ private slots:
     void refusesTimesForOtherModules() {
         WatchedPool devices({fixtureDevice("honest")});
         const MeasureRequest one = requestFor("any");
-        devices.pool.ask<RetimeReply>(RetimeRequest{one.spec, 1, {one.module, one.module}}, {},
-                                      [](const RetimeReply&, int) { QFAIL("It was believed."); });
+        devices.pool.submit(RetimeRequest{one.spec, 1, {one.module, one.module}}, {},
+                            [](const RunReply&, int) { QFAIL("It was believed."); });
         QVERIFY(eventually([&] { return !devices.failure.empty(); }));
         VERIFY_CONTAINS(devices.failure, "other modules");
     }
