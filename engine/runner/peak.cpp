@@ -1,7 +1,6 @@
 #include "engine/runner/peak.h"
 
 #include "engine/base/platform/clock.h"
-#include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/runner/full_speed.h"
 #include "engine/runner/kernel_threads.h"

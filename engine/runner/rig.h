@@ -1,10 +1,12 @@
 #pragma once
 
 #include "engine/base/platform/cpu.h"
+#include "engine/runner/buffer.h"
 #include "engine/runner/notes.h"
 #include "engine/trial/messages/run_messages.h"
 
 #include <utility>
+#include <vector>
 
 namespace tw {
 
@@ -53,7 +55,14 @@ public:
     virtual bool keepsCallerBusy() const { return true; }
 
     /// These two are for when a kernel has faulted. A fault in a buffer's guard is a wrong result.
-    virtual std::optional<Refusal> strayAccess(std::uintptr_t address) const = 0;
+    std::optional<Refusal> strayAccess(std::uintptr_t address) const {
+        for (const Buffer* buffer : buffers_) {
+            if (std::optional<Refusal> refusal = buffer->strayAccess(address)) {
+                return refusal;
+            }
+        }
+        return std::nullopt;
+    }
     virtual std::string runningFunction() const { return {}; }
 
 protected:
@@ -62,6 +71,9 @@ protected:
             throw Refusal{Status::WrongResult, "The kernel changed the floating-point mode and did not restore it."};
         }
     }
+
+    /// All that kernels are handed.
+    std::vector<const Buffer*> buffers_;
 
 private:
     /// Gives the seconds for all of them.

@@ -3,7 +3,6 @@
 #include "engine/runner/sampling.h"
 #include "engine/trial/messages/bounded_log.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace tw {

@@ -183,13 +183,4 @@ Deviation OperatorRig::checkResults() {
     return tensors_.checkOutput();
 }
 
-std::optional<Refusal> OperatorRig::strayAccess(std::uintptr_t address) const {
-    for (const Buffer* buffer : buffers_) {
-        if (std::optional<Refusal> refusal = buffer->strayAccess(address)) {
-            return refusal;
-        }
-    }
-    return std::nullopt;
-}
-
 } // namespace tw

@@ -29,7 +29,6 @@ public:
     void settle() override;
     void rotateCores(int rotation) override { threads_.emplace(threads_->count(), rotation); }
     Conditions conditions() const override { return threads_->conditions(); }
-    std::optional<Refusal> strayAccess(std::uintptr_t address) const override;
 
 private:
     double makeCalls(int calls) override;
@@ -47,7 +46,6 @@ private:
     std::optional<KernelThreads> threads_;
     CacheMode cache_;
     std::vector<const void*> inputs_;
-    std::vector<const Buffer*> buffers_;
 
     std::deque<Kernel> kernels_;
     /// Each kernel's packed constants.

@@ -2,7 +2,6 @@
 
 #include "engine/base/platform/cpu.h"
 #include "engine/base/platform/memory_use.h"
-#include "engine/trial/facts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +9,6 @@
 #include <new>
 
 namespace tw {
-
 namespace {
 
 /// The reference meets an integer output filled with each of these, which shows what it leaves alone.
@@ -227,13 +225,8 @@ Contents Arguments::copyOfResults() const {
     return {views.begin(), views.end()};
 }
 
-std::optional<Refusal> Arguments::strayAccess(std::uintptr_t address) const {
-    for (const Slot& slot : slots_) {
-        if (std::optional<Refusal> refusal = slot.buffer.strayAccess(address)) {
-            return refusal;
-        }
-    }
-    return std::nullopt;
+std::vector<const Buffer*> Arguments::buffers() const {
+    return transformed(slots_, [](const Slot& slot) { return &slot.buffer; });
 }
 
 } // namespace tw

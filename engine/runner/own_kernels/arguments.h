@@ -44,7 +44,7 @@ public:
     std::vector<std::string_view> found() const;
     Contents copyOfResults() const;
     void checkSurroundings() const;
-    std::optional<Refusal> strayAccess(std::uintptr_t address) const;
+    std::vector<const Buffer*> buffers() const;
 
 private:
     struct Slot {

@@ -15,10 +15,8 @@ std::int64_t defaultLimit(std::int64_t bufferBytes) {
 }
 
 MemoryUse useBeyond(const MemoryUse& part) {
-    MemoryUse use = memoryUse();
-    use.resident -= part.resident;
-    use.requested -= part.requested;
-    return use;
+    const MemoryUse use = memoryUse();
+    return {use.resident - part.resident, use.requested - part.requested};
 }
 
 } // namespace
@@ -74,9 +72,8 @@ void MemoryWatch::checkLocked() {
     if (!start_) {
         return;
     }
-    const MemoryUse now = memoryUse();
-    const std::int64_t grown = now.resident - start_->resident;
-    if (grown > limitBytes_ || now.requested - start_->requested > limitBytes_ + requestAllowance) {
+    const auto [grown, requested] = useBeyond(*start_);
+    if (grown > limitBytes_ || requested > limitBytes_ + requestAllowance) {
         line_.refuse(
             {Status::OutOfMemory, concat("The kernel allocated more than its limit of ", limitBytes_ / megabyte,
                                          " MB; free what it allocates, or raise memory_limit_mb in the kernel file.")});

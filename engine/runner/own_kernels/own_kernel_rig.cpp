@@ -18,7 +18,9 @@ OwnKernelRig::OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int
                            SupervisorLine& line)
     : call_(call), setup_(setup), threads_(threads), cache_(cache), arguments_(call),
       referee_(call, arguments_, line, [this] { callReference(); }),
-      memory_(line, call.memoryLimitBytes, arguments_.bytes()) {}
+      memory_(line, call.memoryLimitBytes, arguments_.bytes()) {
+    buffers_ = arguments_.buffers();
+}
 
 void OwnKernelRig::callReference() {
     if (!call_.referenceModule) {

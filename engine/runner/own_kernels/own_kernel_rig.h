@@ -24,9 +24,6 @@ public:
     void rotateCores(int rotation) override;
     Conditions conditions() const override { return conditionsOn(cores_, pinned_); }
     bool keepsCallerBusy() const override { return threads_ == 1; }
-    std::optional<Refusal> strayAccess(std::uintptr_t address) const override {
-        return arguments_.strayAccess(address);
-    }
     std::string runningFunction() const override;
 
 private:
