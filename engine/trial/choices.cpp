@@ -17,10 +17,8 @@ const Knob& knobNamed(const Space& space, std::string_view name) {
     if (const Knob* knob = findKnob(space, name)) {
         return *knob;
     }
-    std::vector<std::string> names(space.knobs.size());
-    std::ranges::transform(space.knobs, names.begin(), &Knob::name);
-    throw InputError("unknown_knob",
-                     concat("'", name, "' is not a knob of this task; use one of ", join(names, ", "), "."));
+    throw InputError("unknown_knob", concat("'", name, "' is not a knob of this task; use one of ",
+                                            join(space.knobs, ", ", &Knob::name), "."));
 }
 
 KnobValue valueNamed(const Knob& knob, std::string_view text) {

@@ -49,8 +49,7 @@ std::optional<Point> Space::pointOf(const Config& config) const {
     }
     Point point;
     for (const Knob& knob : knobs) {
-        const auto entry =
-            std::find_if(config.begin(), config.end(), [&](const auto& pair) { return pair.first == knob.name; });
+        const auto entry = std::ranges::find(config, knob.name, &Config::value_type::first);
         if (entry == config.end()) {
             return std::nullopt;
         }
@@ -68,11 +67,7 @@ std::string textOf(const KnobValue& value) {
 }
 
 std::string textOf(const Config& config) {
-    std::vector<std::string> pairs;
-    for (const auto& [name, value] : config) {
-        pairs.push_back(concat(name, "=", textOf(value)));
-    }
-    return join(pairs, ",");
+    return join(config, ",", [](const auto& pair) { return concat(pair.first, "=", textOf(pair.second)); });
 }
 
 } // namespace tw

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-// What samples allow one to say. Pure functions, in the target tw_verdict. Every span must hold at least one time.
+// What samples allow one to say. Every span must hold at least one time.
 namespace tw {
 
 double medianOf(std::span<const double> values);

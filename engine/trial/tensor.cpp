@@ -1,8 +1,9 @@
 #include "engine/trial/tensor.h"
 
+#include "engine/trial/element_bytes.h"
+
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -24,15 +25,12 @@ float fromHalf(std::uint32_t bits) {
 
 template <typename Number>
 Number convertedAt(const Tensor& tensor, std::size_t index) {
-    const auto read = [&](auto value) {
-        std::memcpy(&value, &tensor.bytes[index * sizeof value], sizeof value);
-        return value;
-    };
     if (tensor.type == ElementType::F16 || tensor.type == ElementType::BF16) {
-        const std::uint32_t bits = read(std::uint16_t{});
+        const std::uint32_t bits = elementAt<std::uint16_t>(tensor.bytes, index);
         return static_cast<Number>(tensor.type == ElementType::F16 ? fromHalf(bits) : std::bit_cast<float>(bits << 16));
     }
-    return withElementType(tensor.type, [&](auto zero) { return static_cast<Number>(read(zero)); });
+    return withElementType(
+        tensor.type, [&]<typename Value>(Value) { return static_cast<Number>(elementAt<Value>(tensor.bytes, index)); });
 }
 
 } // namespace

@@ -11,6 +11,7 @@
 #include <QEventLoop>
 #include <QTimer>
 #include <algorithm>
+#include <utility>
 
 namespace tw {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/base/platform/cores.h"
 
-#include "engine/base/platform/system.h"
+#include "engine/base/platform/host.h"
 
 #include <algorithm>
 #include <map>

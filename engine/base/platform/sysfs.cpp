@@ -11,6 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Empty if the file cannot be read.
+std::string firstLineOf(const fs::path& file) {
+    std::ifstream stream(file);
+    std::string line;
+    std::getline(stream, line);
+    return line;
+}
+
 std::optional<std::int64_t> leadingNumber(std::string_view text) {
     std::int64_t value = 0;
     if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
@@ -40,13 +48,6 @@ std::int64_t speedOf(const fs::path& folder) {
 }
 
 } // namespace
-
-std::string firstLineOf(const fs::path& file) {
-    std::ifstream stream(file);
-    std::string line;
-    std::getline(stream, line);
-    return line;
-}
 
 std::vector<Core> coresFromSysfs(const fs::path& root, const std::vector<int>& ids) {
     const std::string efficiencyCores = firstLineOf(root / "devices/cpu_atom/cpus");

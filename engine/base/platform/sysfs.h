@@ -8,9 +8,6 @@
 // Reads Linux's /sys. The root is a parameter so that tests can describe other machines.
 namespace tw {
 
-/// The file's first line, or nothing if it cannot be read.
-std::string firstLineOf(const std::filesystem::path& file);
-
 std::vector<Core> coresFromSysfs(const std::filesystem::path& root, const std::vector<int>& ids);
 std::optional<std::size_t> secondLevelCacheFromSysfs(const std::filesystem::path& root, int core);
 PowerState powerFromSysfs(const std::filesystem::path& root);

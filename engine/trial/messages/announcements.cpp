@@ -4,7 +4,6 @@
 #include "engine/trial/facts.h"
 #include "engine/trial/messages/bounded_log.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <fstream>
 

@@ -3,7 +3,6 @@
 #include "engine/workers/devices/device_spec.h"
 
 #include <filesystem>
-#include <string_view>
 #include <vector>
 
 // The [[device]] tables of a settings file. All of these throw InputError, with the line where there is one.
