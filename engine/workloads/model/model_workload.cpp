@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/program/estimate.h"
 #include "engine/study/study.h"
+#include "engine/toolchains/compiler_commands.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/source/source_workload.h"
 
@@ -39,7 +40,7 @@ void refuseOtherFiles(const fs::path& file) {
         throw InputError("not_a_model", concat("An editor has added ", file.extension(), " to the name of '", file,
                                                "'; rename it to '", file.stem(), "'."));
     }
-    if (file.extension() == ".c" || file.extension() == ".cpp" || file.extension() == ".cc") {
+    if (file.extension() == ".c" || isCppSource(file)) {
         throw InputError("not_a_model", concat("'", file,
                                                "' is a source file; name the kernel file (.toml) that "
                                                "describes its knobs and arguments, as the examples do."));

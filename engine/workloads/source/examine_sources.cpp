@@ -1,6 +1,7 @@
 // What can be learnt from the sources without a compiler, since reading a kernel file runs nothing.
 #include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
+#include "engine/toolchains/compiler_commands.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/reading.h"
 #include "engine/workloads/source/wrapper.h"
@@ -8,7 +9,6 @@
 #include <QRegularExpression>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace tw {
@@ -44,8 +44,7 @@ public:
         }
         // A flag may name a further source.
         for (const std::string& word : words) {
-            if (std::ranges::any_of(std::array{".c", ".cc", ".cpp", ".cxx"},
-                                    [&](const char* end) { return word.ends_with(end); })) {
+            if (word.ends_with(".c") || isCppSource(pathFromText(word))) {
                 add(kernel.source.parent_path() / pathFromText(word));
             }
         }
@@ -140,7 +139,7 @@ void readParameters(const Section& top, const QString& code, const std::string& 
     std::vector<Parameter>& known = kernel.parameters[function];
     // In C++, the one in sight may be an overload or a member that is not meant.
     const bool mayBeAnother =
-        kernel.isCpp() &&
+        isCppSource(kernel.source) &&
         code.count(QRegularExpression(QString::fromStdString(concat(R"([\w>*&]\s+)", function, R"(\s*\()")))) > 1;
     if (definitions.size() == 1 && !mayBeAnother) {
         compareParameters(top, function, definitions.front(), kernel);

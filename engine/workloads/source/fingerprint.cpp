@@ -4,6 +4,7 @@
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
+#include "engine/toolchains/compiler_commands.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/wrapper.h"
 
@@ -69,7 +70,7 @@ std::vector<fs::path> libraryFiles(const KernelFile& kernel) {
 }
 
 std::string flagsPart(const KernelFile& kernel) {
-    Json all = Json::array({kernel.flags, kernel.isCpp()});
+    Json all = Json::array({kernel.flags, isCppSource(kernel.source)});
     for (const std::string& library : kernel.libraries) {
         all.push_back(pathText(pathFromText(library).filename()));
     }

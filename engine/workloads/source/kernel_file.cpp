@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/toml_text.h"
 #include "engine/base/text.h"
+#include "engine/toolchains/compiler_commands.h"
 #include "engine/workloads/source/reading.h"
 
 #include <QFile>
@@ -77,7 +78,7 @@ void refuseMisplacedKeys(const Section& top) {
 void readBuild(const Section& top, KernelFile& kernel) {
     const Entry source = top.require("source", "\"blur.c\"");
     kernel.source = source.file();
-    if (kernel.source.extension() != ".c" && !kernel.isCpp()) {
+    if (kernel.source.extension() != ".c" && !isCppSource(kernel.source)) {
         source.refuse("name a C file (.c) or a C++ file (.cpp, .cc or .cxx).");
     }
     if (pathText(kernel.source).find_first_of("\"\n") != std::string::npos) {
@@ -138,11 +139,6 @@ std::string idFrom(const std::string& name) {
 
 Task KernelFile::task() const {
     return {idFrom(name), pathText(file), 1, flop, kernelKind};
-}
-
-bool KernelFile::isCpp() const {
-    constexpr std::array suffixes = {".cpp", ".cc", ".cxx", ".c++", ".C"};
-    return std::ranges::count(suffixes, pathText(source.extension())) > 0;
 }
 
 bool KernelFile::needsReference() const {

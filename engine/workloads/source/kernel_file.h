@@ -50,7 +50,6 @@ struct KernelFile {
     std::string referenceFunction() const {
         return call.referenceFunction.empty() ? call.entry : call.referenceFunction;
     }
-    bool isCpp() const;
     /// Whether some result must come from the reference function or the baseline.
     bool needsReference() const;
 };

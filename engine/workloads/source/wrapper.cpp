@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/template_text.h"
 #include "engine/base/text.h"
+#include "engine/toolchains/compiler_commands.h"
 #include "engine/workloads/source/names.h"
 
 #include <QFile>
@@ -160,6 +161,7 @@ void writeOnce(const fs::path& path, const std::string& text) {
 std::string wrapperSource(const KernelFile& kernel, const std::string& function) {
     const std::vector<Argument>& arguments = kernel.call.arguments;
     const std::vector<Parameter>& written = kernel.parameters.at(function);
+    const bool isCpp = isCppSource(kernel.source);
     std::vector<std::string> parameters;
     std::vector<std::string> passed;
     std::vector<std::string> unpacked;
@@ -167,20 +169,20 @@ std::string wrapperSource(const KernelFile& kernel, const std::string& function)
         const bool scalar = arguments[index].role == Role::Scalar;
         const std::string type = cTypeOf(arguments[index].type);
         const std::string name = concat("tw_", index);
-        const std::string cast = scalar ? concat("*(", type, "*)") : kernel.isCpp() ? concat("(", type, "*)") : "";
+        const std::string cast = scalar ? concat("*(", type, "*)") : isCpp ? concat("(", type, "*)") : "";
         unpacked.push_back(concat(cast, "tw_arguments[", index, "]"));
         parameters.push_back(concat(parameterTypeOf(arguments[index]), " ", name));
         // In C, void* suits a parameter such as float a[][64] too.
-        passed.push_back(scalar ? name : concat("(", kernel.isCpp() ? type : "void", "*)", name));
+        passed.push_back(scalar ? name : concat("(", isCpp ? type : "void", "*)", name));
     }
     // Qualified, a C++ function does not compete with its namesakes in a namespace that the source uses.
     return filled(wrapperTemplate, {{"FUNCTION", function},
                                     {"SOURCE", portableText(kernel.source)},
                                     {"ENTRY", kernel.call.entry},
                                     {"RENAMED", concat(kernel.call.entry, renamedSuffix)},
-                                    {"CHECK", kernel.isCpp() ? signatureCheckInCpp(function, arguments)
-                                                             : signatureCheckInC(function, arguments, written)},
-                                    {"CALLED", concat(kernel.isCpp() ? "::" : "", function)},
+                                    {"CHECK", isCpp ? signatureCheckInCpp(function, arguments)
+                                                    : signatureCheckInC(function, arguments, written)},
+                                    {"CALLED", concat(isCpp ? "::" : "", function)},
                                     {"PARAMETERS", join(parameters, ", ")},
                                     {"PASSED", join(passed, ", ")},
                                     {"UNPACKED", join(unpacked, ", ")}});
@@ -227,7 +229,8 @@ std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Co
 SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
                            const Target& target, int threads, const fs::path& module) {
     const std::string text = wrapperSource(kernel, function);
-    const fs::path wrapper = module.parent_path() / concat("wrapper-", shortHash(text), kernel.isCpp() ? ".cpp" : ".c");
+    const fs::path wrapper =
+        module.parent_path() / concat("wrapper-", shortHash(text), isCppSource(kernel.source) ? ".cpp" : ".c");
     writeOnce(wrapper, text);
     SourceBuild build{.sources = {wrapper},
                       .macros = macrosOf(config, kernel.knobKinds),

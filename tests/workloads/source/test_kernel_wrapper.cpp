@@ -86,6 +86,7 @@ private slots:
         QTest::newRow("extern C") << "k.cpp" << "k" << "-fvisibility=hidden" + strict << "extern \"C\" void k" + body;
         QTest::newRow("extern C, declared") << "k.cpp" << "k" << "-O0"
                                             << "extern \"C\" { void k(float*, const float*); }\nvoid k" + body;
+        QTest::newRow("suffix in capitals") << "k.CPP" << "k" << "" << "namespace { void k" + body + " }";
         QTest::newRow("unnamed namespace") << "k.cpp" << "k" << "" << "namespace { void k" + body + " }";
     }
 
