@@ -5,7 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
 #include "engine/study/trial_reader.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "app/cli/tables.h"
 #include "engine/actions/result_rows.h"
 #include "engine/base/text.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 
 #include <map>
 
@@ -55,9 +55,9 @@ std::string withoutWinner(const Study& study) {
 
 ExitStatus listBests(const Arguments& arguments) {
     const Study study(arguments.study());
-    const std::vector<Best> bests = study.bests(preferredConditions(study));
-    std::vector<BestRow> rows = rowsOf(bests);
-    markStale(rows, study);
+    const Staleness staleness(study);
+    const std::vector<Best> bests = study.bests(staleness.preferred(study.runs()));
+    const std::vector<BestRow> rows = rowsOf(bests, &staleness);
     if (arguments.json()) {
         print(jsonOf(rows));
     } else {

@@ -6,7 +6,7 @@
 #include "engine/actions/result_rows.h"
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 
 namespace tw::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/session.h"
 #include "engine/tuning/steering/live_run.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 
 #include <QEventLoop>
 #include <QTimer>
@@ -143,9 +143,8 @@ ExitStatus runSession(const TuningRequest& request, bool json) {
     }
     if (json) {
         const Study study(start->study);
-        std::vector<BestRow> rows = rowsOf(study.bests(preferredConditions(study)));
-        markStale(rows, study);
-        print(jsonOf(rows));
+        const Staleness staleness(study);
+        print(jsonOf(rowsOf(study.bests(staleness.preferred(study.runs())), &staleness)));
     } else if (!summary.bests.empty()) {
         print(bestTable(summary.bests, start->tasks.tasks, Study(start->study).runs()));
     }

@@ -2,7 +2,6 @@
 
 #include "engine/base/text.h"
 #include "engine/study/trial_scan.h"
-#include "engine/workloads/source/staleness.h"
 
 namespace tw {
 
@@ -11,10 +10,12 @@ std::vector<TrialRow> rowsOf(const std::vector<Trial>& trials, const std::vector
     return transformed(trials, [&](const Trial& trial) { return TrialRow{trial, flops[trial.task]}; });
 }
 
-std::vector<BestRow> rowsOf(const std::vector<Best>& bests) {
-    return transformed(bests, [](const Best& best) {
+std::vector<BestRow> rowsOf(const std::vector<Best>& bests, const Staleness* staleness) {
+    return transformed(bests, [&](const Best& best) {
         const auto error = best.lead().verified ? std::optional(best.lead().error) : std::nullopt;
-        return BestRow{{best.trial, best.task.flop}, best.task.spec, best.lead().speedup(), error, verdictText(best)};
+        const std::string stale = staleness != nullptr ? staleness->reasonFor(best.trial) : "";
+        return BestRow{
+            {best.trial, best.task.flop, stale}, best.task.spec, best.lead().speedup(), error, verdictText(best)};
     });
 }
 
@@ -28,13 +29,6 @@ RowSource<TrialRow> rowsOf(const Study& study, const TrialFilter& filter) {
             }
         });
     };
-}
-
-void markStale(std::vector<BestRow>& rows, const Study& study) {
-    const Staleness staleness(study);
-    for (BestRow& best : rows) {
-        best.row.stale = staleness.reasonFor(best.row.trial);
-    }
 }
 
 } // namespace tw

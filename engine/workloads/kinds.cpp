@@ -5,7 +5,7 @@
 #include "engine/workloads/model/model_workload.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/source/source_workload.h"
-#include "engine/workloads/workload.h"
+#include "engine/workloads/staleness.h"
 
 #include <algorithm>
 
@@ -52,6 +52,11 @@ TaskList readTasks(const WorkloadRequest& request) {
 WorkloadRecord Workload::resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const {
     // Its file may have been edited. If it is another one altogether, the fingerprint keeps the old results apart.
     return read({movedTo.empty() ? stored.source : pathText(movedTo)});
+}
+
+std::string Workload::caveatAbout(const Study& study, const Run& /*run*/, const Trial& trial) const {
+    const std::string reason = Staleness(study).reasonFor(trial);
+    return reason.empty() ? "" : concat("This is the code of today, and the trial is stale: ", reason);
 }
 
 Library Workload::library(const Study& /*study*/, const Task& task, const LibraryRequest& /*request*/) const {

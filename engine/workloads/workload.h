@@ -6,6 +6,7 @@
 #include "engine/workloads/library.h"
 #include "engine/workloads/tunable.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -22,6 +23,18 @@ struct WorkloadRequest {
     /// Whole shapes for a model's inputs.
     std::map<std::string, std::vector<std::int64_t>> shapes;
 };
+
+/// What has changed since a run of one task.
+struct RunChanges {
+    std::string task;
+    /// Why none of its results hold, such as "the source changed"; empty if they may.
+    std::string reason;
+    /// Why they hold only for a user who asks for their thread count; otherwise empty.
+    std::string threads;
+    /// Why one trial is stale although its run is not; empty if it holds.
+    std::function<std::string(const Trial&)> reasonFor = [](const Trial&) { return ""; };
+};
+using ChangesByRun = std::map<std::int64_t, RunChanges>;
 
 /// One kind of thing that can be tuned. It has no state and runs nothing; kinds.cpp lists them all.
 /// Its functions throw InputError for a mistake in the user's files.
@@ -52,10 +65,10 @@ public:
     virtual std::string staleReason(const RunConditions& /*earlier*/, const RunConditions& /*later*/) const {
         return {};
     }
-    /// A sentence if building the trial's config today may give other code than it did in its run.
-    virtual std::string caveatAbout(const Study& /*study*/, const Run& /*run*/, const Trial& /*trial*/) const {
-        return {};
-    }
+    /// For those of the study's runs of this kind whose results can go stale. Staleness tells every view.
+    virtual ChangesByRun changesSinceRuns(const Study& /*study*/) const { return {}; }
+    /// A sentence if building the trial's config today may give other code than it did. By default, if it is stale.
+    virtual std::string caveatAbout(const Study& study, const Run& run, const Trial& trial) const;
     /// Operations for each byte, if every tensor crosses the memory bus once.
     virtual std::optional<double> intensityOf(const Task& /*task*/) const { return std::nullopt; }
     /// The task's winner as a library, with those of any other tasks that can share one. By default there is none.

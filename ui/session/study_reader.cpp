@@ -1,6 +1,6 @@
 #include "ui/session/study_reader.h"
 
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 #include "ui/session/run_status.h"
 
 #include <algorithm>

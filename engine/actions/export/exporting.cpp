@@ -11,7 +11,7 @@
 #include "engine/interchange/output_file.h"
 #include "engine/study/latest_run.h"
 #include "engine/study/study.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 #include "engine/workloads/workload.h"
 
 #include <algorithm>
@@ -39,9 +39,9 @@ ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
     const bool json = request.format == "json";
     ExportSummary table;
     if (request.bestOnly) {
-        std::vector<Best> bests = study.bests(preferredConditions(study));
-        std::erase_if(bests, [&](const Best& best) { return !request.includes(best.trial); });
         const Staleness staleness(study);
+        std::vector<Best> bests = study.bests(staleness.preferred(study.runs()));
+        std::erase_if(bests, [&](const Best& best) { return !request.includes(best.trial); });
         std::vector<Best> current;
         for (const Best& best : bests) {
             if (const std::string reason = staleness.reasonAtItsThreads(best.trial); !reason.empty()) {

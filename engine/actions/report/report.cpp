@@ -10,7 +10,7 @@
 #include "engine/results/comparison.h"
 #include "engine/results/estimate.h"
 #include "engine/study/trial_reader.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 
 #include <QDateTime>
 #include <nlohmann/json.hpp>

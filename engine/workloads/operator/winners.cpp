@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 
 #include <algorithm>
 #include <set>

@@ -5,8 +5,8 @@
 #include "engine/trial/facts.h"
 #include "engine/workloads/source/fingerprint.h"
 #include "engine/workloads/source/source_workload.h"
-#include "engine/workloads/source/staleness.h"
 #include "engine/workloads/source/wrapper.h"
+#include "engine/workloads/staleness.h"
 #include "templates.h"
 
 #include <QRegularExpression>
@@ -123,7 +123,7 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
 
 } // namespace
 
-Library sourceLibrary(const Study& study, const Task& task, const LibraryRequest& request) {
+Library SourceWorkload::library(const Study& study, const Task& task, const LibraryRequest& request) const {
     const Best best = currentWinner(study, task, request);
     const KernelSummary summary = summaryFor(study, best.trial);
     Library library{best.conditions.target, {{task.id, summary.entry, best.trial.id, best.trial.baseline}}};

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/workloads/source/fingerprint.h"
-#include "engine/workloads/source/staleness.h"
 #include "engine/workloads/source/wrapper.h"
 
 namespace tw {
@@ -124,54 +123,31 @@ private:
     std::optional<fs::path> referenceModule_;
 };
 
-class SourceWorkload final : public Workload {
-public:
-    std::string name() const override { return kernelKind; }
-
-    bool accepts(const std::string& source) const override {
-        return source.ends_with(".toml") || source.ends_with(".TOML");
-    }
-
-    WorkloadRecord read(const WorkloadRequest& request) const override {
-        return workloadOf(readKernelFile(pathFromText(request.source)));
-    }
-
-    std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& /*task*/,
-                                  const RunConditions& conditions) const override {
-        return std::make_unique<OwnKernel>(pathFromText(workload.source), conditions);
-    }
-
-    std::string fingerprint(const Study& study, const WorkloadRecord& workload,
-                            const std::string& tool) const override {
-        return kernelGenerator(study, readKernelFile(pathFromText(workload.source)), tool);
-    }
-
-    std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override {
-        return tw::staleReason(earlier, later);
-    }
-
-    std::string caveatAbout(const Study& study, const Run& /*run*/, const Trial& trial) const override {
-        const std::string reason = Staleness(study).reasonFor(trial);
-        return reason.empty() ? "" : concat("This is the code of today, and the trial is stale: ", reason);
-    }
-
-    Library library(const Study& study, const Task& task, const LibraryRequest& request) const override {
-        return sourceLibrary(study, task, request);
-    }
-
-    std::optional<double> intensityOf(const Task& task) const override {
-        const KernelFile kernel = readKernelFile(pathFromText(task.spec));
-        double bytes = 0;
-        for (const Argument& argument : kernel.call.arguments) {
-            const int crossings =
-                (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
-            bytes += crossings * static_cast<double>(argument.bytes());
-        }
-        return kernel.flop && bytes > 0 ? std::optional(static_cast<double>(*kernel.flop) / bytes) : std::nullopt;
-    }
-};
-
 } // namespace
+
+bool SourceWorkload::accepts(const std::string& source) const {
+    return source.ends_with(".toml") || source.ends_with(".TOML");
+}
+
+WorkloadRecord SourceWorkload::read(const WorkloadRequest& request) const {
+    return workloadOf(readKernelFile(pathFromText(request.source)));
+}
+
+std::unique_ptr<Tunable> SourceWorkload::open(const WorkloadRecord& workload, const Task& /*task*/,
+                                              const RunConditions& conditions) const {
+    return std::make_unique<OwnKernel>(pathFromText(workload.source), conditions);
+}
+
+std::optional<double> SourceWorkload::intensityOf(const Task& task) const {
+    const KernelFile kernel = readKernelFile(pathFromText(task.spec));
+    double bytes = 0;
+    for (const Argument& argument : kernel.call.arguments) {
+        const int crossings =
+            (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
+        bytes += crossings * static_cast<double>(argument.bytes());
+    }
+    return kernel.flop && bytes > 0 ? std::optional(static_cast<double>(*kernel.flop) / bytes) : std::nullopt;
+}
 
 const Workload& sourceWorkload() {
     static const SourceWorkload kind;

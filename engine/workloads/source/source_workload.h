@@ -6,10 +6,23 @@
 namespace tw {
 
 /// The user's own C or C++ kernel, which a kernel file describes. Its task's spec is that file's absolute path.
-const Workload& sourceWorkload();
+class SourceWorkload final : public Workload {
+public:
+    std::string name() const override { return kernelKind; }
+    bool accepts(const std::string& source) const override;
+    WorkloadRecord read(const WorkloadRequest& request) const override;
+    std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& task,
+                                  const RunConditions& conditions) const override;
+    /// Results so far carry on if only values were added to the space.
+    std::string fingerprint(const Study& study, const WorkloadRecord& workload, const std::string& tool) const override;
+    std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override;
+    ChangesByRun changesSinceRuns(const Study& study) const override;
+    std::optional<double> intensityOf(const Task& task) const override;
+    /// Throws InputError if the task has no result that is current.
+    Library library(const Study& study, const Task& task, const LibraryRequest& request) const override;
+};
 
-/// Throws InputError if the task has no result that is current.
-Library sourceLibrary(const Study& study, const Task& task, const LibraryRequest& request);
+const Workload& sourceWorkload();
 
 Reproduction sourceReproduction(const KernelFile& kernel, const ReproductionRequest& request);
 

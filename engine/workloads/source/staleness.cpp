@@ -1,11 +1,12 @@
-#include "engine/workloads/source/staleness.h"
-
+// Current are the results that agree with the kernel's files as they are now, and with its latest run on their device.
+// Files that are gone are taken to be as they were.
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/study/study.h"
 #include "engine/workloads/source/fingerprint.h"
+#include "engine/workloads/source/source_workload.h"
 
 #include <algorithm>
-#include <set>
 
 namespace tw {
 namespace {
@@ -20,9 +21,6 @@ struct KernelRun {
 /// The latest first.
 std::vector<KernelRun> kernelRunsOf(const Study& study) {
     std::vector<KernelRun> found;
-    if (std::ranges::count(study.tasks(), kernelKind, &Task::kind) == 0) {
-        return found;
-    }
     for (const Run& run : latestFirst(study.runs())) {
         if (WorkloadRecord workload = study.workload(run.workload);
             workload.kind == kernelKind && !workload.tasks.tasks.empty()) {
@@ -72,10 +70,6 @@ std::string threadsChange(const RunConditions& earlier, const RunConditions& lat
                : concat("the number of threads changed from ", earlier.threads, " to ", later.threads);
 }
 
-std::string bothOf(const std::string& one, const std::string& other) {
-    return concat(one, one.empty() || other.empty() ? "" : "; ", other);
-}
-
 bool holds(const Space& space, const Config& config) {
     const std::optional<Point> point = space.pointOf(config);
     return point && space.isValid(*point);
@@ -83,7 +77,8 @@ bool holds(const Space& space, const Config& config) {
 
 } // namespace
 
-Staleness::Staleness(const Study& study) {
+ChangesByRun SourceWorkload::changesSinceRuns(const Study& study) const {
+    ChangesByRun found;
     const std::vector<KernelRun> runs = kernelRunsOf(study);
     std::map<std::string, Present> presents;
     for (const KernelRun& old : runs) {
@@ -105,56 +100,27 @@ Staleness::Staleness(const Study& study) {
         if (present.unsound) {
             changes.emplace_back("the kernel file or its source changed, and now has a mistake");
         }
-        verdicts_[old.run.id] = {old.task(), std::move(changes), threadsChange(then, latest), present.space};
+        const auto reasonFor = [space = present.space](const Trial& trial) {
+            const bool wasValid = !trial.config.empty() && trial.outcome.status != Status::InvalidConfig;
+            return space && wasValid && !holds(*space, trial.config) ? "the kernel file now rules out its config" : "";
+        };
+        found[old.run.id] = {old.task(), join(changes, "; "), threadsChange(then, latest), reasonFor};
     }
+    return found;
 }
 
-std::string Staleness::reasonAtItsThreads(const Trial& trial) const {
-    const auto found = verdicts_.find(trial.run);
-    if (found == verdicts_.end()) {
-        return "";
-    }
-    const Verdict& verdict = found->second;
-    const bool ruledOut = verdict.changes.empty() && verdict.space && !trial.config.empty() &&
-                          trial.outcome.status != Status::InvalidConfig && !holds(*verdict.space, trial.config);
-    return ruledOut ? "the kernel file now rules out its config" : join(verdict.changes, "; ");
+std::string SourceWorkload::staleReason(const RunConditions& earlier, const RunConditions& later) const {
+    std::vector<std::string> changes = Fingerprint(later.generator).changesSince(Fingerprint(earlier.generator));
+    changes.push_back(threadsChange(earlier, later));
+    std::erase(changes, "");
+    return join(changes, "; ");
 }
 
-std::string Staleness::reasonFor(const Trial& trial) const {
-    const auto found = verdicts_.find(trial.run);
-    return found == verdicts_.end() ? "" : bothOf(reasonAtItsThreads(trial), found->second.threads);
-}
-
-std::vector<RunConditions> Staleness::preferred(const std::vector<Run>& runs) const {
-    std::set<std::string> current;
-    for (const auto& [run, verdict] : verdicts_) {
-        if (verdict.changes.empty()) {
-            current.insert(verdict.task);
-        }
-    }
-    std::vector<Run> ordered;
-    std::vector<Run> superseded;
-    for (const Run& run : latestFirst(runs)) {
-        const auto found = verdicts_.find(run.id);
-        const bool stale = found != verdicts_.end() && !found->second.changes.empty();
-        (stale && current.contains(found->second.task) ? superseded : ordered).push_back(run);
-    }
-    ordered.insert(ordered.end(), superseded.begin(), superseded.end());
-    return conditionsOf(ordered);
-}
-
-std::vector<RunConditions> preferredConditions(const Study& study) {
-    return Staleness(study).preferred(study.runs());
-}
-
-std::string staleReason(const RunConditions& earlier, const RunConditions& later) {
-    return bothOf(join(Fingerprint(later.generator).changesSince(Fingerprint(earlier.generator)), "; "),
-                  threadsChange(earlier, later));
-}
-
-std::string kernelGenerator(const Study& study, const KernelFile& kernel, const std::string& compiler) {
+std::string SourceWorkload::fingerprint(const Study& study, const WorkloadRecord& workload,
+                                        const std::string& tool) const {
+    const KernelFile kernel = readKernelFile(pathFromText(workload.source));
     Fingerprint now(kernel);
-    now.setCompiler(compiler);
+    now.setCompiler(tool);
     const std::vector<KernelRun> runs = kernelRunsOf(study);
     const std::string task = kernel.task().id;
     const auto alike = std::ranges::find_if(runs, [&](const KernelRun& old) {

@@ -2,7 +2,7 @@
 #include "engine/base/platform/cpu.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/shared_library.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 #include "tests/study/raw_database.h"
 #include "tests/workloads/source/kernel_cli.h"
 
