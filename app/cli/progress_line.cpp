@@ -18,17 +18,18 @@ std::string clockText(double seconds) {
     return concat(minutes, ":", twoDigits(whole % 60));
 }
 
-/// As times, for a kernel whose FLOP count is not known.
-std::string speedsText(const Progress& progress) {
-    if (progress.bestSeconds && !progress.bestGflops) {
-        return concat(timeText(progress.currentSeconds), "/", timeText(progress.bestSeconds));
+/// As measured, for a kernel whose FLOP count is not known.
+std::string speedsText(const Progress& progress, const Unit& unit) {
+    if (progress.bestSeconds && unit == unit.measured()) {
+        return concat(measuredText(unit, progress.currentSeconds), "/", measuredText(unit, progress.bestSeconds));
     }
-    return concat(fixedText(progress.currentGflops, 1), "/", fixedText(progress.bestGflops, 1), " GFLOPS");
+    return concat(gflopsText(unit, progress.currentSeconds, 1), "/", gflopsText(unit, progress.bestSeconds, 1),
+                  " GFLOPS");
 }
 
 } // namespace
 
-std::string progressLine(const Progress& progress, bool roomy) {
+std::string progressLine(const Progress& progress, const Unit& unit, bool roomy) {
     const char* gap = roomy ? " | " : "  ";
     const char* activity = progress.activity == Activity::Verifying        ? "Verify"
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
@@ -36,7 +37,7 @@ std::string progressLine(const Progress& progress, bool roomy) {
                            : progress.activity == Activity::WaitingForRoom ? "Disk full"
                                                                            : "Task";
     std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.tasks.size(), "] ");
-    line += concat(roomy ? "Current/Best: " : "", speedsText(progress), gap);
+    line += concat(roomy ? "Current/Best: " : "", speedsText(progress, unit), gap);
     line += concat(progress.trialLimit() ? concat(progress.trials, "/", *progress.trialLimit(), " trials")
                                          : countText(progress.trials, "trial"),
                    ", ", progress.failures, " failed", gap);

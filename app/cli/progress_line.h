@@ -8,8 +8,8 @@
 
 namespace tw::cli {
 
-/// The short form fits a terminal of 80 columns.
-std::string progressLine(const Progress& progress, bool roomy);
+/// The unit is that of the task in hand. The short form fits a terminal of 80 columns.
+std::string progressLine(const Progress& progress, const Unit& unit, bool roomy);
 
 /// How work stands, on standard error: one line that rewrites itself on a terminal, otherwise a line now and then.
 class StatusLine {

@@ -20,14 +20,14 @@ void reportDamage(const std::vector<DamagedLine>& damaged) {
     }
 }
 
-std::string outcomeText(const std::vector<TrialRow>& rows, const Replay& space) {
+std::string outcomeText(const std::vector<Trial>& trials, const Replay& space) {
     const Trial* best = nullptr;
-    for (const TrialRow& row : rows) {
-        if (row.trial.seconds && (best == nullptr || *row.trial.seconds < *best->seconds)) {
-            best = &row.trial;
+    for (const Trial& trial : trials) {
+        if (trial.seconds && (best == nullptr || *trial.seconds < *best->seconds)) {
+            best = &trial;
         }
     }
-    const std::string tried = concat("Tried ", rows.size(), " of ", space.size(), " configs. ");
+    const std::string tried = concat("Tried ", trials.size(), " of ", space.size(), " configs. ");
     return best == nullptr ? tried + "None succeeded.\n"
                            : concat(tried, "The best, trial ", best->id, ", takes ", timeText(best->seconds), ": ",
                                     fixedText(*space.optimum() / *best->seconds, 3), " of the optimum's speed.\n");
@@ -41,9 +41,9 @@ ExitStatus replay(const Arguments& arguments) {
     const auto tasks =
         transformed(log.tasks, [](const LogTask& task) { return Task{.id = task.id, .flop = task.flop}; });
     const Replay space(trialsOf(log, arguments.text("--task")));
-    const std::vector<TrialRow> rows =
-        rowsOf(space.run(settings.options.tuner, *settings.budget.trials, settings.options.seed), tasks);
-    print(arguments.json() ? jsonOf(rows) : concat(trialTable(rows), "\n", outcomeText(rows, space)));
+    const std::vector<Trial> trials = space.run(settings.options.tuner, *settings.budget.trials, settings.options.seed);
+    print(arguments.json() ? jsonOf(rowsOf(trials, tasks))
+                           : concat(trialTable(trials, tasks), "\n", outcomeText(trials, space)));
     return Done;
 }
 

@@ -4,7 +4,6 @@
 #include "app/cli/trial_report.h"
 #include "engine/actions/inspect/explanation.h"
 #include "engine/actions/inspect/stored_trial.h"
-#include "engine/actions/result_rows.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/results/causes.h"
@@ -48,7 +47,7 @@ void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGr
         print(documentOf(asGroup ? rows : rows.front()));
         return;
     }
-    print(trialTable(rowsOf(trials, study.tasks())));
+    print(trialTable(trials, study.tasks()));
     print(asGroup ? concat("\n", summaryOf(reruns), "\n") : outcomeReport(trials.front().outcome));
     if (!stored.empty()) {
         print(concat("Stored as ", stored.size() == 1 ? "trial " : "trials ", rangesText(stored), ".\n"));

@@ -12,11 +12,11 @@ namespace tw::cli {
 namespace {
 
 /// Says which of the trials are stale, and why.
-std::string staleNotes(const std::vector<TrialRow>& rows) {
+std::string staleNotes(const std::vector<Trial>& trials, const Staleness& staleness) {
     std::map<std::string, std::vector<std::int64_t>> byReason;
-    for (const TrialRow& row : rows) {
-        if (!row.stale.empty()) {
-            byReason[row.stale].push_back(row.trial.id);
+    for (const Trial& trial : trials) {
+        if (const std::string reason = staleness.reasonFor(trial); !reason.empty()) {
+            byReason[reason].push_back(trial.id);
         }
     }
     std::string text;
@@ -41,9 +41,9 @@ ExitStatus listTrials(const Arguments& arguments) {
         writeJson(rowsOf(study, filter), print);
         return Done;
     }
-    std::vector<TrialRow> rows;
-    rowsOf(study, filter)([&](const TrialRow& row) { rows.push_back(row); });
-    print(rows.empty() ? "No trials.\n" : trialTable(rows) + staleNotes(rows));
+    std::vector<Trial> trials;
+    study.forEachRecord(filter, [&](const TrialRecord& record) { trials.push_back(record.trial); });
+    print(trials.empty() ? "No trials.\n" : trialTable(trials, study.tasks()) + staleNotes(trials, Staleness(study)));
     return Done;
 }
 
@@ -57,13 +57,12 @@ ExitStatus listBests(const Arguments& arguments) {
     const Study study(arguments.study());
     const Staleness staleness(study);
     const std::vector<Best> bests = study.bests(staleness.preferred(study.runs()));
-    const std::vector<BestRow> rows = rowsOf(bests, &staleness);
     if (arguments.json()) {
-        print(jsonOf(rows));
+        print(jsonOf(rowsOf(bests, &staleness)));
     } else {
-        print(bests.empty()
-                  ? withoutWinner(study)
-                  : bestTable(bests, study.tasks(), study.runs()) + staleNotes(transformed(rows, &BestRow::row)));
+        print(bests.empty() ? withoutWinner(study)
+                            : bestTable(bests, study.tasks(), study.runs()) +
+                                  staleNotes(transformed(bests, &Best::trial), staleness));
     }
     std::ranges::for_each(warningsAbout(bests, study.runs()), printWarning);
     return Done;

@@ -2,8 +2,10 @@
 
 #include "app/cli/output.h"
 #include "engine/base/text.h"
+#include "engine/results/estimate.h"
 
 #include <algorithm>
+#include <map>
 
 namespace tw::cli {
 namespace {
@@ -38,12 +40,16 @@ std::string Table::text() const {
     return text;
 }
 
-std::string fixedText(std::optional<double> value, int decimals) {
-    return value ? tw::fixedText(*value, decimals) : "-";
-}
-
 std::string timeText(std::optional<double> seconds) {
     return seconds ? durationText(*seconds) : "-";
+}
+
+std::string measuredText(const Unit& unit, std::optional<double> cost) {
+    return unit.ofTime || !cost ? timeText(cost) : unit.score(*cost).text();
+}
+
+std::string gflopsText(const Unit& unit, std::optional<double> cost, int decimals) {
+    return cost > 0 && unit != unit.measured() ? fixedText(unit.valueOf(*cost), decimals) : "-";
 }
 
 std::string shareText(double fraction) {
@@ -66,11 +72,16 @@ std::string rangesText(const std::vector<std::int64_t>& ids) {
     return concat(join(ranges, ", "), next < ids.size() ? ", ..." : "");
 }
 
-std::string trialTable(const std::vector<TrialRow>& rows) {
+std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>& tasks) {
+    std::map<std::string, Task> byId;
+    for (const Task& task : tasks) {
+        byId[task.id] = task;
+    }
     Table table({">Trial", "Task", "Status", ">Time", ">GFLOPS", "Config"});
-    for (const auto& [trial, flop, stale] : rows) {
-        table.add({concat(trial.id), trial.task, std::string(nameOf(trial.outcome.status)), timeText(trial.seconds),
-                   fixedText(gflopsOf(flop, trial.seconds), 2),
+    for (const Trial& trial : trials) {
+        const Unit unit = unitOf(byId[trial.task]);
+        table.add({concat(trial.id), trial.task, std::string(nameOf(trial.outcome.status)),
+                   measuredText(unit, trial.seconds), gflopsText(unit, trial.seconds, 2),
                    concat(textOf(trial.config), trial.baseline ? " (baseline)" : "")});
     }
     return table.text();
@@ -91,8 +102,8 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
         const Trial& trial = best.trial;
         imported = imported || best.conditions.imported();
         table.add(line({best.task.id, concat(best.task.count), best.conditions.imported() ? "-" : concat(trial.threads),
-                        concat(trial.id), unitOf(best.task).measured().score(*trial.seconds).text(),
-                        fixedText(gflopsOf(best.task.flop, trial.seconds), 2), verdictText(best)},
+                        concat(trial.id), measuredText(unitOf(best.task), trial.seconds),
+                        gflopsText(unitOf(best.task), trial.seconds, 2), verdictText(best)},
                        trial.device));
     }
     std::string text = table.text();

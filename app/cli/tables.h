@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/interchange/trial_table.h"
-#include "engine/study/records.h"
+#include "engine/results/best.h"
 
 // Results as text for people.
 namespace tw::cli {
@@ -19,8 +18,10 @@ private:
 };
 
 /// "-" for nothing.
-std::string fixedText(std::optional<double> value, int decimals);
 std::string timeText(std::optional<double> seconds);
+/// A result in its task's unit: what was measured, and its speed if the task's operations are counted.
+std::string measuredText(const Unit& unit, std::optional<double> cost);
+std::string gflopsText(const Unit& unit, std::optional<double> cost, int decimals);
 
 /// Such as "12.5%".
 std::string shareText(double fraction);
@@ -28,7 +29,7 @@ std::string shareText(double fraction);
 /// Such as "1-12, 17", cut short if there are many.
 std::string rangesText(const std::vector<std::int64_t>& ids);
 
-std::string trialTable(const std::vector<TrialRow>& rows);
+std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>& tasks);
 
 /// With each verdict and, for several tasks, their estimated sum.
 std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs);

@@ -72,7 +72,7 @@ void printTrial(const Study& study, std::int64_t id, bool json) {
         print(documentOf(row));
         return;
     }
-    print(concat(trialTable(rowsOf({trial}, study.tasks())), section("Stale", stale),
+    print(concat(trialTable({trial}, study.tasks()), section("Stale", stale),
                  section("Samples", join(trial.samples, ", ", durationText)), outcomeReport(trial.outcome),
                  section("Repeat", trial.command)));
 }

@@ -31,16 +31,25 @@ struct Ending {
 Ending follow(const TuningRequest& request) {
     Ending ending;
     StatusLine line(std::chrono::seconds(5));
+    Progress latest;
+    const auto showLatest = [&](bool atOnce) {
+        const Unit unit = latest.task.empty() ? Unit::seconds() : unitOf(ending.start->tasks.tasks[latest.taskIndex]);
+        line.update(progressLine(latest, unit, true), progressLine(latest, unit, false), atOnce);
+    };
     QEventLoop loop;
     Session session;
     QObject::connect(&session, &Session::started, [&](const RunStart& start) {
         if (!std::exchange(ending.start, start)) {
             const RunConditions& conditions = start.run.conditions;
             printNote(concat("Timing on ", conditions.cpu, ", with code for ", nameOf(conditions.target), "."));
+            showLatest(true);
         }
     });
-    QObject::connect(&session, &Session::progressed, [&, begun = false](const Progress& progress) mutable {
-        line.update(progressLine(progress, true), progressLine(progress, false), !std::exchange(begun, true));
+    QObject::connect(&session, &Session::progressed, [&](const Progress& progress) {
+        latest = progress;
+        if (ending.start) {
+            showLatest(false);
+        }
     });
     QObject::connect(&session, &Session::noticed, [&](const Notice& notice) {
         line.clear();

@@ -31,6 +31,7 @@ private slots:
         const QString verdict = best["baseline"].toBool() ? "no gain found" : "over the baseline, verified";
         QVERIFY(onStudy("best").out.contains(verdict));
         QVERIFY(tuning_.err.contains("[Task 1/1]") && tuning_.err.contains("10/10 trials, 0 failed"));
+        QVERIFY(tuning_.err.indexOf("Note: Timing on") < tuning_.err.indexOf("[Task 1/1]"));
         QVERIFY(!tuning_.err.contains('\r'));
     }
 
