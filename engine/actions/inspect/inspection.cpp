@@ -96,7 +96,7 @@ private:
         Errands(*bench, watcher_).takeTurn(MachineUse::Building);
         BuildReply reply = buildNow(request, listingSeconds);
         if (!reply.outcome.ok()) {
-            throw WorkError("no_listing", reply.outcome.message);
+            throw WorkError("no_listing", storedMessage(reply.outcome.message));
         }
         return reply;
     }

@@ -27,7 +27,7 @@ struct CodeListing {
     std::string caveat;
 };
 
-/// The source and the loops start no program. IR and assembly start a builder and, for an own kernel, its compiler.
+/// The source starts no program. The other views start a builder and, for an own kernel, its compiler.
 /// Throws Error with the reason if the trial has no such view.
 CodeListing codeOfTrial(const Study& study, std::int64_t trial, CodeView view, const InspectionOptions& options = {});
 

@@ -176,12 +176,12 @@ RebuiltKernel rebuildOwnKernel(const fs::path& study, std::int64_t trial, const 
     try {
         rerun = std::move(rerunTrials({study, {trial}, adjust}).front());
     } catch (const Error& error) {
-        throw WorkError("not_rebuilt", concat(need, ", and cannot build and check it again. ", error.what()));
+        throw WorkError("not_rebuilt", {need, ", and cannot build and check it again. ", error.message()});
     }
     if (const Outcome& outcome = rerun.trial.outcome; !outcome.ok()) {
-        throw WorkError("not_rebuilt",
-                        concat(need, ". Built again, it fails (", nameOf(outcome.status), "): ", outcome.message,
-                               " Resume the study with a few more trials, then export."));
+        throw WorkError("not_rebuilt", {need, ". Built again, it fails (", nameOf(outcome.status),
+                                        "): ", storedMessage(outcome.message),
+                                        " Resume the study with a few more trials, then export."});
     }
     rerun.notices.insert(rerun.notices.begin(), concat(need, ", so it was built from its sources and checked again."));
     return {std::move(rerun.object.code), factOf(rerun.trial.outcome, compileFact), std::move(rerun.notices)};
