@@ -73,6 +73,9 @@ Parameter parameterFor(const Option& option);
 /// From now on, Ctrl-C makes this watcher throw Interrupted, so that temporary files are removed.
 std::function<void()> interruptWatcher();
 
+/// Makes the run, showing its progress and then its winners.
+ExitStatus runSession(const TuningRequest& request, bool json);
+
 Command tasksCommand();
 Command tuneCommand();
 Command resumeCommand();

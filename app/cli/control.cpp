@@ -2,7 +2,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
-#include "app/cli/tune.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
 #include "engine/tuning/steering/live_run.h"
@@ -17,7 +16,7 @@ namespace {
 using Action = Control::Action;
 
 std::string headlineOf(const LiveRun& live) {
-    if (!live.run) {
+    if (!live.run || live.state == LiveRun::State::Starting) {
         return live.state == LiveRun::State::Starting ? "A run is starting." : "The study has no run of its own.";
     }
     const std::string run = concat("Run ", live.run->id);
@@ -30,12 +29,9 @@ std::string headlineOf(const LiveRun& live) {
         return concat(run, " is live, but its tuner has gone silent; it may be suspended.");
     case LiveRun::State::Dead:
         return concat(run, " was killed; resume the study to carry on.");
-    case LiveRun::State::Starting:
-        return "A run is starting.";
-    case LiveRun::State::Idle:
-        break;
+    default:
+        return concat("No run is live. ", run, " has ", nameOf(live.run->state), ".");
     }
-    return concat("No run is live. ", run, " has ", nameOf(live.run->state), ".");
 }
 
 std::string progressText(const LiveRun& live) {
@@ -128,9 +124,8 @@ std::string answerText(const Control& control, const LiveRun& live) {
 }
 
 ExitStatus tryWithoutRun(const Arguments& arguments, const Control& control) {
-    const std::filesystem::path file = arguments.study();
-    TuningRequest request = requestToTry(Study(file), control);
-    request.options = storedOptions(Study(file));
+    TuningRequest request = requestToTry(Study(arguments.study()), control);
+    request.options = storedOptions(Study(arguments.study()));
     request.options->settingsFile = arguments.path("--settings");
     return runSession(request, arguments.json());
 }

@@ -25,19 +25,14 @@ Cause causeOf(const Study& study, std::int64_t id) {
                                         ", so it is in no group; the failures command lists them."));
 }
 
-Json jsonOf(const Rerun& rerun, const Study& study) {
-    Json row = detailedJsonOf(rerun.trial, study);
-    row["previous_status"] = nameOf(rerun.before.status);
-    row["stored_as"] = orNull(rerun.storedAs);
-    return row;
-}
-
 void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGroup, bool json) {
     Json rows = Json::array();
     std::vector<Trial> trials;
     std::vector<std::int64_t> stored;
     for (const Rerun& rerun : reruns) {
-        rows.push_back(jsonOf(rerun, study));
+        Json& row = rows.emplace_back(detailedJsonOf(rerun.trial, study));
+        row["previous_status"] = nameOf(rerun.before.status);
+        row["stored_as"] = orNull(rerun.storedAs);
         trials.push_back(rerun.trial);
         if (rerun.storedAs) {
             stored.push_back(*rerun.storedAs);

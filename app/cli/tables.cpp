@@ -112,7 +112,7 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
     } else if (const auto estimate = estimateOf(tasks, bests, runs); estimate && !imported) {
         text += concat("\nEstimated total, a sum over the layers: ", durationText(estimate->seconds));
         if (const auto baseline = estimate->baselineSeconds) {
-            text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(estimate->speedup(), 2), "x)");
+            text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(*estimate->speedup(), 2), "x)");
         }
         text += "\n";
     }

@@ -1,6 +1,5 @@
 // tune and resume: a session, with its signals printed.
-#include "app/cli/tune.h"
-
+#include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/progress_line.h"
 #include "app/cli/tables.h"

@@ -34,11 +34,7 @@ Words instructionSetArguments(const Compiler& compiler, const Isa& isa) {
     if (isMsvc(compiler)) {
         return isa.includes(Isa::Avx2) ? Words{isa.includes(Isa::Avx512) ? "/arch:AVX512" : "/arch:AVX2"} : Words{};
     }
-    Words words = cpuFeaturesOf(isa);
-    for (std::string& word : words) {
-        word.insert(0, "-m");
-    }
-    return words;
+    return transformed(cpuFeaturesOf(isa), [](const std::string& feature) { return "-m" + feature; });
 }
 
 /// All that compiling a source takes, but for what to write.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/toolchains/module_build.h"
 #include "engine/toolchains/tool_process.h"
+#include "engine/trial/messages/build_messages.h"
 
 #include <filesystem>
 #include <vector>

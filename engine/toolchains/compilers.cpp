@@ -7,7 +7,7 @@
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/tool_process.h"
 
-#include <QProcess>
+#include <QString>
 #include <QVersionNumber>
 
 #include <algorithm>
@@ -168,13 +168,8 @@ Compiler findCompiler(const ToolSettings& settings, const Target& target) {
     }
     const bool native = isNative(target);
     if (const std::string chosen(trimmed(variable("CC"))); native && !chosen.empty()) {
-        Words command = {chosen};
-        if (findTool(chosen).empty()) { // such as "ccache gcc"
-            command.clear();
-            for (const QString& word : QProcess::splitCommand(QString::fromStdString(chosen))) {
-                command.push_back(word.toStdString());
-            }
-        }
+        // It may be a path with a space, or words such as "ccache gcc".
+        const Words command = findTool(chosen).empty() ? splitWords(chosen) : Words();
         return required(command.empty() ? Words{chosen} : command, settings, "the variable CC");
     }
     for (const Words& candidate : candidatesFor(target)) {

@@ -4,25 +4,20 @@
 #include "engine/base/platform/links.h"
 #include "engine/base/text.h"
 
+#include <QFile>
+
 #include <fstream>
-#include <sstream>
 
 namespace tw {
 
 namespace fs = std::filesystem;
 
 std::optional<std::string> bytesOfFile(const fs::path& file) {
-    std::error_code absent;
-    if (!fs::is_regular_file(file, absent)) {
+    QFile input(file);
+    if (std::error_code absent; !fs::is_regular_file(file, absent) || !input.open(QIODevice::ReadOnly)) {
         return std::nullopt;
     }
-    const std::ifstream stream(file, std::ios::binary);
-    if (!stream) {
-        return std::nullopt;
-    }
-    std::ostringstream bytes;
-    bytes << stream.rdbuf();
-    return std::move(bytes).str();
+    return input.readAll().toStdString();
 }
 
 void writeBytes(const fs::path& file, std::string_view bytes) {

@@ -2,7 +2,6 @@
 
 #include "engine/trial/messages/build_messages.h"
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>

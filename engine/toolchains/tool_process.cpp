@@ -28,16 +28,13 @@ QProcessEnvironment environmentWith(const NamedTexts& added) {
 }
 
 void start(QProcess& process, const ToolCall& call) {
-    QStringList arguments;
-    for (auto word = call.command.begin() + 1; word != call.command.end(); ++word) {
-        arguments << QString::fromStdString(*word);
-    }
+    const std::vector<QString> words = transformed(call.command, QString::fromStdString);
     process.setProcessEnvironment(environmentWith(call.environment));
     process.setWorkingDirectory(QString::fromStdString(pathText(call.folder)));
     process.setProcessChannelMode(QProcess::MergedChannels);
     process.setStandardInputFile(QProcess::nullDevice());
     startInOwnGroup(process);
-    process.start(QString::fromStdString(call.command.front()), arguments);
+    process.start(words.front(), QStringList(words.begin() + 1, words.end()));
 }
 
 std::string quoted(const std::string& word, bool forWindows) {
@@ -109,6 +106,10 @@ std::filesystem::path findTool(const std::string& name, const NamedTexts& enviro
     const std::filesystem::path given = pathFromText(name);
     const std::string sought = given.has_parent_path() ? pathText(std::filesystem::absolute(given)) : name;
     return pathFromText(QStandardPaths::findExecutable(QString::fromStdString(sought), folders).toStdString());
+}
+
+Words splitWords(const std::string& text) {
+    return transformed(QProcess::splitCommand(QString::fromStdString(text)), &QString::toStdString);
 }
 
 std::string commandText(const Words& command, Os system) {

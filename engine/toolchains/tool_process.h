@@ -42,6 +42,9 @@ ToolResult runTool(const ToolCall& call);
 /// set. Empty if there is none that can be run.
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment = {});
 
+/// Split at spaces, except within double quotes.
+Words splitWords(const std::string& text);
+
 /// For a person to paste into that system's shell.
 std::string commandText(const Words& command, Os system);
 

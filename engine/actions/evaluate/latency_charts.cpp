@@ -25,16 +25,18 @@ Chart latencyChart(const Evaluation& evaluation) {
                 .note = concat("Medians of ", counted(evaluation.rounds, "round"),
                                " with 95% confidence intervals, on ", counted(evaluation.threads, "thread"), "."),
                 .x = {unit.title()}};
-    const auto add = [&](const char* name, Ink ink, const Latency& latency, const std::string& label) {
+    const auto add = [&](const char* name, Ink ink, const Latency& latency) {
         const auto row = static_cast<double>(chart.y.categories.size());
         chart.y.categories.emplace_back(name);
-        chart.series.push_back(
-            {.style = Style::Bars, .ink = ink, .points = {barOf(latency, row, unit)}, .labels = {label}});
+        chart.series.push_back({.style = Style::Bars,
+                                .ink = ink,
+                                .points = {barOf(latency, row, unit)},
+                                .labels = {durationText(latency.seconds)}});
     };
-    add("Baselines", Ink::Muted, evaluation.baseline, durationText(evaluation.baseline.seconds));
-    add("Tuned", Ink::Accent, evaluation.tuned, durationText(evaluation.tuned.seconds));
+    add("Baselines", Ink::Muted, evaluation.baseline);
+    add("Tuned", Ink::Accent, evaluation.tuned);
     if (evaluation.estimatedSeconds) {
-        add("Estimate", Ink::Teal, {*evaluation.estimatedSeconds}, durationText(*evaluation.estimatedSeconds));
+        add("Estimate", Ink::Teal, {*evaluation.estimatedSeconds});
         chart.note += " The estimate is a sum of parts.";
     }
     return chart;

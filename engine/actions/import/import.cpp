@@ -55,7 +55,7 @@ std::vector<fs::path> checkedFiles(const ImportRequest& request) {
             LogProblems problems;
             LogReader(file, problems).requireLog(request.follow);
         }
-        if (std::find(files.begin(), files.end(), file) == files.end()) {
+        if (std::ranges::count(files, file) == 0) {
             files.push_back(file);
         }
     }

@@ -3,12 +3,12 @@
 #include "engine/actions/inspect/explanation.h"
 #include "engine/actions/inspect/stored_trial.h"
 #include "engine/base/error.h"
+#include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
 #include "engine/study/study_writer.h"
 #include "engine/trial/facts.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/task_jobs.h"
-#include "engine/workers/known_good.h"
 #include "engine/workloads/workload.h"
 
 #include <algorithm>
@@ -214,8 +214,7 @@ std::string summaryOf(const std::vector<Rerun>& reruns) {
     add(passed, "passes now", "pass now");
     add(alike, "fails as before", "fail as before");
     add(std::ssize(reruns) - passed - alike, "fails in another way", "fail in another way");
-    return concat("Reran ", reruns.size(), reruns.size() == 1 ? " trial" : " trials", parts.empty() ? "" : ": ",
-                  join(parts, ", "), ".");
+    return concat("Reran ", countText(std::ssize(reruns), "trial"), parts.empty() ? "" : ": ", join(parts, ", "), ".");
 }
 
 } // namespace tw

@@ -47,7 +47,7 @@ double longerLimitFor(const Cause& cause);
 /// Sets the limit that trials of this status ran into.
 void setLimit(TuningOptions& options, Status status, double seconds);
 
-/// Such as "Of 5 trials, 3 pass now and 2 fail as before."
+/// Such as "Reran 5 trials: 3 pass now, 2 fail as before."
 std::string summaryOf(const std::vector<Rerun>& reruns);
 
 } // namespace tw

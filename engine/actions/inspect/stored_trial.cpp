@@ -32,10 +32,6 @@ StoredTrial::StoredTrial(const Study& study, std::int64_t id)
     : trial(trialWithId(study, id)), run(rowWithId(study.runs(), trial.run)),
       task(rowWithId(study.tasks(), trial.task)), workload(study.workload(run.workload)) {}
 
-bool StoredTrial::isOwnKernel() const {
-    return !task.isOperator();
-}
-
 void StoredTrial::requireBuildable() const {
     if (run.conditions.imported()) {
         throw InputError("imported_trial", concat("Trial ", trial.id, " was imported from another tuner, whose code ",

@@ -9,7 +9,7 @@ struct StoredTrial {
     /// Throws InputError if the study has no such trial.
     StoredTrial(const Study& study, std::int64_t id);
 
-    bool isOwnKernel() const;
+    bool isOwnKernel() const { return !task.isOperator(); }
 
     /// Throws InputError for a trial that another tuner made, whose config means nothing to our builders.
     void requireBuildable() const;

@@ -81,10 +81,9 @@ struct TaskTrials {
 class ReportWriter {
 public:
     ReportWriter(const Study& study, const ReportScope& scope)
-        : study_(study), scope_(scope), list_(study.taskList()), staleness_(study) {
-        runs_ = study.runs();
-        places_ = conditionsOf(runs_);
-        std::erase_if(places_, [this](const RunConditions& place) { return !includes(place); });
+        : study_(study), scope_(scope), list_(study.taskList()), staleness_(study), runs_(study.runs()),
+          places_(conditionsOf(runs_)) {
+        std::erase_if(places_, [this](const RunConditions& place) { return !scope_.includesPlace(place); });
         std::map<std::string, TaskTrials> trials;
         for (const Task& task : list_.tasks) {
             if (scope.tasks.empty() || std::ranges::count(scope.tasks, task.id) > 0) {
@@ -114,11 +113,9 @@ public:
     }
 
 private:
-    bool includes(const RunConditions& place) const { return !scope_.includesPlace || scope_.includesPlace(place); }
-
     void addTrial(const Trial& trial, TaskTrials& own) {
         own.runs.insert(trial.run);
-        if (!scope_.includes || scope_.includes(trial)) {
+        if (scope_.includes(trial)) {
             own.reader.add(trial);
             trials_.push_back(trial.id);
             failures_ += trial.outcome.ok() ? 0 : 1;
@@ -212,7 +209,7 @@ private:
     Markup summary() const {
         double elapsed = 0;
         for (const Run& run : runs_) {
-            elapsed += includes(run.conditions) ? run.elapsedSeconds : 0;
+            elapsed += scope_.includesPlace(run.conditions) ? run.elapsedSeconds : 0;
         }
         std::vector<std::pair<std::string, std::string>> facts = headline();
         facts.insert(facts.end(), {{"Tasks", concat(tasks_.size())},
@@ -331,7 +328,7 @@ private:
     Markup conditions() const {
         Table table({">Run", ">Started", "Tuner", "State", "Where and how"});
         for (const Run& run : runs_) {
-            if (includes(run.conditions)) {
+            if (scope_.includesPlace(run.conditions)) {
                 const std::string how =
                     concat("timing: ", run.conditions.timing, " · generator: ", run.conditions.generator);
                 table.add(

@@ -9,10 +9,10 @@ namespace tw::analysis {
 struct ReportScope {
     /// Task ids; empty for all.
     std::vector<std::string> tasks;
-    /// Which trials the counts, the plots and the failures are of. Empty for all. It is given no details.
-    std::function<bool(const Trial&)> includes;
-    /// Which winners the verdicts are of. Empty for all.
-    std::function<bool(const RunConditions&)> includesPlace;
+    /// Which trials the counts, the plots and the failures are of. It is given no details.
+    std::function<bool(const Trial&)> includes = [](const Trial&) { return true; };
+    /// Which winners the verdicts are of.
+    std::function<bool(const RunConditions&)> includesPlace = [](const RunConditions&) { return true; };
     /// What was left out, in words for the reader.
     std::string filterText;
 };

@@ -30,13 +30,11 @@ std::string programSizes(const std::vector<TensorInfo>& tensors) {
 
 /// A JSON string in ASCII is a Python string too.
 std::string scriptTensors(const std::vector<TensorInfo>& tensors) {
-    std::string lines;
-    for (const TensorInfo& tensor : tensors) {
+    return join(tensors, "", [](const TensorInfo& tensor) {
         const std::string name =
             nlohmann::json(tensor.name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-        lines += concat("    (", name, ", ", nlohmann::json(tensor.shape).dump(), "),\n");
-    }
-    return lines;
+        return concat("    (", name, ", ", nlohmann::json(tensor.shape).dump(), "),\n");
+    });
 }
 
 std::string kernelLines(const TunedTask& task) {

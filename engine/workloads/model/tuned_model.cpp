@@ -7,8 +7,6 @@
 #include "engine/study/study.h"
 #include "engine/workloads/model/model_workload.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 
 namespace tw {

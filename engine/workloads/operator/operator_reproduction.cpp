@@ -1,5 +1,6 @@
 #include "engine/base/qt/template_text.h"
 #include "engine/runner/reference.h"
+#include "engine/trial/tensor.h"
 #include "engine/workloads/operator/operator_workload.h"
 
 namespace tw {
@@ -34,9 +35,7 @@ Reproduction operatorReproduction(const Operator& op, const ReproductionRequest&
     const Expectation expectation = expectationFor(op);
     const Operands operands = randomOperands(op, expectation.seed);
     Reproduction made{.atol = expectation.tolerance};
-    const auto bytes = [](const std::vector<float>& values) {
-        return std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
-    };
+    const auto bytes = [](const std::vector<float>& values) { return tensorOf({}, values).bytes; };
     const auto add = [&](const std::vector<TensorInfo>& tensors, const std::vector<std::vector<float>>& values) {
         for (std::size_t index = 0; index < tensors.size(); ++index) {
             const TensorInfo& tensor = tensors[index];

@@ -35,10 +35,7 @@ public:
         for (const Knob& knob : kernel.space.knobs) {
             for (const KnobValue& value : knob.values) {
                 if (const auto* text = std::get_if<std::string>(&value)) {
-                    const std::vector<std::string> split = flagWords(*text);
-                    std::vector<std::string>& kind =
-                        kernel.knobKinds.at(knob.name) == KnobKind::Flags ? words : knobTexts;
-                    kind.insert(kind.end(), split.begin(), split.end());
+                    append(kernel.knobKinds.at(knob.name) == KnobKind::Flags ? words : knobTexts, splitWords(*text));
                 }
             }
         }

@@ -125,10 +125,6 @@ std::string Fingerprint::text() const {
     return join(words, " ");
 }
 
-void Fingerprint::setCompiler(const std::string& identity) {
-    parts_["compiler"] = identity;
-}
-
 void Fingerprint::setSpace(const Space& space) {
     Json all = Json::array();
     for (const Knob& knob : space.knobs) {

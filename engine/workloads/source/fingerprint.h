@@ -18,7 +18,7 @@ public:
     std::string text() const;
 
     /// The identity of the build function.
-    void setCompiler(const std::string& identity);
+    void setCompiler(const std::string& identity) { parts_["compiler"] = identity; }
 
     /// Sets results apart from those of an earlier space, whose winner the present one may rule out.
     void setSpace(const Space& space);

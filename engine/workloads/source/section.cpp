@@ -71,14 +71,6 @@ std::vector<Entry> Entry::list() const {
                        [this](const toml::node& item) { return Entry(item, place_.file, place_.key); });
 }
 
-fs::path Entry::file() const {
-    return existing(fs::file_type::regular, "file");
-}
-
-fs::path Entry::folder() const {
-    return existing(fs::file_type::directory, "folder");
-}
-
 fs::path Entry::existing(fs::file_type type, std::string_view noun) const {
     // A file written on Windows must serve elsewhere too.
     std::string written = text();

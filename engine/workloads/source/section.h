@@ -45,8 +45,8 @@ public:
     std::vector<Entry> list() const;
 
     /// Of something that exists, from the kernel file's folder.
-    std::filesystem::path file() const;
-    std::filesystem::path folder() const;
+    std::filesystem::path file() const { return existing(std::filesystem::file_type::regular, "file"); }
+    std::filesystem::path folder() const { return existing(std::filesystem::file_type::directory, "folder"); }
 
 private:
     std::filesystem::path existing(std::filesystem::file_type type, std::string_view noun) const;

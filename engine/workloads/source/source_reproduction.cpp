@@ -61,9 +61,8 @@ ReproducedProgram addProgram(FolderContents& contents, const std::string& name, 
     }
     text += concat("#define TW_SOURCE \"", tree.placeOf(tree.files().back()), "\"\n\n",
                    bytesOfSource(build.sources.front()));
-    for (const fs::path& folder : build.includePaths) {
-        program.includePaths.push_back(tree.placeOf(folder));
-    }
+    program.includePaths =
+        transformed(build.includePaths, [&](const fs::path& folder) { return tree.placeOf(folder); });
     program.linked = libraryArguments(compiler, build);
     return program;
 }

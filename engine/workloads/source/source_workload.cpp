@@ -34,12 +34,10 @@ private:
     using Stamp = std::pair<std::uintmax_t, fs::file_time_type>;
 
     std::vector<Stamp> stamps() const {
-        std::vector<Stamp> found;
-        for (const fs::path& file : files_) {
+        return transformed(files_, [](const fs::path& file) {
             std::error_code absentIsAStampToo;
-            found.emplace_back(fs::file_size(file, absentIsAStampToo), fs::last_write_time(file, absentIsAStampToo));
-        }
-        return found;
+            return Stamp(fs::file_size(file, absentIsAStampToo), fs::last_write_time(file, absentIsAStampToo));
+        });
     }
 
     const KernelFile& kernel_;

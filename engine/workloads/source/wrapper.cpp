@@ -7,7 +7,6 @@
 #include "engine/workloads/source/names.h"
 
 #include <QFile>
-#include <QProcess>
 #include <QSaveFile>
 
 #include <algorithm>
@@ -189,14 +188,13 @@ std::string wrapperSource(const KernelFile& kernel, const std::string& function)
 }
 
 std::string prototypeOf(const KernelCall& call) {
-    std::vector<std::string> parameters;
-    for (const Argument& argument : call.arguments) {
+    const auto parameterOf = [](const Argument& argument) {
         // A real name could meet a keyword or a macro.
         const std::string size = argument.role == Role::Scalar ? "" : concat("[", argument.size, "]");
-        parameters.push_back(concat(parameterTypeOf(argument),
-                                    isIdentifier(argument.name) ? concat(" /* ", argument.name, size, " */") : ""));
-    }
-    return concat("void ", call.entry, "(", join(parameters, ", "), ")");
+        return concat(parameterTypeOf(argument),
+                      isIdentifier(argument.name) ? concat(" /* ", argument.name, size, " */") : "");
+    };
+    return concat("void ", call.entry, "(", join(call.arguments, ", ", parameterOf), ")");
 }
 
 NamedTexts macrosOf(const Config& config, const KnobKinds& kinds) {
@@ -215,8 +213,7 @@ std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Co
     std::vector<std::string> all = flags;
     for (const auto& [name, value] : config) {
         if (kindOf(name, kinds) == KnobKind::Flags) {
-            const std::vector<std::string> words = flagWords(textOf(value));
-            all.insert(all.end(), words.begin(), words.end());
+            append(all, splitWords(textOf(value)));
         }
     }
     for (std::string& flag : all) {
@@ -245,10 +242,6 @@ SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function
     build.macros.emplace_back("TW_THREADS", concat(threads));
     anchorPaths(build.flags, kernel.file.parent_path());
     return build;
-}
-
-std::vector<std::string> flagWords(const std::string& text) {
-    return transformed(QProcess::splitCommand(QString::fromStdString(text)), &QString::toStdString);
 }
 
 std::vector<fs::path> anchorPaths(std::vector<std::string>& flags, const fs::path& folder) {

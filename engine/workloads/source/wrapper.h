@@ -23,9 +23,6 @@ std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Co
 SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
                            const Target& target, int threads, const std::filesystem::path& module);
 
-/// A knob's value as arguments: split at spaces, except within double quotes.
-std::vector<std::string> flagWords(const std::string& text);
-
 /// Makes the paths in flags such as -I absolute, since a compiler does not run in their folder. Returns them.
 std::vector<std::filesystem::path> anchorPaths(std::vector<std::string>& flags, const std::filesystem::path& folder);
 
