@@ -1,5 +1,6 @@
 // What an export holds, and what it does to the folder and the study.
 #include "engine/actions/export/library_export.h"
+#include "engine/actions/inspect/rerun.h"
 #include "engine/base/error.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/database.h"
@@ -254,6 +255,22 @@ private slots:
         writeFile(f.out, "a file");
         QVERIFY(contains(refusal<InputError>(f.options()), "Cannot write"));
         QCOMPARE(readFile(f.out), "a file");
+    }
+
+    void aFailedRebuildLeavesItsRemedyToTheView() {
+        ExportFixture f;
+        f.addRun({dense});
+        f.run = {.workload = f.run.workload, .conditions = f.run.conditions, .settings = "{\"device\": \"gone\"}"};
+        f.study.addRun(f.run);
+        const Trial trial = f.addTrial(dense, 0, 1e-3);
+        writeFile(f.root / "empty.toml", "");
+        std::string worded;
+        try {
+            rebuildOwnKernel(f.study.path(), trial.id, f.root / "empty.toml");
+        } catch (const WorkError& error) {
+            worded = error.message().text([](const Remedy&) { return "REMEDY"; });
+        }
+        QVERIFY2(contains(worded, "REMEDY"), worded.c_str());
     }
 
     void refusesBadNamesAndSuggestsGoodOnes() {

@@ -35,6 +35,14 @@ private slots:
         QCOMPARE(cli("import t4.json --study t4.tw --json").json()["added"].toInt(), 3);
     }
 
+    void aLongTimeReadsAlikeInEveryTable() {
+        const Cli cli;
+        writeFile(cli.folder / "a.log", lineOf({1, 65}));
+        VERIFY_STATUS(cli("import a.log --study s.tw"), 0);
+        QVERIFY(cli("trials --study s.tw").out.contains("1 min 05 s"));
+        QVERIFY(cli("best --study s.tw").out.contains("1 min 05 s"));
+    }
+
     void whatNeedsOurOwnKernelsIsRefused() {
         const Cli cli;
         writeFile(cli.folder / "a.log", lineOf({}));
