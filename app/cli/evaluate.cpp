@@ -5,7 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/tensor.h"
+#include "engine/compiler/graph/shape.h"
 
 #include <QString>
 

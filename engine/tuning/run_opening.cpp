@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 #include "engine/study/live_tables.h"
 #include "engine/tuning/steering/live_run.h"
-#include "engine/workloads/source/staleness.h"
 
 #include <algorithm>
 

@@ -12,7 +12,7 @@
 #include "engine/tuning/options/options.h"
 #include "engine/workloads/model/tuned_model.h"
 #include "engine/workloads/source/fingerprint.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 #include "engine/workloads/workload.h"
 #include "tests/compiler/graph/text_model.h"
 #include "tests/end_to_end/cli.h"

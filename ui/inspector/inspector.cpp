@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/results/standing.h"
 #include "engine/trial/facts.h"
-#include "engine/workloads/source/staleness.h"
+#include "engine/workloads/staleness.h"
 #include "ui/common/job.h"
 #include "ui/common/widgets.h"
 #include "ui/failures/trial_actions.h"

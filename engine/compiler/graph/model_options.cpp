@@ -1,7 +1,7 @@
 // The spelling of --dim and --shape.
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/tensor.h"
+#include "engine/compiler/graph/shape.h"
 #include "engine/compiler/model.h"
 
 #include <algorithm>

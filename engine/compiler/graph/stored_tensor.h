@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/graph/tensor.h"
+#include "engine/compiler/graph/shape.h"
 
 #include <filesystem>
 #include <string_view>

@@ -1,7 +1,7 @@
 #include "tests/compiler/program/random_graph.h"
 
 #include "engine/base/text.h"
-#include "engine/compiler/graph/tensor.h"
+#include "engine/compiler/graph/shape.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "engine/compiler/graph/tensor.h"
+#include "engine/compiler/graph/shape.h"
 
 #include "engine/base/text.h"
 
