@@ -19,7 +19,7 @@ namespace {
 
 BuildReply listOwnKernel(const ListCode& request) {
     try {
-        return {.listing = listSource(request.build.function, request.build.kernel->build, request.listing)};
+        return {.listing = listSource(request.build.function, *request.build.kernel, request.listing)};
     } catch (const WorkError& error) {
         return {{Status::BuildError, Phase::Compile, error.what()}};
     }
@@ -28,7 +28,7 @@ BuildReply listOwnKernel(const ListCode& request) {
 std::string answer(std::string_view bytes) {
     const BuildRequest request = decodeBuildRequest(bytes);
     if (const auto* module = std::get_if<BuildModule>(&request); module != nullptr && module->kernel) {
-        return encode(buildSources(module->function, module->kernel->build, readBinary));
+        return encode(buildSources(module->function, *module->kernel, readBinary));
     }
     const auto* list = std::get_if<ListCode>(&request);
     return encode(list != nullptr && list->build.kernel ? listOwnKernel(*list) : build(request));

@@ -1,7 +1,6 @@
 #include "engine/toolchains/module_build.h"
 
 #include "engine/base/error.h"
-#include "engine/base/platform/clock.h"
 #include "engine/base/platform/environment.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/process.h"
@@ -297,7 +296,6 @@ private:
 } // namespace
 
 BuildReply buildSources(const BuildFunction& function, const SourceBuild& build, ReadBinary readBinary) {
-    const double start = awakeSeconds();
     BuildReply built{{Status::Ok, Phase::Compile}};
     keepSource(built.outcome, build.mainSource());
     announceFact(fact::source, pathText(build.mainSource()));
@@ -314,7 +312,6 @@ BuildReply buildSources(const BuildFunction& function, const SourceBuild& build,
         std::error_code absentIsFine;
         fs::remove(build.module, absentIsFine);
     }
-    built.compileSeconds = awakeSeconds() - start;
     return built;
 }
 

@@ -59,12 +59,17 @@ void BuildPool::build(const BuildRequest& request, double timeoutSeconds, std::f
     });
 }
 
-BuildReply buildNow(const BuildRequest& request, double timeoutSeconds, const WorkerCommand& builder) {
+BuildReply buildNow(const BuildRequest& request, double timeoutSeconds, const WorkerCommand& builder,
+                    const std::function<void()>& watcher) {
     BlockingWorker worker(builder.program, builder.arguments);
     worker.send(FrameKind::Request, encode(request));
     Deadline deadline(timeoutSeconds);
     JobResult result;
-    if (std::optional<Frame> frame = worker.receive([&] { return deadline.expired(); })) {
+    const auto expired = [&] {
+        watcher();
+        return deadline.expired();
+    };
+    if (std::optional<Frame> frame = worker.receive(expired)) {
         result.reply = std::move(frame->payload);
     } else {
         result.death = worker.death();

@@ -28,8 +28,10 @@ private:
 };
 
 /// Starts a builder for one request and waits for it. It needs no event loop; keep it off the window's thread.
-/// Throws WorkError if the builder cannot be started.
-BuildReply buildNow(const BuildRequest& request, double timeoutSeconds = 60,
-                    const WorkerCommand& builder = localBuilder());
+/// The watcher is called several times a second, and abandons the build by throwing. Throws WorkError if the builder
+/// cannot be started.
+BuildReply buildNow(
+    const BuildRequest& request, double timeoutSeconds = 60, const WorkerCommand& builder = localBuilder(),
+    const std::function<void()>& watcher = [] {});
 
 } // namespace tw

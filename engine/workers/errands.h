@@ -29,8 +29,10 @@ public:
         return await<BuildReply>([&](auto done) { bench_.build(request, timeoutSeconds, {}, done); });
     }
 
-    MeasureReply measure(const MeasureRequest& request, const JobLabel& label = {}) {
-        return std::get<MeasureReply>(await<RunReply>([&](auto done) { bench_.runAtHome(request, label, done); }));
+    template <typename Request = MeasureRequest>
+    typename Request::Reply measure(Request request, const JobLabel& label = {}) {
+        const auto start = [&](auto done) { bench_.runAtHome(std::move(request), label, done); };
+        return std::get<typename Request::Reply>(await<RunReply>(start));
     }
 
     void waitUntil(const std::function<bool()>& holds) {

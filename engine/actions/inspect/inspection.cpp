@@ -94,7 +94,7 @@ private:
     BuildReply askBuilder(const BuildRequest& request) const {
         const std::unique_ptr<Bench> bench = makeBench({});
         Errands(*bench, watcher_).takeTurn(MachineUse::Building);
-        BuildReply reply = buildNow(request, listingSeconds);
+        BuildReply reply = buildNow(request, listingSeconds, localBuilder(), watcher_);
         if (!reply.outcome.ok()) {
             throw WorkError("no_listing", storedMessage(reply.outcome.message));
         }

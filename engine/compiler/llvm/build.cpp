@@ -10,7 +10,6 @@
 #include "engine/compiler/llvm/model_build.h"
 #include "engine/toolchains/module_build.h"
 
-#include <chrono>
 #include <set>
 
 namespace tw {
@@ -23,12 +22,6 @@ std::string symbolFor(const BuildModule& request) {
 
 Plan planOf(const BuildModule& request) {
     return planFor(parseOperator(request.spec), request.config, request.target, request.threads);
-}
-
-double secondsFor(const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 // These set the phase as they go, so that it is the failing one when they throw.
@@ -52,15 +45,13 @@ void buildInto(BuildReply& reply, const BuildModule& request) {
 
     reply.outcome.phase = Phase::Compile;
     reply.object.symbol = symbolFor(request);
-    reply.compileSeconds = secondsFor([&] {
-        IrModule ir = kernelIr(plan, reply.object.symbol);
-        reply.object.code = compile(ir, request.target, Emit::Object);
-    });
+    IrModule ir = kernelIr(plan, reply.object.symbol);
+    reply.object.code = compile(ir, request.target, Emit::Object);
     if (request.module.empty()) {
         return;
     }
 
-    reply.linkSeconds = secondsFor([&] { makeModule(reply, request); });
+    makeModule(reply, request);
     reply.module = request.module;
 }
 

@@ -16,14 +16,6 @@
 
 namespace tw {
 
-/// One config of the user's own kernel.
-struct KernelBuild {
-    /// Its one source is a generated wrapper, which includes the user's file and exports the entry.
-    SourceBuild build;
-    /// The user's file.
-    std::filesystem::path source;
-};
-
 /// Compiles one config and links it as a module that exports the object's functions.
 struct BuildModule {
     std::string spec;
@@ -33,8 +25,8 @@ struct BuildModule {
     /// Empty to compile without linking.
     std::filesystem::path module;
     BuildFunction function;
-    /// Nothing for a built-in operator. The reply's object then holds the whole module.
-    std::optional<KernelBuild> kernel;
+    /// Set for the user's own kernel, whose reply holds the whole module as its object.
+    std::optional<SourceBuild> kernel;
 };
 
 struct LibraryKernel {
@@ -70,8 +62,6 @@ struct BuildReply {
     Outcome outcome;
     std::filesystem::path module;
     KernelObject object;
-    double compileSeconds = 0;
-    double linkSeconds = 0;
     /// The answer to ListCode.
     std::string listing;
     /// The answer to BuildModel.

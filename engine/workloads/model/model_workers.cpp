@@ -1,38 +1,23 @@
 #include "engine/workloads/model/model_workers.h"
 
 #include "engine/base/error.h"
-#include "engine/base/platform/clock.h"
-#include "engine/base/platform/machine_lock.h"
 #include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
-#include "engine/trial/messages/blocking_worker.h"
-#include "engine/trial/messages/build_messages.h"
 #include "engine/trial/messages/frame.h"
-#include "engine/trial/messages/run_messages.h"
-#include "engine/workers/programs.h"
+#include "engine/workers/build_pool.h"
+#include "engine/workers/errands.h"
 
-#include <thread>
+#include <cmath>
 
 namespace tw {
 namespace {
 
-void requireStillWanted(const ModelChoice& choice) {
-    if (choice.cancelled && choice.cancelled()) {
-        throw WorkError("cancelled", "Cancelled.");
-    }
-}
-
-/// There is no time limit: the code is our own, a large model may take any time, and the user can cancel.
-std::string ask(std::string_view program, const std::string& request, const ModelChoice& choice) {
-    BlockingWorker worker(findProgram(program), {});
-    worker.send(FrameKind::Request, request);
-    std::optional<Frame> frame = worker.receive([&] { return choice.cancelled && choice.cancelled(); });
-    requireStillWanted(choice);
-    if (!frame) {
-        throw WorkError("worker_failed", std::string(trimmed(concat(program, ' ', worker.death(),
-                                                                    " over the whole model.\n", worker.takeLog()))));
-    }
-    return std::move(frame->payload);
+std::function<void()> watcherOf(const ModelChoice& choice) {
+    return [&] {
+        if (choice.cancelled && choice.cancelled()) {
+            throw WorkError("cancelled", "Cancelled.");
+        }
+    };
 }
 
 void requireOk(Status status, const std::string& code, const std::string& message) {
@@ -47,14 +32,11 @@ void requireOk(Status status, const std::string& code, const std::string& messag
     }
 }
 
-TimedModels timeInWorker(const TimeModels& request, const ModelChoice& choice) {
-    auto reply = std::get<TimedModels>(decodeRunReply(ask(runnerProgramName, encode(request), choice)));
-    const Outcome& outcome = reply.outcome;
+void requireTimed(const Outcome& outcome) {
     const std::string_view blame = outcome.status == Status::WrongResult ? " That is a bug in Tunewright." : "";
     requireOk(outcome.status, "worker_failed",
               std::string(
                   trimmed(concat("The whole model could not be timed. ", outcome.message, blame, "\n", outcome.log))));
-    return reply;
 }
 
 /// They travel to the runner, or back, in one message.
@@ -77,8 +59,13 @@ void requireRoomFor(const std::vector<TensorInfo>& tensors, std::int64_t copies)
 BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice) {
     const WorkFolder folder;
     request.workFolder = folder.path();
-    const BuildReply reply = decodeBuildReply(ask(builderProgramName, encode(request), choice));
-    requireOk(reply.outcome.status, reply.errorCode, reply.outcome.log);
+    // The code is our own, a large model may take any time, and the user can cancel.
+    const BuildReply reply = buildNow(request, HUGE_VAL, localBuilder(), watcherOf(choice));
+    if (const Outcome& outcome = reply.outcome; reply.errorCode.empty()) {
+        requireOk(outcome.status, "worker_failed", std::string(trimmed(concat(outcome.message, "\n", outcome.log))));
+    } else {
+        requireOk(outcome.status, reply.errorCode, outcome.log);
+    }
     return reply.model;
 }
 
@@ -95,17 +82,12 @@ WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, std::v
     timing.outputFloats = transformed(model.program.outputs, &TensorInfo::elements);
 
     const WorkFolder folder;
-    MachineLock lock;
+    const std::unique_ptr<Bench> bench = makeBench({.noticed = onStage});
+    Errands errands(*bench, watcherOf(choice));
     const auto awaitTurn = [&](MachineUse use) {
-        for (bool told = false; !lock.tryAcquire(use); told = true) {
-            if (!told) {
-                onStage("Waiting for another tuner on this machine");
-            }
-            requireStillWanted(choice);
-            std::this_thread::sleep_for(std::chrono::duration<double>(Deadline::pollSeconds));
-        }
-        for (const std::string& tuner : lock.passedOver()) {
-            onStage(concat("Another tuner (", tuner, ") is suspended, so this one does not wait for it"));
+        if (!bench->takeTurn(use)) {
+            onStage("Waiting for another tuner on this machine");
+            errands.takeTurn(use);
         }
     };
     const auto build = [&](const std::string& label, ModelKernel TunedTask::* kernel) {
@@ -122,11 +104,10 @@ WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, std::v
     build("baseline", &TunedTask::baseline);
     onStage("Compiling the tuned model");
     WholeTiming whole{build("tuned", &TunedTask::tuned)};
-    do {
-        awaitTurn(MachineUse::Timing);
-        onStage("Measuring");
-        whole.timed = timeInWorker(timing, choice);
-    } while (lock.wasDisturbed());
+    awaitTurn(MachineUse::Timing);
+    onStage("Measuring");
+    whole.timed = errands.measure(std::move(timing));
+    requireTimed(whole.timed.outcome);
     return whole;
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/workloads/model/tuned_model.h"
 
-// Each starts a worker for each request and waits for it. They throw what the worker's work threw, or WorkError.
+// These wait for workers of their own. They throw what the worker's work threw, or WorkError.
 namespace tw {
 
 BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice);

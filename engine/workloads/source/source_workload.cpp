@@ -109,7 +109,7 @@ private:
     BuildModule requestFor(const std::string& function, const Config& config, const fs::path& module) const {
         edits_.requireNoEdit();
         BuildModule request{pathText(kernel_.file), config, target_, threads_, module};
-        request.kernel = {sourceBuildFor(kernel_, function, config, target_, threads_, module), kernel_.source};
+        request.kernel = sourceBuildFor(kernel_, function, config, target_, threads_, module);
         return request;
     }
 

@@ -77,11 +77,11 @@ private slots:
                  "ps" + code + "abc");
 
         const BuildReply reply = decodeBuildReply(
-            encode(BuildReply{{Status::BuildError, Phase::Link, "m", "l"}, "f", {"s", "c"}, 1.5, 2.5}));
+            encode(BuildReply{{Status::BuildError, Phase::Link, "m", "l"}, "f", {"s", "c"}, "i", {}, "e"}));
         QCOMPARE(concat(nameOf(reply.outcome.status), nameOf(reply.outcome.phase), reply.outcome.message,
-                        reply.outcome.log, reply.module, reply.object.symbol, reply.object.code, reply.compileSeconds,
-                        reply.linkSeconds),
-                 "build_errorlinkmlfsc1.52.5");
+                        reply.outcome.log, reply.module, reply.object.symbol, reply.object.code, reply.listing,
+                        reply.errorCode),
+                 "build_errorlinkmlfscie");
     }
 
     void runMessagesKeepEveryField() {
