@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/trial/budget.h"
 #include "engine/trial/target.h"
 
 #include <cstdint>
@@ -10,19 +11,6 @@
 
 // Runs, and whose results come first where a study has several.
 namespace tw {
-
-/// A run ends at the first of its limits. Baselines count as trials; retiming and retries do not.
-struct Budget {
-    /// Over all tasks.
-    std::optional<std::int64_t> trials;
-    std::optional<std::int64_t> trialsPerTask;
-    std::optional<double> seconds;
-    /// A task ends after this many trials without a new best.
-    std::optional<std::int64_t> earlyStopping;
-
-    bool empty() const { return !trials && !trialsPerTask && !seconds && !earlyStopping; }
-    bool operator==(const Budget&) const = default;
-};
 
 /// All that must be equal for two results to be ranked together.
 struct RunConditions {

@@ -21,7 +21,7 @@ double bestOf(const std::vector<double>& bests) {
 
 } // namespace
 
-TaskScheduler::TaskScheduler(const std::vector<Task>& tasks, SearchLimits limits, int roundSize)
+TaskScheduler::TaskScheduler(const std::vector<Task>& tasks, Budget limits, int roundSize)
     : limits_(limits), roundSize_(std::max(roundSize, 1)) {
     for (const Task& task : tasks) {
         Progress& progress = tasks_.emplace_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/trial/budget.h"
 #include "engine/trial/task.h"
 
 #include <cstddef>
@@ -8,16 +9,6 @@
 #include <vector>
 
 namespace tw {
-
-/// The first limit that is reached applies. Baselines count as trials.
-struct SearchLimits {
-    std::optional<std::int64_t> trials;
-    std::optional<std::int64_t> trialsPerTask;
-    /// For the search alone: leave out what the final retiming needs.
-    std::optional<double> seconds;
-    /// A task ends after this many trials without a new best.
-    std::optional<std::int64_t> earlyStopping;
-};
 
 /// Some trials of one task.
 struct Round {
@@ -34,7 +25,8 @@ enum class TaskStanding { Open, ReachedLimit, StoppedEarly, Exhausted, Skipped }
 /// most for each second of tuning. It has no clock: the caller says what time has passed.
 class TaskScheduler {
 public:
-    TaskScheduler(const std::vector<Task>& tasks, SearchLimits limits, int roundSize = 8);
+    /// The seconds are for the search alone: leave out what the final retiming needs.
+    TaskScheduler(const std::vector<Task>& tasks, Budget limits, int roundSize = 8);
 
     /// The next round, cut to fit the limits. Earlier rounds may be outstanding, and a task gets no second round
     /// before its baseline is recorded. Nothing, with no round outstanding, means that the search is over.
@@ -67,7 +59,7 @@ public:
     /// Reopens the task and gives it at least every other round while it is open.
     void favour(std::size_t task, bool favoured = true);
 
-    void setLimits(const SearchLimits& limits) { limits_ = limits; }
+    void setLimits(const Budget& limits) { limits_ = limits; }
 
     TaskStanding standing(std::size_t task) const;
 
@@ -102,7 +94,7 @@ private:
     std::optional<std::size_t> neediest(bool favouredOnly, double secondsLeft) const;
 
     std::vector<Progress> tasks_;
-    SearchLimits limits_;
+    Budget limits_;
     int roundSize_;
     bool favouredLast_ = false;
 };

@@ -37,7 +37,7 @@ struct Simulation {
     double elapsed = 0;
     std::vector<Round> rounds;
 
-    Simulation(std::vector<SimulatedTask> simulated, const SearchLimits& limits)
+    Simulation(std::vector<SimulatedTask> simulated, const Budget& limits)
         : tasks(std::move(simulated)), scheduler(tasksOf(tasks), limits) {}
 
     bool step() {
@@ -195,7 +195,7 @@ private slots:
 
     void aResumedRunGoesOnAsItWouldHave() {
         const std::vector<SimulatedTask> tasks{{9}, {3, 1, 0.1}, {1}};
-        const SearchLimits limits{.trials = 300, .trialsPerTask = 150};
+        const Budget limits{.trials = 300, .trialsPerTask = 150};
         Simulation whole(tasks, limits);
         whole.run(12);
         Simulation resumed(tasks, limits);
