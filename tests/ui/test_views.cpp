@@ -1,6 +1,7 @@
 // The item models, the plot and the trial table, on made-up trials.
 #include "engine/study/trial_reader.h"
 #include "tests/ui/history_points.h"
+#include "ui/common/cell_model.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/trial_model.h"
@@ -430,6 +431,15 @@ private slots:
         QTest::mouseClick(plot.findChild<QPushButton*>("resetZoom"), Qt::LeftButton);
         QVERIFY(waitUntilDrawn(plot));
         QVERIFY(*plot.plot()->pixelOfTrial(1) != zoomed);
+    }
+
+    void cellsFollowTheAppearance() {
+        CellModel model({{"Status"}}, nullptr);
+        model.setRows({Cells{Cell{.text = "Crash", .color = &Colors::failure}}});
+        for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
+            applyAppearance(appearance);
+            QCOMPARE(model.index(0, 0).data(Qt::ForegroundRole).value<QColor>(), colors().failure);
+        }
     }
 
     void anotherTunersTimeLeftComesFromItsRecords() {

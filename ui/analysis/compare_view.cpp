@@ -2,7 +2,6 @@
 #include "ui/analysis/subject.h"
 #include "ui/analysis/views.h"
 #include "ui/common/cell_model.h"
-#include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/models/selection.h"
 #include "ui/plots/history_plot.h"
@@ -27,7 +26,7 @@ QString titleOf(const TrialEntry& trial, const StudyData& data) {
 
 Cells sideBySideCells(const QString& name, const QString& one, const QString& other, bool differs) {
     const QString stress = differs ? "differs" : "";
-    const QColor color = differs ? colors().accent : QColor();
+    const auto color = differs ? &Colors::accent : nullptr;
     return {{.text = name, .stress = stress},
             {.text = one, .color = color, .stress = stress},
             {.text = other, .color = color, .stress = stress}};

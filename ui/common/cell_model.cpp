@@ -43,7 +43,7 @@ QVariant CellModel::cell(int row, int column, int role) const {
     case orderRole:
         return cell.order.isValid() ? cell.order : cell.text;
     case Qt::ForegroundRole:
-        return cell.color.isValid() ? cell.color : QVariant();
+        return cell.color != nullptr ? colors().*cell.color : QVariant();
     case Qt::ToolTipRole:
         return plainToolTip(cell.help.isEmpty() ? cell.text : cell.help);
     case detailRole:

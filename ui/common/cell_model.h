@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ui/common/theme.h"
 #include "ui/models/table_model.h"
 
-#include <QColor>
 #include <QSortFilterProxyModel>
 
 #include <vector>
@@ -13,7 +13,8 @@ struct Cell {
     QString text;
     /// What it is sorted by, if not by its text.
     QVariant order;
-    QColor color;
+    /// By name, so that it follows the appearance.
+    QColor Colors::* color = nullptr;
     /// Its tooltip, as plain text.
     QString help;
     /// A second line, for Table::showDetails.

@@ -3,7 +3,6 @@
 #include "engine/base/text.h"
 #include "engine/workers/devices/device_check.h"
 #include "ui/common/format.h"
-#include "ui/common/theme.h"
 
 #include <algorithm>
 #include <array>
@@ -23,12 +22,12 @@ QString stateText(const Row& row) {
     return row.knowledge == Knowledge::Testing ? "Testing…" : texts.at(static_cast<std::size_t>(row.status.state));
 }
 
-QColor stateColor(const Row& row) {
+QColor Colors::* stateColor(const Row& row) {
     if (row.knowledge < Knowledge::Tested || row.status.state == DeviceState::Connecting ||
         row.status.state == DeviceState::Released) {
-        return colors().muted;
+        return &Colors::muted;
     }
-    return row.status.state <= DeviceState::Timing ? colors().accent : colors().failure;
+    return row.status.state <= DeviceState::Timing ? &Colors::accent : &Colors::failure;
 }
 
 Cells cellsOf(const Row& row) {

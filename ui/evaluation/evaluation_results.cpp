@@ -2,7 +2,6 @@
 
 #include "engine/actions/evaluate/latency_charts.h"
 #include "ui/common/cell_model.h"
-#include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/plots/chart_canvas.h"
 #include "ui/plots/plot_frame.h"
@@ -54,7 +53,7 @@ Cells outputCells(const OutputCheck& output) {
                  : output.agrees  ? "Agrees"
                                   : "Not checked"}};
     for (Cell& cell : cells) {
-        cell.color = output.differs() ? colors().failure : QColor();
+        cell.color = output.differs() ? &Colors::failure : nullptr;
     }
     return cells;
 }

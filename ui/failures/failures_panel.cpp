@@ -2,7 +2,6 @@
 #include "engine/results/causes.h"
 #include "ui/common/cell_model.h"
 #include "ui/common/job.h"
-#include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/failures/rerun_line.h"
 #include "ui/features.h"
@@ -30,7 +29,7 @@ Cells causeCells(const Cause& cause) {
     return {{.text = countText(std::ssize(cause.trials)),
              .order = static_cast<qlonglong>(cause.trials.size()),
              .help = help},
-            {.text = statusText(cause.status), .color = colors().failure, .help = help},
+            {.text = statusText(cause.status), .color = &Colors::failure, .help = help},
             {.text = message, .help = help, .detail = shared}};
 }
 
