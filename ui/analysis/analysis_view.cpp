@@ -86,22 +86,26 @@ void AnalysisView::addLogToggle() {
 }
 
 AnalysisView::Work AnalysisView::charting(std::function<analysis::Chart()> make) {
-    return [this, make = std::move(make), chosen = logarithmic_] { return presentationOf(make(), chosen); };
+    return [this, make = std::move(make), chosen = logarithmic_]() -> Presentation {
+        return [this, chart = prepared(make(), chosen)] { showPrepared(*chart); };
+    };
 }
 
-AnalysisView::Presentation AnalysisView::presentationOf(analysis::Chart chart, std::optional<bool> logarithmic) {
+std::shared_ptr<analysis::Chart> AnalysisView::prepared(analysis::Chart chart, std::optional<bool> logarithmic) {
     chart.y.logarithmic = logarithmic.value_or(chart.y.logarithmic);
     // Beyond this, merely finding each mark's pixel would slow every redraw.
     constexpr std::size_t mostMarks = 120'000;
     if (std::ranges::any_of(chart.series, [](const auto& series) { return series.points.size() > mostMarks; })) {
         chart.thin(600, 300);
     }
-    return [this, shared = std::make_shared<analysis::Chart>(std::move(chart))] {
-        if (logScale_ != nullptr) {
-            logScale_->setChecked(shared->y.logarithmic);
-        }
-        showChart(std::move(*shared));
-    };
+    return std::make_shared<analysis::Chart>(std::move(chart));
+}
+
+void AnalysisView::showPrepared(analysis::Chart& chart) {
+    if (logScale_ != nullptr) {
+        logScale_->setChecked(chart.y.logarithmic);
+    }
+    showChart(std::move(chart));
 }
 
 } // namespace tw::ui

@@ -6,6 +6,7 @@
 #include <QTimer>
 
 #include <functional>
+#include <memory>
 
 namespace tw::ui {
 
@@ -39,9 +40,10 @@ protected:
     void addLogToggle();
     /// Work that shows the chart which `make` returns.
     Work charting(std::function<analysis::Chart()> make);
-    /// The same in two steps: what the user chose, and a call for the other thread.
+    /// The same in steps: what the user chose, a call for the other thread, and one for the window's.
     std::optional<bool> logarithmic() const { return logarithmic_; }
-    Presentation presentationOf(analysis::Chart chart, std::optional<bool> logarithmic);
+    static std::shared_ptr<analysis::Chart> prepared(analysis::Chart chart, std::optional<bool> logarithmic);
+    void showPrepared(analysis::Chart& chart);
 
 private:
     void start();

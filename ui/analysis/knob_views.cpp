@@ -84,9 +84,9 @@ protected:
             std::vector<std::string> knobs(set.knobs.size());
             std::ranges::transform(set.knobs, knobs.begin(), &analysis::KnobColumn::name);
             const std::string shown = analysis::knobToShow(set, wanted);
-            return [this, knobs, shown, present = presentationOf(analysis::knobChart(set, shown), logarithmic)] {
+            return [this, knobs, shown, chart = prepared(analysis::knobChart(set, shown), logarithmic)] {
                 showKnobs(knobs, shown);
-                present();
+                showPrepared(*chart);
             };
         };
     }
