@@ -4,6 +4,7 @@
 #include "ui/common/cell_model.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/evaluation/evaluation_results.h"
 #include "ui/models/trial_model.h"
 #include "ui/models/worker_model.h"
 #include "ui/models/workload_models.h"
@@ -11,6 +12,7 @@
 #include "ui/plots/chart_canvas.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/run_status.h"
+#include "ui/session/study_controller.h"
 
 #include <QAbstractItemModelTester>
 #include <QPushButton>
@@ -440,6 +442,23 @@ private slots:
             applyAppearance(appearance);
             QCOMPARE(model.index(0, 0).data(Qt::ForegroundRole).value<QColor>(), colors().failure);
         }
+    }
+
+    void anEvaluationWithFewerLayersSelectsNone() {
+        StudyController controller;
+        EvaluationResults results(&controller);
+        Evaluation evaluation{.baseline = {2e-3}, .tuned = {1e-3}};
+        for (const double seconds : {2e-3, 4e-3, 1e-3, 3e-3}) {
+            evaluation.layers.push_back({.name = "layer", .tuned = {seconds}});
+        }
+        results.setEvaluation(evaluation);
+        auto* table = results.findChild<QTableView*>("layerTable");
+        table->sortByColumn(4, Qt::AscendingOrder);
+        table->setCurrentIndex(table->model()->index(3, 0));
+        evaluation.layers.resize(1);
+        results.setEvaluation(evaluation);
+        QCOMPARE(table->model()->rowCount(), 1);
+        QVERIFY(!table->currentIndex().isValid());
     }
 
     void anotherTunersTimeLeftComesFromItsRecords() {

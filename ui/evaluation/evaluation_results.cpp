@@ -115,6 +115,8 @@ QWidget* EvaluationResults::buildOutputTable() {
 }
 
 void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
+    // Otherwise the current row would move to a neighbour as rows go, and select a layer that is gone.
+    layers_->setRows({});
     evaluation_ = evaluation;
     double total = 0;
     for (const LayerTiming& layer : evaluation.layers) {
