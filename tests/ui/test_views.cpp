@@ -10,6 +10,7 @@
 #include "ui/models/workload_models.h"
 #include "ui/panels/trial_panel.h"
 #include "ui/plots/chart_canvas.h"
+#include "ui/plots/estimate_plot.h"
 #include "ui/plots/history_plot.h"
 #include "ui/session/run_status.h"
 #include "ui/session/study_controller.h"
@@ -342,6 +343,7 @@ private slots:
         study.selection.setFilter({.statuses = {Status::Crash}});
         QCOMPARE(idsOf(model), "3");
         QVERIFY(pointsOf(plot.history(), History::Trials).empty());
+        QVERIFY(pointsOf(plot.history(), History::Shortcuts).empty());
         study.selection.setFilter({.words = {"WINO", "4x3"}});
         study.add(1, 7);
         QCOMPARE(idsOf(model), "4");
@@ -459,6 +461,16 @@ private slots:
         results.setEvaluation(evaluation);
         QCOMPARE(table->model()->rowCount(), 1);
         QVERIFY(!table->currentIndex().isValid());
+    }
+
+    void theEstimatesZoomEndsWithTheStudy() {
+        Fixture study;
+        const std::unique_ptr<QWidget> plot(makeEstimatePlot(&study.data, &study.selection));
+        plot->show();
+        plot->findChild<ChartCanvas*>()->xAxis->setRange(3, 4);
+        QVERIFY(!plot->findChild<QPushButton*>("resetZoom")->isHidden());
+        study.reset();
+        QVERIFY(plot->findChild<QPushButton*>("resetZoom")->isHidden());
     }
 
     void anotherTunersTimeLeftComesFromItsRecords() {

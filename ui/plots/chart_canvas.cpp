@@ -60,19 +60,6 @@ private:
     Qt::Orientation orientation_;
 };
 
-/// What a screen reader says in place of the picture.
-QString spokenTextOf(const analysis::Chart& chart) {
-    QStringList spoken;
-    for (const analysis::Series& series : chart.series) {
-        for (std::size_t index = 0; series.style == analysis::Style::Bars && index < series.labels.size(); ++index) {
-            const auto row = static_cast<std::size_t>(std::lround(std::abs(series.points[index].y)));
-            spoken << qtText(chart.y.categories.at(row)) + ' ' + qtText(series.labels[index]);
-        }
-        spoken << qtText(series.name);
-    }
-    return qtText(chart.note) + ' ' + spoken.join(", ");
-}
-
 } // namespace
 
 ChartCanvas::ChartCanvas(const analysis::Chart* chart) : marks_(new ChartMarks(this)) {
@@ -123,11 +110,10 @@ void ChartCanvas::setChart(const analysis::Chart* chart) {
     xAxis->setTickLabelPadding(5 + marks_->laneMargins().height());
     axisRect()->setMinimumMargins({marks_->laneMargins().width(), 8, 18, 0});
     setInteractions(hasBars() ? QCP::Interactions() : QCP::iRangeDrag | QCP::iRangeZoom);
-    setAccessibleName(qtText(chart->title));
-    setAccessibleDescription(spokenTextOf(*chart));
 
     const std::tuple meaning(chart->x.title, chart->y.title, chart->y.logarithmic);
-    std::exchange(meaning_, meaning) == meaning&& zoomed_ ? redraw() : resetZoom();
+    const bool meansTheSame = std::exchange(meaning_, meaning) == meaning;
+    zoomed_&& meansTheSame ? redraw() : resetZoom();
 }
 
 void ChartCanvas::resetZoom() {

@@ -117,6 +117,18 @@ ChartMarks::Projection ChartMarks::projectionOf(Style style) const {
     return {strip, across, {false, lane, strip.top() + 2 + lane / 2}};
 }
 
+std::span<const ChartPoint> ChartMarks::pointsBetween(const Series& series, double left, double right) const {
+    // Along an axis of trials or of time spent, a cloud is sorted, and zooming in must not cost a look at every trial.
+    const analysis::Quantity along = chart->x.quantity;
+    if (!series.isCloud() || (along != analysis::Quantity::Count && along != analysis::Quantity::Wait)) {
+        return series.points;
+    }
+    const AxisScale across = scaleOf(parentPlot()->xAxis);
+    const auto pixelOf = [&across](const ChartPoint& point) { return across(point.x); };
+    const auto first = std::ranges::lower_bound(series.points, left, {}, pixelOf);
+    return {first, std::ranges::upper_bound(first, series.points.end(), right, {}, pixelOf)};
+}
+
 QFont ChartMarks::laneFont() const {
     QFont font = parentPlot()->font();
     font.setPointSizeF(font.pointSizeF() * (chart->lanes.size() > 1 ? 0.85 : 1));
@@ -191,9 +203,10 @@ void ChartMarks::drawMarks(QCPPainter& painter, const Series& series) const {
     const double width = project.area.width(), height = project.area.height();
     const int columns = static_cast<int>(width) / binSize + 1, rows = static_cast<int>(height) / binSize + 1;
     const QRgb ink = colorOf(series).rgba();
-    std::vector<QRgb> bins(series.points.size() > mostStamps ? static_cast<std::size_t>(columns) * rows : 0);
+    const std::span<const ChartPoint> points = pointsBetween(series, left, left + width);
+    std::vector<QRgb> bins(points.size() > mostStamps ? static_cast<std::size_t>(columns) * rows : 0);
     std::vector<QPointF> visible;
-    for (const ChartPoint& point : series.points) {
+    for (const ChartPoint& point : points) {
         const double x = project.x(point.x) - left;
         const double y = x >= 0 && x <= width ? project.y(point.y) - top : -1;
         if (y >= 0 && y <= height) {
@@ -267,16 +280,16 @@ std::optional<ChartMarks::Hit> ChartMarks::hitAt(QPointF pixel) const {
     for (const Series& series : chart->series) {
         const Projection project = projectionOf(series.style);
         const bool bars = series.style == Style::Bars;
-        for (std::size_t index = 0; !series.isLine() && index < series.points.size(); ++index) {
-            const ChartPoint& point = series.points[index];
-            if (!bars && std::abs(project.x(point.x) - pixel.x()) > nearest) {
+        for (const ChartPoint& point : pointsBetween(series, pixel.x() - nearest, pixel.x() + nearest)) {
+            if (series.isLine() || (!bars && std::abs(project.x(point.x) - pixel.x()) > nearest)) {
                 continue;
             }
             const double distance = bars ? 20 * std::abs((project.y(point.y) - pixel.y()) / project.y.slope)
                                          : QLineF(project(point), pixel).length();
             if (distance <= nearest && (bars || project.area.contains(project(point)))) {
                 nearest = distance;
-                hit = {&point, series.labels.empty() ? QString() : qtText(series.labels[index])};
+                hit = {&point,
+                       series.labels.empty() ? QString() : qtText(series.labels[&point - series.points.data()])};
             }
         }
     }

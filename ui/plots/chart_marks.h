@@ -4,6 +4,8 @@
 
 #include <qcustomplot.h>
 
+#include <span>
+
 namespace tw::ui {
 
 /// A bar's colour too.
@@ -42,6 +44,9 @@ private:
     struct Projection;
 
     Projection projectionOf(analysis::Style style) const;
+    /// At least those that lie between these pixels.
+    std::span<const analysis::ChartPoint> pointsBetween(const analysis::Series& series, double left,
+                                                        double right) const;
     QFont laneFont() const;
     void drawLanes(QPainter& painter) const;
     void drawMarks(QCPPainter& painter, const analysis::Series& series) const;

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "ui/common/widgets.h"
 #include "ui/models/study_data.h"
+#include "ui/plots/chart_canvas.h"
 #include "ui/plots/plot_frame.h"
 #include "ui/plots/share_bars.h"
 
@@ -60,6 +61,7 @@ QWidget* makeEstimatePlot(const StudyData* data, Selection* selection) {
         }
     };
     whenShown(frame, refresh);
+    QObject::connect(data, &StudyData::wasReset, frame->plot(), &ChartCanvas::resetZoom);
     QObject::connect(data, &StudyData::changed, frame, refresh);
     return frame;
 }

@@ -18,7 +18,9 @@ HistoryPlot::HistoryPlot(const StudyData* data, Selection* selection)
     byTime_ = addToggle("By time", "byTime");
     logScale_ = addToggle("Log scale", "logScale");
     setFocusProxy(plot());
-    plot()->setObjectName("historyCanvas");
+    named(plot(), "historyCanvas", "History of the trials");
+    plot()->setAccessibleDescription(
+        "Left and Right select a trial, plus and minus zoom. The table lists the same trials.");
     plot()->setFocusPolicy(Qt::StrongFocus);
     plot()->setTrialDescriber([data](std::int64_t id) {
         const TrialEntry& trial = data->trials().at(data->indexOfTrial(id));
@@ -70,9 +72,6 @@ void HistoryPlot::describe() {
     setSubtitle(filter == Selection::Filter{.task = filter.task} ? subtitle : "Filtered: " + selection_->filterText());
     byTime_->setVisible(!data_->trials().empty() && data_->trials().back().elapsed > 0);
     xTitle_->setText(byTime_->isChecked() ? "Time spent tuning" : all ? "Trials" : "Trials of the task");
-    plot()->setAccessibleName("History of the trials");
-    plot()->setAccessibleDescription(
-        "Left and Right select a trial, plus and minus zoom. The table lists the same trials.");
 }
 
 void HistoryPlot::keyPressEvent(QKeyEvent* event) {

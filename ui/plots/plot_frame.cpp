@@ -9,7 +9,25 @@
 
 #include <QPushButton>
 
+#include <cmath>
+
 namespace tw::ui {
+namespace {
+
+/// What a screen reader says in place of the picture.
+QString spokenTextOf(const analysis::Chart& chart) {
+    QStringList spoken;
+    for (const analysis::Series& series : chart.series) {
+        for (std::size_t index = 0; series.style == analysis::Style::Bars && index < series.labels.size(); ++index) {
+            const auto row = static_cast<std::size_t>(std::lround(std::abs(series.points[index].y)));
+            spoken << qtText(chart.y.categories.at(row)) + ' ' + qtText(series.labels[index]);
+        }
+        spoken << qtText(series.name);
+    }
+    return qtText(chart.note) + ' ' + spoken.join(", ");
+}
+
+} // namespace
 
 PlotFrame::PlotFrame(const char* object, Subtitle subtitle)
     : title_(named(subtitle == Subtitle::Beside ? makeLabel() : new ElidedLabel, "plotTitle")),
@@ -99,6 +117,8 @@ void PlotFrame::showEmpty(const QString& text) {
 
 void PlotFrame::showChart(analysis::Chart chart) {
     chart_ = std::move(chart);
+    plot_->setAccessibleName(qtText(chart_.title));
+    plot_->setAccessibleDescription(spokenTextOf(chart_));
     showChartInPlace(chart_);
 }
 
