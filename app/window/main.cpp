@@ -6,6 +6,7 @@
 #include <QCommandLineParser>
 #include <QFileOpenEvent>
 #include <QMessageBox>
+#include <QScopeGuard>
 #include <QTextStream>
 #include <QThread>
 #include <QThreadPool>
@@ -93,6 +94,8 @@ int runProgram(int argc, char** argv) {
     }
 
     tw::ui::restoreAppearance();
+    // Waits only once the window is gone, since that ends its evaluations, reruns and tests of devices.
+    const QScopeGuard awaitWork([] { QThreadPool::globalInstance()->waitForDone(); });
     tw::ui::MainWindow window;
     FileOpener opener(window);
     if (parser.isSet(demo)) {
@@ -101,9 +104,7 @@ int runProgram(int argc, char** argv) {
         window.openFile(files.front());
     }
     window.show();
-    const int status = QApplication::exec();
-    QThreadPool::globalInstance()->waitForDone();
-    return status;
+    return QApplication::exec();
 }
 
 } // namespace

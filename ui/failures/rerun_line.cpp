@@ -4,7 +4,6 @@
 #include "ui/common/widgets.h"
 #include "ui/session/study_controller.h"
 
-#include <QCoreApplication>
 #include <QPushButton>
 
 #include <algorithm>
@@ -46,8 +45,6 @@ RerunLine::RerunLine(StudyController* controller, const char* object)
     setLayout(hbox({{text_, 1}, {button_, 0, Qt::AlignTop}}, usualSpacing, {6, 2, 0, 2}));
     connect(button_, &QPushButton::clicked, this, [this] { finish(busy_ ? "The rerun was cancelled." : ""); });
     connect(controller->data(), &StudyData::wasReset, this, [this] { finish({}); });
-    // The program waits for its threads before it ends.
-    connect(qApp, &QCoreApplication::aboutToQuit, this, [this] { rerunning_.abandon(); });
     hide();
 }
 
