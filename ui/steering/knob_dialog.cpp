@@ -101,9 +101,9 @@ private:
         emphasise(heading, 1);
 
         QWidget* commandBox = commandLineBox(command_);
-        commandBox->setHidden(!controller_->status().steerable());
         QWidget* knobs = named(scrolling(frameOf(grid_)), "knobs", "Knobs");
         layOut({heading, makeParagraph(explanation, "muted"), Gap{6}, {knobs, 1}, form, commandBox}, usualSpacing);
+        commandBox->setVisible(controller_->status().steerable());
         resize(fontMetrics().height() * 46, 0);
     }
 
