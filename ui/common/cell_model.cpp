@@ -49,7 +49,7 @@ QVariant CellModel::cell(int row, int column, int role) const {
     case detailRole:
         return cell.detail;
     case Qt::AccessibleDescriptionRole:
-        return cell.stress;
+        return cell.stress.isEmpty() ? cell.detail : cell.stress;
     case Qt::FontRole: {
         QFont bold;
         bold.setWeight(QFont::DemiBold);

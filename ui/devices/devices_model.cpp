@@ -125,9 +125,7 @@ Row* DevicesModel::find(const DeviceStatus& status) {
 }
 
 void DevicesModel::announce() {
-    std::vector<Cells> cells(devices_.size());
-    std::ranges::transform(devices_, cells.begin(), cellsOf);
-    setRows(std::move(cells));
+    setRows(transformed(devices_, cellsOf));
 }
 
 } // namespace tw::ui

@@ -1,6 +1,7 @@
 #include "ui/evaluation/evaluation_results.h"
 
 #include "engine/actions/evaluate/latency_charts.h"
+#include "engine/base/text.h"
 #include "ui/common/cell_model.h"
 #include "ui/common/widgets.h"
 #include "ui/plots/chart_canvas.h"
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace tw::ui {
 namespace {
@@ -41,12 +43,8 @@ Cells layerCells(const LayerTiming& layer, int number, double totalSeconds) {
 }
 
 Cells outputCells(const OutputCheck& output) {
-    QStringList sizes;
-    for (const std::int64_t size : output.shape) {
-        sizes << QString::number(size);
-    }
     Cells cells{{qtText(output.name)},
-                {sizes.join("×")},
+                {qtText(join(output.shape, "×", std::identity()))},
                 {output.error ? errorText(*output.error) : noValue()},
                 {errorText(output.errorToBaseline)},
                 {output.differs() ? "Differs"
@@ -122,13 +120,12 @@ void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
     for (const LayerTiming& layer : evaluation.layers) {
         total += layer.tuned.seconds;
     }
-    std::vector<Cells> layers(evaluation.layers.size()), outputs(evaluation.outputs.size());
+    std::vector<Cells> layers(evaluation.layers.size());
     for (int row = 0; row < std::ssize(layers); ++row) {
         layers[row] = layerCells(evaluation.layers[row], row + 1, total);
     }
-    std::ranges::transform(evaluation.outputs, outputs.begin(), outputCells);
     layers_->setRows(std::move(layers));
-    outputs_->setRows(std::move(outputs));
+    outputs_->setRows(transformed(evaluation.outputs, outputCells));
     const QString subtitle = qtPath(evaluation.model.filename()) + " · " + qtText(evaluation.cpu);
     latency_->setSubtitle(subtitle);
     slowestChart_->setSubtitle(subtitle);

@@ -1,4 +1,5 @@
 #include "engine/actions/inspect/explanation.h"
+#include "engine/base/text.h"
 #include "engine/results/causes.h"
 #include "ui/common/cell_model.h"
 #include "ui/common/job.h"
@@ -154,9 +155,7 @@ private:
                              : causes_.empty()          ? "Every trial that failed has passed since."
                                                         : "The filter hides every failure.");
         const QScopedValueRollback guard(following_, true);
-        std::vector<Cells> rows(shown_.size());
-        std::ranges::transform(shown_, rows.begin(), causeCells);
-        model_->setRows(std::move(rows));
+        model_->setRows(transformed(shown_, causeCells));
         followSelection();
     }
 

@@ -1,7 +1,8 @@
 #include "ui/models/worker_model.h"
 
 #include <algorithm>
-#include <array>
+
+#include "engine/base/text.h"
 
 namespace tw::ui {
 namespace {
@@ -20,7 +21,7 @@ QString workText(const std::string& work) {
 }
 
 WorkerModel::WorkerModel(const StudyData* data, QObject* parent)
-    : TableModel(
+    : CellModel(
           {{"Worker"}, {"Doing"}, {"Busy", true, "Of the time in view"}, {"Timeline, with the latest on the right"}},
           parent),
       data_(data) {}
@@ -60,26 +61,13 @@ std::vector<WorkerModel::Worker> WorkerModel::gather(double seconds) const {
 }
 
 void WorkerModel::refresh(double seconds) {
-    std::vector<Worker> workers = gather(seconds);
-    if (!std::ranges::equal(workers, workers_, {}, &Worker::name, &Worker::name)) {
-        beginResetModel();
-        workers_ = std::move(workers);
-        endResetModel();
-    } else if (!workers.empty()) {
-        workers_ = std::move(workers);
-        emit dataChanged(index(0, Doing), index(rowCount() - 1, Timeline));
-    }
-}
-
-QVariant WorkerModel::cell(int row, int column, int role) const {
-    const Worker& worker = workers_[row];
-    const QString name = worker.name == "local" ? "This machine" : capitalised(qtText(worker.name));
-    const std::array texts{name, worker.doing, percentText(std::min(worker.busy, 1.0)),
-                           countText(std::ssize(worker.jobs), "job")};
-    if (role == Qt::ToolTipRole) {
-        return plainToolTip(texts[column]);
-    }
-    return role == Qt::DisplayRole ? texts[column] : QVariant();
+    workers_ = gather(seconds);
+    setRows(transformed(workers_, [](const Worker& worker) {
+        return Cells{{worker.name == "local" ? "This machine" : capitalised(qtText(worker.name))},
+                     {worker.doing},
+                     {percentText(std::min(worker.busy, 1.0))},
+                     {countText(std::ssize(worker.jobs), "job")}};
+    }));
 }
 
 } // namespace tw::ui

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "ui/common/cell_model.h"
 #include "ui/models/study_data.h"
-#include "ui/models/table_model.h"
 
 namespace tw::ui {
 
 /// Builders and devices, and what each did in the latest stretch of time.
-class WorkerModel : public TableModel {
+class WorkerModel : public CellModel {
 public:
     enum Columns { Name, Doing, Busy, Timeline };
 
@@ -23,10 +23,6 @@ public:
     /// Looks at the seconds up to the run's last news.
     void refresh(double seconds);
     const std::vector<Job>& jobsOf(int row) const { return workers_[row].jobs; }
-
-protected:
-    int rows() const override { return static_cast<int>(workers_.size()); }
-    QVariant cell(int row, int column, int role) const override;
 
 private:
     struct Worker {

@@ -1,6 +1,6 @@
 #include "ui/models/workload_models.h"
 
-#include "ui/common/theme.h"
+#include "engine/base/text.h"
 
 #include <QCollator>
 #include <QRegularExpression>
@@ -100,6 +100,11 @@ QString taskToolTip(const TaskEntry& task) {
     }
     lines.removeAll(QString());
     return plainToolTip(lines.join('\n'));
+}
+
+Cells skippedCells(const SkippedNode& node) {
+    const QString title = qtText(node.op) + " · " + qtText(node.node);
+    return {Cell{.text = title, .help = title + '\n' + qtText(node.reason), .detail = qtText(node.reason)}};
 }
 
 } // namespace
@@ -214,29 +219,10 @@ QVariant TaskModel::totalCell(int column, int role) const {
 }
 
 SkippedModel::SkippedModel(const StudyData* data, QObject* parent)
-    : TableModel({{"Node, and why it is no task"}}, parent), data_(data) {
-    connect(data, &StudyData::aboutToReset, this, &SkippedModel::beginResetModel);
-    connect(data, &StudyData::wasReset, this, &SkippedModel::endResetModel);
-}
-
-int SkippedModel::rows() const {
-    return static_cast<int>(data_->skipped().size());
-}
-
-QVariant SkippedModel::cell(int row, int /*column*/, int role) const {
-    const SkippedNode& node = data_->skipped()[row];
-    const QString title = qtText(node.op) + " · " + qtText(node.node);
-    switch (role) {
-    case Qt::DisplayRole:
-        return title;
-    case detailRole:
-    case Qt::AccessibleDescriptionRole:
-        return qtText(node.reason);
-    case Qt::ToolTipRole:
-        return plainToolTip(title + '\n' + qtText(node.reason));
-    default:
-        return {};
-    }
+    : CellModel({{"Node, and why it is no task"}}, parent) {
+    const auto fill = [this, data] { setRows(transformed(data->skipped(), skippedCells)); };
+    fill();
+    connect(data, &StudyData::wasReset, this, fill);
 }
 
 WorkloadProxy::WorkloadProxy(TableModel* source)

@@ -1,9 +1,7 @@
 #pragma once
 
+#include "ui/common/cell_model.h"
 #include "ui/models/study_data.h"
-#include "ui/models/table_model.h"
-
-#include <QSortFilterProxyModel>
 
 namespace tw::ui {
 
@@ -33,16 +31,9 @@ private:
 };
 
 /// The nodes of a model that are no task of their own, with the reasons.
-class SkippedModel : public TableModel {
+class SkippedModel : public CellModel {
 public:
     explicit SkippedModel(const StudyData* data, QObject* parent = nullptr);
-
-protected:
-    int rows() const override;
-    QVariant cell(int row, int column, int role) const override;
-
-private:
-    const StudyData* data_;
 };
 
 /// Sorts either of them, and filters by the text and the detail of the first column. "All tasks" stays on top.
