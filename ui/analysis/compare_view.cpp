@@ -77,9 +77,8 @@ private:
         hold_->setEnabled(right != Selection::none && right != left);
         release_->setVisible(left != Selection::none);
         if (subject_->task() != Selection::none) {
-            const TaskEntry& task = data.tasks()[subject_->task()];
-            left = left == Selection::none ? referenceOf(task, data) : left;
-            right = right == Selection::none && task.best ? data.indexOfTrial(task.best->trial.id) : right;
+            left = left == Selection::none ? referenceOf(data.tasks()[subject_->task()], data) : left;
+            right = right == Selection::none ? data.indexOfBest(subject_->task()) : right;
         }
         if (left == Selection::none || right == Selection::none) {
             setTitle("Two trials");

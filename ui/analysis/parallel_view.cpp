@@ -28,13 +28,13 @@ public:
             setBrush(axis, canvas_->plot()->brushBetween(axis, from, to));
         });
         connect(canvas_, &ParallelCanvas::brushCleared, this, [this](int axis) { setBrush(axis, std::nullopt); });
-        connect(canvas_, &ParallelCanvas::trialClicked, subject, &Subject::selectTrial);
+        connect(canvas_, &ParallelCanvas::trialClicked, &subject->selection(), &Selection::revealTrialWithId);
         connect(clear_, &QPushButton::clicked, this, [this] {
             brushes_.clear();
             refresh();
         });
         connect(&subject->selection(), &Selection::trialChanged, this,
-                [this, subject] { canvas_->setSelectedTrial(subject->selectedTrial()); });
+                [this, subject] { canvas_->setSelectedTrial(subject->selection().trialId()); });
         connect(subject, &Subject::replaced, this, [this] { brushes_.clear(); });
         connect(subject, &Subject::changed, this, [this] {
             if (!published_.isEmpty() && !ownsSubset()) {
@@ -70,7 +70,7 @@ private:
 
     void showPlot(const std::shared_ptr<const analysis::ParallelPlot>& plot) {
         canvas_->setPlot(plot);
-        canvas_->setSelectedTrial(subject().selectedTrial());
+        canvas_->setSelectedTrial(subject().selection().trialId());
         clear_->setVisible(!brushes_.empty());
         if (plot->emptyText().empty()) {
             showBody("Parallel coordinates", qtText(plot->note()) + " Bluer is " + plot->unit().better() + '.' +

@@ -96,14 +96,6 @@ Subject::Source Subject::source(Reach reach) {
     };
 }
 
-std::int64_t Subject::selectedTrial() const {
-    return selection().trial() == Selection::none ? 0 : data().trials()[selection().trial()].id;
-}
-
-void Subject::selectTrial(std::int64_t id) const {
-    selection().revealTrial(data().indexOfTrial(id));
-}
-
 QString Subject::describeTrial(std::int64_t id) const {
     const int position = data().indexOfTrial(id);
     if (position < 0) {

@@ -42,9 +42,7 @@ public:
     QString description() const;
     Source source(Reach reach = Reach::Filtered);
 
-    /// By id, where zero is none.
-    std::int64_t selectedTrial() const;
-    void selectTrial(std::int64_t id) const;
+    /// By id. Empty for one that the window does not hold.
     QString describeTrial(std::int64_t id) const;
 
 signals:

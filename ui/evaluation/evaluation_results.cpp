@@ -146,8 +146,7 @@ void EvaluationResults::resizeEvent(QResizeEvent* event) {
 }
 
 void EvaluationResults::selectLayer(std::size_t layer) {
-    const std::int64_t trial = evaluation_.layers.at(layer).trial.value_or(0);
-    controller_->selection()->revealTrial(controller_->data()->indexOfTrial(trial));
+    controller_->selection()->revealTrialWithId(evaluation_.layers.at(layer).trial.value_or(0));
 }
 
 } // namespace tw::ui

@@ -169,7 +169,7 @@ private:
                    !table_->selectionModel()->isSelected(row)) {
             table_->setCurrentIndex(row);
         }
-        showGroup(cause, selectedTrial());
+        showGroup(cause, controller_->selection()->trialId());
     }
 
     void showGroup(const Cause* cause, std::int64_t trial) {
@@ -192,28 +192,24 @@ private:
         }
     }
 
-    std::int64_t selectedTrial() const {
-        const int index = controller_->selection()->trial();
-        return index >= 0 && index < std::ssize(controller_->data()->trials()) ? controller_->data()->trials()[index].id
-                                                                               : 0;
-    }
-
     const Cause* selectedCause() const {
-        const auto found = std::ranges::find_if(shown_, [trial = selectedTrial()](const Cause& cause) {
-            return std::ranges::binary_search(cause.trials, trial);
-        });
+        const auto found =
+            std::ranges::find_if(shown_, [trial = controller_->selection()->trialId()](const Cause& cause) {
+                return std::ranges::binary_search(cause.trials, trial);
+            });
         return found == shown_.end() ? nullptr : &*found;
     }
 
     void pick(std::int64_t trial) {
-        controller_->selection()->revealTrial(controller_->data()->indexOfTrial(trial));
+        controller_->selection()->revealTrialWithId(trial);
         page_->showPanel("inspector");
     }
 
     void step(int by) {
         if (const Cause* cause = selectedCause()) {
             const auto count = std::ssize(cause->trials);
-            const auto position = std::ranges::lower_bound(cause->trials, selectedTrial()) - cause->trials.begin();
+            const auto position =
+                std::ranges::lower_bound(cause->trials, controller_->selection()->trialId()) - cause->trials.begin();
             pick(cause->trials[(position + by + count) % count]);
         }
     }

@@ -54,9 +54,12 @@ public:
     int task() const;
 
     int trial() const { return trial_; }
+    /// Its id in the study, or zero.
+    std::int64_t trialId() const { return trial_ == none ? 0 : data_->trials()[trial_].id; }
     void selectTrial(int trial);
     /// Selects it, after dropping the parts of the filter that would hide it.
     void revealTrial(int trial);
+    void revealTrialWithId(std::int64_t id) { revealTrial(data_->indexOfTrial(id)); }
 
     /// A second trial, to hold the selected one against. The filter does not touch it.
     int comparedTrial() const { return compared_; }

@@ -151,6 +151,10 @@ int StudyData::indexOfTrial(std::int64_t id) const {
     return index >= 0 && trials()[index].id == id ? index : -1;
 }
 
+int StudyData::indexOfBest(int task) const {
+    return task >= 0 && tasks_[task].best ? indexOfTrial(tasks_[task].best->trial.id) : -1;
+}
+
 bool StudyData::isBest(const TrialEntry& trial) const {
     const std::optional<Best>& best = tasks_[trial.task].best;
     return best && best->trial.id == trial.id;

@@ -104,6 +104,8 @@ public:
     int indexUpTo(std::int64_t id) const;
     /// A position in trials(), or -1.
     int indexOfTrial(std::int64_t id) const;
+    /// That of the task's best trial, or -1. The task may be -1 too.
+    int indexOfBest(int task) const;
     bool isBest(const TrialEntry& trial) const;
     std::int64_t trialsOfRun(std::int64_t run) const;
 

@@ -94,7 +94,7 @@ std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
     }
     if (data.tasks().size() == 1) {
         const TaskEntry& task = data.tasks().front();
-        const int best = task.best ? data.indexOfTrial(task.best->trial.id) : -1;
+        const int best = data.indexOfBest(0);
         const QString stale = best < 0 ? QString() : data.staleReason(data.trials()[best]);
         return stale.isEmpty() ? std::pair(verdictOf(task), caption) : std::pair(QString("Stale results"), stale);
     }

@@ -29,11 +29,7 @@ void addSelectionCommands(Workbench& bench, TrialPanel* trials) {
                       [selection] { selection->setFilter({}); },
                       [selection] { return selection->filter() != Selection::Filter(); }});
 
-    const auto best = [data, selection] {
-        const int task = selection->task();
-        const bool known = task != Selection::none && data->tasks()[task].best;
-        return known ? data->indexOfTrial(data->tasks()[task].best->trial.id) : Selection::none;
-    };
+    const auto best = [data, selection] { return data->indexOfBest(selection->task()); };
     bench.addCommand({group, "selectBest", "Select the &Best Trial", Qt::CTRL | Qt::SHIFT | Qt::Key_B,
                       [=] { selection->revealTrial(best()); }, [best] { return best() != Selection::none; }});
     bench

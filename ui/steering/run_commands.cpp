@@ -53,10 +53,8 @@ void editKnobs(Workbench& bench, KnobPurpose purpose) {
         bench.messages()->showNotice("Select a task or a trial first: each task has knobs of its own.");
         return;
     }
-    int trial = controller->selection()->trial();
-    if (const auto& best = controller->data()->tasks()[task].best; best && trial == Selection::none) {
-        trial = controller->data()->indexOfTrial(best->trial.id);
-    }
+    const int selected = controller->selection()->trial();
+    const int trial = selected == Selection::none ? controller->data()->indexOfBest(task) : selected;
     askForKnobs(controller, purpose, task, trial, &bench);
 }
 
