@@ -5,7 +5,6 @@
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/features.h"
-#include "ui/importing/import_bar.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/start_page.h"
 #include "ui/session/background.h"

@@ -47,10 +47,6 @@ Workbench::Workbench()
     });
 }
 
-void Workbench::addBanner(QWidget* banner) {
-    banners_->addWidget(banner);
-}
-
 void Workbench::addGroup(QMenu* menu, Command::Group group) {
     groups_[group] = {menu, menu->addSeparator()};
 }

@@ -50,8 +50,8 @@ public:
     /// The line for errors and notices above every page.
     MessageBar* messages() const { return message_; }
     StudyPage* page() const { return page_; }
-    /// A strip under the messages, such as the progress of an import. It shows and hides itself.
-    void addBanner(QWidget* banner);
+    /// For strips under the messages, such as the progress of an import. Each shows and hides itself.
+    QBoxLayout* banners() const { return banners_; }
     void addFileKind(const FileKind& kind) { fileKinds_.push_back(kind); }
 
     QAction* addCommand(const Command& command);
@@ -69,7 +69,6 @@ protected:
     /// Makes the group the next stretch of the menu.
     void addGroup(QMenu* menu, Command::Group group);
     void addToGroup(Command::Group group, QAction* action);
-    QBoxLayout* banners() const { return banners_; }
     const std::vector<FileKind>& fileKinds() const { return fileKinds_; }
 
 private:

@@ -1,3 +1,4 @@
+#include "engine/base/text.h"
 #include "engine/results/charts/trial_charts.h"
 #include "engine/results/importance.h"
 #include "ui/analysis/analysis_view.h"
@@ -81,8 +82,7 @@ protected:
     Work work() override {
         return [this, source = subject().source(), wanted = knob_, logarithmic = logarithmic()]() -> Presentation {
             const analysis::TrialSet set = source();
-            std::vector<std::string> knobs(set.knobs.size());
-            std::ranges::transform(set.knobs, knobs.begin(), &analysis::KnobColumn::name);
+            const std::vector<std::string> knobs = transformed(set.knobs, &analysis::KnobColumn::name);
             const std::string shown = analysis::knobToShow(set, wanted);
             return [this, knobs, shown, chart = prepared(analysis::knobChart(set, shown), logarithmic)] {
                 showKnobs(knobs, shown);

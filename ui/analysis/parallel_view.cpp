@@ -1,3 +1,4 @@
+#include "engine/base/text.h"
 #include "engine/results/charts/parallel.h"
 #include "ui/analysis/analysis_view.h"
 #include "ui/analysis/parallel_canvas.h"
@@ -88,11 +89,8 @@ private:
             filter.subset = ownsSubset() ? std::nullopt : filter.subset;
             published_.clear();
         } else {
-            QStringList names;
-            for (const analysis::Brush& brush : brushes_) {
-                names << qtText(brush.knob.value_or("speed"));
-            }
-            published_ = "Brushed " + names.join(", ");
+            const auto knobOf = [](const analysis::Brush& brush) { return brush.knob.value_or("speed"); };
+            published_ = "Brushed " + qtText(join(brushes_, ", ", knobOf));
             filter.subset = {published_, plot.caught()};
             filter.task = subject().selection().task() == Selection::none ? subject().task() : filter.task;
         }

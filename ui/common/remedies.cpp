@@ -1,6 +1,7 @@
 #include "ui/common/remedies.h"
 
 #include "engine/base/unexpected.h"
+#include "ui/common/format.h"
 
 #include <map>
 
@@ -54,8 +55,7 @@ std::string labelOfOption(std::string_view name) {
     if (const auto found = irregular.find(name); found != irregular.end()) {
         return found->second;
     }
-    const QString words = QString::fromUtf8(name).replace('-', ' ');
-    return (words.left(1).toUpper() + words.mid(1)).toStdString();
+    return capitalised(qtText(name).replace('-', ' ')).toStdString();
 }
 
 QString windowText(const Message& message) {

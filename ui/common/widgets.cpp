@@ -183,21 +183,13 @@ MessageBar::MessageBar(const char* object, bool dismissible)
     hide();
 }
 
-void MessageBar::showProblem(const QString& text) {
-    present(text, "problem");
-}
-
-void MessageBar::showNotice(const QString& text) {
-    present(text, "notice");
-}
-
 void MessageBar::showFirst(qsizetype mostLines, const QString& text, bool isProblem) {
     QStringList lines = text.split('\n');
     if (lines.size() > mostLines) {
         const QString rest = countText(lines.size() - mostLines + 1, "more line");
         lines = lines.first(mostLines - 1) << "And " + rest + "; point here to read all.";
     }
-    present(lines.join('\n'), isProblem ? "problem" : "notice");
+    present(lines.join('\n'), isProblem);
     setToolTip(plainToolTip(text));
 }
 
@@ -207,7 +199,7 @@ void MessageBar::append(const QString& text, bool isProblem) {
     lines.removeAll(text);
     isProblem = isProblem || (!lines.isEmpty() && property("role").toString() == "problem");
     lines << text;
-    present(lines.last(std::min(lines.size(), mostLines)).join('\n'), isProblem ? "problem" : "notice");
+    present(lines.last(std::min(lines.size(), mostLines)).join('\n'), isProblem);
 }
 
 void MessageBar::offer(const QString& text, const std::function<void()>& action) {
@@ -216,11 +208,11 @@ void MessageBar::offer(const QString& text, const std::function<void()>& action)
     offer_->show();
 }
 
-void MessageBar::present(const QString& text, const char* role) {
+void MessageBar::present(const QString& text, bool isProblem) {
     label_->setText(text);
     offer_->hide();
     setToolTip({});
-    setRole(this, role);
+    setRole(this, isProblem ? "problem" : "notice");
     setAccessibleName(label_->text());
     setVisible(!text.isEmpty());
     QAccessibleEvent alert(this, QAccessible::Alert);

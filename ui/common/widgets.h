@@ -67,8 +67,8 @@ class MessageBar : public QFrame {
 public:
     /// `object` names it for tests.
     explicit MessageBar(const char* object, bool dismissible = true);
-    void showProblem(const QString& text);
-    void showNotice(const QString& text);
+    void showProblem(const QString& text) { present(text, true); }
+    void showNotice(const QString& text) { present(text, false); }
     /// For a list that could push the rest of the window away. Its tooltip has the lines that are left out.
     void showFirst(qsizetype mostLines, const QString& text, bool isProblem);
     /// Keeps the last few lines that are showing, so that one notice does not wipe out another.
@@ -78,7 +78,7 @@ public:
     QString text() const { return label_->text(); }
 
 private:
-    void present(const QString& text, const char* role);
+    void present(const QString& text, bool isProblem);
 
     QLabel* label_;
     QPushButton* offer_;

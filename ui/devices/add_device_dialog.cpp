@@ -3,10 +3,8 @@
 #include "engine/workers/devices/device_check.h"
 #include "engine/workers/devices/device_fields.h"
 #include "engine/workers/devices/device_settings.h"
-#include "engine/workers/devices/device_status.h"
 #include "ui/common/format.h"
 #include "ui/common/job.h"
-#include "ui/common/remedies.h"
 #include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
 
@@ -18,7 +16,6 @@
 #include <QPushButton>
 
 #include <array>
-#include <filesystem>
 #include <vector>
 
 namespace tw::ui {

@@ -15,7 +15,6 @@
 #include <QDialog>
 #include <QPushButton>
 #include <QTimer>
-#include <QWidget>
 
 #include <algorithm>
 #include <filesystem>

@@ -2,7 +2,6 @@
 
 #include "engine/actions/export/exporting.h"
 #include "engine/actions/export/library_export.h"
-#include "ui/common/remedies.h"
 #include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
 #include "ui/session/places.h"
@@ -212,11 +211,8 @@ private:
     }
 
     void showSummary(const ExportSummary& summary, const QString& folder) {
-        QStringList lines{"Exported " + countText(std::ssize(summary.files), "file") + '.'};
-        for (const auto& notice : summary.notices) {
-            lines << windowText(notice);
-        }
-        messages()->showFirst(7, lines.join('\n'), false);
+        const QString outcome = "Exported " + countText(std::ssize(summary.files), "file") + ".\n";
+        messages()->showFirst(7, (outcome + windowText(summary.notices)).trimmed(), false);
         messages()->offer("Show folder", [folder] { QDesktopServices::openUrl(QUrl::fromLocalFile(folder)); });
     }
 

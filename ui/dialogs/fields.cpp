@@ -6,10 +6,11 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QSpinBox>
-
 #include <QSettings>
+#include <QSpinBox>
 #include <QStandardPaths>
+
+#include <algorithm>
 #include <cmath>
 
 namespace tw::ui {

@@ -5,7 +5,6 @@
 #include "engine/study/study.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
-#include "ui/common/remedies.h"
 #include "ui/dialogs/option_fields.h"
 #include "ui/dialogs/workload_field.h"
 #include "ui/session/background.h"

@@ -1,10 +1,9 @@
 #include "ui/dialogs/option_fields.h"
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/search/tuner.h"
 #include "ui/common/format.h"
-#include "ui/common/remedies.h"
-#include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 
 #include <QCheckBox>
@@ -180,11 +179,7 @@ void OptionFields::present(const Settings& settings, const std::vector<std::stri
     device_->setCurrentIndex(device_->findData(qtText(options.device)));
     threads_->setMaximum(std::max(threads_->maximum(), options.threads));
     for (const auto& [option, field] : fields_) {
-        QStringList texts;
-        for (const std::string& text : option->get(settings)) {
-            texts << qtText(text);
-        }
-        showText(field, texts.join(QDir::listSeparator()));
+        showText(field, qtText(join(option->get(settings), concat(QDir::listSeparator().toLatin1()))));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "ui/dialogs/workload_field.h"
 
-#include "ui/common/remedies.h"
+#include "engine/base/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/panels/workload_panel.h"
@@ -18,12 +18,8 @@ constexpr int typingPauseMs = 300;
 
 /// As the command line's --dim and --shape take them.
 std::vector<std::string> answersOf(const std::map<std::string, QLineEdit*>& fields) {
-    std::vector<std::string> answers;
-    answers.reserve(fields.size());
-    for (const auto& [name, field] : fields) {
-        answers.push_back(name + '=' + field->text().trimmed().toStdString());
-    }
-    return answers;
+    return transformed(
+        fields, [](const auto& entry) { return entry.first + '=' + entry.second->text().trimmed().toStdString(); });
 }
 
 } // namespace
@@ -158,11 +154,7 @@ void WorkloadField::readTasks(const QString& source) {
             showProblem("This model has no layer that can be tuned. “Not tuned” gives the reason for each node.");
             return;
         }
-        QStringList notices;
-        for (const std::string& notice : list.notices) {
-            notices << windowText(storedMessage(notice));
-        }
-        message_->showNotice(notices.join('\n'));
+        message_->showNotice(windowText(transformed(list.notices, storedMessage)));
         workload_ = workload;
         emit changed();
     };

@@ -2,7 +2,6 @@
 #include "engine/base/text.h"
 #include "engine/workloads/workload.h"
 #include "ui/common/job.h"
-#include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/evaluation/evaluation_results.h"
@@ -10,7 +9,6 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
-#include <QFrame>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>

@@ -10,7 +10,6 @@
 #include "ui/workbench.h"
 
 #include <QDoubleSpinBox>
-#include <QFrame>
 #include <QPushButton>
 #include <QScopedValueRollback>
 #include <QTimer>

@@ -5,6 +5,7 @@
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
+#include "ui/features.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
@@ -75,7 +76,7 @@ void chooseFilesToAdd(ImportBar* bar) {
 void installImporting(Workbench& bench) {
     auto* bar = new ImportBar(bench);
     StudyController* controller = bench.controller();
-    bench.addBanner(bar);
+    bench.banners()->addWidget(bar);
     bench.addFileKind(
         {"Other tuners' logs", logPatterns, [](const QString& path) { return isTuningLog(enginePath(path)); },
          [&bench, bar](const QString& path) { bench.whenIdle("open the log", [bar, path] { bar->openLog(path); }); }});
@@ -150,12 +151,8 @@ void ImportBar::openLog(const QString& path) {
 }
 
 void ImportBar::addFiles(const QStringList& paths) {
-    ImportRequest request{.study = bench_.controller()->file()};
-    for (const QString& path : paths) {
-        request.files.push_back(enginePath(path));
-    }
     bench_.messages()->hide();
-    start(request);
+    start({transformed(paths, enginePath), bench_.controller()->file()});
 }
 
 void ImportBar::tuneHere() {

@@ -14,9 +14,6 @@ namespace tw::ui {
 
 class Workbench;
 
-/// Lets the window open, follow and merge other tuners' logs.
-void installImporting(Workbench& bench);
-
 /// The strip above a study with imported trials: an import's progress and problems, and what can be done next.
 class ImportBar : public QFrame {
 public:

@@ -14,7 +14,6 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
-#include <QFrame>
 #include <QScrollArea>
 #include <QTabBar>
 #include <QTabWidget>

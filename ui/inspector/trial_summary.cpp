@@ -95,8 +95,7 @@ void addFailure(QBoxLayout* page, const Outcome& outcome, const std::vector<Diag
     QLabel* status = named(makeLabel(statusText(outcome.status), "failure"), "result");
     emphasise(status, 1.6);
     page->addWidget(status);
-    QLabel* phase = named(makeParagraph("Failed while " + qtText(activityOf(outcome.phase)), "muted"), "phase");
-    page->addWidget(phase);
+    page->addWidget(named(makeParagraph("Failed while " + qtText(activityOf(outcome.phase)), "muted"), "phase"));
     if (const std::optional<Diagnostic> error = firstError(diagnostics); !error || textOf(*error) != outcome.message) {
         page->addWidget(named(makeParagraph(windowText(storedMessage(outcome.message))), "message", {}));
     }
@@ -151,8 +150,7 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
         grid->setColumnStretch(column, std::max(grid->columnStretch(column), wanted));
     };
     for (const auto& knob : config) {
-        const auto usual = std::find_if(baseline.begin(), baseline.end(),
-                                        [&](const auto& other) { return other.first == knob.first; });
+        const auto usual = std::ranges::find(baseline, knob.first, &Config::value_type::first);
         add(makeParagraph(qtText(knob.first), "muted"), 0);
         QLabel* value = makeParagraph(qtText(analysis::labelOf(knob.second)));
         if (usual != baseline.end() && usual->second != knob.second) {
@@ -171,8 +169,7 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
     const bool leads = task.best && task.best->trial.id == trial.id;
     const Trial& timed = leads ? task.best->trial : trial;
     const Unit unit = unitOf(task.task);
-    QLabel* result = named(makeHeading(scoreText(unit.score(*timed.seconds)), 1.6), "result");
-    page->addWidget(result);
+    page->addWidget(named(makeHeading(scoreText(unit.score(*timed.seconds)), 1.6), "result"));
     const bool imported = data.conditions().imported();
     page->addWidget(makeParagraph(costText(task.task, *timed.seconds) + (unit.ofTime ? " a call" : "") +
                                   (imported ? ", as its tuner reported" : ", output checked")));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/base/text.h"
+
 namespace tw::ui {
 namespace {
 
@@ -93,11 +95,7 @@ std::vector<int> Selection::filteredTrials(int first) const {
 }
 
 std::vector<std::int64_t> Selection::filteredIds() const {
-    std::vector<std::int64_t> ids;
-    for (const int trial : filteredTrials()) {
-        ids.push_back(data_->trials()[trial].id);
-    }
-    return ids;
+    return transformed(filteredTrials(), [this](int trial) { return data_->trials()[trial].id; });
 }
 
 QString Selection::filterText() const {

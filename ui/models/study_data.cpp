@@ -1,5 +1,6 @@
 #include "ui/models/study_data.h"
 
+#include "engine/base/text.h"
 #include "engine/tuning/steering/progress.h"
 
 #include <algorithm>
@@ -107,12 +108,9 @@ void StudyData::sumUp() {
 }
 
 std::vector<Share> StudyData::shares() const {
-    std::vector<Share> shares;
-    shares.reserve(tasks_.size());
-    for (const TaskEntry& task : tasks_) {
-        shares.push_back({task.task.count, task.best ? &task.best->standing : nullptr});
-    }
-    return shares;
+    return transformed(tasks_, [](const TaskEntry& task) {
+        return Share{task.task.count, task.best ? &task.best->standing : nullptr};
+    });
 }
 
 std::vector<std::string> StudyData::warnings() const {
@@ -137,8 +135,7 @@ QString StudyData::staleReason(const TrialEntry& trial) const {
 }
 
 int StudyData::indexOfTask(std::string_view id) const {
-    const auto found =
-        std::find_if(tasks_.begin(), tasks_.end(), [id](const TaskEntry& task) { return task.task.id == id; });
+    const auto found = std::ranges::find_if(tasks_, [id](const TaskEntry& task) { return task.task.id == id; });
     return found == tasks_.end() ? -1 : static_cast<int>(found - tasks_.begin());
 }
 

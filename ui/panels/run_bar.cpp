@@ -6,7 +6,6 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
-#include <QFrame>
 #include <QProgressBar>
 #include <QPushButton>
 

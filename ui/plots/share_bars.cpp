@@ -7,7 +7,6 @@
 
 #include <QMouseEvent>
 #include <QPainter>
-#include <QWidget>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,6 @@
 #include "ui/session/study_controller.h"
 
 #include "engine/tuning/steering/steering.h"
-#include "ui/session/background.h"
 #include "ui/session/study_reader.h"
 
 #include <QThreadPool>

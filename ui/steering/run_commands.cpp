@@ -1,4 +1,3 @@
-#include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/features.h"
 #include "ui/session/study_controller.h"
