@@ -112,8 +112,8 @@ void ChartCanvas::setChart(const analysis::Chart* chart) {
     setInteractions(hasBars() ? QCP::Interactions() : QCP::iRangeDrag | QCP::iRangeZoom);
 
     const std::tuple meaning(chart->x.title, chart->y.title, chart->y.logarithmic);
-    const bool meansTheSame = std::exchange(meaning_, meaning) == meaning;
-    zoomed_&& meansTheSame ? redraw() : resetZoom();
+    const bool keepsZoom = std::exchange(meaning_, meaning) == meaning && zoomed_;
+    keepsZoom ? redraw() : resetZoom();
 }
 
 void ChartCanvas::resetZoom() {
