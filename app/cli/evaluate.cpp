@@ -109,9 +109,8 @@ EvaluationRequest requestFrom(const Arguments& arguments) {
         throw InputError("usage", "Name a study with --study; see tunewright-cli evaluate --help.");
     }
     const Settings settings = arguments.settings();
-    EvaluationRequest request{{arguments.study(), arguments.path("--model"), arguments.threads()},
-                              arguments.all("--input"),
-                              arguments.all("--expected")};
+    EvaluationRequest request{ModelChoice{arguments.study(), arguments.path("--model"), arguments.threads()},
+                              arguments.all("--input"), arguments.all("--expected")};
     request.choice.sizes = parseModelOptions(arguments.all("--dim"), arguments.all("--shape"));
     request.seconds = settings.budget.seconds.value_or(request.seconds);
     if (arguments.has("--target")) {

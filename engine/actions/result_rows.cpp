@@ -14,8 +14,8 @@ std::vector<BestRow> rowsOf(const std::vector<Best>& bests, const Staleness* sta
     return transformed(bests, [&](const Best& best) {
         const auto error = best.lead().verified ? std::optional(best.lead().error) : std::nullopt;
         const std::string stale = staleness != nullptr ? staleness->reasonFor(best.trial) : "";
-        return BestRow{
-            {best.trial, best.task.flop, stale}, best.task.spec, best.lead().speedup(), error, verdictText(best)};
+        return BestRow{TrialRow{best.trial, best.task.flop, stale}, best.task.spec, best.lead().speedup(), error,
+                       verdictText(best)};
     });
 }
 

@@ -190,7 +190,8 @@ private slots:
         QVERIFY(!failure.command.empty());
         AWAIT(textOf("command") == qtText(failure.command));
         QCOMPARE(textOf("result"), "Run timeout");
-        QCOMPARE(textOf("message"), qtText(failure.outcome.message));
+        QCOMPARE(textOf("message"),
+                 "The kernel took longer than its limit of 0.001 s; raise it with the “Run timeout” setting.");
         QCOMPARE(shown<QTableView>("trials")->selectionModel()->selectedRows().value(0).data().toInt(), failure.id);
     }
 

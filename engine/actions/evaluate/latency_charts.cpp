@@ -24,7 +24,7 @@ Chart latencyChart(const Evaluation& evaluation) {
     Chart chart{.title = "Latency of one pass",
                 .note = concat("Medians of ", counted(evaluation.rounds, "round"),
                                " with 95% confidence intervals, on ", counted(evaluation.threads, "thread"), "."),
-                .x = {unit.title()}};
+                .x = Axis{unit.title()}};
     const auto add = [&](const char* name, Ink ink, const Latency& latency) {
         const auto row = static_cast<double>(chart.y.categories.size());
         chart.y.categories.emplace_back(name);

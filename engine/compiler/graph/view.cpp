@@ -97,7 +97,7 @@ std::optional<View> reshaped(const View& view, const Shape& shape) {
 
 Tensor gathered(const Tensor& source, const View& view) {
     const std::size_t width = bytesOf(source.type);
-    Tensor result{{source.type, view.shape}, std::string(elementsOf(view.shape) * width, '\0')};
+    Tensor result{TensorType{source.type, view.shape}, std::string(elementsOf(view.shape) * width, '\0')};
     Integers position(view.shape.size());
     std::int64_t offset = view.offset;
     for (std::size_t at = 0; at < result.bytes.size(); at += width) {

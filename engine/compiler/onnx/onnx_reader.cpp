@@ -243,7 +243,8 @@ private:
     void storeConstant(Node& node) {
         Value& value = graph_.values[node.outputs.front()];
         const auto storeList = [&](ElementType type, bool scalar, const auto& list) {
-            value.store({{type, scalar ? Shape() : Shape{std::ssize(list)}}, node.name, tensorOf({type}, list).bytes});
+            value.store({TensorType{type, scalar ? Shape() : Shape{std::ssize(list)}}, node.name,
+                         tensorOf({type}, list).bytes});
         };
         if (const auto* stored = node.attribute<StoredTensor>("value")) {
             value.store(*stored);

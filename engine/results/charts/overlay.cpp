@@ -139,8 +139,8 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
 Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime) {
     constexpr std::array subjects{"run", "tuner", "device", "study"};
     Chart chart{.title = concat("Best so far, by ", subjects.at(static_cast<std::size_t>(grouping))),
-                .x = {.title = byTime ? "Time since the search began (s)" : "Trials",
-                      .quantity = byTime ? Quantity::Number : Quantity::Count}};
+                .x = Axis{.title = byTime ? "Time since the search began (s)" : "Trials",
+                          .quantity = byTime ? Quantity::Number : Quantity::Count}};
     const std::size_t untimed = byTime ? std::erase_if(curves, [](const Curve& one) { return one.elapsed <= 0; }) : 0;
     if (curves.empty()) {
         chart.emptyText = untimed > 0 ? "These trials have no clock times. Plot them by trial instead."

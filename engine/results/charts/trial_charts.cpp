@@ -117,7 +117,7 @@ std::string knobToShow(const TrialSet& set, const std::string& wanted) {
 Chart knobChart(const TrialSet& set, const std::string& knob) {
     const Unit unit = unitFor(set);
     Chart chart{.title = concat(unit.quantity(), " against ", knob.empty() ? "one knob" : knob),
-                .x = {knob},
+                .x = Axis{knob},
                 .y = axisOf(unit)};
     const KnobColumn* column = set.knob(knob);
     if (set.trials.empty() || column == nullptr) {
@@ -140,7 +140,7 @@ Chart progressChart(const TrialSet& set) {
     const Unit unit = unitFor(set);
     Chart chart{.title = "Progress",
                 .emptyText = whyNothingIsTimed(set),
-                .x = {.title = "Trials", .quantity = Quantity::Count},
+                .x = Axis{.title = "Trials", .quantity = Quantity::Count},
                 .y = axisOf(unit)};
     if (!chart.emptyText.empty()) {
         return chart;

@@ -53,11 +53,9 @@ void compileAgain(Kernel& kernel, const Target& target, bool winograd, const std
 }
 
 Kernel kernelOf(const Best& best, const Study& study, const Winners& winners, const LibraryRequest& request) {
-    Kernel kernel{
-        {best.task.id, prefixOf(best.task, request.name, winners.severalTasks), best.trial.id, best.trial.baseline},
-        best,
-        parseOperator(best.task.spec),
-        best.trial.config};
+    Kernel kernel{ExportedKernel{best.task.id, prefixOf(best.task, request.name, winners.severalTasks), best.trial.id,
+                                 best.trial.baseline},
+                  best, parseOperator(best.task.spec), best.trial.config};
     // Code that was tuned for a narrower instruction set stays as it is, unless the user named a target.
     const Target& tuned = best.conditions.target;
     const bool fits = request.target ? tuned == winners.target : canRun(winners.target, tuned);

@@ -40,14 +40,14 @@ Reproduction operatorReproduction(const Operator& op, const ReproductionRequest&
         for (std::size_t index = 0; index < tensors.size(); ++index) {
             const TensorInfo& tensor = tensors[index];
             made.arguments.push_back(
-                {{tensor.name, ElementType::F32, Role::Input, tensor.elements()}, bytes(values[index])});
+                {Argument{tensor.name, ElementType::F32, Role::Input, tensor.elements()}, bytes(values[index])});
         }
     };
     add(inputsOf(op), operands.inputs);
     add(constantsOf(op), operands.constants);
     const TensorInfo output = outputOf(op);
     made.arguments.push_back(
-        {{output.name, ElementType::F32, Role::Output, output.elements()}, {}, bytes(expectation.output)});
+        {Argument{output.name, ElementType::F32, Role::Output, output.elements()}, {}, bytes(expectation.output)});
 
     BuildModule unlinked = request.build;
     unlinked.module.clear();

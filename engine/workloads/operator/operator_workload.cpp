@@ -66,7 +66,7 @@ bool OperatorWorkload::accepts(const std::string& source) const {
 WorkloadRecord OperatorWorkload::read(const WorkloadRequest& request) const {
     if (isSpec(request.source)) {
         const Task task = taskFor(parseOperator(request.source));
-        return {.kind = name(), .source = task.spec, .tasks = {{task}}};
+        return {.kind = name(), .source = task.spec, .tasks = TaskList{{task}}};
     }
     const std::filesystem::path log = std::filesystem::absolute(pathFromText(request.source));
     return {.kind = name(),

@@ -178,7 +178,7 @@ WorkloadRecord workloadOf(const KernelFile& kernel) {
                           {"knob_kinds", kernel.knobKinds},
                           {"headers", headerHashes(kernel)}};
     // The hash is empty because the fingerprint does that job, part by part.
-    return {kernelKind, pathText(kernel.file), "", jsonText(summary), {{kernel.task()}, {}, kernel.notices}};
+    return {kernelKind, pathText(kernel.file), "", jsonText(summary), TaskList{{kernel.task()}, {}, kernel.notices}};
 }
 
 KernelSummary summaryOf(const WorkloadRecord& workload) {

@@ -192,7 +192,7 @@ private:
             }
             const Json none = Json::array();
             for (const Json& condition : configuration.contains("Conditions") ? configuration["Conditions"] : none) {
-                rules_.push_back({condition.at("Expression").get<std::string>(), {file, 0, "Conditions"}});
+                rules_.push_back({condition.at("Expression").get<std::string>(), Place{file, 0, "Conditions"}});
             }
         } catch (const Json::exception& error) {
             const std::string_view reason = error.what();

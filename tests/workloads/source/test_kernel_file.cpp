@@ -149,7 +149,7 @@ private slots:
         const Folder folder;
         VERIFY_HAS(folder.mistakeIn(head + "# Gr\xf6\xdf"
                                            "e\r\n"),
-                   "line 3: this is not UTF-8 text; save the file as UTF-8");
+                   "line 3: it is not UTF-8 text; save the file as UTF-8");
         VERIFY_HAS(folder.mistakeIn(sound + "# caf\xc3"), "as UTF-8");
         const QByteArray unmarked = QStringEncoder(QStringConverter::Utf16LE)(QString::fromStdString(sound));
         VERIFY_HAS(folder.mistakeIn(unmarked.toStdString()), "as UTF-8");
