@@ -36,6 +36,7 @@ int runProgram(int argc, char** argv) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON of an error throws only for a type that does not exist.
 int main(int argc, char** argv) {
     tw::endProgram(runProgram(argc, argv));
 }

@@ -26,9 +26,10 @@ public:
         plan.study = study_.path();
         plan.noticed = [this](const std::string& news) { listener_.noticed({Notice::Level::Warning, news}); };
         bench_ = benchMaker(std::move(plan));
-        for (double startedAt = bench_->now() - (awakeSeconds() - startedAt_); makeRun(startedAt);
-             startedAt = bench_->now()) {
+        double startedAt = bench_->now() - (awakeSeconds() - startedAt_);
+        while (makeRun(startedAt)) {
             isFirstRun_ = false;
+            startedAt = bench_->now();
         }
     }
 

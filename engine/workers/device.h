@@ -23,7 +23,7 @@ public:
     void submit(const RunRequest& request, std::function<void(RunReply)> done);
 
     template <typename Request>
-    void ask(const Request& request, std::function<void(typename Request::Reply)> done) {
+    void ask(const Request& request, const std::function<void(typename Request::Reply)>& done) {
         submit(request, [done](RunReply reply) { done(std::get<typename Request::Reply>(std::move(reply))); });
     }
 

@@ -100,10 +100,10 @@ private:
     void evaluate() {
         busy_ = true;
         const auto showStage = [this](const std::string& stage) { headline_->setText(qtText(stage) + "…"); };
-        const EvaluationRequest request{.choice = {.study = controller_->file(),
-                                                   .model = model_,
-                                                   .threads = controller_->data()->conditions().threads,
-                                                   .cancelled = evaluating_.isAbandoned()},
+        const EvaluationRequest request{.choice = ModelChoice{.study = controller_->file(),
+                                                              .model = model_,
+                                                              .threads = controller_->data()->conditions().threads,
+                                                              .cancelled = evaluating_.isAbandoned()},
                                         .inputs = filesIn(inputs_),
                                         .expected = filesIn(expected_),
                                         .onStage = evaluating_.relay(showStage)};

@@ -71,32 +71,31 @@ struct NamedFunction {
     Function function;
 };
 
-const std::vector<NamedFunction> functions{
-    {"abs",
-     [](const List& given) {
-         return realOf(only(given)) < 0 ? calculate(Operation::Subtract, std::int64_t{0}, given[0]) : given[0];
-     }},
-    {"all", [](const List& given) { return truthValue(std::ranges::all_of(listOf(only(given)), isTrue)); }},
-    {"any", [](const List& given) { return truthValue(std::ranges::any_of(listOf(only(given)), isTrue)); }},
-    {"float", [](const List& given) { return Value(realOf(only(given))); }},
-    {"int", [](const List& given) { return whole(only(given), std::trunc(realOf(only(given)))); }},
-    {"len", [](const List& given) { return Value(static_cast<std::int64_t>(listOf(only(given)).size())); }},
-    {"list", [](const List& given) { return listValue(listOf(only(given))); }},
-    {"max", [](const List& given) { return extreme(given, std::partial_ordering::greater); }},
-    {"min", [](const List& given) { return extreme(given, std::partial_ordering::less); }},
-    {"pow",
-     [](const List& given) {
-         requireCount(given, 2, 2);
-         return calculate(Operation::Power, given[0], given[1]);
-     }},
-    {"range", range},
-    {"round", [](const List& given) { return whole(only(given), std::nearbyint(realOf(only(given)))); }},
-    {"sum", sum},
-};
-
 } // namespace
 
 Function functionNamed(std::string_view name) {
+    static const std::vector<NamedFunction> functions{
+        {"abs",
+         [](const List& given) {
+             return realOf(only(given)) < 0 ? calculate(Operation::Subtract, std::int64_t{0}, given[0]) : given[0];
+         }},
+        {"all", [](const List& given) { return truthValue(std::ranges::all_of(listOf(only(given)), isTrue)); }},
+        {"any", [](const List& given) { return truthValue(std::ranges::any_of(listOf(only(given)), isTrue)); }},
+        {"float", [](const List& given) { return Value(realOf(only(given))); }},
+        {"int", [](const List& given) { return whole(only(given), std::trunc(realOf(only(given)))); }},
+        {"len", [](const List& given) { return Value(static_cast<std::int64_t>(listOf(only(given)).size())); }},
+        {"list", [](const List& given) { return listValue(listOf(only(given))); }},
+        {"max", [](const List& given) { return extreme(given, std::partial_ordering::greater); }},
+        {"min", [](const List& given) { return extreme(given, std::partial_ordering::less); }},
+        {"pow",
+         [](const List& given) {
+             requireCount(given, 2, 2);
+             return calculate(Operation::Power, given[0], given[1]);
+         }},
+        {"range", range},
+        {"round", [](const List& given) { return whole(only(given), std::nearbyint(realOf(only(given)))); }},
+        {"sum", sum},
+    };
     const auto found = std::ranges::find(functions, name, &NamedFunction::name);
     if (found == functions.end()) {
         throw ExpressionError(concat("'", name, "' is not a function (the nearest is '",

@@ -204,9 +204,13 @@ void packWinograd(const Packing& packing) {
     packWinogradGains(packing);
 }
 
+void emitWinograd(const Job& job) {
+    WinogradConvolution(job).emit();
+}
+
 } // namespace
 
-const Emitter winogradEmitter = {[](const Job& job) { WinogradConvolution(job).emit(); }, packWinograd};
+const Emitter winogradEmitter = {emitWinograd, packWinograd};
 
 WinogradPatches::WinogradPatches(const Job& job)
     : WinogradLayout(job.plan), job_(job), places_(job.code.table(span * span)) {}
