@@ -29,7 +29,7 @@ def own_sources(unit: Path, build: Path) -> list[Path]:
 
 
 def compile_commands(build: Path) -> dict[Path, list[str]]:
-    """The arguments for each unit: a source of ours, or a folder of them. Generated code is left out."""
+    """The arguments for each unit: a source of ours, or a library of them. Generated code is left out."""
     commands: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
         source = Path(entry["directory"], entry["file"]).resolve()

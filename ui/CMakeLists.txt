@@ -3,3 +3,13 @@ include(qcustomplot.cmake)
 tunewright_library(ui PUBLIC Qt6::Widgets tw_actions qcustomplot)
 # The target's Qt may lack zstd, though the one that holds rcc has it.
 set_target_properties(tw_ui PROPERTIES AUTOMOC ON AUTORCC ON AUTORCC_OPTIONS --no-zstd)
+
+# Most of a unit's time goes to Qt's headers, so there are few; a single one would leave other cores idle.
+set_target_properties(tw_ui PROPERTIES UNITY_BUILD_MODE GROUP)
+function(unit name)
+    file(GLOB_RECURSE sources ${ARGN})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+unit(shell *.cpp)
+unit(charts analysis/*.cpp evaluation/*.cpp plots/*.cpp)
+unit(forms devices/*.cpp dialogs/*.cpp failures/*.cpp importing/*.cpp inspector/*.cpp steering/*.cpp)
