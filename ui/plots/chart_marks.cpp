@@ -100,6 +100,25 @@ struct ChartMarks::Projection {
     AxisScale x, y;
 
     QPointF operator()(const ChartPoint& point) const { return {x(point.x), y(point.y)}; }
+
+    /// The area with a pixel for each bin, inked where a point lies.
+    QImage binned(std::span<const ChartPoint> points, QRgb ink) const {
+        const int columns = static_cast<int>(area.width()) / binSize + 1;
+        const int rows = static_cast<int>(area.height()) / binSize + 1;
+        const AxisScale across{x.logarithmic, x.slope / binSize, (x.offset - area.left()) / binSize};
+        const AxisScale down{y.logarithmic, y.slope / binSize, (y.offset - area.top()) / binSize};
+        QImage image(columns, rows, QImage::Format_ARGB32_Premultiplied);
+        image.fill(Qt::transparent);
+        auto* bins = reinterpret_cast<QRgb*>(image.bits());
+        const QRgb premultiplied = qPremultiply(ink);
+        for (const ChartPoint& point : points) {
+            const double column = across(point.x), row = down(point.y);
+            if (column >= 0 && column < columns && row >= 0 && row < rows) {
+                bins[static_cast<int>(row) * columns + static_cast<int>(column)] = premultiplied;
+            }
+        }
+        return image;
+    }
 };
 
 ChartMarks::Projection ChartMarks::projectionOf(Style style) const {
@@ -199,30 +218,18 @@ void ChartMarks::drawLanes(QPainter& painter) const {
 
 void ChartMarks::drawMarks(QCPPainter& painter, const Series& series) const {
     const Projection project = projectionOf(series.style);
-    const double left = project.area.left(), top = project.area.top();
-    const double width = project.area.width(), height = project.area.height();
-    const int columns = static_cast<int>(width) / binSize + 1, rows = static_cast<int>(height) / binSize + 1;
-    const QRgb ink = colorOf(series).rgba();
-    const std::span<const ChartPoint> points = pointsBetween(series, left, left + width);
-    std::vector<QRgb> bins(points.size() > mostStamps ? static_cast<std::size_t>(columns) * rows : 0);
+    const std::span<const ChartPoint> points = pointsBetween(series, project.area.left(), project.area.right());
     std::vector<QPointF> visible;
     for (const ChartPoint& point : points) {
-        const double x = project.x(point.x) - left;
-        const double y = x >= 0 && x <= width ? project.y(point.y) - top : -1;
-        if (y >= 0 && y <= height) {
-            if (!bins.empty()) {
-                bins[static_cast<int>(y) / binSize * columns + static_cast<int>(x) / binSize] = ink;
-            }
-            if (visible.size() <= mostStamps) {
-                visible.emplace_back(left + x, top + y);
-            }
+        if (const QPointF pixel = project(point); project.area.contains(pixel)) {
+            visible.push_back(pixel);
         }
-    }
-    if (visible.size() > mostStamps) {
-        const QImage image(reinterpret_cast<const uchar*>(bins.data()), columns, rows, QImage::Format_ARGB32);
-        painter.setRenderHint(QPainter::Antialiasing, false);
-        painter.drawImage(QRectF(project.area.topLeft(), image.size() * binSize), image);
-        return;
+        if (visible.size() > mostStamps) {
+            const QImage image = project.binned(points, colorOf(series).rgba());
+            painter.setRenderHint(QPainter::Antialiasing, false);
+            painter.drawImage(QRectF(project.area.topLeft(), image.size() * binSize), image);
+            return;
+        }
     }
     // A picture that is being saved gets shapes, which are sharp at any size.
     const bool stamps = series.isCloud() && !painter.modes().testFlag(QCPPainter::pmNoCaching);
