@@ -42,7 +42,6 @@ public:
     virtual void reserve(const Point& point) = 0;
 };
 
-/// "auto", "xgb", "ga", "random" and "grid".
 std::vector<std::string> tunerNames();
 
 /// To pin a knob, add a constraint, make a new tuner and let it observe the history.

@@ -14,7 +14,7 @@ namespace tw {
 
 /// Where a run's tasks came from.
 struct WorkloadRecord {
-    /// "operator", "model", "kernel", or "import" for another tuner's log.
+    /// A Workload's name, or "import" for another tuner's log.
     std::string kind;
     /// An operator's spec, or a file's absolute path.
     std::string source;

@@ -12,7 +12,7 @@
 namespace tw {
 namespace {
 
-/// The first that accepts a source reads it. The last accepts any.
+/// The first that accepts a source reads it. The operator's kind accepts any `word:...`, and the model's anything.
 const std::vector<const Workload*>& kinds() {
     static const std::vector<const Workload*> all = {&sourceWorkload(), &operatorWorkload(), &modelWorkload()};
     return all;
@@ -77,7 +77,7 @@ Library libraryOf(const Study& study, const LibraryRequest& request) {
     // Operators share a library, and any other task has one of its own.
     const auto own = std::ranges::find_if_not(tasks, &Task::isOperator);
     if (own != tasks.end() && std::ranges::count(request.tasks, own->id) != std::ssize(request.tasks)) {
-        throw InputError("bad_option", {"Your own kernel ", own->id, " makes a library of its own; export it alone",
+        throw InputError("bad_option", {"The task ", own->id, " cannot share a library; export it alone",
                                         Remedy{Remedy::WithOption, {"task"}}, "."});
     }
     const Task task = own == tasks.end() ? Task() : *own;

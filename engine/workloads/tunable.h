@@ -22,7 +22,7 @@ public:
     virtual ~Tunable() = default;
 
     virtual Space space() const = 0;
-    /// The bench adds the build function.
+    /// For C or C++, set its `kernel`, whose sources export `callSymbol`. The bench adds the build function.
     virtual BuildModule buildRequest(const Config& config, const std::filesystem::path& module) const = 0;
     /// How the runner calls and checks a module. Nothing for an operator, which it knows by its spec.
     /// This and buildRequest() throw WorkError if no result could be trusted, as after an edit of the sources.
@@ -39,8 +39,6 @@ public:
     virtual std::optional<KernelWork> workOf(const Config& /*config*/) const { return std::nullopt; }
     virtual std::int64_t weightCount() const { return 0; }
 
-    /// The code as its user wrote it; nothing if it is generated.
-    virtual std::optional<std::filesystem::path> sourceFile() const { return std::nullopt; }
     /// Nothing if a trial cannot be repeated without Tunewright.
     virtual std::optional<Reproduction> reproduction(const ReproductionRequest& /*request*/) const {
         return std::nullopt;

@@ -88,7 +88,7 @@ public:
 
 private:
     void buildLayout(const QString& title, const QString& explanation) {
-        grid_->setContentsMargins(0, 0, 4, 0);
+        grid_->setContentsMargins(0, 0, 4, 6);
         grid_->setVerticalSpacing(6);
         grid_->setAlignment(Qt::AlignTop);
 

@@ -38,21 +38,27 @@ public:
         if (std::string kept = factOf(outcome, fact::sourceText); !kept.empty()) {
             return {std::move(kept), factOf(outcome, fact::source)};
         }
-        const std::optional<fs::path> file = open()->sourceFile();
-        if (!file) {
+        const std::optional<SourceBuild> build = open()->buildRequest(stored_.trial.config, scratch_.path()).kernel;
+        if (!build) {
             throw InputError("no_listing",
                              "A built-in operator is generated as LLVM IR and has no source; see its loops.");
         }
-        return {validText(bytesOfFile(*file).value_or("")), pathText(*file), caveat()};
+        const fs::path& file = build->mainSource();
+        return {validText(bytesOfFile(file).value_or("")), pathText(file), caveat()};
     }
 
     CodeListing listing(Listing view) const {
         if (view == Listing::Loops && kind().buildInput() == BuildInput::Source) {
-            throw InputError("no_listing", "The loops of your own kernel are those of its source.");
+            throw InputError("no_listing", "The loops of this kernel are those of its source.");
         }
         BuildModule build = open()->buildRequest(stored_.trial.config, scratch_.path());
         build.function = buildFunction();
-        return {askBuilder(ListCode{build, view}).listing, {}, caveat()};
+        std::string doubt = caveat();
+        if (doubt.empty() && build.kernel &&
+            kind().fingerprint(study_, stored_.workload, build.function.identity) != stored_.run.conditions.generator) {
+            doubt = "The compiler or its settings have changed since the trial; this is what it makes today.";
+        }
+        return {askBuilder(ListCode{build, view}).listing, {}, doubt};
     }
 
     FolderContents reproduction() const {

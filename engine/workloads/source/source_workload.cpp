@@ -99,8 +99,6 @@ public:
         return call;
     }
 
-    std::optional<fs::path> sourceFile() const override { return kernel_.source; }
-
     std::optional<Reproduction> reproduction(const ReproductionRequest& request) const override {
         return sourceReproduction(kernel_, request);
     }

@@ -4,10 +4,8 @@
 #include "engine/base/qt/template_text.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compiler_commands.h"
+#include "engine/workloads/generated_source.h"
 #include "engine/workloads/source/names.h"
-
-#include <QFile>
-#include <QSaveFile>
 
 #include <algorithm>
 #include <array>
@@ -139,22 +137,6 @@ KnobKind kindOf(const std::string& knob, const KnobKinds& kinds) {
     return kinds.contains(knob) ? kinds.at(knob) : KnobKind::Macro;
 }
 
-void writeOnce(const fs::path& path, const std::string& text) {
-    // Its name does not vouch for it: the folder may have come with someone else's study.
-    if (QFile present(path);
-        present.open(QIODevice::ReadOnly) && present.read(std::ssize(text) + 1).toStdString() == text) {
-        return;
-    }
-    std::error_code error;
-    fs::create_directories(path.parent_path(), error);
-    QSaveFile file(QString::fromStdString(pathText(path)));
-    if (!file.open(QIODevice::WriteOnly) || file.write(text.data(), std::ssize(text)) < 0 || !file.commit()) {
-        throw WorkError("unwritable_module",
-                        concat("'", path, "' cannot be written (", file.errorString().toStdString(),
-                               "); check that its folder is writable and has room."));
-    }
-}
-
 } // namespace
 
 std::string wrapperSource(const KernelFile& kernel, const std::string& function) {
@@ -226,10 +208,7 @@ std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Co
 SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
                            const Target& target, int threads, const fs::path& module) {
     const std::string text = wrapperSource(kernel, function);
-    const fs::path wrapper =
-        module.parent_path() / concat("wrapper-", shortHash(text), isCppSource(kernel.source) ? ".cpp" : ".c");
-    writeOnce(wrapper, text);
-    SourceBuild build{.sources = {wrapper},
+    SourceBuild build{.sources = {generatedSource(text, isCppSource(kernel.source) ? ".cpp" : ".c", module)},
                       .macros = macrosOf(config, kernel.knobKinds),
                       .flags = flagsOf(kernel.flags, config, kernel.knobKinds),
                       .includePaths = kernel.includePaths,

@@ -124,6 +124,14 @@ private slots:
         QCOMPARE(cli_("trials --study s.tw --status ok --json").rows().size(), 4);
     }
 
+    void aListingOfAnotherCompilerSaysSo() {
+        const QString show = "inspect --study s.tw --trial 1 --show assembly";
+        QCOMPARE(cli_(show).err, "");
+        writeScript(cli_.folder / "other", "exec cc \"$@\"");
+        writeFile(cli_.folder / "other.toml", "[toolchain]\ncompiler = './other'\n");
+        VERIFY_SAYS(cli_(show + " --settings other.toml").err, "The compiler or its settings have changed");
+    }
+
     void aFailureKeepsItsSourceAfterAnEdit() {
         VERIFY_SAYS(cli_("inspect --study s.tw --trial 1 --show assembly").out, "tw_call:");
         const std::string source = contentsOf(cli_.folder / "k.c");
