@@ -15,7 +15,7 @@ OUTPUT = ROOT / "build" / "macos" / "units"
 # Debian keeps these among the C library's headers, which must not be seen.
 LIBRARY_HEADERS = "CLI dmlc google nlohmann onnx qcustomplot.h simdjson.h sqlite3.h toml++ xgboost zconf.h zlib.h"
 # .ci/cross compiles the first with macOS's own files. The others are for Linux alone.
-LEFT_OUT = ("engine/base/platform/", "tests/bench/", "tests/sanitizers/", "test_remote_devices")
+LEFT_OUT = ("/tw_base.dir/", "tests/bench/", "tests/sanitizers/", "test_remote_devices")
 FLAGS = [
     *("-O0", "-g0", "-fno-sanitize=all", "-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"),
     "-DQT_NO_OPENGL",
