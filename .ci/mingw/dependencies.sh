@@ -154,8 +154,17 @@ build_compiler() {
     x86_64-w64-mingw32-gcc-posix -O1 -Wall -Werror "$here/compiler_shim.c" -o compiler/clang.exe
 }
 
+# Windows ships this program as tar.exe, and Wine does not. No package takes it.
+build_tar() {
+    fetch libarchive
+    rm -rf "$prefix/share/licenses/libarchive"
+    configure tar source/libarchive -O0 -DBUILD_SHARED_LIBS=OFF -DENABLE_{WERROR,TEST,CPIO,CAT,OPENSSL,CNG,ICONV,ZLIB}=OFF
+    compile tar bsdtar
+    cp build/tar/bin/bsdtar.exe compiler/tar.exe
+}
+
 libraries=("${@:2}")
-((${#libraries[@]} > 0)) || libraries=(headers simdjson qcustomplot sqlite onnx xgboost qt llvm compiler)
+((${#libraries[@]} > 0)) || libraries=(headers simdjson qcustomplot sqlite onnx xgboost qt llvm compiler tar)
 for library in "${libraries[@]}"; do
     if [[ ! -e built/$library ]]; then
         printf '\n== %s for Windows (at %d s)\n' "$library" "$SECONDS"
