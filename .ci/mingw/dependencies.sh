@@ -158,7 +158,9 @@ build_compiler() {
 build_tar() {
     fetch libarchive
     rm -rf "$prefix/share/licenses/libarchive"
-    configure tar source/libarchive -O0 -DBUILD_SHARED_LIBS=OFF -DENABLE_{WERROR,TEST,CPIO,CAT,OPENSSL,CNG,ICONV,ZLIB}=OFF
+    # Without an emulator, CMake 3.25 crashes on the probe that would run zlib.
+    configure tar source/libarchive -O0 -DBUILD_SHARED_LIBS=OFF -DCMAKE_CROSSCOMPILING_EMULATOR=true \
+        -DENABLE_{WERROR,TEST,CPIO,CAT,OPENSSL,CNG,ICONV}=OFF
     compile tar bsdtar
     cp build/tar/bin/bsdtar.exe compiler/tar.exe
 }

@@ -28,7 +28,8 @@ private slots:
         const auto copied = [&] {
             ++run.elapsedSeconds;
             study.updateRun(run);
-            fs::copy_file(folder / "s.tw", folder / "copy.tw", fs::copy_options::overwrite_existing);
+            fs::remove(folder / "copy.tw"); // MinGW's copy_file cannot overwrite.
+            fs::copy_file(folder / "s.tw", folder / "copy.tw");
             const Study copy(folder / "copy.tw");
             const std::string soundness = copy.database().value<std::string>("PRAGMA integrity_check").value();
             return soundness == "ok" ? std::ssize(copy.trials()) : -1;

@@ -75,7 +75,9 @@ private slots:
     // An own kernel with failures, an imported log, and a model whose matmul was won by Strassen.
     void aMixedStudyOpensResumesAndExports() {
         const Cli cli;
-        fs::copy(fixture("schema_2_mixed"), cli.folder.path());
+        for (const fs::path& file : fs::directory_iterator(fixture("schema_2_mixed"))) {
+            fs::copy_file(file, cli.folder.path() / file.filename());
+        }
         const QJsonArray trials = rowsIn(cli.folder / "trials.json");
         const QJsonArray winners = rowsIn(cli.folder / "best.json");
         QVERIFY(hasStrassen(trials) && hasStrassen(winners));

@@ -43,9 +43,11 @@ std::optional<TomlFlaw> garbledPathIn(const QString& text) {
 } // namespace
 
 TomlText decodeToml(const QByteArray& bytes) {
-    const QString text = decoderFor(bytes, QStringConverter::Flag::Stateless)(bytes);
-    if (const qsizetype flaw = text.indexOf(QChar::Null); flaw >= 0) {
-        return {{}, TomlFlaw{lineAt(text, flaw), concat(notTextAdvice, ".")}};
+    QStringDecoder decoder = decoderFor(bytes, QStringConverter::Flag::Stateless);
+    const QString text = decoder(bytes);
+    // A character that the file's end cut short is an error, but no null.
+    if (const qsizetype flaw = text.indexOf(QChar::Null); flaw >= 0 || decoder.hasError()) {
+        return {{}, TomlFlaw{lineAt(text, flaw >= 0 ? flaw : text.size()), concat(notTextAdvice, ".")}};
     }
     if (hasOverlongKey(text)) {
         return {{}, TomlFlaw{0, "a key has more than 8 parts, or a text lacks its quotes; the file must be TOML."}};

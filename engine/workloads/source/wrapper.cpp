@@ -79,6 +79,9 @@ void tw_entry(@PARAMETERS@);
 #elif defined _WIN32
 __asm__(".section .drectve\n.ascii \" -export:@ENTRY@=tw_entry\"\n.text");
 __attribute__((used)) void tw_entry(@PARAMETERS@);
+#ifndef __cplusplus
+extern __typeof__(@FUNCTION@) @FUNCTION@; /* Without this, C emits no code for an inline function. */
+#endif
 #else
 TW_EXPORT void tw_entry(@PARAMETERS@) __asm__(TW_SYMBOL);
 #endif

@@ -205,7 +205,8 @@ private slots:
             if (report.following && ++looks == 1) {
                 appendTo(folder / "live", lineOf({2}));
             }
-            fs::copy_file(folder / "s.tw", folder / "copy.tw", fs::copy_options::overwrite_existing);
+            fs::remove(folder / "copy.tw"); // MinGW's copy_file cannot overwrite.
+            fs::copy_file(folder / "s.tw", folder / "copy.tw");
             copied = Study(folder / "copy.tw").trials().size();
             return copied < 2 && looks < 200;
         });

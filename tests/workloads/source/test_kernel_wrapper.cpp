@@ -100,6 +100,9 @@ private slots:
         for (const BuildFunction& function : installedCompilers()) {
             const SourceBuild build = buildOf(kernel, function.compiler.version);
             const Outcome outcome = buildSources(function, build, readBinary).outcome;
+            if (outcome.log.find("Invalid summary version") != std::string::npos) {
+                QSKIP("The linker is too old for this compiler's bitcode.");
+            }
             QVERIFY2(outcome.ok(), concat(function.compiler.version, ": ", outcome.message, outcome.log).c_str());
             const float in = 21;
             float out = 0;
