@@ -82,7 +82,7 @@ void Final::take(const std::vector<Candidate*>& entrants, const RunReply& reply)
         if (secondLook_.empty()) {
             storeVerdict();
         }
-    } else if (timed.failedModule && !(pairing_ && timed.outcome.status == Status::RunTimeout)) {
+    } else if (timed.failedModule && (!pairing_ || timed.outcome.status != Status::RunTimeout)) {
         task.contest.disqualify(entrants.at(*timed.failedModule)->trial, timed.outcome);
         pairing_.reset();
     } else if (pairing_) {
