@@ -88,7 +88,7 @@ public:
 
 private:
     void buildLayout(const QString& title, const QString& explanation) {
-        grid_->setContentsMargins(0, 0, 4, 6);
+        grid_->setContentsMargins(0, 0, 4, 0);
         grid_->setVerticalSpacing(6);
         grid_->setAlignment(Qt::AlignTop);
 
@@ -102,7 +102,8 @@ private:
 
         QWidget* commandBox = commandLineBox(command_);
         QWidget* knobs = named(scrolling(frameOf(grid_)), "knobs", "Knobs");
-        layOut({heading, makeParagraph(explanation, "muted"), Gap{6}, {knobs, 1}, form, commandBox}, usualSpacing);
+        layOut({heading, makeParagraph(explanation, "muted"), Gap{6}, {knobs, 1}, Gap{6}, form, commandBox},
+               usualSpacing);
         commandBox->setVisible(controller_->status().steerable());
         resize(fontMetrics().height() * 46, 0);
     }
