@@ -9,6 +9,7 @@
 #include "engine/runner/sampling.h"
 #include "engine/runner/supervisor_line.h"
 #include "engine/runner/worker_setup.h"
+#include "engine/trial/facts.h"
 #include "engine/trial/statistics.h"
 
 #include <array>
@@ -128,6 +129,9 @@ private:
         reply.tolerance = rig_->largestDeviation().tolerance;
         reply.conditions = rig_->conditions();
         reply.conditions.contended = contended;
+        if (std::string digest = rig_->digestOfRightResults(); !digest.empty()) {
+            setFact(reply.outcome, fact::rightResults, std::move(digest));
+        }
         // A trial that is measured for its own sake, and not as one of a search, may never be retimed.
         if (!request.bestSeconds) {
             checkWithRedrawnInputs(1);

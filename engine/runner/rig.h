@@ -43,6 +43,9 @@ public:
     /// Of all checks so far.
     Deviation largestDeviation() const { return largest_; }
 
+    /// Equal for equal right results. Empty where those follow from the spec.
+    virtual std::string digestOfRightResults() const { return {}; }
+
     /// Changes to other inputs, which a kernel that passed by luck may fail with. False if there are none.
     virtual bool redrawInputs() { return false; }
     virtual void restoreInputs() {}

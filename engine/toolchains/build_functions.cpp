@@ -72,7 +72,7 @@ void resolveShipped(BuildFunction& function, const ToolSettings& settings, Build
 } // namespace
 
 BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& settings, BuildInput input,
-                                   const Target& target) {
+                                   const Target& target, const std::string& compiler) {
     std::vector<BuildFunction> functions = buildFunctionsOf(settings);
     const auto function = name.empty() ? functions.begin() : std::ranges::find(functions, name, &BuildFunction::name);
     if (function == functions.end()) {
@@ -81,12 +81,27 @@ BuildFunction resolveBuildFunction(const std::string& name, const ToolSettings& 
                           join(buildFunctionNames(settings), ", "), ", or ", Remedy{Remedy::UseSettingsFile},
                           " that has it as a [[build_function]]."});
     }
-    (function->command.empty() ? resolveShipped : resolveOwn)(*function, settings, input, target);
+    if (compiler.empty()) {
+        (function->command.empty() ? resolveShipped : resolveOwn)(*function, settings, input, target);
+    } else if (function->command.empty() && function->name != "ndk") {
+        function->compiler = findCompilerNamed(compiler, settings, target);
+        function->identity = identityOf(function->compiler);
+    } else {
+        throw InputError("bad_settings", {"The kernel file names the compiler ", compiler, ", but the build function ",
+                                          name, " has its own; leave out the one, or ", theOption("build"), "."});
+    }
     if (function->output == OutputFormat::Tar) {
         findTar();
     }
     function->environment = settings.worker.environment;
     return *function;
+}
+
+std::string identityOf(const WorkerSetup& setup) {
+    Words words = transformed(setup.environment, [](const auto& pair) { return concat(pair.first, "=", pair.second); });
+    append(words, setup.libraries);
+    append(words, setup.preLoad);
+    return fingerprintOf(words);
 }
 
 std::vector<BuildFunction> buildFunctionsOf(const ToolSettings& settings) {

@@ -11,6 +11,7 @@
 #include <QVersionNumber>
 
 #include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
@@ -149,7 +150,44 @@ Compiler required(const Words& command, const ToolSettings& settings, std::strin
                            exists ? ", fails when asked for its version" : ", was not found", "; correct that."));
 }
 
+/// It may be a path with a space, or words such as "ccache gcc".
+Words commandIn(const std::string& text) {
+    const Words words = findTool(text).empty() ? splitWords(text) : Words();
+    return words.empty() ? Words{text} : words;
+}
+
+/// Visual Studio's is not on the PATH outside its own prompt.
+std::optional<Compiler> msvcFor(const Words& command, const ToolSettings& settings, const Target& target) {
+    return command == Words{"cl"} && target.os == Os::Windows ? findMsvc(target, settings.worker.environment)
+                                                              : std::nullopt;
+}
+
 } // namespace
+
+Compiler findCompilerNamed(const std::string& name, const ToolSettings& settings, const Target& target) {
+    const std::optional<Compiler> msvc = msvcFor(commandIn(name), settings, target);
+    return msvc ? *msvc : required(commandIn(name), settings, "the kernel file");
+}
+
+std::vector<std::pair<std::string, Compiler>> installedCompilers(const ToolSettings& settings, const Target& target) {
+    std::vector<std::pair<std::string, Compiler>> found;
+    std::set<fs::path> seen;
+    for (const Words& candidate : candidatesFor(target)) {
+        std::error_code absent;
+        const fs::path program = fs::canonical(findTool(candidate.front(), settings.worker.environment), absent);
+        const auto compiler =
+            !absent && seen.insert(program).second ? examine(candidate, settings.worker.environment) : std::nullopt;
+        // Apple's gcc and cc are copies of its clang.
+        if (compiler &&
+            std::ranges::none_of(found, [&](const auto& one) { return one.second.version == compiler->version; })) {
+            found.emplace_back(join(candidate, " "), *compiler);
+        }
+    }
+    if (const std::optional<Compiler> msvc = msvcFor({"cl"}, settings, target)) {
+        found.emplace_back("cl", *msvc);
+    }
+    return found;
+}
 
 std::string compilerAdvice(Os system) {
     switch (system) {
@@ -164,20 +202,20 @@ std::string compilerAdvice(Os system) {
 
 Compiler findCompiler(const ToolSettings& settings, const Target& target) {
     if (!settings.compiler.empty()) {
-        return required(settings.compiler, settings, "compiler under [toolchain] in the settings file");
+        const std::optional<Compiler> msvc =
+            findTool("cl").empty() ? msvcFor(settings.compiler, settings, target) : std::nullopt;
+        return msvc ? *msvc : required(settings.compiler, settings, "compiler under [toolchain] in the settings file");
     }
     const bool native = isNative(target);
     if (const std::string chosen(trimmed(variable("CC"))); native && !chosen.empty()) {
-        // It may be a path with a space, or words such as "ccache gcc".
-        const Words command = findTool(chosen).empty() ? splitWords(chosen) : Words();
-        return required(command.empty() ? Words{chosen} : command, settings, "the variable CC");
+        return required(commandIn(chosen), settings, "the variable CC");
     }
     for (const Words& candidate : candidatesFor(target)) {
         if (std::optional<Compiler> compiler = examine(candidate, settings.worker.environment)) {
             return std::move(*compiler);
         }
     }
-    if (auto compiler = target.os == Os::Windows ? findMsvc(target, settings.worker.environment) : std::nullopt) {
+    if (std::optional<Compiler> compiler = msvcFor({"cl"}, settings, target)) {
         return std::move(*compiler);
     }
     throw WorkError("missing_tool", concat("No C compiler for ", nameOf(target), " was found; ",

@@ -59,6 +59,8 @@ struct SourceBuild {
     std::filesystem::path module;
     /// The user's file, where the sources only wrap it.
     std::filesystem::path wrapped;
+    /// A name or a path, if the kernel asks for a compiler of its own.
+    std::string compiler;
 
     /// The file that a failure shows, and beside which tools are started.
     const std::filesystem::path& mainSource() const { return wrapped.empty() ? sources.front() : wrapped; }

@@ -33,6 +33,11 @@ inline constexpr std::string_view tolerance = "tolerance";
 /// How many elements are wrong.
 inline constexpr std::string_view wrongCount = "wrong_count";
 
+/// Digests of an own kernel's module with all that it is called with, and of the right results that it was held to.
+inline constexpr std::string_view code = "code";
+inline constexpr std::string_view rightResults = "right_results";
+/// The trial that was the same in both, and whose result this one has without having run.
+inline constexpr std::string_view sameAs = "same_as";
 /// What another tuner aimed at, if that was not time alone.
 inline constexpr std::string_view objective = "objective";
 

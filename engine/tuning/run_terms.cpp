@@ -43,14 +43,17 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
     const Workload& kind = workloadNamed(workload.kind);
     const Target target = targetFor(device, options);
     const TimingOptions timing = timingFor(study, workload, options);
-    const RunConditions conditions{
-        .device = options.device,
-        .cpu = device.cpu,
-        .target = target,
-        .threads = options.threads,
-        .generator = kind.fingerprint(study, workload, bench.buildFunction(kind.buildInput(), target).identity),
-        .timing = timing.cache == CacheMode::ColdWeights ? "model" : std::string(nameOf(timing.cache)),
-        .restrictions = options.winograd ? "" : "no-winograd"};
+    const ToolIdentities tools{
+        [&](const std::string& compiler) { return bench.buildFunction(kind.buildInput(), target, compiler).identity; },
+        identityOf(bench.workerSetup())};
+    const RunConditions conditions{.device = options.device,
+                                   .cpu = device.cpu,
+                                   .target = target,
+                                   .threads = options.threads,
+                                   .generator = kind.fingerprint(study, workload, tools),
+                                   .timing = timing.cache == CacheMode::ColdWeights ? "model"
+                                                                                    : std::string(nameOf(timing.cache)),
+                                   .restrictions = options.winograd ? "" : "no-winograd"};
     return {options, workload, timing, conditions};
 }
 

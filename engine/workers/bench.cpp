@@ -26,13 +26,15 @@ public:
 
     double now() override { return awakeSeconds(); }
 
-    BuildFunction buildFunction(BuildInput input, const Target& target) override {
-        const std::pair key(input, nameOf(target));
+    BuildFunction buildFunction(BuildInput input, const Target& target, const std::string& compiler) override {
+        const std::pair key(input, concat(nameOf(target), " ", compiler));
         if (!functions_.contains(key)) {
-            functions_.emplace(key, resolveBuildFunction(plan_.buildFunction, plan_.tools, input, target));
+            functions_.emplace(key, resolveBuildFunction(plan_.buildFunction, plan_.tools, input, target, compiler));
         }
         return functions_.at(key);
     }
+
+    WorkerSetup workerSetup() const override { return plan_.tools.worker; }
 
     bool takeTurn(MachineUse use) override {
         if (!turn_) {
@@ -49,7 +51,8 @@ public:
     }
 
     void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) override {
-        request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target);
+        request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target,
+                                         request.kernel ? request.kernel->compiler : "");
         startBuilders();
         builderLog_.submitted(++lastJob_, {"build", task});
         builders_->build(request, timeoutSeconds, [this, job = lastJob_, done](BuildReply reply) {

@@ -34,7 +34,12 @@ public:
     /// Seconds from any fixed point.
     virtual double now() = 0;
     /// Finds the tools. Throws InputError for an unknown function, WorkError for a missing tool.
-    virtual BuildFunction buildFunction(BuildInput /*input*/, const Target& /*target*/) { return {}; }
+    virtual BuildFunction buildFunction(BuildInput /*input*/, const Target& /*target*/,
+                                        const std::string& /*compiler*/) {
+        return {};
+    }
+    /// What the bench adds to requests for the runner.
+    virtual WorkerSetup workerSetup() const { return {}; }
 
     /// Whether other tuners on this machine allow it. If they do not yet, the bench queues for it: ask again.
     virtual bool takeTurn(MachineUse use) = 0;

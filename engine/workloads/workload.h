@@ -36,6 +36,13 @@ struct RunChanges {
 };
 using ChangesByRun = std::map<std::int64_t, RunChanges>;
 
+/// What builds and runs a workload, as texts that change when it does.
+struct ToolIdentities {
+    /// Of the build function with this compiler, as SourceBuild names one. It may throw as resolveBuildFunction() does.
+    std::function<std::string(const std::string& compiler)> builder;
+    std::string workerSetup;
+};
+
 /// One kind of thing that can be tuned. It has no state and runs nothing; kinds.cpp lists them all.
 /// Its functions throw InputError for a mistake in the user's files.
 class Workload {
@@ -49,9 +56,9 @@ public:
     virtual std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& task,
                                           const RunConditions& conditions) const = 0;
     /// For RunConditions::generator: all that turns configs into code, so that results of other code are kept
-    /// apart. `tool` is the build function's identity.
+    /// apart.
     virtual std::string fingerprint(const Study& study, const WorkloadRecord& workload,
-                                    const std::string& tool) const = 0;
+                                    const ToolIdentities& tools) const = 0;
 
     /// For a kind that can list its tasks more quickly than it is read.
     virtual TaskList tasksOf(const WorkloadRequest& request) const { return read(request).tasks; }
@@ -69,6 +76,9 @@ public:
     virtual ChangesByRun changesSinceRuns(const Study& /*study*/) const { return {}; }
     /// A sentence if building the trial's config today may give other code than it did. By default, if it is stale.
     virtual std::string caveatAbout(const Study& study, const Run& run, const Trial& trial) const;
+    /// The user's files as they were when the workload was read, by name, if the study keeps them.
+    virtual std::map<std::string, std::string> textsOf(const WorkloadRecord& /*stored*/) const { return {}; }
+
     /// Operations for each byte, if every tensor crosses the memory bus once.
     virtual std::optional<double> intensityOf(const Task& /*task*/) const { return std::nullopt; }
     /// The task's winner as a library, with those of any other tasks that can share one. By default there is none.

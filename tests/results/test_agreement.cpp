@@ -211,14 +211,14 @@ private slots:
             for (std::int64_t value = 1; value <= 8; ++value) {
                 task.configs.push_back({{"U", value}});
             }
-            made.addRun(file, workloadOf(kernel), {task},
-                        {"local", cpuName(), hostTarget(), 1, Fingerprint(kernel).text(), "warm"});
+            made.addRun(file, workloadOf({kernel}), {task},
+                        {"local", cpuName(), hostTarget(), 1, Fingerprint(std::vector{kernel}).text(), "warm"});
         }
         // Back to one of the versions, which need not be the latest: the results of the others are stale.
         writeSource(1 + seed % 3);
         ui::StudyData data;
         read(file, data);
-        QCOMPARE(data.conditions().generator, Fingerprint(readKernelFile(cli.folder / "scale.toml")).text());
+        QCOMPARE(data.conditions().generator, Fingerprint(readKernelSizes(cli.folder / "scale.toml")).text());
         compareViews(cli, data, made);
     }
 };

@@ -52,10 +52,12 @@ public:
             throw InputError("no_listing", "The loops of this kernel are those of its source.");
         }
         BuildModule build = open()->buildRequest(stored_.trial.config, scratch_.path());
-        build.function = buildFunction();
+        build.function = buildFunction(build);
         std::string doubt = caveat();
+        const ToolIdentities tools{[this](const std::string& compiler) { return buildFunction(compiler).identity; },
+                                   identityOf(toolSettings().worker)};
         if (doubt.empty() && build.kernel &&
-            kind().fingerprint(study_, stored_.workload, build.function.identity) != stored_.run.conditions.generator) {
+            kind().fingerprint(study_, stored_.workload, tools) != stored_.run.conditions.generator) {
             doubt = "The compiler or its settings have changed since the trial; this is what it makes today.";
         }
         return {askBuilder(ListCode{build, view}).listing, {}, doubt};
@@ -67,7 +69,7 @@ public:
         ReproductionRequest request{trial, task->buildRequest(trial.config, scratch_.path()),
                                     [this](const BuildRequest& job) { return askBuilder(job); }};
         try {
-            request.build.function = buildFunction();
+            request.build.function = buildFunction(request.build);
         } catch (const Error&) {
             request.build.function = {}; // The folder may be meant for a machine that has one.
         }
@@ -88,13 +90,16 @@ private:
     std::string caveat() const { return kind().caveatAbout(study_, stored_.run, stored_.trial); }
 
     /// Generated code is shown as the builder itself makes it.
-    BuildFunction buildFunction() const {
-        if (kind().buildInput() != BuildInput::Source) {
-            return {};
-        }
-        return resolveBuildFunction(options_.build, readToolSettings(settingsFileOf(options_)), BuildInput::Source,
-                                    stored_.run.conditions.target);
+    BuildFunction buildFunction(const BuildModule& build) const {
+        return build.kernel ? buildFunction(build.kernel->compiler) : BuildFunction();
     }
+
+    BuildFunction buildFunction(const std::string& compiler) const {
+        return resolveBuildFunction(options_.build, toolSettings(), BuildInput::Source, stored_.run.conditions.target,
+                                    compiler);
+    }
+
+    ToolSettings toolSettings() const { return readToolSettings(settingsFileOf(options_)); }
 
     /// In a turn for building, so that it disturbs no timing.
     BuildReply askBuilder(const BuildRequest& request) const {

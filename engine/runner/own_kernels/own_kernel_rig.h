@@ -25,6 +25,7 @@ public:
     Conditions conditions() const override { return conditionsOn(cores_, pinned_); }
     bool keepsCallerBusy() const override { return threads_ == 1; }
     std::string runningFunction() const override;
+    std::string digestOfRightResults() const override { return referee_.digest(); }
 
 private:
     struct Module {

@@ -49,6 +49,7 @@ void Referee::learn() {
             findings_.results[index] = resultInFile(argument);
         }
     }
+    findings_.digest = shortHash(toWire(findings_.results));
     keep();
     if (redrawable) {
         const Contents inputs = arguments_.initial();
@@ -67,6 +68,8 @@ void Referee::learnFromOtherDraws(const Observation& first) {
     arguments_.start(drawnContents(call_, 1));
     const Findings second{arguments_.resultsOf([&] { callAside(); })};
     line_.keepResults(1, toWire(second));
+    findings_.digest = shortHash(findings_.digest + toWire(second));
+    keep();
     dropDispelled({arguments_.initial(), transformed(second.results, &RightResult::values)});
 
     const auto isSingle = [&](const BlindSpot& spot) { return call_.arguments[spot.buffer].size == 1; };

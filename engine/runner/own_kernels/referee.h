@@ -11,6 +11,8 @@ struct Findings {
     std::vector<RightResult> results;
     /// Why they could prove nothing; empty if they can.
     std::string complaint;
+    /// Of the results, and in the first draw's of the second's too.
+    std::string digest;
 };
 
 /// Learns from an own kernel's reference what is right, and judges results by it. The supervisor keeps all that is
@@ -30,6 +32,8 @@ public:
 
     /// Of what the arguments hold now. It may call the reference, after which they hold no results.
     Deviation judge();
+
+    const std::string& digest() const { return findings_.digest; }
 
 private:
     void learn();

@@ -37,7 +37,7 @@ void requireTimes(const std::vector<double>& samples) {
 /// The tuner's own facts name files of this machine, and commands for the user to paste into a shell.
 bool mayComeFromDevice(const std::string& name) {
     return name != fact::command && name != compileFact && name != fact::source && name != fact::sourceText &&
-           !name.empty() && name.size() <= 32 &&
+           name != fact::code && name != fact::sameAs && !name.empty() && name.size() <= 32 &&
            name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
 }
 

@@ -80,7 +80,8 @@ std::unique_ptr<Tunable> OperatorWorkload::open(const WorkloadRecord& /*workload
 }
 
 std::string OperatorWorkload::fingerprint(const Study& /*study*/, const WorkloadRecord& /*workload*/,
-                                          const std::string& tool) const {
+                                          const ToolIdentities& tools) const {
+    const std::string tool = tools.builder("");
     return concat(generatorVersion, tool.empty() ? "" : " ", tool);
 }
 

@@ -12,7 +12,8 @@ public:
     WorkloadRecord read(const WorkloadRequest& request) const override;
     std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& task,
                                   const RunConditions& conditions) const override;
-    std::string fingerprint(const Study& study, const WorkloadRecord& workload, const std::string& tool) const override;
+    std::string fingerprint(const Study& study, const WorkloadRecord& workload,
+                            const ToolIdentities& tools) const override;
     BuildInput buildInput() const override { return BuildInput::Operator; }
     WorkloadRecord resumed(const WorkloadRecord& stored, const std::filesystem::path& movedTo) const override;
     std::string caveatAbout(const Study& study, const Run& run, const Trial& trial) const override;

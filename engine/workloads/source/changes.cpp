@@ -5,6 +5,7 @@
 #include "engine/study/study.h"
 #include "engine/workloads/source/fingerprint.h"
 #include "engine/workloads/source/source_workload.h"
+#include "engine/workloads/source/wrapper.h"
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ struct KernelRun {
     Run run;
     WorkloadRecord workload;
 
-    const std::string& task() const { return workload.tasks.tasks.front().id; }
+    KernelSummary summary;
 };
 
 /// The latest first.
@@ -24,7 +25,8 @@ std::vector<KernelRun> kernelRunsOf(const Study& study) {
     for (const Run& run : latestFirst(study.runs())) {
         if (WorkloadRecord workload = study.workload(run.workload);
             workload.kind == kernelKind && !workload.tasks.tasks.empty()) {
-            found.push_back({run, std::move(workload)});
+            KernelSummary summary = summaryOf(workload);
+            found.push_back({run, std::move(workload), std::move(summary)});
         }
     }
     return found;
@@ -33,7 +35,7 @@ std::vector<KernelRun> kernelRunsOf(const Study& study) {
 /// A kernel as its files have it now.
 struct Present {
     std::optional<Fingerprint> fingerprint;
-    std::shared_ptr<const Space> space;
+    std::shared_ptr<const std::vector<KernelFile>> sizes;
     KernelSummary summary;
     bool unsound = false;
 };
@@ -44,8 +46,8 @@ Present presentOf(const WorkloadRecord& latest) {
         return {.summary = summaryOf(latest)};
     }
     try {
-        const KernelFile kernel = readKernelFile(file);
-        return {Fingerprint(kernel), std::make_shared<const Space>(kernel.space), summaryOf(workloadOf(kernel))};
+        const auto sizes = std::make_shared<const std::vector<KernelFile>>(readKernelSizes(file));
+        return {Fingerprint(*sizes), sizes, summaryOf(workloadOf(*sizes))};
     } catch (const InputError&) {
         return {.unsound = true};
     }
@@ -70,9 +72,23 @@ std::string threadsChange(const RunConditions& earlier, const RunConditions& lat
                : concat("the number of threads changed from ", earlier.threads, " to ", later.threads);
 }
 
-bool holds(const Space& space, const Config& config) {
-    const std::optional<Point> point = space.pointOf(config);
+/// Whether the kernel's files still allow the trial's config at its size.
+bool holds(const std::vector<KernelFile>& sizes, const Trial& trial) {
+    const auto own = std::ranges::find(sizes, trial.task, [](const KernelFile& one) { return one.task().id; });
+    const Space& space = (own == sizes.end() ? sizes.front() : *own).space;
+    const std::optional<Point> point = space.pointOf(trial.config);
     return point && space.isValid(*point);
+}
+
+/// Of every compiler that some config has.
+std::string compilersPart(const KernelFile& kernel, const ToolIdentities& tools) {
+    const auto knob = std::ranges::find(kernel.space.knobs, KnobKind::Compiler,
+                                        [&](const Knob& one) { return kernel.knobKinds.at(one.name); });
+    if (knob == kernel.space.knobs.end()) {
+        return tools.builder(compilerOf(kernel, {}));
+    }
+    return join(knob->values, " and ",
+                [&](const KnobValue& value) { return tools.builder(compilerOf(kernel, {{knob->name, value}})); });
 }
 
 } // namespace
@@ -82,29 +98,29 @@ ChangesByRun SourceWorkload::changesSinceRuns(const Study& study) const {
     const std::vector<KernelRun> runs = kernelRunsOf(study);
     std::map<std::string, Present> presents;
     for (const KernelRun& old : runs) {
-        if (!presents.contains(old.task())) {
-            presents.emplace(old.task(), presentOf(old.workload));
+        if (!presents.contains(old.summary.id)) {
+            presents.emplace(old.summary.id, presentOf(old.workload));
         }
-        const Present& present = presents.at(old.task());
+        const Present& present = presents.at(old.summary.id);
         const RunConditions& then = old.run.conditions;
         const RunConditions& latest =
             std::ranges::find_if(runs, [&](const KernelRun& other) {
-                return other.task() == old.task() && other.run.conditions.device == then.device;
+                return other.summary.id == old.summary.id && other.run.conditions.device == then.device;
             })->run.conditions;
         Fingerprint now(latest.generator);
         if (present.fingerprint) {
             now.update(*present.fingerprint);
         }
         std::vector<std::string> changes = now.changesSince(Fingerprint(then.generator));
-        nameHeaders(changes, summaryOf(old.workload), present.summary);
+        nameHeaders(changes, old.summary, present.summary);
         if (present.unsound) {
             changes.emplace_back("the kernel file or its source changed, and now has a mistake");
         }
-        const auto reasonFor = [space = present.space](const Trial& trial) {
+        const auto reasonFor = [sizes = present.sizes](const Trial& trial) {
             const bool wasValid = !trial.config.empty() && trial.outcome.status != Status::InvalidConfig;
-            return space && wasValid && !holds(*space, trial.config) ? "the kernel file now rules out its config" : "";
+            return sizes && wasValid && !holds(*sizes, trial) ? "the kernel file now rules out its config" : "";
         };
-        found[old.run.id] = {old.task(), join(changes, "; "), threadsChange(then, latest), reasonFor};
+        found[old.run.id] = {old.summary.id, join(changes, "; "), threadsChange(then, latest), reasonFor};
     }
     return found;
 }
@@ -117,25 +133,26 @@ std::string SourceWorkload::staleReason(const RunConditions& earlier, const RunC
 }
 
 std::string SourceWorkload::fingerprint(const Study& study, const WorkloadRecord& workload,
-                                        const std::string& tool) const {
-    const KernelFile kernel = readKernelFile(pathFromText(workload.source));
-    Fingerprint now(kernel);
-    now.setCompiler(tool);
+                                        const ToolIdentities& tools) const {
+    const std::vector<KernelFile> sizes = readKernelSizes(pathFromText(workload.source));
+    const KernelFile& kernel = sizes.front();
+    Fingerprint now(sizes);
+    now.setTools(compilersPart(kernel, tools), tools.workerSetup);
     const std::vector<KernelRun> runs = kernelRunsOf(study);
-    const std::string task = kernel.task().id;
     const auto alike = std::ranges::find_if(runs, [&](const KernelRun& old) {
-        return old.task() == task && now.changesSince(Fingerprint(old.run.conditions.generator)).empty();
+        return old.summary.id == kernel.id() && now.changesSince(Fingerprint(old.run.conditions.generator)).empty();
     });
     if (alike == runs.end()) {
         return now.text();
     }
     const auto mayStand = [&](const TrialRecord& record) {
-        return !record.trial.outcome.ok() || holds(kernel.space, record.trial.config);
+        return !record.trial.outcome.ok() || holds(sizes, record.trial);
     };
     const std::string& generator = alike->run.conditions.generator;
     if (std::ranges::all_of(runs, [&](const KernelRun& old) {
-            return old.run.conditions.generator != generator ||
-                   std::ranges::all_of(study.history(task, old.run.conditions), mayStand);
+            return old.run.conditions.generator != generator || std::ranges::all_of(sizes, [&](const KernelFile& one) {
+                       return std::ranges::all_of(study.history(one.task().id, old.run.conditions), mayStand);
+                   });
         })) {
         return generator;
     }

@@ -158,7 +158,7 @@ void noticeIdleKnobs(const QString& code, KernelFile& kernel) {
     const QString flags = QString::fromStdString(join(kernel.flags, " "));
     for (const Knob& knob : kernel.space.knobs) {
         if (knob.values.size() == 1 || kernel.knobKinds.at(knob.name) == KnobKind::Flags ||
-            mentions(flags, knob.name)) {
+            kernel.knobKinds.at(knob.name) == KnobKind::Compiler || mentions(flags, knob.name)) {
             continue;
         }
         if (!mentions(code, knob.name)) {

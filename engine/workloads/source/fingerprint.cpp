@@ -5,13 +5,16 @@
 #include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compiler_commands.h"
+#include "engine/trial/messages/bounded_log.h"
 #include "engine/workloads/source/names.h"
 #include "engine/workloads/source/wrapper.h"
 
+#include <QRegularExpression>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace tw {
 namespace {
@@ -25,8 +28,10 @@ struct Part {
 };
 
 /// The compiler is last, since its identity is free text.
-constexpr std::array<Part, 7> parts{{{"source", "the source changed"},
+constexpr std::array<Part, 9> parts{{{"source", "the source changed"},
                                      {"headers", headerChange},
+                                     {"code", ""},
+                                     {"environment", "the worker's environment changed"},
                                      {"flags", "the flags or libraries changed"},
                                      {"arguments", "the arguments or the check changed"},
                                      {"knobs", "the knobs or the baseline changed"},
@@ -40,6 +45,61 @@ std::string hashOfBytes(const std::optional<fs::path>& file) {
 /// A change of line ends is no change.
 std::string hashOfText(const fs::path& file) {
     return shortHash(sourceText(file));
+}
+
+/// Of white space and comments.
+bool endsALine(QStringView gap) {
+    for (; !gap.isEmpty(); gap = gap.sliced(gap.startsWith(u"/*") ? gap.indexOf(u"*/", 2) + 2 : 1)) {
+        if (gap.front() == '\n' || gap.startsWith(u"//")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Of the source and its headers without comments, indentation and blank lines. Empty where even those may count.
+std::string codePart(const KernelFile& kernel) {
+    // Numbers and texts are matched too, so that nothing inside one is taken for the start of a comment or of a text.
+    static const QRegularExpression piece(
+        R"re(R"([^ ()\\\n]{0,16})\([\s\S]*?\)\1"|"(?:[^"\\\n]|\\[\s\S])*+"|'(?:[^'\\\n]|\\.)*+'|\b\d(?:'?\w)*+|)re"
+        R"re(include[ \t]*<[^>\n]*>|\\[ \t]*\n|(?<gap>(?:[ \t\n]++|//(?:\\[ \t]*\n|[^\n])*+|/\*[\s\S]*?\*/)++))re");
+    static const QRegularExpression seesLayout(
+        R"(__LINE__|__builtin_(LINE|COLUMN)|source_location|#\s*embed|\?\?/|[/*]\\\n)");
+    std::vector<fs::path> files = kernel.headers;
+    files.push_back(kernel.source);
+    std::string hashes;
+    for (const fs::path& file : files) {
+        const QString text = "\n" + QString::fromLatin1(QByteArray::fromStdString(sourceText(file))) + "\n";
+        if (text.contains(seesLayout)) {
+            return "";
+        }
+        QString code;
+        qsizetype done = 0;
+        for (const QRegularExpressionMatch& match : piece.globalMatch(text)) {
+            if (match.hasCaptured("gap")) {
+                // A line's end ends a directive, unless it lies within a comment.
+                code += QStringView(text).sliced(done, match.capturedStart() - done);
+                code += endsALine(match.capturedView()) ? '\n' : ' ';
+                done = match.capturedEnd();
+            }
+        }
+        hashes += shortHash(code.append(QStringView(text).sliced(done)).toStdString());
+    }
+    return shortHash(hashes);
+}
+
+std::map<std::string, std::string> textsFor(const KernelFile& kernel) {
+    std::size_t room = std::size_t{256} << 10;
+    std::vector<fs::path> files = {kernel.file, kernel.source};
+    files.insert(files.end(), kernel.headers.begin(), kernel.headers.end());
+    std::map<std::string, std::string> texts;
+    for (const fs::path& file : files) {
+        if (std::string text = validText(sourceText(file)); text.size() <= room) {
+            room -= text.size();
+            texts[portableText(file.lexically_proximate(kernel.file.parent_path()))] = std::move(text);
+        }
+    }
+    return texts;
 }
 
 std::map<std::string, std::string> headerHashes(const KernelFile& kernel) {
@@ -71,6 +131,9 @@ std::vector<fs::path> libraryFiles(const KernelFile& kernel) {
 
 std::string flagsPart(const KernelFile& kernel) {
     Json all = Json::array({kernel.flags, isCppSource(kernel.source)});
+    if (!kernel.compiler.empty()) {
+        all.push_back(kernel.compiler);
+    }
     for (const std::string& library : kernel.libraries) {
         all.push_back(pathText(pathFromText(library).filename()));
     }
@@ -93,13 +156,16 @@ std::string argumentsPart(const KernelCall& call) {
 
 } // namespace
 
-Fingerprint::Fingerprint(const KernelFile& kernel) {
+Fingerprint::Fingerprint(const std::vector<KernelFile>& sizes) {
+    const KernelFile& kernel = sizes.front();
+    const std::string arguments = join(sizes, "", [](const KernelFile& one) { return argumentsPart(one.call); });
     Config baseline = kernel.baseline();
     std::ranges::sort(baseline);
     parts_ = {{"source", hashOfText(kernel.source)},
               {"headers", shortHash(join(kernel.headers, "", hashOfText))},
               {"flags", flagsPart(kernel)},
-              {"arguments", argumentsPart(kernel.call)},
+              {"code", codePart(kernel)},
+              {"arguments", sizes.size() == 1 ? arguments : shortHash(arguments)},
               {"knobs", shortHash(textOf(baseline) + jsonText(Json(kernel.knobKinds)))}};
 }
 
@@ -125,6 +191,15 @@ std::string Fingerprint::text() const {
     return join(words, " ");
 }
 
+void Fingerprint::setTools(const std::string& compiler, const std::string& workerSetup) {
+    parts_["compiler"] = compiler;
+    parts_["environment"] = workerSetup;
+}
+
+std::string Fingerprint::ofCall(const KernelFile& kernel) {
+    return shortHash(argumentsPart(kernel.call) + join(libraryFiles(kernel), " ", hashOfBytes));
+}
+
 void Fingerprint::setSpace(const Space& space) {
     Json all = Json::array();
     for (const Knob& knob : space.knobs) {
@@ -145,8 +220,12 @@ void Fingerprint::update(const Fingerprint& other) {
 }
 
 std::vector<std::string> Fingerprint::changesSince(const Fingerprint& earlier) const {
+    const auto code = parts_.find("code");
+    const bool isSameCode = code != parts_.end() && !code->second.empty() && earlier.parts_.contains("code") &&
+                            earlier.parts_.at("code") == code->second;
     std::vector<std::string> changes;
-    for (const Part& part : parts) {
+    // The first three are the sources, as they are written and as the compiler sees them.
+    for (const Part& part : std::span(parts).subspan(isSameCode ? 3 : 0)) {
         const auto now = parts_.find(part.name);
         const auto then = earlier.parts_.find(part.name);
         if (now != parts_.end() && then != earlier.parts_.end() && now->second != then->second) {
@@ -154,12 +233,13 @@ std::vector<std::string> Fingerprint::changesSince(const Fingerprint& earlier) c
                                                      : part.change);
         }
     }
+    std::erase(changes, "");
     return changes;
 }
 
 std::vector<fs::path> filesOf(const KernelFile& kernel) {
     std::vector<fs::path> files = libraryFiles(kernel);
-    files.push_back(kernel.source);
+    files.insert(files.end(), {kernel.file, kernel.source});
     files.insert(files.end(), kernel.headers.begin(), kernel.headers.end());
     for (const Argument& argument : kernel.call.arguments) {
         for (const std::optional<fs::path>& file : {argument.file, argument.expected}) {
@@ -171,14 +251,19 @@ std::vector<fs::path> filesOf(const KernelFile& kernel) {
     return files;
 }
 
-WorkloadRecord workloadOf(const KernelFile& kernel) {
+WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes) {
+    const KernelFile& kernel = sizes.front();
     const Json summary = {{"prototype", prototypeOf(kernel.call)},
                           {"entry", kernel.call.entry},
                           {"flags", kernel.flags},
                           {"knob_kinds", kernel.knobKinds},
-                          {"headers", headerHashes(kernel)}};
+                          {"headers", headerHashes(kernel)},
+                          {"texts", textsFor(kernel)},
+                          {"id", kernel.id()},
+                          {"sizes", kernel.sizes}};
     // The hash is empty because the fingerprint does that job, part by part.
-    return {kernelKind, pathText(kernel.file), "", jsonText(summary), TaskList{{kernel.task()}, {}, kernel.notices}};
+    return {kernelKind, pathText(kernel.file), "", jsonText(summary),
+            TaskList{transformed(sizes, &KernelFile::task), {}, kernel.notices}};
 }
 
 KernelSummary summaryOf(const WorkloadRecord& workload) {
@@ -190,6 +275,9 @@ KernelSummary summaryOf(const WorkloadRecord& workload) {
         json.at("flags").get_to(summary.flags);
         json.at("knob_kinds").get_to(summary.knobKinds);
         json.at("headers").get_to(summary.headers);
+        summary.texts = json.value("texts", summary.texts);
+        summary.id = json.value("id", workload.tasks.tasks.empty() ? "" : workload.tasks.tasks.front().id);
+        summary.sizes = json.value("sizes", summary.sizes);
     } catch (const Json::exception&) {
         summary = {};
     }

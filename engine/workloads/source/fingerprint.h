@@ -12,16 +12,18 @@ inline constexpr const char* headerChange = "a header changed";
 class Fingerprint {
 public:
     /// Reads the source, its headers, libraries and data. Throws InputError.
-    explicit Fingerprint(const KernelFile& kernel);
+    explicit Fingerprint(const std::vector<KernelFile>& sizes);
     explicit Fingerprint(std::string_view generator);
 
     std::string text() const;
 
-    /// The identity of the build function.
-    void setCompiler(const std::string& identity) { parts_["compiler"] = identity; }
+    void setTools(const std::string& compiler, const std::string& workerSetup);
 
     /// Sets results apart from those of an earlier space, whose winner the present one may rule out.
     void setSpace(const Space& space);
+
+    /// All that a module is called with and beside, apart from its code and the right results.
+    static std::string ofCall(const KernelFile& kernel);
 
     /// Takes the parts that the other has, and keeps the rest.
     void update(const Fingerprint& other);
@@ -44,9 +46,14 @@ struct KernelSummary {
     KnobKinds knobKinds;
     /// Hashes, by path from the kernel file's folder.
     std::map<std::string, std::string> headers;
+    /// The kernel file, the source and as many headers as fit, by that path too. A released study may have none.
+    std::map<std::string, std::string> texts;
+    /// KernelFile::id(), and the size of each task in their order if the file has [sizes].
+    std::string id;
+    std::vector<ProblemSize> sizes;
 };
 
-WorkloadRecord workloadOf(const KernelFile& kernel);
+WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes);
 
 /// Throws InputError if the record is damaged.
 KernelSummary summaryOf(const WorkloadRecord& workload);

@@ -41,8 +41,7 @@ std::string contentsOf(const fs::path& file) {
     return QString::fromStdString(decoded.text).replace(QRegularExpression("\r\n?"), "\n").toStdString();
 }
 
-toml::table parsed(const fs::path& file) {
-    const std::string text = contentsOf(file);
+toml::table parsed(const fs::path& file, const std::string& text) {
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -61,13 +60,14 @@ toml::table parsed(const fs::path& file) {
 void refuseMisplacedKeys(const Section& top) {
     std::vector<Entry> tables =
         top.find("args") && top.find("args")->node().is_array() ? top.list("args") : std::vector<Entry>();
-    for (const char* name : {"knobs", "check"}) {
+    for (const char* name : {"knobs", "check", "sizes"}) {
         if (top.find(name)) {
             tables.push_back(*top.find(name));
         }
     }
     for (const Entry& table : tables) {
-        for (const char* key : {"source", "entry", "flop", "flags", "include_paths", "libraries", "constraints"}) {
+        for (const char* key :
+             {"source", "entry", "flop", "flags", "include_paths", "libraries", "constraints", "compiler"}) {
             if (const std::optional<Entry> entry = Section(table).find(key)) {
                 entry->refuse(concat("'", key, "' belongs at the top of the file; move it above the first [table]."));
             }
@@ -90,6 +90,7 @@ void readBuild(const Section& top, KernelFile& kernel) {
         }
         kernel.flags.push_back(flag.text());
     }
+    kernel.compiler = top.find("compiler") ? top.find("compiler")->text() : "";
     kernel.includePaths = transformed(top.list("include_paths"), &Entry::folder);
     kernel.libraryPaths = transformed(top.list("library_paths"), &Entry::folder);
     for (const Entry& library : top.list("libraries")) {
@@ -101,7 +102,7 @@ void readBuild(const Section& top, KernelFile& kernel) {
     }
 }
 
-void readCheck(const Section& top, KernelCall& call) {
+void readCheck(const Section& top, const Scalars& scalars, KernelCall& call) {
     const auto isSingle = [](const Argument& given) { return given.isChecked() && given.type == ElementType::F32; };
     call.rtol = std::ranges::any_of(call.arguments, isSingle) ? 1e-4 : 1e-9;
     if (!top.find("check")) {
@@ -111,10 +112,10 @@ void readCheck(const Section& top, KernelCall& call) {
     check.allowOnly({"reference", "rtol", "atol"});
     const auto tolerance = [&](std::string_view key) -> std::optional<double> {
         const std::optional<Entry> entry = check.find(key);
-        if (entry && entry->number() < 0) {
+        if (entry && entry->number(scalars) < 0) {
             entry->refuse("give a tolerance of 0 or more.");
         }
-        return entry ? std::optional(entry->number()) : std::nullopt;
+        return entry ? std::optional(entry->number(scalars)) : std::nullopt;
     };
     call.rtol = tolerance("rtol").value_or(call.rtol);
     call.atol = tolerance("atol");
@@ -135,39 +136,100 @@ std::string idFrom(const std::string& name) {
     return concat(id.empty() ? "kernel" : id, "_", shortHash(plain.toStdString()).substr(0, 8));
 }
 
+/// A file that is parsed once, and can be read at any size.
+class KernelReader {
+public:
+    KernelReader(const fs::path& file, const std::optional<std::string>& text) {
+        std::error_code ignored;
+        common_.file = fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename();
+        table_ = parsed(common_.file, text ? *text : contentsOf(common_.file));
+        top().allowOnly({"name", "source", "entry", "flop", "compiler", "flags", "include_paths", "library_paths",
+                         "libraries", "memory_limit_mb", "constraints", "t1", "knobs", "sizes", "args", "check"});
+        refuseMisplacedKeys(top());
+        common_.call.entry = top().require("entry", "\"blur\"").identifier();
+        common_.name = top().find("name") ? top().find("name")->text() : common_.call.entry;
+        common_.sizes = readSizes(top());
+        readBuild(top(), common_);
+    }
+
+    /// A single empty one without [sizes].
+    std::vector<ProblemSize> sizes() const {
+        return common_.sizes.empty() ? std::vector<ProblemSize>(1) : common_.sizes;
+    }
+
+    std::string taskAt(const ProblemSize& size) const {
+        KernelFile kernel = common_;
+        kernel.size = size;
+        return kernel.task().id;
+    }
+
+    KernelFile at(const ProblemSize& size) {
+        KernelFile kernel = common_;
+        kernel.size = size;
+        readArguments(top(), kernel);
+        if (const std::optional<Entry> flop = top().find("flop")) {
+            kernel.flop = flop->positiveInteger(kernel.scalars);
+        }
+        if (const std::optional<Entry> limit = top().find("memory_limit_mb")) {
+            kernel.call.memoryLimitBytes = std::min(limit->positiveInteger(kernel.scalars), std::int64_t{1} << 30)
+                                           << 20;
+        }
+        readSpace(top(), kernel);
+        readCheck(top(), kernel.scalars, kernel.call);
+        if (!std::exchange(isExamined_, true)) {
+            examineSources(top(), kernel);
+            common_.headers = kernel.headers;
+            common_.parameters = kernel.parameters;
+        }
+        return kernel;
+    }
+
+private:
+    Section top() const { return Section(Entry(table_, common_.file, "")); }
+
+    KernelFile common_;
+    toml::table table_;
+    bool isExamined_ = false;
+};
+
 } // namespace
 
+std::string KernelFile::id() const {
+    return idFrom(name);
+}
+
 Task KernelFile::task() const {
-    return {idFrom(name), pathText(file), 1, flop, kernelKind};
+    const auto part = [](const auto& scalar) { return concat("_", idFrom(scalar.first), scalar.second); };
+    return {id() + join(size, "", part), pathText(file), 1, flop, kernelKind};
 }
 
 bool KernelFile::needsReference() const {
     return std::ranges::any_of(call.arguments, &Argument::needsReference);
 }
 
-KernelFile readKernelFile(const fs::path& file) {
-    std::error_code ignored;
-    KernelFile kernel{fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename()};
-    const toml::table table = parsed(kernel.file);
-    const Section top(Entry(table, kernel.file, ""));
-    top.allowOnly({"name", "source", "entry", "flop", "flags", "include_paths", "library_paths", "libraries",
-                   "memory_limit_mb", "constraints", "t1", "knobs", "args", "check"});
-    refuseMisplacedKeys(top);
+std::vector<KernelFile> readKernelSizes(const fs::path& file, const std::optional<std::string>& text) {
+    KernelReader reader(file, text);
+    return transformed(reader.sizes(), [&](const ProblemSize& size) { return reader.at(size); });
+}
 
-    kernel.call.entry = top.require("entry", "\"blur\"").identifier();
-    kernel.name = top.find("name") ? top.find("name")->text() : kernel.call.entry;
-    if (const std::optional<Entry> flop = top.find("flop")) {
-        kernel.flop = flop->positiveInteger();
+KernelFile readKernelFile(const fs::path& file, const ProblemSize& size) {
+    KernelReader reader(file, {});
+    ProblemSize whole = reader.sizes().front();
+    for (const auto& scalar : size) {
+        const auto known = std::ranges::find(whole, scalar.first, &ProblemSize::value_type::first);
+        (known == whole.end() ? whole.emplace_back() : *known) = scalar;
     }
-    if (const std::optional<Entry> limit = top.find("memory_limit_mb")) {
-        kernel.call.memoryLimitBytes = std::min(limit->positiveInteger(), std::int64_t{1} << 30) << 20;
+    return reader.at(whole);
+}
+
+KernelFile readKernelOfTask(const fs::path& file, const std::string& task) {
+    KernelReader reader(file, {});
+    for (const ProblemSize& size : reader.sizes()) {
+        if (size.empty() || reader.taskAt(size) == task) {
+            return reader.at(size);
+        }
     }
-    readBuild(top, kernel);
-    readSpace(top, kernel);
-    readArguments(top, kernel);
-    readCheck(top, kernel.call);
-    examineSources(top, kernel);
-    return kernel;
+    Place{file, 0, "sizes"}.refuse(concat("it no longer has the size of the task ", task, "; put that back first."));
 }
 
 } // namespace tw

@@ -3,6 +3,7 @@
 #include "engine/trial/kernel_call.h"
 #include "engine/trial/space.h"
 #include "engine/trial/task.h"
+#include "engine/workloads/source/scalars.h"
 #include "engine/workloads/source/signature.h"
 
 #include <filesystem>
@@ -14,15 +15,21 @@ namespace tw {
 inline constexpr const char* kernelKind = "kernel";
 
 /// How a knob's value reaches the compiler.
-enum class KnobKind { Macro, Flags, Pragma };
+enum class KnobKind { Macro, Flags, Pragma, Compiler };
 using KnobKinds = std::map<std::string, KnobKind>;
 
-/// A kernel file, read and found sound. Its paths are absolute.
+/// A kernel file at one problem size, read and found sound. Its paths are absolute.
 struct KernelFile {
     std::filesystem::path file;
     std::string name;
     std::filesystem::path source;
     std::optional<std::int64_t> flop;
+    /// Every position of [sizes], and the one that all else here is for. Both are empty without that table.
+    std::vector<ProblemSize> sizes;
+    ProblemSize size;
+    Scalars scalars;
+    /// As written. Empty for the settings' own, or where a knob chooses.
+    std::string compiler;
 
     /// As written: they may hold {KNOB}, and paths from the file's folder.
     std::vector<std::string> flags;
@@ -44,6 +51,8 @@ struct KernelFile {
     /// What is allowed but is probably not meant.
     std::vector<std::string> notices;
 
+    /// The id of its task, with which those of its sizes start.
+    std::string id() const;
     Task task() const;
     Config baseline() const { return space.configAt(space.baseline); }
     /// Where the file names no reference, the entry with the baseline's config is one.
@@ -54,7 +63,15 @@ struct KernelFile {
     bool needsReference() const;
 };
 
-/// Runs nothing. Throws InputError, which gives a mistake's line, its key and the nearest valid name.
-KernelFile readKernelFile(const std::filesystem::path& file);
+// These run nothing. They throw InputError, which gives a mistake's line, its key and the nearest valid name.
+
+/// One for each position of [sizes], or the only one. With `text`, as if the file held that.
+std::vector<KernelFile> readKernelSizes(const std::filesystem::path& file, const std::optional<std::string>& text = {});
+
+/// At its first size, or with any of its integer scalars set otherwise. The baseline may then break a constraint.
+KernelFile readKernelFile(const std::filesystem::path& file, const ProblemSize& size = {});
+
+/// At the task's size. A file without [sizes] serves a task of any name, since it may have been renamed.
+KernelFile readKernelOfTask(const std::filesystem::path& file, const std::string& task);
 
 } // namespace tw

@@ -1,12 +1,12 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/trial/npy.h"
-#include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/reading.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 #include <utility>
 
 namespace tw {
@@ -17,22 +17,28 @@ std::string rawBytes(Value value) {
     return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-std::string elementOf(const Entry& entry, ElementType type) {
+/// The entry is the place of any mistake.
+std::string elementOf(const python::Value& given, ElementType type, const Entry& entry) {
     return withElementType(type, [&]<typename Value>(Value) {
         if constexpr (std::is_floating_point_v<Value>) {
-            if (std::abs(entry.number()) > std::numeric_limits<Value>::max()) {
-                entry.refuse(concat(entry.number(), " is too large for ", nameOf(type), "."));
+            if (std::abs(python::realOf(given)) > std::numeric_limits<Value>::max()) {
+                entry.refuse(concat(python::realOf(given), " is too large for ", nameOf(type), "."));
             }
-            return rawBytes(static_cast<Value>(entry.number()));
+            return rawBytes(static_cast<Value>(python::realOf(given)));
         } else {
-            const std::optional<std::int64_t> value = entry.node().template value_exact<std::int64_t>();
-            if (!value || !std::in_range<Value>(*value)) {
+            const auto* value = std::get_if<std::int64_t>(&given);
+            if (value == nullptr || !std::in_range<Value>(*value)) {
                 entry.refuse(concat("give a whole number from ", std::numeric_limits<Value>::min(), " to ",
                                     std::numeric_limits<Value>::max(), ", since the type is ", nameOf(type), "."));
             }
             return rawBytes(static_cast<Value>(*value));
         }
     });
+}
+
+std::string elementOf(const Entry& entry, ElementType type, const Scalars& scalars) {
+    const std::optional<std::int64_t> whole = isFloat(type) ? std::nullopt : entry.integer(scalars);
+    return elementOf(whole ? python::Value(*whole) : entry.numeric(scalars), type, entry);
 }
 
 ElementType typeOf(const Entry& entry) {
@@ -42,39 +48,6 @@ ElementType typeOf(const Entry& entry) {
         entry.refuse(concat("'", meant->first, "' is unknown; did you mean '", meant->second, "'?"));
     }
     return static_cast<ElementType>(entry.choice(elementTypeNames()));
-}
-
-/// The integer scalars, which a size may name.
-struct Scalars {
-    std::vector<std::string> names;
-    python::List values;
-};
-
-Scalars scalarsAmong(const std::vector<Section>& sections) {
-    Scalars scalars;
-    for (const Section& section : sections) {
-        const std::optional<Entry> value = section.find("value");
-        if (value && value->node().is_string()) {
-            value->refuse("give a number, without quotes.");
-        }
-        if (section.find("name") && !section.find("size") && value && value->node().is_integer()) {
-            scalars.names.push_back(section.find("name")->text());
-            scalars.values.emplace_back(value->node().as_integer()->get());
-        }
-    }
-    return scalars;
-}
-
-std::int64_t sizeOf(const Entry& entry, const Scalars& scalars) {
-    if (!entry.node().is_string()) {
-        return entry.positiveInteger();
-    }
-    try {
-        const auto scalar = [&](std::size_t position) -> const python::Value& { return scalars.values[position]; };
-        return python::integerOf(python::Expression(entry.text(), scalars.names).evaluate(scalar));
-    } catch (const python::ExpressionError& error) {
-        entry.refuse(concat("\"", entry.text(), "\" gives no size: ", error.what(), "."));
-    }
 }
 
 /// A buffer without a size takes the file's.
@@ -100,20 +73,20 @@ void forbid(const Section& section, const std::vector<std::string>& keys, std::s
     }
 }
 
-void readValues(const Section& section, Argument& argument) {
+void readValues(const Section& section, const Scalars& scalars, Argument& argument) {
     if (const std::optional<Entry> file = section.find("file")) {
         forbid(section, {"range", "value"}, "the values come from the file; give only one of file, range and value.");
         argument.file = arrayFile(*file, argument);
     } else if (const std::optional<Entry> value = section.find("value")) {
         forbid(section, {"range"}, "give only one of range and value.");
-        argument.low = argument.high = elementOf(*value, argument.type);
+        argument.low = argument.high = elementOf(*value, argument.type, scalars);
     } else if (const std::optional<Entry> range = section.find("range")) {
         const std::vector<Entry> ends = range->list();
-        if (ends.size() != 2 || ends[0].number() > ends[1].number()) {
+        if (ends.size() != 2 || ends[0].number(scalars) > ends[1].number(scalars)) {
             range->refuse("give the lowest value and then the highest, such as [0, 255].");
         }
-        argument.low = elementOf(ends[0], argument.type);
-        argument.high = elementOf(ends[1], argument.type);
+        argument.low = elementOf(ends[0], argument.type, scalars);
+        argument.high = elementOf(ends[1], argument.type, scalars);
     } else {
         withElementType(argument.type, [&]<typename Value>(Value) {
             argument.low = rawBytes(static_cast<Value>(std::is_floating_point_v<Value> ? -1 : 0));
@@ -127,12 +100,12 @@ void readBuffer(const Section& section, const Scalars& scalars, Argument& argume
     const std::size_t role = section.require("role", "\"input\"").choice({"input", "output", "inout", "scratch"});
     argument.role = static_cast<Role>(static_cast<std::size_t>(Role::Input) + role);
     const std::optional<Entry> size = section.find("size");
-    argument.size = size ? sizeOf(*size, scalars) : 0;
-    if (size && (argument.size < 1 || argument.size > mostElements)) {
+    argument.size = size ? size->positiveInteger(scalars) : 0;
+    if (argument.size > mostElements) {
         size->refuse(concat("give from 1 to ", mostElements, " elements, not ", argument.size, "."));
     }
     if (argument.role == Role::Input || argument.role == Role::Inout) {
-        readValues(section, argument);
+        readValues(section, scalars, argument);
     } else {
         forbid(section, {"file", "range", "value"},
                "only inputs and inout buffers start with values; a file of right results is named by 'expected'.");
@@ -147,19 +120,22 @@ void readBuffer(const Section& section, const Scalars& scalars, Argument& argume
     }
 }
 
-Argument argumentOf(const Section& section, const Scalars& scalars) {
-    section.allowOnly({"name", "type", "size", "role", "value", "range", "file", "expected"});
-    Argument argument{section.require("name", "\"out\"").text(), typeOf(section.require("type", "\"f32\""))};
-    if (section.find("size") || section.find("file") || section.find("expected") ||
-        (section.find("role") && !(section.find("value") && section.find("role")->text() == "input"))) {
+Argument argumentOf(const Section& section, const Section& top, const KernelFile& kernel) {
+    const Scalars& scalars = kernel.scalars;
+    Argument argument{section.find("name")->text(), typeOf(section.require("type", "\"f32\""))};
+    if (isScalar(section, kernel.size)) {
+        forbid(section, {"range"}, "give only one of range and value.");
+        const auto position = std::ranges::find(scalars.names, argument.name) - scalars.names.begin();
+        const std::optional<Entry> size =
+            top.find("sizes") ? Section(*top.find("sizes")).find(argument.name) : std::nullopt;
+        argument.role = Role::Scalar;
+        argument.low = argument.high =
+            elementOf(scalars.values.at(position), argument.type, size ? *size : *section.find("value"));
+    } else if (section.find("size") || section.find("file") || section.find("expected") || section.find("role")) {
         readBuffer(section, scalars, argument);
-        return argument;
-    }
-    if (!section.find("value")) {
+    } else {
         section.refuse(concat("give '", argument.name, "' a value if it is a scalar, or a size and a role."));
     }
-    argument.role = Role::Scalar;
-    readValues(section, argument);
     return argument;
 }
 
@@ -178,15 +154,16 @@ void readArguments(const Section& top, KernelFile& kernel) {
         sections[mostArguments].refuse(
             concat("a kernel may have ", mostArguments, " arguments; put some into one buffer."));
     }
-    const Scalars scalars = scalarsAmong(sections);
-    std::vector<Argument>& arguments = kernel.call.arguments;
+    std::set<std::string> names;
     for (const Section& section : sections) {
-        Argument argument = argumentOf(section, scalars);
-        if (std::ranges::count(arguments, argument.name, &Argument::name) > 0) {
-            section.find("name")->refuse(concat("two arguments are named '", argument.name, "'; rename one."));
+        section.allowOnly({"name", "type", "size", "role", "value", "range", "file", "expected"});
+        if (const Entry name = section.require("name", "\"out\""); !names.insert(name.text()).second) {
+            name.refuse(concat("two arguments are named '", name.text(), "'; rename one."));
         }
-        arguments.push_back(std::move(argument));
     }
+    kernel.scalars = readScalars(top, sections, kernel.size);
+    std::vector<Argument>& arguments = kernel.call.arguments;
+    arguments = transformed(sections, [&](const Section& section) { return argumentOf(section, top, kernel); });
     if (std::ranges::none_of(arguments, &Argument::isChecked)) {
         given->refuse("no result could be checked; give an argument the role \"output\" or \"inout\".");
     }

@@ -4,6 +4,7 @@
 #include "engine/search/constraint_search.h"
 #include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/reading.h"
+#include "engine/workloads/source/rules.h"
 
 #include <nlohmann/json.hpp>
 
@@ -77,7 +78,8 @@ void requireSound(const Knob& knob, KnobKind kind, const Place& place) {
             place.refuse("a value must fit on one line.");
         }
         if (kind != KnobKind::Macro && !std::holds_alternative<std::string>(value)) {
-            place.refuse(concat("flags and pragmas are texts in quotes, but ", textOf(value), " is a number."));
+            place.refuse(
+                concat("flags, pragmas and compilers are texts in quotes, but ", textOf(value), " is a number."));
         }
     }
 }
@@ -99,7 +101,7 @@ class SpaceReader {
 public:
     explicit SpaceReader(KernelFile& kernel) : kernel_(kernel), space_(kernel.space) {}
 
-    void read(const Section& top) {
+    void read(const Section& top, bool checksBaseline) {
         if (const std::optional<Entry> t1 = top.find("t1")) {
             readT1(t1->file());
         }
@@ -114,7 +116,9 @@ public:
             rules_.push_back({rule.text(), rule.place()});
         }
         addConstraints();
-        requireValidBaseline(top.find("t1").has_value());
+        if (checksBaseline) {
+            requireValidBaseline(top.find("t1").has_value());
+        }
         effort_->counting = false;
     }
 
@@ -148,11 +152,17 @@ private:
                 continue;
             }
             const Section special(entry);
-            special.allowOnly({"flags", "pragma"});
+            special.allowOnly({"flags", "pragma", "compiler"});
             if (special.keys().size() != 1) {
-                special.refuse(R"(give either flags = ["-O2", "-O3"] or pragma = ["", "GCC unroll 4"].)");
+                special.refuse(R"(give one of flags = ["-O2", "-O3"], pragma = ["", "GCC unroll 4"] and )"
+                               R"(compiler = ["gcc", "clang"].)");
             }
-            const KnobKind kind = special.find("flags") ? KnobKind::Flags : KnobKind::Pragma;
+            const KnobKind kind = special.find("flags")    ? KnobKind::Flags
+                                  : special.find("pragma") ? KnobKind::Pragma
+                                                           : KnobKind::Compiler;
+            if (kind == KnobKind::Compiler && (!kernel_.compiler.empty() || std::exchange(hasCompilerKnob_, true))) {
+                entry.refuse("the compiler is chosen already; name it in one place.");
+            }
             addKnob({name, valuesOf(*special.find(special.keys().front()))}, kind, entry.place());
         }
     }
@@ -206,52 +216,20 @@ private:
             rules_[mostConstraints].place.refuse(
                 concat("a kernel may have ", mostConstraints, " constraints; join some with 'and'."));
         }
-        const std::vector<std::string> names = transformed(space_.knobs, &Knob::name);
-        const auto values = std::make_shared<std::vector<python::List>>();
-        for (const Knob& knob : space_.knobs) {
-            python::List& list = values->emplace_back();
-            for (const KnobValue& value : knob.values) {
-                std::visit([&](const auto& held) { list.emplace_back(held); }, value);
-            }
-        }
+        const Rules maker(space_, kernel_.scalars);
         for (const Rule& rule : rules_) {
             try {
-                const auto expression = std::make_shared<const python::Expression>(rule.text, names);
-                const auto verdict = [expression, values, effort = effort_, place = rule.place](const Point& point) {
+                const auto counted = [verdict = maker.verdictOf(rule.text), effort = effort_,
+                                      place = rule.place](const Point& point) {
                     if (effort->counting && effort->steps > ReadingEffort::mostSteps) {
                         place.refuse("the constraints take too long to check, or no config meets them; make them "
                                      "simpler, and put a valid value first in each knob.");
                     }
-                    try {
-                        return python::isTrue(expression->evaluate(
-                            [&](std::size_t knob) -> const python::Value& { return (*values)[knob][point[knob]]; },
-                            effort->counting ? &effort->steps : nullptr));
-                    } catch (const python::DivisionByZero&) {
-                        return true; // As in Kernel Tuner.
-                    }
+                    return verdict(point, effort->counting ? &effort->steps : nullptr);
                 };
-                tryEachValue(verdict);
-                space_.constraints.push_back({rule.text, [verdict](const Point& point) {
-                                                  try {
-                                                      return verdict(point);
-                                                  } catch (const python::ExpressionError&) {
-                                                      return false;
-                                                  }
-                                              }});
+                space_.constraints.push_back(maker.constraintOf(rule.text, counted));
             } catch (const python::ExpressionError& error) {
                 rule.place.refuse(concat("in \"", rule.text, "\", ", error.what(), "."));
-            }
-        }
-    }
-
-    /// Brings out a mistake of type now, where it can be reported, and not in the middle of a search.
-    void tryEachValue(const std::function<bool(const Point&)>& verdict) const {
-        constexpr int mostValues = 100;
-        for (std::size_t knob = 0; knob < space_.knobs.size(); ++knob) {
-            Point point = space_.baseline;
-            for (point[knob] = 0; point[knob] < mostValues && point[knob] < std::ssize(space_.knobs[knob].values);
-                 ++point[knob]) {
-                verdict(point);
             }
         }
     }
@@ -276,8 +254,9 @@ private:
             }
             throw InputError(error.code(), place.described(error.what()));
         }
-        const std::string mistake = concat("the baseline, ", textOf(space_.configAt(space_.baseline)), ", breaks \"",
-                                           broken->description, "\"");
+        const std::string mistake =
+            concat("the baseline, ", textOf(space_.configAt(space_.baseline)), ", breaks \"", broken->description, "\"",
+                   kernel_.size.empty() ? "" : " at ", sizeText(kernel_.size));
         const std::string instead = textOf(space_.configAt(*valid));
         if (!mayChoose) {
             place.refuse(concat(mistake, ". It is made of each knob's first value; put valid ones first, such as ",
@@ -291,13 +270,15 @@ private:
     Space& space_;
     std::vector<Rule> rules_;
     std::size_t valueCount_ = 0;
+    bool hasCompilerKnob_ = false;
     std::shared_ptr<ReadingEffort> effort_ = std::make_shared<ReadingEffort>();
 };
 
 } // namespace
 
 void readSpace(const Section& top, KernelFile& kernel) {
-    SpaceReader(kernel).read(top);
+    // Only where it is tuned must the baseline hold.
+    SpaceReader(kernel).read(top, kernel.size.empty() || std::ranges::count(kernel.sizes, kernel.size) > 0);
 }
 
 } // namespace tw

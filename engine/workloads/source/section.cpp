@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/names.h"
 
 #include <algorithm>
@@ -45,22 +46,42 @@ std::size_t Entry::choice(const std::vector<std::string>& names) const {
     return found - names.begin();
 }
 
-double Entry::number() const {
-    const double value = node_->is_integer() ? static_cast<double>(node_->as_integer()->get())
-                                             : node_->value_exact<double>().value_or(NAN);
-    if (!std::isfinite(value)) {
-        refuse("give a number, without quotes.");
+python::Value Entry::numeric(const Scalars& scalars) const {
+    if (node_->is_integer()) {
+        return node_->as_integer()->get();
+    }
+    python::Value value = node_->value_exact<double>().value_or(NAN);
+    try {
+        if (node_->is_string()) {
+            value = python::Expression(text(), scalars.names).evaluate([&](std::size_t position) -> const auto& {
+                return scalars.values[position];
+            });
+        }
+        if (!std::isfinite(python::realOf(value))) {
+            refuse("give a number, or an expression in quotes.");
+        }
+    } catch (const python::ExpressionError& error) {
+        refuse(concat("\"", text(), "\" gives no number: ", error.what(), "."));
     }
     return value;
 }
 
-std::int64_t Entry::positiveInteger() const {
-    // A float such as 2e9 passes if it is whole.
-    const double value = number();
-    if (value < 1 || value > 0x1p62 || value != std::floor(value)) {
-        refuse(concat("give a whole number of at least 1, not ", value, "."));
+std::optional<std::int64_t> Entry::integer(const Scalars& scalars) const {
+    const python::Value value = numeric(scalars);
+    if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+        return *whole;
     }
-    return node_->value_exact<std::int64_t>().value_or(static_cast<std::int64_t>(value));
+    const double real = python::realOf(value);
+    return std::abs(real) <= 0x1p53 && real == std::floor(real) ? std::optional(static_cast<std::int64_t>(real))
+                                                                : std::nullopt;
+}
+
+std::int64_t Entry::positiveInteger(const Scalars& scalars) const {
+    const std::optional<std::int64_t> value = integer(scalars);
+    if (value.value_or(0) < 1) {
+        refuse(concat("give a whole number of at least 1, not ", number(scalars), "."));
+    }
+    return *value;
 }
 
 std::vector<Entry> Entry::list() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/workloads/source/names.h"
+#include "engine/workloads/source/scalars.h"
 
 #include <toml++/toml.h>
 
@@ -39,9 +40,12 @@ public:
     std::string identifier() const;
     /// Its position among the names.
     std::size_t choice(const std::vector<std::string>& names) const;
-    /// Finite.
-    double number() const;
-    std::int64_t positiveInteger() const;
+    /// A number as it is written, or what an expression in quotes gives. It is finite.
+    python::Value numeric(const Scalars& scalars) const;
+    double number(const Scalars& scalars = {}) const { return python::realOf(numeric(scalars)); }
+    /// A float such as 2e9 passes if it is whole.
+    std::optional<std::int64_t> integer(const Scalars& scalars) const;
+    std::int64_t positiveInteger(const Scalars& scalars) const;
     std::vector<Entry> list() const;
 
     /// Of something that exists, from the kernel file's folder.

@@ -22,7 +22,8 @@ public:
         if (now == stamps_) {
             return;
         }
-        const std::vector<std::string> changes = Fingerprint(kernel_).changesSince(Fingerprint(fingerprint_));
+        const std::vector<std::string> changes =
+            Fingerprint(std::vector{kernel_}).changesSince(Fingerprint(fingerprint_));
         if (!changes.empty()) {
             throw WorkError("source_changed", concat("Tuning stopped because ", join(changes, " and "),
                                                      " meanwhile. Resume the study to tune the new version."));
@@ -43,13 +44,13 @@ private:
     const KernelFile& kernel_;
     std::vector<fs::path> files_;
     std::vector<Stamp> stamps_ = stamps();
-    std::string fingerprint_ = Fingerprint(kernel_).text();
+    std::string fingerprint_ = Fingerprint(std::vector{kernel_}).text();
 };
 
 class OwnKernel final : public Tunable {
 public:
-    OwnKernel(const fs::path& file, const RunConditions& conditions)
-        : kernel_(readKernelFile(file)), target_(conditions.target), threads_(conditions.threads) {}
+    OwnKernel(KernelFile kernel, const RunConditions& conditions)
+        : kernel_(std::move(kernel)), target_(conditions.target), threads_(conditions.threads) {}
     OwnKernel(const OwnKernel&) = delete;
     OwnKernel& operator=(const OwnKernel&) = delete;
 
@@ -126,16 +127,20 @@ bool SourceWorkload::accepts(const std::string& source) const {
 }
 
 WorkloadRecord SourceWorkload::read(const WorkloadRequest& request) const {
-    return workloadOf(readKernelFile(pathFromText(request.source)));
+    return workloadOf(readKernelSizes(pathFromText(request.source)));
 }
 
-std::unique_ptr<Tunable> SourceWorkload::open(const WorkloadRecord& workload, const Task& /*task*/,
+std::unique_ptr<Tunable> SourceWorkload::open(const WorkloadRecord& workload, const Task& task,
                                               const RunConditions& conditions) const {
-    return std::make_unique<OwnKernel>(pathFromText(workload.source), conditions);
+    return std::make_unique<OwnKernel>(readKernelOfTask(pathFromText(workload.source), task.id), conditions);
+}
+
+std::map<std::string, std::string> SourceWorkload::textsOf(const WorkloadRecord& stored) const {
+    return summaryOf(stored).texts;
 }
 
 std::optional<double> SourceWorkload::intensityOf(const Task& task) const {
-    const KernelFile kernel = readKernelFile(pathFromText(task.spec));
+    const KernelFile kernel = readKernelOfTask(pathFromText(task.spec), task.id);
     double bytes = 0;
     for (const Argument& argument : kernel.call.arguments) {
         const int crossings =

@@ -14,9 +14,11 @@ public:
     std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& task,
                                   const RunConditions& conditions) const override;
     /// Results so far carry on if only values were added to the space.
-    std::string fingerprint(const Study& study, const WorkloadRecord& workload, const std::string& tool) const override;
+    std::string fingerprint(const Study& study, const WorkloadRecord& workload,
+                            const ToolIdentities& tools) const override;
     std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override;
     ChangesByRun changesSinceRuns(const Study& study) const override;
+    std::map<std::string, std::string> textsOf(const WorkloadRecord& stored) const override;
     std::optional<double> intensityOf(const Task& task) const override;
     /// Throws InputError if the task has no result that is current.
     Library library(const Study& study, const Task& task, const LibraryRequest& request) const override;

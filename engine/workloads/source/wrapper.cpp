@@ -208,6 +208,16 @@ std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Co
     return all;
 }
 
+std::string compilerOf(const KernelFile& kernel, const Config& config) {
+    std::string chosen = kernel.compiler;
+    for (const auto& [name, value] : config) {
+        chosen = kindOf(name, kernel.knobKinds) == KnobKind::Compiler ? textOf(value) : chosen;
+    }
+    const fs::path beside = kernel.file.parent_path() / pathFromText(chosen);
+    std::error_code absent;
+    return pathFromText(chosen).has_parent_path() && fs::is_regular_file(beside, absent) ? pathText(beside) : chosen;
+}
+
 SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
                            const Target& target, int threads, const fs::path& module) {
     const std::string text = wrapperSource(kernel, function);
@@ -221,6 +231,7 @@ SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function
                       .target = target,
                       .module = module};
     build.wrapped = kernel.source;
+    build.compiler = compilerOf(kernel, config);
     build.macros.emplace_back("TW_THREADS", concat(threads));
     anchorPaths(build.flags, kernel.file.parent_path());
     return build;

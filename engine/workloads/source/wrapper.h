@@ -19,6 +19,9 @@ NamedTexts macrosOf(const Config& config, const KnobKinds& kinds);
 /// The file's flags, with {KNOB} filled in, then those of the config's knobs.
 std::vector<std::string> flagsOf(const std::vector<std::string>& flags, const Config& config, const KnobKinds& kinds);
 
+/// The name or the absolute path of the compiler that builds the config. Empty for the settings' own.
+std::string compilerOf(const KernelFile& kernel, const Config& config);
+
 /// Writes the wrapper beside the module unless it is there. Throws WorkError if it cannot.
 SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
                            const Target& target, int threads, const std::filesystem::path& module);

@@ -80,13 +80,13 @@ private slots:
 
     void readsTheSameAsWindowsEditorsSaveIt() {
         const Folder folder;
-        const std::string plain = Fingerprint(folder.read(sound)).text();
+        const std::string plain = Fingerprint(std::vector{folder.read(sound)}).text();
         for (const auto encoding : {QStringConverter::Utf8, QStringConverter::Utf16LE, QStringConverter::Utf16BE}) {
             const auto saved = [&](const std::string& text) {
                 QStringEncoder encoder(encoding, QStringConverter::Flag::WriteBom);
                 return QByteArray(encoder(QString::fromStdString(text).replace("\n", "\r\n"))).toStdString();
             };
-            QCOMPARE(Fingerprint(folder.read(saved(sound))).text(), plain);
+            QCOMPARE(Fingerprint(std::vector{folder.read(saved(sound))}).text(), plain);
             VERIFY_HAS(folder.mistakeIn(saved(replaced(sound, "rtol", "rtl"))), "line 23: check.rtl");
         }
     }
@@ -123,7 +123,7 @@ private slots:
         row("\"scale.c\"", "\"scale.c\"\ninclude_paths = [\"lib\\tools\"]", "line 2: include_paths", "backslash");
         row("\"scale.c\"", "\"scale.c\"\nflags = [\"-Ilib\\new\"]", "line 2: flags", "backslash");
         row("[16, 8]", "['16', '8']", "line 3: constraints", "needs a number");
-        row("value = 1009", "value = '1009'", "line 20: args.value", "without quotes");
+        row("value = 1009", "value = 'n + 1'", "line 20: args.value", "depends on itself");
         row("size", "szie", "line 10: args.szie", "did you mean 'size'");
         row("1009", "-1", "line 10: args.size", "at least 1");
         row("1009", "'2 * m'", "line 10: args.size", "nearest name is 'n'");
@@ -133,7 +133,7 @@ private slots:
         row("\"input\"", "'input'\nrange = [1, 0]", "line 17: args.range", "lowest value");
         row("\"input\"", "'input'\nfile = 'scale.c'", "line 17: args.file", "not a .npy file");
         row("value = 1009", "value = 3000000000", "line 20: args.value", "to 2147483647");
-        row("rtol = 1e-3", "rtol = '1e-3'", "line 23: check.rtol", "without quotes");
+        row("rtol = 1e-3", "rtol = '1 / m'", "line 23: check.rtol", "'m' is unknown");
     }
 
     void namesLineKeyAndNearestName() {
