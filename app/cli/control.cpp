@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/tuning/steering/progress_json.h"
+#include "engine/tuning/steering/space_edits.h"
 #include "engine/tuning/steering/steering.h"
 
 #include <QThread>
@@ -54,10 +55,11 @@ std::string progressText(const LiveRun& live) {
 }
 
 std::string taskTable(const Progress& progress) {
-    Table table({"Task", ">Baseline", ">Best", "State", "Pinned"});
+    Table table({"Task", ">Baseline", ">Best", "State", "Pinned", "Searched"});
     for (const TaskProgress& task : progress.tasks) {
         const char* state = task.skipped ? "skipped" : task.favoured ? "favoured" : task.open ? "open" : "done";
-        table.add({task.id, timeText(task.baselineSeconds), timeText(task.bestSeconds), state, textOf(task.pins)});
+        table.add({task.id, timeText(task.baselineSeconds), timeText(task.bestSeconds), state, textOf(task.pins),
+                   textOf(task.edits)});
     }
     return table.text();
 }
@@ -130,6 +132,23 @@ ExitStatus tryWithoutRun(const Arguments& arguments, const Control& control) {
     return runSession(request, arguments.json());
 }
 
+/// A live run notices the file's change by itself.
+ExitStatus saveEdits(const Arguments& arguments, const std::string& id, const std::optional<Control>& control) {
+    if (control && (!editsSpace(control->action) || control->action == Action::Unconstrain)) {
+        throw InputError("bad_option", "--save goes with exclude, keep, include and constrain; leave it out.");
+    }
+    const Study study(arguments.study());
+    const SteeredTask task = steeredTask(study, id);
+    const SpaceEdits edits = control ? editsAfter(*control, {}, *task.tunable) : task.edits;
+    const std::filesystem::path file = task.tunable->save(edits);
+    Json answer = statusJson(liveRunOf(study));
+    answer["saved"] = pathText(file);
+    arguments.answer(answer, printable(edits == SpaceEdits() ? concat(file, " has all that the run was told.")
+                                                             : concat(file, " is now ", textOf(edits), ".")) +
+                                 "\n");
+    return Done;
+}
+
 ExitStatus control(const Arguments& arguments) {
     const std::vector<std::string> words = arguments.all("ACTION");
     if (words == std::vector<std::string>{"status"}) {
@@ -137,7 +156,13 @@ ExitStatus control(const Arguments& arguments) {
         arguments.answer(statusJson(live), statusText(live));
         return Done;
     }
+    if (words.size() == 2 && words.front() == "save") {
+        return saveEdits(arguments, words.back(), std::nullopt);
+    }
     const Control control = parseControl(words);
+    if (arguments.has("--save")) {
+        return saveEdits(arguments, control.task, control);
+    }
     if (control.action == Action::Try && !Study(arguments.study()).isBeingTuned()) {
         return tryWithoutRun(arguments, control);
     }
@@ -157,9 +182,11 @@ Command controlCommand() {
             {{"ACTION", "",
               "status | pause | continue | stop | finish | add trials=N|trials-per-task=N|time=TIME | "
               "skip|unskip|favour|unfavour TASK | "
-              "pin|try TASK KNOB=VALUE... | unpin TASK [KNOB...]",
+              "pin|try|exclude|keep|include TASK KNOB=VALUE... | unpin TASK [KNOB...] | "
+              "constrain|unconstrain TASK EXPRESSION | save TASK",
               Parameter::Kind::Repeated},
              studyParameter(),
+             {"--save", "", "Make the change in the kernel file, whether or not a run is live", Parameter::Kind::Flag},
              {"--settings", "FILE", "The file with the devices and build functions, to try a config with no run live"}},
             control};
 }

@@ -35,6 +35,7 @@ std::string progressLine(const Progress& progress, const Unit& unit, bool roomy)
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
                            : progress.activity == Activity::Paused         ? "Paused"
                            : progress.activity == Activity::WaitingForRoom ? "Disk full"
+                           : progress.activity == Activity::WaitingForSave ? "Waiting for a save"
                                                                            : "Task";
     std::string line = concat("[", activity, " ", progress.taskIndex + 1, "/", progress.tasks.size(), "] ");
     line += concat(roomy ? "Current/Best: " : "", speedsText(progress, unit), gap);

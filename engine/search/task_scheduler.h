@@ -39,6 +39,11 @@ public:
     /// A trial of an earlier run. It informs the choice and stands for the baseline, but counts against no limit.
     void recordEarlier(std::size_t task, std::optional<double> seconds);
 
+    /// A trial that counts against the limits, and says nothing of the task as it is now.
+    void recordSpent(std::size_t task) { ++tasks_.at(task).counted; }
+
+    bool hasRoomFor(std::size_t task) const { return trialsLeft() > 0 && trialsLeft(tasks_.at(task)) > 0; }
+
     /// Returns trials of a round that will not be made.
     void giveBack(std::size_t task, int trials);
 

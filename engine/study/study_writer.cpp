@@ -7,6 +7,7 @@
 #include "engine/study/rows.h"
 #include "engine/study/study_file.h"
 #include "engine/study/tuner_lock.h"
+#include "engine/trial/facts.h"
 
 #include <algorithm>
 
@@ -146,6 +147,12 @@ void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
     database().execute(
         "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
         nameOf(outcome.status), nameOf(outcome.phase), outcome.message, trial);
+    const auto twins = database().value<std::vector<std::int64_t>>(
+        "SELECT json_group_array(trial_id) FROM trial_facts WHERE trial_id > ? AND instr(facts, ?)", trial,
+        columnOf(std::vector{std::string(fact::sameAs), concat(trial)}));
+    for (const std::int64_t twin : twins.value_or(std::vector<std::int64_t>())) {
+        markFailed(twin, outcome);
+    }
     transaction.commit();
 }
 

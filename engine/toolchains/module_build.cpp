@@ -16,6 +16,8 @@
 #include "engine/trial/messages/announcements.h"
 #include "engine/trial/messages/bounded_log.h"
 
+#include <QCryptographicHash>
+
 #include <algorithm>
 #include <map>
 
@@ -69,6 +71,10 @@ public:
     }
 
     void fromSources() {
+        // Windows and macOS write a library's own name into it, which would make equal code differ.
+        if (function_.command.empty() && !build_.wrapped.empty() && build_.target.os != Os::Linux) {
+            build_.module = files_.folder() / concat(build_.exports.front(), module_.extension());
+        }
         if (!function_.command.empty()) {
             linkWithCompiler(runOwnCommand({}));
         } else if (function_.output == OutputFormat::Tar) {
@@ -79,6 +85,9 @@ public:
             linkWithCompiler(compileEach());
         }
         checkExports();
+        if (build_.module != module_) {
+            writeBytes(module_, bytesOfFile(build_.module).value_or(""));
+        }
     }
 
     void fromObject(ObjectBuild& generated) {
@@ -226,6 +235,9 @@ private:
     Words withoutStartUpFiles(Words link) {
         if (mayLinkStartUpFiles()) {
             link.push_back(concat("-B", emptyStartUpFiles()));
+            if (function_.compiler.triple.ends_with("mingw32") || function_.compiler.triple.ends_with("windows-gnu")) {
+                link.emplace_back("-Wl,--disable-auto-image-base"); // It would follow from the path.
+            }
         }
         return link;
     }
@@ -247,7 +259,12 @@ private:
 
     void run(Phase phase, const Words& command) {
         outcome_.phase = phase;
-        const std::string text = commandText(command, hostTarget().os);
+        // As a user would run it, once the scratch files are gone.
+        Words shown = command;
+        for (const std::string option : {"", "/Fe"}) {
+            std::ranges::replace(shown, concat(option, build_.module), concat(option, module_));
+        }
+        const std::string text = commandText(shown, hostTarget().os);
         setFact(outcome_, fact::command, text);
         announceFact(fact::command, text);
 
@@ -286,12 +303,25 @@ private:
 
     const BuildFunction& function_;
     SourceBuild build_;
+    /// Where the module ends up.
+    fs::path module_ = build_.module;
     Outcome& outcome_;
     ReadBinary readBinary_;
     ScratchFiles files_;
     Words commands_;
     fs::path startUpFolder_;
 };
+
+/// Every byte counts but the dates, so that no two modules pass for one.
+std::string digestOf(std::string module, const SourceBuild& build, ReadBinary readBinary) {
+    for (const auto& [offset, size] : readBinary(module).dates) {
+        if (offset + size <= module.size()) {
+            module.replace(offset, size, size, '\0');
+        }
+    }
+    const QByteArray whole = QByteArray::fromStdString(module + build.surroundings);
+    return QCryptographicHash::hash(whole, QCryptographicHash::Sha256).left(16).toHex().toStdString();
+}
 
 } // namespace
 
@@ -303,6 +333,7 @@ BuildReply buildSources(const BuildFunction& function, const SourceBuild& build,
         ModuleBuild(function, build, built.outcome, readBinary).fromSources();
         built.module = build.module;
         built.object = {std::string(callSymbol), bytesOfFile(build.module).value_or("")};
+        setFact(built.outcome, fact::code, digestOf(built.object.code, build, readBinary));
         setFact(built.outcome, compileFact,
                 function.command.empty() ? commandText(compilerWithArguments(function.compiler, build), hostTarget().os)
                                          : factOf(built.outcome, fact::command));

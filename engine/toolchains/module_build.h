@@ -17,6 +17,8 @@ struct BinaryFile {
     std::optional<OutputFormat> format;
     /// A shared library's, as C spells them. Nothing if they cannot be read.
     std::optional<std::vector<std::string>> exports;
+    /// The offset and the size of each field that tells when it was linked.
+    std::vector<std::pair<std::size_t, std::size_t>> dates;
 };
 
 /// That takes LLVM, which only the builder links, so it passes its readBinary.

@@ -61,6 +61,8 @@ struct SourceBuild {
     std::filesystem::path wrapped;
     /// A name or a path, if the kernel asks for a compiler of its own.
     std::string compiler;
+    /// All beside the module that a result depends on. It goes into fact::code.
+    std::string surroundings;
 
     /// The file that a failure shows, and beside which tools are started.
     const std::filesystem::path& mainSource() const { return wrapped.empty() ? sources.front() : wrapped; }

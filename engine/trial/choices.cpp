@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace tw {
 namespace {
@@ -30,6 +31,29 @@ KnobValue valueNamed(const Knob& knob, std::string_view text) {
     }
     throw InputError("unknown_value",
                      concat("'", text, "' is not a value of ", knob.name, "; use one of ", join(texts, ", "), "."));
+}
+
+bool holdsTexts(const Knob& knob) {
+    return std::ranges::any_of(knob.values,
+                               [](const KnobValue& value) { return std::holds_alternative<std::string>(value); });
+}
+
+/// Of the kind that the knob has, since to a compiler 2 is not 2.0.
+KnobValue newValueOf(const Knob& knob, std::string_view text) {
+    if (holdsTexts(knob)) {
+        return std::string(text);
+    }
+    const bool ofFloats = std::holds_alternative<double>(knob.values.front());
+    if (const std::optional<std::int64_t> whole = integerFrom(text); whole && !ofFloats) {
+        return *whole;
+    }
+    std::istringstream stream{std::string(text)};
+    stream.imbue(std::locale::classic());
+    if (double real = 0; ofFloats && stream >> real && stream.eof()) {
+        return real;
+    }
+    throw InputError("unknown_value", concat("'", text, "' cannot be a value of ", knob.name, "; give a ",
+                                             ofFloats ? "number." : "whole number."));
 }
 
 /// A comma ends an assignment unless it lies within one of that knob's values, as in "FLAGS=-Wl,-O1".
@@ -140,6 +164,48 @@ Space pinnedSpace(Space space, const Config& pins, const Config& best) {
         }
     }
     return space;
+}
+
+std::string textOf(const SpaceEdits& edits) {
+    std::vector<std::string> parts;
+    for (const auto& [word, text] :
+         {std::pair("without ", textOf(edits.excluded)), std::pair("with ", textOf(edits.added)),
+          std::pair("where ", join(edits.constraints, ", "))}) {
+        if (!text.empty()) {
+            parts.push_back(word + text);
+        }
+    }
+    return join(parts, "; ");
+}
+
+Config valuesIn(const Space& space, std::string_view text, NewValues newValues) {
+    std::vector<std::pair<const Knob*, std::string>> written;
+    for (const std::string& piece : assignmentsIn(space, text)) {
+        const std::size_t equals = piece.find('=');
+        const bool continues = !written.empty() && (equals == std::string::npos || trimmed(piece).starts_with('-'));
+        if (continues && newValues == NewValues::Allow && holdsTexts(*written.back().first)) {
+            written.back().second += "," + piece;
+        } else if (continues) {
+            written.emplace_back(written.back().first, piece);
+        } else if (const Knob& knob = knobNamed(space, piece.substr(0, equals)); equals != std::string::npos) {
+            written.emplace_back(&knob, piece.substr(equals + 1));
+        }
+    }
+    if (written.empty()) {
+        throw InputError("bad_config", "No value is named; write KNOB=VALUE.");
+    }
+    return transformed(written, [newValues](const auto& one) {
+        const Knob& knob = *one.first;
+        const bool isKnown = std::ranges::any_of(
+            knob.values, [&](const KnobValue& value) { return textOf(value) == trimmed(one.second); });
+        return std::pair(knob.name, isKnown || newValues == NewValues::Refuse ? valueNamed(knob, one.second)
+                                                                              : newValueOf(knob, trimmed(one.second)));
+    });
+}
+
+bool hasValue(const Space& space, const Config::value_type& setting) {
+    const Knob* knob = findKnob(space, setting.first);
+    return knob != nullptr && std::ranges::count(knob->values, setting.second) > 0;
 }
 
 bool agreesWith(const Config& config, const Config& pins) {

@@ -1,5 +1,6 @@
 #include "engine/tuning/pipeline.h"
 
+#include "engine/trial/facts.h"
 #include "engine/tuning/full_disk.h"
 
 #include <algorithm>
@@ -40,16 +41,16 @@ void Pipeline::add(std::vector<Attempt> attempts) {
         Attempt& attempt = attempts_.emplace_back(std::move(added));
         attempt.module = request.module;
         ++building_;
-        bench_.build(request, task.jobs.terms().options.buildTimeoutSeconds, task.task.id,
-                     [this, &attempt](BuildReply reply) {
-                         attempt.built = std::move(reply);
-                         attempt.builtOnFullDisk = isDiskFull(study_.path());
-                         --building_;
-                     });
+        task.jobs.build(bench_, request, task.jobs.terms().options.buildTimeoutSeconds,
+                        [this, &attempt](BuildReply reply) {
+                            attempt.built = std::move(reply);
+                            attempt.builtOnFullDisk = isDiskFull(study_.path());
+                            --building_;
+                        });
     }
 }
 
-bool Pipeline::dispatch(const BenchCapacity& capacity) {
+bool Pipeline::dispatch(const BenchCapacity& capacity, const std::function<bool(Attempt&)>& admits) {
     for (const auto& [task, device] : std::exchange(dueControls_, {})) {
         startControl(*task, device);
     }
@@ -57,16 +58,38 @@ bool Pipeline::dispatch(const BenchCapacity& capacity) {
     const int most = capacity.remote ? 2 * capacity.devices : capacity.devices;
     for (auto attempt = attempts_.begin(); attempt != attempts_.end() && (timing_ < most || capacity.remote);
          ++attempt) {
-        if (isWaiting(*attempt) && !attempt->built->outcome.ok()) {
-            failedBuilds_.push_back(std::move(*attempt));
-            attempts_.erase(attempt);
-            return true;
+        if (!isWaiting(*attempt) || awaitsTwin(*attempt)) {
+            continue;
         }
-        if (isWaiting(*attempt) && timing_ < most) {
+        if (isFinishedWithoutDevice(*attempt)) {
+            untimed_.push_back(std::move(*attempt));
+        } else if (timing_ >= most) {
+            continue;
+        } else if (admits(*attempt)) {
             startMeasuring(*attempt);
+            continue;
         }
+        attempts_.erase(attempt);
+        return true;
     }
     return false;
+}
+
+bool Pipeline::isFinishedWithoutDevice(Attempt& attempt) const {
+    const TaskRun& task = *attempt.task;
+    // Whoever tries a config by hand wants it timed.
+    if (attempt.built->outcome.ok() && attempt.origin != Attempt::Origin::Hand) {
+        attempt.twin = task.twins.find(study_, attempt.built->outcome, task.jobs.runTimeoutSeconds());
+    }
+    return attempt.twin || !attempt.built->outcome.ok();
+}
+
+/// Whether the same code is on a device now.
+bool Pipeline::awaitsTwin(const Attempt& attempt) const {
+    const std::string code = factOf(attempt.built->outcome, fact::code);
+    return !code.empty() && std::ranges::any_of(attempts_, [&](const Attempt& other) {
+        return other.runTimeoutSeconds && factOf(other.built->outcome, fact::code) == code;
+    });
 }
 
 void Pipeline::startMeasuring(Attempt& attempt) {
@@ -107,7 +130,7 @@ void Pipeline::startControl(TaskRun& task, int device) {
 
 std::vector<Attempt> Pipeline::takeFinished() {
     std::vector<Attempt> finished = takeFrom(attempts_, [](const Attempt& one) { return one.measured.has_value(); });
-    std::ranges::move(std::exchange(failedBuilds_, {}), std::back_inserter(finished));
+    std::ranges::move(std::exchange(untimed_, {}), std::back_inserter(finished));
     return finished;
 }
 

@@ -16,8 +16,9 @@ public:
     /// Starts to build them. The caller has a turn for that.
     void add(std::vector<Attempt> attempts);
     /// Gives the devices as much of what is built as keeps them going. The caller has a turn for that.
-    /// True if it met a failed build, which is thereby finished.
-    bool dispatch(const BenchCapacity& capacity);
+    /// True if it met one that needs no device, which is thereby finished, or one that `admits` drops in place of
+    /// having it timed.
+    bool dispatch(const BenchCapacity& capacity, const std::function<bool(Attempt&)>& admits);
 
     std::vector<Attempt> takeFinished();
     /// Of those that are built and wait for a device.
@@ -37,6 +38,8 @@ public:
     std::set<std::filesystem::path> modules() const;
 
 private:
+    bool isFinishedWithoutDevice(Attempt& attempt) const;
+    bool awaitsTwin(const Attempt& attempt) const;
     void startMeasuring(Attempt& attempt);
     void startControl(TaskRun& task, int device);
 
@@ -45,7 +48,7 @@ private:
     Bench& bench_;
     /// The jobs' callbacks point into it.
     std::list<Attempt> attempts_;
-    std::vector<Attempt> failedBuilds_;
+    std::vector<Attempt> untimed_;
     int building_ = 0;
     int timing_ = 0;
     DevicePaces paces_;

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/facts.h"
+#include "engine/tuning/earlier_versions.h"
 #include "engine/tuning/verification.h"
 
 #include <algorithm>
@@ -71,6 +72,9 @@ void Planner::openTasks(StudyWriter& study, const Run& run) {
 void Planner::takeInHistory(const Study& study, TaskRun& task) {
     task.contest.verified = task.contest.verified || plan_.triesOnly;
     const std::vector<TrialRecord> history = study.history(task.task.id, terms_.conditions);
+    if (workloadNamed(task.task.kind).buildInput() == BuildInput::Source) {
+        takeInEarlierVersions(study, task, history);
+    }
     std::map<std::int64_t, const TrialRecord*> failures;
     for (const TrialRecord& record : history) {
         const Trial& trial = record.trial;
@@ -85,7 +89,7 @@ void Planner::takeInHistory(const Study& study, TaskRun& task) {
         } else {
             scheduler_.recordEarlier(task.position, seconds);
         }
-        if (seconds) {
+        if (seconds && !task.twins.isEcho(trial.id)) {
             task.contest.board.add(candidateOf(record));
         } else if (!trial.seconds) {
             failures[trial.id] = &record;
@@ -100,6 +104,52 @@ void Planner::takeInHistory(const Study& study, TaskRun& task) {
     if (history.size() > 1) {
         tasksWithHistory_.push_back(&task);
     }
+}
+
+void Planner::takeInEarlierVersions(const Study& study, TaskRun& task, const std::vector<TrialRecord>& own) {
+    const std::vector<RunConditions> earlier = earlierVersionsOf(study, terms_.conditions);
+    for (const RunConditions& version : earlier) {
+        task.twins.addVersion(study, task.task.id, version, false);
+        for (const TrialRecord& record :
+             plan_.firstRun == 0 ? std::vector<TrialRecord>() : study.history(task.task.id, version)) {
+            if (record.trial.run >= plan_.firstRun && !record.retryOf) {
+                scheduler_.recordSpent(task.position);
+                ++carriedTrials;
+            }
+        }
+    }
+    task.twins.addVersion(study, task.task.id, terms_.conditions, true);
+    if (plan_.triesOnly) {
+        return;
+    }
+    std::deque<Attempt>& revisits = revisits_[task.position];
+    const std::vector<TrialRecord> owed = trialsToRevisit(study, task.task, task.proposer.space(), earlier, own);
+    for (const auto& [trial, drift, limit, retryOf] : owed) {
+        // Until it is known better, the model goes by the old time.
+        task.proposer.observe(trial.config, trial.seconds ? std::optional(*trial.seconds / drift) : std::nullopt);
+        if (trial.config != task.proposer.baseline()) {
+            revisits.push_back({&task, trial.config, Origin::Revisit, false, trial.id});
+        }
+    }
+    if (own.empty() && !owed.empty()) {
+        const auto old =
+            std::ranges::find(owed, task.proposer.baseline(), [](const auto& one) { return one.trial.config; });
+        revisits.push_front({&task, task.proposer.baseline(), Origin::Revisit, true,
+                             (old == owed.end() ? owed.front() : *old).trial.id});
+    }
+}
+
+std::int64_t Planner::revisitsLeft() const {
+    std::int64_t left = 0;
+    for (const auto& [position, revisits] : revisits_) {
+        left += std::ranges::count_if(revisits, isStillOwed);
+    }
+    return left;
+}
+
+bool Planner::isStillOwed(const Attempt& revisit) {
+    TaskRun& task = *revisit.task;
+    return !task.skipped && !task.hopeless && (revisit.baseline || task.proposer.allows(revisit.config));
 }
 
 void Planner::learnFromEarlierRuns() {
@@ -168,6 +218,9 @@ std::vector<Attempt> Planner::nextBatch() {
     if (batch.empty() && !isOver()) {
         batch = nextRetries();
     }
+    if (batch.empty() && !isOver()) {
+        batch = nextRevisits();
+    }
     if (batch.empty() && !isOver() && plan_.searches) {
         batch = nextRound();
     }
@@ -216,6 +269,54 @@ std::vector<Attempt> Planner::nextRetries() {
     return batch;
 }
 
+std::vector<Attempt> Planner::nextRevisits() {
+    // An edit that has changed so many in a row has most likely changed all.
+    constexpr int mostInVain = 32;
+    // The task that is furthest behind, so that each has its baseline and its leaders before any has the rest.
+    std::deque<Attempt>* chosen = nullptr;
+    for (auto& [position, revisits] : revisits_) {
+        const TaskRun& task = tasks_[position];
+        const auto lag = [](const std::deque<Attempt>& queue) { return queue.front().task->contest.lastTrial; };
+        if (!awaited_.contains(&task) && std::ranges::any_of(revisits, isStillOwed) &&
+            (chosen == nullptr || lag(revisits) < lag(*chosen))) {
+            chosen = &revisits;
+        }
+    }
+    std::vector<Attempt> batch;
+    while (chosen != nullptr && !chosen->empty() && std::ssize(batch) < batchSize_ && revisitsInVain_ < mostInVain) {
+        Attempt revisit = std::move(chosen->front());
+        chosen->pop_front();
+        TaskRun& task = *revisit.task;
+        if (revisit.baseline && !task.isTried() && isNewBudget() && !scheduler_.hasRoomFor(task.position)) {
+            chosen->clear();
+        } else if (revisit.baseline && !task.isTried()) {
+            // The others wait for it, since it shows whether the right results have changed.
+            awaited_.insert(&task);
+            scheduler_.addOutstanding(task.position);
+            return {isNewBudget() ? baselineOf(task) : revisit};
+        }
+        if (!revisit.baseline && isStillOwed(revisit)) {
+            batch.push_back(std::move(revisit));
+        }
+    }
+    return batch;
+}
+
+bool Planner::admits(Attempt& attempt) {
+    if (attempt.origin != Origin::Revisit || !isNewBudget()) {
+        return true;
+    }
+    dry_ = false;
+    if (!scheduler_.hasRoomFor(attempt.task->position)) {
+        ++revisitsInVain_;
+        return false;
+    }
+    scheduler_.addOutstanding(attempt.task->position);
+    attempt.origin = Origin::Tuner;
+    attempt.retryOf.reset();
+    return true;
+}
+
 std::vector<Attempt> Planner::nextRound() {
     // Baselines are built together, except the very first, which the user is waiting to see.
     const auto untried =
@@ -256,8 +357,11 @@ bool Planner::isWanted(const Attempt& attempt) const {
     if (attempt.origin == Origin::Hand || (attempt.origin == Origin::Baseline && !task.wanted.empty())) {
         return true;
     }
+    if (attempt.origin == Origin::Revisit) {
+        return !isOver() && isStillOwed(attempt);
+    }
     return !isOver() && (plan_.searches || attempt.origin == Origin::Retry) && !task.skipped && !task.hopeless &&
-           (attempt.origin != Origin::Tuner || agreesWith(attempt.config, task.proposer.pins()));
+           (attempt.origin != Origin::Tuner || attempt.task->proposer.searches(attempt.config));
 }
 
 void Planner::giveBack(const Attempt& attempt) {
@@ -265,6 +369,15 @@ void Planner::giveBack(const Attempt& attempt) {
     dry_ = false;
     if (attempt.origin == Origin::Retry) {
         return; // The next run will find it again.
+    }
+    if (attempt.origin == Origin::Revisit) {
+        revisits_[task.position].push_front(
+            {&task, attempt.config, Origin::Revisit, attempt.baseline, attempt.retryOf});
+        scheduler_.giveBack(task.position, attempt.baseline ? 1 : 0);
+        if (attempt.baseline) {
+            awaited_.erase(&task);
+        }
+        return;
     }
     scheduler_.giveBack(task.position, 1);
     if (attempt.origin == Origin::Baseline) {
@@ -285,13 +398,15 @@ void Planner::learnFrom(const Attempt& attempt) {
     reconsider();
     hasResults_ = true;
     task.proposer.observe(attempt.config, attempt.steadySeconds());
-    if (attempt.origin == Origin::Retry) {
+    revisitsInVain_ = attempt.twin ? 0 : revisitsInVain_;
+    if (attempt.origin == Origin::Retry || attempt.origin == Origin::Revisit) {
         scheduler_.recordEarlier(task.position, attempt.steadySeconds());
+        scheduler_.giveBack(task.position, attempt.origin == Origin::Revisit && attempt.baseline ? 1 : 0);
     } else {
         scheduler_.record(task.position, attempt.steadySeconds(), attempt.costSeconds);
     }
     outstandingByHand_ -= attempt.origin == Origin::Hand ? 1 : 0;
-    if (attempt.origin == Origin::Baseline) {
+    if (attempt.baseline) {
         awaited_.erase(&task);
     }
 }

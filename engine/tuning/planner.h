@@ -8,7 +8,8 @@
 
 namespace tw {
 
-/// Decides what to try next, within the budget: what the user asked for, retries, baselines, then the tuners' picks.
+/// Decides what to try next, within the budget: what the user asked for, retries, what earlier versions
+/// of the sources tried, baselines, then the tuners' picks.
 class Planner {
 public:
     Planner(const RunTerms& terms, const RunPlan& plan, const RunClock& clock, Notices& notices, int batchSize);
@@ -20,6 +21,8 @@ public:
     bool searches() const { return plan_.searches; }
     /// Whether some trial timed out under a lower limit than the present one, or was ended from outside.
     bool hasRetries() const { return !retries_.empty(); }
+    /// Configs of earlier versions of the sources that this one has yet to build.
+    std::int64_t revisitsLeft() const;
 
     /// Call it when the plan has changed, or with a task that was skipped, favoured, pinned or found hopeless.
     void reconsider(const TaskRun* task = nullptr);
@@ -40,7 +43,10 @@ public:
     /// Whether an attempt that has not been timed should still be.
     bool isWanted(const Attempt& attempt) const;
 
-    /// Each attempt comes back through one of these two.
+    /// Whether one that needs a device may have it. A new budget pays for a revisit, which then counts as its trial.
+    bool admits(Attempt& attempt);
+
+    /// Each other attempt comes back through one of these two.
     void giveBack(const Attempt& attempt);
     void learnFrom(const Attempt& attempt);
     /// The least time that the device allows the task's leader.
@@ -52,10 +58,15 @@ public:
 
 private:
     void takeInHistory(const Study& study, TaskRun& task);
+    void takeInEarlierVersions(const Study& study, TaskRun& task, const std::vector<TrialRecord>& own);
     void learnFromEarlierRuns();
     std::vector<Attempt> attemptsByHand();
     std::vector<Attempt> nextRetries();
+    std::vector<Attempt> nextRevisits();
     std::vector<Attempt> nextRound();
+    static bool isStillOwed(const Attempt& revisit);
+    /// Otherwise the budget has paid for the revisited configs once already.
+    bool isNewBudget() const { return plan_.searches && plan_.firstRun == 0; }
     Attempt baselineOf(TaskRun& task);
 
     const RunTerms& terms_;
@@ -68,6 +79,9 @@ private:
     std::shared_ptr<TransferModel> transfer_ = std::make_shared<TransferModel>();
     std::deque<Attempt> retries_;
     bool retrying_ = false;
+    std::map<std::size_t, std::deque<Attempt>> revisits_;
+    /// Revisits in a row that had new code, and no budget left for timing it.
+    int revisitsInVain_ = 0;
     std::vector<TaskRun*> tasksWithHistory_;
     /// Tasks whose baseline is outstanding.
     std::set<const TaskRun*> awaited_;

@@ -1,6 +1,6 @@
 #include "engine/tuning/proposer.h"
 
-#include "engine/trial/choices.h"
+#include "engine/tuning/steering/space_edits.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,9 +14,21 @@ Space& Proposer::space() {
     return *space_;
 }
 
-void Proposer::pin(const Config& pins, const Config& best) {
-    tuner_ = makeTuner(tunerName_, pinnedSpace(space(), pins, best), options_);
+bool Proposer::allows(const Config& config) {
+    const Space& whole = edited_ ? *edited_ : space();
+    const std::optional<Point> point = whole.pointOf(config);
+    return point && whole.isValid(*point);
+}
+
+void Proposer::steer(const Config& pins, const SpaceEdits& edits, const Config& best) {
+    std::optional<Space> edited = edits == SpaceEdits() ? std::nullopt : std::optional(editedSpace(tunable_, edits));
+    tuner_ = makeTuner(tunerName_, pinnedSpace(edited ? *edited : space(), pins, best), options_);
+    if (edits.added != edits_.added) {
+        space_ = tunable_.widenedSpace(edits.added);
+    }
     pins_ = pins;
+    edits_ = edits;
+    edited_ = std::move(edited);
     for (const Point& point : std::exchange(givenBack_, {})) {
         outstanding_.erase(point);
     }
@@ -34,7 +46,7 @@ void Proposer::pin(const Config& pins, const Config& best) {
 
 void Proposer::wake() {
     if (!tuner_) {
-        pin({}, {});
+        steer({}, {}, {});
     }
 }
 
@@ -59,10 +71,10 @@ void Proposer::giveBack(const Config& config) {
     if (!point || !outstanding_.contains(*point)) {
         return;
     }
-    if (agreesWith(config, pins_)) {
+    if (searches(config)) {
         givenBack_.push_back(*point);
     } else {
-        outstanding_.erase(*point); // The tuner that comes when the pins change may propose it again.
+        outstanding_.erase(*point); // The tuner that comes with other steering may propose it again.
     }
 }
 

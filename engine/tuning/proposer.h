@@ -7,13 +7,14 @@
 
 namespace tw {
 
-/// A task's tuner, under the user's pins. Space and tuner are made when first needed, so that a large model's first
+/// A task's tuner, under the user's steering. Space and tuner are made when first needed, so that a large model's first
 /// trial does not wait for them.
 class Proposer {
 public:
     Proposer(const Tunable& tunable, std::string tuner, TunerOptions options)
         : tunable_(tunable), tunerName_(std::move(tuner)), options_(std::move(options)) {}
 
+    /// With the values that were added, and with nothing left out.
     Space& space();
     Config baseline() { return space().configAt(space().baseline); }
 
@@ -30,10 +31,15 @@ public:
     /// Makes the tuner now, so that other tasks' tuners can learn from this one's results.
     void wake();
 
-    /// From now on, proposes only configs with these values, starting near `best`. Throws InputError, and changes
-    /// nothing, if there is none.
-    void pin(const Config& pins, const Config& best);
+    /// From now on, proposes only configs of the edited space that have the pins' values, starting near `best`.
+    /// Throws InputError, and changes nothing, if there is none.
+    void steer(const Config& pins, const SpaceEdits& edits, const Config& best);
     const Config& pins() const { return pins_; }
+    const SpaceEdits& edits() const { return edits_; }
+
+    /// Whether the edited space has it, whatever the pins are.
+    bool allows(const Config& config);
+    bool searches(const Config& config) { return agreesWith(config, pins_) && (!edited_ || allows(config)); }
 
 private:
     const Tunable& tunable_;
@@ -48,6 +54,9 @@ private:
     /// The outstanding that nobody is trying.
     std::vector<Point> givenBack_;
     Config pins_;
+    SpaceEdits edits_;
+    /// Nothing without edits.
+    std::optional<Space> edited_;
 };
 
 } // namespace tw

@@ -6,6 +6,7 @@
 #include "engine/tuning/full_disk.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace tw {
@@ -50,6 +51,7 @@ void Recorder::record(Attempt& attempt) {
     TrialRecord record{.drift = task.contest.board.drift() * attempt.pace, .retryOf = attempt.retryOf};
     Trial& trial = record.trial;
     trial = {.run = run_.id, .task = task.task.id, .baseline = attempt.baseline, .config = attempt.config};
+    takeTwin(attempt);
     trial.outcome = std::move(attempt.built->outcome);
     const bool contended = attempt.measured && attempt.measured->conditions.contended;
     if (attempt.measured) {
@@ -65,10 +67,13 @@ void Recorder::record(Attempt& attempt) {
     const bool setsMark = trial.seconds && (trial.baseline || !bestBefore);
     task.contest.open();
     trial.id = study_.addTrial(record, setsMark ? &attempt.built->object : nullptr);
+    task.twins.add(trial);
     if (setsMark) {
         task.contest.reread();
     }
-    if (trial.seconds) {
+    if (trial.seconds && task.twins.isEcho(trial.id)) {
+        attempt.echoedSeconds = attempt.twin->record.steadySeconds();
+    } else if (trial.seconds) {
         Candidate& candidate = attempt.candidate.emplace(candidateOf(record));
         candidate.module = attempt.module;
         candidate.object = std::move(attempt.built->object);
@@ -80,6 +85,25 @@ void Recorder::record(Attempt& attempt) {
         notices_.inform(handTrialNews(trial, task.task, bestBefore));
     }
     count(task, record);
+}
+
+void Recorder::takeTwin(Attempt& attempt) const {
+    TaskRun& task = *attempt.task;
+    if (attempt.measured) {
+        task.twins.learnRightResults(attempt.measured->outcome);
+        // A baseline runs to show what the right results are. If nothing has changed, it keeps the time that it had
+        // beside the others that keep theirs.
+        const auto twin = attempt.baseline && attempt.measured->outcome.ok()
+                              ? task.twins.find(study_, attempt.built->outcome, HUGE_VAL)
+                              : std::nullopt;
+        attempt.twin = twin && twin->record.trial.outcome.ok() ? twin : std::nullopt;
+    }
+    if (attempt.twin) {
+        attempt.measured = attempt.twin->reply();
+        attempt.runTimeoutSeconds = attempt.twin->record.timeoutSeconds;
+        attempt.pace = 1;
+        attempt.built->outcome.log.clear(); // The twin's has a compiler's words too.
+    }
 }
 
 void Recorder::takeMeasurement(TrialRecord& record, Attempt& attempt) {
@@ -95,6 +119,7 @@ void Recorder::takeMeasurement(TrialRecord& record, Attempt& attempt) {
     trial.seconds = reply.seconds;
     trial.samples = std::move(reply.samples);
     trial.module = attempt.module;
+    record.drift = attempt.twin ? attempt.twin->record.drift : record.drift;
     if (trial.outcome.status == Status::RunTimeout && !reply.cutShort) {
         record.timeoutSeconds = attempt.runTimeoutSeconds;
     }
@@ -108,6 +133,7 @@ void Recorder::count(TaskRun& task, const TrialRecord& record) {
     const Trial& trial = record.trial;
     task.count(trial);
     ++tally_.trials;
+    tally_.untimed += factOf(trial.outcome, fact::sameAs).empty() ? 0 : 1;
     tally_.retries += record.retryOf ? 1 : 0;
     tally_.lastTask = &task;
     tally_.lastSeconds = trial.seconds;

@@ -10,6 +10,8 @@ struct Tally {
     std::int64_t trials = 0;
     std::int64_t failures = 0;
     std::int64_t retries = 0;
+    /// Those that took the result of a trial with the same code.
+    std::int64_t untimed = 0;
     /// The latest trial's task and time.
     const TaskRun* lastTask = nullptr;
     std::optional<double> lastSeconds;
@@ -28,6 +30,7 @@ public:
     const Tally& tally() const { return tally_; }
 
 private:
+    void takeTwin(Attempt& attempt) const;
     void takeMeasurement(TrialRecord& record, Attempt& attempt);
     void count(TaskRun& task, const TrialRecord& record);
 

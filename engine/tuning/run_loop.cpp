@@ -36,7 +36,7 @@ RunLoop::RunLoop(StudyWriter& study, Bench& bench, RunControls& controls, RunTer
 }
 
 bool RunLoop::hasWork() {
-    return plan_.searches || plan_.triesOnly || planner_.hasRetries() ||
+    return plan_.searches || plan_.triesOnly || planner_.hasRetries() || planner_.revisitsLeft() > 0 ||
            verificationSeconds(planner_.tasks(), plan_, clock_.elapsed()) > 0;
 }
 
@@ -55,6 +55,7 @@ void RunLoop::run() {
     for (listen(); advance(); listen()) {
         if (bench_.now() - publishedAt_ >= secondsBetweenPublishing) {
             publish();
+            requireNoEdit();
         }
         clock_.enter(turns_.isAwaited() ? "wait" : phase().stage());
         bench_.wait();
@@ -63,6 +64,31 @@ void RunLoop::run() {
     turns_.release();
     if (!plan_.triesOnly) {
         accountForTasks();
+    }
+}
+
+void RunLoop::requireNoEdit() {
+    for (const TaskRun& task : planner_.tasks()) {
+        task.jobs.tunable().harmlessSaves();
+    }
+}
+
+void RunLoop::awaitMending(const std::function<bool()>& isMended) {
+    constexpr double longestWaitSeconds = 600;
+    bench_.abandon();
+    awaitsMending_ = true;
+    if (!clock_.isPaused()) {
+        rest();
+    }
+    for (const double start = bench_.now(); !isMended(); bench_.wait()) {
+        listen();
+        if (bench_.now() - publishedAt_ >= secondsBetweenPublishing) {
+            publish();
+        }
+        if (plan_.endsEarly || bench_.now() - start > longestWaitSeconds) {
+            notices_.warn("The kernel's files were not mended, so the run has stopped. Resume it once they are.");
+            throw Interrupted();
+        }
     }
 }
 
@@ -152,7 +178,8 @@ void RunLoop::publish() {
     run_.warnings = notices_.doubts();
 
     const bool isPaused = clock_.isPaused() && !isReconnecting_;
-    progress_ = {.activity = isPaused             ? Activity::Paused
+    progress_ = {.activity = awaitsMending_       ? Activity::WaitingForSave
+                             : isPaused           ? Activity::Paused
                              : turns_.isAwaited() ? Activity::WaitingForTurn
                              : verification_      ? Activity::Verifying
                                                   : Activity::Searching,
@@ -178,7 +205,8 @@ std::optional<Estimate> RunLoop::describeTasks() {
     for (const TaskRun& task : planner_.tasks()) {
         const std::optional<Estimate> own = estimateOf({{1, &task.contest.standing()}});
         progress_.tasks.push_back({task.task.id, task.contest.bestSeconds(), own ? own->baselineSeconds : std::nullopt,
-                                   planner_.isOpen(task), task.skipped, task.favoured, task.proposer.pins()});
+                                   planner_.isOpen(task), task.skipped, task.favoured, task.proposer.pins(),
+                                   task.proposer.edits()});
         shares.push_back({task.task.count, &task.contest.standing()});
     }
     if (const TaskRun* task = phase().taskInHand() == nullptr ? tally().lastTask : phase().taskInHand()) {
@@ -211,6 +239,14 @@ void RunLoop::accountForTasks() {
     if (const auto missed = count([](const TaskRun& task) { return !task.isTried() && !task.skipped; }); missed > 0) {
         notices_.warn({"The budget ended before ", missed, " of ", tasks.size(),
                        " tasks had a trial; resume the study with more."});
+    }
+    if (const std::int64_t left = planner_.revisitsLeft(); left > 0) {
+        notices_.warn({"The budget ended before ", left,
+                       " configs from before the edit were built again; resume the study to do so."});
+    }
+    if (tally().untimed > 0) {
+        notices_.inform({tally().untimed, " of ", countText(tally().trials, "trial"),
+                         " had the same code as an earlier one, and kept its result."});
     }
     if (failed > 0) {
         notices_.warn(

@@ -24,6 +24,13 @@ public:
     void begin(const DeviceInfo& device);
     /// Searches and verifies. Throws Interrupted on a stop.
     void run();
+    /// Drops the jobs in hand, and stays live but at rest until the user has mended the files. Throws Interrupted on
+    /// a stop, or if that takes so long that nobody can be there.
+    void awaitMending(const std::function<bool()>& isMended);
+
+    /// Throws FilesEdited.
+    void requireNoEdit();
+
     /// Stores how the run ended, if it began.
     void close(RunState state);
 
@@ -62,6 +69,7 @@ private:
     /// A control that comes during the verification, such as more budget, starts the search again.
     bool searchesAgain_ = false;
     bool isReconnecting_ = false;
+    bool awaitsMending_ = false;
     /// Empty during a pause.
     std::optional<StayAwake> awake_{std::in_place};
     Progress progress_;

@@ -4,6 +4,7 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/study/live_tables.h"
+#include "engine/tuning/earlier_versions.h"
 #include "engine/tuning/steering/live_run.h"
 
 #include <algorithm>
@@ -108,7 +109,11 @@ std::optional<std::string> changeSinceLastRun(const Study& study, const Workload
     if (last->conditions.device == conditions.device) {
         if (const std::string reason = workloadNamed(workload.kind).staleReason(last->conditions, conditions);
             !reason.empty()) {
-            return concat("Earlier results are stale: ", reason, ".");
+            return concat(
+                "Earlier results are stale: ", reason, ".",
+                areVersionsOfOne(last->conditions, conditions)
+                    ? " Their configs are built again, and timed again only if their code or the right results differ."
+                    : "");
         }
     }
     return concat("This run differs from the last in its ", differenceOf(last->conditions, conditions),

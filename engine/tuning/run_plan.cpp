@@ -1,6 +1,8 @@
 #include "engine/tuning/run_plan.h"
 
+#include "engine/tuning/earlier_versions.h"
 #include "engine/tuning/steering/live_run.h"
+#include "engine/workloads/workload.h"
 
 #include <algorithm>
 #include <utility>
@@ -59,7 +61,9 @@ RunPlan planRestOf(const Study& study, const LiveRun& last, const RunConditions&
     }
     addBeforeStart(plan, added);
 
-    if (conditions != latest.conditions) {
+    const bool wasOnlyEdited = areVersionsOfOne(latest.conditions, conditions) &&
+                               workloadNamed(study.workload(latest.workload).kind).buildInput() == BuildInput::Source;
+    if (conditions != latest.conditions && !wasOnlyEdited) {
         // The trials so far are no part of the new conditions' history, so what is left becomes a budget of its own.
         addTo(plan.budget.trials, std::optional(-trialsSpent(study, latest)));
         addTo(plan.budget.seconds, std::optional(-plan.spentSeconds));

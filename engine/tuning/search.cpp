@@ -66,7 +66,7 @@ bool Search::dispatch() {
     // A build must not disturb a timing.
     const bool mayTime =
         capacity_.remote || (!isBuilding() && pipeline_.waiting() > 0 && turns_.take(MachineUse::Timing));
-    return mayTime && pipeline_.dispatch(capacity_);
+    return mayTime && pipeline_.dispatch(capacity_, [this](Attempt& attempt) { return planner_.admits(attempt); });
 }
 
 bool Search::refill() {

@@ -10,13 +10,23 @@ TaskJobs::TaskJobs(const RunTerms& terms, Task task)
     : terms_(terms), task_(std::move(task)),
       tunable_(workloadNamed(task_.kind).open(terms.workload, task_, terms.conditions)) {}
 
+void TaskJobs::build(Bench& bench, const BuildModule& request, double timeoutSeconds, const Bench::Built& done) const {
+    bench.build(request, timeoutSeconds, task_.id,
+                [=, this, &bench, saves = tunable_->harmlessSaves()](BuildReply reply) {
+                    if (tunable_->harmlessSaves() == saves) {
+                        done(std::move(reply));
+                    } else {
+                        build(bench, request, timeoutSeconds, done);
+                    }
+                });
+}
+
 void TaskJobs::buildReference(Bench& bench, const std::filesystem::path& sibling, std::function<void()> done) const {
     const BuildModule request = tunable_->referenceRequest(sibling);
-    bench.build(request, patientBuildSeconds(), task_.id,
-                [this, request, done = std::move(done)](const BuildReply& reply) {
-                    tunable_->takeReference(request, reply.outcome);
-                    done();
-                });
+    build(bench, request, patientBuildSeconds(), [this, request, done = std::move(done)](const BuildReply& reply) {
+        tunable_->takeReference(request, reply.outcome);
+        done();
+    });
 }
 
 MeasureRequest TaskJobs::measure(KernelModule module) const {
@@ -53,8 +63,12 @@ Outcome joined(Outcome built, Outcome ran) {
     ran.log.insert(0, built.log);
     if (!ran.ok()) {
         ran.facts.insert(ran.facts.begin(), built.facts.begin(), built.facts.end());
-    } else if (std::string command = factOf(built, compileFact); !command.empty()) {
-        setFact(ran, compileFact, std::move(command));
+        return ran;
+    }
+    for (const std::string_view name : {compileFact, fact::code}) {
+        if (std::string known = factOf(built, name); !known.empty()) {
+            setFact(ran, name, std::move(known));
+        }
     }
     return ran;
 }

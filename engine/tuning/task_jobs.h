@@ -13,6 +13,9 @@ public:
     const RunTerms& terms() const { return terms_; }
     Tunable& tunable() const { return *tunable_; }
 
+    /// Builds it again if the user saved a file meanwhile.
+    void build(Bench& bench, const BuildModule& request, double timeoutSeconds, const Bench::Built& done) const;
+
     /// Builds the reference that the tunable lacks, beside `sibling`.
     void buildReference(Bench& bench, const std::filesystem::path& sibling, std::function<void()> done) const;
 

@@ -3,6 +3,7 @@
 #include "engine/tuning/contest/contest.h"
 #include "engine/tuning/proposer.h"
 #include "engine/tuning/task_jobs.h"
+#include "engine/tuning/twins.h"
 
 #include <deque>
 
@@ -16,6 +17,7 @@ struct TaskRun {
     TaskJobs jobs;
     Proposer proposer;
     Contest contest;
+    Twins twins;
 
     /// What the user has asked for.
     bool skipped = false;
@@ -27,6 +29,12 @@ struct TaskRun {
     /// How many of this run's trials have ended as its first did; nothing once one has not.
     std::optional<int> failuresAlike = 0;
     std::optional<Outcome> firstOutcome;
+
+    /// What failed alike may be just what the user has now steered away from.
+    void forgetFailures() {
+        hopeless = false;
+        failuresAlike = failuresAlike ? std::optional(0) : std::nullopt;
+    }
 
     bool isTried() const { return contest.lastTrial != 0; }
 

@@ -28,7 +28,6 @@ public:
         bench_ = benchMaker(std::move(plan));
         double startedAt = bench_->now() - (awakeSeconds() - startedAt_);
         while (makeRun(startedAt)) {
-            isFirstRun_ = false;
             startedAt = bench_->now();
         }
     }
@@ -38,8 +37,12 @@ private:
     bool makeRun(double startedAt) {
         std::optional<RunLoop> loop;
         try {
-            begin(loop, startedAt);
-            loop->run();
+            if (!runUnlessEdited(loop, startedAt)) {
+                if (loop && loop->stored().id != 0) {
+                    close(*loop, loop->plan().endsEarly ? RunState::Finished : RunState::Stopped);
+                }
+                return true;
+            }
             close(*loop, RunState::Finished);
             return loop->plan().spendsNext && !loop->plan().next.empty();
         } catch (const Interrupted&) {
@@ -66,6 +69,83 @@ private:
         return true;
     }
 
+    /// False if the user has saved another version, which the next run is to carry on with. A mistake that comes with
+    /// a save is waited out, since whoever made it is there to mend it.
+    bool runUnlessEdited(std::optional<RunLoop>& loop, double startedAt) {
+        try {
+            begin(loop, startedAt);
+            loop->run();
+            return true;
+        } catch (const FilesEdited&) {
+            wasEdited_ = true;
+        } catch (const Error& error) {
+            const bool isLive = loop && loop->stored().id != 0;
+            const bool isOfFiles = isLive ? error.code() == "no_trial_succeeded" || error.code() == "no_reference"
+                                          : dynamic_cast<const InputError*>(&error) != nullptr && ++failedStarts_ < 10;
+            if (!wasEdited_ || !isOfFiles) {
+                throw;
+            }
+            if (isLive) {
+                tellOfMistake(error.message());
+                loop->awaitMending([&] { return wasSavedAgain(*loop); });
+            }
+        }
+        bench_->abandon();
+        if (loop && loop->stored().id != 0) {
+            awaitSoundFiles(*loop);
+        } else {
+            bench_->wait();
+            mistakeInFiles();
+        }
+        return false;
+    }
+
+    static bool wasSavedAgain(RunLoop& loop) {
+        try {
+            loop.requireNoEdit();
+            return false;
+        } catch (const FilesEdited&) {
+            return true;
+        }
+    }
+
+    /// Reads the workload anew, and gives what would keep a run of it from starting.
+    std::optional<Message> mistakeInFiles() {
+        try {
+            opened_.workload = workloadNamed(opened_.workload.kind).resumed(opened_.workload, {});
+            termsFor(study_, opened_.workload, opened_.options, *bench_, device_);
+            return std::nullopt;
+        } catch (const Error& error) {
+            return error.message();
+        }
+    }
+
+    void awaitSoundFiles(RunLoop& loop) {
+        // An editor takes a moment to save, during which a file may be missing or empty.
+        constexpr double secondsBetweenLooks = 0.2;
+        double lookedAt = bench_->now();
+        std::string last;
+        std::string told;
+        loop.awaitMending([&] {
+            if (bench_->now() - lookedAt < secondsBetweenLooks) {
+                return false;
+            }
+            lookedAt = bench_->now();
+            const std::optional<Message> mistake = mistakeInFiles();
+            const std::string now = mistake ? mistake->text() : "";
+            if (mistake && now == last && now != told) {
+                told = now;
+                tellOfMistake(*mistake);
+            }
+            last = now;
+            return !mistake;
+        });
+    }
+
+    void tellOfMistake(const Message& mistake) const {
+        listener_.noticed({Notice::Level::Warning, {"The run waits until this is mended and saved. ", mistake}});
+    }
+
     void begin(std::optional<RunLoop>& loop, double startedAt) {
         RunClock clock(*bench_, startedAt);
         Notices notices(listener_.noticed);
@@ -74,7 +154,7 @@ private:
                 throw Interrupted();
             }
         });
-        const DeviceInfo device = greet(errands, clock);
+        const DeviceInfo& device = device_ = greet(errands, clock);
         const RunTerms terms = termsFor(study_, opened_.workload, opened_.options, *bench_, device);
         const RunConditions& conditions = terms.conditions;
         if (const auto warning = terms.timesLocally() ? emulationWarning() : std::nullopt) {
@@ -86,6 +166,14 @@ private:
         const RunPlan plan = planRun(conditions, notices);
         loop.emplace(study_, *bench_, controls_, terms, plan, clock, notices, listener_.progressed);
 
+        loop->requireNoEdit();
+        if (workloadNamed(terms.workload.kind).buildInput() == BuildInput::Source &&
+            termsFor(study_, opened_.workload, opened_.options, *bench_, device).conditions != conditions) {
+            throw FilesEdited(); // Before the tasks began to watch.
+        }
+        if (!request_.workload || !isFirstRun_) {
+            loop->helm().keepEdits(liveRunOf(study_).progress);
+        }
         if (plan.firstRun != 0 || !isFirstRun_) {
             loop->helm().carryOn(liveRunOf(study_).progress);
         }
@@ -104,6 +192,8 @@ private:
             throw WorkError(last.errorCode(), last.message);
         }
         loop->begin(device);
+        isFirstRun_ = isFirstRun_ && request_.triesOnly;
+        failedStarts_ = 0;
         listener_.started({study_.path(), loop->stored(), terms.workload.tasks});
     }
 
@@ -176,7 +266,12 @@ private:
     double startedAt_ = awakeSeconds();
     OpenedRequest opened_;
     StudyWriter& study_ = *opened_.study;
+    /// Until a run has taken on what the request asks for.
     bool isFirstRun_ = true;
+    bool wasEdited_ = false;
+    /// In a row, each by a save that was under way.
+    int failedStarts_ = 0;
+    DeviceInfo device_;
     /// How the run stood that a full disk ended.
     std::optional<Progress> cutOff_;
     std::unique_ptr<Bench> bench_;

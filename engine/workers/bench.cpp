@@ -53,6 +53,9 @@ public:
     void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) override {
         request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target,
                                          request.kernel ? request.kernel->compiler : "");
+        if (request.kernel) {
+            request.kernel->surroundings += setupIdentity_;
+        }
         startBuilders();
         builderLog_.submitted(++lastJob_, {"build", task});
         builders_->build(request, timeoutSeconds, [this, job = lastJob_, done](BuildReply reply) {
@@ -230,6 +233,7 @@ private:
 
     BenchPlan plan_;
     int jobs_;
+    std::string setupIdentity_ = identityOf(plan_.tools.worker);
     QEventLoop loop_;
     QTimer tick_;
     std::deque<std::function<void()>> arrived_;

@@ -29,6 +29,8 @@ struct RunStatus : Progress {
     bool silent = false;
     /// The budget ran out before every winner was timed again. Resuming does that.
     bool unverified = false;
+    /// The kernel's files have changed since the run. Resuming times again what that has changed.
+    bool outdated = false;
 
     bool steerable() const { return state == State::Running || state == State::Paused; }
     /// Whether this window holds a run.

@@ -64,7 +64,7 @@ RunStatus StudyController::status() const {
             status.activity = own_->started && own_->study == file() ? progress().activity : Activity::Starting;
         }
         status.state = own_->stopping ? RunStatus::State::Stopping : status.state;
-        status.attached = status.silent = status.unverified = false;
+        status.attached = status.silent = status.unverified = status.outdated = false;
     }
     return status;
 }

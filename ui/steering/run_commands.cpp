@@ -2,6 +2,7 @@
 #include "ui/features.h"
 #include "ui/session/study_controller.h"
 #include "ui/steering/knob_dialog.h"
+#include "ui/steering/space_dialog.h"
 #include "ui/workbench.h"
 
 #include <QAction>
@@ -45,11 +46,30 @@ void askForBudget(Workbench& bench) {
     dialog->open();
 }
 
-void editKnobs(Workbench& bench, KnobPurpose purpose) {
-    StudyController* controller = bench.controller();
-    const int task = taskInHand(*controller);
+/// Asks for one if there is none.
+int taskToEdit(Workbench& bench) {
+    const int task = taskInHand(*bench.controller());
     if (task == Selection::none) {
         bench.messages()->showNotice("Select a task or a trial first: each task has knobs of its own.");
+    }
+    return task;
+}
+
+void editSpace(Workbench& bench) {
+    const StudyData& data = *bench.controller()->data();
+    const std::vector<Task>& tasks = data.workload().tasks.tasks;
+    // The sizes of a kernel have the same knobs.
+    const int task =
+        !tasks.empty() && !tasks.front().isOperator() ? data.indexOfTask(tasks.front().id) : taskToEdit(bench);
+    if (task != Selection::none) {
+        askForSpace(bench, task);
+    }
+}
+
+void editKnobs(Workbench& bench, KnobPurpose purpose) {
+    StudyController* controller = bench.controller();
+    const int task = taskToEdit(bench);
+    if (task == Selection::none) {
         return;
     }
     const int selected = controller->selection()->trial();
@@ -91,13 +111,17 @@ void addRunControls(Workbench& bench) {
     const auto going = [controller] { return controller->status().steerable(); };
     const auto resumes = [controller] {
         const RunStatus status = controller->status();
-        return status.state == State::Paused || status.unfinished() || status.unverified;
+        return status.state == State::Paused || status.unfinished() || status.unverified || status.outdated;
     };
     const auto pauseOrResume = [=] { resumes() ? controller->resume() : controller->pause(); };
     QAction* pause = bench.addCommand({Group::Run, "pauseOrResume", "&Pause", Qt::CTRL | Qt::Key_R, pauseOrResume,
                                        [=] { return going() || resumes(); }});
     QObject::connect(controller, &StudyController::statusChanged, pause, [=] {
-        setCommandText(pause, controller->status().unverified ? "Ve&rify" : resumes() ? "&Resume" : "&Pause");
+        const RunStatus status = controller->status();
+        setCommandText(pause, status.outdated     ? "Update &Results"
+                              : status.unverified ? "Ve&rify"
+                              : resumes()         ? "&Resume"
+                                                  : "&Pause");
     });
     bench.addCommand(
         {Group::Run, "finishEarly", "&Finish Now and Verify", {}, [=] { controller->finishEarly(); }, going});
@@ -132,6 +156,8 @@ void installRunCommands(Workbench& bench) {
                       [&bench] { editKnobs(bench, KnobPurpose::Try); }, tunable});
     bench.addCommand({Group::Steer, "pinKnobs", "P&in Knobs…", Qt::CTRL | Qt::SHIFT | Qt::Key_T,
                       [&bench] { editKnobs(bench, KnobPurpose::Pin); }, tunable});
+    bench.addCommand({Group::Steer, "editSpace", "V&alues and Constraints…", Qt::CTRL | Qt::SHIFT | Qt::Key_X,
+                      [&bench] { editSpace(bench); }, tunable});
 }
 
 } // namespace tw::ui

@@ -55,6 +55,30 @@ std::optional<Names> exportsOfLibrary(std::string_view bytes) {
     return exportsAmong((*library)->symbols(), 1); // Mach-O puts an underscore before each.
 }
 
+/// Only a DLL has any.
+decltype(BinaryFile::dates) datesIn(std::string_view bytes) {
+    auto library = llvm::object::ObjectFile::createObjectFile({bytes, "module"});
+    const auto* dll =
+        isFailure(library.takeError()) ? nullptr : llvm::dyn_cast<llvm::object::COFFObjectFile>(library->get());
+    if (dll == nullptr || dll->getPE32PlusHeader() == nullptr) {
+        return {};
+    }
+    decltype(BinaryFile::dates) dates;
+    const auto add = [&](const auto& field) {
+        dates.emplace_back(reinterpret_cast<const char*>(&field) - bytes.data(), sizeof field);
+    };
+    add(dll->getCOFFHeader()->TimeDateStamp);
+    add(dll->getPE32PlusHeader()->CheckSum);
+    if (dll->getExportTable() != nullptr) {
+        add(dll->getExportTable()->TimeDateStamp);
+    }
+    for (const llvm::object::debug_directory& entry : dll->debug_directories()) {
+        add(entry.TimeDateStamp);
+        dates.emplace_back(entry.PointerToRawData, entry.SizeOfData);
+    }
+    return dates;
+}
+
 } // namespace
 
 BinaryFile readBinary(std::string_view bytes) {
@@ -69,7 +93,7 @@ BinaryFile readBinary(std::string_view bytes) {
     case llvm::file_magic::macho_bundle:
     case llvm::file_magic::macho_universal_binary:
     case llvm::file_magic::pecoff_executable:
-        return {OutputFormat::SharedLibrary, exportsOfLibrary(bytes)};
+        return {OutputFormat::SharedLibrary, exportsOfLibrary(bytes), datesIn(bytes)};
     default:
         return {};
     }

@@ -53,11 +53,11 @@ void BoutRunner::startBuilds(TaskRun& task, const std::vector<Candidate*>& candi
     for (const Candidate* candidate : candidates) {
         const BuildModule request = task.jobs.tunable().buildRequest(candidate->config, study_.newModulePath(run_));
         ++building_;
-        bench_.build(request, task.jobs.patientBuildSeconds(), task.task.id,
-                     [this, trial = candidate->trial, module = request.module](BuildReply reply) {
-                         rebuilt_.push_back({trial, module, std::move(reply)});
-                         --building_;
-                     });
+        task.jobs.build(bench_, request, task.jobs.patientBuildSeconds(),
+                        [this, trial = candidate->trial, module = request.module](BuildReply reply) {
+                            rebuilt_.push_back({trial, module, std::move(reply)});
+                            --building_;
+                        });
     }
 }
 

@@ -35,7 +35,7 @@ std::string knownKeys() {
     return join(keys, ", ");
 }
 
-std::string textOf(const toml::node& node) {
+std::string wordOfNode(const toml::node& node) {
     if (const auto* text = node.as_string()) {
         return text->get();
     }
@@ -59,7 +59,7 @@ void apply(const Option& option, const toml::node& node, const fs::path& folder,
         }
         return;
     }
-    option.set(settings, paths ? pathText(folder / pathFromText(textOf(node))) : textOf(node));
+    option.set(settings, paths ? pathText(folder / pathFromText(wordOfNode(node))) : wordOfNode(node));
     validate(settings.options);
     validate(settings.budget);
 }

@@ -35,6 +35,11 @@ constexpr std::array forms = {
     Form{Action::Pin, "pin", true, "KNOB=VALUE..."},
     Form{Action::Unpin, "unpin", true, "[KNOB...]"},
     Form{Action::Try, "try", true, "KNOB=VALUE..."},
+    Form{Action::Exclude, "exclude", true, "KNOB=VALUE..."},
+    Form{Action::Keep, "keep", true, "KNOB=VALUE..."},
+    Form{Action::Include, "include", true, "KNOB=VALUE..."},
+    Form{Action::Constrain, "constrain", true, "EXPRESSION"},
+    Form{Action::Unconstrain, "unconstrain", true, "[EXPRESSION]"},
 };
 
 const Form& formOf(Action action) {
@@ -116,7 +121,7 @@ Control parseControl(const std::vector<std::string>& words) {
                                          form.value.empty() ? "" : " ", form.value));
     }
     const Words rest = Words(words).subspan(fixed);
-    const std::string value = join({rest.begin(), rest.end()}, ",");
+    const std::string value = join({rest.begin(), rest.end()}, form.action >= Action::Constrain ? " " : ",");
     if (form.action == Action::AddBudget) {
         return {.action = form.action, .budget = parseBudget(value)};
     }

@@ -31,6 +31,13 @@ struct Control {
         Unpin,
         /// `value` is a config as textOf() writes it. Knobs that it leaves out are as in the task's best trial.
         Try,
+        /// `value` names values, as "TILE=16,32". Keep excludes those knobs' others, and Include may name new ones.
+        Exclude,
+        Keep,
+        Include,
+        /// `value` is an expression. Unconstrain drops one that was added so, or with none all of those.
+        Constrain,
+        Unconstrain,
     };
 
     Action action = Action::Pause;

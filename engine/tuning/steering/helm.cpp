@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/trial/choices.h"
+#include "engine/tuning/steering/space_edits.h"
 
 #include <algorithm>
 
@@ -44,7 +45,23 @@ void Helm::addBudget(const Budget& added) {
     notices_.inform(atOnce ? "The budget was raised." : "The added budget will be spent after this run.");
 }
 
+void Helm::edit(TaskRun& task, const SpaceEdits& edits) {
+    const Candidate* leader = task.contest.board.leader();
+    task.proposer.steer(task.proposer.pins(), edits, leader == nullptr ? Config() : leader->config);
+    task.forgetFailures();
+    planner_.reconsider(&task);
+    notices_.inform({"Searching ", task.task.id, " ", edits == SpaceEdits() ? "as at first" : textOf(edits), "."});
+    if (leader != nullptr && !leader->baseline && !task.proposer.allows(leader->config)) {
+        notices_.warn({"Trial ", leader->trial, " still leads, though the search now leaves out its config.",
+                       task.task.isOperator() ? "" : " Save the change to the kernel file to rule it out."});
+    }
+}
+
 void Helm::steer(TaskRun& task, const Control& control) {
+    if (editsSpace(control.action)) {
+        edit(task, editsAfter(control, task.proposer.edits(), task.jobs.tunable()));
+        return;
+    }
     const std::string& id = task.task.id;
     Proposer& proposer = task.proposer;
     const Candidate* leader = task.contest.board.leader();
@@ -59,10 +76,8 @@ void Helm::steer(TaskRun& task, const Control& control) {
     }
     if (control.action == Action::Pin || control.action == Action::Unpin) {
         const auto change = control.action == Action::Pin ? withChoices : withoutKnobs;
-        proposer.pin(change(proposer.space(), proposer.pins(), control.value), best);
-        // What failed alike may be just what is now pinned away.
-        task.hopeless = false;
-        task.failuresAlike = task.failuresAlike ? std::optional(0) : std::nullopt;
+        proposer.steer(change(proposer.space(), proposer.pins(), control.value), proposer.edits(), best);
+        task.forgetFailures();
         notices_.inform(proposer.pins().empty()
                             ? concat("No knob of ", id, " is pinned now.")
                             : concat("Searching ", id, " with ", textOf(proposer.pins()), " pinned."));
@@ -76,6 +91,23 @@ void Helm::steer(TaskRun& task, const Control& control) {
         notices_.inform({task.favoured ? "Favouring " : "No longer favouring ", id, "."});
     }
     planner_.reconsider(&task);
+}
+
+void Helm::keepEdits(const Progress& earlier) {
+    for (TaskRun& task : planner_.tasks()) {
+        const auto before = std::ranges::find(earlier.tasks, task.task.id, &TaskProgress::id);
+        if (before == earlier.tasks.end() || before->edits == SpaceEdits()) {
+            continue;
+        }
+        try {
+            if (const SpaceEdits edits = editsThatApply(before->edits, task.jobs.tunable()); edits != SpaceEdits()) {
+                edit(task, edits);
+            }
+        } catch (const InputError& error) {
+            notices_.warn(
+                {"The search of ", before->id, " can no longer be ", textOf(before->edits), ": ", error.message()});
+        }
+    }
 }
 
 void Helm::carryOn(const Progress& earlier) {

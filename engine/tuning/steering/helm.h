@@ -16,11 +16,15 @@ public:
     /// Throws InputError, and changes nothing, if the control does not suit the run. True if there may now be more to
     /// search.
     bool take(const Control& control);
-    /// Skips, favours and pins as the run did that published this.
+    /// Excludes and adds as the run did that published this.
+    void keepEdits(const Progress& earlier);
+
+    /// Skips, favours and pins as it did.
     void carryOn(const Progress& earlier);
 
 private:
     void addBudget(const Budget& added);
+    void edit(TaskRun& task, const SpaceEdits& edits);
     void steer(TaskRun& task, const Control& control);
 
     RunControls& controls_;

@@ -2,6 +2,7 @@
 
 #include "engine/results/estimate.h"
 #include "engine/study/records.h"
+#include "engine/trial/choices.h"
 #include "engine/workers/devices/device_status.h"
 #include "engine/workers/worker_log.h"
 
@@ -14,7 +15,7 @@
 // How a run stands. It publishes this in its study a few times a second.
 namespace tw {
 
-enum class Activity { Starting, Searching, Verifying, WaitingForTurn, Paused, WaitingForRoom };
+enum class Activity { Starting, Searching, Verifying, WaitingForTurn, Paused, WaitingForRoom, WaitingForSave };
 
 /// Such as "searching".
 std::string_view nameOf(Activity activity);
@@ -37,6 +38,7 @@ struct TaskProgress {
     bool skipped = false;
     bool favoured = false;
     Config pins;
+    SpaceEdits edits;
 };
 
 struct Progress {

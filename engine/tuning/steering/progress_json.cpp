@@ -42,6 +42,19 @@ Budget budgetIn(const Json& json) {
             optionalIn(json.at("seconds")), optionalIn<std::int64_t>(json.at("early_stopping"))};
 }
 
+/// A list, since a knob may come more than once.
+Json settingsJson(const Config& settings) {
+    return transformed(settings, [](const auto& setting) { return Json::parse(columnOf(Config{setting})); });
+}
+
+Config settingsIn(const Json& list) {
+    Config settings;
+    for (const Json& item : list) {
+        std::ranges::copy(fromColumn<Config>(item.dump()), std::back_inserter(settings));
+    }
+    return settings;
+}
+
 Json taskJson(const TaskProgress& task) {
     return {{"id", task.id},
             {"best_seconds", orNull(task.bestSeconds)},
@@ -49,7 +62,10 @@ Json taskJson(const TaskProgress& task) {
             {"open", task.open},
             {"skipped", task.skipped},
             {"favoured", task.favoured},
-            {"pins", Json::parse(columnOf(task.pins))}};
+            {"pins", Json::parse(columnOf(task.pins))},
+            {"added", settingsJson(task.edits.added)},
+            {"excluded", settingsJson(task.edits.excluded)},
+            {"constraints", task.edits.constraints}};
 }
 
 TaskProgress taskIn(const Json& json) {
@@ -59,7 +75,9 @@ TaskProgress taskIn(const Json& json) {
             json.at("open"),
             json.at("skipped"),
             json.at("favoured"),
-            fromColumn<Config>(json.at("pins").dump())};
+            fromColumn<Config>(json.at("pins").dump()),
+            SpaceEdits{settingsIn(json.value("added", Json())), settingsIn(json.value("excluded", Json())),
+                       json.value("constraints", std::vector<std::string>())}};
 }
 
 Json workerJson(const WorkerProgress& worker) {
@@ -114,7 +132,7 @@ DeviceStatus deviceIn(const Json& json) {
 
 Progress progressIn(const Json& json) {
     const Json& peak = json.at("peak");
-    return {.activity = enumIn(json.at("activity"), Activity::WaitingForRoom),
+    return {.activity = enumIn(json.at("activity"), Activity::WaitingForSave),
             .task = json.at("task"),
             .taskIndex = json.at("task_index"),
             .currentGflops = optionalIn(json.at("current_gflops")),

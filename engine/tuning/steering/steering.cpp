@@ -8,6 +8,7 @@
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/steering/live_run.h"
+#include "engine/tuning/steering/space_edits.h"
 #include "engine/workloads/workload.h"
 
 #include <chrono>
@@ -50,6 +51,9 @@ void checkControl(const Study& study, const Control& control) {
         withoutKnobs(spaceOfTask(study, control.task), {}, control.value);
     } else if (control.action == Action::Try) {
         configToTry(study, control);
+    } else if (editsSpace(control.action)) {
+        const SteeredTask task = steeredTask(study, control.task);
+        editsAfter(control, task.edits, *task.tunable);
     }
 }
 
@@ -82,18 +86,19 @@ Run awaitLiveRun(const Study& study) {
     return *live.run;
 }
 
-std::string awaitAnswer(const Study& study, const Run& run, std::int64_t control) {
+/// Nothing if the run ended first.
+std::optional<std::string> awaitAnswer(const Study& study, const Run& run, std::int64_t control) {
     Deadline deadline(answerSeconds);
     while (true) {
         rest();
         if (const std::optional<std::string> answer = answerTo(study, control)) {
-            return *answer;
+            return answer;
         }
         const LiveRun live = liveRunOf(study);
         const bool ended = !live.canBeSteered() || live.run->id != run.id;
         if ((ended || deadline.expired()) && withdrawControl(study, control)) {
             if (ended) {
-                refuseWithoutRun(study, live.state);
+                return std::nullopt;
             }
             refuseSilence(study);
         }
@@ -129,15 +134,28 @@ void steer(const Study& study, const Control& control) {
     }
     const Run run = awaitLiveRun(study);
     checkControl(study, control);
-    if (const std::string refusal = awaitAnswer(study, run, postControl(study, run.id, rowOf(control)));
-        !refusal.empty()) {
-        throw InputError("bad_control", refusal);
+    const std::optional<std::string> refusal = awaitAnswer(study, run, postControl(study, run.id, rowOf(control)));
+    if (!refusal) {
+        steer(study, control); // To the run that a saved file has started, if there is one.
+    } else if (!refusal->empty()) {
+        throw InputError("bad_control", *refusal);
     }
 }
 
-Space spaceOfTask(const Study& study, const std::string& task) {
+SteeredTask steeredTask(const Study& study, const std::string& task) {
     const Run run = requireRun(study);
-    return openTask(study, run, taskOf(study, run, task))->space();
+    SteeredTask steered{openTask(study, run, taskOf(study, run, task))};
+    for (const TaskProgress& published : liveRunOf(study).progress.tasks) {
+        if (published.id == task) {
+            steered.edits = editsThatApply(published.edits, *steered.tunable);
+        }
+    }
+    return steered;
+}
+
+Space spaceOfTask(const Study& study, const std::string& task) {
+    const SteeredTask steered = steeredTask(study, task);
+    return steered.tunable->widenedSpace(steered.edits.added);
 }
 
 Config configToTry(const Study& study, const Control& control) {

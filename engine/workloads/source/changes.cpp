@@ -72,12 +72,24 @@ std::string threadsChange(const RunConditions& earlier, const RunConditions& lat
                : concat("the number of threads changed from ", earlier.threads, " to ", later.threads);
 }
 
-/// Whether the kernel's files still allow the trial's config at its size.
-bool holds(const std::vector<KernelFile>& sizes, const Trial& trial) {
+/// Whether the kernel's files still allow the trial's config at its size. `then` is of the trial's run.
+bool holds(const std::vector<KernelFile>& sizes, const Trial& trial, const KernelSummary& then) {
     const auto own = std::ranges::find(sizes, trial.task, [](const KernelFile& one) { return one.task().id; });
-    const Space& space = (own == sizes.end() ? sizes.front() : *own).space;
-    const std::optional<Point> point = space.pointOf(trial.config);
-    return point && space.isValid(*point);
+    const KernelFile& kernel = own == sizes.end() ? sizes.front() : *own;
+    const auto allows = [&](const Space& space) {
+        const std::optional<Point> point = space.pointOf(trial.config);
+        return point && space.isValid(*point);
+    };
+    Config steeredTo = trial.config;
+    std::erase_if(steeredTo, [&](const auto& setting) {
+        const auto written = then.values.find(setting.first);
+        return written == then.values.end() || std::ranges::count(written->second, textOf(setting.second)) > 0;
+    });
+    try {
+        return steeredTo.empty() ? allows(kernel.space) : allows(kernel.widenedSpace(steeredTo));
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 /// Of every compiler that some config has.
@@ -116,9 +128,11 @@ ChangesByRun SourceWorkload::changesSinceRuns(const Study& study) const {
         if (present.unsound) {
             changes.emplace_back("the kernel file or its source changed, and now has a mistake");
         }
-        const auto reasonFor = [sizes = present.sizes](const Trial& trial) {
+        const auto reasonFor = [sizes = present.sizes,
+                                summary = KernelSummary{.values = old.summary.values}](const Trial& trial) {
             const bool wasValid = !trial.config.empty() && trial.outcome.status != Status::InvalidConfig;
-            return sizes && wasValid && !holds(*sizes, trial) ? "the kernel file now rules out its config" : "";
+            return sizes && wasValid && !holds(*sizes, trial, summary) ? "the kernel file now rules out its config"
+                                                                       : "";
         };
         found[old.run.id] = {old.summary.id, join(changes, "; "), threadsChange(then, latest), reasonFor};
     }
@@ -146,13 +160,16 @@ std::string SourceWorkload::fingerprint(const Study& study, const WorkloadRecord
         return now.text();
     }
     const auto mayStand = [&](const TrialRecord& record) {
-        return !record.trial.outcome.ok() || holds(sizes, record.trial);
+        const auto own = std::ranges::find(runs, record.trial.run, [](const KernelRun& one) { return one.run.id; });
+        return !record.trial.outcome.ok() || holds(sizes, record.trial, (own == runs.end() ? alike : own)->summary);
     };
     const std::string& generator = alike->run.conditions.generator;
-    if (std::ranges::all_of(runs, [&](const KernelRun& old) {
-            return old.run.conditions.generator != generator || std::ranges::all_of(sizes, [&](const KernelFile& one) {
-                       return std::ranges::all_of(study.history(one.task().id, old.run.conditions), mayStand);
-                   });
+    std::vector<RunConditions> places = conditionsOf(transformed(runs, &KernelRun::run));
+    std::erase_if(places, [&](const RunConditions& conditions) { return conditions.generator != generator; });
+    if (std::ranges::all_of(places, [&](const RunConditions& conditions) {
+            return std::ranges::all_of(sizes, [&](const KernelFile& one) {
+                return std::ranges::all_of(study.history(one.task().id, conditions), mayStand);
+            });
         })) {
         return generator;
     }

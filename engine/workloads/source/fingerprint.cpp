@@ -88,6 +88,17 @@ std::string codePart(const KernelFile& kernel) {
     return shortHash(hashes);
 }
 
+std::map<std::string, std::vector<std::string>> valuesOfKnobs(const Space& space) {
+    constexpr std::size_t mostValues = 1000;
+    std::map<std::string, std::vector<std::string>> values;
+    for (const Knob& knob : space.knobs) {
+        if (knob.values.size() <= mostValues) {
+            values[knob.name] = transformed(knob.values, [](const KnobValue& value) { return textOf(value); });
+        }
+    }
+    return values;
+}
+
 std::map<std::string, std::string> textsFor(const KernelFile& kernel) {
     std::size_t room = std::size_t{256} << 10;
     std::vector<fs::path> files = {kernel.file, kernel.source};
@@ -260,7 +271,8 @@ WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes) {
                           {"headers", headerHashes(kernel)},
                           {"texts", textsFor(kernel)},
                           {"id", kernel.id()},
-                          {"sizes", kernel.sizes}};
+                          {"sizes", kernel.sizes},
+                          {"values", valuesOfKnobs(kernel.space)}};
     // The hash is empty because the fingerprint does that job, part by part.
     return {kernelKind, pathText(kernel.file), "", jsonText(summary),
             TaskList{transformed(sizes, &KernelFile::task), {}, kernel.notices}};
@@ -278,6 +290,7 @@ KernelSummary summaryOf(const WorkloadRecord& workload) {
         summary.texts = json.value("texts", summary.texts);
         summary.id = json.value("id", workload.tasks.tasks.empty() ? "" : workload.tasks.tasks.front().id);
         summary.sizes = json.value("sizes", summary.sizes);
+        summary.values = json.value("values", summary.values);
     } catch (const Json::exception&) {
         summary = {};
     }

@@ -51,6 +51,8 @@ struct KernelSummary {
     /// KernelFile::id(), and the size of each task in their order if the file has [sizes].
     std::string id;
     std::vector<ProblemSize> sizes;
+    /// Each knob's values, unless they are very many. A trial with another was steered to it.
+    std::map<std::string, std::vector<std::string>> values;
 };
 
 WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes);

@@ -54,6 +54,8 @@ struct KernelFile {
     /// The id of its task, with which those of its sizes start.
     std::string id() const;
     Task task() const;
+    /// As Tunable::widenedSpace().
+    Space widenedSpace(const Config& added) const;
     Config baseline() const { return space.configAt(space.baseline); }
     /// Where the file names no reference, the entry with the baseline's config is one.
     std::string referenceFunction() const {

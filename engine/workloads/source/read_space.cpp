@@ -2,6 +2,7 @@
 #include "engine/base/qt/text_file.h"
 #include "engine/base/text.h"
 #include "engine/search/constraint_search.h"
+#include "engine/trial/choices.h"
 #include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/reading.h"
 #include "engine/workloads/source/rules.h"
@@ -275,6 +276,31 @@ private:
 };
 
 } // namespace
+
+Space KernelFile::widenedSpace(const Config& added) const {
+    Space wider = space;
+    if (added.empty()) {
+        return wider;
+    }
+    for (Knob& knob : wider.knobs) {
+        for (const auto& setting : added) {
+            if (setting.first == knob.name && !hasValue(wider, setting)) {
+                knob.values.push_back(setting.second);
+                requireSound(knob, knobKinds.at(knob.name), {file, 0, knob.name});
+            }
+        }
+    }
+    const Rules rules(wider, scalars);
+    for (Constraint& constraint : wider.constraints) {
+        try {
+            constraint = rules.constraintOf(constraint.description);
+        } catch (const python::ExpressionError& error) {
+            throw InputError("unknown_value", concat("With ", textOf(added), ", in \"", constraint.description, "\", ",
+                                                     error.what(), "."));
+        }
+    }
+    return wider;
+}
 
 void readSpace(const Section& top, KernelFile& kernel) {
     // Only where it is tuned must the baseline hold.

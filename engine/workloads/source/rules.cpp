@@ -49,4 +49,8 @@ Constraint Rules::constraintOf(const std::string& text, const std::function<bool
             }};
 }
 
+Constraint Rules::constraintOf(const std::string& text) const {
+    return constraintOf(text, [verdict = verdictOf(text)](const Point& point) { return verdict(point, nullptr); });
+}
+
 } // namespace tw

@@ -23,6 +23,8 @@ public:
     /// Tries each knob's values first, so that a mistake of type throws ExpressionError now and not in mid-search.
     Constraint constraintOf(const std::string& text, const std::function<bool(const Point&)>& verdict) const;
 
+    Constraint constraintOf(const std::string& text) const;
+
 private:
     std::vector<std::string> names_;
     /// Each knob's, then each scalar's only one.

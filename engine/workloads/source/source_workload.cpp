@@ -2,50 +2,13 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/workloads/source/fingerprint.h"
+#include "engine/workloads/source/edit_watch.h"
 #include "engine/workloads/source/wrapper.h"
 
 namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Notices an edit during a run, whose results would otherwise be filed under the sources that it began with.
-class EditWatch {
-public:
-    explicit EditWatch(const KernelFile& kernel) : kernel_(kernel), files_(filesOf(kernel)) {}
-
-    const std::string& fingerprint() const { return fingerprint_; }
-
-    void requireNoEdit() {
-        const std::vector<Stamp> now = stamps();
-        if (now == stamps_) {
-            return;
-        }
-        const std::vector<std::string> changes =
-            Fingerprint(std::vector{kernel_}).changesSince(Fingerprint(fingerprint_));
-        if (!changes.empty()) {
-            throw WorkError("source_changed", concat("Tuning stopped because ", join(changes, " and "),
-                                                     " meanwhile. Resume the study to tune the new version."));
-        }
-        stamps_ = now;
-    }
-
-private:
-    using Stamp = std::pair<std::uintmax_t, fs::file_time_type>;
-
-    std::vector<Stamp> stamps() const {
-        return transformed(files_, [](const fs::path& file) {
-            std::error_code absentIsAStampToo;
-            return Stamp(fs::file_size(file, absentIsAStampToo), fs::last_write_time(file, absentIsAStampToo));
-        });
-    }
-
-    const KernelFile& kernel_;
-    std::vector<fs::path> files_;
-    std::vector<Stamp> stamps_ = stamps();
-    std::string fingerprint_ = Fingerprint(std::vector{kernel_}).text();
-};
 
 class OwnKernel final : public Tunable {
 public:
@@ -61,6 +24,14 @@ public:
     }
 
     Space space() const override { return kernel_.space; }
+    Space widenedSpace(const Config& added) const override { return kernel_.widenedSpace(added); }
+    Scalars scalars() const override { return kernel_.scalars; }
+    int harmlessSaves() const override { return edits_.harmlessSaves(); }
+
+    fs::path save(const SpaceEdits& edits) const override {
+        saveSpaceEdits(kernel_, edits);
+        return kernel_.file;
+    }
 
     BuildModule buildRequest(const Config& config, const fs::path& module) const override {
         return requestFor(kernel_.call.entry, config, module);
@@ -85,7 +56,7 @@ public:
     bool canCheck() const override { return !referenceBuilt_ || referenceModule_ || !kernel_.needsReference(); }
 
     std::optional<KernelCall> call() const override {
-        edits_.requireNoEdit();
+        harmlessSaves();
         KernelCall call = kernel_.call;
         // Only a module that was built is called, so the mistake is the reference's own and not the whole source's.
         if (!canCheck() && referenceBuilt_->status == Status::BuildError && !call.referenceFunction.empty()) {
@@ -95,7 +66,7 @@ public:
                                    "entry's arguments. ",
                                    referenceBuilt_->message));
         }
-        call.key = concat(edits_.fingerprint(), " ", threads_);
+        call.key = concat(edits_.fingerprint().text(), " ", threads_);
         call.referenceModule = referenceModule_;
         return call;
     }
@@ -106,14 +77,16 @@ public:
 
 private:
     BuildModule requestFor(const std::string& function, const Config& config, const fs::path& module) const {
-        edits_.requireNoEdit();
+        harmlessSaves();
         BuildModule request{pathText(kernel_.file), config, target_, threads_, module};
         request.kernel = sourceBuildFor(kernel_, function, config, target_, threads_, module);
+        request.kernel->surroundings = surroundings_;
         return request;
     }
 
     KernelFile kernel_;
     mutable EditWatch edits_{kernel_};
+    std::string surroundings_ = Fingerprint::ofCall(kernel_);
     Target target_;
     int threads_;
     std::optional<Outcome> referenceBuilt_;

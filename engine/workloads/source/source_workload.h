@@ -13,7 +13,7 @@ public:
     WorkloadRecord read(const WorkloadRequest& request) const override;
     std::unique_ptr<Tunable> open(const WorkloadRecord& workload, const Task& task,
                                   const RunConditions& conditions) const override;
-    /// Results so far carry on if only values were added to the space.
+    /// That of an earlier run if only comments have changed, or values were added to the space.
     std::string fingerprint(const Study& study, const WorkloadRecord& workload,
                             const ToolIdentities& tools) const override;
     std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override;
@@ -25,6 +25,9 @@ public:
 };
 
 const Workload& sourceWorkload();
+
+/// As Tunable::save(). The file keeps its comments.
+void saveSpaceEdits(const KernelFile& kernel, const SpaceEdits& edits);
 
 Reproduction sourceReproduction(const KernelFile& kernel, const ReproductionRequest& request);
 

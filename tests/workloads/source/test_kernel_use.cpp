@@ -352,15 +352,6 @@ private slots:
         QCOMPARE(reasonFor(original, 1), "");
         VERIFY_HAS(copy("export --study s.db --format t4 --out s.json --json").out.toStdString(), "left out: 1");
     }
-
-    void stopsWhenTheSourceIsEditedDuringARun() {
-        KernelCli cli;
-        cli.environment.insert("SOURCE", qtText(cli.folder / "k.c"));
-        cli.writeCases({R"(FILE* source = fopen(getenv("SOURCE"), "a"); fputc('\n', source); fclose(source);)", ""},
-                       "#include <stdio.h>\n#include <stdlib.h>");
-        QCOMPARE(cli.tune().errorCode(), "source_changed");
-        QCOMPARE(cli.trials().size(), 1U);
-    }
 };
 
 QTEST_GUILESS_MAIN(KernelUseTest)
