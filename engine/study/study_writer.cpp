@@ -141,17 +141,23 @@ void StudyWriter::updateRun(const Run& run) {
 
 void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
     Transaction transaction(database(), Transaction::Kind::Write);
-    OutcomeFacts facts = this->trial(trial).value().outcome.facts;
-    facts.insert(facts.end(), outcome.facts.begin(), outcome.facts.end());
-    TrialInserter(database()).setFacts(trial, facts);
-    database().execute(
-        "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
-        nameOf(outcome.status), nameOf(outcome.phase), outcome.message, trial);
+    const Outcome before = this->trial(trial).value().outcome;
+    const auto stored = [&](std::string_view name) { return columnOf(std::vector{std::string(name), factOf(before, name)}); };
     const auto twins = database().value<std::vector<std::int64_t>>(
-        "SELECT json_group_array(trial_id) FROM trial_facts WHERE trial_id > ? AND instr(facts, ?)", trial,
-        columnOf(std::vector{std::string(fact::sameAs), concat(trial)}));
-    for (const std::int64_t twin : twins.value_or(std::vector<std::int64_t>())) {
-        markFailed(twin, outcome);
+        "SELECT json_group_array(t.id) FROM trials f JOIN conditions fc ON fc.id = f.conditions_id "
+        "JOIN trials t ON t.task_id = f.task_id JOIN conditions c ON c.id = t.conditions_id "
+        "JOIN trial_facts ON trial_id = t.id WHERE f.id = ? AND t.id != f.id AND t.status = 'ok' AND "
+        "(c.device, c.cpu, c.threads) = (fc.device, fc.cpu, fc.threads) AND instr(facts, ?) AND instr(facts, ?)",
+        trial, stored(fact::code), stored(fact::rightResults));
+    std::vector<std::int64_t> failed = twins.value_or(std::vector<std::int64_t>());
+    failed.push_back(trial);
+    for (const std::int64_t id : failed) {
+        OutcomeFacts facts = this->trial(id).value().outcome.facts;
+        facts.insert(facts.end(), outcome.facts.begin(), outcome.facts.end());
+        TrialInserter(database()).setFacts(id, facts);
+        database().execute(
+            "UPDATE trials SET status = ?, phase = ?, message = ?, seconds = NULL, samples = '[]' WHERE id = ?",
+            nameOf(outcome.status), nameOf(outcome.phase), outcome.message, id);
     }
     transaction.commit();
 }

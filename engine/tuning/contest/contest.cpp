@@ -79,6 +79,12 @@ void Contest::disqualify(std::int64_t trial, const Outcome& outcome) {
         reread();
     }
     board.remove(trial);
+    // Those with the same code have failed with it.
+    for (const std::int64_t other : atFault ? board.trials() : std::vector<std::int64_t>()) {
+        if (!study_.trial(other).value().outcome.ok()) {
+            board.remove(other);
+        }
+    }
     if (const Lead* lead = standing_.lead(); atFault && lead != nullptr) {
         // The one that leads again may have left the board long ago.
         board.add(candidateOf(study_.record(lead->trial).value()));

@@ -1,5 +1,6 @@
 #include "engine/tuning/contest/leaderboard.h"
 
+#include "engine/base/text.h"
 #include "engine/trial/statistics.h"
 
 #include <algorithm>
@@ -60,6 +61,10 @@ std::vector<Candidate*> Leaderboard::rankedBy(double Candidate::* time) {
 Candidate* Leaderboard::find(std::int64_t trial) {
     const auto found = std::ranges::find(candidates_, trial, &Candidate::trial);
     return found == candidates_.end() ? nullptr : &*found;
+}
+
+std::vector<std::int64_t> Leaderboard::trials() const {
+    return transformed(candidates_, &Candidate::trial);
 }
 
 Candidate* Leaderboard::leader() {

@@ -54,6 +54,7 @@ public:
     void remove(std::int64_t trial);
 
     Candidate* find(std::int64_t trial);
+    std::vector<std::int64_t> trials() const;
 
     void setLeader(std::int64_t trial) { leader_ = trial; }
     /// If that trial could not be repeated, the one with the least steady time stands in.
