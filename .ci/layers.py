@@ -16,6 +16,7 @@ QT = r"Q[A-Z]|Qt[A-Z]|engine/base/qt/"
 # What only some folders may include.
 KEPT_TO = {
     r"llvm|lld/|engine/compiler/llvm/": ("engine/compiler/llvm/", "app/builder/"),
+    r"clang-c/|engine/workloads/proposal/(?!proposal\.h)": ("engine/workloads/proposal/",),
     r"sqlite3|engine/study/database\.h": ("engine/study/",),
     r"ui/": ("ui/", "app/window/"),
 }

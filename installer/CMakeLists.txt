@@ -1,5 +1,5 @@
 # What every package holds. Each system's package.cmake adds what is its own, and chooses CPack's generators.
-set(programs tunewright tunewright-cli tunewright-builder tunewright-runner)
+set(programs tunewright tunewright-cli tunewright-builder tunewright-runner tunewright-analyser)
 if(WIN32)
     set(system windows)
     set(program_folder .)
@@ -34,6 +34,11 @@ foreach(place IN ITEMS LLD_PROGRAM AR_PROGRAM)
     file(REAL_PATH ${tool} file)
     install(PROGRAMS ${file} DESTINATION ${program_folder} RENAME ${name})
 endforeach()
+if(NOT system STREQUAL linux)
+    # libclang reads sources with its own stddef.h and intrinsics.
+    install(DIRECTORY ${LIBCLANG_BUILT_IN_HEADERS}/ DESTINATION ${resource_folder}/clang/include
+        REGEX "_wrappers$" EXCLUDE)
+endif()
 install(DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples DESTINATION ${resource_folder})
 install(DIRECTORY ${TUNEWRIGHT_RUNNER_FOLDER}/ DESTINATION ${resource_folder} USE_SOURCE_PERMISSIONS
     FILES_MATCHING PATTERN examples EXCLUDE REGEX "/tunewright-runner-(linux|android)-[^/]*$")

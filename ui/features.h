@@ -9,6 +9,8 @@ class Workbench;
 void installRunCommands(Workbench& bench);
 /// The tasks, the plots that follow a run, and the table of trials.
 void installStudyPanels(Workbench& bench);
+/// Lets the window open a C or C++ source, and edit a kernel file.
+void installKernelForm(Workbench& bench);
 void installInspector(Workbench& bench);
 void installFailures(Workbench& bench);
 /// Also the commands that export a study and save a plot.

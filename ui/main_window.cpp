@@ -70,8 +70,9 @@ void MainWindow::addMenus() {
     addMenu("&Tools", {Tools});
     fillHelpMenu(addMenu("&Help", {}));
     // Tabs and menu entries come in the order in which they are added.
-    for (const auto install : {installRunCommands, installStudyPanels, installInspector, installFailures,
-                               installAnalysis, installEvaluation, installImporting, installDevices}) {
+    for (const auto install :
+         {installRunCommands, installStudyPanels, installInspector, installFailures, installAnalysis, installEvaluation,
+          installKernelForm, installImporting, installDevices}) {
         install(*this);
     }
     page()->fillMenu(view);

@@ -142,6 +142,27 @@ build_llvm() {
     compile llvm lld llvm-{ar,nm,objdump,readobj}
 }
 
+# Building clang would take hours more, and its C interface is stable. So programs link against Debian's list of its
+# functions, and the DLL is conda-forge's.
+build_libclang() {
+    local llvm=/usr/lib/llvm-19
+    mkdir -p "$prefix"/{bin,include,lib/clang/19}
+    cp -rL $llvm/include/clang-c "$prefix/include"
+    cp -rL $llvm/lib/clang/19/include "$prefix/lib/clang/19"
+    keep_licence libclang /usr/share/doc/libclang-19-dev/copyright
+    {
+        printf 'LIBRARY libclang-13.dll\nEXPORTS\n'
+        nm --dynamic --defined-only $llvm/lib/libclang.so | grep -oE '\bclang_\w+'
+    } >build/libclang.def
+    x86_64-w64-mingw32-dlltool --input-def build/libclang.def --output-lib "$prefix/lib/libclang.dll.a"
+    if micromamba create --quiet --yes --prefix "$top/build/libclang" --platform win-64 --channel conda-forge \
+        'libclang13=19.*'; then
+        cp build/libclang/Library/bin/*.dll build/libclang/{msvcp,vcruntime}*.dll "$prefix/bin"
+    else
+        echo "libclang's DLL could not be fetched, so no source can be read. To try again, remove $top/built/libclang." >&2
+    fi
+}
+
 # A C compiler that runs under Wine, for tests of users' own kernels and of exports. No package takes it.
 build_compiler() {
     unpack_wheel ziglang 0.15.2
@@ -166,7 +187,7 @@ build_tar() {
 }
 
 libraries=("${@:2}")
-((${#libraries[@]} > 0)) || libraries=(headers simdjson qcustomplot sqlite onnx xgboost qt llvm compiler tar)
+((${#libraries[@]} > 0)) || libraries=(headers simdjson qcustomplot sqlite onnx xgboost qt llvm libclang compiler tar)
 for library in "${libraries[@]}"; do
     if [[ ! -e built/$library ]]; then
         printf '\n== %s for Windows (at %d s)\n' "$library" "$SECONDS"

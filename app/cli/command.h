@@ -76,6 +76,7 @@ std::function<void()> interruptWatcher();
 /// Makes the run, showing its progress and then its winners.
 ExitStatus runSession(const TuningRequest& request, bool json);
 
+Command initCommand();
 Command tasksCommand();
 Command tuneCommand();
 Command resumeCommand();

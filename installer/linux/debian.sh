@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../packages.sh"
 build_packages=(
     g++ cmake ninja-build ccache
     qt6-base-dev qt6-base-dev-tools qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
-    llvm-19 llvm-19-dev lld-19 liblld-19-dev libzstd-dev zlib1g-dev
+    llvm-19 llvm-19-dev lld-19 liblld-19-dev libclang-19-dev libzstd-dev zlib1g-dev
     libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
     nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev libsimdjson-dev
 )

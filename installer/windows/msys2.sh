@@ -23,8 +23,8 @@ build_xgboost() {
 }
 
 install_for() {
-    local packages=(gcc cmake ninja ccache qt6-base llvm lld sqlite3 zlib onnx protobuf nlohmann-json tomlplusplus cli11
-        simdjson)
+    local packages=(gcc cmake ninja ccache qt6-base llvm lld clang sqlite3 zlib onnx protobuf nlohmann-json tomlplusplus
+        cli11 simdjson)
     [[ $1 != package ]] || packages+=(nsis)
     pacman --sync --needed --noconfirm git "${packages[@]/#/$MINGW_PACKAGE_PREFIX-}" >&2
     build_xgboost >&2

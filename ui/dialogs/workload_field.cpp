@@ -1,8 +1,10 @@
 #include "ui/dialogs/workload_field.h"
 
+#include "engine/actions/start/propose.h"
 #include "engine/base/text.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
+#include "ui/kernel_form/kernel_form.h"
 #include "ui/panels/workload_panel.h"
 #include "ui/session/background.h"
 
@@ -10,6 +12,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QLineEdit>
+#include <QPushButton>
 
 namespace tw::ui {
 namespace {
@@ -25,17 +28,20 @@ std::vector<std::string> answersOf(const std::map<std::string, QLineEdit*>& fiel
 } // namespace
 
 WorkloadField::WorkloadField()
-    : source_(named(new QLineEdit, "source", "Model, kernel file or operator")),
+    : source_(named(new QLineEdit, "source", "Model, source, kernel file or operator")),
+      edit_(makeButton("Edit &kernel file…", "editKernel", "quiet")),
       message_(new MessageBar("workloadMessage", false)), questions_(new QWidget) {
-    source_->setPlaceholderText("An ONNX model, a kernel file, or an operator such as dense:m=128,n=768,k=768");
+    source_->setPlaceholderText("A C or C++ source, a kernel file, an ONNX model, or dense:m=128,n=768,k=768");
     panel_ = new WorkloadPanel(&preview_, nullptr);
     QLayout* choice = withBrowseButton(source_, [this] {
         chooseFile(this, "Choose What to Tune", QFileDialog::ExistingFile,
-                   "Models and kernel files (*.onnx *.toml);;All files (*)", {},
+                   "Models, sources and kernel files (*.onnx *.c *.cpp *.cc *.cxx *.toml);;All files (*)", {},
                    [this](const QString& path) { source_->setText(path); });
     });
-    setLayout(vbox({makeHeading("What to tune"), choice, message_, questions_, {panel_, 1}}, 8));
+    setLayout(vbox({hbox({{makeHeading("What to tune"), 1}, edit_}), choice, message_, questions_, {panel_, 1}}, 8));
     questions_->hide();
+    edit_->setEnabled(false);
+    connect(edit_, &QPushButton::clicked, this, &WorkloadField::editKernelFile);
 
     typing_.setSingleShot(true);
     connect(&typing_, &QTimer::timeout, this, &WorkloadField::read);
@@ -69,16 +75,38 @@ void WorkloadField::read() {
     const QString source = source_->text().trimmed();
     preview_.clear();
     message_->hide();
-    panel_->table()->setEmptyText(source.isEmpty() ? "Choose a model or type an operator to see its tasks."
-                                                   : "Reading…");
+    panel_->table()->setEmptyText(
+        source.isEmpty() ? "Choose a source or a model, or type an operator, to see its tasks." : "Reading…");
+    const QFileInfo file(pathIn(source_));
+    const bool isSource = isKernelSource(enginePath(source));
+    edit_->setEnabled((isSource || source.endsWith(".toml", Qt::CaseInsensitive)) && file.isFile());
     if (source.isEmpty()) {
         ask({});
         askedFor_.clear();
+    } else if (isSource && !file.isFile()) {
+        showProblem("There is no file “" + source + "”; check its path.");
+    } else if (isSource && QFileInfo::exists(qtPath(kernelFileBeside(enginePath(file.filePath()))))) {
+        source_->setText(qtPath(kernelFileBeside(enginePath(file.filePath()))));
+    } else if (isSource) {
+        panel_->table()->setEmptyText("A source is tuned through its kernel file.");
+        editKernelFile();
     } else if (source != askedFor_) {
         readInputs(source);
     } else {
         readTasks(source);
     }
+}
+
+void WorkloadField::editKernelFile() {
+    auto* form = new KernelForm(pathIn(source_), "Save", this);
+    // Even if it is closed, the file may have been proposed, or saved for a check.
+    connect(form, &QDialog::finished, this, [this, file = form->file()] {
+        if (QFileInfo::exists(file)) {
+            source_->setText(file);
+            invalidate();
+        }
+    });
+    form->open();
 }
 
 void WorkloadField::readInputs(const QString& source) {

@@ -10,13 +10,15 @@
 #include <QWidget>
 
 class QLineEdit;
+class QPushButton;
 
 namespace tw::ui {
 
 class MessageBar;
 class WorkloadPanel;
 
-/// A model, a kernel file or an operator, the dimensions that the model leaves open, and a preview of its tasks.
+/// A model, a source, a kernel file or an operator, the dimensions that the model leaves open, and a preview of its
+/// tasks.
 class WorkloadField : public QWidget {
     Q_OBJECT
 
@@ -29,7 +31,7 @@ public:
     /// Nothing while it is being read, is unsound or lacks a dimension.
     const std::optional<WorkloadRequest>& workload() const { return workload_; }
     std::size_t taskCount() const { return preview_.tasks().size(); }
-    bool isOwnKernel() const { return taskCount() == 1 && !preview_.tasks().front().task.isOperator(); }
+    bool isOwnKernel() const { return taskCount() > 0 && !preview_.tasks().front().task.isOperator(); }
 
 signals:
     void changed();
@@ -37,12 +39,14 @@ signals:
 private:
     void invalidate();
     void read();
+    void editKernelFile();
     void readInputs(const QString& source);
     void readTasks(const QString& source);
     void ask(const std::vector<ModelInput>& inputs);
     void showProblem(const QString& message);
 
     QLineEdit* source_;
+    QPushButton* edit_;
     MessageBar* message_;
     QWidget* questions_;
     WorkloadPanel* panel_ = nullptr;

@@ -84,6 +84,13 @@ void readBuild(const Section& top, KernelFile& kernel) {
     if (pathText(kernel.source).find_first_of("\"\n") != std::string::npos) {
         source.refuse("C cannot include a file with a quote or a line break in its path; rename it.");
     }
+    if (const std::optional<Entry> scope = top.find("namespace")) {
+        kernel.scope = scope->text();
+        if (!isCppSource(kernel.source) ||
+            !QString::fromStdString(kernel.scope).contains(QRegularExpression(R"(\A\w+(::\w+)*\z)"))) {
+            scope->refuse("name the namespace of a C++ entry, such as \"nn::kernels\".");
+        }
+    }
     for (const Entry& flag : top.list("flags")) {
         if (flag.text().find_first_of("\b\t\n\f\r") != std::string::npos) {
             flag.refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");
@@ -144,7 +151,8 @@ public:
         common_.file = fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename();
         table_ = parsed(common_.file, text ? *text : contentsOf(common_.file));
         top().allowOnly({"name", "source", "entry", "flop", "compiler", "flags", "include_paths", "library_paths",
-                         "libraries", "memory_limit_mb", "constraints", "t1", "knobs", "sizes", "args", "check"});
+                         "libraries", "memory_limit_mb", "constraints", "t1", "knobs", "sizes", "args", "check",
+                         "namespace"});
         refuseMisplacedKeys(top());
         common_.call.entry = top().require("entry", "\"blur\"").identifier();
         common_.name = top().find("name") ? top().find("name")->text() : common_.call.entry;

@@ -23,6 +23,8 @@ struct KernelFile {
     std::filesystem::path file;
     std::string name;
     std::filesystem::path source;
+    /// The C++ namespace of the entry and the reference, such as "nn::kernels".
+    std::string scope;
     std::optional<std::int64_t> flop;
     /// Every position of [sizes], and the one that all else here is for. Both are empty without that table.
     std::vector<ProblemSize> sizes;

@@ -159,12 +159,13 @@ std::string wrapperSource(const KernelFile& kernel, const std::string& function)
         // In C, void* suits a parameter such as float a[][64] too.
         passed.push_back(scalar ? name : concat("(", isCpp ? type : "void", "*)", name));
     }
+    const std::string opening = kernel.scope.empty() ? "" : concat("using namespace ", kernel.scope, ";\n");
     // Qualified, a C++ function does not compete with its namesakes in a namespace that the source uses.
     return filled(wrapperTemplate, {{"FUNCTION", function},
                                     {"SOURCE", portableText(kernel.source)},
                                     {"ENTRY", kernel.call.entry},
                                     {"RENAMED", concat(kernel.call.entry, renamedSuffix)},
-                                    {"CHECK", isCpp ? signatureCheckInCpp(function, arguments)
+                                    {"CHECK", isCpp ? opening + signatureCheckInCpp(function, arguments)
                                                     : signatureCheckInC(function, arguments, written)},
                                     {"CALLED", concat(isCpp ? "::" : "", function)},
                                     {"PARAMETERS", join(parameters, ", ")},
