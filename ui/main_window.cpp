@@ -3,6 +3,7 @@
 #include "engine/study/study.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/fields.h"
 #include "ui/features.h"
 #include "ui/panels/panels.h"
@@ -72,7 +73,7 @@ void MainWindow::addMenus() {
     // Tabs and menu entries come in the order in which they are added.
     for (const auto install :
          {installRunCommands, installStudyPanels, installInspector, installFailures, installAnalysis, installEvaluation,
-          installKernelForm, installImporting, installDevices}) {
+          installKernelForm, installImporting, installDevices, installExportCommands}) {
         install(*this);
     }
     page()->fillMenu(view);

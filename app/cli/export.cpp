@@ -3,10 +3,33 @@
 #include "engine/actions/export/exporting.h"
 #include "engine/base/text.h"
 
+#include <algorithm>
+
 namespace tw::cli {
 namespace {
 
+Json exportedJson(const ExportedKernel& kernel) {
+    Json config = Json::object();
+    for (const auto& [knob, value] : kernel.config) {
+        config[knob] = valueJson(value);
+    }
+    return {{"task", kernel.task},
+            {"trial", orNull(kernel.trial)},
+            {"winner", kernel.winner},
+            {"baseline", kernel.baseline},
+            {"config", config},
+            {"seconds", orNull(kernel.seconds)},
+            {"verdict", orNull(kernel.verdict)},
+            {"timed", kernel.timed},
+            {"serves", orNull(kernel.serves)}};
+}
+
 ExitStatus writeExport(const Arguments& arguments) {
+    // Only these stop of themselves when asked.
+    const bool isCode = std::ranges::any_of(exportFormats(), [&](const ExportFormat& format) {
+        return format.name == arguments.text("--format") && format.isCode();
+    });
+    const auto trialId = [](const std::string& text) { return Arguments{{{"--trial", {text}}}}.trial(); };
     const ExportSummary summary = exportStudy({.study = arguments.study(),
                                                .format = arguments.text("--format"),
                                                .out = arguments.path("--out"),
@@ -17,11 +40,23 @@ ExitStatus writeExport(const Arguments& arguments) {
                                                .bestOnly = arguments.has("--best"),
                                                .model = arguments.path("--model"),
                                                .settingsFile = arguments.path("--settings"),
-                                               .statuses = arguments.statuses()});
+                                               .statuses = arguments.statuses(),
+                                               .chosen = transformed(arguments.all("--trial"), trialId),
+                                               .watcher = isCode ? interruptWatcher() : [] {}});
     const Json notices = printNotes(summary.notices);
     const std::vector<std::string> files = transformed(summary.files, pathText);
-    arguments.answer({{"format", arguments.text("--format")}, {"files", files}, {"notices", notices}},
-                     concat("Wrote ", join(files, "\nWrote "), "\n"));
+    const std::string configs =
+        join(summary.kernels, "", [](const ExportedKernel& kernel) { return printableLines(descriptionOf(kernel)); });
+    if (files.empty() && !arguments.json()) {
+        printAside(configs); // Standard output holds the text alone, for a script to use.
+    }
+    arguments.answer({{"format", arguments.text("--format")},
+                      {"files", files},
+                      {"notices", notices},
+                      {"configs", transformed(summary.kernels, exportedJson)},
+                      {"text", orNull(summary.text)}},
+                     files.empty() ? printableLines(summary.text)
+                                   : concat(configs, "Wrote ", join(files, "\nWrote "), "\n"));
     return Done;
 }
 
@@ -30,18 +65,20 @@ ExitStatus writeExport(const Arguments& arguments) {
 Command exportCommand() {
     using Kind = Parameter::Kind;
     return {"export",
-            "Write the winners or the whole model as a C library, the trials as a table, or a report",
+            "Write the winners or the whole model as a C library, a config as flags, a table or a report",
             "--study resnet.tw --format library --name resnet --out resnet",
             {studyParameter(),
              {"--format", "FORMAT", join(exportFormats(), ", ", &ExportFormat::name), Kind::Required},
-             {"--out", "PATH", "A file, or the folder of a library or a model", Kind::Required},
-             {"--name", "NAME", "Names a library's files and symbols (default: the study's name)"},
+             {"--out", "PATH",
+              "A file, or the folder of a library or a model. Without it, flags, config and cmake are printed"},
+             {"--name", "NAME", "Names a library's files and symbols (default: the study's name), or the CMake target"},
              {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},
              {"--threads", "N", "Only the results for this thread count"},
              {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
+             {"--trial", "ID", "This trial in place of its task's winner; may be repeated", Kind::Repeated},
              {"--status", "STATUS", "Only trials that ended so; may be repeated", Kind::Repeated},
              {"--model", "FILE", "Where the study's model is now, if it has moved"},
-             {"--settings", "FILE", "The settings file, should your own kernel have to be built again"},
+             {"--settings", "FILE", "The settings file, should a kernel have to be built or checked again"},
              {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
             writeExport};
 }

@@ -4,6 +4,7 @@
 #include "engine/study/study.h"
 #include "engine/workloads/model/model_workload.h"
 #include "engine/workloads/operator/operator_workload.h"
+#include "engine/workloads/picks.h"
 #include "engine/workloads/source/source_workload.h"
 #include "engine/workloads/staleness.h"
 
@@ -71,17 +72,21 @@ Library libraryOf(const Study& study, const LibraryRequest& request) {
     }
     if (!request.tasks.empty()) {
         std::erase_if(tasks, [&](const Task& task) { return std::ranges::count(request.tasks, task.id) == 0; });
+    } else if (!request.chosen.empty()) {
+        tasks = transformed(request.chosen, &Pick::task);
     } else if (const std::optional<Run> run = latestOwnRun(study)) {
         tasks = study.workload(run->workload).tasks.tasks;
     }
-    // Operators share a library, and any other task has one of its own.
+    // Operators share a library, as do the sizes of one kernel.
     const auto own = std::ranges::find_if_not(tasks, &Task::isOperator);
-    if (own != tasks.end() && std::ranges::count(request.tasks, own->id) != std::ssize(request.tasks)) {
+    if (own != tasks.end() && std::ranges::count(tasks, own->spec, &Task::spec) != std::ssize(tasks)) {
         throw InputError("bad_option", {"The task ", own->id, " cannot share a library; export it alone",
                                         Remedy{Remedy::WithOption, {"task"}}, "."});
     }
     const Task task = own == tasks.end() ? Task() : *own;
-    return workloadNamed(task.kind).library(study, task, request);
+    Library library = workloadNamed(task.kind).library(study, task, request);
+    requireChosenIn(library, request.chosen);
+    return library;
 }
 
 std::unique_ptr<Tunable> openTask(const Study& study, const Run& run, const Task& task) {

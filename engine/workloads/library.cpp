@@ -23,7 +23,8 @@ LibraryLayout::LibraryLayout(const std::string& name, Os os)
     : header(concat("include/", name, ".h")), package(concat("lib/cmake/", name, '/', name, "Config.cmake")),
       sharedLibrary(concat(os == Os::Windows ? "lib/" : "lib/lib", name, sharedLibrarySuffix(os))),
       staticLibrary(os == Os::Windows ? concat("lib/", name, "_static.lib") : concat("lib/lib", name, ".a")),
-      importLibrary(os == Os::Windows ? concat("lib/", name, ".lib") : "") {}
+      importLibrary(os == Os::Windows ? concat("lib/", name, ".lib") : ""), partPrefix(concat("lib/", name, "-part-")) {
+}
 
 void Library::addBuiltFiles(const std::string& name) {
     const LibraryLayout layout(name, target.os);
@@ -43,6 +44,29 @@ void Library::addBuiltFiles(const std::string& name) {
     if (!layout.importLibrary.empty()) {
         contents.push_back({layout.importLibrary});
     }
+}
+
+ExportedKernel exportedKernel(const Pick& pick, std::string prefix) {
+    return {.task = pick.task.id,
+            .prefix = std::move(prefix),
+            .trial = pick.trial.id,
+            .baseline = pick.trial.baseline,
+            .config = pick.trial.config,
+            .winner = pick.isWinner,
+            .seconds = pick.trial.seconds,
+            .speed = pick.trial.seconds ? resultText(pick.task, *pick.trial.seconds) : "",
+            .verdict = verdictText(pick)};
+}
+
+std::string descriptionOf(const ExportedKernel& kernel) {
+    const std::string origin =
+        kernel.trial
+            ? concat("trial ", *kernel.trial, kernel.winner ? ", the winner: " : ", not the winner: ", kernel.speed,
+                     "; ", kernel.verdict, kernel.timed ? "" : "; built anew, and not timed")
+            : "the untuned baseline";
+    const auto setting = [](const auto& knob) { return concat(knob.first, "=", textOf(knob.second)); };
+    return concat(kernel.task, ": ", origin, "\n  ", join(kernel.config, ", ", setting),
+                  kernel.serves.empty() ? "" : "\n  serves ", kernel.serves);
 }
 
 std::string speedText(const Best& best) {

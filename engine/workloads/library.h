@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,12 +13,21 @@
 // What a kind of workload makes of its winners for an export, and the parts that the kinds share.
 namespace tw {
 
+class Bench;
+
+/// A trial that an export holds. Unless it is the winner, its standing has only itself and the baseline.
+struct Pick : Best {
+    bool isWinner = true;
+};
+
 /// A trial's module, and what else a study keeps with it.
 struct RebuiltKernel {
     std::string code;
     /// See compileFact.
     std::string compileCommand;
     std::vector<std::string> notices;
+    /// See KernelObject.
+    std::string symbol;
 };
 
 struct LibraryRequest {
@@ -36,6 +46,15 @@ struct LibraryRequest {
     std::filesystem::path builder;
     /// Builds and checks a trial whose code the study lacks. Without it, an own kernel's is refused.
     std::function<RebuiltKernel(std::int64_t trial)> rebuild;
+    /// They take the place of their tasks' winners. See chooseTrials().
+    std::vector<Pick> chosen;
+    /// Asks only for Library::kernels, so that nothing is built or run.
+    bool preview = false;
+    /// The builders and the device of a run, for checking a kernel at other sizes.
+    std::function<std::shared_ptr<Bench>(const Run&)> benchOf;
+    /// Called while a job is awaited. By throwing, it ends the export.
+    std::function<void()> watcher = [] {};
+    std::function<void(const std::string&)> onStage = [](const std::string&) {};
 };
 
 struct ExportedKernel {
@@ -47,7 +66,21 @@ struct ExportedKernel {
     bool baseline = false;
     /// Whether this very code was checked and timed.
     bool timed = true;
+    Config config;
+    /// False for a trial that the user chose in its place.
+    bool winner = false;
+    /// What was measured of the trial: for one call, then that in words, and its verdict.
+    std::optional<double> seconds;
+    std::string speed;
+    std::string verdict;
+    /// Where a library has a kernel for each size, the calls that this one may serve.
+    std::string serves;
 };
+
+ExportedKernel exportedKernel(const Pick& pick, std::string prefix);
+
+/// Two or three lines that name its trial, its speed, its verdict and its config.
+std::string descriptionOf(const ExportedKernel& kernel);
 
 /// Paths are relative to the export's folder.
 struct LibraryLayout {
@@ -66,6 +99,8 @@ struct LibraryLayout {
     std::string staticLibrary;
     /// Empty except for Windows.
     std::string importLibrary;
+    /// With a hash and the system's suffix, this names a module that the shared library loads.
+    std::string partPrefix;
     /// Several libraries in one folder share it.
     static constexpr const char* threadPool = "include/tw_thread_pool.h";
 };

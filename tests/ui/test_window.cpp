@@ -122,6 +122,7 @@ private slots:
         clickRow("tasks", 0);
 
         click("export");
+        click("library");
         enter("name", "net");
         enter("path", folder_.filePath("library"));
         QCOMPARE(unnamedControls(), QStringList());

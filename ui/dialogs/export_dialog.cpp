@@ -2,6 +2,7 @@
 
 #include "engine/actions/export/exporting.h"
 #include "engine/actions/export/library_export.h"
+#include "ui/common/job.h"
 #include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
 #include "ui/session/places.h"
@@ -13,32 +14,49 @@
 #include <QFormLayout>
 #include <QGridLayout>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QRadioButton>
 #include <QUrl>
 
 #include <algorithm>
-#include <array>
 
 namespace tw::ui {
 namespace {
 
-constexpr std::array otherTargets{
-    std::pair("avx2-windows", "Windows, x86-64 with AVX2"), std::pair("neon-macos", "macOS, Apple silicon"),
-    std::pair("avx2-macos", "macOS, Intel with AVX2"), std::pair("avx2-linux", "Linux, x86-64 with AVX2"),
-    std::pair("neon-linux", "Linux, ARM64")};
+/// The usual ones, after those that have the tuned instruction set.
+std::vector<Target> targetsBesides(const Target& timed) {
+    std::vector<Target> targets;
+    for (const Isa& isa : {timed.isa, Isa::Avx2, Isa::Neon}) {
+        for (const Os os : {Os::Windows, Os::MacOs, Os::Linux}) {
+            const Target target{isa, os};
+            if (target != timed && !(target.isArm() && os == Os::Windows) && std::ranges::count(targets, target) == 0) {
+                targets.push_back(target);
+            }
+        }
+    }
+    return targets;
+}
+
+QString titleOfTarget(const Target& target) {
+    const QString system = target.os == Os::Windows ? "Windows" : target.os == Os::MacOs ? "macOS" : "Linux";
+    const char* arm = target.os == Os::MacOs ? "Apple silicon" : "ARM64";
+    return system + ", " + (target.isArm() ? arm : "x86-64 with " + qtText(nameOf(target.isa)).toUpper());
+}
 
 class ExportDialog : public Dialog {
 public:
-    ExportDialog(StudyController* controller, QWidget* parent)
+    ExportDialog(StudyController* controller, QWidget* parent, ExportOf first)
         : Dialog(parent, "Export", "exportDialog", "exportMessage", makeButton("Export", "write", "primary")),
           controller_(controller), formats_(new QButtonGroup(this)),
-          name_(named(new QLineEdit, "name", "Library name")), target_(named(new QComboBox, "target", "Target")),
-          scope_(named(new QComboBox, "scope", "What to include")),
-          path_(named(new QLineEdit, "path", "Where to write")), form_(makeForm()) {
+          name_(named(new QLineEdit, "name", "Library name")), config_(named(new QComboBox, "exportConfig", "Config")),
+          target_(named(new QComboBox, "target", "Target")), scope_(named(new QComboBox, "scope", "What to include")),
+          path_(named(new QLineEdit, "path", "Where to write")),
+          preview_(named(makeCodeBox(5), "exportPreview", "What will be written")), form_(makeForm()) {
+        offerConfigs(first);
         buildForm();
         layOut({buildFormats(), Gap{4}, form_, Filler()}, 12, "Close");
-        static_cast<QBoxLayout*>(layout())->addStrut(fontMetrics().height() * 36);
+        static_cast<QBoxLayout*>(layout())->addStrut(fontMetrics().height() * 42);
         layout()->setSizeConstraint(QLayout::SetFixedSize);
         QWidget::setTabOrder(formats_->buttons().constLast(), name_);
 
@@ -46,13 +64,26 @@ public:
         connect(name_, &QLineEdit::textChanged, this, &ExportDialog::suggestPath);
         connect(path_, &QLineEdit::textChanged, messages(), &QWidget::hide);
         connect(acceptButton(), &QPushButton::clicked, this, [this] { write(false); });
+        connect(config_, &QComboBox::currentIndexChanged, this, &ExportDialog::offerTargets);
+        for (const QComboBox* choice : {config_, target_, scope_}) {
+            connect(choice, &QComboBox::activated, this, &ExportDialog::showPreview);
+        }
+        connect(controller->data(), &StudyData::changed, this, [this] {
+            if (leads() != previewedLeads_) {
+                showPreview();
+            }
+        });
+        offerTargets();
         showFormat();
     }
 
-    /// Does nothing while an export is being written, whose outcome would otherwise go untold.
+    /// While an export is being written this cancels it, and the dialog stays to tell how it ended.
     void reject() override {
         if (acceptButton()->isEnabled()) {
             QDialog::reject();
+        } else {
+            writing_.abandon();
+            messages()->showNotice("Cancelling…");
         }
     }
 
@@ -67,6 +98,9 @@ private:
         const StudyData& data = *controller_->data();
         for (int row = 0; row < std::ssize(exportFormats()); ++row) {
             const ExportFormat& format = exportFormats()[row];
+            if (format.isText) {
+                continue;
+            }
             const QString obstacle =
                 format.obstacle ? qtText(format.obstacle(data.runs(), data.workload())) : QString();
             const QString meaning = obstacle.isEmpty() ? qtText(format.meaning) : obstacle;
@@ -75,30 +109,101 @@ private:
             choice->setEnabled(obstacle.isEmpty());
             if (obstacle.isEmpty()) {
                 emphasise(choice, 1);
-                choice->setChecked(formats_->checkedButton() == nullptr);
             }
             formats_->addButton(choice, row);
+            if (obstacle.isEmpty() && (formats_->checkedButton() == nullptr || format.takes("model"))) {
+                choice->setChecked(true);
+            }
             grid->addWidget(choice, row, 0);
             grid->addWidget(makeLabel(meaning, "muted"), row, 1);
         }
         return grid;
     }
 
+    void offerConfigs(ExportOf first) {
+        const Selection& selection = *controller_->selection();
+        const StudyData& data = *controller_->data();
+        config_->addItem(data.tasks().size() > 1 ? "Each task's winner" : "The winner");
+        int task = selection.filter().task;
+        if (selection.trial() != Selection::none) {
+            const TrialEntry& trial = data.trials()[selection.trial()];
+            task = trial.task;
+            if (trial.status == Status::Ok) {
+                const QString others = data.tasks().size() > 1 ? ", in place of its task's winner" : "";
+                config_->addItem(QString("The selected trial, %1").arg(trial.id) + others, qlonglong{trial.id});
+                config_->setCurrentIndex(first == ExportOf::SelectedTrial ? 1 : 0);
+            }
+        }
+        if (task != Selection::none) {
+            task_ = data.tasks()[task].task;
+        }
+    }
+
+    std::int64_t chosenTrial() const { return config_->currentData().toLongLong(); }
+
+    /// An own kernel is exported as it was timed. An operator's config means nothing to another instruction set, which
+    /// gets the baselines unless it was tuned too.
+    void offerTargets() {
+        const StudyData& data = *controller_->data();
+        const Target timed = data.conditions().target;
+        const QVariant before = target_->currentData();
+        target_->clear();
+        target_->addItem("The code that was timed (" + qtText(nameOf(timed)) + ')');
+        if (data.tasks().empty() || !data.tasks().front().task.isOperator()) {
+            return;
+        }
+        for (const Target& target : targetsBesides(timed)) {
+            const bool isTuned = std::ranges::any_of(data.runs(), [&](const Run& run) {
+                return !run.conditions.imported() && run.conditions.target.isa == target.isa;
+            });
+            if (target.isa == timed.isa || chosenTrial() == 0) {
+                target_->addItem(titleOfTarget(target) +
+                                     (isTuned ? " (built anew, not timed)" : " (untuned baselines)"),
+                                 qtText(nameOf(target)));
+            }
+        }
+        target_->setCurrentIndex(std::max(0, target_->findData(before)));
+    }
+
+    std::vector<std::optional<Lead>> leads() const {
+        return transformed(controller_->data()->tasks(), [](const TaskEntry& task) {
+            return task.best ? std::optional(task.best->lead()) : std::nullopt;
+        });
+    }
+
+    void showPreview() {
+        previewedLeads_ = leads();
+        if (format().isCode()) {
+            preview_->clear();
+            fetchInBackground(
+                previewing_.restart(), [request = requestFor({})] { return previewExport(request); },
+                [this](const std::vector<ExportedKernel>& kernels) { showKernels(kernels); },
+                [this](const Problem& problem) { preview_->setPlainText(problem.text); });
+        }
+    }
+
+    /// The selected trial comes first.
+    void showKernels(std::vector<ExportedKernel> kernels) {
+        if (const auto chosen = std::ranges::find(kernels, std::optional(chosenTrial()), &ExportedKernel::trial);
+            chosen != kernels.end()) {
+            std::rotate(kernels.begin(), chosen, chosen + 1);
+        }
+        preview_->setPlainText(qtText(join(kernels, "\n", descriptionOf)));
+    }
+
     void buildForm() {
         const StudyData& data = *controller_->data();
         name_->setText(qtText(libraryNameFrom(workloadName(qtText(data.workload().source)).toStdString())));
         name_->setToolTip("It names the files and starts each function's name.");
-        const QString timed = qtText(nameOf(data.conditions().target));
-        target_->addItem("The code that was timed (" + timed + ')');
-        for (const auto& [name, title] : otherTargets) {
-            if (timed != name) {
-                target_->addItem(QString(title) + " (built anew, not timed)", name);
-            }
-        }
+        preview_->setPlaceholderText("Reading the study…");
         scope_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         addField(form_, "&Name", name_);
+        addField(form_, "&Config", config_);
         addField(form_, "&Target", target_);
         addField(form_, "&Include", scope_);
+        QLabel* holds = makeLabel("&Holds");
+        holds->setBuddy(preview_);
+        form_->addRow(holds, preview_);
         addField(form_, "&Write to", path_, withBrowseButton(path_, [this] { browse(); }));
     }
 
@@ -108,7 +213,10 @@ private:
         offerScopes();
         form_->setRowVisible(name_, format().isCode());
         form_->setRowVisible(target_, format().isCode());
+        form_->setRowVisible(config_, format().isCode() && config_->count() > 1);
+        form_->setRowVisible(preview_, format().isCode());
         form_->setRowVisible(scope_, scope_->count() > 1);
+        showPreview();
         suggestedPath_ = path_->text();
         suggestPath();
     }
@@ -125,9 +233,8 @@ private:
                       .arg(countText(std::ssize(selection.filteredTrials()), "trial"), selection.filterText()));
         }
         offer(Scope::All, format().isCode() ? "Every task" : "Every trial of the study");
-        if (format().isCode() && format().takes("task") && selection.filter().task != Selection::none &&
-            data.tasks().size() > 1) {
-            offer(Scope::SelectedTask, "Only " + data.tasks()[selection.filter().task].name.title);
+        if (format().isCode() && format().takes("task") && task_ && data.tasks().size() > 1) {
+            offer(Scope::SelectedTask, "Only " + taskName(*task_).whole());
         }
         if (format().takes("best") && format().takes("status")) {
             offer(Scope::Bests, "The best config of each task");
@@ -160,6 +267,9 @@ private:
             request.name = name_->text().trimmed().toStdString();
             request.target = target_->currentData().toString().toStdString();
             request.threads = data.conditions().imported() ? std::nullopt : std::optional(data.conditions().threads);
+            if (chosenTrial() != 0) {
+                request.chosen = {chosenTrial()};
+            }
         }
         if (format().takes("model")) {
             request.model = model_;
@@ -168,8 +278,10 @@ private:
             request.trials = selection.filteredIds();
             request.filterText = selection.filterText().toStdString();
         }
-        if ((scope == Scope::Filtered || scope == Scope::SelectedTask) && selection.filter().task != Selection::none) {
+        if (scope == Scope::Filtered && selection.filter().task != Selection::none) {
             request.tasks = {data.tasks()[selection.filter().task].task.id};
+        } else if (scope == Scope::SelectedTask && task_) {
+            request.tasks = {task_->id};
         }
         return request;
     }
@@ -180,14 +292,17 @@ private:
             messages()->showProblem("Say where to write the export.");
             return;
         }
-        const ExportRequest request = requestFor(path);
+        ExportRequest request = requestFor(path);
+        request.watcher = writing_.watcher();
+        request.onStage =
+            writing_.relay([this](const std::string& stage) { messages()->showNotice(qtText(stage) + "…"); });
         const QString replaced = format().isCode() ? path + "/include/" + name_->text().trimmed() + ".h" : path;
         const auto work = [request, replaced, mayReplace] {
             return !mayReplace && QFileInfo(replaced).isFile() ? std::nullopt : std::optional(exportStudy(request));
         };
         const auto done = [this, path, folder = format().isCode() ? path : QFileInfo(path).path()](
                               const std::optional<ExportSummary>& summary) {
-            acceptButton()->setEnabled(true);
+            setWriting(false);
             if (summary) {
                 rememberExport(path);
                 showSummary(*summary, folder);
@@ -196,13 +311,22 @@ private:
                 messages()->offer("Replace it", [this] { write(true); });
             }
         };
-        acceptButton()->setEnabled(false);
+        setWriting(true);
         messages()->showNotice("Writing…");
         fetchInBackground(this, work, done, [this](const Problem& problem) { showProblem(problem); });
     }
 
+    void setWriting(bool isWriting) {
+        acceptButton()->setEnabled(!isWriting);
+        findChild<QPushButton*>("cancel")->setText(isWriting ? "Cancel" : "Close");
+    }
+
     void showProblem(const Problem& problem) {
-        acceptButton()->setEnabled(true);
+        setWriting(false);
+        if (problem.code == "cancelled") {
+            messages()->showNotice("Cancelled. Nothing was written.");
+            return;
+        }
         messages()->showProblem(problem);
         offerToLocateModel(messages(), problem, [this](const QString& model) {
             model_ = enginePath(model);
@@ -212,17 +336,28 @@ private:
 
     void showSummary(const ExportSummary& summary, const QString& folder) {
         const QString outcome = "Exported " + countText(std::ssize(summary.files), "file") + ".\n";
-        messages()->showFirst(7, (outcome + windowText(summary.notices)).trimmed(), false);
+        messages()->showFirst(4, (outcome + windowText(summary.notices)).trimmed(), false);
+        if (!summary.kernels.empty()) {
+            previewing_.abandon();
+            showKernels(summary.kernels);
+        }
         messages()->offer("Show folder", [folder] { QDesktopServices::openUrl(QUrl::fromLocalFile(folder)); });
     }
 
     StudyController* controller_;
     QButtonGroup* formats_;
     QLineEdit* name_;
+    QComboBox* config_;
     QComboBox* target_;
     QComboBox* scope_;
     QLineEdit* path_;
+    QPlainTextEdit* preview_;
     QFormLayout* form_;
+    /// That of the selected trial, or else the filter's.
+    std::optional<Task> task_;
+    std::vector<std::optional<Lead>> previewedLeads_;
+    Job previewing_;
+    Job writing_;
     QString suggestedPath_;
     /// Where the user says that a moved model is.
     std::filesystem::path model_;
@@ -230,8 +365,8 @@ private:
 
 } // namespace
 
-void askToExport(StudyController* controller, QWidget* parent) {
-    (new ExportDialog(controller, parent))->open();
+void askToExport(StudyController* controller, QWidget* parent, ExportOf first) {
+    (new ExportDialog(controller, parent, first))->open();
 }
 
 } // namespace tw::ui

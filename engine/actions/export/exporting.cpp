@@ -1,7 +1,9 @@
 #include "engine/actions/export/exporting.h"
 
+#include "engine/actions/export/config_text.h"
 #include "engine/actions/export/library_export.h"
-#include "engine/actions/inspect/rerun.h"
+#include "engine/actions/export/rebuild.h"
+#include "engine/actions/inspect/stored_trial.h"
 #include "engine/actions/report/report.h"
 #include "engine/actions/result_rows.h"
 #include "engine/base/error.h"
@@ -11,6 +13,7 @@
 #include "engine/interchange/output_file.h"
 #include "engine/study/latest_run.h"
 #include "engine/study/study.h"
+#include "engine/workloads/picks.h"
 #include "engine/workloads/staleness.h"
 #include "engine/workloads/workload.h"
 
@@ -19,8 +22,7 @@
 namespace tw {
 namespace {
 
-/// A library of the tasks, or of the whole model.
-ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
+LibraryRequest libraryRequestFor(const ExportRequest& request, const Study& study) {
     LibraryRequest wanted{study.path(), request.out, request.name, request.tasks, request.threads};
     if (wanted.name.empty()) {
         wanted.name = libraryNameFrom(pathText(study.path().stem()));
@@ -29,10 +31,25 @@ ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
         const std::optional<Run> run = latestOwnRun(study);
         wanted.target = parseTarget(request.target, run ? run->conditions.target.os : Os::Linux);
     }
-    wanted.rebuild = [&](std::int64_t trial) { return rebuildOwnKernel(study.path(), trial, request.settingsFile); };
+    wanted.rebuild = std::bind_front(rebuildTrial, request);
+    wanted.benchOf = std::bind_front(benchForExport, request);
+    wanted.watcher = request.watcher;
+    wanted.onStage = request.onStage;
+    const auto pickWithId = [&](std::int64_t id) {
+        const StoredTrial stored(study, id);
+        stored.requireBuildable();
+        return pickOfTrial(study, stored.task, stored.run.conditions, stored.trial);
+    };
+    chooseTrials(study, transformed(request.chosen, pickWithId), wanted);
+    return wanted;
+}
+
+/// A library of the tasks, or of the whole model.
+ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
+    const LibraryRequest wanted = libraryRequestFor(request, study);
     const ExportedLibrary library =
         request.format == "model" ? exportModel(wanted, request.model) : exportLibrary(wanted);
-    return {library.files, library.notices};
+    return {.files = library.files, .notices = library.notices, .kernels = library.kernels};
 }
 
 ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
@@ -138,11 +155,9 @@ std::vector<ExportFormat> withLogFormats(std::vector<ExportFormat> formats) {
 }
 
 void refuseUselessOptions(const ExportRequest& request, const ExportFormat& format) {
-    const std::pair<const char*, bool> given[] = {{"target", !request.target.empty()},
-                                                  {"model", !request.model.empty()},
-                                                  {"task", !request.tasks.empty()},
-                                                  {"status", !request.statuses.empty()},
-                                                  {"best", request.bestOnly}};
+    const std::pair<const char*, bool> given[] = {
+        {"target", !request.target.empty()}, {"model", !request.model.empty()},     {"task", !request.tasks.empty()},
+        {"trial", !request.chosen.empty()},  {"status", !request.statuses.empty()}, {"best", request.bestOnly}};
     for (const auto& [option, isGiven] : given) {
         if (isGiven && !format.takes(option)) {
             throw InputError("bad_option",
@@ -159,14 +174,14 @@ const std::vector<ExportFormat>& exportFormats() {
          "C library",
          "Each task's best kernel, with a header and an example.",
          "",
-         {"target", "task", "best"},
+         {"target", "task", "trial", "best"},
          exportAsCode,
          unlessTunedHere},
         {"model",
          "Whole model",
          "One library that runs the network, with its weights.",
          "",
-         {"target", "model"},
+         {"target", "model", "trial"},
          exportAsCode,
          unlessWhole},
         {"html",
@@ -177,6 +192,9 @@ const std::vector<ExportFormat>& exportFormats() {
          exportAsReport},
         {"csv", "CSV", "Trials or best configs, for spreadsheets.", "csv", {"task", "status", "best"}, exportAsTable},
         {"json", "JSON", "Trials or best configs, for scripts.", "json", {"task", "status", "best"}, exportAsTable},
+        {"flags", "-D Flags", "One config, for a compiler.", "txt", {"task", "trial"}, configAsFlags, {}, true},
+        {"config", "JSON", "One config, for scripts.", "json", {"task", "trial"}, configAsJson, {}, true},
+        {"cmake", "CMake", "One config, for a CMake target.", "cmake", {"task", "trial"}, configAsCMake, {}, true},
     });
     return formats;
 }
@@ -204,6 +222,13 @@ void recordExport(const Study& study, ExportRecord record, const std::filesystem
     }
 }
 
+std::vector<ExportedKernel> previewExport(const ExportRequest& request) {
+    const Study study(request.study);
+    LibraryRequest wanted = libraryRequestFor(request, study);
+    wanted.preview = true;
+    return (request.format == "model" ? wholeModelOf(wanted, request.model) : libraryOf(study, wanted)).kernels;
+}
+
 ExportSummary exportStudy(ExportRequest request) {
     const auto format = std::ranges::find(exportFormats(), request.format, &ExportFormat::name);
     if (format == exportFormats().end()) {
@@ -211,19 +236,24 @@ ExportSummary exportStudy(ExportRequest request) {
                                         join(exportFormats(), ", ", &ExportFormat::name), "."});
     }
     refuseUselessOptions(request, *format);
-    if (request.out.empty()) {
-        throw InputError("bad_option",
-                         {"The export's path is empty; give one", Remedy{Remedy::WithOption, {"out"}}, "."});
+    if (request.out.empty() && !format->isText) {
+        throw InputError("bad_option", {"The export has no path; give one", Remedy{Remedy::WithOption, {"out"}}, "."});
     }
     const Study study(request.study);
-    if (study.occupies(request.out)) {
+    if (!request.out.empty() && study.occupies(request.out)) {
         throw InputError("bad_option", concat("'", request.out, "' belongs to the study; export to another path."));
     }
     for (const std::string& id : request.tasks) {
         study.requireTask(id);
     }
+    if (request.out.empty()) {
+        return format->write(request, study);
+    }
     request.out = std::filesystem::absolute(request.out);
     ExportSummary summary = format->write(request, study);
+    if (format->isText) {
+        writeOutputFile(request.out, summary.text);
+    }
     if (!format->isCode()) {
         summary.files = {request.out};
         if (summary.trials.empty()) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "engine/base/message.h"
-#include "engine/study/records.h"
+#include "engine/workloads/library.h"
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct ExportRequest {
     std::filesystem::path study;
     /// The name of one of exportFormats().
     std::string format;
-    /// A file, or the folder of a library or a model.
+    /// A file, or the folder of a library or a model. A config's text needs none.
     std::filesystem::path out;
 
     /// A library's name; empty for one made from the study's.
@@ -41,6 +42,13 @@ struct ExportRequest {
     /// How those were chosen, for the reader of a report.
     std::string filterText;
 
+    /// The trials that take the place of their tasks' winners.
+    std::vector<std::int64_t> chosen;
+    /// Called while a job is awaited. If it throws, the export ends, and nothing is written.
+    std::function<void()> watcher = [] {};
+    /// Hears what a long export is doing.
+    std::function<void(const std::string&)> onStage = [](const std::string&) {};
+
     bool includes(const Trial& trial) const;
 };
 
@@ -50,6 +58,10 @@ struct ExportSummary {
     std::vector<Message> notices;
     /// Those that a file holds.
     std::vector<std::int64_t> trials;
+    /// The configs that code, or a config's text, holds.
+    std::vector<ExportedKernel> kernels;
+    /// For a format that is one config.
+    std::string text;
 };
 
 /// The command line and the window offer whatever exportFormats() lists.
@@ -59,12 +71,15 @@ struct ExportFormat {
     std::string meaning;
     /// Empty for code, which is written to a folder.
     std::string suffix;
-    /// Of "target", "model", "task", "status" and "best", those that it has a use for.
+    /// Of "target", "model", "task", "trial", "status" and "best", those that it has a use for.
     std::vector<std::string> options;
     /// Where it is one file, that is `request.out`, which is absolute by now; exportStudy() lists and records it.
     std::function<ExportSummary(const ExportRequest& request, const Study&)> write;
     /// Why a study with these runs and this latest workload has nothing to offer it; empty if it may have.
     std::function<std::string(const std::vector<Run>&, const WorkloadRecord&)> obstacle;
+
+    /// It gives one config as ExportSummary::text, for the clipboard or a script.
+    bool isText = false;
 
     bool isCode() const { return suffix.empty(); }
     bool takes(std::string_view option) const;
@@ -75,6 +90,9 @@ const std::vector<ExportFormat>& exportFormats();
 /// Writes the export and records it in the study, which may be in the middle of a run. Throws InputError or
 /// WorkError. It waits for a builder, so a window calls it on another thread.
 ExportSummary exportStudy(ExportRequest request);
+
+/// The configs that an export of code would hold, without building, running or writing anything. Throws as that would.
+std::vector<ExportedKernel> previewExport(const ExportRequest& request);
 
 /// Notes an export in its study, with the hash of its main file. A study that cannot be written is only a notice.
 void recordExport(const Study& study, ExportRecord record, const std::filesystem::path& file,

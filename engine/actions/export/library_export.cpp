@@ -7,7 +7,10 @@
 #include "engine/workloads/model/tuned_model.h"
 #include "engine/workloads/workload.h"
 
+#include <QDir>
 #include <QFile>
+
+#include <algorithm>
 
 namespace tw {
 namespace {
@@ -41,6 +44,20 @@ void noticeOtherSystems(const fs::path& folder, const std::string& name, Library
     }
 }
 
+/// The entry of an earlier export loaded them. The new one never does, so one that cannot be removed does no harm.
+void removeOldParts(const fs::path& folder, const std::string& name, const Library& library) {
+    const fs::path prefix = folder / LibraryLayout(name, library.target.os).partPrefix;
+    const QString pattern = QString::fromStdString(pathText(prefix.filename())) + QString("[0-9a-f]").repeated(16) +
+                            QString::fromStdString(std::string(sharedLibrarySuffix(library.target.os)));
+    QDir parts(QString::fromStdString(pathText(prefix.parent_path())));
+    for (const QString& part : parts.entryList({pattern}, QDir::Files | QDir::CaseSensitive)) {
+        if (std::ranges::none_of(library.contents,
+                                 [&](const LibraryFile& file) { return file.path.ends_with(part.toStdString()); })) {
+            parts.remove(part);
+        }
+    }
+}
+
 ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& format,
                              const std::function<Library(const Study&)>& make) {
     validateLibraryName(request.name);
@@ -58,7 +75,9 @@ ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& f
     if (library.build) {
         library.build(stage.root());
     }
+    request.watcher();
     library.files = stage.commit();
+    removeOldParts(folder, request.name, library);
     noticeOtherSystems(folder, request.name, library);
 
     ExportRecord record{format, folder};
@@ -78,9 +97,20 @@ ExportedLibrary exportLibrary(const LibraryRequest& request) {
 }
 
 ExportedLibrary exportModel(const LibraryRequest& request, const fs::path& model) {
-    return writeLibrary(request, "model", [&](const Study& /*study*/) {
-        return modelLibrary({request.study, model, request.threads, request.target}, request.name);
-    });
+    return writeLibrary(request, "model", [&](const Study& /*study*/) { return wholeModelOf(request, model); });
+}
+
+Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
+    ModelChoice choice{request.study, model, request.threads, request.target};
+    choice.chosen = request.chosen;
+    if (!choice.target && !choice.chosen.empty()) {
+        choice.target = choice.chosen.front().conditions.target;
+    }
+    choice.cancelled = [watcher = request.watcher] {
+        watcher();
+        return false;
+    };
+    return modelLibrary(choice, request.name);
 }
 
 } // namespace tw

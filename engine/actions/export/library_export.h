@@ -17,6 +17,9 @@ ExportedLibrary exportLibrary(const LibraryRequest& request);
 /// The whole model. `model` is where it is now, or empty for the path that the study has.
 ExportedLibrary exportModel(const LibraryRequest& request, const std::filesystem::path& model);
 
+/// What exportModel() would write.
+Library wholeModelOf(const LibraryRequest& request, const std::filesystem::path& model);
+
 /// Throws InputError unless the name suits C symbols, and files on every system.
 void validateLibraryName(const std::string& name);
 

@@ -165,28 +165,6 @@ std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<
     return reruns;
 }
 
-RebuiltKernel rebuildOwnKernel(const fs::path& study, std::int64_t trial, const fs::path& settingsFile) {
-    const std::string need = concat("The study has no code of trial ", trial, " that it can vouch for");
-    const auto adjust = [&](TuningOptions& options) {
-        constexpr double patienceSeconds = 60;
-        options.settingsFile = settingsFile;
-        options.buildTimeoutSeconds = std::max(options.buildTimeoutSeconds, patienceSeconds);
-    };
-    Rerun rerun;
-    try {
-        rerun = std::move(rerunTrials({study, {trial}, adjust}).front());
-    } catch (const Error& error) {
-        throw WorkError("not_rebuilt", {need, ", and cannot build and check it again. ", error.message()});
-    }
-    if (const Outcome& outcome = rerun.trial.outcome; !outcome.ok()) {
-        throw WorkError("not_rebuilt", {need, ". Built again, it fails (", nameOf(outcome.status),
-                                        "): ", storedMessage(outcome.message),
-                                        " Resume the study with a few more trials, then export."});
-    }
-    rerun.notices.insert(rerun.notices.begin(), concat(need, ", so it was built from its sources and checked again."));
-    return {std::move(rerun.object.code), factOf(rerun.trial.outcome, compileFact), std::move(rerun.notices)};
-}
-
 double longerLimitFor(const Cause& cause) {
     constexpr double factor = 4;
     constexpr double forThoseCutShort = 60;

@@ -4,7 +4,6 @@
 #include "engine/study/study.h"
 #include "engine/tuning/options/options.h"
 #include "engine/workers/errands.h"
-#include "engine/workloads/library.h"
 
 #include <functional>
 
@@ -36,10 +35,6 @@ struct Rerun {
 
 /// Builds, checks and times each trial's config again, on the device of its run. `onEach` hears of each at once.
 std::vector<Rerun> rerunTrials(const RerunRequest& request, const std::function<void(const Rerun&)>& onEach = {});
-
-/// For an export: an own kernel's trial, built and checked again. Throws Error unless it passes.
-RebuiltKernel rebuildOwnKernel(const std::filesystem::path& study, std::int64_t trial,
-                               const std::filesystem::path& settingsFile);
 
 /// What to offer as a longer limit for a group that timed out.
 double longerLimitFor(const Cause& cause);

@@ -2,6 +2,7 @@
 
 #include "engine/compiler/model.h"
 #include "engine/trial/target.h"
+#include "engine/workloads/library.h"
 
 #include <filesystem>
 #include <functional>
@@ -23,6 +24,8 @@ struct ModelChoice {
     std::function<bool()> cancelled;
     /// If there are any, they replace the sizes that the model was tuned with.
     ModelOptions sizes;
+    /// They take the place of their tasks' winners.
+    std::vector<Pick> chosen;
 };
 
 } // namespace tw

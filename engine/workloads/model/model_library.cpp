@@ -1,6 +1,7 @@
 #include "engine/base/qt/template_text.h"
 #include "engine/workloads/model/model_workers.h"
 #include "engine/workloads/model/tuned_model.h"
+#include "engine/workloads/picks.h"
 #include "templates.h"
 
 #include <nlohmann/json.hpp>
@@ -64,8 +65,14 @@ Library modelLibrary(const ModelChoice& choice, const std::string& name) {
                         {"OUTPUTS", scriptTensors(program.outputs)}};
     Library library{model.target, {}, model.notices};
     for (const TunedTask& task : model.tasks) {
-        library.kernels.push_back({task.task.id, name, task.best ? std::optional(task.best->trial.id) : std::nullopt});
+        ExportedKernel kernel{.task = task.task.id, .prefix = name, .baseline = true, .config = task.tuned.config};
+        if (task.best) {
+            kernel = exportedKernel(*task.best, name);
+            kernel.timed = task.best->conditions.target == task.tuned.target;
+        }
+        library.kernels.push_back(std::move(kernel));
     }
+    requireChosenIn(library, choice.chosen);
     library.contents = {{layout.header, filled(templates::model_h_in, fields)},
                         {concat("examples/", name, "/main.c"), filled(templates::model_example_c_in, fields)},
                         {concat("examples/", name, "/main.py"), filled(templates::model_example_py_in, fields)},

@@ -6,6 +6,7 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
 #include "engine/workloads/model/model_workload.h"
+#include "engine/workloads/picks.h"
 
 #include <algorithm>
 
@@ -88,9 +89,10 @@ std::vector<RunConditions> usableConditions(const Study& study, const ModelChoic
     return usable;
 }
 
-void findWinner(const Study& study, const std::vector<RunConditions>& usable, TunedTask& task) {
-    std::optional<Best> best = study.best(task.task, usable);
-    if (!best) {
+void findWinner(const Study& study, const std::vector<RunConditions>& usable, const ModelChoice& choice,
+                TunedTask& task) {
+    std::optional<Pick> best = pickOf(study, task.task, usable, choice.chosen);
+    if (!best || !task.tuned.target.isa.includes(best->conditions.target.isa)) {
         return;
     }
     const RunConditions& conditions = best->conditions;
@@ -169,7 +171,7 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
     addTasks(graph, latest.allowsWinograd(), model);
     for (TunedTask& task : model.tasks) {
         if (study) {
-            findWinner(*study, usable, task);
+            findWinner(*study, usable, choice, task);
         }
     }
     noticeUntimedTasks(model);

@@ -16,7 +16,7 @@ struct TunedTask {
     Task task;
     ModelKernel baseline, tuned;
     /// Nothing if the study has no config for it.
-    std::optional<Best> best;
+    std::optional<Pick> best;
 };
 
 /// A model that can be compiled, with a study's winners.

@@ -12,9 +12,8 @@ namespace tw {
 namespace {
 
 struct Kernel : ExportedKernel {
-    Best best;
+    Pick best;
     Operator op;
-    Config config;
     KernelObject object;
 };
 
@@ -36,26 +35,28 @@ std::string prefixOf(const Task& task, const std::string& name, bool severalTask
 }
 
 /// Compiles the winner's config for the target, or the target's baseline where that config means nothing.
-void compileAgain(Kernel& kernel, const Target& target, bool winograd, const std::filesystem::path& builder) {
+void compileAgain(Kernel& kernel, const Target& target, bool winograd, const LibraryRequest& request) {
     const RunConditions& tuned = kernel.best.conditions;
     const Space space = scheduleSpace(kernel.op, {target, tuned.threads, winograd});
     std::optional<Point> point = space.pointOf(kernel.config);
     if (tuned.target.isa != target.isa || !point || !space.isValid(*point)) {
         point = space.baseline;
-        kernel.trial.reset();
-        kernel.baseline = true;
+        static_cast<ExportedKernel&>(kernel) = {.task = kernel.task, .prefix = kernel.prefix, .baseline = true};
     }
     kernel.timed = false;
     kernel.config = space.configAt(*point);
+    if (request.preview) {
+        return;
+    }
     kernel.object = buildForExport(BuildModule{kernel.best.task.spec, kernel.config, target, tuned.threads, {}},
-                                   builder, concat("compile ", kernel.task, " for ", nameOf(target)))
+                                   request.builder, concat("compile ", kernel.task, " for ", nameOf(target)))
                         .object;
 }
 
-Kernel kernelOf(const Best& best, const Study& study, const Winners& winners, const LibraryRequest& request) {
-    Kernel kernel{ExportedKernel{best.task.id, prefixOf(best.task, request.name, winners.severalTasks), best.trial.id,
-                                 best.trial.baseline},
-                  best, parseOperator(best.task.spec), best.trial.config};
+Kernel kernelOf(const Pick& best, const Study& study, const Winners& winners, const LibraryRequest& request,
+                std::vector<Message>& notices) {
+    Kernel kernel{exportedKernel(best, prefixOf(best.task, request.name, winners.severalTasks)), best,
+                  parseOperator(best.task.spec)};
     // Code that was tuned for a narrower instruction set stays as it is, unless the user named a target.
     const Target& tuned = best.conditions.target;
     const bool fits = request.target ? tuned == winners.target : canRun(winners.target, tuned);
@@ -64,9 +65,13 @@ Kernel kernelOf(const Best& best, const Study& study, const Winners& winners, co
     std::optional<KernelObject> stored = fits ? study.kernel(best.trial.id) : std::nullopt;
     if (stored && stored->symbol.size() <= longestSymbol && isIdentifier(stored->symbol)) {
         kernel.object = std::move(*stored);
+    } else if (fits && !best.isWinner && request.rebuild) {
+        RebuiltKernel rebuilt = request.preview ? RebuiltKernel() : request.rebuild(best.trial.id);
+        kernel.object = {std::move(rebuilt.symbol), std::move(rebuilt.code)};
+        notices.insert(notices.end(), rebuilt.notices.begin(), rebuilt.notices.end());
     } else {
         // Lost code is rebuilt for the instruction set that it was tuned for.
-        compileAgain(kernel, fits ? tuned : winners.target, winners.winograd, request.builder);
+        compileAgain(kernel, fits ? tuned : winners.target, winners.winograd, request);
     }
     return kernel;
 }
@@ -87,7 +92,7 @@ void addNotices(const std::vector<Kernel>& kernels, Library& library) {
     for (const Kernel& kernel : kernels) {
         if (!kernel.timed) {
             (kernel.trial ? compiledAgain : untuned).push_back(kernel.task);
-        } else if (!kernel.best.lead().verified && !kernel.baseline) {
+        } else if (kernel.winner && !kernel.best.lead().verified && !kernel.baseline) {
             unverified.push_back(kernel.task);
         }
     }
@@ -139,8 +144,8 @@ Library OperatorWorkload::library(const Study& study, const Task& /*task*/, cons
     Library library;
     const Winners winners = chooseWinners(study, request, library.notices);
     library.target = winners.target;
-    const std::vector<Kernel> kernels =
-        transformed(winners.bests, [&](const Best& best) { return kernelOf(best, study, winners, request); });
+    const std::vector<Kernel> kernels = transformed(
+        winners.bests, [&](const Pick& best) { return kernelOf(best, study, winners, request, library.notices); });
     library.kernels.assign(kernels.begin(), kernels.end());
     addNotices(kernels, library);
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/workloads/picks.h"
 #include "engine/workloads/staleness.h"
 
 #include <algorithm>
@@ -49,7 +50,7 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
 }
 
 /// The given target, or a wider one of the same family if a winner needs that.
-Target commonTarget(const std::vector<Best>& bests, Target target) {
+Target commonTarget(const std::vector<Pick>& bests, Target target) {
     for (const Best& best : bests) {
         if (canRun(best.conditions.target, target)) {
             target = best.conditions.target;
@@ -68,7 +69,7 @@ Winners chooseWinners(const Study& study, const LibraryRequest& request, std::ve
     const std::vector<Task> tasks = chosenTasks(study, request.tasks);
     auto leading = preferred.end();
     for (const Task& task : tasks) {
-        if (const std::optional<Best> best = study.best(task, preferred)) {
+        if (const std::optional<Pick> best = pickOf(study, task, preferred, request.chosen)) {
             leading = std::min(leading, std::ranges::find(preferred, best->conditions));
             winners.bests.push_back(*best);
         } else {

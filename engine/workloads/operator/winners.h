@@ -7,7 +7,7 @@ namespace tw {
 
 /// The winners that make up a library, one for each task.
 struct Winners {
-    std::vector<Best> bests;
+    std::vector<Pick> bests;
     Target target;
     bool winograd = true;
     /// Counts the tasks that were left out too, so that a kernel's name does not change as tuning goes on.

@@ -77,7 +77,8 @@ Function functionNamed(std::string_view name) {
     static const std::vector<NamedFunction> functions{
         {"abs",
          [](const List& given) {
-             return realOf(only(given)) < 0 ? calculate(Operation::Subtract, std::int64_t{0}, given[0]) : given[0];
+             const Value zero = std::int64_t{0};
+             return std::is_lt(orderOf(only(given), zero)) ? calculate(Operation::Subtract, zero, given[0]) : given[0];
          }},
         {"all", [](const List& given) { return truthValue(std::ranges::all_of(listOf(only(given)), isTrue)); }},
         {"any", [](const List& given) { return truthValue(std::ranges::any_of(listOf(only(given)), isTrue)); }},

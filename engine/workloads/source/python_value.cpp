@@ -14,6 +14,7 @@ namespace {
 
 using Integer = std::int64_t;
 using SharedList = std::shared_ptr<const List>;
+using SharedSymbol = std::shared_ptr<const Symbol>;
 
 template <typename Kind>
 bool is(const Value& value) {
@@ -24,11 +25,18 @@ bool isNumber(const Value& value) {
     return is<Integer>(value) || is<double>(value);
 }
 
+/// Null if both are known.
+const Symbol* symbolAmong(const Value& left, const Value& right) {
+    const auto* found = std::get_if<SharedSymbol>(is<SharedSymbol>(left) ? &left : &right);
+    return found == nullptr ? nullptr : found->get();
+}
+
 [[noreturn]] void refuse(const Value& value, std::string_view needed) {
-    const std::string what = is<std::string>(value) ? concat("the text '", std::get<std::string>(value), "'")
-                             : is<Integer>(value)   ? concat(std::get<Integer>(value))
-                             : is<double>(value)    ? concat("the float ", std::get<double>(value))
-                                                    : "a list";
+    const std::string what = is<std::string>(value)  ? concat("the text '", std::get<std::string>(value), "'")
+                             : is<Integer>(value)    ? concat(std::get<Integer>(value))
+                             : is<double>(value)     ? concat("the float ", std::get<double>(value))
+                             : is<SharedList>(value) ? "a list"
+                                                     : "an unknown number";
     throw ExpressionError(concat("it has ", what, " where it needs ", needed));
 }
 
@@ -129,6 +137,11 @@ void requireNoQuotedNumber(const Value& text, const Value& number) {
 } // namespace
 
 std::partial_ordering orderOf(const Value& left, const Value& right) {
+    if (const Symbol* symbol = symbolAmong(left, right)) {
+        return symbol->isLess(left, right)    ? std::partial_ordering::less
+               : symbol->isEqual(left, right) ? std::partial_ordering::equivalent
+                                              : std::partial_ordering::greater;
+    }
     if (is<Integer>(left) && is<Integer>(right)) {
         return std::get<Integer>(left) <=> std::get<Integer>(right);
     }
@@ -139,6 +152,9 @@ std::partial_ordering orderOf(const Value& left, const Value& right) {
 }
 
 bool areEqual(const Value& left, const Value& right) {
+    if (const Symbol* symbol = symbolAmong(left, right)) {
+        return symbol->isEqual(left, right);
+    }
     if (is<SharedList>(left) && is<SharedList>(right)) {
         return std::ranges::equal(listOf(left), listOf(right), areEqual);
     }
@@ -171,6 +187,9 @@ void requireShort(double length) {
 }
 
 bool isTrue(const Value& value) {
+    if (is<SharedSymbol>(value)) {
+        return !areEqual(value, Integer{0});
+    }
     if (isNumber(value)) {
         return realOf(value) != 0;
     }
@@ -199,6 +218,9 @@ std::int64_t integerOf(const Value& value) {
 }
 
 Value calculate(Operation operation, const Value& left, const Value& right) {
+    if (const Symbol* symbol = symbolAmong(left, right)) {
+        return symbol->calculate(operation, left, right);
+    }
     if (operation >= Operation::Left) {
         return bitwise(operation, integerOf(left), integerOf(right));
     }

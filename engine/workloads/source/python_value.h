@@ -15,7 +15,10 @@ namespace tw::python {
 struct Value;
 using List = std::vector<Value>;
 
-struct Value : std::variant<std::int64_t, double, std::string, std::shared_ptr<const List>> {
+class Symbol;
+
+struct Value
+    : std::variant<std::int64_t, double, std::string, std::shared_ptr<const List>, std::shared_ptr<const Symbol>> {
     using variant::variant;
 };
 
@@ -31,6 +34,16 @@ public:
 };
 
 enum class Operation { Add, Subtract, Multiply, Divide, FloorDivide, Modulo, Power, Left, Right, And, Or, Xor };
+
+/// A number that is not known yet. Operations on it are left to it; where one needs its value, that is an error.
+class Symbol {
+public:
+    virtual ~Symbol() = default;
+    /// It is one of the operands.
+    virtual Value calculate(Operation operation, const Value& left, const Value& right) const = 0;
+    virtual bool isLess(const Value& left, const Value& right) const = 0;
+    virtual bool isEqual(const Value& left, const Value& right) const = 0;
+};
 
 Value truthValue(bool truth);
 Value listValue(List values);

@@ -1,9 +1,11 @@
 // An own kernel's library is the very module that was timed, or else one that was built and checked again.
+#include "engine/workloads/source/source_library.h"
+
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/qt/template_text.h"
 #include "engine/trial/facts.h"
-#include "engine/workloads/source/fingerprint.h"
+#include "engine/workloads/picks.h"
 #include "engine/workloads/source/source_workload.h"
 #include "engine/workloads/source/wrapper.h"
 #include "engine/workloads/staleness.h"
@@ -17,17 +19,19 @@
 namespace tw {
 namespace {
 
-/// That of the latest run whose results are current.
-Best currentWinner(const Study& study, const Task& task, const LibraryRequest& request) {
-    const Staleness staleness(study);
+/// The chosen trial, or the winner of the latest run whose results are current. Nothing if there is no correct trial.
+std::optional<Pick> currentPick(const Study& study, const Staleness& staleness, const Task& task,
+                                const LibraryRequest& request) {
+    if (std::optional<Pick> chosen = pickOf(study, task, {}, request.chosen)) {
+        return chosen;
+    }
     std::string firstReason;
     for (const RunConditions& conditions : nearestTo({request.threads}, staleness.preferred(study.runs()))) {
         const bool wanted = conditions.target == request.target.value_or(conditions.target);
         if (std::optional<Best> best = wanted ? study.best(task, conditions) : std::nullopt) {
-            const std::string reason =
-                request.threads ? staleness.reasonAtItsThreads(best->trial) : staleness.reasonFor(best->trial);
+            const std::string reason = staleForExport(staleness, best->trial, request);
             if (reason.empty()) {
-                return std::move(*best);
+                return Pick{std::move(*best)};
             }
             firstReason = firstReason.empty() ? reason : firstReason;
         }
@@ -36,24 +40,58 @@ Best currentWinner(const Study& study, const Task& task, const LibraryRequest& r
         throw InputError("stale_results", concat("The results of ", task.id, " are stale: ", firstReason,
                                                  ". Tune it again, then export."));
     }
-    throw InputError("nothing_to_export",
-                     {"The study has no correct trial of ", task.id,
-                      request.threads ? Message(" with ", threadsOption(*request.threads)) : Message(),
-                      request.target ? concat(" for ", nameOf(*request.target)) : "",
-                      ". An own kernel is exported as it was timed, so tune it that way first."});
+    return std::nullopt;
 }
 
-/// Never a file in the study's folder, which may have been replaced since it was timed.
-RebuiltKernel moduleOf(const Study& study, const Trial& trial, const LibraryRequest& request) {
-    // A trial without its command is from before the present check, and its module may change the floating-point mode.
-    std::string command = factOf(study.trial(trial.id)->outcome, compileFact);
-    if (std::optional<KernelObject> kept = study.kernel(trial.id); kept && !kept->code.empty() && !command.empty()) {
-        return {std::move(kept->code), std::move(command)};
+/// The task with the other sizes of its kernel, as the preferred run had them, or as many as the request names.
+std::vector<Task> wantedSizes(const Study& study, const Staleness& staleness, const Task& task,
+                              const LibraryRequest& request) {
+    const std::vector<Run> runs = latestFirst(study.runs());
+    for (const RunConditions& conditions : staleness.preferred(runs)) {
+        for (const Run& run : runs) {
+            std::vector<Task> tasks =
+                run.conditions == conditions ? study.workload(run.workload).tasks.tasks : std::vector<Task>();
+            std::erase_if(tasks, [&](const Task& one) {
+                return !request.tasks.empty() && std::ranges::count(request.tasks, one.id) == 0;
+            });
+            if (std::ranges::count(tasks, task.id, &Task::id) > 0) {
+                return tasks;
+            }
+        }
     }
-    if (!request.rebuild) {
-        throw InputError("nothing_to_export", concat("The study no longer has the library of trial ", trial.id, '.'));
+    return {task};
+}
+
+/// They are all for one target and one thread count.
+std::vector<Pick> picksFor(const Study& study, const Task& task, LibraryRequest request,
+                           std::vector<Message>& notices) {
+    const Staleness staleness(study);
+    if (!request.target && !request.chosen.empty()) {
+        request.target = request.chosen.front().conditions.target;
     }
-    return request.rebuild(trial.id);
+    std::vector<Pick> picks;
+    std::vector<std::string> leftOut;
+    for (const Task& size : wantedSizes(study, staleness, task, request)) {
+        std::optional<Pick> pick = currentPick(study, staleness, size, request);
+        if (pick && pick->conditions.target == request.target.value_or(pick->conditions.target)) {
+            request.target = pick->conditions.target;
+            request.threads = pick->conditions.threads;
+            picks.push_back(std::move(*pick));
+        } else {
+            leftOut.push_back(size.id);
+        }
+    }
+    if (picks.empty()) {
+        throw InputError("nothing_to_export",
+                         {"The study has no correct trial of ", join(leftOut, " or "),
+                          request.threads ? Message(" with ", threadsOption(*request.threads)) : Message(),
+                          request.target ? concat(" for ", nameOf(*request.target)) : "",
+                          ". An own kernel is exported as it was timed, so tune it that way first."});
+    }
+    if (!leftOut.empty()) {
+        notices.emplace_back("Left out, for want of a correct trial: ", join(leftOut, ", "), ".");
+    }
+    return picks;
 }
 
 /// The same to a shell, but it neither ends a comment nor seems to start one.
@@ -79,10 +117,11 @@ std::string buildAdvice(const std::string& command, const std::string& name, Os 
         "_knobs.h included first:\n *     ", commandInComment(command, os));
 }
 
-KernelSummary summaryFor(const Study& study, const Trial& trial) {
-    const std::vector<Run> runs = study.runs();
-    const auto run = std::ranges::find(runs, trial.run, &Run::id);
-    return summaryOf(study.workload(run == runs.end() ? 0 : run->workload));
+std::string checkedSizes(const WorkloadRecord& workload, const KernelSummary& summary, const Task& task) {
+    const std::vector<Task>& tasks = workload.tasks.tasks;
+    const auto position = std::ranges::find(tasks, task.id, &Task::id) - tasks.begin();
+    return position < std::ssize(summary.sizes) ? commentText(sizeText(summary.sizes[position]))
+                                                : "the kernel file's sizes";
 }
 
 std::string linkProperty(const LibraryLayout& layout, Os os) {
@@ -92,7 +131,6 @@ std::string linkProperty(const LibraryLayout& layout, Os os) {
 
 Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::string& name) {
     const Target& target = best.conditions.target;
-    const LibraryLayout layout(name, target.os);
     const std::vector<std::string> flags = flagsOf(summary.flags, best.trial.config, summary.knobKinds);
     const std::string origin = concat("Trial ", best.trial.id, best.trial.baseline ? ", the baseline," : "", " of ",
                                       best.task.id, " on ", best.conditions.cpu, ": ", speedText(best));
@@ -100,10 +138,8 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
                   {"TARGET", nameOf(target)},
                   {"ISA", nameOf(target.isa)},
                   {"ORIGIN", commentText(origin)},
-                  {"PROTOTYPE", summary.prototype},
+                  {"PROTOTYPE", exportedPrototype(summary)},
                   {"FLAGS", flags.empty() ? "none" : commentText(join(flags, " "))},
-                  {"SHARED", layout.sharedLibrary},
-                  {"LINKED_AS", linkProperty(layout, target.os)},
                   {"MACROS", ""},
                   {"PLAIN", ""},
                   {"PREFIXED", ""}};
@@ -121,40 +157,103 @@ Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::stri
     return fields;
 }
 
+void addOneSize(Library& library, const Study& study, const Pick& pick, const WorkloadRecord& workload,
+                const LibraryRequest& request) {
+    const std::string& name = request.name;
+    const KernelSummary summary = summaryOf(workload);
+    std::string command;
+    const std::string module = moduleOfTrial(study, pick.trial.id, request, library, &command);
+    Fields fields = fieldsFor(pick, summary, name);
+    fields["BUILD"] = buildAdvice(command, name, hostTarget().os);
+    fields["CHECKED"] = checkedSizes(workload, summary, pick.task);
+    library.contents = {{LibraryLayout(name, library.target.os).header, filled(templates::own_kernel_h_in, fields)},
+                        {concat("include/", name, "_knobs.h"), filled(templates::own_kernel_knobs_h_in, fields)}};
+    addSharedLibrary(library, name, {summary.entry}, module);
+}
+
 } // namespace
 
-Library SourceWorkload::library(const Study& study, const Task& task, const LibraryRequest& request) const {
-    const Best best = currentWinner(study, task, request);
-    const KernelSummary summary = summaryFor(study, best.trial);
-    Library library{best.conditions.target, {{task.id, summary.entry, best.trial.id, best.trial.baseline}}};
-    if (!best.lead().verified && !best.trial.baseline) {
-        library.notices.emplace_back(unverifiedNotice);
+std::string moduleOfTrial(const Study& study, std::int64_t trial, const LibraryRequest& request, Library& library,
+                          std::string* compileCommand) {
+    // A trial without its command is from before the present check, and its module may change the floating-point mode.
+    RebuiltKernel module{study.kernel(trial).value_or(KernelObject()).code,
+                         factOf(study.trial(trial)->outcome, compileFact)};
+    if (module.code.empty() || module.compileCommand.empty()) {
+        if (!request.rebuild) {
+            throw InputError("nothing_to_export", concat("The study no longer has the library of trial ", trial, '.'));
+        }
+        module = request.rebuild(trial);
     }
-    if (study.tasks().size() > 1) {
-        library.notices.emplace_back("This library holds the kernel ", task.id, " alone; export other tasks",
-                                     Remedy{Remedy::WithOption, {"task"}}, ".");
+    library.notices.insert(library.notices.end(), module.notices.begin(), module.notices.end());
+    if (compileCommand != nullptr) {
+        *compileCommand = module.compileCommand;
     }
+    return std::move(module.code);
+}
 
-    const std::string& name = request.name;
+Run runOfTrial(const Study& study, const Trial& trial) {
+    const std::vector<Run> runs = study.runs();
+    const auto run = std::ranges::find(runs, trial.run, &Run::id);
+    return run == runs.end() ? Run() : *run;
+}
+
+std::string exportedPrototype(const KernelSummary& summary) {
+    static const QRegularExpression elements(R"(\[\d+\])");
+    return summary.sizes.empty() ? summary.prototype
+                                 : QString::fromStdString(summary.prototype).remove(elements).toStdString();
+}
+
+std::vector<std::string> addSharedLibrary(Library& library, const std::string& name,
+                                          const std::vector<std::string>& functions, const std::string& code,
+                                          const std::vector<LibraryFile>& parts) {
     const Os os = library.target.os;
     const LibraryLayout layout(name, os);
-    RebuiltKernel module = moduleOf(study, best.trial, request);
-    library.notices.insert(library.notices.end(), module.notices.begin(), module.notices.end());
-    Fields fields = fieldsFor(best, summary, name);
-    fields["BUILD"] = buildAdvice(module.compileCommand, name, hostTarget().os);
-    std::vector<LibraryFile>& files = library.contents;
-    files = {{layout.header, filled(templates::own_kernel_h_in, fields)},
-             {concat("include/", name, "_knobs.h"), filled(templates::own_kernel_knobs_h_in, fields)},
-             {layout.package, filled(templates::own_kernel_cmake_in, fields)},
-             {layout.sharedLibrary, std::move(module.code)}};
-    if (os == Os::MacOs && name != summary.entry) {
+    // The parts come first, so that no moment has an entry without them.
+    std::vector<LibraryFile> files = parts;
+    files.push_back({layout.sharedLibrary, code});
+    if (os == Os::MacOs && name != functions.front()) {
         // Programs look for a library there by the name that it was linked with.
-        files.push_back({LibraryLayout(summary.entry, os).sharedLibrary, files.back().contents});
-    } else if (os == Os::Windows) {
-        files.push_back(
-            {concat("lib/", name, ".def"), concat("LIBRARY ", name, ".dll\nEXPORTS\n", summary.entry, "\n")});
+        files.push_back({LibraryLayout(functions.front(), os).sharedLibrary, code});
+    }
+    std::vector<std::string> needed = transformed(files, &LibraryFile::path);
+    const auto listed = [](const std::string& path) { return concat("\n    \"${_tw_root}/", path, '"'); };
+    library.contents.push_back(
+        {layout.package, filled(templates::own_kernel_cmake_in, {{"NAME", name},
+                                                                 {"TARGET", nameOf(library.target)},
+                                                                 {"SHARED", layout.sharedLibrary},
+                                                                 {"LINKED_AS", linkProperty(layout, os)},
+                                                                 {"RUNTIME", join(needed, "", listed)}})});
+    library.contents.insert(library.contents.end(), files.begin(), files.end());
+    if (os == Os::Windows) {
+        library.contents.push_back(
+            {concat("lib/", name, ".def"), concat("LIBRARY ", name, ".dll\nEXPORTS\n", join(functions, "\n"), "\n")});
         library.notices.emplace_back("For an import library, run this in the lib folder: lib /def:", name,
                                      ".def /machine:", library.target.isArm() ? "arm64" : "x64");
+    }
+    return needed;
+}
+
+Library SourceWorkload::library(const Study& study, const Task& task, const LibraryRequest& request) const {
+    Library library;
+    const std::vector<Pick> picks = picksFor(study, task, request, library.notices);
+    const WorkloadRecord workload = study.workload(runOfTrial(study, picks.front().trial).workload);
+    const KernelSummary summary = summaryOf(workload);
+    library.target = picks.front().conditions.target;
+    library.kernels = transformed(picks, [&](const Pick& pick) { return exportedKernel(pick, summary.entry); });
+    requireChosenIn(library, request.chosen);
+    if (std::ranges::any_of(
+            picks, [](const Pick& one) { return one.isWinner && !one.lead().verified && !one.trial.baseline; })) {
+        library.notices.emplace_back(unverifiedNotice);
+    }
+    const bool dispatches = !summary.sizes.empty() && request.tasks.size() != 1;
+    if (study.tasks().size() > (dispatches ? summary.sizes.size() : 1)) {
+        library.notices.emplace_back("This library holds the kernel ", dispatches ? summary.id : task.id,
+                                     " alone; export other tasks", Remedy{Remedy::WithOption, {"task"}}, ".");
+    }
+    if (dispatches) {
+        addDispatcher(library, study, picks, request);
+    } else if (!request.preview) {
+        addOneSize(library, study, picks.front(), workload, request);
     }
     return library;
 }

@@ -1,6 +1,6 @@
 // What an export holds, and what it does to the folder and the study.
 #include "engine/actions/export/library_export.h"
-#include "engine/actions/inspect/rerun.h"
+#include "engine/actions/export/rebuild.h"
 #include "engine/base/error.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/database.h"
@@ -266,7 +266,7 @@ private slots:
         writeFile(f.root / "empty.toml", "");
         std::string worded;
         try {
-            rebuildOwnKernel(f.study.path(), trial.id, f.root / "empty.toml");
+            rebuildTrial({.study = f.study.path(), .settingsFile = f.root / "empty.toml"}, trial.id);
         } catch (const WorkError& error) {
             worded = error.message().text([](const Remedy&) { return "REMEDY"; });
         }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/actions/export/exporting.h"
+
+// One trial's config as text, to paste into the user's own build. These throw InputError.
+namespace tw {
+
+/// The macros and the flags, quoted for this system's shell.
+ExportSummary configAsFlags(const ExportRequest& request, const Study& study);
+/// Commands for the target that the request names, or else for one named as the entry is.
+ExportSummary configAsCMake(const ExportRequest& request, const Study& study);
+/// An object with a member for each knob.
+ExportSummary configAsJson(const ExportRequest& request, const Study& study);
+
+} // namespace tw

@@ -1,0 +1,85 @@
+#include "engine/workloads/picks.h"
+
+#include "engine/base/error.h"
+#include "engine/workloads/staleness.h"
+
+#include <algorithm>
+
+namespace tw {
+
+std::string staleForExport(const Staleness& staleness, const Trial& trial, const LibraryRequest& request) {
+    return request.threads ? staleness.reasonAtItsThreads(trial) : staleness.reasonFor(trial);
+}
+
+Pick pickOfTrial(const Study& study, const Task& task, const RunConditions& conditions, const Trial& trial) {
+    if (!trial.outcome.ok() || !trial.seconds) {
+        throw InputError("failed_trial", {"Trial ", trial.id, " failed (", nameOf(trial.outcome.status),
+                                          "), so its config is not exported. Choose one that passed; ",
+                                          Remedy{Remedy::Listing, {"trials"}}, " has them."});
+    }
+    const std::optional<Best> best = study.best(task, conditions);
+    if (best && best->trial.id == trial.id) {
+        return {*best};
+    }
+    Standing alone(best ? best->lead().baseline : std::nullopt);
+    alone.addUnpaired({trial.id, *trial.seconds}, trial.run, trial.baseline);
+    return {Best{task, conditions, trial, alone}, false};
+}
+
+void chooseTrials(const Study& study, std::vector<Pick> picks, LibraryRequest& request) {
+    if (picks.empty()) {
+        return;
+    }
+    const Staleness staleness(study);
+    request.threads = request.threads.value_or(picks.front().conditions.threads);
+    for (const Pick& pick : picks) {
+        const Trial& trial = pick.trial;
+        if (!mayWin(trial.config, pick.task, pick.conditions)) {
+            throw InputError("unfit_trial", concat("Trial ", trial.id,
+                                                   " has an algorithm that is not accurate for every input, so it is "
+                                                   "not exported. Choose another."));
+        }
+        if (pick.conditions.threads != *request.threads) {
+            throw InputError("bad_option", {"Trial ", trial.id, " was tuned for ",
+                                            threadsOption(pick.conditions.threads), ", but the export is for ",
+                                            threadsOption(*request.threads), "; choose trials of one thread count."});
+        }
+        if (const auto rival = std::ranges::find(picks, pick.task, &Pick::task); rival->trial.id != trial.id) {
+            throw InputError("bad_option", concat("Trials ", rival->trial.id, " and ", trial.id, " are both of ",
+                                                  trial.task, "; choose one for each task."));
+        }
+        if (const std::string reason = staleForExport(staleness, trial, request); !reason.empty()) {
+            throw InputError("stale_results", concat("Trial ", trial.id, " is stale: ", reason,
+                                                     ". Resume the study, then choose among its new trials."));
+        }
+    }
+    request.chosen = std::move(picks);
+}
+
+std::optional<Pick> pickOf(const Study& study, const Task& task, const std::vector<RunConditions>& preferred,
+                           const std::vector<Pick>& chosen) {
+    if (const auto found = std::ranges::find(chosen, task.id, [](const Pick& one) { return one.task.id; });
+        found != chosen.end()) {
+        return *found;
+    }
+    std::optional<Best> best = study.best(task, preferred);
+    return best ? std::optional(Pick{std::move(*best)}) : std::nullopt;
+}
+
+void requireChosenIn(const Library& library, const std::vector<Pick>& chosen) {
+    for (const Pick& pick : chosen) {
+        const auto kernel = std::ranges::find(library.kernels, pick.task.id, &ExportedKernel::task);
+        if (kernel == library.kernels.end()) {
+            throw InputError("bad_option", concat("Trial ", pick.trial.id, " is of ", pick.task.id,
+                                                  ", which is no part of this export; choose another."));
+        }
+        if (kernel->trial != pick.trial.id) {
+            throw InputError("target_conflict",
+                             concat("Trial ", pick.trial.id, " was tuned for ", nameOf(pick.conditions.target),
+                                    ", and its config does not suit ", nameOf(library.target),
+                                    "; export it for the target that it was timed on."));
+        }
+    }
+}
+
+} // namespace tw

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/workloads/library.h"
+
+// Which trials an export holds. These throw InputError.
+namespace tw {
+
+class Staleness;
+class Study;
+
+/// Why the trial's result does not vouch for the code of today; empty if it does. No export asks this elsewhere
+/// before it refuses.
+std::string staleForExport(const Staleness& staleness, const Trial& trial, const LibraryRequest& request);
+
+/// Any correct trial, with its speed beside the baseline's.
+Pick pickOfTrial(const Study& study, const Task& task, const RunConditions& conditions, const Trial& trial);
+
+/// Puts these in the place of their tasks' winners, and asks for the other winners of their thread count. Refuses
+/// those that have no code, or none that may be trusted.
+void chooseTrials(const Study& study, std::vector<Pick> picks, LibraryRequest& request);
+
+/// The trial that was chosen for the task, or else its winner under the first of these conditions that has one.
+std::optional<Pick> pickOf(const Study& study, const Task& task, const std::vector<RunConditions>& preferred,
+                           const std::vector<Pick>& chosen);
+
+/// So that a chosen trial is never passed over in silence.
+void requireChosenIn(const Library& library, const std::vector<Pick>& chosen);
+
+} // namespace tw

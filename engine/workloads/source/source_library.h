@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/study/study.h"
+#include "engine/workloads/library.h"
+#include "engine/workloads/source/fingerprint.h"
+
+// Private to this folder: what the library of one size and that of several have in common.
+namespace tw {
+
+/// Never a file in the study's folder, which may have been replaced since it was timed.
+std::string moduleOfTrial(const Study& study, std::int64_t trial, const LibraryRequest& request, Library& library,
+                          std::string* compileCommand = nullptr);
+
+Run runOfTrial(const Study& study, const Trial& trial);
+
+/// Without the buffers' sizes, if the kernel has several: they are those of the first.
+std::string exportedPrototype(const KernelSummary& summary);
+
+/// Adds the shared library, the parts that it loads, and what links it. `functions` has the entry first. Returns the
+/// files that a program needs.
+std::vector<std::string> addSharedLibrary(Library& library, const std::string& name,
+                                          const std::vector<std::string>& functions, const std::string& code,
+                                          const std::vector<LibraryFile>& parts = {});
+
+/// Gives a library, whose kernels are the picks, one entry for all sizes.
+void addDispatcher(Library& library, const Study& study, const std::vector<Pick>& picks, const LibraryRequest& request);
+
+} // namespace tw
