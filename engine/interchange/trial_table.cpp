@@ -42,6 +42,9 @@ Json objectOf(const TrialRow& row) {
     if (!row.stale.empty()) {
         object["stale"] = row.stale;
     }
+    for (const auto& [name, value] : row.metrics) {
+        object["metrics"][name] = value;
+    }
     return object;
 }
 

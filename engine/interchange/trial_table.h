@@ -19,6 +19,8 @@ struct TrialRow {
     std::optional<std::int64_t> flop;
     /// Why the result no longer holds. Only rows that have a reason have the field.
     std::string stale;
+    /// An imported log's own numbers. Only rows that have some have the field, and only in JSON.
+    std::vector<std::pair<std::string, double>> metrics;
 };
 
 /// For TrialRow::flop, by task.

@@ -3,7 +3,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <iterator>
 
 namespace tw {
 
@@ -19,18 +18,37 @@ Config PackedTrials::configOf(const TrialEntry& trial) const {
                        [this](std::uint32_t id) { return std::pair(settings[id].knob, settings[id].value); });
 }
 
-void PackedTrials::append(PackedTrials page, std::int64_t unread) {
+const Setting* PackedTrials::settingOf(const TrialEntry& trial, std::uint32_t field) const {
+    for (const std::uint32_t id : settingsOf(trial)) {
+        if (settings[id].field == field) {
+            return &settings[id];
+        }
+    }
+    return nullptr;
+}
+
+std::optional<double> PackedTrials::metricOf(const TrialEntry& trial, std::uint32_t field) const {
+    const std::span own(metrics.data() + trial.firstMetric, trial.metricCount);
+    const auto found = std::ranges::find(own, field, &TrialMetric::field);
+    return found == own.end() ? std::nullopt : std::optional(found->value);
+}
+
+void PackedTrials::append(const PackedTrials& page, std::int64_t unread) {
     if (entries.empty() && !page.entries.empty()) {
         // Growing would copy a large study while the user waits. Room that is never used costs no memory.
         constexpr std::size_t mostReserved = 4'000'000;
         const std::size_t expected = std::min(page.entries.size() + static_cast<std::size_t>(unread), mostReserved);
         entries.reserve(2 * expected);
         settingIds.reserve(2 * expected * std::min<std::size_t>(page.settingIds.size() / page.entries.size(), 32));
+        metrics.reserve(2 * expected * std::min<std::size_t>(page.metrics.size() / page.entries.size(), 8));
     }
-    entries.insert(entries.end(), page.entries.begin(), page.entries.end());
-    settingIds.insert(settingIds.end(), page.settingIds.begin(), page.settingIds.end());
-    std::ranges::move(page.settings, std::back_inserter(settings));
-    std::ranges::move(page.messages, std::back_inserter(messages));
+    entries.append(page.entries);
+    settingIds.append(page.settingIds);
+    settings.append(page.settings);
+    messages.append(page.messages);
+    metrics.append(page.metrics);
+    fields.append(page.fields);
+    fieldsOfTasks.append(page.fieldsOfTasks);
 }
 
 } // namespace tw

@@ -18,7 +18,7 @@ auto sortKeyOf(const KnobValue& value) {
 }
 
 /// The column of one knob, for trials of which it is given each one's setting. A position past the last is none.
-KnobColumn columnFrom(KnobColumn column, const std::vector<Setting>& settings) {
+KnobColumn columnFrom(KnobColumn column, std::span<const Setting> settings) {
     std::vector<bool> occurs(settings.size() + 1);
     for (const std::int32_t setting : column.levels) {
         occurs[setting] = true;

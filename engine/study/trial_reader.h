@@ -10,6 +10,9 @@
 
 namespace tw {
 
+/// The number that a fact of an imported trial holds, if it is one of the log's metrics.
+std::optional<double> metricFrom(std::string_view name, std::string_view text);
+
 /// Follows a study and packs its trials: each call reads only those that are new.
 class TrialReader {
 public:
@@ -27,8 +30,8 @@ public:
     /// Whether a trial that was read has failed since, on being repeated. It goes through them all.
     bool isOutdated(const Study& study) const;
 
-    /// For trials that come from elsewhere.
-    void add(const TrialColumns& trial);
+    /// For trials that come from elsewhere. The facts of an imported one are its metrics.
+    void add(const TrialColumns& trial, bool imported = false);
     void add(const Trial& trial);
 
     const PackedTrials& trials() const { return packed_; }
@@ -43,6 +46,9 @@ private:
     using Ids = std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>>;
 
     void addSetting(std::string_view member, TrialEntry& entry);
+    void addMetric(std::string_view quotedName, std::string_view text, TrialEntry& entry);
+    std::uint32_t addField(TrialField field);
+    void noteField(int task, std::uint32_t field);
     std::uint32_t messageId(std::string_view message);
 
     std::vector<Task> tasks_;
@@ -53,7 +59,15 @@ private:
     /// By the stored text of a knob with its value, which is then parsed only once.
     Ids settingIds_;
     Ids messageIds_;
+    /// Fields, by a knob's name and by the stored text of a metric's.
+    Ids knobIds_;
+    Ids metricIds_;
+    std::uint32_t fieldCount_ = 0;
+    /// For each setting.
     std::vector<bool> shortcuts_;
+    std::vector<std::uint32_t> fieldsOfSettings_;
+    /// For each task, which fields it has been seen with.
+    std::vector<std::vector<bool>> fieldsSeen_;
     std::vector<int> trialsOfTasks_;
     TrialEntry previous_;
     double elapsed_ = 0;

@@ -8,11 +8,14 @@ namespace tw {
 void scanTrials(const Study& study, std::int64_t afterId, const std::function<bool(const TrialColumns&)>& visit,
                 TrialColumns::Part part) {
     using enum TrialColumns::Part;
-    const char* rest = ", phase, log, drift, timeout_seconds, retry_of, command, "
-                       "(SELECT facts FROM trial_facts WHERE trial_id = id)";
+    const bool hasFacts = part == Facts || part == Whole;
+    // A join keeps its place among the facts, where a subquery would search them for each trial.
     Statement rows = study.database().query(
         concat("SELECT status, id, run_id, task_id, baseline, seconds, finished_at, config, message",
-               part >= Identity ? ", samples" : "", part == Whole ? rest : "", " FROM trials WHERE id > ? ORDER BY id"),
+               part >= Identity ? ", samples" : "",
+               part == Whole ? ", phase, log, drift, timeout_seconds, retry_of, command" : "",
+               hasFacts ? ", facts FROM trials LEFT JOIN trial_facts ON trial_id = id" : " FROM trials",
+               " WHERE id > ? ORDER BY id"),
         afterId);
     for (TrialColumns row; rows.next();) {
         row.status = statusNamed(rows.read<std::string_view>()).value_or(Status::Failed);
@@ -21,7 +24,10 @@ void scanTrials(const Study& study, std::int64_t afterId, const std::function<bo
             rows.readInto(row.samples);
         }
         if (part == Whole) {
-            rows.readInto(row.phase, row.log, row.drift, row.timeoutSeconds, row.retryOf, row.command, row.facts);
+            rows.readInto(row.phase, row.log, row.drift, row.timeoutSeconds, row.retryOf, row.command);
+        }
+        if (hasFacts) {
+            rows.readInto(row.facts);
         }
         if (!visit(row)) {
             return;

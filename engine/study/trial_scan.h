@@ -10,8 +10,8 @@ namespace tw {
 
 /// A trial as the study's columns hold it.
 struct TrialColumns {
-    /// How much of it is read: up to its message, up to its samples, or all but its module.
-    enum class Part { Brief, Identity, Whole };
+    /// How much of it is read: up to its message, that and its facts, up to its samples, or all but its module.
+    enum class Part { Brief, Facts, Identity, Whole };
 
     std::int64_t id = 0;
     std::int64_t run = 0;

@@ -41,7 +41,7 @@ double runUntil(const std::function<bool()>& done) {
 
 void measure(QWidget& page, Selection& selection, const char* button, const char* name) {
     const auto* view = static_cast<AnalysisView*>(page.findChild<QFrame*>(name));
-    const auto isCurrent = [view] { return view->isCurrent(); };
+    const auto isCurrent = [view, &selection] { return !selection.isBusy() && view->isCurrent(); };
     double stall = 0;
     const auto answerTo = [&](const std::function<void()>& action) {
         return millisecondsOf([&] {

@@ -1,5 +1,5 @@
 // The window under load, and what it costs the kernels that are timed beside it.
-// Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | timing [ROUNDS]]     (default: all three)
+// Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | table [TRIALS] | timing [ROUNDS]]     (default: all)
 #include "engine/base/text.h"
 #include "engine/study/database.h"
 #include "engine/study/study_writer.h"
@@ -10,8 +10,10 @@
 #include "ui/session/study_controller.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QElapsedTimer>
 #include <QFile>
+#include <QLineEdit>
 #include <QProcess>
 #include <QRegularExpression>
 #include <QSettings>
@@ -96,15 +98,15 @@ double runFor(std::chrono::milliseconds time) {
     return runUntil([deadline = QDeadlineTimer(time)] { return deadline.hasExpired(); });
 }
 
-/// Writes trials of seven tasks with ten knobs each, of which one in twenty fails.
+/// Writes trials of seven tasks with ten knobs each, of which one in twenty fails. As if imported, they have a metric.
 class MadeUpRun {
 public:
-    MadeUpRun(const QString& file, int trials) : writer_(enginePath(file)) {
+    MadeUpRun(const QString& file, int trials, bool imported = false) : writer_(enginePath(file)) {
         for (int size = 64; size <= 448; size += 64) {
             tasks_.push_back(taskFor(parseOperator(concat("dense:m=128,n=256,k=", size))));
         }
         run_ = {.workload = writer_.addWorkload({.kind = "model", .source = "made_up.onnx", .tasks = {tasks_}}),
-                .conditions = {.cpu = "Made up", .timing = "warm"}};
+                .conditions = {.cpu = "Made up", .generator = imported ? "import:t4" : "", .timing = "warm"}};
         writer_.addRun(run_);
         Transaction all(writer_.database(), Transaction::Kind::Write);
         // Copies take a fraction of the time to write, and as long to read.
@@ -121,6 +123,11 @@ public:
                 "FROM trials WHERE id <= ?1 ORDER BY id LIMIT ?2",
                 count_, trials - count_);
         }
+        if (imported) {
+            writer_.database().execute(
+                "INSERT INTO trial_facts SELECT id, '[[\"energy\",\"' || (abs(random() % 1000000) / 1e3) "
+                "|| '\"]]' FROM trials WHERE status = 'ok'");
+        }
         all.commit();
     }
 
@@ -128,9 +135,10 @@ public:
         const Task& task = tasks_[count_ % tasks_.size()];
         Trial trial{.run = run_.id, .task = task.id, .baseline = count_ < std::ssize(tasks_)};
         for (const char* knob : {"tile_rows", "tile_vectors", "unroll", "block_rows", "block_columns", "block_depth",
-                                 "tile_order", "prefetch", "prefetch_output", "pack_input"}) {
+                                 "prefetch", "prefetch_output", "pack_input"}) {
             trial.config.emplace_back(knob, std::int64_t{1} << random_() % 8);
         }
+        trial.config.emplace_back("tile_order", concat("order_", random_() % 24));
         if (!trial.baseline && random_() % 20 == 0) {
             trial.outcome = {random_() % 2 == 0 ? Status::Crash : Status::WrongResult, Phase::Check,
                              concat("Element ", random_() % 30'000, " is wrong.")};
@@ -216,14 +224,78 @@ void openLarge(Application& application, const QString& file, int trials) {
     const double first = millisecondsOf(timer);
     stall = std::max(stall, runUntil([&] { return std::ssize(shown.data->trials()) == trials; }));
     const double all = millisecondsOf(timer);
-    runFor(500ms);
-    timer.start();
-    shown.window.controller()->selection()->setFilter({.words = {"unroll=4"}});
-    const double filtering = millisecondsOf(timer);
     std::printf(
         "\nOpening %d trials: winners and first trials drawn after **%.2f s**, all read after **%.2f s**; longest "
-        "stall %.0f ms; a filter takes %.0f ms; peak memory **%.0f MB**.\n",
-        trials, first / 1e3, all / 1e3, stall, filtering, peakMegabytes());
+        "stall %.0f ms; peak memory **%.0f MB**.\n",
+        trials, first / 1e3, all / 1e3, stall, peakMegabytes());
+}
+
+/// Sorts and filters through the window's own controls, first at rest and then while 100 trials a second arrive.
+void workTable(Application& application, const QString& file, int trials) {
+    MadeUpRun run(file, trials, true);
+    ShownWindow shown(application);
+    shown.window.openFile(file);
+    runUntil([&] { return std::ssize(shown.data->trials()) == trials; });
+    auto* table = shown.window.findChild<QTableView*>("trials");
+    const auto* model = static_cast<TrialModel*>(table->model());
+    Selection* selection = shown.window.controller()->selection();
+    const auto isDone = [&] { return !selection->isBusy() && !model->isBusy(); };
+
+    std::vector<std::pair<QString, std::function<void()>>> steps;
+    const auto sortBy = [&](const QString& title) {
+        for (int column = 0; column < model->columnCount(); ++column) {
+            if (model->headerData(column, Qt::Horizontal) == title) {
+                steps.emplace_back("Sort by " + title, [=] { table->sortByColumn(column, Qt::AscendingOrder); });
+                return;
+            }
+        }
+        qFatal("The table has no column %s", qPrintable(title));
+    };
+    for (const char* title : {"Trial", "Time", "Status", "unroll", "tile_order", "Message", "energy"}) {
+        sortBy(title);
+    }
+    auto* words = shown.window.findChild<QLineEdit*>("words");
+    for (const QString text : {"unroll=4", "wrong", "unroll >= 4 and status == 'ok'", "tile_rows * tile_vectors <= 64",
+                               "energy < 900 and gflops > 20", ""}) {
+        steps.emplace_back(text.isEmpty() ? "Clear the text" : "Filter `" + text + '`', [=] { words->setText(text); });
+    }
+    auto* status = shown.window.findChild<QComboBox*>("status");
+    steps.emplace_back("Filter by status", [=] { status->setCurrentIndex(1); });
+    steps.emplace_back("Select a task", [=] { selection->selectTask(1); });
+    steps.emplace_back("Clear all", [=] { selection->setFilter({}); });
+
+    std::atomic<bool> done = false;
+    std::thread feeder;
+    for (const bool live : {false, true}) {
+        if (live) {
+            feeder = std::thread([&] {
+                for (auto next = std::chrono::steady_clock::now(); !done; std::this_thread::sleep_until(next += 10ms)) {
+                    run.addTrial();
+                }
+            });
+        }
+        selection->selectTrial(0);
+        runUntil(isDone);
+        runFor(500ms);
+        std::printf("\n%d trials, %s:\n\n| Action | Rows | Shown after | Longest stall |\n| --- | --- | --- | --- |\n",
+                    trials, live ? "while more arrive" : "at rest");
+        for (const auto& step : steps) {
+            bool started = false;
+            QElapsedTimer timer;
+            timer.start();
+            QTimer::singleShot(0, &shown.window, [&] {
+                step.second();
+                started = true;
+            });
+            double stall = runUntil([&] { return started && isDone(); });
+            const double wait = millisecondsOf(timer);
+            // The redraws come afterwards.
+            stall = std::max(stall, runFor(400ms));
+            std::printf("| %s | %d | %.0f ms | %.0f ms |\n", qPrintable(step.first), model->rowCount(), wait, stall);
+        }
+    }
+    done = true;
+    feeder.join();
 }
 
 /// The mean logarithm of a study's times. Equal seeds give equal configs, so two of these can be subtracted.
@@ -279,8 +351,8 @@ int main(int argc, char** argv) {
     restoreAppearance();
     const QString part = QApplication::arguments().value(1);
     const auto amount = [](int usual) { return QApplication::arguments().value(2, QString::number(usual)).toInt(); };
-    if (!QStringList{"", "follow", "open", "timing"}.contains(part) || amount(1) < 1) {
-        std::puts("Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | timing [ROUNDS]]");
+    if (!QStringList{"", "follow", "open", "table", "timing"}.contains(part) || amount(1) < 1) {
+        std::puts("Usage: bench_window_load [follow [TRIALS] | open [TRIALS] | table [TRIALS] | timing [ROUNDS]]");
         return 2;
     }
     if (part.isEmpty() || part == "follow") {
@@ -288,6 +360,9 @@ int main(int argc, char** argv) {
     }
     if (part.isEmpty() || part == "open") {
         openLarge(application, folder.filePath("large.tw"), amount(1'000'000));
+    }
+    if (part.isEmpty() || part == "table") {
+        workTable(application, folder.filePath("table.tw"), amount(1'000'000));
     }
     if (part.isEmpty() || part == "timing") {
         compareTiming(application, folder, amount(7));

@@ -201,12 +201,14 @@ private slots:
     }
 
     void arrivalsAreMergedIntoEveryOrder() {
-        for (int column = TrialModel::Id; column <= TrialModel::Details; ++column) {
+        for (int column = TrialModel::Id; column <= TrialModel::FirstField + 2; ++column) {
             Fixture study;
             TrialModel model(&study.data, &study.selection);
             const QAbstractItemModelTester tester(&model);
-            model.sort(column, Qt::DescendingOrder);
             study.addSome();
+            study.make(0, 3, "{\"unroll\":2}");
+            study.deliver();
+            model.sort(column, Qt::DescendingOrder);
             const QPersistentModelIndex held = model.index(2, TrialModel::Id);
             const QVariant heldId = held.data();
             for (int index = 1; index <= 60; ++index) {
@@ -303,7 +305,7 @@ private slots:
         study.add(0, std::nullopt);
         QCOMPARE(skipped.index(0, 0).data(detailRole).toString(), qtText(markup));
         QCOMPARE(shownToolTip(skipped.index(0, 0)).count(qtText(markup)), 2);
-        QVERIFY(shownToolTip(trials.index(0, TrialModel::Details)).startsWith(qtText(markup)));
+        QVERIFY(shownToolTip(trials.index(0, trials.messageColumn())).startsWith(qtText(markup)));
         study.data.clear();
         QCOMPARE(skipped.rowCount(), 0);
     }
@@ -322,7 +324,7 @@ private slots:
         study.add(1, 15);
         QCOMPARE(idsOf(model), "6 4 2 7 1 5 3");
         QCOMPARE(columnOf(model, TrialModel::Gflops).front(), "◆ 100");
-        QCOMPARE(columnOf(model, TrialModel::Details).mid(2, 2), QStringList({"algorithm=direct", ""}));
+        QCOMPARE(columnOf(model, TrialModel::FirstField).mid(1, 2), QStringList({"winograd_4x3", "direct"}));
         QCOMPARE(held.data().toString(), "4");
         QVERIFY(shownToolTip(model.index(1, TrialModel::Gflops)).contains("direct algorithm"));
         study.reset();

@@ -261,7 +261,7 @@ private slots:
         auto* table = shown<QTableView>("trials");
         QHeaderView* header = table->horizontalHeader();
         QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(TrialModel::Time) + 20, 12});
-        QCOMPARE(table->model()->index(0, TrialModel::Id).data().toInt(), outlier + 1);
+        AWAIT(table->model()->index(0, TrialModel::Id).data().toInt() == outlier + 1);
         table->verticalScrollBar()->setValue(50'000);
         const QVariant top = table->indexAt({1, 1}).data();
         const QPointF zoomed = *plot->plot()->pixelOfTrial(data().trials()[90'000].id);
@@ -276,7 +276,7 @@ private slots:
         press(Qt::CTRL | Qt::Key_F);
         QTest::keyClicks(QApplication::focusWidget(), "unroll=1");
         constexpr int matching = 60 + 1 + 40 + 1;
-        QCOMPARE(rowsOf("trials"), matching);
+        AWAIT(rowsOf("trials") == matching);
         QCOMPARE(std::ssize(pointsOf(plot->history(), History::Trials)), matching);
         QCOMPARE(exported("csv", "filtered.csv").count('\n'), 1 + matching);
     }

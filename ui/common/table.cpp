@@ -39,26 +39,37 @@ protected:
         if (option.state.testFlag(QStyle::State_Selected)) {
             painter->fillRect(option.rect, colors().accentWash);
         }
+        // Marks the column that Space sorts by.
+        if (option.state.testFlags(QStyle::State_HasFocus | QStyle::State_Selected) &&
+            option.widget->property("sortingEnabled").toBool() &&
+            option.widget->window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+            painter->fillRect(option.rect.adjusted(0, option.rect.height() - 2, 0, 0), colors().accent);
+        }
         const bool right = (index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0;
         const QVariant color = index.data(Qt::ForegroundRole);
         painter->setPen(color.isValid() ? color.value<QBrush>().color() : colors().text);
-        drawLine(painter, option, line.adjusted(right ? 0 : margin, 0, -margin, 0), index.data().toString(), right);
+        drawLine(painter, option, line.adjusted(right ? 0 : margin, 0, -margin, 0), index.data().toString(), right,
+                 index.data(boldRole).toBool());
     }
 
     void drawLine(QPainter* painter, const QStyleOptionViewItem& option, QRect line, const QString& text,
-                  bool right = false) const {
-        const std::pair key(text, line.width());
+                  bool right = false, bool bold = false) const {
+        QFont font = option.font;
+        if (bold) {
+            font.setBold(true);
+        }
+        const std::pair key(text, 2 * line.width() + (bold ? 1 : 0));
         QStaticText laidOut;
         if (const QStaticText* known = layouts_.object(key)) {
             laidOut = *known;
         } else {
             laidOut.setTextFormat(Qt::PlainText);
             laidOut.setText(
-                option.fontMetrics.elidedText(QString(text).replace('\n', ' '), option.textElideMode, line.width()));
-            laidOut.prepare({}, option.font);
+                QFontMetrics(font).elidedText(QString(text).replace('\n', ' '), option.textElideMode, line.width()));
+            laidOut.prepare({}, font);
             layouts_.insert(key, new QStaticText(laidOut));
         }
-        painter->setFont(option.font);
+        painter->setFont(font);
         painter->drawStaticText(right ? line.right() + 1 - qRound(laidOut.size().width()) : line.left(),
                                 line.top() + (line.height() - option.fontMetrics.height()) / 2, laidOut);
     }
@@ -150,7 +161,23 @@ void Table::offerActions(const QList<QAction*>& actions) {
     });
 }
 
+void Table::keyboardSearch(const QString& search) {
+    constexpr int mostSearched = 10'000;
+    if (model()->rowCount() <= mostSearched) {
+        QTableView::keyboardSearch(search);
+    }
+}
+
 void Table::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) {
+        window()->setAttribute(Qt::WA_KeyboardFocusChange);
+    }
+    if (event->key() == Qt::Key_Space && isSortingEnabled() && selectionModel()->isSelected(currentIndex())) {
+        const bool reverses = horizontalHeader()->sortIndicatorSection() == currentIndex().column() &&
+                              horizontalHeader()->sortIndicatorOrder() == Qt::AscendingOrder;
+        sortByColumn(currentIndex().column(), reverses ? Qt::DescendingOrder : Qt::AscendingOrder);
+        return;
+    }
     if (!event->matches(QKeySequence::Copy) || !currentIndex().isValid()) {
         QTableView::keyPressEvent(event);
         return;

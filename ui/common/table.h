@@ -14,9 +14,12 @@ public:
     /// Sizes by samples, since measuring the contents would read every row.
     /// A column without a sample takes the room that is left.
     void fitColumns(const QStringList& samples);
+    /// Space then sorts by the column of the current cell, as a click on its header does.
     void sortFirstBy(int column, Qt::SortOrder order);
     /// As a context menu.
     void offerActions(const QList<QAction*>& actions);
+    /// Does nothing in a long table, where it would read every row.
+    void keyboardSearch(const QString& search) override;
 
 protected:
     /// Copy takes the whole row.

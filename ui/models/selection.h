@@ -1,15 +1,21 @@
 #pragma once
 
+#include "ui/common/job.h"
 #include "ui/models/study_data.h"
+
+#include <memory>
 
 namespace tw::ui {
 
 /// The one selection and the one filter that all views share. Tasks and trials are positions in StudyData.
+/// Many trials are filtered in the background. Until filterChanged(), only filter() tells of the new filter.
 class Selection : public QObject {
     Q_OBJECT
 
 public:
     static constexpr int none = -1;
+    /// So many trials are filtered or sorted on the window's thread, in a few milliseconds.
+    static constexpr std::size_t mostAtOnce = 30'000;
 
     /// Trials that a view has picked out, such as a group of failures.
     struct Subset {
@@ -24,29 +30,39 @@ public:
         int task = none;
         /// Empty for any.
         std::vector<Status> statuses;
-        /// Each must be part of one of a trial's settings, or of its message. "unroll=1" does not match "unroll=16".
+        /// These and the condition are those of a TrialQuery.
         QStringList words;
         std::optional<Subset> subset;
+        QString condition;
         bool operator==(const Filter&) const = default;
     };
 
     explicit Selection(const StudyData* data, QObject* parent = nullptr);
 
     const Filter& filter() const { return filter_; }
-    /// A selected trial that the filter hides is deselected.
+    /// A selected trial that the filter hides is deselected. A condition that cannot be used is refused, and the last
+    /// good words and condition stay.
     void setFilter(const Filter& filter);
+    /// Whether filterChanged() is still to come.
+    bool isBusy() const { return busy_; }
     /// Drops the subset too.
     void selectTask(int task);
     /// Keeps the rest of the filter.
     void setSubset(std::optional<Subset> subset);
 
+    /// A look-up, for one of StudyData::trials().
     bool accepts(const TrialEntry& trial) const;
     /// For a view that draws what it has not picked out in a fainter colour.
     bool acceptsApartFromSubset(const TrialEntry& trial) const;
-    /// The positions of all that it accepts from `first` on, ascending.
+    /// The positions of all that it accepts, ascending. Another thread takes a copy.
+    const GrowingList<int>& accepted() const;
+    /// Those from `first` on.
     std::vector<int> filteredTrials(int first = 0) const;
     /// Their ids in the study, ascending.
     std::vector<std::int64_t> filteredIds() const;
+    /// Those that a filter accepts of one task's trials from elsewhere, at once and on any thread. It accepts none if
+    /// its condition cannot be used with them.
+    static std::vector<std::int64_t> idsUnder(const Filter& filter, const Task& task, const PackedTrials& trials);
     /// The filter in words; empty if there is none.
     QString filterText() const;
 
@@ -67,21 +83,27 @@ public:
 
 signals:
     void filterChanged();
+    void filterRefused(const QString& reason);
+    void busyChanged();
     void trialChanged();
     void comparedTrialChanged();
 
 private:
-    /// For one word: which of the study's settings and messages hold it.
-    struct Matches {
-        std::vector<bool> settings;
-        std::vector<bool> messages;
-    };
+    struct Sieve;
 
-    void matchWords();
-    bool hasWords(const TrialEntry& trial) const;
+    void startOver();
+    void sift(const std::shared_ptr<Sieve>& sieve);
+    void adopt(const std::shared_ptr<Sieve>& sieve);
+    /// Goes on with the rest of that filter, and the last good words and condition.
+    void refuse(Filter refused, const QString& reason);
+    void giveUp(const QString& reason);
+    std::size_t positionOf(const TrialEntry& trial) const;
 
     const StudyData* data_;
-    std::vector<Matches> matches_;
+    /// The filter that the views show, and what it says of every trial.
+    std::shared_ptr<Sieve> sieve_;
+    Job sifting_;
+    bool busy_ = false;
     int compared_ = none;
     Filter filter_;
     int trial_ = none;

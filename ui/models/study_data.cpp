@@ -36,11 +36,12 @@ void StudyData::apply(StudyUpdate update) {
         int position = first;
         for (const TrialEntry& trial : update.trials.entries) {
             TaskEntry& task = tasks_.at(trial.task);
+            task.baseline = trial.baseline ? position : task.baseline;
             task.trials.push_back(position++);
             task.failures += trial.status == Status::Ok ? 0 : 1;
             ++trialsByRun_[trial.run];
         }
-        trials_.append(std::move(update.trials), unread_);
+        trials_.append(update.trials, unread_);
         for (const Best& best : update.bests) {
             if (const int task = indexOfTask(best.task.id); task >= 0) {
                 tasks_[task].best = best;

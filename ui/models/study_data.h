@@ -15,6 +15,8 @@ struct TaskEntry {
     double share = 0;
     /// Positions in StudyData::trials().
     std::vector<int> trials;
+    /// The position of the latest trial of its baseline, or -1.
+    int baseline = -1;
     int failures = 0;
     std::optional<Best> best;
     /// How the user has steered it, while a run is live.
@@ -65,8 +67,8 @@ public:
 
     const std::vector<TaskEntry>& tasks() const { return tasks_; }
     const std::vector<SkippedNode>& skipped() const { return skipped_; }
-    /// In the order tried.
-    const std::vector<TrialEntry>& trials() const { return trials_.entries; }
+    /// In the order tried. It lasts until the next update.
+    const std::vector<TrialEntry>& trials() const { return trials_.entries.asVector(); }
     const std::vector<Run>& runs() const { return runs_; }
     const std::optional<Run>& latestRun() const { return latestRun_; }
     const WorkloadRecord& workload() const { return workload_; }
@@ -93,7 +95,7 @@ public:
     /// A large study arrives in parts. This is about how many trials are still to come.
     std::int64_t unread() const { return unread_; }
 
-    /// The trials' settings and messages. They only grow, until the next reset.
+    /// The trials' settings, metrics and messages. They only grow, until the next reset. Another thread takes a copy.
     const PackedTrials& packed() const { return trials_; }
     Config configOf(const TrialEntry& trial) const { return trials_.configOf(trial); }
     QString messageOf(const TrialEntry& trial) const { return qtText(trials_.messages[trial.message]); }

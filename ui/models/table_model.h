@@ -8,8 +8,10 @@ namespace tw::ui {
 inline constexpr int detailRole = Qt::UserRole;
 /// A few words that stand out at the start of that line.
 inline constexpr int badgeRole = Qt::UserRole + 20;
+/// True for a text that stands out. Unlike Qt::FontRole, it leaves the cell to be drawn the quick way.
+inline constexpr int boldRole = Qt::UserRole + 21;
 
-/// A flat table with fixed columns. A subclass gives rows and cells.
+/// A flat table. A subclass gives rows and cells.
 class TableModel : public QAbstractTableModel {
 public:
     struct Column {
@@ -57,6 +59,7 @@ public:
 protected:
     virtual int rows() const = 0;
     virtual QVariant cell(int row, int column, int role) const = 0;
+    QList<Column>& columns() { return columns_; }
 
 private:
     QVariant alignment(int column) const {

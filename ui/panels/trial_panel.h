@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/models/selection.h"
+
 #include <QFrame>
 #include <QPersistentModelIndex>
 
@@ -10,8 +12,6 @@ class QPushButton;
 
 namespace tw::ui {
 
-class Selection;
-class StudyData;
 class Table;
 class TrialModel;
 
@@ -24,11 +24,15 @@ public:
     Table* table() const { return table_; }
 
 protected:
-    /// A click with Ctrl picks the trial to compare with.
+    /// A click with Ctrl picks the trial to compare with. The filter's problem follows the table's size.
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void applyFilter();
+    void applyStatus();
+    void applyText();
+    void showProblem(const QString& problem);
+    void placeProblem();
+    void fitColumn(int column, const QString& sample);
     void showFilter();
     void followSelection();
     void holdScrollPosition();
@@ -42,6 +46,10 @@ private:
     QLineEdit* words_;
     QPushButton* subset_;
     QLabel* count_;
+    /// It lies over the table, so that nothing moves when it appears.
+    QLabel* problem_;
+    /// The words and the condition that the text box stands for. A text that was refused stands for the last good ones.
+    std::pair<QStringList, QString> typed_;
     /// The top row from before new trials were inserted.
     QPersistentModelIndex anchor_;
 };

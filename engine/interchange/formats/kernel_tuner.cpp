@@ -65,11 +65,9 @@ public:
             trial.seconds = time ? checkedTime(double(*time) / millisecondsPerSecond) : meanTime(trial.samples);
         }
         trial.finishedAt = unixTimeOf(textIn(entry, "timestamp"));
-        for (const auto field : JsonObject(entry)) {
-            if (isMetric(field.key, field.value)) {
-                trial.outcome.facts.emplace_back(field.key, numberText(double(field.value)));
-            }
-        }
+        // The user's own come first, such as GFLOP/s.
+        addMetrics(entry, trial, [this](std::string_view key) { return isMetric(key) && !isOverhead(key); });
+        addMetrics(entry, trial, [this](std::string_view key) { return isOverhead(key) && isMetric(key); });
         if (!objective_.empty()) {
             noteObjective(objective_, trial);
         }
@@ -77,11 +75,13 @@ public:
     }
 
 private:
-    /// The user's own, such as GFLOP/s, and of Kernel Tuner's overheads the one that depends on the config.
-    bool isMetric(std::string_view key, JsonValue value) const {
-        return value.is_number() && key != "time" && key != "verification_time" && key != "benchmark_time" &&
-               key != "strategy_time" && key != "framework_time" &&
-               std::find(knobs_.begin(), knobs_.end(), key) == knobs_.end();
+    bool isMetric(std::string_view key) const {
+        return key != "time" && std::find(knobs_.begin(), knobs_.end(), key) == knobs_.end();
+    }
+
+    static bool isOverhead(std::string_view key) {
+        return key == "compile_time" || key == "verification_time" || key == "benchmark_time" ||
+               key == "strategy_time" || key == "framework_time";
     }
 
     std::vector<std::string> knobs_;

@@ -3,6 +3,7 @@
 #include "engine/interchange/reading/record_reader.h"
 
 #include <array>
+#include <set>
 
 namespace tw {
 namespace {
@@ -13,6 +14,40 @@ constexpr std::array<NamedFailure, 4> kttFailures{{
     {"ValidationFailed", Status::WrongResult, Phase::Check},
     {"DeviceLimitsExceeded", Status::InvalidConfig, Phase::Load},
 }};
+
+/// What KTT found out about one of a result's kernel functions: its power, its registers, its profiling counters.
+void addKttLaunch(JsonValue launch, std::string_view prefix, Trial& trial) {
+    addMetrics(launch, trial, {}, prefix);
+    if (const std::optional<JsonValue> compiled = memberOf(launch, "CompilationData")) {
+        addMetrics(*compiled, trial, {}, prefix);
+    }
+    if (const auto counters = launch["ProfilingData"]["Counters"]; counters.is_array()) {
+        for (const JsonValue counter : JsonArray(counters)) {
+            if (counter["Value"].is_number()) {
+                trial.outcome.facts.emplace_back(concat(prefix, textIn(counter, "Name")),
+                                                 numberText(double(counter["Value"])));
+            }
+        }
+    }
+}
+
+void addKttMetrics(JsonValue entry, Trial& trial) {
+    if (const auto results = entry["ComputationResults"]; results.is_array()) {
+        const JsonArray launches(results);
+        std::set<std::string_view> functions;
+        for (const JsonValue launch : launches) {
+            functions.insert(textIn(launch, "KernelFunction"));
+        }
+        // A function may be launched thousands of times. Its first launch stands for all.
+        const bool several = functions.size() > 1;
+        for (const JsonValue launch : launches) {
+            if (const std::string_view function = textIn(launch, "KernelFunction"); functions.erase(function) > 0) {
+                addKttLaunch(launch, several ? concat(function, ".") : "", trial);
+            }
+        }
+    }
+    addMetrics(entry, trial, [](std::string_view name) { return name != "TotalDuration"; });
+}
 
 class KttReader : public RecordReader {
 public:
@@ -38,6 +73,7 @@ public:
             trial.seconds = checkedTime(double(entry["TotalDuration"]) / unitsPerSecond_);
             trial.samples = {*trial.seconds};
         }
+        addKttMetrics(entry, trial);
         trial.finishedAt = unixTimeOf(textIn(entry, "Timestamp"));
         return taskNamed(textIn(entry, "KernelName"), "null", device_);
     }

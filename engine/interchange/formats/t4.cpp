@@ -3,6 +3,7 @@
 #include "engine/interchange/reading/record_reader.h"
 #include "engine/interchange/trial_table.h"
 #include "engine/study/trial_scan.h"
+#include "engine/trial/facts.h"
 
 #include <QDateTime>
 #include <nlohmann/json.hpp>
@@ -98,6 +99,15 @@ public:
         const std::vector<Measurement> measurements = measurementsOf(entry, trial.outcome);
         if (trial.outcome.ok()) {
             readTimes(entry, measurements, trial);
+        } else {
+            for (const Measurement& other : measurements) {
+                if (!namesRunTime(other.name)) {
+                    trial.outcome.facts.emplace_back(other.name, numberText(other.value));
+                }
+            }
+        }
+        if (const std::optional<JsonValue> overheads = memberOf(entry, "times")) {
+            addMetrics(*overheads, trial, [&](std::string_view name) { return factOf(trial.outcome, name).empty(); });
         }
         // T4 names neither a kernel nor a device. Our own files do, with each result.
         const std::string_view task = textIn(entry, "task");

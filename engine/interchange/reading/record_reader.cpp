@@ -133,6 +133,18 @@ void addKnob(Config& config, const std::string& name, KnobValue value) {
     config.emplace_back(std::move(unique), std::move(value));
 }
 
+void addMetrics(JsonValue object, Trial& trial, const std::function<bool(std::string_view)>& isWanted,
+                std::string_view prefix) {
+    if (!object.is_object()) {
+        return;
+    }
+    for (const auto member : JsonObject(object)) {
+        if (member.value.is_number() && (!isWanted || isWanted(member.key))) {
+            trial.outcome.facts.emplace_back(concat(prefix, member.key), numberText(double(member.value)));
+        }
+    }
+}
+
 std::vector<double> samplesOf(JsonValue list, double unitsPerSecond) {
     std::vector<double> samples;
     if (list.is_array()) {

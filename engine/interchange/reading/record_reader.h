@@ -41,6 +41,10 @@ void requireFewKnobs(std::size_t count);
 /// Adds a number to the name if the config has a knob of that name already.
 void addKnob(Config& config, const std::string& name, KnobValue value);
 
+/// Keeps each member that is a number, and is wanted, as a fact of the trial. Anything but an object has none.
+void addMetrics(JsonValue object, Trial& trial, const std::function<bool(std::string_view)>& isWanted = {},
+                std::string_view prefix = {});
+
 /// The numbers of a list, in seconds.
 std::vector<double> samplesOf(JsonValue list, double unitsPerSecond);
 
