@@ -1,6 +1,7 @@
 #include "engine/results/estimate.h"
 
 #include "engine/base/text.h"
+#include "engine/results/overall_gain.h"
 
 #include <algorithm>
 
@@ -36,6 +37,9 @@ double otherLayersSecondsOf(const std::vector<Run>& runs, const RunConditions& c
 
 std::optional<Estimate> estimateOf(const std::vector<Task>& tasks, const std::vector<Best>& bests,
                                    const std::vector<Run>& runs) {
+    if (!timesAddUp(tasks)) {
+        return std::nullopt;
+    }
     std::map<std::string, const Standing*> standings;
     for (const Best& best : bests) {
         if (best.conditions != bests.front().conditions || !standings.emplace(best.task.id, &best.standing).second) {

@@ -184,6 +184,13 @@ CREATE TABLE run_warnings (         -- reasons to doubt a run's times, such as n
     message TEXT NOT NULL,
     UNIQUE (run_id, message)
 );
+CREATE TABLE run_notes (            -- what the user wrote about a run
+    run_id    INTEGER NOT NULL REFERENCES runs,
+    field     TEXT NOT NULL,        -- 'name' or 'note'
+    text      TEXT NOT NULL,        -- empty once it has been deleted
+    edited_at REAL NOT NULL,        -- Unix time; a merge keeps the later text
+    UNIQUE (run_id, field)
+);
 )sql";
 
 constexpr const char* indexOfSchema3 =

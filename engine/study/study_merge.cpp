@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/study/imported.h"
 #include "engine/study/rows.h"
+#include "engine/study/run_notes.h"
 
 #include <QHash>
 
@@ -38,13 +39,18 @@ public:
     void run(const std::function<bool(double)>& carryOn) {
         constexpr int trialsBetweenLooks = 1000;
         const auto total = static_cast<double>(lastTrialId(source_));
+        bool goesOn = true;
         const auto copy = [&](const TrialColumns& trial) {
             copyTrial(trial);
-            return counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
+            goesOn = counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
+            return goesOn;
         };
         scanTrials(source_, 0, copy, TrialColumns::Part::Whole);
         copyKernels();
         copyPairings();
+        if (goesOn) {
+            mergeRunNotes(source_, trials_.writer(), [this](std::int64_t run) { return runFor(run); });
+        }
     }
 
 private:
@@ -114,6 +120,9 @@ private:
         if (earlier == ownRuns_.end()) {
             study.addRun(run);
             run.startedAt = entry.run.startedAt;
+        } else if (run.elapsedSeconds < earlier->elapsedSeconds) {
+            // The copy was made before the run had ended here.
+            return entry.id = earlier->id;
         } else {
             run.id = earlier->id;
         }

@@ -4,7 +4,7 @@
 
 namespace tw {
 
-/// Adds the trials of the other study that are missing, with their runs, verdicts and kernels. Whatever the
+/// Adds the trials of the other study that are missing, with their runs, notes, verdicts and kernels. Whatever the
 /// order in which studies are merged, the trials and the winners are the same.
 ///
 /// What the other study calls "local" keeps that name only if it is this study's machine too. Otherwise it is named

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/results/overall_gain.h"
 #include "engine/study/live_tables.h"
 #include "engine/tuning/machine.h"
 #include "engine/tuning/options/option_table.h"
@@ -217,7 +218,7 @@ std::optional<Estimate> RunLoop::describeTasks() {
         progress_.bestSeconds = task->contest.bestSeconds();
         progress_.bestGflops = gflopsOf(task->task.flop, progress_.bestSeconds);
     }
-    const std::optional<Estimate> total = estimateOf(shares, otherLayersSecondsOf(run_));
+    const std::optional<Estimate> total = timesAddUp(transformed(planner_.tasks(), &TaskRun::task)) ? estimateOf(shares, otherLayersSecondsOf(run_)) : std::nullopt;
     if (total) {
         progress_.estimatedSeconds = total->seconds;
         progress_.estimatedBaselineSeconds = total->baselineSeconds;

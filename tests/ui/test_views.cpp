@@ -360,7 +360,7 @@ private slots:
         const History& history = plot.history();
         study.add(0, 10);
         study.lead(0, {{1, 200e-6}});
-        QVERIFY(pointsOf(history, "Best so far").empty() && pointsOf(history, "Baseline").empty());
+        QVERIFY(pointsOf(history, "Best so far").empty());
         study.add(1, 20);
         study.add(0, std::nullopt);
         study.add(0, 40);
@@ -372,13 +372,13 @@ private slots:
         QCOMPARE(pointsOf(history, "Winner").size(), 2U);
         QCOMPARE(pointsOf(history, "Winner")[0].trial, 4);
         QCOMPARE(pointsOf(history, "Winner")[1].trial, 2);
-        // 8 MFLOP in 200 + 3 x 100 microseconds, and then in 50 + 3 x 100.
-        QCOMPARE(pointsOf(history, "Baseline").at(0).y, 16.0);
+        // 200 + 3 x 100 microseconds, and then 50 + 3 x 100.
+        QCOMPARE(pointsOf(history, "Baseline").at(0).y, 1.0);
         QCOMPARE(pointsOf(history, "Best so far").size(), 3U);
-        QCOMPARE(pointsOf(history, "Best so far").back().y, 8 / 0.35);
+        QCOMPARE(pointsOf(history, "Best so far").back().y, 500.0 / 350);
         QCOMPARE(pointsOf(history, History::Trials).size(), 4U);
         QCOMPARE(pointsOf(history, History::Failures).size(), 1U);
-        QCOMPARE(history.extent()->low, 5.0);
+        QCOMPARE(history.extent()->low, 0.25);
 
         study.selection.selectTask(0);
         QCOMPARE(pointsOf(history, "Baseline").at(0).y, 10.0);

@@ -1,3 +1,4 @@
+#include "ui/analysis/runs.h"
 #include "ui/analysis/subject.h"
 #include "ui/analysis/views.h"
 #include "ui/common/widgets.h"
@@ -14,12 +15,15 @@ ViewStack* makeAnalysisPage(StudyController* controller) {
     auto* page = named(new ViewStack, "analysisPage", "Analysis");
     auto* subject = new Subject(controller, page);
     addKnobViews(page, subject);
+    page->addView(makeHeatMapView(subject), "Heat map", "showHeatMap",
+                  "The best result for each pair of two knobs' values");
     page->addView(makeParallelView(subject), "Parallel", "showParallel", "All knobs at once, as parallel coordinates");
     page->addView(makeRooflineView(subject), "Roofline", "showRoofline",
                   "How near each task is to the machine's limits");
     page->addView(makeOverlayView(subject, controller), "Overlay", "showOverlay",
                   "Runs, tuners, devices or studies overlaid");
-    page->addView(makeCompareView(subject), "Compare", "showComparison", "Two trials' configs side by side");
+    page->addView(makeCompareView(subject, controller), "Compare", "showComparison",
+                  "Two trials side by side, and timed against each other");
     return page;
 }
 
@@ -27,6 +31,7 @@ void installAnalysis(Workbench& bench) {
     StudyController* controller = bench.controller();
     bench.page()->addPanel(
         {Panel::Place::View, "analysis", "Analysis", [controller] { return makeAnalysisPage(controller); }});
+    bench.page()->addPanel({Panel::Place::Table, "runs", "Runs", [&bench] { return makeRunsPanel(bench); }});
     QObject::connect(controller->selection(), &Selection::comparedTrialChanged, &bench, [&bench, controller] {
         if (controller->selection()->comparedTrial() != Selection::none) {
             auto* page = static_cast<ViewStack*>(bench.page()->showPanel("analysis"));

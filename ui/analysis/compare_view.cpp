@@ -1,4 +1,5 @@
 #include "engine/results/comparison.h"
+#include "ui/analysis/retime_line.h"
 #include "ui/analysis/subject.h"
 #include "ui/analysis/views.h"
 #include "ui/common/cell_model.h"
@@ -43,13 +44,13 @@ QString ratioText(const TrialEntry& one, const TrialEntry& other) {
 /// Two trials side by side: the held one, or else the baseline, and the selected one, or else the best.
 class CompareView : public PlotFrame {
 public:
-    explicit CompareView(Subject* subject)
+    CompareView(Subject* subject, const StudyController* controller)
         : PlotFrame("comparison"), subject_(subject), model_(new CellModel({{}, {}, {}}, this)),
           hold_(makeButton("Hold selected", "holdTrial", "quiet")),
-          release_(makeButton("Let go", "releaseTrial", "quiet")) {
+          release_(makeButton("Let go", "releaseTrial", "quiet")), retime_(new RetimeLine(controller)) {
         auto* table = named(new Table(model_), "comparisonTable", "Two trials side by side");
         table->fitColumns({"", "", ""});
-        setBody(table);
+        setBody(frameOf(vbox({{table, 1}, retime_}, 4)));
         hold_->setToolTip("Keep the selected trial on the left, then select another.");
         release_->setToolTip("Put the baseline on the left again.");
         addControl(release_);
@@ -86,6 +87,7 @@ private:
             return;
         }
         const TrialEntry &one = data.trials()[left], &other = data.trials()[right];
+        retime_->offer(one, other);
         model_->setTitle(1, titleOf(one, data));
         model_->setTitle(2, titleOf(other, data));
         std::vector<Cells> rows{sideBySideCells("Result", resultOf(one, data), resultOf(other, data), false)};
@@ -113,13 +115,14 @@ private:
     CellModel* model_;
     QPushButton* hold_;
     QPushButton* release_;
+    RetimeLine* retime_;
     QPushButton* onlyDifferences_ = nullptr;
 };
 
 } // namespace
 
-QWidget* makeCompareView(Subject* subject) {
-    return new CompareView(subject);
+QWidget* makeCompareView(Subject* subject, const StudyController* controller) {
+    return new CompareView(subject, controller);
 }
 
 } // namespace tw::ui

@@ -54,24 +54,27 @@ protected:
         const auto grouping = static_cast<Grouping>(grouping_->currentIndex());
         const StudyData& data = subject().data();
         const bool studies = grouping == Grouping::Studies;
-        return charting([grouping,
-                         source = subject().source(studies ? Subject::Reach::Filtered : Subject::Reach::AllConditions),
-                         runs = data.runs(), shown = data.conditions(), byTime = byTime_->isChecked(),
-                         others = studies ? others_ : decltype(others_)()] {
-            const analysis::TrialSet set = source();
-            std::vector<analysis::Curve> curves = analysis::curvesOf(set, runs, grouping, shown, "This study");
-            std::vector<std::string> problems;
-            for (const std::filesystem::path& file : others) {
-                try {
-                    std::ranges::move(analysis::curvesOfStudy(file, set.task, shown), std::back_inserter(curves));
-                } catch (const Error& error) {
-                    problems.emplace_back(error.what());
+        return charting(
+            [grouping,
+             source = subject().source(studies ? Subject::Reach::Search : Subject::Reach::SearchUnderAllConditions),
+             sieve = subject().sieve(false), filtered = subject().isFiltered(), runs = data.runs(),
+             shown = data.conditions(), byTime = byTime_->isChecked(),
+             others = studies ? others_ : decltype(others_)()] {
+                const analysis::TrialSet set = source();
+                std::vector<analysis::Curve> curves = analysis::curvesOf(set, runs, grouping, shown, "This study");
+                std::vector<std::string> problems;
+                for (const std::filesystem::path& file : others) {
+                    try {
+                        std::ranges::move(analysis::curvesOfStudy(file, set.task, shown, sieve),
+                                          std::back_inserter(curves));
+                    } catch (const Error& error) {
+                        problems.emplace_back(error.what());
+                    }
                 }
-            }
-            analysis::Chart chart = analysis::overlayChart(set.task, std::move(curves), grouping, byTime);
-            chart.note = problems.empty() ? chart.note : join(problems, " ");
-            return chart;
-        });
+                analysis::Chart chart = analysis::overlayChart(set.task, std::move(curves), grouping, byTime, filtered);
+                chart.note = problems.empty() ? chart.note : join(problems, " ");
+                return chart;
+            });
     }
 
 private:

@@ -18,10 +18,11 @@ std::optional<analysis::RooflineTask> entryOf(const TaskEntry& task, const Subje
     }
     for (const int position : task.trials) {
         const TrialEntry& trial = subject.data().trials()[position];
-        if (!trial.seconds || !subject.selection().accepts(trial)) {
+        const bool leads = filtered && trial.seconds && (entry.trial == 0 || *trial.seconds < entry.seconds);
+        if (!trial.seconds || (!leads && !trial.baseline) || !subject.selection().accepts(trial)) {
             continue;
         }
-        if (filtered && (entry.trial == 0 || *trial.seconds < entry.seconds)) {
+        if (leads) {
             entry.trial = trial.id;
             entry.seconds = *trial.seconds;
         }

@@ -66,33 +66,50 @@ QString Subject::description() const {
     return stale.isEmpty() ? task.name.whole() : task.name.title + " · stale: " + stale;
 }
 
+analysis::Sieve Subject::sieve(bool withSubset) const {
+    const auto filter = std::make_shared<Selection::Filter>(selection().filter());
+    filter->task = Selection::none;
+    if (!withSubset) {
+        filter->subset.reset();
+    }
+    if (*filter == Selection::Filter()) {
+        return {};
+    }
+    // A selection of its own, since the window's judges only the window's trials, and only on that thread.
+    return [filter](const Task& task, const PackedTrials& trials) {
+        StudyData data;
+        Selection selection(&data);
+        data.apply({.tasks = TaskList{std::vector{task}}, .trials = trials});
+        selection.setFilter(*filter);
+        return selection.filteredIds();
+    };
+}
+
 Subject::Source Subject::source(Reach reach) {
-    const TaskEntry& task = data().tasks().at(task_);
+    const Task& task = data().tasks().at(task_).task;
     if (!reader_) {
-        reader_ = std::make_shared<TrialReader>(std::vector{task.task});
+        reader_ = std::make_shared<Reading>(task);
     }
-    std::shared_ptr<std::vector<std::int64_t>> accepted;
-    if (isFiltered()) {
-        accepted = std::make_shared<std::vector<std::int64_t>>();
-        for (const int position : task.trials) {
-            const TrialEntry& trial = data().trials()[position];
-            if (reach == Reach::ApartFromSubset ? selection().acceptsApartFromSubset(trial)
-                                                : selection().accepts(trial)) {
-                accepted->push_back(trial.id);
-            }
-        }
-    }
+    const bool everywhere = reach == Reach::SearchUnderAllConditions, isSearch = everywhere || reach == Reach::Search;
     // Later trials are in the study but not yet in the window, so a click could not select them.
     const std::int64_t last = data().trials().empty() ? 0 : data().trials().back().id;
-    const auto wanted = [=, isShown = analysis::under(data().conditions(), data().runs())](const auto& trial) {
-        return isShown(trial) ? trial.id <= last && (!accepted || std::ranges::binary_search(*accepted, trial.id))
-                              : reach == Reach::AllConditions;
-    };
-    const std::vector<RunConditions> places =
-        reach == Reach::AllConditions ? conditionsOf(data().runs()) : std::vector{data().conditions()};
     // The study is opened for each call alone, so that a view that rests holds no file.
-    return [reader = reader_, file = controller_->file(), wanted, places] {
-        return reader->readSet(Study(file), wanted, places);
+    return [=, reading = reader_, file = controller_->file(), sift = sieve(reach != Reach::ApartFromSubset),
+            runs = data().runs(), shown = data().conditions()] {
+        const Study study(file);
+        const std::scoped_lock lock(reading->mutex);
+        reading->reader.readNews(study);
+        const std::vector<std::int64_t> ids = sift ? sift(task, reading->reader.trials()) : std::vector<std::int64_t>();
+        const auto wanted = [&, isShown = analysis::under(shown, runs)](const analysis::TrialFacts& trial) {
+            return isShown(trial) ? trial.id <= last && (!sift || isSearch || std::ranges::binary_search(ids, trial.id))
+                                  : everywhere;
+        };
+        analysis::TrialSet set =
+            reading->reader.readSet(study, wanted, everywhere ? conditionsOf(runs) : std::vector{shown});
+        if (sift && isSearch) {
+            set.leads = analysis::leadsAmong(set, ids, runs);
+        }
+        return set;
     };
 }
 

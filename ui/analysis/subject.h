@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/actions/report/chart_inputs.h"
 #include "engine/study/trial_reader.h"
 
 #include <QObject>
@@ -24,8 +25,10 @@ public:
         Filtered,
         /// For the view that picked the filter's subset out.
         ApartFromSubset,
-        /// With the trials under other conditions too, which the window does not hold and the filter cannot judge.
-        AllConditions,
+        /// Every trial, with the leads among those that the filter shows.
+        Search,
+        /// The same with the trials under other conditions too, which the window does not hold.
+        SearchUnderAllConditions,
     };
 
     Subject(StudyController* controller, QObject* parent);
@@ -41,6 +44,8 @@ public:
     /// The task and the filter, in words.
     QString description() const;
     Source source(Reach reach = Reach::Filtered);
+    /// The filter, for any thread and any study. Empty if it does no more than choose a task.
+    analysis::Sieve sieve(bool withSubset) const;
 
     /// By id. Empty for one that the window does not hold.
     QString describeTrial(std::int64_t id) const;
@@ -54,12 +59,20 @@ signals:
     void grew();
 
 private:
+    /// The task's trials, which the views' threads take turns at.
+    struct Reading {
+        explicit Reading(const Task& task) : reader({task}) {}
+
+        std::mutex mutex;
+        TrialReader reader;
+    };
+
     /// Whether it is another.
     bool chooseTask();
 
     StudyController* controller_;
     int task_ = -1;
-    std::shared_ptr<TrialReader> reader_;
+    std::shared_ptr<Reading> reader_;
 };
 
 } // namespace tw::ui

@@ -14,9 +14,10 @@ ViewStack* makeAnalysisPage(StudyController* controller);
 
 /// Two views, since a click in the first leads to the second.
 void addKnobViews(ViewStack* stack, Subject* subject);
+QWidget* makeHeatMapView(Subject* subject);
 QWidget* makeParallelView(Subject* subject);
 QWidget* makeRooflineView(Subject* subject);
 QWidget* makeOverlayView(Subject* subject, const StudyController* controller);
-QWidget* makeCompareView(Subject* subject);
+QWidget* makeCompareView(Subject* subject, const StudyController* controller);
 
 } // namespace tw::ui

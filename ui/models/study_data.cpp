@@ -1,6 +1,7 @@
 #include "ui/models/study_data.h"
 
 #include "engine/base/text.h"
+#include "engine/results/overall_gain.h"
 #include "engine/tuning/steering/progress.h"
 
 #include <algorithm>
@@ -102,7 +103,7 @@ void StudyData::sumUp() {
         total_.tasksWithResult += task.best ? 1 : 0;
         total_.tasksVerified += task.best && task.best->lead().verified ? 1 : 0;
     }
-    if (const auto estimate = estimateOf(shares(), total_.otherLayersSeconds)) {
+    if (const auto estimate = estimateOf(shares(), total_.otherLayersSeconds); estimate && tw::timesAddUp(transformed(tasks_, &TaskEntry::task))) {
         total_.seconds = estimate->seconds;
         total_.baselineSeconds = estimate->baselineSeconds;
     }

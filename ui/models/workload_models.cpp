@@ -1,6 +1,7 @@
 #include "ui/models/workload_models.h"
 
 #include "engine/base/text.h"
+#include "ui/models/all_tasks.h"
 
 #include <QCollator>
 #include <QRegularExpression>
@@ -49,8 +50,7 @@ std::optional<double> taskNumberOfAll(const StudyData& data, int column) {
     case TaskModel::Time:
         return total.seconds ? std::optional(data.measuredUnit().valueOf(*total.seconds)) : std::nullopt;
     case TaskModel::Gain:
-        return total.seconds && total.baselineSeconds ? std::optional(*total.baselineSeconds / *total.seconds)
-                                                      : std::nullopt;
+        return gainOfAllTasks(data);
     case TaskModel::Trials:
         return static_cast<double>(data.trials().size());
     default:
@@ -206,7 +206,7 @@ QVariant TaskModel::cell(int row, int column, int role) const {
 QVariant TaskModel::totalCell(int column, int role) const {
     const StudyData::Total& total = data_->total();
     if (role == detailRole) {
-        return total.seconds ? "estimated from their sum" : countText(std::ssize(data_->tasks()), "distinct kernel");
+        return total.seconds ? "estimated from their sum" : gainOfAllTasks(*data_) ? "geometric mean of their gains" : countText(std::ssize(data_->tasks()), "distinct kernel");
     }
     if (role != Qt::DisplayRole) {
         return role == Qt::ToolTipRole && total.seconds ? plainToolTip(estimateNote()) : QVariant();

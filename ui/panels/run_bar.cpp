@@ -1,5 +1,6 @@
 #include "engine/workloads/workload.h"
 #include "ui/common/widgets.h"
+#include "ui/models/all_tasks.h"
 #include "ui/models/workload_models.h"
 #include "ui/panels/panels.h"
 #include "ui/session/places.h"
@@ -97,15 +98,15 @@ std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
         const QString stale = best < 0 ? QString() : data.staleReason(data.trials()[best]);
         return stale.isEmpty() ? std::pair(verdictOf(task), caption) : std::pair(QString("Stale results"), stale);
     }
-    if (total.seconds && total.baselineSeconds) {
-        const double gain = *total.baselineSeconds / *total.seconds;
+    if (const std::optional<double> overall = gainOfAllTasks(data)) {
+        const double gain = *overall;
         const QString verified = total.tasksVerified == 0 ? QString("not yet") : countText(total.tasksVerified);
         return {gain >= 1.005 ? gainText(gain) + " over the baselines"
                 : searching   ? "No gain yet"
                               : "No gain found",
-                QString("Estimated from the sum of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified)};
+                QString(total.seconds ? "Estimated from the sum of %1 tasks, %2 verified" : "Geometric mean of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified)};
     }
-    return {total.seconds ? "A baseline failed, so the gain is unknown" : "No verdict yet",
+    return {total.tasksWithResult > 0 && total.tasksWithResult == std::ssize(data.tasks()) ? "A baseline failed, so the gain is unknown" : "No verdict yet",
             data.tasks().empty() ? QString() : results};
 }
 
@@ -188,9 +189,9 @@ private:
         const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated time";
         const auto text = [&data](double cost) { return scoreText(data.measuredUnit().score(cost)); };
         time_.set(seconds ? (baseline ? text(*baseline) + " → " : "") + text(*seconds) : noValue(),
-                  what + (baseline ? ", baseline → best" : " at best"));
+                  seconds || timesAddUp(data) ? what + (baseline ? ", baseline → best" : " at best") : "Each task has its own time");
         for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
-            label->setToolTip(plainToolTip(single ? verdict : estimateNote()));
+            label->setToolTip(plainToolTip(single || !total.seconds ? verdict : estimateNote()));
         }
     }
 

@@ -1,5 +1,6 @@
 #include "ui/common/table.h"
 #include "ui/features.h"
+#include "ui/models/all_tasks.h"
 #include "ui/panels/panels.h"
 #include "ui/panels/trial_panel.h"
 #include "ui/panels/workload_panel.h"
@@ -52,7 +53,7 @@ void installStudyPanels(Workbench& bench) {
     bench.page()->addPanel({Place::LeftDock, "workload", "Workload", [workload] { return workload; }});
     bench.page()->addPanel({Place::View, "history", "History", [=] { return new HistoryPlot(data, selection); }});
     bench.page()->addPanel({Place::View, "estimate", "Total time", [=] { return makeEstimatePlot(data, selection); },
-                            [=] { return data->tasks().size() > 1 && measuredHere(); }});
+                            [=] { return data->tasks().size() > 1 && timesAddUp(*data); }});
 
     auto* trials = new TrialPanel(data, selection);
     addSelectionCommands(bench, trials);

@@ -1,6 +1,7 @@
 #include "ui/panels/workload_panel.h"
 
 #include "ui/common/widgets.h"
+#include "ui/models/all_tasks.h"
 #include "ui/models/selection.h"
 #include "ui/models/workload_models.h"
 
@@ -65,7 +66,7 @@ bool WorkloadPanel::showsColumn(int column) const {
     case TaskModel::WorkShare:
         return selection_ == nullptr && hasFlop;
     case TaskModel::TimeShare:
-        return selection_ != nullptr && data_->tasks().size() > 1 && !data_->conditions().imported();
+        return selection_ != nullptr && data_->tasks().size() > 1 && timesAddUp(*data_);
     case TaskModel::Gflops:
     case TaskModel::Time:
         return selection_ != nullptr && data_->countsFlop() == (column == TaskModel::Gflops);

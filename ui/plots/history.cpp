@@ -1,5 +1,9 @@
 #include "ui/plots/history.h"
 
+#include "engine/base/text.h"
+#include "engine/results/overall_gain.h"
+#include "ui/models/all_tasks.h"
+
 #include <algorithm>
 
 namespace tw::ui {
@@ -13,11 +17,8 @@ using analysis::Style;
 History::History(const StudyData* data, const Selection* selection, bool byTime, std::optional<bool> logarithmic)
     : data_(data), selection_(selection), task_(selection->task()), byTime_(byTime) {
     const bool all = task_ == Selection::none;
-    units_.reserve(data->tasks().size());
-    for (const TaskEntry& task : data->tasks()) {
-        units_.push_back(all && !data->countsFlop() ? unitOf(task.task).measured() : unitOf(task.task));
-    }
-    unit_ = !all ? units_[task_] : data->countsFlop() ? Unit::gflops(data->total().flop) : data->measuredUnit();
+    references_.resize(all ? data->tasks().size() : 0);
+    unit_ = all ? Unit{"Speedup", false} : unitOf(data->tasks()[task_].task);
     chart_ = {.title = all ? "All tasks" : data->tasks()[task_].name.whole().toStdString(),
               .x = analysis::Axis{.quantity = byTime ? Quantity::Wait : Quantity::Count},
               .y = analysis::Axis{.title = unit_.isTime() ? "Time of a call" : unit_.name,
@@ -33,7 +34,18 @@ History::History(const StudyData* data, const Selection* selection, bool byTime,
 
 bool History::extend() {
     const int before = length_;
-    for (; seen_ < data_->trials().size(); ++seen_) {
+    const std::size_t end = std::min(seen_ + slice, data_->trials().size());
+    if (task_ == Selection::none && findReferences(end)) {
+        for (const Cloud cloud : {Trials, Shortcuts, Failures}) {
+            chart_.series[cloud].points.clear();
+        }
+        extent_.reset();
+        seen_ = 0;
+        length_ = 0;
+        extend();
+        return true;
+    }
+    for (; seen_ < end; ++seen_) {
         if (const TrialEntry& trial = data_->trials()[seen_]; task_ == Selection::none || trial.task == task_) {
             add(trial);
         }
@@ -58,6 +70,22 @@ bool History::extend() {
     return length_ != before || !std::equal(lines.begin(), lines.end(), series.begin() + Clouds, series.end());
 }
 
+bool History::findReferences(std::size_t end) {
+    bool replaced = false;
+    for (const TrialEntry& trial : std::span(data_->trials()).subspan(seen_, end - seen_)) {
+        Reference& reference = references_[trial.task];
+        if (trial.seconds && !reference.isBaseline && (trial.baseline || reference.seconds == 0)) {
+            replaced = replaced || reference.seconds > 0;
+            reference = {*trial.seconds, trial.baseline};
+        }
+    }
+    return replaced;
+}
+
+bool History::usesStandIn() const {
+    return std::ranges::any_of(references_, [](const Reference& one) { return one.seconds > 0 && !one.isBaseline; });
+}
+
 void History::add(const TrialEntry& trial) {
     ++length_;
     lastX_ = byTime_ ? trial.elapsed : static_cast<double>(length_);
@@ -71,7 +99,7 @@ void History::add(const TrialEntry& trial) {
         }
         y = static_cast<double>(lane);
     } else if (trial.seconds) {
-        y = include(units_[trial.task].valueOf(*trial.seconds));
+        y = include(unit_.valueOf(*trial.seconds / (task_ == Selection::none ? references_[trial.task].seconds : 1)));
     } else {
         return;
     }
@@ -94,22 +122,32 @@ std::optional<double> History::peak() const {
     return inGflops && data_->peak() && extent_ ? std::optional(data_->peak()->gflops) : std::nullopt;
 }
 
+std::vector<analysis::ChartPoint> History::leaderSteps() const {
+    if (task_ == Selection::none) {
+        return transformed(gainHistoryOf(data_->shares(), transformed(references_, &Reference::seconds),
+                                         timesAddUp(*data_), data_->total().otherLayersSeconds),
+                           [](const GainStep& step) { return analysis::ChartPoint{0, step.speedup, step.afterTrial}; });
+    }
+    return transformed(estimateHistoryOf({{1, data_->shares()[task_].standing}}), [this](const EstimateStep& step) {
+        return analysis::ChartPoint{0, unit_.valueOf(step.seconds), step.afterTrial};
+    });
+}
+
 void History::addLeaders() {
     const bool all = task_ == Selection::none;
     const std::span<const TaskEntry> tasks =
         std::span(data_->tasks()).subspan(all ? 0 : task_, all ? data_->tasks().size() : 1);
-    const std::vector<Share> shares = all ? data_->shares() : std::vector<Share>{{1, data_->shares()[task_].standing}};
     Series best{.name = "Best so far",
                 .style = Style::Steps,
                 .help =
                     "The leader, as timed in turn with its rivals. A mark above it was lucky once, or ties with it."};
-    for (const EstimateStep& step : estimateHistoryOf(shares)) {
-        const int last = data_->indexUpTo(step.afterTrial);
+    for (const analysis::ChartPoint& step : leaderSteps()) {
+        const int last = data_->indexUpTo(step.trial);
         const std::vector<int>& own = tasks.front().trials;
         const auto count = all ? last + 1 : std::ranges::upper_bound(own, last) - own.begin();
         if (count > 0) {
             const double x = byTime_ ? data_->trials()[last].elapsed : static_cast<double>(count);
-            best.points.push_back({std::min(x, lastX_), include(unit_.valueOf(step.seconds))});
+            best.points.push_back({std::min(x, lastX_), include(step.y)});
         }
     }
     if (!best.points.empty()) {
@@ -125,16 +163,20 @@ void History::addLeaders() {
         }
     }
     chart_.series.insert(chart_.series.end(), {best, winners});
-    if (const std::optional<Estimate> now = estimateOf(shares); now && now->baselineSeconds) {
-        const double y = include(unit_.valueOf(*now->baselineSeconds));
-        chart_.series.push_back({"Baseline", Style::Level, Ink::Text, Dash::Dashed, {{0, y}}});
+    const std::optional<double> baseline = all                  ? (extent_ ? std::optional(1.0) : std::nullopt)
+                                           : tasks.front().best ? tasks.front().best->baselineSeconds()
+                                                                : std::nullopt;
+    if (baseline) {
+        const double y = include(unit_.valueOf(*baseline));
+        chart_.series.push_back(
+            {usesStandIn() ? "Baseline or first trial" : "Baseline", Style::Level, Ink::Text, Dash::Dashed, {{0, y}}});
     }
 }
 
 void History::fitAxes() {
     const double last = std::max(lastX_, byTime_ ? 2.0 : 10.0);
     chart_.x.range = {(byTime_ ? 0 : 1) - 0.025 * last, 1.025 * last};
-    auto [low, high] = extent_.value_or(analysis::Range{1, 100});
+    auto [low, high] = extent_.value_or(analysis::Range{1, task_ == Selection::none ? 2.0 : 100.0});
     // A peak that is further above the best trial than this would flatten the plot.
     constexpr double furthestPeak = 3;
     if (const double top = peak().value_or(0); top < furthestPeak * high) {

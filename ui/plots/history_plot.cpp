@@ -1,8 +1,11 @@
 #include "ui/plots/history_plot.h"
 
 #include "ui/common/widgets.h"
+#include "ui/models/all_tasks.h"
 #include "ui/models/workload_models.h"
 #include "ui/plots/chart_canvas.h"
+
+#include <utility>
 
 namespace tw::ui {
 
@@ -34,37 +37,60 @@ HistoryPlot::HistoryPlot(const StudyData* data, Selection* selection)
         restart();
     });
     connect(data, &StudyData::wasReset, this, &HistoryPlot::restart);
-    connect(data, &StudyData::changed, this, [this] {
-        if (history_.extend()) {
-            showChartInPlace(history_.chart());
-        }
-        describe();
-    });
+    connect(data, &StudyData::changed, this, &HistoryPlot::catchUp);
+    nextSlice_.setSingleShot(true);
+    connect(&nextSlice_, &QTimer::timeout, this, &HistoryPlot::catchUp);
     connect(selection, &Selection::filterChanged, this,
             [this] { history_.task() == selection_->task() ? rebuild() : restart(); });
     restart();
 }
 
 void HistoryPlot::rebuild() {
-    history_ = History(data_, selection_, byTime_->isChecked(), logarithmic_);
-    logScale_->setChecked(history_.chart().y.logarithmic);
-    showChartInPlace(history_.chart());
-    describe();
+    next_.emplace(data_, selection_, byTime_->isChecked(), logarithmic_);
+    present();
 }
 
 void HistoryPlot::restart() {
     byTime_->setChecked(byTime_->isChecked() && !data_->trials().empty());
+    resetsZoom_ = true;
     rebuild();
-    plot()->resetZoom();
+}
+
+void HistoryPlot::catchUp() {
+    if (next_) {
+        next_->extend();
+    } else if (history_.extend()) {
+        showChartInPlace(history_.chart());
+    }
+    present();
+}
+
+void HistoryPlot::present() {
+    if (next_ && !next_->isBehind()) {
+        history_ = std::move(*next_);
+        next_.reset();
+        logScale_->setChecked(history_.chart().y.logarithmic);
+        showChartInPlace(history_.chart());
+        if (std::exchange(resetsZoom_, false)) {
+            plot()->resetZoom();
+        }
+    }
+    next_ || history_.isBehind() ? nextSlice_.start(0) : nextSlice_.stop();
+    if (!next_) {
+        describe();
+    }
 }
 
 void HistoryPlot::describe() {
     const bool all = history_.task() == Selection::none;
-    QString subtitle = "The lines are for all tasks as one: an estimate from the sum of their times.";
+    QString subtitle =
+        QString("Each trial over its own task's %1. The line is %2.")
+            .arg(history_.usesStandIn() ? "baseline, or first trial" : "baseline",
+                 timesAddUp(*data_) ? "the gain in the sum of their times" : "the tasks' geometric mean");
     if (!all) {
         const TaskEntry& task = data_->tasks()[history_.task()];
         // An imported task's title is its spec already.
-        subtitle = data_->tasks().size() > 1        ? verdictOf(task) + " · " + useOf(task)
+        subtitle = data_->tasks().size() > 1        ? verdictOf(task) + (timesAddUp(*data_) ? " · " + useOf(task) : "")
                    : data_->conditions().imported() ? verdictOf(task)
                                                     : shortSpecOf(task.task);
     }

@@ -20,17 +20,23 @@ std::optional<Task> counterpartOf(const Task& task, std::vector<Task> tasks) {
 
 } // namespace
 
-std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& task, const RunConditions& shown) {
+std::vector<Curve> curvesOfStudy(const std::filesystem::path& file, const Task& task, const RunConditions& shown,
+                                 const Sieve& sieve) {
     const Study study(file);
     const std::optional<Task> other = counterpartOf(task, study.tasks());
     if (!other) {
         throw InputError("unknown_task", concat("'", file.filename(), "' does not have this task."));
     }
     const std::string name = concat(file.filename(), other->id == task.id ? "" : ", " + other->id);
-    const TrialSet set = TrialReader({*other}).readSet(study, {}, conditionsOf(study.runs()));
+    TrialReader reader({*other});
+    TrialSet set = reader.readSet(study, {}, conditionsOf(study.runs()));
+    if (sieve) {
+        set.leads = leadsAmong(set, sieve(*other, reader.trials()), study.runs());
+    }
     std::vector<Curve> curves = curvesOf(set, study.runs(), Grouping::Studies, shown, name);
     if (curves.empty()) {
-        throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task."));
+        throw InputError("no_result", concat("'", file.filename(), "' has no timed trial of this task",
+                                             sieve ? " that the filter shows." : "."));
     }
     for (Curve& curve : curves) {
         for (Curve::Step& step : curve.steps) {

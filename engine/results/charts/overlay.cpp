@@ -17,17 +17,23 @@ constexpr std::array curveInks{Ink::Accent, Ink::Failure, Ink::Teal, Ink::Violet
 constexpr std::size_t mostCurves = 2 * curveInks.size();
 
 /// With what else sets the conditions apart from those shown, where the place alone does not.
-std::string distinctPlace(const RunConditions& conditions, const RunConditions& shown) {
-    std::string text = placeText(conditions);
-    if (text == placeText(shown)) {
-        text += conditions.timing == shown.timing ? "" : concat(" · ", conditions.timing, " timing");
-        text += conditions.generator == shown.generator ? "" : concat(" · generator ", conditions.generator);
+std::string distinctPlace(const RunConditions& conditions, const RunConditions& shown, const std::vector<Run>& runs) {
+    const bool isHere = placeText(conditions) == placeText(shown);
+    std::vector<std::string> parts{placeText(conditions)};
+    if (isHere && conditions.timing != shown.timing) {
+        parts.push_back(concat(conditions.timing, " timing"));
     }
-    return text;
+    if (!conditions.imported() && !shown.imported() && conditions.generator != shown.generator) {
+        const auto generatorOf = [](const Run& run) { return run.conditions.generator; };
+        parts.push_back(concat("code of run ", std::ranges::find(runs, conditions.generator, generatorOf)->id));
+    }
+    parts.erase(parts.begin(), parts.begin() + (isHere && parts.size() > 1 ? 1 : 0));
+    return join(parts, " · ");
 }
 
-std::string curveName(const Run& run, Grouping grouping, const RunConditions& shown, const std::string& study) {
-    std::string place = distinctPlace(run.conditions, shown);
+std::string curveName(const Run& run, const std::vector<Run>& runs, Grouping grouping, const RunConditions& shown,
+                      const std::string& study) {
+    std::string place = distinctPlace(run.conditions, shown, runs);
     const std::string elsewhere = run.conditions == shown ? "" : concat(" (", place, ")");
     switch (grouping) {
     case Grouping::Runs:
@@ -93,7 +99,7 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
     std::vector<Curve> curves;
     std::map<std::int64_t, Position> states;
     for (const Run& run : ordered) {
-        const std::string name = curveName(run, grouping, shown, study);
+        const std::string name = curveName(run, ordered, grouping, shown, study);
         const auto position = static_cast<std::size_t>(std::ranges::find(curves, name, &Curve::name) - curves.begin());
         if (position == curves.size()) {
             curves.push_back({name});
@@ -136,7 +142,33 @@ std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, G
     return curves;
 }
 
-Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime) {
+std::vector<Lead> leadsAmong(const TrialSet& set, const std::vector<std::int64_t>& ids, const std::vector<Run>& runs) {
+    // What was the fastest of its run so far, by run.
+    std::map<std::int64_t, std::vector<Lead>> records;
+    for (const TrialFacts& trial : set.trials) {
+        std::vector<Lead>& own = records[trial.run];
+        if (trial.timed() && (own.empty() || trial.seconds < own.back().seconds) &&
+            std::ranges::binary_search(ids, trial.id)) {
+            own.push_back({.trial = trial.id, .seconds = trial.seconds, .run = trial.run, .afterTrial = trial.id});
+        }
+    }
+    std::vector<Run> ordered = runs;
+    std::ranges::sort(ordered, {}, [](const Run& run) { return std::pair(run.startedAt, run.id); });
+    std::vector<Lead> leads;
+    for (const RunConditions& conditions : conditionsOf(ordered)) {
+        double least = std::numeric_limits<double>::infinity();
+        for (const Run& run : ordered) {
+            for (const Lead& lead : records[run.id]) {
+                if (run.conditions == conditions && lead.seconds < least) {
+                    least = leads.emplace_back(lead).seconds;
+                }
+            }
+        }
+    }
+    return leads;
+}
+
+Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime, bool filtered) {
     constexpr std::array subjects{"run", "tuner", "device", "study"};
     Chart chart{.title = concat("Best so far, by ", subjects.at(static_cast<std::size_t>(grouping))),
                 .x = Axis{.title = byTime ? "Time since the search began (s)" : "Trials",
@@ -144,10 +176,13 @@ Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping groupin
     const std::size_t untimed = byTime ? std::erase_if(curves, [](const Curve& one) { return one.elapsed <= 0; }) : 0;
     if (curves.empty()) {
         chart.emptyText = untimed > 0 ? "These trials have no clock times. Plot them by trial instead."
+                          : filtered  ? "No timed trial matches the filter."
                                       : "There are no timed trials to show.";
         return chart;
     }
-    chart.note = curves.size() + untimed == 1 ? hintFor(grouping) : "Each mark is a new leader, or a verdict.";
+    chart.note = filtered ? "Each mark is a new best among the trials that the filter shows, as first timed."
+                 : curves.size() + untimed == 1 ? hintFor(grouping)
+                                                : "Each mark is a new leader, or a verdict.";
     if (untimed > 0) {
         chart.note += concat(" Not shown: ", untimed, " without clock times.");
     }

@@ -32,6 +32,10 @@ struct Curve {
 std::vector<Curve> curvesOf(const TrialSet& set, const std::vector<Run>& runs, Grouping grouping,
                             const RunConditions& shown, const std::string& study = {});
 
-Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime);
+/// The leads for a filter that shows only these ascending ids. Most were never timed in turn, so the least time leads.
+std::vector<Lead> leadsAmong(const TrialSet& set, const std::vector<std::int64_t>& ids, const std::vector<Run>& runs);
+
+/// `filtered` says that the curves come from leadsAmong().
+Chart overlayChart(const Task& task, std::vector<Curve> curves, Grouping grouping, bool byTime, bool filtered = false);
 
 } // namespace tw::analysis
