@@ -5,6 +5,7 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/llvm/binary_file.h"
 #include "engine/compiler/llvm/build.h"
+#include "engine/compiler/llvm/examiner.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/messages/serve.h"
 
@@ -90,6 +91,9 @@ int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     if (argc == 1) {
         return serveJobs(answer);
+    }
+    if (argc == 2 && argv[1] == examinerArgument) {
+        return serveJobs(examine);
     }
     try {
         return buildByHand(QCoreApplication::arguments());

@@ -25,6 +25,14 @@ Cause causeOf(const Study& study, std::int64_t id) {
                                         ", so it is in no group; the failures command lists them."));
 }
 
+std::string fateLine(const Rerun& rerun) {
+    const Trial& trial = rerun.trial;
+    const std::string how = trial.seconds ? concat(": ", durationText(*trial.seconds), " a call.")
+                            : fateOf(rerun) == Fate::FailsAsBefore ? "."
+                                                                   : ": " + printable(trial.outcome.message);
+    return concat("Trial ", trial.id, " ", fateText(rerun), how, "\n");
+}
+
 void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGroup, bool json) {
     Json rows = Json::array();
     std::vector<Trial> trials;
@@ -32,6 +40,7 @@ void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGr
     for (const Rerun& rerun : reruns) {
         Json& row = rows.emplace_back(detailedJsonOf(rerun.trial, study));
         row["previous_status"] = nameOf(rerun.before.status);
+        row["fate"] = nameOf(fateOf(rerun));
         row["stored_as"] = orNull(rerun.storedAs);
         trials.push_back(rerun.trial);
         if (rerun.storedAs) {
@@ -43,13 +52,37 @@ void printReruns(const std::vector<Rerun>& reruns, const Study& study, bool asGr
         return;
     }
     print(trialTable(trials, study.tasks()));
-    print(asGroup ? concat("\n", summaryOf(reruns), "\n") : outcomeReport(trials.front().outcome));
+    print(asGroup ? concat("\n", join(reruns, "", fateLine), "\n", summaryOf(reruns), "\n")
+                  : outcomeReport(trials.front().outcome));
     if (!stored.empty()) {
         print(concat("Stored as ", stored.size() == 1 ? "trial " : "trials ", rangesText(stored), ".\n"));
     }
 }
 
+ExitStatus rerunSanitized(const Arguments& arguments) {
+    for (const char* other : {"--group", "--store", "--build-timeout", "--run-timeout"}) {
+        if (arguments.has(other)) {
+            throw InputError("bad_option",
+                             concat("--sanitize looks into one trial, and stores nothing; drop ", other, "."));
+        }
+    }
+    const SanitizerReport report =
+        sanitizeTrial(Study(arguments.study()), arguments.trial(), {arguments.path("--settings"), interruptWatcher()});
+    if (!report.stack.caveat.empty()) {
+        printNote(report.stack.caveat);
+    }
+    Json json = jsonOfStack(arguments.trial(), report.stack);
+    json.update({{"found_error", report.foundError}, {"summary", report.summary}, {"report", report.text}});
+    const std::string_view whole = trimmed(report.text);
+    arguments.answer(json, concat(printable(report.summary), "\n", stackReport(report.stack),
+                                  whole.empty() ? "" : "\nReport:\n" + printableLines(whole, "  ")));
+    return report.foundError ? WorkFailed : Done;
+}
+
 ExitStatus rerun(const Arguments& arguments) {
+    if (arguments.has("--sanitize")) {
+        return rerunSanitized(arguments);
+    }
     const std::int64_t id = arguments.trial();
     const Study study(arguments.study());
     const std::optional<Cause> group = arguments.has("--group") ? std::optional(causeOf(study, id)) : std::nullopt;
@@ -93,6 +126,7 @@ Command rerunCommand() {
              {"--group", "", "Every trial with the same cause; a limit that they ran into is quadrupled",
               Parameter::Kind::Flag},
              {"--store", "", "Let the new result of a timeout take its place in the study", Parameter::Kind::Flag},
+             {"--sanitize", "", "Run it under AddressSanitizer instead, and show the report", Parameter::Kind::Flag},
              {"--build-timeout", "TIME", "In place of the trial's own limit"},
              {"--run-timeout", "TIME", "In place of the trial's own limit"},
              settingsParameter()},

@@ -10,10 +10,9 @@
 #include "engine/runner/supervisor_line.h"
 #include "engine/runner/worker_setup.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/fault_facts.h"
 #include "engine/trial/statistics.h"
 
-#include <array>
-#include <charconv>
 #include <new>
 #include <stdexcept>
 
@@ -40,10 +39,14 @@ struct Finalist {
     int calls = 1;
 };
 
-std::string addressText(std::uintptr_t address) {
-    std::array<char, 16> digits{};
-    return "0x" +
-           std::string(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), address, 16).ptr);
+LastWords lastWordsOf(const FaultStack& stack, std::optional<std::uintptr_t> address) {
+    LastWords words{stack.function, address ? "0x" + hexadecimalText(*address) : ""};
+    if (!stack.offsets.empty()) {
+        const auto codeAt = [&](std::uint64_t offset) { return std::string(stack.base + offset, codeBytesAt(offset)); };
+        words.stack.emplace_back(fact::stack, stackText(stack.offsets));
+        words.stack.emplace_back(fact::stackCode, shortHash(join(stack.offsets, "", codeAt)));
+    }
+    return words;
 }
 
 class MeasuringChild {
@@ -69,10 +72,15 @@ public:
         if (!rig_) {
             return;
         }
-        if (const std::optional<Refusal> stray = address ? rig_->strayAccess(*address) : std::nullopt) {
+        constexpr std::size_t mostFrames = 12;
+        // The first frame is told at once, since the walk to the others may be the end of this process.
+        line_->tell(lastWordsOf(rig_->faultStack(1), address));
+        const LastWords words = lastWordsOf(rig_->faultStack(mostFrames), address);
+        if (std::optional<Refusal> stray = address ? rig_->strayAccess(*address) : std::nullopt) {
+            stray->facts.insert(stray->facts.end(), words.stack.begin(), words.stack.end());
             line_->refuse(*stray);
         }
-        line_->tell(LastWords{rig_->runningFunction(), address ? addressText(*address) : ""});
+        line_->tell(words);
     }
 
 private:

@@ -69,10 +69,12 @@ struct Growing {
     std::int64_t megabytes = 0;
 };
 
-/// Comes just before a crash. Either may be empty.
+/// Comes just before a crash. Any part may be empty.
 struct LastWords {
     std::string function;
     std::string address;
+    /// fact::stack and fact::stackCode.
+    NamedTexts stack;
 };
 
 using Note = std::variant<NextStep, NeedReference, Refusal, ResultsPiece, Growing, LastWords>;

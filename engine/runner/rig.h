@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/platform/cpu.h"
+#include "engine/base/platform/faults.h"
 #include "engine/runner/buffer.h"
 #include "engine/runner/notes.h"
 #include "engine/trial/messages/run_messages.h"
@@ -66,7 +67,7 @@ public:
         }
         return std::nullopt;
     }
-    virtual std::string runningFunction() const { return {}; }
+    virtual FaultStack faultStack(std::size_t /*mostFrames*/) const { return {}; }
 
 protected:
     void checkFloatingPointMode() const {

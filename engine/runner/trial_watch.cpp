@@ -81,6 +81,7 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
     add(fact::endedBy, status && wasEndedFromOutside(*status) ? "outside" : "");
     add(fact::function, function);
     add(fact::address, lastWords_.address);
+    refusal.facts.insert(refusal.facts.end(), lastWords_.stack.begin(), lastWords_.stack.end());
     return refusal;
 }
 

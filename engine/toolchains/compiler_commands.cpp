@@ -198,6 +198,24 @@ Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build) 
     return words;
 }
 
+Words programCommand(const Compiler& compiler, const SourceBuild& build, const fs::path& object) {
+    Words words = frontEnd(compiler, build, build.sources.front());
+    words.push_back(pathText(object));
+    append(words, isMsvc(compiler) ? Words{concat("/Fo", build.module, ".obj"), concat("/Fe", build.module), "/link"}
+                                   : Words{"-o", pathText(build.module)});
+    append(words, libraryArguments(compiler, build));
+    append(words, runtimeLibraries(compiler, build));
+    return words;
+}
+
+void addLineTables(BuildFunction& function, SourceBuild& build) {
+    build.flags.emplace_back(isMsvc(function.compiler) ? "/Z7" : "-g");
+    if (buildsFor(function.compiler, "msvc")) {
+        // Microsoft's linker reads this. /DEBUG alone would turn the last three round, and so move the code.
+        function.environment.emplace_back("_LINK_", "/DEBUG /INCREMENTAL:NO /OPT:REF /OPT:ICF");
+    }
+}
+
 Words listingCommand(const Compiler& compiler, const SourceBuild& build, Listing listing, const fs::path& output) {
     if (listing == Listing::Ir && (isMsvc(compiler) || compiler.version.find("clang") == std::string::npos)) {
         throw WorkError("no_listing",

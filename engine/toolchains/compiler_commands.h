@@ -34,6 +34,12 @@ Words linkCommand(const Compiler& compiler, const SourceBuild& build,
 /// Both steps at once, for a build of one source in the GNU dialect.
 Words compileAndLinkCommand(const Compiler& compiler, const SourceBuild& build);
 
+/// Compiles the first source, and links it with an object that has `main` as the program `build.module`.
+Words programCommand(const Compiler& compiler, const SourceBuild& build, const std::filesystem::path& object);
+
+/// Makes the build say which line each instruction comes from. Its code stays the same.
+void addLineTables(BuildFunction& function, SourceBuild& build);
+
 /// Writes the first source's listing. Throws WorkError if the compiler has no such thing.
 Words listingCommand(const Compiler& compiler, const SourceBuild& build, Listing listing,
                      const std::filesystem::path& output);

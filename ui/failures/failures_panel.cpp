@@ -5,7 +5,9 @@
 #include "ui/common/job.h"
 #include "ui/common/widgets.h"
 #include "ui/failures/rerun_line.h"
+#include "ui/failures/rerun_table.h"
 #include "ui/features.h"
+#include "ui/inspector/inspector.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
@@ -51,7 +53,8 @@ public:
         table_->showDetails(2);
         table_->fitColumns({"100,000", statusText(Status::OutOfMemory)});
         table_->sortFirstBy(0, Qt::DescendingOrder);
-        setLayout(vbox({{table_, 1}, makeFooter()}, 0));
+        QWidget* reruns = makeRerunTable(line_, [this](std::int64_t trial) { pick(trial); });
+        setLayout(vbox({{hbox({{table_, 3}, {reruns, 2}}, 6), 1}, makeFooter()}, 0));
 
         pace_.setSingleShot(true);
         pace_.setInterval(500);
@@ -96,6 +99,9 @@ private:
         limit_->setDecimals(1);
         limit_->setSuffix(" s");
         rerun_ = makeButton(QString(), "rerunGroup", "quiet");
+        edit_ = makeButton("Open in Editor", "openInEditor", "quiet");
+        edit_->setToolTip("Open the source where this trial failed. Finding a crash's line runs your compiler.");
+        connect(edit_, &QPushButton::clicked, this, [this] { openFailureInEditor(page_); });
         connect(previous, &QPushButton::clicked, this, [this] { step(-1); });
         connect(next, &QPushButton::clicked, this, [this] { step(1); });
         connect(rerun_, &QPushButton::clicked, this, &FailuresPanel::rerunGroup);
@@ -107,7 +113,7 @@ private:
             }
         });
 
-        groupTools_ = frameOf(hbox({previous, position_, next, list, Filler(), rerun_, limit_}, 4));
+        groupTools_ = frameOf(hbox({previous, position_, next, list, edit_, Filler(), rerun_, limit_}, 4));
         hint_ = makeLabel({}, "muted");
         hint_->setIndent(6);
         for (QWidget* alternative : std::initializer_list<QWidget*>{hint_, groupTools_}) {
@@ -183,6 +189,8 @@ private:
         position_->setText(countText(position + 1) + " of " + countText(std::ssize(cause->trials)));
         const bool buildable = !controller_->data()->conditions().imported();
         rerun_->setText(isTimeout(cause->status) ? "Rerun group with a timeout of" : "Rerun group");
+        const StudyData& data = *controller_->data();
+        edit_->setVisible(buildable && !data.tasks()[data.trials()[data.indexOfTrial(trial)].task].task.isOperator());
         rerun_->setVisible(buildable);
         rerun_->setEnabled(!line_->isBusy());
         limit_->setVisible(buildable && isTimeout(cause->status));
@@ -237,6 +245,7 @@ private:
     QLabel* hint_ = nullptr;
     QLabel* position_ = nullptr;
     QDoubleSpinBox* limit_ = nullptr;
+    QPushButton* edit_ = nullptr;
     QPushButton* rerun_ = nullptr;
     RerunLine* line_;
 

@@ -13,14 +13,12 @@ namespace {
 
 QString resultOf(const Rerun& rerun) {
     const Trial& trial = rerun.trial;
-    const QString name = QString("Trial %1 ").arg(trial.id);
+    const QString start = QString("Trial %1 ").arg(trial.id) + qtText(fateText(rerun));
     if (trial.outcome.ok()) {
-        return name + (rerun.before.ok() ? "passes again: " : "passes now: ") + timeText(trial.seconds.value_or(0)) +
-               " a call.";
+        return start + ": " + timeText(trial.seconds.value_or(0)) + " a call.";
     }
-    return name + (failedAlike(trial.outcome, rerun.before)
-                       ? "fails as before."
-                       : "fails now with: " + windowText(storedMessage(trial.outcome.message)));
+    return start +
+           (fateOf(rerun) == Fate::FailsAsBefore ? "." : ": " + windowText(storedMessage(trial.outcome.message)));
 }
 
 QString resultOf(const std::vector<Rerun>& reruns) {
@@ -53,6 +51,8 @@ void RerunLine::start(RerunRequest request) {
     request.study = controller_->file();
     request.watcher = rerunning_.watcher();
     busy_ = true;
+    results_.clear();
+    emit resultsChanged();
     const std::size_t total = request.trials.size();
     const auto showProgress = [this, total, first = request.trials.front()](std::size_t done) {
         setText(total == 1 ? QString("Rerunning trial %1…").arg(first)
@@ -61,13 +61,18 @@ void RerunLine::start(RerunRequest request) {
     };
     showProgress(0);
     emit busyChanged();
+    const auto add = [this, showProgress](const Rerun& rerun) {
+        results_.push_back(rerun);
+        showProgress(results_.size());
+        emit resultsChanged();
+    };
     fetchInBackground(
         rerunning_.context(),
-        [request = std::move(request), report = rerunning_.relay(showProgress)] {
-            std::size_t done = 0;
-            return rerunTrials(request, [&](const Rerun&) { report(++done); });
+        [request = std::move(request), report = rerunning_.relay(add)] { return rerunTrials(request, report); },
+        [this](const std::vector<Rerun>& reruns) {
+            results_ = reruns;
+            finish(resultOf(reruns));
         },
-        [this](const std::vector<Rerun>& reruns) { finish(resultOf(reruns)); },
         [this](const QString& message) { finish(message, true); });
 }
 
@@ -90,6 +95,10 @@ void RerunLine::finish(const QString& text, bool isProblem) {
     rerunning_.abandon();
     const bool wasBusy = std::exchange(busy_, false);
     setText(text, isProblem);
+    if (text.isEmpty()) {
+        results_.clear();
+    }
+    emit resultsChanged();
     if (wasBusy) {
         emit busyChanged();
         QMetaObject::invokeMethod(controller_, &StudyController::poll, Qt::QueuedConnection);

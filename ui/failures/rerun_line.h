@@ -23,12 +23,15 @@ public:
     /// The study and the watcher are filled in.
     void start(RerunRequest request);
     bool isBusy() const { return busy_; }
+    /// Those of the latest rerun so far, until it is dismissed.
+    const std::vector<Rerun>& results() const { return results_; }
 
     /// For other news of the same buttons. It does not displace a rerun's progress.
     void say(const QString& text, bool isProblem = false);
 
 signals:
     void busyChanged();
+    void resultsChanged();
 
 private:
     void setText(const QString& text, bool isProblem);
@@ -38,6 +41,7 @@ private:
     QLabel* text_;
     QPushButton* button_;
     Job rerunning_;
+    std::vector<Rerun> results_;
     bool busy_ = false;
 };
 

@@ -14,20 +14,24 @@
 
 namespace tw::ui {
 
-TrialActions::TrialActions(StudyController* controller)
+TrialActions::TrialActions(StudyController* controller, std::function<void()> edit)
     : controller_(controller), rerun_(makeButton("Rerun", "rerunTrial", "quiet")),
+      edit_(makeButton("Open in Editor", "openInEditor", "quiet")),
       copy_(makeButton("Copy command", "copyCommand", "quiet")),
       save_(makeButton("Save reproduction…", "saveReproduction", "quiet")),
       line_(new RerunLine(controller, "trialNews")),
-      buttons_(hbox({hbox({rerun_, copy_, Filler()}, 0), {save_, 0, Qt::AlignLeft}, {Filler(), 1}}, 0)) {
+      buttons_(hbox({hbox({rerun_, edit_, Filler()}, 0), hbox({copy_, save_, Filler()}, 0), {Filler(), 1}}, 0)) {
     setRole(this, "footer");
     rerun_->setToolTip("Build, check and time this config again");
+    edit_->setToolTip(
+        "Open the source at the current line, or where the trial failed. Finding a crash's line runs your compiler.");
     copy_->setToolTip("Copy the compiler's command, or the one that repeats the trial");
     save_->setToolTip("Save a folder that builds and checks this trial without Tunewright");
     setLayout(vbox({line_, buttons_}, 2, {6, 5, 2, 5}));
 
     connect(line_, &RerunLine::busyChanged, this, [this] { rerun_->setEnabled(!line_->isBusy()); });
     connect(rerun_, &QPushButton::clicked, this, [this] { line_->start({.trials = {trial_}, .store = replaceable_}); });
+    connect(edit_, &QPushButton::clicked, this, std::move(edit));
     connect(copy_, &QPushButton::clicked, this, [this] {
         QGuiApplication::clipboard()->setText(command_);
         line_->say("The command is on the clipboard.");
@@ -35,7 +39,7 @@ TrialActions::TrialActions(StudyController* controller)
     connect(save_, &QPushButton::clicked, this, &TrialActions::askForFolder);
 }
 
-void TrialActions::setTrial(const Trial& trial, bool buildable) {
+void TrialActions::setTrial(const Trial& trial, bool buildable, bool hasSource) {
     if (std::exchange(trial_, trial.id) != trial.id) {
         line_->say({});
     }
@@ -45,12 +49,19 @@ void TrialActions::setTrial(const Trial& trial, bool buildable) {
     command_ = qtText(built.empty() ? trial.command : built);
     setVisible(buildable);
     copy_->setEnabled(!command_.isEmpty());
+    edit_->setVisible(hasSource);
+    arrange();
 }
 
 void TrialActions::resizeEvent(QResizeEvent* event) {
     QFrame::resizeEvent(event);
-    // In a narrow panel or a wide font, the last button takes a line of its own.
-    const int wanted = rerun_->sizeHint().width() + copy_->sizeHint().width() + save_->sizeHint().width();
+    arrange();
+}
+
+void TrialActions::arrange() {
+    // In a narrow panel or a wide font, the last buttons take a line of their own.
+    const int wanted = rerun_->sizeHint().width() + (edit_->isHidden() ? 0 : edit_->sizeHint().width()) +
+                       copy_->sizeHint().width() + save_->sizeHint().width();
     const int room = contentsRect().marginsRemoved(layout()->contentsMargins()).width();
     buttons_->setDirection(wanted <= room ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
 }

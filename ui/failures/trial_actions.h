@@ -4,6 +4,8 @@
 
 #include <QFrame>
 
+#include <functional>
+
 class QBoxLayout;
 class QPushButton;
 
@@ -12,23 +14,25 @@ namespace tw::ui {
 class RerunLine;
 class StudyController;
 
-/// What can be done with one trial: rerun it, copy its command, or save a folder that reproduces it.
+/// What can be done with one trial: rerun it, edit its source, copy its command, or save a reproduction.
 class TrialActions : public QFrame {
 public:
-    explicit TrialActions(StudyController* controller);
+    TrialActions(StudyController* controller, std::function<void()> edit);
 
     /// An imported trial cannot be built.
-    void setTrial(const Trial& trial, bool buildable);
+    void setTrial(const Trial& trial, bool buildable, bool hasSource);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void arrange();
     void askForFolder();
     void save(std::int64_t trial, const QString& folder);
 
     StudyController* controller_;
     QPushButton* rerun_;
+    QPushButton* edit_;
     QPushButton* copy_;
     QPushButton* save_;
     RerunLine* line_;

@@ -8,6 +8,20 @@
 #include <QShortcut>
 
 namespace tw::ui {
+namespace {
+
+constexpr const char* narrowTool = "padding-left: 4px; padding-right: 4px";
+
+} // namespace
+
+void showAsWindow(QWidget* widget, const QWidget* origin, const QString& title) {
+    widget->setParent(origin->window(), Qt::Window);
+    widget->setAttribute(Qt::WA_DeleteOnClose);
+    widget->setWindowTitle(title);
+    new QShortcut(QKeySequence::Cancel, widget, [widget] { widget->close(); });
+    widget->resize(1000, 640);
+    widget->show();
+}
 
 CodePane::CodePane(const char* object, const QString& title)
     : title_(title), field_(named(new QLineEdit, "codeSearch", "Search: " + title)),
@@ -20,7 +34,15 @@ CodePane::CodePane(const char* object, const QString& title)
     message_->setAlignment(Qt::AlignCenter);
     enlarge_->setToolTip("Open it in a window of its own");
 
-    tools_ = frameOf(hbox({{field_, 1}, count_, enlarge_}));
+    QPushButton* wrap = makeToggle("Wrap", "wrapCode");
+    wrap->setToolTip("Break long lines at the edge of the pane");
+    connect(wrap, &QPushButton::toggled, this,
+            [this](bool wraps) { text_->setLineWrapMode(wraps ? CodeText::WidgetWidth : CodeText::NoWrap); });
+    for (QPushButton* tool : {wrap, enlarge_}) {
+        tool->setStyleSheet(narrowTool);
+    }
+    toolRow_ = hbox({{field_, 1}, count_, wrap, enlarge_}, 2);
+    tools_ = frameOf(toolRow_);
     notice_ = frameOf(vbox({Filler(), message_, {offer_, 0, Qt::AlignHCenter}, Filler()}, usualSpacing, {9, 9, 9, 9}));
     setLayout(vbox({tools_, remark_, {text_, 1}, {notice_, 1}}, usualSpacing, {8, 8, 8, 8}));
 
@@ -31,7 +53,7 @@ CodePane::CodePane(const char* object, const QString& title)
         field_->setFocus();
         field_->selectAll();
     });
-    connect(enlarge_, &QPushButton::clicked, this, &CodePane::openWindow);
+    connect(enlarge_, &QPushButton::clicked, this, [this] { enlargement_(); });
     connect(offer_, &QPushButton::clicked, this, [this] { std::exchange(action_, [] {})(); });
     showMessage({});
 }
@@ -64,6 +86,21 @@ void CodePane::offer(const QString& text, std::function<void()> action) {
     action_ = std::move(action);
     offer_->setText(text);
     offer_->show();
+}
+
+void CodePane::addTool(QWidget* tool) {
+    tool->setStyleSheet(narrowTool);
+    toolRow_->insertWidget(toolRow_->indexOf(count_) + 1, tool);
+    setTabOrder(field_, tool);
+}
+
+void CodePane::showTools(bool shown) {
+    tools_->setVisible(shown && !text_->isHidden());
+}
+
+void CodePane::onEnlarge(std::function<void()> action) {
+    enlargement_ = std::move(action);
+    enlarge_->setVisible(static_cast<bool>(enlargement_));
 }
 
 void CodePane::setRemark(const QString& remark) {
@@ -101,13 +138,8 @@ void CodePane::search(Search direction) {
 
 void CodePane::openWindow() {
     auto* copy = new CodePane("enlargedCode", title_);
-    copy->setParent(window(), Qt::Window);
-    copy->setAttribute(Qt::WA_DeleteOnClose);
-    copy->setWindowTitle(accessibleDescription() + ": " + title_);
-    copy->enlarge_->hide();
-    new QShortcut(QKeySequence::Cancel, copy, [copy] { copy->close(); });
-    copy->resize(900, 640);
-    copy->show();
+    copy->onEnlarge({});
+    showAsWindow(copy, this, accessibleDescription() + ": " + title_);
     copy->showCode(text_->toPlainText(), text_->language());
     copy->mark(text_->markedLine(), 0, remark_->text());
 }

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+class QBoxLayout;
 class QLabel;
 class QLineEdit;
 class QPushButton;
@@ -28,6 +29,13 @@ public:
     /// Adds a button to the message.
     void offer(const QString& text, std::function<void()> action);
 
+    CodeText* text() const { return text_; }
+    /// Beside the search field.
+    void addTool(QWidget* tool);
+    void showTools(bool shown);
+    /// In place of opening a copy of the pane. Without an action, there is no such button.
+    void onEnlarge(std::function<void()> action);
+
 private:
     enum class Search { FromHere, Next, Previous };
 
@@ -37,6 +45,7 @@ private:
 
     QString title_;
     QWidget* tools_ = nullptr;
+    QBoxLayout* toolRow_ = nullptr;
     QLineEdit* field_;
     QLabel* count_;
     QPushButton* enlarge_;
@@ -46,6 +55,10 @@ private:
     QLabel* message_;
     QPushButton* offer_;
     std::function<void()> action_;
+    std::function<void()> enlargement_ = [this] { openWindow(); };
 };
+
+/// Shows the widget in a large window of its own, above the origin's. Escape closes and deletes it.
+void showAsWindow(QWidget* widget, const QWidget* origin, const QString& title);
 
 } // namespace tw::ui

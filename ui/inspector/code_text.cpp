@@ -7,11 +7,14 @@
 #include <QScrollBar>
 #include <QTextBlock>
 
+#include <algorithm>
+
 namespace tw::ui {
 
 CodeText::CodeText() : highlighter_(new CodeHighlighter(document())), gutter_(new QWidget(this)) {
     styleAsCode(this);
     setLineWrapMode(NoWrap);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     setCornerWidget(new QWidget); // The style would draw a box between the scroll bars.
     gutter_->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
@@ -21,6 +24,8 @@ CodeText::CodeText() : highlighter_(new CodeHighlighter(document())), gutter_(ne
 void CodeText::setCode(const QString& text, Language language) {
     language_ = language;
     markedLine_ = 0;
+    related_.clear();
+    band_.clear();
     highlighter_->reset(language);
     setTabStopDistance(4 * QFontMetricsF(font()).horizontalAdvance(' '));
     setPlainText(text);
@@ -42,11 +47,40 @@ void CodeText::mark(int line, int column) {
     }
 }
 
+void CodeText::goTo(int line) {
+    setTextCursor(QTextCursor(document()->findBlockByNumber(std::clamp(line, 1, blockCount()) - 1)));
+}
+
+void CodeText::scrollTo(int line) {
+    verticalScrollBar()->setValue(
+        document()->findBlockByNumber(std::clamp(line - 1, 1, blockCount()) - 1).firstLineNumber());
+}
+
+void CodeText::setRelated(const QList<int>& lines) {
+    related_ = lines;
+    showMark();
+}
+
+void CodeText::setBand(const QList<int>& lines) {
+    band_ = lines;
+    gutter_->update();
+}
+
 void CodeText::showMark() {
-    QTextEdit::ExtraSelection line{QTextCursor(document()->findBlockByNumber(std::max(0, markedLine_ - 1))), {}};
-    line.format.setBackground(colors().failureWash);
-    line.format.setProperty(QTextFormat::FullWidthSelection, true);
-    setExtraSelections(markedLine_ > 0 ? QList{line} : QList<QTextEdit::ExtraSelection>());
+    QList<QTextEdit::ExtraSelection> tinted;
+    const auto tint = [&](int line, const QColor& colour) {
+        if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
+            QTextEdit::ExtraSelection selection{QTextCursor(block), {}};
+            selection.format.setBackground(colour);
+            selection.format.setProperty(QTextFormat::FullWidthSelection, true);
+            tinted << selection;
+        }
+    };
+    for (const int line : related_) {
+        tint(line, colors().accentWash);
+    }
+    tint(markedLine_, colors().failureWash);
+    setExtraSelections(tinted);
 }
 
 bool CodeText::event(QEvent* event) {
@@ -103,6 +137,9 @@ void CodeText::paintGutter() {
         const bool marked = block.blockNumber() + 1 == markedLine_;
         if (marked) {
             painter.fillRect(cell, colors().failure);
+        }
+        if (std::ranges::binary_search(band_, block.blockNumber() + 1)) {
+            painter.fillRect(QRectF(0, line.top(), 3, line.height()), colors().accent);
         }
         painter.setPen(marked ? colors().surface : colors().muted);
         painter.drawText(cell.adjusted(0, 0, -5, 0), Qt::AlignRight, QString::number(block.blockNumber() + 1));

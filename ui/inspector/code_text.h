@@ -20,6 +20,18 @@ public:
     void mark(int line, int column);
     int markedLine() const { return markedLine_; }
 
+    int currentLine() const { return textCursor().blockNumber() + 1; }
+    /// Puts the cursor there.
+    void goTo(int line);
+    /// Brings the line near the top, and leaves the cursor alone.
+    void scrollTo(int line);
+
+    /// Tints the lines that belong to something selected elsewhere.
+    void setRelated(const QList<int>& lines);
+    const QList<int>& related() const { return related_; }
+    /// Draws a bar in the margin of these lines, which are ascending.
+    void setBand(const QList<int>& lines);
+
 signals:
     void searchRequested();
 
@@ -38,6 +50,8 @@ private:
     QWidget* gutter_;
     Language language_ = Language::Log;
     int markedLine_ = 0;
+    QList<int> related_;
+    QList<int> band_;
 };
 
 } // namespace tw::ui

@@ -1,5 +1,6 @@
+#include "ui/inspector/inspector.h"
+
 #include "engine/actions/inspect/explanation.h"
-#include "engine/actions/inspect/inspection.h"
 #include "engine/actions/inspect/stored_trial.h"
 #include "engine/base/text.h"
 #include "engine/results/standing.h"
@@ -9,17 +10,17 @@
 #include "ui/common/widgets.h"
 #include "ui/failures/trial_actions.h"
 #include "ui/features.h"
-#include "ui/inspector/code_pane.h"
-#include "ui/inspector/trial_summary.h"
+#include "ui/inspector/code_tabs.h"
+#include "ui/inspector/fault_view.h"
+#include "ui/session/editor.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
+#include <QPointer>
 #include <QScrollArea>
-#include <QTabBar>
-#include <QTabWidget>
 
 #include <algorithm>
-#include <map>
+#include <utility>
 
 namespace tw::ui {
 namespace {
@@ -30,27 +31,22 @@ TrialDetails readDetails(const Study& study, std::int64_t id, std::int64_t first
     return {stored.trial,
             first.baseline ? first.config : Config(),
             parseDiagnostics(stored.trial.outcome.log),
-            stored.isOwnKernel() ? Staleness(study).reasonFor(stored.trial) : "",
-            stored.isOwnKernel(),
+            stored.isBuiltFromSource() ? Staleness(study).reasonFor(stored.trial) : "",
+            stored.isBuiltFromSource(),
             stored.run.conditions.imported()};
 }
 
-Language languageOf(CodeView view) {
-    constexpr std::array languages = {Language::C, Language::Loops, Language::Ir, Language::Assembly};
-    return languages.at(static_cast<std::size_t>(view));
+SourcePlace placeOfDiagnostic(const Diagnostic& diagnostic, const Outcome& outcome) {
+    return {qtPath(fileOf(diagnostic, factOf(outcome, fact::source))), diagnostic.line};
 }
 
-/// Where the text that was compiled is shown: a build function is given a built-in operator as IR.
-CodeView viewOfSource(const TrialDetails& details) {
-    return details.ownKernel ? CodeView::Source : CodeView::Ir;
-}
-
-std::optional<Diagnostic> firstErrorInSource(const TrialDetails& details) {
-    const std::string source = factOf(details.trial.outcome, fact::source);
-    const auto found = std::ranges::find_if(details.diagnostics, [&](const Diagnostic& diagnostic) {
-        return diagnostic.severity == Diagnostic::Severity::Error && pointsInto(diagnostic, source);
+/// An error in the generated wrapper is about the source, but has no line there.
+std::optional<SourcePlace> placeOfFirstError(const TrialDetails& details) {
+    const auto found = std::ranges::find_if(details.diagnostics, [](const Diagnostic& one) {
+        return one.severity == Diagnostic::Severity::Error && one.line > 0 && !placeOf(one).starts_with("wrapper-");
     });
-    return found == details.diagnostics.end() ? std::nullopt : std::optional(*found);
+    return found == details.diagnostics.end() ? std::nullopt
+                                              : std::optional(placeOfDiagnostic(*found, details.trial.outcome));
 }
 
 /// All that is known of one trial: the selected one, or else the best of the task in view.
@@ -60,8 +56,8 @@ public:
         : controller_(controller),
           hint_(makePlaceholder("Click a point or a row to see that trial's config, samples, code and log.", 14)),
           body_(new QWidget), heading_(named(makeHeading(), "trialHeading")), task_(new ElidedLabel("muted")),
-          tabs_(new QTabWidget), summary_(named(new QScrollArea, "trialSummary", "Trial")),
-          log_(new CodePane("wholeLog", "Log")), actions_(new TrialActions(controller)) {
+          summary_(named(new QScrollArea, "trialSummary", "Trial")), tabs_(new CodeTabs(controller, summary_)),
+          actions_(new TrialActions(controller, [this] { edit(Aim::CurrentLine); })) {
         named(this, "inspector", "Inspector");
         setRole(this, "sheet");
         setMinimumWidth(220);
@@ -69,33 +65,35 @@ public:
         summary_->setWidgetResizable(true);
         summary_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
 
-        tabs_->setObjectName("inspectorTabs");
-        styleTabs(tabs_, "Views of the trial");
-        tabs_->tabBar()->setStyleSheet("QTabBar::tab { padding: 6px 9px; }");
-        tabs_->addTab(summary_, "Trial");
-        const auto addPane = [this](CodeView view, const char* object, const QString& title) {
-            tabs_->addTab(panes_[view] = new CodePane(object, title), title);
-        };
-        addPane(CodeView::Source, "sourceCode", "Source");
-        addPane(CodeView::Loops, "loopNest", "Loops");
-        addPane(CodeView::Ir, "irCode", "IR");
-        addPane(CodeView::Assembly, "assemblyCode", "Assembly");
-        tabs_->addTab(log_, "Log");
-
         body_->setLayout(vbox({vbox({heading_, task_}, 2, {14, 10, 14, 2}), {tabs_, 1}, actions_}, 0));
         setLayout(vbox({hint_, body_}));
 
-        whenShown(this, [this] { fillCurrentTab(); });
-        connect(tabs_, &QTabWidget::currentChanged, this, &Inspector::fillCurrentTab);
-        connect(controller->data(), &StudyData::wasReset, this, [this] {
-            mayCompile_ = false;
-            present(std::nullopt);
-        });
+        connect(controller->data(), &StudyData::wasReset, this, [this] { present(std::nullopt); });
         connect(controller->data(), &StudyData::changed, this, &Inspector::refresh);
         connect(controller->selection(), &Selection::filterChanged, this, &Inspector::refresh);
         connect(controller->selection(), &Selection::trialChanged, this, &Inspector::refresh);
         present(std::nullopt);
         refresh();
+    }
+
+    enum class Aim { CurrentLine, Failure };
+
+    /// Opens the user's editor. Where no source is in view, the current line is that of the failure.
+    void edit(Aim aim) {
+        if (subject_ && subject_->trial != shownTrial()) {
+            editWhenRead_ = aim;
+            return;
+        }
+        if (!details_ || !details_->ownKernel) {
+            return;
+        }
+        std::optional<SourcePlace> place = aim == Aim::CurrentLine ? tabs_->currentPlace() : std::nullopt;
+        place = place ? place : placeOfFirstError(*details_);
+        if (place || fault_ == nullptr) {
+            editOrStart(place);
+        } else {
+            fault_->findPlace([this](const std::optional<SourcePlace>& found) { editOrStart(found); });
+        }
     }
 
 private:
@@ -138,6 +136,7 @@ private:
         if (std::exchange(subject_, subject) == subject) {
             return;
         }
+        editWhenRead_.reset();
         const std::int64_t first = data.trials()[task.trials.front()].id;
         controller_->query(
             reading_.restart(),
@@ -151,11 +150,9 @@ private:
             subject_.reset();
             reading_.abandon();
         }
-        if (!details || details->trial.id != shownTrial()) {
-            filled_.reset();
-            fetching_.abandon();
-        }
+        const std::optional<Aim> aim = std::exchange(editWhenRead_, std::nullopt);
         details_ = std::move(details);
+        tabs_->setTrial(details_);
         hint_->setVisible(!details_);
         body_->setVisible(details_.has_value());
         if (!details_) {
@@ -168,83 +165,50 @@ private:
         heading_->setText(name + (trial.baseline ? " · baseline" : "") + (subject_->lead ? " · best" : ""));
         task_->setText(task.name.whole());
         task_->setToolTip(plainToolTip(qtText(task.task.spec)));
-        summary_->setWidget(
-            makeTrialSummary(*details_, data, [this](const Diagnostic& diagnostic) { openDiagnostic(diagnostic); }));
-        actions_->setTrial(trial, !details_->imported);
-        log_->setAccessibleDescription(name);
-        for (const auto& [view, pane] : panes_) {
-            const bool foreign = view == (details_->ownKernel ? CodeView::Loops : CodeView::Source);
-            tabs_->setTabVisible(tabs_->indexOf(pane), !foreign && !details_->imported);
-            pane->setAccessibleDescription(name);
+        fault_ = details_->ownKernel && deservesSanitizer(trial.outcome) ? makeFaultView() : nullptr;
+        summary_->setWidget(makeTrialSummary(*details_, data, summaryLinks(), fault_));
+        actions_->setTrial(trial, !details_->imported, details_->ownKernel);
+        if (fault_ != nullptr && tabs_->mayCompile() && isVisible()) {
+            fault_->findPlace();
         }
-        fillCurrentTab();
+        if (aim) {
+            edit(*aim);
+        }
     }
 
-    void fillCurrentTab() {
-        if (!details_ || !isVisible()) {
+    FaultView* makeFaultView() {
+        return new FaultView(
+            controller_, details_->trial,
+            {[this](const SourcePlace& place, const QString& remark) { tabs_->showPlace(place, remark); },
+             [this](const SourcePlace& place) { editAt(place); }, [this] { tabs_->allowCompiling(); }});
+    }
+
+    SummaryLinks summaryLinks() {
+        SummaryLinks links{[this](const Diagnostic& diagnostic) { tabs_->showDiagnostic(diagnostic); },
+                           {},
+                           [this](std::int64_t trial) { controller_->selection()->revealTrialWithId(trial); }};
+        if (details_->ownKernel) {
+            links.edit = [this](const Diagnostic& one) { editAt(placeOfDiagnostic(one, details_->trial.outcome)); };
+        }
+        return links;
+    }
+
+    void editAt(const SourcePlace& place) {
+        if (const QString problem = openInEditor(place.file, place.line); !problem.isEmpty()) {
+            emit controller_->problem(problem);
+        }
+    }
+
+    /// Without a place, at the start of the source.
+    void editOrStart(const std::optional<SourcePlace>& place) {
+        if (place) {
+            editAt(*place);
             return;
         }
-        if (const std::string& log = details_->trial.outcome.log; tabs_->currentWidget() == log_) {
-            log.empty() ? log_->showMessage("Nothing was printed.") : log_->showCode(qtText(log), Language::Log);
-        }
-        for (const auto& [view, pane] : panes_) {
-            if (pane == tabs_->currentWidget() && filled_ != view) {
-                fill(view);
-            }
-        }
-    }
-
-    void fill(CodeView view) {
-        const bool wasKept =
-            view == viewOfSource(*details_) && !factOf(details_->trial.outcome, fact::sourceText).empty();
-        if (details_->ownKernel && view != CodeView::Source && !mayCompile_) {
-            panes_[view]->showMessage("This runs your compiler on the kernel's files, as a trial does.");
-            panes_[view]->offer("Compile", [this, view] {
-                mayCompile_ = true;
-                fill(view);
-            });
-            return;
-        }
-        fetching_.abandon();
-        const InspectionOptions options{{}, fetching_.watcher()};
-        fetch(
-            view,
-            [id = shownTrial(), asked = wasKept ? CodeView::Source : view, options](const Study& study) {
-                return codeOfTrial(study, id, asked, options);
-            },
-            wasKept ? firstErrorInSource(*details_) : std::nullopt);
-    }
-
-    /// Shows what `work` finds, in the view's pane, with the diagnostic's line marked. It replaces any earlier work.
-    void fetch(CodeView view, std::function<CodeListing(const Study&)> work, const std::optional<Diagnostic>& marked) {
-        filled_ = view;
-        CodePane* pane = panes_[view];
-        pane->showMessage("Working…");
         controller_->query(
-            fetching_.context(), std::move(work),
-            [=](const CodeListing& code) {
-                pane->showCode(qtText(code.text), languageOf(view), qtText(code.caveat));
-                if (marked) {
-                    pane->mark(marked->line, marked->column,
-                               qtText(concat(textOf(*marked), "\n", code.caveat)).trimmed());
-                }
-            },
-            [=](const QString& message) { pane->showMessage(message); });
-    }
-
-    void openDiagnostic(const Diagnostic& diagnostic) {
-        const CodeView view = viewOfSource(*details_);
-        const std::string source = factOf(details_->trial.outcome, fact::source);
-        fetching_.abandon();
-        fetch(
-            view,
-            [id = shownTrial(), diagnostic, source](const Study& study) {
-                return pointsInto(diagnostic, source)
-                           ? codeOfTrial(study, id, CodeView::Source)
-                           : codeOfFile(pathFromText(source).parent_path() / pathFromText(diagnostic.file));
-            },
-            diagnostic);
-        tabs_->setCurrentWidget(panes_[view]);
+            this, [id = shownTrial()](const Study& study) { return codeOfTrial(study, id, CodeView::Source).file; },
+            [this](const std::string& file) { editAt({qtText(file)}); },
+            [this](const QString& message) { emit controller_->problem(message); });
     }
 
     StudyController* controller_;
@@ -252,26 +216,39 @@ private:
     QWidget* body_;
     QLabel* heading_;
     QLabel* task_;
-    QTabWidget* tabs_;
     QScrollArea* summary_;
-    std::map<CodeView, CodePane*> panes_;
-    CodePane* log_;
+    CodeTabs* tabs_;
+    QPointer<FaultView> fault_;
     TrialActions* actions_;
 
     std::optional<Subject> subject_;
     std::optional<TrialDetails> details_;
-    /// The pane that holds this trial's code, or will.
-    std::optional<CodeView> filled_;
-    Job reading_, fetching_;
-    /// An own kernel's compiler runs only once the user has asked for it, since opening a study must run nothing.
-    bool mayCompile_ = false;
+    Job reading_;
+    /// The editor was asked for before the selected trial had been read.
+    std::optional<Aim> editWhenRead_;
 };
 
+Inspector* inspectorOf(StudyPage* page) {
+    return static_cast<Inspector*>(page->showPanel("inspector"));
+}
+
 } // namespace
+
+void openFailureInEditor(StudyPage* page) {
+    inspectorOf(page)->edit(Inspector::Aim::Failure);
+}
 
 void installInspector(Workbench& bench) {
     bench.page()->addPanel({Panel::Place::RightDock, "inspector", "Inspector",
                             [controller = bench.controller()] { return new Inspector(controller); }});
+    const auto hasSource = [data = bench.controller()->data()] {
+        return !data->trials().empty() && !data->conditions().imported() &&
+               std::ranges::any_of(data->tasks(), [](const TaskEntry& entry) { return !entry.task.isOperator(); });
+    };
+    bench
+        .addCommand({Command::Group::Edit, "openInEditor", "Open in &Editor", Qt::CTRL | Qt::Key_J,
+                     [&bench] { inspectorOf(bench.page())->edit(Inspector::Aim::CurrentLine); }, hasSource})
+        ->setToolTip("Open the source at the current line, or where the trial failed");
 }
 
 } // namespace tw::ui

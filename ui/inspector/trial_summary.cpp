@@ -7,6 +7,8 @@
 #include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/inspector/error_picture.h"
+#include "ui/inspector/place_links.h"
 #include "ui/models/workload_models.h"
 
 #include <QGridLayout>
@@ -85,6 +87,7 @@ void addFindings(QBoxLayout* page, const NamedTexts& findings) {
         grid->addWidget(makeLabel(title, "muted"), row, 0, Qt::AlignTop);
         QLabel* value = makeParagraph(qtText(findings[row].second));
         value->setObjectName(title);
+        value->setToolTip(plainToolTip(value->text())); // A long name cannot wrap.
         grid->addWidget(value, row, 1);
     }
     grid->setColumnStretch(1, 1);
@@ -99,6 +102,10 @@ void addFailure(QBoxLayout* page, const Outcome& outcome, const std::vector<Diag
     if (const std::optional<Diagnostic> error = firstError(diagnostics); !error || textOf(*error) != outcome.message) {
         page->addWidget(named(makeParagraph(windowText(storedMessage(outcome.message))), "message", {}));
     }
+    if (std::optional<ErrorMap> map = errorMapFrom(factOf(outcome, fact::wrongMap))) {
+        page->addWidget(makeErrorPicture(std::move(*map), qtText(factOf(outcome, fact::buffer)),
+                                         qtText(factOf(outcome, fact::wrongWhere))));
+    }
     if (const NamedTexts findings = findingsOf(outcome); !findings.empty()) {
         addFindings(page, findings);
     }
@@ -107,7 +114,7 @@ void addFailure(QBoxLayout* page, const Outcome& outcome, const std::vector<Diag
     }
 }
 
-void addDiagnostics(QBoxLayout* page, std::vector<Diagnostic> diagnostics, const DiagnosticHandler& open) {
+void addDiagnostics(QBoxLayout* page, std::vector<Diagnostic> diagnostics, const SummaryLinks& links) {
     constexpr std::size_t mostShown = 8;
     // From the first error on, so that warnings before it cannot push it out.
     if (const auto error = std::ranges::find(diagnostics, Diagnostic::Severity::Error, &Diagnostic::severity);
@@ -117,15 +124,10 @@ void addDiagnostics(QBoxLayout* page, std::vector<Diagnostic> diagnostics, const
     addSection(page, "Diagnostics");
     for (const Diagnostic& diagnostic : std::span(diagnostics).first(std::min(mostShown, diagnostics.size()))) {
         if (diagnostic.line > 0) {
-            const QString place = qtText(placeOf(diagnostic));
-            const QString brief = page->parentWidget()->fontMetrics().elidedText(place, Qt::ElideLeft, 180);
-            QPushButton* link = makeButton(QString(brief).replace('&', "&&"), "diagnostic", "quiet");
-            link->setStyleSheet("padding: 0; text-decoration: underline");
-            link->setCursor(Qt::PointingHandCursor);
-            link->setAccessibleName("Show " + place);
-            link->setToolTip(plainToolTip(qtText(diagnostic.file)));
-            QObject::connect(link, &QPushButton::clicked, link, [open, diagnostic] { open(diagnostic); });
-            page->addWidget(link, 0, Qt::AlignLeft);
+            page->addLayout(
+                makePlaceLinks(qtText(placeOf(diagnostic)), qtText(diagnostic.file), "diagnostic",
+                               std::bind_front(links.show, diagnostic),
+                               links.edit ? std::bind_front(links.edit, diagnostic) : std::function<void()>()));
         }
         QLabel* said = named(makeParagraph(qtText(concat(nameOf(diagnostic.severity), ": ", diagnostic.message)),
                                            diagnostic.severity == Diagnostic::Severity::Error ? "" : "muted"),
@@ -204,7 +206,8 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
 
 } // namespace
 
-QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, const DiagnosticHandler& open) {
+QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, const SummaryLinks& links,
+                          QWidget* fault) {
     const Trial& trial = details.trial;
     QBoxLayout* page = vbox({}, 4, {14, 8, 14, 12});
     QWidget* sheet = frameOf(page, "sheet");
@@ -213,11 +216,19 @@ QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, co
     } else {
         addFailure(page, trial.outcome, details.diagnostics);
     }
+    if (const std::optional<std::int64_t> twin = twinOf(trial.outcome)) {
+        page->addWidget(named(makeParagraph(qtText(twinText(*twin)), "muted"), "sameAs"));
+        const QString title = QString("Show trial %1").arg(*twin);
+        page->addWidget(makeLink(title, "showTwin", title, std::bind_front(links.select, *twin)), 0, Qt::AlignLeft);
+    }
+    if (fault != nullptr) {
+        page->addWidget(fault);
+    }
     if (!details.stale.empty()) {
         page->addWidget(named(makeParagraph("Stale: " + qtText(details.stale), "failure"), "stale", {}));
     }
     if (!details.diagnostics.empty()) {
-        addDiagnostics(page, details.diagnostics, open);
+        addDiagnostics(page, details.diagnostics, links);
     } else if (!trial.outcome.ok() && !trial.outcome.log.empty()) {
         addCode(page, "Log", "log", trial.outcome.log);
     }

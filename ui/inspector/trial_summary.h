@@ -21,9 +21,16 @@ struct TrialDetails {
     bool imported = false;
 };
 
-using DiagnosticHandler = std::function<void(const Diagnostic&)>;
+struct SummaryLinks {
+    std::function<void(const Diagnostic&)> show;
+    /// Empty where there is no file of the user's.
+    std::function<void(const Diagnostic&)> edit;
+    std::function<void(std::int64_t trial)> select;
+};
 
 /// The inspector's first page: the result or the failure, the config, the samples and the commands.
-QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, const DiagnosticHandler& open);
+/// `fault` follows the failure, unless it is null.
+QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, const SummaryLinks& links,
+                          QWidget* fault);
 
 } // namespace tw::ui

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/fault_facts.h"
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,7 @@ std::string_view activityOf(Phase phase) {
 }
 
 NamedTexts findingsOf(const Outcome& outcome) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 11> titles = {{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 12> titles = {{
         {fact::signal, "Signal"},
         {fact::exitStatus, "Exit status"},
         {fact::endedBy, "Ended from"},
@@ -40,6 +41,7 @@ NamedTexts findingsOf(const Outcome& outcome) {
         {fact::found, "Found"},
         {fact::tolerance, "Tolerance"},
         {fact::wrongCount, "Wrong values"},
+        {fact::wrongWhere, "Where"},
     }};
     NamedTexts findings;
     for (const auto& [name, title] : titles) {
@@ -64,6 +66,18 @@ std::string adviceFor(const Outcome& outcome) {
     return {};
 }
 
+std::optional<std::int64_t> twinOf(const Outcome& outcome) {
+    return integerFrom(factOf(outcome, fact::sameAs));
+}
+
+std::string twinText(std::int64_t twin) {
+    return concat("Same code as trial ", twin, ", so it was not run again.");
+}
+
+std::string captionOf(const ErrorMap& map) {
+    return map.rows == 1 ? countText(map.columns, "value") : concat(map.rows, " rows of ", map.columns);
+}
+
 bool isTimeout(Status status) {
     return status == Status::BuildTimeout || status == Status::RunTimeout;
 }
@@ -78,20 +92,24 @@ bool pointsInto(const Diagnostic& diagnostic, std::string_view source) {
     return diagnostic.line > 0 && !named.empty() && (whole == named || whole.ends_with("/" + named));
 }
 
-std::string excerptOf(std::string_view text, const Diagnostic& diagnostic) {
+std::filesystem::path fileOf(const Diagnostic& diagnostic, std::string_view source) {
+    return (pathFromText(source).parent_path() / pathFromText(diagnostic.file)).lexically_normal();
+}
+
+std::string excerptOf(std::string_view text, int marked) {
     constexpr int around = 2;
     const std::vector<std::string> lines = split(text, '\n');
     const int count = static_cast<int>(lines.size());
-    if (diagnostic.line < 1 || diagnostic.line > count) {
+    if (marked < 1 || marked > count) {
         return {};
     }
-    const int last = std::min(count, diagnostic.line + around);
+    const int last = std::min(count, marked + around);
     std::string excerpt;
-    for (int number = std::max(1, diagnostic.line - around); number <= last; ++number) {
+    for (int number = std::max(1, marked - around); number <= last; ++number) {
         std::string line = lines[number - 1];
         std::erase(line, '\r');
         const std::string padding(concat(last).size() - concat(number).size(), ' ');
-        excerpt += concat(number == diagnostic.line ? "> " : "  ", padding, number, " | ", line, "\n");
+        excerpt += concat(number == marked ? "> " : "  ", padding, number, " | ", line, "\n");
     }
     return excerpt;
 }

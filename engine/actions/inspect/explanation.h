@@ -2,6 +2,7 @@
 
 #include "engine/toolchains/diagnostics.h"
 #include "engine/trial/build_function.h"
+#include "engine/trial/fault_facts.h"
 #include "engine/trial/trial.h"
 
 #include <string>
@@ -19,6 +20,13 @@ NamedTexts findingsOf(const Outcome& outcome);
 /// What to try next; empty if the message says all.
 std::string adviceFor(const Outcome& outcome);
 
+/// The trial whose result this one has, since their code is the same.
+std::optional<std::int64_t> twinOf(const Outcome& outcome);
+std::string twinText(std::int64_t twin);
+
+/// Such as "64 rows of 1021".
+std::string captionOf(const ErrorMap& map);
+
 bool isTimeout(Status status);
 
 /// Whether it failed for want of time or through no fault of its own, so that a second try may stand in its place.
@@ -27,7 +35,10 @@ bool deservesRetry(const Outcome& outcome);
 /// Whether the diagnostic points at a line of this source file.
 bool pointsInto(const Diagnostic& diagnostic, std::string_view source);
 
-/// A few numbered lines around the diagnostic's, which is marked. Empty if the text has no such line.
-std::string excerptOf(std::string_view text, const Diagnostic& diagnostic);
+/// The file that it names, for a compiler that was started beside this source.
+std::filesystem::path fileOf(const Diagnostic& diagnostic, std::string_view source);
+
+/// A few numbered lines around one, which is marked. Empty if the text has no such line.
+std::string excerptOf(std::string_view text, int marked);
 
 } // namespace tw

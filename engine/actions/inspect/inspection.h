@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/actions/inspect/assembly/assembly.h"
 #include "engine/study/study.h"
 
 #include <filesystem>
@@ -30,6 +31,18 @@ struct CodeListing {
 /// The source starts no program. The other views start a builder and, for an own kernel, its compiler.
 /// Throws Error with the reason if the trial has no such view.
 CodeListing codeOfTrial(const Study& study, std::int64_t trial, CodeView view, const InspectionOptions& options = {});
+
+struct TrialAssembly {
+    std::int64_t trial = 0;
+    Assembly code;
+    /// The text of each of its files. Lines are tied only to those that have one.
+    std::vector<std::string> sources;
+    /// As in CodeListing.
+    std::string caveat;
+};
+
+/// As codeOfTrial, with the hot loop, the counts and the source of each line.
+TrialAssembly assemblyOfTrial(const Study& study, std::int64_t trial, const InspectionOptions& options = {});
 
 /// A file that a diagnostic names, such as a header, as it is now. Throws InputError.
 CodeListing codeOfFile(const std::filesystem::path& file);

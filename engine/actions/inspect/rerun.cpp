@@ -12,6 +12,7 @@
 #include "engine/workloads/workload.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace tw {
@@ -179,10 +180,28 @@ void setLimit(TuningOptions& options, Status status, double seconds) {
     }
 }
 
+Fate fateOf(const Rerun& rerun) {
+    return rerun.trial.outcome.ok()                         ? Fate::Passes
+           : failedAlike(rerun.trial.outcome, rerun.before) ? Fate::FailsAsBefore
+                                                            : Fate::FailsOtherwise;
+}
+
+std::string_view nameOf(Fate fate) {
+    constexpr std::array names = {"passes", "fails_as_before", "fails_otherwise"};
+    return names.at(static_cast<std::size_t>(fate));
+}
+
+std::string_view fateText(const Rerun& rerun) {
+    constexpr std::array afterFailing = {"passes now", "fails as before", "fails in another way"};
+    if (rerun.before.ok()) {
+        return rerun.trial.outcome.ok() ? "passes again" : "fails now";
+    }
+    return afterFailing.at(static_cast<std::size_t>(fateOf(rerun)));
+}
+
 std::string summaryOf(const std::vector<Rerun>& reruns) {
-    const auto passed = std::ranges::count_if(reruns, [](const Rerun& rerun) { return rerun.trial.outcome.ok(); });
-    const auto alike = std::ranges::count_if(
-        reruns, [](const Rerun& rerun) { return failedAlike(rerun.trial.outcome, rerun.before); });
+    const auto passed = std::ranges::count(reruns, Fate::Passes, fateOf);
+    const auto alike = std::ranges::count(reruns, Fate::FailsAsBefore, fateOf);
     std::vector<std::string> parts;
     const auto add = [&](std::int64_t count, const char* one, const char* several) {
         if (count > 0) {

@@ -42,6 +42,14 @@ double longerLimitFor(const Cause& cause);
 /// Sets the limit that trials of this status ran into.
 void setLimit(TuningOptions& options, Status status, double seconds);
 
+enum class Fate { Passes, FailsAsBefore, FailsOtherwise };
+
+Fate fateOf(const Rerun& rerun);
+/// Such as "fails_as_before".
+std::string_view nameOf(Fate fate);
+/// Words to follow the trial's name, such as "passes now".
+std::string_view fateText(const Rerun& rerun);
+
 /// Such as "Reran 5 trials: 3 pass now, 2 fail as before."
 std::string summaryOf(const std::vector<Rerun>& reruns);
 

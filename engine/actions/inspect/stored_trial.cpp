@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/workloads/workload.h"
 
 #include <algorithm>
 
@@ -31,6 +32,10 @@ Trial trialWithId(const Study& study, std::int64_t id) {
 StoredTrial::StoredTrial(const Study& study, std::int64_t id)
     : trial(trialWithId(study, id)), run(rowWithId(study.runs(), trial.run)),
       task(rowWithId(study.tasks(), trial.task)), workload(study.workload(run.workload)) {}
+
+bool StoredTrial::isBuiltFromSource() const {
+    return workloadNamed(task.kind).buildInput() == BuildInput::Source;
+}
 
 void StoredTrial::requireBuildable() const {
     if (run.conditions.imported()) {

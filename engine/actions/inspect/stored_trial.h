@@ -9,7 +9,8 @@ struct StoredTrial {
     /// Throws InputError if the study has no such trial.
     StoredTrial(const Study& study, std::int64_t id);
 
-    bool isOwnKernel() const { return !task.isOperator(); }
+    /// As opposed to code that Tunewright generates.
+    bool isBuiltFromSource() const;
 
     /// Throws InputError for a trial that another tuner made, whose config means nothing to our builders.
     void requireBuildable() const;

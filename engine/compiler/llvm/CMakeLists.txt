@@ -10,12 +10,12 @@ option(TUNEWRIGHT_BUILT_IN_LLD "Link modules inside the builder instead of start
 if(TARGET LLVM)
     set(llvm_libraries LLVM)
 else()
-    llvm_map_components_to_libnames(llvm_libraries X86 AArch64 Analysis)
+    llvm_map_components_to_libnames(llvm_libraries X86 AArch64 Analysis Symbolize)
 endif()
 
 tunewright_library(llvm PUBLIC tw_compiler tw_toolchains ${llvm_libraries})
 target_include_directories(tw_llvm SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-set_source_files_properties(binary_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # Its headers are slow.
+set_source_files_properties(binary_file.cpp examiner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # Their headers are slow.
 # Homebrew keeps lld apart from the rest of LLVM.
 find_file(TUNEWRIGHT_LLD_PROGRAM lld${CMAKE_EXECUTABLE_SUFFIX} HINTS ${LLVM_TOOLS_BINARY_DIR} PATH_SUFFIXES bin
     NO_CMAKE_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)

@@ -1,6 +1,7 @@
 #include "engine/runner/own_kernels/comparison.h"
 
 #include "engine/runner/own_kernels/term_sizes.h"
+#include "engine/runner/own_kernels/wrong_places.h"
 #include "engine/trial/facts.h"
 
 #include <algorithm>
@@ -52,13 +53,24 @@ struct Tally {
     double firstTolerance = 0;
     /// How many of the wrong values no size of their terms could excuse.
     std::size_t gross = 0;
+    /// Given up, to save time and memory, once there are this many.
+    static constexpr std::size_t mostPlaces = 1 << 21;
+    std::vector<Stretch> places;
 
     void add(std::size_t index, Deviation deviation, double mostExcused = 0) {
         largest = deviation.error > largest.error ? deviation : largest;
         gross += deviation.error > deviation.tolerance && deviation.error >= mostExcused ? 1 : 0;
-        if (deviation.error > deviation.tolerance && wrong++ == 0) {
+        if (const bool isWrong = deviation.error > deviation.tolerance; !isWrong) {
+            return;
+        }
+        if (wrong++ == 0) {
             firstWrong = index;
             firstTolerance = deviation.tolerance;
+        }
+        if (const auto at = static_cast<std::int64_t>(index); !places.empty() && places.back().end == at) {
+            ++places.back().end;
+        } else if (places.size() < mostPlaces) {
+            places.push_back({at, at + 1});
         }
     }
 };
@@ -145,6 +157,20 @@ Refusal wrongResult(const Argument& argument, const RightResult& right, std::str
         .with(fact::wrongCount, concat(tally.wrong));
 }
 
+Refusal withPlaces(Refusal refusal, const KernelCall& call, const Argument& argument, const Tally& tally) {
+    if (tally.places.size() == Tally::mostPlaces) {
+        return refusal;
+    }
+    std::vector<std::int64_t> scalars;
+    for (const Argument& other : call.arguments) {
+        if (other.role == Role::Scalar && !isFloat(other.type) && !other.low.empty() && !other.isSeeded()) {
+            scalars.push_back(integerFrom(elementText(other.type, other.low, 0)).value_or(0));
+        }
+    }
+    const WrongPlaces places = wrongPlacesOf(tally.places, argument.size, scalars);
+    return std::move(refusal).with(fact::wrongWhere, places.words).with(fact::wrongMap, textOf(places.map));
+}
+
 } // namespace
 
 Judgement compareResults(const KernelCall& call, const std::vector<RightResult>& rights,
@@ -158,7 +184,7 @@ Judgement compareResults(const KernelCall& call, const std::vector<RightResult>&
         }
         const Tally tally = tallyOf(call, argument, right, found[index]);
         if (tally.wrong > 0) {
-            judgement.refusal = wrongResult(argument, right, found[index], tally);
+            judgement.refusal = withPlaces(wrongResult(argument, right, found[index], tally), call, argument, tally);
             judgement.mayBeRounding = tally.gross == 0 && right.termSizes.empty();
             break;
         }

@@ -132,14 +132,16 @@ void OwnKernelRig::rotateCores(int rotation) {
     pinned_ = threads_ == 1 ? pinThread(cores_.front()) : confineThreads(cores_);
 }
 
-std::string OwnKernelRig::runningFunction() const {
-    std::string function = runningFunctionOf(current_.file);
+FaultStack OwnKernelRig::faultStack(std::size_t mostFrames) const {
+    FaultStack stack = current_.file.empty() ? FaultStack() : faultStackIn(current_.file, mostFrames);
+    std::string& function = stack.function;
     const std::string renamed = concat(call_.entry, renamedSuffix);
     if (const std::size_t at = function.find(renamed); at != std::string::npos) {
-        return function.replace(at, renamed.size(), call_.entry);
+        function.replace(at, renamed.size(), call_.entry);
+    } else if (function.empty() || function.starts_with("tw_")) {
+        function = current_.function; // It may have been inlined into the wrapper's.
     }
-    // The user's function may have been inlined into the wrapper's.
-    return function.empty() || function.starts_with("tw_") ? current_.function : function;
+    return stack;
 }
 
 } // namespace tw

@@ -24,7 +24,7 @@ public:
     void rotateCores(int rotation) override;
     Conditions conditions() const override { return conditionsOn(cores_, pinned_); }
     bool keepsCallerBusy() const override { return threads_ == 1; }
-    std::string runningFunction() const override;
+    FaultStack faultStack(std::size_t mostFrames) const override;
     std::string digestOfRightResults() const override { return referee_.digest(); }
 
 private:

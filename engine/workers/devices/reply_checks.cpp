@@ -50,7 +50,7 @@ void check(Outcome& outcome) {
     std::erase_if(outcome.facts, [](const auto& entry) { return !mayComeFromDevice(entry.first); });
     outcome.facts.resize(std::min(outcome.facts.size(), mostFacts));
     for (auto& entry : outcome.facts) {
-        entry.second = plainLine(entry.second, longestName);
+        entry.second = plainLine(entry.second, entry.first.starts_with("wrong_") ? longestSentence : longestName);
     }
 }
 

@@ -64,8 +64,8 @@ private slots:
     }
 
     void anExcerptMarksItsLine() {
-        QCOMPARE(excerptOf("a\r\nb\r\nc\r\nd", {"k.c", 1}), "> 1 | a\n  2 | b\n  3 | c\n");
-        QCOMPARE(excerptOf("a", {"k.c", 7}), "");
+        QCOMPARE(excerptOf("a\r\nb\r\nc\r\nd", 1), "> 1 | a\n  2 | b\n  3 | c\n");
+        QCOMPARE(excerptOf("a", 7), "");
         QVERIFY(pointsInto({"./k.c", 1}, "C:\\src\\k.c"));
         QVERIFY(!pointsInto({"k.c", 1}, "/src/stack.c"));
     }

@@ -6,6 +6,7 @@
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <memory>
+#include <sys/ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -14,6 +15,21 @@ namespace {
 
 void (*faultHandler)(std::optional<std::uintptr_t>) = nullptr;
 volatile std::sig_atomic_t fatalSignal = 0;
+std::uintptr_t faultingInstruction = 0;
+
+std::uintptr_t instructionOf([[maybe_unused]] const ucontext_t& context) {
+#if defined __APPLE__ && defined __aarch64__
+    return context.uc_mcontext->__ss.__pc;
+#elif defined __APPLE__
+    return context.uc_mcontext->__ss.__rip;
+#elif defined __aarch64__
+    return context.uc_mcontext.pc;
+#elif defined __x86_64__
+    return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
+#else
+    return 0;
+#endif
+}
 
 void crashNow(int /*number*/) {
     sigset_t all;
@@ -23,9 +39,10 @@ void crashNow(int /*number*/) {
     std::raise(fatalSignal);
 }
 
-void reportFault(int number, siginfo_t* info, void* /*context*/) {
+void reportFault(int number, siginfo_t* info, void* context) {
     if (fatalSignal == 0) {
         fatalSignal = number;
+        faultingInstruction = instructionOf(*static_cast<const ucontext_t*>(context));
         // The handler may allocate, and so wait for a lock that the crash has left taken.
         std::signal(SIGALRM, crashNow);
         alarm(1);
@@ -39,25 +56,32 @@ void reportFault(int number, siginfo_t* info, void* /*context*/) {
 
 struct FrameSearch {
     std::string module;
-    std::string function;
+    std::size_t mostFrames = 0;
+    FaultStack stack;
+
+    bool isDone() const { return stack.offsets.size() >= mostFrames; }
+
+    void add(std::uintptr_t address) {
+        Dl_info place{};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        if (dladdr(reinterpret_cast<void*>(address), &place) == 0 || place.dli_fname != module) {
+            return;
+        }
+        stack.base = static_cast<const char*>(place.dli_fbase);
+        stack.offsets.push_back(address - reinterpret_cast<std::uintptr_t>(place.dli_fbase));
+        if (stack.offsets.size() == 1) {
+            stack.function = elfFunctionAt(module, stack.offsets.front());
+            stack.function = stack.function.empty() && place.dli_sname != nullptr ? place.dli_sname : stack.function;
+        }
+    }
 };
 
 _Unwind_Reason_Code visitFrame(_Unwind_Context* frame, void* state) {
     auto& search = *static_cast<FrameSearch*>(state);
-    int interrupted = 0;
-    // A return address may lie past the end of its function.
-    const std::uintptr_t next = _Unwind_GetIPInfo(frame, &interrupted);
-    const std::uintptr_t address = interrupted != 0 ? next : next - 1;
-    Dl_info place{};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (dladdr(reinterpret_cast<void*>(address), &place) == 0 || place.dli_fname != search.module) {
-        return _URC_NO_REASON;
+    if (const std::uintptr_t next = _Unwind_GetIP(frame); next != faultingInstruction) {
+        search.add(next - 1); // A return address may lie past the end of its function.
     }
-    search.function = elfFunctionAt(search.module, address - reinterpret_cast<std::uintptr_t>(place.dli_fbase));
-    if (search.function.empty() && place.dli_sname != nullptr) {
-        search.function = place.dli_sname;
-    }
-    return _URC_END_OF_STACK;
+    return search.isDone() ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
 } // namespace
@@ -79,15 +103,19 @@ void onFault(void (*handler)(std::optional<std::uintptr_t> address)) {
     }
 }
 
-std::string runningFunctionOf(const std::filesystem::path& module) {
-    FrameSearch search{std::filesystem::absolute(module).string()};
-    _Unwind_Backtrace(visitFrame, &search);
-    if (!search.function.starts_with("_Z")) {
-        return search.function;
+FaultStack faultStackIn(const std::filesystem::path& module, std::size_t mostFrames) {
+    FrameSearch search{std::filesystem::absolute(module).string(), mostFrames};
+    // Apple's unwinder may skip the frame that was interrupted.
+    search.add(faultingInstruction);
+    if (!search.isDone()) {
+        _Unwind_Backtrace(visitFrame, &search);
     }
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        abi::__cxa_demangle(search.function.c_str(), nullptr, nullptr, nullptr), std::free);
-    return plain ? plain.get() : search.function;
+    if (std::string& function = search.stack.function; function.starts_with("_Z")) {
+        const std::unique_ptr<char, void (*)(void*)> plain(
+            abi::__cxa_demangle(function.c_str(), nullptr, nullptr, nullptr), std::free);
+        function = plain ? plain.get() : function;
+    }
+    return search.stack;
 }
 
 } // namespace tw

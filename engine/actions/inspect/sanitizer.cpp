@@ -1,0 +1,258 @@
+#include "engine/actions/inspect/faults.h"
+#include "engine/actions/inspect/rebuilt_trial.h"
+#include "engine/base/error.h"
+#include "engine/base/qt/template_text.h"
+#include "engine/base/text.h"
+#include "engine/toolchains/compiler_commands.h"
+#include "engine/toolchains/diagnostics.h"
+#include "engine/toolchains/files.h"
+#include "engine/trial/facts.h"
+#include "engine/trial/fault_facts.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+// The runner's buffers end at guard pages, but only at a multiple of 64 bytes. These end where they should.
+constexpr std::string_view sanitizedDriver = R"(#define _POSIX_C_SOURCE 200112L
+#define _CRT_SECURE_NO_WARNINGS
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if !defined __SANITIZE_ADDRESS__ && !__has_feature(address_sanitizer)
+#error The compiler ignores the option.
+#endif
+
+void tw_call(void* const* arguments);
+
+static const size_t sizes[] = {@SIZES@};
+enum { COUNT = sizeof sizes / sizeof sizes[0] };
+static void* buffers[COUNT];
+
+int main(void) {
+    for (int i = 0; i < COUNT; ++i) {
+#ifdef _WIN32
+        buffers[i] = _aligned_malloc(sizes[i], 64);
+#else
+        buffers[i] = posix_memalign(&buffers[i], 64, sizes[i]) == 0 ? buffers[i] : NULL;
+#endif
+        fprintf(stderr, "tw-buffer %llx\n", (unsigned long long)(uintptr_t)buffers[i]);
+    }
+    /* Twice, since a kernel may keep state from call to call. */
+    for (int call = 0; call < 2; ++call) {
+        for (int i = 0; i < COUNT; ++i) {
+            char name[32];
+            snprintf(name, sizeof name, "%d.bin", i);
+            FILE* file = fopen(name, "rb");
+            memset(buffers[i], 0xff, sizes[i]);
+            if (file && (fread(buffers[i], 1, sizes[i], file) != sizes[i] || fclose(file) != 0)) {
+                return 2;
+            }
+        }
+        tw_call(buffers);
+    }
+    return 0;
+}
+)";
+
+/// Builds the trial as a program with a driver, runs it, and reads what it prints.
+class SanitizedRun {
+public:
+    explicit SanitizedRun(const RebuiltTrial& trial) : trial_(trial) {
+        BuildModule request = trial.buildThatFailed();
+        if (!request.function.command.empty()) {
+            throw InputError("no_sanitizer",
+                             concat("This kernel is built by your build function ", request.function.name,
+                                    ", which cannot be asked for AddressSanitizer. Save a ",
+                                    "reproduction, and build that with it."));
+        }
+        function_ = std::move(request.function);
+        build_ = std::move(request.kernel.value());
+        arguments_ = trial.open()->call().value().arguments;
+        build_.module = folder() / (build_.target.os == Os::Windows ? "sanitized.exe" : "sanitized");
+    }
+
+    SanitizerReport run() {
+        compile();
+        const int draw = factOf(trial_.stored().trial.outcome, drawFact).empty() ? 0 : 1;
+        for (std::size_t index = 0; index < arguments_.size(); ++index) {
+            if (const Argument& one = arguments_[index]; one.role != Role::Output && one.role != Role::Scratch) {
+                writeBytes(folder() / concat(index, ".bin"), initialBytes(one, draw));
+            }
+        }
+        NamedTexts environment = function_.compiler.environment; // MSVC's PATH leads to the sanitizer's library.
+        environment.emplace_back("OMP_NUM_THREADS", concat(trial_.stored().run.conditions.threads));
+        environment.insert(environment.end(), function_.environment.begin(), function_.environment.end());
+        // Its own way to find lines needs a tool that may be missing.
+        environment.emplace_back("ASAN_OPTIONS", "symbolize=0:detect_leaks=0:color=never:print_legend=0:redzone=512:"
+                                                 "handle_abort=1:handle_sigill=1:abort_on_error=0");
+        const double limit =
+            std::max(RebuiltTrial::patienceSeconds, 10 * trial_.options().runTimeoutSeconds.value_or(0));
+        const std::optional<ProgramEnd> end =
+            trial_.askExaminer(RunProgram{{pathText(build_.module)}, environment, folder()}, limit);
+        if (!end) {
+            throw WorkError("sanitizer_timeout", concat("Under AddressSanitizer the kernel ran for ", limit,
+                                                        " s without an end or an error."));
+        }
+        return reportOf(*end);
+    }
+
+private:
+    std::filesystem::path folder() const { return trial_.module().parent_path(); }
+
+    ProgramEnd runCompiler(const Words& command) const {
+        NamedTexts environment = {{"TMPDIR", pathText(folder())}, {"TMP", pathText(folder())}, {"LANGUAGE", "en"}};
+        for (const NamedTexts* more : {&function_.compiler.environment, &function_.environment}) {
+            environment.insert(environment.end(), more->begin(), more->end());
+        }
+        return trial_
+            .askExaminer(RunProgram{command, environment, build_.mainSource().parent_path()},
+                         RebuiltTrial::patienceSeconds)
+            .value_or(ProgramEnd{"took too long"});
+    }
+
+    void compile() {
+        static const QRegularExpression lacksLibrary("libasan|-lasan|clang_rt|__asan_");
+        const Compiler& compiler = function_.compiler;
+        const Words flags = compiler.dialect == Compiler::Dialect::Msvc
+                                ? Words{"/fsanitize=address"}
+                                : Words{"-fsanitize=address", "-fno-omit-frame-pointer"};
+        SourceBuild driver{.sources = {folder() / "driver.c"}, .flags = flags, .target = build_.target};
+        addLineTables(function_, driver);
+        append(build_.flags, driver.flags);
+        append(build_.libraries, trial_.toolSettings().worker.libraries);
+        build_.macros.emplace_back("main", "tw_main_of_source");
+
+        const std::filesystem::path object = folder() / "driver.obj";
+        writeBytes(driver.sources.front(),
+                   filled(sanitizedDriver, {{"SIZES", join(arguments_, ", ", &Argument::bytes)}}));
+        ProgramEnd end = runCompiler(compileCommand(compiler, driver, driver.sources.front(), object));
+        const bool knowsOption = end.failure.empty();
+        end = knowsOption ? runCompiler(programCommand(compiler, build_, object)) : end;
+        if (end.failure.empty()) {
+            return;
+        }
+        const std::optional<Diagnostic> error = firstError(parseDiagnostics(end.printed));
+        const std::string said = error ? textOf(*error) : "The compiler " + end.failure + '.';
+        if (!knowsOption || QString::fromStdString(end.printed).contains(lacksLibrary)) {
+            throw WorkError("no_sanitizer", concat(compiler.version,
+                                                   " has no AddressSanitizer here. Install its library, "
+                                                   "or choose another compiler in the kernel file. ",
+                                                   said));
+        }
+        throw WorkError("build_failed", "The kernel does not build with AddressSanitizer. " + said);
+    }
+
+    /// Such as " at out[256]; out has 256 values". Empty unless the report says that the address lies by a buffer.
+    std::string elementText(const QString& printed, const std::vector<qulonglong>& starts) const {
+        static const QRegularExpression access(R"(0x([\da-f]+) is located .* region \[0x([\da-f]+),)");
+        const QRegularExpressionMatch match = access.match(printed);
+        const auto start = std::ranges::find(starts, match.captured(2).toULongLong(nullptr, 16));
+        if (!match.hasMatch() || start == starts.end()) {
+            return {};
+        }
+        const Argument& argument = arguments_[start - starts.begin()];
+        const auto offset = static_cast<std::int64_t>(match.captured(1).toULongLong(nullptr, 16) - *start);
+        const auto width = static_cast<std::int64_t>(bytesOf(argument.type));
+        return concat(" at ", argument.name, "[", (offset < 0 ? offset - width + 1 : offset) / width, "]; ",
+                      argument.name, " has ", countText(argument.size, "value"));
+    }
+
+    SanitizerReport reportOf(const ProgramEnd& end) const {
+        static const QRegularExpression ofProgram(
+            R"(^\s*#(\d+) 0x[\da-f]+ +\(.*[/\\]sanitized(?:\.exe)?(?::\w+)?\+0x([\da-f]+)\).*)");
+        static const QRegularExpression kind(R"(SUMMARY: AddressSanitizer: ([\w-]+))");
+        static const QRegularExpression access(R"((READ|WRITE) of size (\d+))");
+        QStringList lines;
+        std::vector<qulonglong> starts;
+        LocateCode wanted{build_.module, {}, false};
+        for (const QString& line : QString::fromStdString(end.printed).remove('\r').split('\n')) {
+            if (line.startsWith("tw-buffer ") && starts.size() < arguments_.size()) {
+                starts.push_back(line.section(' ', 1).toULongLong(nullptr, 16));
+                continue;
+            }
+            lines << line;
+            if (const QRegularExpressionMatch frame = ofProgram.match(line); frame.hasMatch()) {
+                wanted.addresses.push_back(frame.captured(2).toULongLong(nullptr, 16));
+            }
+        }
+        const QString printed = lines.join('\n');
+        const QRegularExpressionMatch found = kind.match(printed);
+        if (!found.hasMatch() && starts.empty()) {
+            throw WorkError("no_sanitizer", concat("AddressSanitizer does not work on this machine: the program ",
+                                                   end.failure, ". ", lines.front().toStdString()));
+        }
+        if (!found.hasMatch()) {
+            return {false,
+                    end.failure.empty() ? "AddressSanitizer found no bad use of memory."
+                                        : concat("AddressSanitizer found nothing, but the kernel ", end.failure, "."),
+                    {},
+                    printed.toStdString()};
+        }
+
+        const LocatedCode located = trial_.askExaminer(wanted);
+        std::vector<std::vector<StackFrame>> firstStack;
+        SanitizerReport report{true};
+        auto next = located.frames.begin();
+        int stacks = 0;
+        for (const QString& line : lines) {
+            stacks += line.trimmed().startsWith("#0 ") ? 1 : 0;
+            const QRegularExpressionMatch match = ofProgram.match(line);
+            if (!match.hasMatch()) {
+                report.text += line.toStdString() + '\n';
+                continue;
+            }
+            for (const StackFrame& frame : *next) {
+                report.text += concat("    #", match.captured(1).toStdString(), " ", nameOf(frame),
+                                      frame.line > 0 ? " at " + placeOf(frame) : "", "\n");
+            }
+            if (stacks == 1) {
+                firstStack.push_back(*next);
+            }
+            ++next;
+        }
+        report.stack = sourceStackOf(firstStack, build_);
+        const QRegularExpressionMatch use = access.match(printed);
+        const bool isSignal = found.captured(1)[0].isUpper();
+        report.summary = concat(isSignal ? "Under AddressSanitizer it crashes with SIG" : "AddressSanitizer found ",
+                                found.captured(1).toStdString(),
+                                use.hasMatch() ? concat(": a ", use.captured(1).toLower().toStdString(), " of ",
+                                                        countText(use.captured(2).toLongLong(), "byte"))
+                                               : "",
+                                elementText(printed, starts), ".");
+        return report;
+    }
+
+    const RebuiltTrial& trial_;
+    BuildFunction function_;
+    SourceBuild build_;
+    std::vector<Argument> arguments_;
+};
+
+} // namespace
+
+SanitizerReport sanitizeTrial(const Study& study, std::int64_t trial, const InspectionOptions& options) {
+    const RebuiltTrial rebuilt(study, trial, options);
+    if (!rebuilt.stored().isBuiltFromSource()) {
+        throw InputError("no_sanitizer", "AddressSanitizer needs a C or C++ source, and a built-in operator has none.");
+    }
+    if (const Target& target = rebuilt.stored().run.conditions.target; !canRun(hostTarget(), target)) {
+        throw InputError("no_sanitizer", concat("The trial's code is for ", nameOf(target), ", which this machine ",
+                                                "cannot run. Save a reproduction, and build that on the device."));
+    }
+    SanitizerReport report = SanitizedRun(rebuilt).run();
+    if (!rebuilt.caveatWithTools().empty()) {
+        report.stack.caveat =
+            "The kernel's files or its compiler have changed since the trial; it ran as they are now.";
+    }
+    return report;
+}
+
+} // namespace tw
