@@ -20,5 +20,9 @@ void installEvaluation(Workbench& bench);
 void installImporting(Workbench& bench);
 /// A command that opens the panel in a window of its own, and a tab for studies that were timed on a device.
 void installDevices(Workbench& bench);
+/// Tells a user who is in another program that the run has ended, and how.
+void installRunNotifier(Workbench& bench);
+/// The manual, under Help and on F1.
+void installManual(Workbench& bench);
 
 } // namespace tw::ui

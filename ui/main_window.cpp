@@ -14,11 +14,15 @@
 #include "ui/session/study_controller.h"
 
 #include <QCloseEvent>
+#include <QGuiApplication>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
 #include <QStackedWidget>
+#include <QTabWidget>
+
+#include <algorithm>
 
 namespace tw::ui {
 namespace {
@@ -31,22 +35,37 @@ QString droppedFile(const QMimeData* data) {
 
 } // namespace
 
+QRect fittedInto(const QRect& desktop, QRect window) {
+    // The frame is not known before the window is shown. No common system has a taller title bar.
+    const QRect room = desktop.adjusted(0, 40, 0, 0);
+    window.setSize(window.size().boundedTo(room.size()));
+    window.moveTo(std::clamp(window.left(), room.left(), room.right() + 1 - window.width()),
+                  std::clamp(window.top(), room.top(), room.bottom() + 1 - window.height()));
+    return window;
+}
+
 MainWindow::MainWindow() : pages_(new QStackedWidget) {
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
     addMenus();
-    QWidget* runBar = makeRunBar(*this);
+    runBar_ = makeRunBar(*this);
+    banners_ = frameOf(banners());
     startPage_ = new StartPage(*this);
-    pages_->addWidget(startPage_);
-    pages_->addWidget(page());
-    setCentralWidget(frameOf(vbox({runBar, messages(), banners(), {pages_, 1}}, 0)));
+    pages_->addWidget(frameOf(vbox({{startPage_, 1}}, 0)));
+    pages_->addWidget(frameOf(vbox({runBar_, {page(), 1}}, 0)));
+    statusBar_ = makeStatusBar(*this);
+    setCentralWidget(frameOf(vbox({{pages_, 1}, statusBar_}, 0)));
 
     connect(controller(), &StudyController::opened, this, &MainWindow::showStudy);
-    connect(controller(), &StudyController::statusChanged, runBar,
-            [this, runBar] { runBar->setVisible(!controller()->file().empty() || controller()->status().ours()); });
     showStart();
     if (!restoreGeometry(QSettings().value(geometryKey).toByteArray())) {
-        resize(QSize(1280, 800).boundedTo(screen()->availableSize()));
+        QRect usual({}, QSize(1280, 800).expandedTo(screen()->availableSize() * 0.85));
+        usual.moveCenter(screen()->availableGeometry().center());
+        setGeometry(usual);
+    }
+    if (!isMaximized() && !isFullScreen()) {
+        const QScreen* home = QGuiApplication::screenAt(geometry().center());
+        setGeometry(fittedInto((home != nullptr ? home : screen())->availableGeometry(), geometry()));
     }
 }
 
@@ -65,19 +84,39 @@ void MainWindow::addMenus() {
         return menu;
     };
     addFileCommands(addMenu("&File", {Open, Export}));
-    addMenu("&Edit", {Edit});
+    addPreferences(addMenu("&Edit", {Edit}));
     QMenu* view = addMenu("&View", {});
     addMenu("&Run", {Run, Budget, Steer});
     addMenu("&Tools", {Tools});
-    fillHelpMenu(addMenu("&Help", {}));
+    fillHelpMenu(addMenu("&Help", {Help}));
     // Tabs and menu entries come in the order in which they are added.
-    for (const auto install :
-         {installRunCommands, installStudyPanels, installInspector, installFailures, installAnalysis, installEvaluation,
-          installKernelForm, installImporting, installDevices, installExportCommands}) {
+    for (const auto install : {installRunCommands, installStudyPanels, installInspector, installFailures,
+                               installAnalysis, installEvaluation, installKernelForm, installImporting, installDevices,
+                               installExportCommands, installRunNotifier, installManual}) {
         install(*this);
     }
     page()->fillMenu(view);
+    view->addAction("&Next Pane", Qt::Key_F6, this, [this] { focusPane(1); });
+    view->addAction("&Previous Pane", Qt::SHIFT | Qt::Key_F6, this, [this] { focusPane(-1); });
+    view->addSeparator();
     addAppearanceMenu(view);
+}
+
+void MainWindow::focusPane(int step) {
+    QList<QWidget*> panes = QList<QWidget*>{startPage_, runBar_} + page()->panes() + QList{banners_, statusBar_};
+    panes.removeIf([](QWidget* pane) { return tabStopsIn(pane).isEmpty(); });
+    if (step < 0) {
+        std::ranges::reverse(panes);
+    }
+    const QWidget* focused = focusWidget();
+    const auto here = std::ranges::find_if(panes, [focused](const QWidget* pane) {
+        // A row of tabs counts with the panel that it shows.
+        const auto* tabs = focused != nullptr ? qobject_cast<QTabWidget*>(focused->parentWidget()) : nullptr;
+        return pane->isAncestorOf(focused) || (tabs != nullptr && tabs->isAncestorOf(pane));
+    });
+    if (!panes.isEmpty()) {
+        focusInto(panes.value(here - panes.begin() + 1, panes.front()));
+    }
 }
 
 void MainWindow::addFileCommands(QMenu* file) {
@@ -95,14 +134,19 @@ void MainWindow::addFileCommands(QMenu* file) {
 }
 
 void MainWindow::chooseFileToOpen() {
-    QString all = QString("*%1 *.onnx *.toml").arg(studySuffix);
-    QStringList filters{QString("Studies (*%1)").arg(studySuffix), "ONNX models (*.onnx)", "Kernel files (*.toml)"};
+    QList<FileKind> kinds{
+        {"Kernel files", "*.toml"}, {"ONNX models", "*.onnx"}, {"Studies", QString("*") + studySuffix}};
     for (const FileKind& kind : fileKinds()) {
-        all += ' ' + kind.patterns;
+        kinds.insert(kind.patterns.split(' ').contains("*.c") ? 0 : kinds.size(), kind);
+    }
+    QStringList all;
+    QStringList filters;
+    for (const FileKind& kind : kinds) {
+        all << kind.patterns;
         filters << kind.title + " (" + kind.patterns + ')';
     }
-    chooseFile(this, "Open", QFileDialog::ExistingFile,
-               "All that Tunewright opens (" + all + ");;" + filters.join(";;") + ";;All files (*)", {},
+    chooseFile(this, "Open a Source, a Model or a Study", QFileDialog::ExistingFile,
+               "All that Tunewright opens (" + all.join(' ') + ");;" + filters.join(";;") + ";;All files (*)", {},
                [this](const QString& path) { openFile(path); });
 }
 
@@ -114,7 +158,7 @@ void MainWindow::fillRecentMenu(QMenu* menu) {
     menu->addSeparator();
     QAction* clear = menu->addAction("Clear This List", this, [this] {
         clearRecentStudies();
-        startPage_->showRecent({});
+        startPage_->refreshRecent();
     });
     clear->setEnabled(!recentStudies().isEmpty());
 }
@@ -124,16 +168,21 @@ void MainWindow::showStudy() {
     rememberStudy(path);
     setWindowTitle(QFileInfo(path).completeBaseName().replace("[*]", "[*][*]"));
     setWindowFilePath(path);
-    pages_->setCurrentWidget(page());
+    if (pages_->currentWidget() != page()->parentWidget()) {
+        page()->setBanners(banners_);
+        pages_->setCurrentWidget(page()->parentWidget());
+        focusInto(page()->findChild<QTabWidget*>("tables")->currentWidget());
+    }
 }
 
 void MainWindow::showStart() {
-    controller()->close();
     messages()->hide();
     setWindowFilePath({});
     setWindowTitle({});
-    startPage_->showRecent(recentStudies());
-    pages_->setCurrentWidget(startPage_);
+    startPage_->parentWidget()->layout()->addWidget(banners_);
+    pages_->setCurrentWidget(startPage_->parentWidget());
+    startPage_->findChild<QWidget*>("open")->setFocus();
+    controller()->close();
 }
 
 void MainWindow::openFile(const QString& path) {
@@ -165,7 +214,9 @@ void MainWindow::openStudy(const QString& path) {
 }
 
 void MainWindow::startDemo(const QString& study) {
-    startExample(requestFor(examples().front(), study));
+    fetchInBackground(
+        this, [study] { return demoRequest(study); }, [this](const TuningRequest& request) { startExample(request); },
+        [this](const QString& problem) { messages()->showProblem(problem); });
 }
 
 void MainWindow::startExample(const TuningRequest& request) {

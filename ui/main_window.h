@@ -16,12 +16,15 @@ namespace tw::ui {
 
 class StartPage;
 
+/// Moves and shrinks a window so that all of it lies on the desktop, under its title bar.
+QRect fittedInto(const QRect& desktop, QRect window);
+
 class MainWindow : public Workbench {
 public:
     MainWindow();
     ~MainWindow() override;
 
-    /// Tunes the bundled model at once, in a new study unless one is named.
+    /// Tunes the bundled example at once, in a new study unless one is named.
     void startDemo(const QString& study = {});
     void startExample(const TuningRequest& request);
     /// Shows a study or a file of a known kind, or offers to tune anything else.
@@ -39,11 +42,16 @@ private:
     void chooseFileToOpen();
     void openStudy(const QString& path);
     void fillRecentMenu(QMenu* menu);
+    /// The next pane for 1, and the one before for -1.
+    void focusPane(int step);
     void showStudy();
     void showStart();
 
     QStackedWidget* pages_;
     StartPage* startPage_ = nullptr;
+    QWidget* runBar_ = nullptr;
+    QWidget* banners_ = nullptr;
+    QWidget* statusBar_ = nullptr;
 };
 
 } // namespace tw::ui

@@ -1,6 +1,7 @@
 #include "ui/window_menus.h"
 
 #include "ui/common/theme.h"
+#include "ui/dialogs/preferences_dialog.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -52,6 +53,15 @@ void addAppearanceMenu(QMenu* view) {
     QObject::connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, menu, restoreAppearance,
                      Qt::QueuedConnection);
 #endif
+}
+
+void addPreferences(QMenu* edit) {
+    QWidget* window = edit->parentWidget()->window();
+    // The standard key on macOS. Windows has none, and editors there use this one too.
+    QAction* action =
+        edit->addAction("&Preferences…", Qt::CTRL | Qt::Key_Comma, edit, [window] { showPreferences(window); });
+    action->setObjectName("preferences");
+    action->setMenuRole(QAction::PreferencesRole);
 }
 
 void fillHelpMenu(QMenu* help) {

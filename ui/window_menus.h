@@ -9,6 +9,7 @@ namespace tw::ui {
 void restoreAppearance();
 
 void addAppearanceMenu(QMenu* view);
+void addPreferences(QMenu* edit);
 void fillHelpMenu(QMenu* help);
 
 } // namespace tw::ui

@@ -20,7 +20,7 @@ class NewRunDialog;
 /// An entry of a menu.
 struct Command {
     /// Each is a stretch of a menu between two separators.
-    enum class Group { Open, Export, Edit, Run, Budget, Steer, Tools };
+    enum class Group { Open, Export, Edit, Run, Budget, Steer, Tools, Help };
 
     Group group = Group::Tools;
     /// The action's object name.
@@ -47,10 +47,10 @@ struct FileKind {
 class Workbench : public QMainWindow {
 public:
     StudyController* controller() const { return controller_; }
-    /// The line for errors and notices above every page.
+    /// For errors and notices, in the status bar of every page.
     MessageBar* messages() const { return message_; }
     StudyPage* page() const { return page_; }
-    /// For strips under the messages, such as the progress of an import. Each shows and hides itself.
+    /// For strips under the tables, such as the progress of an import. Each shows and hides itself.
     QBoxLayout* banners() const { return banners_; }
     void addFileKind(const FileKind& kind) { fileKinds_.push_back(kind); }
 

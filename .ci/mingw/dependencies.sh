@@ -119,7 +119,7 @@ build_xgboost() {
 build_qt() {
     fetch qt6-base
     local unused=(network dbus xml sql concurrent opengl opengl_dynamic dynamicgl vulkan tabletevent pkg_config
-        androiddeployqt windeployqt qmake jpeg gif ico textmarkdownreader textmarkdownwriter textodfwriter mimetype
+        androiddeployqt windeployqt qmake jpeg gif ico textmarkdownwriter textodfwriter mimetype
         direct2d tuiotouch)
     unused=("${unused[@]/#/-DFEATURE_}")
     # Qt 6.4 does not link without Direct2D unless these two leave out DirectWrite too.

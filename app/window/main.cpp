@@ -70,9 +70,10 @@ int runProgram(int argc, char** argv) {
 
     QCommandLineParser parser;
     parser.setApplicationDescription("Finds the fastest correct CPU kernels, and shows the search as it goes.");
-    parser.addPositionalArgument(
-        "FILE", "A study or another tuner's log to open; or an ONNX model, a kernel file or an operator to tune.",
-        "[FILE]");
+    parser.addPositionalArgument("FILE",
+                                 "A study or another tuner's log to open; or a C or C++ source, a kernel file, an ONNX "
+                                 "model or an operator to tune.",
+                                 "[FILE]");
     const QCommandLineOption demo("demo", "Start tuning the bundled example at once.");
     const QCommandLineOption study("study", "With --demo: the study to keep the run in.", "F");
     const QCommandLineOption help({"h", "help"}, "Show this text.");

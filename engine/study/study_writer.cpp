@@ -142,7 +142,9 @@ void StudyWriter::updateRun(const Run& run) {
 void StudyWriter::markFailed(std::int64_t trial, const Outcome& outcome) {
     Transaction transaction(database(), Transaction::Kind::Write);
     const Outcome before = this->trial(trial).value().outcome;
-    const auto stored = [&](std::string_view name) { return columnOf(std::vector{std::string(name), factOf(before, name)}); };
+    const auto stored = [&](std::string_view name) {
+        return columnOf(std::vector{std::string(name), factOf(before, name)});
+    };
     const auto twins = database().value<std::vector<std::int64_t>>(
         "SELECT json_group_array(t.id) FROM trials f JOIN conditions fc ON fc.id = f.conditions_id "
         "JOIN trials t ON t.task_id = f.task_id JOIN conditions c ON c.id = t.conditions_id "

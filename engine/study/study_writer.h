@@ -35,7 +35,8 @@ public:
     /// Stores the run's state, start, budget, machine, elapsed time, profile and warnings.
     void updateRun(const Run& run);
 
-    /// For a trial that passed, and failed when it was repeated. It loses its time, as do all with its code on that device.
+    /// For a trial that passed, and failed when it was repeated. It loses its time, as do all with its code on that
+    /// device.
     void markFailed(std::int64_t trial, const Outcome& outcome);
 
     /// Returns the trial's id. Its conditions are those of its run. The kernel is kept while the trial leads.

@@ -218,7 +218,9 @@ std::optional<Estimate> RunLoop::describeTasks() {
         progress_.bestSeconds = task->contest.bestSeconds();
         progress_.bestGflops = gflopsOf(task->task.flop, progress_.bestSeconds);
     }
-    const std::optional<Estimate> total = timesAddUp(transformed(planner_.tasks(), &TaskRun::task)) ? estimateOf(shares, otherLayersSecondsOf(run_)) : std::nullopt;
+    const std::optional<Estimate> total = timesAddUp(transformed(planner_.tasks(), &TaskRun::task))
+                                              ? estimateOf(shares, otherLayersSecondsOf(run_))
+                                              : std::nullopt;
     if (total) {
         progress_.estimatedSeconds = total->seconds;
         progress_.estimatedBaselineSeconds = total->baselineSeconds;

@@ -62,11 +62,11 @@ public:
         dialog()->findChild<QTabWidget*>("options")->setCurrentIndex(1);
         shootDialog("new-run-options");
 
-        tune(examples().front(), "resnet_mini.tw", {.seconds = 3 * seconds_});
+        tune(examples().at(1), "resnet_mini.tw", {.seconds = 3 * seconds_});
         await([this] { return data().total().seconds && controller()->status().elapsedSeconds > seconds_; });
         controller()->selection()->selectTask(1);
         window_.messages()->hide();
-        shoot("window");
+        shoot("model");
         window_.page()->showPanel("estimate");
         window_.page()->showPanel("workers");
         shoot("total-time");
@@ -97,9 +97,11 @@ public:
 
     void ownKernels() {
         window_.page()->showPanel("history");
-        tune(examples().at(2), "transpose.tw", {.trials = 30});
+        tune(examples().front(), "gemm.tw", examples().front().budget);
         awaitEnd();
-        shoot("kernel");
+        window_.messages()->hide();
+        shoot("window");
+        shootTabs("kernel", "inspectorDock");
         tune(examples().back(), "pitfalls.tw", examples().back().budget);
         awaitEnd();
         const auto crash = std::ranges::find(data().trials(), Status::Crash, &TrialEntry::status);
@@ -120,6 +122,14 @@ public:
     void startPage() {
         window_.command("closeStudy")->trigger();
         shoot("start");
+        window_.findChild<QAction*>("preferences")->trigger();
+        shootDialog("preferences");
+        window_.command("manual")->trigger();
+        for (QWidget* top : QApplication::topLevelWidgets()) {
+            if (top->objectName() == "manual") {
+                shoot("manual", top);
+            }
+        }
     }
 
 private:

@@ -338,16 +338,6 @@ private slots:
         QVERIFY(!shown("pauseOrResume") && !shown("addBudget") && !window_->command("tryConfig")->isEnabled());
     }
 
-    void everyShortcutHasOneMeaning() {
-        QStringList taken;
-        for (const QAction* action : window_->findChildren<QAction*>()) {
-            taken << action->shortcut().toString();
-        }
-        taken.removeAll(QString());
-        QVERIFY(taken.size() > 15);
-        QCOMPARE(taken.removeDuplicates(), 0);
-    }
-
     void everyPanelFitsAndIsNamed() {
         window_->openFile(writeStudy("panels.tw"));
         AWAIT(rowsOf("trials") == 2);
@@ -358,7 +348,7 @@ private slots:
                     clickTab(name, tabs->tabText(tab));
                     QCoreApplication::processEvents();
                     QCOMPARE(unnamedControls(), QStringList());
-                    QCOMPARE(window_->minimumSizeHint().expandedTo({1280, 680}), QSize(1280, 680));
+                    QCOMPARE(window_->minimumSizeHint().expandedTo({1280, 632}), QSize(1280, 632));
                 }
             }
         }

@@ -143,7 +143,8 @@ QString HeatCanvas::describe(QPoint cell) const {
     const QString place = qtText(map_.columns.knob) + '=' + heatLabel(map_.columns.values[cell.x()]) + ", " +
                           qtText(map_.rows.knob) + '=' + heatLabel(map_.rows.values[cell.y()]) + '\n';
     if (!found.timed()) {
-        return place + (found.trials == 0 ? emptyCellText_ : countText(found.trials, "failed trial") + ", and no other");
+        return place +
+               (found.trials == 0 ? emptyCellText_ : countText(found.trials, "failed trial") + ", and no other");
     }
     return place +
            QString("%1 in trial %2, the best of %3")

@@ -2,12 +2,12 @@
 
 #include "ui/common/format.h"
 
-#include <QAccessible>
 #include <QAction>
 #include <QClipboard>
 #include <QFontDatabase>
 #include <QGuiApplication>
 #include <QHelpEvent>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -15,6 +15,8 @@
 #include <QTabWidget>
 #include <QTimer>
 #include <QToolTip>
+
+#include <algorithm>
 
 namespace tw::ui {
 namespace {
@@ -32,7 +34,43 @@ struct ShowWatcher : QObject {
     std::function<void()> action;
 };
 
+/// Qt's own button takes Enter only by becoming its dialog's default.
+struct EnterButton : QPushButton {
+    using QPushButton::QPushButton;
+
+    void keyPressEvent(QKeyEvent* event) override {
+        event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter ? click() : QPushButton::keyPressEvent(event);
+    }
+};
+
 } // namespace
+
+QList<QWidget*> tabStopsIn(QWidget* pane) {
+    QList<QWidget*> stops;
+    const QWidget* top = pane->window();
+    for (QWidget* next = top->nextInFocusChain(); next != top; next = next->nextInFocusChain()) {
+        if (pane->isAncestorOf(next) && next->isVisible() && next->isEnabled() && next->focusProxy() == nullptr &&
+            (next->focusPolicy() & Qt::TabFocus) != 0) {
+            stops << next;
+        }
+    }
+    return stops;
+}
+
+bool focusInto(QWidget* pane) {
+    const QList<QWidget*> stops = tabStopsIn(pane);
+    auto chosen = std::ranges::find(stops, pane->focusProxy());
+    if (chosen == stops.end()) {
+        chosen = std::ranges::find_if(stops, [](const QWidget* stop) { return stop->inherits("QAbstractScrollArea"); });
+    }
+    if (chosen == stops.end()) {
+        chosen = std::ranges::find_if(stops, [](const QWidget* stop) { return stop->property("checked").toBool(); });
+    }
+    if (!stops.isEmpty()) {
+        (chosen == stops.end() ? stops.front() : *chosen)->setFocus(Qt::ShortcutFocusReason);
+    }
+    return !stops.isEmpty();
+}
 
 void whenShown(QWidget* widget, std::function<void()> catchUp) {
     widget->installEventFilter(new ShowWatcher(widget, std::move(catchUp)));
@@ -87,7 +125,7 @@ QLabel* makeHeading(const QString& text, double scale) {
 }
 
 QPushButton* makeButton(const QString& text, const char* object, const char* role) {
-    auto* button = new QPushButton(text);
+    auto* button = new EnterButton(text);
     button->setObjectName(object);
     button->setAutoDefault(false);
     setRole(button, role);
@@ -164,59 +202,6 @@ ElidedLabel::ElidedLabel(const char* role, Qt::TextElideMode mode) : mode_(mode)
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter(this).drawText(contentsRect(), static_cast<int>(alignment()) | Qt::TextSingleLine,
                             fontMetrics().elidedText(text(), mode_, contentsRect().width()));
-}
-
-MessageBar::MessageBar(const char* object, bool dismissible)
-    : label_(makeParagraph()), offer_(makeButton({}, "offer", "quiet")) {
-    setObjectName(object);
-    setLayout(hbox({{label_, 1}, offer_}, usualSpacing, {12, 7, 8, 7}));
-    connect(offer_, &QPushButton::clicked, this, [this] {
-        const std::function<void()> action = action_;
-        action();
-    });
-    if (dismissible) {
-        QPushButton* dismiss = makeButton("Dismiss", "dismiss", "quiet");
-        layout()->addWidget(dismiss);
-        connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
-    }
-    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    hide();
-}
-
-void MessageBar::showFirst(qsizetype mostLines, const QString& text, bool isProblem) {
-    QStringList lines = text.split('\n');
-    if (lines.size() > mostLines) {
-        const QString rest = countText(lines.size() - mostLines + 1, "more line");
-        lines = lines.first(mostLines - 1) << "And " + rest + "; point here to read all.";
-    }
-    present(lines.join('\n'), isProblem);
-    setToolTip(plainToolTip(text));
-}
-
-void MessageBar::append(const QString& text, bool isProblem) {
-    constexpr qsizetype mostLines = 3;
-    QStringList lines = isHidden() ? QStringList() : label_->text().split('\n');
-    lines.removeAll(text);
-    isProblem = isProblem || (!lines.isEmpty() && property("role").toString() == "problem");
-    lines << text;
-    present(lines.last(std::min(lines.size(), mostLines)).join('\n'), isProblem);
-}
-
-void MessageBar::offer(const QString& text, const std::function<void()>& action) {
-    action_ = action;
-    offer_->setText(text);
-    offer_->show();
-}
-
-void MessageBar::present(const QString& text, bool isProblem) {
-    label_->setText(text);
-    offer_->hide();
-    setToolTip({});
-    setRole(this, isProblem ? "problem" : "notice");
-    setAccessibleName(label_->text());
-    setVisible(!text.isEmpty());
-    QAccessibleEvent alert(this, QAccessible::Alert);
-    QAccessible::updateAccessibility(&alert);
 }
 
 } // namespace tw::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/common/layout.h"
+#include "ui/common/message_bar.h"
 #include "ui/common/table.h"
 
 #include <QFrame>
@@ -30,12 +31,19 @@ Widget* named(Widget* widget, const char* object, const QString& spoken = {}) {
 /// For a widget that does no work while it is hidden, and so must catch up each time that it is shown.
 void whenShown(QWidget* widget, std::function<void()> catchUp);
 
+/// The visible controls within the pane at which Tab stops, in its order.
+QList<QWidget*> tabStopsIn(QWidget* pane);
+/// Focuses what the pane is about: its focus proxy, else its table or text, its chosen button or its first control.
+/// Returns false if it has none.
+bool focusInto(QWidget* pane);
+
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
 QLabel* makeParagraph(const QString& text = {}, const char* role = "");
 /// In the middle of a place that has nothing else to show.
 QLabel* makePlaceholder(const QString& text, int margin);
 QLabel* makeHeading(const QString& text = {}, double scale = 1);
 void emphasise(QWidget* widget, double scale);
+/// Enter presses it, as Space does.
 QPushButton* makeButton(const QString& text, const char* object, const char* role = "");
 /// A quiet button that stays pressed.
 QPushButton* makeToggle(const QString& text, const char* object);
@@ -60,29 +68,6 @@ protected:
 
 private:
     Qt::TextElideMode mode_;
-};
-
-/// An error or a notice in the flow of the page. It is hidden while it has nothing to say.
-class MessageBar : public QFrame {
-public:
-    /// `object` names it for tests.
-    explicit MessageBar(const char* object, bool dismissible = true);
-    void showProblem(const QString& text) { present(text, true); }
-    void showNotice(const QString& text) { present(text, false); }
-    /// For a list that could push the rest of the window away. Its tooltip has the lines that are left out.
-    void showFirst(qsizetype mostLines, const QString& text, bool isProblem);
-    /// Keeps the last few lines that are showing, so that one notice does not wipe out another.
-    void append(const QString& text, bool isProblem);
-    /// Adds a button to the message that is showing.
-    void offer(const QString& text, const std::function<void()>& action);
-    QString text() const { return label_->text(); }
-
-private:
-    void present(const QString& text, bool isProblem);
-
-    QLabel* label_;
-    QPushButton* offer_;
-    std::function<void()> action_;
 };
 
 } // namespace tw::ui

@@ -6,9 +6,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QSettings>
 #include <QSpinBox>
-#include <QStandardPaths>
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +16,6 @@ namespace {
 
 enum BudgetUnit { Seconds, Minutes, Trials, TrialsPerTask };
 constexpr int largestAmount = 1'000'000;
-constexpr auto folderKey = "exportFolder";
 
 } // namespace
 
@@ -52,14 +49,6 @@ void offerToLocateModel(MessageBar* bar, const Problem& problem, const std::func
                        located);
         });
     }
-}
-
-QString exportFolder() {
-    return QSettings().value(folderKey, QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)).toString();
-}
-
-void rememberExport(const QString& path) {
-    QSettings().setValue(folderKey, QFileInfo(path).path());
 }
 
 QLayout* withBrowseButton(QLineEdit* field, const std::function<void()>& browse) {
@@ -115,8 +104,19 @@ void Dialog::layOut(std::vector<Part> parts, int spacing, const QString& rejectT
     buttons->addButton(makeButton(rejectText, "cancel"), QDialogButtonBox::RejectRole);
     accept_->setDefault(true);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    parts.insert(parts.end(), {messages_, buttons});
+    footer_ = vbox({{messages_, 1}, buttons}, 8);
+    if (!messages_->objectName().isEmpty()) {
+        messages_->reserve(3);
+    }
+    parts.emplace_back(footer_);
     setLayout(vbox(parts, spacing, {18, 16, 18, 14}));
+}
+
+void Dialog::showEvent(QShowEvent* event) {
+    if (footer_ != nullptr && width() >= 52 * fontMetrics().height()) {
+        footer_->setDirection(QBoxLayout::LeftToRight);
+    }
+    QDialog::showEvent(event);
 }
 
 BudgetField::BudgetField()

@@ -3,6 +3,7 @@
 #include "engine/results/run.h"
 #include "ui/common/remedies.h"
 #include "ui/common/widgets.h"
+#include "ui/session/places.h"
 
 #include <QFileDialog>
 
@@ -25,10 +26,6 @@ void chooseFiles(QWidget* parent, const QString& title, const QString& filter, c
 /// If the problem is that the model is gone or has changed, adds a button to the bar that asks where the model is.
 void offerToLocateModel(MessageBar* bar, const Problem& problem, const std::function<void(const QString&)>& located);
 
-/// Where the user last wrote an export or a plot.
-QString exportFolder();
-void rememberExport(const QString& path);
-
 /// Puts "Browse…" beside the field.
 QLayout* withBrowseButton(QLineEdit* field, const std::function<void()>& browse);
 
@@ -42,17 +39,22 @@ QFormLayout* makeForm();
 /// `row` holds the field and what stands beside it, if anything does.
 void addField(QFormLayout* form, const QString& title, QWidget* field, QLayout* row = nullptr);
 
-/// Ends in a line for messages, and in Cancel and one other button in the system's order. Closing deletes it.
+/// Ends in room for messages, and in Cancel and one other button in the system's order. Closing deletes it.
 class Dialog : public QDialog {
 public:
-    /// The objects name the dialog and its line for tests.
+    /// The objects name the dialog and its messages for tests. Without the latter it keeps no room for any.
     Dialog(QWidget* parent, const QString& title, const char* object, const char* messageObject, QPushButton* accept);
     void layOut(std::vector<Part> parts, int spacing, const QString& rejectText = "Cancel");
 
     MessageBar* messages() const { return messages_; }
     QPushButton* acceptButton() const { return accept_; }
 
+protected:
+    /// A wide dialog has its messages beside the buttons.
+    void showEvent(QShowEvent* event) override;
+
 private:
+    QBoxLayout* footer_ = nullptr;
     MessageBar* messages_;
     QPushButton* accept_;
 };

@@ -2,9 +2,10 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/search/tuner.h"
+#include "engine/toolchains/build_functions.h"
 #include "ui/common/format.h"
 #include "ui/dialogs/fields.h"
+#include "ui/session/background.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -23,9 +24,29 @@ namespace {
 
 constexpr int mostRemoteThreads = 256;
 
-QString tunerText(const QString& name) {
-    static const QMap<QString, QString> meanings{{"auto", "recommended"}, {"xgb", "cost model"}, {"ga", "genetic"}};
-    return meanings.contains(name) ? name + " (" + meanings[name] + ')' : name;
+void offerChoice(QComboBox* list, const QString& value) {
+    static const QMap<QString, QString> meanings{{"auto", "recommended"},
+                                                 {"xgb", "cost model"},
+                                                 {"ga", "genetic"},
+                                                 {"model", "cold weights"},
+                                                 {"ndk", "Android"}};
+    if (list->findData(value) < 0) {
+        list->addItem(value.isEmpty()            ? "Automatic"
+                      : meanings.contains(value) ? value + " (" + meanings[value] + ')'
+                                                 : value,
+                      value);
+    }
+}
+
+QComboBox* makeChoices(const Option& option) {
+    auto* list = new QComboBox;
+    if (option.get({}).empty()) {
+        offerChoice(list, {});
+    }
+    for (const std::string& value : option.choices) {
+        offerChoice(list, qtText(value));
+    }
+    return list;
 }
 
 /// Takes milliseconds, but shows no trailing zeros.
@@ -61,7 +82,9 @@ QString textIn(const QWidget* field) {
 
 void showText(QWidget* field, const QString& text) {
     if (auto* choice = qobject_cast<QComboBox*>(field)) {
-        choice->setCurrentIndex(std::max(choice->findData(text), 0));
+        // A file may hold what the list lacks, such as a target with its system.
+        offerChoice(choice, text);
+        choice->setCurrentIndex(choice->findData(text));
     } else if (qobject_cast<QAbstractSpinBox*>(field) != nullptr) {
         field->setProperty("value", QString(text).remove('s').toDouble());
     } else {
@@ -112,10 +135,6 @@ QWidget* OptionFields::usualPage() {
     earlyStopping->setSingleStep(50);
     earlyStopping->setSpecialValueText("Off");
     earlyStopping->setSuffix(" trials");
-    auto* tuner = new QComboBox;
-    for (const std::string& name : tunerNames()) {
-        tuner->addItem(tunerText(qtText(name)), qtText(name));
-    }
     device_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(device_, &QComboBox::currentIndexChanged, this,
             [this](int index) { threads_->setRange(1, index > 0 ? mostRemoteThreads : QThread::idealThreadCount()); });
@@ -129,7 +148,7 @@ QWidget* OptionFields::usualPage() {
     };
     addField(form, "&Budget", budget_);
     add("early-stopping", "&Early stopping", earlyStopping, "A task ends after this many trials without a new best.");
-    add("tuner", "&Tuner", tuner);
+    add("tuner", "&Tuner", makeChoices(*findOption("tuner")));
     add("threads", "T&hreads", threads_, "As many as your program will give each kernel.");
     add("device", "&Device", device_, "Where kernels are timed. Add other machines under Tools.");
     add("build-timeout", "B&uild timeout", makeSeconds(0.001));
@@ -153,6 +172,9 @@ QWidget* OptionFields::otherPage() {
         if (option.kind == Option::Kind::Flag) {
             field = new QCheckBox(label);
             form->addRow(field);
+        } else if (!option.choices.empty()) {
+            field = makeChoices(option);
+            addField(form, label, field);
         } else {
             field = new QLineEdit;
             field->setProperty("placeholderText", option.kind == Option::Kind::Paths ? "None" : "Automatic");
@@ -173,14 +195,20 @@ void OptionFields::present(const Settings& settings, const std::vector<std::stri
     for (const std::string& key : devices) {
         device_->addItem(qtText(key), qtText(key));
     }
-    if (device_->findData(qtText(options.device)) < 0) {
-        device_->addItem(qtText(options.device), qtText(options.device));
-    }
-    device_->setCurrentIndex(device_->findData(qtText(options.device)));
+    showText(device_, qtText(options.device));
     threads_->setMaximum(std::max(threads_->maximum(), options.threads));
     for (const auto& [option, field] : fields_) {
         showText(field, qtText(join(option->get(settings), concat(QDir::listSeparator().toLatin1()))));
     }
+    fetchInBackground(
+        this, [file = options.settingsFile] { return buildFunctionNames(readToolSettings(file)); },
+        [this](const std::vector<std::string>& names) {
+            for (const std::string& name : names) {
+                offerChoice(findChild<QComboBox*>("build"), qtText(name));
+            }
+        },
+        // A mistake in the file is the run's to report.
+        [](const QString&) {});
 }
 
 void OptionFields::suggestBudget(std::size_t tasks) {

@@ -38,7 +38,7 @@ WorkloadField::WorkloadField()
                    "Models, sources and kernel files (*.onnx *.c *.cpp *.cc *.cxx *.toml);;All files (*)", {},
                    [this](const QString& path) { source_->setText(path); });
     });
-    setLayout(vbox({hbox({{makeHeading("What to tune"), 1}, edit_}), choice, message_, questions_, {panel_, 1}}, 8));
+    setLayout(vbox({hbox({{makeHeading("What to tune"), 1}, edit_}), choice, questions_, {panel_, 1}, message_}, 8));
     questions_->hide();
     edit_->setEnabled(false);
     connect(edit_, &QPushButton::clicked, this, &WorkloadField::editKernelFile);

@@ -88,7 +88,7 @@ void installImporting(Workbench& bench) {
                       [controller] { return !controller->file().empty() && !controller->status().ours(); }});
     bench.addCommand({Command::Group::Budget,
                       "tuneImported",
-                      "&Tune These Tasks Here…",
+                      "Tune These Tasks &Here…",
                       {},
                       [bar] { bar->tuneHere(); },
                       [controller] { return controller->data()->conditions().imported(); }});
@@ -135,7 +135,7 @@ void ImportBar::layOut() {
     progress_->setFixedWidth(180);
     follow_->setToolTip("Shows new results as the other tuner writes them.");
     tune_->setToolTip("Tunes the log's conv2d, dense and batch_matmul workloads on this machine, in a new study.");
-    setLayout(vbox({hbox({{status_, 1}, progress_, showProblems_, follow_, tune_, cancel_}, 12), problems_},
+    setLayout(vbox({hbox({showProblems_, {status_, 1}, progress_, tune_, follow_, cancel_}, 12), problems_},
                    usualSpacing, {12, 6, 8, 6}));
 }
 

@@ -103,7 +103,8 @@ void StudyData::sumUp() {
         total_.tasksWithResult += task.best ? 1 : 0;
         total_.tasksVerified += task.best && task.best->lead().verified ? 1 : 0;
     }
-    if (const auto estimate = estimateOf(shares(), total_.otherLayersSeconds); estimate && tw::timesAddUp(transformed(tasks_, &TaskEntry::task))) {
+    if (const auto estimate = estimateOf(shares(), total_.otherLayersSeconds);
+        estimate && tw::timesAddUp(transformed(tasks_, &TaskEntry::task))) {
         total_.seconds = estimate->seconds;
         total_.baselineSeconds = estimate->baselineSeconds;
     }

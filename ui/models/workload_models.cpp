@@ -206,7 +206,9 @@ QVariant TaskModel::cell(int row, int column, int role) const {
 QVariant TaskModel::totalCell(int column, int role) const {
     const StudyData::Total& total = data_->total();
     if (role == detailRole) {
-        return total.seconds ? "estimated from their sum" : gainOfAllTasks(*data_) ? "geometric mean of their gains" : countText(std::ssize(data_->tasks()), "distinct kernel");
+        return total.seconds            ? "estimated from their sum"
+               : gainOfAllTasks(*data_) ? "geometric mean of their gains"
+                                        : countText(std::ssize(data_->tasks()), "distinct kernel");
     }
     if (role != Qt::DisplayRole) {
         return role == Qt::ToolTipRole && total.seconds ? plainToolTip(estimateNote()) : QVariant();

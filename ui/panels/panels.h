@@ -1,19 +1,23 @@
 #pragma once
 
-class QStatusBar;
+#include <QString>
+
+#include <utility>
+
 class QWidget;
 
-// The parts of the study's page that follow the study by themselves.
+// The parts of the window that follow the study by themselves.
 namespace tw::ui {
 
-class StudyController;
 class StudyData;
 class Workbench;
 
 QWidget* makeRunBar(const Workbench& bench);
+/// The verdict on the whole study, and its caption.
+std::pair<QString, QString> headlineOf(const StudyData& data, bool searching);
 /// A timeline of what each builder and device is doing.
 QWidget* makeWorkerPanel(const StudyData* data);
-/// Where the study is kept, and under which conditions the trials on show were timed.
-QStatusBar* makeStatusBar(StudyController* controller);
+/// Under which conditions the trials on show were timed, where the study is kept, and the window's messages.
+QWidget* makeStatusBar(const Workbench& bench);
 
 } // namespace tw::ui

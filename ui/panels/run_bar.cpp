@@ -10,6 +10,8 @@
 #include <QProgressBar>
 #include <QPushButton>
 
+#include <algorithm>
+
 namespace tw::ui {
 namespace {
 
@@ -84,7 +86,8 @@ QString bestCaption(const TaskEntry& task, const StudyData& data) {
     return data.peak() ? text + ", " + percentText(score.value / data.peak()->gflops) + " of the peak" : text;
 }
 
-/// A headline and its caption.
+} // namespace
+
 std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
     const StudyData::Total& total = data.total();
     const QString results = QString("%1 of %2 tasks have a result").arg(total.tasksWithResult).arg(data.tasks().size());
@@ -104,19 +107,32 @@ std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
         return {gain >= 1.005 ? gainText(gain) + " over the baselines"
                 : searching   ? "No gain yet"
                               : "No gain found",
-                QString(total.seconds ? "Estimated from the sum of %1 tasks, %2 verified" : "Geometric mean of %1 tasks, %2 verified").arg(data.tasks().size()).arg(verified)};
+                QString(total.seconds ? "Estimated from the sum of %1 tasks, %2 verified"
+                                      : "Geometric mean of %1 tasks, %2 verified")
+                    .arg(data.tasks().size())
+                    .arg(verified)};
     }
-    return {total.tasksWithResult > 0 && total.tasksWithResult == std::ssize(data.tasks()) ? "A baseline failed, so the gain is unknown" : "No verdict yet",
+    return {total.tasksWithResult > 0 && total.tasksWithResult == std::ssize(data.tasks())
+                ? "A baseline failed, so the gain is unknown"
+                : "No verdict yet",
             data.tasks().empty() ? QString() : results};
 }
 
-/// A value above its caption.
+namespace {
+
+/// A value and its caption.
 struct Figure {
     QLabel* value;
     QLabel* caption = new ElidedLabel("muted");
 
-    explicit Figure(const char* object) : value(named(new ElidedLabel, object)) { emphasise(value, 1.2); }
-    QLayout* column() const { return vbox({value, caption}, 0); }
+    explicit Figure(const char* object) : value(named(new ElidedLabel, object)) { emphasise(value, 1.1); }
+
+    /// As wide as the longer sample, so that it stays put while its numbers change.
+    QLayout* column(const QString& valueSample, const QString& captionSample) const {
+        value->setFixedWidth(std::max(value->fontMetrics().horizontalAdvance(valueSample),
+                                      caption->fontMetrics().horizontalAdvance(captionSample)));
+        return vbox({value, caption}, 0);
+    }
 
     void set(const QString& valueText, const QString& captionText) const {
         value->setText(valueText);
@@ -134,21 +150,31 @@ public:
           progress_(named(new QProgressBar, "progress", "Budget spent")) {
         setRole(this, "bar");
         setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-        emphasise(title_, 1.35);
+        emphasise(title_, 1.1);
+        setObjectName("runBar");
         state_->setObjectName("state");
         progress_->setTextVisible(false);
         progress_->setRange(0, 1000);
         pauseOrResume_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 36);
 
-        QBoxLayout* controls =
-            hbox({{vbox({title_, state_}, 1), 1}, pauseOrResume_, stop_, more_, export_}, 8, {16, 6, 16, 0});
-        QBoxLayout* figures = hbox({{verdict_.column(), 16},
-                                    {time_.column(), 10},
-                                    {trials_.column(), 6},
-                                    {rate_.column(), 6},
-                                    {timeLeft_.column(), 7}},
-                                   16, {16, 0, 16, 0});
-        setLayout(vbox({controls, figures, progress_}, 7));
+        timeLeft_.caption->setObjectName("rate");
+        // These take their text's width where there is room, and leave the rest to what follows them.
+        for (QLabel* label : {title_, verdict_.value}) {
+            label->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+            label->setMinimumWidth(1);
+        }
+        QBoxLayout* words =
+            vbox({hbox({title_, {state_, 1}}, 10), hbox({verdict_.value, {verdict_.caption, 1}}, 10)}, 1);
+        // The buttons that come and go stand first, in the order in which they go, so that no other ever moves.
+        QBoxLayout* buttons = hbox({stop_, pauseOrResume_, more_, export_}, 6);
+        setLayout(vbox({hbox({{words, 1},
+                              time_.column("0.00 ms → 0.00 ms", "Estimated, baseline → best"),
+                              trials_.column("00,000 trials", "None failed"),
+                              timeLeft_.column("00 min 00 s left", "00.0 trials/s"),
+                              buttons},
+                             12, {12, 5, 12, 0}),
+                        progress_},
+                       3));
         QSizePolicy policy = progress_->sizePolicy();
         policy.setRetainSizeWhenHidden(true);
         progress_->setSizePolicy(policy);
@@ -161,9 +187,11 @@ private:
         const RunStatus status = controller_->status();
         const StudyData& data = *controller_->data();
         const QString workload = workloadTitle(qtText(data.workload().source));
-        title_->setText(workload.isEmpty() ? "New run" : workload);
+        title_->setText(title_->fontMetrics().elidedText(workload.isEmpty() ? "New run" : workload, Qt::ElideMiddle,
+                                                         18 * fontMetrics().height()));
         state_->setText((status.attached && !status.silent ? "Attached to another program · " : "") +
                         stateText(status, data));
+        state_->setToolTip(plainToolTip(state_->text()));
 
         const bool canResume = status.state == State::Paused || status.unfinished();
         pauseOrResume_->setVisible(status.ours() || status.attached || canResume || status.unverified);
@@ -186,12 +214,14 @@ private:
         const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
         const auto seconds = best ? best->trial.seconds : total.seconds;
         const auto baseline = best ? best->baselineSeconds() : total.baselineSeconds;
-        const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated time";
+        const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated";
         const auto text = [&data](double cost) { return scoreText(data.measuredUnit().score(cost)); };
         time_.set(seconds ? (baseline ? text(*baseline) + " → " : "") + text(*seconds) : noValue(),
-                  seconds || timesAddUp(data) ? what + (baseline ? ", baseline → best" : " at best") : "Each task has its own time");
+                  seconds || timesAddUp(data) ? what + (baseline ? ", baseline → best" : " at best")
+                                              : "Each task has its own time");
         for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
-            label->setToolTip(plainToolTip(single || !total.seconds ? verdict : estimateNote()));
+            label->setToolTip(plainToolTip(verdict + '\n' + caption +
+                                           (single || !total.seconds ? QString() : '\n' + estimateNote())));
         }
     }
 
@@ -206,19 +236,19 @@ private:
         const double average =
             status.elapsedSeconds > 0 ? static_cast<double>(status.trials) / status.elapsedSeconds : 0;
         const double rate = current ? status.trialsPerSecond : average;
-        rate_.set(rate > 0 ? roundedText(rate) + " trials/s" : noValue(), current ? "At present" : "On average");
+        const QString pace = rate > 0 ? roundedText(rate) + " trials/s" : QString();
         if (data.conditions().imported()) {
-            rate_.set({}, {});
             timeLeft_.set({}, {});
             return;
         }
 
         const QString spent = waitText(status.elapsedSeconds);
+        timeLeft_.value->setToolTip(spent + " spent");
         if (status.state == State::Finished) {
-            timeLeft_.set(spent, "Spent in the last run");
+            timeLeft_.set("Took " + spent, pace);
             progress_->setValue(progress_->maximum());
         } else {
-            timeLeft_.set(status.secondsLeft ? waitText(*status.secondsLeft) + " left" : noValue(), spent + " spent");
+            timeLeft_.set(status.secondsLeft ? waitText(*status.secondsLeft) + " left" : spent + " spent", pace);
             const double whole = status.secondsLeft ? status.elapsedSeconds + *status.secondsLeft : 0;
             progress_->setValue(whole > 0 ? static_cast<int>(progress_->maximum() * status.elapsedSeconds / whole) : 0);
         }
@@ -232,7 +262,7 @@ private:
     QPushButton* more_;
     QPushButton* export_;
     QProgressBar* progress_;
-    Figure verdict_{"verdict"}, time_{"time"}, trials_{"trialCount"}, rate_{"rate"}, timeLeft_{"timeLeft"};
+    Figure verdict_{"verdict"}, time_{"time"}, trials_{"trialCount"}, timeLeft_{"timeLeft"};
 };
 
 } // namespace

@@ -10,9 +10,10 @@ class QTabWidget;
 
 namespace tw::ui {
 
+class PageSpace;
 class StudyController;
 
-/// A part of the study's page. At 1280x720 a view has about 620x330 pixels, a table 620x200, the right dock 320x520.
+/// A part of the study's page. At 1280x720 a view has at least 440x200 pixels, a table 440x170, the right dock 330x520.
 /// Its minimum size must be smaller than that, and while it is hidden it should do no work.
 struct Panel {
     enum class Place {
@@ -45,6 +46,11 @@ public:
     /// For a count, such as "Failures (3)".
     void setPanelTitle(const QString& id, const QString& title);
 
+    /// Puts it under the tables, which give way at their foot, so that no control moves.
+    void setBanners(QWidget* banners);
+    /// Those that are showing, from left to right and from top to bottom.
+    QList<QWidget*> panes() const;
+
     /// Adds an entry for each panel, and those for the layout.
     void fillMenu(QMenu* menu);
     void saveLayout() const;
@@ -67,6 +73,7 @@ private:
     Slot& slotNamed(const QString& id);
     static QWidget* contentOf(Slot& slot);
     void showApplicable();
+    void numberTabs();
     void enlargeView(bool enlarged);
 
     /// A deque, since making a panel may add another.
@@ -74,6 +81,9 @@ private:
     QSplitter* centre_;
     QTabWidget* views_;
     QTabWidget* tables_;
+    /// The tables and the banners.
+    QWidget* lower_;
+    PageSpace* space_;
     QAction* enlarge_;
     QByteArray beforeEnlarging_;
     bool laidOut_ = false;

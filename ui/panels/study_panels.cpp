@@ -10,6 +10,7 @@
 #include "ui/workbench.h"
 
 #include <QAction>
+#include <QHeaderView>
 
 namespace tw::ui {
 namespace {
@@ -56,6 +57,8 @@ void installStudyPanels(Workbench& bench) {
                             [=] { return data->tasks().size() > 1 && timesAddUp(*data); }});
 
     auto* trials = new TrialPanel(data, selection);
+    trials->table()->verticalHeader()->setMinimumSectionSize(1);
+    trials->table()->verticalHeader()->setDefaultSectionSize(trials->fontMetrics().height() + 6);
     addSelectionCommands(bench, trials);
     trials->table()->offerActions(
         {bench.command("markForComparing"), bench.command("tryConfig"), bench.command("pinKnobs")});

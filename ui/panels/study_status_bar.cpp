@@ -1,9 +1,10 @@
 #include "ui/common/widgets.h"
 #include "ui/panels/panels.h"
 #include "ui/session/study_controller.h"
+#include "ui/workbench.h"
 
 #include <QComboBox>
-#include <QStatusBar>
+#include <QGridLayout>
 
 #include <algorithm>
 
@@ -45,8 +46,11 @@ void offerConditions(QComboBox* choice, const StudyData& data) {
 
 } // namespace
 
-QStatusBar* makeStatusBar(StudyController* controller) {
-    auto* file = new ElidedLabel("muted", Qt::ElideMiddle);
+QWidget* makeStatusBar(const Workbench& bench) {
+    StudyController* controller = bench.controller();
+    auto* file = named(new ElidedLabel("muted", Qt::ElideMiddle), "studyFile");
+    file->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    file->setContentsMargins(0, 0, 12, 0);
     QLabel* conditions = makeLabel({}, "muted");
     auto* choice = named(new QComboBox, "conditions", "Conditions whose trials are shown");
     choice->setToolTip("Trials can only be compared under equal conditions. This study has several.");
@@ -54,17 +58,21 @@ QStatusBar* makeStatusBar(StudyController* controller) {
     // However long a log's name for its device is, it must not widen the window.
     choice->setMinimumWidth(1);
     conditions->setMinimumWidth(1);
-    auto* bar = new QStatusBar;
-    bar->setSizeGripEnabled(false);
-    bar->setContentsMargins(6, 0, 6, 0);
-    bar->addPermanentWidget(file, 1);
-    bar->addPermanentWidget(conditions);
-    bar->addPermanentWidget(choice);
+    // A message lies over the file's name, where it hides no control and moves none.
+    bench.messages()->reserve(2);
+    auto* shared = new QGridLayout;
+    shared->addWidget(file, 0, 0);
+    shared->addWidget(bench.messages(), 0, 0);
+    shared->setColumnMinimumWidth(0, 36 * file->fontMetrics().height());
+    QWidget* bar = named(frameOf(hbox({conditions, choice, {shared, 1}}, 12, {12, 0, 0, 0}), "footer"), "statusBar");
+    bench.messages()->raise();
 
     QObject::connect(controller, &StudyController::statusChanged, bar, [=] {
         const StudyData& data = *controller->data();
         const QString toCome = data.unread() > 0 ? " · reading " + countText(data.unread(), "more trial") + "…" : "";
-        file->setText("Saved in " + qtPath(controller->file().filename()) + toCome);
+        file->setText(!controller->file().empty()   ? "Saved in " + qtPath(controller->file().filename()) + toCome
+                      : controller->status().ours() ? "Starting the run…"
+                                                    : "F1 opens the manual");
         file->setToolTip(plainToolTip(qtPath(controller->file())));
         conditions->setText(conditionsText(data.conditions()));
         offerConditions(choice, data);

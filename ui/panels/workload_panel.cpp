@@ -59,6 +59,11 @@ Table* WorkloadPanel::addTable(WorkloadProxy* proxy, const char* object, const Q
 
 bool WorkloadPanel::showsColumn(int column) const {
     const bool hasFlop = data_->total().flop > 0 || data_->tasks().empty();
+    if (selection_ != nullptr && width() < 22 * fontMetrics().height()) {
+        return column == (!data_->conditions().imported() ? TaskModel::Gain
+                          : data_->countsFlop()           ? TaskModel::Gflops
+                                                          : TaskModel::Time);
+    }
     switch (column) {
     case TaskModel::Count:
         return selection_ == nullptr;
@@ -87,14 +92,22 @@ void WorkloadPanel::arrange() {
     tabs_->setTabText(1, titleWithCount("Not tuned", data_->skipped().size()));
     tabs_->setTabVisible(1, !data_->skipped().empty());
     offerFilter();
+    chooseColumns();
+    if (selection_ != nullptr) {
+        followSelection();
+    }
+}
+
+void WorkloadPanel::resizeEvent(QResizeEvent* /*event*/) {
+    chooseColumns();
+}
+
+void WorkloadPanel::chooseColumns() {
     const QString mostTrials = countText(std::max<std::int64_t>(std::ssize(data_->trials()) + data_->unread(), 1000));
     const QStringList samples{"", "Count", "0.00 MFLOP", "100.0%", "00.0%", "GFLOPS", "0.00 ms", "0.00×", mostTrials};
     for (int column = TaskModel::Count; column <= TaskModel::Trials; ++column) {
         tasks_->setColumnHidden(column, !showsColumn(column));
         tasks_->setColumnWidth(column, fontMetrics().horizontalAdvance(samples[column]) + 15);
-    }
-    if (selection_ != nullptr) {
-        followSelection();
     }
 }
 

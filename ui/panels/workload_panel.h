@@ -21,10 +21,15 @@ public:
 
     Table* table() const { return tasks_; }
 
+protected:
+    /// A narrow list shows one figure for each task.
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     Table* addTable(WorkloadProxy* proxy, const char* object, const QString& spoken);
     void offerFilter();
     void arrange();
+    void chooseColumns();
     bool showsColumn(int column) const;
     void shareSelection();
     void followSelection();

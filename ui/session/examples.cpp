@@ -1,14 +1,22 @@
 #include "ui/session/examples.h"
 
+#include "engine/base/error.h"
+#include "engine/toolchains/compilers.h"
+#include "engine/tuning/options/settings_file.h"
 #include "ui/common/format.h"
 #include "ui/session/places.h"
 
 namespace tw::ui {
 
 const std::vector<Example>& examples() {
-    static const std::vector<Example> all{{"example",
+    static const std::vector<Example> all{{"gemmExample",
+                                           "Matrix product",
+                                           "Plain C loops against tiled ones. Takes 20 seconds.",
+                                           "gemm/gemm.toml",
+                                           {.seconds = 20}},
+                                          {"modelExample",
                                            "A small ResNet",
-                                           "An ONNX model of seven tasks. Takes a minute.",
+                                           "An ONNX model of seven tasks. Needs no compiler.",
                                            "resnet_mini.onnx",
                                            {.seconds = 60}},
                                           {"blurExample",
@@ -39,6 +47,19 @@ TuningRequest requestFor(const Example& example, const QString& study) {
         request.options = {.buildTimeoutSeconds = *example.timeoutSeconds, .runTimeoutSeconds = example.timeoutSeconds};
     }
     return request;
+}
+
+TuningRequest demoRequest(const QString& study) {
+    try {
+        findCompiler(readToolSettings(settingsFileOf({})), hostTarget());
+        return requestFor(examples().front(), study);
+    } catch (const WorkError&) {
+        // A late layer of a ResNet, whose baseline leaves much to gain.
+        const QString spec = "conv2d:h=7,w=7,ci=256,co=256,k=3,pad=1";
+        return {.study = enginePath(study.isEmpty() ? newStudyPath(spec) : study),
+                .workload = WorkloadRequest{spec.toStdString()},
+                .budget = examples().front().budget};
+    }
 }
 
 } // namespace tw::ui

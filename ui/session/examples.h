@@ -19,10 +19,14 @@ struct Example {
     std::optional<double> timeoutSeconds = {};
 };
 
-/// The model comes first.
+/// The demo comes first.
 const std::vector<Example>& examples();
 
 /// In a new study unless one is named.
 TuningRequest requestFor(const Example& example, const QString& study = {});
+
+/// The first example, or a built-in operator where there is no compiler. It starts the compiler to find out, so call it
+/// on another thread.
+TuningRequest demoRequest(const QString& study);
 
 } // namespace tw::ui

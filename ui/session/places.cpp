@@ -13,13 +13,31 @@ namespace tw::ui {
 namespace {
 
 constexpr auto recentKey = "recentStudies";
+constexpr auto lastExportKey = "exportFolder";
 constexpr int mostRecent = 8;
 
 QDir studyFolder() {
-    return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/studies"};
+    const QString preferred = QSettings().value(studyFolderKey).toString();
+    return {preferred.isEmpty() ? usualStudyFolder() : preferred};
 }
 
 } // namespace
+
+QString usualStudyFolder() {
+    return QDir::toNativeSeparators(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) +
+                                    "/studies");
+}
+
+QString exportFolder() {
+    const QSettings settings;
+    const QString preferred = settings.value(exportFolderKey).toString();
+    const QString documents = QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation);
+    return preferred.isEmpty() ? settings.value(lastExportKey, documents).toString() : preferred;
+}
+
+void rememberExport(const QString& path) {
+    QSettings().setValue(lastExportKey, QFileInfo(path).path());
+}
 
 QString examplePath(const QString& name) {
     return QDir::toNativeSeparators(qtPath(resourceFolder()) + "/examples/" + name);
@@ -49,6 +67,12 @@ void rememberStudy(const QString& path) {
     paths.removeAll(path);
     paths.prepend(path);
     QSettings().setValue(recentKey, paths.mid(0, mostRecent));
+}
+
+void forgetStudy(const QString& path) {
+    QStringList paths = recentStudies();
+    paths.removeAll(path);
+    QSettings().setValue(recentKey, paths);
 }
 
 void clearRecentStudies() {

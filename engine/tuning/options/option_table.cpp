@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/search/tuner.h"
+#include "engine/toolchains/build_functions.h"
 
 #include <QByteArray>
 #include <nlohmann/json.hpp>
@@ -66,7 +67,8 @@ Texts textsOf(const Value& value, bool duration) {
 }
 
 template <typename Part, typename Value>
-Option option(const char* group, const char* name, Value Part::* member, std::string placeholder, std::string help) {
+Option option(const char* group, const char* name, Value Part::* member, std::string placeholder, std::string help,
+              Texts choices = {}) {
     const auto field = [member](auto& settings) -> auto& {
         if constexpr (std::is_same_v<Part, Budget>) {
             return settings.budget.*member;
@@ -84,7 +86,8 @@ Option option(const char* group, const char* name, Value Part::* member, std::st
             std::move(placeholder),
             std::move(help),
             [=](Settings& settings, const std::string& text) { parseInto(field(settings), text, duration); },
-            [=](const Settings& settings) { return textsOf(field(settings), duration); }};
+            [=](const Settings& settings) { return textsOf(field(settings), duration); },
+            std::move(choices)};
 }
 
 } // namespace
@@ -101,20 +104,22 @@ const std::vector<Option>& optionTable() {
         option("Budget", "time", &Budget::seconds, "TIME", "For the whole run, such as 90s or 1h30m"),
         option("Budget", "early-stopping", &Budget::earlyStopping, "N", "End a task after N trials without a new best"),
         option("Search", "tuner", &Options::tuner, "NAME",
-               concat("One of ", join(tunerNames(), ", "), " (default auto)")),
+               concat("One of ", join(tunerNames(), ", "), " (default auto)"), tunerNames()),
         option("Search", "seed", &Options::seed, "N", "Seeds the tuner (default 0)"),
         option("Search", "warm-start", &Options::warmStart, "STUDY", "Learn from an earlier study; may be repeated"),
         option("Kernels", "threads", &Options::threads, "N", "Threads of the kernel (default 1)"),
-        option("Kernels", "target", &Options::target, "ISA", "sse2, avx2, avx512 or neon (default: the CPU's best)"),
+        option("Kernels", "target", &Options::target, "ISA", "sse2, avx2, avx512 or neon (default: the CPU's best)",
+               {nameOf(Isa::Sse2), nameOf(Isa::Avx2), nameOf(Isa::Avx512), nameOf(Isa::Neon)}),
         option("Kernels", "winograd", &Options::winograd, "", "Allow (default) or forbid Winograd"),
-        option("Kernels", "build", &Options::build, "NAME", "The build function: default, tar, ndk or your own"),
+        option("Kernels", "build", &Options::build, "NAME", "The build function: default, tar, ndk or your own",
+               buildFunctionNames({})),
         option("Kernels", "jobs", &Options::jobs, "N", "Builder processes (default: one for each core)"),
         option("Kernels", "build-timeout", &Options::buildTimeoutSeconds, "TIME", "For each build (default 10s)"),
         option("Timing", "device", &Options::device, "KEY", "local (default), or a key in the settings file"),
         option("Timing", "run-timeout", &Options::runTimeoutSeconds, "TIME",
                "For each trial (default 10s, more if the baseline is slow)"),
         option("Timing", "cache", &Options::cache, "MODE",
-               "warm, or model for cold weights (default: model for a model)"),
+               "warm, or model for cold weights (default: model for a model)", {"warm", "model"}),
         option("Timing", "number", &Options::number, "N", "Calls averaged into one sample (default: adaptive)"),
         option("Timing", "repeat", &Options::repeat, "N", "Samples for each trial (default: adaptive)"),
         option("Timing", "min-repeat-ms", &Options::minRepeatMs, "MS", "Add calls until a sample takes this long"),

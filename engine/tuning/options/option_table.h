@@ -29,6 +29,9 @@ struct Option {
     /// The texts that `set` reads back: none for what is unset.
     std::function<std::vector<std::string>(const Settings&)> get;
 
+    /// The values on offer, where there is a fixed set. A settings file may add build functions to them.
+    std::vector<std::string> choices = {};
+
     std::string key() const;
 };
 

@@ -3,7 +3,6 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/model.h"
-#include "engine/search/tuner.h"
 #include "engine/study/study.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/steering/live_run.h"
@@ -31,7 +30,8 @@ void requireDuration(std::string_view name, std::optional<double> seconds, bool 
     }
 }
 
-void requireChoice(std::string_view name, const std::string& value, const std::vector<std::string>& choices) {
+void requireChoice(std::string_view name, const std::string& value) {
+    const std::vector<std::string>& choices = findOption(name)->choices;
     if (std::find(choices.begin(), choices.end(), value) == choices.end()) {
         throw InputError("bad_option", {theOption(std::string(name)), " is '", value, "'; give ",
                                         choices.size() > 1 ? "one of " : "", join(choices, ", "), "."});
@@ -54,9 +54,9 @@ TuningOptions optionsInFileOf(const TuningOptions& options) {
 } // namespace
 
 void validate(const TuningOptions& options) {
-    requireChoice("tuner", options.tuner, tunerNames());
+    requireChoice("tuner", options.tuner);
     if (!options.cache.empty()) {
-        requireChoice("cache", options.cache, {"warm", "model"});
+        requireChoice("cache", options.cache);
     }
     if (!options.target.empty()) {
         parseTarget(options.target);

@@ -1,4 +1,5 @@
-// From a bare source to a run, in the real window. With TUNEWRIGHT_SCREENSHOTS set to a folder, it leaves pictures there.
+// From a bare source to a run, in the real window. With TUNEWRIGHT_SCREENSHOTS set to a folder, it leaves pictures
+// there.
 #include "engine/base/qt/text_file.h"
 #include "tests/actions/start/libclang.h"
 #include "tests/study/scratch_folder.h"
@@ -23,12 +24,16 @@ class KernelFormTest : public WindowDriver {
         return concat("#ifndef TILE\n#define TILE 16\n#endif\n"
                       "void twice(const float* x, float* y, int n, float a) {\n"
                       "    for (int t = 0; t < n; t += TILE)\n"
-                      "        for (int i = t; i < t + TILE && i < n; i++) y[i] = x[i] * ", factor, ";\n}\n"
+                      "        for (int i = t; i < t + TILE && i < n; i++) y[i] = x[i] * ",
+                      factor,
+                      ";\n}\n"
                       "void fill(int* z, int rows, int cols) { for (int i = 0; i < rows * cols; i++) z[i] = i; }\n");
     }
 
     QString reported() const { return shown<QListWidget>("kernelReport")->item(0)->text(); }
-    bool holds(const char* name, const char* text) const { return wholeText(files_ / name).find(text) != std::string::npos; }
+    bool holds(const char* name, const char* text) const {
+        return wholeText(files_ / name).find(text) != std::string::npos;
+    }
 
     void photograph(const QString& name) const {
         if (const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS"); !folder.isEmpty()) {
@@ -36,7 +41,9 @@ class KernelFormTest : public WindowDriver {
             for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
                 applyAppearance(appearance);
                 QTest::qWait(300);
-                shown("kernelForm")->grab().save(folder + "/" + name + (appearance == Appearance::Dark ? "-dark.png" : ".png"));
+                shown("kernelForm")
+                    ->grab()
+                    .save(folder + "/" + name + (appearance == Appearance::Dark ? "-dark.png" : ".png"));
             }
         }
     }
@@ -52,7 +59,8 @@ private slots:
         drop(qtPath(files_ / "twice.c"));
         AWAIT(textOf("spaceSize") == "5 configs.");
         QCOMPARE(unnamedControls(), QStringList());
-        QVERIFY(shown("kernelForm")->minimumSizeHint().width() <= 1240 && shown("kernelForm")->minimumSizeHint().height() <= 640);
+        QVERIFY(shown("kernelForm")->minimumSizeHint().width() <= 1240 &&
+                shown("kernelForm")->minimumSizeHint().height() <= 640);
         enter("amount2", "64, 256");
         enter("constraints", "TIEL < n");
         AWAIT(textOf("spaceSize").contains("TIEL") && !canClick("acceptKernel"));
@@ -98,7 +106,8 @@ private slots:
         AWAIT(textOf("argumentName0") == "z" && textOf("amount0") == "rows * cols");
         click("acceptKernel");
         AWAIT(canClick("start") && textOf("source").endsWith("other.toml"));
-        QVERIFY(holds("other.toml", "TILE = [8, 4, 2] # mine\nEXTRA = [1, 2]\n") && holds("other.toml", "entry = \"fill\""));
+        QVERIFY(holds("other.toml", "TILE = [8, 4, 2] # mine\nEXTRA = [1, 2]\n") &&
+                holds("other.toml", "entry = \"fill\""));
         click("editKernel");
         AWAIT(textOf("knobName1") == "EXTRA");
     }

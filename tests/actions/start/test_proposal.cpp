@@ -35,15 +35,16 @@ class ProposalTest : public QObject {
     static QString buffersOf(const KernelDraft& draft) {
         std::vector<ArgumentDraft> buffers = draft.arguments;
         std::erase_if(buffers, [](const ArgumentDraft& one) { return one.role == "scalar"; });
-        return QString::fromStdString(
-            join(buffers, "; ", [](const ArgumentDraft& one) { return concat(one.name, " ", one.role, " ", one.amount); }));
+        return QString::fromStdString(join(
+            buffers, "; ", [](const ArgumentDraft& one) { return concat(one.name, " ", one.role, " ", one.amount); }));
     }
 
     static QJsonObject init(const QString& program, const QStringList& words, int status) {
         QProcess process;
         process.start(program, QStringList{"init", "--json"} + words);
         process.waitForFinished(-1);
-        return process.exitCode() == status ? QJsonDocument::fromJson(process.readAllStandardOutput()).object() : QJsonObject();
+        return process.exitCode() == status ? QJsonDocument::fromJson(process.readAllStandardOutput()).object()
+                                            : QJsonObject();
     }
 
 private slots:
@@ -140,7 +141,8 @@ private slots:
     void initChecksAndNeverOverwrites() {
         SKIP_WITHOUT_LIBCLANG();
         const QString cli = QCoreApplication::applicationDirPath() + "/tunewright-cli";
-        const auto source = written(".c", "int dot(const short* a, int n) { int s = 0; while (n--) s += a[n]; return s; }");
+        const auto source =
+            written(".c", "int dot(const short* a, int n) { int s = 0; while (n--) s += a[n]; return s; }");
         const QString path = QString::fromStdString(pathText(source));
         QCOMPARE(init(cli, {path, "--entry", "dto"}, 2)["error"]["code"].toString(), "no_entry");
         const QJsonObject answer = init(cli, {path, "--check"}, 0);
@@ -158,8 +160,9 @@ private slots:
     }
 
     void editsKeepAllElse() {
-        std::string text = "# é\r\nname = \"é\" # why\r\n\r\n[knobs]\r\n  A = [\r\n 1, # one\r\n 2]\r\n  B = [3] # b\r\n\r\n"
-                           "[knobs.C]\r\nflags = [\"\"]\r\n\r\n[[args]]\r\nname = \"x\"\r\n\r\n[[args]]\r\nname = \"y\"";
+        std::string text =
+            "# é\r\nname = \"é\" # why\r\n\r\n[knobs]\r\n  A = [\r\n 1, # one\r\n 2]\r\n  B = [3] # b\r\n\r\n"
+            "[knobs.C]\r\nflags = [\"\"]\r\n\r\n[[args]]\r\nname = \"x\"\r\n\r\n[[args]]\r\nname = \"y\"";
         setTomlKey(text, {}, "name", tomlLiteral("a\"\\\n"));
         setTomlKey(text, {}, "flop", tomlLiteral(2.0));
         setTomlKey(text, {"knobs"}, "A", tomlLiteral(std::vector{4, 5}));
@@ -168,8 +171,11 @@ private slots:
         setTomlKey(text, {"args", 1}, "size", "4");
         removeTomlTable(text, {"args", 0});
         setTomlKey(text, {"sizes"}, "n", "[1]");
-        QCOMPARE(text, "# é\r\nname = \"a\\\"\\\\\\n\" # why\r\nflop = 2.0\r\n\r\n[knobs]\r\n  A = [4, 5]\r\n  D = [3] # b\r\n"
-                       "  C = { flags = [\"-O3\"] }\r\n\r\n\r\n[[args]]\r\nname = \"y\"\r\nsize = 4\r\n\r\n[sizes]\r\nn = [1]\r\n");
+        QCOMPARE(
+            text,
+            "# é\r\nname = \"a\\\"\\\\\\n\" # why\r\nflop = 2.0\r\n\r\n[knobs]\r\n  A = [4, 5]\r\n  D = [3] # b\r\n"
+            "  C = { flags = [\"-O3\"] }\r\n\r\n\r\n[[args]]\r\nname = \"y\"\r\nsize = 4\r\n\r\n[sizes]\r\nn = "
+            "[1]\r\n");
         const std::string before = text;
         QVERIFY_THROWS_EXCEPTION(InputError, setTomlKey(text, {}, "flop", "1\nother = 2"));
         QVERIFY_THROWS_EXCEPTION(InputError, renameTomlKey(text, {"knobs"}, "A", "D"));
@@ -193,8 +199,9 @@ private slots:
         after.arguments[0].amount = "8, 16";
         after.constraints = "A < max(n, 2)\n\n";
         const std::string changed = withChanges(text, before, after);
-        QCOMPARE(changed, "entry = 'f'\nmine = 1\nconstraints = [\"A < max(n, 2)\"]\n\n[knobs]\nA = [1,2] # a\n"
-                          "B = [\"1\", \"x, y\", \"float\"]\n\n[[args]]\nname = 'n'\ntype = 'i32'\n\n[sizes]\nn = [8, 16]\n");
+        QCOMPARE(changed,
+                 "entry = 'f'\nmine = 1\nconstraints = [\"A < max(n, 2)\"]\n\n[knobs]\nA = [1,2] # a\n"
+                 "B = [\"1\", \"x, y\", \"float\"]\n\n[[args]]\nname = 'n'\ntype = 'i32'\n\n[sizes]\nn = [8, 16]\n");
         QVERIFY(withChanges(changed, draftOf(changed), before).ends_with("type = 'i32'\nvalue = 8\n"));
     }
 };

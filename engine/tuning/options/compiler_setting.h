@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tw {
+
+/// Writes `compiler` under [toolchain], or removes it for an empty command. The rest of the file stays as it is, and a
+/// file that is missing is made. Throws InputError, and then changes nothing.
+void storeCompiler(const std::filesystem::path& settingsFile, const std::vector<std::string>& command);
+
+} // namespace tw
