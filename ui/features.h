@@ -7,6 +7,8 @@ class Workbench;
 
 /// The Run menu.
 void installRunCommands(Workbench& bench);
+/// The commands that copy or export the selected trial.
+void installExportCommands(Workbench& bench);
 /// The tasks, the plots that follow a run, and the table of trials.
 void installStudyPanels(Workbench& bench);
 /// Lets the window open a C or C++ source, and edit a kernel file.

@@ -90,9 +90,9 @@ void MainWindow::addMenus() {
     addMenu("&Tools", {Tools});
     fillHelpMenu(addMenu("&Help", {Help}));
     // Tabs and menu entries come in the order in which they are added.
-    for (const auto install : {installRunCommands, installStudyPanels, installInspector, installFailures,
-                               installAnalysis, installEvaluation, installKernelForm, installImporting, installDevices,
-                               installExportCommands, installRunNotifier, installManual}) {
+    for (const auto install : {installRunCommands, installExportCommands, installStudyPanels, installInspector,
+                               installFailures, installAnalysis, installEvaluation, installKernelForm, installImporting,
+                               installDevices, installRunNotifier, installManual}) {
         install(*this);
     }
     page()->fillMenu(view);

@@ -26,6 +26,8 @@ std::string commandLineWords(const Remedy& remedy) {
         return "use tune";
     case Remedy::AddBudget:
         return "add one, such as --trials 100 or --time 60s";
+    case Remedy::UpdateResults:
+        return "Resume the study";
     case Remedy::LocateModel:
         return "resume --model FILE says";
     case Remedy::ExportForTarget:

@@ -29,6 +29,8 @@ struct Remedy {
         OpenAsStudy,
         StartRun,
         AddBudget,
+        /// Starts a sentence: how the results of an edited kernel are brought up to date.
+        UpdateResults,
         /// Followed by "where it is now".
         LocateModel,
         ExportForTarget,

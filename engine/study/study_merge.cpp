@@ -8,6 +8,7 @@
 
 #include <QHash>
 
+#include "engine/trial/facts.h"
 #include <algorithm>
 #include <set>
 
@@ -143,6 +144,15 @@ private:
         return id && trialIds_.contains(*id) ? std::optional(trialIds_[*id]) : std::nullopt;
     }
 
+    /// The trial that one of them names has another number here.
+    OutcomeFacts factsFor(const TrialColumns& trial) const {
+        Outcome outcome{.facts = readFacts(source_.database(), trial.facts)};
+        if (const auto twin = trialFor(integerFrom(factOf(outcome, fact::sameAs)))) {
+            setFact(outcome, fact::sameAs, concat(*twin));
+        }
+        return std::move(outcome.facts);
+    }
+
     void copyTrial(TrialColumns trial) {
         ++counts_.records;
         counts_.failures += trial.status == Status::Ok ? 0 : 1;
@@ -152,7 +162,7 @@ private:
         if (!own) {
             trial.run = runFor(trial.run);
             trial.retryOf = trialFor(trial.retryOf);
-            own = trials_.add(key, trial, readFacts(source_.database(), trial.facts));
+            own = trials_.add(key, trial, factsFor(trial));
             ++counts_.added;
         }
         if (const auto line = lines_.find(trial.id); line != lines_.end()) {

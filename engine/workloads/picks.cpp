@@ -49,8 +49,8 @@ void chooseTrials(const Study& study, std::vector<Pick> picks, LibraryRequest& r
                                                   trial.task, "; choose one for each task."));
         }
         if (const std::string reason = staleForExport(staleness, trial, request); !reason.empty()) {
-            throw InputError("stale_results", concat("Trial ", trial.id, " is stale: ", reason,
-                                                     ". Resume the study, then choose among its new trials."));
+            throw InputError("stale_results", {"Trial ", trial.id, " is stale: ", reason, ". ",
+                                               Remedy{Remedy::UpdateResults}, ", then choose among the new trials."});
         }
     }
     request.chosen = std::move(picks);

@@ -34,6 +34,8 @@ std::string windowWords(const Remedy& remedy) {
         return "start a new run";
     case Remedy::AddBudget:
         return "add more to carry on";
+    case Remedy::UpdateResults:
+        return "Press “Update results”";
     case Remedy::LocateModel:
         return "you can say";
     case Remedy::ExportForTarget:

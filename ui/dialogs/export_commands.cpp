@@ -6,6 +6,7 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
+#include "ui/features.h"
 #include <QClipboard>
 #include <QGuiApplication>
 

@@ -5,14 +5,10 @@ class QWidget;
 namespace tw::ui {
 
 class StudyController;
-class Workbench;
 
 enum class ExportOf { Winners, SelectedTrial };
 
 /// Writes a library, a table or a report, and says what it wrote.
 void askToExport(StudyController* controller, QWidget* parent, ExportOf first = ExportOf::Winners);
-
-/// Copying a config, and exporting the selected trial.
-void installExportCommands(Workbench& bench);
 
 } // namespace tw::ui

@@ -16,6 +16,7 @@
 #include <QScopedValueRollback>
 #include <QTimer>
 
+#include "ui/steering/space_dialog.h"
 #include <algorithm>
 #include <memory>
 
@@ -38,8 +39,8 @@ Cells causeCells(const Cause& cause) {
 /// The failed trials by cause. The group that holds the selected trial is the one that its buttons act on.
 class FailuresPanel : public QFrame {
 public:
-    explicit FailuresPanel(const Workbench& bench)
-        : controller_(bench.controller()), page_(bench.page()),
+    explicit FailuresPanel(Workbench& bench)
+        : bench_(bench), controller_(bench.controller()), page_(bench.page()),
           model_(new CellModel(
               {{"Trials", true},
                {"Status"},
@@ -102,6 +103,8 @@ private:
         edit_ = makeButton("Open in Editor", "openInEditor", "quiet");
         edit_->setToolTip("Open the source where this trial failed. Finding a crash's line runs your compiler.");
         connect(edit_, &QPushButton::clicked, this, [this] { openFailureInEditor(page_); });
+        exclude_ = makeButton(QString(), "excludeValue", "quiet");
+        connect(exclude_, &QPushButton::clicked, this, &FailuresPanel::excludeSharedValue);
         connect(previous, &QPushButton::clicked, this, [this] { step(-1); });
         connect(next, &QPushButton::clicked, this, [this] { step(1); });
         connect(rerun_, &QPushButton::clicked, this, &FailuresPanel::rerunGroup);
@@ -113,7 +116,7 @@ private:
             }
         });
 
-        groupTools_ = frameOf(hbox({previous, position_, next, list, edit_, Filler(), rerun_, limit_}, 4));
+        groupTools_ = frameOf(hbox({previous, position_, next, list, edit_, exclude_, Filler(), rerun_, limit_}, 4));
         hint_ = makeLabel({}, "muted");
         hint_->setIndent(6);
         for (QWidget* alternative : std::initializer_list<QWidget*>{hint_, groupTools_}) {
@@ -191,6 +194,12 @@ private:
         rerun_->setText(isTimeout(cause->status) ? "Rerun group with a timeout of" : "Rerun group");
         const StudyData& data = *controller_->data();
         edit_->setVisible(buildable && !data.tasks()[data.trials()[data.indexOfTrial(trial)].task].task.isOperator());
+        exclude_->setVisible(buildable && !cause->shared.empty());
+        if (!cause->shared.empty()) {
+            const QString setting = qtText(textOf(Config{{cause->shared.front().knob, cause->shared.front().value}}));
+            exclude_->setText("Exclude " + fontMetrics().elidedText(setting, Qt::ElideMiddle, 160).replace('&', "&&"));
+            exclude_->setToolTip(plainToolTip("Leave " + setting + " out of the search"));
+        }
         rerun_->setVisible(buildable);
         rerun_->setEnabled(!line_->isBusy());
         limit_->setVisible(buildable && isTimeout(cause->status));
@@ -221,6 +230,13 @@ private:
         }
     }
 
+    void excludeSharedValue() {
+        if (const Cause* cause = selectedCause(); cause != nullptr && !cause->shared.empty()) {
+            const int task = controller_->data()->trials()[controller_->selection()->trial()].task;
+            excludeValue(bench_, task, {cause->shared.front().knob, cause->shared.front().value});
+        }
+    }
+
     void rerunGroup() {
         const Cause* cause = selectedCause();
         if (cause == nullptr) {
@@ -236,6 +252,7 @@ private:
         line_->start(std::move(request));
     }
 
+    Workbench& bench_;
     StudyController* controller_;
     StudyPage* page_;
     CellModel* model_;
@@ -246,6 +263,7 @@ private:
     QLabel* position_ = nullptr;
     QDoubleSpinBox* limit_ = nullptr;
     QPushButton* edit_ = nullptr;
+    QPushButton* exclude_ = nullptr;
     QPushButton* rerun_ = nullptr;
     RerunLine* line_;
 

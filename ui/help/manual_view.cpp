@@ -75,12 +75,8 @@ QVariant ManualView::loadResource(int /*type*/, const QUrl& name) {
 
 void ManualView::render() {
     document()->clear();
-#if QT_CONFIG(textmarkdownreader)
     document()->setMarkdown(manualPage(page_), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
                                                    QTextDocument::MarkdownNoHTML);
-#else
-    document()->setPlainText(manualPage(page_));
-#endif
     QTextCursor batch(document());
     batch.beginEditBlock();
     document()->setDocumentMargin(pageMargin);
@@ -127,10 +123,7 @@ bool ManualView::showPlace(const QString& place) {
     verticalScrollBar()->setValue(0);
     const QString anchor = place.section('#', 1);
     for (QTextBlock block = document()->begin(); block.isValid() && !anchor.isEmpty(); block = block.next()) {
-        // Without Qt's reader of Markdown, a heading still has its marks.
-        const bool marked = block.text().startsWith('#');
-        if ((marked || block.blockFormat().headingLevel() > 0) &&
-            anchorOfHeading(marked ? block.text().section(' ', 1) : block.text()) == anchor) {
+        if (block.blockFormat().headingLevel() > 0 && anchorOfHeading(block.text()) == anchor) {
             const QAbstractTextDocumentLayout* layout = document()->documentLayout();
             // Laying out the last block gives the scroll bar its whole range.
             layout->blockBoundingRect(document()->lastBlock());

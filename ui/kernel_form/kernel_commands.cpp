@@ -19,7 +19,7 @@ void installKernelForm(Workbench& bench) {
                            form->open();
                        }});
     const StudyData* data = bench.controller()->data();
-    bench.addCommand({Command::Group::Edit, "editKernelFile", "Edit &Kernel File…", Qt::CTRL | Qt::SHIFT | Qt::Key_K,
+    bench.addCommand({Command::Group::Edit, "editKernelFile", "Edit &Kernel File…", Qt::CTRL | Qt::Key_K,
                       [&bench, data] { (new KernelForm(qtText(data->workload().source), "Save", &bench))->open(); },
                       [data] { return data->workload().kind == kernelKind; }});
 }

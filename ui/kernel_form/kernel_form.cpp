@@ -15,6 +15,7 @@
 #include <QRegularExpression>
 #include <QScreen>
 
+#include <QMessageBox>
 #include <algorithm>
 #include <utility>
 
@@ -181,6 +182,34 @@ void KernelForm::offerEntriesOf(const Proposal& proposal) {
     }
     knowsEntries_ = true;
     fields_->offerEntries(names);
+}
+
+bool KernelForm::hasUnsavedChanges() const {
+    try {
+        return text_ && withChanges(*text_, saved_, fields_->draft()) != *text_;
+    } catch (const InputError&) {
+        return true;
+    }
+}
+
+void KernelForm::reject() {
+    if (!hasUnsavedChanges()) {
+        QDialog::reject();
+        return;
+    }
+    auto* question = new QMessageBox(QMessageBox::NoIcon, "Tunewright", "Save the changes to the kernel file?",
+                                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->button(QMessageBox::Save)->setObjectName("saveChanges");
+    question->button(QMessageBox::Discard)->setObjectName("discardChanges");
+    connect(question, &QDialog::finished, this, [this](int answer) {
+        if (answer == QMessageBox::Save) {
+            save([this] { done(Rejected); });
+        } else if (answer == QMessageBox::Discard) {
+            done(Rejected);
+        }
+    });
+    question->open();
 }
 
 void KernelForm::validate() {

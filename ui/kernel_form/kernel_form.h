@@ -26,12 +26,15 @@ public:
     KernelForm(const QString& path, const QString& acceptText, QWidget* parent);
 
     QString file() const { return file_; }
+    /// Asks first, if that would lose what was typed.
+    void reject() override;
 
 private:
     void buildLayout();
     void begin(const QString& path);
     void reread();
     void adopt(const std::string& text);
+    bool hasUnsavedChanges() const;
     void validate();
     void showVerdict(const QString& text, bool isSound);
     void findChoices();

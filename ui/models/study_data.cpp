@@ -63,6 +63,7 @@ bool StudyData::follow(StudyUpdate& update) {
     std::ranges::move(update.spans, std::back_inserter(spans_));
     spans_.erase(spans_.begin(), spans_.end() - std::min(std::ssize(spans_), mostSpans));
 
+    winnerRuledOut_ = update.winnerRuledOut;
     bool news = std::exchange(stale_, update.stale) != update.stale;
     std::optional<Peak> peak;
     for (const Run& run : runs_) {

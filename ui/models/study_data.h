@@ -40,6 +40,7 @@ struct StudyUpdate {
     LiveRun live;
     std::vector<WorkerSpan> spans;
     StaleReasons stale;
+    bool winnerRuledOut = false;
 };
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
@@ -91,6 +92,8 @@ public:
     std::vector<std::string> warnings() const;
     /// Empty unless the kernel's files have changed since it was timed.
     QString staleReason(const TrialEntry& trial) const;
+    /// By the kernel file as it is now, although the other results hold.
+    bool isWinnerRuledOut() const { return winnerRuledOut_; }
 
     /// A large study arrives in parts. This is about how many trials are still to come.
     std::int64_t unread() const { return unread_; }
@@ -141,6 +144,7 @@ private:
     LiveRun live_;
     std::vector<WorkerSpan> spans_;
     StaleReasons stale_;
+    bool winnerRuledOut_ = false;
 };
 
 } // namespace tw::ui

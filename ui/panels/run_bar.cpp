@@ -33,6 +33,8 @@ QString activityText(const RunStatus& status, const StudyData& data) {
         return "Waiting while another tuner on this machine times its kernels";
     case Activity::WaitingForRoom:
         return "Paused: the study's disk is full. Free some space, and the run goes on.";
+    case Activity::WaitingForSave:
+        return "Waiting for you to mend the kernel. Save it, and the run goes on.";
     default:
         return "Tuning" + task;
     }
@@ -61,8 +63,11 @@ QString stateText(const RunStatus& status, const StudyData& data) {
     case State::Failed:
         return "The last run failed.";
     default:
+        if (status.outdated) {
+            return "The kernel has changed. Update the results: only what differs is timed again.";
+        }
         if (!data.trials().empty() && !data.staleReason(data.trials().back()).isEmpty()) {
-            return "These results no longer hold. Tune more to measure the kernel as it is now.";
+            return "These results no longer hold.";
         }
         if (status.unverified) {
             return "Finished, but some winners have not been timed again beside their baselines.";
@@ -193,13 +198,13 @@ private:
                         stateText(status, data));
         state_->setToolTip(plainToolTip(state_->text()));
 
-        const bool canResume = status.state == State::Paused || status.unfinished();
+        const bool canResume = status.state == State::Paused || status.unfinished() || status.outdated;
         pauseOrResume_->setVisible(status.ours() || status.attached || canResume || status.unverified);
         stop_->setVisible(status.ours() || status.attached);
         more_->setVisible(!data.conditions().imported());
         progress_->setVisible(!data.conditions().imported());
         setRole(pauseOrResume_, canResume ? "primary" : "");
-        setRole(export_, status.state == State::Finished ? "primary" : "");
+        setRole(export_, status.state == State::Finished && !canResume ? "primary" : "");
         showResult();
         showProgress(status);
     }

@@ -50,7 +50,7 @@ void installStudyPanels(Workbench& bench) {
 
     auto* workload = new WorkloadPanel(data, selection);
     workload->table()->offerActions({bench.command("favourTask"), bench.command("skipTask"), bench.command("tryConfig"),
-                                     bench.command("pinKnobs")});
+                                     bench.command("pinKnobs"), bench.command("editSpace")});
     bench.page()->addPanel({Place::LeftDock, "workload", "Workload", [workload] { return workload; }});
     bench.page()->addPanel({Place::View, "history", "History", [=] { return new HistoryPlot(data, selection); }});
     bench.page()->addPanel({Place::View, "estimate", "Total time", [=] { return makeEstimatePlot(data, selection); },
@@ -60,8 +60,9 @@ void installStudyPanels(Workbench& bench) {
     trials->table()->verticalHeader()->setMinimumSectionSize(1);
     trials->table()->verticalHeader()->setDefaultSectionSize(trials->fontMetrics().height() + 6);
     addSelectionCommands(bench, trials);
-    trials->table()->offerActions(
-        {bench.command("markForComparing"), bench.command("tryConfig"), bench.command("pinKnobs")});
+    trials->table()->offerActions({bench.command("exportTrial"), bench.command("copyFlags"), bench.command("copyJson"),
+                                   bench.command("copyCMake"), bench.command("markForComparing"),
+                                   bench.command("tryConfig"), bench.command("pinKnobs"), bench.command("editSpace")});
     bench.page()->addPanel({Place::Table, "trials", "Trials", [trials] { return trials; }});
     bench.page()->addPanel(
         {Place::Table, "workers", "Workers", [data] { return makeWorkerPanel(data); }, measuredHere});

@@ -36,7 +36,7 @@ RunStatus statusOf(const StudyData& data) {
     RunStatus status{{}, beingTuned ? RunStatus::State::Elsewhere : stateOf(latest.state)};
     status.unverified = status.state == RunStatus::State::Finished && latest.conditions == data.conditions() &&
                         data.total().tasksVerified < data.total().tasksWithResult;
-    status.outdated = !beingTuned && !data.staleReason({.run = latest.id}).isEmpty();
+    status.outdated = !beingTuned && (data.isWinnerRuledOut() || !data.staleReason({.run = latest.id}).isEmpty());
     for (const Run& run : data.runs()) {
         if (run.firstRun == latest.firstRun) {
             status.trials += data.trialsOfRun(run.id);

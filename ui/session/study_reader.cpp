@@ -54,8 +54,13 @@ void StudyReader::readStaleness(StudyUpdate& update) {
                 stale_[run.id] = capitalised(qtText(reason));
             }
         }
+        winnerRuledOut_ = std::ranges::any_of(study_->tasks(), [&](const Task& task) {
+            const std::optional<Best> best = task.isOperator() ? std::nullopt : study_->best(task, preferred_);
+            return best && !stale_.contains(best->trial.run) && !staleness.reasonFor(best->trial).empty();
+        });
     }
     update.stale = stale_;
+    update.winnerRuledOut = winnerRuledOut_;
 }
 
 StudyUpdate StudyReader::readNews() {

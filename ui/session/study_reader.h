@@ -40,6 +40,7 @@ private:
     std::int64_t lastSpan_ = 0;
     LastSeen lastSeen_;
     StaleReasons stale_;
+    bool winnerRuledOut_ = false;
     QDeadlineTimer staleUntil_;
 };
 

@@ -80,7 +80,8 @@ bool mayMention(const KernelSummary& kernel, std::string_view macro) {
 CompilerInput compilerInputOf(const StoredTrial& stored) {
     const Config& config = stored.trial.config;
     const bool isImported = stored.run.conditions.imported();
-    if (isImported ? !std::ranges::all_of(config, isIdentifier, &Config::value_type::first) : !stored.isOwnKernel()) {
+    if (isImported ? !std::ranges::all_of(config, isIdentifier, &Config::value_type::first)
+                   : !stored.isBuiltFromSource()) {
         throw InputError("no_macros", {"The knobs of trial ", stored.trial.id, " are no macros of a C source; use ",
                                        Remedy{Remedy::OptionValue, {"format", "config"}}, " for them as JSON."});
     }

@@ -37,8 +37,9 @@ std::optional<Pick> currentPick(const Study& study, const Staleness& staleness, 
         }
     }
     if (!firstReason.empty()) {
-        throw InputError("stale_results", concat("The results of ", task.id, " are stale: ", firstReason,
-                                                 ". Tune it again, then export."));
+        throw InputError("stale_results",
+                         {"The results of ", task.id, " are stale: ", firstReason, ". ", Remedy{Remedy::UpdateResults},
+                          ", which times only what has changed, then export."});
     }
     return std::nullopt;
 }

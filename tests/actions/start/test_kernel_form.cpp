@@ -110,6 +110,12 @@ private slots:
                 holds("other.toml", "entry = \"fill\""));
         click("editKernel");
         AWAIT(textOf("knobName1") == "EXTRA");
+
+        enter("knobValues1", "1, 3");
+        QTest::keyClick(shown("kernelForm"), Qt::Key_Escape);
+        click("saveChanges");
+        AWAIT(shown("kernelForm") == nullptr);
+        QVERIFY(holds("other.toml", "EXTRA = [1, 3]\n"));
     }
 };
 

@@ -144,12 +144,12 @@ private slots:
         const auto source =
             written(".c", "int dot(const short* a, int n) { int s = 0; while (n--) s += a[n]; return s; }");
         const QString path = QString::fromStdString(pathText(source));
-        QCOMPARE(init(cli, {path, "--entry", "dto"}, 2)["error"]["code"].toString(), "no_entry");
+        QCOMPARE(init(cli, {path, "--entry", "dto"}, 2)["error"].toObject()["code"].toString(), "no_entry");
         const QJsonObject answer = init(cli, {path, "--check"}, 0);
         QCOMPARE(answer["adapter"].toString(), "dot_call.c");
         QCOMPARE(answer["baseline"]["status"].toString(), "ok");
         writeFile(kernelFileBeside(source), "# mine");
-        QCOMPARE(init(cli, {path}, 2)["error"]["code"].toString(), "file_exists");
+        QCOMPARE(init(cli, {path}, 2)["error"].toObject()["code"].toString(), "file_exists");
         QCOMPARE(wholeText(kernelFileBeside(source)), "# mine");
 
         const auto rows = written(".c", "void clear(float** rows, int n) { while (n--) rows[n][0] = 0; }");

@@ -139,6 +139,10 @@ private slots:
         QCOMPARE(cli.summaryOf(3, {fact::sameAs}), "wrong_result same_as=3");
         QCOMPARE(cli.summaryOf(4, {fact::sameAs}), "ok same_as=");
 
+        VERIFY_STATUS(cli("tune dense:m=4,n=4,k=4 --study all.db --trials 2 --build-timeout 60s"), 0);
+        VERIFY_STATUS(cli("import s.db --study all.db"), 0);
+        QCOMPARE(factOf(Study(cli.folder / "all.db").trial(4)->outcome, fact::sameAs), "3");
+
         StudyWriter(cli.folder / "s.db").markFailed(1, {Status::Crash});
         QCOMPARE(cli.summaryOf(1), "crash");
         QCOMPARE(cli.summaryOf(4), "ok");

@@ -457,6 +457,17 @@ private slots:
         QVERIFY(hasFocus("views"));
     }
 
+    void noTwoCommandsShareAKey() {
+        QMap<QKeySequence, QString> owners;
+        for (const QAction* action : window_->findChildren<QAction*>()) {
+            if (!action->shortcut().isEmpty() && action->shortcutContext() == Qt::WindowShortcut) {
+                QVERIFY2(!owners.contains(action->shortcut()), qPrintable(action->text()));
+                owners[action->shortcut()] = action->text();
+            }
+        }
+        QVERIFY(owners.size() > 20);
+    }
+
     void everyDialogWorksByKeyboard() {
         QCOMPARE(tabTrapsIn(window_.get()) + clashingKeysIn(window_.get()), "");
         open(writeStudy("dialogs.tw", 1));
