@@ -104,11 +104,12 @@ protected:
     }
 
     /// Puts the model of every view that is ever shown, whoever made it, under a tester. Those of Qt's file dialog fail
-    /// it.
+    /// it, and a list widget's resets itself when the widget is half destroyed.
     bool eventFilter(QObject* watched, QEvent* event) override {
         const auto* view = event->type() == QEvent::Show ? qobject_cast<QAbstractItemView*>(watched) : nullptr;
-        QAbstractItemModel* model =
-            view != nullptr && testsModels_ && !view->window()->inherits("QFileDialog") ? view->model() : nullptr;
+        const bool isOurs =
+            view != nullptr && !view->window()->inherits("QFileDialog") && !view->inherits("QListWidget");
+        QAbstractItemModel* model = isOurs && testsModels_ ? view->model() : nullptr;
         if (model != nullptr &&
             model->findChild<QAbstractItemModelTester*>({}, Qt::FindDirectChildrenOnly) == nullptr) {
             new QAbstractItemModelTester(model, model);

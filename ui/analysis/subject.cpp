@@ -75,14 +75,8 @@ analysis::Sieve Subject::sieve(bool withSubset) const {
     if (*filter == Selection::Filter()) {
         return {};
     }
-    // A selection of its own, since the window's judges only the window's trials, and only on that thread.
-    return [filter](const Task& task, const PackedTrials& trials) {
-        StudyData data;
-        Selection selection(&data);
-        data.apply({.tasks = TaskList{std::vector{task}}, .trials = trials});
-        selection.setFilter(*filter);
-        return selection.filteredIds();
-    };
+    return
+        [filter](const Task& task, const PackedTrials& trials) { return Selection::idsUnder(*filter, task, trials); };
 }
 
 Subject::Source Subject::source(Reach reach) {

@@ -300,7 +300,12 @@ exec cc "$@")");
         writeFile(cli_.folder / "k.c", concat("/* Two\n   lines */\n", flawedSource));
         const QJsonDocument moved = inspect(FarOverrun, "--show stack --json").json();
         QCOMPARE(moved["frames"][1]["line"], overrunLine + 2);
-        VERIFY_SAYS(moved["caveat"].toString(), "have changed");
+        QVERIFY(moved["caveat"].isNull());
+
+        writeFile(cli_.folder / "k.c", concat("int added;\n", flawedSource));
+        const QJsonDocument edited = inspect(FarOverrun, "--show stack --json").json();
+        QCOMPARE(edited["frames"][1]["line"], overrunLine + 1);
+        VERIFY_SAYS(edited["caveat"].toString(), "have changed");
 
         writeFile(cli_.folder / "k.c", asText(flawedSource).replace("m * n + 100, 1", "5, 7").toStdString());
         QCOMPARE(inspect(FarOverrun, "--show stack --json").errorCode(), "source_changed");

@@ -164,7 +164,7 @@ private slots:
         const auto* other = enlarged->findChild<QWidget*>("comparedAssembly");
         AWAIT(other->mapTo(enlarged, QPoint()).x() > enlarged->width() / 3);
         photograph("compared-large", enlarged);
-        QTest::keyClick(enlarged->findChild<QWidget*>("wrapCode"), Qt::Key_Space);
+        QTest::keyClick(shown("enlargedCode")->parentWidget()->findChild<QWidget*>("wrapCode"), Qt::Key_Space);
         QCOMPARE(shown<ui::CodeText>("enlargedCode")->lineWrapMode(), QPlainTextEdit::WidgetWidth);
     }
 

@@ -36,15 +36,6 @@ class RunsWindowTest : public WindowDriver {
         return shown<QTableView>("runs")->model()->index(row, column).data().toString();
     }
 
-    void shot(const QString& n, QWidget* w = nullptr) {
-        for (auto a : {Appearance::Dark, Appearance::Light}) {
-            applyAppearance(a);
-            QTest::qWait(300);
-            (w ? w : window_.get())
-                ->grab()
-                .save("/tmp/wt/analysis.png/" + n + (a == Appearance::Dark ? "-d.png" : "-l.png"));
-        }
-    } // SHOT
 private slots:
     void theHeatMapSelectsAndObeysTheFilter() {
         addRun(study(), {.idle = markup});
@@ -60,7 +51,6 @@ private slots:
         menu->actions().constLast()->trigger();
         menu->close();
         const QImage copied = QGuiApplication::clipboard()->image();
-        copied.save("/tmp/wt/analysis.png/copied.png"); // SHOT
         const QPoint best = canvas->mapTo(shown("heat-map"), canvas->areaOf({4, 3}).bottomLeft() + QPoint(4, -4));
         QVERIFY(copied.pixelColor(best * copied.width() / shown("heat-map")->width()).lightness() < 128);
         QCOMPARE(unnamedControls(), QStringList());
@@ -72,12 +62,10 @@ private slots:
         QCOMPARE(selection().trialId(), map.at(3, 3).trial);
         QVERIFY(canvas->accessibleDescription().startsWith("tile=32, layout=[16,1]"));
 
-        shot("heat"); // SHOT
         QTest::keyClick(shown("heatRows"), Qt::Key_Home);
         AWAIT(map.rows.knob == "tile" && map.columns.knob == "layout");
         selection().setFilter({.statuses = {Status::Crash}});
         AWAIT(map.bestSeconds == 0);
-        shot("heatfail"); // SHOT
         QCOMPARE(map.rows.knob, "tile");
         QVERIFY(std::ranges::count(map.cells, 0, &analysis::HeatCell::trials) > 0);
         QVERIFY(std::ranges::count(map.cells, 1, &analysis::HeatCell::failures) > 0);
@@ -93,7 +81,6 @@ private slots:
         AWAIT(view("overlay")->isCurrent() && textOf("note").contains("filter"));
         const std::vector<analysis::Series>& series = view("overlay")->plot()->chart().series;
         QCOMPARE(series.size(), 4U);
-        shot("overlay"); // SHOT
         const Study stored(study());
         for (const std::size_t line : {0, 2}) {
             // The line still spans the whole search.
@@ -165,11 +152,9 @@ private slots:
         enter("runName", ui::qtText(markup));
         enter("runNote", "two\nlines");
         QCOMPARE(unnamedControls(), QStringList());
-        shot("note", shown("runNoteDialog")); // SHOT
         click("saveRunNote");
         AWAIT(runCell(1, 1) == ui::qtText(markup) && !shown("runNoteDialog"));
         QCOMPARE(runNotes(tuner).at(2).note, "two\nlines");
-        shot("runs"); // SHOT
         QCOMPARE(textOf("selectedRunNote"), "two lines");
 
         click("showRunDiff");
@@ -191,7 +176,6 @@ private slots:
         VERIFY_STATUS(cli(tuneSlowKernel), 0);
         openStudy(cli.folder / "s.tw");
         clickTab("tables", "Runs");
-        shot("sizes"); // SHOT
         QCOMPARE(history().chart().y.title, "Speedup");
         QVERIFY(!shown<QTabWidget>("views")->isTabVisible(1) && !data().total().seconds);
 
@@ -212,7 +196,6 @@ private slots:
         click("retime");
         AWAIT(textOf("retime") == "Retime");
         const QString verdict = textOf("retimeVerdict");
-        shot("retime"); // SHOT
         QVERIFY2(verdict.startsWith(QString("Trial %1 is faster").arg(selection().trialId())), qPrintable(verdict));
         selection().selectTrial(trialWith("SLOW=0"));
         QVERIFY(textOf("retimeVerdict") != verdict);
@@ -221,7 +204,6 @@ private slots:
         click("showRunDiff");
         AWAIT(textOf("runDiff").contains("\n+int unused; /* <b> */\n"));
         QCOMPARE(unnamedControls(), QStringList());
-        shot("diff", shown("runDiffDialog")); // SHOT
         const QTextBlock added = shown<QPlainTextEdit>("runDiff")->document()->find("+int unused").block();
         AWAIT(!added.layout()->formats().empty());
         QCOMPARE(added.layout()->formats().front().format.foreground().color(), colors().accent);

@@ -47,7 +47,7 @@ public:
 
 private:
     void read(const QString& line) {
-        static const QRegularExpression parts(R"(^\s*(?:("[^"]*"|[^\s:#;"]+):)?\s*([^\s#;/]*)\s*(.*?)\s*$)");
+        static const QRegularExpression parts(R"(^\s*(?:("[^"]*"|[^\s:#;/"]+):)?\s*([^\s#;/]*)\s*(.*?)\s*$)");
         static const QRegularExpression armComment(R"(//|;)");
         static const QRegularExpression x86Comment("[#;]");
         if (isMicrosoft_ && readMicrosoftsOwn(line)) {
