@@ -25,15 +25,12 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/try_package.cmake)
+if(CMAKE_CROSSCOMPILING)
+    find_program(CPACK_TUNEWRIGHT_EMULATOR ${CMAKE_CROSSCOMPILING_EMULATOR} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+endif()
 
 install(TARGETS ${programs} RUNTIME DESTINATION ${program_folder})
-foreach(place IN ITEMS LLD_PROGRAM AR_PROGRAM)
-    get_target_property(tool tw_llvm ${place})
-    cmake_path(GET tool FILENAME name)
-    # In some installations of LLVM they are links.
-    file(REAL_PATH ${tool} file)
-    install(PROGRAMS ${file} DESTINATION ${program_folder} RENAME ${name})
-endforeach()
 if(NOT system STREQUAL linux)
     # libclang reads sources with its own stddef.h and intrinsics.
     install(DIRECTORY ${LIBCLANG_BUILT_IN_HEADERS}/ DESTINATION ${resource_folder}/clang/include
@@ -42,7 +39,8 @@ endif()
 install(DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples DESTINATION ${resource_folder})
 install(DIRECTORY ${TUNEWRIGHT_RUNNER_FOLDER}/ DESTINATION ${resource_folder} USE_SOURCE_PERMISSIONS
     FILES_MATCHING PATTERN examples EXCLUDE REGEX "/tunewright-runner-(linux|android)-[^/]*$")
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${document_folder})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+    DESTINATION ${document_folder})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${document_folder} PATTERN *.sh EXCLUDE)
 include(${system}/package.cmake)
 include(CPack)

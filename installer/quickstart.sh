@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Sets Tunewright up, from a fresh system to a running program: on Debian 12, on macOS with Homebrew, and in MSYS2,
-# where quickstart.ps1 starts it.
+# Sets Tunewright up, from a fresh system to a running program: on Debian and Ubuntu, on macOS with Homebrew, and in
+# MSYS2, where quickstart.ps1 starts it.
 set -euo pipefail
 
 usage() {
@@ -24,7 +24,7 @@ Darwin)
     # shellcheck source=installer/macos/homebrew.sh
     source "$root/installer/macos/homebrew.sh"
     ;;
-MINGW* | MSYS* | UCRT*)
+MINGW* | MSYS* | UCRT* | CLANG*)
     # shellcheck source=installer/windows/msys2.sh
     source "$root/installer/windows/msys2.sh"
     ;;
@@ -34,7 +34,7 @@ MINGW* | MSYS* | UCRT*)
     ;;
 esac
 
-program_targets=(resources/all app/builder/all app/runner/all app/cli/all app/window/all)
+program_targets=(resources/all app/builder/all app/runner/all app/cli/all app/window/all installer/all)
 
 # CMake's output goes to standard error, so that `run --json` prints nothing but its document.
 configure() {

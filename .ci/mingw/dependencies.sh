@@ -139,11 +139,11 @@ build_llvm() {
         -DLLVM_INCLUDE_{TESTS,EXAMPLES,BENCHMARKS,DOCS}=OFF -DLLVM_ENABLE_{WARNINGS,ZLIB,ZSTD,LIBXML2}=OFF
     # The precompiled headers include these.
     compile llvm intrinsics_gen vt_gen llvm_vcsrevision_h
-    compile llvm lld llvm-{ar,nm,objdump,readobj}
+    compile llvm lld llvm-{nm,objdump,readobj}
 }
 
 # Building clang would take hours more, and its C interface is stable. So programs link against Debian's list of its
-# functions, and the DLL is conda-forge's.
+# functions, and the DLL is that of PyPI's libclang.
 build_libclang() {
     local llvm=/usr/lib/llvm-19
     mkdir -p "$prefix"/{bin,include,lib/clang/19}
@@ -155,12 +155,8 @@ build_libclang() {
         nm --dynamic --defined-only $llvm/lib/libclang.so | grep -oE '\bclang_\w+'
     } >build/libclang.def
     x86_64-w64-mingw32-dlltool --input-def build/libclang.def --output-lib "$prefix/lib/libclang.dll.a"
-    if micromamba create --quiet --yes --prefix "$top/build/libclang" --platform win-64 --channel conda-forge \
-        'libclang13=19.*'; then
-        cp build/libclang/Library/bin/*.dll build/libclang/{msvcp,vcruntime}*.dll "$prefix/bin"
-    else
-        echo "libclang's DLL could not be fetched, so no source can be read. To try again, remove $top/built/libclang." >&2
-    fi
+    unpack_wheel libclang 18.1.1
+    cp "$(find source/libclang -name libclang.dll)" "$prefix/bin/libclang-13.dll"
 }
 
 # A C compiler that runs under Wine, for tests of users' own kernels and of exports. No package takes it.

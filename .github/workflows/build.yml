@@ -13,16 +13,16 @@ jobs:
     runs-on: ubuntu-24.04
     container: debian:12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: installer/quickstart.sh test -DTUNEWRIGHT_WERROR=ON
       - run: installer/quickstart.sh package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: debian
           path: build/release/packages/*.deb
           if-no-files-found: error
       # The other systems have no compiler for Linux devices.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: device-runners
           path: build/release/bin/tunewright-runner-linux-*
@@ -32,14 +32,14 @@ jobs:
     needs: debian
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: installer/quickstart.sh test
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: device-runners
           path: build/release/bin
       - run: installer/quickstart.sh package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: macos
           path: build/release/packages/*.dmg
@@ -47,18 +47,22 @@ jobs:
 
   windows:
     needs: debian
-    runs-on: windows-2025
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-2025, windows-11-arm]
+    runs-on: ${{ matrix.system }}
     steps:
-      - uses: actions/checkout@v4
-      - run: installer\quickstart.ps1 test
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - run: installer\quickstart.cmd test
+      - uses: actions/download-artifact@v8
         with:
           name: device-runners
           path: build/release/bin
-      - run: installer\quickstart.ps1 package
-      - uses: actions/upload-artifact@v4
+      - run: installer\quickstart.cmd package
+      - uses: actions/upload-artifact@v7
         with:
-          name: windows
+          name: ${{ matrix.system }}
           path: |
             build/release/packages/*.exe
             build/release/packages/*.zip
@@ -67,7 +71,7 @@ jobs:
   msvc-runner:
     runs-on: windows-2025
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: cmake -S . -B build/msvc -DTUNEWRIGHT_RUNNER_ONLY=ON
       - run: cmake --build build/msvc --config Release
       - run: build\msvc\bin\Release\tunewright-runner.exe --version

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Debian's part of the quick start.
+# Debian's and Ubuntu's part of the quick start.
 # shellcheck source=installer/packages.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../packages.sh"
 
@@ -10,14 +10,7 @@ build_packages=(
     libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
     nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev libsimdjson-dev
 )
-test_packages=(
-    procps clang-19 qemu-user libc6-dev-arm64-cross libgcc-12-dev-arm64-cross gcc-mingw-w64-x86-64-posix
-    libonnx-testdata python3 openssh-client locales make
-)
-# It builds the runner for ARM boards.
-if [[ $(uname -m) == x86_64 ]]; then
-    build_packages+=(g++-aarch64-linux-gnu)
-fi
+test_packages=(procps clang-19 libonnx-testdata python3 openssh-client locales make)
 # shellcheck disable=SC2034 # the quick start reads it
 system_options=()
 
@@ -27,4 +20,12 @@ install_for() {
     test) install_missing "${build_packages[@]}" "${test_packages[@]}" ;;
     package) install_missing "${build_packages[@]}" dpkg-dev file ;;
     esac
+    # Debian does not allow this one beside gcc-multilib.
+    if [[ $(uname -m) == x86_64 ]]; then
+        install_optional "the runner for ARM boards" g++-aarch64-linux-gnu
+    fi
+    if [[ $1 == test ]]; then
+        install_optional "the tests of code for other systems" qemu-user gcc-mingw-w64-x86-64-posix \
+            libc6-dev-arm64-cross "libgcc-$(g++ -dumpversion)-dev-arm64-cross"
+    fi
 }

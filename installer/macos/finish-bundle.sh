@@ -14,6 +14,7 @@ for program in "$bundle"/Contents/MacOS/*; do
 done
 chmod -R u+w "$bundle"
 macdeployqt "$bundle" -libpath="$homebrew/lib" -libpath="$homebrew/opt/llvm/lib" "${helpers[@]/#/-executable=}"
+"$here/gather-libraries.sh" "$bundle" "$homebrew/lib" "$homebrew"/opt/{llvm,lld,sqlite}/lib
 
 for formula in "${homebrew_libraries[@]}" $(brew deps --union "${homebrew_libraries[@]}"); do
     mkdir -p "$bundle/Contents/Resources/licences/$formula"

@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # macOS's part of the quick start. It runs in the system's bash 3.2.
 
+# Elsewhere Homebrew has no bottles, and would spend a day compiling LLVM and Qt.
+if [[ $(uname -m) != arm64 || $(sw_vers -productVersion | cut -d . -f 1) -lt 15 ]]; then
+    echo "Building needs macOS 15 or later on Apple silicon, in a terminal that does not run under Rosetta." >&2
+    exit 1
+fi
 if ! command -v brew >/dev/null; then
     echo "Homebrew is missing. Install it as https://brew.sh says, then try again." >&2
     exit 1

@@ -4,6 +4,9 @@ set(CPACK_DMG_VOLUME_NAME Tunewright)
 set(CPACK_DMG_SLA_USE_RESOURCE_FILE_LICENSE OFF)
 set(TUNEWRIGHT_SIGNING_IDENTITY - CACHE STRING "The identity for codesign; - signs ad hoc, for this Mac alone")
 
+# Homebrew's libraries are built for the macOS that they are installed on.
+execute_process(COMMAND sw_vers -productVersion OUTPUT_VARIABLE oldest_macos COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "^[0-9]+" oldest_macos "${oldest_macos}")
 configure_file(macos/Info.plist.in Info.plist @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/Info.plist DESTINATION Tunewright.app/Contents)
 install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/tunewright.icns DESTINATION ${resource_folder})

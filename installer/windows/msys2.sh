@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# Windows's part of the quick start, in MSYS2's UCRT64 environment.
+# Windows's part of the quick start, in MSYS2's UCRT64 environment, or on ARM in CLANGARM64.
 
-if [[ ${MSYSTEM:-} != UCRT64 ]]; then
-    printf '%s\n' 'This needs the UCRT64 shell of MSYS2. From PowerShell, installer\quickstart.ps1 sets that up.' >&2
+if [[ ${MSYSTEM:-} != UCRT64 && ${MSYSTEM:-} != CLANGARM64 ]]; then
+    printf '%s\n' 'This needs the UCRT64 or CLANGARM64 shell of MSYS2. installer\quickstart.cmd sets that up.' >&2
     exit 1
 fi
 xgboost=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/build/xgboost
@@ -23,9 +23,13 @@ build_xgboost() {
 }
 
 install_for() {
-    local packages=(gcc cmake ninja ccache qt6-base llvm lld clang sqlite3 zlib onnx protobuf nlohmann-json tomlplusplus
-        cli11 simdjson)
-    [[ $1 != package ]] || packages+=(nsis)
+    local packages=(cmake ninja ccache qt6-base llvm lld clang sqlite3 zlib onnx protobuf nlohmann-json tomlplusplus cli11
+        simdjson)
+    # On ARM, MSYS2 has neither.
+    if [[ $MSYSTEM == UCRT64 ]]; then
+        packages+=(gcc)
+        [[ $1 != package ]] || packages+=(nsis)
+    fi
     pacman --sync --needed --noconfirm git "${packages[@]/#/$MINGW_PACKAGE_PREFIX-}" >&2
     build_xgboost >&2
 }

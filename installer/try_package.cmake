@@ -1,0 +1,46 @@
+# CPack runs this on what it is about to pack, so that no package is made whose programs do not work on their own.
+cmake_policy(VERSION 3.25)
+file(GLOB_RECURSE builder "${CPACK_TEMPORARY_DIRECTORY}/tunewright-builder*")
+file(GLOB_RECURSE model "${CPACK_TEMPORARY_DIRECTORY}/resnet_mini.onnx")
+if(NOT builder OR NOT model)
+    message(FATAL_ERROR "${CPACK_TEMPORARY_DIRECTORY} lacks the programs or the examples, so no package is made.")
+endif()
+cmake_path(GET builder PARENT_PATH programs)
+cmake_path(GET builder EXTENSION suffix)
+cmake_path(GET model PARENT_PATH examples)
+
+set(work "${CPACK_TOPLEVEL_DIRECTORY}/trial")
+file(REMOVE_RECURSE "${work}")
+file(COPY "${model}" "${examples}/blur/blur.c" DESTINATION "${work}")
+file(TOUCH "${work}/settings.toml")
+
+# Nothing of the build's may help. Wine's own programs need this machine's PATH, which it does not hand on.
+set(bare --unset=LD_LIBRARY_PATH --unset=QT_PLUGIN_PATH --unset=WINEPATH --unset=CC)
+if(NOT CPACK_TUNEWRIGHT_EMULATOR)
+    list(APPEND bare "PATH=${work}")
+endif()
+if(CPACK_GENERATOR STREQUAL DEB)
+    list(APPEND bare QT_QPA_PLATFORM=offscreen)
+endif()
+list(APPEND bare QT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES=1 WINEQT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES=1)
+
+function(try program)
+    list(JOIN ARGN " " words)
+    message(STATUS "Trying the package: ${program} ${words}")
+    execute_process(
+        COMMAND "${CMAKE_COMMAND}" -E env ${bare} ${CPACK_TUNEWRIGHT_EMULATOR} "${programs}/${program}${suffix}" ${ARGN}
+        WORKING_DIRECTORY "${work}" TIMEOUT 600 RESULT_VARIABLE status OUTPUT_VARIABLE said ERROR_VARIABLE said)
+    if(NOT status EQUAL 0)
+        message(FATAL_ERROR "No package is made, since its `${program} ${words}` failed (${status}):\n${said}")
+    endif()
+endfunction()
+
+try(tunewright-cli doctor --settings settings.toml)
+try(tunewright-cli tune dense:m=8,n=32,k=16 --settings settings.toml --study small.tw --trials 4)
+foreach(system IN ITEMS linux windows macos)
+    try(tunewright-cli export --study small.tw --format library --target avx2-${system} --out ${system})
+endforeach()
+try(tunewright-cli tasks resnet_mini.onnx)
+try(tunewright-cli init blur.c)
+try(tunewright --version)
+file(REMOVE_RECURSE "${work}")
