@@ -26,5 +26,7 @@ void installDevices(Workbench& bench);
 void installRunNotifier(Workbench& bench);
 /// The manual, under Help and on F1.
 void installManual(Workbench& bench);
+/// Help > Save Diagnostics.
+void installDiagnostics(Workbench& bench);
 
 } // namespace tw::ui

@@ -92,7 +92,7 @@ void MainWindow::addMenus() {
     // Tabs and menu entries come in the order in which they are added.
     for (const auto install : {installRunCommands, installExportCommands, installStudyPanels, installInspector,
                                installFailures, installAnalysis, installEvaluation, installKernelForm, installImporting,
-                               installDevices, installRunNotifier, installManual}) {
+                               installDevices, installRunNotifier, installManual, installDiagnostics}) {
         install(*this);
     }
     page()->fillMenu(view);

@@ -53,6 +53,13 @@ std::string reportOf(const Diagnosis& diagnosis) {
 
 ExitStatus examine(const Arguments& arguments) {
     const Diagnosis diagnosis = diagnose(arguments.path("--settings"), interruptWatcher());
+    if (arguments.has("--report")) {
+        saveDiagnostics(diagnosis, arguments.path("--report"));
+        printNote(concat("The report is in ", arguments.path("--report"), "."));
+    }
+    if (diagnosis.settingsError) {
+        throw InputError(*diagnosis.settingsError);
+    }
     arguments.answer(jsonOf(diagnosis), reportOf(diagnosis));
     std::ranges::for_each(diagnosis.warnings, printWarning);
     return diagnosis.stages.back().ok ? Done : WorkFailed;
@@ -64,7 +71,8 @@ Command doctorCommand() {
     return {"doctor",
             "Check that kernels can be built, loaded and timed here",
             "--json",
-            {{"--settings", "FILE", "A settings file whose build functions are checked too"}},
+            {{"--settings", "FILE", "A settings file whose build functions are checked too"},
+             {"--report", "FILE", "Also write a text file to send with a bug report; it has no name of yours"}},
             examine};
 }
 

@@ -66,10 +66,16 @@ Diagnosis diagnose(Errands& errands) {
 }
 
 Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher) {
-    const ToolSettings tools = readToolSettings(settingsFileOf({.settingsFile = settingsFile}));
     const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
     Errands errands(*bench, watcher);
     Diagnosis diagnosis = diagnose(errands);
+    ToolSettings tools;
+    try {
+        diagnosis.settingsFile = settingsFileOf({.settingsFile = settingsFile});
+        tools = readToolSettings(diagnosis.settingsFile);
+    } catch (const InputError& error) {
+        diagnosis.settingsError = error;
+    }
     diagnosis.buildFunctions = surveyBuildFunctions(tools, hostTarget());
     return diagnosis;
 }

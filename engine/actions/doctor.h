@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/error.h"
 #include "engine/toolchains/survey.h"
 #include "engine/workers/known_good.h"
 
@@ -14,6 +15,10 @@ struct Diagnosis {
     /// What makes timings here slow or untrue.
     std::vector<std::string> warnings;
     std::vector<BuildFunctionReport> buildFunctions;
+    /// Empty if there is none.
+    std::filesystem::path settingsFile;
+    /// All else is still tried, as if there were no settings.
+    std::optional<InputError> settingsError;
 };
 
 /// Tries every stage on this machine, in a temporary folder. It waits, so a window calls it on another thread.
@@ -21,5 +26,9 @@ Diagnosis diagnose(Errands& errands);
 
 /// The same with workers of its own, and with the build functions of a settings file, by default the user's.
 Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher);
+
+/// Writes all that a maintainer needs to know of a fault, without the user's name or home folder. `seen` holds what
+/// else the user has met, by title. Throws InputError, also for a file that is no earlier report.
+void saveDiagnostics(const Diagnosis& diagnosis, const std::filesystem::path& file, const NamedTexts& seen = {});
 
 } // namespace tw

@@ -175,12 +175,7 @@ private:
         applyEnvironment(setup);
         std::vector<std::string> arguments(self_.begin() + 1, self_.end());
         arguments.emplace_back(measuringChildFlag);
-        try {
-            child_.emplace(pathFromText(self_.front()), arguments);
-        } catch (const WorkError&) {
-            // It may have been killed as it started, which is no candidate's fault.
-            child_.emplace(pathFromText(self_.front()), arguments);
-        }
+        child_.emplace(pathFromText(self_.front()), arguments);
         requestsServed_ = 0;
     }
 

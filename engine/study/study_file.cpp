@@ -195,7 +195,9 @@ std::unique_ptr<Database> openForWriting(const fs::path& file, OlderStudy older)
     auto database = openChecked(file, Access::ReadWrite);
     // NORMAL survives any kill; a power cut may cost the last commits but never the file.
     database->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-                     "PRAGMA journal_size_limit = 8388608");
+                     "PRAGMA journal_size_limit = 8388608;"
+                     // On macOS, a plain fsync does not reach the disk, and a power cut could then damage the study.
+                     "PRAGMA checkpoint_fullfsync = ON");
     database->keepFileCurrent();
     if (older == OlderStudy::Upgrade && schemaVersionOf(*database) < studySchemaVersion) {
         upgrade(file, *database);

@@ -37,6 +37,19 @@ Words instructionSetArguments(const Compiler& compiler, const Isa& isa) {
     return transformed(cpuFeaturesOf(isa), [](const std::string& feature) { return "-m" + feature; });
 }
 
+/// Where a compiler's default is too old. Without C11, MSVC has no _Pragma; Apple's clang starts from C++98.
+Words standardArguments(const Compiler& compiler, const SourceBuild& build) {
+    const auto namesOne = [](const std::string& flag) { return flag.starts_with("-std=") || flag.find("std:") == 1; };
+    if (build.sources.empty() || std::ranges::any_of(build.flags, namesOne)) {
+        return {};
+    }
+    const bool isCpp = std::ranges::all_of(build.sources, isCppSource);
+    if (isMsvc(compiler)) {
+        return {isCpp ? "/std:c++17" : "/std:c11"};
+    }
+    return isCpp && compiler.version.starts_with("Apple") ? Words{"-std=gnu++17"} : Words();
+}
+
 /// All that compiling a source takes, but for what to write.
 Words frontEnd(const Compiler& compiler, const SourceBuild& build, const fs::path& source) {
     Words words = compiler.command;
@@ -149,11 +162,25 @@ Words libraryArguments(const Compiler& compiler, const SourceBuild& build) {
     return words;
 }
 
+Words staticLinkNeeds(const Compiler& compiler, const SourceBuild& build) {
+    Words needs = build.libraries;
+    std::erase(needs, "m");
+    for (const std::string& flag : isMsvc(compiler) ? Words() : build.flags) {
+        constexpr std::array forLinking = {"-fopenmp", "-pthread", "-fsanitize", "-l", "-L"};
+        if (std::ranges::any_of(forLinking, [&](const char* start) { return flag.starts_with(start); })) {
+            needs.push_back(flag);
+        }
+    }
+    append(needs, runtimeLibraries(compiler, build));
+    return needs;
+}
+
 Words flagArguments(const Compiler& compiler, const SourceBuild& build) {
     Words words = isMsvc(compiler) ? Words{"/nologo", "/O2", "/utf-8", "/diagnostics:column"} : Words{"-O2"};
     if (!isMsvc(compiler) && build.target.os != Os::Windows) {
         words.emplace_back("-fPIC");
     }
+    append(words, standardArguments(compiler, build));
     append(words, instructionSetArguments(compiler, build.target.isa));
     append(words, build.flags);
     return words;

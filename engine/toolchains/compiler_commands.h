@@ -19,7 +19,10 @@ Words macroArguments(const SourceBuild& build);
 Words includeArguments(const SourceBuild& build);
 Words libraryArguments(const Compiler& compiler, const SourceBuild& build);
 
-/// Optimisation and the target's instruction set, then the build's own flags.
+/// The names, files and flags that a program must be linked with if it holds the build's objects.
+Words staticLinkNeeds(const Compiler& compiler, const SourceBuild& build);
+
+/// Optimisation, the language's standard and the target's instruction set, then the build's own flags.
 Words flagArguments(const Compiler& compiler, const SourceBuild& build);
 
 /// What compiles the user's own file as this build does, but for the last word: a header that holds the macros.

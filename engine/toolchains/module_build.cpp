@@ -111,7 +111,13 @@ public:
         return validText(bytesOfFile(output).value_or(""));
     }
 
+    std::vector<std::string> objects() { return bytesOfEach(compileEach()); }
+
 private:
+    static std::vector<std::string> bytesOfEach(const Paths& files) {
+        return transformed(files, [](const fs::path& file) { return bytesOfFile(file).value_or(""); });
+    }
+
     std::string_view objectSuffix() const { return build_.target.os == Os::Windows ? ".obj" : ".o"; }
 
     const Compiler& compiler() const {
@@ -176,7 +182,7 @@ private:
     }
 
     void linkWithoutCompiler(const Paths& files, ObjectBuild& generated) {
-        const auto objects = transformed(files, [](const fs::path& file) { return bytesOfFile(file).value_or(""); });
+        const std::vector<std::string> objects = bytesOfEach(files);
         if (!objects.empty()) {
             outcome_.phase = Phase::Link;
             generated.link(objects);
@@ -355,6 +361,16 @@ std::string listSource(const BuildFunction& function, const SourceBuild& build, 
     beside.module += ".listing";
     Outcome outcome;
     return ModuleBuild(function, beside, outcome).list(listing);
+}
+
+std::vector<std::string> objectsAsTimed(const BuildStaticKernel& request, ReadBinary readBinary) {
+    Outcome outcome;
+    ModuleBuild(request.function, request.module, outcome, readBinary).fromSources();
+    if (digestOf(bytesOfFile(request.module.module).value_or(""), {}, readBinary) !=
+        digestOf(request.timedModule, {}, readBinary)) {
+        throw WorkError("code_differs", "Its sources and its compiler no longer give the code that was timed.");
+    }
+    return ModuleBuild(request.function, request.members, outcome).objects();
 }
 
 void buildObject(const BuildFunction& function, ObjectBuild& build, Outcome& outcome, ReadBinary readBinary) {

@@ -32,6 +32,9 @@ BuildReply buildSources(const BuildFunction& function, const SourceBuild& build,
 /// Throws WorkError with the reason if the compiler cannot give it.
 std::string listSource(const BuildFunction& function, const SourceBuild& build, Listing listing);
 
+/// The bytes of the static library's members. Throws WorkError.
+std::vector<std::string> objectsAsTimed(const BuildStaticKernel& request, ReadBinary readBinary);
+
 /// A built-in operator on its way from Tunewright's generator to a module.
 struct ObjectBuild {
     /// The object file's bytes.

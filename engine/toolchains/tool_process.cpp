@@ -1,5 +1,6 @@
 #include "engine/toolchains/tool_process.h"
 
+#include "engine/base/platform/host.h"
 #include "engine/base/platform/process.h"
 #include "engine/base/text.h"
 #include "engine/trial/messages/announcements.h"
@@ -29,7 +30,13 @@ QProcessEnvironment environmentWith(const NamedTexts& added) {
 
 void start(QProcess& process, const ToolCall& call) {
     const std::vector<QString> words = transformed(call.command, QString::fromStdString);
-    process.setProcessEnvironment(environmentWith(call.environment));
+    QProcessEnvironment environment = environmentWith(call.environment);
+    if (const std::filesystem::path folder = pathFromText(call.command.front()).parent_path().make_preferred();
+        hostOs() == Os::Windows && folder.is_absolute()) {
+        // GCC's own programs lie elsewhere, and find their DLLs beside it only through the PATH.
+        environment.insert("PATH", QString::fromStdString(pathText(folder)) + ';' + environment.value("PATH"));
+    }
+    process.setProcessEnvironment(environment);
     process.setWorkingDirectory(QString::fromStdString(pathText(call.folder)));
     process.setProcessChannelMode(QProcess::MergedChannels);
     process.setStandardInputFile(QProcess::nullDevice());
@@ -101,8 +108,10 @@ ToolResult runTool(const ToolCall& call) {
 }
 
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment) {
-    const QStringList folders =
-        environmentWith(environment).value("PATH").split(QDir::listSeparator(), Qt::SkipEmptyParts);
+    QStringList folders = environmentWith(environment).value("PATH").split(QDir::listSeparator(), Qt::SkipEmptyParts);
+    for (const std::filesystem::path& folder : usualToolFolders()) {
+        folders << QString::fromStdString(pathText(folder));
+    }
     const std::filesystem::path given = pathFromText(name);
     const std::string sought = given.has_parent_path() ? pathText(std::filesystem::absolute(given)) : name;
     return pathFromText(QStandardPaths::findExecutable(QString::fromStdString(sought), folders).toStdString());

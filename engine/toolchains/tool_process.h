@@ -39,7 +39,7 @@ struct ToolResult {
 ToolResult runTool(const ToolCall& call);
 
 /// The program's file: the name itself if it has a folder, otherwise the first on the PATH, which `environment` may
-/// set. Empty if there is none that can be run.
+/// set, or else in usualToolFolders(). Empty if there is none that can be run.
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment = {});
 
 /// Split at spaces, except within double quotes.

@@ -51,6 +51,8 @@ struct KernelCall {
     std::optional<double> atol;
     /// What the kernel may allocate. Zero leaves it to the device.
     std::int64_t memoryLimitBytes = 0;
+    /// Where the DLLs lie that its modules import; the last is looked in first. Texts, since a path would be sent.
+    std::vector<std::string> libraryFolders;
 };
 
 /// In Outcome::facts: the trial failed for want of right results to compare with, as every other will.

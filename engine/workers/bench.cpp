@@ -198,6 +198,15 @@ private:
         if constexpr (requires { request.setup; }) {
             request.setup = plan_.tools.worker;
         }
+        if constexpr (requires { request.call; }) {
+            for (const auto& [use, function] : functions_) {
+                // GCC for Windows keeps its run-time libraries, such as OpenMP's, beside itself.
+                if (request.call && local_ && !function.compiler.command.empty()) {
+                    std::vector<std::string>& folders = request.call->libraryFolders;
+                    folders.insert(folders.begin(), pathText(pathFromText(function.compiler.command[0]).parent_path()));
+                }
+            }
+        }
     }
 
     void submit(const RunRequest& request, std::optional<int> device, const JobLabel& label, const Answered& done) {

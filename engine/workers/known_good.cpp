@@ -3,16 +3,16 @@
 #include "engine/base/error.h"
 #include "engine/compiler/families/schedule_space.h"
 
-#include <QtGlobal>
-
 namespace tw {
 namespace {
 
-StageReport broken(const std::string& stage, std::string_view cause, const Message& remedy = {}) {
+StageReport broken(const std::string& stage, std::string_view cause, const Message& remedy = {},
+                   const std::string& log = {}) {
     return {stage,
             false,
             {"The ", stage, " stage failed on a known-good kernel: ", trimmed(cause),
-             trimmed(cause).ends_with('.') ? "" : ".", remedy.text().empty() ? "" : " ", remedy}};
+             trimmed(cause).ends_with('.') ? "" : ".", remedy.text().empty() ? "" : " ", remedy},
+            log};
 }
 
 } // namespace
@@ -39,14 +39,12 @@ std::vector<StageReport> tryKnownGoodKernel(Errands& errands, const BuildModule&
         return {broken("builder", error.what())};
     }
     if (!built.outcome.ok() && built.outcome.phase != Phase::Link) {
-        return {broken("builder", built.outcome.message, "Install Tunewright again.")};
+        return {broken("builder", built.outcome.message, "Install Tunewright again.", built.outcome.log)};
     }
     std::vector<StageReport> reports = {{"builder", true, concat("compiles for ", nameOf(build.target))}};
     if (!built.outcome.ok()) {
-        const bool external = !qEnvironmentVariableIsEmpty("TUNEWRIGHT_LLD");
         reports.push_back(broken("linker", built.outcome.message,
-                                 external ? "Point TUNEWRIGHT_LLD at lld, or unset it to use the built-in linker."
-                                          : "Check that the study's folder is writable and has room."));
+                                 "Check that the study's folder is writable and has room.", built.outcome.log));
         return reports;
     }
     reports.push_back({"linker", true, "links modules"});
@@ -55,14 +53,16 @@ std::vector<StageReport> tryKnownGoodKernel(Errands& errands, const BuildModule&
     if (!outcome.ok() && outcome.phase == Phase::Load) {
         reports.push_back(broken("loader", outcome.message,
                                  "Keep the study in a folder from which code may be loaded: not mounted noexec, "
-                                 "and not blocked by security software."));
+                                 "and not blocked by security software.",
+                                 outcome.log));
         return reports;
     }
     reports.push_back({"loader", true, "loads modules"});
     reports.push_back(outcome.ok() ? StageReport{"check", true, "a known-good kernel gives the right result"}
                                    : broken("check", outcome.message,
                                             {"Try an older instruction set with ", theOption("target"),
-                                             ", and report this as a bug."}));
+                                             ", and report this as a bug."},
+                                            outcome.log));
     return reports;
 }
 

@@ -32,6 +32,8 @@ struct StageReport {
     bool ok = true;
     /// For a broken stage, the cause and the remedy.
     Message message;
+    /// What its worker printed, if it is broken.
+    std::string log;
 
     /// Such as "linker_broken".
     std::string errorCode() const { return stage + "_broken"; }

@@ -6,6 +6,7 @@
 #include <QCoreApplication>
 #include <QThread>
 
+#include <algorithm>
 #include <utility>
 
 namespace tw {
@@ -19,15 +20,9 @@ std::string_view viewOf(const QByteArray& bytes) {
 
 Worker::Worker(WorkerCommand command, double startTimeoutSeconds, Events events)
     : command_(std::move(command)), events_(std::move(events)), deadline_(startTimeoutSeconds) {
-    connect(this, &QProcess::readyReadStandardOutput, this, [this] {
-        ++readsInProgress_;
-        readFrames();
-        --readsInProgress_;
-        deleteIfDone();
-    });
-    connect(this, &QProcess::readyReadStandardError, this, &Worker::readLog);
+    connect(this, &QProcess::readyReadStandardOutput, this, [this] { read(&Worker::readFrames); });
+    connect(this, &QProcess::readyReadStandardError, this, [this] { read(&Worker::readLog); });
     connect(this, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) {
-        crashed_ = stage_ < Stage::Dying && status == QProcess::CrashExit;
         giveUp(JobResult::End::Died, textOf(tw::ExitStatus{status == QProcess::CrashExit, code}));
     });
     connect(this, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -88,6 +83,13 @@ void Worker::dismiss() {
     }
 }
 
+void Worker::read(void (Worker::*pipe)()) {
+    ++readsInProgress_;
+    (this->*pipe)();
+    --readsInProgress_;
+    deleteIfDone();
+}
+
 void Worker::readFrames() {
     const QByteArray bytes = readAllStandardOutput();
     if (stage_ >= Stage::Dying) {
@@ -109,7 +111,15 @@ void Worker::readFrames() {
 }
 
 void Worker::readLog() {
-    log_.append(viewOf(readAllStandardError()));
+    logTail_ += viewOf(readAllStandardError());
+    if (const std::size_t mark = logTail_.rfind(endOfLog); mark != std::string::npos) {
+        logTail_.erase(mark, endOfLog.size());
+        logIsWhole_ = true;
+    }
+    const std::size_t held = logIsWhole_ ? 0 : std::min(logTail_.size(), endOfLog.size());
+    log_.append(std::string_view(logTail_).substr(0, logTail_.size() - held));
+    logTail_.erase(0, logTail_.size() - held);
+    reportReplyIfWhole();
 }
 
 void Worker::handle(Frame frame) {
@@ -117,17 +127,20 @@ void Worker::handle(Frame frame) {
         stage_ = Stage::Idle;
         everReady_ = true;
         events_.ready(this);
-    } else if (stage_ == Stage::Working && frame.kind == FrameKind::Reply) {
-        // What the job printed is in the other pipe by now, but Qt may not have looked yet.
-        setReadChannel(QProcess::StandardError);
-        waitForReadyRead(0);
-        ++jobsDone_;
-        if (stage_ == Stage::Working) {
-            stage_ = Stage::Idle;
-        }
-        events_.replied(this, {JobResult::End::Replied, std::move(frame.payload), {}, log_.take()});
+    } else if (stage_ == Stage::Working && frame.kind == FrameKind::Reply && !reply_) {
+        reply_ = std::move(frame.payload);
+        reportReplyIfWhole();
     } else {
         giveUp(JobResult::End::Died, "sent a message out of turn", "bad_message");
+    }
+}
+
+void Worker::reportReplyIfWhole() {
+    if (stage_ == Stage::Working && reply_ && logIsWhole_) {
+        stage_ = Stage::Idle;
+        logIsWhole_ = false;
+        ++jobsDone_;
+        events_.replied(this, {JobResult::End::Replied, *std::exchange(reply_, std::nullopt), {}, log_.take()});
     }
 }
 
@@ -166,6 +179,7 @@ void Worker::reportLoss() {
         return;
     }
     dismiss();
+    log_.append(logTail_);
     loss_.log = log_.take();
     if (everReady_) {
         events_.lost(this, loss_);

@@ -28,8 +28,7 @@ public:
 
     bool isIdle() const { return stage_ == Stage::Idle; }
     int jobsDone() const { return jobsDone_; }
-    /// Whether a signal or a fault ended it, before we had any reason to.
-    bool hasCrashed() const { return crashed_; }
+    bool hasTimedOut() const { return loss_.end == JobResult::End::TimedOut; }
 
     void run(std::string_view frame, double timeoutSeconds);
 
@@ -45,9 +44,11 @@ private:
     ~Worker() override;
 
     void launch();
+    void read(void (Worker::*pipe)());
     void readFrames();
     void readLog();
     void handle(Frame frame);
+    void reportReplyIfWhole();
     void killTree();
     void deleteIfDone();
     void giveUp(JobResult::End end, std::string death, std::string code = "cannot_start");
@@ -57,13 +58,16 @@ private:
     Events events_;
     Stage stage_ = Stage::Starting;
     bool everReady_ = false;
-    bool crashed_ = false;
     int jobsDone_ = 0;
     int readsInProgress_ = 0;
     Deadline deadline_;
     std::optional<ProcessTree> tree_;
     FrameReader reader_;
     BoundedLog log_;
+    /// The last bytes of the log, which may turn out to begin its end mark.
+    std::string logTail_;
+    bool logIsWhole_ = false;
+    std::optional<std::string> reply_;
     JobResult loss_;
     std::string lossCode_;
 };

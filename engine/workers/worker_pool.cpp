@@ -25,7 +25,8 @@ void WorkerPool::warmUp() {
 }
 
 void WorkerPool::submit(std::string_view request, double timeoutSeconds, std::function<void(JobResult)> done) {
-    waiting_.push_back({framed(FrameKind::Request, request), timeoutSeconds, std::move(done), options_.triesTwice});
+    waiting_.push_back(
+        {framed(FrameKind::LoggedRequest, request), timeoutSeconds, std::move(done), options_.triesTwice});
     dispatch();
 }
 
@@ -43,7 +44,8 @@ std::vector<std::int64_t> WorkerPool::workerProcessIds() const {
     return transformed(seats_, [](const Seat& seat) -> std::int64_t { return seat.worker->processId(); });
 }
 
-/// A worker that is killed as it starts is no sign that the next will be.
+/// A worker that is killed or held up by a virus scanner as it starts is no sign that the next will be. On Windows,
+/// that looks like any other failure.
 void WorkerPool::hire(int spareStarts) {
     Worker::Events events;
     events.ready = [this](Worker*) { dispatch(); };
@@ -52,7 +54,7 @@ void WorkerPool::hire(int spareStarts) {
     };
     events.lost = [this](Worker* worker, JobResult result) { finish(worker, std::move(result), true); };
     events.failedToStart = [this, spareStarts](Worker* worker, const WorkError& error) {
-        if (spareStarts == 0 || !worker->hasCrashed()) {
+        if (spareStarts == 0 || error.code() != "cannot_start" || worker->hasTimedOut()) {
             fail(error);
             return;
         }

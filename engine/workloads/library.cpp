@@ -1,6 +1,8 @@
 #include "engine/workloads/library.h"
 
+#include "engine/base/error.h"
 #include "engine/base/qt/template_text.h"
+#include "engine/workers/build_pool.h"
 #include "templates.h"
 
 #include <map>
@@ -23,20 +25,22 @@ LibraryLayout::LibraryLayout(const std::string& name, Os os)
     : header(concat("include/", name, ".h")), package(concat("lib/cmake/", name, '/', name, "Config.cmake")),
       sharedLibrary(concat(os == Os::Windows ? "lib/" : "lib/lib", name, sharedLibrarySuffix(os))),
       staticLibrary(os == Os::Windows ? concat("lib/", name, "_static.lib") : concat("lib/lib", name, ".a")),
-      importLibrary(os == Os::Windows ? concat("lib/", name, ".lib") : ""), partPrefix(concat("lib/", name, "-part-")) {
-}
+      importLibrary(os == Os::Windows ? concat("lib/", name, ".lib") : ""), partPrefix(concat("lib/", name, "-part-")),
+      exampleFolder(concat("examples/", name, '/')) {}
 
 void Library::addBuiltFiles(const std::string& name) {
     const LibraryLayout layout(name, target.os);
     const std::map<Os, std::string> systems{{Os::Linux, "Linux"}, {Os::Windows, "Windows"}, {Os::MacOs, "Darwin"}};
-    const Fields fields{{"NAME", name},
-                        {"TARGET", nameOf(target)},
-                        {"SYSTEM", systems.at(target.os)},
-                        {"SHARED", layout.sharedLibrary},
-                        {"STATIC", layout.staticLibrary},
-                        {"LINKED_AS", linkedAs(layout, target.os)}};
+    const Fields fields{
+        {"NAME", name},
+        {"TARGET", nameOf(target)},
+        {"SYSTEM", systems.at(target.os)},
+        {"SHARED", layout.sharedLibrary},
+        {"STATIC", layout.staticLibrary},
+        {"LINKED_AS", linkedAs(layout, target.os)},
+        {"LINKING", concat("target_link_libraries(", name, "_example PRIVATE ", name, "::", name, "_static)")}};
     contents.insert(contents.end(),
-                    {{concat("examples/", name, "/CMakeLists.txt"), filled(templates::example_cmake_in, fields)},
+                    {{layout.exampleFolder + "CMakeLists.txt", filled(templates::example_cmake_in, fields)},
                      {layout.package, filled(templates::package_cmake_in, fields)},
                      {LibraryLayout::threadPool, templates::tw_thread_pool_h},
                      {layout.sharedLibrary},
@@ -44,6 +48,17 @@ void Library::addBuiltFiles(const std::string& name) {
     if (!layout.importLibrary.empty()) {
         contents.push_back({layout.importLibrary});
     }
+}
+
+BuildReply buildForExport(const BuildRequest& request, const LibraryRequest& library, const std::string& what) {
+    constexpr double timeoutSeconds = 120;
+    const WorkerCommand builder = library.builder.empty() ? localBuilder() : WorkerCommand{library.builder};
+    BuildReply reply = buildNow(request, timeoutSeconds, builder, library.watcher);
+    if (const Outcome& outcome = reply.outcome; !outcome.ok()) {
+        const std::string log = outcome.log == outcome.message ? "" : outcome.log;
+        throw WorkError("export_failed", trimmed(concat("Cannot ", what, ": ", outcome.message, '\n', log)));
+    }
+    return reply;
 }
 
 ExportedKernel exportedKernel(const Pick& pick, std::string prefix) {

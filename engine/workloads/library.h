@@ -2,6 +2,7 @@
 
 #include "engine/base/message.h"
 #include "engine/study/records.h"
+#include "engine/trial/messages/build_messages.h"
 
 #include <filesystem>
 #include <functional>
@@ -101,6 +102,8 @@ struct LibraryLayout {
     std::string importLibrary;
     /// With a hash and the system's suffix, this names a module that the shared library loads.
     std::string partPrefix;
+    /// With its last slash.
+    std::string exampleFolder;
     /// Several libraries in one folder share it.
     static constexpr const char* threadPool = "include/tw_thread_pool.h";
 };
@@ -126,6 +129,9 @@ struct Library {
     /// project that builds examples/NAME/main.c.
     void addBuiltFiles(const std::string& name);
 };
+
+/// Throws WorkError, which starts "Cannot " and `what`.
+BuildReply buildForExport(const BuildRequest& request, const LibraryRequest& library, const std::string& what);
 
 /// Such as "41.20 us a call; 1.31x the baseline."
 std::string speedText(const Best& best);

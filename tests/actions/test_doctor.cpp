@@ -25,6 +25,16 @@ private slots:
         VERIFY_SAYS(diagnosis.warnings.front(), "250 ms longer to load");
     }
 
+    void aModuleThatCannotBeLoadedNamesTheLoader() {
+        Script script;
+        script.status = [](int, int) { return Status::LoadError; };
+        ScriptedBench bench(script);
+        Errands errands(bench);
+        const StageReport last = diagnose(errands).stages.back();
+        QCOMPARE(last.errorCode(), "loader_broken");
+        VERIFY_SAYS(last.message.text(), "noexec");
+    }
+
     void aSlowMachineOrOneDelayIsNoScanner() {
         Script script;
         script.status = [&](int, int run) {

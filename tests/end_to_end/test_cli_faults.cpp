@@ -4,6 +4,7 @@
 #include "tests/end_to_end/cli.h"
 #include "tests/study/raw_database.h"
 
+#include <QDir>
 #include <QSet>
 #include <QTest>
 
@@ -93,29 +94,13 @@ private slots:
         QTest::addColumn<QString>("remedy");
         QTest::newRow("runner missing") << "runner" << "install";
         QTest::newRow("builder missing") << "builder" << "install";
-        QTest::newRow("linker missing") << "linker" << "TUNEWRIGHT_LLD";
-        QTest::newRow("module not loadable") << "loader" << "noexec";
     }
 
     void aBrokenStageIsNamedBeforeTheSearch() {
         QFETCH(QString, stage);
         QFETCH(QString, remedy);
         Cli cli;
-        if (stage == "runner") {
-            install(cli, {"cli"});
-        } else if (stage == "builder") {
-            install(cli, {"cli", "runner"});
-        } else {
-            cli.environment.insert("TUNEWRIGHT_LLD", qtText(cli.folder / "lld"));
-        }
-        if (stage == "loader") {
-            if (hostTarget().os == Os::Windows) {
-                QSKIP("The faulty linker is a shell script.");
-            }
-            writeFile(cli.folder / "lld",
-                      "#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done\necho nonsense > \"$2\"\n");
-            fs::permissions(cli.folder / "lld", fs::perms::owner_all);
-        }
+        install(cli, stage == "runner" ? std::vector<std::string>{"cli"} : std::vector<std::string>{"cli", "runner"});
         const auto before = cli.folder.snapshot();
         for (const char* line : {"tune dense:m=8,n=8,k=8 --study a.tw --trials 50 --json", "doctor --json"}) {
             const Result result = cli(line);
@@ -125,6 +110,28 @@ private slots:
             QVERIFY2(message.contains(stage) && message.contains(remedy, Qt::CaseInsensitive), qPrintable(message));
         }
         QVERIFY(cli.folder.snapshot() == before);
+    }
+
+    void aReportNamesTheBrokenStageButNotTheUser() {
+        Cli cli;
+        install(cli, {"cli", "runner"});
+        for (const char* variable : {"HOME", "USERPROFILE"}) {
+            cli.environment.insert(variable, QDir::toNativeSeparators(qtText(cli.folder.path())));
+        }
+        cli.environment.insert("USER", "zoë.smith");
+        writeFile(cli.folder / "Zoë.Smith.toml", "tuner = \n");
+        VERIFY_STATUS(cli("doctor --report told.txt --settings Zoë.Smith.toml"), 2);
+        VERIFY_STATUS(cli("doctor --report told.txt --settings Zoë.Smith.toml"), 2);
+        const QString report = QString::fromStdString(contentsOf(cli.folder / "told.txt")).replace('\\', '/');
+        for (const char* part : {"Tunewright: " TUNEWRIGHT_VERSION, "Programs: <home>/bin\n", "<user>.toml",
+                                 "settings: BROKEN", "runner: ok", "builder: BROKEN", "tunewright-builder"}) {
+            QVERIFY2(report.contains(part), qPrintable(part + report));
+        }
+        QVERIFY(!report.contains("smith", Qt::CaseInsensitive) &&
+                !report.contains(qtText(cli.folder.path().filename())));
+
+        QCOMPARE(cli("doctor --json --report Zoë.Smith.toml").errorCode(), "would_overwrite");
+        QCOMPARE(contentsOf(cli.folder / "Zoë.Smith.toml"), "tuner = \n");
     }
 
     void timeoutsAreExplainedRepeatedAndRetried() {

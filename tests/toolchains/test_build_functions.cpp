@@ -239,7 +239,7 @@ private slots:
         const Outcome outcome = buildSources(function, build_, readBinary).outcome;
         VERIFY_SAYS(outcome.message, "k.c:3:8: error: C2065");
         VERIFY_SAYS(outcome.log, "Include/10.0.22.0/ucrt");
-        VERIFY_SAYS(factOf(outcome, fact::command), "/arch:AVX2");
+        VERIFY_SAYS(factOf(outcome, fact::command), "/std:c11 /arch:AVX2");
         VERIFY_SAYS(join(linkCommand(function.compiler, build_, {"k.obj"}), " "), "/link /EXPORT:answer");
     }
 

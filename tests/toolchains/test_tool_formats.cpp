@@ -1,4 +1,5 @@
 // What is read from other tools and from the settings file.
+#include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/diagnostics.h"
 #include "engine/toolchains/placeholders.h"
 #include "engine/toolchains/tar_archive.h"
@@ -27,6 +28,23 @@ class ToolFormatsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void oldDefaultStandardsAreRaised() {
+        const auto standardOf = [](const Compiler& compiler, const char* source, const Words& flags = {}) {
+            Words words = flagArguments(compiler, {.sources = {source}, .flags = flags});
+            std::erase_if(words, [](const std::string& word) { return word.find("std") != 1; });
+            return join(words, " ");
+        };
+        const Compiler msvc{.dialect = Compiler::Dialect::Msvc};
+        const Compiler apple{.version = "Apple clang version 15.0.0"};
+        QCOMPARE(standardOf(msvc, "k.c"), "/std:c11");
+        QCOMPARE(standardOf(msvc, "k.cpp"), "/std:c++17");
+        QCOMPARE(standardOf(msvc, "k.c", {"-std:c17"}), "-std:c17");
+        QCOMPARE(standardOf(apple, "k.cpp"), "-std=gnu++17");
+        QCOMPARE(standardOf(apple, "k.cpp", {"-std=c++20"}), "-std=c++20");
+        QCOMPARE(standardOf(apple, "k.c"), "");
+        QCOMPARE(standardOf({.version = "gcc 14"}, "k.cpp"), "");
+    }
+
     void diagnosticsHaveTheirPlace_data() {
         QTest::addColumn<QString>("line");
         QTest::addColumn<QString>("file");
@@ -161,4 +179,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(ToolFormatsTest)
+#include "engine/toolchains/compiler_commands.h"
 #include "test_tool_formats.moc"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/platform/host.h"
 #include "tests/study/scratch_folder.h"
 
 #include <QStandardPaths>
@@ -7,7 +8,11 @@
 
 namespace tw::test {
 
+/// A test that asks for sh or cc counts on the rest of POSIX too, which MSYS2's copies of them do not bring.
 inline bool isInstalled(const QString& program) {
+    if (hostOs() == Os::Windows && (program == "sh" || program == "cc")) {
+        return false;
+    }
     return !QStandardPaths::findExecutable(program).isEmpty();
 }
 

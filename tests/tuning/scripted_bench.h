@@ -124,7 +124,8 @@ private:
         const Status status = 4 * seconds > request.timeoutSeconds ? Status::RunTimeout : script_.status(place, run);
         spend(std::min(4 * seconds + 0.005, request.timeoutSeconds));
         if (status != Status::Ok) {
-            return {{status, Phase::Check, concat("Kernel ", place, " went wrong.")}};
+            return {{status, status == Status::LoadError ? Phase::Load : Phase::Check,
+                     concat("Kernel ", place, " went wrong.")}};
         }
         return {{}, seconds, {seconds, seconds, seconds}, 1};
     }

@@ -148,6 +148,19 @@ protected:
         QCoreApplication::sendEvent(window_.get(), &drop);
     }
 
+    /// Saves the widget, or else the window, in dark and light, if TUNEWRIGHT_SCREENSHOTS names a folder.
+    void photograph(const QString& name, QWidget* subject = nullptr) const {
+        const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS");
+        for (const Appearance look :
+             folder.isEmpty() ? QList<Appearance>() : QList{Appearance::Dark, Appearance::Light}) {
+            applyAppearance(look);
+            QTest::qWait(200);
+            (subject != nullptr ? subject : window_.get())
+                ->grab()
+                .save(folder + '/' + name + (look == Appearance::Dark ? "-dark.png" : ".png"));
+        }
+    }
+
     QStringList unnamedControls() const {
         QStringList unnamed;
         for (QWidget* widget : window_->findChildren<QWidget*>()) {

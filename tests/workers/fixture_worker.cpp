@@ -33,12 +33,12 @@ void crash() {
     *nowhere = 1;
 }
 
-/// Crashes as often as the folder has files.
-void loseALife(const std::string& folder) {
+/// Dies as often as the folder has files.
+void loseALife(const std::string& folder, void (*die)() = crash) {
     const std::filesystem::directory_iterator lives(pathFromText(folder));
     if (lives != std::filesystem::directory_iterator()) {
         std::filesystem::remove(lives->path());
-        crash();
+        die();
     }
 }
 
@@ -135,6 +135,8 @@ int main(int argc, char** argv) {
         return 127;
     } else if (role == "doomed") {
         loseALife(argument(2));
+    } else if (role == "quitter") {
+        loseALife(argument(2), [] { std::_Exit(1); });
     } else if (role == "tuner") {
         return tune(argument(2), argument(3));
     }

@@ -1,6 +1,7 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
+#include "engine/trial/messages/blocking_worker.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/machine_turn.h"
 #include "engine/workers/programs.h"
@@ -79,9 +80,6 @@ private slots:
     }
 
     void eachJobGetsItsOwnLog() {
-        if (hostTarget().os == Os::Windows) {
-            QSKIP("Here Qt reads pipes on other threads, so a job's last words may come after its reply.");
-        }
         WorkerPool pool({fixtureWorker()}, failTest);
         for (int job = 0; job < 300; ++job) {
             QCOMPARE(runJob(pool, concat("print TWRF ", job)).log, concat("TWRF ", job));
@@ -237,16 +235,28 @@ private slots:
         QCOMPARE(pool.unfinishedJobs(), 0);
     }
 
-    void aWorkerThatCrashesAsItStartsIsReplacedTwice() {
-        WorkerPool recovers({fixtureWorker({"doomed", lives(2)})}, failTest);
+    void aWorkerThatFailsAsItStartsIsReplacedTwice_data() {
+        QTest::addColumn<QString>("role");
+        QTest::newRow("it crashes") << "doomed";
+        QTest::newRow("it exits, as a killed one does on Windows") << "quitter";
+    }
+
+    void aWorkerThatFailsAsItStartsIsReplacedTwice() {
+        QFETCH(QString, role);
+        WorkerPool recovers({fixtureWorker({role.toStdString(), lives(2)})}, failTest);
         QCOMPARE(runJob(recovers, "echo alive").reply, "alive");
 
         std::string error;
-        WorkerPool givesUp({fixtureWorker({"doomed", lives(3)})},
+        WorkerPool givesUp({fixtureWorker({role.toStdString(), lives(3)})},
                            [&](const WorkError& failure) { error = failure.what(); });
         givesUp.submit("echo", 60, mustNotBeCalled);
         QVERIFY(eventually([&] { return !error.empty(); }));
         VERIFY_CONTAINS(error, "Cannot start");
+
+        BlockingWorker blocking(fixtureWorker().program, {role.toStdString(), lives(2)});
+        blocking.send(FrameKind::Request, "echo alive");
+        QCOMPARE(blocking.receive([] { return false; }).value().payload, "alive");
+        QVERIFY_THROWS_EXCEPTION(WorkError, BlockingWorker(fixtureWorker().program, {role.toStdString(), lives(3)}));
     }
 
     void namesAMissingProgram() {
@@ -352,4 +362,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(WorkerPoolTest)
+#include "engine/trial/messages/blocking_worker.h"
 #include "worker_pool_test.moc"

@@ -3,6 +3,7 @@
 #include "engine/base/platform/host.h"
 #include "ui/common/format.h"
 
+#include <QCoreApplication>
 #include <QDateTime>
 #include <QDir>
 #include <QRegularExpression>
@@ -24,8 +25,11 @@ QDir studyFolder() {
 } // namespace
 
 QString usualStudyFolder() {
-    return QDir::toNativeSeparators(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) +
-                                    "/studies");
+    // Qt's folder for an application repeats our name. Whoever has studies there keeps them together.
+    const QDir doubled(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/studies");
+    const QDir plain(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + '/' +
+                     QCoreApplication::applicationName() + "/studies");
+    return QDir::toNativeSeparators((doubled.exists() && !doubled.isEmpty() ? doubled : plain).path());
 }
 
 QString exportFolder() {

@@ -4,6 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/staged_folder.h"
 #include "engine/study/study.h"
+#include "engine/toolchains/files.h"
 #include "engine/workloads/model/tuned_model.h"
 #include "engine/workloads/workload.h"
 
@@ -58,6 +59,12 @@ void removeOldParts(const fs::path& folder, const std::string& name, const Libra
     }
 }
 
+/// The static library of an earlier export would pass for this one's.
+bool leavesOldStaticLibrary(const fs::path& folder, const LibraryLayout& layout, const Library& library) {
+    return std::ranges::count(library.contents, layout.staticLibrary, &LibraryFile::path) == 0 &&
+           bytesOfFile(folder / layout.package).value_or("").find(layout.staticLibrary) != std::string::npos;
+}
+
 ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& format,
                              const std::function<Library(const Study&)>& make) {
     validateLibraryName(request.name);
@@ -76,7 +83,12 @@ ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& f
         library.build(stage.root());
     }
     request.watcher();
+    const LibraryLayout layout(request.name, library.target.os);
+    const bool leavesOne = leavesOldStaticLibrary(folder, layout, library);
     library.files = stage.commit();
+    if (std::error_code error; leavesOne && !fs::remove(folder / layout.staticLibrary, error) && error) {
+        library.notices.emplace_back(folder / layout.staticLibrary, " is from an earlier export; delete it.");
+    }
     removeOldParts(folder, request.name, library);
     noticeOtherSystems(folder, request.name, library);
 
@@ -86,7 +98,7 @@ ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& f
             record.trials.push_back(*kernel.trial);
         }
     }
-    recordExport(study, record, folder / LibraryLayout(request.name, library.target.os).sharedLibrary, library.notices);
+    recordExport(study, record, folder / layout.sharedLibrary, library.notices);
     return library;
 }
 

@@ -1,5 +1,6 @@
 // The build files of a reproduction.
 #include "engine/actions/inspect/reproduction.h"
+#include "engine/base/qt/template_text.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compiler_commands.h"
 
@@ -19,17 +20,6 @@ std::string shellLines(const ReproducedProgram& program, const std::string& name
     append(words, program.linked);
     append(words, isCpp(program) ? Words{"-lstdc++", "-lm"} : Words{"-lm"});
     return concat("compile -g ", commandText(words, Os::Linux), " -o ", name, "\n");
-}
-
-/// As one argument in which nothing has a meaning: no variable, no list and no generator expression.
-std::string cmakeWord(std::string_view text) {
-    std::string word;
-    for (const char letter : text) {
-        word += letter == ';'   ? "$<SEMICOLON>"
-                : letter == '$' ? "$<1:\\$>"
-                                : concat(letter == '"' || letter == '\\' ? "\\" : "", letter);
-    }
-    return concat('"', word, '"');
 }
 
 std::string cmakeLines(const ReproducedProgram& program, const std::string& name) {

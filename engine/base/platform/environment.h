@@ -15,4 +15,8 @@ void setEnvironmentVariable(const std::string& name, const std::optional<std::st
 /// the system does. Returns the system's reason if that fails.
 std::optional<std::string> loadLibraryForAll(const std::string& library);
 
+/// Makes the libraries in a folder available to modules that are loaded later. Only Windows needs that: elsewhere a
+/// module names its folders itself.
+void seekLibrariesIn(const std::string& folder);
+
 } // namespace tw

@@ -32,6 +32,9 @@ std::filesystem::path executablePath();
 /// Where the examples and the runners for devices lie: beside the programs, or in a macOS bundle's Resources.
 std::filesystem::path resourceFolder();
 
+/// Where installers put compilers and adb without adding them to a desktop program's PATH. They need not exist.
+std::vector<std::filesystem::path> usualToolFolders();
+
 /// ".exe" on Windows, otherwise empty.
 std::string_view executableSuffix();
 

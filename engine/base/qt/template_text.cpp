@@ -25,4 +25,14 @@ std::string commentText(const std::string& raw) {
     return text;
 }
 
+std::string cmakeWord(std::string_view text) {
+    std::string word;
+    for (const char letter : text) {
+        word += letter == ';'   ? "$<SEMICOLON>"
+                : letter == '$' ? "$<1:\\$>"
+                                : concat(letter == '"' || letter == '\\' ? "\\" : "", letter);
+    }
+    return concat('"', word, '"');
+}
+
 } // namespace tw

@@ -8,6 +8,7 @@
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
 #include "engine/compiler/llvm/model_build.h"
+#include "engine/compiler/llvm/tools.h"
 #include "engine/toolchains/module_build.h"
 
 #include <set>
@@ -83,6 +84,16 @@ void buildInto(BuildReply& reply, const BuildLibrary& request) {
     linkShared(link);
     linkStatic(request.target, link.objects, request.staticLibrary);
     reply.module = request.sharedLibrary;
+}
+
+void buildInto(BuildReply& reply, const BuildImportLibrary& request) {
+    reply.outcome.phase = Phase::Link;
+    linkShared({request.target, {}, request.exports, request.sharedLibrary, request.importLibrary});
+}
+
+void buildInto(BuildReply& reply, const BuildStaticKernel& request) {
+    reply.outcome.phase = Phase::Compile;
+    reply.object.code = archiveOf(objectsAsTimed(request, readBinary), request.module.target.os);
 }
 
 void buildInto(BuildReply& reply, const BuildModel& request) {

@@ -32,6 +32,8 @@ Arguments elfArguments(const SharedLink& link, ScratchFiles& files) {
     const std::string script =
         pathText(files.write(".map", concat("{ global: ", join(link.exports, "; "), "; local: *; };\n")));
     return {"gnu",
+            "-m", // MSYS2's lld would otherwise link for MinGW.
+            link.target.isArm() ? "aarch64linux" : "elf_x86_64",
             "-shared",
             "-z",
             "defs",
@@ -93,15 +95,7 @@ void linkShared(const SharedLink& link) {
 }
 
 void linkStatic(const Target& target, const std::vector<std::string>& objects, const fs::path& output) {
-    constexpr std::array formats = {"--format=gnu", "--format=coff", "--format=darwin"};
-    ScratchFiles files(output, "link");
-    std::error_code absentIsFine;
-    fs::remove(output, absentIsFine); // the archiver would add to it
-    Arguments arguments = {formats.at(static_cast<std::size_t>(target.os)), "rcsD", outputText(output)};
-    for (const std::string& object : objects) {
-        arguments.push_back(pathText(files.write(".o", object)));
-    }
-    runArchiver(arguments);
+    writeBytes(output, archiveOf(objects, target.os));
 }
 
 } // namespace tw

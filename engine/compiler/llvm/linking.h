@@ -11,7 +11,7 @@ namespace tw {
 
 struct SharedLink {
     Target target;
-    /// Each object file's bytes.
+    /// Each object file's bytes. With none, only the import library is written.
     std::vector<std::string> objects;
     std::vector<std::string> exports;
     std::filesystem::path output;

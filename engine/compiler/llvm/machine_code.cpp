@@ -1,9 +1,9 @@
 #include "engine/compiler/llvm/machine_code.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/llvm/tools.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 #include <array>
@@ -16,6 +16,10 @@ namespace {
 // Windows grows a stack one page at a time, and a larger frame would need __chkstk, which modules cannot import.
 constexpr const char* largestWindowsFrame = "4000";
 
+// The loops arrive in their final form and order. These passes would spend time only to add spills.
+constexpr std::array backEndOptions = {"-disable-lsr", "-enable-misched=false", "-disable-machine-licm",
+                                       "-x86-experimental-pref-innermost-loop-alignment=6"};
+
 void initialiseLlvm() {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -26,10 +30,6 @@ void initialiseLlvm() {
     LLVMInitializeAArch64Target();
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
-    // The loops arrive in their final form and order. These passes would spend time only to add spills.
-    const std::array options = {"tunewright", "-disable-lsr", "-enable-misched=false", "-disable-machine-licm",
-                                "-x86-experimental-pref-innermost-loop-alignment=6"};
-    LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
 }
 
 std::string tripleOf(const Target& target) {
@@ -46,7 +46,10 @@ LLVMTargetMachineRef machineFor(const Target& target) {
     }
     MachineHandle& machine = machines[nameOf(target)];
     if (!machine) {
-        const std::vector<std::string> needed = cpuFeaturesOf(target.isa);
+        std::vector<std::string> needed = cpuFeaturesOf(target.isa);
+        if (target.isArm()) {
+            needed.emplace_back("reserve-x18"); // Android, which runs our code for Linux, keeps a stack there.
+        }
         const std::string features = needed.empty() ? "" : "+" + join(needed, ",+");
         const std::string triple = tripleOf(target);
         LLVMTargetRef backEnd = nullptr;
@@ -101,6 +104,7 @@ void collectDiagnostic(LLVMDiagnosticInfoRef diagnostic, void* text) {
 } // namespace
 
 std::string compile(IrModule& ir, const Target& target, Emit emit) {
+    setLlvmOptions(backEndOptions);
     LLVMModuleRef module = ir.module.get();
     LLVMTargetMachineRef machine = machineFor(target);
     const LlvmHandle<LLVMTargetDataRef, LLVMDisposeTargetData> layout(LLVMCreateTargetDataLayout(machine));

@@ -1,53 +1,66 @@
 #include "engine/compiler/llvm/tools.h"
 
 #include "engine/base/error.h"
-#include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 
-#include <QProcess>
+#include <lld/Common/Driver.h>
+#include <llvm/Object/ArchiveWriter.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+
+#include <array>
+#include <cstdlib>
+
+LLD_HAS_DRIVER(elf)
+LLD_HAS_DRIVER(coff)
+LLD_HAS_DRIVER(macho)
 
 namespace tw {
-namespace {
-
-/// Beside this program, where packages put it; otherwise where the build found LLVM.
-std::string findTool(const std::string& foundByBuild) {
-    const std::filesystem::path beside = executablePath().parent_path() / pathFromText(foundByBuild).filename();
-    return std::filesystem::exists(beside) ? pathText(beside) : foundByBuild;
-}
-
-void runTool(const std::string& program, const std::vector<std::string>& arguments, std::string_view role,
-             std::string_view remedy) {
-    QProcess process;
-    process.setProcessChannelMode(QProcess::MergedChannels);
-    const std::vector<QString> words = transformed(arguments, QString::fromStdString);
-    process.start(QString::fromStdString(program), {words.begin(), words.end()}, QIODevice::ReadOnly);
-    if (!process.waitForStarted(-1)) {
-        throw WorkError("missing_tool", concat("The ", role, " ", program, " could not be started; ", remedy, "."));
-    }
-    process.waitForFinished(-1); // the parent holds the deadline
-    if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0) {
-        throw WorkError("link_failed",
-                        concat("The ", role, " ", program, " failed.\n", process.readAll().toStdString()));
-    }
-}
-
-} // namespace
 
 void runLinker(const std::vector<std::string>& arguments) {
-    const std::string chosen = qEnvironmentVariable("TUNEWRIGHT_LLD").toStdString();
-    if (chosen.empty() && linkInProcess(arguments)) {
-        return;
+    static bool isSpoilt = false;
+    if (isSpoilt) {
+        std::_Exit(1); // The parent gives the job to a new builder.
     }
-    std::vector<std::string> withFlavour = arguments;
-    withFlavour.insert(withFlavour.begin(), "-flavor");
-    runTool(chosen.empty() ? findTool(TUNEWRIGHT_LLD_PROGRAM) : chosen, withFlavour, "linker",
-            chosen.empty() ? "install Tunewright again, or set TUNEWRIGHT_LLD to LLVM's lld"
-                           : "set TUNEWRIGHT_LLD to LLVM's lld, or unset it");
+    std::vector<const char*> pointers = transformed(arguments, &std::string::c_str);
+    pointers.insert(pointers.begin(), {"lld", "-flavor"});
+    std::string printed;
+    llvm::raw_string_ostream stream(printed);
+    // Without it, an error that lld takes for fatal would end the builder before it could tell the cause.
+    llvm::CrashRecoveryContext::Enable();
+    const lld::Result result =
+        lld::lldMain(pointers, stream, stream,
+                     {{lld::Gnu, &lld::elf::link}, {lld::WinLink, &lld::coff::link}, {lld::Darwin, &lld::macho::link}});
+    llvm::CrashRecoveryContext::Disable();
+    isSpoilt = !result.canRunAgain;
+    if (result.retCode != 0) {
+        throw WorkError("link_failed", concat("The linker failed: ", trimmed(printed)));
+    }
 }
 
-void runArchiver(const std::vector<std::string>& arguments) {
-    runTool(findTool(TUNEWRIGHT_AR_PROGRAM), arguments, "archiver",
-            "install Tunewright again, or put llvm-ar beside it");
+std::string archiveOf(const std::vector<std::string>& objects, Os os) {
+    using llvm::object::Archive;
+    constexpr std::array kinds = {Archive::K_GNU, Archive::K_COFF, Archive::K_DARWIN};
+    std::vector<std::string> names(objects.size());
+    std::vector<llvm::NewArchiveMember> members;
+    for (std::size_t index = 0; index < objects.size(); ++index) {
+        names[index] = concat("part", index, ".o");
+        members.emplace_back(llvm::MemoryBufferRef(objects[index], names[index]));
+    }
+    auto archive = llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NormalSymtab,
+                                              kinds.at(static_cast<std::size_t>(os)), /*Deterministic=*/true,
+                                              /*Thin=*/false);
+    if (!archive) {
+        throw WorkError("link_failed", "No static library can be made: " + llvm::toString(archive.takeError()));
+    }
+    return (*archive)->getBuffer().str();
+}
+
+void setLlvmOptions(std::span<const char* const> options) {
+    std::vector<const char*> words = {"tunewright"};
+    words.insert(words.end(), options.begin(), options.end());
+    llvm::cl::ResetAllOptionOccurrences();
+    llvm::cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
 }
 
 } // namespace tw

@@ -1,19 +1,21 @@
 #pragma once
 
+#include "engine/base/platform/host.h"
+
+#include <span>
 #include <string>
 #include <vector>
 
-// LLVM's linker and archiver. Both throw WorkError with what the tool printed.
+// What we need of LLVM and lld beyond their C API. All of it runs in this process.
 namespace tw {
 
-/// The arguments start with lld's flavour: gnu, link or darwin.
-/// Uses the program that TUNEWRIGHT_LLD names, else the built-in lld if there is one, else the program lld.
+/// The arguments start with lld's flavour: gnu, link or darwin. Throws WorkError with what it printed.
 void runLinker(const std::vector<std::string>& arguments);
 
-/// For runLinker. Links without starting a process, which would take longer than generating the code.
-/// False if this build has no lld inside it, or that one cannot be used again. Throws WorkError if the link fails.
-bool linkInProcess(const std::vector<std::string>& arguments);
+/// A static library of the objects, with an index. Throws WorkError.
+std::string archiveOf(const std::vector<std::string>& objects, Os os);
 
-void runArchiver(const std::vector<std::string>& arguments);
+/// Sets these of LLVM's process-wide options, and all others to their defaults. Every link changes them.
+void setLlvmOptions(std::span<const char* const> options);
 
 } // namespace tw

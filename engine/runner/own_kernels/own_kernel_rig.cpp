@@ -2,12 +2,14 @@
 
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cpu.h"
+#include "engine/base/platform/environment.h"
 #include "engine/base/platform/faults.h"
 #include "engine/base/platform/shared_library.h"
 #include "engine/runner/stopwatch.h"
 #include "engine/runner/worker_setup.h"
 #include "engine/trial/facts.h"
 
+#include <algorithm>
 #include <deque>
 #include <new>
 #include <utility>
@@ -20,6 +22,7 @@ OwnKernelRig::OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int
       referee_(call, arguments_, line, [this] { callReference(); }),
       memory_(line, call.memoryLimitBytes, arguments_.bytes()) {
     buffers_ = arguments_.buffers();
+    std::ranges::for_each(call.libraryFolders, seekLibrariesIn);
 }
 
 void OwnKernelRig::callReference() {

@@ -13,8 +13,26 @@ WorkError startFailure(const std::filesystem::path& program, std::string_view wh
                                     ". Install Tunewright again, so that its programs are whole and of one version.")};
 }
 
-BlockingWorker::BlockingWorker(const std::filesystem::path& program, const std::vector<std::string>& arguments)
-    : process_(program, arguments) {
+BlockingWorker::BlockingWorker(const std::filesystem::path& program, const std::vector<std::string>& arguments) {
+    // As in a WorkerPool: one that fails as it starts is no sign that the next will.
+    for (int spareStarts = 2;; --spareStarts) {
+        try {
+            start(program, arguments);
+            return;
+        } catch (const WorkError&) {
+            if (spareStarts == 0 || (process_ && !ended_)) {
+                throw;
+            }
+        }
+    }
+}
+
+void BlockingWorker::start(const std::filesystem::path& program, const std::vector<std::string>& arguments) {
+    reader_ = FrameReader();
+    ended_ = false;
+    death_.clear();
+    exitStatus_.reset();
+    process_.emplace(program, arguments);
     Deadline deadline(60);
     if (!receive([&] { return deadline.expired(); })) {
         throw startFailure(program, death_.empty() ? "did not answer" : death_, takeLog());
@@ -28,17 +46,17 @@ std::optional<Frame> BlockingWorker::receive(const std::function<bool()>& expire
                 return frame;
             }
         } catch (const WorkError& error) {
-            process_.finish();
+            process_->finish();
             death_ = error.what();
             return std::nullopt;
         }
         if (ended_ || overran) {
-            const ExitStatus status = process_.finish();
+            const ExitStatus status = process_->finish();
             death_ = ended_ ? textOf(status) : "";
             exitStatus_ = ended_ ? std::optional(status) : std::nullopt;
             return std::nullopt;
         }
-        const ChildProcess::Output output = process_.read(Deadline::pollSeconds);
+        const ChildProcess::Output output = process_->read(Deadline::pollSeconds);
         reader_.append(output.standardOutput);
         log_.append(output.standardError);
         ended_ = output.ended;

@@ -24,7 +24,7 @@ public:
     /// Returns when the worker is ready. Throws WorkError if it does not get that far.
     BlockingWorker(const std::filesystem::path& program, const std::vector<std::string>& arguments);
 
-    void send(FrameKind kind, std::string_view payload) { process_.write(framed(kind, payload)); }
+    void send(FrameKind kind, std::string_view payload) { process_->write(framed(kind, payload)); }
 
     /// Nothing if the worker died, talked nonsense or overran; its tree has been killed then.
     /// `expired` is asked as often as a Deadline needs.
@@ -37,12 +37,14 @@ public:
     const std::optional<ExitStatus>& exitStatus() const { return exitStatus_; }
 
     /// For between jobs, when something else may have killed it.
-    bool hasEnded() { return process_.read(0).ended; }
+    bool hasEnded() { return process_->read(0).ended; }
 
     std::string takeLog() { return log_.take(); }
 
 private:
-    ChildProcess process_;
+    void start(const std::filesystem::path& program, const std::vector<std::string>& arguments);
+
+    std::optional<ChildProcess> process_;
     FrameReader reader_;
     BoundedLog log_;
     std::string death_;

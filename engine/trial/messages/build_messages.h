@@ -46,6 +46,25 @@ struct BuildLibrary {
     std::filesystem::path importLibrary;
 };
 
+/// What a Windows program is linked with in order to call a DLL that is finished.
+struct BuildImportLibrary {
+    Target target;
+    std::vector<std::string> exports;
+    /// Only its name counts.
+    std::filesystem::path sharedLibrary;
+    std::filesystem::path importLibrary;
+};
+
+/// Compiles an own kernel for a static library, which is the reply's object. It fails with "code_differs" unless the
+/// sources and the compiler still give the very module that was timed.
+struct BuildStaticKernel {
+    BuildFunction function;
+    SourceBuild module;
+    std::string timedModule;
+    /// Each of its sources becomes a member.
+    SourceBuild members;
+};
+
 /// Loops are pseudocode, and only a built-in operator has them.
 enum class Listing { Loops, Ir, Assembly };
 
@@ -56,7 +75,8 @@ struct ListCode {
 };
 
 /// New kinds go at the end: the position is sent.
-using BuildRequest = std::variant<BuildModule, BuildLibrary, ListCode, BuildModel>;
+using BuildRequest =
+    std::variant<BuildModule, BuildLibrary, ListCode, BuildModel, BuildImportLibrary, BuildStaticKernel>;
 
 struct BuildReply {
     Outcome outcome;

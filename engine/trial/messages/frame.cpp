@@ -4,10 +4,21 @@
 #include "engine/base/text.h"
 #include "engine/trial/messages/wire.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace tw {
 namespace {
 
 constexpr std::size_t headerBytes = 12;
+constexpr char escape = '\x1b';
+constexpr char escapedBit = 0x40;
+
+/// Line ends, the end of a text file on Windows, and the escape itself.
+constexpr bool needsEscape(char byte) {
+    return byte == '\n' || byte == '\r' || byte == '\x1a' || byte == escape;
+}
+static_assert(!needsEscape(static_cast<char>(protocolVersion)), "Skip this version: older programs must read it.");
 
 [[noreturn]] void refuseBytes() {
     throw WorkError("bad_message", "sent something other than Tunewright's messages");
@@ -22,7 +33,32 @@ std::string framed(FrameKind kind, std::string_view payload) {
     }
     WireWriter header;
     header(protocolVersion, static_cast<std::uint16_t>(kind), static_cast<std::uint32_t>(payload.size()));
-    return concat(frameMagic, header.bytes, payload);
+    std::string frame(frameMagic);
+    frame.reserve(headerBytes + payload.size() + payload.size() / 32);
+    for (std::string_view rest : {std::string_view(header.bytes), payload}) {
+        while (!rest.empty()) {
+            const auto plain = static_cast<std::size_t>(std::ranges::find_if(rest, needsEscape) - rest.begin());
+            frame += rest.substr(0, plain);
+            if (plain < rest.size()) {
+                frame += {escape, static_cast<char>(rest[plain] ^ escapedBit)};
+            }
+            rest.remove_prefix(std::min(plain + 1, rest.size()));
+        }
+    }
+    return frame;
+}
+
+void FrameReader::append(std::string_view bytes) {
+    while (!bytes.empty()) {
+        if (std::exchange(inEscape_, false)) {
+            buffer_ += static_cast<char>(bytes.front() ^ escapedBit);
+            bytes.remove_prefix(1);
+        }
+        const std::size_t plain = bytes.find(escape);
+        buffer_ += bytes.substr(0, plain);
+        inEscape_ = plain != std::string_view::npos;
+        bytes.remove_prefix(inEscape_ ? plain + 1 : bytes.size());
+    }
 }
 
 std::optional<Frame> FrameReader::next() {
@@ -41,7 +77,7 @@ std::optional<Frame> FrameReader::next() {
         throw WorkError("wrong_version", concat("is from another version of Tunewright (it speaks protocol ", version,
                                                 ", not ", protocolVersion, ")"));
     }
-    if (kind > static_cast<std::uint16_t>(FrameKind::Note) || size > largestPayload_) {
+    if (kind > static_cast<std::uint16_t>(FrameKind::LoggedRequest) || size > largestPayload_) {
         refuseBytes();
     }
     if (bytes.size() < headerBytes + size) {

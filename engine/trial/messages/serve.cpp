@@ -55,8 +55,11 @@ int serveChannel(const std::function<std::string(std::string_view request, Worke
                 continue;
             }
             const std::string reply = handle(frame.payload, channel);
-            // The job's log must be complete when its reply arrives.
             std::fflush(stdout);
+            if (frame.kind == FrameKind::LoggedRequest) {
+                std::fwrite(endOfLog.data(), 1, endOfLog.size(), stderr);
+                std::fflush(stderr);
+            }
             channel.send(FrameKind::Reply, reply);
         }
     } catch (const std::exception& error) {

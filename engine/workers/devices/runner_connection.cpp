@@ -2,6 +2,7 @@
 
 #include "engine/base/platform/remote.h"
 #include "engine/base/text.h"
+#include "engine/toolchains/tool_process.h"
 #include "engine/workers/device.h"
 #include "engine/workers/devices/device_command.h"
 #include "engine/workers/devices/reply_checks.h"
@@ -16,6 +17,16 @@ constexpr std::size_t longestPreamble = 1 << 16;
 constexpr std::size_t keptLogBytes = 4096;
 /// For each of the two polite ways to end a client. srun needs one of them to give its allocation back.
 constexpr double lingerSeconds = 0.6;
+
+/// A client would start it too, but then on Windows it would end with that client's tree, and cut off every device.
+void startAdbServer(const QString& adb, const DeviceSpec& spec) {
+    const std::vector<QString> options = transformed(spec.options, QString::fromStdString);
+    QProcess starter;
+    starter.setStandardOutputFile(QProcess::nullDevice());
+    starter.setStandardErrorFile(QProcess::nullDevice());
+    starter.start(adb, QStringList(options.begin(), options.end()) << "start-server");
+    starter.waitForFinished(10'000); // If it fails, so does the client, which tells why.
+}
 
 } // namespace
 
@@ -57,7 +68,12 @@ void RunnerConnection::launch() {
         words << QString::fromStdString(word);
     }
     startAsClient<QProcess>(process_);
-    const QString program = words.takeFirst();
+    const std::filesystem::path found = findTool(words.front().toStdString());
+    const QString program = found.empty() ? words.front() : QString::fromStdString(pathText(found));
+    words.removeFirst();
+    if (spec_.kind == DeviceKind::Adb) {
+        startAdbServer(program, spec_);
+    }
     process_.start(program, words);
     if (process_.processId() > 0) {
         tree_.emplace(process_.processId());

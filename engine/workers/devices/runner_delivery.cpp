@@ -25,11 +25,12 @@ case $1 in /*) folder=$1;; *) folder=$HOME/$1;; esac; shift;
 start() { exec "$@" "$runner" --started-as "$@" "$runner"; };
 fetch() {
     echo tunewright-send;
-    head -c $size >"$runner" && [ $(wc -c <"$runner") -eq $size ] && "$@" "$runner" --version </dev/null >/dev/null;
+    if [ $coded = 0 ]; then head -c $size; else head -c $coded | base64 -d; fi >"$runner" &&
+        [ $(wc -c <"$runner") -eq $size ] && "$@" "$runner" --version </dev/null >/dev/null;
 };
 make_in() { runner=$(mktemp "$1/tunewright.XXXXXX") && chmod 700 "$runner" && { [ -x "$runner" ] || { rm -f "$runner"; false; }; }; };
 echo; echo "tunewright-system $(uname -sm)";
-while read name size keep; do
+while read name size coded keep; do
     runner=$folder/$name;
     if [ -x "$runner" ]; then start "$@"; fi;
     if [ $keep = no ] && [ -d /proc/self/fd ]; then
@@ -77,6 +78,11 @@ std::string platformOf(std::string_view system, DeviceKind kind) {
     return (os + "-" + cpu).toStdString();
 }
 
+/// adb on Windows alters line ends, and stops at a byte that ends a text file there.
+bool travelsAsText(const DeviceSpec& spec) {
+    return spec.kind == DeviceKind::Adb;
+}
+
 std::string hostPlatform() {
     return concat(nameOf(hostTarget().os), hostTarget().isArm() ? "-aarch64" : "-x86_64");
 }
@@ -115,7 +121,8 @@ std::string RunnerDelivery::answer(std::string_view line) {
         return offerNext();
     }
     if (line == "tunewright-send" && !offered_.empty()) {
-        return contentsOf(std::exchange(offered_, {})).toStdString();
+        const QByteArray runner = contentsOf(std::exchange(offered_, {}));
+        return (travelsAsText(spec_) ? runner.toBase64() : runner).toStdString();
     }
     // Anything else is the chatter of a login script.
     return line == "tunewright-unfit" && hasBegun() ? offerNext() : "";
@@ -140,7 +147,8 @@ std::string RunnerDelivery::offerNext() {
     offered_ = untried_.front();
     untried_.erase(untried_.begin());
     std::error_code ignored;
-    return concat(keptName_, " ", fs::file_size(offered_, ignored), keep_ ? " yes\n" : " no\n");
+    const std::uintmax_t size = fs::file_size(offered_, ignored);
+    return concat(keptName_, " ", size, " ", travelsAsText(spec_) ? (size + 2) / 3 * 4 : 0, keep_ ? " yes\n" : " no\n");
 }
 
 } // namespace tw

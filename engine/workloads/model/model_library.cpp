@@ -74,8 +74,8 @@ Library modelLibrary(const ModelChoice& choice, const std::string& name) {
     }
     requireChosenIn(library, choice.chosen);
     library.contents = {{layout.header, filled(templates::model_h_in, fields)},
-                        {concat("examples/", name, "/main.c"), filled(templates::model_example_c_in, fields)},
-                        {concat("examples/", name, "/main.py"), filled(templates::model_example_py_in, fields)},
+                        {layout.exampleFolder + "main.c", filled(templates::model_example_c_in, fields)},
+                        {layout.exampleFolder + "main.py", filled(templates::model_example_py_in, fields)},
                         {name + ".weights"}};
     library.addBuiltFiles(name);
     library.build = [=, request = model.buildWith(&TunedTask::tuned)](const std::filesystem::path& folder) mutable {

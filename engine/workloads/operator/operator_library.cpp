@@ -2,7 +2,6 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/template_text.h"
 #include "engine/compiler/families/schedule_space.h"
-#include "engine/workers/build_pool.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/operator/winners.h"
 #include "engine/workloads/source/names.h"
@@ -16,16 +15,6 @@ struct Kernel : ExportedKernel {
     Operator op;
     KernelObject object;
 };
-
-BuildReply buildForExport(const BuildRequest& request, const std::filesystem::path& builder, const std::string& what) {
-    constexpr double timeoutSeconds = 120;
-    BuildReply reply = buildNow(request, timeoutSeconds, builder.empty() ? localBuilder() : WorkerCommand{builder});
-    if (!reply.outcome.ok()) {
-        throw WorkError("export_failed",
-                        trimmed(concat("Cannot ", what, ": ", reply.outcome.message, '\n', reply.outcome.log)));
-    }
-    return reply;
-}
 
 std::string prefixOf(const Task& task, const std::string& name, bool severalTasks) {
     if (task.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
@@ -49,7 +38,7 @@ void compileAgain(Kernel& kernel, const Target& target, bool winograd, const Lib
         return;
     }
     kernel.object = buildForExport(BuildModule{kernel.best.task.spec, kernel.config, target, tuned.threads, {}},
-                                   request.builder, concat("compile ", kernel.task, " for ", nameOf(target)))
+                                   request, concat("compile ", kernel.task, " for ", nameOf(target)))
                         .object;
 }
 
@@ -162,16 +151,16 @@ Library OperatorWorkload::library(const Study& study, const Task& /*task*/, cons
                         {"OUTPUTS", tensorInitialisers({outputOf(shown.op)})}};
     const LibraryLayout layout(name, library.target.os);
     library.contents = {{layout.header, filled(templates::library_h_in, fields)},
-                        {concat("examples/", name, "/main.c"), filled(templates::example_c_in, fields)}};
+                        {layout.exampleFolder + "main.c", filled(templates::example_c_in, fields)}};
     library.addBuiltFiles(name);
 
     BuildLibrary link{library.target};
     for (const Kernel& kernel : kernels) {
         link.kernels.push_back({kernel.prefix, kernel.object});
     }
-    library.build = [link, layout, builder = request.builder](const std::filesystem::path& folder) mutable {
+    library.build = [link, layout, request](const std::filesystem::path& folder) mutable {
         layout.place(link, folder);
-        buildForExport(link, builder, "link the library");
+        buildForExport(link, request, "link the library");
     };
     return library;
 }

@@ -2,6 +2,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/template_text.h"
 #include "engine/toolchains/tool_process.h"
+#include "engine/workloads/source/shipment.h"
 #include "engine/workloads/source/size_checker.h"
 #include "engine/workloads/source/source_library.h"
 #include "engine/workloads/source/wrapper.h"
@@ -179,7 +180,8 @@ void addDispatcher(Library& library, const Study& study, const std::vector<Pick>
                    {"BINDS_LOOSELY", checker.hasOwnBuildFunction() ? "1" : "0"}});
     const std::vector<std::string> functions{fields["ENTRY"], request.name + "_load_error"};
     const std::string entry = checker.buildGlue(filled(templates::sizes_c_in, fields), functions);
-    const std::vector<std::string> needed = addSharedLibrary(library, request.name, functions, entry, parts.files());
+    const std::vector<std::string> needed =
+        addShipment(library, {functions, entry, parts.files(), sizes.front()}, request);
     library.notices.emplace_back("Ship all ", needed.size(), " files that the header lists in one folder.");
 
     const auto described = [&](ExportedKernel kernel) {

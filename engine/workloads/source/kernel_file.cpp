@@ -100,12 +100,21 @@ void readBuild(const Section& top, KernelFile& kernel) {
     kernel.compiler = top.find("compiler") ? top.find("compiler")->text() : "";
     kernel.includePaths = transformed(top.list("include_paths"), &Entry::folder);
     kernel.libraryPaths = transformed(top.list("library_paths"), &Entry::folder);
+    std::vector<fs::path> folders = kernel.libraryPaths;
     for (const Entry& library : top.list("libraries")) {
         constexpr std::array suffixes = {".a", ".so", ".dylib", ".lib", ".o", ".obj"};
         const std::string name = library.text();
         const bool isPath = name.find_first_of("/\\\t\n") != std::string::npos ||
                             std::ranges::any_of(suffixes, [&](const char* suffix) { return name.ends_with(suffix); });
         kernel.libraries.push_back(isPath ? pathText(library.file()) : name);
+        if (isPath) {
+            folders.push_back(library.file().parent_path());
+        }
+    }
+    std::ranges::reverse(folders);
+    for (const fs::path& folder : folders) {
+        // On Windows, lib usually holds only the import library, and bin beside it the DLL.
+        append(kernel.call.libraryFolders, {pathText((folder / "../bin").lexically_normal()), pathText(folder)});
     }
 }
 

@@ -6,6 +6,7 @@
 #include "engine/base/qt/template_text.h"
 #include "engine/trial/facts.h"
 #include "engine/workloads/picks.h"
+#include "engine/workloads/source/shipment.h"
 #include "engine/workloads/source/source_workload.h"
 #include "engine/workloads/source/wrapper.h"
 #include "engine/workloads/staleness.h"
@@ -125,11 +126,6 @@ std::string checkedSizes(const WorkloadRecord& workload, const KernelSummary& su
                                                 : "the kernel file's sizes";
 }
 
-std::string linkProperty(const LibraryLayout& layout, Os os) {
-    return os == Os::Windows ? concat("IMPORTED_IMPLIB \"${_tw_root}/", layout.importLibrary, '"')
-                             : concat("IMPORTED_NO_SONAME ", os == Os::Linux ? "TRUE" : "FALSE");
-}
-
 Fields fieldsFor(const Best& best, const KernelSummary& summary, const std::string& name) {
     const Target& target = best.conditions.target;
     const std::vector<std::string> flags = flagsOf(summary.flags, best.trial.config, summary.knobKinds);
@@ -169,7 +165,10 @@ void addOneSize(Library& library, const Study& study, const Pick& pick, const Wo
     fields["CHECKED"] = checkedSizes(workload, summary, pick.task);
     library.contents = {{LibraryLayout(name, library.target.os).header, filled(templates::own_kernel_h_in, fields)},
                         {concat("include/", name, "_knobs.h"), filled(templates::own_kernel_knobs_h_in, fields)}};
-    addSharedLibrary(library, name, {summary.entry}, module);
+    Shipment shipment{{summary.entry}, module};
+    shipment.kernel = presentKernel(workload, pick.task.id);
+    addStaticLibrary(library, shipment, runOfTrial(study, pick.trial), pick.trial.config, request);
+    addShipment(library, shipment, request);
 }
 
 } // namespace
@@ -202,36 +201,6 @@ std::string exportedPrototype(const KernelSummary& summary) {
     static const QRegularExpression elements(R"(\[\d+\])");
     return summary.sizes.empty() ? summary.prototype
                                  : QString::fromStdString(summary.prototype).remove(elements).toStdString();
-}
-
-std::vector<std::string> addSharedLibrary(Library& library, const std::string& name,
-                                          const std::vector<std::string>& functions, const std::string& code,
-                                          const std::vector<LibraryFile>& parts) {
-    const Os os = library.target.os;
-    const LibraryLayout layout(name, os);
-    // The parts come first, so that no moment has an entry without them.
-    std::vector<LibraryFile> files = parts;
-    files.push_back({layout.sharedLibrary, code});
-    if (os == Os::MacOs && name != functions.front()) {
-        // Programs look for a library there by the name that it was linked with.
-        files.push_back({LibraryLayout(functions.front(), os).sharedLibrary, code});
-    }
-    std::vector<std::string> needed = transformed(files, &LibraryFile::path);
-    const auto listed = [](const std::string& path) { return concat("\n    \"${_tw_root}/", path, '"'); };
-    library.contents.push_back(
-        {layout.package, filled(templates::own_kernel_cmake_in, {{"NAME", name},
-                                                                 {"TARGET", nameOf(library.target)},
-                                                                 {"SHARED", layout.sharedLibrary},
-                                                                 {"LINKED_AS", linkProperty(layout, os)},
-                                                                 {"RUNTIME", join(needed, "", listed)}})});
-    library.contents.insert(library.contents.end(), files.begin(), files.end());
-    if (os == Os::Windows) {
-        library.contents.push_back(
-            {concat("lib/", name, ".def"), concat("LIBRARY ", name, ".dll\nEXPORTS\n", join(functions, "\n"), "\n")});
-        library.notices.emplace_back("For an import library, run this in the lib folder: lib /def:", name,
-                                     ".def /machine:", library.target.isArm() ? "arm64" : "x64");
-    }
-    return needed;
 }
 
 Library SourceWorkload::library(const Study& study, const Task& task, const LibraryRequest& request) const {

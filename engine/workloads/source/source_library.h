@@ -16,12 +16,6 @@ Run runOfTrial(const Study& study, const Trial& trial);
 /// Without the buffers' sizes, if the kernel has several: they are those of the first.
 std::string exportedPrototype(const KernelSummary& summary);
 
-/// Adds the shared library, the parts that it loads, and what links it. `functions` has the entry first. Returns the
-/// files that a program needs.
-std::vector<std::string> addSharedLibrary(Library& library, const std::string& name,
-                                          const std::vector<std::string>& functions, const std::string& code,
-                                          const std::vector<LibraryFile>& parts = {});
-
 /// Gives a library, whose kernels are the picks, one entry for all sizes.
 void addDispatcher(Library& library, const Study& study, const std::vector<Pick>& picks, const LibraryRequest& request);
 

@@ -26,6 +26,9 @@ std::string compilerOf(const KernelFile& kernel, const Config& config);
 SourceBuild sourceBuildFor(const KernelFile& kernel, const std::string& function, const Config& config,
                            const Target& target, int threads, const std::filesystem::path& module);
 
+/// The same code as members of the static library `name`.
+SourceBuild forStaticLibrary(SourceBuild build, const KernelCall& call, const std::string& name);
+
 /// Makes the paths in flags such as -I absolute, since a compiler does not run in their folder. Returns them.
 std::vector<std::filesystem::path> anchorPaths(std::vector<std::string>& flags, const std::filesystem::path& folder);
 

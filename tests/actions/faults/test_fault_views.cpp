@@ -1,5 +1,4 @@
 // Stacks, maps of errors, the sanitizer, reruns, assembly and the editor, in the real window.
-// With TUNEWRIGHT_SCREENSHOTS naming a folder, each view is saved there, light and dark.
 #include "engine/study/study_writer.h"
 #include "engine/trial/facts.h"
 #include "tests/actions/faults/flawed_kernel.h"
@@ -42,18 +41,6 @@ class FaultViewsTest : public ui::WindowDriver {
 
     void clickEditorButtonIn(const QString& panel) const {
         QTest::mouseClick(shown(panel)->findChild<QWidget*>("openInEditor"), Qt::LeftButton);
-    }
-
-    void photograph(const QString& name, QWidget* subject = nullptr) const {
-        const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS");
-        for (const ui::Appearance look :
-             folder.isEmpty() ? QList<ui::Appearance>() : QList{ui::Appearance::Dark, ui::Appearance::Light}) {
-            ui::applyAppearance(look);
-            QTest::qWait(200);
-            (subject != nullptr ? subject : window_.get())
-                ->grab()
-                .save(folder + '/' + name + (look == ui::Appearance::Dark ? "-dark.png" : ".png"));
-        }
     }
 
 private slots:

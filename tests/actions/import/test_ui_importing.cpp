@@ -4,6 +4,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/common/format.h"
 #include "ui/importing/import_bar.h"
+#include "ui/session/places.h"
 
 #include <QCheckBox>
 #include <QDir>
@@ -30,20 +31,8 @@ class ImportWindowTest : public WindowDriver {
         return qtPath(logs_ / name);
     }
 
-    void photograph(const QString& name) const {
-        if (const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS"); !folder.isEmpty()) {
-            for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
-                applyAppearance(appearance);
-                QTest::qWait(300);
-                window_->grab().save(folder + "/" + name + (appearance == Appearance::Dark ? "-dark.png" : ".png"));
-            }
-        }
-    }
-
 private slots:
-    void cleanupTestCase() {
-        QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
-    }
+    void cleanupTestCase() { QDir(usualStudyFolder()).removeRecursively(); }
 
     void aLogOpensWithItsProblemsAndIsTunedHere() {
         window_->openFile(oldLog("dense.txt", lineOf({1, 4e-5}) + "<b>oops\n" + lineOf({2, 2e-5}) + lineOf({3, 0, 6})));
@@ -156,3 +145,4 @@ private slots:
 
 QTEST_MAIN(ImportWindowTest)
 #include "test_ui_importing.moc"
+#include "ui/session/places.h"

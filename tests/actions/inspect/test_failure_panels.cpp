@@ -1,5 +1,4 @@
 // The failures panel and the inspector in the real window, with clicks and keys.
-// With TUNEWRIGHT_SCREENSHOTS naming a folder, each view is saved there, light and dark.
 #include "tests/actions/inspect/faulty_kernel.h"
 #include "tests/ui/window_driver.h"
 #include "ui/inspector/code_text.h"
@@ -49,16 +48,6 @@ class FailurePanelsTest : public ui::WindowDriver {
             VERIFY_STATUS(cli_(tuneFaultyKernel + "--run-timeout 2s"), 0);
         }
         open("s.tw");
-    }
-
-    void photograph(const QString& name) const {
-        const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS");
-        for (const ui::Appearance look :
-             folder.isEmpty() ? QList<ui::Appearance>() : QList{ui::Appearance::Dark, ui::Appearance::Light}) {
-            ui::applyAppearance(look);
-            QTest::qWait(100);
-            window_->grab().save(folder + '/' + name + (look == ui::Appearance::Dark ? "-dark.png" : ".png"));
-        }
     }
 
 private slots:

@@ -62,6 +62,7 @@ private slots:
         QCOMPARE(selection().trialId(), map.at(3, 3).trial);
         QVERIFY(canvas->accessibleDescription().startsWith("tile=32, layout=[16,1]"));
 
+        photograph("heat-map");
         QTest::keyClick(shown("heatRows"), Qt::Key_Home);
         AWAIT(map.rows.knob == "tile" && map.columns.knob == "layout");
         selection().setFilter({.statuses = {Status::Crash}});
@@ -155,6 +156,7 @@ private slots:
         click("saveRunNote");
         AWAIT(runCell(1, 1) == ui::qtText(markup) && !shown("runNoteDialog"));
         QCOMPARE(runNotes(tuner).at(2).note, "two\nlines");
+        photograph("runs");
         QCOMPARE(textOf("selectedRunNote"), "two lines");
 
         click("showRunDiff");

@@ -336,7 +336,7 @@ private slots:
 
     void aClientShipsAllPartsAndMissesNoneInSilence() {
         if (onWindows) {
-            QSKIP("Linking needs an import library, which the user makes from the .def file.");
+            QSKIP("The client is built with CMake's default generator, which needs Visual Studio there.");
         }
         const KernelCli cli;
         writeSized(cli, "", "knobs.CASE = [0, 1]\nsizes.n = [64]");

@@ -1,10 +1,10 @@
 // From a bare source to a run, in the real window. With TUNEWRIGHT_SCREENSHOTS set to a folder, it leaves pictures
 // there.
 #include "engine/base/qt/text_file.h"
-#include "tests/actions/start/libclang.h"
 #include "tests/study/scratch_folder.h"
 #include "tests/ui/window_driver.h"
 #include "ui/common/format.h"
+#include "ui/session/places.h"
 
 #include <QDir>
 #include <QListWidget>
@@ -35,26 +35,10 @@ class KernelFormTest : public WindowDriver {
         return wholeText(files_ / name).find(text) != std::string::npos;
     }
 
-    void photograph(const QString& name) const {
-        if (const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS"); !folder.isEmpty()) {
-            shown("kernelForm")->resize(1180, 640);
-            for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
-                applyAppearance(appearance);
-                QTest::qWait(300);
-                shown("kernelForm")
-                    ->grab()
-                    .save(folder + "/" + name + (appearance == Appearance::Dark ? "-dark.png" : ".png"));
-            }
-        }
-    }
-
 private slots:
-    void cleanupTestCase() {
-        QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
-    }
+    void cleanupTestCase() { QDir(usualStudyFolder()).removeRecursively(); }
 
     void aDroppedSourceIsCheckedAndTuned() {
-        SKIP_WITHOUT_LIBCLANG();
         writeFile(files_ / "twice.c", sourceWith("gian"));
         drop(qtPath(files_ / "twice.c"));
         AWAIT(textOf("spaceSize") == "5 configs.");
@@ -64,14 +48,14 @@ private slots:
         enter("amount2", "64, 256");
         enter("constraints", "TIEL < n");
         AWAIT(textOf("spaceSize").contains("TIEL") && !canClick("acceptKernel"));
-        photograph("mistake");
+        photograph("mistake", shown("kernelForm"));
         enter("constraints", "TILE < n");
         AWAIT(textOf("spaceSize") == "4 valid of 5 configs at the first of 2 sizes.");
 
         click("checkBaseline");
         AWAIT(reported().startsWith("The baseline fails"));
         QCOMPARE(shown<QListWidget>("kernelReport")->item(0)->data(Qt::UserRole + 1).toInt(), 6);
-        photograph("failed");
+        photograph("failed", shown("kernelForm"));
         writeFile(files_ / "twice.c", sourceWith("a"));
         click("checkBaseline");
         AWAIT(reported().startsWith("The baseline passes"));
@@ -86,7 +70,6 @@ private slots:
     }
 
     void anEditOnDiskJoinsWhatIsTyped() {
-        SKIP_WITHOUT_LIBCLANG();
         writeFile(files_ / "other.c", sourceWith("a"));
         choose("newRun");
         enter("source", qtPath(files_ / "other.c"));
@@ -121,3 +104,4 @@ private slots:
 
 QTEST_MAIN(KernelFormTest)
 #include "test_kernel_form.moc"
+#include "ui/session/places.h"

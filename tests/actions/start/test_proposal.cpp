@@ -6,7 +6,6 @@
 #include "engine/base/qt/text_file.h"
 #include "engine/base/qt/toml_edit.h"
 #include "engine/workloads/source/kernel_file.h"
-#include "tests/actions/start/libclang.h"
 #include "tests/study/scratch_folder.h"
 
 #include <QJsonArray>
@@ -99,7 +98,6 @@ private slots:
     }
 
     void sizesAndRolesComeFromTheBody() {
-        SKIP_WITHOUT_LIBCLANG();
         QFETCH(QString, suffix);
         QFETCH(QString, source);
         QFETCH(QString, buffers);
@@ -109,7 +107,6 @@ private slots:
     }
 
     void onlyMacrosThatArrangeTheWorkAreKnobs() {
-        SKIP_WITHOUT_LIBCLANG();
         const auto source = written(".c", "\xef\xbb\xbf#ifndef TILE\r\n#define TILE 16\r\n#endif\r\n" + std::string(R"(
             #ifndef SPAN
             #define SPAN 5
@@ -139,7 +136,6 @@ private slots:
     }
 
     void initChecksAndNeverOverwrites() {
-        SKIP_WITHOUT_LIBCLANG();
         const QString cli = QCoreApplication::applicationDirPath() + "/tunewright-cli";
         const auto source =
             written(".c", "int dot(const short* a, int n) { int s = 0; while (n--) s += a[n]; return s; }");

@@ -1,11 +1,10 @@
 // From a bare C file to an exported header, in the real window and without typing any TOML.
-// With TUNEWRIGHT_SCREENSHOTS naming a folder, each step is saved there.
 #include "engine/base/qt/text_file.h"
 #include "engine/trial/facts.h"
-#include "tests/actions/start/libclang.h"
 #include "tests/study/scratch_folder.h"
 #include "tests/ui/window_driver.h"
 #include "ui/common/format.h"
+#include "ui/session/places.h"
 
 #include <QDir>
 #include <QListWidget>
@@ -57,13 +56,6 @@ class WholeJobTest : public WindowDriver {
     std::filesystem::path file(const char* name) const { return *files_ / name; }
     std::vector<Trial> trials() const { return Study(window_->controller()->file()).trials(); }
 
-    void photograph(const QString& name, const QString& dialog = {}) const {
-        if (const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS"); !folder.isEmpty()) {
-            QTest::qWait(300);
-            (dialog.isEmpty() ? window_.get() : shown(dialog))->grab().save(folder + '/' + name + ".png");
-        }
-    }
-
     void dropTheSource() {
         files_ = std::make_unique<ScratchFolder>();
         writeFile(file("square.c"), flawedSource);
@@ -93,12 +85,9 @@ class WholeJobTest : public WindowDriver {
     }
 
 private slots:
-    void cleanupTestCase() {
-        QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
-    }
+    void cleanupTestCase() { QDir(usualStudyFolder()).removeRecursively(); }
 
     void aFlawedSourceEndsAsAHeader() {
-        SKIP_WITHOUT_LIBCLANG();
         dropTheSource();
         startTuning("20", "trials in all");
         AWAIT(state() == State::Finished && data().trials().size() == 10);
@@ -129,7 +118,7 @@ private slots:
         click("excludeValue");
         AWAIT(canClick("apply"));
         QCOMPARE(unnamedControls(), QStringList());
-        photograph("job-values", "spaceDialog");
+        photograph("job-values", shown("spaceDialog"));
         click("apply");
         AWAIT(textOf("windowMessage").contains("square.toml"));
         choose("editKernelFile");
@@ -144,7 +133,7 @@ private slots:
         enter("path", qtPath(file("out")));
         click("write");
         AWAIT(textOf("exportMessage").startsWith("Exported"));
-        photograph("job-exported", "exportDialog");
+        photograph("job-exported", shown("exportDialog"));
         const QString header = qtText(wholeText(file("out/include/fast.h")));
         for (const auto& [knob, value] : winner) {
             QVERIFY(header.contains(qtText(concat("#define FAST_", knob, " ", tw::textOf(value), "\n"))));
@@ -152,7 +141,6 @@ private slots:
     }
 
     void theWindowFollowsARunThatIsMendedAndSteered() {
-        SKIP_WITHOUT_LIBCLANG();
         dropTheSource();
         // A knob that changes nothing keeps the run going.
         click("addKnob");
@@ -179,3 +167,4 @@ private slots:
 
 QTEST_MAIN(WholeJobTest)
 #include "test_whole_job.moc"
+#include "ui/session/places.h"

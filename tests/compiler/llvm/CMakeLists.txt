@@ -3,6 +3,7 @@ target_link_libraries(random_kernel_cases PUBLIC tw_compiler)
 
 tunewright_test(build SOURCES build_test.cpp LIBRARIES random_kernel_cases tw_llvm tw_base)
 target_compile_definitions(test_build PRIVATE LLVM_TOOLS="$<TARGET_PROPERTY:tw_llvm,LLVM_TOOLS>")
+tunewright_test(builder_jobs SOURCES builder_jobs_test.cpp LIBRARIES tw_workers PROGRAMS tunewright-builder)
 tunewright_test(outline SOURCES outline_test.cpp LIBRARIES tw_llvm)
 tunewright_test(mach_o SOURCES mach_o_test.cpp LIBRARIES tw_llvm)
 tunewright_test(winograd_guard SOURCES winograd_guard_test.cpp LIBRARIES tw_llvm tw_runner tw_base)

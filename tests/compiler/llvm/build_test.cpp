@@ -68,8 +68,6 @@ private slots:
         std::filesystem::remove_all(folder_);
     }
 
-    void cleanup() { qunsetenv("TUNEWRIGHT_LLD"); }
-
     // The linkers refuse an undefined symbol, and are given nothing that could define one.
     void modulesNeedNothingElse_data() { addEveryTarget(); }
     void modulesNeedNothingElse() {
@@ -129,23 +127,14 @@ private slots:
         }
     }
 
-    void usesTheLinkerThatTheUserNames() {
-        qputenv("TUNEWRIGHT_LLD", LLVM_TOOLS "/lld");
-        for (const Os os : {Os::Linux, Os::Windows, Os::MacOs}) {
-            const auto module = folder_ / concat("module", sharedLibrarySuffix(os));
-            const BuildReply reply = build(baselineOf("dense:m=5,n=9,k=7", {Isa::Avx2, os}, module));
-            QVERIFY2(reply.outcome.ok(), reply.outcome.log.c_str());
-            QCOMPARE(exportsOf(os, module).size(), 4);
+    void leavesAndroidsRegisterAlone() {
+        const Target target{Isa::Neon, Os::Linux};
+        for (int seed = 0; seed < 10; ++seed) {
+            const test::KernelCase drawn = test::randomCase(seed, target);
+            const std::string text =
+                listing({specOf(drawn.op), drawn.config, target, drawn.threads}, Listing::Assembly);
+            QVERIFY2(!QString::fromStdString(text).contains(QRegularExpression(R"(\b[xw]18\b)")), text.c_str());
         }
-    }
-
-    void namesAMissingLinker() {
-        qputenv("TUNEWRIGHT_LLD", "no-such-linker");
-        const BuildReply reply = build(baselineOf("dense:m=5,n=9,k=7", hostTarget(), folder_ / "module"));
-        QCOMPARE(reply.outcome.status, Status::BuildError);
-        QCOMPARE(reply.outcome.phase, Phase::Link);
-        QVERIFY(QString::fromStdString(reply.outcome.message).contains("linker no-such-linker"));
-        QVERIFY(reply.module.empty());
     }
 
     void refusesATileThatOverflowsTheRegisters() {

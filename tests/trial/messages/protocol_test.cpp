@@ -37,7 +37,11 @@ class ProtocolTest : public QObject {
 
 private slots:
     void framesSurviveAnySplitting() {
-        const std::string payload("a\0\r\nTWRF", 8);
+        std::string payload = "\x1b\x1b\r\nTWRF";
+        for (int byte = 255; std::ssize(payload) < 0x0d0a; --byte) {
+            payload += static_cast<char>(byte);
+        }
+        QCOMPARE(framed(FrameKind::Reply, payload).find_first_of("\r\n\x1a"), std::string::npos);
         FrameReader reader;
         std::vector<Frame> frames;
         for (const char byte : framed(FrameKind::Ready, "") + framed(FrameKind::Reply, payload)) {

@@ -53,16 +53,6 @@ class TrialTableTest : public WindowDriver {
         AWAIT(rowsOf("trials") == rows);
     }
 
-    void photograph(const QString& name) const {
-        if (const QString folder = qEnvironmentVariable("TUNEWRIGHT_SCREENSHOTS"); !folder.isEmpty()) {
-            for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
-                applyAppearance(appearance);
-                QTest::qWait(300);
-                window_->grab().save(folder + "/" + name + (appearance == Appearance::Dark ? "-dark.png" : ".png"));
-            }
-        }
-    }
-
     static QString idsWhere(const Cli& cli, const QString& filter) {
         QProcess process;
         cli.start(process, {"trials", "--study", "a.tw", "--where", filter, "--json"});

@@ -1,10 +1,10 @@
 #include "engine/workers/devices/device_command.h"
 #include "engine/workers/devices/device_settings.h"
 #include "tests/study/scratch_folder.h"
+#include "tests/toolchains/tools.h"
 #include "tests/workers/support.h"
 
 #include <QProcess>
-#include <QStandardPaths>
 #include <QStringEncoder>
 
 using namespace tw;
@@ -138,9 +138,7 @@ private slots:
     }
 
     void remoteWordsStayWords() {
-        if (QStandardPaths::findExecutable("sh").isEmpty()) {
-            QSKIP("Needs sh.");
-        }
+        NEEDS("sh");
         DeviceSpec spec = pi;
         spec.runner = "my runner";
         spec.launcher = {"printf", "[%s]"};
@@ -155,3 +153,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(DeviceSettingsTest)
 #include "test_device_settings.moc"
+#include "tests/toolchains/tools.h"

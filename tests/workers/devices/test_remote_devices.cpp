@@ -223,11 +223,29 @@ private slots:
 
     void talksToAStandInForAdb() {
         User user;
-        // It greets as a login script might, and gives its last word to a shell, as adb does.
-        writeFile(user.folder / "adb", "#!/bin/sh\n[ \"$1 $2 $3 $4\" = '-s R58 shell -T' ] || exit 1\n"
-                                       "printf 'Welcome'\nfor word; do :; done\nexec sh -c \"$word\"\n");
-        fs::permissions(user.folder / "adb", fs::perms::owner_all);
-        user.environment.insert("PATH", qtText(user.folder.path()) + ':' + qEnvironmentVariable("PATH"));
+        // It greets as a login script might, and gives its last word to a shell. As on Windows, its pipes are for text.
+        fs::create_directories(user.folder / "sdk/platform-tools");
+        writeFile(user.folder / "sdk/platform-tools/adb", R"(#!/usr/bin/env python3
+import os, subprocess, sys, threading
+if sys.argv[1:] == ["start-server"]:
+    sys.exit(open(sys.argv[0] + ".server", "w").close())
+assert sys.argv[1:5] == ["-s", "R58", "shell", "-T"] and os.path.exists(sys.argv[0] + ".server")
+shell = subprocess.Popen(["sh", "-c", "printf Welcome; " + sys.argv[-1]], stdin=-1, stdout=-1)
+def feed():
+    while (text := os.read(0, 65536)) and b"\x1a" not in text:
+        shell.stdin.write(text.replace(b"\r\n", b"\n"))
+        shell.stdin.flush()
+    shell.stdin.close()
+threading.Thread(target=feed, daemon=True).start()
+while text := shell.stdout.read1():
+    sys.stdout.buffer.write(text.replace(b"\n", b"\r\n"))
+    sys.stdout.flush()
+)");
+        fs::permissions(user.folder / "sdk/platform-tools/adb", fs::perms::owner_all);
+        user.environment.insert("ANDROID_HOME", qtText(user.folder / "sdk"));
+        if (!QStandardPaths::findExecutable("adb").isEmpty()) {
+            QSKIP("The real adb would be taken.");
+        }
         if (runnersFor(hostTarget().isa == Isa::Neon ? "android-aarch64" : "android-x86_64").empty()) {
             QSKIP("This build has no static runner.");
         }

@@ -6,3 +6,6 @@ tunewright_test(kernel_check SOURCES test_kernel_check.cpp LIBRARIES tw_workload
 tunewright_test(kernel_wrapper SOURCES test_kernel_wrapper.cpp LIBRARIES tw_workloads tw_llvm)
 tunewright_test(kernel_use SOURCES test_kernel_use.cpp LIBRARIES tw_workloads tw_base SQLite::SQLite3 PROGRAMS tunewright-cli)
 target_compile_definitions(test_kernel_use PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")
+tunewright_test(kernel_linking SOURCES test_kernel_linking.cpp LIBRARIES tw_workloads tw_base PROGRAMS tunewright-cli)
+target_compile_definitions(test_kernel_linking
+    PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}")

@@ -101,13 +101,12 @@ private slots:
                 printf("%d %d %d %d", (int)out[0], (int)out[1], CASE, FAST_CASE);
                 return 0;
             })");
-        if (onWindows) {
-            QSKIP("Linking needs an import library, which the user makes from the .def file.");
-        }
-        const QString linking = "-Lout/lib -lfast \"-Wl,-rpath," + qtText(cli.folder / "out/lib") + '"';
+        const QString linking =
+            onWindows ? "out/lib/fast.lib" : "-Lout/lib -lfast \"-Wl,-rpath," + qtText(cli.folder / "out/lib") + '"';
         VERIFY_STATUS(
-            runProgram(cli, C_COMPILER, "-std=c99 -Wall -Werror main.c -Iout/include -o out/lib/main " + linking), 0);
-        QCOMPARE(runProgram(cli, qtText(cli.folder / "out/lib/main")).out, "25 50 1 1");
+            runProgram(cli, C_COMPILER, "-std=c99 -Wall -Werror main.c -Iout/include -o out/lib/main.exe " + linking),
+            0);
+        QCOMPARE(runProgram(cli, qtText(cli.folder / "out/lib/main.exe")).out, "25 50 1 1");
     }
 
     void aFastMathLibraryLeavesItsHostAlone_data() {

@@ -25,4 +25,6 @@ std::optional<std::string> loadLibraryForAll(const std::string& library) {
     return std::nullopt;
 }
 
+void seekLibrariesIn(const std::string& /*folder*/) {}
+
 } // namespace tw

@@ -24,4 +24,11 @@ std::optional<std::string> loadLibraryForAll(const std::string& library) {
     return std::nullopt;
 }
 
+void seekLibrariesIn(const std::string& folder) {
+    const std::string entry = pathText(pathFromText(folder).make_preferred());
+    std::vector<std::string> path = split(environmentVariable("PATH").value_or(""), ';');
+    std::erase(path, entry);
+    setEnvironmentVariable("PATH", concat(entry, ";", join(path, ";")));
+}
+
 } // namespace tw

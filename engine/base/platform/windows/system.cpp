@@ -84,8 +84,11 @@ std::filesystem::path executablePath() {
 }
 
 double awakeSeconds() {
+    // The plain one, which is all that Wine 8 has, counts in steps of 16 ms.
+    static auto* const precise =
+        systemFunction<void WINAPI(PULONGLONG)>(L"kernelbase", "QueryUnbiasedInterruptTimePrecise");
     ULONGLONG ticks = 0;
-    QueryUnbiasedInterruptTime(&ticks);
+    precise != nullptr ? precise(&ticks) : void(QueryUnbiasedInterruptTime(&ticks));
     return static_cast<double>(ticks) * 1e-7;
 }
 
