@@ -83,8 +83,21 @@ def build_with_peers(peers: Path) -> None:
     build(*PROGRAMS, "bench_peers")
 
 
-def cli(*arguments: object) -> Any:
-    return json.loads(run(BUILD / "bin" / "tunewright-cli", *arguments, "--json"))
+def build_commit(commit: str) -> Path:
+    """Builds an earlier commit's programs in the cache, and returns its build folder."""
+    source = CACHE / "commits" / run("git", "-C", ROOT, "rev-parse", "--verify", f"{commit}^{{commit}}").strip()
+    if not source.exists():
+        run("git", "clone", "--no-checkout", ROOT, source)
+    run("git", "-C", source, "checkout", "--force", source.name)
+    progress(f"Building {commit} in {source}")
+    folder = source / BUILD.relative_to(ROOT)
+    run("cmake", "-S", source, "--preset", "release")
+    run("cmake", "--build", folder, "--parallel", os.cpu_count() or 1, "--target", *PROGRAMS)
+    return folder
+
+
+def cli(*arguments: object, built: Path = BUILD) -> Any:
+    return json.loads(run(built / "bin" / "tunewright-cli", *arguments, "--json"))
 
 
 def export(study: Path, name: str = "kernel") -> str:
