@@ -356,7 +356,9 @@ private:
             }
         }
         const auto flop = [&](const Numbers& values) { return traced(values).flop; };
-        const auto estimate = trace.flop > 0 && trace.isWhole ? estimateOf(samplesOf(flop, true)) : std::nullopt;
+        // Where the data sets a loop's length, the trace has counted the longest, and GFLOPS would be too high.
+        const bool isCounted = trace.flop > 0 && trace.isWhole && std::ranges::none_of(trace.uses, &Use::boundsLoops);
+        const auto estimate = isCounted ? estimateOf(samplesOf(flop, true)) : std::nullopt;
         return {proposed_, estimate ? estimate->literal(names_) : "", argumentsFor(values_), trace};
     }
 

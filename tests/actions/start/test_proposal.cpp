@@ -135,6 +135,14 @@ private slots:
         QCOMPARE(textOf(sizeOfSpace(readKernelFile(kernelFileBeside(source)).space)), "150 configs");
     }
 
+    void workThatTheDataDecidesIsNotCounted() {
+        const auto source = written(".c", R"(
+            void rows(const int* starts, const float* x, float* y, int n) {
+                for (int i = 0; i < n; i++) { y[i] = 0; for (int p = starts[i]; p < starts[i + 1]; p++) y[i] += x[p]; }
+            })");
+        QCOMPARE(draftOf(proposeFor(source, "", {}).text).flop, "");
+    }
+
     void initChecksAndNeverOverwrites() {
         const QString cli = QCoreApplication::applicationDirPath() + "/tunewright-cli";
         const auto source =
