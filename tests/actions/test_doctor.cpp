@@ -27,7 +27,7 @@ private slots:
 
     void aModuleThatCannotBeLoadedNamesTheLoader() {
         Script script;
-        script.status = [](int, int) { return Status::LoadError; };
+        script.knownGood = {Status::LoadError, Phase::Load, "It is blocked."};
         ScriptedBench bench(script);
         Errands errands(bench);
         const StageReport last = diagnose(errands).stages.back();

@@ -19,6 +19,7 @@ struct Script {
     std::function<double(int measured)> slowness = [](int) { return 1.0; };
     /// Multiplies a kernel's first measurement alone.
     std::function<double(int place)> luck = [](int) { return 1.0; };
+    Outcome knownGood;
     /// How a kernel's nth run ends, from 0.
     std::function<Status(int place, int run)> status = [](int, int) { return Status::Ok; };
     /// Multiplies the samples of a side-by-side timing, by their module's position and their round.
@@ -114,7 +115,7 @@ private:
 
     MeasureReply measure(const MeasureRequest& request) {
         if (!std::exchange(triedKnownGood_, true)) {
-            return {};
+            return {script_.knownGood};
         }
         script_.outOfTurn += turn_ == MachineUse::Timing ? 0 : 1;
         script_.measured.push_back(request);

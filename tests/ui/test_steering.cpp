@@ -87,8 +87,9 @@ private slots:
 
     void monitorsTheRun() {
         startRun(pathText(model_.path()), "monitor.tw", {.seconds = 1800});
-        AWAIT(data().peak());
-        VERIFY_CONTAINS(shown("legend")->accessibleDescription(), "Peak " + roundedText(data().peak()->gflops));
+        clickRow("tasks", 1);
+        AWAIT(data().peak() &&
+              shown("legend")->accessibleDescription().contains("Peak " + roundedText(data().peak()->gflops)));
         AWAIT(textOf("rate").endsWith("trials/s") && textOf("timeLeft").endsWith("left"));
 
         clickTab("views", "Total time");
@@ -124,13 +125,14 @@ private slots:
         QCOMPARE(textOf("configText"), qtText(tw::textOf(Config{unroll})));
         VERIFY_CONTAINS(textOf("commandLine"), " pin ");
         click("submit");
-        AWAIT(badgeOf(0) == "Pinned " + qtText(tw::textOf(Config{unroll})) && latestHave(0, 20, unroll));
+        AWAIT(textOf("plotSubtitle").startsWith("Pinned " + qtText(tw::textOf(Config{unroll}))) &&
+              latestHave(0, 20, unroll));
 
         choose("pinKnobs");
         AWAIT(canClick("submit"));
         QTest::keyClick(shown("knob unroll"), Qt::Key_Home);
         click("submit");
-        AWAIT(badgeOf(0).isEmpty() && !latestHave(0, 20, unroll));
+        AWAIT(!textOf("plotSubtitle").startsWith("Pinned") && !latestHave(0, 20, unroll));
 
         click("addBudget");
         chooseBudget("10", "minutes");

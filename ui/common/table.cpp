@@ -172,6 +172,12 @@ void Table::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) {
         window()->setAttribute(Qt::WA_KeyboardFocusChange);
     }
+    // The focus makes the first row current without selecting it, and an arrow would pass it over.
+    if ((event->key() == Qt::Key_Down || event->key() == Qt::Key_Up) && currentIndex().isValid() &&
+        !selectionModel()->hasSelection()) {
+        selectRow(currentIndex().row());
+        return;
+    }
     if (event->key() == Qt::Key_Space && isSortingEnabled() && selectionModel()->isSelected(currentIndex())) {
         const bool reverses = horizontalHeader()->sortIndicatorSection() == currentIndex().column() &&
                               horizontalHeader()->sortIndicatorOrder() == Qt::AscendingOrder;

@@ -60,7 +60,7 @@ void installExportCommands(Workbench& bench) {
     bench.addCommand({edit, "copyFlags", "Copy as -&D Flags", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
                       copyAs("flags", "flags"), hasMacros});
     bench.addCommand({edit, "copyJson", "Copy as &JSON", {}, copyAs("config", "JSON"), hasConfig});
-    bench.addCommand({edit, "copyCMake", "Copy as CMa&ke", {}, copyAs("cmake", "CMake"), hasMacros});
+    bench.addCommand({edit, "copyCMake", "Cop&y as CMake", {}, copyAs("cmake", "CMake"), hasMacros});
     bench.addCommand({edit,
                       "exportTrial",
                       "E&xport This Trial…",

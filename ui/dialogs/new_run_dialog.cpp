@@ -53,6 +53,7 @@ NewRunDialog::NewRunDialog(const QString& source, const QString& study, QWidget*
     command_->setPlaceholderText("It appears once the tasks are known.");
     study_->setToolTip("A study that exists is never overwritten: the run is added to it.");
     buildLayout();
+    workload_->setFocus();
 
     connect(workload_, &WorkloadField::changed, this, &NewRunDialog::suggestDefaults);
     connect(options_, &OptionFields::changed, this, &NewRunDialog::refresh);

@@ -46,7 +46,7 @@ WorkloadField::WorkloadField()
     typing_.setSingleShot(true);
     connect(&typing_, &QTimer::timeout, this, &WorkloadField::read);
     connect(source_, &QLineEdit::textChanged, this, &WorkloadField::invalidate);
-    source_->setFocus();
+    setFocusProxy(source_);
 }
 
 void WorkloadField::propose(const QString& source, const std::string& sizes) {

@@ -184,7 +184,7 @@ private:
         groupTools_->setVisible(cause != nullptr);
         hint_->setVisible(cause == nullptr);
         hint_->setText(shown_.empty() ? "Failed trials are grouped here by their cause."
-                                      : "Click a group to inspect its trials.");
+                                      : "Choose a group to inspect its trials.");
         if (cause == nullptr) {
             return;
         }

@@ -15,7 +15,8 @@ double workOf(const Task& task) {
 }
 
 bool steeredAlike(const TaskProgress& one, const TaskProgress& other) {
-    return one.skipped == other.skipped && one.favoured == other.favoured && one.pins == other.pins;
+    return one.skipped == other.skipped && one.favoured == other.favoured && one.pins == other.pins &&
+           one.edits.excluded == other.edits.excluded;
 }
 
 } // namespace

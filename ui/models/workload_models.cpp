@@ -7,6 +7,21 @@
 #include <QRegularExpression>
 
 namespace tw::ui {
+
+QString steeringText(const TaskProgress& steering) {
+    QStringList parts;
+    if (steering.skipped || steering.favoured) {
+        parts << (steering.skipped ? "skipped" : "favoured");
+    }
+    if (!steering.pins.empty()) {
+        parts << "pinned " + qtText(textOf(steering.pins));
+    }
+    if (!steering.edits.excluded.empty()) {
+        parts << "without " + qtText(textOf(steering.edits.excluded));
+    }
+    return capitalised(parts.join(", "));
+}
+
 namespace {
 
 template <typename Number>
@@ -74,17 +89,6 @@ QString taskCellText(double number, int column, const StudyData& data) {
     default:
         return countText(static_cast<std::int64_t>(number));
     }
-}
-
-QString steeringText(const TaskProgress& steering) {
-    QStringList parts;
-    if (steering.skipped || steering.favoured) {
-        parts << (steering.skipped ? "skipped" : "favoured");
-    }
-    if (!steering.pins.empty()) {
-        parts << "pinned " + qtText(textOf(steering.pins));
-    }
-    return capitalised(parts.join(", "));
 }
 
 QString taskToolTip(const TaskEntry& task) {

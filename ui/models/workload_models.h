@@ -5,6 +5,9 @@
 
 namespace tw::ui {
 
+/// Such as "Pinned unroll=4". Empty if the task is not steered.
+QString steeringText(const TaskProgress& steering);
+
 /// The tasks, under a row for all of them where there are several.
 class TaskModel : public TableModel {
 public:

@@ -29,7 +29,7 @@ constexpr std::size_t fewTasks = 5;
 int widthForCode() {
     QPlainTextEdit sample;
     styleAsCode(&sample);
-    return static_cast<int>(std::ceil(QFontMetricsF(sample.font()).horizontalAdvance('x') * 87)) + 50;
+    return static_cast<int>(std::ceil(QFontMetricsF(sample.font()).horizontalAdvance('x') * 89)) + 50;
 }
 
 int heightForTenRows(const QTabWidget* tables) {

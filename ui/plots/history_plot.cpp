@@ -93,6 +93,10 @@ void HistoryPlot::describe() {
         subtitle = data_->tasks().size() > 1        ? verdictOf(task) + (timesAddUp(*data_) ? " · " + useOf(task) : "")
                    : data_->conditions().imported() ? verdictOf(task)
                                                     : shortSpecOf(task.task);
+        // The list of tasks, which shows this too, may be hidden.
+        if (const QString steering = steeringText(task.steering); !steering.isEmpty()) {
+            subtitle.prepend(steering + " · ");
+        }
     }
     const Selection::Filter& filter = selection_->filter();
     setSubtitle(filter == Selection::Filter{.task = filter.task} ? subtitle : "Filtered: " + selection_->filterText());

@@ -31,7 +31,7 @@ QString spokenTextOf(const analysis::Chart& chart) {
 
 PlotFrame::PlotFrame(const char* object, Subtitle subtitle)
     : title_(named(subtitle == Subtitle::Beside ? makeLabel() : new ElidedLabel, "plotTitle")),
-      subtitle_(new ElidedLabel("muted")), empty_(named(makePlaceholder({}, 40), "emptyText")),
+      subtitle_(named(new ElidedLabel("muted"), "plotSubtitle")), empty_(named(makePlaceholder({}, 40), "emptyText")),
       note_(named(makeParagraph({}, "muted"), "note")) {
     setObjectName(object);
     setRole(this, "sheet");

@@ -46,6 +46,24 @@ QString savedText(const std::filesystem::path& file) {
     return QString("The change is saved in “%1”.").arg(qtPath(file.filename()));
 }
 
+/// A knob's values in lines, of which it shows up to four.
+class ValueList : public QListWidget {
+public:
+    ValueList() {
+        setFlow(LeftToRight);
+        setWrapping(true);
+        setSpacing(2);
+    }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override {
+        QListWidget::resizeEvent(event);
+        doItemsLayout();
+        const int line = sizeHintForRow(0) + 2 * spacing();
+        setFixedHeight(std::clamp(contentsSize().height(), line, 4 * line) + 2 * (frameWidth() + spacing()));
+    }
+};
+
 class SpaceDialog : public Dialog {
 public:
     SpaceDialog(Workbench& bench, int task, const Config& toExclude)
@@ -78,16 +96,19 @@ private:
     bool isLive() const { return controller().status().steerable(); }
 
     void buildLayout() {
-        constraints_->setPlaceholderText("One a line, such as TILE_M * TILE_N <= 4096");
+        constraints_->setPlaceholderText("One on each line, such as TILE_M * TILE_N <= 4096");
         constraints_->setTabChangesFocus(true);
         constraints_->setFixedHeight(4 * fontMetrics().height());
         budget_->setBudget({.seconds = 60});
         QFormLayout* form = makeForm();
-        addField(form, "Further &constraints", constraints_);
+        QLabel* title = makeLabel("Further &constraints");
+        title->setBuddy(constraints_);
         addField(form, "Then tune &for", budget_);
         form->setRowVisible(budget_, !hasFile_ && !isLive());
         layOut({makeParagraph("The search keeps to the values that are ticked.", "muted"),
                 {named(scrolling(frameOf(knobs_)), "knobs", "Knobs"), 1},
+                title,
+                constraints_,
                 form,
                 save_},
                usualSpacing);
@@ -124,20 +145,12 @@ private:
 
     KnobRow rowFor(const Knob& knob, const Config& unticked) const {
         const QString name = qtText(knob.name);
-        auto* values = named(new QListWidget, qPrintable("values " + name), "Values of " + name);
-        values->setFlow(QListView::LeftToRight);
-        values->setWrapping(true);
-        values->setResizeMode(QListView::Adjust);
-        values->setSpacing(2);
-        int width = 0;
+        auto* values = named(new ValueList, qPrintable("values " + name), "Values of " + name);
         for (const KnobValue& value : knob.values) {
             auto* item = new QListWidgetItem(qtText(analysis::labelOf(value)), values);
             item->setCheckState(std::ranges::count(unticked, std::pair(knob.name, value)) > 0 ? Qt::Unchecked
                                                                                               : Qt::Checked);
-            width += fontMetrics().horizontalAdvance(item->text()) + 2 * fontMetrics().height();
         }
-        const int lines = std::min(1 + width / (26 * fontMetrics().height()), 4);
-        values->setFixedHeight(lines * (values->sizeHintForRow(0) + 4) + 2 * values->frameWidth() + 4);
         auto* more = named(new QLineEdit, qPrintable("more " + name), "Values to add to " + name);
         more->setPlaceholderText("Add a value");
         more->setMaximumWidth(7 * fontMetrics().height());

@@ -145,4 +145,3 @@ private slots:
 
 QTEST_MAIN(ImportWindowTest)
 #include "test_ui_importing.moc"
-#include "ui/session/places.h"

@@ -104,4 +104,3 @@ private slots:
 
 QTEST_MAIN(KernelFormTest)
 #include "test_kernel_form.moc"
-#include "ui/session/places.h"

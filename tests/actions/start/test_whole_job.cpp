@@ -66,6 +66,7 @@ class WholeJobTest : public WindowDriver {
     void startTuning(const QString& amount, const QString& unit) const {
         click("acceptKernel");
         AWAIT(canClick("start"));
+        QCOMPARE(shown("newRunDialog")->focusWidget(), shown("source"));
         chooseBudget(amount, unit);
         click("start");
     }
@@ -81,7 +82,8 @@ class WholeJobTest : public WindowDriver {
             return groups->match(groups->index(0, 2), Qt::ToolTipRole, text, 1, Qt::MatchContains).value(0).row();
         };
         AWAIT(shown("causes") != nullptr && rowOfGroup() >= 0);
-        clickRow("causes", rowOfGroup());
+        shown("causes")->setFocus();
+        QTest::keyClick(shown("causes"), rowOfGroup() == 0 ? Qt::Key_Up : Qt::Key_End);
     }
 
 private slots:
@@ -94,7 +96,8 @@ private slots:
         QCOMPARE(data().total().failures, 6);
 
         pickGroup("pakced");
-        AWAIT(textOf("editPlace").contains(QString("square.c:%1").arg(typoLine)));
+        AWAIT(canClick("editPlace") &&
+              shown("editPlace")->accessibleName().contains(QString("square.c:%1").arg(typoLine)));
         QCOMPARE(textOf("groupPosition"), "1 of 5");
         photograph("job-typo");
 
@@ -118,6 +121,9 @@ private slots:
         click("excludeValue");
         AWAIT(canClick("apply"));
         QCOMPARE(unnamedControls(), QStringList());
+        AWAIT(shown("values TILE"));
+        const auto* values = shown<QListWidget>("values TILE");
+        AWAIT(values->viewport()->rect().contains(values->visualItemRect(values->item(values->count() - 1))));
         photograph("job-values", shown("spaceDialog"));
         click("apply");
         AWAIT(textOf("windowMessage").contains("square.toml"));
@@ -128,7 +134,7 @@ private slots:
         choose("export");
         AWAIT(textOf("exportPreview").contains("TILE="));
         const Config winner = data().tasks().front().best->trial.config;
-        QVERIFY(textOf("exportPreview").endsWith(qtText(tw::textOf(winner))));
+        QVERIFY(textOf("exportPreview").endsWith(qtText(tw::textOf(winner)).replace(",", ", ")));
         enter("name", "fast");
         enter("path", qtPath(file("out")));
         click("write");
@@ -146,7 +152,7 @@ private slots:
         click("addKnob");
         enter("knobName2", "SPARE");
         enter("knobValues2", "list(range(1000))");
-        AWAIT(textOf("spaceSize") == "10,000 configs.");
+        AWAIT(textOf("spaceSize").startsWith("10000 configs."));
         startTuning("10", "minutes");
         AWAIT(data().total().failures >= 3);
         const RunConditions before = data().conditions();
@@ -167,4 +173,3 @@ private slots:
 
 QTEST_MAIN(WholeJobTest)
 #include "test_whole_job.moc"
-#include "ui/session/places.h"

@@ -95,7 +95,10 @@ QString tabTrapsIn(QWidget* top) {
     const QList<QWidget*> stops = tabStopsIn(top);
     for (QWidget* stop : stops) {
         stop->setFocus();
-        QTest::keyClick(stop, Qt::Key_Tab);
+        // A page of the manual passes through its links first.
+        for (int left = stop->inherits("QTextBrowser") ? 200 : 1; left > 0 && top->focusWidget() == stop; --left) {
+            QTest::keyClick(stop, Qt::Key_Tab);
+        }
         if (top->focusWidget() == stop && stops.size() > 1) {
             traps += stop->metaObject()->className() + (' ' + stop->objectName()) + ". ";
         }
@@ -442,6 +445,7 @@ private slots:
                         QCOMPARE(tabTrapsIn(window_.get()) + clashingKeysIn(window_.get()), "");
                     }
                 }
+                press(modifier | Qt::Key_1);
             }
         }
     }

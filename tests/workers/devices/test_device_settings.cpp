@@ -153,4 +153,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(DeviceSettingsTest)
 #include "test_device_settings.moc"
-#include "tests/toolchains/tools.h"

@@ -85,7 +85,7 @@ private slots:
         QFETCH(QString, sizes);
         const KernelCli cli;
         cli.writeCases({""}, "", sizes.toStdString());
-        cli.edit("k.toml", "role = \"input\"", "role = 'input', range = [4, 5]");
+        cli.edit("k.toml", "role = \"input\"", "role = 'input'\nrange = [4, 5]");
         VERIFY_STATUS(cli.tune(), 0);
         VERIFY_STATUS(exportAs(cli, "fast"), 0);
         if (onWindows) {
