@@ -3,6 +3,8 @@
 #include "engine/workloads/staleness.h"
 #include "ui/session/run_status.h"
 
+#include <QElapsedTimer>
+
 #include <algorithm>
 #include <set>
 
@@ -44,7 +46,8 @@ void StudyReader::readStaleness(StudyUpdate& update) {
     // The user may be editing the kernel beside the window. While it is being timed, its files are left alone.
     const bool runsChanged = !std::ranges::equal(update.runs, runs_, {}, &Run::state, &Run::state);
     if (runsChanged || (staleUntil_.hasExpired() && !isHeld(update.live))) {
-        staleUntil_.setRemainingTime(std::chrono::seconds(4));
+        QElapsedTimer reading;
+        reading.start();
         const Staleness staleness(*study_);
         const std::vector<RunConditions> preferred = staleness.preferred(update.runs);
         preferred_ = preferred.empty() ? RunConditions() : preferred.front();
@@ -58,6 +61,8 @@ void StudyReader::readStaleness(StudyUpdate& update) {
             const std::optional<Best> best = task.isOperator() ? std::nullopt : study_->best(task, preferred_);
             return best && !stale_.contains(best->trial.run) && !staleness.reasonFor(best->trial).empty();
         });
+        // Soon enough for a user who saves and switches windows, unless large data files make it costly.
+        staleUntil_.setRemainingTime(std::max<qint64>(1000, 20 * reading.elapsed()));
     }
     update.stale = stale_;
     update.winnerRuledOut = winnerRuledOut_;
