@@ -19,9 +19,10 @@ bool isClearlySlow(const Samples& samples, double spentSeconds, double bestSecon
            (count >= 2 && slowness > 2);
 }
 
-bool isEnough(std::size_t count, double spentSeconds) {
-    return count >= 51 || (count >= 5 && spentSeconds > 0.006) || (count >= 3 && spentSeconds > 0.04) ||
-           spentSeconds > 3;
+/// A challenger's own time only guides the search: if it is close to the best, a pairing times it again.
+bool isEnough(std::size_t count, double spentSeconds, bool isChallenger) {
+    return count >= 51 || (count >= 5 && spentSeconds > (isChallenger ? 0.003 : 0.006)) ||
+           (count >= 3 && spentSeconds > 0.04) || spentSeconds > 3;
 }
 
 Samples adaptiveSamples(const TimeCalls& timeCalls, CacheMode cache, const SamplingFacts& facts) {
@@ -43,7 +44,8 @@ Samples adaptiveSamples(const TimeCalls& timeCalls, CacheMode cache, const Sampl
             samples.droppedEarly = true;
             return samples;
         }
-        if (isEnough(samples.seconds.size(), spent) || spent + 2 * last > facts.secondsLeft) {
+        if (isEnough(samples.seconds.size(), spent, facts.bestSeconds.has_value()) ||
+            spent + 2 * last > facts.secondsLeft) {
             return samples;
         }
     }

@@ -87,7 +87,8 @@ void Settling::takeControl(const Candidate& leader, const MeasureReply& control)
         notices_.doubt(*warning, "drift");
     }
     // The machine may have changed at any point of the batch, so a challenger gets the benefit of the doubt.
-    admitBatch(std::max(*control.seconds, expected));
+    constexpr double leastGainInAShortLook = 1.02; // Closer ones are left to the final, which looks longer.
+    admitBatch(std::max(*control.seconds, expected) / leastGainInAShortLook);
 }
 
 /// `toBeat` is what a trial must beat to be worth a duel; nothing without a control.
