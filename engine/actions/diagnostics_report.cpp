@@ -15,7 +15,8 @@ namespace {
 constexpr std::string_view reportTitle = "Tunewright diagnostics\n";
 
 std::string withoutUser(const std::string& said) {
-    constexpr auto options = QRegularExpression::CaseInsensitiveOption | QRegularExpression::UseUnicodePropertiesOption;
+    static constexpr auto options =
+        QRegularExpression::CaseInsensitiveOption | QRegularExpression::UseUnicodePropertiesOption;
     const auto replaceWord = [](QString& text, const QString& pattern, const char* with) {
         if (!pattern.isEmpty()) {
             text.replace(QRegularExpression(R"((?<![\p{L}\d<]))" + pattern + R"((?![\p{L}\d>]))", options), with);

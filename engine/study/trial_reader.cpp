@@ -56,7 +56,7 @@ void forEachShortFact(std::string_view facts, const auto& visit) {
 
 std::optional<double> metricFrom(std::string_view name, std::string_view text) {
     bool isNumber = false;
-    const double number = QByteArrayView(text.data(), std::ssize(text)).toDouble(&isNumber);
+    const double number = QByteArrayView(text).toDouble(&isNumber);
     return isNumber && std::isfinite(number) && name != fact::objective ? std::optional(number) : std::nullopt;
 }
 

@@ -30,7 +30,7 @@ std::vector<Target> targetsBesides(const Target& timed) {
     for (const Isa& isa : {timed.isa, Isa::Avx2, Isa::Neon}) {
         for (const Os os : {Os::Windows, Os::MacOs, Os::Linux}) {
             const Target target{isa, os};
-            if (target != timed && !(target.isArm() && os == Os::Windows) && std::ranges::count(targets, target) == 0) {
+            if (target != timed && (!target.isArm() || os != Os::Windows) && std::ranges::count(targets, target) == 0) {
                 targets.push_back(target);
             }
         }

@@ -135,10 +135,8 @@ Retiming retime(const RetimingRequest& request) {
                        reply.outcome);
     }
 
-    Retiming result{later.task,
-                    {rivals[0].trial, rivals[1].trial},
-                    compareMedians(reply.samples.at(0), reply.samples.at(1)),
-                    retimingNotices(rivals, terms)};
+    Retiming result{later.task, std::array{rivals[0].trial, rivals[1].trial},
+                    compareMedians(reply.samples.at(0), reply.samples.at(1)), retimingNotices(rivals, terms)};
     for (std::size_t side = 0; side < rivals.size(); ++side) {
         result.trials[side].samples = reply.samples[side];
         result.trials[side].seconds = medianOf(reply.samples[side]);

@@ -95,7 +95,7 @@ std::vector<RunRow> runTable(const Study& study) {
     for (const Run& run : runs) {
         RunWithWorkload now{run, study.workload(run.workload)};
         RunRow& row = rows.emplace_back(RunRow{run, notes[run.id], counts[run.id]});
-        const bool killed = run.state == RunState::Running && !(isLive && &run == &runs.back());
+        const bool killed = run.state == RunState::Running && (!isLive || &run != &runs.back());
         row.state = run.conditions.imported() ? "imported" : killed ? "interrupted" : nameOf(run.state);
         row.results = results.of(run, now.workload.tasks.tasks);
         row.verdict = briefVerdict(row, now.workload.tasks.tasks);

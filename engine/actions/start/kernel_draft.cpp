@@ -28,7 +28,7 @@ Words typedItems(std::string_view text) {
     bool isQuoted = false;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char letter = text[at];
-        isQuoted = isQuoted != (letter == '"' && !(isQuoted && text[at - 1] == '\\'));
+        isQuoted = isQuoted != (letter == '"' && (!isQuoted || text[at - 1] != '\\'));
         depth += isQuoted ? 0 : letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
         if (letter == ',' && depth == 0 && !isQuoted) {
             items.emplace_back();

@@ -212,9 +212,9 @@ private:
     }
 
     Node call(CXCursor cursor, const std::vector<CXCursor>& parts) {
-        std::vector<Node> arguments;
-        for (int index = 0; index < clang_Cursor_getNumArguments(cursor); ++index) {
-            arguments.push_back(lowered(clang_Cursor_getArgument(cursor, index)));
+        std::vector<Node> arguments(std::max(0, clang_Cursor_getNumArguments(cursor)));
+        for (unsigned index = 0; index < arguments.size(); ++index) {
+            arguments[index] = lowered(clang_Cursor_getArgument(cursor, index));
         }
         const CXCursor callee = clang_getCursorDefinition(clang_getCursorReferenced(cursor));
         const bool isFunction = callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod;

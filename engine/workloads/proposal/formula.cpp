@@ -114,16 +114,17 @@ std::optional<Formula> boundOf(const std::vector<Sample>& samples) {
             return product;
         }
     }
-    if (const Formula linear = completed({}, samples); fits(linear, samples, 1, 1)) {
+    if (Formula linear = completed({}, samples); fits(linear, samples, 1, 1)) {
         return linear;
     }
     for (const double margin : {0, 1, 2, 4, 8, 16}) {
         for (const double factor : factors) {
             product.factor = factor;
             product.margin = margin;
-            if (const Formula exact = completed(product, samples); margin > 0 && fits(product, samples, 1, 1.1)) {
+            if (margin > 0 && fits(product, samples, 1, 1.1)) {
                 return product;
-            } else if (fits(exact, samples, 1, 1)) {
+            }
+            if (Formula exact = completed(product, samples); fits(exact, samples, 1, 1)) {
                 return exact;
             }
         }

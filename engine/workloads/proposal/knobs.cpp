@@ -189,7 +189,7 @@ std::unique_ptr<Unit> parsedWithOpenMacros(const ProposalRequest& request, Named
         for (const SourceError& error : round < mostRounds ? errors : std::vector<SourceError>()) {
             const QRegularExpressionMatch match = unknown.match(QString::fromStdString(error.message));
             const std::string name = match.captured(2).toStdString();
-            const bool isUpper = match.captured(2).isUpper() && !(lacksHeader && !soundsLikeTuning(name));
+            const bool isUpper = match.captured(2).isUpper() && (!lacksHeader || soundsLikeTuning(name));
             // Kernel Tuner's users write such as block_size_x.
             const bool isLikeKnob = match.captured(3).isEmpty() && soundsLikeTuning(name) && name.size() > 5;
             if (match.hasMatch() && (isUpper || isLikeKnob) && !isOfThePlatform(name) && !isSlipFor(name, scan) &&

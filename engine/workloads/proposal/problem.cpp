@@ -150,7 +150,7 @@ private:
         std::optional<std::size_t> best;
         int bestMerit = 0;
         for (std::size_t at = 0; at < count_; ++at) {
-            if (parts_[at] != Part::Size && !(parts_[at] == Part::Detail && values_[at] >= 16)) {
+            if (parts_[at] != Part::Size && (parts_[at] != Part::Detail || values_[at] < 16)) {
                 continue;
             }
             const bool bounds = elementsOf(traced(doubled(values_, at)), buffer) > elementsOf(traced(values_), buffer);

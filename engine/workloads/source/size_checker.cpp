@@ -82,7 +82,7 @@ Outcome SizeChecker::check(const std::filesystem::path& module, const KernelFile
     errands_.takeTurn(MachineUse::Building);
     const MeasureReply reply = errands_.measure({.spec = pathText(kernel.file),
                                                  .threads = conditions_.threads,
-                                                 .module = {module, std::string(callSymbol)},
+                                                 .module = KernelModule{module, std::string(callSymbol)},
                                                  .timing = {.number = 1, .repeat = 1},
                                                  .timeoutSeconds = timeoutSeconds_,
                                                  .call = call});
