@@ -123,8 +123,9 @@ private slots:
         VERIFY_STATUS(cli("doctor --report told.txt --settings Zoë.Smith.toml"), 2);
         VERIFY_STATUS(cli("doctor --report told.txt --settings Zoë.Smith.toml"), 2);
         const QString report = QString::fromStdString(contentsOf(cli.folder / "told.txt")).replace('\\', '/');
-        for (const char* part : {"Tunewright: " TUNEWRIGHT_VERSION, "Programs: <home>/bin\n", "<user>.toml",
-                                 "settings: BROKEN", "runner: ok", "builder: BROKEN", "tunewright-builder"}) {
+        const char* const version = "Tunewright: " TUNEWRIGHT_VERSION;
+        for (const char* part : {version, "Programs: <home>/bin\n", "<user>.toml", "settings: BROKEN", "runner: ok",
+                                 "builder: BROKEN", "tunewright-builder"}) {
             QVERIFY2(report.contains(part), qPrintable(part + report));
         }
         QVERIFY(!report.contains("smith", Qt::CaseInsensitive) &&

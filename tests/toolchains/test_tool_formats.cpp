@@ -179,5 +179,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(ToolFormatsTest)
-#include "engine/toolchains/compiler_commands.h"
 #include "test_tool_formats.moc"

@@ -362,5 +362,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(WorkerPoolTest)
-#include "engine/trial/messages/blocking_worker.h"
 #include "worker_pool_test.moc"
