@@ -56,13 +56,6 @@ QString expectedRefusal(const std::string& name, const onnx::ModelProto& model) 
     return std::ranges::all_of(model.graph().output(), holdsFloats) ? "" : "is not supported with its output";
 }
 
-/// Cases whose expected values ONNX Runtime does not give either. The manual explains them.
-bool isDisputed(const std::string& name, const onnx::ModelProto& model) {
-    const bool correctedSince = name.starts_with("test_resize_downsample_scales_") &&
-                                name.ends_with("_align_corners") && model.opset_import(0).version() < 19;
-    return correctedSince || name == "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True";
-}
-
 struct NodeCase {
     explicit NodeCase(const fs::path& folder) : data(folder / "test_data_set_0") {
         if (!model.ParseFromString(bytesOf(folder / "model.onnx"))) {
@@ -103,6 +96,15 @@ struct NodeCase {
             outputs.push_back(graph::readTensorFile(fileOf("output", index)).floats());
         }
         return outputs;
+    }
+
+    /// Whether ONNX Runtime does not give the expected values either. The manual explains these cases.
+    bool isDisputed(const std::string& name) const {
+        if (name.starts_with("test_resize_downsample_scales_") && name.ends_with("_align_corners")) {
+            // Older releases of ONNX expect corners that are not aligned.
+            return std::abs(expected()[0].back() - graph::readTensorFile(fileOf("input", 0)).floats().back()) > 0.01F;
+        }
+        return name == "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True";
     }
 
     fs::path data;
@@ -149,7 +151,7 @@ private slots:
         QFETCH(QString, folder);
         const NodeCase test(pathFromText(folder.toStdString()));
         const std::string name = QTest::currentDataTag();
-        if (isDisputed(name, test.model)) {
+        if (test.isDisputed(name)) {
             QSKIP("ONNX Runtime disagrees with this case.");
         }
         if (const QString refusal = expectedRefusal(name, test.model); !refusal.isEmpty()) {
