@@ -157,6 +157,8 @@ build_libclang() {
     x86_64-w64-mingw32-dlltool --input-def build/libclang.def --output-lib "$prefix/lib/libclang.dll.a"
     unpack_wheel libclang 18.1.1
     cp "$(find source/libclang -name libclang.dll)" "$prefix/bin/libclang-13.dll"
+    # It was built with MSVC, whose run-time libraries Wine has.
+    cp /usr/lib/*/wine/x86_64-windows/{msvcp140,vcruntime140,vcruntime140_1}.dll "$prefix/bin"
 }
 
 # A C compiler that runs under Wine, for tests of users' own kernels and of exports. No package takes it.
