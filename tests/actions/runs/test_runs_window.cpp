@@ -164,7 +164,7 @@ private slots:
         click("closeRunDiff");
         shown("runs")->setFocus();
         window_->activateWindow();
-        AWAIT(shown("runs")->hasFocus());
+        AWAIT(QApplication::activeWindow() == window_.get() && shown("runs")->hasFocus());
         QTest::keyClick(shown("runs"), Qt::Key_Return);
         AWAIT(rowsOf("trials") == 7);
         QCOMPARE(data().conditions().threads, 2);

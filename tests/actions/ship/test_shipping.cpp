@@ -67,10 +67,18 @@ void writeSized(const KernelCli& cli, const std::string& statement, const std::s
                                             keys));
 }
 
+/// Its parts stay loaded, and Windows would not let the next export replace them.
+fs::path copyOfLibrary(const Cli& cli) {
+    static int copies = 0;
+    const fs::path folder = cli.folder / concat("copy", ++copies);
+    fs::copy(libraryIn(cli).parent_path(), folder);
+    return folder / libraryIn(cli).filename();
+}
+
 /// The exported entry of such a kernel.
 class Sized {
 public:
-    explicit Sized(const Cli& cli) : library_(libraryIn(cli)) {}
+    explicit Sized(const Cli& cli) : library_(copyOfLibrary(cli)) {}
 
     /// The CASE that served the call, or -1 if its result is wrong.
     int serving(int n, int m = 3) const {
