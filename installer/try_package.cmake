@@ -22,7 +22,6 @@ endif()
 if(CPACK_GENERATOR STREQUAL DEB)
     list(APPEND bare QT_QPA_PLATFORM=offscreen)
 endif()
-list(APPEND bare QT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES=1 WINEQT_COMMAND_LINE_PARSER_NO_GUI_MESSAGE_BOXES=1)
 
 function(try program)
     list(JOIN ARGN " " words)

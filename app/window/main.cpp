@@ -86,7 +86,9 @@ int runProgram(int argc, char** argv) {
         parser.showHelp();
     }
     if (parser.isSet(version)) {
-        parser.showVersion();
+        // On Windows, the parser would show a box and wait for a click, which a script cannot give.
+        std::puts("Tunewright " TUNEWRIGHT_VERSION);
+        return 0;
     }
     const QStringList files =
         parser.positionalArguments() + (parser.isSet(demo) ? QStringList() : parser.values(study));
