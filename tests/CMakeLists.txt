@@ -1,7 +1,8 @@
 set(TUNEWRIGHT_TEST_COMPILER ${CMAKE_C_COMPILER} CACHE STRING "The C compiler that tests start, as a user would")
 if(WIN32)
     # Off screen, Qt has no fonts there. Without a console, it would report to the debugger alone.
-    set(test_environment QT_FORCE_STDERR_LOGGING=1)
+    # Under Wine, Qt's limit for one function ends a whole program.
+    set(test_environment QT_FORCE_STDERR_LOGGING=1 QTEST_FUNCTION_TIMEOUT=900000)
 else()
     set(test_environment QT_QPA_PLATFORM=offscreen)
 endif()
@@ -28,7 +29,7 @@ function(tunewright_test name)
     # Optimising a test costs more time than it saves.
     target_compile_options(test_${name} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
     add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT ${test_environment} TIMEOUT 900)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/tables.h"
+#include "engine/actions/doctor.h"
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/platform/terminal.h"
@@ -88,7 +89,8 @@ ExitStatus listDevices(const Arguments& arguments) {
     const std::vector<DeviceSpec> specs = chosenDevices(arguments);
     Json rows = Json::array();
     Table table({"Key", "Kind", "Runners", "Where"});
-    if (!arguments.has("KEY") || arguments.text("KEY") == localDeviceKey) {
+    const bool listsLocal = !arguments.has("KEY") || arguments.text("KEY") == localDeviceKey;
+    if (listsLocal) {
         const std::string target = nameOf(hostTarget());
         rows.push_back({{"key", localDeviceKey},
                         {"kind", "local"},
@@ -100,6 +102,12 @@ ExitStatus listDevices(const Arguments& arguments) {
     for (const DeviceSpec& spec : specs) {
         rows.push_back(deviceJson(spec));
         table.add({spec.key, std::string(nameOf(spec.kind)), concat(spec.count.value_or(1)), addressOf(spec)});
+    }
+    if (listsLocal) {
+        for (const Gpu& gpu : gpusFor({.settingsFile = arguments.path("--settings")}, interruptWatcher()).gpus) {
+            rows.push_back(gpuJson(gpu));
+            table.add({gpu.key(), std::string(nameOf(gpu.api)), "1", concat(gpu.name, ": ", textOf(gpu.limits))});
+        }
     }
     arguments.answer(rows, table.text());
     if (!arguments.json()) {

@@ -26,6 +26,8 @@ Json jsonOf(const Diagnosis& diagnosis) {
     if (!last.ok) {
         json["error"] = {{"code", last.errorCode()}, {"message", last.message.text()}};
     }
+    json["gpus"] = transformed(diagnosis.gpus.gpus, [](const Gpu& gpu) { return gpuJson(gpu); });
+    json["gpu_lacks"] = diagnosis.gpus.lacks;
     json["build_functions"] = transformed(diagnosis.buildFunctions, [](const BuildFunctionReport& one) -> Json {
         return {{"name", one.name}, {"output", nameOf(one.output)}, {"ok", one.usable}, {"message", one.message}};
     });
@@ -47,8 +49,11 @@ std::string reportOf(const Diagnosis& diagnosis) {
     for (const BuildFunctionReport& one : diagnosis.buildFunctions) {
         functions.add({one.name, std::string(nameOf(one.output)), one.usable ? "ok" : "unusable", one.message});
     }
-    return concat(text, "\n", table.text(), "\nFor your own kernels; models and operators need no compiler:\n\n",
-                  functions.text());
+    return concat(
+        text, "\n", table.text(), "\nFor your own kernels; models and operators need no compiler:\n\n",
+        functions.text(), "\nFor OpenCL and CUDA kernels:\n\n",
+        join(diagnosis.gpus.gpus, "", [](const Gpu& gpu) { return concat(gpu.key(), "  ", gpu.identity(), "\n"); }),
+        join(diagnosis.gpus.lacks, "", [](const std::string& lack) { return lack + "\n"; }));
 }
 
 ExitStatus examine(const Arguments& arguments) {

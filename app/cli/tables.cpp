@@ -119,4 +119,17 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
     return text;
 }
 
+Json gpuJson(const Gpu& gpu, const std::string& machine) {
+    return {{"key", machine == "local" ? gpu.key() : concat(machine, "/", gpu.key())},
+            {"kind", nameOf(gpu.api)},
+            {"name", gpu.name},
+            {"driver", gpu.driver},
+            {"is_cpu", gpu.isCpu},
+            {"has_double", gpu.hasDouble},
+            {"max_threads", gpu.limits.threads},
+            {"max_block", gpu.limits.block},
+            {"shared_bytes", gpu.limits.sharedBytes},
+            {"memory_bytes", gpu.limits.memoryBytes}};
+}
+
 } // namespace tw::cli

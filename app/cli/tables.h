@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/results/best.h"
+#include "engine/trial/gpu.h"
 
 // Results as text for people.
 namespace tw::cli {
@@ -33,5 +34,8 @@ std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>
 
 /// With each verdict and, for several tasks, their estimated sum.
 std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs);
+
+/// A row of `devices`. `machine` is its key.
+Json gpuJson(const Gpu& gpu, const std::string& machine = "local");
 
 } // namespace tw::cli

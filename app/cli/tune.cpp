@@ -40,7 +40,8 @@ Ending follow(const TuningRequest& request) {
     QObject::connect(&session, &Session::started, [&](const RunStart& start) {
         if (!std::exchange(ending.start, start)) {
             const RunConditions& conditions = start.run.conditions;
-            printNote(concat("Timing on ", conditions.cpu, ", with code for ", nameOf(conditions.target), "."));
+            printNote(concat("Timing on ", conditions.cpu,
+                             conditions.onGpu() ? "" : ", with code for " + nameOf(conditions.target), "."));
             showLatest(true);
         }
     });

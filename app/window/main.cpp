@@ -12,6 +12,7 @@
 #include <QThreadPool>
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 namespace {

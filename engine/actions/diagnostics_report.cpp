@@ -57,6 +57,12 @@ NamedTexts versionsOf(const Diagnosis& diagnosis) {
         versions.emplace_back("Target", concat(nameOf(diagnosis.device->target), ", ",
                                                countText(diagnosis.device->cores, "logical core")));
     }
+    for (const Gpu& gpu : diagnosis.gpus.gpus) {
+        versions.emplace_back(gpu.key(), concat(gpu.identity(), ", built by ", gpu.compiler));
+    }
+    for (const std::string& lack : diagnosis.gpus.lacks) {
+        versions.emplace_back("GPUs", lack);
+    }
     return versions;
 }
 

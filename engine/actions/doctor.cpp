@@ -65,6 +65,12 @@ Diagnosis diagnose(Errands& errands) {
     return diagnosis;
 }
 
+GpuSurvey gpusFor(const TuningOptions& options, const std::function<void()>& watcher) {
+    const std::unique_ptr<Bench> bench = makeBench(benchPlanFor(options));
+    Errands errands(*bench, watcher);
+    return surveyGpus(errands);
+}
+
 Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher) {
     const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
     Errands errands(*bench, watcher);
@@ -73,6 +79,7 @@ Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::functio
     try {
         diagnosis.settingsFile = settingsFileOf({.settingsFile = settingsFile});
         tools = readToolSettings(diagnosis.settingsFile);
+        diagnosis.gpus = diagnosis.device ? gpusFor({.settingsFile = settingsFile}, watcher) : GpuSurvey();
     } catch (const InputError& error) {
         diagnosis.settingsError = error;
     }

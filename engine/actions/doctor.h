@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/toolchains/survey.h"
+#include "engine/tuning/options/options.h"
 #include "engine/workers/known_good.h"
 
 namespace tw {
@@ -15,6 +16,7 @@ struct Diagnosis {
     /// What makes timings here slow or untrue.
     std::vector<std::string> warnings;
     std::vector<BuildFunctionReport> buildFunctions;
+    GpuSurvey gpus;
     /// Empty if there is none.
     std::filesystem::path settingsFile;
     /// All else is still tried, as if there were no settings.
@@ -26,6 +28,9 @@ Diagnosis diagnose(Errands& errands);
 
 /// The same with workers of its own, and with the build functions of a settings file, by default the user's.
 Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher);
+
+/// Those of the machine that the options name, with their settings. It waits. Throws Error.
+GpuSurvey gpusFor(const TuningOptions& options, const std::function<void()>& watcher);
 
 /// Writes all that a maintainer needs to know of a fault, without the user's name or home folder. `seen` holds what
 /// else the user has met, by title. Throws InputError, also for a file that is no earlier report.

@@ -1,6 +1,7 @@
 #include "engine/results/causes.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/gpu.h"
 
 #include <algorithm>
 #include <cmath>
@@ -136,6 +137,11 @@ std::vector<Cause> FailureCensus::causes() const {
         }
         if (!standing.empty()) {
             cause.shared = sharedBy(standing);
+            if (const std::size_t at = cause.message.find(constraintAdvice);
+                at != std::string::npos && cause.status == Status::InvalidConfig) {
+                const std::string rest = cause.message.substr(at + constraintAdvice.size());
+                cause.constraint = rest.substr(0, rest.rfind('"'));
+            }
             causes.push_back(std::move(cause));
         }
     }

@@ -31,6 +31,8 @@ struct Cause {
     std::vector<SharedValue> shared;
     /// The longest limit that these trials ran into, if they timed out.
     std::optional<double> limitSeconds;
+    /// The one that would have avoided a GPU's limit; otherwise empty.
+    std::string constraint;
 };
 
 /// Whether two failures have the same status and messages that differ in their numbers at most.

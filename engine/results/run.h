@@ -28,6 +28,8 @@ struct RunConditions {
     /// Whether another tuner measured it. The generator is then such as "import:autotvm" and the device is what the
     /// log names; the target and the thread count are unknown and mean nothing.
     bool imported() const { return generator.starts_with("import:"); }
+    /// Whether `cpu` is a Gpu::identity(). The target and the thread count then mean nothing.
+    bool onGpu() const { return cpu.find(", driver ") != std::string::npos; }
     bool allowsWinograd() const { return restrictions.find("no-winograd") == std::string::npos; }
     bool operator==(const RunConditions&) const = default;
 };

@@ -64,14 +64,18 @@ std::span<std::byte> Buffer::marginAfter() const {
 }
 
 Refusal Buffer::refusalAt(std::uintptr_t address, std::string_view verb) const {
-    const auto offset = static_cast<std::ptrdiff_t>(address - addressOf(bytes_.data()));
-    const auto width = static_cast<std::ptrdiff_t>(elementBytes_);
+    return strayRefusal(name_, static_cast<std::ptrdiff_t>(address - addressOf(bytes_.data())), bytes_.size(),
+                        elementBytes_, verb);
+}
+
+Refusal strayRefusal(const std::string& name, std::ptrdiff_t offset, std::size_t size, std::size_t elementBytes,
+                     std::string_view verb) {
+    const auto width = static_cast<std::ptrdiff_t>(elementBytes);
     const std::ptrdiff_t index = (offset < 0 ? offset - width + 1 : offset) / width;
-    const std::string place = offset < 0
-                                  ? concat(-offset, " bytes before the start of ", name_)
-                                  : concat("past the end of ", name_, ", at byte ", offset, " of ", bytes_.size());
+    const std::string place = offset < 0 ? concat(-offset, " bytes before the start of ", name)
+                                         : concat("past the end of ", name, ", at byte ", offset, " of ", size);
     return Refusal{Status::WrongResult, concat("The kernel ", verb, " ", place, " (index ", index, ").")}
-        .with(fact::buffer, name_)
+        .with(fact::buffer, name)
         .with(fact::index, concat(index));
 }
 

@@ -10,6 +10,10 @@
 
 namespace tw {
 
+/// For an access at that offset from the start of a buffer of `size` bytes.
+Refusal strayRefusal(const std::string& name, std::ptrdiff_t offset, std::size_t size, std::size_t elementBytes,
+                     std::string_view verb);
+
 /// Memory handed to a kernel. It ends where a guard page begins, so that reading past it is caught as well as
 /// writing; what lies between it and the guards is poisoned and watched.
 class Buffer {
@@ -25,6 +29,7 @@ public:
     void fillWithPoison();
 
     const std::string& name() const { return name_; }
+    std::byte margin() const { return margin_; }
     std::span<std::byte> bytes() const { return bytes_; }
     std::span<float> floats() const { return {reinterpret_cast<float*>(bytes_.data()), bytes_.size() / sizeof(float)}; }
 

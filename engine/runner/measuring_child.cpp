@@ -1,5 +1,7 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/faults.h"
+#include "engine/runner/gpu/gpu_jobs.h"
+#include "engine/runner/gpu/gpu_rig.h"
 #include "engine/runner/model_timing.h"
 #include "engine/runner/operators/operator_rig.h"
 #include "engine/runner/own_kernels/own_kernel_rig.h"
@@ -96,6 +98,16 @@ private:
         return timeModels(request);
     }
 
+    RunReply answer(const FindGpus& request) {
+        line_->tell(NextStep{Phase::Load});
+        return findGpus(request.api);
+    }
+
+    RunReply answer(const BuildOnGpu& request) {
+        line_->tell(NextStep{Phase::Compile});
+        return buildOnGpu(request, *line_);
+    }
+
     RunReply answer(const PrepareRequest& request) {
         tensorsFor(request.spec);
         return PrepareReply{};
@@ -137,9 +149,7 @@ private:
         reply.tolerance = rig_->largestDeviation().tolerance;
         reply.conditions = rig_->conditions();
         reply.conditions.contended = contended;
-        if (std::string digest = rig_->digestOfRightResults(); !digest.empty()) {
-            setFact(reply.outcome, fact::rightResults, std::move(digest));
-        }
+        reply.outcome.facts = rig_->factsAt(*reply.seconds);
         // A trial that is measured for its own sake, and not as one of a search, may never be retimed.
         if (!request.bestSeconds) {
             checkWithRedrawnInputs(1);
@@ -186,13 +196,14 @@ private:
                                                  request.timing.cache);
             return;
         }
-        auto made =
-            std::make_unique<OwnKernelRig>(*request.call, request.setup, request.threads, request.timing.cache, *line_);
-        OwnKernelRig& own = *made;
-        // The reference can fault too, and explainFault looks here.
-        rig_ = std::move(made);
-        own.rotateCores(coreRotation_);
-        own.learnRightResults();
+        if (request.call->gpu) {
+            rig_ = std::make_unique<GpuRig>(*request.call, request.setup, request.timing.cache, *line_);
+        } else {
+            rig_ = std::make_unique<OwnKernelRig>(*request.call, request.setup, request.threads, request.timing.cache,
+                                                  *line_);
+        }
+        rig_->rotateCores(coreRotation_);
+        rig_->learnRightResults();
     }
 
     /// Gives the first call's time.

@@ -2,6 +2,7 @@
 
 #include "engine/trial/build_function.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/messages/gpu_messages.h"
 #include "engine/trial/messages/wire.h"
 
 #include <variant>
@@ -77,6 +78,7 @@ struct LastWords {
     NamedTexts stack;
 };
 
-using Note = std::variant<NextStep, NeedReference, Refusal, ResultsPiece, Growing, LastWords>;
+/// A BuiltOnGpu is the reply that stands if the child then fails in launching the kernel.
+using Note = std::variant<NextStep, NeedReference, Refusal, ResultsPiece, Growing, LastWords, BuiltOnGpu>;
 
 } // namespace tw

@@ -8,18 +8,14 @@
 #include <fstream>
 
 namespace tw {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// For systems without files in memory.
 const fs::path& spareFolder() {
     static WorkFolder folder;
     atHangUp([] { folder.remove(); });
     return folder.path();
 }
-
-} // namespace
 
 void ReceivedFiles::apply(const FileNote& note) {
     File& file = files_[concat(note.file)];

@@ -8,6 +8,9 @@
 
 namespace tw {
 
+/// A temporary folder that goes when the tuner hangs up.
+const std::filesystem::path& spareFolder();
+
 /// The files that a remote tuner has sent. They lie in memory, or else in a folder that goes when the tuner hangs up.
 class ReceivedFiles {
 public:

@@ -16,6 +16,8 @@ class Rig {
 public:
     virtual ~Rig() = default;
 
+    /// Comes before the first load. Runs an own kernel's reference, unless an earlier child has.
+    virtual void learnRightResults() {}
     /// Makes it the current module, ready for its first call. Throws WorkError if it cannot be loaded.
     virtual void load(const KernelModule& module) = 0;
     virtual void prepareForTiming() = 0;
@@ -24,7 +26,7 @@ public:
     virtual void setAside() {}
     virtual void select(int index) = 0;
 
-    /// Warms up a kernel with large weights: see settlingCalls.
+    /// Warms up a kernel with large weights, as settlingCalls says, or a GPU.
     virtual void settle() {}
 
     double timeCalls(int calls) {
@@ -44,8 +46,8 @@ public:
     /// Of all checks so far.
     Deviation largestDeviation() const { return largest_; }
 
-    /// Equal for equal right results. Empty where those follow from the spec.
-    virtual std::string digestOfRightResults() const { return {}; }
+    /// What else a correct trial that took so long should record, such as fact::rightResults.
+    virtual NamedTexts factsAt(double /*seconds*/) const { return {}; }
 
     /// Changes to other inputs, which a kernel that passed by luck may fail with. False if there are none.
     virtual bool redrawInputs() { return false; }

@@ -52,6 +52,8 @@ Terms termsOfTiming(const Request& request) {
     constexpr const char* variable = "OMP_NUM_THREADS";
     if (!request.call) {
         terms.op = parseOperator(request.spec);
+    } else if (request.call->gpu) {
+        terms.setup = withDriverCaches(request.setup, spareFolder);
     } else if (std::ranges::count(terms.setup.environment, variable, &NamedTexts::value_type::first) == 0) {
         terms.setup.environment.emplace_back(variable, concat(request.threads));
     }
@@ -85,6 +87,18 @@ Terms termsOf(const TimeModels& /*request*/) {
     return {};
 }
 
+Terms termsOf(const FindGpus& request) {
+    return {.timeoutSeconds = 25, .setup = withDriverCaches(request.setup, spareFolder)};
+}
+
+/// Windows stops altogether after six resets of a GPU in a minute. A kernel that was killed goes on until one.
+void restAfter(const Outcome& outcome, const Terms& terms) {
+    if (terms.call && terms.call->gpu && terms.call->gpu->hasWatchdog &&
+        (outcome.status == Status::RunTimeout || outcome.status == Status::Crash)) {
+        std::this_thread::sleep_for(std::chrono::duration<double>(secondsAfterGpuReset));
+    }
+}
+
 bool wasEndedFromOutside(RunReply& reply) {
     return factOf(*outcomeIn(reply), fact::endedBy) == "outside";
 }
@@ -104,6 +118,29 @@ public:
                           cpuFeatures(),
                           machineIdentity(),
                           request.claim && !claimMachine(*request.claim)};
+    }
+
+    RunReply answer(const BuildOnGpu& request) {
+        const Terms terms{.timeoutSeconds = request.timeoutSeconds,
+                          .setup = withDriverCaches(request.setup, spareFolder)};
+        // A child that has launched other kernels may have been spoilt by one of them.
+        for (bool isFresh = !child_;; isFresh = true) {
+            built_.reset();
+            TrialWatch watch(terms);
+            auto reply = std::get<BuiltOnGpu>(runInChild(request, terms, watch));
+            Outcome& outcome = reply.outcome;
+            if (outcome.status == Status::RunTimeout) {
+                outcome.status = Status::BuildTimeout;
+                outcome.message = buildTimeoutText(request.timeoutSeconds);
+            } else if (built_) {
+                return std::move(*built_);
+            } else if (outcome.status == Status::Crash && !isFresh) {
+                continue;
+            } else if (outcome.status == Status::Crash) {
+                outcome.status = Status::BuildError;
+            }
+            return reply;
+        }
     }
 
     template <typename Request>
@@ -139,7 +176,7 @@ private:
     }
 
     RunReply runInChild(const RunRequest& request, const Terms& terms, TrialWatch& watch) {
-        if (terms.call) {
+        if (terms.runsUsersCodeOnHost()) {
             child_.reset();
         }
         RunReply reply;
@@ -157,12 +194,13 @@ private:
                 request, {Status::OutOfMemory, "There is not enough memory for the reference; tune a smaller shape."});
         }
         if (child_) {
-            outcomeIn(reply)->log = child_->takeLog();
+            outcomeIn(reply)->log += child_->takeLog();
         }
         // The user's code may leave threads, leaks or state behind, for which no other candidate must pay.
-        if (failed || terms.call || ++requestsServed_ == requestsPerChild) {
+        if (failed || terms.runsUsersCodeOnHost() || ++requestsServed_ == requestsPerChild) {
             child_.reset();
         }
+        restAfter(*outcomeIn(reply), terms);
         return reply;
     }
 
@@ -200,6 +238,8 @@ private:
                 if (piece->last) {
                     results_[piece->draw] = std::exchange(arriving, {});
                 }
+            } else if (const auto* built = std::get_if<BuiltOnGpu>(&note)) {
+                built_ = *built;
             } else if (const auto* need = std::get_if<NeedReference>(&note)) {
                 sendInPieces(terms.call ? resultsOf(*terms.call, need->draw) : expectationOf(terms.op.value()));
             }
@@ -235,6 +275,7 @@ private:
     std::map<int, std::string> results_;
     std::string resultsKey_;
     std::optional<BlockingWorker> child_;
+    std::optional<BuiltOnGpu> built_;
     int requestsServed_ = 0;
 };
 

@@ -25,7 +25,9 @@ void TrialWatch::advance(const NextStep& step) {
     if (restart) {
         limit_ = Deadline(limitSeconds());
     }
-    const bool firstCall = step.phase == Phase::Check && !step.reference && terms_.bestSeconds;
+    // A GPU's first call comes with copies and the driver's last compiling, of which its best time knows nothing.
+    const bool isOnGpu = terms_.call && terms_.call->gpu;
+    const bool firstCall = step.phase == Phase::Check && !step.reference && terms_.bestSeconds && !isOnGpu;
     cutOff_ = Deadline(firstCall ? cutOffSeconds(*terms_.bestSeconds) : HUGE_VAL);
     growing_.reset();
 }
@@ -70,7 +72,9 @@ Refusal TrialWatch::death(const std::string& words, const std::optional<ExitStat
     if (function.empty() && terms_.call && step_ && step_->phase != Phase::Load && !inReference()) {
         function = terms_.call->entry;
     }
-    Refusal refusal{Status::Crash, concat("The kernel ", words, function.empty() ? "" : " in ", function, ".")};
+    const bool isCompiling = step_ && step_->phase == Phase::Compile;
+    Refusal refusal{Status::Crash, concat(isCompiling ? "The GPU's compiler " : "The kernel ", words,
+                                          function.empty() ? "" : " in ", function, ".")};
     const auto add = [&](std::string_view name, const std::string& value) {
         if (!value.empty()) {
             refusal.facts.emplace_back(name, validText(value));

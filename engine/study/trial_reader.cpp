@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/study/database.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/gpu.h"
 
 #include <QByteArrayView>
 
@@ -138,9 +139,11 @@ void TrialReader::add(const TrialColumns& trial, bool imported) {
                      .firstMetric = previous_.firstMetric + previous_.metricCount,
                      .baseline = trial.baseline};
     forEachMember(trial.config, [&](std::string_view member) { addSetting(member, entry); });
-    if (imported || trial.facts.find(fact::sameAs) != std::string_view::npos) {
+    if (imported || trial.facts.find(fact::sameAs) != std::string_view::npos ||
+        trial.facts.find(fact::bandwidth) != std::string_view::npos) {
         forEachShortFact(trial.facts, [&](std::string_view name, std::string_view text) {
-            if (imported || name.substr(1, name.size() - 2) == fact::sameAs) {
+            const std::string_view bare = name.substr(1, name.size() - 2);
+            if (imported || bare == fact::sameAs || !fact::titleOfGpuMetric(bare).empty()) {
                 addMetric(name, text, entry);
             }
         });

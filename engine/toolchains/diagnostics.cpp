@@ -17,13 +17,16 @@ constexpr qsizetype mostLineLetters = 2000;
 /// Tried in this order. Each has a message, and may have a file, a line, a column and a severity.
 const std::vector<QRegularExpression>& patterns() {
     static const std::vector<QRegularExpression> all = [] {
-        const QString severity = "(?:fatal |runtime )?(?<severity>error|warning|note|remark)";
+        const QString severity = "(?:fatal |runtime |catastrophic )?(?<severity>error|warning|note|remark)";
         const QStringList texts = {
             // gcc and clang; LLVM's tools put their own name, and at times the severity, first
             R"(^(?:[\w.-]+: (?:error: )?){0,2}(?<file>\S.*?):(?<line>\d+)(?::(?<column>\d+))?: )" + severity +
                 ": (?<message>.*)",
-            // MSVC and clang-cl
-            R"(^(?<file>\S.*?)\((?<line>\d+)(?:,(?<column>\d+))?\) ?: )" + severity + ":? (?<message>.*)",
+            // PoCL
+            "^" + severity + R"(: (?<file>\S.*?):(?<line>\d+):(?<column>\d+)(?: <Spelling=.*?>)?: (?<message>.*))",
+            // MSVC, clang-cl and NVRTC
+            R"(^(?<file>\S.*?)\((?<line>\d+)(?:,(?<column>\d+))?\) ?: )" + severity +
+                "(?: #[\\d]+-D)?:? (?<message>.*)",
             // assert, as glibc, Apple and Microsoft word it
             R"(^[\w.-]+: (?<file>\S.*?):(?<line>\d+): .*?: (?<message>Assertion .* failed)\.)",
             R"(^(?<message>Assertion failed: .*?), (?:function .*, )?file (?<file>.+), line (?<line>\d+))",

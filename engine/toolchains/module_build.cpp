@@ -242,7 +242,8 @@ private:
         if (mayLinkStartUpFiles()) {
             link.push_back(concat("-B", emptyStartUpFiles()));
             if (function_.compiler.triple.ends_with("mingw32") || function_.compiler.triple.ends_with("windows-gnu")) {
-                link.emplace_back("-Wl,--disable-auto-image-base"); // It would follow from the path.
+                // Or the same code would differ by the module's path, and by the hour.
+                link.emplace_back("-Wl,--disable-auto-image-base,--no-insert-timestamp");
             }
         }
         return link;

@@ -44,9 +44,22 @@ bool fits(From value) {
 
 } // namespace
 
+double crossingBytes(const KernelCall& call) {
+    double bytes = 0;
+    for (const Argument& argument : call.arguments) {
+        const int crossings =
+            (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
+        bytes += crossings * static_cast<double>(argument.deviceBytes());
+    }
+    return bytes;
+}
+
 std::string initialBytes(const Argument& argument, int draw) {
     if (argument.file) {
         return fileBytes(argument, *argument.file);
+    }
+    if (!argument.isSeeded() && argument.low.size() == argument.bytes()) {
+        return argument.low;
     }
     std::mt19937_64 random(std::stoull(shortHash(argument.name), nullptr, 16) + static_cast<std::uint64_t>(draw));
     return withElementType(argument.type, [&]<typename Value>(Value) {
@@ -61,6 +74,11 @@ std::string fileBytes(const Argument& argument, const std::filesystem::path& fil
     if (std::cmp_not_equal(array.elements(), argument.size)) {
         throw InputError("bad_npy", concat("'", file, "' holds ", array.elements(), " values, but ", argument.name,
                                            " has size ", argument.size, "."));
+    }
+    if (array.type == ElementType::F16 && isFloat(argument.type)) {
+        return withElementType(argument.type, [&]<typename To>(To) {
+            return bytesFrom<To>(argument, [&](std::size_t index) { return static_cast<To>(array.at(index)); });
+        });
     }
     if (array.type == argument.type) {
         return std::move(array.bytes);

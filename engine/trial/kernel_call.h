@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/trial/element.h"
+#include "engine/trial/gpu.h"
 
 #include <filesystem>
 #include <optional>
@@ -18,18 +19,23 @@ struct Argument {
     Role role = Role::Input;
     /// In elements.
     std::int64_t size = 1;
-    /// The bytes of one element: a scalar's value, or the two ends of the range of random values.
+    /// The bytes of one element each: the two ends of the range of random values. Or both hold all of its values.
     std::string low;
     std::string high;
     /// .npy files: the values, in place of random ones; and the right result, in place of the reference's.
     std::optional<std::filesystem::path> file;
     std::optional<std::filesystem::path> expected;
+    /// For GPUs: its floats have 16 bits there; it fills the __constant__ array of its name; it is a parameter.
+    bool isHalf = false;
+    bool isConstant = false;
+    bool isPassed = true;
 
     bool isChecked() const { return role == Role::Output || role == Role::Inout; }
     bool needsReference() const { return isChecked() && !expected; }
     /// Whether its starting values are drawn at random.
     bool isSeeded() const { return low != high; }
     std::size_t bytes() const { return static_cast<std::size_t>(size) * bytesOf(type); }
+    std::size_t deviceBytes() const { return isHalf ? bytes() / 2 : bytes(); }
 };
 
 /// What every module of an own kernel exports: `void tw_call(void* const* arguments)`, given each argument's address.
@@ -53,7 +59,14 @@ struct KernelCall {
     std::int64_t memoryLimitBytes = 0;
     /// Where the DLLs lie that its modules import; the last is looked in first. Texts, since a path would be sent.
     std::vector<std::string> libraryFolders;
+    /// Set for OpenCL and CUDA, whose modules are GpuPrograms. The bench says which one it is.
+    std::optional<Gpu> gpu;
+    /// Whether such a kernel's reference is a module of C all the same.
+    bool isReferenceOnHost = false;
 };
+
+/// What one call moves if each buffer crosses the memory bus once, and an inout buffer twice.
+double crossingBytes(const KernelCall& call);
 
 /// In Outcome::facts: the trial failed for want of right results to compare with, as every other will.
 inline constexpr std::string_view noReferenceFact = "no_reference";

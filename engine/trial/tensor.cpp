@@ -1,27 +1,17 @@
 #include "engine/trial/tensor.h"
 
 #include "engine/trial/element_bytes.h"
+#include "engine/trial/half.h"
 
 #include <bit>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <numeric>
 
 namespace tw {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "Tensors are copied from files as they are.");
-
-float fromHalf(std::uint32_t bits) {
-    const int exponent = static_cast<int>(bits >> 10 & 31);
-    const auto fraction = static_cast<float>(bits & 1023);
-    float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 31) {
-        magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
-    }
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
 
 template <typename Number>
 Number convertedAt(const Tensor& tensor, std::size_t index) {

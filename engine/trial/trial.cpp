@@ -1,5 +1,7 @@
 #include "engine/trial/trial.h"
 
+#include "engine/base/text.h"
+
 #include <algorithm>
 #include <array>
 
@@ -25,6 +27,10 @@ std::string_view nameOf(Status status) {
 
 std::string_view nameOf(Phase phase) {
     return phaseNames.at(static_cast<std::size_t>(phase));
+}
+
+std::string buildTimeoutText(double limitSeconds) {
+    return concat("The build took longer than its limit of ", limitSeconds, " s; raise it with --build-timeout.");
 }
 
 std::vector<Status> allStatuses() {

@@ -34,6 +34,8 @@ std::vector<Status> allStatuses();
 std::optional<Status> statusNamed(std::string_view name);
 std::optional<Phase> phaseNamed(std::string_view name);
 
+std::string buildTimeoutText(double limitSeconds);
+
 /// How a job or a trial ended.
 struct Outcome {
     Status status = Status::Ok;

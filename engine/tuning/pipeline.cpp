@@ -35,7 +35,7 @@ void Pipeline::add(std::vector<Attempt> attempts) {
             task.jobs.buildReference(bench_, study_.newModulePath(run_), [this] { --building_; });
         }
         const BuildModule request = task.jobs.tunable().buildRequest(added.config, study_.newModulePath(run_));
-        if (&added == attempts.data() && timing_ == 0 && !request.kernel) {
+        if (&added == attempts.data() && timing_ == 0 && !request.kernel && !request.gpu) {
             bench_.prepare(request.spec, task.task.id);
         }
         Attempt& attempt = attempts_.emplace_back(std::move(added));

@@ -6,6 +6,7 @@
 #include "engine/study/live_tables.h"
 #include "engine/tuning/earlier_versions.h"
 #include "engine/tuning/steering/live_run.h"
+#include "engine/workers/gpus.h"
 
 #include <algorithm>
 
@@ -123,7 +124,8 @@ std::optional<std::string> changeSinceLastRun(const Study& study, const Workload
 std::string lastCpuOf(const Study& study, const std::string& device) {
     std::string cpu;
     for (const Run& run : study.runs()) {
-        cpu = run.conditions.device == device ? run.conditions.cpu : cpu;
+        const bool isAlike = run.conditions.device == DeviceName(device).machine && !run.conditions.imported();
+        cpu = isAlike && (!DeviceName(device).api || optionsOf(run).device == device) ? run.conditions.cpu : cpu;
     }
     return cpu;
 }

@@ -13,7 +13,9 @@ Target targetFor(const DeviceInfo& device, const TuningOptions& options) {
     const Target target = options.target.empty() ? device.target : parseTarget(options.target, device.target.os);
     if (!canRun(device.target, target)) {
         throw InputError("target_conflict",
-                         {options.device == localDeviceKey ? "This machine" : concat("Device '", options.device, "'"),
+                         {DeviceName(options.device).machine == localDeviceKey
+                              ? "This machine"
+                              : concat("Device '", options.device, "'"),
                           " (", device.cpu, ", ", nameOf(device.target), ") cannot run code for ", nameOf(target),
                           "; tune with ", Remedy{Remedy::OptionValue, {"target", concat(nameOf(device.target.isa))}},
                           ", and ", Remedy{Remedy::ExportForTarget}, " to build for another system."});
@@ -43,13 +45,20 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
     const Workload& kind = workloadNamed(workload.kind);
     const Target target = targetFor(device, options);
     const TimingOptions timing = timingFor(study, workload, options);
+    const DeviceName named(options.device);
+    const std::optional<GpuNeed> need = kind.gpuNeedOf(workload);
+    if (named.api && !need) {
+        throw InputError("device_conflict", {"Only an OpenCL or a CUDA kernel runs on ", options.device, "; leave out ",
+                                             theOption("device"), "."});
+    }
+    const Gpu gpu = need ? bench.gpuFor(*need) : Gpu();
     const ToolIdentities tools{
         [&](const std::string& compiler) { return bench.buildFunction(kind.buildInput(), target, compiler).identity; },
-        identityOf(bench.workerSetup())};
-    const RunConditions conditions{.device = options.device,
-                                   .cpu = device.cpu,
+        identityOf(bench.workerSetup()), gpu.compiler};
+    const RunConditions conditions{.device = named.machine,
+                                   .cpu = need ? gpu.identity() : device.cpu,
                                    .target = target,
-                                   .threads = options.threads,
+                                   .threads = need ? 1 : options.threads,
                                    .generator = kind.fingerprint(study, workload, tools),
                                    .timing = timing.cache == CacheMode::ColdWeights ? "model"
                                                                                     : std::string(nameOf(timing.cache)),
@@ -60,8 +69,9 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
 BenchPlan benchPlanFor(const TuningOptions& options) {
     const std::filesystem::path file = settingsFileOf(options);
     BenchPlan plan{options.jobs, options.build, readToolSettings(file)};
-    if (options.device != localDeviceKey) {
-        plan.devices = devicesWithKey(readDevices(file), options.device);
+    plan.deviceName = options.device;
+    if (const std::string machine = DeviceName(options.device).machine; machine != localDeviceKey) {
+        plan.devices = devicesWithKey(readDevices(file), machine);
     }
     return plan;
 }

@@ -13,7 +13,7 @@ struct RunTerms {
     TimingOptions timing;
     RunConditions conditions;
 
-    bool timesLocally() const { return options.device == localDeviceKey; }
+    bool timesLocally() const { return conditions.device == localDeviceKey; }
 };
 
 /// Throws InputError if the device cannot run the target, or for a mistake in the workload's files.

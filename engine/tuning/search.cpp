@@ -24,7 +24,8 @@ bool Search::step(bool pausing) {
     if (settling_ && bouts_.advance(*settling_)) {
         finishSettling();
         // Again at ever longer intervals, since the first may fall in a busy spell.
-        if (planner_.searches() && clock_.elapsed() >= nextLimitsAt_ && !planner_.isOver() && !pausing) {
+        if (planner_.searches() && !terms_.conditions.onGpu() && clock_.elapsed() >= nextLimitsAt_ &&
+            !planner_.isOver() && !pausing) {
             nextLimitsAt_ = std::max(4 * clock_.elapsed(), 15.0);
             limits_ = Limits::OtherLayersDue;
         }
@@ -111,7 +112,7 @@ TaskRun* Search::taskToSettle(bool pausing) {
 }
 
 void Search::startSettling(TaskRun& task) {
-    settling_.emplace(std::move(unsettled_.extract(task.position).mapped()), notices_);
+    settling_.emplace(std::move(unsettled_.extract(task.position).mapped()), clock_, notices_);
 }
 
 void Search::finishSettling() {

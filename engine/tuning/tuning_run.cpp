@@ -198,7 +198,7 @@ private:
     }
 
     DeviceInfo greet(Errands& errands, RunClock& clock) const {
-        if (opened_.options.device != localDeviceKey) {
+        if (DeviceName(opened_.options.device).machine != localDeviceKey) {
             clock.pause(); // A cluster's queue may take longer than the whole budget.
             DeviceInfo device = errands.hello();
             clock.resume();

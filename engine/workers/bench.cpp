@@ -2,10 +2,12 @@
 
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cores.h"
+#include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/device.h"
 #include "engine/workers/devices/device_pool.h"
+#include "engine/workers/errands.h"
 #include "engine/workers/machine_turn.h"
 
 #include <QEventLoop>
@@ -34,6 +36,13 @@ public:
         return functions_.at(key);
     }
 
+    Gpu gpuFor(const GpuNeed& need) override {
+        if (!found_.contains(need.api)) {
+            found_[need.api] = Errands(*this).measure(FindGpus{need.api}, {"start"});
+        }
+        return gpu_.emplace(chooseGpu(found_.at(need.api), need, DeviceName(plan_.deviceName), plan_.preferredCpu));
+    }
+
     WorkerSetup workerSetup() const override { return plan_.tools.worker; }
 
     bool takeTurn(MachineUse use) override {
@@ -51,17 +60,20 @@ public:
     }
 
     void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) override {
-        request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target,
-                                         request.kernel ? request.kernel->compiler : "");
-        if (request.kernel) {
-            request.kernel->surroundings += setupIdentity_;
+        if (!request.gpu) {
+            request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target,
+                                             request.kernel ? request.kernel->compiler : "");
+        }
+        if (request.kernel || request.gpu) {
+            (request.gpu ? request.gpu->surroundings : request.kernel->surroundings) += setupIdentity_;
         }
         startBuilders();
         builderLog_.submitted(++lastJob_, {"build", task});
-        builders_->build(request, timeoutSeconds, [this, job = lastJob_, done](BuildReply reply) {
+        const Built built = [this, job = lastJob_, done](BuildReply reply) {
             keep(builderLog_.ended(job, !reply.outcome.ok()));
             deliver([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
-        });
+        };
+        request.gpu ? buildForGpu(request, timeoutSeconds, built) : builders_->build(request, timeoutSeconds, built);
     }
 
     void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) override {
@@ -107,6 +119,9 @@ public:
     void abandon() override {
         if (builders_) {
             builders_->cancelAll();
+        }
+        if (gpuBuilders_) {
+            gpuBuilders_->cancelAll();
         }
         if (pool_) {
             pool_->cancelAll();
@@ -194,11 +209,42 @@ private:
         }
     }
 
-    void addSetup(auto& request) const {
+    /// On another machine, the runner that times also builds.
+    void buildForGpu(const BuildModule& request, double timeoutSeconds, const Built& built) {
+        const GpuBuild& build = *request.gpu;
+        if (!build.mistake.empty()) {
+            built({Outcome{Status::InvalidConfig, Phase::Schedule, build.mistake}});
+            return;
+        }
+        const BuildOnGpu job{gpu_.value(), build.program, build.arguments, timeoutSeconds, setupForGpus()};
+        const auto finish = [request, gpu = *gpu_, built](RunReply reply, int /*member*/ = 0) {
+            built(finishGpuBuild(request, gpu, std::get<BuiltOnGpu>(std::move(reply))));
+        };
+        if (pool_) {
+            pool_->submit(job, std::nullopt, finish);
+            return;
+        }
+        if (!gpuBuilders_) {
+            gpuBuilders_.emplace(failureHandler(), localRunner(), jobs_);
+        }
+        gpuBuilders_->submit(job, finish);
+    }
+
+    /// This machine's runners share one cache, through which the builders' work reaches the one that times.
+    WorkerSetup setupForGpus() {
+        const auto folder = [this] { return (driverCache_ ? *driverCache_ : driverCache_.emplace()).path(); };
+        return pool_ ? plan_.tools.worker : withDriverCaches(plan_.tools.worker, folder);
+    }
+
+    void addSetup(auto& request) {
         if constexpr (requires { request.setup; }) {
             request.setup = plan_.tools.worker;
         }
         if constexpr (requires { request.call; }) {
+            if (request.call && request.call->gpu) {
+                request.call->gpu = gpu_.value();
+                request.setup = setupForGpus();
+            }
             for (const auto& [use, function] : functions_) {
                 // GCC for Windows keeps its run-time libraries, such as OpenMP's, beside itself.
                 if (request.call && local_ && !function.compiler.command.empty()) {
@@ -254,7 +300,11 @@ private:
     WorkerLog builderLog_;
     WorkerLog deviceLog_;
     std::deque<WorkerSpan> spans_;
+    std::map<GpuApi, FoundGpus> found_;
+    std::optional<Gpu> gpu_;
+    std::optional<WorkFolder> driverCache_;
     std::optional<BuildPool> builders_;
+    std::optional<Device> gpuBuilders_;
     /// One of these two does the timing.
     std::optional<Device> local_;
     std::optional<DevicePool> pool_;

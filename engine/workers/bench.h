@@ -6,6 +6,7 @@
 #include "engine/trial/messages/run_messages.h"
 #include "engine/workers/devices/device_spec.h"
 #include "engine/workers/devices/device_status.h"
+#include "engine/workers/gpus.h"
 #include "engine/workers/worker_log.h"
 
 #include <functional>
@@ -38,6 +39,8 @@ public:
                                         const std::string& /*compiler*/) {
         return {};
     }
+    /// Finds the GPU that all later requests for one go to, and waits for that. Throws Error if there is none.
+    virtual Gpu gpuFor(const GpuNeed& /*need*/) { return {}; }
     /// What the bench adds to requests for the runner.
     virtual WorkerSetup workerSetup() const { return {}; }
 
@@ -87,7 +90,9 @@ struct BenchPlan {
     ToolSettings tools;
     /// None for this machine.
     std::vector<DeviceSpec> devices;
-    /// Where their CPUs differ, the one to use if it can be had.
+    /// As the user gave it; it may name a GPU.
+    std::string deviceName;
+    /// Where their CPUs or GPUs differ, the one to use if it can be had.
     std::string preferredCpu;
     /// What other tuners on this machine know this one by.
     std::filesystem::path study;

@@ -17,8 +17,7 @@ BuildReply failure(Status status, std::string message) {
 
 BuildReply bareReply(const JobResult& result, double timeoutSeconds) {
     if (result.end == JobResult::End::TimedOut) {
-        return failure(Status::BuildTimeout, concat("The build took longer than its limit of ", timeoutSeconds,
-                                                    " s; raise it with --build-timeout."));
+        return failure(Status::BuildTimeout, buildTimeoutText(timeoutSeconds));
     }
     if (result.end == JobResult::End::Died) {
         return failure(Status::BuildError, concat("The builder ", result.death, "."));

@@ -26,7 +26,8 @@ double preparationSeconds(const std::string& spec) {
 /// An own kernel's reference may be called twice.
 template <typename Request>
 double preparationSecondsFor(const Request& request) {
-    return request.call ? graceSeconds + 2 * referenceLimitSeconds(*request.call, request.timeoutSeconds)
+    return request.call ? graceSeconds + (request.call->gpu ? 4 * secondsAfterGpuReset : 0) +
+                              2 * referenceLimitSeconds(*request.call, request.timeoutSeconds)
                         : preparationSeconds(request.spec);
 }
 
@@ -50,6 +51,14 @@ double secondsFor(const RetimeRequest& request) {
 
 double secondsFor(const PeakRequest& /*request*/) {
     return 2 * graceSeconds;
+}
+
+double secondsFor(const FindGpus& /*request*/) {
+    return 2 * graceSeconds;
+}
+
+double secondsFor(const BuildOnGpu& request) {
+    return graceSeconds + 2 * request.timeoutSeconds;
 }
 
 double secondsFor(const TimeModels& /*request*/) {
@@ -88,8 +97,8 @@ double patienceSeconds(const RunRequest& request) {
 }
 
 // The runner outlives what kernels do, so its death is no candidate's fault.
-Device::Device(FailureHandler onFailure, WorkerCommand runner)
-    : pool_({.command = std::move(runner), .triesTwice = true}, std::move(onFailure)) {}
+Device::Device(FailureHandler onFailure, WorkerCommand runner, int runners)
+    : pool_({.command = std::move(runner), .workers = runners, .triesTwice = true}, std::move(onFailure)) {}
 
 void Device::submit(const RunRequest& request, std::function<void(RunReply)> done) {
     auto finish = [this, request, done = std::move(done)](const JobResult& result) {

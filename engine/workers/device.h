@@ -13,11 +13,12 @@ WorkerCommand localRunner();
 /// The runner enforces a trial's limit itself. This one only catches a runner that has frozen.
 double patienceSeconds(const RunRequest& request);
 
-/// Where modules are checked and timed: one runner, which takes requests one at a time, in order. Whatever a kernel
+/// Where modules are checked and timed: one runner, which takes requests one at a time, in order. Several
+/// serve to build for a GPU. Whatever a kernel
 /// does, its request gets a reply. WorkerPool's rules for threads, callbacks and cancelling hold.
 class Device {
 public:
-    explicit Device(FailureHandler onFailure, WorkerCommand runner = localRunner());
+    explicit Device(FailureHandler onFailure, WorkerCommand runner = localRunner(), int runners = 1);
 
     /// The reply is of the request's own kind.
     void submit(const RunRequest& request, std::function<void(RunReply)> done);

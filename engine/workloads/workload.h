@@ -3,6 +3,7 @@
 #include "engine/study/records.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/trial/messages/timing.h"
+#include "engine/workers/gpus.h"
 #include "engine/workloads/library.h"
 #include "engine/workloads/tunable.h"
 
@@ -41,6 +42,8 @@ struct ToolIdentities {
     /// Of the build function with this compiler, as SourceBuild names one. It may throw as resolveBuildFunction() does.
     std::function<std::string(const std::string& compiler)> builder;
     std::string workerSetup;
+    /// As Gpu::compiler.
+    std::string gpuCompiler;
 };
 
 /// One kind of thing that can be tuned. It has no state and runs nothing; kinds.cpp lists them all.
@@ -62,6 +65,8 @@ public:
 
     /// For a kind that can list its tasks more quickly than it is read.
     virtual TaskList tasksOf(const WorkloadRequest& request) const { return read(request).tasks; }
+    /// Nothing if it runs on the CPU.
+    virtual std::optional<GpuNeed> gpuNeedOf(const WorkloadRecord& /*workload*/) const { return std::nullopt; }
     virtual bool takesSizes() const { return false; }
     virtual BuildInput buildInput() const { return BuildInput::Source; }
     /// What a resumed run tunes. `movedTo` is empty unless the user says that the file has moved.

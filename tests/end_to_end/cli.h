@@ -66,6 +66,14 @@ private:
     ScratchFolder locks_;
 };
 
+/// Another program, in the command line's folder.
+inline Result runProgram(const Cli& cli, const QString& program, const QString& arguments = {}) {
+    QProcess process;
+    process.setWorkingDirectory(qtText(cli.folder.path()));
+    process.start(program, QProcess::splitCommand(arguments));
+    return Cli::finish(process);
+}
+
 } // namespace tw::test
 
 /// Shows what the program said if its exit status is another.

@@ -115,21 +115,20 @@ private slots:
     void aReportNamesTheBrokenStageButNotTheUser() {
         Cli cli;
         install(cli, {"cli", "runner"});
-        for (const char* variable : {"HOME", "USERPROFILE"}) {
-            cli.environment.insert(variable, QDir::toNativeSeparators(qtText(cli.folder.path())));
-        }
+        // Windows tells a program its home whatever the environment says.
+        const QString tools = QDir::toNativeSeparators(QDir::homePath() + "/tools");
+        cli.environment.insert("PATH", tools + QDir::listSeparator() + cli.environment.value("PATH"));
         cli.environment.insert("USER", "zoë.smith");
         writeFile(cli.folder / "Zoë.Smith.toml", "tuner = \n");
         VERIFY_STATUS(cli("doctor --report told.txt --settings Zoë.Smith.toml"), 2);
         VERIFY_STATUS(cli("doctor --report told.txt --settings Zoë.Smith.toml"), 2);
         const QString report = QString::fromStdString(contentsOf(cli.folder / "told.txt")).replace('\\', '/');
         const char* const version = "Tunewright: " TUNEWRIGHT_VERSION;
-        for (const char* part : {version, "Programs: <home>/bin\n", "<user>.toml", "settings: BROKEN", "runner: ok",
+        for (const char* part : {version, "<home>/tools", "<user>.toml", "settings: BROKEN", "runner: ok",
                                  "builder: BROKEN", "tunewright-builder"}) {
             QVERIFY2(report.contains(part), qPrintable(part + report));
         }
-        QVERIFY(!report.contains("smith", Qt::CaseInsensitive) &&
-                !report.contains(qtText(cli.folder.path().filename())));
+        QVERIFY(!report.contains("smith", Qt::CaseInsensitive) && !report.contains(QDir::homePath() + '/'));
 
         QCOMPARE(cli("doctor --json --report Zoë.Smith.toml").errorCode(), "would_overwrite");
         QCOMPARE(contentsOf(cli.folder / "Zoë.Smith.toml"), "tuner = \n");

@@ -33,7 +33,7 @@ public:
 
     RunReply operator()(const PrepareRequest& /*request*/) const { return PrepareReply{}; }
     RunReply operator()(const PeakRequest& /*request*/) const { return PeakReply{{}, 1e11, 1e10}; }
-    RunReply operator()(const TimeModels& request) const { return failureReply(request, {Status::LoadError}); }
+    RunReply operator()(const auto& request) const { return failureReply(request, {Status::LoadError}); }
 
     RunReply operator()(const MeasureRequest& request) const {
         waitFor(samplesOfATrial);

@@ -105,6 +105,16 @@ private slots:
         }
     }
 
+    void luckAmongEqualKernelsNeitherEatsTheBudgetNorHidesAGain() {
+        Rig rig;
+        rig.script.seconds = [](const std::string&, int place) { return place == 150 ? 0.92e-3 : 1e-3; };
+        rig.script.luck = [](int place) { return place == 0 || place == 150 ? 1 : 0.95; };
+        rig.stopAfter(300);
+        QCOMPARE(rig.tune({.trials = 400}).bests.at(0).trial.id, 151);
+        const Run run = Study(rig.file).runs().at(0);
+        QVERIFY2(run.profile.at("control") < 0.2 * run.elapsedSeconds, concat(run.profile.at("control")).c_str());
+    }
+
     void aGainThatNoiseHidesGetsMoreRounds() {
         const auto roundsWith = [](double noise) {
             Rig rig;

@@ -90,7 +90,7 @@ private slots:
         QCOMPARE(unnamedControls(), QStringList());
         const int taskRows = rowsOf("taskPreview");
         QVERIFY(taskRows > 2);
-        QVERIFY(QDir::fromNativeSeparators(textOf("study")).startsWith(usualStudyFolder()));
+        QVERIFY(textOf("study").startsWith(usualStudyFolder()));
         enter("study", study);
         chooseBudget("30", "minutes");
         VERIFY_CONTAINS(textOf("commandLine"), "whole way.tw");

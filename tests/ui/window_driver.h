@@ -101,6 +101,8 @@ protected:
         window_->resize(1280, 720);
         window_->show();
         QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
+        // Panels keep their size while the mouse is over them.
+        QCursor::setPos(window_->frameGeometry().bottomRight() + QPoint(20, 20));
     }
 
     /// Puts the model of every view that is ever shown, whoever made it, under a tester. Those of Qt's file dialog fail
@@ -118,9 +120,14 @@ protected:
     }
 
     /// As a shortcut reaches the window.
-    void press(QKeyCombination keys) const {
+    void activate() const {
         window_->activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
+        // Qt calls a window active while a dialog of its own, just closed, still has the keyboard.
+        QTRY_VERIFY(QApplication::activeWindow() == window_.get());
+    }
+
+    void press(QKeyCombination keys) const {
+        activate();
         QTest::keyClick(window_.get(), keys.key(), keys.keyboardModifiers());
     }
 

@@ -212,7 +212,7 @@ private:
     void showFormat() {
         offerScopes();
         form_->setRowVisible(name_, format().isCode());
-        form_->setRowVisible(target_, format().isCode());
+        form_->setRowVisible(target_, format().isCode() && !controller_->data()->conditions().onGpu());
         form_->setRowVisible(config_, format().isCode() && config_->count() > 1);
         form_->setRowVisible(preview_, format().isCode());
         form_->setRowVisible(scope_, scope_->count() > 1);

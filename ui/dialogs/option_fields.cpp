@@ -1,5 +1,6 @@
 #include "ui/dialogs/option_fields.h"
 
+#include "engine/actions/doctor.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/build_functions.h"
@@ -7,6 +8,7 @@
 #include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
 
+#include <QAbstractItemView>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDir>
@@ -127,6 +129,34 @@ void OptionFields::bind(std::string_view option, QWidget* field, const QString& 
 
 void OptionFields::offerAlgorithms(bool offered) {
     findChild<QWidget*>("winograd")->setVisible(offered);
+}
+
+void OptionFields::offerGpus(std::optional<GpuApi> api) {
+    if (std::exchange(gpuApi_, api) == api) {
+        return;
+    }
+    for (int item = device_->count(); item-- > 0;) {
+        if (const DeviceName name(device_->itemData(item).toString().toStdString()); name.api && name.api != api) {
+            device_->removeItem(item);
+        }
+    }
+    threads_->setEnabled(!api);
+    device_->setItemText(0, api ? "This machine's first GPU" : "This machine");
+    const auto offer = [this, api](const GpuSurvey& survey) {
+        for (const Gpu& gpu : api == gpuApi_ ? survey.gpus : std::vector<Gpu>()) {
+            if (gpu.api == api) {
+                offerChoice(device_, qtText(gpu.key()));
+                const int item = device_->findData(qtText(gpu.key()));
+                device_->setItemText(item, qtText(concat(gpu.key(), " · ", gpu.name, " · ", textOf(gpu.limits))));
+                device_->setItemData(item, plainToolTip(device_->itemText(item)), Qt::ToolTipRole);
+                device_->view()->setMinimumWidth(device_->view()->sizeHintForColumn(0));
+            }
+        }
+    };
+    if (api) {
+        // What is missing is the run's to report.
+        fetchInBackground(this, [] { return gpusFor({}, [] {}); }, offer, [](const QString&) {});
+    }
 }
 
 QWidget* OptionFields::usualPage() {

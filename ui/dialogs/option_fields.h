@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/trial/gpu.h"
 #include "engine/tuning/options/option_table.h"
 
 #include <QTabWidget>
@@ -26,6 +27,8 @@ public:
     void suggestBudget(std::size_t tasks);
     /// A user's own kernel has no algorithms of ours to choose among.
     void offerAlgorithms(bool offered);
+    /// This machine's, for a kernel of that API. Nothing takes them away.
+    void offerGpus(std::optional<GpuApi> api);
 
 signals:
     void changed();
@@ -39,6 +42,7 @@ private:
     BudgetField* budget_;
     QSpinBox* threads_;
     QComboBox* device_;
+    std::optional<GpuApi> gpuApi_;
     /// Each option but those of the budget's field.
     std::vector<std::pair<const Option*, QWidget*>> fields_;
     std::optional<Budget> suggestedBudget_;

@@ -31,12 +31,13 @@ WorkloadField::WorkloadField()
     : source_(named(new QLineEdit, "source", "Model, source, kernel file or operator")),
       edit_(makeButton("Edit &kernel file…", "editKernel", "quiet")),
       message_(new MessageBar("workloadMessage", false)), questions_(new QWidget) {
-    source_->setPlaceholderText("A C or C++ source, a kernel file, an ONNX model, or dense:m=128,n=768,k=768");
+    source_->setPlaceholderText("A source, a kernel file, an ONNX model, or dense:m=128,n=768,k=768");
     panel_ = new WorkloadPanel(&preview_, nullptr);
     QLayout* choice = withBrowseButton(source_, [this] {
-        chooseFile(this, "Choose What to Tune", QFileDialog::ExistingFile,
-                   "Models, sources and kernel files (*.onnx *.c *.cpp *.cc *.cxx *.toml);;All files (*)", {},
-                   [this](const QString& path) { source_->setText(path); });
+        chooseFile(
+            this, "Choose What to Tune", QFileDialog::ExistingFile,
+            "Models, sources and kernel files (*.onnx *.c *.cpp *.cc *.cxx *.cl *.cu *.toml *.json);;All files (*)", {},
+            [this](const QString& path) { source_->setText(path); });
     });
     setLayout(vbox({hbox({{makeHeading("What to tune"), 1}, edit_}), choice, questions_, {panel_, 1}, message_}, 8));
     questions_->hide();
@@ -173,10 +174,15 @@ void WorkloadField::readTasks(const QString& source) {
     const auto work = [source, dims = answersOf(dims_), shapes = answersOf(shapes_)] {
         const ModelOptions options = parseModelOptions(dims, shapes);
         const WorkloadRequest workload{source.toStdString(), options.dims, options.shapes};
-        return std::pair(workload, tw::readTasks(workload));
+        const TaskList list = tw::readTasks(workload);
+        const bool isOwn = !list.tasks.empty() && !list.tasks.front().isOperator();
+        return std::tuple(workload, list,
+                          isOwn ? workloadNamed(list.tasks.front().kind).gpuNeedOf(readWorkload(workload))
+                                : std::nullopt);
     };
-    const auto show = [this](const std::pair<WorkloadRequest, TaskList>& result) {
-        const auto& [workload, list] = result;
+    const auto show = [this](const std::tuple<WorkloadRequest, TaskList, std::optional<GpuNeed>>& result) {
+        const auto& [workload, list, need] = result;
+        gpuApi_ = need ? std::optional(need->api) : std::nullopt;
         preview_.apply({.tasks = list});
         if (list.tasks.empty()) {
             showProblem("This model has no layer that can be tuned. “Not tuned” gives the reason for each node.");

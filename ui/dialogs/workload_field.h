@@ -32,6 +32,7 @@ public:
     const std::optional<WorkloadRequest>& workload() const { return workload_; }
     std::size_t taskCount() const { return preview_.tasks().size(); }
     bool isOwnKernel() const { return taskCount() > 0 && !preview_.tasks().front().task.isOperator(); }
+    std::optional<GpuApi> gpuApi() const { return gpuApi_; }
 
 signals:
     void changed();
@@ -45,6 +46,7 @@ private:
     void ask(const std::vector<ModelInput>& inputs);
     void showProblem(const QString& message);
 
+    std::optional<GpuApi> gpuApi_;
     QLineEdit* source_;
     QPushButton* edit_;
     MessageBar* message_;

@@ -194,8 +194,11 @@ private:
         rerun_->setText(isTimeout(cause->status) ? "Rerun group with a timeout of" : "Rerun group");
         const StudyData& data = *controller_->data();
         edit_->setVisible(buildable && !data.tasks()[data.trials()[data.indexOfTrial(trial)].task].task.isOperator());
-        exclude_->setVisible(buildable && !cause->shared.empty());
-        if (!cause->shared.empty()) {
+        exclude_->setVisible(buildable && (!cause->shared.empty() || !cause->constraint.empty()));
+        if (!cause->constraint.empty()) {
+            exclude_->setText("Add the constraint…");
+            exclude_->setToolTip(plainToolTip(qtText(cause->constraint)));
+        } else if (!cause->shared.empty()) {
             const QString setting = qtText(textOf(Config{{cause->shared.front().knob, cause->shared.front().value}}));
             exclude_->setText("Exclude " + fontMetrics().elidedText(setting, Qt::ElideMiddle, 160).replace('&', "&&"));
             exclude_->setToolTip(plainToolTip("Leave " + setting + " out of the search"));
@@ -231,8 +234,14 @@ private:
     }
 
     void excludeSharedValue() {
-        if (const Cause* cause = selectedCause(); cause != nullptr && !cause->shared.empty()) {
-            const int task = controller_->data()->trials()[controller_->selection()->trial()].task;
+        const Cause* cause = selectedCause();
+        if (cause == nullptr) {
+            return;
+        }
+        const int task = controller_->data()->trials()[controller_->selection()->trial()].task;
+        if (!cause->constraint.empty()) {
+            askForSpace(bench_, task, {.constraints = {cause->constraint}});
+        } else if (!cause->shared.empty()) {
             excludeValue(bench_, task, {cause->shared.front().knob, cause->shared.front().value});
         }
     }

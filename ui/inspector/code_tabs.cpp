@@ -83,7 +83,8 @@ void CodeTabs::setTrial(const std::optional<TrialDetails>& details) {
         const bool foreign = view == (details_->ownKernel ? CodeView::Loops : CodeView::Source);
         setTabVisible(indexOf(pane), !foreign && !details_->imported);
     }
-    setTabVisible(indexOf(assembly_), !details_->imported);
+    setTabVisible(indexOf(assembly_), !details_->imported && !details_->onGpu);
+    setTabText(indexOf(panes_[CodeView::Ir]), details_->onGpu ? "PTX" : "IR");
     for (int tab = 1; tab < count(); ++tab) {
         widget(tab)->setAccessibleDescription(QString("Trial %1").arg(shownTrial()));
     }

@@ -33,7 +33,8 @@ TrialDetails readDetails(const Study& study, std::int64_t id, std::int64_t first
             parseDiagnostics(stored.trial.outcome.log),
             stored.isBuiltFromSource() ? Staleness(study).reasonFor(stored.trial) : "",
             stored.isBuiltFromSource(),
-            stored.run.conditions.imported()};
+            stored.run.conditions.imported(),
+            stored.isOnGpu()};
 }
 
 SourcePlace placeOfDiagnostic(const Diagnostic& diagnostic, const Outcome& outcome) {
@@ -165,7 +166,8 @@ private:
         heading_->setText(name + (trial.baseline ? " · baseline" : "") + (subject_->lead ? " · best" : ""));
         task_->setText(task.name.whole());
         task_->setToolTip(plainToolTip(qtText(task.task.spec)));
-        fault_ = details_->ownKernel && deservesSanitizer(trial.outcome) ? makeFaultView() : nullptr;
+        fault_ =
+            details_->ownKernel && !details_->onGpu && deservesSanitizer(trial.outcome) ? makeFaultView() : nullptr;
         summary_->setWidget(makeTrialSummary(*details_, data, summaryLinks(), fault_));
         actions_->setTrial(trial, !details_->imported, details_->ownKernel);
         if (fault_ != nullptr && tabs_->mayCompile() && isVisible()) {

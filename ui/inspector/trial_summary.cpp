@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/gpu.h"
 #include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -171,7 +172,12 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
     const bool leads = task.best && task.best->trial.id == trial.id;
     const Trial& timed = leads ? task.best->trial : trial;
     const Unit unit = unitOf(task.task);
-    page->addWidget(named(makeHeading(scoreText(unit.score(*timed.seconds)), 1.6), "result"));
+    const std::string bandwidth = factOf(trial.outcome, fact::bandwidth);
+    const QString rate =
+        bandwidth.empty()
+            ? ""
+            : " · " + roundedText(qtText(bandwidth).toDouble() * *trial.seconds / *timed.seconds) + " GB/s";
+    page->addWidget(named(makeHeading(scoreText(unit.score(*timed.seconds)) + rate, 1.6), "result"));
     const bool imported = data.conditions().imported();
     page->addWidget(makeParagraph(costText(task.task, *timed.seconds) + (unit.ofTime ? " a call" : "") +
                                   (imported ? ", as its tuner reported" : ", output checked")));
@@ -197,6 +203,11 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
     }
     if (usesShortcut(trial.config)) {
         page->addWidget(makeParagraph(shortcutNote(), "muted"));
+    }
+    if (!bandwidth.empty()) {
+        NamedTexts resources = findingsOf(trial.outcome);
+        std::erase_if(resources, [](const auto& one) { return one.first == fact::titleOfGpuMetric(fact::bandwidth); });
+        addFindings(page, resources);
     }
     if (!timed.samples.empty()) {
         addSection(page, countText(std::ssize(timed.samples), "sample"));

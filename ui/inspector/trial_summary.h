@@ -19,6 +19,7 @@ struct TrialDetails {
     std::string stale;
     bool ownKernel = false;
     bool imported = false;
+    bool onGpu = false;
 };
 
 struct SummaryLinks {

@@ -9,7 +9,7 @@
 namespace tw::ui {
 
 void installKernelForm(Workbench& bench) {
-    bench.addFileKind({"C and C++ sources", "*.c *.cpp *.cc *.cxx",
+    bench.addFileKind({"C, C++, OpenCL and CUDA sources", "*.c *.cpp *.cc *.cxx *.cl *.cu",
                        [](const QString& path) { return isKernelSource(enginePath(path)); },
                        [&bench](const QString& source) {
                            auto* form = new KernelForm(source, "Save and tune…", &bench);

@@ -116,15 +116,25 @@ QLayout* KernelFields::topFields() {
     };
     QLineEdit* reference = field("reference", "Reference", "The baseline", &KernelDraft::reference);
     QLineEdit* flop = field("flop", "FLOP", "Optional, such as 2 * n", &KernelDraft::flop);
-    QLineEdit* flags = field("flags", "Flags", "After -O2", &KernelDraft::flags);
+    QLineEdit* flags = field("flags", "Flags", "Optional", &KernelDraft::flags);
     for (QComboBox* box : {entry_, compiler_}) {
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     }
     auto* grid = new QGridLayout;
     addGridRow(grid, {labelOf("&Entry", entry_), entry_, labelOf("&Reference", reference), reference,
                       labelOf("F&LOP", flop), flop});
-    addGridRow(grid, {labelOf("C&ompiler", compiler_), compiler_, labelOf("&Flags", flags), flags});
+    forC_ = {labelOf("C&ompiler", compiler_), compiler_, compare_};
+    addGridRow(grid, {labelOf("&Flags", flags), flags, forC_[0], compiler_});
     grid->addWidget(compare_, grid->rowCount() - 1, 4, 1, 2);
+    QLineEdit* problem = field("problem", "Items to cover", "Such as width, height", &KernelDraft::problem);
+    QLineEdit* block = field("block", "Block", "Such as BLOCK_X, BLOCK_Y", &KernelDraft::block);
+    QLineEdit* perBlock = field("perBlock", "Items of a block", "One for each thread", &KernelDraft::perBlock);
+    forGpu_ = {labelOf("&Items", problem),      problem, labelOf("&Block", block), block,
+               labelOf("Per bloc&k", perBlock), perBlock};
+    addGridRow(grid, forGpu_);
+    for (QWidget* widget : forGpu_) {
+        widget->hide();
+    }
     for (const int column : {1, 3, 5}) {
         grid->setColumnStretch(column, 1);
     }
@@ -187,18 +197,22 @@ void KernelFields::showKnobs() {
 void KernelFields::showArguments() {
     QGridLayout* grid =
         titledGrid({{"Name", 3}, {"Type", 0}, {"Role", 0}, {"Size, or value", 5}, {"Range, or .npy", 4}});
-    const std::vector<QString> types = transformed(elementTypeNames(), QString::fromStdString);
+    std::vector<QString> types = transformed(elementTypeNames(), QString::fromStdString);
+    QStringList roles = {"scalar", "input", "output", "inout", "scratch"};
+    if (draft_.isOnGpu) {
+        types.insert(types.begin(), "f16");
+        roles << "local" << "constant";
+    }
     for (std::size_t at = 0; at < draft_.arguments.size(); ++at) {
         const QString row = QString::number(at);
         const QString of = " of " + qtText(draft_.arguments[at].name);
         const auto text = [this, at](std::string ArgumentDraft::* member) {
             return [this, at, member]() -> std::string& { return draft_.arguments[at].*member; };
         };
-        QComboBox* role = choiceFor("role" + row, "Role" + of, {"scalar", "input", "output", "inout", "scratch"},
-                                    text(&ArgumentDraft::role));
+        QComboBox* role = choiceFor("role" + row, "Role" + of, roles, text(&ArgumentDraft::role));
         QLineEdit* contents = fieldFor("contents" + row, "Range" + of, text(&ArgumentDraft::contents));
         const auto enable = [contents](const QString& chosen) {
-            contents->setEnabled(chosen.startsWith("in"));
+            contents->setEnabled(chosen.startsWith("in") || chosen == "constant");
             contents->setPlaceholderText(contents->isEnabled() ? "The usual" : "–");
         };
         enable(role->currentText());
@@ -222,9 +236,9 @@ void KernelFields::chainTabs() {
         cells.removeIf([](const QWidget* cell) { return cell->focusPolicy() == Qt::NoFocus; });
         return cells;
     };
-    const QWidgetList order =
-        QWidgetList{entry_, texts_[0].first, texts_[1].first, compiler_, texts_[2].first, compare_, addKnob_} +
-        cellsOf(knobs_) + QWidgetList{constraints_, propose_} + cellsOf(arguments_);
+    const QWidgetList order = QWidgetList{entry_,   texts_[0].first, texts_[1].first, texts_[2].first, compiler_,
+                                          compare_, texts_[3].first, texts_[4].first, texts_[5].first, addKnob_} +
+                              cellsOf(knobs_) + QWidgetList{constraints_, propose_} + cellsOf(arguments_);
     for (qsizetype at = 1; at < order.size(); ++at) {
         setTabOrder(order[at - 1], order[at]);
     }
@@ -281,6 +295,9 @@ void KernelFields::present(const KernelDraft& draft) {
     for (const auto& [field, member] : texts_) {
         field->setText(qtText(draft.*member));
         field->setCursorPosition(0);
+    }
+    for (QWidget* widget : forC_ + forGpu_) {
+        widget->setVisible(forGpu_.contains(widget) == draft.isOnGpu);
     }
     constraints_->setPlainText(qtText(draft.constraints));
     if (entry_->findText(qtText(draft.entry)) < 0) {

@@ -56,6 +56,9 @@ private:
     QScrollArea* arguments_;
     std::vector<std::pair<QLineEdit*, std::string KernelDraft::*>> texts_;
     QStringList compilers_;
+    /// The labels and fields that only one kind of source has.
+    QWidgetList forC_;
+    QWidgetList forGpu_;
 };
 
 } // namespace tw::ui

@@ -242,6 +242,9 @@ void KernelForm::proposeAgain() {
         draft.scope = proposed.scope;
         draft.reference = proposed.reference;
         draft.flop = proposed.flop;
+        draft.problem = proposed.problem;
+        draft.block = proposed.block;
+        draft.perBlock = proposed.perBlock;
         draft.arguments = proposed.arguments;
         for (const KnobDraft& knob : proposed.knobs) {
             if (std::ranges::count(draft.knobs, knob.name, &KnobDraft::name) == 0) {

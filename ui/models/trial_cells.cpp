@@ -1,5 +1,6 @@
 // The columns of TrialModel, and what its cells show.
 #include "engine/trial/facts.h"
+#include "engine/trial/gpu.h"
 #include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 #include "ui/models/trial_model.h"
@@ -47,10 +48,14 @@ void TrialModel::addColumns() {
         const bool numeric = first == packed.settings.end() || !std::holds_alternative<std::string>(first->value);
         const auto place = isMetric ? fields_.end() : std::ranges::find_if_not(fields_, isKnob);
         const int column = FirstField + static_cast<int>(place - fields_.begin());
-        const char* help = isMetric ? "As the log gives it" : "A knob. Bold values differ from the baseline's.";
+        const QString ofGpu = isMetric && !data_->conditions().imported() ? qtText(fact::titleOfGpuMetric(name)) : "";
+        const char* help = !ofGpu.isEmpty() ? "The filter knows it by that name."
+                           : isMetric       ? "As the log gives it"
+                                            : "A knob. Bold values differ from the baseline's.";
         beginInsertColumns({}, column, column);
         fields_.insert(place, field);
-        columns().insert(column, {qtText(name), numeric, plainToolTip(qtText(name) + '\n' + help)});
+        columns().insert(column,
+                         {ofGpu.isEmpty() ? qtText(name) : ofGpu, numeric, plainToolTip(qtText(name) + '\n' + help)});
         endInsertColumns();
         emit columnGrew(column, isMetric ? "0,000,000" : "");
     }

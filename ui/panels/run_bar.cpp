@@ -88,7 +88,7 @@ QString bestCaption(const TaskEntry& task, const StudyData& data) {
     if (usesShortcut(task.best->trial.config)) {
         return text + ", counted by the direct algorithm";
     }
-    return data.peak() ? text + ", " + percentText(score.value / data.peak()->gflops) + " of the peak" : text;
+    return data.peak() ? text + ", " + percentText(score.value / data.peak()->gflops) + " of peak" : text;
 }
 
 } // namespace

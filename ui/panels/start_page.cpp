@@ -8,6 +8,7 @@
 #include "ui/session/examples.h"
 
 #include <QAction>
+#include <QGridLayout>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -26,14 +27,14 @@ QLayout* masthead() {
     QLabel* logo = makeLabel();
     logo->setPixmap(applicationIcon().pixmap(56));
     QLabel* motto =
-        makeLabel("Finds the fastest correct kernels for this CPU, and exports them as a C library.", "muted");
+        makeLabel("Finds the fastest correct kernels for a CPU or a GPU, and exports them for your program.", "muted");
     return hbox({logo, {vbox({makeHeading("Tunewright", 2), {motto, 0, Qt::AlignTop}}, 0), 1}}, 14);
 }
 
 } // namespace
 
 StartPage::StartPage(MainWindow& window)
-    : window_(window), dropCard_(card("Open a C or C++ source, or drop it here",
+    : window_(window), dropCard_(card("Open a C, C++, OpenCL or CUDA source, or drop it here",
                                       "Tunewright proposes its knobs and arguments. It also opens kernel files, ONNX "
                                       "models, studies, and logs of AutoTVM or Kernel Tuner.",
                                       {makeButton(window.command("open"), "primary"), Filler()})),
@@ -52,13 +53,16 @@ StartPage::StartPage(MainWindow& window)
 }
 
 QLayout* StartPage::exampleCards() {
-    QBoxLayout* row = hbox({}, 12);
-    for (const Example& example : examples()) {
+    constexpr int columns = 4;
+    auto* grid = new QGridLayout;
+    grid->setSpacing(12);
+    for (int place = 0; const Example& example : examples()) {
         QPushButton* button = named(makeButton("Tune it", ""), example.id, "Tune the example: " + example.title);
         connect(button, &QPushButton::clicked, this, [this, &example] { window_.startExample(requestFor(example)); });
-        row->addWidget(card(example.title, example.description, {button, Filler()}), 1);
+        grid->addWidget(card(example.title, example.description, {button, Filler()}), place / columns, place % columns);
+        grid->setColumnStretch(place++ % columns, 1);
     }
-    return row;
+    return grid;
 }
 
 void StartPage::inviteDrop(bool inviting) {

@@ -15,8 +15,8 @@ QString conditionsText(const RunConditions& conditions) {
     if (conditions.imported()) {
         return "Measured by " + qtText(toolName(conditions)) + " on " + qtText(conditions.device);
     }
-    QStringList parts{qtText(conditions.cpu), qtText(nameOf(conditions.target)),
-                      countText(conditions.threads, "thread"),
+    QStringList parts{qtText(conditions.cpu), conditions.onGpu() ? "" : qtText(nameOf(conditions.target)),
+                      conditions.onGpu() ? "" : countText(conditions.threads, "thread"),
                       conditions.timing.starts_with("model") ? "caches as in the model"
                       : conditions.timing == "warm"          ? "warm caches"
                                                              : "flushed caches",

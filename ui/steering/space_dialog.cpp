@@ -66,7 +66,7 @@ protected:
 
 class SpaceDialog : public Dialog {
 public:
-    SpaceDialog(Workbench& bench, int task, const Config& toExclude)
+    SpaceDialog(Workbench& bench, int task, const SpaceEdits& proposed)
         : Dialog(&bench, "Values and Constraints", "spaceDialog", "spaceProblem",
                  makeButton("Apply", "apply", "primary")),
           bench_(bench), tasks_(tasksSteeredWith(*bench.controller()->data(), task)),
@@ -78,7 +78,7 @@ public:
         acceptButton()->setEnabled(false);
         controller().query(
             this, [id = tasks_.back()](const Study& study) { return steeredTask(study, id); },
-            [this, toExclude](const SteeredTask& steered) { present(steered, toExclude); },
+            [this, proposed](const SteeredTask& steered) { present(steered, proposed); },
             [this](const QString& message) { messages()->showProblem(message); });
         connect(&controller(), &StudyController::statusChanged, this, &SpaceDialog::followRun);
         connect(acceptButton(), &QPushButton::clicked, this, &SpaceDialog::submit);
@@ -122,10 +122,10 @@ private:
         save_->setEnabled(isLive());
     }
 
-    void present(const SteeredTask& steered, const Config& toExclude) {
+    void present(const SteeredTask& steered, const SpaceEdits& proposed) {
         task_ = steered;
         Config unticked = steered.edits.excluded;
-        unticked.insert(unticked.end(), toExclude.begin(), toExclude.end());
+        unticked.insert(unticked.end(), proposed.excluded.begin(), proposed.excluded.end());
         QWidget* previous = this;
         for (const Knob& knob : steered.tunable->widenedSpace(steered.edits.added).knobs) {
             const KnobRow& row = rows_.emplace_back(rowFor(knob, unticked));
@@ -136,7 +136,9 @@ private:
             previous = row.more;
         }
         setTabOrder(previous, constraints_);
-        constraints_->setPlainText(qtText(join(steered.edits.constraints, "\n")));
+        std::vector<std::string> constraints = steered.edits.constraints;
+        constraints.insert(constraints.end(), proposed.constraints.begin(), proposed.constraints.end());
+        constraints_->setPlainText(qtText(join(constraints, "\n")));
         acceptButton()->setEnabled(true);
         if (!rows_.empty()) {
             rows_.front().values->setFocus();
@@ -241,14 +243,14 @@ private:
 
 } // namespace
 
-void askForSpace(Workbench& bench, int task, const Config& toExclude) {
-    (new SpaceDialog(bench, task, toExclude))->open();
+void askForSpace(Workbench& bench, int task, const SpaceEdits& proposed) {
+    (new SpaceDialog(bench, task, proposed))->open();
 }
 
 void excludeValue(Workbench& bench, int task, const Config::value_type& setting) {
     StudyController* controller = bench.controller();
     if (!controller->status().steerable()) {
-        askForSpace(bench, task, {setting});
+        askForSpace(bench, task, {.excluded = {setting}});
         return;
     }
     const std::vector<std::string> tasks = tasksSteeredWith(*controller->data(), task);

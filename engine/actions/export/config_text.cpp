@@ -104,6 +104,9 @@ CompilerInput compilerInputOf(const StoredTrial& stored) {
             input.remarks.push_back(concat("Its compiler is ", textOf(value), "."));
         }
     }
+    if (kernel.gpu) {
+        return input;
+    }
     const Words implied = flagArguments({}, {.target = stored.run.conditions.target});
     input.remarks.push_back(
         concat("It was timed with ", join(implied, " "), ", or their like, ahead of its own flags."));

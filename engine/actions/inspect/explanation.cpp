@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/fault_facts.h"
+#include "engine/trial/gpu.h"
 
 #include <algorithm>
 #include <array>
@@ -23,8 +24,8 @@ std::string withSlashes(std::string_view path) {
 } // namespace
 
 std::string_view activityOf(Phase phase) {
-    constexpr std::array activities = {"planning the loops", "compiling",           "linking",
-                                       "loading the module", "checking the output", "timing"};
+    constexpr std::array activities = {"planning the kernel", "compiling",           "linking",
+                                       "loading the module",  "checking the output", "timing"};
     return activities.at(static_cast<std::size_t>(phase));
 }
 
@@ -47,6 +48,11 @@ NamedTexts findingsOf(const Outcome& outcome) {
     for (const auto& [name, title] : titles) {
         if (std::string value = factOf(outcome, name); !value.empty()) {
             findings.emplace_back(title, std::move(value));
+        }
+    }
+    for (const auto& [name, value] : outcome.facts) {
+        if (const std::string_view title = fact::titleOfGpuMetric(name); !title.empty()) {
+            findings.emplace_back(title, value);
         }
     }
     return findings;

@@ -21,11 +21,11 @@ CodeListing sourceOfTrial(const RebuiltTrial& rebuilt) {
     if (std::string kept = factOf(trial.outcome, fact::sourceText); !kept.empty()) {
         return {std::move(kept), factOf(trial.outcome, fact::source)};
     }
-    const std::optional<SourceBuild> build = rebuilt.open()->buildRequest(trial.config, rebuilt.module()).kernel;
-    if (!build) {
+    const BuildModule build = rebuilt.open()->buildRequest(trial.config, rebuilt.module());
+    if (!build.kernel && !build.gpu) {
         throw InputError("no_listing", "A built-in operator is generated as LLVM IR and has no source; see its loops.");
     }
-    const fs::path& file = build->mainSource();
+    const fs::path& file = build.gpu ? build.gpu->source : build.kernel->mainSource();
     return {textOfFile(file).value_or(""), pathText(file), rebuilt.caveat()};
 }
 
@@ -63,6 +63,9 @@ CodeListing codeOfTrial(const Study& study, std::int64_t trial, CodeView view, c
     }
     if (view == CodeView::Loops && rebuilt.stored().isBuiltFromSource()) {
         throw InputError("no_listing", "The loops of this kernel are those of its source.");
+    }
+    if (rebuilt.stored().isOnGpu()) {
+        return {rebuilt.ptx(), {}, rebuilt.caveat()};
     }
     const ListCode request{rebuilt.build(), view == CodeView::Loops ? Listing::Loops : Listing::Ir};
     return {rebuilt.askBuilder(request).listing, {}, rebuilt.caveatWithTools()};

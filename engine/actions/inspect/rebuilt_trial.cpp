@@ -6,6 +6,7 @@
 #include "engine/trial/messages/wire.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/options/settings_file.h"
+#include "engine/tuning/run_terms.h"
 #include "engine/workers/build_pool.h"
 
 namespace tw {
@@ -30,7 +31,28 @@ BuildFunction RebuiltTrial::buildFunction(const std::string& compiler) const {
                                 compiler);
 }
 
+std::string RebuiltTrial::ptx() const {
+    BenchPlan plan = benchPlanFor(options_);
+    plan.jobs = 1;
+    plan.preferredCpu = stored_.run.conditions.cpu;
+    const std::unique_ptr<Bench> bench = makeBench(std::move(plan));
+    Errands errands(*bench, watcher_);
+    errands.takeTurn(MachineUse::Building);
+    const Gpu gpu = bench->gpuFor(kind().gpuNeedOf(stored_.workload).value());
+    BuildReply reply = errands.build(open()->buildRequest(stored_.trial.config, module()), patienceSeconds);
+    if (!reply.outcome.ok()) {
+        throw WorkError("no_listing", storedMessage(reply.outcome.message));
+    }
+    if (reply.listing.empty()) {
+        throw WorkError("no_listing", concat("Only NVIDIA's compilers make PTX, and ", gpu.name, " shows no code."));
+    }
+    return std::move(reply.listing);
+}
+
 BuildModule RebuiltTrial::build() const {
+    if (stored_.isOnGpu()) {
+        throw InputError("no_listing", "Of a GPU's kernel, only the source and the PTX, as its IR, can be shown.");
+    }
     BuildModule build = open()->buildRequest(stored_.trial.config, module());
     build.function = buildFunction(build);
     return build;

@@ -24,7 +24,7 @@ public:
 
     /// Generated code is shown as the builder itself makes it. Throws Error if a tool is missing.
     BuildFunction buildFunction(const BuildModule& build) const;
-    /// The trial's request, with its build function.
+    /// The trial's request, with its build function. Throws InputError for a GPU's, which has none.
     BuildModule build() const;
     /// The same, but the reference's if that is what failed.
     BuildModule buildThatFailed() const;
@@ -33,6 +33,9 @@ public:
     std::string caveat() const { return kind().caveatAbout(study_, stored_.run, stored_.trial); }
     /// The same, for the tools too. It starts the compiler.
     std::string caveatWithTools() const;
+
+    /// Builds it on its device. Throws Error, also if its compiler makes none.
+    std::string ptx() const;
 
     /// These take a turn for building, so that they disturb no timing. They throw WorkError.
     BuildReply askBuilder(const BuildRequest& request) const;

@@ -240,8 +240,8 @@ private:
 
 SanitizerReport sanitizeTrial(const Study& study, std::int64_t trial, const InspectionOptions& options) {
     const RebuiltTrial rebuilt(study, trial, options);
-    if (!rebuilt.stored().isBuiltFromSource()) {
-        throw InputError("no_sanitizer", "AddressSanitizer needs a C or C++ source, and a built-in operator has none.");
+    if (!rebuilt.stored().isBuiltFromSource() || rebuilt.stored().isOnGpu()) {
+        throw InputError("no_sanitizer", "AddressSanitizer needs a C or C++ source, and this kernel has none.");
     }
     if (const Target& target = rebuilt.stored().run.conditions.target; !canRun(hostTarget(), target)) {
         throw InputError("no_sanitizer", concat("The trial's code is for ", nameOf(target), ", which this machine ",

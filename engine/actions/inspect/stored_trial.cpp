@@ -37,6 +37,10 @@ bool StoredTrial::isBuiltFromSource() const {
     return workloadNamed(task.kind).buildInput() == BuildInput::Source;
 }
 
+bool StoredTrial::isOnGpu() const {
+    return workloadNamed(task.kind).gpuNeedOf(workload).has_value();
+}
+
 void StoredTrial::requireBuildable() const {
     if (run.conditions.imported()) {
         throw InputError("imported_trial", concat("Trial ", trial.id, " was imported from another tuner, whose code ",

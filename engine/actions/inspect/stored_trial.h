@@ -11,6 +11,7 @@ struct StoredTrial {
 
     /// As opposed to code that Tunewright generates.
     bool isBuiltFromSource() const;
+    bool isOnGpu() const;
 
     /// Throws InputError for a trial that another tuner made, whose config means nothing to our builders.
     void requireBuildable() const;

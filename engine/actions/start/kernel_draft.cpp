@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/toml_edit.h"
 #include "engine/toolchains/tool_process.h"
+#include "engine/trial/gpu.h"
 
 #include <toml++/toml.h>
 
@@ -147,7 +148,8 @@ void changeKnobs(std::string& text, const std::vector<KnobDraft>& before, const 
 NamedTexts keysOfDraft(const ArgumentDraft& argument) {
     const bool isScalar = argument.role == "scalar";
     const bool isSeveral = isScalar && (typedItems(argument.amount).size() > 1 || isListExpression(argument.amount));
-    const std::string contents = argument.role == "input" || argument.role == "inout" ? argument.contents : "";
+    const std::string contents =
+        argument.role.starts_with("in") || argument.role == "constant" ? argument.contents : "";
     const bool isFile = trimmed(contents).ends_with(".npy");
     const bool isRange = !isFile && typedItems(contents).size() > 1;
     return {{"name", typedText(argument.name)},
@@ -201,6 +203,11 @@ KernelDraft draftOf(const std::string& text) {
                       top.shown("compiler"),
                       join(top.list("flags"), " ", word),
                       join(top.list("constraints"), "\n")};
+    const DraftKeys launch(text, {"launch"});
+    draft.problem = launch.shown("problem");
+    draft.block = launch.shown("block");
+    draft.perBlock = launch.shown("per_block");
+    draft.isOnGpu = top.node("language") || gpuApiOf(pathFromText(draft.source));
     const DraftKeys knobs(text, {"knobs"});
     for (const std::string& name : knobs.order) {
         const toml::table* special = knobs.node(name).as_table();
@@ -247,6 +254,9 @@ std::string withChanges(std::string text, const KernelDraft& before, const Kerne
         return concat("[", join(rules, ", "), "]");
     });
     change(&KernelDraft::reference, {"check"}, "reference", typedText);
+    change(&KernelDraft::problem, {"launch"}, "problem", typedList);
+    change(&KernelDraft::block, {"launch"}, "block", typedList);
+    change(&KernelDraft::perBlock, {"launch"}, "per_block", typedList);
     changeKnobs(text, before.knobs, after.knobs);
     changeArguments(text, before.arguments, after.arguments);
     return text;

@@ -40,6 +40,11 @@ struct KernelDraft {
     std::string flags;
     /// One on each line.
     std::string constraints;
+    /// A GPU's launch: expressions between commas.
+    std::string problem;
+    std::string block;
+    std::string perBlock;
+    bool isOnGpu = false;
     std::vector<KnobDraft> knobs;
     std::vector<ArgumentDraft> arguments;
 };

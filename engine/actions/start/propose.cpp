@@ -6,6 +6,7 @@
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/compilers.h"
 #include "engine/toolchains/tool_process.h"
+#include "engine/trial/gpu.h"
 #include "engine/workers/programs.h"
 
 #include <QFile>
@@ -84,7 +85,7 @@ void writeNewFile(const std::filesystem::path& path, const std::string& text) {
 } // namespace
 
 bool isKernelSource(const std::filesystem::path& file) {
-    return file.extension() == ".c" || isCppSource(file);
+    return file.extension() == ".c" || isCppSource(file) || gpuApiOf(file);
 }
 
 std::filesystem::path kernelFileBeside(const std::filesystem::path& source) {
@@ -93,15 +94,16 @@ std::filesystem::path kernelFileBeside(const std::filesystem::path& source) {
 
 Proposal proposeFor(const std::filesystem::path& source, const std::string& entry, const ToolSettings& tools) {
     if (!isKernelSource(source)) {
-        throw InputError("not_a_source", concat("'", source,
-                                                "' is no source; name a C file (.c) or a C++ file (.cpp, "
-                                                ".cc or .cxx)."));
+        throw InputError(
+            "not_a_source",
+            concat("'", source,
+                   "' is no source; name a file of C (.c), C++ (.cpp, .cc or .cxx), OpenCL (.cl) or CUDA (.cu)."));
     }
     sourceText(source); // It words why the file cannot be read.
     Compiler compiler;
     std::string lack;
     try {
-        compiler = findCompiler(tools, hostTarget());
+        compiler = gpuApiOf(source) ? Compiler() : findCompiler(tools, hostTarget());
     } catch (const WorkError& error) {
         lack = error.what();
     }

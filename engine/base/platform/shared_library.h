@@ -10,6 +10,11 @@ class SharedLibrary {
 public:
     /// Throws WorkError with the system's reason.
     explicit SharedLibrary(const std::filesystem::path& file);
+    /// A driver or a toolkit's library. A bare name is sought where the system keeps its own.
+    struct OfSystem {
+        std::string name;
+    };
+    explicit SharedLibrary(const OfSystem& library);
     ~SharedLibrary();
     SharedLibrary(const SharedLibrary&) = delete;
     SharedLibrary& operator=(const SharedLibrary&) = delete;

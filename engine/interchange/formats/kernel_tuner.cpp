@@ -1,8 +1,13 @@
-// The entries of a Kernel Tuner cache.
+// A Kernel Tuner cache.
 #include "engine/base/text.h"
 #include "engine/interchange/reading/record_reader.h"
+#include "engine/study/study.h"
 
 #include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include <set>
 
 namespace tw {
 namespace {
@@ -90,15 +95,103 @@ private:
     const LogTask* task_ = nullptr;
 };
 
+using CacheJson = nlohmann::ordered_json;
+
+CacheJson cacheValue(const KnobValue& value) {
+    return std::visit([](const auto& held) { return CacheJson(held); }, value);
+}
+
+CacheJson cacheEntry(const Trial& trial) {
+    CacheJson entry = CacheJson::object();
+    for (const auto& [knob, value] : trial.config) {
+        entry[knob] = cacheValue(value);
+    }
+    if (trial.seconds) {
+        entry["time"] = *trial.seconds * millisecondsPerSecond;
+        entry["times"] = transformed(trial.samples, [](double seconds) { return seconds * millisecondsPerSecond; });
+    } else {
+        const Status status = trial.outcome.status;
+        entry["time"] = status == Status::InvalidConfig                                  ? "InvalidConfig"
+                        : status == Status::BuildError || status == Status::BuildTimeout ? "CompilationFailedConfig"
+                                                                                         : "RuntimeFailedConfig";
+    }
+    // Its simulation adds these up.
+    for (const char* overhead :
+         {"compile_time", "verification_time", "benchmark_time", "strategy_time", "framework_time"}) {
+        entry[overhead] = 0;
+    }
+    return entry;
+}
+
+/// A cache is of one kernel on one device, so it takes the task and the conditions of the latest trial.
+WrittenLog writeCache(const Study& study, const std::function<bool(const Trial&)>& includes, const TextSink& out) {
+    std::vector<Trial> trials;
+    study.forEachRecord({}, [&](const TrialRecord& record) {
+        if (includes(record.trial)) {
+            trials.emplace_back(record.trial).outcome = Outcome{record.trial.outcome.status};
+        }
+    });
+    if (trials.empty()) {
+        throw InputError("nothing_to_export", "There is no trial to write; tune first, or choose others.");
+    }
+    const std::vector<Run> runs = study.runs();
+    const auto runOf = [&](const Trial& trial) { return std::ranges::find(runs, trial.run, &Run::id); };
+    const Trial last = trials.back();
+    const auto others = std::erase_if(trials, [&](const Trial& one) {
+        return one.task != last.task || runOf(one)->conditions != runOf(last)->conditions;
+    });
+
+    const std::vector<std::string> knobs = transformed(last.config, &Config::value_type::first);
+    std::map<std::string, std::set<KnobValue>> values;
+    std::map<std::string, CacheJson> entries;
+    WrittenLog written;
+    for (const Trial& trial : trials) {
+        for (const auto& [knob, value] : trial.config) {
+            values[knob].insert(value);
+        }
+        entries[join(knobs, ",", [&](const std::string& knob) {
+            const auto setting = std::ranges::find(trial.config, knob, &Config::value_type::first);
+            const CacheJson value = setting == trial.config.end() ? CacheJson() : cacheValue(setting->second);
+            return value.is_string() ? value.get<std::string>() : value.dump();
+        })] = cacheEntry(trial);
+        written.trials.push_back(trial.id);
+    }
+    const CacheJson kernel = CacheJson::parse(study.workload(runOf(last)->workload).options, nullptr, false);
+    const bool isOfGpu = kernel.is_object() && kernel.contains("problems");
+    CacheJson head = {{"device_name", runOf(last)->conditions.cpu},
+                      {"kernel_name", isOfGpu ? kernel.value("entry", last.task) : last.task},
+                      {"problem_size", isOfGpu ? kernel["problems"].value(last.task, CacheJson(1)) : CacheJson(1)},
+                      {"tune_params_keys", knobs},
+                      {"objective", "time"}};
+    for (const std::string& knob : knobs) {
+        head["tune_params"][knob] = transformed(values[knob], cacheValue);
+    }
+    std::string start = jsonText(head);
+    start.back() = ',';
+    // Kernel Tuner takes a cache that ends otherwise for one that was cut off.
+    out(concat(
+        start, R"("cache": {)",
+        join(entries, ",",
+             [](const auto& one) { return concat("\n", jsonText(CacheJson(one.first)), ": ", jsonText(one.second)); }),
+        "}\n}"));
+    if (others > 0) {
+        written.notices.push_back(concat("A cache holds one task on one device, so only ", last.task, " on ",
+                                         runOf(last)->conditions.cpu, " is written."));
+    }
+    return written;
+}
+
 } // namespace
 
 LogFormat kernelTunerFormat() {
-    return {"kernel_tuner", makeReader<KernelTunerReader>,
-            DocumentShape{.entriesKey = "cache",
-                          .opening = '{',
-                          .proof = "tune_params_keys",
-                          .needed = {"tune_params_keys", "kernel_name", "device_name"},
-                          .useful = {"problem_size", "objective"}}};
+    return {
+        "kernel_tuner", makeReader<KernelTunerReader>,
+        DocumentShape{.entriesKey = "cache",
+                      .opening = '{',
+                      .proof = "tune_params_keys",
+                      .needed = {"tune_params_keys", "kernel_name", "device_name"},
+                      .useful = {"problem_size", "objective"}},
+        LogWriter{"Kernel Tuner", "A cache of one task, for its tools and its simulation.", "json", false, writeCache}};
 }
 
 } // namespace tw

@@ -41,8 +41,11 @@ std::string placeText(const RunConditions& conditions) {
         return concat(conditions.device, " · imported");
     }
     std::vector<std::string> parts{conditions.device == "local" ? "" : conditions.device,
-                                   conditions.cpu == conditions.device ? "" : conditions.cpu, nameOf(conditions.target),
-                                   counted(conditions.threads, "thread"), conditions.restrictions};
+                                   conditions.cpu == conditions.device ? "" : conditions.cpu};
+    if (!conditions.onGpu()) {
+        parts.insert(parts.end(),
+                     {nameOf(conditions.target), counted(conditions.threads, "thread"), conditions.restrictions});
+    }
     std::erase(parts, "");
     return join(parts, " · ");
 }

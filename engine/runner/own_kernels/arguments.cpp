@@ -180,6 +180,11 @@ void Arguments::withoutSeededInputs(const std::function<void()>& call) {
     addresses_ = addresses;
 }
 
+bool Arguments::hidesInputs() const {
+    return !std::ranges::equal(addresses_, slots_, {}, {},
+                               [](const Slot& slot) -> void* { return slot.buffer.bytes().data(); });
+}
+
 void Arguments::reset() {
     for (Slot& slot : slots_) {
         if (slot.argument.role == Role::Output || slot.argument.role == Role::Scratch) {

@@ -36,6 +36,7 @@ public:
     /// Meanwhile, the seeded inputs' addresses lead nowhere.
     void withoutSeededInputs(const std::function<void()>& call);
 
+    bool hidesInputs() const;
     /// Poisons outputs and scratch, and restores inout buffers.
     void reset();
     void restoreInout();

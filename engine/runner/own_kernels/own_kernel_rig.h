@@ -13,8 +13,7 @@ class OwnKernelRig final : public Rig {
 public:
     OwnKernelRig(const KernelCall& call, const WorkerSetup& setup, int threads, CacheMode cache, SupervisorLine& line);
 
-    /// Comes before the first load. Runs the reference, unless an earlier child has.
-    void learnRightResults() { referee_.useFirstDraw(); }
+    void learnRightResults() override { referee_.useFirstDraw(); }
 
     void load(const KernelModule& module) override;
     void prepareForTiming() override { arguments_.reset(); }
@@ -25,7 +24,9 @@ public:
     Conditions conditions() const override { return conditionsOn(cores_, pinned_); }
     bool keepsCallerBusy() const override { return threads_ == 1; }
     FaultStack faultStack(std::size_t mostFrames) const override;
-    std::string digestOfRightResults() const override { return referee_.digest(); }
+    NamedTexts factsAt(double /*seconds*/) const override {
+        return {{std::string(fact::rightResults), referee_.digest()}};
+    }
 
 private:
     struct Module {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/trial/build_function.h"
+#include "engine/trial/kernel_call.h"
 #include "engine/trial/kernel_object.h"
 #include "engine/trial/messages/model_messages.h"
 #include "engine/trial/space.h"
@@ -16,6 +17,19 @@
 
 namespace tw {
 
+/// A config of an OpenCL or CUDA kernel, which a runner builds.
+struct GpuBuild {
+    GpuProgram program;
+    /// The user's file.
+    std::filesystem::path source;
+    /// As in BuildOnGpu.
+    std::vector<Argument> arguments;
+    /// As in SourceBuild.
+    std::string surroundings;
+    /// Why the config has no launch; empty if it has.
+    std::string mistake;
+};
+
 /// Compiles one config and links it as a module that exports the object's functions.
 struct BuildModule {
     std::string spec;
@@ -27,6 +41,7 @@ struct BuildModule {
     BuildFunction function;
     /// Set for the user's own kernel, whose reply holds the whole module as its object.
     std::optional<SourceBuild> kernel;
+    std::optional<GpuBuild> gpu;
 };
 
 struct LibraryKernel {
@@ -82,7 +97,7 @@ struct BuildReply {
     Outcome outcome;
     std::filesystem::path module;
     KernelObject object;
-    /// The answer to ListCode.
+    /// The answer to ListCode, or a GPU kernel's PTX.
     std::string listing;
     /// The answer to BuildModel.
     BuiltModel model;

@@ -2,6 +2,7 @@
 
 #include "engine/trial/build_function.h"
 #include "engine/trial/kernel_call.h"
+#include "engine/trial/messages/gpu_messages.h"
 #include "engine/trial/messages/model_messages.h"
 #include "engine/trial/messages/timing.h"
 #include "engine/trial/target.h"
@@ -136,8 +137,10 @@ struct PeakReply {
 
 /// New kinds go at the end: the position is sent, and is the same for a request and its reply.
 /// Each path in a request is a file that a remote runner is sent. A reply holds no path.
-using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest, PeakRequest, TimeModels>;
-using RunReply = std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply, PeakReply, TimedModels>;
+using RunRequest = std::variant<HelloRequest, PrepareRequest, MeasureRequest, RetimeRequest, PeakRequest, TimeModels,
+                                FindGpus, BuildOnGpu>;
+using RunReply =
+    std::variant<DeviceInfo, PrepareReply, MeasureReply, RetimeReply, PeakReply, TimedModels, FoundGpus, BuiltOnGpu>;
 
 /// Sends a file to a runner that cannot see the tuner's. It goes ahead of a request, in which each path is then the
 /// number of such a file, and has no reply.
@@ -152,6 +155,9 @@ struct FileNote {
 inline double referenceLimitSeconds(const KernelCall& call, double timeoutSeconds) {
     return call.referenceFunction.empty() ? timeoutSeconds : std::max(30.0, 10 * timeoutSeconds);
 }
+
+/// The runner's rest after a failure that may have reset a GPU.
+inline constexpr double secondsAfterGpuReset = 15;
 
 /// The reply, of the request's own kind, that tells of a failure. A hello cannot fail.
 RunReply failureReply(const RunRequest& request, Outcome outcome);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/trial/gpu.h"
 #include "engine/trial/target.h"
 #include "engine/trial/trial.h"
 
@@ -27,6 +28,9 @@ constexpr Architecture lastOf(Architecture /*kind*/) {
 }
 constexpr Os lastOf(Os /*kind*/) {
     return Os::MacOs;
+}
+constexpr GpuApi lastOf(GpuApi /*kind*/) {
+    return GpuApi::Cuda;
 }
 constexpr Status lastOf(Status /*kind*/) {
     return Status::Failed;

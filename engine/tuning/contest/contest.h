@@ -28,6 +28,8 @@ public:
     void disqualify(std::int64_t trial, const Outcome& outcome);
 
     Leaderboard board;
+    /// The seconds that pairings may still take without finding a new leader. Trials earn more.
+    double pairingAllowance = 0.25;
     /// The task's latest trial under the run's conditions; zero if it has none.
     std::int64_t lastTrial = 0;
     /// Whether a verdict covers all of its trials.

@@ -19,16 +19,33 @@ struct Look {
 /// A challenger that ties, but may be faster, gets a longer look each time.
 constexpr std::array<Look, Leaderboard::mostChallenges> looks{{{3, 7, 0.03}, {7, 11, 0.05}, {11, 21, 0.1}}};
 
+/// Among many kernels that are equally fast, noise nominates one after the other, and their duels find nothing.
+constexpr double shareForFruitlessDuels = 1.0 / 8;
+
+/// Whether it is paired whatever the allowance.
+bool cannotWait(const Attempt& attempt) {
+    constexpr double farFaster = 0.75;
+    const std::optional<double> leader = attempt.task->contest.board.leaderSecondsNow();
+    return attempt.candidate && leader &&
+           (attempt.origin == Attempt::Origin::Hand || attempt.candidate->seconds < farFaster * *leader);
+}
+
 } // namespace
 
 bool threatensLead(const Attempt& attempt) {
     constexpr double clearlyFaster = 0.93;
-    const std::optional<double> leader = attempt.task->contest.board.leaderSecondsNow();
-    return attempt.candidate && leader && attempt.candidate->hopedSeconds < clearlyFaster * *leader;
+    Contest& contest = attempt.task->contest;
+    const std::optional<double> leader = contest.board.leaderSecondsNow();
+    return attempt.candidate && leader && attempt.candidate->hopedSeconds < clearlyFaster * *leader &&
+           (contest.pairingAllowance > 0 || cannotWait(attempt));
 }
 
-Settling::Settling(std::vector<Attempt> batch, Notices& notices)
-    : Bout(*batch.front().task, "control"), batch_(std::move(batch)), notices_(notices), board_(task.contest.board) {
+Settling::Settling(std::vector<Attempt> batch, const RunClock& clock, Notices& notices)
+    : Bout(*batch.front().task, "control"), batch_(std::move(batch)), clock_(clock), notices_(notices),
+      board_(task.contest.board) {
+    for (const Attempt& attempt : batch_) {
+        task.contest.pairingAllowance += shareForFruitlessDuels * attempt.costSeconds;
+    }
     if (std::ranges::none_of(batch_, [](const Attempt& attempt) { return attempt.candidate.has_value(); })) {
         step_ = Step::Over;
     }
@@ -41,8 +58,7 @@ std::vector<Candidate*> Settling::entrants() {
     if (step_ == Step::Control) {
         return {board_.leader()};
     }
-    // Challengers that are left after so many duels wait for the next batch.
-    if (step_ == Step::Over || duels_ > looks.size() || board_.challengers(1).empty()) {
+    if (step_ == Step::Over || !mayDuel() || board_.challengers(1).empty()) {
         return {};
     }
     std::vector<Candidate*> entrants = {board_.anchor()};
@@ -57,10 +73,20 @@ std::vector<Candidate*> Settling::entrants() {
     return entrants;
 }
 
+/// Challengers that are left wait for a later batch, or for the final.
+bool Settling::mayDuel() const {
+    const auto presses = [this](const Attempt& attempt) {
+        const Candidate* candidate = cannotWait(attempt) ? board_.find(attempt.candidate->trial) : nullptr;
+        return candidate != nullptr && candidate->nominated;
+    };
+    return duels_ <= looks.size() && (task.contest.pairingAllowance > 0 || std::ranges::any_of(batch_, presses));
+}
+
 RunRequest Settling::request(const std::vector<Candidate*>& entrants) {
     if (step_ == Step::Control) {
         return task.jobs.measure(entrants.front()->kernel());
     }
+    duelStartedAt_ = clock_.elapsed();
     const Look& look = looks.at(look_);
     return retiming(entrants, look.seconds, look.leastRounds, look.mostRounds);
 }
@@ -127,7 +153,11 @@ void Settling::takeDuel(const std::vector<Candidate*>& entrants, const RetimeRep
                         compareRounds(reply.samples.front(), reply.samples[index]).ratio);
         task.proposer.observe(entrant.config, entrant.steadySeconds);
     }
+    const Candidate* holder = board_.leader();
     task.contest.record(task.contest.pairingOf(entrants, reply));
+    if (board_.leader() == holder) {
+        task.contest.pairingAllowance -= clock_.elapsed() - duelStartedAt_;
+    }
     renewNominations(entrants, reply);
     task.contest.storeDrifts({entrants.begin() + 1, entrants.end()});
 }

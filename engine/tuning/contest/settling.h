@@ -2,6 +2,7 @@
 
 #include "engine/tuning/attempt.h"
 #include "engine/tuning/contest/bout.h"
+#include "engine/tuning/run_clock.h"
 
 namespace tw {
 
@@ -13,7 +14,7 @@ bool threatensLead(const Attempt& attempt);
 class Settling final : public Bout {
 public:
     /// The attempts are recorded, and of one task.
-    Settling(std::vector<Attempt> batch, Notices& notices);
+    Settling(std::vector<Attempt> batch, const RunClock& clock, Notices& notices);
 
     std::vector<Candidate*> entrants() override;
     RunRequest request(const std::vector<Candidate*>& entrants) override;
@@ -25,16 +26,19 @@ public:
 private:
     enum class Step { Control, Duels, Over };
 
+    bool mayDuel() const;
     void takeControl(const Candidate& leader, const MeasureReply& control);
     void admitBatch(std::optional<double> toBeat);
     void takeDuel(const std::vector<Candidate*>& entrants, const RetimeReply& reply);
     void renewNominations(const std::vector<Candidate*>& entrants, const RetimeReply& reply);
 
     std::vector<Attempt> batch_;
+    const RunClock& clock_;
     Notices& notices_;
     Leaderboard& board_;
     Step step_ = Step::Control;
     std::size_t duels_ = 0;
+    double duelStartedAt_ = 0;
     /// Which of the ever longer looks the next duel takes.
     std::size_t look_ = 0;
 };

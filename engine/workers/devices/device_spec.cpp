@@ -74,6 +74,7 @@ void validate(const DeviceSpec& spec) {
     require(!spec.key.starts_with('-') && matches(spec.key, R"(\P{Cc}{1,64})") && trimmed(spec.key) == spec.key,
             "Give the device a key of up to 64 characters that does not start with '-', such as pi.");
     require(spec.key != localDeviceKey, "The key 'local' stands for this machine; choose another.");
+    require(!matches(spec.key, R"((.+/)?(opencl|cuda):\d+)"), "That key stands for a GPU; choose another.");
     validateFields(spec);
     requireWithin(spec.port, "port", 65535);
     requireWithin(spec.count, "count", 256);

@@ -41,9 +41,10 @@ bool mayComeFromDevice(const std::string& name) {
            name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
 }
 
-void check(Outcome& outcome) {
-    requireOfReply(outcome.status != Status::BuildError && outcome.status != Status::BuildTimeout &&
-                       outcome.status != Status::Failed && outcome.phase >= Phase::Load,
+void check(Outcome& outcome, bool isOfBuild = false) {
+    requireOfReply(outcome.status != Status::Failed &&
+                       (isOfBuild || (outcome.status != Status::BuildError && outcome.status != Status::BuildTimeout &&
+                                      outcome.phase >= Phase::Load)),
                    "a status that no runner gives");
     outcome.message = outcome.ok() ? "" : plainLine(outcome.message, longestSentence);
     outcome.log = boundedText(outcome.log);
@@ -115,6 +116,23 @@ void check(PeakReply& reply, const RunRequest& /*request*/) {
     for (const double rate : {reply.flops, reply.bytesPerSecond}) {
         requireOfReply(std::isfinite(rate) && rate >= 0, "a peak that cannot be");
     }
+}
+
+void check(FoundGpus& reply, const RunRequest& request) {
+    check(reply.outcome);
+    reply.lack = plainLine(reply.lack, longestSentence);
+    requireOfReply(reply.gpus.size() <= mostFeatures, "too many GPUs");
+    for (Gpu& gpu : reply.gpus) {
+        requireOfReply(gpu.api == std::get<FindGpus>(request).api, "a GPU of another kind");
+        for (std::string* name : {&gpu.name, &gpu.driver, &gpu.compiler}) {
+            *name = plainLine(*name, longestName);
+        }
+    }
+}
+
+void check(BuiltOnGpu& reply, const RunRequest& /*request*/) {
+    check(reply.outcome, true);
+    reply.ptx = validText(reply.ptx);
 }
 
 void check(TimedModels& /*reply*/, const RunRequest& /*request*/) {

@@ -40,7 +40,7 @@ void refuseOtherFiles(const fs::path& file) {
         throw InputError("not_a_model", concat("An editor has added ", file.extension(), " to the name of '", file,
                                                "'; rename it to '", file.stem(), "'."));
     }
-    if (file.extension() == ".c" || isCppSource(file)) {
+    if (file.extension() == ".c" || isCppSource(file) || gpuApiOf(file)) {
         throw InputError("not_a_model", concat("'", file,
                                                "' is a source file; name the kernel file (.toml) that "
                                                "describes its knobs and arguments, as the examples do."));

@@ -1,6 +1,7 @@
 #include "engine/workloads/proposal/entries.h"
 
 #include "engine/base/error.h"
+#include "engine/workloads/proposal/gpu_problem.h"
 
 #include <algorithm>
 #include <bit>
@@ -204,6 +205,9 @@ std::optional<ElementType> numberTypeOf(CXType type) {
 Entries entriesOf(const Unit& unit, const ProposalRequest& request) {
     std::vector<Function> functions;
     gatherFunctions(unit.root(), "", unit.isCpp(), functions);
+    if (gpuApiOf(request.source)) {
+        std::erase_if(functions, [](const Function& one) { return !isGpuKernel(one.cursor); });
+    }
     if (functions.empty()) {
         const std::vector<SourceError> errors = unit.errors();
         throw InputError("no_entry",

@@ -13,6 +13,8 @@ struct ProposedArgument {
     std::string range;
     /// What is not sure, each as a clause.
     std::vector<std::string> doubts;
+    /// Empty for the parameter's own.
+    std::string type;
 };
 
 /// A call that stays within its buffers, and takes about a millisecond.

@@ -2,6 +2,7 @@
 
 #include "engine/base/qt/toml_edit.h"
 #include "engine/workloads/proposal/adapter.h"
+#include "engine/workloads/proposal/gpu_problem.h"
 #include "engine/workloads/proposal/knobs.h"
 #include "engine/workloads/proposal/problem.h"
 
@@ -83,7 +84,7 @@ std::string argumentTables(const Function& entry, const Problem& problem, Propos
             proposal.fillIn.push_back(concat("The parameter ", parameter.name, " ", parameter.obstacle, "."));
             continue;
         }
-        text += concat("type = ", tomlLiteral(nameOf(parameter.type)), "\n");
+        text += concat("type = ", tomlLiteral(argument.type.empty() ? nameOf(parameter.type) : argument.type), "\n");
         for (const auto& [key, value] : {std::pair("value", argument.value), std::pair("size", argument.size),
                                          std::pair("role", argument.role.empty() ? "" : tomlLiteral(argument.role)),
                                          std::pair("range", argument.range)}) {
@@ -102,6 +103,38 @@ std::string argumentTables(const Function& entry, const Problem& problem, Propos
             concat(entry.name, " has no result that could be checked; give it one, or choose another entry."));
     }
     return text;
+}
+
+Proposal withText(Proposal proposal, const ProposalRequest& request, const std::string& body) {
+    proposal.text = commentOf(concat("Proposed by Tunewright from ", request.source.filename(),
+                                     ". Make the scalars and ranges those of your real problem."));
+    for (const std::string& need : proposal.fillIn) {
+        proposal.text += commentOf("FILL IN: " + need);
+    }
+    for (const std::string& note : proposal.notes) {
+        proposal.text += commentOf("Note: " + note);
+    }
+    proposal.text += "\n" + body;
+    return proposal;
+}
+
+Proposal gpuProposalFor(const ProposalRequest& request, const Unit& unit, const NamedTexts& open) {
+    Entries entries = entriesOf(unit, request);
+    Proposal proposal{entries.entry.name, entries.others};
+    std::vector<Macro> macros = macrosOf(unit, open, proposal.notes);
+    const GpuProblem made = gpuProblemOf(entries.entry, unit, macros);
+    proposal.notes.emplace_back(
+        "The launch and the buffers' sizes are guessed from names; make them those of your host code.");
+    if (entries.entry.cursor.kind == CXCursor_FunctionTemplate) {
+        proposal.fillIn.push_back(
+            concat("Give the entry its template's arguments, as in \"", proposal.entry, "<float, TILE>\"."));
+    }
+    std::string body =
+        concat("source = ", tomlLiteral(pathText(request.source.filename())), "\nentry = ",
+               tomlLiteral(concat(entries.entry.scope, entries.entry.scope.empty() ? "" : "::", proposal.entry)), "\n");
+    body += "\n[knobs]  # The first values make the baseline.\n" + knobLines(macros, request, proposal) + made.launch;
+    body += argumentTables(entries.entry, made.problem, proposal);
+    return withText(proposal, request, body);
 }
 
 /// `proposal` holds what is known so far.
@@ -134,17 +167,7 @@ Proposal proposalFor(const ProposalRequest& request, const Unit& unit, const Nam
     body += "\n[knobs]  # The first values make the baseline.\n" + knobLines(macros, request, proposal);
     body += argumentTables(entry, problem, proposal);
     body += entries.reference.empty() ? "" : concat("\n[check]\nreference = ", tomlLiteral(entries.reference), "\n");
-
-    proposal.text = commentOf(concat("Proposed by Tunewright from ", request.source.filename(),
-                                     ". Make the scalars and ranges those of your real problem."));
-    for (const std::string& need : proposal.fillIn) {
-        proposal.text += commentOf("FILL IN: " + need);
-    }
-    for (const std::string& note : proposal.notes) {
-        proposal.text += commentOf("Note: " + note);
-    }
-    proposal.text += "\n" + body;
-    return proposal;
+    return withText(proposal, request, body);
 }
 
 } // namespace
@@ -153,6 +176,10 @@ Proposal analyseSource(const ProposalRequest& request) {
     constexpr std::size_t mostErrors = 3;
     NamedTexts open;
     std::unique_ptr<Unit> unit = parsedWithOpenMacros(request, open);
+    // Its own compiler knows far more than the stand-ins, so errors here say little.
+    if (gpuApiOf(request.source)) {
+        return gpuProposalFor(request, *unit, open);
+    }
     Proposal proposal;
     for (const SourceError& error : unit->errors()) {
         const std::string note = concat(error.place, ": ", error.message, error.message.ends_with('?') ? "" : ".",

@@ -13,6 +13,7 @@
 //   trace      follows that tree with ranges for values, and sees what it does to each buffer
 //   problem    chooses the scalars and the ranges, and
 //   formula    finds each buffer's size in terms of the scalars.
+// For OpenCL and CUDA, gpu_problem takes the place of the last four.
 namespace tw {
 
 struct ProposalRequest {

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/qt/text_file.h"
+#include "engine/workloads/proposal/gpu_problem.h"
 
 #include <QRegularExpression>
 
@@ -89,7 +90,12 @@ bool isNamed(const std::string& name, const char* pattern) {
     return QString::fromStdString(name).replace(hump, "_").toLower().contains(QRegularExpression(pattern));
 }
 
-Unit::Unit(const ProposalRequest& request, const NamedTexts& macros) : isCpp_(request.source.extension() != ".c") {
+Unit::Unit(const ProposalRequest& request, const NamedTexts& macros)
+    : isCpp_(request.source.extension() != ".c" && gpuApiOf(request.source) != GpuApi::OpenCl) {
+    if (const std::optional<GpuApi> api = gpuApiOf(request.source)) {
+        parse(request, macros, "#define TW_PRAGMA(text)\n" + gpuPrelude(*api));
+        return;
+    }
     parse(request, macros, usualPrelude);
     if (std::ranges::any_of(errors(), [](const SourceError& one) { return one.message.ends_with("file not found"); })) {
         parse(request, macros, concat(usualPrelude, standInTypes));
@@ -102,6 +108,10 @@ void Unit::parse(const ProposalRequest& request, const NamedTexts& macros, const
     std::vector<std::string> flags = {"-x",       isCpp_ ? "c++" : "c", isCpp_ ? "-std=gnu++20" : "-std=gnu17",
                                       "-w",       "-ferror-limit=0",    "-fno-delayed-template-parsing",
                                       "-include", preludeFile};
+    if (gpuApiOf(request.source) == GpuApi::OpenCl) {
+        flags[1] = "cl";
+        flags[2] = "-cl-std=CL1.2";
+    }
     flags.insert(flags.end(), request.parserFlags.begin(), request.parserFlags.end());
     flags.insert(flags.end(), {"-nobuiltininc", "-isystem", builtInHeaders()});
     for (const auto& [name, value] : macros) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/trial/build_function.h"
+#include "engine/trial/gpu.h"
 #include "engine/workloads/proposal/proposal.h"
 
 #include <clang-c/Index.h>

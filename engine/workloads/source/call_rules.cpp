@@ -61,7 +61,6 @@ public:
     bool isLess(const Value& left, const Value& right) const override { return answer(left, " < ", right); }
     bool isEqual(const Value& left, const Value& right) const override { return answer(left, " == ", right); }
 
-private:
     static std::string codeOf(const Value& value) {
         if (const auto* symbol = std::get_if<std::shared_ptr<const Symbol>>(&value)) {
             return dynamic_cast<const CNumber&>(**symbol).code_;
@@ -72,6 +71,7 @@ private:
         return numberText(python::realOf(value));
     }
 
+private:
     bool answer(const Value& left, const char* sign, const Value& right) const {
         const std::string question = concat(codeOf(left), sign, codeOf(right));
         if (!answers_.contains(question)) {
@@ -84,11 +84,19 @@ private:
     const GivenAnswers& answers_;
 };
 
-std::string decisionTree(const std::function<bool()>& evaluate, GivenAnswers& answers, int& branches) {
+python::List symbolsFor(const Scalars& scalars, const GivenAnswers& answers) {
+    python::List symbols(scalars.values.size());
+    for (std::size_t position = 0; position < symbols.size(); ++position) {
+        symbols[position] = CNumber::of(concat("tw_v[", position, "]"), answers);
+    }
+    return symbols;
+}
+
+std::string decisionTree(const std::function<std::string()>& evaluate, GivenAnswers& answers, int& branches) {
     constexpr int mostBranches = 100;
     std::string question;
     try {
-        return evaluate() ? "1" : "0";
+        return evaluate();
     } catch (const OpenQuestion& open) {
         question = open.code;
     }
@@ -112,10 +120,10 @@ CallRules::CallRules(const KernelFile& kernel, const Config& config) : scalars_(
     knobs_ = transformed(config, [](const auto& knob) {
         return std::visit([](const auto& held) { return python::Value(held); }, knob.second);
     });
-    std::vector<std::string> names = transformed(config, &Config::value_type::first);
-    names.insert(names.end(), scalars_.names.begin(), scalars_.names.end());
+    names_ = transformed(config, &Config::value_type::first);
+    names_.insert(names_.end(), scalars_.names.begin(), scalars_.names.end());
     rules_ = transformed(kernel.space.constraints, [&](const Constraint& rule) {
-        return std::pair(rule.description, python::Expression(rule.description, names));
+        return std::pair(rule.description, python::Expression(rule.description, names_));
     });
 }
 
@@ -152,12 +160,24 @@ std::string CallRules::asTuned(const python::Expression& rule) const {
            });
 }
 
+std::optional<std::string> CallRules::numberInC(const std::string& expression) const {
+    GivenAnswers answers;
+    python::List values = symbolsFor(scalars_, answers);
+    values.insert(values.begin(), knobs_.begin(), knobs_.end());
+    try {
+        const python::Expression parsed(expression, names_);
+        int branches = 0;
+        return decisionTree(
+            [&] { return CNumber::codeOf(parsed.evaluate([&](std::size_t at) -> const auto& { return values[at]; })); },
+            answers, branches);
+    } catch (const python::ExpressionError&) {
+        return std::nullopt;
+    }
+}
+
 CallRules::Translation CallRules::inC() const {
     GivenAnswers answers;
-    python::List symbols(scalars_.values.size());
-    for (std::size_t position = 0; position < symbols.size(); ++position) {
-        symbols[position] = CNumber::of(concat("tw_v[", position, "]"), answers);
-    }
+    const python::List symbols = symbolsFor(scalars_, answers);
     const python::Variables symbol = [&](std::size_t position) -> const python::Value& { return symbols[position]; };
     Translation all;
     for (const auto& rule : rules_) {
@@ -165,7 +185,7 @@ CallRules::Translation CallRules::inC() const {
         try {
             answers.clear();
             int branches = 0;
-            code = decisionTree([&] { return meets(rule.second, symbol); }, answers, branches);
+            code = decisionTree([&] { return meets(rule.second, symbol) ? "1" : "0"; }, answers, branches);
         } catch (const python::ExpressionError&) {
             code = asTuned(rule.second);
             all.untranslated.push_back(rule.first);

@@ -22,6 +22,8 @@ public:
         std::string code = "1";
     };
     Translation inC() const;
+    /// Any other expression of the knobs and the scalars, as Translation::code. Nothing if C cannot evaluate it.
+    std::optional<std::string> numberInC(const std::string& expression) const;
 
 private:
     bool meets(const python::Expression& rule, const python::Variables& scalar) const;
@@ -30,6 +32,7 @@ private:
     Scalars scalars_;
     std::vector<ElementType> types_;
     python::List knobs_;
+    std::vector<std::string> names_;
     std::vector<std::pair<std::string, python::Expression>> rules_;
 };
 

@@ -151,7 +151,7 @@ std::string SourceWorkload::fingerprint(const Study& study, const WorkloadRecord
     const std::vector<KernelFile> sizes = readKernelSizes(pathFromText(workload.source));
     const KernelFile& kernel = sizes.front();
     Fingerprint now(sizes);
-    now.setTools(compilersPart(kernel, tools), tools.workerSetup);
+    now.setTools(kernel.gpu ? tools.gpuCompiler : compilersPart(kernel, tools), tools.workerSetup);
     const std::vector<KernelRun> runs = kernelRunsOf(study);
     const auto alike = std::ranges::find_if(runs, [&](const KernelRun& old) {
         return old.summary.id == kernel.id() && now.changesSince(Fingerprint(old.run.conditions.generator)).empty();

@@ -98,10 +98,10 @@ bool mentions(const QString& code, const std::string& name, const QString& befor
 
 void requireFunction(const Entry& entry, const QString& code, const KernelFile& kernel) {
     // A macro may paste a name together.
-    if (!mentions(code, entry.text()) && !code.contains("##")) {
-        const std::string nearest =
-            nearestName(entry.text(), matchesIn(code, R"(\w[\s*]+(?!if\b)(\w+)\s*\([^;{}]*\)\s*\{)"));
-        entry.refuse(concat(kernel.source.filename(), " has no function '", entry.text(), "'",
+    const std::string name = entry.place().key == "entry" ? kernel.call.entry : entry.text();
+    if (!mentions(code, name) && !code.contains("##")) {
+        const std::string nearest = nearestName(name, matchesIn(code, R"(\w[\s*]+(?!if\b)(\w+)\s*\([^;{}]*\)\s*\{)"));
+        entry.refuse(concat(kernel.source.filename(), " has no function '", name, "'",
                             nearest.empty() ? "." : concat("; did you mean '", nearest, "'?")));
     }
 }
@@ -109,7 +109,16 @@ void requireFunction(const Entry& entry, const QString& code, const KernelFile& 
 /// The compiler has the last word, but this comes sooner and can name the line.
 void compareParameters(const Section& top, const std::string& function, const std::vector<Parameter>& parameters,
                        const KernelFile& kernel) {
-    const std::vector<Argument>& arguments = kernel.call.arguments;
+    // Each with its table. A function on the host takes the constant arrays too, and no shared memory.
+    std::vector<std::pair<Argument, Section>> arguments;
+    for (std::size_t next = 0; const Entry& entry : top.list("args")) {
+        const Section table(entry);
+        if (isSharedMemory(table) && kernel.gpu) {
+            arguments.emplace_back(typedArgument(table), table);
+        } else if (!isSharedMemory(table) && (kernel.call.arguments[next++].isPassed || !kernel.gpu)) {
+            arguments.emplace_back(kernel.call.arguments[next - 1], table);
+        }
+    }
     if (parameters.size() != arguments.size()) {
         const auto mayBeOtherwise = [](const Parameter& one) {
             return !isPlain(one) || one.text.find('=') != std::string::npos;
@@ -121,12 +130,11 @@ void compareParameters(const Section& top, const std::string& function, const st
         return;
     }
     for (std::size_t index = 0; index < parameters.size(); ++index) {
-        if (const Argument& argument = arguments[index]; contradicts(parameters[index], argument)) {
-            Section(top.list("args")[index])
-                .find("type")
-                ->refuse(concat("'", argument.name, "' is a ", argument.role == Role::Scalar ? "scalar" : "buffer",
-                                " of type ", nameOf(argument.type), ", but parameter ", index + 1, " of ", function,
-                                " is '", parameters[index].text, "'; make them agree, in the same order."));
+        if (const auto& [argument, table] = arguments[index]; contradicts(parameters[index], argument)) {
+            table.find("type")->refuse(
+                concat("'", argument.name, "' is a ", argument.role == Role::Scalar ? "scalar" : "buffer", " of type ",
+                       argument.isHalf ? "f16" : nameOf(argument.type), ", but parameter ", index + 1, " of ", function,
+                       " is '", parameters[index].text, "'; make them agree, in the same order."));
         }
     }
 }
@@ -136,7 +144,7 @@ void readParameters(const Section& top, const QString& code, const std::string& 
     std::vector<Parameter>& known = kernel.parameters[function];
     // In C++, the one in sight may be an overload or a member that is not meant.
     const bool mayBeAnother =
-        isCppSource(kernel.source) &&
+        (isCppSource(kernel.source) || (kernel.gpu && kernel.gpu->api == GpuApi::Cuda)) &&
         code.count(QRegularExpression(QString::fromStdString(concat(R"([\w>*&]\s+)", function, R"(\s*\()")))) > 1;
     if (definitions.size() == 1 && !mayBeAnother) {
         compareParameters(top, function, definitions.front(), kernel);
@@ -155,7 +163,15 @@ void readParameters(const Section& top, const QString& code, const std::string& 
 }
 
 void noticeIdleKnobs(const QString& code, KernelFile& kernel) {
-    const QString flags = QString::fromStdString(join(kernel.flags, " "));
+    QString flags = QString::fromStdString(join(kernel.flags, " "));
+    if (const std::optional<GpuKernelFile>& gpu = kernel.gpu) {
+        const LaunchRules& launch = gpu->launch;
+        flags += QString::fromStdString(concat(" ", gpu->entry, " ", join(launch.problem, " "), " ",
+                                               join(launch.block, " "), " ", join(launch.perBlock, " "), " ",
+                                               join(launch.shared, " ", &std::pair<int, std::string>::second)));
+    }
+    // Kernel Tuner's users keep theirs under #ifndef kernel_tuner.
+    const bool hasDefaultsForOtherUses = flags.contains("-Dkernel_tuner") && mentions(code, "kernel_tuner");
     for (const Knob& knob : kernel.space.knobs) {
         if (knob.values.size() == 1 || kernel.knobKinds.at(knob.name) == KnobKind::Flags ||
             kernel.knobKinds.at(knob.name) == KnobKind::Compiler || mentions(flags, knob.name)) {
@@ -164,7 +180,7 @@ void noticeIdleKnobs(const QString& code, KernelFile& kernel) {
         if (!mentions(code, knob.name)) {
             kernel.notices.push_back(concat("The knob ", knob.name, " appears nowhere in ", kernel.source.filename(),
                                             ", so its values give the same code."));
-        } else if (mentions(code, knob.name, R"(#\s*define\s+)") &&
+        } else if (mentions(code, knob.name, R"(#\s*define\s+)") && !hasDefaultsForOtherUses &&
                    !mentions(code, knob.name, R"((ifn?def|defined)[\s(]*)")) {
             kernel.notices.push_back(concat("The source defines ", knob.name,
                                             " itself, which overrides the knob; put that line inside #ifndef ",
@@ -173,17 +189,41 @@ void noticeIdleKnobs(const QString& code, KernelFile& kernel) {
     }
 }
 
-} // namespace
-
-void examineSources(const Section& top, KernelFile& kernel) {
+/// Also sets the kernel's headers.
+QString codeWithHeaders(KernelFile& kernel) {
     const IncludeScan scan(kernel);
     kernel.headers = scan.headers();
     // Texts are matched too, so that nothing inside one is taken for the start of a comment.
     static const QRegularExpression notCode(R"("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)'|//[^\n]*|/\*[\s\S]*?\*/)");
-    const QString code = QString(scan.text()).replace(notCode, " ");
+    return QString(scan.text()).replace(notCode, " ");
+}
+
+void examineHostReference(const Section& top, KernelFile& kernel) {
+    KernelFile host = hostReferenceOf(kernel);
+    const QString code = codeWithHeaders(host);
+    requireFunction(*Section(*top.find("check")).find("reference"), code, host);
+    readParameters(top, code, host.call.entry, host);
+    kernel.parameters = host.parameters;
+    kernel.headers.push_back(host.source);
+    kernel.headers.insert(kernel.headers.end(), host.headers.begin(), host.headers.end());
+}
+
+} // namespace
+
+void examineSources(const Section& top, KernelFile& kernel) {
+    const QString code = codeWithHeaders(kernel);
     requireFunction(*top.find("entry"), code, kernel);
     readParameters(top, code, kernel.call.entry, kernel);
-    if (!kernel.call.referenceFunction.empty()) {
+    for (const Argument& argument : kernel.call.arguments) {
+        if (!argument.isPassed &&
+            !mentions(code, QRegularExpression::escape(QString::fromStdString(argument.name)).toStdString())) {
+            top.find("args")->refuse(concat(kernel.source.filename(), " has no __constant__ array '", argument.name,
+                                            "'; name the argument as the array."));
+        }
+    }
+    if (kernel.call.isReferenceOnHost) {
+        examineHostReference(top, kernel);
+    } else if (!kernel.call.referenceFunction.empty()) {
         requireFunction(*Section(*top.find("check")).find("reference"), code, kernel);
         readParameters(top, code, kernel.call.referenceFunction, kernel);
     }

@@ -28,15 +28,16 @@ struct Part {
 };
 
 /// The compiler is last, since its identity is free text.
-constexpr std::array<Part, 9> parts{{{"source", "the source changed"},
-                                     {"headers", headerChange},
-                                     {"code", ""},
-                                     {"environment", "the worker's environment changed"},
-                                     {"flags", "the flags or libraries changed"},
-                                     {"arguments", "the arguments or the check changed"},
-                                     {"knobs", "the knobs or the baseline changed"},
-                                     {"space", "the knobs' values or constraints changed"},
-                                     {"compiler", "the compiler changed"}}};
+constexpr std::array<Part, 10> parts{{{"source", "the source changed"},
+                                      {"headers", headerChange},
+                                      {"code", ""},
+                                      {"environment", "the worker's environment changed"},
+                                      {"flags", "the flags or libraries changed"},
+                                      {"arguments", "the arguments or the check changed"},
+                                      {"launch", "the launch changed"},
+                                      {"knobs", "the knobs or the baseline changed"},
+                                      {"space", "the knobs' values or constraints changed"},
+                                      {"compiler", "the compiler changed"}}};
 
 std::string hashOfBytes(const std::optional<fs::path>& file) {
     return file ? fileHashOf(*file, QCryptographicHash::Md5) : "";
@@ -161,6 +162,10 @@ std::string argumentsPart(const KernelCall& call) {
         all.push_back(Json::array({argument.name, argument.type, argument.role, argument.size,
                                    shortHash(argument.low + argument.high), hashOfBytes(argument.file),
                                    hashOfBytes(argument.expected)}));
+        if (call.gpu) {
+            all.push_back(
+                Json::array({argument.isHalf, argument.isConstant, argument.isPassed, call.isReferenceOnHost}));
+        }
     }
     return shortHash(jsonText(all));
 }
@@ -178,6 +183,11 @@ Fingerprint::Fingerprint(const std::vector<KernelFile>& sizes) {
               {"code", codePart(kernel)},
               {"arguments", sizes.size() == 1 ? arguments : shortHash(arguments)},
               {"knobs", shortHash(textOf(baseline) + jsonText(Json(kernel.knobKinds)))}};
+    if (const std::optional<GpuKernelFile>& gpu = kernel.gpu) {
+        const LaunchRules& launch = gpu->launch;
+        parts_["launch"] = shortHash(jsonText(
+            Json::array({gpu->api, gpu->entry, launch.problem, launch.block, launch.perBlock, launch.shared})));
+    }
 }
 
 Fingerprint::Fingerprint(std::string_view generator) {
@@ -264,15 +274,24 @@ std::vector<fs::path> filesOf(const KernelFile& kernel) {
 
 WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes) {
     const KernelFile& kernel = sizes.front();
-    const Json summary = {{"prototype", prototypeOf(kernel.call)},
-                          {"entry", kernel.call.entry},
-                          {"flags", kernel.flags},
-                          {"knob_kinds", kernel.knobKinds},
-                          {"headers", headerHashes(kernel)},
-                          {"texts", textsFor(kernel)},
-                          {"id", kernel.id()},
-                          {"sizes", kernel.sizes},
-                          {"values", valuesOfKnobs(kernel.space)}};
+    Json summary = {{"prototype", prototypeOf(kernel.call)},
+                    {"entry", kernel.call.entry},
+                    {"flags", kernel.flags},
+                    {"knob_kinds", kernel.knobKinds},
+                    {"headers", headerHashes(kernel)},
+                    {"texts", textsFor(kernel)},
+                    {"id", kernel.id()},
+                    {"sizes", kernel.sizes},
+                    {"values", valuesOfKnobs(kernel.space)}};
+    if (kernel.gpu) {
+        summary["gpu"] = nameOf(kernel.gpu->api);
+        for (const KernelFile& one : sizes) {
+            summary["problems"][one.task().id] = transformed(one.gpu->launch.problem, [&](const std::string& items) {
+                return launchSizeOf(items, one.baseline(), one.scalars).value;
+            });
+        }
+        summary["has_double"] = std::ranges::count(kernel.call.arguments, ElementType::F64, &Argument::type) > 0;
+    }
     // The hash is empty because the fingerprint does that job, part by part.
     return {kernelKind, pathText(kernel.file), "", jsonText(summary),
             TaskList{transformed(sizes, &KernelFile::task), {}, kernel.notices}};
@@ -291,6 +310,10 @@ KernelSummary summaryOf(const WorkloadRecord& workload) {
         summary.id = json.value("id", workload.tasks.tasks.empty() ? "" : workload.tasks.tasks.front().id);
         summary.sizes = json.value("sizes", summary.sizes);
         summary.values = json.value("values", summary.values);
+        if (json.contains("gpu")) {
+            summary.gpu =
+                GpuNeed{json["gpu"] == nameOf(GpuApi::Cuda) ? GpuApi::Cuda : GpuApi::OpenCl, json.at("has_double")};
+        }
     } catch (const Json::exception&) {
         summary = {};
     }

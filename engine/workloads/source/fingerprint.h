@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/study/records.h"
+#include "engine/workers/gpus.h"
 #include "engine/workloads/source/kernel_file.h"
 
 namespace tw {
@@ -53,6 +54,8 @@ struct KernelSummary {
     std::vector<ProblemSize> sizes;
     /// Each knob's values, unless they are very many. A trial with another was steered to it.
     std::map<std::string, std::vector<std::string>> values;
+    /// Nothing for C and C++.
+    std::optional<GpuNeed> gpu;
 };
 
 WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes);

@@ -4,6 +4,7 @@
 #include "engine/base/qt/toml_text.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compiler_commands.h"
+#include "engine/workloads/source/gpu/t1_file.h"
 #include "engine/workloads/source/reading.h"
 
 #include <QFile>
@@ -60,7 +61,7 @@ toml::table parsed(const fs::path& file, const std::string& text) {
 void refuseMisplacedKeys(const Section& top) {
     std::vector<Entry> tables =
         top.find("args") && top.find("args")->node().is_array() ? top.list("args") : std::vector<Entry>();
-    for (const char* name : {"knobs", "check", "sizes"}) {
+    for (const char* name : {"knobs", "check", "sizes", "launch"}) {
         if (top.find(name)) {
             tables.push_back(*top.find(name));
         }
@@ -76,10 +77,12 @@ void refuseMisplacedKeys(const Section& top) {
 }
 
 void readBuild(const Section& top, KernelFile& kernel) {
+    top.require("entry", "\"blur\"");
     const Entry source = top.require("source", "\"blur.c\"");
     kernel.source = source.file();
-    if (kernel.source.extension() != ".c" && !isCppSource(kernel.source)) {
-        source.refuse("name a C file (.c) or a C++ file (.cpp, .cc or .cxx).");
+    readGpuSource(top, kernel);
+    if (!kernel.gpu && kernel.source.extension() != ".c" && !isCppSource(kernel.source)) {
+        source.refuse("name a file of C (.c), C++ (.cpp, .cc or .cxx), OpenCL (.cl) or CUDA (.cu).");
     }
     if (pathText(kernel.source).find_first_of("\"\n") != std::string::npos) {
         source.refuse("C cannot include a file with a quote or a line break in its path; rename it.");
@@ -118,14 +121,18 @@ void readBuild(const Section& top, KernelFile& kernel) {
     }
 }
 
-void readCheck(const Section& top, const Scalars& scalars, KernelCall& call) {
+void readCheck(const Section& top, KernelFile& kernel) {
+    const Scalars& scalars = kernel.scalars;
+    KernelCall& call = kernel.call;
     const auto isSingle = [](const Argument& given) { return given.isChecked() && given.type == ElementType::F32; };
-    call.rtol = std::ranges::any_of(call.arguments, isSingle) ? 1e-4 : 1e-9;
+    call.rtol = std::ranges::any_of(call.arguments, &Argument::isHalf) ? 1e-2
+                : std::ranges::any_of(call.arguments, isSingle)        ? 1e-4
+                                                                       : 1e-9;
     if (!top.find("check")) {
         return;
     }
     const Section check(*top.find("check"));
-    check.allowOnly({"reference", "rtol", "atol"});
+    check.allowOnly({"reference", "reference_source", "rtol", "atol"});
     const auto tolerance = [&](std::string_view key) -> std::optional<double> {
         const std::optional<Entry> entry = check.find(key);
         if (entry && entry->number(scalars) < 0) {
@@ -137,6 +144,17 @@ void readCheck(const Section& top, const Scalars& scalars, KernelCall& call) {
     call.atol = tolerance("atol");
     if (const std::optional<Entry> reference = check.find("reference")) {
         call.referenceFunction = reference->identifier() == call.entry ? "" : reference->identifier();
+    }
+    if (const std::optional<Entry> source = check.find("reference_source")) {
+        if (!kernel.gpu || (source->file().extension() != ".c" && !isCppSource(source->file()))) {
+            source->refuse("it names the C or C++ file that holds the reference of an OpenCL or a CUDA kernel.");
+        }
+        if (call.referenceFunction.empty()) {
+            source->refuse(
+                "name its function too, which must differ from the entry, as in reference = \"blur_reference\".");
+        }
+        kernel.gpu->referenceSource = source->file();
+        call.isReferenceOnHost = true;
     }
 }
 
@@ -158,15 +176,15 @@ public:
     KernelReader(const fs::path& file, const std::optional<std::string>& text) {
         std::error_code ignored;
         common_.file = fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename();
-        table_ = parsed(common_.file, text ? *text : contentsOf(common_.file));
+        table_ = !text && isT1Kernel(common_.file) ? kernelTableOfT1(common_.file)
+                                                   : parsed(common_.file, text ? *text : contentsOf(common_.file));
         top().allowOnly({"name", "source", "entry", "flop", "compiler", "flags", "include_paths", "library_paths",
                          "libraries", "memory_limit_mb", "constraints", "t1", "knobs", "sizes", "args", "check",
-                         "namespace"});
+                         "namespace", "language", "launch"});
         refuseMisplacedKeys(top());
-        common_.call.entry = top().require("entry", "\"blur\"").identifier();
+        readBuild(top(), common_);
         common_.name = top().find("name") ? top().find("name")->text() : common_.call.entry;
         common_.sizes = readSizes(top());
-        readBuild(top(), common_);
     }
 
     /// A single empty one without [sizes].
@@ -192,7 +210,10 @@ public:
                                            << 20;
         }
         readSpace(top(), kernel);
-        readCheck(top(), kernel.scalars, kernel.call);
+        readCheck(top(), kernel);
+        if (kernel.gpu) {
+            readLaunch(top(), kernel);
+        }
         if (!std::exchange(isExamined_, true)) {
             examineSources(top(), kernel);
             common_.headers = kernel.headers;

@@ -3,6 +3,7 @@
 #include "engine/trial/kernel_call.h"
 #include "engine/trial/space.h"
 #include "engine/trial/task.h"
+#include "engine/workloads/source/gpu/gpu_kernel.h"
 #include "engine/workloads/source/scalars.h"
 #include "engine/workloads/source/signature.h"
 
@@ -50,6 +51,8 @@ struct KernelFile {
     std::vector<std::filesystem::path> headers;
     /// Of the entry and the reference, by name: one for each argument, or none if the source does not show them.
     std::map<std::string, std::vector<Parameter>> parameters;
+    /// Nothing for C and C++.
+    std::optional<GpuKernelFile> gpu;
     /// What is allowed but is probably not meant.
     std::vector<std::string> notices;
 

@@ -1,6 +1,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/trial/npy.h"
+#include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/reading.h"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ ElementType typeOf(const Entry& entry) {
     if (const auto meant = fromC.find(entry.text()); meant != fromC.end()) {
         entry.refuse(concat("'", meant->first, "' is unknown; did you mean '", meant->second, "'?"));
     }
-    return static_cast<ElementType>(entry.choice(elementTypeNames()));
+    return entry.text() == "f16" ? ElementType::F32 : static_cast<ElementType>(entry.choice(elementTypeNames()));
 }
 
 /// A buffer without a size takes the file's.
@@ -73,8 +74,48 @@ void forbid(const Section& section, const std::vector<std::string>& keys, std::s
     }
 }
 
+/// One for each index `i`.
+std::string generatedValues(const Entry& entry, Scalars scalars, const Argument& argument) {
+    constexpr std::int64_t mostElements = 1 << 20;
+    if (argument.size < 1 || argument.size > mostElements) {
+        entry.refuse(concat("give a size of up to ", mostElements, " elements, or the values as a .npy file."));
+    }
+    scalars.names.insert(scalars.names.begin(), "i");
+    scalars.values.emplace(scalars.values.begin());
+    std::string bytes;
+    try {
+        const python::Expression expression(entry.text(), scalars.names);
+        for (std::int64_t index = 0; index < argument.size; ++index) {
+            scalars.values.front() = index;
+            bytes += elementOf(expression.evaluate([&](std::size_t at) -> const auto& { return scalars.values[at]; }),
+                               argument.type, entry);
+        }
+    } catch (const python::ExpressionError& error) {
+        entry.refuse(concat("\"", entry.text(), "\" gives no number: ", error.what(), "."));
+    }
+    return bytes;
+}
+
+/// A GPU's float4 or the like, passed by value.
+void readVector(const Entry& entry, const KernelFile& kernel, Argument& argument) {
+    std::vector<Entry> lanes = entry.list();
+    if (!kernel.gpu || lanes.size() < 2 || lanes.size() > 16) {
+        entry.refuse("give one number; only a GPU's vector, such as float4, takes a list of 2 to 16.");
+    }
+    if (lanes.size() == 3 && kernel.gpu->api == GpuApi::OpenCl) {
+        lanes.push_back(lanes.back()); // It takes the room of four.
+    }
+    argument.role = Role::Scalar;
+    argument.size = std::ssize(lanes);
+    argument.low = argument.high =
+        join(lanes, "", [&](const Entry& lane) { return elementOf(lane, argument.type, kernel.scalars); });
+}
+
 void readValues(const Section& section, const Scalars& scalars, Argument& argument) {
-    if (const std::optional<Entry> file = section.find("file")) {
+    if (const std::optional<Entry> values = section.find("values")) {
+        forbid(section, {"file", "range", "value"}, "give only one of file, range, value and values.");
+        argument.low = argument.high = generatedValues(*values, scalars, argument);
+    } else if (const std::optional<Entry> file = section.find("file")) {
         forbid(section, {"range", "value"}, "the values come from the file; give only one of file, range and value.");
         argument.file = arrayFile(*file, argument);
     } else if (const std::optional<Entry> value = section.find("value")) {
@@ -97,8 +138,12 @@ void readValues(const Section& section, const Scalars& scalars, Argument& argume
 
 void readBuffer(const Section& section, const Scalars& scalars, Argument& argument) {
     constexpr std::int64_t mostElements = std::int64_t{1} << 36;
-    const std::size_t role = section.require("role", "\"input\"").choice({"input", "output", "inout", "scratch"});
-    argument.role = static_cast<Role>(static_cast<std::size_t>(Role::Input) + role);
+    const std::size_t role =
+        section.require("role", "\"input\"").choice({"input", "output", "inout", "scratch", "constant"});
+    argument.isPassed = role < 4;
+    argument.isConstant =
+        !argument.isPassed || (section.find("constant") && section.find("constant")->node().value_or(false));
+    argument.role = static_cast<Role>(static_cast<std::size_t>(Role::Input) + role % 4);
     const std::optional<Entry> size = section.find("size");
     argument.size = size ? size->positiveInteger(scalars) : 0;
     if (argument.size > mostElements) {
@@ -107,7 +152,7 @@ void readBuffer(const Section& section, const Scalars& scalars, Argument& argume
     if (argument.role == Role::Input || argument.role == Role::Inout) {
         readValues(section, scalars, argument);
     } else {
-        forbid(section, {"file", "range", "value"},
+        forbid(section, {"file", "range", "value", "values"},
                "only inputs and inout buffers start with values; a file of right results is named by 'expected'.");
     }
     if (!argument.isChecked()) {
@@ -122,8 +167,10 @@ void readBuffer(const Section& section, const Scalars& scalars, Argument& argume
 
 Argument argumentOf(const Section& section, const Section& top, const KernelFile& kernel) {
     const Scalars& scalars = kernel.scalars;
-    Argument argument{section.find("name")->text(), typeOf(section.require("type", "\"f32\""))};
-    if (isScalar(section, kernel.size)) {
+    Argument argument = typedArgument(section);
+    if (section.find("value") && section.find("value")->node().is_array() && !section.find("size")) {
+        readVector(*section.find("value"), kernel, argument);
+    } else if (isScalar(section, kernel.size)) {
         forbid(section, {"range"}, "give only one of range and value.");
         const auto position = std::ranges::find(scalars.names, argument.name) - scalars.names.begin();
         const std::optional<Entry> size =
@@ -136,10 +183,21 @@ Argument argumentOf(const Section& section, const Section& top, const KernelFile
     } else {
         section.refuse(concat("give '", argument.name, "' a value if it is a scalar, or a size and a role."));
     }
+    if (argument.isHalf && !kernel.gpu) {
+        section.find("type")->refuse("f16 is for OpenCL and CUDA; C takes its bits as u16.");
+    }
+    if (!argument.isPassed && (!kernel.gpu || kernel.gpu->api != GpuApi::Cuda)) {
+        section.find("role")->refuse("only CUDA has constant arrays that are no parameters; give the role \"input\".");
+    }
     return argument;
 }
 
 } // namespace
+
+Argument typedArgument(const Section& argument) {
+    const Entry type = argument.require("type", "\"f32\"");
+    return {.name = argument.require("name", "\"out\"").text(), .type = typeOf(type), .isHalf = type.text() == "f16"};
+}
 
 void readArguments(const Section& top, KernelFile& kernel) {
     const std::optional<Entry> given = top.find("args");
@@ -149,14 +207,17 @@ void readArguments(const Section& top, KernelFile& kernel) {
     }
     // The least that C lets a compiler support.
     constexpr std::size_t mostArguments = 127;
-    const std::vector<Section> sections = transformed(given->list(), [](const Entry& entry) { return Section(entry); });
+    std::vector<Section> sections = transformed(given->list(), [](const Entry& entry) { return Section(entry); });
+    if (kernel.gpu) {
+        std::erase_if(sections, isSharedMemory);
+    }
     if (sections.size() > mostArguments) {
         sections[mostArguments].refuse(
             concat("a kernel may have ", mostArguments, " arguments; put some into one buffer."));
     }
     std::set<std::string> names;
     for (const Section& section : sections) {
-        section.allowOnly({"name", "type", "size", "role", "value", "range", "file", "expected"});
+        section.allowOnly({"name", "type", "size", "role", "value", "values", "range", "file", "expected", "constant"});
         if (const Entry name = section.require("name", "\"out\""); !names.insert(name.text()).second) {
             name.refuse(concat("two arguments are named '", name.text(), "'; rename one."));
         }

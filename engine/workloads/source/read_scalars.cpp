@@ -91,7 +91,8 @@ bool isScalar(const Section& argument, const ProblemSize& size) {
     const std::optional<Entry> role = argument.find("role");
     const bool hasValue = argument.find("value") || std::ranges::count(size, argument.require("name", "\"out\"").text(),
                                                                        &ProblemSize::value_type::first) > 0;
-    return hasValue && !argument.find("size") && !argument.find("file") && !argument.find("expected") &&
+    const bool isVector = argument.find("value") && argument.find("value")->node().is_array();
+    return hasValue && !isVector && !argument.find("size") && !argument.find("file") && !argument.find("expected") &&
            (!role || role->text() == "input");
 }
 

@@ -189,14 +189,7 @@ private:
 
     void readT1(const std::filesystem::path& file) {
         try {
-            // Copying a value recurses, and no T1 file nests half as deep.
-            const auto requireShallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-                if (depth > 64) {
-                    Place{file}.refuse("it is nested more than 64 deep; name a T1 file.");
-                }
-                return true;
-            };
-            const Json document = Json::parse(wholeText(file), requireShallow);
+            const Json document = documentOfT1(file);
             const Json& configuration = document.at("ConfigurationSpace");
             for (const Json& parameter : configuration.at("TuningParameters")) {
                 readT1Parameter(parameter, file);
@@ -206,9 +199,7 @@ private:
                 rules_.push_back({condition.at("Expression").get<std::string>(), Place{file, 0, "Conditions"}});
             }
         } catch (const Json::exception& error) {
-            const std::string_view reason = error.what();
-            Place{file}.refuse(concat("it is not a sound T1 file (", trimmed(reason.substr(reason.find(']') + 1)),
-                                      "); it needs a ConfigurationSpace with TuningParameters."));
+            refuseAsT1(file, error, "a ConfigurationSpace with TuningParameters");
         }
     }
 
@@ -276,6 +267,23 @@ private:
 };
 
 } // namespace
+
+Json documentOfT1(const std::filesystem::path& file) {
+    // Copying a value recurses, and no T1 file nests half as deep.
+    const auto requireShallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+        if (depth > 64) {
+            Place{file}.refuse("it is nested more than 64 deep; name a T1 file.");
+        }
+        return true;
+    };
+    return Json::parse(wholeText(file), requireShallow);
+}
+
+void refuseAsT1(const std::filesystem::path& file, const std::exception& error, std::string_view needs) {
+    const std::string_view reason = error.what();
+    Place{file}.refuse(concat("it is not a sound T1 file (", trimmed(reason.substr(reason.find(']') + 1)),
+                              "); it needs ", needs, "."));
+}
 
 Space KernelFile::widenedSpace(const Config& added) const {
     Space wider = space;

@@ -28,14 +28,6 @@ std::string staticTarget(const Shipment& shipment, const std::string& name, cons
                                                           {"FOLDERS", join(shipment.staticFolders, " ", cmakeWord)}});
 }
 
-/// As a C constant of the argument's type.
-std::string constantInC(const Argument& argument, const std::string& bytes) {
-    static const std::map<std::string, std::string> named{{"inf", "INFINITY"}, {"-inf", "-INFINITY"}, {"nan", "NAN"}};
-    const std::string text = elementText(argument.type, bytes, 0);
-    return concat("(", cTypeOf(argument.type), ")", named.contains(text) ? named.at(text) : text,
-                  argument.type == ElementType::U64 ? "u" : "");
-}
-
 std::string exampleCalling(const KernelCall& call, const std::string& name) {
     Fields fields{{"NAME", name}, {"ENTRY", call.entry}, {"BUFFERS", ""}, {"FILLING", ""}, {"SHOWING", ""}};
     std::vector<std::string> passed;
@@ -91,6 +83,13 @@ void compileStatically(Shipment& shipment, const Run& run, const Config& config,
 }
 
 } // namespace
+
+std::string constantInC(const Argument& argument, const std::string& bytes) {
+    static const std::map<std::string, std::string> named{{"inf", "INFINITY"}, {"-inf", "-INFINITY"}, {"nan", "NAN"}};
+    const std::string text = elementText(argument.type, bytes, 0);
+    return concat("(", cTypeOf(argument.type), ")", named.contains(text) ? named.at(text) : text,
+                  argument.type == ElementType::U64 ? "u" : "");
+}
 
 std::optional<KernelFile> presentKernel(const WorkloadRecord& workload, const std::string& task) {
     try {

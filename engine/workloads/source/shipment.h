@@ -31,4 +31,7 @@ void addStaticLibrary(Library& library, Shipment& shipment, const Run& run, cons
 /// Returns the files that a program needs as it runs.
 std::vector<std::string> addShipment(Library& library, const Shipment& shipment, const LibraryRequest& request);
 
+/// The first element of the bytes, as a C constant of the argument's type.
+std::string constantInC(const Argument& argument, const std::string& bytes);
+
 } // namespace tw

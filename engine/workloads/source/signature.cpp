@@ -27,7 +27,8 @@ std::vector<std::string> splitAtTopCommas(const std::string& list) {
 }
 
 Parameter parameterFrom(const std::string& written) {
-    static const QRegularExpression qualifier(R"(\b(?:const|volatile|register|restrict|__restrict(?:__)?)\b|\bstd::)");
+    static const QRegularExpression qualifier(
+        R"(\b(?:const|volatile|register|restrict|__restrict(?:__)?|(?:__)?(?:global|constant|local)(?=\s+\w))\b|\bstd::)");
     static const QRegularExpression bounds(R"(\[[^\]]*\])");
     static const QRegularExpression fromStar(R"(\(?\s*\*.*)");
     static const QRegularExpression fromName(R"(\s\w+\s*(?:\[.*)?$)");
@@ -52,7 +53,9 @@ Types meaningsOf(const std::string& base) {
                                                           {"int8_t", {I8}},          {"uint8_t", {U8}},
                                                           {"int16_t", {I16}},        {"uint16_t", {U16}},
                                                           {"int32_t", {I32}},        {"uint32_t", {U32}},
-                                                          {"int64_t", {I64}},        {"uint64_t", {U64}}};
+                                                          {"int64_t", {I64}},        {"uint64_t", {U64}},
+                                                          {"uchar", {U8}},           {"ushort", {U16}},
+                                                          {"uint", {U32}},           {"ulong", {U64}}};
     return meanings.contains(base) ? meanings.at(base) : Types();
 }
 
@@ -180,6 +183,9 @@ bool contradicts(const Parameter& parameter, const Argument& argument) {
     const bool scalar = argument.role == Role::Scalar;
     if (scalar && parameter.depth > 0) {
         return true;
+    }
+    if (parameter.base == "half" || parameter.base == "__half" || (argument.isHalf && isPlain(parameter))) {
+        return argument.isHalf == isPlain(parameter) || scalar != (parameter.depth == 0);
     }
     const bool pointsToPointers = parameter.stars > 1;
     return isPlain(parameter) && (scalar != (parameter.depth == 0) || pointsToPointers ||

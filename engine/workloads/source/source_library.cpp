@@ -220,7 +220,15 @@ Library SourceWorkload::library(const Study& study, const Task& task, const Libr
         library.notices.emplace_back("This library holds the kernel ", dispatches ? summary.id : task.id,
                                      " alone; export other tasks", Remedy{Remedy::WithOption, {"task"}}, ".");
     }
-    if (dispatches) {
+    if (summary.gpu && picks.size() > 1) {
+        throw InputError("bad_option", {"A GPU's kernel is exported for one size at a time; name that",
+                                        Remedy{Remedy::WithOption, {"task"}}, "."});
+    }
+    if (summary.gpu) {
+        Fields fields = fieldsFor(picks.front(), summary, request.name);
+        fields["CHECKED"] = checkedSizes(workload, summary, picks.front().task);
+        addGpuKernel(library, picks.front(), workload, std::move(fields), request.name);
+    } else if (dispatches) {
         addDispatcher(library, study, picks, request);
     } else if (!request.preview) {
         addOneSize(library, study, picks.front(), workload, request);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/qt/template_text.h"
 #include "engine/study/study.h"
 #include "engine/workloads/library.h"
 #include "engine/workloads/source/fingerprint.h"
@@ -15,6 +16,10 @@ Run runOfTrial(const Study& study, const Trial& trial);
 
 /// Without the buffers' sizes, if the kernel has several: they are those of the first.
 std::string exportedPrototype(const KernelSummary& summary);
+
+/// `fields` are those of a C kernel's headers.
+void addGpuKernel(Library& library, const Pick& pick, const WorkloadRecord& workload, Fields fields,
+                  const std::string& name);
 
 /// Gives a library, whose kernels are the picks, one entry for all sizes.
 void addDispatcher(Library& library, const Study& study, const std::vector<Pick>& picks, const LibraryRequest& request);

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/workloads/source/edit_watch.h"
+#include "engine/workloads/source/gpu/t1_file.h"
 #include "engine/workloads/source/wrapper.h"
 
 namespace tw {
@@ -29,6 +30,9 @@ public:
     int harmlessSaves() const override { return edits_.harmlessSaves(); }
 
     fs::path save(const SpaceEdits& edits) const override {
+        if (isT1Kernel(kernel_.file)) {
+            throw InputError("bad_control", "A T1 file is never changed by Tunewright; edit it yourself.");
+        }
         saveSpaceEdits(kernel_, edits);
         return kernel_.file;
     }
@@ -72,15 +76,21 @@ public:
     }
 
     std::optional<Reproduction> reproduction(const ReproductionRequest& request) const override {
-        return sourceReproduction(kernel_, request);
+        return kernel_.gpu ? std::nullopt : std::optional(sourceReproduction(kernel_, request));
     }
 
 private:
     BuildModule requestFor(const std::string& function, const Config& config, const fs::path& module) const {
         harmlessSaves();
         BuildModule request{pathText(kernel_.file), config, target_, threads_, module};
-        request.kernel = sourceBuildFor(kernel_, function, config, target_, threads_, module);
-        request.kernel->surroundings = surroundings_;
+        if (kernel_.gpu && (function == kernel_.call.entry || !kernel_.call.isReferenceOnHost)) {
+            request.gpu = gpuBuildFor(kernel_, function, config);
+            request.gpu->surroundings = surroundings_;
+        } else {
+            request.kernel = sourceBuildFor(kernel_.gpu ? hostReferenceOf(kernel_) : kernel_, function, config, target_,
+                                            threads_, module);
+            request.kernel->surroundings = surroundings_;
+        }
         return request;
     }
 
@@ -96,7 +106,7 @@ private:
 } // namespace
 
 bool SourceWorkload::accepts(const std::string& source) const {
-    return source.ends_with(".toml") || source.ends_with(".TOML");
+    return source.ends_with(".toml") || source.ends_with(".TOML") || isT1Kernel(pathFromText(source));
 }
 
 WorkloadRecord SourceWorkload::read(const WorkloadRequest& request) const {
@@ -108,18 +118,17 @@ std::unique_ptr<Tunable> SourceWorkload::open(const WorkloadRecord& workload, co
     return std::make_unique<OwnKernel>(readKernelOfTask(pathFromText(workload.source), task.id), conditions);
 }
 
+std::optional<GpuNeed> SourceWorkload::gpuNeedOf(const WorkloadRecord& workload) const {
+    return summaryOf(workload).gpu;
+}
+
 std::map<std::string, std::string> SourceWorkload::textsOf(const WorkloadRecord& stored) const {
     return summaryOf(stored).texts;
 }
 
 std::optional<double> SourceWorkload::intensityOf(const Task& task) const {
     const KernelFile kernel = readKernelOfTask(pathFromText(task.spec), task.id);
-    double bytes = 0;
-    for (const Argument& argument : kernel.call.arguments) {
-        const int crossings =
-            (argument.role == Role::Input || argument.role == Role::Inout ? 1 : 0) + (argument.isChecked() ? 1 : 0);
-        bytes += crossings * static_cast<double>(argument.bytes());
-    }
+    const double bytes = crossingBytes(kernel.call);
     return kernel.flop && bytes > 0 ? std::optional(static_cast<double>(*kernel.flop) / bytes) : std::nullopt;
 }
 

@@ -5,7 +5,8 @@
 
 namespace tw {
 
-/// The user's own C or C++ kernel, which a kernel file describes. Its task's spec is that file's absolute path.
+/// The user's own C, C++, OpenCL or CUDA kernel, which a kernel file describes. Its task's spec is that file's absolute
+/// path.
 class SourceWorkload final : public Workload {
 public:
     std::string name() const override { return kernelKind; }
@@ -16,6 +17,7 @@ public:
     /// That of an earlier run if only comments have changed, or values were added to the space.
     std::string fingerprint(const Study& study, const WorkloadRecord& workload,
                             const ToolIdentities& tools) const override;
+    std::optional<GpuNeed> gpuNeedOf(const WorkloadRecord& workload) const override;
     std::string staleReason(const RunConditions& earlier, const RunConditions& later) const override;
     ChangesByRun changesSinceRuns(const Study& study) const override;
     std::map<std::string, std::string> textsOf(const WorkloadRecord& stored) const override;

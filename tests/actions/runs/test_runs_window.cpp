@@ -163,8 +163,7 @@ private slots:
         AWAIT(textOf("diffSummary").contains("no source files"));
         click("closeRunDiff");
         shown("runs")->setFocus();
-        window_->activateWindow();
-        AWAIT(QApplication::activeWindow() == window_.get() && shown("runs")->hasFocus());
+        activate();
         QTest::keyClick(shown("runs"), Qt::Key_Return);
         AWAIT(rowsOf("trials") == 7);
         QCOMPARE(data().conditions().threads, 2);

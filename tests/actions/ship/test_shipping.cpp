@@ -21,13 +21,6 @@ namespace {
 const bool onWindows = hostTarget().os == Os::Windows;
 const QString toLibrary = "export --study s.db --format library --name fast --out out --json ";
 
-Result runProgram(const Cli& cli, const QString& program, const QString& arguments = {}) {
-    QProcess process;
-    process.setWorkingDirectory(qtText(cli.folder.path()));
-    process.start(program, QProcess::splitCommand(arguments));
-    return Cli::finish(process);
-}
-
 fs::path libraryIn(const Cli& cli) {
     return cli.folder / "out/lib" / concat(onWindows ? "" : "lib", "fast", sharedLibrarySuffix(hostTarget().os));
 }

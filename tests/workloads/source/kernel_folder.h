@@ -28,6 +28,13 @@ inline std::string replaced(const std::string& text, const std::string& old, con
     return std::string(text).replace(text.find(old), old.size(), with);
 }
 
+inline QString asQString(const QString& text) {
+    return text;
+}
+inline QString asQString(const std::string& text) {
+    return QString::fromStdString(text);
+}
+
 template <typename Value>
 std::string npyOf(ElementType type, const std::vector<Value>& values) {
     return npyBytes({type, {std::ssize(values)}}, std::as_bytes(std::span(values)));
@@ -37,6 +44,6 @@ std::string npyOf(ElementType type, const std::vector<Value>& values) {
 
 #define VERIFY_HAS(text, part)                                                                                         \
     do {                                                                                                               \
-        const QString whole = QString::fromStdString(text);                                                            \
+        const QString whole = tw::test::asQString(text);                                                               \
         QVERIFY2(whole.contains(part), qPrintable(whole));                                                             \
     } while (false)

@@ -13,13 +13,6 @@ namespace {
 
 const bool onWindows = hostOs() == Os::Windows;
 
-Result runProgram(const KernelCli& cli, const QString& program, const QString& arguments = {}) {
-    QProcess process;
-    process.setWorkingDirectory(qtText(cli.folder.path()));
-    process.start(program, QProcess::splitCommand(arguments));
-    return Cli::finish(process);
-}
-
 Result exportAs(const KernelCli& cli, const QString& name, const QString& study = "s.db") {
     return cli(QString("export --study %1 --format library --name %2 --out out").arg(study, name));
 }
@@ -132,7 +125,7 @@ private slots:
         cli.writeCases({"n -= FEWER;"}, "#include <hidden.h>");
         fs::create_directory(cli.folder / "system");
         writeFile(cli.folder / "system/hidden.h", "#define FEWER 0\n");
-        writeFile(cli.folder / "s.toml", concat("[worker]\nenvironment = { CPATH = '", cli.folder / "system", "' }\n"));
+        writeFile(cli.folder / "s.toml", "[worker]\nenvironment = { CPATH = 'system' }\n");
         VERIFY_STATUS(cli.tune("--settings s.toml"), 0);
         VERIFY_STATUS(exportAs(cli, "fast --settings s.toml"), 0);
         QVERIFY(fs::exists(cli.folder / staticLibrary("fast").toStdString()));

@@ -17,13 +17,6 @@ namespace {
 const bool onWindows = hostTarget().os == Os::Windows;
 const QString exportLine = "export --study s.db --format library --name fast --out out --json";
 
-Result runProgram(const KernelCli& cli, const QString& program, const QString& arguments = {}) {
-    QProcess process;
-    process.setWorkingDirectory(qtText(cli.folder.path()));
-    process.start(program, QProcess::splitCommand(arguments));
-    return Cli::finish(process);
-}
-
 std::string reasonFor(const KernelCli& cli, std::int64_t trial) {
     const Study study(cli.folder / "s.db");
     return Staleness(study).reasonFor(*study.trial(trial));

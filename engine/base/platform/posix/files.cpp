@@ -117,6 +117,12 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& file)
     }
 }
 
+SharedLibrary::SharedLibrary(const OfSystem& library) : handle_(dlopen(library.name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) {
+        throw WorkError("load_error", std::string(dlerror()));
+    }
+}
+
 SharedLibrary::~SharedLibrary() {
     dlclose(handle_);
 }

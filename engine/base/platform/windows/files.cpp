@@ -140,6 +140,20 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& file) {
     }
 }
 
+SharedLibrary::SharedLibrary(const OfSystem& library) {
+    const std::filesystem::path named = pathFromText(library.name);
+    const std::filesystem::path file =
+        named.has_parent_path() ? std::filesystem::absolute(named).make_preferred() : named;
+    if (file.is_absolute()) {
+        seekLibrariesIn(pathText(file.parent_path())); // NVRTC opens a second library by its name.
+    }
+    handle_ = LoadLibraryExW(file.c_str(), nullptr,
+                             file.is_absolute() ? LOAD_WITH_ALTERED_SEARCH_PATH : LOAD_LIBRARY_SEARCH_SYSTEM32);
+    if (handle_ == nullptr) {
+        throw WorkError("load_error", concat(library.name, ": ", windowsErrorText()));
+    }
+}
+
 SharedLibrary::~SharedLibrary() {
     FreeLibrary(static_cast<HMODULE>(handle_));
 }

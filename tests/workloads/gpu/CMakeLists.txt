@@ -1,0 +1,6 @@
+tunewright_test(gpu_files SOURCES test_gpu_files.cpp LIBRARIES tw_actions PROGRAMS tunewright-cli)
+tunewright_test(opencl SOURCES test_opencl.cpp LIBRARIES tw_workloads PROGRAMS tunewright-cli)
+target_compile_definitions(test_opencl PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}")
+tunewright_test(cuda SOURCES test_cuda.cpp LIBRARIES tw_workloads PROGRAMS tunewright-cli stand_in_driver)
+target_compile_definitions(test_cuda PRIVATE STAND_IN_DRIVER="$<TARGET_FILE:stand_in_driver>")
+tunewright_test(gpu_window SOURCES test_gpu_window.cpp ../../ui/window_driver.h LIBRARIES tw_ui PROGRAMS tunewright-cli)
