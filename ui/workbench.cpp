@@ -2,6 +2,7 @@
 
 #include "ui/common/widgets.h"
 #include "ui/dialogs/new_run_dialog.h"
+#include "ui/dialogs/trust_dialog.h"
 #include "ui/session/study_controller.h"
 
 #include <QMenu>
@@ -31,6 +32,10 @@ Workbench::Workbench()
     connect(controller_, &StudyController::noticed, this, [this](const Notice& notice) {
         message_->append(windowText(notice.message), notice.level == Notice::Level::Warning);
     });
+    connect(controller_, &StudyController::commandsNeedTrust, this,
+            [this](const QString& commands, const std::function<void(bool)>& answer) {
+                askToTrust(this, commands, answer);
+            });
     connect(controller_, &StudyController::runStarted, this, [this] {
         if (newRun_) {
             std::exchange(newRun_, nullptr)->accept();

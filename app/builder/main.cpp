@@ -6,6 +6,7 @@
 #include "engine/compiler/llvm/binary_file.h"
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/examiner.h"
+#include "engine/toolchains/programs/program_runner.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/messages/serve.h"
 
@@ -30,6 +31,9 @@ std::string answer(std::string_view bytes) {
     const BuildRequest request = decodeBuildRequest(bytes);
     if (const auto* module = std::get_if<BuildModule>(&request); module != nullptr && module->kernel) {
         return encode(buildSources(module->function, *module->kernel, readBinary));
+    }
+    if (const auto* module = std::get_if<BuildModule>(&request); module != nullptr && module->program) {
+        return encode(buildProgram(*module->program, module->module));
     }
     const auto* list = std::get_if<ListCode>(&request);
     return encode(list != nullptr && list->build.kernel ? listOwnKernel(*list) : build(request));
@@ -94,6 +98,9 @@ int main(int argc, char** argv) {
     }
     if (argc == 2 && argv[1] == examinerArgument) {
         return serveJobs(examine);
+    }
+    if (argc == 2 && argv[1] == programRunnerArgument) {
+        return serveProgramRuns();
     }
     try {
         return buildByHand(QCoreApplication::arguments());

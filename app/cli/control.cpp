@@ -4,6 +4,7 @@
 #include "app/cli/tables.h"
 #include "engine/base/platform/clock.h"
 #include "engine/base/text.h"
+#include "engine/interchange/trial_table.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/tuning/steering/progress_json.h"
 #include "engine/tuning/steering/space_edits.h"
@@ -54,12 +55,14 @@ std::string progressText(const LiveRun& live) {
     return text;
 }
 
-std::string taskTable(const Progress& progress) {
+std::string taskTable(const Progress& progress, const std::vector<Task>& tasks) {
+    auto byId = tasksById(tasks);
     Table table({"Task", ">Baseline", ">Best", "State", "Pinned", "Searched"});
     for (const TaskProgress& task : progress.tasks) {
         const char* state = task.skipped ? "skipped" : task.favoured ? "favoured" : task.open ? "open" : "done";
-        table.add({task.id, timeText(task.baselineSeconds), timeText(task.bestSeconds), state, textOf(task.pins),
-                   textOf(task.edits)});
+        const Unit unit = unitOf(byId[task.id]);
+        table.add({task.id, measuredText(unit, task.baselineSeconds), measuredText(unit, task.bestSeconds), state,
+                   textOf(task.pins), textOf(task.edits)});
     }
     return table.text();
 }
@@ -79,10 +82,14 @@ Json statusJson(const LiveRun& live) {
             {"progress", live.progress.tasks.empty() ? Json() : Json::parse(jsonOf(live.progress))}};
 }
 
-std::string statusText(const LiveRun& live) {
-    return concat(headlineOf(live), "\n",
-                  live.progress.tasks.empty() ? "" : concat(progressText(live), "\n", taskTable(live.progress)),
-                  live.canBeSteered() ? "\n" + workerTable(live.progress) : "");
+std::string statusText(const LiveRun& live, const Study& study) {
+    return concat(
+        headlineOf(live), "\n",
+        live.progress.tasks.empty() ? "" : concat(progressText(live), "\n", taskTable(live.progress, study.tasks())),
+        live.canBeSteered() ? "\n" + workerTable(live.progress) : "",
+        live.canBeSteered() && !live.progress.output.empty()
+            ? "\nOutput:\n" + printableLines(live.progress.output, "  ")
+            : "");
 }
 
 /// A script may go on at once to use the quiet machine, or to resume the study.
@@ -152,8 +159,9 @@ ExitStatus saveEdits(const Arguments& arguments, const std::string& id, const st
 ExitStatus control(const Arguments& arguments) {
     const std::vector<std::string> words = arguments.all("ACTION");
     if (words == std::vector<std::string>{"status"}) {
-        const LiveRun live = liveRunOf(Study(arguments.study()));
-        arguments.answer(statusJson(live), statusText(live));
+        const Study study(arguments.study());
+        const LiveRun live = liveRunOf(study);
+        arguments.answer(statusJson(live), statusText(live, study));
         return Done;
     }
     if (words.size() == 2 && words.front() == "save") {

@@ -13,15 +13,15 @@ Json exportedJson(const ExportedKernel& kernel) {
     for (const auto& [knob, value] : kernel.config) {
         config[knob] = valueJson(value);
     }
-    return {{"task", kernel.task},
-            {"trial", orNull(kernel.trial)},
-            {"winner", kernel.winner},
-            {"baseline", kernel.baseline},
-            {"config", config},
-            {"seconds", orNull(kernel.seconds)},
-            {"verdict", orNull(kernel.verdict)},
-            {"timed", kernel.timed},
-            {"serves", orNull(kernel.serves)}};
+    return withResult({{"task", kernel.task},
+                       {"trial", orNull(kernel.trial)},
+                       {"winner", kernel.winner},
+                       {"baseline", kernel.baseline},
+                       {"config", config},
+                       {"verdict", orNull(kernel.verdict)},
+                       {"timed", kernel.timed},
+                       {"serves", orNull(kernel.serves)}},
+                      kernel.unit, kernel.seconds);
 }
 
 ExitStatus writeExport(const Arguments& arguments) {
@@ -64,23 +64,23 @@ ExitStatus writeExport(const Arguments& arguments) {
 
 Command exportCommand() {
     using Kind = Parameter::Kind;
-    return {"export",
-            "Write the winners or the whole model as a C library, a config as flags, a table or a report",
-            "--study resnet.tw --format library --name resnet --out resnet",
-            {studyParameter(),
-             {"--format", "FORMAT", join(exportFormats(), ", ", &ExportFormat::name), Kind::Required},
-             {"--out", "PATH",
-              "A file, or the folder of a library or a model. Without it, flags, config and cmake are printed"},
-             {"--name", "NAME", "Names a library's files and symbols (default: the study's name), or the CMake target"},
-             {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},
-             {"--threads", "N", "Only the results for this thread count"},
-             {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
-             {"--trial", "ID", "This trial in place of its task's winner; may be repeated", Kind::Repeated},
-             {"--status", "STATUS", "Only trials that ended so; may be repeated", Kind::Repeated},
-             {"--model", "FILE", "Where the study's model is now, if it has moved"},
-             {"--settings", "FILE", "The settings file, should a kernel have to be built or checked again"},
-             {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
-            writeExport};
+    return {
+        "export",
+        "Write the winners or the whole model as a C library, a config as flags, a table or a report",
+        "--study resnet.tw --format library --name resnet --out resnet",
+        {studyParameter(),
+         {"--format", "FORMAT", join(exportFormats(), ", ", &ExportFormat::name), Kind::Required},
+         {"--out", "PATH", "A file, or the folder of a library or a model. Without it, one config's text is printed"},
+         {"--name", "NAME", "Names a library's files and symbols (default: the study's name), or the CMake target"},
+         {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},
+         {"--threads", "N", "Only the results for this thread count"},
+         {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
+         {"--trial", "ID", "This trial in place of its task's winner; may be repeated", Kind::Repeated},
+         {"--status", "STATUS", "Only trials that ended so; may be repeated", Kind::Repeated},
+         {"--model", "FILE", "Where the study's model is now, if it has moved"},
+         {"--settings", "FILE", "The settings file, should a kernel have to be built or checked again"},
+         {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
+        writeExport};
 }
 
 } // namespace tw::cli

@@ -18,12 +18,12 @@ Json heatMapJson(const Best& best, const analysis::HeatMap& map) {
     for (std::size_t row = 0; row < map.rows.values.size(); ++row) {
         for (std::size_t column = 0; column < map.columns.values.size(); ++column) {
             if (const analysis::HeatCell& cell = map.at(column, row); cell.trials > 0) {
-                cells.push_back({{"column", valueJson(map.columns.values[column])},
-                                 {"row", valueJson(map.rows.values[row])},
-                                 {"trials", cell.trials},
-                                 {"failures", cell.failures},
-                                 {"trial", cell.trial},
-                                 {"seconds", cell.timed() ? Json(cell.seconds) : Json()}});
+                cells.push_back(withResult({{"column", valueJson(map.columns.values[column])},
+                                            {"row", valueJson(map.rows.values[row])},
+                                            {"trials", cell.trials},
+                                            {"failures", cell.failures},
+                                            {"trial", cell.trial}},
+                                           map.unit, cell.timed() ? std::optional(cell.seconds) : std::nullopt));
             }
         }
     }

@@ -39,10 +39,24 @@ Json printNotes(const std::vector<Message>& messages) {
 }
 
 void printError(bool json, const std::string& code, const Message& message) {
-    printAside(concat("Error: ", printable(message.text()), "\n"));
+    const std::string text = message.text();
+    const std::size_t output = std::min(text.find(outputHeading), text.size());
+    printAside(concat("Error: ", printable(text.substr(0, output)),
+                      output < text.size() ? printableLines(text.substr(output)) : "\n"));
     if (json) {
         write(stdout, documentOf({{"error", {{"code", code}, {"message", message.text()}}}}));
     }
+}
+
+Json withResult(Json object, const Unit& unit, std::optional<double> cost) {
+    object["seconds"] = orNull(unit.ofTime ? cost : std::nullopt);
+    object["score"] = cost ? Json(unit.measured().valueOf(*cost)) : Json();
+    object["unit"] = orNull(unit.measured().name);
+    return object;
+}
+
+Json samplesJson(const Unit& unit, const std::vector<double>& costs) {
+    return transformed(costs, [&](double cost) { return unit.measured().valueOf(cost); });
 }
 
 Json orNull(const std::string& text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/message.h"
+#include "engine/trial/score.h"
 #include "engine/trial/space.h"
 
 #include <nlohmann/json.hpp>
@@ -31,6 +32,10 @@ Json orNull(const std::optional<Value>& value) {
 }
 Json orNull(const std::string& text);
 Json valueJson(const KnobValue& value);
+
+/// The object with "score" and "unit", and with "seconds" unless a program has reported something else.
+Json withResult(Json object, const Unit& unit, std::optional<double> cost);
+Json samplesJson(const Unit& unit, const std::vector<double>& costs);
 
 /// With a newline at its end.
 std::string documentOf(const Json& json);

@@ -27,7 +27,7 @@ Cause causeOf(const Study& study, std::int64_t id) {
 
 std::string fateLine(const Rerun& rerun) {
     const Trial& trial = rerun.trial;
-    const std::string how = trial.seconds ? concat(": ", durationText(*trial.seconds), " a call.")
+    const std::string how = trial.seconds                          ? concat(": ", resultText(rerun), ".")
                             : fateOf(rerun) == Fate::FailsAsBefore ? "."
                                                                    : ": " + printable(trial.outcome.message);
     return concat("Trial ", trial.id, " ", fateText(rerun), how, "\n");

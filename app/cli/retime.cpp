@@ -7,12 +7,13 @@
 namespace tw::cli {
 namespace {
 
-Json retimedJson(const Trial& trial) {
+Json retimedJson(const Trial& trial, const Unit& unit) {
     Json config = Json::object();
     for (const auto& [knob, value] : trial.config) {
         config[knob] = valueJson(value);
     }
-    return {{"id", trial.id}, {"config", config}, {"seconds", orNull(trial.seconds)}, {"samples", trial.samples}};
+    return withResult({{"id", trial.id}, {"config", config}, {"samples", samplesJson(unit, trial.samples)}}, unit,
+                      trial.seconds);
 }
 
 ExitStatus retimeTwo(const Arguments& arguments) {
@@ -37,7 +38,8 @@ ExitStatus retimeTwo(const Arguments& arguments) {
         text += concat("Trial ", trial.id, ": ", printable(textOf(trial.config)), "\n");
     }
     arguments.answer({{"task", result.task.id},
-                      {"trials", Json::array({retimedJson(result.trials[0]), retimedJson(result.trials[1])})},
+                      {"trials", Json::array({retimedJson(result.trials[0], unitOf(result.task)),
+                                              retimedJson(result.trials[1], unitOf(result.task))})},
                       {"speedup", result.comparison.ratio},
                       {"speedup_error", result.comparison.error},
                       {"tie", result.comparison.tie},

@@ -24,12 +24,12 @@ std::int64_t runNumber(const Arguments& arguments, const std::string& option) {
 Json runRowJson(const RunRow& row) {
     Json results = Json::array();
     for (const auto& [task, lead] : row.results) {
-        results.push_back({{"task", task.id},
-                           {"trial", lead.trial},
-                           {"seconds", lead.seconds},
-                           {"speedup", orNull(lead.speedup())},
-                           {"speedup_error", lead.verified && lead.baseline ? Json(lead.error) : Json()},
-                           {"verified", lead.verified}});
+        results.push_back(withResult({{"task", task.id},
+                                      {"trial", lead.trial},
+                                      {"speedup", orNull(lead.speedup())},
+                                      {"speedup_error", lead.verified && lead.baseline ? Json(lead.error) : Json()},
+                                      {"verified", lead.verified}},
+                                     unitOf(task), lead.seconds));
     }
     const RunConditions& conditions = row.run.conditions;
     return {{"id", row.run.id},

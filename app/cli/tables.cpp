@@ -2,6 +2,7 @@
 
 #include "app/cli/output.h"
 #include "engine/base/text.h"
+#include "engine/interchange/trial_table.h"
 #include "engine/results/estimate.h"
 
 #include <algorithm>
@@ -12,6 +13,11 @@ namespace {
 
 std::size_t widthOf(const std::string& text) {
     return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+std::string resultHeading(const std::vector<Task>& tasks) {
+    return std::ranges::any_of(tasks, [](const Task& task) { return task.reportedUnit.has_value(); }) ? ">Score"
+                                                                                                      : ">Time";
 }
 
 } // namespace
@@ -73,11 +79,8 @@ std::string rangesText(const std::vector<std::int64_t>& ids) {
 }
 
 std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>& tasks) {
-    std::map<std::string, Task> byId;
-    for (const Task& task : tasks) {
-        byId[task.id] = task;
-    }
-    Table table({">Trial", "Task", "Status", ">Time", ">GFLOPS", "Config"});
+    auto byId = tasksById(tasks);
+    Table table({">Trial", "Task", "Status", resultHeading(tasks), ">GFLOPS", "Config"});
     for (const Trial& trial : trials) {
         const Unit unit = unitOf(byId[trial.task]);
         table.add({concat(trial.id), trial.task, std::string(nameOf(trial.outcome.status)),
@@ -96,7 +99,7 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
         }
         return cells;
     };
-    Table table(line({"Task", ">Count", ">Threads", ">Trial", ">Time", ">GFLOPS", "Verdict"}, "Device"));
+    Table table(line({"Task", ">Count", ">Threads", ">Trial", resultHeading(tasks), ">GFLOPS", "Verdict"}, "Device"));
     bool imported = false;
     for (const Best& best : bests) {
         const Trial& trial = best.trial;

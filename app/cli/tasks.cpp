@@ -4,6 +4,8 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/study/study.h"
+#include "engine/workloads/program/program_workload.h"
+#include <algorithm>
 
 namespace tw::cli {
 namespace {
@@ -69,8 +71,11 @@ ExitStatus listTasks(const Arguments& arguments) {
     }
     const TaskList list = arguments.has("--study") ? storedTasks(arguments.study()) : readTasks(arguments.workload());
     std::ranges::for_each(list.notices, printNote);
-    arguments.answer(jsonOf(list),
-                     taskTable(list.tasks) + (list.skipped.empty() ? "" : "\n" + skippedTable(list.skipped)));
+    const bool isProgram = !arguments.has("--study") && std::ranges::any_of(list.tasks, &Task::isProgram);
+    const std::string commands =
+        isProgram ? "\n" + printableLines(commandsToShow(pathFromText(list.tasks.front().spec))) : "";
+    arguments.answer(jsonOf(list), taskTable(list.tasks) + commands +
+                                       (list.skipped.empty() ? "" : "\n" + skippedTable(list.skipped)));
     return Done;
 }
 

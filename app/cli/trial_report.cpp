@@ -78,10 +78,11 @@ std::string stackReport(const SourceStack& stack) {
 
 Json detailedJsonOf(const Trial& trial, const Study& study) {
     const Outcome& outcome = trial.outcome;
-    Json row = Json::parse(jsonOf(rowsOf({trial}, study.tasks()))).front();
+    const Task task = tasksById(study.tasks())[trial.task];
+    Json row = Json::parse(jsonOf(std::vector{rowOf(trial, task)})).front();
     row["phase"] = nameOf(outcome.phase);
     row["log"] = outcome.log;
-    row["samples"] = trial.samples;
+    row["samples"] = samplesJson(unitOf(task), trial.samples);
     row["facts"] = Json::object();
     for (const auto& [name, value] : outcome.facts) {
         row["facts"][name] = value;
@@ -118,11 +119,16 @@ void printTrial(const Study& study, std::int64_t id, bool json) {
         if (!stale.empty()) {
             row["stale"] = stale;
         }
+        if (stored.task.isProgram()) {
+            row["commands"] = {{"sh", stored.script(Shell::Sh)}, {"powershell", stored.script(Shell::PowerShell)}};
+        }
         print(documentOf(row));
         return;
     }
+    const auto sampleText = [unit = unitOf(stored.task)](double cost) { return measuredText(unit, cost); };
     print(concat(trialTable({trial}, study.tasks()), section("Stale", stale),
-                 section("Samples", join(trial.samples, ", ", durationText)), outcomeReport(trial.outcome),
+                 section("Samples", join(trial.samples, ", ", sampleText)), outcomeReport(trial.outcome),
+                 section("Commands", stored.task.isProgram() ? stored.script(usualShell()) : ""),
                  section("Repeat", trial.command), nextSteps(stored)));
 }
 

@@ -41,7 +41,10 @@ Ending follow(const TuningRequest& request) {
         if (!std::exchange(ending.start, start)) {
             const RunConditions& conditions = start.run.conditions;
             printNote(concat("Timing on ", conditions.cpu,
-                             conditions.onGpu() ? "" : ", with code for " + nameOf(conditions.target), "."));
+                             conditions.onGpu() || start.tasks.tasks.front().isProgram()
+                                 ? ""
+                                 : ", with code for " + nameOf(conditions.target),
+                             "."));
             showLatest(true);
         }
     });

@@ -11,6 +11,6 @@ std::vector<TrialRow> rowsOf(const std::vector<Trial>& trials, const std::vector
 std::vector<BestRow> rowsOf(const std::vector<Best>& bests, const Staleness* staleness = nullptr);
 
 /// The trials that the study has now, read a page at a time and marked if stale. The study must outlast the source.
-RowSource<TrialRow> rowsOf(const Study& study, const TrialFilter& filter);
+RowSource<TrialRow> rowsOf(const Study& study, TrialFilter filter);
 
 } // namespace tw

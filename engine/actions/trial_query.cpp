@@ -114,7 +114,7 @@ void requireKnownStatuses(const std::string& condition) {
 } // namespace
 
 std::vector<std::string> builtInNames() {
-    return {"id", "run", "task", "status", "seconds", "gflops", "baseline", "message"};
+    return {"id", "run", "task", "status", "seconds", "gflops", "baseline", "message", "score"};
 }
 
 TrialQuery queryOf(std::string_view text, const PackedTrials& trials) {
@@ -161,7 +161,8 @@ void TrialMatcher::requireFewSteps(const PackedTrials& trials) {
     constexpr int mostSteps = 500;
     const bool differsForEach = std::ranges::any_of(variables_, [](const Variable& variable) {
         return variable.source == Source::Id || variable.source == Source::Seconds ||
-               variable.source == Source::Gflops || variable.source == Source::Metric;
+               variable.source == Source::Gflops || variable.source == Source::Score ||
+               variable.source == Source::Metric;
     });
     for (std::size_t at = 0; differsForEach && at < std::min(samples, trials.entries.size()); ++at) {
         conditionHolds(trials, trials.entries[at]);
@@ -202,7 +203,9 @@ std::optional<double> TrialMatcher::codeOf(const Variable& variable, const Packe
     case Source::Status:
         return static_cast<int>(trial.status);
     case Source::Seconds:
-        return trial.seconds.value_or(missing);
+        return tasks_[trial.task].reportedUnit ? missing : trial.seconds.value_or(missing);
+    case Source::Score:
+        return trial.seconds ? unitOf(tasks_[trial.task]).measured().valueOf(*trial.seconds) : missing;
     case Source::Gflops:
         return gflopsOf(tasks_[trial.task].flop, trial.seconds).value_or(missing);
     case Source::Baseline:

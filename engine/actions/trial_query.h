@@ -41,7 +41,7 @@ public:
     void requireSense() const;
 
     /// Where a name's value comes from. The built-in ones are in the order of their names.
-    enum class Source { Id, Run, Task, Status, Seconds, Gflops, Baseline, Message, Knob, Metric };
+    enum class Source { Id, Run, Task, Status, Seconds, Gflops, Baseline, Message, Score, Knob, Metric };
 
     struct Variable {
         std::string name;

@@ -72,6 +72,9 @@ private:
     std::vector<std::variant<std::string, Remedy>> parts_;
 };
 
+/// Ends a message's sentences, where the lines that a program printed follow.
+inline constexpr const char* outputHeading = "\nIt printed:\n";
+
 /// A study holds the text of a trial's message, a run's warning or a workload's notice, since scripts read it there.
 /// This gives back the message, with the remedy that it ended with.
 Message storedMessage(const std::string& text);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <sstream>
 
 namespace tw {
 namespace {
@@ -31,6 +33,14 @@ std::string fixedText(double value, int decimals) {
 
 std::string countText(std::int64_t count, std::string_view noun) {
     return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::optional<double> numberFrom(std::string_view text) {
+    // Apple's library has no from_chars for floats.
+    std::istringstream stream{std::string(text)};
+    stream.imbue(std::locale::classic());
+    double number = 0;
+    return stream >> number && stream.eof() && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 std::string pathText(const std::filesystem::path& path) {

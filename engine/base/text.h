@@ -29,6 +29,9 @@ std::optional<Integer> integerFrom(std::string_view text) {
     return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
+/// Nothing unless all of the text is a finite number.
+std::optional<double> numberFrom(std::string_view text);
+
 std::string pathText(const std::filesystem::path& path);
 /// With forward slashes on every system.
 std::string portableText(const std::filesystem::path& path);

@@ -1,6 +1,7 @@
 #include "engine/interchange/trial_table.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/facts.h"
 
 #include <QString>
 #include <nlohmann/json.hpp>
@@ -28,6 +29,8 @@ Json objectOf(const TrialRow& row) {
     for (const auto& [knob, value] : trial.config) {
         config[knob] = std::visit([](const auto& held) { return Json(held); }, value);
     }
+    const Unit unit = row.reportedUnit.value_or(Unit::seconds());
+    const bool hasOwnScore = trial.seconds && row.reportedUnit;
     Json object = {{"id", trial.id},
                    {"task", trial.task},
                    {"device", trial.device},
@@ -35,10 +38,12 @@ Json objectOf(const TrialRow& row) {
                    {"baseline", trial.baseline},
                    {"config", config},
                    {"status", nameOf(trial.outcome.status)},
-                   {"seconds", orNull(trial.seconds)},
+                   {"seconds", orNull(hasOwnScore ? numberFactOf(trial.outcome, fact::runSeconds) : trial.seconds)},
                    {"gflops", orNull(gflopsOf(row.flop, trial.seconds))},
                    {"module", orNull(pathText(trial.module))},
-                   {"message", orNull(trial.outcome.message)}};
+                   {"message", orNull(trial.outcome.message)},
+                   {"score", trial.seconds ? Json(unit.valueOf(*trial.seconds)) : Json()},
+                   {"unit", orNull(unit.name)}};
     if (!row.stale.empty()) {
         object["stale"] = row.stale;
     }
@@ -108,6 +113,10 @@ Json flattened(Json object) {
 }
 
 void addOwnColumns(const TrialRow& row, Json& columns) {
+    if (row.reportedUnit) {
+        columns["score"] = nullptr;
+        columns["unit"] = nullptr;
+    }
     if (!row.stale.empty()) {
         columns["stale"] = nullptr;
     }
@@ -124,6 +133,9 @@ template <typename Row>
 void csvTable(const RowSource<Row>& rows, const TextSink& write) {
     // The fields that every row has, then each knob in the order of its first appearance.
     Json columns = flattened(objectOf(Row{}));
+    // Of a time, these would only repeat the seconds.
+    columns.erase("score");
+    columns.erase("unit");
     rows([&](const Row& row) { addOwnColumns(row, columns); });
     std::string text;
     const auto addLine = [&](const auto& fieldIn) {
@@ -153,12 +165,16 @@ std::string wholeTable(const std::vector<Row>& rows, void (*table)(const RowSour
 
 } // namespace
 
-std::map<std::string, std::optional<std::int64_t>> flopsOf(const std::vector<Task>& tasks) {
-    std::map<std::string, std::optional<std::int64_t>> flops;
+TrialRow rowOf(Trial trial, const Task& task, std::string stale) {
+    return {std::move(trial), task.flop, std::move(stale), {}, task.reportedUnit};
+}
+
+std::map<std::string, Task> tasksById(const std::vector<Task>& tasks) {
+    std::map<std::string, Task> byId;
     for (const Task& task : tasks) {
-        flops[task.id] = task.flop;
+        byId[task.id] = task;
     }
-    return flops;
+    return byId;
 }
 
 std::string jsonOf(const std::vector<TrialRow>& rows) {

@@ -21,10 +21,13 @@ struct TrialRow {
     std::string stale;
     /// An imported log's own numbers. Only rows that have some have the field, and only in JSON.
     std::vector<std::pair<std::string, double>> metrics;
+    /// Its task's. With one, the trial needs its facts, which hold the time.
+    std::optional<Unit> reportedUnit;
 };
 
-/// For TrialRow::flop, by task.
-std::map<std::string, std::optional<std::int64_t>> flopsOf(const std::vector<Task>& tasks);
+TrialRow rowOf(Trial trial, const Task& task, std::string stale = {});
+
+std::map<std::string, Task> tasksById(const std::vector<Task>& tasks);
 
 /// The winner for one task, device and thread count.
 struct BestRow {

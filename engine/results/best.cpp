@@ -4,28 +4,42 @@
 #include "engine/trial/facts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <set>
 #include <utility>
 
 namespace tw {
 
+std::string speedupText(const Task& task, const Lead& lead) {
+    const double speedup = lead.speedup().value();
+    if (!isMeaningful(speedup)) {
+        return concat(speedup > 1 ? "a gain" : "a loss", " of ",
+                      Score{std::abs(unitOf(task).valueOf(lead.seconds) - unitOf(task).valueOf(lead.baseline->seconds)),
+                            unitOf(task)}
+                          .text());
+    }
+    const bool isExact = task.reportedUnit && lead.error == 0;
+    return concat(fixedText(speedup, isExact && speedup < 1.01 ? 4 : 2), "x",
+                  lead.verified && !isExact ? " ± " + fixedText(std::max(lead.error, 0.01), 2) : "");
+}
+
 std::string verdictText(const Best& best) {
     const Lead& lead = best.lead();
+    const char* caveat = factOf(best.trial.outcome, fact::unchecked).empty() ? "" : "; output not checked";
     if (best.conditions.imported()) {
         const std::string objective = factOf(best.trial.outcome, fact::objective);
         return concat("imported from ", toolName(best.conditions), ", unverified",
                       objective.empty() ? "" : concat("; the fastest, though the objective was ", objective));
     }
     if (!lead.baseline) {
-        return concat(lead.verified ? "verified" : "unverified", "; the baseline failed");
+        return concat(lead.verified ? "verified" : "unverified", "; the baseline failed", caveat);
     }
     if (!lead.gained()) {
-        return lead.verified ? "no gain found" : "the baseline, unverified";
+        return concat(lead.verified ? "no gain found" : "the baseline, unverified", caveat);
     }
-    return concat(fixedText(*lead.speedup(), 2), "x",
-                  lead.verified ? " ± " + fixedText(std::max(lead.error, 0.01), 2) : "", " over the baseline, ",
-                  lead.verified ? "verified" : "unverified");
+    return concat(speedupText(best.task, lead), " over the baseline, ", lead.verified ? "verified" : "unverified",
+                  caveat);
 }
 
 bool mayWin(const Config& config, const Task& task, const RunConditions& conditions) {

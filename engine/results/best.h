@@ -22,6 +22,9 @@ struct Best {
     }
 };
 
+/// Of a lead that has a baseline: such as "1.31x ± 0.02", or a difference where scores of either sign have no ratio.
+std::string speedupText(const Task& task, const Lead& lead);
+
 /// Such as "1.31x ± 0.02 over the baseline, verified", "1.31x over the baseline, unverified" or "no gain found".
 std::string verdictText(const Best& best);
 

@@ -50,8 +50,7 @@ void runHook(const std::vector<std::string>& hook, const std::filesystem::path& 
                                              "correct pre_load under [worker] in the settings file."));
     }
     for (bool exited = false; !exited;) {
-        // Briefly, because its end wakes no one once its pipes have closed.
-        const ChildProcess::Output output = process->read(0.005);
+        const ChildProcess::Output output = process->read(1);
         exited = output.exited;
         const std::string printed = output.standardOutput + output.standardError;
         std::fwrite(printed.data(), 1, printed.size(), stderr);

@@ -72,6 +72,10 @@ std::vector<std::vector<float>> Encoding::rowsOf(const std::vector<Point>& point
 
 void Encoding::addKnob(std::size_t knob) {
     const std::vector<KnobValue>& values = space_.knobs[knob].values;
+    if (space_.knobs[knob].isRange) {
+        addRange(knob);
+        return;
+    }
     std::vector<std::vector<double>> parts(numbersIn(values.front()).size());
     for (const KnobValue& value : values) {
         const std::vector<double> numbers = numbersIn(value);
@@ -91,6 +95,20 @@ void Encoding::addKnob(std::size_t knob) {
     std::vector<float> identities(values.size());
     std::iota(identities.begin(), identities.end(), 0.0F);
     addColumn(knob, std::move(identities), {true, columns_.size() > before ? quirkRelevance : choiceRelevance});
+}
+
+/// Its steps are even on the scale that the user has chosen.
+void Encoding::addRange(std::size_t knob) {
+    const std::vector<KnobValue>& values = space_.knobs[knob].values;
+    std::vector<float> places;
+    std::vector<float> powersOfTwo;
+    for (const KnobValue& value : values) {
+        const auto* whole = std::get_if<std::int64_t>(&value);
+        places.push_back(static_cast<float>(places.size()) / static_cast<float>(values.size()));
+        powersOfTwo.push_back(whole != nullptr && isPowerOfTwo(static_cast<double>(*whole)) ? 1 : 0);
+    }
+    addColumn(knob, std::move(places), {});
+    addColumn(knob, std::move(powersOfTwo), {true, quirkRelevance});
 }
 
 void Encoding::addNumbers(std::size_t knob, const std::vector<double>& numbers) {

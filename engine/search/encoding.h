@@ -41,6 +41,7 @@ private:
     };
 
     void addKnob(std::size_t knob);
+    void addRange(std::size_t knob);
     void addNumbers(std::size_t knob, const std::vector<double>& numbers);
     void addColumn(std::size_t knob, std::vector<float> cells, ModelColumn column);
     void addFeatures();

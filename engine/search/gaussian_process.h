@@ -23,6 +23,8 @@ public:
     public:
         Forecast(const GaussianProcess& process, const Rows& rows);
 
+        const std::vector<float>& means() const { return means_; }
+
         /// For each row, by how much it is expected to beat the best so far.
         std::vector<double> expectedImprovements() const;
 

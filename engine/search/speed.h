@@ -12,8 +12,8 @@ namespace tw {
 
 /// Calls per second, and 0 for a failure.
 inline double speedOf(std::optional<double> seconds) {
-    constexpr double shortestSeconds = 1e-12;
-    return seconds && *seconds >= 0 ? 1 / std::max(*seconds, shortestSeconds) : 0;
+    constexpr double leastCost = 1e-150;
+    return seconds && *seconds >= 0 ? 1 / std::max(*seconds, leastCost) : 0;
 }
 
 inline std::vector<float> fractionsOfBest(const std::vector<double>& speeds) {

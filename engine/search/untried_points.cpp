@@ -59,7 +59,9 @@ std::optional<Point> UntriedPoints::mutated(const Point& point, int changes) {
         for (int change = 0; change < changes + attempt / 4; ++change) {
             const std::size_t knob = random_.among(freeKnobs_);
             const std::size_t size = space_.knobs[knob].values.size();
-            moved[knob] = static_cast<int>((moved[knob] + 1 + random_.below(size - 1)) % size);
+            moved[knob] = space_.knobs[knob].isRange
+                              ? stepFrom(moved[knob], size)
+                              : static_cast<int>((moved[knob] + 1 + random_.below(size - 1)) % size);
         }
         if (std::optional<Point> valid = space_.repaired(std::move(moved)); valid && *valid != point) {
             return valid;
@@ -68,14 +70,26 @@ std::optional<Point> UntriedPoints::mutated(const Point& point, int changes) {
     return std::nullopt;
 }
 
+/// As often by about a hundredth of the range as by about a tenth, or half.
+int UntriedPoints::stepFrom(int position, std::size_t size) {
+    const std::size_t reach = std::max<std::size_t>(size >> (1 + random_.below(6)), 1);
+    const int step = static_cast<int>(1 + random_.below(reach)) * (random_.chance(0.5) ? 1 : -1);
+    const int last = static_cast<int>(size) - 1;
+    const int reached = std::clamp(position + step, 0, last);
+    return reached != position ? reached : std::clamp(position - step, 0, last);
+}
+
 std::vector<Point> UntriedPoints::neighbours(const Point& point) {
-    constexpr std::size_t mostValues = 64;
     std::vector<Point> found;
     for (const std::size_t knob : freeKnobs_) {
         Point moved = point;
         const std::size_t size = space_.knobs[knob].values.size();
+        const bool isRange = space_.knobs[knob].isRange;
+        const std::size_t mostValues = isRange ? 10 : 64;
         for (std::size_t index = 0; index < std::min(size, mostValues); ++index) {
-            moved[knob] = static_cast<int>(size <= mostValues ? index : random_.below(size));
+            moved[knob] = size <= mostValues ? static_cast<int>(index)
+                          : isRange          ? stepFrom(point[knob], size)
+                                             : static_cast<int>(random_.below(size));
             if (std::optional<Point> valid = ifUntried(space_.repaired(moved))) {
                 found.push_back(std::move(*valid));
             }

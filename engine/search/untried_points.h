@@ -30,6 +30,7 @@ public:
     UntriedPoints(const Space& space, std::vector<Point> validPoints, Random& random);
 
     bool isTaken(const Point& point) const { return taken_.contains(point); }
+    std::size_t freeKnobCount() const { return freeKnobs_.size(); }
     void take(const Point& point);
 
     /// A random untried point, if one comes up quickly.
@@ -47,6 +48,7 @@ public:
 
 private:
     std::optional<Point> ifUntried(std::optional<Point> point) const;
+    int stepFrom(int position, std::size_t size);
     std::optional<Point> drawn(int attempts);
     std::optional<Point> searched();
     void list();

@@ -2,6 +2,7 @@
 
 #include "engine/base/platform/links.h"
 #include "engine/base/text.h"
+#include "engine/trial/messages/program_messages.h"
 
 #include <regex>
 
@@ -49,7 +50,8 @@ fs::path findModule(const fs::path& study, std::string_view stored) {
     for (const fs::path& place : {folder / relative, moduleFolderOf(study) / relative.filename()}) {
         std::error_code error;
         fs::path file = fs::canonical(place, error);
-        if (!error && fs::is_regular_file(file, error) && liesWithin(folder, file)) {
+        if (!error && (fs::is_regular_file(file, error) || file.extension() == programModuleSuffix) &&
+            liesWithin(folder, file)) {
             return file;
         }
     }
@@ -58,7 +60,7 @@ fs::path findModule(const fs::path& study, std::string_view stored) {
 
 void sweepModules(const fs::path& folder, const std::set<fs::path>& keptNames, const std::set<fs::path>& inUse) {
     static const std::regex ours(R"((run\d+-\d+)\.[A-Za-z0-9.]+)");
-    static const std::regex buildFolder(R"(.*\.part\d+)");
+    static const std::regex buildFolder(R"(.*\.(part\d+|dir))");
     std::set<std::string> busy;
     for (const fs::path& module : inUse) {
         busy.insert(pathText(module.stem()));

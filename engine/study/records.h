@@ -12,6 +12,9 @@
 // What a study holds, as plain values.
 namespace tw {
 
+/// In the options of a program that reports its score: an object with "unit" and "less_is_better".
+inline constexpr const char* scoreKey = "score";
+
 /// Where a run's tasks came from.
 struct WorkloadRecord {
     /// A Workload's name, or "import" for another tuner's log.

@@ -15,11 +15,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Task> readTasks(Statement rows) {
+std::optional<Unit> reportedUnitOf(const Database& database, const std::string& task) {
+    const auto options = database.value<std::string>("SELECT options FROM workloads CROSS JOIN workload_tasks ON "
+                                                     "workload_id = id WHERE task_id = ? AND kind = ? LIMIT 1",
+                                                     task, std::string_view(programKind));
+    try {
+        const nlohmann::json score = fromColumn<nlohmann::json>(options.value_or("")).at(scoreKey);
+        return Unit{score.at("unit").get<std::string>(), score.at("less_is_better").get<bool>()};
+    } catch (const nlohmann::json::exception&) {
+        return std::nullopt;
+    }
+}
+
+std::vector<Task> readTasks(const Database& database, Statement rows) {
     std::vector<Task> tasks;
     while (rows.next()) {
         Task& task = tasks.emplace_back();
         rows.readInto(task.id, task.spec, task.count, task.flop, task.kind);
+        task.reportedUnit = task.isProgram() ? reportedUnitOf(database, task.id) : std::nullopt;
     }
     return tasks;
 }
@@ -48,14 +61,33 @@ bool Study::isBeingTuned() const {
 }
 
 std::vector<Task> Study::tasks() const {
-    return readTasks(
-        database_->query(concat("SELECT id, spec, count, flop, ", kindOfTask, " FROM tasks t ORDER BY rowid")));
+    return readTasks(*database_, database_->query(concat("SELECT id, spec, count, flop, ", kindOfTask,
+                                                         " FROM tasks t ORDER BY rowid")));
 }
 
 void Study::requireTask(const std::string& id) const {
     if (!database_->value<std::int64_t>("SELECT 1 FROM tasks WHERE id = ?", id)) {
         throw InputError("unknown_task",
                          {"The study has no task '", id, "'; ", Remedy{Remedy::Listing, {"tasks"}}, " lists them."});
+    }
+}
+
+void Study::requireRoomFor(const std::vector<Task>& added) const {
+    const auto described = [](const Task& task) {
+        const std::optional<Unit>& unit = task.reportedUnit;
+        return !task.isProgram() ? "a kernel's time"
+               : unit            ? concat("a program's ", unit->lessIsBetter ? "least " : "greatest ",
+                               unit->name.empty() ? "score" : unit->name)
+                                 : "a program's least time";
+    };
+    for (const Task& known : tasks()) {
+        const auto same = known.isOperator() ? added.end() : std::ranges::find(added, known.id, &Task::id);
+        if (same != added.end() &&
+            (known.isProgram() != same->isProgram() || known.reportedUnit != same->reportedUnit)) {
+            throw InputError("other_score",
+                             concat("The study's task '", known.id, "' seeks ", described(known), ", and this one ",
+                                    described(*same), "; give it another name, or another study."));
+        }
     }
 }
 
@@ -97,10 +129,12 @@ WorkloadRecord Study::workload(std::int64_t id) const {
     row.readInto(workload.kind, workload.source, workload.hash, workload.options, relative, workload.tasks.skipped,
                  workload.tasks.notices);
     workload.options = shallowJson(workload.options);
-    workload.tasks.tasks = readTasks(database_->query(
-        concat("SELECT t.id, spec, w.count, flop, ", kindOfTask,
-               " FROM workload_tasks w JOIN tasks t ON t.id = w.task_id WHERE w.workload_id = ? ORDER BY w.rowid"),
-        id));
+    workload.tasks.tasks = readTasks(
+        *database_,
+        database_->query(
+            concat("SELECT t.id, spec, w.count, flop, ", kindOfTask,
+                   " FROM workload_tasks w JOIN tasks t ON t.id = w.task_id WHERE w.workload_id = ? ORDER BY w.rowid"),
+            id));
     std::error_code error;
     const fs::path beside = (path_.parent_path() / pathFromText(relative)).lexically_normal();
     // The user's own code is edited, so in a copy of its folder it is the copy that counts.

@@ -55,6 +55,9 @@ public:
     /// Throws InputError unless the study has a task with this id.
     void requireTask(const std::string& id) const;
 
+    /// Throws InputError if it has a task with one of their ids whose results mean something else.
+    void requireRoomFor(const std::vector<Task>& added) const;
+
     /// A model that moved together with the study is given with its new path.
     WorkloadRecord workload(std::int64_t id) const;
 

@@ -8,6 +8,7 @@
 #include "engine/study/study_file.h"
 #include "engine/study/tuner_lock.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/messages/program_messages.h"
 
 #include <algorithm>
 
@@ -39,6 +40,19 @@ void pruneKernels(const Study& study) {
     database.execute(concat("DELETE FROM kernels WHERE trial_id IN (SELECT trial_id", spare,
                             " AND trial_id NOT IN (SELECT value FROM json_each(?)))"),
                      columnOf(kept));
+}
+
+/// Of a file, or of the files in a folder.
+std::uintmax_t bytesAt(const fs::path& place) {
+    std::vector<fs::path> paths = pathsBelow(place);
+    paths.push_back(place);
+    std::uintmax_t bytes = 0;
+    for (const fs::path& path : paths) {
+        std::error_code noFile;
+        const std::uintmax_t size = fs::file_size(path, noFile);
+        bytes += noFile || isLink(path) ? 0 : size;
+    }
+    return bytes;
 }
 
 void addWarnings(const Database& database, const Run& run) {
@@ -77,6 +91,9 @@ StudyWriter::~StudyWriter() {
 
 std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
     Transaction transaction(database(), Transaction::Kind::Write);
+    if (!std::ranges::all_of(workload.tasks.tasks, &Task::isOperator)) {
+        requireRoomFor(workload.tasks.tasks);
+    }
     for (const Task& task : workload.tasks.tasks) {
         database().execute(
             "INSERT INTO tasks (id, spec, count, flop) VALUES (?, ?, ?, ?) "
@@ -260,18 +277,29 @@ void StudyWriter::prune(const ModuleLimits& limits) {
 
     // Winners and baselines first, then every task's fastest, then every task's second fastest, and so on.
     Statement rows = database().query(
-        "SELECT id, module FROM (SELECT id, module, baseline OR id IN (SELECT trial_id FROM kernels) AS needed, "
-        "row_number() OVER (PARTITION BY task_id, conditions_id ORDER BY seconds IS NULL, seconds / drift) AS place "
+        "SELECT id, module, needed, failed FROM (SELECT id, module, seconds IS NULL AS failed, "
+        "baseline OR id IN (SELECT trial_id FROM kernels) AS needed, row_number() OVER (PARTITION BY task_id, "
+        "conditions_id ORDER BY seconds IS NULL, seconds / drift, iif(seconds IS NULL, -id, id)) AS place "
         "FROM trials WHERE module IS NOT NULL) ORDER BY needed DESC, place, id");
     std::set<fs::path> kept;
     std::vector<std::int64_t> dropped;
     std::uintmax_t bytes = 0;
+    std::uintmax_t folderBytes = 0;
+    std::size_t failedFolders = 0;
     while (rows.next()) {
         const auto id = rows.read<std::int64_t>();
         const fs::path name = pathFromText(rows.read<std::string>()).filename();
-        const std::uintmax_t size = fs::file_size(folder / name, error);
-        bytes += error ? 0 : size;
-        if (kept.size() < limits.files && bytes <= limits.bytes) {
+        const auto isNeeded = rows.read<bool>();
+        const auto hasFailed = rows.read<bool>();
+        bool keeps = false;
+        if (name.extension() != programModuleSuffix) {
+            bytes += bytesAt(folder / name);
+            keeps = kept.size() < limits.files && bytes <= limits.bytes;
+        } else if (isNeeded || (hasFailed && ++failedFolders <= limits.failedFolders)) {
+            folderBytes += bytesAt(folder / name);
+            keeps = folderBytes <= limits.folderBytes;
+        }
+        if (keeps || limits.inUse.contains(folder / name)) {
             kept.insert(name);
         } else {
             dropped.push_back(id);

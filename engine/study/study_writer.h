@@ -12,8 +12,11 @@ class TunerLock;
 struct ModuleLimits {
     std::size_t files = 4000;
     std::uintmax_t bytes = std::uintmax_t{256} << 20;
-    /// Modules that no trial names yet, but that are waiting to be timed.
+    /// Modules that are waiting to be timed, or may be again.
     std::set<std::filesystem::path> inUse;
+    /// Of a program's folders, only those of baselines, winners and the latest failures are kept.
+    std::size_t failedFolders = 20;
+    std::uintmax_t folderBytes = std::uintmax_t{2} << 30;
 };
 
 /// A study, open for the one tuner that it may have at a time. Each call commits before it returns, or throws

@@ -17,7 +17,7 @@ constexpr qsizetype mostLineLetters = 2000;
 /// Tried in this order. Each has a message, and may have a file, a line, a column and a severity.
 const std::vector<QRegularExpression>& patterns() {
     static const std::vector<QRegularExpression> all = [] {
-        const QString severity = "(?:fatal |runtime |catastrophic )?(?<severity>error|warning|note|remark)";
+        const QString severity = "(?:fatal |runtime |catastrophic )?(?<severity>[Ee]rror|[Ww]arning|note|remark)";
         const QStringList texts = {
             // gcc and clang; LLVM's tools put their own name, and at times the severity, first
             R"(^(?:[\w.-]+: (?:error: )?){0,2}(?<file>\S.*?):(?<line>\d+)(?::(?<column>\d+))?: )" + severity +
@@ -70,15 +70,23 @@ std::string textOf(const Diagnostic& diagnostic) {
 
 std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
     static const QRegularExpression colour("\x1b\\[[0-9;]*[mK]|\r");
+    // These two put the place and the message on separate lines.
+    static const QRegularExpression rustc(R"(^(error|warning)(?:\[\w+\])?: (.*)\n *--> (.*)$)",
+                                          QRegularExpression::MultilineOption);
+    static const QRegularExpression gfortran(R"(^(\S.*:\d+:\d+):\n(?:(?: .*)?\n){1,6}(?:Fatal )?(Error|Warning): )",
+                                             QRegularExpression::MultilineOption);
+    QString text = QString::fromUtf8(QByteArrayView(log)).remove(colour);
+    text.replace(rustc, R"(\3: \1: \2)").replace(gfortran, R"(\1: \2: )");
     std::vector<Diagnostic> diagnostics;
-    for (const QString& line : QString::fromUtf8(QByteArrayView(log)).remove(colour).split('\n')) {
+    for (const QString& line : text.split('\n')) {
         if (line.startsWith(' ')) { // quoted source, which may look like anything
             continue;
         }
         for (const QRegularExpression& pattern : patterns()) {
             if (const QRegularExpressionMatch match = pattern.match(line.left(mostLineLetters)); match.hasMatch()) {
                 diagnostics.push_back({match.captured("file").toStdString(), match.captured("line").toInt(),
-                                       match.captured("column").toInt(), severityNamed(match.captured("severity")),
+                                       match.captured("column").toInt(),
+                                       severityNamed(match.captured("severity").toLower()),
                                        match.captured("message").trimmed().toStdString()});
                 break;
             }

@@ -29,7 +29,7 @@ std::string placeOf(const Diagnostic& diagnostic);
 /// Such as "blur.c:12:5: error: expected ';'".
 std::string textOf(const Diagnostic& diagnostic);
 
-/// From what gcc, clang, MSVC, LLVM's tools, their linkers or a failed assert printed.
+/// From what gcc, clang, MSVC, gfortran, rustc, LLVM's tools, their linkers or a failed assert printed.
 std::vector<Diagnostic> parseDiagnostics(std::string_view log);
 
 std::optional<Diagnostic> firstError(const std::vector<Diagnostic>& diagnostics);

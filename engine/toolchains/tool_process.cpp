@@ -30,13 +30,8 @@ QProcessEnvironment environmentWith(const NamedTexts& added) {
 
 void start(QProcess& process, const ToolCall& call) {
     const std::vector<QString> words = transformed(call.command, QString::fromStdString);
-    QProcessEnvironment environment = environmentWith(call.environment);
-    if (const std::filesystem::path folder = pathFromText(call.command.front()).parent_path().make_preferred();
-        hostOs() == Os::Windows && folder.is_absolute()) {
-        // GCC's own programs lie elsewhere, and find their DLLs beside it only through the PATH.
-        environment.insert("PATH", QString::fromStdString(pathText(folder)) + ';' + environment.value("PATH"));
-    }
-    process.setProcessEnvironment(environment);
+    process.setProcessEnvironment(
+        environmentWith(environmentFor(pathFromText(call.command.front()), call.environment)));
     process.setWorkingDirectory(QString::fromStdString(pathText(call.folder)));
     process.setProcessChannelMode(QProcess::MergedChannels);
     process.setStandardInputFile(QProcess::nullDevice());
@@ -71,6 +66,14 @@ bool wasKilled(const ExitStatus& status, const std::string& printed) {
     // A shell gives 128 and the number of the signal that ended its command.
     return status.code == 128 + 9 || status.code == 128 + 15 ||
            ofChild.match(QString::fromStdString(printed)).hasMatch();
+}
+
+QStringList toolFolders(const NamedTexts& environment) {
+    QStringList folders = environmentWith(environment).value("PATH").split(QDir::listSeparator(), Qt::SkipEmptyParts);
+    for (const std::filesystem::path& folder : usualToolFolders()) {
+        folders << QString::fromStdString(pathText(folder));
+    }
+    return folders;
 }
 
 } // namespace
@@ -108,13 +111,23 @@ ToolResult runTool(const ToolCall& call) {
 }
 
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment) {
-    QStringList folders = environmentWith(environment).value("PATH").split(QDir::listSeparator(), Qt::SkipEmptyParts);
-    for (const std::filesystem::path& folder : usualToolFolders()) {
-        folders << QString::fromStdString(pathText(folder));
-    }
     const std::filesystem::path given = pathFromText(name);
-    const std::string sought = given.has_parent_path() ? pathText(std::filesystem::absolute(given)) : name;
-    return pathFromText(QStandardPaths::findExecutable(QString::fromStdString(sought), folders).toStdString());
+    // Only a bare name gets the suffixes of PATHEXT.
+    const QStringList folders =
+        given.has_parent_path()
+            ? QStringList(QString::fromStdString(pathText(std::filesystem::absolute(given).parent_path())))
+            : toolFolders(environment);
+    return pathFromText(
+        QStandardPaths::findExecutable(QString::fromStdString(pathText(given.filename())), folders).toStdString());
+}
+
+NamedTexts environmentFor(std::filesystem::path tool, NamedTexts added) {
+    if (hostOs() == Os::Windows && tool.is_absolute()) {
+        // GCC's own programs lie elsewhere, and find their DLLs beside it only through the PATH.
+        const std::string rest = environmentWith(added).value("PATH").toStdString();
+        added.emplace_back("PATH", concat(tool.make_preferred().parent_path(), ";", rest));
+    }
+    return added;
 }
 
 Words splitWords(const std::string& text) {

@@ -42,6 +42,9 @@ ToolResult runTool(const ToolCall& call);
 /// set, or else in usualToolFolders(). Empty if there is none that can be run.
 std::filesystem::path findTool(const std::string& name, const NamedTexts& environment = {});
 
+/// `added`, and then what the tool needs in order to find its own libraries.
+NamedTexts environmentFor(std::filesystem::path tool, NamedTexts added);
+
 /// Split at spaces, except within double quotes.
 Words splitWords(const std::string& text);
 

@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
-#include <sstream>
 
 namespace tw {
 namespace {
@@ -29,6 +28,11 @@ KnobValue valueNamed(const Knob& knob, std::string_view text) {
             return value;
         }
     }
+    constexpr std::ptrdiff_t mostListed = 20;
+    if (knob.isRange && std::ssize(texts) > mostListed) {
+        texts[mostListed / 2] = "...";
+        texts.erase(texts.begin() + mostListed / 2 + 1, texts.end() - 1);
+    }
     throw InputError("unknown_value",
                      concat("'", text, "' is not a value of ", knob.name, "; use one of ", join(texts, ", "), "."));
 }
@@ -47,10 +51,8 @@ KnobValue newValueOf(const Knob& knob, std::string_view text) {
     if (const std::optional<std::int64_t> whole = integerFrom(text); whole && !ofFloats) {
         return *whole;
     }
-    std::istringstream stream{std::string(text)};
-    stream.imbue(std::locale::classic());
-    if (double real = 0; ofFloats && stream >> real && stream.eof()) {
-        return real;
+    if (const std::optional<double> real = numberFrom(text); real && ofFloats) {
+        return *real;
     }
     throw InputError("unknown_value", concat("'", text, "' cannot be a value of ", knob.name, "; give a ",
                                              ofFloats ? "number." : "whole number."));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/text.h"
 #include "engine/trial/trial.h"
 
 #include <string>
@@ -38,6 +39,17 @@ inline constexpr std::string_view code = "code";
 inline constexpr std::string_view rightResults = "right_results";
 /// The trial that was the same in both, and whose result this one has without having run.
 inline constexpr std::string_view sameAs = "same_as";
+
+/// Where the commands of a program that failed were started.
+inline constexpr std::string_view folder = "folder";
+/// By the clock, whatever its score is: its build, one run, its check, and the first answer of a `serve` command.
+inline constexpr std::string_view buildSeconds = "build_seconds";
+inline constexpr std::string_view runSeconds = "run_seconds";
+inline constexpr std::string_view checkSeconds = "check_seconds";
+inline constexpr std::string_view startSeconds = "start_seconds";
+/// "true" if nothing checked its output.
+inline constexpr std::string_view unchecked = "unchecked";
+
 /// What another tuner aimed at, if that was not time alone.
 inline constexpr std::string_view objective = "objective";
 
@@ -53,6 +65,10 @@ inline std::string factOf(const Outcome& outcome, std::string_view name) {
         }
     }
     return {};
+}
+
+inline std::optional<double> numberFactOf(const Outcome& outcome, std::string_view name) {
+    return numberFrom(factOf(outcome, name));
 }
 
 inline void setFact(Outcome& outcome, std::string_view name, std::string value) {

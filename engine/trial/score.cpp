@@ -9,6 +9,43 @@
 
 namespace tw {
 
+namespace {
+
+/// Near zero, values are bent along a hyperbola that comes this close to it. So a positive value stays as it is, and a
+/// negative one becomes a tiny multiple of its inverse, which keeps the ratios on both sides.
+constexpr double bend = 1e-40;
+
+double madePositive(double value) {
+    const double away = std::abs(value) / 2 + std::hypot(value / 2, bend);
+    return value > 0 ? away : bend * bend / away;
+}
+
+/// Undoes the rounding of a cost, so that a program's 1442 is not shown as 1441.9999999999998.
+double asPrinted(double value) {
+    if (std::abs(value) < 1e3 * bend) {
+        return 0;
+    }
+    const double decimals = 14 - std::floor(std::log10(std::abs(value)));
+    const double scale = std::pow(10.0, decimals);
+    return decimals >= 0 && decimals <= 22 ? std::round(value * scale) / scale : value;
+}
+
+} // namespace
+
+double Unit::valueOf(double cost) const {
+    const double value = lessIsBetter ? cost * factor : factor / cost;
+    return ofTime ? value : asPrinted(value - bend * bend / value);
+}
+
+double Unit::costOf(double value) const {
+    const double positive = ofTime ? value : madePositive(value);
+    return lessIsBetter ? positive / factor : factor / positive;
+}
+
+bool isMeaningful(double speedup) {
+    return speedup > 1e-15 && speedup < 1e15;
+}
+
 Score Unit::score(double cost) const {
     return {valueOf(cost), *this};
 }
@@ -27,7 +64,7 @@ Unit Unit::fitting(double cost) const {
 }
 
 std::string Unit::title() const {
-    return isTime() ? concat("Time (", name, ")") : name;
+    return isTime() ? concat("Time (", name, ")") : name.empty() ? "Score" : name;
 }
 
 std::string shortNumber(double value) {
@@ -44,7 +81,7 @@ std::string shortNumber(double value) {
 
 std::string Score::text(NumberWording number) const {
     const Unit shown = unit.fitting(cost());
-    return concat(number(value * (shown.factor / unit.factor)), " ", shown.name);
+    return concat(number(value * (shown.factor / unit.factor)), shown.name.empty() ? "" : " ", shown.name);
 }
 
 Unit unitOf(const Task& task) {

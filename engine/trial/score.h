@@ -10,7 +10,7 @@ struct Score;
 struct Task;
 
 struct Unit {
-    /// Such as "MB/s".
+    /// Such as "MB/s". A program's may be empty.
     std::string name;
     bool lessIsBetter = true;
     /// A value is the cost times this or, where more is better, this over the cost.
@@ -21,8 +21,9 @@ struct Unit {
     static Unit seconds() { return {"s", true, 1, true}; }
     static Unit gflops(double flop) { return {"GFLOPS", false, flop / 1e9, true}; }
 
-    double valueOf(double cost) const { return lessIsBetter ? cost * factor : factor / cost; }
-    double costOf(double value) const { return lessIsBetter ? value / factor : factor / value; }
+    /// A value of zero or less has a positive cost too, in the right order.
+    double valueOf(double cost) const;
+    double costOf(double value) const;
     Score score(double cost) const;
 
     bool isTime() const { return ofTime && lessIsBetter; }
@@ -40,6 +41,10 @@ struct Unit {
 
     bool operator==(const Unit&) const = default;
 };
+
+/// False for the ratio of two costs whose values differ in sign, or of which one is zero. It then only says which is
+/// better.
+bool isMeaningful(double speedup);
 
 /// Three significant digits, without trailing zeros.
 std::string shortNumber(double value);

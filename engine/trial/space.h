@@ -16,6 +16,8 @@ using KnobValue = std::variant<std::int64_t, double, std::string>;
 struct Knob {
     std::string name;
     std::vector<KnobValue> values;
+    /// Its values are many small steps along a scale, so that neighbours should do alike.
+    bool isRange = false;
 };
 
 /// One value for every knob, by name. This is what is stored and sent: it keeps its meaning when a space changes.

@@ -42,6 +42,10 @@ double medianOf(std::span<const double> values) {
     return (order[(order.size() - 1) / 2] + order[order.size() / 2]) / 2;
 }
 
+bool areAllEqual(std::span<const double> values) {
+    return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+}
+
 // The 20% trimmed mean of the rounds' log ratios, with Tukey and McLaughlin's interval. Pairing cancels drift, and
 // trimming removes the rounds that were lucky or disturbed.
 Comparison compareRounds(std::span<const double> first, std::span<const double> second) {
@@ -57,6 +61,10 @@ Comparison compareRounds(std::span<const double> first, std::span<const double> 
     const double ratio = std::exp(centre);
     if (rounds < 3) {
         return {ratio, ratio, true};
+    }
+
+    if (areAllEqual(first) && areAllEqual(second)) {
+        return {first.front() / second.front(), 0, first.front() == second.front()};
     }
 
     const double low = kept.front();

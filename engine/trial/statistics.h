@@ -9,13 +9,15 @@
 namespace tw {
 
 double medianOf(std::span<const double> values);
+bool areAllEqual(std::span<const double> values);
 
 struct Comparison {
     /// The first's time over the second's, so above 1 if the second is faster.
     double ratio = 1;
     /// Half the width of the ratio's 95% confidence interval.
     double error = 0;
-    /// The interval includes 1, the difference is under 1%, or there are too few rounds to tell.
+    /// The interval includes 1, the difference is under 1%, or there are too few rounds to tell. Scores that never
+    /// vary, such as sizes, tie only if they are equal.
     bool tie = true;
 };
 

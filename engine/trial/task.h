@@ -11,6 +11,9 @@
 
 namespace tw {
 
+/// The kind of a task that the user's commands build and run.
+inline constexpr const char* programKind = "program";
+
 /// One distinct kernel to tune.
 struct Task {
     std::string id;
@@ -25,6 +28,7 @@ struct Task {
     std::optional<Unit> reportedUnit;
 
     bool isOperator() const { return kind == "operator"; }
+    bool isProgram() const { return kind == programKind; }
     bool operator==(const Task&) const = default;
 };
 

@@ -35,18 +35,17 @@ void Pipeline::add(std::vector<Attempt> attempts) {
             task.jobs.buildReference(bench_, study_.newModulePath(run_), [this] { --building_; });
         }
         const BuildModule request = task.jobs.tunable().buildRequest(added.config, study_.newModulePath(run_));
-        if (&added == attempts.data() && timing_ == 0 && !request.kernel && !request.gpu) {
+        if (&added == attempts.data() && timing_ == 0 && request.isOfOperator()) {
             bench_.prepare(request.spec, task.task.id);
         }
         Attempt& attempt = attempts_.emplace_back(std::move(added));
         attempt.module = request.module;
         ++building_;
-        task.jobs.build(bench_, request, task.jobs.terms().options.buildTimeoutSeconds,
-                        [this, &attempt](BuildReply reply) {
-                            attempt.built = std::move(reply);
-                            attempt.builtOnFullDisk = isDiskFull(study_.path());
-                            --building_;
-                        });
+        task.jobs.build(bench_, request, task.jobs.buildTimeoutSeconds(), [this, &attempt](BuildReply reply) {
+            attempt.built = std::move(reply);
+            attempt.builtOnFullDisk = isDiskFull(study_.path());
+            --building_;
+        });
     }
 }
 

@@ -15,10 +15,13 @@ using Origin = Attempt::Origin;
 
 bool isOwedARetry(const Study& study, const TaskRun& task, const TrialRecord& record) {
     const Status status = record.trial.outcome.status;
+    // What a program needs, such as a tool or its input, may have come since.
+    if (record.trial.baseline && task.task.isProgram()) {
+        return true;
+    }
     if (record.timeoutSeconds) {
         const bool ofBuild = status == Status::BuildTimeout;
-        return (ofBuild ? task.jobs.terms().options.buildTimeoutSeconds : task.jobs.runTimeoutSeconds()) >
-               *record.timeoutSeconds;
+        return (ofBuild ? task.jobs.buildTimeoutSeconds() : task.jobs.runTimeoutSeconds()) > *record.timeoutSeconds;
     }
     return status != Status::WrongResult && status != Status::InvalidConfig && !record.retryOf &&
            factOf(study.trial(record.trial.id)->outcome, fact::endedBy) == "outside";
@@ -78,7 +81,7 @@ void Planner::takeInHistory(const Study& study, TaskRun& task) {
     std::map<std::int64_t, const TrialRecord*> failures;
     for (const TrialRecord& record : history) {
         const Trial& trial = record.trial;
-        task.count(trial);
+        task.count(study, trial);
         const std::optional<double> seconds =
             mayWin(trial.config, task.task, terms_.conditions) ? record.steadySeconds() : std::nullopt;
         task.proposer.observe(trial.config, seconds);

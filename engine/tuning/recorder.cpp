@@ -25,13 +25,19 @@ Message handTrialNews(const Trial& trial, const Task& task, std::optional<double
         return {start, "failed (", nameOf(trial.outcome.status), "): ", storedMessage(trial.outcome.message)};
     }
     const Unit unit = unitOf(task).measured();
-    return {start, "took ", unit.score(*trial.seconds).text(),
-            bestBefore ? "; the best before it took " + unit.score(*bestBefore).text() : "", "."};
+    const char* verb = unit.ofTime ? "took " : "scored ";
+    return {start, verb, unit.score(*trial.seconds).text(),
+            bestBefore ? concat("; the best before it ", verb, unit.score(*bestBefore).text()) : "", "."};
 }
 
 /// Counts a trial of this run.
-bool isHopelessAfter(TaskRun& task, const Outcome& outcome) {
+bool isHopelessAfter(TaskRun& task, const Trial& trial) {
     constexpr int enoughFailures = 6;
+    const Outcome& outcome = trial.outcome;
+    // A program's limits follow its baseline, and each further trial may cost hours.
+    if (task.task.isProgram() && trial.baseline && !outcome.ok()) {
+        return true;
+    }
     if (!factOf(outcome, noReferenceFact).empty() || (!outcome.ok() && !task.jobs.tunable().canCheck())) {
         return true;
     }
@@ -56,8 +62,12 @@ void Recorder::record(Attempt& attempt) {
     const bool contended = attempt.measured && attempt.measured->conditions.contended;
     if (attempt.measured) {
         takeMeasurement(record, attempt);
-    } else if (trial.outcome.status == Status::BuildTimeout) {
-        record.timeoutSeconds = task.jobs.terms().options.buildTimeoutSeconds;
+    }
+    if (task.task.isProgram()) {
+        trial.module = attempt.module; // What a failed build has left may tell why.
+    }
+    if (trial.outcome.status == Status::BuildTimeout) {
+        record.timeoutSeconds = task.jobs.buildTimeoutSeconds();
     }
     if (!trial.outcome.ok() && (attempt.builtOnFullDisk || isDiskFull(study_.path()))) {
         refuseFullDisk(study_.path());
@@ -114,6 +124,7 @@ void Recorder::takeMeasurement(TrialRecord& record, Attempt& attempt) {
         clock_.profile["check"] -= timed;
         clock_.profile["time"] += timed;
     }
+    attempt.task->contest.isExact = reply.isExact;
     Trial& trial = record.trial;
     trial.outcome = joined(std::move(trial.outcome), std::move(reply.outcome));
     trial.seconds = reply.seconds;
@@ -131,12 +142,13 @@ void Recorder::takeMeasurement(TrialRecord& record, Attempt& attempt) {
 
 void Recorder::count(TaskRun& task, const TrialRecord& record) {
     const Trial& trial = record.trial;
-    task.count(trial);
+    task.count(study_, trial);
     ++tally_.trials;
     tally_.untimed += factOf(trial.outcome, fact::sameAs).empty() ? 0 : 1;
     tally_.retries += record.retryOf ? 1 : 0;
     tally_.lastTask = &task;
     tally_.lastSeconds = trial.seconds;
+    tally_.lastLog = trial.outcome.log;
     if (trial.seconds) {
         task.contest.verified = false;
     } else {
@@ -146,9 +158,11 @@ void Recorder::count(TaskRun& task, const TrialRecord& record) {
 
     // Trials that were already on other devices do not take the decision back, unless one succeeds.
     const bool wasHopeless = task.hopeless;
-    task.hopeless = isHopelessAfter(task, trial.outcome) || (wasHopeless && !trial.seconds);
+    task.hopeless = isHopelessAfter(task, trial) || (wasHopeless && !trial.seconds);
     if (task.hopeless && !wasHopeless) {
-        notices_.warn({"Stopped tuning ", task.task.id, ", whose first trials all failed alike (",
+        notices_.warn({"Stopped tuning ", task.task.id,
+                       trial.baseline && task.task.isProgram() ? ", whose baseline failed ("
+                                                               : ", whose first trials all failed alike (",
                        nameOf(trial.outcome.status), "): ", storedMessage(trial.outcome.message)});
     }
 }

@@ -12,9 +12,10 @@ struct Tally {
     std::int64_t retries = 0;
     /// Those that took the result of a trial with the same code.
     std::int64_t untimed = 0;
-    /// The latest trial's task and time.
+    /// The latest trial's task, time and log.
     const TaskRun* lastTask = nullptr;
     std::optional<double> lastSeconds;
+    std::string lastLog;
     /// To explain a run in which nothing succeeded.
     std::optional<Outcome> lastFailure;
 };

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/results/overall_gain.h"
 #include "engine/study/live_tables.h"
+#include "engine/trial/messages/bounded_log.h"
 #include "engine/tuning/machine.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/steering/live_run.h"
@@ -195,6 +196,10 @@ void RunLoop::publish() {
                  .queued = search_.queued(),
                  .workers = bench_.workers(),
                  .devices = bench_.deviceStatuses()};
+    if (terms_.isOfProgram()) {
+        const std::string running = bench_.printedSoFar();
+        progress_.output = lastLinesOf(running.empty() ? tally().lastLog : running, 4096);
+    }
     const std::optional<Estimate> estimate = describeTasks();
     publishRun(study_, run_, jsonOf(progress_), bench_.takeSpans(), estimate);
     progressed_(progress_);
@@ -234,10 +239,12 @@ void RunLoop::accountForTasks() {
     const auto failed = count([](const TaskRun& task) { return task.isTried() && !task.contest.bestSeconds(); });
     if (failed > 0 && failed == count(&TaskRun::isTried)) {
         const std::optional<Outcome>& failure = tally().lastFailure;
-        throw WorkError(
-            "no_trial_succeeded",
-            failure ? Message("No trial succeeded (", nameOf(failure->status), "): ", storedMessage(failure->message))
-                    : Message("No trial has succeeded; the failed trials give the causes."));
+        const std::string printed = failure && terms_.isOfProgram() ? lastLinesOf(trimmed(failure->log), 1000) : "";
+        throw WorkError("no_trial_succeeded",
+                        failure ? Message("No trial succeeded (", nameOf(failure->status),
+                                          "): ", storedMessage(failure->message), printed.empty() ? "" : outputHeading,
+                                          printed)
+                                : Message("No trial has succeeded; the failed trials give the causes."));
     }
     if (const auto missed = count([](const TaskRun& task) { return !task.isTried() && !task.skipped; }); missed > 0) {
         notices_.warn({"The budget ended before ", missed, " of ", tasks.size(),

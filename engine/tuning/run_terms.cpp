@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/power.h"
 #include "engine/base/text.h"
+#include "engine/study/study.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
 
@@ -40,8 +41,18 @@ TimingOptions timingFor(const Study& study, const WorkloadRecord& workload, cons
 
 } // namespace
 
+void requireFitDevice(const WorkloadRecord& workload, const TuningOptions& options) {
+    if (workload.kind == programKind && options.device != localDeviceKey) {
+        throw InputError("device_conflict",
+                         {"A program's commands run on this machine; leave out ", theOption("device"),
+                          ", and start them with ssh or srun to reach another."});
+    }
+}
+
 RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const TuningOptions& options, Bench& bench,
                   const DeviceInfo& device) {
+    requireFitDevice(workload, options);
+    study.requireRoomFor(workload.tasks.tasks);
     const Workload& kind = workloadNamed(workload.kind);
     const Target target = targetFor(device, options);
     const TimingOptions timing = timingFor(study, workload, options);
@@ -58,7 +69,7 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
     const RunConditions conditions{.device = named.machine,
                                    .cpu = need ? gpu.identity() : device.cpu,
                                    .target = target,
-                                   .threads = need ? 1 : options.threads,
+                                   .threads = need || workload.kind == programKind ? 1 : options.threads,
                                    .generator = kind.fingerprint(study, workload, tools),
                                    .timing = timing.cache == CacheMode::ColdWeights ? "model"
                                                                                     : std::string(nameOf(timing.cache)),

@@ -24,8 +24,8 @@ bool Search::step(bool pausing) {
     if (settling_ && bouts_.advance(*settling_)) {
         finishSettling();
         // Again at ever longer intervals, since the first may fall in a busy spell.
-        if (planner_.searches() && !terms_.conditions.onGpu() && clock_.elapsed() >= nextLimitsAt_ &&
-            !planner_.isOver() && !pausing) {
+        if (planner_.searches() && !terms_.conditions.onGpu() && !terms_.isOfProgram() &&
+            clock_.elapsed() >= nextLimitsAt_ && !planner_.isOver() && !pausing) {
             nextLimitsAt_ = std::max(4 * clock_.elapsed(), 15.0);
             limits_ = Limits::OtherLayersDue;
         }
@@ -116,7 +116,6 @@ void Search::startSettling(TaskRun& task) {
 }
 
 void Search::finishSettling() {
-    constexpr std::int64_t trialsBetweenPrunings = 500;
     std::vector<Attempt> batch = settling_->finish();
     settling_.reset();
     const double settlingSeconds = charge() / static_cast<double>(batch.size());
@@ -125,10 +124,25 @@ void Search::finishSettling() {
         planner_.learnFrom(attempt);
     }
     renewFloor(*batch.front().task);
-    if (tally().trials - prunedAtTrial_ >= trialsBetweenPrunings) {
-        study_.prune({.inUse = pipeline_.modules()});
-        prunedAtTrial_ = tally().trials;
+    pruneIfDue(*batch.front().task);
+}
+
+void Search::pruneIfDue(TaskRun& task) {
+    constexpr std::int64_t trialsBetweenPrunings = 500;
+    // One folder of a program may hold a whole build tree.
+    constexpr double secondsBetweenPruningFolders = 1;
+    const bool isProgram = task.task.isProgram();
+    if (tally().trials - prunedAtTrial_ < trialsBetweenPrunings &&
+        (!isProgram || clock_.elapsed() - prunedAt_ < secondsBetweenPruningFolders)) {
+        return;
     }
+    ModuleLimits limits{.inUse = pipeline_.modules()};
+    for (const std::int64_t trial : isProgram ? task.contest.board.trials() : std::vector<std::int64_t>()) {
+        limits.inUse.insert(task.contest.board.find(trial)->module);
+    }
+    study_.prune(limits);
+    prunedAtTrial_ = tally().trials;
+    prunedAt_ = clock_.elapsed();
 }
 
 void Search::findLimits() {

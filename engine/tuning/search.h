@@ -42,6 +42,7 @@ private:
     TaskRun* taskToSettle(bool pausing);
     void startSettling(TaskRun& task);
     void finishSettling();
+    void pruneIfDue(TaskRun& task);
     void findLimits();
     void renewFloor(TaskRun& task);
     double charge();
@@ -67,6 +68,7 @@ private:
     double chargedAt_ = 0;
     double buildingSince_ = 0;
     std::int64_t prunedAtTrial_ = 0;
+    double prunedAt_ = 0;
 };
 
 } // namespace tw

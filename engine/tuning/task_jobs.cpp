@@ -1,8 +1,10 @@
 #include "engine/tuning/task_jobs.h"
 
+#include "engine/study/study.h"
 #include "engine/trial/facts.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tw {
 
@@ -35,7 +37,8 @@ MeasureRequest TaskJobs::measure(KernelModule module) const {
             .module = std::move(module),
             .timing = terms_.timing,
             .timeoutSeconds = runTimeoutSeconds(),
-            .call = tunable_->call()};
+            .call = tunable_->call(),
+            .program = scoring()};
 }
 
 RetimeRequest TaskJobs::retime(std::vector<KernelModule> modules) const {
@@ -45,10 +48,47 @@ RetimeRequest TaskJobs::retime(std::vector<KernelModule> modules) const {
             .timing = terms_.timing,
             // They have all met the limit once; a near miss now should not cost the verdict.
             .timeoutSeconds = std::max(10.0, 2 * runTimeoutSeconds()),
-            .call = tunable_->call()};
+            .call = tunable_->call(),
+            .program = scoring()};
+}
+
+std::optional<ProgramScoring> TaskJobs::scoring() const {
+    std::optional<ProgramScoring> scoring = tunable_->scoring();
+    if (scoring) {
+        scoring->buildLimitSeconds = buildTimeoutSeconds();
+        scoring->checkLimitSeconds = limitAfterBaseline(fact::checkSeconds, 10, 10);
+        scoring->startLimitSeconds = baselineOutcome_ ? limitAfterBaseline(fact::startSeconds, 4, 2) : 60;
+    }
+    return scoring;
+}
+
+void TaskJobs::noteBaseline(const Trial& trial) {
+    if (trial.baseline && trial.seconds) {
+        baselineSeconds_ = task_.reportedUnit ? numberFactOf(trial.outcome, fact::runSeconds) : trial.seconds;
+        baselineOutcome_ = Outcome{.facts = trial.outcome.facts};
+    }
+}
+
+void TaskJobs::noteBaseline(const Study& study, const Trial& trial) {
+    noteBaseline(trial.baseline && task_.isProgram() ? study.trial(trial.id).value() : trial);
+}
+
+double TaskJobs::limitAfterBaseline(std::string_view fact, double factor, double least) const {
+    constexpr double weekSeconds = 7 * 86400;
+    return baselineOutcome_ ? std::max(least, std::ceil(factor * numberFactOf(*baselineOutcome_, fact).value_or(0)))
+                            : weekSeconds;
+}
+
+double TaskJobs::buildTimeoutSeconds() const {
+    // The baseline was built alone, and the others share the cores.
+    return terms_.options.buildTimeoutSeconds.value_or(
+        task_.isProgram() ? limitAfterBaseline(fact::buildSeconds, 20, 60) : 10);
 }
 
 double TaskJobs::runTimeoutSeconds() const {
+    if (task_.isProgram()) {
+        return terms_.options.runTimeoutSeconds.value_or(limitAfterBaseline(fact::runSeconds, 10, 10));
+    }
     // Before the baseline has a time, suppose that it is a slow one.
     constexpr double slowFlops = 5e9;
     const double baseline = baselineSeconds_.value_or(static_cast<double>(task_.flop.value_or(0)) / slowFlops);
@@ -56,7 +96,7 @@ double TaskJobs::runTimeoutSeconds() const {
 }
 
 double TaskJobs::patientBuildSeconds() const {
-    return std::max(terms_.options.buildTimeoutSeconds, 60.0);
+    return std::max(buildTimeoutSeconds(), 60.0);
 }
 
 Outcome joined(Outcome built, Outcome ran) {
@@ -65,7 +105,7 @@ Outcome joined(Outcome built, Outcome ran) {
         ran.facts.insert(ran.facts.begin(), built.facts.begin(), built.facts.end());
         return ran;
     }
-    for (const std::string_view name : {compileFact, fact::code}) {
+    for (const std::string_view name : {compileFact, fact::code, fact::buildSeconds}) {
         if (std::string known = factOf(built, name); !known.empty()) {
             setFact(ran, name, std::move(known));
         }

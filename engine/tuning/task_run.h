@@ -39,9 +39,9 @@ struct TaskRun {
     bool isTried() const { return contest.lastTrial != 0; }
 
     /// Notes that a trial of any run exists.
-    void count(const Trial& trial) {
+    void count(const Study& study, const Trial& trial) {
         contest.lastTrial = std::max(contest.lastTrial, trial.id);
-        jobs.noteBaseline(trial);
+        jobs.noteBaseline(study, trial);
     }
 };
 

@@ -21,6 +21,7 @@ public:
           opened_(request, Notices(listener.noticed)) {}
 
     void run(const BenchMaker& benchMaker) {
+        requireFitDevice(opened_.workload, opened_.options);
         BenchPlan plan = benchPlanFor(opened_.options);
         plan.preferredCpu = lastCpuOf(study_, opened_.options.device);
         plan.study = study_.path();
@@ -185,16 +186,22 @@ private:
         }
 
         study_.prune(); // What a killed run left.
+        if (!terms.isOfProgram()) {
+            requireSoundStages(errands, conditions);
+        }
+        loop->begin(device);
+        isFirstRun_ = isFirstRun_ && request_.triesOnly;
+        failedStarts_ = 0;
+        listener_.started({study_.path(), loop->stored(), terms.workload.tasks});
+    }
+
+    void requireSoundStages(Errands& errands, const RunConditions& conditions) {
         const Run unstored{.conditions = conditions};
         const BuildModule knownGood =
             knownGoodBuild(conditions.target, conditions.threads, study_.newModulePath(unstored));
         if (const StageReport last = tryKnownGoodKernel(errands, knownGood).back(); !last.ok) {
             throw WorkError(last.errorCode(), last.message);
         }
-        loop->begin(device);
-        isFirstRun_ = isFirstRun_ && request_.triesOnly;
-        failedStarts_ = 0;
-        listener_.started({study_.path(), loop->stored(), terms.workload.tasks});
     }
 
     DeviceInfo greet(Errands& errands, RunClock& clock) const {
@@ -222,8 +229,10 @@ private:
         if (!request_.budget.empty()) {
             return {request_.budget};
         }
-        const Budget fallback = defaultBudget(opened_.workload.tasks.tasks.size());
-        notices.inform({"No budget was named, so this run takes ", durationText(*fallback.seconds), "."});
+        const Budget fallback = defaultBudget(opened_.workload.tasks.tasks);
+        notices.inform({"No budget was named, so this run takes ",
+                        fallback.seconds ? durationText(*fallback.seconds) : countText(*fallback.trials, "trial"),
+                        "."});
         return {fallback};
     }
 

@@ -60,20 +60,20 @@ public:
     }
 
     void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) override {
-        if (!request.gpu) {
+        if (request.kernel || request.isOfOperator()) {
             request.function = buildFunction(request.kernel ? BuildInput::Source : BuildInput::Operator, request.target,
                                              request.kernel ? request.kernel->compiler : "");
         }
         if (request.kernel || request.gpu) {
             (request.gpu ? request.gpu->surroundings : request.kernel->surroundings) += setupIdentity_;
         }
-        startBuilders();
+        nameBuilders();
         builderLog_.submitted(++lastJob_, {"build", task});
         const Built built = [this, job = lastJob_, done](BuildReply reply) {
             keep(builderLog_.ended(job, !reply.outcome.ok()));
             deliver([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
         };
-        request.gpu ? buildForGpu(request, timeoutSeconds, built) : builders_->build(request, timeoutSeconds, built);
+        request.gpu ? buildForGpu(request, timeoutSeconds, built) : builders().build(request, timeoutSeconds, built);
     }
 
     void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) override {
@@ -120,8 +120,10 @@ public:
         if (builders_) {
             builders_->cancelAll();
         }
-        if (gpuBuilders_) {
-            gpuBuilders_->cancelAll();
+        for (std::optional<Device>* others : {&gpuBuilders_, &programs_}) {
+            if (*others) {
+                (*others)->cancelAll();
+            }
         }
         if (pool_) {
             pool_->cancelAll();
@@ -160,6 +162,10 @@ public:
         return all;
     }
 
+    std::string printedSoFar() const override {
+        return concat(builders_ ? builders_->printedSoFar() : "", programs_ ? programs_->printedSoFar() : "");
+    }
+
     std::vector<WorkerSpan> takeSpans() override {
         const std::deque<WorkerSpan> spans = std::exchange(spans_, {});
         return {spans.begin(), spans.end()};
@@ -186,11 +192,29 @@ private:
         }
     }
 
-    void startBuilders() {
-        if (builders_) {
+    BuildPool& builders() {
+        if (!builders_) {
+            builders_.emplace(jobs_, failureHandler()).warmUp();
+        }
+        return *builders_;
+    }
+
+    /// The one of this machine's workers that times such a request.
+    Device& localDeviceFor(const RunRequest& request) {
+        const auto* one = std::get_if<MeasureRequest>(&request);
+        const auto* several = std::get_if<RetimeRequest>(&request);
+        const bool isOfProgram = one != nullptr ? one->program.has_value() : several != nullptr && several->program;
+        if (isOfProgram && !programs_) {
+            programs_.emplace(failureHandler(),
+                              WorkerCommand{localBuilder().program, {std::string(programRunnerArgument)}});
+        }
+        return isOfProgram ? *programs_ : *local_;
+    }
+
+    void nameBuilders() {
+        if (std::exchange(hasNamedBuilders_, true)) {
             return;
         }
-        builders_.emplace(jobs_, failureHandler()).warmUp();
         std::vector<std::string> names;
         for (int number = 1; number <= jobs_; ++number) {
             names.push_back(concat("builder ", number));
@@ -265,7 +289,7 @@ private:
         if (pool_) {
             pool_->submit(request, device, answered, [this, job](int member) { deviceLog_.began(job, member); });
         } else {
-            local_->submit(request, answered);
+            localDeviceFor(request).submit(request, answered);
         }
     }
 
@@ -297,6 +321,7 @@ private:
     /// Timings that wait for the turn.
     std::vector<std::function<void()>> postponed_;
     std::uint64_t lastJob_ = 0;
+    bool hasNamedBuilders_ = false;
     WorkerLog builderLog_;
     WorkerLog deviceLog_;
     std::deque<WorkerSpan> spans_;
@@ -305,7 +330,8 @@ private:
     std::optional<WorkFolder> driverCache_;
     std::optional<BuildPool> builders_;
     std::optional<Device> gpuBuilders_;
-    /// One of these two does the timing.
+    std::optional<Device> programs_;
+    /// One of these two times kernels.
     std::optional<Device> local_;
     std::optional<DevicePool> pool_;
 };

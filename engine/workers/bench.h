@@ -75,6 +75,8 @@ public:
     virtual std::vector<DeviceStatus> deviceStatuses() const { return {}; }
     /// Builders first.
     virtual std::vector<WorkerProgress> workers() const { return {}; }
+    /// What the command of a program's trial that is under way has printed, or its end.
+    virtual std::string printedSoFar() const { return {}; }
     /// The jobs that have ended since the last call, or the latest thousands of them.
     virtual std::vector<WorkerSpan> takeSpans() { return {}; }
 

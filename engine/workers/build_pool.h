@@ -22,6 +22,7 @@ public:
 
     void cancelAll() { pool_.cancelAll(); }
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
+    std::string printedSoFar() const { return pool_.printedSoFar(); }
 
 private:
     WorkerPool pool_;

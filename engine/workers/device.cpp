@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/trial/facts.h"
+#include "engine/trial/messages/announcements.h"
 #include "engine/trial/operator.h"
 #include "engine/workers/programs.h"
 
@@ -23,9 +24,12 @@ double preparationSeconds(const std::string& spec) {
     }
 }
 
-/// An own kernel's reference may be called twice.
+/// An own kernel's reference may be called twice. A program has several limits, which its worker holds.
 template <typename Request>
 double preparationSecondsFor(const Request& request) {
+    if (request.program) {
+        return HUGE_VAL;
+    }
     return request.call ? graceSeconds + (request.call->gpu ? 4 * secondsAfterGpuReset : 0) +
                               2 * referenceLimitSeconds(*request.call, request.timeoutSeconds)
                         : preparationSeconds(request.spec);
@@ -79,7 +83,7 @@ RunReply replyTo(const RunRequest& request, const JobResult& result) {
 
 Outcome lossOf(const JobResult& result, const WorkError& error) {
     const Status status = result.end == JobResult::End::TimedOut ? Status::RunTimeout : Status::Crash;
-    Outcome outcome{status, Phase::Load, error.what(), result.log};
+    Outcome outcome{status, Phase::Load, error.what(), announcementsIn(result.log).rest};
     if (result.end == JobResult::End::Died) {
         setFact(outcome, fact::endedBy, "outside");
     }

@@ -31,6 +31,7 @@ public:
     /// Cancelling a running request costs the references that the runner has computed.
     void cancelAll() { pool_.cancelAll(); }
     int unfinishedJobs() const { return pool_.unfinishedJobs(); }
+    std::string printedSoFar() const { return pool_.printedSoFar(); }
 
 private:
     WorkerPool pool_;

@@ -30,6 +30,8 @@ public:
     int jobsDone() const { return jobsDone_; }
     bool hasTimedOut() const { return loss_.end == JobResult::End::TimedOut; }
 
+    std::string latestLog() const { return log_.latest() + logTail_; }
+
     void run(std::string_view frame, double timeoutSeconds);
 
     /// Call it every Deadline::pollSeconds unless the worker is idle. No event comes from within it.

@@ -1,6 +1,7 @@
 #include "engine/workers/worker_pool.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/messages/announcements.h"
 #include "engine/workers/worker.h"
 
 #include <algorithm>
@@ -38,6 +39,11 @@ void WorkerPool::cancelAll() {
 int WorkerPool::unfinishedJobs() const {
     return static_cast<int>(std::ssize(waiting_) +
                             std::ranges::count_if(seats_, [](const Seat& seat) { return seat.job.has_value(); }));
+}
+
+std::string WorkerPool::printedSoFar() const {
+    const auto busy = std::ranges::find_if(seats_, [](const Seat& seat) { return seat.job.has_value(); });
+    return busy == seats_.end() ? "" : announcementsIn(busy->worker->latestLog()).printed;
 }
 
 std::vector<std::int64_t> WorkerPool::workerProcessIds() const {

@@ -70,6 +70,8 @@ public:
 
     /// Jobs waiting or running.
     int unfinishedJobs() const;
+    /// The end of what a running job's command has printed, as its worker announced it.
+    std::string printedSoFar() const;
     std::vector<std::int64_t> workerProcessIds() const;
 
 private:

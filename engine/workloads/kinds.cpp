@@ -5,6 +5,7 @@
 #include "engine/workloads/model/model_workload.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/picks.h"
+#include "engine/workloads/program/program_workload.h"
 #include "engine/workloads/source/source_workload.h"
 #include "engine/workloads/staleness.h"
 
@@ -15,7 +16,8 @@ namespace {
 
 /// The first that accepts a source reads it. The operator's kind accepts any `word:...`, and the model's anything.
 const std::vector<const Workload*>& kinds() {
-    static const std::vector<const Workload*> all = {&sourceWorkload(), &operatorWorkload(), &modelWorkload()};
+    static const std::vector<const Workload*> all = {&sourceWorkload(), &programWorkload(), &operatorWorkload(),
+                                                     &modelWorkload()};
     return all;
 }
 

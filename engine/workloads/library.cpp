@@ -70,7 +70,8 @@ ExportedKernel exportedKernel(const Pick& pick, std::string prefix) {
             .winner = pick.isWinner,
             .seconds = pick.trial.seconds,
             .speed = pick.trial.seconds ? resultText(pick.task, *pick.trial.seconds) : "",
-            .verdict = verdictText(pick)};
+            .verdict = verdictText(pick),
+            .unit = unitOf(pick.task).measured()};
 }
 
 std::string descriptionOf(const ExportedKernel& kernel) {

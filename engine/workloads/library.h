@@ -76,6 +76,7 @@ struct ExportedKernel {
     std::string verdict;
     /// Where a library has a kernel for each size, the calls that this one may serve.
     std::string serves;
+    Unit unit = Unit::seconds();
 };
 
 ExportedKernel exportedKernel(const Pick& pick, std::string prefix);

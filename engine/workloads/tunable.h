@@ -58,6 +58,9 @@ public:
     /// This and buildRequest() throw WorkError if no result could be trusted.
     virtual std::optional<KernelCall> call() const { return std::nullopt; }
 
+    /// In place of that for a program, but for the limits.
+    virtual std::optional<ProgramScoring> scoring() const { return std::nullopt; }
+
     /// Whether checking needs a module that is not built yet. It goes beside `sibling`, which is any module's path.
     virtual bool lacksReference() const { return false; }
     virtual BuildModule referenceRequest(const std::filesystem::path& /*sibling*/) const { return {}; }

@@ -33,8 +33,8 @@ Cells sideBySideCells(const QString& name, const QString& one, const QString& ot
             {.text = other, .color = color, .stress = stress}};
 }
 
-QString ratioText(const TrialEntry& one, const TrialEntry& other) {
-    if (!one.seconds || !other.seconds || one.task != other.task || one.id == other.id) {
+QString ratioText(const TrialEntry& one, const TrialEntry& other, const Unit& unit) {
+    if (!one.seconds || !other.seconds || one.task != other.task || one.id == other.id || !unit.ofTime) {
         return {};
     }
     return QString(" Trial %1 ran at %2 the speed of trial %3, as first timed.")
@@ -107,8 +107,8 @@ private:
         const QString differences = QString("They differ in %1 of %2.")
                                         .arg(countText(std::ranges::count_if(pairs, &analysis::KnobPair::differs)),
                                              countText(std::ssize(pairs), "knob"));
-        showBody("Two trials",
-                 left == right ? "Both sides are one trial. Select another." : differences + ratioText(one, other));
+        showBody("Two trials", left == right ? "Both sides are one trial. Select another."
+                                             : differences + ratioText(one, other, data.measuredUnit()));
     }
 
     Subject* subject_;

@@ -37,9 +37,13 @@ void RetimeLine::offer(const TrialEntry& one, const TrialEntry& other) {
 void RetimeLine::start() {
     timing_ = offered_;
     present();
-    QObject* context = job_.restart();
+    controller_->whenTrusted(
+        job_.restart(), [this] { timeInTurn(); }, [this](const QString& problem) { finish(Answer{problem, true}); });
+}
+
+void RetimeLine::timeInTurn() {
     fetchInBackground(
-        context,
+        job_.context(),
         [request = RetimingRequest{.study = controller_->file(), .trials = offered_, .watcher = job_.watcher()}] {
             return retime(request);
         },

@@ -32,6 +32,7 @@ private:
     };
 
     void start();
+    void timeInTurn();
     void finish(const std::optional<Answer>& answer);
     void present();
 

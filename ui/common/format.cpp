@@ -55,10 +55,6 @@ QString epilogueText(const Epilogue& epilogue) {
            activations.at(epilogue.activation) + addAt(Residual::AfterActivation);
 }
 
-std::string localNumber(double value) {
-    return roundedText(value).toStdString();
-}
-
 } // namespace
 
 QString qtText(std::string_view text) {
@@ -80,6 +76,10 @@ std::filesystem::path enginePath(const QString& path) {
 QString roundedText(double value) {
     const double magnitude = value == 0 ? 2 : std::floor(std::log10(std::abs(value) / 0.9995));
     return QLocale().toString(value, 'f', static_cast<int>(std::clamp(2 - magnitude, 0.0, 6.0)));
+}
+
+std::string localNumber(double value) {
+    return roundedText(value).toStdString();
 }
 
 QString countText(std::int64_t count) {
@@ -140,6 +140,9 @@ QString percentText(double fraction) {
 }
 
 QString gainText(double speedup) {
+    if (!isMeaningful(speedup)) {
+        return speedup > 1 ? "better" : "worse";
+    }
     return (speedup < 10 ? QLocale().toString(speedup, 'f', 2) : roundedText(speedup)) + "×";
 }
 
@@ -160,7 +163,7 @@ QString shortSpecOf(const Task& task) {
 
 TaskName taskName(const Task& task) {
     if (!task.isOperator()) {
-        return {qtText(task.id), "your kernel"};
+        return {qtText(task.id), task.isProgram() ? "your program" : "your kernel"};
     }
     try {
         const Operator op = parseOperator(task.spec);

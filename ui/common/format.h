@@ -16,6 +16,8 @@ std::filesystem::path enginePath(const QString& path);
 
 /// Three significant digits, and never an exponent.
 QString roundedText(double value);
+/// The same as a NumberWording.
+std::string localNumber(double value);
 QString countText(std::int64_t count);
 /// "1 trial", "12 trials".
 QString countText(std::int64_t count, const QString& noun);

@@ -6,6 +6,7 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
+#include "engine/workloads/program/program_text.h"
 #include "ui/features.h"
 #include <QClipboard>
 #include <QGuiApplication>
@@ -61,6 +62,12 @@ void installExportCommands(Workbench& bench) {
                       copyAs("flags", "flags"), hasMacros});
     bench.addCommand({edit, "copyJson", "Copy as &JSON", {}, copyAs("config", "JSON"), hasConfig});
     bench.addCommand({edit, "copyCMake", "Cop&y as CMake", {}, copyAs("cmake", "CMake"), hasMacros});
+    bench.addCommand({edit,
+                      "copyCommands",
+                      "Copy as C&ommands",
+                      {},
+                      copyAs(usualShell() == Shell::Sh ? "sh" : "powershell", "commands"),
+                      [controller, hasConfig] { return hasConfig() && controller->data()->isOfProgram(); }});
     bench.addCommand({edit,
                       "exportTrial",
                       "E&xport This Trial…",

@@ -103,8 +103,13 @@ private:
             }
             const QString obstacle =
                 format.obstacle ? qtText(format.obstacle(data.runs(), data.workload())) : QString();
-            const QString meaning = obstacle.isEmpty() ? qtText(format.meaning) : obstacle;
-            auto* choice = named(new QRadioButton(qtText(format.title)), format.name.c_str(), qtText(format.title));
+            const bool isOfProgram = format.name == "library" && data.isOfProgram();
+            const QString title = isOfProgram ? "The winner" : qtText(format.title);
+            const QString meaning =
+                !obstacle.isEmpty() ? obstacle
+                : isOfProgram ? "Its commands for sh and PowerShell, JSON, a header, a CMake cache and its templates."
+                              : qtText(format.meaning);
+            auto* choice = named(new QRadioButton(title), format.name.c_str(), title);
             choice->setAccessibleDescription(meaning);
             choice->setEnabled(obstacle.isEmpty());
             if (obstacle.isEmpty()) {
@@ -212,7 +217,8 @@ private:
     void showFormat() {
         offerScopes();
         form_->setRowVisible(name_, format().isCode());
-        form_->setRowVisible(target_, format().isCode() && !controller_->data()->conditions().onGpu());
+        form_->setRowVisible(target_, format().isCode() && !controller_->data()->conditions().onGpu() &&
+                                          !controller_->data()->isOfProgram());
         form_->setRowVisible(config_, format().isCode() && config_->count() > 1);
         form_->setRowVisible(preview_, format().isCode());
         form_->setRowVisible(scope_, scope_->count() > 1);

@@ -91,9 +91,7 @@ void NewRunDialog::buildLayout() {
 
 void NewRunDialog::suggestDefaults() {
     if (const auto& workload = workload_->workload()) {
-        options_->suggestBudget(workload_->taskCount());
-        options_->offerAlgorithms(!workload_->isOwnKernel());
-        options_->offerGpus(workload_->gpuApi());
+        options_->suit(workload_->tasks(), workload_->gpuApi());
         if (study_->text() == suggestedStudy_) {
             suggestedStudy_ = newStudyPath(qtText(workload->source));
             study_->setText(suggestedStudy_);

@@ -59,10 +59,11 @@ public:
     }
 };
 
-QDoubleSpinBox* makeSeconds(double least) {
+QDoubleSpinBox* makeTimeout() {
     auto* box = new SecondsBox;
     box->setDecimals(3);
-    box->setRange(least, 86'400);
+    box->setRange(0, 86'400);
+    box->setSpecialValueText("Automatic");
     box->setSuffix(" s");
     return box;
 }
@@ -127,8 +128,16 @@ void OptionFields::bind(std::string_view option, QWidget* field, const QString& 
             QMetaMethod::fromSignal(&OptionFields::changed));
 }
 
-void OptionFields::offerAlgorithms(bool offered) {
-    findChild<QWidget*>("winograd")->setVisible(offered);
+void OptionFields::suit(const std::vector<Task>& tasks, std::optional<GpuApi> api) {
+    const bool isProgram = std::ranges::any_of(tasks, &Task::isProgram);
+    findChild<QWidget*>("winograd")->setVisible(std::ranges::all_of(tasks, &Task::isOperator));
+    threads_->setEnabled(!api && !isProgram);
+    device_->setEnabled(!isProgram);
+    if (isProgram) {
+        device_->setCurrentIndex(0);
+    }
+    suggestBudget(tasks);
+    offerGpus(api);
 }
 
 void OptionFields::offerGpus(std::optional<GpuApi> api) {
@@ -140,7 +149,6 @@ void OptionFields::offerGpus(std::optional<GpuApi> api) {
             device_->removeItem(item);
         }
     }
-    threads_->setEnabled(!api);
     device_->setItemText(0, api ? "This machine's first GPU" : "This machine");
     const auto offer = [this, api](const GpuSurvey& survey) {
         for (const Gpu& gpu : api == gpuApi_ ? survey.gpus : std::vector<Gpu>()) {
@@ -168,8 +176,6 @@ QWidget* OptionFields::usualPage() {
     device_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(device_, &QComboBox::currentIndexChanged, this,
             [this](int index) { threads_->setRange(1, index > 0 ? mostRemoteThreads : QThread::idealThreadCount()); });
-    QDoubleSpinBox* runTimeout = makeSeconds(0);
-    runTimeout->setSpecialValueText("Automatic");
 
     QFormLayout* form = makeForm();
     const auto add = [&](const char* option, const QString& title, QWidget* field, const QString& help = {}) {
@@ -181,8 +187,8 @@ QWidget* OptionFields::usualPage() {
     add("tuner", "&Tuner", makeChoices(*findOption("tuner")));
     add("threads", "T&hreads", threads_, "As many as your program will give each kernel.");
     add("device", "&Device", device_, "Where kernels are timed. Add other machines under Tools.");
-    add("build-timeout", "B&uild timeout", makeSeconds(0.001));
-    add("run-timeout", "&Run timeout", runTimeout, "Automatic is 10 s, or more where the baseline is slow.");
+    add("build-timeout", "B&uild timeout", makeTimeout(), "Automatic is 10 s. A program's follows its baseline.");
+    add("run-timeout", "&Run timeout", makeTimeout(), "Automatic is 10 s, or more where the baseline is slow.");
     auto* winograd = new QCheckBox("Allow &Winograd");
     bind("winograd", winograd, "Allow Winograd",
          "It is often faster, but rounds differently from the direct algorithm.");
@@ -218,7 +224,7 @@ QWidget* OptionFields::otherPage() {
 void OptionFields::present(const Settings& settings, const std::vector<std::string>& devices) {
     const TuningOptions& options = settings.options;
     const bool hasLimit = settings.budget.seconds || settings.budget.trials || settings.budget.trialsPerTask;
-    budget_->setBudget(hasLimit ? settings.budget : defaultBudget(1));
+    budget_->setBudget(hasLimit ? settings.budget : defaultBudget({Task()}));
     suggestedBudget_ = hasLimit ? std::nullopt : std::optional(budget_->budget());
     device_->clear();
     device_->addItem("This machine", "local");
@@ -241,7 +247,7 @@ void OptionFields::present(const Settings& settings, const std::vector<std::stri
         [](const QString&) {});
 }
 
-void OptionFields::suggestBudget(std::size_t tasks) {
+void OptionFields::suggestBudget(const std::vector<Task>& tasks) {
     if (budget_->budget() == suggestedBudget_) {
         budget_->setBudget(defaultBudget(tasks));
         suggestedBudget_ = budget_->budget();

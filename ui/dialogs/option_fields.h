@@ -23,17 +23,17 @@ public:
     Settings settings() const;
     /// `devices` are the keys on offer beside this machine.
     void present(const Settings& settings, const std::vector<std::string>& devices);
-    /// Suits the budget to the number of tasks, unless the user or the settings have chosen one.
-    void suggestBudget(std::size_t tasks);
-    /// A user's own kernel has no algorithms of ours to choose among.
-    void offerAlgorithms(bool offered);
-    /// This machine's, for a kernel of that API. Nothing takes them away.
-    void offerGpus(std::optional<GpuApi> api);
+    /// Offers what the workload has a use for. `api` is that of a GPU's kernel.
+    void suit(const std::vector<Task>& tasks, std::optional<GpuApi> api);
 
 signals:
     void changed();
 
 private:
+    /// Unless the user or the settings have chosen one.
+    void suggestBudget(const std::vector<Task>& tasks);
+    /// This machine's, for a kernel of that API. Nothing takes them away.
+    void offerGpus(std::optional<GpuApi> api);
     QWidget* usualPage();
     QWidget* otherPage();
     /// Makes the field that of the option, and names it so.

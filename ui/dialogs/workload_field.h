@@ -30,8 +30,7 @@ public:
 
     /// Nothing while it is being read, is unsound or lacks a dimension.
     const std::optional<WorkloadRequest>& workload() const { return workload_; }
-    std::size_t taskCount() const { return preview_.tasks().size(); }
-    bool isOwnKernel() const { return taskCount() > 0 && !preview_.tasks().front().task.isOperator(); }
+    std::vector<Task> tasks() const { return transformed(preview_.tasks(), &TaskEntry::task); }
     std::optional<GpuApi> gpuApi() const { return gpuApi_; }
 
 signals:

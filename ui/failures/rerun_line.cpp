@@ -15,7 +15,7 @@ QString resultOf(const Rerun& rerun) {
     const Trial& trial = rerun.trial;
     const QString start = QString("Trial %1 ").arg(trial.id) + qtText(fateText(rerun));
     if (trial.outcome.ok()) {
-        return start + ": " + timeText(trial.seconds.value_or(0)) + " a call.";
+        return start + ": " + qtText(resultText(rerun, localNumber)) + '.';
     }
     return start +
            (fateOf(rerun) == Fate::FailsAsBefore ? "." : ": " + windowText(storedMessage(trial.outcome.message)));
@@ -66,14 +66,17 @@ void RerunLine::start(RerunRequest request) {
         showProgress(results_.size());
         emit resultsChanged();
     };
-    fetchInBackground(
-        rerunning_.context(),
-        [request = std::move(request), report = rerunning_.relay(add)] { return rerunTrials(request, report); },
-        [this](const std::vector<Rerun>& reruns) {
-            results_ = reruns;
-            finish(resultOf(reruns));
-        },
-        [this](const QString& message) { finish(message, true); });
+    const auto fail = [this](const QString& message) { finish(message, true); };
+    const auto rerun = [this, request = std::move(request), add, fail] {
+        fetchInBackground(
+            rerunning_.context(), [request, report = rerunning_.relay(add)] { return rerunTrials(request, report); },
+            [this](const std::vector<Rerun>& reruns) {
+                results_ = reruns;
+                finish(resultOf(reruns));
+            },
+            fail);
+    };
+    controller_->whenTrusted(rerunning_.context(), rerun, fail);
 }
 
 void RerunLine::say(const QString& text, bool isProblem) {

@@ -14,7 +14,7 @@ Cells rerunCells(const Rerun& rerun) {
     const bool passes = trial.outcome.ok();
     const QString fate = capitalised(qtText(fateText(rerun)));
     const QString how =
-        passes ? timeText(trial.seconds.value_or(0)) + " a call"
+        passes ? qtText(resultText(rerun, localNumber))
                : statusText(trial.outcome.status) + ": " + windowText(storedMessage(trial.outcome.message));
     const QString help = qtText(textOf(trial.config)) + '\n' + how;
     return {{.text = QString::number(trial.id), .order = static_cast<qlonglong>(trial.id), .help = help},

@@ -2,7 +2,6 @@
 
 #include "engine/actions/inspect/explanation.h"
 #include "engine/actions/inspect/inspection.h"
-#include "engine/trial/facts.h"
 #include "ui/common/widgets.h"
 #include "ui/dialogs/fields.h"
 #include "ui/failures/rerun_line.h"
@@ -39,14 +38,13 @@ TrialActions::TrialActions(StudyController* controller, std::function<void()> ed
     connect(save_, &QPushButton::clicked, this, &TrialActions::askForFolder);
 }
 
-void TrialActions::setTrial(const Trial& trial, bool buildable, bool hasSource) {
+void TrialActions::setTrial(const Trial& trial, bool buildable, bool hasSource, const std::string& command) {
     if (std::exchange(trial_, trial.id) != trial.id) {
         line_->say({});
     }
     // Under the same limit a timeout has nothing new to tell the study.
     replaceable_ = deservesRetry(trial.outcome) && !isTimeout(trial.outcome.status);
-    const std::string built = factOf(trial.outcome, fact::command);
-    command_ = qtText(built.empty() ? trial.command : built);
+    command_ = qtText(command.empty() ? trial.command : command);
     setVisible(buildable);
     copy_->setEnabled(!command_.isEmpty());
     edit_->setVisible(hasSource);

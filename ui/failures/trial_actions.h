@@ -20,7 +20,7 @@ public:
     TrialActions(StudyController* controller, std::function<void()> edit);
 
     /// An imported trial cannot be built.
-    void setTrial(const Trial& trial, bool buildable, bool hasSource);
+    void setTrial(const Trial& trial, bool buildable, bool hasSource, const std::string& command);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;

@@ -81,9 +81,10 @@ void CodeTabs::setTrial(const std::optional<TrialDetails>& details) {
     }
     for (const auto& [view, pane] : panes_) {
         const bool foreign = view == (details_->ownKernel ? CodeView::Loops : CodeView::Source);
-        setTabVisible(indexOf(pane), !foreign && !details_->imported);
+        setTabVisible(indexOf(pane),
+                      !foreign && !details_->imported && (!details_->isProgram() || view == CodeView::Source));
     }
-    setTabVisible(indexOf(assembly_), !details_->imported && !details_->onGpu);
+    setTabVisible(indexOf(assembly_), !details_->imported && !details_->onGpu && !details_->isProgram());
     setTabText(indexOf(panes_[CodeView::Ir]), details_->onGpu ? "PTX" : "IR");
     for (int tab = 1; tab < count(); ++tab) {
         widget(tab)->setAccessibleDescription(QString("Trial %1").arg(shownTrial()));
@@ -194,9 +195,9 @@ void CodeTabs::showDiagnostic(const Diagnostic& diagnostic) {
     fetching_.abandon();
     fetch(
         view,
-        [id = shownTrial(), diagnostic, source](const Study& study) {
-            return pointsInto(diagnostic, source) ? codeOfTrial(study, id, CodeView::Source)
-                                                  : codeOfFile(fileOf(diagnostic, source));
+        [id = shownTrial(), diagnostic, source,
+         file = fileOf(diagnostic, details_->trial.outcome)](const Study& study) {
+            return pointsInto(diagnostic, source) ? codeOfTrial(study, id, CodeView::Source) : codeOfFile(file);
         },
         Mark{diagnostic.line, diagnostic.column, qtText(textOf(diagnostic))});
     setCurrentWidget(panes_[view]);

@@ -31,14 +31,16 @@ TrialDetails readDetails(const Study& study, std::int64_t id, std::int64_t first
     return {stored.trial,
             first.baseline ? first.config : Config(),
             parseDiagnostics(stored.trial.outcome.log),
-            stored.isBuiltFromSource() ? Staleness(study).reasonFor(stored.trial) : "",
-            stored.isBuiltFromSource(),
+            stored.task.isOperator() ? "" : Staleness(study).reasonFor(stored.trial),
+            !stored.task.isOperator(),
             stored.run.conditions.imported(),
-            stored.isOnGpu()};
+            stored.isOnGpu(),
+            stored.task.isProgram() ? std::vector{stored.script(Shell::Sh), stored.script(Shell::PowerShell)}
+                                    : std::vector<std::string>()};
 }
 
 SourcePlace placeOfDiagnostic(const Diagnostic& diagnostic, const Outcome& outcome) {
-    return {qtPath(fileOf(diagnostic, factOf(outcome, fact::source))), diagnostic.line};
+    return {qtPath(fileOf(diagnostic, outcome)), diagnostic.line};
 }
 
 /// An error in the generated wrapper is about the source, but has no line there.
@@ -166,10 +168,13 @@ private:
         heading_->setText(name + (trial.baseline ? " · baseline" : "") + (subject_->lead ? " · best" : ""));
         task_->setText(task.name.whole());
         task_->setToolTip(plainToolTip(qtText(task.task.spec)));
-        fault_ =
-            details_->ownKernel && !details_->onGpu && deservesSanitizer(trial.outcome) ? makeFaultView() : nullptr;
+        fault_ = details_->ownKernel && !details_->onGpu && !details_->isProgram() && deservesSanitizer(trial.outcome)
+                     ? makeFaultView()
+                     : nullptr;
         summary_->setWidget(makeTrialSummary(*details_, data, summaryLinks(), fault_));
-        actions_->setTrial(trial, !details_->imported, details_->ownKernel);
+        actions_->setTrial(trial, !details_->imported, details_->ownKernel,
+                           details_->isProgram() ? details_->scripts.at(static_cast<std::size_t>(usualShell()))
+                                                 : factOf(trial.outcome, fact::command));
         if (fault_ != nullptr && tabs_->mayCompile() && isVisible()) {
             fault_->findPlace();
         }

@@ -5,6 +5,7 @@
 #include "engine/results/charts/wording.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/gpu.h"
+#include "engine/workloads/program/program_text.h"
 #include "ui/common/remedies.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -17,6 +18,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 
+#include <QComboBox>
 #include <algorithm>
 
 namespace tw::ui {
@@ -75,6 +77,18 @@ void addCode(QBoxLayout* page, const QString& title, const char* object, const s
     QPlainTextEdit* box = named(makeCodeBox(static_cast<int>(std::min<std::ptrdiff_t>(lines, 10))), object, title);
     box->setPlainText(qtText(text));
     addSection(page, title, makeCopyButton(box, "Copy: " + title));
+    page->addWidget(box);
+}
+
+void addScripts(QBoxLayout* page, const std::vector<std::string>& scripts) {
+    QPlainTextEdit* box = named(makeCodeBox(8), "programCommands", "Commands");
+    auto* shell = named(new QComboBox, "shell", "Shell");
+    shell->addItems({"sh", "PowerShell"});
+    shell->setCurrentIndex(-1);
+    QObject::connect(shell, &QComboBox::currentIndexChanged, box,
+                     [box, scripts](int index) { box->setPlainText(qtText(scripts.at(index))); });
+    shell->setCurrentIndex(static_cast<int>(usualShell()));
+    addSection(page, "Commands", frameOf(hbox({shell, makeCopyButton(box, "Copy: Commands")}, 4)));
     page->addWidget(box);
 }
 
@@ -179,12 +193,18 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
             : " · " + roundedText(qtText(bandwidth).toDouble() * *trial.seconds / *timed.seconds) + " GB/s";
     page->addWidget(named(makeHeading(scoreText(unit.score(*timed.seconds)) + rate, 1.6), "result"));
     const bool imported = data.conditions().imported();
-    page->addWidget(makeParagraph(costText(task.task, *timed.seconds) + (unit.ofTime ? " a call" : "") +
-                                  (imported ? ", as its tuner reported" : ", output checked")));
+    const QString measured = task.task.reportedUnit
+                                 ? timeText(numberFactOf(trial.outcome, fact::runSeconds).value_or(0)) + " a run"
+                                 : costText(task.task, *timed.seconds) + (task.task.isProgram() ? " a run" : " a call");
+    const bool isChecked = factOf(trial.outcome, fact::unchecked).empty();
+    page->addWidget(makeParagraph(measured + (imported    ? ", as its tuner reported"
+                                              : isChecked ? ", output checked"
+                                                          : ", output not checked")));
     if (leads && !imported) {
         page->addWidget(makeParagraph(verdictOf(task)));
         if (timed.seconds != trial.seconds) {
-            page->addWidget(makeParagraph("Timed again beside its rivals.\nAt first it took " +
+            page->addWidget(makeParagraph((unit.ofTime ? "Timed again beside its rivals.\nAt first it took "
+                                                       : "Run again beside its rivals.\nAt first it scored ") +
                                               costText(task.task, *trial.seconds) + '.',
                                           "muted"));
         }
@@ -193,7 +213,10 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
                                       "another's result.",
                                       "failure"));
     } else if (const TrialEntry& first = data.trials()[task.trials.front()];
-               first.baseline && first.seconds && !trial.baseline) {
+               first.baseline && first.seconds && !trial.baseline && !unit.ofTime) {
+        page->addWidget(
+            makeParagraph("The baseline's trial scored " + costText(task.task, *first.seconds) + '.', "muted"));
+    } else if (first.baseline && first.seconds && !trial.baseline) {
         page->addWidget(makeParagraph(
             QString("%1 the speed of the baseline's trial, %2, as each was first timed. Only a timing side by side "
                     "decides who leads.")
@@ -243,8 +266,11 @@ QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, co
     } else if (!trial.outcome.ok() && !trial.outcome.log.empty()) {
         addCode(page, "Log", "log", trial.outcome.log);
     }
+    if (details.isProgram()) {
+        addScripts(page, details.scripts);
+    }
     addConfig(page, trial.config, details.baseline);
-    if (const std::string command = factOf(trial.outcome, fact::command); !command.empty()) {
+    if (const std::string command = factOf(trial.outcome, fact::command); !command.empty() && !details.isProgram()) {
         addCode(page, "Built with", "buildCommand", command);
     }
     if (!trial.command.empty()) {

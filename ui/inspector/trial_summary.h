@@ -20,6 +20,10 @@ struct TrialDetails {
     bool ownKernel = false;
     bool imported = false;
     bool onGpu = false;
+    /// A program's commands, for sh and for PowerShell. Empty for a kernel.
+    std::vector<std::string> scripts;
+
+    bool isProgram() const { return !scripts.empty(); }
 };
 
 struct SummaryLinks {

@@ -3,6 +3,7 @@
 #include "engine/trial/element.h"
 #include "ui/common/format.h"
 #include "ui/common/widgets.h"
+#include "ui/kernel_form/program_fields.h"
 
 #include <QApplication>
 #include <QCheckBox>
@@ -58,7 +59,7 @@ KernelFields::KernelFields()
       constraints_(named(makeCodeBox(3), "constraints", "Constraints")),
       addKnob_(makeButton("&Add knob", "addKnob", "quiet")),
       propose_(makeButton("&Propose again", "proposeAgain", "quiet")), knobs_(scrolling(new QWidget)),
-      arguments_(scrolling(new QWidget)) {
+      arguments_(scrolling(new QWidget)), program_(new ProgramFields) {
     constraints_->setReadOnly(false);
     constraints_->setPlaceholderText("One on each line, such as TILE * UNROLL <= 256");
     propose_->setToolTip("Reads the source again, replaces the arguments, and adds any new knobs.");
@@ -79,8 +80,14 @@ KernelFields::KernelFields()
                           4);
     QLayout* call = vbox(
         {heading("Arguments", "Give a scalar several values to tune several sizes.", propose_), {arguments_, 1}}, 4);
-    setLayout(vbox({top, {hbox({{space, 6}, {call, 7}}, 20), 1}}, 12));
+    forSource_ = {frameOf(top), frameOf(call)};
+    setLayout(vbox({forSource_[0], {hbox({{space, 6}, {forSource_[1], 7}, {program_, 6}}, 20), 1}}, 12));
+    program_->hide();
 
+    connect(program_, &ProgramFields::edited, this, [this] {
+        draft_.program = program_->draft();
+        emit edited();
+    });
     connect(constraints_, &QPlainTextEdit::textChanged, this, [this] {
         draft_.constraints = constraints_->toPlainText().toStdString();
         emit edited();
@@ -121,6 +128,7 @@ QLayout* KernelFields::topFields() {
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     }
     auto* grid = new QGridLayout;
+    grid->setContentsMargins({});
     addGridRow(grid, {labelOf("&Entry", entry_), entry_, labelOf("&Reference", reference), reference,
                       labelOf("F&LOP", flop), flop});
     forC_ = {labelOf("C&ompiler", compiler_), compiler_, compare_};
@@ -166,7 +174,12 @@ QComboBox* KernelFields::choiceFor(const QString& object, const QString& spoken,
 }
 
 void KernelFields::showKnobs() {
-    QGridLayout* grid = titledGrid({{"Name", 4}, {"Kind", 0}, {"Values", 5}});
+    const bool showsMore =
+        draft_.program || std::ranges::any_of(draft_.knobs, [](const KnobDraft& knob) { return !knob.more.empty(); });
+    QGridLayout* grid = showsMore ? titledGrid({{"Name", 3}, {"Kind", 0}, {"Values", 5}, {"More", 4}})
+                                  : titledGrid({{"Name", 4}, {"Kind", 0}, {"Values", 5}});
+    const QStringList kinds = QStringList{"values", "range", "flags", "switches"} +
+                              (draft_.program ? QStringList() : QStringList{"pragma", "compiler"});
     for (std::size_t at = 0; at < draft_.knobs.size(); ++at) {
         const QString row = QString::number(at);
         const QString of = QString(" of knob %1").arg(at + 1);
@@ -184,10 +197,13 @@ void KernelFields::showKnobs() {
             showKnobs();
             emit edited();
         });
-        addGridRow(grid, {fieldFor("knobName" + row, "Name" + of, text(&KnobDraft::name)),
-                          choiceFor("knobKind" + row, "Kind" + of, {"macro", "flags", "pragma", "compiler"},
-                                    text(&KnobDraft::kind)),
-                          values, remove});
+        QWidgetList cells{fieldFor("knobName" + row, "Name" + of, text(&KnobDraft::name)),
+                          choiceFor("knobKind" + row, "Kind" + of, kinds, text(&KnobDraft::kind)), values, remove};
+        if (showsMore) {
+            cells.insert(3, fieldFor("knobMore" + row, "More keys" + of, text(&KnobDraft::more)));
+            cells[3]->setToolTip(R"(Such as when = "MODE == 1". A range also takes log = true, step and default.)");
+        }
+        addGridRow(grid, cells);
     }
     showGrid(knobs_, grid);
     showCompiler();
@@ -238,7 +254,8 @@ void KernelFields::chainTabs() {
     };
     const QWidgetList order = QWidgetList{entry_,   texts_[0].first, texts_[1].first, texts_[2].first, compiler_,
                                           compare_, texts_[3].first, texts_[4].first, texts_[5].first, addKnob_} +
-                              cellsOf(knobs_) + QWidgetList{constraints_, propose_} + cellsOf(arguments_);
+                              cellsOf(knobs_) + QWidgetList{constraints_, propose_} + cellsOf(arguments_) +
+                              program_->controls();
     for (qsizetype at = 1; at < order.size(); ++at) {
         setTabOrder(order[at - 1], order[at]);
     }
@@ -299,6 +316,11 @@ void KernelFields::present(const KernelDraft& draft) {
     for (QWidget* widget : forC_ + forGpu_) {
         widget->setVisible(forGpu_.contains(widget) == draft.isOnGpu);
     }
+    for (QWidget* part : forSource_) {
+        part->setVisible(!draft.program);
+    }
+    program_->setVisible(draft.program.has_value());
+    program_->present(draft.program.value_or(ProgramDraft()));
     constraints_->setPlainText(qtText(draft.constraints));
     if (entry_->findText(qtText(draft.entry)) < 0) {
         entry_->addItem(qtText(draft.entry));

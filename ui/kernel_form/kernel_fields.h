@@ -15,6 +15,8 @@ class QScrollArea;
 
 namespace tw::ui {
 
+class ProgramFields;
+
 /// A control for each field of a draft. It knows nothing of files.
 class KernelFields : public QWidget {
     Q_OBJECT
@@ -25,6 +27,7 @@ public:
     const KernelDraft& draft() const { return draft_; }
     /// The control that has the focus keeps it.
     void present(const KernelDraft& draft);
+    ProgramFields* program() const { return program_; }
     void offerEntries(const QStringList& names);
     /// Each compiler's name, and its version.
     void offerCompilers(const QList<std::pair<QString, QString>>& compilers);
@@ -54,6 +57,9 @@ private:
     QPushButton* propose_;
     QScrollArea* knobs_;
     QScrollArea* arguments_;
+    ProgramFields* program_;
+    /// All that only a source has.
+    QWidgetList forSource_;
     std::vector<std::pair<QLineEdit*, std::string KernelDraft::*>> texts_;
     QStringList compilers_;
     /// The labels and fields that only one kind of source has.

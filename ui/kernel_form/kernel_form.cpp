@@ -3,12 +3,16 @@
 #include "engine/actions/start/propose.h"
 #include "engine/base/qt/settings_text.h"
 #include "engine/toolchains/compilers.h"
+#include "engine/trial/facts.h"
 #include "engine/tuning/options/settings_file.h"
+#include "engine/workloads/program/program_workload.h"
 #include "engine/workloads/source/kernel_file.h"
 #include "ui/common/format.h"
 #include "ui/kernel_form/kernel_fields.h"
+#include "ui/kernel_form/program_fields.h"
 #include "ui/session/background.h"
 #include "ui/session/editor.h"
+#include "ui/session/trust.h"
 
 #include <QListWidget>
 #include <QPushButton>
@@ -148,13 +152,25 @@ void KernelForm::adopt(const std::string& text) {
         saved_ = draftOf(text);
         fields_->present(merged);
     }
-    if (isFirst) {
+    if (isFirst && saved_.program) {
+        fields_->setEnabled(true);
+        presentAsProgram();
+    } else if (isFirst) {
         fields_->setEnabled(true);
         findChild<QWidget*>("entry")->setFocus();
         findChoices();
     }
     // The source may be what has changed.
     validate();
+}
+
+void KernelForm::presentAsProgram() {
+    findChild<QWidget*>("runCommand")->setFocus();
+    findChild<QWidget*>("openKernelSource")->hide();
+    check_->setText("&Try the baseline");
+    check_->setToolTip("Saves the file, then runs its commands with each knob's first value.");
+    report_->clear();
+    report("“Try the baseline” runs the commands, and shows the score that it finds in their output.");
 }
 
 void KernelForm::findChoices() {
@@ -311,12 +327,17 @@ void KernelForm::check() {
     report_->clear();
     report("Building and checking the baseline…");
     QObject* context = checking_.restart();
-    const auto work = [file = enginePath(file_), watcher = checking_.watcher()] {
+    const auto showOutput = [this](const std::string& printed) { fields_->program()->showOutput(qtText(printed)); };
+    showOutput({});
+    const auto work = [file = enginePath(file_), watcher = checking_.watcher(),
+                       onOutput = checking_.relay(showOutput)] {
+        // The form shows them all, and the user has asked to run them.
+        trustCommands(commandsToShow(file));
         Settings settings;
         if (const std::filesystem::path own = settingsFileOf({}); !own.empty()) {
             applySettingsFile(own, settings);
         }
-        return checkBaseline(file, settings.options, watcher);
+        return checkBaseline(file, settings.options, watcher, onOutput);
     };
     fetchInBackground(
         context, work, [this](const BaselineCheck& check) { showCheck(check); },
@@ -329,8 +350,12 @@ void KernelForm::check() {
 void KernelForm::showCheck(const BaselineCheck& check) {
     const Outcome& outcome = check.trial.outcome;
     report_->clear();
+    fields_->program()->showOutput(qtText(outcome.log));
     if (outcome.ok()) {
-        report("The baseline passes the check, and takes " + timeText(check.trial.seconds.value_or(0)) + '.');
+        const QString result =
+            (check.unit.ofTime ? "takes " : "scores ") + scoreText(check.unit.score(check.trial.seconds.value_or(0)));
+        report(factOf(outcome, fact::unchecked).empty() ? "The baseline passes the check, and " + result + '.'
+                                                        : "The baseline " + result + ". Nothing checks its output.");
         return;
     }
     const Diagnostic first = firstError(check.diagnostics).value_or(Diagnostic());
@@ -372,7 +397,7 @@ void KernelForm::report(const QString& text, const Diagnostic& place) {
 void KernelForm::openPlace() {
     const QListWidgetItem* item = report_->currentItem() != nullptr ? report_->currentItem() : report_->item(0);
     const int line = item != nullptr ? item->data(placeLineRole).toInt() : 0;
-    const QFileInfo own(qtPath(source()));
+    const QFileInfo own(saved_.program ? file_ : qtPath(source()));
     // A compiler's paths start from the source's folder. The wrapper that it may name is gone by now.
     const QString named = line > 0 ? own.dir().absoluteFilePath(item->data(placeFileRole).toString()) : QString();
     const QString problem = QFileInfo::exists(named) ? openInEditor(named, line) : openInEditor(own.filePath());

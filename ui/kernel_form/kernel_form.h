@@ -37,6 +37,7 @@ private:
     bool hasUnsavedChanges() const;
     void validate();
     void showVerdict(const QString& text, bool isSound);
+    void presentAsProgram();
     void findChoices();
     void offerEntriesOf(const Proposal& proposal);
     void proposeAgain();

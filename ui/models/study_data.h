@@ -80,6 +80,7 @@ public:
 
     /// What was measured of the tasks: seconds, or their program's own unit.
     Unit measuredUnit() const { return tasks_.empty() ? Unit::seconds() : unitOf(tasks_.front().task).measured(); }
+    bool isOfProgram() const { return workload_.kind == programKind; }
     /// Whether every task has a FLOP count. Otherwise times are shown.
     bool countsFlop() const;
     /// As measured by the latest run under these conditions that did so.

@@ -17,6 +17,8 @@ QWidget* makeRunBar(const Workbench& bench);
 std::pair<QString, QString> headlineOf(const StudyData& data, bool searching);
 /// A timeline of what each builder and device is doing.
 QWidget* makeWorkerPanel(const StudyData* data);
+/// What a program's running trial prints.
+QWidget* makeOutputPanel(const StudyData* data);
 /// Under which conditions the trials on show were timed, where the study is kept, and the window's messages.
 QWidget* makeStatusBar(const Workbench& bench);
 

@@ -72,7 +72,9 @@ QString stateText(const RunStatus& status, const StudyData& data) {
         if (status.unverified) {
             return "Finished, but some winners have not been timed again beside their baselines.";
         }
-        return data.total().tasksWithResult > 0 ? "Finished. The best kernels are ready to export." : "Finished.";
+        return data.total().tasksWithResult == 0 ? "Finished."
+               : data.isOfProgram()              ? "Finished. The best config is ready to export."
+                                                 : "Finished. The best kernels are ready to export.";
     }
 }
 
@@ -219,7 +221,9 @@ private:
         const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
         const auto seconds = best ? best->trial.seconds : total.seconds;
         const auto baseline = best ? best->baselineSeconds() : total.baselineSeconds;
-        const QString what = single ? "One call" : data.conditions().imported() ? "Sum of the tasks" : "Estimated";
+        const QString what = single ? (data.isOfProgram() ? data.measuredUnit().quantity() : "One call")
+                             : data.conditions().imported() ? "Sum of the tasks"
+                                                            : "Estimated";
         const auto text = [&data](double cost) { return scoreText(data.measuredUnit().score(cost)); };
         time_.set(seconds ? (baseline ? text(*baseline) + " → " : "") + text(*seconds) : noValue(),
                   seconds || timesAddUp(data) ? what + (baseline ? ", baseline → best" : " at best")

@@ -34,10 +34,12 @@ QLayout* masthead() {
 } // namespace
 
 StartPage::StartPage(MainWindow& window)
-    : window_(window), dropCard_(card("Open a C, C++, OpenCL or CUDA source, or drop it here",
-                                      "Tunewright proposes its knobs and arguments. It also opens kernel files, ONNX "
-                                      "models, studies, and logs of AutoTVM or Kernel Tuner.",
-                                      {makeButton(window.command("open"), "primary"), Filler()})),
+    : window_(window),
+      dropCard_(
+          card("Open a C, C++, OpenCL or CUDA source, or drop it here",
+               "Tunewright proposes its knobs and arguments. It also opens kernel files, ONNX "
+               "models, studies, and logs of AutoTVM or Kernel Tuner.",
+               {makeButton(window.command("open"), "primary"), makeButton(window.command("newProgram")), Filler()})),
       recent_(new RecentStudies([&window](const QString& path) { window.openFile(path); })) {
     QWidget* column =
         frameOf(vbox({masthead(), Gap{6}, hbox({{dropCard_, 1}, {operatorCard(), 1}}, 12), Gap{6},
@@ -53,7 +55,7 @@ StartPage::StartPage(MainWindow& window)
 }
 
 QLayout* StartPage::exampleCards() {
-    constexpr int columns = 4;
+    constexpr int columns = 5;
     auto* grid = new QGridLayout;
     grid->setSpacing(12);
     for (int place = 0; const Example& example : examples()) {

@@ -61,11 +61,14 @@ void installStudyPanels(Workbench& bench) {
     trials->table()->verticalHeader()->setDefaultSectionSize(trials->fontMetrics().height() + 6);
     addSelectionCommands(bench, trials);
     trials->table()->offerActions({bench.command("exportTrial"), bench.command("copyFlags"), bench.command("copyJson"),
-                                   bench.command("copyCMake"), bench.command("markForComparing"),
-                                   bench.command("tryConfig"), bench.command("pinKnobs"), bench.command("editSpace")});
+                                   bench.command("copyCMake"), bench.command("copyCommands"),
+                                   bench.command("markForComparing"), bench.command("tryConfig"),
+                                   bench.command("pinKnobs"), bench.command("editSpace")});
     bench.page()->addPanel({Place::Table, "trials", "Trials", [trials] { return trials; }});
     bench.page()->addPanel(
         {Place::Table, "workers", "Workers", [data] { return makeWorkerPanel(data); }, measuredHere});
+    bench.page()->addPanel({Place::Table, "output", "Output", [data] { return makeOutputPanel(data); },
+                            [data] { return data->isOfProgram(); }});
 }
 
 } // namespace tw::ui

@@ -11,7 +11,10 @@
 namespace tw::ui {
 namespace {
 
-QString conditionsText(const RunConditions& conditions) {
+QString conditionsText(const RunConditions& conditions, const StudyData& data) {
+    if (data.isOfProgram() && !conditions.imported()) {
+        return qtText(conditions.cpu);
+    }
     if (conditions.imported()) {
         return "Measured by " + qtText(toolName(conditions)) + " on " + qtText(conditions.device);
     }
@@ -33,7 +36,7 @@ void offerConditions(QComboBox* choice, const StudyData& data) {
     QStringList texts;
     for (const RunConditions& conditions : all) {
         const bool older = !conditions.imported() && conditions.generator != data.latestRun()->conditions.generator;
-        texts << conditionsText(conditions) +
+        texts << conditionsText(conditions, data) +
                      (older ? " · earlier code (" + qtText(conditions.generator).right(6) + ")" : "");
     }
     if (choice->property("texts") != texts) {
@@ -74,7 +77,7 @@ QWidget* makeStatusBar(const Workbench& bench) {
                       : controller->status().ours() ? "Starting the run…"
                                                     : "F1 opens the manual");
         file->setToolTip(plainToolTip(qtPath(controller->file())));
-        conditions->setText(conditionsText(data.conditions()));
+        conditions->setText(conditionsText(data.conditions(), data));
         offerConditions(choice, data);
         conditions->setVisible(choice->count() == 1);
         choice->setVisible(choice->count() > 1);

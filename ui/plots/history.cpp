@@ -21,9 +21,10 @@ History::History(const StudyData* data, const Selection* selection, bool byTime,
     unit_ = all ? Unit{"Speedup", false} : unitOf(data->tasks()[task_].task);
     chart_ = {.title = all ? "All tasks" : data->tasks()[task_].name.whole().toStdString(),
               .x = analysis::Axis{.quantity = byTime ? Quantity::Wait : Quantity::Count},
-              .y = analysis::Axis{.title = unit_.isTime() ? "Time of a call" : unit_.name,
+              .y = analysis::Axis{.title = unit_.isTime() ? "Time of a call" : unit_.title(),
                                   .logarithmic = logarithmic.value_or(analysis::axisOf(unit_).logarithmic),
-                                  .quantity = unit_.isTime() ? Quantity::Time : Quantity::Number},
+                                  .quantity = unit_.isTime() ? Quantity::Time : Quantity::Number,
+                                  .showsZero = all || unit_.ofTime},
               .series = {{"Trial"},
                          {.style = Style::Diamonds, .ink = Ink::Teal, .help = shortcutNote().toStdString()},
                          {.style = Style::Crosses, .ink = Ink::Failure}},
@@ -182,8 +183,10 @@ void History::fitAxes() {
     if (const double top = peak().value_or(0); top < furthestPeak * high) {
         high = std::max(high, top);
     }
-    chart_.y.range =
-        chart_.y.logarithmic ? analysis::Range{low / 1.3, high * 1.3} : analysis::Range{-0.02 * high, 1.07 * high};
+    chart_.y.logarithmic = chart_.y.logarithmic && low > 0;
+    chart_.y.range = chart_.y.logarithmic ? analysis::Range{low / 1.3, high * 1.3}
+                     : chart_.y.showsZero ? analysis::Range{-0.02 * high, 1.07 * high}
+                                          : analysis::spanning({low, high});
 }
 
 } // namespace tw::ui

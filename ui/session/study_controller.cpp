@@ -1,9 +1,13 @@
 #include "ui/session/study_controller.h"
 
 #include "engine/tuning/steering/steering.h"
+#include "engine/workloads/program/program_workload.h"
 #include "ui/session/study_reader.h"
+#include "ui/session/trust.h"
 
+#include <QPointer>
 #include <QThreadPool>
+#include <algorithm>
 
 namespace tw::ui {
 namespace {
@@ -149,11 +153,58 @@ void StudyController::read(const std::shared_ptr<StudyReader>& reader) {
 }
 
 void StudyController::start(const TuningRequest& request) {
-    if (!own_) {
-        own_ = OwnRun{request.study};
-        session_.start(request);
-        emit statusChanged();
+    if (own_) {
+        return;
     }
+    own_ = OwnRun{request.study};
+    const auto end = [this](RunSummary summary) {
+        own_->summary = std::move(summary);
+        endRun();
+    };
+    const auto begin = [this, request, end] {
+        own_->stopping ? end({.state = RunState::Stopped}) : session_.start(request);
+    };
+    const auto refuse = [end](const QString& reason) {
+        end({.state = RunState::Failed, .errorMessage = reason.toStdString()});
+    };
+    if (!request.workload) {
+        whenTrusted(this, begin, refuse);
+    } else if (const std::string& source = request.workload->source; programWorkload().accepts(source)) {
+        askForTrust(this, [source] { return commandsToShow(pathFromText(source)); }, begin, refuse);
+    } else {
+        begin();
+    }
+    emit statusChanged();
+}
+
+bool StudyController::hasProgram() const {
+    return data_.isOfProgram() ||
+           std::ranges::any_of(data_.tasks(), [](const TaskEntry& entry) { return entry.task.isProgram(); });
+}
+
+void StudyController::whenTrusted(QObject* context, const std::function<void()>& then, const ProblemHandler& refused) {
+    hasProgram() ? askForTrust(
+                       context, [study = file()] { return commandsToShow(Study(study)); }, then, refused)
+                 : then();
+}
+
+void StudyController::askForTrust(QObject* context, std::function<std::string()> readCommands,
+                                  const std::function<void()>& then, const ProblemHandler& refused) {
+    const auto ask = [this, then, refused, alive = QPointer(context)](const std::string& commands) {
+        if (areTrusted(commands)) {
+            then();
+            return;
+        }
+        emit commandsNeedTrust(qtText(commands), [=](bool trusted) {
+            if (trusted) {
+                trustCommands(commands);
+            }
+            if (alive) {
+                trusted ? then() : refused(Problem(InputError("not_trusted", "Nothing was run.")));
+            }
+        });
+    };
+    fetchInBackground(context, std::move(readCommands), ask, refused);
 }
 
 void StudyController::steer(const Control& control, QObject* context, const std::function<void()>& done,

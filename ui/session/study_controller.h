@@ -53,6 +53,11 @@ public:
             std::move(failed));
     }
 
+    /// Calls `then` once the user has agreed to the commands of the open study's programs, if it has any, unless
+    /// `context` is gone.
+    void whenTrusted(QObject* context, const std::function<void()>& then, const ProblemHandler& refused);
+
+    /// A program's commands are shown before they first run.
     void start(const TuningRequest& request);
     /// These steer the live run, in this window or in another program.
     void pause() { steer({Control::Action::Pause}); }
@@ -72,6 +77,8 @@ signals:
     void statusChanged();
     void noticed(const tw::Notice& notice);
     void problem(const QString& message);
+    /// Whoever shows them calls `answer` once.
+    void commandsNeedTrust(const QString& commands, const std::function<void(bool trusted)>& answer);
     void runStarted();
     /// The views hold all of the run by now.
     void runEnded(const tw::RunSummary& summary);
@@ -91,6 +98,9 @@ private:
     void read(const std::shared_ptr<StudyReader>& reader);
     void adopt(std::shared_ptr<StudyReader> reader);
     void endRun();
+    void askForTrust(QObject* context, std::function<std::string()> readCommands, const std::function<void()>& then,
+                     const ProblemHandler& refused);
+    bool hasProgram() const;
 
     StudyData data_;
     Selection selection_{&data_};

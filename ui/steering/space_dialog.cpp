@@ -145,13 +145,25 @@ private:
         }
     }
 
-    KnobRow rowFor(const Knob& knob, const Config& unticked) const {
+    KnobRow rowFor(Knob knob, const Config& unticked) const {
+        constexpr std::size_t mostSteps = 32;
         const QString name = qtText(knob.name);
         auto* values = named(new ValueList, qPrintable("values " + name), "Values of " + name);
+        QString range;
+        if (knob.isRange && knob.values.size() > mostSteps) {
+            range = qtText(concat("From ", textOf(knob.values.front()), " to ", textOf(knob.values.back()),
+                                  "; a constraint narrows that"));
+            std::erase_if(knob.values, [&](const KnobValue& value) {
+                return std::ranges::count(unticked, std::pair(knob.name, value)) == 0;
+            });
+        }
         for (const KnobValue& value : knob.values) {
             auto* item = new QListWidgetItem(qtText(analysis::labelOf(value)), values);
             item->setCheckState(std::ranges::count(unticked, std::pair(knob.name, value)) > 0 ? Qt::Unchecked
                                                                                               : Qt::Checked);
+        }
+        if (!range.isEmpty()) {
+            (new QListWidgetItem(range, values))->setFlags(Qt::NoItemFlags);
         }
         auto* more = named(new QLineEdit, qPrintable("more " + name), "Values to add to " + name);
         more->setPlaceholderText("Add a value");
@@ -163,7 +175,7 @@ private:
     SpaceEdits wanted() const {
         SpaceEdits edits{.added = task_.edits.added};
         for (const KnobRow& row : rows_) {
-            for (int position = 0; position < row.values->count(); ++position) {
+            for (int position = 0; position < std::ssize(row.knob.values); ++position) {
                 if (row.values->item(position)->checkState() != Qt::Checked) {
                     edits.excluded.emplace_back(row.knob.name, row.knob.values[position]);
                 }

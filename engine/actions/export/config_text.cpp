@@ -56,6 +56,14 @@ struct OneConfig {
         }
     }
 
+    /// A comment for a script.
+    std::string remark() const {
+        return concat("# ",
+                      commentText(concat("Trial ", stored.trial.id, " of ", stored.task.id, ": ",
+                                         summary.kernels.front().verdict)),
+                      ".\n");
+    }
+
     Staleness staleness;
     StoredTrial stored;
     ExportSummary summary;
@@ -80,6 +88,10 @@ bool mayMention(const KernelSummary& kernel, std::string_view macro) {
 CompilerInput compilerInputOf(const StoredTrial& stored) {
     const Config& config = stored.trial.config;
     const bool isImported = stored.run.conditions.imported();
+    if (stored.task.isProgram()) {
+        const KnobKinds kinds = summaryOf(stored.workload).knobKinds;
+        return {flagsOf({}, config, kinds), macroArguments({.macros = macrosOf(config, kinds)})};
+    }
     if (isImported ? !std::ranges::all_of(config, isIdentifier, &Config::value_type::first)
                    : !stored.isBuiltFromSource()) {
         throw InputError("no_macros", {"The knobs of trial ", stored.trial.id, " are no macros of a C source; use ",
@@ -144,6 +156,10 @@ ExportSummary configAsFlags(const ExportRequest& request, const Study& study) {
 
 ExportSummary configAsCMake(const ExportRequest& request, const Study& study) {
     OneConfig one(request, study);
+    if (one.stored.task.isProgram()) {
+        one.summary.text = one.remark() + ProgramConfig(one.stored.workload, one.stored.trial.config).initialCache();
+        return one.summary;
+    }
     CompilerInput input = compilerInputOf(one.stored);
     const std::string target = request.name.empty() ? input.entry : request.name;
     if (!isPlainInCMake(target)) {
@@ -169,6 +185,19 @@ ExportSummary configAsCMake(const ExportRequest& request, const Study& study) {
     if (!input.flags.empty()) {
         text += concat("target_compile_options(", target, " PRIVATE ", optionGroup(input.flags), ")\n");
     }
+    return one.summary;
+}
+
+ExportSummary configAsScript(Shell shell, const ExportRequest& request, const Study& study) {
+    OneConfig one(request, study);
+    if (!one.stored.task.isProgram()) {
+        throw InputError("no_commands", {"Only a program has commands; use ",
+                                         Remedy{Remedy::OptionValue, {"format", "flags"}}, " for a kernel's config."});
+    }
+    // The trial's own folder is the study's to delete.
+    one.stored.trial.module.clear();
+    one.summary.text = concat(shell == Shell::PowerShell && !request.out.empty() ? utf8Mark : "", one.remark(),
+                              one.stored.script(shell));
     return one.summary;
 }
 

@@ -195,6 +195,22 @@ const std::vector<ExportFormat>& exportFormats() {
         {"flags", "-D Flags", "One config, for a compiler.", "txt", {"task", "trial"}, configAsFlags, {}, true},
         {"config", "JSON", "One config, for scripts.", "json", {"task", "trial"}, configAsJson, {}, true},
         {"cmake", "CMake", "One config, for a CMake target.", "cmake", {"task", "trial"}, configAsCMake, {}, true},
+        {"sh",
+         "sh",
+         "A program's commands.",
+         "sh",
+         {"task", "trial"},
+         std::bind_front(configAsScript, Shell::Sh),
+         {},
+         true},
+        {"powershell",
+         "PowerShell",
+         "A program's commands.",
+         "ps1",
+         {"task", "trial"},
+         std::bind_front(configAsScript, Shell::PowerShell),
+         {},
+         true},
     });
     return formats;
 }

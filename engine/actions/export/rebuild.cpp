@@ -15,7 +15,7 @@ RebuiltKernel rebuildTrial(const ExportRequest& request, std::int64_t trial) {
     const auto adjust = [&](TuningOptions& options) {
         constexpr double patienceSeconds = 60;
         options.settingsFile = request.settingsFile;
-        options.buildTimeoutSeconds = std::max(options.buildTimeoutSeconds, patienceSeconds);
+        options.buildTimeoutSeconds = std::max(options.buildTimeoutSeconds.value_or(0), patienceSeconds);
     };
     Rerun rerun;
     try {

@@ -93,13 +93,19 @@ bool deservesRetry(const Outcome& outcome) {
 }
 
 bool pointsInto(const Diagnostic& diagnostic, std::string_view source) {
-    const std::string named = withSlashes(diagnostic.file);
+    std::string named = withSlashes(diagnostic.file);
+    while (named.starts_with("../")) {
+        named.erase(0, 3);
+    }
     const std::string whole = withSlashes(source);
     return diagnostic.line > 0 && !named.empty() && (whole == named || whole.ends_with("/" + named));
 }
 
-std::filesystem::path fileOf(const Diagnostic& diagnostic, std::string_view source) {
-    return (pathFromText(source).parent_path() / pathFromText(diagnostic.file)).lexically_normal();
+std::filesystem::path fileOf(const Diagnostic& diagnostic, const Outcome& outcome) {
+    const std::string folder = factOf(outcome, fact::folder);
+    const std::filesystem::path start =
+        folder.empty() ? pathFromText(factOf(outcome, fact::source)).parent_path() : pathFromText(folder);
+    return (start / pathFromText(diagnostic.file)).lexically_normal();
 }
 
 std::string excerptOf(std::string_view text, int marked) {

@@ -35,8 +35,8 @@ bool deservesRetry(const Outcome& outcome);
 /// Whether the diagnostic points at a line of this source file.
 bool pointsInto(const Diagnostic& diagnostic, std::string_view source);
 
-/// The file that it names, for a compiler that was started beside this source.
-std::filesystem::path fileOf(const Diagnostic& diagnostic, std::string_view source);
+/// The file that it names, from where this trial's compiler was started.
+std::filesystem::path fileOf(const Diagnostic& diagnostic, const Outcome& outcome);
 
 /// A few numbered lines around one, which is marked. Empty if the text has no such line.
 std::string excerptOf(std::string_view text, int marked);

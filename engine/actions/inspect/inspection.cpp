@@ -21,6 +21,10 @@ CodeListing sourceOfTrial(const RebuiltTrial& rebuilt) {
     if (std::string kept = factOf(trial.outcome, fact::sourceText); !kept.empty()) {
         return {std::move(kept), factOf(trial.outcome, fact::source)};
     }
+    if (rebuilt.stored().task.isProgram()) {
+        const std::filesystem::path file = pathFromText(rebuilt.stored().workload.source);
+        return {textOfFile(file).value_or(""), pathText(file), rebuilt.caveat()};
+    }
     const BuildModule build = rebuilt.open()->buildRequest(trial.config, rebuilt.module());
     if (!build.kernel && !build.gpu) {
         throw InputError("no_listing", "A built-in operator is generated as LLVM IR and has no source; see its loops.");
@@ -29,8 +33,16 @@ CodeListing sourceOfTrial(const RebuiltTrial& rebuilt) {
     return {textOfFile(file).value_or(""), pathText(file), rebuilt.caveat()};
 }
 
-FolderContents reproductionOfTrial(const Study& study, const RebuiltTrial& rebuilt) {
+FolderContents reproductionOfTrial(const Study& study, const RebuiltTrial& rebuilt, const fs::path& folder) {
     const Trial& trial = rebuilt.stored().trial;
+    if (rebuilt.stored().task.isProgram()) {
+        const ProgramConfig config(rebuilt.stored().workload, trial.config);
+        return {
+            {"repeat.sh", config.script(Shell::Sh, folder / "dir", true)},
+            {"repeat.ps1", utf8Mark + config.script(Shell::PowerShell, folder / "dir", true)},
+            {"README.md", concat("Run `sh repeat.sh`, or `repeat.ps1` in PowerShell, to build and run trial ", trial.id,
+                                 ".\nThey work in the program's own folder, and write to `dir` here.\n")}};
+    }
     const std::unique_ptr<Tunable> task = rebuilt.open();
     ReproductionRequest request{trial, task->buildRequest(trial.config, rebuilt.module()),
                                 [&](const BuildRequest& job) { return rebuilt.askBuilder(job); }};
@@ -115,7 +127,8 @@ std::vector<fs::path> saveReproduction(const Study& study, std::int64_t trial, c
         fs::exists(folder, unknown) && !(fs::is_directory(folder, unknown) && fs::is_empty(folder, unknown))) {
         throw InputError("folder_in_use", concat(folder, " exists already; name a new or an empty folder."));
     }
-    const FolderContents contents = reproductionOfTrial(study, RebuiltTrial(study, trial, options));
+    const FolderContents contents =
+        reproductionOfTrial(study, RebuiltTrial(study, trial, options), fs::absolute(folder));
     StagedFolder staged(folder);
     for (const auto& [name, bytes] : contents) {
         staged.add(pathFromText(name), bytes);

@@ -50,6 +50,9 @@ std::string RebuiltTrial::ptx() const {
 }
 
 BuildModule RebuiltTrial::build() const {
+    if (stored_.task.isProgram()) {
+        throw InputError("no_listing", "Of a program, only its commands, its log and its source can be shown.");
+    }
     if (stored_.isOnGpu()) {
         throw InputError("no_listing", "Of a GPU's kernel, only the source and the PTX, as its IR, can be shown.");
     }

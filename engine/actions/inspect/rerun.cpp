@@ -3,6 +3,7 @@
 #include "engine/actions/inspect/explanation.h"
 #include "engine/actions/inspect/stored_trial.h"
 #include "engine/base/error.h"
+#include "engine/base/platform/links.h"
 #include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
 #include "engine/study/study_writer.h"
@@ -58,15 +59,16 @@ public:
     std::int64_t run() const { return run_.id; }
 
     Rerun again(const StoredTrial& stored) {
-        Rerun rerun{stored.trial, stored.trial.outcome, std::nullopt, differences_};
+        Rerun rerun{stored.trial, stored.trial.outcome, std::nullopt, differences_, {}, unitOf(stored.task).measured()};
         const bool stores = writer_ != nullptr && differences_.empty() && deservesRetry(rerun.before);
         Trial& trial = rerun.trial;
         trial.module = stores ? writer_->newModulePath(run_) : scratchModule();
 
         errands_.takeTurn(MachineUse::Building);
         const TaskJobs& jobs = prepared(stored.task);
-        const BuildReply built =
-            errands_.build(jobs.tunable().buildRequest(trial.config, trial.module), options_.buildTimeoutSeconds);
+        const BuildModule request = jobs.tunable().buildRequest(trial.config, trial.module);
+        trial.module = request.module;
+        const BuildReply built = errands_.build(request, jobs.buildTimeoutSeconds());
         const MeasureReply reply = built.outcome.ok() ? measure(jobs, built) : MeasureReply{built.outcome};
         bench_->releaseTurn();
 
@@ -76,14 +78,14 @@ public:
         trial.finishedAt = 0;
         rerun.object = reply.outcome.ok() ? built.object : KernelObject();
         if (!stores || !built.outcome.ok()) {
-            std::error_code absentIsFine;
-            fs::remove(std::exchange(trial.module, {}), absentIsFine);
+            removeTree(std::exchange(trial.module, {}));
         }
         if (stores) {
             TrialRecord record{.trial = trial, .retryOf = trial.id};
             record.trial.command.clear();
             if (isTimeout(trial.outcome.status)) {
-                record.timeoutSeconds = built.outcome.ok() ? jobs.runTimeoutSeconds() : options_.buildTimeoutSeconds;
+                record.timeoutSeconds =
+                    trial.outcome.status == Status::RunTimeout ? jobs.runTimeoutSeconds() : jobs.buildTimeoutSeconds();
             }
             rerun.storedAs = writer_->addTrial(record, trial.outcome.ok() ? &built.object : nullptr);
         }
@@ -101,7 +103,7 @@ private:
         TaskJobs& jobs = entry->second;
         for (const TrialRecord& record :
              isNew ? study_.history(task.id, run_.conditions) : std::vector<TrialRecord>()) {
-            jobs.noteBaseline(record.trial);
+            jobs.noteBaseline(study_, record.trial);
         }
         if (jobs.tunable().lacksReference()) {
             jobs.buildReference(*bench_, scratchModule(), [] {});
@@ -197,6 +199,10 @@ std::string_view fateText(const Rerun& rerun) {
         return rerun.trial.outcome.ok() ? "passes again" : "fails now";
     }
     return afterFailing.at(static_cast<std::size_t>(fateOf(rerun)));
+}
+
+std::string resultText(const Rerun& rerun, NumberWording number) {
+    return concat(rerun.unit.score(rerun.trial.seconds.value()).text(number), rerun.unit.ofTime ? " a call" : "");
 }
 
 std::string summaryOf(const std::vector<Rerun>& reruns) {

@@ -31,6 +31,7 @@ struct Rerun {
     std::vector<std::string> notices;
     /// What was built, if it passed.
     KernelObject object;
+    Unit unit = Unit::seconds();
 };
 
 /// Builds, checks and times each trial's config again, on the device of its run. `onEach` hears of each at once.
@@ -49,6 +50,9 @@ Fate fateOf(const Rerun& rerun);
 std::string_view nameOf(Fate fate);
 /// Words to follow the trial's name, such as "passes now".
 std::string_view fateText(const Rerun& rerun);
+
+/// Of one that has passed, such as "41 µs a call".
+std::string resultText(const Rerun& rerun, NumberWording number = shortNumber);
 
 /// Such as "Reran 5 trials: 3 pass now, 2 fail as before."
 std::string summaryOf(const std::vector<Rerun>& reruns);

@@ -31,10 +31,17 @@ Trial trialWithId(const Study& study, std::int64_t id) {
 
 StoredTrial::StoredTrial(const Study& study, std::int64_t id)
     : trial(trialWithId(study, id)), run(rowWithId(study.runs(), trial.run)),
-      task(rowWithId(study.tasks(), trial.task)), workload(study.workload(run.workload)) {}
+      task(rowWithId(study.tasks(), trial.task)), workload(study.workload(run.workload)), studyFile(study.path()) {}
 
 bool StoredTrial::isBuiltFromSource() const {
-    return workloadNamed(task.kind).buildInput() == BuildInput::Source;
+    return !task.isProgram() && workloadNamed(task.kind).buildInput() == BuildInput::Source;
+}
+
+std::string StoredTrial::script(Shell shell) const {
+    const bool isKept = !trial.module.empty();
+    const std::filesystem::path dir =
+        isKept ? trial.module : studyFile.parent_path() / pathFromText(concat(studyFile.stem(), "-trial-", trial.id));
+    return ProgramConfig(workload, trial.config).script(shell, dir, !isKept);
 }
 
 bool StoredTrial::isOnGpu() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/study/study.h"
+#include "engine/workloads/program/program_text.h"
 
 namespace tw {
 
@@ -11,6 +12,8 @@ struct StoredTrial {
 
     /// As opposed to code that Tunewright generates.
     bool isBuiltFromSource() const;
+    /// For a program's trial: its commands, ready to paste.
+    std::string script(Shell shell) const;
     bool isOnGpu() const;
 
     /// Throws InputError for a trial that another tuner made, whose config means nothing to our builders.
@@ -20,6 +23,7 @@ struct StoredTrial {
     Run run;
     Task task;
     WorkloadRecord workload;
+    std::filesystem::path studyFile;
 };
 
 } // namespace tw

@@ -99,7 +99,9 @@ Retiming retime(const RetimingRequest& request) {
     const RunTerms terms = termsFor(study, later.workload, options, *bench, errands.hello());
     TaskJobs jobs(terms, later.task);
     // The time limit follows the slower of the two.
-    jobs.noteBaseline({.baseline = true, .seconds = std::max(rivals[0].trial.seconds, rivals[1].trial.seconds)});
+    if (!later.task.isProgram()) {
+        jobs.noteBaseline({.baseline = true, .seconds = std::max(rivals[0].trial.seconds, rivals[1].trial.seconds)});
+    }
     const auto moduleOf = [&](const StoredTrial& rival) {
         return scratch.path() / concat(rival.trial.id, sharedLibrarySuffix(terms.conditions.target.os));
     };
@@ -151,6 +153,12 @@ std::string verdictText(const Retiming& retiming) {
     const Comparison& found = retiming.comparison;
     const double ratio = swaps ? 1 / found.ratio : found.ratio, error = found.error * ratio / found.ratio;
     const Unit unit = unitOf(retiming.task).measured();
+    if (!unit.ofTime) {
+        return concat(found.tie ? "A tie: trial " : "Trial ", subject.id,
+                      found.tie ? " scored " : " is better: ", unit.score(subject.seconds.value()).text(),
+                      " against trial ", rival.id, "'s ", unit.score(rival.seconds.value()).text(), " (",
+                      countText(std::ssize(first.samples), "round"), ").");
+    }
     return concat(
         found.tie ? concat("A tie: trial ", subject.id, " ran at ") : concat("Trial ", subject.id, " is faster: "),
         fixedText(ratio, 2), "x ± ", fixedText(std::max(error, 0.01), 2), " the speed of trial ", rival.id, " (",

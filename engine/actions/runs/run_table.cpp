@@ -50,8 +50,7 @@ std::string briefVerdict(const RunRow::Result& result) {
     if (!lead.gained()) {
         return concat(best, !lead.verified ? ", unverified" : lead.baseline ? ", no gain found" : "");
     }
-    return concat(best, ", ", fixedText(*lead.speedup(), 2), "x",
-                  lead.verified ? " ± " + fixedText(std::max(lead.error, 0.01), 2) : ", unverified");
+    return concat(best, ", ", speedupText(result.task, lead), lead.verified ? "" : ", unverified");
 }
 
 std::string briefVerdict(const RunRow& row, const std::vector<Task>& tasks) {

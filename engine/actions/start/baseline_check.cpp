@@ -4,6 +4,7 @@
 #include "engine/search/constraint_search.h"
 #include "engine/study/study.h"
 #include "engine/study/study_writer.h"
+#include "engine/trial/messages/bounded_log.h"
 #include "engine/tuning/task_jobs.h"
 #include "engine/workers/errands.h"
 
@@ -39,14 +40,20 @@ Trial baselineTrial(const RunTerms& terms, const Task& task, Errands& errands, c
 } // namespace
 
 BaselineCheck checkBaseline(const std::filesystem::path& kernelFile, const TuningOptions& options,
-                            const std::function<void()>& watcher) {
+                            const std::function<void()>& watcher,
+                            const std::function<void(const std::string&)>& onOutput) {
     const WorkloadRecord workload = readWorkload({pathText(kernelFile)});
     const WorkFolder folder;
     // A run's terms are settled against its study's earlier runs, of which this has none.
     const StudyWriter empty(folder.path() / "check.tw");
     const Study study(folder.path() / "check.tw");
     const std::unique_ptr<Bench> bench = makeBench(benchPlanFor(options));
-    Errands errands(*bench, watcher);
+    Errands errands(*bench, [&] {
+        watcher();
+        if (const std::string printed = bench->printedSoFar(); !printed.empty()) {
+            onOutput(validText(printed));
+        }
+    });
     const RunTerms terms = termsFor(study, workload, options, *bench, errands.hello());
     BaselineCheck check;
     for (const Task& task : workload.tasks.tasks) {
@@ -57,6 +64,7 @@ BaselineCheck checkBaseline(const std::filesystem::path& kernelFile, const Tunin
         }
         if (check.trial.task.empty()) {
             check.trial = std::move(trial);
+            check.unit = unitOf(task).measured();
         }
     }
     return check;

@@ -12,12 +12,14 @@ struct BaselineCheck {
     Trial trial;
     /// What the compiler said of a build that failed.
     std::vector<Diagnostic> diagnostics;
+    Unit unit = Unit::seconds();
 };
 
 /// Builds, checks and times the baseline at each size of a kernel file, as a run would, and stores nothing. The watcher
-/// is called while it waits, and may throw. Throws Error.
-BaselineCheck checkBaseline(const std::filesystem::path& kernelFile, const TuningOptions& options,
-                            const std::function<void()>& watcher);
+/// is called while it waits, and may throw. `onOutput` hears what a program has printed so far. Throws Error.
+BaselineCheck checkBaseline(
+    const std::filesystem::path& kernelFile, const TuningOptions& options, const std::function<void()>& watcher,
+    const std::function<void(const std::string&)>& onOutput = [](const std::string&) {});
 
 struct SpaceSize {
     double combinations = 0;

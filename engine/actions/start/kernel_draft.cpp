@@ -4,6 +4,7 @@
 #include "engine/base/qt/toml_edit.h"
 #include "engine/toolchains/tool_process.h"
 #include "engine/trial/gpu.h"
+#include "engine/workloads/source/names.h"
 
 #include <toml++/toml.h>
 
@@ -67,9 +68,31 @@ std::string typedList(const std::string& text) {
                                     : concat("[", join(typedItems(text), ", ", typedValue), "]");
 }
 
+/// Its items may be lists too.
+std::string typedSwitches(const std::string& text) {
+    return concat(
+        "[",
+        join(typedItems(text), ", ",
+             [](const std::string& item) { return item.starts_with('[') ? typedList(item) : typedValue(item); }),
+        "]");
+}
+
+std::string typedWords(const std::string& text) {
+    return tomlLiteral(splitWords(text));
+}
+
+std::string shownWords(const Words& words) {
+    return join(words, " ", [](const std::string& word) {
+        return splitWords(word) == Words{word} ? word : concat('"', join(split(word, '"'), R"(""")"), '"');
+    });
+}
+
 std::string shownValue(const toml::node& node) {
     if (const toml::array* items = node.as_array()) {
         return join(*items, ", ", [](const toml::node& item) {
+            if (item.is_array()) {
+                return tomlLiteral(transformed(*item.as_array(), shownValue));
+            }
             const std::string bare = shownValue(item);
             const bool isClear =
                 typedItems(bare) == Words{bare} && typedValue(bare) == tomlLiteral(bare) && !isListExpression(bare);
@@ -136,10 +159,12 @@ void changeKnobs(std::string& text, const std::vector<KnobDraft>& before, const 
         if (old != before.end()) {
             renameTomlKey(text, table, knob.origin, knob.name);
         }
-        if (old == before.end() || old->kind != knob.kind || old->values != knob.values) {
-            const std::string values = typedList(knob.values);
+        if (old == before.end() || old->kind != knob.kind || old->values != knob.values || old->more != knob.more) {
+            const std::string values = knob.kind == "switches" ? typedSwitches(knob.values) : typedList(knob.values);
+            const std::string more = trimmed(knob.more).empty() ? "" : concat(", ", trimmed(knob.more));
             setTomlKey(text, table, knob.name,
-                       knob.kind == "macro" ? values : concat("{ ", knob.kind, " = ", values, " }"));
+                       knob.kind == "values" && more.empty() ? values
+                                                             : concat("{ ", knob.kind, " = ", values, more, " }"));
         }
     }
 }
@@ -188,20 +213,100 @@ void changeArguments(std::string& text, const std::vector<ArgumentDraft>& before
     }
 }
 
+KnobDraft knobDraftOf(const DraftKeys& knobs, const std::string& name) {
+    KnobDraft knob{.name = name, .values = knobs.shown(name), .origin = name};
+    const toml::table* table = knobs.node(name).as_table();
+    if (table == nullptr) {
+        return knob;
+    }
+    Words more;
+    for (const auto& [key, value] : *table) {
+        if (key == "when" || key == "log" || key == "step" || key == "default") {
+            more.push_back(
+                concat(key.str(), " = ", value.is_string() ? tomlLiteral(shownValue(value)) : shownValue(value)));
+        } else {
+            knob.kind = key.str();
+            knob.values = shownValue(value);
+        }
+    }
+    knob.more = join(more, ", ");
+    return knob;
+}
+
+ProgramDraft programDraftOf(const std::string& text) {
+    const DraftKeys command(text, {"command"});
+    const DraftKeys check(text, {"check"});
+    const std::string runKey = command.node("serve") ? "serve" : "run";
+    Words variables;
+    if (const toml::table* environment = command.node("environment").as_table()) {
+        variables = transformed(*environment,
+                                [](const auto& one) { return concat(one.first.str(), "=", shownValue(one.second)); });
+    }
+    return {shownWords(command.list("build")),
+            shownWords(command.list(runKey)),
+            runKey,
+            shownWords(variables),
+            shownWords(command.list("templates")),
+            command.shown("score"),
+            command.shown("unit"),
+            command.node("goal") ? command.shown("goal") : "min",
+            check.shown("same"),
+            shownWords(check.list("command"))};
+}
+
+std::string typedEnvironment(const std::string& text) {
+    const auto entry = [](const std::string& word) {
+        const std::size_t equals = word.find('=');
+        if (equals == std::string::npos || !isIdentifier(word.substr(0, equals))) {
+            throw InputError("bad_kernel_file", concat("'", word, "' sets no variable; write such as THREADS={N}."));
+        }
+        return concat(word.substr(0, equals), " = ", tomlLiteral(word.substr(equals + 1)));
+    };
+    return concat("{ ", join(splitWords(text), ", ", entry), " }");
+}
+
+void changeProgram(std::string& text, const ProgramDraft& before, const ProgramDraft& after) {
+    const auto change = [&](std::string ProgramDraft::* field, const char* table, const char* key,
+                            std::string (*literalOf)(const std::string&)) {
+        if (before.*field != after.*field) {
+            putKey(text, {table}, key, trimmed(after.*field).empty() ? "" : literalOf(after.*field));
+        }
+    };
+    if (before.runKey != after.runKey) {
+        renameTomlKey(text, {"command"}, before.runKey, after.runKey);
+    }
+    // Even if it is empty, since without it the file would be no program's.
+    if (before.run != after.run) {
+        setTomlKey(text, {"command"}, after.runKey, typedWords(after.run));
+    }
+    change(&ProgramDraft::build, "command", "build", typedWords);
+    change(&ProgramDraft::environment, "command", "environment", typedEnvironment);
+    change(&ProgramDraft::templates, "command", "templates", typedWords);
+    change(&ProgramDraft::score, "command", "score", [](const std::string& pattern) { return tomlLiteral(pattern); });
+    change(&ProgramDraft::unit, "command", "unit", typedText);
+    change(&ProgramDraft::goal, "command", "goal", typedText);
+    change(&ProgramDraft::same, "check", "same", typedText);
+    change(&ProgramDraft::check, "check", "command", typedWords);
+}
+
 } // namespace
+
+const char* const newProgramText = R"([knobs]
+LEVEL = [1, 2, 3]
+
+[command]
+run = []
+)";
 
 KernelDraft draftOf(const std::string& text) {
     const DraftKeys top(text, {});
-    const auto word = [](const std::string& flag) {
-        return splitWords(flag) == Words{flag} ? flag : concat('"', join(split(flag, '"'), R"(""")"), '"');
-    };
     KernelDraft draft{top.shown("source"),
                       top.shown("entry"),
                       top.shown("namespace"),
                       DraftKeys(text, {"check"}).shown("reference"),
                       top.shown("flop"),
                       top.shown("compiler"),
-                      join(top.list("flags"), " ", word),
+                      shownWords(top.list("flags")),
                       join(top.list("constraints"), "\n")};
     const DraftKeys launch(text, {"launch"});
     draft.problem = launch.shown("problem");
@@ -210,11 +315,10 @@ KernelDraft draftOf(const std::string& text) {
     draft.isOnGpu = top.node("language") || gpuApiOf(pathFromText(draft.source));
     const DraftKeys knobs(text, {"knobs"});
     for (const std::string& name : knobs.order) {
-        const toml::table* special = knobs.node(name).as_table();
-        draft.knobs.push_back(special == nullptr || special->empty()
-                                  ? KnobDraft{name, "macro", knobs.shown(name), name}
-                                  : KnobDraft{name, std::string(special->begin()->first.str()),
-                                              shownValue(special->begin()->second), name});
+        draft.knobs.push_back(knobDraftOf(knobs, name));
+    }
+    if (top.node("command")) {
+        draft.program = programDraftOf(text);
     }
     const DraftKeys sizes(text, {"sizes"});
     for (std::size_t at = 0, count = tomlTableCount(text, "args"); at < count; ++at) {
@@ -247,7 +351,7 @@ std::string withChanges(std::string text, const KernelDraft& before, const Kerne
     change(&KernelDraft::scope, {}, "namespace", typedText);
     change(&KernelDraft::flop, {}, "flop", typedValue);
     change(&KernelDraft::compiler, {}, "compiler", typedText);
-    change(&KernelDraft::flags, {}, "flags", [](const std::string& flags) { return tomlLiteral(splitWords(flags)); });
+    change(&KernelDraft::flags, {}, "flags", typedWords);
     change(&KernelDraft::constraints, {}, "constraints", [](const std::string& lines) {
         Words rules = transformed(split(lines, '\n'), typedText);
         std::erase(rules, "");
@@ -257,6 +361,9 @@ std::string withChanges(std::string text, const KernelDraft& before, const Kerne
     change(&KernelDraft::problem, {"launch"}, "problem", typedList);
     change(&KernelDraft::block, {"launch"}, "block", typedList);
     change(&KernelDraft::perBlock, {"launch"}, "per_block", typedList);
+    if (before.program && after.program) {
+        changeProgram(text, *before.program, *after.program);
+    }
     changeKnobs(text, before.knobs, after.knobs);
     changeArguments(text, before.arguments, after.arguments);
     return text;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,12 +10,14 @@ namespace tw {
 
 struct KnobDraft {
     std::string name;
-    /// "macro", "flags", "pragma" or "compiler".
-    std::string kind = "macro";
+    /// The key that holds its values, such as "flags" or "range", or "values" for a plain list.
+    std::string kind = "values";
     /// Such as `16, 8, 32`.
     std::string values;
     /// Its name in the file; empty for a new one.
     std::string origin;
+    /// Its other keys, such as `log = true, when = "MODE == 1"`.
+    std::string more;
 };
 
 struct ArgumentDraft {
@@ -27,6 +30,22 @@ struct ArgumentDraft {
     /// What a buffer starts with: the two ends of a range, one value, or a .npy file.
     std::string contents;
     bool operator==(const ArgumentDraft&) const = default;
+};
+
+/// Commands are words between spaces, as KernelDraft::flags are.
+struct ProgramDraft {
+    std::string build;
+    std::string run;
+    /// The key of that command: "run" or "serve".
+    std::string runKey;
+    /// Words such as NAME=VALUE.
+    std::string environment;
+    std::string templates;
+    std::string score;
+    std::string unit;
+    std::string goal;
+    std::string same;
+    std::string check;
 };
 
 struct KernelDraft {
@@ -47,7 +66,12 @@ struct KernelDraft {
     bool isOnGpu = false;
     std::vector<KnobDraft> knobs;
     std::vector<ArgumentDraft> arguments;
+    /// Nothing unless the file has [command].
+    std::optional<ProgramDraft> program;
 };
+
+/// A kernel file for a program, for its user to fill in.
+extern const char* const newProgramText;
 
 KernelDraft draftOf(const std::string& text);
 

@@ -10,10 +10,13 @@
 
 namespace tw {
 
+/// Whether Windows would hand it to cmd.exe.
+bool isBatchFile(const std::filesystem::path& program);
+
 /// A child on three pipes, for callers that may block and have no Qt.
 class ChildProcess {
 public:
-    /// Throws WorkError if the program cannot be started.
+    /// Throws WorkError if the program cannot be started. On Windows it may be a batch file.
     ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments);
     ~ChildProcess();
     ChildProcess(const ChildProcess&) = delete;
@@ -21,6 +24,8 @@ public:
 
     /// Waits until the child has taken the bytes or has ended, which read() then reports.
     void write(std::string_view bytes);
+
+    void closeInput();
 
     struct Output {
         std::string standardOutput;
@@ -31,7 +36,8 @@ public:
         bool exited = false;
     };
 
-    /// What has arrived; waits at most so long if nothing has. Standard error is never behind standard output.
+    /// What has arrived; waits at most so long if nothing has, and returns as soon as the child exits.
+    /// Standard error is never behind standard output.
     Output read(double waitSeconds);
 
     /// Kills the child's tree and waits for the child. One that had ended already keeps its own status.

@@ -1,8 +1,10 @@
 #include "engine/base/platform/process.h"
 
+#include "engine/base/platform/child_process.h"
 #include "engine/base/platform/system.h"
 #include "engine/base/text.h"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 
@@ -26,6 +28,12 @@ std::string signalNameOf(const ExitStatus& status) {
 bool wasEndedFromOutside(const ExitStatus& status) {
     const std::string signal = signalNameOf(status);
     return signal == "SIGKILL" || signal == "SIGTERM" || signal == "SIGHUP" || signal == "SIGINT";
+}
+
+bool isBatchFile(const std::filesystem::path& program) {
+    std::string suffix = pathText(program.extension());
+    std::ranges::transform(suffix, suffix.begin(), [](char letter) { return static_cast<char>(letter | 0x20); });
+    return suffix == ".bat" || suffix == ".cmd";
 }
 
 void atHangUp(void (*cleanUp)()) {

@@ -1,6 +1,7 @@
 // A Kernel Tuner cache.
 #include "engine/base/text.h"
 #include "engine/interchange/reading/record_reader.h"
+#include "engine/interchange/trial_table.h"
 #include "engine/study/study.h"
 
 #include <algorithm>
@@ -137,6 +138,11 @@ WrittenLog writeCache(const Study& study, const std::function<bool(const Trial&)
     const std::vector<Run> runs = study.runs();
     const auto runOf = [&](const Trial& trial) { return std::ranges::find(runs, trial.run, &Run::id); };
     const Trial last = trials.back();
+    if (tasksById(study.tasks())[last.task].reportedUnit) {
+        throw InputError("nothing_to_export",
+                         {"A Kernel Tuner cache holds times, and ", last.task, " has a score of its own; use ",
+                          Remedy{Remedy::OptionValue, {"format", "t4"}}, "."});
+    }
     const auto others = std::erase_if(trials, [&](const Trial& one) {
         return one.task != last.task || runOf(one)->conditions != runOf(last)->conditions;
     });

@@ -190,11 +190,11 @@ std::string timestampOf(double unixTime) {
     return time.toString("yyyy-MM-dd HH:mm:ss.zzz").toStdString() + "000+00:00";
 }
 
-T4Json measurement(const char* name, double value, const char* unit) {
+T4Json measurement(const char* name, double value, const std::string& unit) {
     return {{"name", name}, {"value", value}, {"unit", unit}};
 }
 
-T4Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
+T4Json resultOf(const Trial& trial, const Task& task) {
     T4Json result = T4Json::object();
     if (trial.finishedAt > 0) {
         result["timestamp"] = timestampOf(trial.finishedAt);
@@ -203,19 +203,26 @@ T4Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
     for (const auto& knob : trial.config) {
         std::visit([&](const auto& value) { configuration[knob.first] = value; }, knob.second);
     }
-    result["times"]["runtimes"] = transformed(trial.samples, [](double seconds) { return seconds * 1000; });
+    const std::optional<Unit>& reported = task.reportedUnit;
+    const std::optional<double> seconds =
+        trial.seconds && reported ? numberFactOf(trial.outcome, fact::runSeconds) : trial.seconds;
+    result["times"]["runtimes"] =
+        transformed(reported ? std::vector<double>() : trial.samples, [](double sample) { return sample * 1000; });
     const auto invalidity = std::ranges::find(invalidities, trial.outcome.status, &NamedFailure::status);
     result["invalidity"] = invalidity == invalidities.end() ? "runtime" : invalidity->name;
     result["correctness"] = trial.outcome.ok() ? 1 : 0;
     // The schema wants a number for a measurement's value, so a failure has none.
     T4Json& measurements = result["measurements"] = T4Json::array();
-    if (trial.seconds) {
-        measurements.push_back(measurement("time", *trial.seconds * 1000, "ms"));
+    if (seconds) {
+        measurements.push_back(measurement("time", *seconds * 1000, "ms"));
     }
-    if (const auto gflops = gflopsOf(flop, trial.seconds)) {
+    if (trial.seconds && reported) {
+        measurements.push_back(measurement("score", reported->valueOf(*trial.seconds), reported->name));
+    }
+    if (const auto gflops = gflopsOf(task.flop, trial.seconds)) {
         measurements.push_back(measurement("GFLOP/s", *gflops, "GFLOP/s"));
     }
-    result["objectives"] = T4Json::array({"time"});
+    result["objectives"] = T4Json::array({reported ? "score" : "time"});
     // T4 is meant for one kernel on one device, but allows more fields.
     result["task"] = trial.task;
     result["device"] = trial.threads > 1 ? concat(trial.device, ", ", trial.threads, " threads") : trial.device;
@@ -225,13 +232,13 @@ T4Json resultOf(const Trial& trial, std::optional<std::int64_t> flop) {
 /// As version 1.0.0, with times in milliseconds.
 WrittenLog writeT4(const Study& study, const std::function<bool(const Trial&)>& includes, const TextSink& out) {
     const std::int64_t last = lastTrialId(study); // Before the tasks, so that none of theirs is missing.
-    auto flops = flopsOf(study.tasks());
+    auto tasks = tasksById(study.tasks());
     WrittenLog written;
     out(R"({"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": [)");
     study.forEachRecord({}, [&](const TrialRecord& record) {
         if (const Trial& trial = record.trial; trial.id <= last && includes(trial)) {
             out(written.trials.empty() ? "\n" : ",\n");
-            out(jsonText(resultOf(trial, flops[trial.task])));
+            out(jsonText(resultOf(trial, tasks[trial.task])));
             written.trials.push_back(trial.id);
         }
     });

@@ -21,6 +21,9 @@ struct Extent {
         if (!axis.categories.empty()) {
             return {-0.5, static_cast<double>(axis.categories.size()) - 0.5};
         }
+        if (!axis.showsZero && !axis.logarithmic && low <= high) {
+            return spanning({low, high});
+        }
         if (low > high || high <= 0) {
             return {axis.logarithmic ? 0.1 : 0, 1};
         }
@@ -79,6 +82,12 @@ const ChartPoint* Series::markOf(std::int64_t trial) const {
     const auto found = isCloud() ? std::ranges::lower_bound(points, trial, {}, &ChartPoint::trial)
                                  : std::ranges::find(points, trial, &ChartPoint::trial);
     return trial != 0 && !isLine() && found != points.end() && found->trial == trial ? &*found : nullptr;
+}
+
+Range spanning(Range values) {
+    const double margin =
+        0.07 * (values.high > values.low ? values.high - values.low : std::max(std::abs(values.high), 1.0));
+    return {values.low - margin, values.high + margin};
 }
 
 Range Chart::xRange() const {

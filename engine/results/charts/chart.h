@@ -88,7 +88,12 @@ struct Axis {
     Quantity quantity = Quantity::Number;
     /// What to show, if the points are not to decide it.
     std::optional<Range> range;
+    /// Otherwise a linear one spans only what it shows.
+    bool showsZero = true;
 };
+
+/// The values, with a little room at each end.
+Range spanning(Range values);
 
 struct Chart {
     std::string title;
@@ -118,9 +123,10 @@ std::vector<double> ticksOf(const Axis& axis, Range range, int count);
 /// From 0 at the range's low end to 1 at its high end.
 double fractionOf(double value, const Axis& axis, Range range);
 
-/// Where less is better it is logarithmic, since a few bad trials would otherwise flatten the rest.
+/// For times it is logarithmic, since a few bad trials would otherwise flatten the rest. A program's score may have
+/// either sign, and its gains may be small beside it.
 inline Axis axisOf(const Unit& unit) {
-    return {unit.title(), unit.lessIsBetter};
+    return {.title = unit.title(), .logarithmic = unit.isTime(), .showsZero = unit.ofTime};
 }
 
 } // namespace tw::analysis

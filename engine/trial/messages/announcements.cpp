@@ -19,7 +19,8 @@ constexpr std::size_t mostSourceBytes = std::size_t{256} << 10;
 
 void announceFact(std::string_view name, std::string_view value) {
     std::string text(value);
-    std::erase_if(text, [](char letter) { return letter == boundary || letter == endOfName; });
+    // The other two of ASCII's separators mark the end of a job's log.
+    std::erase_if(text, [](char letter) { return letter >= '\x1c' && letter <= endOfName; });
     text = concat(boundary, name, endOfName, text, boundary);
     std::fwrite(text.data(), 1, text.size(), stderr);
     std::fflush(stderr);

@@ -32,7 +32,11 @@ void BlockingWorker::start(const std::filesystem::path& program, const std::vect
     ended_ = false;
     death_.clear();
     exitStatus_.reset();
-    process_.emplace(program, arguments);
+    try {
+        process_.emplace(program, arguments);
+    } catch (const WorkError& error) {
+        throw WorkError(error.code(), {error.message(), " Install Tunewright again if the file is damaged."});
+    }
     Deadline deadline(60);
     if (!receive([&] { return deadline.expired(); })) {
         throw startFailure(program, death_.empty() ? "did not answer" : death_, takeLog());

@@ -66,6 +66,14 @@ std::string validText(std::string_view bytes) {
     return text;
 }
 
+std::string lastLinesOf(std::string_view log, std::size_t mostBytes) {
+    if (log.size() > mostBytes) {
+        log.remove_prefix(log.size() - mostBytes);
+        log.remove_prefix(log.find('\n') < log.size() - 1 ? log.find('\n') + 1 : 0);
+    }
+    return validText(log);
+}
+
 std::string boundedText(std::string_view log) {
     BoundedLog cut;
     cut.append(log);

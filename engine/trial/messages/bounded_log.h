@@ -14,6 +14,9 @@ public:
 
     void append(std::string_view bytes);
 
+    /// The last bytes so far, as they came.
+    std::string latest() const { return tail_.size() < keptBytes ? head_ + tail_ : tail_; }
+
     /// Valid UTF-8, with a mark where the middle was cut. Empties the log.
     std::string take();
 
@@ -25,6 +28,9 @@ private:
 
 /// Spells NUL, and each byte that is no part of a UTF-8 character, like \xff.
 std::string validText(std::string_view bytes);
+
+/// The same for the lines that fit in so many bytes at its end, or else for those bytes.
+std::string lastLinesOf(std::string_view log, std::size_t mostBytes);
 
 /// The same, cut if it is long. What a BoundedLog has cut already keeps the mark that says by how much.
 std::string boundedText(std::string_view log);

@@ -4,6 +4,7 @@
 #include "engine/trial/kernel_call.h"
 #include "engine/trial/kernel_object.h"
 #include "engine/trial/messages/model_messages.h"
+#include "engine/trial/messages/program_messages.h"
 #include "engine/trial/space.h"
 #include "engine/trial/target.h"
 #include "engine/trial/trial.h"
@@ -42,6 +43,9 @@ struct BuildModule {
     /// Set for the user's own kernel, whose reply holds the whole module as its object.
     std::optional<SourceBuild> kernel;
     std::optional<GpuBuild> gpu;
+    std::optional<ProgramCommands> program;
+
+    bool isOfOperator() const { return !kernel && !gpu && !program; }
 };
 
 struct LibraryKernel {

@@ -4,6 +4,7 @@
 #include "engine/trial/kernel_call.h"
 #include "engine/trial/messages/gpu_messages.h"
 #include "engine/trial/messages/model_messages.h"
+#include "engine/trial/messages/program_messages.h"
 #include "engine/trial/messages/timing.h"
 #include "engine/trial/target.h"
 #include "engine/trial/trial.h"
@@ -75,6 +76,7 @@ struct MeasureRequest {
     double timeoutSeconds = 10;
     WorkerSetup setup;
     std::optional<KernelCall> call;
+    std::optional<ProgramScoring> program;
 };
 
 struct MeasureReply {
@@ -92,6 +94,8 @@ struct MeasureReply {
     double error = 0;
     double tolerance = 0;
     Conditions conditions;
+    /// Each config of the program has so far given the same score whenever it was repeated.
+    bool isExact = false;
 };
 
 /// Checks several modules of one task, then times them in turn, round after round, so that drift hits all alike.
@@ -109,6 +113,7 @@ struct RetimeRequest {
     double timeoutSeconds = 10;
     WorkerSetup setup;
     std::optional<KernelCall> call;
+    std::optional<ProgramScoring> program;
 };
 
 struct RetimeReply {

@@ -30,6 +30,8 @@ public:
     Leaderboard board;
     /// The seconds that pairings may still take without finding a new leader. Trials earn more.
     double pairingAllowance = 0.25;
+    /// As MeasureReply::isExact. One trial then tells the truth, and a pairing costs next to nothing.
+    bool isExact = false;
     /// The task's latest trial under the run's conditions; zero if it has none.
     std::int64_t lastTrial = 0;
     /// Whether a verdict covers all of its trials.

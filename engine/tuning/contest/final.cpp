@@ -31,7 +31,13 @@ FinalCost::FinalCost(TaskRun& task, std::size_t finalists)
     const double calls = timing.adaptive() ? 1 : timing.numberOrDefault();
     const bool settles = timing.adaptive() && task.jobs.tunable().weightCount() > manyWeights;
     for (const Candidate* entrant : finalEntrants(task.contest.board, finalists)) {
-        const double seconds = entrant->steadySeconds * task.contest.board.usualDrift();
+        const double seconds = task.jobs.callSeconds(entrant->steadySeconds * task.contest.board.usualDrift());
+        if (task.task.isProgram()) {
+            // It has no warm-up, and a score that never varies needs three runs in all.
+            setUp += timing.cooldownSeconds + (task.contest.isExact ? 2 * seconds : 0);
+            round += task.contest.isExact ? 0 : timing.number.value_or(1) * seconds;
+            continue;
+        }
         setUp += 0.004 + 3 * seconds + (entrant->module.empty() ? 0.03 : 0) + timing.cooldownSeconds;
         round += std::max({0.002, (calls + 1) * seconds, timing.minRepeatSeconds.value_or(0)});
         round += settles ? std::min(settlingCalls * seconds, settlingSeconds) : 0;

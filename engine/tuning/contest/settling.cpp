@@ -66,7 +66,7 @@ std::vector<Candidate*> Settling::entrants() {
         entrants.push_back(board_.leader());
     }
     look_ = 0;
-    for (Candidate* challenger : board_.challengers(mostChallengers)) {
+    for (Candidate* challenger : board_.challengers(task.contest.isExact ? 1 : mostChallengers)) {
         look_ = std::max(look_, challenger->challenges);
         entrants.push_back(challenger);
     }
@@ -79,7 +79,8 @@ bool Settling::mayDuel() const {
         const Candidate* candidate = cannotWait(attempt) ? board_.find(attempt.candidate->trial) : nullptr;
         return candidate != nullptr && candidate->nominated;
     };
-    return duels_ <= looks.size() && (task.contest.pairingAllowance > 0 || std::ranges::any_of(batch_, presses));
+    return duels_ <= looks.size() &&
+           (task.contest.isExact || task.contest.pairingAllowance > 0 || std::ranges::any_of(batch_, presses));
 }
 
 RunRequest Settling::request(const std::vector<Candidate*>& entrants) {
@@ -107,8 +108,14 @@ void Settling::takeControl(const Candidate& leader, const MeasureReply& control)
         admitBatch(std::nullopt);
         return;
     }
+    task.contest.isExact = control.isExact;
+    if (control.isExact) {
+        admitExactBatch(*control.seconds);
+        return;
+    }
     const double expected = leader.steadySeconds * board_.drift();
-    board_.addControl(*control.seconds / leader.steadySeconds);
+    const double drift = *control.seconds / leader.steadySeconds;
+    board_.addControl(isMeaningful(drift) ? drift : 1);
     if (const auto warning = driftWarning(board_.controls())) {
         notices_.doubt(*warning, "drift");
     }
@@ -133,6 +140,22 @@ void Settling::admitBatch(std::optional<double> toBeat) {
         }
     }
     task.contest.storeDrifts(admitted);
+    step_ = Step::Duels;
+}
+
+/// Only the best of them can lead, however narrowly.
+void Settling::admitExactBatch(double toBeat) {
+    std::int64_t best = 0;
+    for (const Attempt& attempt : batch_) {
+        if (const std::optional<Candidate>& candidate = attempt.candidate) {
+            best = candidate->seconds < toBeat ? candidate->trial : best;
+            toBeat = std::min(toBeat, candidate->seconds);
+            board_.add(*candidate);
+        }
+    }
+    if (Candidate* challenger = board_.find(best)) {
+        challenger->nominated = true;
+    }
     step_ = Step::Duels;
 }
 

@@ -29,6 +29,7 @@ private:
     bool mayDuel() const;
     void takeControl(const Candidate& leader, const MeasureReply& control);
     void admitBatch(std::optional<double> toBeat);
+    void admitExactBatch(double toBeat);
     void takeDuel(const std::vector<Candidate*>& entrants, const RetimeReply& reply);
     void renewNominations(const std::vector<Candidate*>& entrants, const RetimeReply& reply);
 

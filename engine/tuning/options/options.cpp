@@ -78,8 +78,12 @@ void validate(const Budget& budget) {
     requireDuration("time", budget.seconds);
 }
 
-Budget defaultBudget(std::size_t tasks) {
-    return {.seconds = std::min(600.0, 15 + 5 * static_cast<double>(tasks))};
+Budget defaultBudget(const std::vector<Task>& tasks) {
+    // One of a program's trials may take longer than any such time.
+    if (std::ranges::any_of(tasks, &Task::isProgram)) {
+        return {.trials = 100};
+    }
+    return {.seconds = std::min(600.0, 15 + 5 * static_cast<double>(tasks.size()))};
 }
 
 TuningOptions storedOptions(const Study& study) {

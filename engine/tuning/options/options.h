@@ -28,7 +28,8 @@ struct TuningOptions {
     std::string cache;
     /// Builder processes.
     std::optional<int> jobs;
-    double buildTimeoutSeconds = 10;
+    /// By default 10 s. A program's follows its baseline.
+    std::optional<double> buildTimeoutSeconds;
     /// By default 10 s, or more where the baseline is slow.
     std::optional<double> runTimeoutSeconds;
 
@@ -58,7 +59,7 @@ void validate(const TuningOptions& options);
 void validate(const Budget& budget);
 
 /// The budget of a run for which none is named.
-Budget defaultBudget(std::size_t tasks);
+Budget defaultBudget(const std::vector<Task>& tasks);
 
 /// The options of the study's latest run. Throws InputError if it has none.
 TuningOptions storedOptions(const Study& study);

@@ -75,6 +75,8 @@ struct Progress {
     std::vector<WorkerProgress> workers;
     /// Empty for this machine.
     std::vector<DeviceStatus> devices;
+    /// The end of what a program's running command has printed, or else of its latest trial's log.
+    std::string output;
 
     std::optional<std::int64_t> trialLimit() const;
 };

@@ -153,7 +153,8 @@ Progress progressIn(const Json& json) {
             .queued = json.at("queued"),
             .tasks = transformed(json.at("tasks"), taskIn),
             .workers = transformed(json.at("workers"), workerIn),
-            .devices = transformed(json.at("devices"), deviceIn)};
+            .devices = transformed(json.at("devices"), deviceIn),
+            .output = json.value("output", "")};
 }
 
 } // namespace
@@ -183,7 +184,8 @@ std::string jsonOf(const Progress& progress) {
         {"queued", progress.queued},
         {"tasks", transformed(progress.tasks, taskJson)},
         {"workers", transformed(progress.workers, workerJson)},
-        {"devices", transformed(progress.devices, deviceJson)}});
+        {"devices", transformed(progress.devices, deviceJson)},
+        {"output", progress.output}});
 }
 
 Progress progressFromJson(const std::string& text) {

@@ -20,11 +20,11 @@ struct KernelRun {
 };
 
 /// The latest first.
-std::vector<KernelRun> kernelRunsOf(const Study& study) {
+std::vector<KernelRun> kernelRunsOf(const Study& study, const std::string& kind) {
     std::vector<KernelRun> found;
     for (const Run& run : latestFirst(study.runs())) {
         if (WorkloadRecord workload = study.workload(run.workload);
-            workload.kind == kernelKind && !workload.tasks.tasks.empty()) {
+            workload.kind == kind && !workload.tasks.tasks.empty()) {
             KernelSummary summary = summaryOf(workload);
             found.push_back({run, std::move(workload), std::move(summary)});
         }
@@ -107,7 +107,7 @@ std::string compilersPart(const KernelFile& kernel, const ToolIdentities& tools)
 
 ChangesByRun SourceWorkload::changesSinceRuns(const Study& study) const {
     ChangesByRun found;
-    const std::vector<KernelRun> runs = kernelRunsOf(study);
+    const std::vector<KernelRun> runs = kernelRunsOf(study, name());
     std::map<std::string, Present> presents;
     for (const KernelRun& old : runs) {
         if (!presents.contains(old.summary.id)) {
@@ -151,8 +151,11 @@ std::string SourceWorkload::fingerprint(const Study& study, const WorkloadRecord
     const std::vector<KernelFile> sizes = readKernelSizes(pathFromText(workload.source));
     const KernelFile& kernel = sizes.front();
     Fingerprint now(sizes);
-    now.setTools(kernel.gpu ? tools.gpuCompiler : compilersPart(kernel, tools), tools.workerSetup);
-    const std::vector<KernelRun> runs = kernelRunsOf(study);
+    requireOwnKind(kernel);
+    if (!kernel.program) {
+        now.setTools(kernel.gpu ? tools.gpuCompiler : compilersPart(kernel, tools), tools.workerSetup);
+    }
+    const std::vector<KernelRun> runs = kernelRunsOf(study, name());
     const auto alike = std::ranges::find_if(runs, [&](const KernelRun& old) {
         return old.summary.id == kernel.id() && now.changesSince(Fingerprint(old.run.conditions.generator)).empty();
     });
@@ -173,7 +176,7 @@ std::string SourceWorkload::fingerprint(const Study& study, const WorkloadRecord
         })) {
         return generator;
     }
-    now.setSpace(kernel.space);
+    now.setSpace(kernel);
     return now.text();
 }
 

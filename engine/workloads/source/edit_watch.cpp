@@ -7,7 +7,7 @@ namespace {
 
 Fingerprint fingerprintWithSpace(const KernelFile& kernel) {
     Fingerprint fingerprint(std::vector{kernel});
-    fingerprint.setSpace(kernel.space);
+    fingerprint.setSpace(kernel);
     return fingerprint;
 }
 

@@ -28,13 +28,14 @@ struct Part {
 };
 
 /// The compiler is last, since its identity is free text.
-constexpr std::array<Part, 10> parts{{{"source", "the source changed"},
+constexpr std::array<Part, 11> parts{{{"source", "the source changed"},
                                       {"headers", headerChange},
                                       {"code", ""},
                                       {"environment", "the worker's environment changed"},
                                       {"flags", "the flags or libraries changed"},
                                       {"arguments", "the arguments or the check changed"},
                                       {"launch", "the launch changed"},
+                                      {"command", "the commands or the check changed"},
                                       {"knobs", "the knobs or the baseline changed"},
                                       {"space", "the knobs' values or constraints changed"},
                                       {"compiler", "the compiler changed"}}};
@@ -102,8 +103,8 @@ std::map<std::string, std::vector<std::string>> valuesOfKnobs(const Space& space
 
 std::map<std::string, std::string> textsFor(const KernelFile& kernel) {
     std::size_t room = std::size_t{256} << 10;
-    std::vector<fs::path> files = {kernel.file, kernel.source};
-    files.insert(files.end(), kernel.headers.begin(), kernel.headers.end());
+    std::vector<fs::path> files = kernel.sourceFiles();
+    files.insert(files.begin(), kernel.file);
     std::map<std::string, std::string> texts;
     for (const fs::path& file : files) {
         if (std::string text = validText(sourceText(file)); text.size() <= room) {
@@ -177,12 +178,21 @@ Fingerprint::Fingerprint(const std::vector<KernelFile>& sizes) {
     const std::string arguments = join(sizes, "", [](const KernelFile& one) { return argumentsPart(one.call); });
     Config baseline = kernel.baseline();
     std::ranges::sort(baseline);
+    const std::string knobs = shortHash(textOf(baseline) + jsonText(Json(kernel.knobKinds)));
+    if (kernel.program) {
+        Program commands = *kernel.program;
+        commands.templates.clear();
+        parts_ = {{"source", shortHash(join(kernel.headers, "", hashOfText))},
+                  {"command", shortHash(storedTextOf(commands))},
+                  {"knobs", knobs}};
+        return;
+    }
     parts_ = {{"source", hashOfText(kernel.source)},
               {"headers", shortHash(join(kernel.headers, "", hashOfText))},
               {"flags", flagsPart(kernel)},
               {"code", codePart(kernel)},
               {"arguments", sizes.size() == 1 ? arguments : shortHash(arguments)},
-              {"knobs", shortHash(textOf(baseline) + jsonText(Json(kernel.knobKinds)))}};
+              {"knobs", knobs}};
     if (const std::optional<GpuKernelFile>& gpu = kernel.gpu) {
         const LaunchRules& launch = gpu->launch;
         parts_["launch"] = shortHash(jsonText(
@@ -221,8 +231,9 @@ std::string Fingerprint::ofCall(const KernelFile& kernel) {
     return shortHash(argumentsPart(kernel.call) + join(libraryFiles(kernel), " ", hashOfBytes));
 }
 
-void Fingerprint::setSpace(const Space& space) {
-    Json all = Json::array();
+void Fingerprint::setSpace(const KernelFile& kernel) {
+    const Space& space = kernel.space;
+    Json all = kernel.conditions;
     for (const Knob& knob : space.knobs) {
         for (const KnobValue& value : knob.values) {
             all.push_back(concat(knob.name, "=", textOf(value)));
@@ -260,8 +271,8 @@ std::vector<std::string> Fingerprint::changesSince(const Fingerprint& earlier) c
 
 std::vector<fs::path> filesOf(const KernelFile& kernel) {
     std::vector<fs::path> files = libraryFiles(kernel);
-    files.insert(files.end(), {kernel.file, kernel.source});
-    files.insert(files.end(), kernel.headers.begin(), kernel.headers.end());
+    files.push_back(kernel.file);
+    std::ranges::copy(kernel.sourceFiles(), std::back_inserter(files));
     for (const Argument& argument : kernel.call.arguments) {
         for (const std::optional<fs::path>& file : {argument.file, argument.expected}) {
             if (file) {
@@ -292,8 +303,14 @@ WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes) {
         }
         summary["has_double"] = std::ranges::count(kernel.call.arguments, ElementType::F64, &Argument::type) > 0;
     }
+    if (kernel.program) {
+        summary["program"] = storedTextOf(*kernel.program);
+    }
+    if (const std::optional<Unit> unit = kernel.task().reportedUnit) {
+        summary[scoreKey] = {{"unit", unit->name}, {"less_is_better", unit->lessIsBetter}};
+    }
     // The hash is empty because the fingerprint does that job, part by part.
-    return {kernelKind, pathText(kernel.file), "", jsonText(summary),
+    return {kernel.task().kind, pathText(kernel.file), "", jsonText(summary),
             TaskList{transformed(sizes, &KernelFile::task), {}, kernel.notices}};
 }
 
@@ -310,6 +327,7 @@ KernelSummary summaryOf(const WorkloadRecord& workload) {
         summary.id = json.value("id", workload.tasks.tasks.empty() ? "" : workload.tasks.tasks.front().id);
         summary.sizes = json.value("sizes", summary.sizes);
         summary.values = json.value("values", summary.values);
+        summary.program = programFromStored(json.value("program", ""));
         if (json.contains("gpu")) {
             summary.gpu =
                 GpuNeed{json["gpu"] == nameOf(GpuApi::Cuda) ? GpuApi::Cuda : GpuApi::OpenCl, json.at("has_double")};
@@ -318,7 +336,7 @@ KernelSummary summaryOf(const WorkloadRecord& workload) {
         summary = {};
     }
     // An export names a file after the entry.
-    if (!isIdentifier(summary.entry)) {
+    if (!isIdentifier(summary.entry) || summary.program.has_value() != (workload.kind == programKind)) {
         throw InputError("damaged_study", concat("The study's record of '", workload.source,
                                                  "' is damaged; restore the study from a copy."));
     }

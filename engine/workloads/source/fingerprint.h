@@ -21,7 +21,7 @@ public:
     void setTools(const std::string& compiler, const std::string& workerSetup);
 
     /// Sets results apart from those of an earlier space, whose winner the present one may rule out.
-    void setSpace(const Space& space);
+    void setSpace(const KernelFile& kernel);
 
     /// All that a module is called with and beside, apart from its code and the right results.
     static std::string ofCall(const KernelFile& kernel);
@@ -56,6 +56,8 @@ struct KernelSummary {
     std::map<std::string, std::vector<std::string>> values;
     /// Nothing for C and C++.
     std::optional<GpuNeed> gpu;
+    /// Without its unit, which the task has.
+    std::optional<Program> program;
 };
 
 WorkloadRecord workloadOf(const std::vector<KernelFile>& sizes);

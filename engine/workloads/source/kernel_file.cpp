@@ -61,7 +61,7 @@ toml::table parsed(const fs::path& file, const std::string& text) {
 void refuseMisplacedKeys(const Section& top) {
     std::vector<Entry> tables =
         top.find("args") && top.find("args")->node().is_array() ? top.list("args") : std::vector<Entry>();
-    for (const char* name : {"knobs", "check", "sizes", "launch"}) {
+    for (const char* name : {"knobs", "check", "sizes", "launch", "command"}) {
         if (top.find(name)) {
             tables.push_back(*top.find(name));
         }
@@ -178,9 +178,17 @@ public:
         common_.file = fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename();
         table_ = !text && isT1Kernel(common_.file) ? kernelTableOfT1(common_.file)
                                                    : parsed(common_.file, text ? *text : contentsOf(common_.file));
-        top().allowOnly({"name", "source", "entry", "flop", "compiler", "flags", "include_paths", "library_paths",
-                         "libraries", "memory_limit_mb", "constraints", "t1", "knobs", "sizes", "args", "check",
-                         "namespace", "language", "launch"});
+        if (top().find("command")) {
+            top().allowOnly({"name", "constraints", "t1", "knobs", "command", "check"});
+            refuseMisplacedKeys(top());
+            common_.name = top().find("name") ? top().find("name")->text() : pathText(common_.file.stem());
+            common_.call.entry = programKind;
+            return;
+        }
+        top().allowOnly(
+            {"name",          "command",       "source",    "entry",           "flop",        "compiler", "flags",
+             "include_paths", "library_paths", "libraries", "memory_limit_mb", "constraints", "t1",       "knobs",
+             "sizes",         "args",          "check",     "namespace",       "language",    "launch"});
         refuseMisplacedKeys(top());
         readBuild(top(), common_);
         common_.name = top().find("name") ? top().find("name")->text() : common_.call.entry;
@@ -201,6 +209,11 @@ public:
     KernelFile at(const ProblemSize& size) {
         KernelFile kernel = common_;
         kernel.size = size;
+        if (top().find("command")) {
+            readSpace(top(), kernel);
+            readProgram(top(), kernel);
+            return kernel;
+        }
         readArguments(top(), kernel);
         if (const std::optional<Entry> flop = top().find("flop")) {
             kernel.flop = flop->positiveInteger(kernel.scalars);
@@ -238,7 +251,14 @@ std::string KernelFile::id() const {
 
 Task KernelFile::task() const {
     const auto part = [](const auto& scalar) { return concat("_", idFrom(scalar.first), scalar.second); };
-    return {id() + join(size, "", part), pathText(file), 1, flop, kernelKind};
+    return {id() + join(size, "", part),           pathText(file), 1, flop, program ? programKind : kernelKind,
+            program ? program->unit : std::nullopt};
+}
+
+std::vector<fs::path> KernelFile::sourceFiles() const {
+    std::vector<fs::path> files = headers;
+    files.insert(files.begin(), source.empty() ? 0 : 1, source);
+    return files;
 }
 
 bool KernelFile::needsReference() const {

@@ -38,6 +38,11 @@ bool isIdentifier(std::string_view text) {
     return !text.empty() && text.front() > '9' && text.find_first_not_of(letters) == std::string_view::npos;
 }
 
+bool isPlainFileName(std::string_view name) {
+    return name.find_first_not_of(". ") != std::string_view::npos &&
+           name.find_first_of("/\\:") == std::string_view::npos;
+}
+
 std::string nearestName(std::string_view given, const std::vector<std::string>& names) {
     constexpr std::size_t longest = 100;
     const auto distanceTo = [&](std::string_view name) {

@@ -9,6 +9,9 @@ namespace tw {
 /// Whether it is a name in C.
 bool isIdentifier(std::string_view text);
 
+/// Whether it names a file within a folder, and nothing else, on every system.
+bool isPlainFileName(std::string_view name);
+
 /// The name that the fewest slips of typing turn into the given one. Empty if there are no names.
 std::string nearestName(std::string_view given, const std::vector<std::string>& names);
 

@@ -19,7 +19,7 @@ namespace {
 using Json = nlohmann::json;
 using KnobValues = std::vector<KnobValue>;
 
-constexpr std::size_t mostKnobs = 200;
+constexpr std::size_t mostKnobs = 500;
 constexpr std::size_t mostConstraints = 200;
 constexpr std::size_t mostValuesInAll = 1'000'000;
 
@@ -30,39 +30,9 @@ struct ReadingEffort {
     std::int64_t steps = 0;
 };
 
-KnobValues valuesOfExpression(const std::string& text, const Place& place) {
-    try {
-        return transformed(python::listOf(python::Expression(text, {}).evaluate()), [](const python::Value& value) {
-            const auto* real = std::get_if<double>(&value);
-            const auto* word = std::get_if<std::string>(&value);
-            return real != nullptr   ? KnobValue(*real)
-                   : word != nullptr ? KnobValue(*word)
-                                     : KnobValue(python::integerOf(value));
-        });
-    } catch (const python::ExpressionError& error) {
-        place.refuse(concat("\"", text, "\" gives no list of values: ", error.what(), "."));
-    }
-}
-
-KnobValue valueOf(const Entry& entry) {
-    const toml::node& node = entry.node();
-    if (node.is_integer() || node.is_boolean()) {
-        return *node.value<std::int64_t>();
-    }
-    if (!node.is_floating_point() && !node.is_string()) {
-        entry.refuse("a knob's value is a number, a text in quotes, true or false.");
-    }
-    return node.is_string() ? KnobValue(entry.text()) : KnobValue(entry.number());
-}
-
-KnobValues valuesOf(const Entry& entry) {
-    return entry.node().is_string() ? valuesOfExpression(entry.text(), entry.place())
-                                    : transformed(entry.list(), valueOf);
-}
-
 void requireSound(const Knob& knob, KnobKind kind, const Place& place) {
     if (!isIdentifier(knob.name) || knob.name.starts_with("TW_") || knob.name.starts_with("tw_")) {
-        place.refuse("a knob is a macro: name it with letters, digits and underscores, and not TW_ first.");
+        place.refuse("name a knob with letters, digits and underscores, and not TW_ first.");
     }
     if (knob.values.empty()) {
         place.refuse("the knob has no values; give it at least one.");
@@ -98,6 +68,29 @@ std::optional<Point> anyValidPoint(const Space& space) {
     return found;
 }
 
+/// A knob whose condition fails keeps the baseline's value, so that configs which differ only there are one.
+std::function<void(Point&)> resetWhereIdle(const Space& space, const KernelFile& kernel) {
+    if (kernel.conditions.empty()) {
+        return {};
+    }
+    const Rules rules(space, kernel.scalars);
+    const auto conditions = transformed(kernel.conditions, [&](const auto& condition) {
+        return std::pair(std::ranges::find(space.knobs, condition.first, &Knob::name) - space.knobs.begin(),
+                         rules.constraintOf(condition.second));
+    });
+    return [conditions, baseline = space.baseline](Point& point) {
+        // One reset may make another knob idle.
+        for (bool hasChanged = true; std::exchange(hasChanged, false);) {
+            for (const auto& [knob, condition] : conditions) {
+                if (point[knob] != baseline[knob] && !condition.holds(point)) {
+                    point[knob] = baseline[knob];
+                    hasChanged = true;
+                }
+            }
+        }
+    };
+}
+
 class SpaceReader {
 public:
     explicit SpaceReader(KernelFile& kernel) : kernel_(kernel), space_(kernel.space) {}
@@ -116,6 +109,7 @@ public:
         for (const Entry& rule : top.list("constraints")) {
             rules_.push_back({rule.text(), rule.place()});
         }
+        addConditions();
         addConstraints();
         if (checksBaseline) {
             requireValidBaseline(top.find("t1").has_value());
@@ -149,23 +143,37 @@ private:
         for (const std::string& name : knobs.keys()) {
             const Entry entry = *knobs.find(name);
             if (!entry.node().is_table()) {
-                addKnob({name, valuesOf(entry)}, KnobKind::Macro, entry.place());
+                addKnob({name, knobValuesOf(entry)}, KnobKind::Macro, entry.place());
                 continue;
             }
-            const Section special(entry);
-            special.allowOnly({"flags", "pragma", "compiler"});
-            if (special.keys().size() != 1) {
-                special.refuse(R"(give one of flags = ["-O2", "-O3"], pragma = ["", "GCC unroll 4"] and )"
-                               R"(compiler = ["gcc", "clang"].)");
+            const Section table(entry);
+            for (auto& [knob, kind, baseline] : knobsOfTable(name, table)) {
+                if (kind == KnobKind::Compiler &&
+                    (!kernel_.compiler.empty() || std::exchange(hasCompilerKnob_, true))) {
+                    entry.refuse("the compiler is chosen already; name it in one place.");
+                }
+                if (table.find("switches")) {
+                    kernel_.switches[name].push_back(knob.name);
+                }
+                if (const std::optional<Entry> when = table.find("when")) {
+                    kernel_.conditions.emplace_back(knob.name, when->text());
+                    conditions_.push_back({when->text(), when->place()});
+                }
+                addKnob(std::move(knob), kind, entry.place(), baseline);
             }
-            const KnobKind kind = special.find("flags")    ? KnobKind::Flags
-                                  : special.find("pragma") ? KnobKind::Pragma
-                                                           : KnobKind::Compiler;
-            if (kind == KnobKind::Compiler && (!kernel_.compiler.empty() || std::exchange(hasCompilerKnob_, true))) {
-                entry.refuse("the compiler is chosen already; name it in one place.");
-            }
-            addKnob({name, valuesOf(*special.find(special.keys().front()))}, kind, entry.place());
         }
+    }
+
+    void addConditions() {
+        const Rules maker(space_, kernel_.scalars);
+        for (const Rule& rule : conditions_) {
+            try {
+                maker.constraintOf(rule.text);
+            } catch (const python::ExpressionError& error) {
+                rule.place.refuse(concat("in \"", rule.text, "\", ", error.what(), "."));
+            }
+        }
+        space_.normalise = resetWhereIdle(space_, kernel_);
     }
 
     void readT1Parameter(const Json& parameter, const std::filesystem::path& file) {
@@ -261,6 +269,7 @@ private:
     KernelFile& kernel_;
     Space& space_;
     std::vector<Rule> rules_;
+    std::vector<Rule> conditions_;
     std::size_t valueCount_ = 0;
     bool hasCompilerKnob_ = false;
     std::shared_ptr<ReadingEffort> effort_ = std::make_shared<ReadingEffort>();
@@ -294,11 +303,18 @@ Space KernelFile::widenedSpace(const Config& added) const {
         for (const auto& setting : added) {
             if (setting.first == knob.name && !hasValue(wider, setting)) {
                 knob.values.push_back(setting.second);
+                knob.isRange = false;
                 requireSound(knob, knobKinds.at(knob.name), {file, 0, knob.name});
             }
         }
     }
     const Rules rules(wider, scalars);
+    try {
+        wider.normalise = resetWhereIdle(wider, *this);
+    } catch (const python::ExpressionError& error) {
+        throw InputError("unknown_value",
+                         concat("With ", textOf(added), ", in a knob's condition, ", error.what(), "."));
+    }
     for (Constraint& constraint : wider.constraints) {
         try {
             constraint = rules.constraintOf(constraint.description);

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-// Private to this folder: the steps of reading a kernel file, in their order. Each throws InputError.
+// Private to the kinds that have a kernel file: the steps of reading one, in their order. Each throws InputError.
 namespace tw {
 
 /// One for each position of [sizes].
@@ -30,6 +30,20 @@ void readSpace(const Section& top, KernelFile& kernel);
 nlohmann::json documentOfT1(const std::filesystem::path& file);
 /// `needs` is what such a file must have.
 [[noreturn]] void refuseAsT1(const std::filesystem::path& file, const std::exception& error, std::string_view needs);
+
+/// A knob that is written as a table, with the position of its baseline.
+struct TableKnob {
+    Knob knob;
+    KnobKind kind = KnobKind::Macro;
+    int baseline = 0;
+};
+/// One, or one for each of its switches.
+std::vector<TableKnob> knobsOfTable(const std::string& name, const Section& table);
+std::vector<KnobValue> knobValuesOf(const Entry& entry);
+std::vector<KnobValue> valuesOfExpression(const std::string& text, const Place& place);
+
+/// For a file with [command], once its knobs are read. It needs none of the other steps.
+void readProgram(const Section& top, KernelFile& kernel);
 
 /// For a GPU.
 void readLaunch(const Section& top, KernelFile& kernel);

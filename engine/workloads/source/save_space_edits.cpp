@@ -7,9 +7,13 @@
 namespace tw {
 namespace {
 
-std::string knobLiteral(const std::vector<KnobValue>& values, KnobKind kind) {
-    const char* key = kind == KnobKind::Flags ? "flags" : kind == KnobKind::Pragma ? "pragma" : "compiler";
-    return kind == KnobKind::Macro ? tomlLiteral(values) : concat("{ ", key, " = ", tomlLiteral(values), " }");
+std::string knobLiteral(const KernelFile& kernel, const std::string& name, const std::vector<KnobValue>& values) {
+    const KnobKind kind = kernel.knobKinds.at(name);
+    const auto condition = std::ranges::find(kernel.conditions, name, &NamedTexts::value_type::first);
+    const std::string when = condition == kernel.conditions.end() ? "" : ", when = " + tomlLiteral(condition->second);
+    return kind == KnobKind::Macro && when.empty()
+               ? tomlLiteral(values)
+               : concat("{ ", knobKindKeys.at(static_cast<std::size_t>(kind)), " = ", tomlLiteral(values), when, " }");
 }
 
 } // namespace
@@ -28,7 +32,7 @@ void saveSpaceEdits(const KernelFile& kernel, const SpaceEdits& edits) {
             return std::ranges::count(edits.excluded, std::pair(name, value)) > 0;
         });
         if (dropped > 0 || values.size() != kernel.space.knobs[position].values.size()) {
-            setTomlKey(file.text, {"knobs"}, name, knobLiteral(values, kernel.knobKinds.at(name)));
+            setTomlKey(file.text, {"knobs"}, name, knobLiteral(kernel, name, values));
         }
     }
     if (!edits.constraints.empty()) {

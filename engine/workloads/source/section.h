@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-// Private to this folder: the keys of a kernel file, read so that every mistake names its line and key.
+// The keys of a kernel file, read so that every mistake names its line and key.
 namespace tw {
 
 /// Where a mistake is.

@@ -64,7 +64,8 @@ std::vector<Task> wantedSizes(const Study& study, const Staleness& staleness, co
     return {task};
 }
 
-/// They are all for one target and one thread count.
+} // namespace
+
 std::vector<Pick> picksFor(const Study& study, const Task& task, LibraryRequest request,
                            std::vector<Message>& notices) {
     const Staleness staleness(study);
@@ -95,6 +96,8 @@ std::vector<Pick> picksFor(const Study& study, const Task& task, LibraryRequest 
     }
     return picks;
 }
+
+namespace {
 
 /// The same to a shell, but it neither ends a comment nor seems to start one.
 std::string commandInComment(const std::string& command, Os os) {

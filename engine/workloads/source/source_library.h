@@ -5,12 +5,15 @@
 #include "engine/workloads/library.h"
 #include "engine/workloads/source/fingerprint.h"
 
-// Private to this folder: what the library of one size and that of several have in common.
+// What the exports of all kernel files have in common.
 namespace tw {
 
 /// Never a file in the study's folder, which may have been replaced since it was timed.
 std::string moduleOfTrial(const Study& study, std::int64_t trial, const LibraryRequest& request, Library& library,
                           std::string* compileCommand = nullptr);
+
+/// The current winners of the task's sizes, or the chosen trials. They are all for one target and one thread count.
+std::vector<Pick> picksFor(const Study& study, const Task& task, LibraryRequest request, std::vector<Message>& notices);
 
 Run runOfTrial(const Study& study, const Trial& trial);
 

@@ -2,7 +2,6 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/workloads/source/edit_watch.h"
 #include "engine/workloads/source/gpu/t1_file.h"
 #include "engine/workloads/source/wrapper.h"
 
@@ -11,30 +10,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class OwnKernel final : public Tunable {
+class OwnKernel final : public TunableFile {
 public:
     OwnKernel(KernelFile kernel, const RunConditions& conditions)
-        : kernel_(std::move(kernel)), target_(conditions.target), threads_(conditions.threads) {}
-    OwnKernel(const OwnKernel&) = delete;
-    OwnKernel& operator=(const OwnKernel&) = delete;
+        : TunableFile(std::move(kernel)), target_(conditions.target), threads_(conditions.threads) {}
 
     ~OwnKernel() override {
         if (std::error_code ignored; referenceModule_) {
             fs::remove(*referenceModule_, ignored);
         }
-    }
-
-    Space space() const override { return kernel_.space; }
-    Space widenedSpace(const Config& added) const override { return kernel_.widenedSpace(added); }
-    Scalars scalars() const override { return kernel_.scalars; }
-    int harmlessSaves() const override { return edits_.harmlessSaves(); }
-
-    fs::path save(const SpaceEdits& edits) const override {
-        if (isT1Kernel(kernel_.file)) {
-            throw InputError("bad_control", "A T1 file is never changed by Tunewright; edit it yourself.");
-        }
-        saveSpaceEdits(kernel_, edits);
-        return kernel_.file;
     }
 
     BuildModule buildRequest(const Config& config, const fs::path& module) const override {
@@ -94,8 +78,6 @@ private:
         return request;
     }
 
-    KernelFile kernel_;
-    mutable EditWatch edits_{kernel_};
     std::string surroundings_ = Fingerprint::ofCall(kernel_);
     Target target_;
     int threads_;
@@ -105,6 +87,21 @@ private:
 
 } // namespace
 
+fs::path TunableFile::save(const SpaceEdits& edits) const {
+    if (isT1Kernel(kernel_.file)) {
+        throw InputError("bad_control", "A T1 file is never changed by Tunewright; edit it yourself.");
+    }
+    saveSpaceEdits(kernel_, edits);
+    return kernel_.file;
+}
+
+void SourceWorkload::requireOwnKind(const KernelFile& kernel) const {
+    if (kernel.task().kind != name()) {
+        throw InputError("other_kind", concat("'", kernel.file, "' now describes a ", kernel.task().kind,
+                                              ", and the study is of a ", name(), "; tune it in a new study."));
+    }
+}
+
 bool SourceWorkload::accepts(const std::string& source) const {
     return source.ends_with(".toml") || source.ends_with(".TOML") || isT1Kernel(pathFromText(source));
 }
@@ -113,9 +110,17 @@ WorkloadRecord SourceWorkload::read(const WorkloadRequest& request) const {
     return workloadOf(readKernelSizes(pathFromText(request.source)));
 }
 
+WorkloadRecord SourceWorkload::resumed(const WorkloadRecord& stored, const fs::path& movedTo) const {
+    const std::vector<KernelFile> sizes = readKernelSizes(movedTo.empty() ? pathFromText(stored.source) : movedTo);
+    requireOwnKind(sizes.front());
+    return workloadOf(sizes);
+}
+
 std::unique_ptr<Tunable> SourceWorkload::open(const WorkloadRecord& workload, const Task& task,
                                               const RunConditions& conditions) const {
-    return std::make_unique<OwnKernel>(readKernelOfTask(pathFromText(workload.source), task.id), conditions);
+    KernelFile kernel = readKernelOfTask(pathFromText(workload.source), task.id);
+    requireOwnKind(kernel);
+    return std::make_unique<OwnKernel>(std::move(kernel), conditions);
 }
 
 std::optional<GpuNeed> SourceWorkload::gpuNeedOf(const WorkloadRecord& workload) const {

@@ -139,12 +139,6 @@ std::string parameterTypeOf(const Argument& argument) {
                   argument.role == Role::Scalar ? "" : "*");
 }
 
-std::string macroText(const KnobValue& value) {
-    const std::string text = textOf(value);
-    const bool looksWhole = std::holds_alternative<double>(value) && text.find_first_of(".e") == std::string::npos;
-    return looksWhole ? text + ".0" : text;
-}
-
 std::string pragmaText(const std::string& pragma) {
     return pragma.empty() ? "" : concat("_Pragma(\"", replaced(pragma, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\")");
 }
@@ -201,6 +195,12 @@ std::string prototypeOf(const KernelCall& call) {
                       isIdentifier(argument.name) ? concat(" /* ", argument.name, size, " */") : "");
     };
     return concat("void ", call.entry, "(", join(call.arguments, ", ", parameterOf), ")");
+}
+
+std::string macroText(const KnobValue& value) {
+    const std::string text = textOf(value);
+    const bool looksWhole = std::holds_alternative<double>(value) && text.find_first_of(".e") == std::string::npos;
+    return looksWhole ? text + ".0" : text;
 }
 
 NamedTexts macrosOf(const Config& config, const KnobKinds& kinds) {

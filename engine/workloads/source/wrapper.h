@@ -13,6 +13,9 @@ std::string wrapperSource(const KernelFile& kernel, const std::string& function)
 /// Such as "void blur(float*, const float*, int32_t)", with the parameters' names in comments.
 std::string prototypeOf(const KernelCall& call);
 
+/// A whole float keeps its point.
+std::string macroText(const KnobValue& value);
+
 /// The macros that a config defines, in its order.
 NamedTexts macrosOf(const Config& config, const KnobKinds& kinds);
 

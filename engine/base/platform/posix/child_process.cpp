@@ -3,6 +3,7 @@
 #include "engine/base/platform/posix/posix.h"
 #include "engine/base/text.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <system_error>
+#include <thread>
 #include <unistd.h>
 #include <utility>
 
@@ -64,13 +66,16 @@ private:
 
 struct ChildProcess::State {
     Pipe input, output, errors;
+    /// The watcher closes it when the child exits, since poll() cannot wait for that on every system.
+    Pipe life;
+    std::thread watcher;
     pid_t id = 0;
     std::optional<ProcessTree> tree;
     ExitStatus status;
 
     /// Returns an error number.
     int spawn(std::vector<std::string> words) {
-        if (input[Pipe::Reading] < 0 || output[Pipe::Reading] < 0 || errors[Pipe::Reading] < 0) {
+        if (std::min({input[Pipe::Reading], output[Pipe::Reading], errors[Pipe::Reading], life[Pipe::Reading]}) < 0) {
             return EMFILE;
         }
         std::vector<char*> argv;
@@ -87,7 +92,12 @@ struct ChildProcess::State {
         posix_spawn_file_actions_adddup2(&actions, errors[Pipe::Writing], STDERR_FILENO);
         posix_spawnattr_t attributes;
         posix_spawnattr_init(&attributes);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        // We ignore this one, and a script's pipelines rely on it.
+        sigset_t restored;
+        sigemptyset(&restored);
+        sigaddset(&restored, SIGPIPE);
+        posix_spawnattr_setsigdefault(&attributes, &restored);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
         const int error = posix_spawnp(&id, argv[0], &actions, &attributes, argv.data(), environ);
         posix_spawnattr_destroy(&attributes);
         posix_spawn_file_actions_destroy(&actions);
@@ -99,6 +109,13 @@ struct ChildProcess::State {
         siginfo_t info{};
         return !tree || waitid(P_PID, id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
     }
+
+    void watch() {
+        siginfo_t info{};
+        while (waitid(P_PID, id, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+        }
+        life.close(Pipe::Writing);
+    }
 };
 
 ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments)
@@ -108,8 +125,8 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
     std::vector<std::string> words = arguments;
     words.insert(words.begin(), program.string());
     if (const int error = state_->spawn(std::move(words)); error != 0) {
-        throw WorkError("cannot_start", concat("Cannot start ", program, ": ", std::generic_category().message(error),
-                                               ". Install Tunewright again if the file is damaged."));
+        throw WorkError("cannot_start",
+                        concat("Cannot start ", program, ": ", std::generic_category().message(error), "."));
     }
     state_->tree.emplace(state_->id);
     state_->input.close(Pipe::Reading);
@@ -117,6 +134,7 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
         pipe->close(Pipe::Writing);
         fcntl((*pipe)[Pipe::Reading], F_SETFL, O_NONBLOCK);
     }
+    state_->watcher = std::thread(&State::watch, state_.get());
 }
 
 ChildProcess::~ChildProcess() {
@@ -127,12 +145,17 @@ void ChildProcess::write(std::string_view bytes) {
     writeAll(state_->input[Pipe::Writing], bytes);
 }
 
+void ChildProcess::closeInput() {
+    state_->input.close(Pipe::Writing);
+}
+
 ChildProcess::Output ChildProcess::read(double waitSeconds) {
-    // Something that the child started may hold the pipes open after it has ended.
+    std::array<pollfd, 3> pipes = {{{state_->output[Pipe::Reading], POLLIN, 0},
+                                    {state_->errors[Pipe::Reading], POLLIN, 0},
+                                    {state_->life[Pipe::Reading], POLLIN, 0}}};
+    poll(pipes.data(), pipes.size(), static_cast<int>(waitSeconds * 1000));
+    // Something that the child started may hold the other pipes open after it has ended.
     const bool ended = state_->hasEnded();
-    std::array<pollfd, 2> pipes = {
-        {{state_->output[Pipe::Reading], POLLIN, 0}, {state_->errors[Pipe::Reading], POLLIN, 0}}};
-    poll(pipes.data(), pipes.size(), ended ? 0 : static_cast<int>(waitSeconds * 1000));
 
     Output output;
     output.standardOutput = state_->output.take();
@@ -145,6 +168,7 @@ ChildProcess::Output ChildProcess::read(double waitSeconds) {
 ExitStatus ChildProcess::finish() {
     if (state_->tree) {
         state_->tree.reset();
+        state_->watcher.join();
         int status = 0;
         while (waitpid(state_->id, &status, 0) < 0 && errno == EINTR) {
         }

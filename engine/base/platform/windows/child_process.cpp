@@ -3,8 +3,10 @@
 #include "engine/base/platform/windows/win32.h"
 #include "engine/base/text.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <cwctype>
 #include <optional>
 
 namespace tw {
@@ -78,8 +80,16 @@ private:
     bool open_ = false;
 };
 
-/// By the rules with which the C library splits a command line.
+/// By the rules with which the C library splits a command line. A plain word stays bare, since cmd.exe and batch files
+/// would keep its quotes.
 std::wstring quotedWord(const std::wstring& word) {
+    const auto isPlain = [](wchar_t letter) {
+        return letter < 0x80 &&
+               (std::iswalnum(letter) != 0 || std::wstring_view(L"-_./:+\\").find(letter) != std::wstring::npos);
+    };
+    if (!word.empty() && std::ranges::all_of(word, isPlain)) {
+        return word;
+    }
     std::wstring text = L"\"";
     std::size_t backslashes = 0;
     for (const wchar_t letter : word) {
@@ -90,6 +100,13 @@ std::wstring quotedWord(const std::wstring& word) {
         text += letter;
     }
     return text.append(backslashes, L'\\') + L'"';
+}
+
+/// Without AutoRun commands, and with no meaning for "!". cmd.exe drops the outermost quotes.
+std::wstring throughCmd(const std::wstring& commandLine) {
+    std::wstring folder(MAX_PATH, L'\0');
+    folder.resize(GetSystemDirectoryW(folder.data(), MAX_PATH));
+    return quotedWord(folder + L"\\cmd.exe") + L" /d /v:off /s /c \"" + commandLine + L'"';
 }
 
 /// The child inherits its three streams and nothing else, and starts suspended. Returns an error code.
@@ -133,6 +150,9 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
     for (const std::string& argument : arguments) {
         commandLine += L' ' + quotedWord(pathFromText(argument).wstring());
     }
+    if (isBatchFile(program)) {
+        commandLine = throughCmd(commandLine);
+    }
     HANDLE reading = nullptr;
     HANDLE writing = nullptr;
     CreatePipe(&reading, &writing, nullptr, pipeBytes);
@@ -143,8 +163,7 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
 
     PROCESS_INFORMATION child{};
     if (const DWORD error = spawn(commandLine, {input.get(), output.get(), errors.get()}, child)) {
-        throw WorkError("cannot_start", concat("Cannot start ", program, ": ", windowsErrorText(error),
-                                               ". Install Tunewright again if the file is damaged."));
+        throw WorkError("cannot_start", concat("Cannot start ", program, ": ", windowsErrorText(error), "."));
     }
     state_->process.reset(child.hProcess);
     state_->tree.emplace(child.dwProcessId);
@@ -158,6 +177,10 @@ ChildProcess::~ChildProcess() {
 
 void ChildProcess::write(std::string_view bytes) {
     writeAll(state_->input.get(), bytes);
+}
+
+void ChildProcess::closeInput() {
+    state_->input.reset();
 }
 
 ChildProcess::Output ChildProcess::read(double waitSeconds) {

@@ -1,0 +1,136 @@
+#include "engine/workloads/program/program_text.h"
+
+#include "engine/base/error.h"
+#include "engine/workloads/source/fingerprint.h"
+#include "engine/workloads/source/names.h"
+#include "engine/workloads/source/wrapper.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string shText(const Words& words) {
+    return commandText(words, Os::Linux);
+}
+
+std::string shScript(const ProgramCommands& commands, const fs::path& dir) {
+    Words lines = {shText({"cd", pathText(commands.folder)}), shText({"mkdir", "-p", pathText(dir)})};
+    for (const auto& [name, value] : commands.environment) {
+        lines.push_back(concat("export ", name, "=", shText({value})));
+    }
+    for (const auto& [name, text] : commands.files) {
+        lines.push_back(concat(shText({"printf", "%s", text}), " > ", shText({pathText(dir / pathFromText(name))})));
+    }
+    lines.push_back(shText(commands.build));
+    lines.push_back((commands.question.empty() ? "" : shText({"printf", "%s\\n", commands.question}) + " | ") +
+                    shText(commands.run));
+    lines.push_back(shText(commands.check));
+    std::erase(lines, "");
+    // In parentheses, so that the user's shell keeps its folder and its variables.
+    return concat("(", join(lines, " &&\n"), ")\n");
+}
+
+std::string powerShellWord(const std::string& word) {
+    // It takes typographic quotes for plain ones.
+    static const QRegularExpression quotes(R"((['\x{2018}-\x{201B}]))");
+    return concat("'", QString::fromStdString(word).replace(quotes, R"(\1\1)").toStdString(), "'");
+}
+
+std::string powerShellScript(const ProgramCommands& commands, const fs::path& dir) {
+    Words lines = {"Set-Location -LiteralPath " + powerShellWord(pathText(commands.folder)),
+                   concat("$null = [IO.Directory]::CreateDirectory(", powerShellWord(pathText(dir)), ")")};
+    for (const auto& [name, value] : commands.environment) {
+        lines.push_back(concat("$env:", name, " = ", powerShellWord(value)));
+    }
+    for (const auto& [name, text] : commands.files) {
+        lines.push_back(concat("[IO.File]::WriteAllText(", powerShellWord(pathText(dir / pathFromText(name))), ", ",
+                               powerShellWord(text), ")"));
+    }
+    bool isFirst = true;
+    for (const Words* command : {&commands.build, &commands.run, &commands.check}) {
+        if (!command->empty()) {
+            const bool asks = command == &commands.run && !commands.question.empty();
+            const std::string call = concat(asks ? powerShellWord(commands.question) + " | " : "", "& ",
+                                            join(*command, " ", powerShellWord));
+            lines.push_back(std::exchange(isFirst, false) ? call : concat("if ($LASTEXITCODE -eq 0) { ", call, " }"));
+        }
+    }
+    return join(lines, "\n") + "\n";
+}
+
+std::string stringLiteralInC(const std::string& text) {
+    std::string literal = "\"";
+    for (const unsigned char letter : text) {
+        const bool isPlain = letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\' && letter != '?';
+        literal += isPlain ? concat(static_cast<char>(letter)) : concat("\\", letter / 64, letter / 8 % 8, letter % 8);
+    }
+    return literal + '"';
+}
+
+/// In brackets, within which nothing has a meaning.
+std::string cacheEntry(const std::string& name, const std::string& value) {
+    std::string level = "=";
+    while ((value + "]").find(concat("]", level, "]")) != std::string::npos) {
+        level += '=';
+    }
+    return concat("set(", name, " [", level, "[", value, "]", level, "] CACHE STRING \"\" FORCE)\n");
+}
+
+} // namespace
+
+ProgramConfig::ProgramConfig(const WorkloadRecord& workload, Config config)
+    : program(summaryOf(workload).program.value_or(Program())), config(std::move(config)),
+      folder(pathFromText(workload.source).parent_path()) {
+    // Names go into code as they are.
+    if (program.run.empty() || !std::ranges::all_of(this->config, isIdentifier, &Config::value_type::first) ||
+        !std::ranges::all_of(program.flagLists, [](const auto& list) { return isIdentifier(list.first); })) {
+        throw InputError("damaged_study", "The study's record of the program is damaged; restore it from a copy.");
+    }
+}
+
+std::string ProgramConfig::script(Shell shell, const fs::path& dir, bool writesFiles) const {
+    ProgramCommands commands = commandsOf(program, config, folder, dir);
+    if (!writesFiles) {
+        commands.files.clear();
+    }
+    return shell == Shell::Sh ? shScript(commands, dir) : powerShellScript(commands, dir);
+}
+
+std::string ProgramConfig::definitions() const {
+    return join(config, "", [this](const auto& setting) {
+        const auto& [name, value] = setting;
+        const auto isPassedAs = [&](const char* flag) {
+            return std::ranges::count(program.build, concat(flag, setting.first, "={", setting.first, "}")) > 0;
+        };
+        const bool isCode = !std::holds_alternative<std::string>(value) || isPassedAs("-D") || isPassedAs("/D");
+        return concat("#define ", name, " ", isCode ? macroText(value) : stringLiteralInC(textOf(value)), "\n");
+    });
+}
+
+std::string ProgramConfig::initialCache() const {
+    std::map<std::string, std::string> entries;
+    for (const auto& [name, value] : config) {
+        entries[name] = textOf(value);
+    }
+    for (const auto& [name, knobs] : program.flagLists) {
+        entries[name] = valueOfPlaceholder(program, config, name).value_or("");
+    }
+    // Such as -DCMAKE_C_FLAGS={FLAGS}, where the variable has another name than the knob.
+    static const QRegularExpression definition(R"(\A-D([A-Za-z_]\w*)(?::\w+)?=(.*\{.*)\z)");
+    for (const std::string& word : program.build) {
+        const QRegularExpressionMatch match = definition.match(QString::fromStdString(word));
+        const std::string value = match.captured(2).toStdString();
+        if (match.hasMatch() && std::ranges::count(placeholdersIn(value), "dir") == 0) {
+            entries[match.captured(1).toStdString()] =
+                withPlaceholdersFilled(value, std::bind_front(valueOfPlaceholder, program, config));
+        }
+    }
+    return join(entries, "", [](const auto& entry) { return cacheEntry(entry.first, entry.second); });
+}
+
+} // namespace tw
