@@ -125,6 +125,9 @@ build_qt() {
     # Qt 6.4 does not link without Direct2D unless these two leave out DirectWrite too.
     sed -i -E 's/^#if QT_CONFIG\(directwrite3?\)$/& \&\& QT_CONFIG(direct2d)/' \
         source/qt6-base/src/{printsupport/platform/windows/qprintengine_win,plugins/platforms/windows/qwindowsintegration}.cpp
+    # Wine ends a pool's idle thread after 5 s, and with it the read that Qt began there. Qt must then read again.
+    sed -i 's/pipeReader->state == Draining && errorCode == ERROR_OPERATION_ABORTED/errorCode == ERROR_OPERATION_ABORTED/' \
+        source/qt6-base/src/corelib/io/qwindowspipereader.cpp
     install_with_cmake qt source/qt6-base -O0 -DQT_HOST_PATH=/usr \
         -DQT_HOST_PATH_CMAKE_DIR="/usr/lib/$(uname -m)-linux-gnu/cmake" -DQT_USE_DEFAULT_CMAKE_OPTIMIZATION_FLAGS=ON \
         -DBUILD_WITH_PCH=ON -DQT_BUILD_{EXAMPLES,TESTS}=OFF -DINPUT_opengl=no "${unused[@]/%/=OFF}"
