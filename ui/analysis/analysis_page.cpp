@@ -9,6 +9,8 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
+#include <QPushButton>
+
 namespace tw::ui {
 
 ViewStack* makeAnalysisPage(StudyController* controller) {
@@ -24,6 +26,15 @@ ViewStack* makeAnalysisPage(StudyController* controller) {
                   "Runs, tuners, devices or studies overlaid");
     page->addView(makeCompareView(subject, controller), "Compare", "showComparison",
                   "Two trials side by side, and timed against each other");
+    const auto offerRoofline = [page, data = controller->data()] {
+        auto* roofline = page->findChild<QPushButton*>("showRoofline");
+        roofline->setVisible(!data->isOfProgram());
+        if (data->isOfProgram() && roofline->isChecked()) {
+            page->findChild<QPushButton*>("showImportance")->click();
+        }
+    };
+    offerRoofline();
+    QObject::connect(controller->data(), &StudyData::changed, page, offerRoofline);
     return page;
 }
 

@@ -44,7 +44,7 @@ QString ratioText(const TrialEntry& one, const TrialEntry& other, const Unit& un
 /// Two trials side by side: the held one, or else the baseline, and the selected one, or else the best.
 class CompareView : public PlotFrame {
 public:
-    CompareView(Subject* subject, const StudyController* controller)
+    CompareView(Subject* subject, StudyController* controller)
         : PlotFrame("comparison"), subject_(subject), model_(new CellModel({{}, {}, {}}, this)),
           hold_(makeButton("Hold selected", "holdTrial", "quiet")),
           release_(makeButton("Let go", "releaseTrial", "quiet")), retime_(new RetimeLine(controller)) {
@@ -121,7 +121,7 @@ private:
 
 } // namespace
 
-QWidget* makeCompareView(Subject* subject, const StudyController* controller) {
+QWidget* makeCompareView(Subject* subject, StudyController* controller) {
     return new CompareView(subject, controller);
 }
 

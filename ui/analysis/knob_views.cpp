@@ -118,7 +118,7 @@ void addKnobViews(ViewStack* stack, Subject* subject) {
         stack->showView(knob);
     });
     stack->addView(importance, "Importance", "showImportance", "Which knobs mattered");
-    stack->addView(knob, "Knob", "showKnob", "Speed against one knob");
+    stack->addView(knob, "Knob", "showKnob", "The results against one knob");
 }
 
 } // namespace tw::ui

@@ -89,7 +89,8 @@ private:
             filter.subset = ownsSubset() ? std::nullopt : filter.subset;
             published_.clear();
         } else {
-            const auto knobOf = [](const analysis::Brush& brush) { return brush.knob.value_or("speed"); };
+            const char* result = subject().data().measuredUnit().ofTime ? "speed" : "score";
+            const auto knobOf = [result](const analysis::Brush& brush) { return brush.knob.value_or(result); };
             published_ = "Brushed " + qtText(join(brushes_, ", ", knobOf));
             filter.subset = {published_, plot.caught()};
             filter.task = subject().selection().task() == Selection::none ? subject().task() : filter.task;

@@ -12,7 +12,7 @@
 
 namespace tw::ui {
 
-RetimeLine::RetimeLine(const StudyController* controller)
+RetimeLine::RetimeLine(StudyController* controller)
     : controller_(controller), button_(makeButton("Retime", "retime")), text_(named(makeParagraph(), "retimeVerdict")) {
     button_->setMinimumWidth(fontMetrics().horizontalAdvance("Retime") + 36);
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -29,7 +29,7 @@ void RetimeLine::offer(const TrialEntry& one, const TrialEntry& other) {
     obstacle_ = controller_->data()->conditions().imported() ? "Another tuner's trials cannot be built here."
                 : one.id == other.id                         ? "It takes two trials."
                 : one.task != other.task                     ? "Only trials of one task can be timed in turn."
-                : !one.seconds || !other.seconds             ? "A failed trial has no time to compare."
+                : !one.seconds || !other.seconds             ? "A failed trial has no result to compare."
                                                              : "";
     present();
 }
@@ -44,7 +44,7 @@ void RetimeLine::start() {
 void RetimeLine::timeInTurn() {
     fetchInBackground(
         job_.context(),
-        [request = RetimingRequest{.study = controller_->file(), .trials = offered_, .watcher = job_.watcher()}] {
+        [request = RetimingRequest{.study = controller_->file(), .trials = *timing_, .watcher = job_.watcher()}] {
             return retime(request);
         },
         [this](const Retiming& result) {

@@ -18,7 +18,7 @@ class StudyController;
 /// A button that times two trials against each other on another thread, and their verdict beside it.
 class RetimeLine : public QWidget {
 public:
-    explicit RetimeLine(const StudyController* controller);
+    explicit RetimeLine(StudyController* controller);
 
     /// The two that the button is for. A timing of others goes on, and its verdict is kept for when they return.
     void offer(const TrialEntry& one, const TrialEntry& other);
@@ -36,7 +36,7 @@ private:
     void finish(const std::optional<Answer>& answer);
     void present();
 
-    const StudyController* controller_;
+    StudyController* controller_;
     QPushButton* button_;
     QLabel* text_;
     Pair offered_{};

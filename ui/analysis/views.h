@@ -18,6 +18,6 @@ QWidget* makeHeatMapView(Subject* subject);
 QWidget* makeParallelView(Subject* subject);
 QWidget* makeRooflineView(Subject* subject);
 QWidget* makeOverlayView(Subject* subject, const StudyController* controller);
-QWidget* makeCompareView(Subject* subject, const StudyController* controller);
+QWidget* makeCompareView(Subject* subject, StudyController* controller);
 
 } // namespace tw::ui

@@ -13,12 +13,12 @@
 #include "ui/inspector/place_links.h"
 #include "ui/models/workload_models.h"
 
+#include <QComboBox>
 #include <QGridLayout>
 #include <QPainter>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
-#include <QComboBox>
 #include <algorithm>
 
 namespace tw::ui {

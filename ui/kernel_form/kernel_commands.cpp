@@ -45,7 +45,7 @@ void installKernelForm(Workbench& bench) {
                        [](const QString& path) { return isKernelSource(enginePath(path)); },
                        [&bench](const QString& source) { editThenTune(bench, source); }});
     bench.addCommand(
-        {Command::Group::Open, "newProgram", "Describe a &Program…", {}, [&bench] { describeProgram(bench); }});
+        {Command::Group::Open, "newProgram", "&Describe a Program…", {}, [&bench] { describeProgram(bench); }});
     const StudyData* data = bench.controller()->data();
     bench.addCommand({Command::Group::Edit, "editKernelFile", "Edit &Kernel File…", Qt::CTRL | Qt::Key_K,
                       [&bench, data] { (new KernelForm(qtText(data->workload().source), "Save", &bench))->open(); },

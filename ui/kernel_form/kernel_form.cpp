@@ -8,6 +8,7 @@
 #include "engine/workloads/program/program_workload.h"
 #include "engine/workloads/source/kernel_file.h"
 #include "ui/common/format.h"
+#include "ui/dialogs/trust_dialog.h"
 #include "ui/kernel_form/kernel_fields.h"
 #include "ui/kernel_form/program_fields.h"
 #include "ui/session/background.h"
@@ -15,11 +16,11 @@
 #include "ui/session/trust.h"
 
 #include <QListWidget>
+#include <QMessageBox>
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QScreen>
 
-#include <QMessageBox>
 #include <algorithm>
 #include <utility>
 
@@ -38,6 +39,14 @@ ToolSettings usersTools() {
 QString withoutPlace(const QString& mistake) {
     static const QRegularExpression place(R"(^.*?\.toml(?:, line \d+)?: )", QRegularExpression::CaseInsensitiveOption);
     return QString(mistake).remove(place);
+}
+
+bool holdsTrustedCommands(const std::filesystem::path& file) {
+    try {
+        return areTrusted(commandsToShow(file));
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 } // namespace
@@ -63,7 +72,7 @@ KernelForm::KernelForm(const QString& path, const QString& acceptText, QWidget* 
     connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, qOverload<>(&QTimer::start));
     connect(&watcher_, &QFileSystemWatcher::directoryChanged, &settling_, qOverload<>(&QTimer::start));
     connect(&settling_, &QTimer::timeout, this, &KernelForm::reread);
-    connect(check_, &QPushButton::clicked, this, [this] { save([this] { check(); }); });
+    connect(check_, &QPushButton::clicked, this, &KernelForm::pressCheck);
     connect(save_, &QPushButton::clicked, this, [this] { save([this] { report("Saved " + file_); }); });
     connect(acceptButton(), &QPushButton::clicked, this, [this] { save([this] { accept(); }); });
     connect(report_, &QListWidget::itemActivated, this, &KernelForm::openPlace);
@@ -129,11 +138,16 @@ void KernelForm::reread() {
     }
     const auto read = [file = enginePath(file_)] {
         std::string text = SettingsText(file).text;
-        draftOf(text); // What is not TOML is refused here, and the fields stay as they are.
-        return text;
+        // What is not TOML is refused here, and the fields stay as they are.
+        const bool isUnseen = draftOf(text).program && text != newProgramText && !holdsTrustedCommands(file);
+        return std::pair(std::move(text), isUnseen);
+    };
+    const auto take = [this](const std::pair<std::string, bool>& found) {
+        hasUnseenCommands_ = found.first == text_ ? hasUnseenCommands_ : found.second;
+        adopt(found.first);
     };
     if (!isSaving_) {
-        fetchInBackground(reading_.restart(), read, [this](const std::string& text) { adopt(text); }, complaint());
+        fetchInBackground(reading_.restart(), read, take, complaint());
     }
 }
 
@@ -167,9 +181,11 @@ void KernelForm::adopt(const std::string& text) {
 void KernelForm::presentAsProgram() {
     findChild<QWidget*>("runCommand")->setFocus();
     findChild<QWidget*>("openKernelSource")->hide();
-    check_->setText("&Try the baseline");
-    check_->setToolTip("Saves the file, then runs its commands with each knob's first value.");
+    setChecking(false);
+    check_->setMinimumWidth(check_->sizeHint().width());
+    check_->setToolTip("Saves the file, then runs its commands with each knob's first or default value.");
     report_->clear();
+    report_->setFixedHeight(3 * fontMetrics().lineSpacing() + 8);
     report("“Try the baseline” runs the commands, and shows the score that it finds in their output.");
 }
 
@@ -245,7 +261,7 @@ void KernelForm::showVerdict(const QString& text, bool isSound) {
     verdict_->setToolTip(plainToolTip(text));
     setRole(verdict_, isSound || !text_ ? "" : "failure");
     acceptButton()->setEnabled(isSound);
-    check_->setEnabled(isSound);
+    check_->setEnabled(isSound || isChecking_);
     save_->setEnabled(text_.has_value());
 }
 
@@ -323,16 +339,49 @@ void KernelForm::save(const std::function<void()>& then) {
         });
 }
 
+void KernelForm::pressCheck() {
+    if (isChecking_) {
+        checking_.abandon();
+        setChecking(false);
+        report_->clear();
+        report("The baseline was stopped.");
+    } else {
+        save([this] { saved_.program ? trustThenCheck() : check(); });
+    }
+}
+
+void KernelForm::trustThenCheck() {
+    const auto ask = [this](const std::string& commands) {
+        const auto answer = [this, commands](bool trusted) {
+            if (trusted) {
+                trustCommands(commands);
+                hasUnseenCommands_ = false;
+                check();
+            }
+        };
+        hasUnseenCommands_ && !areTrusted(commands) ? askToTrust(this, qtText(commands), answer) : answer(true);
+    };
+    fetchInBackground(
+        checking_.restart(), [file = enginePath(file_)] { return commandsToShow(file); }, ask, complaint());
+}
+
+void KernelForm::setChecking(bool isChecking) {
+    if (saved_.program) {
+        isChecking_ = isChecking;
+        check_->setText(isChecking ? "S&top" : "&Try the baseline");
+        check_->setEnabled(isChecking || acceptButton()->isEnabled());
+    }
+}
+
 void KernelForm::check() {
     report_->clear();
-    report("Building and checking the baseline…");
+    report(saved_.program ? "Running the baseline…" : "Building and checking the baseline…");
+    setChecking(true);
     QObject* context = checking_.restart();
     const auto showOutput = [this](const std::string& printed) { fields_->program()->showOutput(qtText(printed)); };
     showOutput({});
     const auto work = [file = enginePath(file_), watcher = checking_.watcher(),
                        onOutput = checking_.relay(showOutput)] {
-        // The form shows them all, and the user has asked to run them.
-        trustCommands(commandsToShow(file));
         Settings settings;
         if (const std::filesystem::path own = settingsFileOf({}); !own.empty()) {
             applySettingsFile(own, settings);
@@ -342,6 +391,7 @@ void KernelForm::check() {
     fetchInBackground(
         context, work, [this](const BaselineCheck& check) { showCheck(check); },
         [this](const QString& problem) {
+            setChecking(false);
             report_->clear();
             report(problem);
         });
@@ -349,6 +399,7 @@ void KernelForm::check() {
 
 void KernelForm::showCheck(const BaselineCheck& check) {
     const Outcome& outcome = check.trial.outcome;
+    setChecking(false);
     report_->clear();
     fields_->program()->showOutput(qtText(outcome.log));
     if (outcome.ok()) {

@@ -42,7 +42,11 @@ private:
     void offerEntriesOf(const Proposal& proposal);
     void proposeAgain();
     void save(const std::function<void()>& then);
+    void pressCheck();
+    void trustThenCheck();
     void check();
+    /// A program's baseline may take hours, so its button stops it meanwhile.
+    void setChecking(bool isChecking);
     void showCheck(const BaselineCheck& check);
     void showNotes(const Proposal& proposal);
     void report(const QString& text, const Diagnostic& place = {});
@@ -64,7 +68,10 @@ private:
     QTimer typing_, settling_;
     Job reading_, validating_, checking_, proposing_;
     bool isSaving_ = false;
+    bool isChecking_ = false;
     bool knowsEntries_ = false;
+    /// The file came with commands that were neither typed here nor agreed to. A field shows only a long one's start.
+    bool hasUnseenCommands_ = false;
 };
 
 } // namespace tw::ui

@@ -12,7 +12,7 @@ TrialModel::TrialModel(const StudyData* data, const Selection* selection, QObjec
                   {"Task"},
                   {"Status"},
                   {"GFLOPS", true},
-                  {"Time", true, "The median for one call"},
+                  {"Time", true, "The median for one call, or one run of a program"},
                   {"Message", false, "Why a trial failed, or was not timed"}},
                  parent),
       data_(data), selection_(selection) {

@@ -28,13 +28,15 @@ QString activityText(const RunStatus& status, const StudyData& data) {
     case Activity::Starting:
         return "Starting the workers…";
     case Activity::Verifying:
-        return "Timing the finalists again" + (task.isEmpty() ? task : " for" + task);
+        return QString(data.measuredUnit().ofTime ? "Timing" : "Running") + " the finalists again" +
+               (task.isEmpty() ? task : " for" + task);
     case Activity::WaitingForTurn:
         return "Waiting while another tuner on this machine times its kernels";
     case Activity::WaitingForRoom:
         return "Paused: the study's disk is full. Free some space, and the run goes on.";
     case Activity::WaitingForSave:
-        return "Waiting for you to mend the kernel. Save it, and the run goes on.";
+        return QString("Waiting for you to mend the %1. Save it, and the run goes on.")
+            .arg(data.isOfProgram() ? "program" : "kernel");
     default:
         return "Tuning" + task;
     }
@@ -64,7 +66,8 @@ QString stateText(const RunStatus& status, const StudyData& data) {
         return "The last run failed.";
     default:
         if (status.outdated) {
-            return "The kernel has changed. Update the results: only what differs is timed again.";
+            return data.isOfProgram() ? "The program has changed. Update the results: only what differs is run again."
+                                      : "The kernel has changed. Update the results: only what differs is timed again.";
         }
         if (!data.trials().empty() && !data.staleReason(data.trials().back()).isEmpty()) {
             return "These results no longer hold.";

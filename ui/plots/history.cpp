@@ -19,9 +19,10 @@ History::History(const StudyData* data, const Selection* selection, bool byTime,
     const bool all = task_ == Selection::none;
     references_.resize(all ? data->tasks().size() : 0);
     unit_ = all ? Unit{"Speedup", false} : unitOf(data->tasks()[task_].task);
+    const char* time = data->isOfProgram() ? "Time of a run" : "Time of a call";
     chart_ = {.title = all ? "All tasks" : data->tasks()[task_].name.whole().toStdString(),
               .x = analysis::Axis{.quantity = byTime ? Quantity::Wait : Quantity::Count},
-              .y = analysis::Axis{.title = unit_.isTime() ? "Time of a call" : unit_.title(),
+              .y = analysis::Axis{.title = unit_.isTime() ? time : unit_.title(),
                                   .logarithmic = logarithmic.value_or(analysis::axisOf(unit_).logarithmic),
                                   .quantity = unit_.isTime() ? Quantity::Time : Quantity::Number,
                                   .showsZero = all || unit_.ofTime},
@@ -65,8 +66,8 @@ bool History::extend() {
     }
     fitAxes();
     chart_.emptyText = !series[Trials].points.empty() || !series[Shortcuts].points.empty() ? ""
-                       : length_ == 0 ? "Each kernel appears here as soon as it is timed."
-                       : extent_      ? "No timed trial matches the filter."
+                       : length_ == 0 ? "Each trial appears here as soon as it is measured."
+                       : extent_      ? "No successful trial matches the filter."
                                       : "No trial has succeeded. Click a cross below to see why.";
     return length_ != before || !std::equal(lines.begin(), lines.end(), series.begin() + Clouds, series.end());
 }

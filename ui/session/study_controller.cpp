@@ -7,6 +7,7 @@
 
 #include <QPointer>
 #include <QThreadPool>
+
 #include <algorithm>
 
 namespace tw::ui {
