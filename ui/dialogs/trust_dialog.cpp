@@ -16,14 +16,16 @@ void askToTrust(QWidget* parent, const QString& commands, const std::function<vo
     auto* shown = named(new QPlainTextEdit(commands), "commandsToTrust", "The commands");
     styleAsCode(shown);
     dialog->layOut(
-        {makeParagraph("This kernel file starts programs, which can do all that you can. Run it only if you "
-                       "trust these commands and the files that they name. You are asked again if they change."),
+        {makeParagraph(
+             "This kernel file starts programs, which can do all that you can. Run it only if you "
+             "trust these commands and the files that they name. You are asked again if the commands change."),
          {shown, 1}},
         12);
     dialog->resize(QSize(48, 22) * dialog->fontMetrics().height());
-    // An Enter that was meant for the dialog before must not agree.
-    dialog->acceptButton()->setDefault(false);
+    // An Enter that was meant for the dialog before must not agree. Without another default, Qt would make it.
     dialog->acceptButton()->setAutoDefault(false);
+    dialog->acceptButton()->setDefault(false);
+    dialog->findChild<QPushButton*>("cancel")->setDefault(true);
     shown->setFocus();
     QObject::connect(dialog->acceptButton(), &QPushButton::clicked, dialog, &QDialog::accept);
     QObject::connect(dialog, &QDialog::finished, parent, [answer](int result) { answer(result == QDialog::Accepted); });

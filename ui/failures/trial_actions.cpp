@@ -24,7 +24,7 @@ TrialActions::TrialActions(StudyController* controller, std::function<void()> ed
     rerun_->setToolTip("Build, check and time this config again");
     edit_->setToolTip(
         "Open the source at the current line, or where the trial failed. Finding a crash's line runs your compiler.");
-    copy_->setToolTip("Copy the compiler's command, or the one that repeats the trial");
+    copy_->setToolTip("Copy the compiler's or the program's commands, or the one that repeats the trial");
     save_->setToolTip("Save a folder that builds and checks this trial without Tunewright");
     setLayout(vbox({line_, buttons_}, 2, {6, 5, 2, 5}));
 

@@ -154,7 +154,7 @@ void addDiagnostics(QBoxLayout* page, std::vector<Diagnostic> diagnostics, const
     }
 }
 
-void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
+void addConfig(QBoxLayout* page, const Config& config, const Config& baseline, bool isProgram) {
     const bool compare = !baseline.empty() && config != baseline;
     addSection(page, "Config", compare ? makeLabel("Baseline", "muted") : nullptr);
     auto* grid = new QGridLayout;
@@ -165,21 +165,33 @@ void addConfig(QBoxLayout* page, const Config& config, const Config& baseline) {
         grid->addWidget(label, row, column);
         const int wanted = std::min(label->fontMetrics().horizontalAdvance(label->text()), 160);
         grid->setColumnStretch(column, std::max(grid->columnStretch(column), wanted));
+        grid->setColumnMinimumWidth(column, std::min(grid->columnStretch(column), 60));
     };
+    int unset = 0;
     for (const auto& knob : config) {
         const auto usual = std::ranges::find(baseline, knob.first, &Config::value_type::first);
-        add(makeParagraph(qtText(knob.first), "muted"), 0);
+        if (isProgram && textOf(knob.second).empty() && usual != baseline.end() && usual->second == knob.second) {
+            ++unset;
+            continue;
+        }
+        auto* name = new ElidedLabel("muted");
+        name->setText(qtText(knob.first));
+        name->setToolTip(plainToolTip(name->text()));
+        add(name, 0);
         QLabel* value = makeParagraph(qtText(analysis::labelOf(knob.second)));
         if (usual != baseline.end() && usual->second != knob.second) {
             emphasise(value, 1);
             QLabel* before = makeParagraph(qtText(analysis::labelOf(usual->second)), "muted");
-            before->setAlignment(Qt::AlignRight);
+            before->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
             add(before, 2);
         }
         add(value, 1);
         ++row;
     }
     page->addLayout(grid);
+    if (unset > 0) {
+        page->addWidget(makeParagraph("Empty, as in the baseline: " + countText(unset, "knob") + '.', "muted"));
+    }
 }
 
 void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, const StudyData& data) {
@@ -197,8 +209,10 @@ void addResult(QBoxLayout* page, const Trial& trial, const TaskEntry& task, cons
                                  ? timeText(numberFactOf(trial.outcome, fact::runSeconds).value_or(0)) + " a run"
                                  : costText(task.task, *timed.seconds) + (task.task.isProgram() ? " a run" : " a call");
     const bool isChecked = factOf(trial.outcome, fact::unchecked).empty();
+    // A leader's verdict says that it is not checked.
     page->addWidget(makeParagraph(measured + (imported    ? ", as its tuner reported"
                                               : isChecked ? ", output checked"
+                                              : leads     ? ""
                                                           : ", output not checked")));
     if (leads && !imported) {
         page->addWidget(makeParagraph(verdictOf(task)));
@@ -269,7 +283,7 @@ QWidget* makeTrialSummary(const TrialDetails& details, const StudyData& data, co
     if (details.isProgram()) {
         addScripts(page, details.scripts);
     }
-    addConfig(page, trial.config, details.baseline);
+    addConfig(page, trial.config, details.baseline, details.isProgram());
     if (const std::string command = factOf(trial.outcome, fact::command); !command.empty() && !details.isProgram()) {
         addCode(page, "Built with", "buildCommand", command);
     }

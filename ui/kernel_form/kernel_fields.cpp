@@ -176,7 +176,7 @@ QComboBox* KernelFields::choiceFor(const QString& object, const QString& spoken,
 void KernelFields::showKnobs() {
     const bool showsMore =
         draft_.program || std::ranges::any_of(draft_.knobs, [](const KnobDraft& knob) { return !knob.more.empty(); });
-    QGridLayout* grid = showsMore ? titledGrid({{"Name", 3}, {"Kind", 0}, {"Values", 5}, {"More", 4}})
+    QGridLayout* grid = showsMore ? titledGrid({{"Name", 4}, {"Kind", 0}, {"Values", 5}, {"More", 4}})
                                   : titledGrid({{"Name", 4}, {"Kind", 0}, {"Values", 5}});
     const QStringList kinds = QStringList{"values", "range", "flags", "switches"} +
                               (draft_.program ? QStringList() : QStringList{"pragma", "compiler"});
@@ -201,6 +201,7 @@ void KernelFields::showKnobs() {
                           choiceFor("knobKind" + row, "Kind" + of, kinds, text(&KnobDraft::kind)), values, remove};
         if (showsMore) {
             cells.insert(3, fieldFor("knobMore" + row, "More keys" + of, text(&KnobDraft::more)));
+            static_cast<QLineEdit*>(cells[3])->setPlaceholderText("when = …");
             cells[3]->setToolTip(R"(Such as when = "MODE == 1". A range also takes log = true, step and default.)");
         }
         addGridRow(grid, cells);

@@ -99,9 +99,17 @@ void KernelForm::buildLayout() {
     report_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     report_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     layOut({{fields_, 1}, hbox({{verdict_, 1}, check_, edit, editFile, save_}, 8), report_}, 8, "Close");
-    resize((QSize(74, 41) * fontMetrics().height())
+    takeWidth(74);
+}
+
+void KernelForm::takeWidth(int lines) {
+    const QPoint centre = geometry().center();
+    resize((QSize(lines, 41) * fontMetrics().height())
                .boundedTo(screen()->availableSize() - QSize(40, 80))
                .boundedTo({1600, 900}));
+    if (isVisible()) {
+        move(pos() + centre - geometry().center());
+    }
 }
 
 ProblemHandler KernelForm::complaint() {
@@ -181,6 +189,7 @@ void KernelForm::adopt(const std::string& text) {
 void KernelForm::presentAsProgram() {
     findChild<QWidget*>("runCommand")->setFocus();
     findChild<QWidget*>("openKernelSource")->hide();
+    takeWidth(86);
     setChecking(false);
     check_->setMinimumWidth(check_->sizeHint().width());
     check_->setToolTip("Saves the file, then runs its commands with each knob's first or default value.");

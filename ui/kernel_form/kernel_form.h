@@ -31,6 +31,8 @@ public:
 
 private:
     void buildLayout();
+    /// In heights of a line, as far as the screen allows.
+    void takeWidth(int lines);
     void begin(const QString& path);
     void reread();
     void adopt(const std::string& text);

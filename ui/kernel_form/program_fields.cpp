@@ -14,7 +14,7 @@ namespace tw::ui {
 
 ProgramFields::ProgramFields() : output_(named(new QPlainTextEdit, "baselineOutput", "What the baseline printed")) {
     styleAsCode(output_);
-    output_->setPlaceholderText("“Try the baseline” runs these commands, and shows their output here.");
+    output_->setPlaceholderText("The baseline's output appears here.");
     output_->setMinimumHeight(3 * fontMetrics().lineSpacing());
     QFormLayout* form = makeForm();
     form->setContentsMargins({});
@@ -36,11 +36,12 @@ ProgramFields::ProgramFields() : output_(named(new QPlainTextEdit, "baselineOutp
     QLineEdit* score =
         fieldFor("scorePattern", "Score", R"(The wall time, or such as rate: (\S+))", &ProgramDraft::score);
     QLineEdit* unit = fieldFor("scoreUnit", "Unit", "Unit", &ProgramDraft::unit);
-    addField(form, "Sc&ore", score,
-             hbox({{score, 4},
-                   {unit, 1},
-                   choiceFor("goal", "Goal", {{"Least", "min"}, {"Greatest", "max"}}, &ProgramDraft::goal)},
-                  4));
+    unit->setFixedWidth(5 * fontMetrics().height());
+    addField(
+        form, "Sc&ore", score,
+        hbox(
+            {{score, 1}, unit, choiceFor("goal", "Goal", {{"Least", "min"}, {"Greatest", "max"}}, &ProgramDraft::goal)},
+            4));
     addField(
         form, "Same o&utput",
         fieldFor("sameOutput", "Same output", "stdout, or a file that must equal the baseline's", &ProgramDraft::same));
@@ -49,8 +50,9 @@ ProgramFields::ProgramFields() : output_(named(new QPlainTextEdit, "baselineOutp
         fieldFor("checkCommand", "Check", "Optional: a command that fails on a wrong output", &ProgramDraft::check));
     controls_ << output_;
     auto* hint = new ElidedLabel("muted");
-    hint->setText("No shell reads them. {KNOB} is a value, and {dir} the trial's own folder.");
-    setLayout(vbox({hbox({makeHeading("Commands"), {hint, 1}}, 8, {0, 5, 0, 5}), form, {output_, 1}}, 4));
+    hint->setText("{KNOB} is a value, and {dir} the trial's own folder. No shell reads them.");
+    hint->setToolTip(plainToolTip(hint->text()));
+    setLayout(vbox({hbox({makeHeading("Commands"), {hint, 1}}, 8, {0, 3, 0, 5}), form, {output_, 1}}, 4));
 }
 
 QLineEdit* ProgramFields::fieldFor(const char* object, const QString& spoken, const QString& hint,

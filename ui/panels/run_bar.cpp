@@ -144,6 +144,13 @@ struct Figure {
         return vbox({value, caption}, 0);
     }
 
+    /// For a unit whose name no sample foresaw. It never shrinks again.
+    void makeRoom() const {
+        const int wanted = value->fontMetrics().horizontalAdvance(value->text()) + 4;
+        value->setFixedWidth(std::clamp(wanted, value->minimumWidth(),
+                                        std::max(value->minimumWidth(), 18 * value->fontMetrics().height())));
+    }
+
     void set(const QString& valueText, const QString& captionText) const {
         value->setText(valueText);
         caption->setText(captionText);
@@ -231,6 +238,9 @@ private:
         time_.set(seconds ? (baseline ? text(*baseline) + " → " : "") + text(*seconds) : noValue(),
                   seconds || timesAddUp(data) ? what + (baseline ? ", baseline → best" : " at best")
                                               : "Each task has its own time");
+        if (data.isOfProgram()) {
+            time_.makeRoom();
+        }
         for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
             label->setToolTip(plainToolTip(verdict + '\n' + caption +
                                            (single || !total.seconds ? QString() : '\n' + estimateNote())));

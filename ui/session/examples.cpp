@@ -46,7 +46,7 @@ const std::vector<Example>& examples() {
                                            {.seconds = 60}},
                                           {"compressorExample",
                                            "A compressor",
-                                           "The smallest output that unpacks again. Needs Python.",
+                                           "The smallest file that still unpacks. Needs Python.",
                                            "compressor/compressor.toml",
                                            {.trials = 100}},
                                           {"serveExample",
