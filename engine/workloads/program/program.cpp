@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/study/columns.h"
 #include "engine/workloads/source/names.h"
+#include "engine/workloads/source/wrapper.h"
 
 #include <algorithm>
 #include <set>
@@ -57,7 +58,7 @@ Words placeholdersIn(const std::string& text) {
 std::optional<std::string> valueOfPlaceholder(const Program& program, const Config& config, const std::string& name) {
     const auto setting = std::ranges::find(config, name, &Config::value_type::first);
     if (setting != config.end()) {
-        return textOf(setting->second);
+        return macroText(setting->second);
     }
     const auto list = program.flagLists.find(name);
     if (list == program.flagLists.end()) {

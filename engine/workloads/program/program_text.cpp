@@ -115,17 +115,18 @@ std::string ProgramConfig::definitions() const {
 std::string ProgramConfig::initialCache() const {
     std::map<std::string, std::string> entries;
     for (const auto& [name, value] : config) {
-        entries[name] = textOf(value);
+        entries[name] = macroText(value);
     }
     for (const auto& [name, knobs] : program.flagLists) {
         entries[name] = valueOfPlaceholder(program, config, name).value_or("");
     }
     // Such as -DCMAKE_C_FLAGS={FLAGS}, where the variable has another name than the knob.
-    static const QRegularExpression definition(R"(\A-D([A-Za-z_]\w*)(?::\w+)?=(.*\{.*)\z)");
+    static const QRegularExpression definition(R"(\A-D([A-Za-z_]\w*)(?::\w+)?=(.*)\z)");
     for (const std::string& word : program.build) {
         const QRegularExpressionMatch match = definition.match(QString::fromStdString(word));
         const std::string value = match.captured(2).toStdString();
-        if (match.hasMatch() && std::ranges::count(placeholdersIn(value), "dir") == 0) {
+        const Words names = placeholdersIn(value);
+        if (!names.empty() && std::ranges::find_first_of(names, builtInPlaceholders) == names.end()) {
             entries[match.captured(1).toStdString()] =
                 withPlaceholdersFilled(value, std::bind_front(valueOfPlaceholder, program, config));
         }

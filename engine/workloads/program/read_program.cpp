@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/toolchains/programs/transcript.h"
 #include "engine/workloads/source/reading.h"
+#include "engine/workloads/source/wrapper.h"
 
 #include <algorithm>
 #include <set>
@@ -35,7 +36,7 @@ public:
     }
 
     void read(const Section& top) {
-        refuseUnfitKnobs();
+        refuseUnfitKnobs(top);
         const Section command(*top.find("command"));
         command.allowOnly({"build", "run", "serve", "environment", "templates", "sources", "score", "unit", "goal"});
         program_.serves = command.find("serve").has_value();
@@ -62,9 +63,12 @@ public:
     }
 
 private:
-    void refuseUnfitKnobs() const {
+    void refuseUnfitKnobs(const Section& top) const {
+        const std::optional<Entry> knobs = top.find("knobs");
         for (const std::string& name : names_) {
-            const Place place{kernel_.file, 0, "knobs." + name};
+            // A T1 file's knobs have no line here.
+            const std::optional<Entry> entry = knobs ? Section(*knobs).find(name) : std::nullopt;
+            const Place place = entry ? entry->place() : Place{kernel_.file, 0, "knobs." + name};
             if (std::ranges::count(builtInPlaceholders, name) > 0) {
                 place.refuse(concat("{", name, "} has a meaning of its own; rename the knob."));
             }
@@ -80,7 +84,7 @@ private:
     std::string withKnownPlaceholders(const Entry& entry) {
         const toml::node& node = entry.node();
         std::string text = node.is_integer()          ? concat(**node.as_integer())
-                           : node.is_floating_point() ? concat(entry.number())
+                           : node.is_floating_point() ? macroText(entry.number())
                                                       : entry.text();
         if (text.find_first_of("\b\f") != std::string::npos) {
             entry.refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");

@@ -115,6 +115,9 @@ std::vector<TableKnob> knobsOfSwitches(const std::string& group, const Entry& sw
         }
         knobs.push_back({Knob{std::move(name), std::move(values)}, KnobKind::Flags});
     }
+    if (knobs.empty()) {
+        switches.refuse("there are no switches; give at least one.");
+    }
     return knobs;
 }
 
