@@ -260,8 +260,11 @@ std::vector<Attempt> Planner::attemptsByHand() {
 std::vector<Attempt> Planner::nextRetries() {
     std::erase_if(retries_, [&](const Attempt& retry) { return !isWanted(retry); });
     if (!retries_.empty() && !std::exchange(retrying_, true)) {
-        notices_.inform({"Retrying the trials that timed out under a lower limit, or were ended from outside: ",
-                         retries_.size(), "."});
+        notices_.inform(
+            terms_.isOfProgram() && retries_.size() == 1 && retries_.front().baseline
+                ? Message("Trying the baseline again.")
+                : Message("Retrying the trials that timed out under a lower limit, or were ended from outside: ",
+                          retries_.size(), "."));
     }
     std::vector<Attempt> batch;
     while (!retries_.empty() && std::ssize(batch) < batchSize_ &&

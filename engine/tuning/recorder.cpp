@@ -1,6 +1,7 @@
 #include "engine/tuning/recorder.h"
 
 #include "engine/base/text.h"
+#include "engine/toolchains/programs/output_digest.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/score.h"
 #include "engine/tuning/full_disk.h"
@@ -65,6 +66,10 @@ void Recorder::record(Attempt& attempt) {
     }
     if (task.task.isProgram()) {
         trial.module = attempt.module; // What a failed build has left may tell why.
+    }
+    if (trial.baseline && !factOf(trial.outcome, comparedFact).empty()) {
+        trial.outcome.message += " This is the baseline, so it changes from one run to the next; leave times and paths "
+                                 "out of it, or check it with a command.";
     }
     if (trial.outcome.status == Status::BuildTimeout) {
         record.timeoutSeconds = task.jobs.buildTimeoutSeconds();

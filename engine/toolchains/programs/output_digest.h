@@ -10,6 +10,9 @@
 
 namespace tw {
 
+/// The fact of a trial whose output differs from the baseline's: that file, or "stdout".
+inline constexpr std::string_view comparedFact = "compared";
+
 /// What is kept of an output of any size, to compare it with another.
 struct OutputDigest {
     std::int64_t size = 0;

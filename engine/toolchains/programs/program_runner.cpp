@@ -90,7 +90,9 @@ ProgramRun ProgramRunner::checkedRun(Entrant& entrant, const Terms& terms) {
             !difference.empty()) {
             const std::string name =
                 program.same == "stdout" ? "The output" : pathText(pathFromText(program.same).filename());
-            throw ProgramFailure{Outcome{Status::WrongResult, Phase::Check, concat(name, " ", difference, ".")}};
+            Outcome wrong{Status::WrongResult, Phase::Check, concat(name, " ", difference, ".")};
+            setFact(wrong, comparedFact, program.same);
+            throw ProgramFailure{std::move(wrong)};
         }
         if (isFirst && !program.check.empty()) {
             const double checkLimit = std::max(terms.limitSeconds, terms.scoring.checkLimitSeconds);
