@@ -20,7 +20,7 @@ std::string clockText(double seconds) {
 
 /// As measured, for a kernel whose FLOP count is not known.
 std::string speedsText(const Progress& progress, const Unit& unit) {
-    if (progress.bestSeconds && unit == unit.measured()) {
+    if (unit == unit.measured()) {
         return concat(measuredText(unit, progress.currentSeconds), "/", measuredText(unit, progress.bestSeconds));
     }
     return concat(gflopsText(unit, progress.currentSeconds, 1), "/", gflopsText(unit, progress.bestSeconds, 1),

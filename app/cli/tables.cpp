@@ -20,7 +20,24 @@ std::string resultHeading(const std::vector<Task>& tasks) {
                                                                                                       : ">Time";
 }
 
+/// A program's operations are never counted.
+std::string resultsText(Table table, const std::vector<Task>& tasks) {
+    if (!tasks.empty() && std::ranges::all_of(tasks, &Task::isProgram)) {
+        table.removeColumn(">GFLOPS");
+    }
+    return table.text();
+}
+
 } // namespace
+
+void Table::removeColumn(const std::string& heading) {
+    const auto column = std::ranges::find(rows_.front(), heading) - rows_.front().begin();
+    for (std::vector<std::string>& row : rows_) {
+        if (column < std::ssize(row)) {
+            row.erase(row.begin() + column);
+        }
+    }
+}
 
 std::string Table::text() const {
     const std::vector<std::string>& headings = rows_.front();
@@ -87,7 +104,7 @@ std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>
                    measuredText(unit, trial.seconds), gflopsText(unit, trial.seconds, 2),
                    concat(textOf(trial.config), trial.baseline ? " (baseline)" : "")});
     }
-    return table.text();
+    return resultsText(std::move(table), tasks);
 }
 
 std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs) {
@@ -109,7 +126,7 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
                         gflopsText(unitOf(best.task), trial.seconds, 2), verdictText(best)},
                        trial.device));
     }
-    std::string text = table.text();
+    std::string text = resultsText(std::move(table), tasks);
     if (bests.size() == 1) {
         text += concat("\nConfig: ", printable(textOf(bests.front().trial.config)), "\n");
     } else if (const auto estimate = estimateOf(tasks, bests, runs); estimate && !imported) {

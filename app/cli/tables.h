@@ -12,6 +12,7 @@ public:
     explicit Table(std::vector<std::string> headings) : rows_{std::move(headings)} {}
 
     void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+    void removeColumn(const std::string& heading);
     std::string text() const;
 
 private:
