@@ -1,6 +1,7 @@
 #include "engine/search/basic_tuner.h"
 #include "engine/search/cost_model.h"
 #include "engine/search/gaussian_process.h"
+#include "engine/search/leaps.h"
 #include "engine/search/ranking.h"
 
 namespace tw {
@@ -17,13 +18,18 @@ constexpr std::size_t rivalCount = 16;
 constexpr int drawsPerPick = 80;
 constexpr int mostDraws = 320;
 
+/// From this many free knobs on, a space is wide.
+constexpr std::size_t wideKnobCount = 20;
+
 /// Bayesian optimisation: the space's suggestions, a few points to start from, and then the candidates whose
 /// expected improvement under a Gaussian process is highest. Of every four picks, one is a local move, in case the
 /// process is wrong, and one is the cost model's if that knows more: other tasks, or the whole of a long history.
 class AutoTuner final : public BasicTuner {
 public:
     AutoTuner(Space space, TunerOptions options)
-        : BasicTuner(std::move(space), std::move(options)), encoding_(space_), process_(encoding_.columns()),
+        : BasicTuner(std::move(space), std::move(options)), isWide_(untried_.freeKnobCount() >= wideKnobCount),
+          encoding_(space_),
+          process_(encoding_.columns(), isWide_ ? GaussianProcess::manyKnobs : GaussianProcess::fewKnobs),
           costModel_(space_, encoding_, options_, history_, untried_, random_) {}
 
 private:
@@ -102,9 +108,15 @@ private:
             }
         };
         const std::size_t leaders = std::min(ranking.size(), leaderCount);
+        const auto anyLeader = [&]() -> const Point& { return history_.points[ranking[random_.below(leaders)]]; };
+        std::optional<Leaps> leaps;
         for (std::size_t rank = 0; rank < leaders && candidates_.empty(); ++rank) {
-            for (Point& point : untried_.neighbours(history_.points[ranking[rank]])) {
+            const Point& leader = history_.points[ranking[rank]];
+            for (Point& point : untried_.neighbours(leader)) {
                 add(std::move(point));
+            }
+            if (isWide_) {
+                leaps.emplace(leader, candidates_, process_, encoding_);
             }
         }
         localCount_ = candidates_.size();
@@ -112,8 +124,16 @@ private:
             add(rival);
         }
         for (int draw = 0; draw < draws_; ++draw) {
+            // In a wide space, a random point is far from all that is known, and a mutation is too near.
+            if (leaps) {
+                add(space_.repaired(leaps->drawn(random_)));
+                const Point& first = anyLeader();
+                const Point& second = anyLeader();
+                add(space_.repaired(untried_.crossed(first, second)));
+                continue;
+            }
             add(untried_.sample());
-            add(untried_.mutated(history_.points[ranking[random_.below(leaders)]], 1 + draw % 3));
+            add(untried_.mutated(anyLeader(), 1 + draw % 3));
             if (!rivals_.empty()) {
                 add(untried_.mutated(random_.among(rivals_)));
             }
@@ -147,6 +167,7 @@ private:
         return candidates_[chosen];
     }
 
+    bool isWide_;
     Encoding encoding_;
     GaussianProcess process_;
     CostModel costModel_;

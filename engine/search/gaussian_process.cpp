@@ -11,8 +11,7 @@ namespace {
 
 /// The prior variance of the targets' common level.
 constexpr float levelVariance = 1;
-/// The priors are log-normal with a deviation of 1, about these values.
-constexpr double totalWeight = 2;
+/// The priors are log-normal. The noise's lies about this, with a deviation of 1.
 constexpr double usualNoise = 0.01;
 /// Keeps the covariance well conditioned in single precision.
 constexpr double leastNoise = 1e-3;
@@ -57,12 +56,14 @@ std::vector<double> standardised(const std::vector<float>& values) {
 
 } // namespace
 
-GaussianProcess::GaussianProcess(std::vector<ModelColumn> columns) : columns_(std::move(columns)) {
+GaussianProcess::GaussianProcess(std::vector<ModelColumn> columns, const Beliefs& beliefs)
+    : columns_(std::move(columns)), beliefs_(beliefs) {
     double relevance = 0;
     for (const ModelColumn& column : columns_) {
         relevance += column.relevance;
     }
     for (const ModelColumn& column : columns_) {
+        const double totalWeight = column.categorical ? beliefs.choiceWeight : beliefs.numberWeight;
         priors_.push_back(portableLog(totalWeight * column.relevance / relevance));
     }
     priors_.push_back(0);
@@ -208,7 +209,8 @@ std::vector<double> GaussianProcess::gradient() const {
         slopes[column] = weights_[column] * std::accumulate(sums[column].begin(), sums[column].end(), 0.0);
     }
     for (std::size_t index = 0; index < slopes.size(); ++index) {
-        slopes[index] -= (parameters_[index] - priors_[index]);
+        slopes[index] -=
+            (parameters_[index] - priors_[index]) / (index < columns_.size() ? beliefs_.weightVariance : 1);
     }
     return slopes;
 }
@@ -225,14 +227,11 @@ GaussianProcess::Forecast::Forecast(const GaussianProcess& process, const Rows& 
 }
 
 std::vector<double> GaussianProcess::Forecast::expectedImprovements() const {
-    // Errors are taken to be logistic, and wider than modelled: timings surprise more often than a normal distribution
-    // allows.
-    constexpr double scalePerDeviation = 0.7;
     constexpr double farTail = 15;
     std::vector<double> improvements;
     improvements.reserve(means_.size());
     for (std::size_t row = 0; row < means_.size(); ++row) {
-        const double scale = scalePerDeviation * std::sqrt(std::max(variances_[row], 1e-6F));
+        const double scale = process_.beliefs_.scalePerDeviation * std::sqrt(std::max(variances_[row], 1e-6F));
         const double lead = (means_[row] - best_) / scale;
         const double odds = portableExp(lead);
         improvements.push_back(scale * (lead < -farTail ? odds : lead > farTail ? lead : portableLog(1 + odds)));

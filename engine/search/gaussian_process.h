@@ -12,7 +12,21 @@ class GaussianProcess {
 public:
     using Rows = std::vector<std::vector<float>>;
 
-    explicit GaussianProcess(std::vector<ModelColumn> columns);
+    /// What is believed before any result is in.
+    struct Beliefs {
+        /// The sum of the weights, were all columns categorical, or were none. With little weight, effects add up.
+        double choiceWeight;
+        double numberWeight;
+        /// Of the logarithm of a weight. If it is large, a few columns may matter far more than the rest.
+        double weightVariance;
+        /// Errors are taken to be logistic, of this scale for each modelled deviation. That is wider than modelled:
+        /// timings surprise more often than a normal distribution allows.
+        double scalePerDeviation;
+    };
+    static constexpr Beliefs fewKnobs{2, 2, 1, 0.7};
+    static constexpr Beliefs manyKnobs{0.3, 16, 9, 2};
+
+    GaussianProcess(std::vector<ModelColumn> columns, const Beliefs& beliefs);
 
     /// Takes the data, in time cubic in the rows. With `learn`, it also moves the columns' weights and the noise
     /// towards their most probable values, which costs some thirty times as much.
@@ -57,6 +71,7 @@ private:
     std::vector<double> gradient() const;
 
     std::vector<ModelColumn> columns_;
+    Beliefs beliefs_;
     /// The logarithms of each column's weight, the signal's variance and the noise's variance.
     std::vector<double> priors_;
     std::vector<double> parameters_;

@@ -47,13 +47,7 @@ private:
 
     Point offspring() {
         Point child = parent();
-        const Point& other = parent();
-        for (std::size_t knob = 0; knob < child.size(); ++knob) {
-            if (random_.chance(0.5)) {
-                child[knob] = other[knob];
-            }
-        }
-        return child;
+        return untried_.crossed(std::move(child), parent());
     }
 
     /// Positions in the history, the fastest first.

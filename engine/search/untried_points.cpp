@@ -70,6 +70,18 @@ std::optional<Point> UntriedPoints::mutated(const Point& point, int changes) {
     return std::nullopt;
 }
 
+Point UntriedPoints::crossed(Point first, const Point& second) {
+    for (std::size_t knob = 0; knob < first.size(); ++knob) {
+        if (space_.knobs[knob].isRange) {
+            const auto gap = static_cast<std::size_t>(std::abs(first[knob] - second[knob]));
+            first[knob] = std::min(first[knob], second[knob]) + static_cast<int>(random_.below(gap + 1));
+        } else if (random_.chance(0.5)) {
+            first[knob] = second[knob];
+        }
+    }
+    return first;
+}
+
 /// As often by about a hundredth of the range as by about a tenth, or half.
 int UntriedPoints::stepFrom(int position, std::size_t size) {
     const std::size_t reach = std::max<std::size_t>(size >> (1 + random_.below(6)), 1);

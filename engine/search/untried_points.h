@@ -43,6 +43,9 @@ public:
     /// Another valid point, taken or not, that differs in about this many knobs, if one comes up quickly.
     std::optional<Point> mutated(const Point& point, int changes = 1);
 
+    /// Each knob as in one parent or the other, and a range anywhere between the two. It may be invalid, or taken.
+    Point crossed(Point first, const Point& second);
+
     /// The untried points that are reached by changing one knob: of a knob with very many values, a sample.
     std::vector<Point> neighbours(const Point& point);
 

@@ -256,6 +256,41 @@ private slots:
         QVERIFY2(excess < randomExcess / 2, concat(excess, " against ", randomExcess).c_str());
     }
 
+    void autoSetsTheFlagsThatMatterAmongAHundred() {
+        const Space space = cube(100, 2);
+        // Every fifth flag matters, and half of those are right in the baseline.
+        const auto wrongFlags = [](const Point& point) {
+            double wrong = 0;
+            for (int flag = 0; flag < 100; flag += 5) {
+                wrong += point[flag] != flag % 2 ? 1 : 0;
+            }
+            return 1 + wrong / 20;
+        };
+        for (std::uint64_t seed = 0; seed < 3; ++seed) {
+            const std::vector<Point> tried = drive(*makeTuner("auto", space, {seed}), wrongFlags, 100, 8);
+            QVERIFY(areDistinctAndValid(tried, space));
+            QCOMPARE(leastOf(tried, wrongFlags), 1.0);
+        }
+    }
+
+    void autoClosesInAlongThirtyRanges() {
+        Space space = cube(30, 200);
+        for (Knob& knob : space.knobs) {
+            knob.isRange = true;
+        }
+        space.constraints.push_back({"a <= b", [](const Point& point) { return point[0] <= point[1]; }});
+        const auto distance = [](const Point& point) {
+            double sum = 1;
+            for (int knob = 0; knob < 30; ++knob) {
+                sum += (point[knob] - 40 - 4 * knob) * (point[knob] - 40 - 4 * knob);
+            }
+            return sum;
+        };
+        const std::vector<Point> tried = drive(*makeTuner("auto", space), distance, 100, 8);
+        QVERIFY(areDistinctAndValid(tried, space));
+        QCOMPARE_LT(leastOf(tried, distance), leastOf(drive(*makeTuner("random", space), distance, 100), distance) / 3);
+    }
+
     void learnsFromFailures_data() { addTuners({"auto", "xgb", "ga"}); }
     void learnsFromFailures() {
         // Six points in ten fail.
@@ -384,7 +419,7 @@ private slots:
             std::generate(row.begin(), row.end(), [&] { return static_cast<float>(random.fraction()); });
             targets.push_back(-std::abs(row[0] - 0.3F));
         }
-        GaussianProcess process(std::vector<ModelColumn>(6));
+        GaussianProcess process(std::vector<ModelColumn>(6), GaussianProcess::fewKnobs);
         process.fit(rows, targets, true);
         GaussianProcess::Forecast forecast(process, {{0.3F, 1, 1, 0, 0, 1}, {0.6F, 1, 1, 0, 0, 1}});
         const std::vector<double> before = forecast.expectedImprovements();
