@@ -76,6 +76,8 @@ private slots:
                                    {"config", QJsonObject{{"tile", -4}, {"scale", 0.5}, {"order", "mn"}}},
                                    {"status", "ok"},
                                    {"seconds", 0.001},
+                                   {"score", 0.001},
+                                   {"unit", "s"},
                                    {"gflops", 2.5},
                                    {"module", "/m/7.so"},
                                    {"message", QJsonValue::Null}};

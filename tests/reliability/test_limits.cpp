@@ -72,8 +72,8 @@ private slots:
 
     void kernelFilesHaveSoManyParts() {
         const auto knobs = [](int count) { return "[knobs]\n" + numbered("K%1 = [1]", count); };
-        QCOMPARE(outcomeOfKernel(knobs(200)), "read");
-        VERIFY_HAS(outcomeOfKernel(knobs(201)), "may have 200 knobs");
+        QCOMPARE(outcomeOfKernel(knobs(500)), "read");
+        VERIFY_HAS(outcomeOfKernel(knobs(501)), "may have 500 knobs");
         VERIFY_HAS(outcomeOfKernel("[knobs]\n" + numbered("K%1 = 'range(100000)'", 11)), "1000000 values");
 
         const auto rules = [&](int count) { return "constraints = [" + numbered("'K0',", count) + "]\n" + knobs(1); };

@@ -9,8 +9,10 @@ namespace {
 using Times = std::vector<double>;
 using Entrant = Pairing::Entrant;
 
+/// No clock gives the same time in every round.
 Times steadily(double seconds) {
     Times times(9, seconds);
+    times.back() *= 1.001;
     return times;
 }
 
@@ -63,6 +65,14 @@ private slots:
         standing.add(pairingOf({{2, false, {5, 5}}, {5, false, {1, 1}}}));
         QCOMPARE(standing.lead()->trial, 2);
         QCOMPARE(standing.history().size(), 2U);
+    }
+
+    void scoresThatNeverVaryTieOnlyIfEqual() {
+        Standing standing = withLeader();
+        standing.add(pairingOf({{2, false, Times(9, 5)}, {3, false, Times(9, 5)}}));
+        QCOMPARE(standing.lead()->trial, 2);
+        standing.add(pairingOf({{2, false, Times(9, 5)}, {4, false, Times(9, 4.999)}}));
+        QCOMPARE(standing.lead()->trial, 4);
     }
 
     void theFastestChallengerLeadsHoweverSlowTheMachine() {

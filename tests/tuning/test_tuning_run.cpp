@@ -137,6 +137,7 @@ private slots:
     void theBaselineWinsWhenNothingBeatsIt() {
         Rig rig;
         rig.script.seconds = [](const std::string&, int place) { return place == 0 ? 1e-3 : 0.998e-3; };
+        rig.script.noise = [](std::size_t, int round) { return round == 0 ? 1.001 : 1; };
         const Best best = rig.tune({.trials = 20}).bests.at(0);
         QVERIFY(best.trial.baseline);
         QCOMPARE(verdictText(best), "no gain found");
