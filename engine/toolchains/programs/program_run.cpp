@@ -29,9 +29,11 @@ std::optional<ProgramRun> runToItsEnd(const ProgramCommands& program, const Prog
     ScoreFinder inErrors(pattern);
     OutputDigester digester;
     LineCutter lines;
-    // A score differs from run to run, so its line is no part of the result.
+    // A score differs from run to run, so it is no part of the result. What shares its line is.
     const auto digest = [&](std::string_view line) {
-        if (!pattern.match(QString::fromUtf8(QByteArrayView(line))).hasMatch()) {
+        if (QString text = QString::fromUtf8(QByteArrayView(line)); text.contains(pattern)) {
+            digester.add(text.remove(pattern).trimmed().toStdString());
+        } else {
             digester.add(line);
         }
     };
@@ -54,6 +56,12 @@ std::optional<ProgramRun> runToItsEnd(const ProgramCommands& program, const Prog
     if (isScored) {
         const std::optional<std::string> match = inOutput.finish();
         run.score = scoreFrom(match ? match : inErrors.finish(), scoring.pattern);
+    }
+    if (program.same == "stdout" && run.output.size == 0) {
+        throw ProgramFailure{
+            Outcome{Status::WrongResult, Phase::Check,
+                    concat("The program printed nothing", isScored ? " but its score" : "",
+                           " for the check to compare; have it print its result, or compare a file.")}};
     }
     return run;
 }
