@@ -63,7 +63,16 @@ std::optional<double> ProgramServer::ask(const std::string& question, double lim
             lines_.finish(take);
         }
         if (answer) {
-            return scoreInAnswer(*answer);
+            try {
+                return scoreInAnswer(*answer);
+            } catch (const ProgramFailure& failure) {
+                // Any other failure may have spoilt it for the next config, as a GPU's fault does.
+                if (failure.outcome.status != Status::WrongResult && failure.outcome.status != Status::InvalidConfig &&
+                    failure.outcome.status != Status::BuildError) {
+                    stop();
+                }
+                throw;
+            }
         }
         if (output.exited) {
             const ProgramFailure death = started_->death(" before it answered");

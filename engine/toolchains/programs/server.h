@@ -10,7 +10,7 @@ public:
     /// Starts it unless it is alive with this very command and environment. True if it did. Throws ProgramFailure.
     bool start(const ProgramCommands& program);
 
-    /// The score, or nothing if the limit passed. Throws ProgramFailure. After anything but an answer, the program and
+    /// The score, or nothing if the limit passed. Throws ProgramFailure. After a crash or an overrun, the program and
     /// all that it started are gone.
     std::optional<double> ask(const std::string& question, double limitSeconds, Transcript& transcript);
 

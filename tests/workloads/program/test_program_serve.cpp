@@ -51,7 +51,7 @@ private slots:
         QCOMPARE(cli.read("starts"), "x");
     }
 
-    void aFailureThatItAnswersWithLeavesItAlive() {
+    void onlyACrashThatItAnswersWithStartsItAgain() {
         ProgramCli cli;
         cli.writeCases({"answer=5", "say=tunewright: {\"status\": \"wrong_result\", \"message\": \"Row 3 differs.\"}",
                         "say=tunewright: {\"status\": \"invalid_config\"}", "answer=NaN", "answer=\"1\"",
@@ -61,7 +61,7 @@ private slots:
         QCOMPARE(cli.column("status"), "ok wrong_result invalid_config crash crash crash ok");
         QCOMPARE(cli.inspectCase(1)["message"].toString(), "Row 3 differs.");
         VERIFY_HAS(cli.inspectCase(3)["message"].toString(), "{\"score\": NaN} has no finite score");
-        QCOMPARE(cli.read("starts"), "x");
+        QCOMPARE(cli.read("starts"), "xxxx");
     }
 
     void aCrashOrAHangCostsOneTrialAndItsWholeTree() {
