@@ -41,6 +41,30 @@ std::string powerShellWord(const std::string& word) {
     return concat("'", QString::fromStdString(word).replace(quotes, R"(\1\1)").toStdString(), "'");
 }
 
+/// Windows PowerShell drops an empty argument, and hands on quotes and a last backslash unescaped.
+bool isMangledByPowerShell(const std::string& word) {
+    return word.empty() || word.ends_with('\\') || word.find('"') != std::string::npos;
+}
+
+/// Where a word would be mangled, it is quoted for the program as well, and later versions are told to leave that be.
+std::string powerShellCall(const Words& command, const std::string& question) {
+    const auto argument = [](const std::string& word) {
+        static const QRegularExpression backslashes(R"re((\\+)(?="|\z))re");
+        const QString escaped = QString::fromStdString(word).replace(backslashes, R"(\1\1)").replace("\"", "\"\"");
+        return powerShellWord(isMangledByPowerShell(word) ? concat('"', escaped.toStdString(), '"') : word);
+    };
+    // It pipes nothing but ASCII.
+    QString json;
+    for (const QChar letter : QString::fromStdString(question)) {
+        json += letter.unicode() < 128 ? QString(letter) : QString::asprintf("\\u%04x", letter.unicode());
+    }
+    const std::string call =
+        concat(question.empty() ? "" : powerShellWord(json.toStdString()) + " | ", "& ", join(command, " ", argument));
+    return std::ranges::any_of(command, isMangledByPowerShell)
+               ? concat("& { $PSNativeCommandArgumentPassing = 'Legacy'; ", call, " }")
+               : call;
+}
+
 std::string powerShellScript(const ProgramCommands& commands, const fs::path& dir) {
     Words lines = {"Set-Location -LiteralPath " + powerShellWord(pathText(commands.folder)),
                    concat("$null = [IO.Directory]::CreateDirectory(", powerShellWord(pathText(dir)), ")")};
@@ -54,9 +78,7 @@ std::string powerShellScript(const ProgramCommands& commands, const fs::path& di
     bool isFirst = true;
     for (const Words* command : {&commands.build, &commands.run, &commands.check}) {
         if (!command->empty()) {
-            const bool asks = command == &commands.run && !commands.question.empty();
-            const std::string call = concat(asks ? powerShellWord(commands.question) + " | " : "", "& ",
-                                            join(*command, " ", powerShellWord));
+            const std::string call = powerShellCall(*command, command == &commands.run ? commands.question : "");
             lines.push_back(std::exchange(isFirst, false) ? call : concat("if ($LASTEXITCODE -eq 0) { ", call, " }"));
         }
     }

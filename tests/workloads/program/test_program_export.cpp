@@ -98,8 +98,10 @@ private slots:
         QCOMPARE(lines[3], "$env:V = " + word);
         QVERIFY(lines[4].startsWith("& 'fixture_program' 'need=" + dir + "/config.h' 'echo' '-DTILE=8' "));
         QVERIFY(lines[4].endsWith(" '-O3' '-g'"));
-        QCOMPARE(lines[5], "if ($LASTEXITCODE -eq 0) { & 'fixture_program' 'say=score: 8|show=" + dir +
-                               "/config.h|variable=V' 'echo' " + word + " '' }");
+        const QString argument = "'\"" + word.mid(1).chopped(1).replace("\"", "\"\"") + "\"'";
+        QCOMPARE(lines[5], "if ($LASTEXITCODE -eq 0) { & { $PSNativeCommandArgumentPassing = 'Legacy'; "
+                           "& 'fixture_program' 'say=score: 8|show=" +
+                               dir + "/config.h|variable=V' 'echo' " + argument + " '\"\"' } }");
         QCOMPARE(lines[6], "if ($LASTEXITCODE -eq 0) { & 'fixture_program' 'show=data' }");
         VERIFY_HAS(cli_("export --study s.db --format powershell").out, "config.h', '#define T 8 /* 100% it''s");
     }
