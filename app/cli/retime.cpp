@@ -37,11 +37,12 @@ ExitStatus retimeTwo(const Arguments& arguments) {
     for (const Trial& trial : result.trials) {
         text += concat("Trial ", trial.id, ": ", printable(textOf(trial.config)), "\n");
     }
+    const bool hasRatio = isMeaningful(result.comparison.ratio);
     arguments.answer({{"task", result.task.id},
                       {"trials", Json::array({retimedJson(result.trials[0], unitOf(result.task)),
                                               retimedJson(result.trials[1], unitOf(result.task))})},
-                      {"speedup", result.comparison.ratio},
-                      {"speedup_error", result.comparison.error},
+                      {"speedup", hasRatio ? Json(result.comparison.ratio) : Json()},
+                      {"speedup_error", hasRatio ? Json(result.comparison.error) : Json()},
                       {"tie", result.comparison.tie},
                       {"winner", result.winner() == nullptr ? Json() : Json(result.winner()->id)},
                       {"verdict", verdictText(result)},

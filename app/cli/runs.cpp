@@ -24,10 +24,11 @@ std::int64_t runNumber(const Arguments& arguments, const std::string& option) {
 Json runRowJson(const RunRow& row) {
     Json results = Json::array();
     for (const auto& [task, lead] : row.results) {
+        const bool hasRatio = lead.speedup() && isMeaningful(*lead.speedup());
         results.push_back(withResult({{"task", task.id},
                                       {"trial", lead.trial},
-                                      {"speedup", orNull(lead.speedup())},
-                                      {"speedup_error", lead.verified && lead.baseline ? Json(lead.error) : Json()},
+                                      {"speedup", hasRatio ? Json(*lead.speedup()) : Json()},
+                                      {"speedup_error", hasRatio && lead.verified ? Json(lead.error) : Json()},
                                       {"verified", lead.verified}},
                                      unitOf(task), lead.seconds));
     }

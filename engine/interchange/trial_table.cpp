@@ -56,8 +56,9 @@ Json objectOf(const TrialRow& row) {
 Json objectOf(const BestRow& best) {
     Json object = objectOf(best.row);
     object["spec"] = orNull(best.spec);
-    object["speedup"] = orNull(best.speedup);
-    object["speedup_error"] = orNull(best.speedupError);
+    const bool hasRatio = best.speedup && isMeaningful(*best.speedup);
+    object["speedup"] = hasRatio ? Json(*best.speedup) : Json();
+    object["speedup_error"] = hasRatio ? orNull(best.speedupError) : Json();
     object["verdict"] = orNull(best.verdict);
     return object;
 }

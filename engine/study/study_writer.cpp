@@ -296,8 +296,9 @@ void StudyWriter::prune(const ModuleLimits& limits) {
             bytes += bytesAt(folder / name);
             keeps = kept.size() < limits.files && bytes <= limits.bytes;
         } else if (isNeeded || (hasFailed && ++failedFolders <= limits.failedFolders)) {
-            folderBytes += bytesAt(folder / name);
-            keeps = folderBytes <= limits.folderBytes;
+            const std::uintmax_t withThis = folderBytes + bytesAt(folder / name);
+            keeps = withThis <= limits.folderBytes;
+            folderBytes = keeps ? withThis : folderBytes;
         }
         if (keeps || limits.inUse.contains(folder / name)) {
             kept.insert(name);

@@ -110,11 +110,12 @@ std::optional<std::string> changeSinceLastRun(const Study& study, const Workload
     if (last->conditions.device == conditions.device) {
         if (const std::string reason = workloadNamed(workload.kind).staleReason(last->conditions, conditions);
             !reason.empty()) {
-            return concat(
-                "Earlier results are stale: ", reason, ".",
-                areVersionsOfOne(last->conditions, conditions)
-                    ? " Their configs are built again, and timed again only if their code or the right results differ."
-                    : "");
+            return concat("Earlier results are stale: ", reason, ".",
+                          !areVersionsOfOne(last->conditions, conditions) ? ""
+                          : std::ranges::any_of(before, &Task::isProgram)
+                              ? " Their configs are run again."
+                              : " Their configs are built again, and timed again only if their code or the right "
+                                "results differ.");
         }
     }
     return concat("This run differs from the last in its ", differenceOf(last->conditions, conditions),

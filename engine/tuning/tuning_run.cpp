@@ -79,6 +79,7 @@ private:
             return true;
         } catch (const FilesEdited&) {
             wasEdited_ = true;
+            refuseEndlessEdits(loop ? loop->tally().trials : 0);
         } catch (const Error& error) {
             const bool isLive = loop && loop->stored().id != 0;
             const bool isOfFiles = isLive ? error.code() == "no_trial_succeeded" || error.code() == "no_reference"
@@ -99,6 +100,17 @@ private:
             mistakeInFiles();
         }
         return false;
+    }
+
+    /// A program that writes one of its own sources would start the run again for ever.
+    void refuseEndlessEdits(std::int64_t trials) {
+        constexpr int mostFruitlessEdits = 10;
+        fruitlessEdits_ = trials > 1 ? 0 : fruitlessEdits_ + 1;
+        if (fruitlessEdits_ == mostFruitlessEdits &&
+            std::ranges::any_of(opened_.workload.tasks.tasks, &Task::isProgram)) {
+            throw Error("files_keep_changing", "The program's files changed ten times before a second trial was done; "
+                                               "if a command writes one of its sources, have it write that to {dir}.");
+        }
     }
 
     static bool wasSavedAgain(RunLoop& loop) {
@@ -278,6 +290,8 @@ private:
     /// Until a run has taken on what the request asks for.
     bool isFirstRun_ = true;
     bool wasEdited_ = false;
+    /// In a row.
+    int fruitlessEdits_ = 0;
     /// In a row, each by a save that was under way.
     int failedStarts_ = 0;
     DeviceInfo device_;

@@ -106,14 +106,14 @@ ProgramCommands commandsOf(const Program& program, const Config& config, const s
     commands.buildsInPlace = !program.build.empty() && !used.contains("dir");
     commands.run = filledWords(program.run);
     commands.check = filledWords(program.check);
+    commands.same = withPlaceholdersFilled(program.same, valueOf);
+    for (const auto& [name, text] : program.templates) {
+        commands.files.emplace_back(name, withPlaceholdersFilled(text, valueOf));
+    }
     for (const std::string& name : used) {
         if (std::optional<std::string> value = valueOfPlaceholder(program, config, name)) {
             commands.knobValues.emplace_back(name, std::move(*value));
         }
-    }
-    commands.same = withPlaceholdersFilled(program.same, valueOf);
-    for (const auto& [name, text] : program.templates) {
-        commands.files.emplace_back(name, withPlaceholdersFilled(text, valueOf));
     }
     if (program.serves) {
         const bool needsDir = used.contains("dir") || !program.templates.empty();

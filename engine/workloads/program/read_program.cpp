@@ -13,11 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isSourceOrScript(const fs::path& file) {
-    static const QRegularExpression suffix(
-        R"(\.(c|cc|cpp|cxx|h|hpp|cu|cl|f|f90|rs|go|zig|java|py|jl|js|r|m|rb|pl|sh|bat|cmd|ps1)\z)",
-        QRegularExpression::CaseInsensitiveOption);
-    return QString::fromStdString(pathText(file)).contains(suffix);
+bool hasSuffixAmong(const fs::path& file, const QString& suffixes) {
+    return suffixes.split(' ').contains(QString::fromStdString(pathText(file.extension())), Qt::CaseInsensitive);
 }
 
 class ProgramReader {
@@ -110,13 +107,7 @@ private:
         if (words.empty() || words.front().empty()) {
             entry.refuse("the command names no program; put one first.");
         }
-        for (std::size_t at = 0; at < words.size(); ++at) {
-            const fs::path file = (kernel_.file.parent_path() / pathFromText(words[at])).lexically_normal();
-            if (std::error_code absent;
-                isSourceOrScript(file) && fs::is_regular_file(file, absent) && (at == 0 || words[at - 1] != "-o")) {
-                addSource(file);
-            }
-        }
+        addSourcesAmong(words);
         // Users of cmd.exe expect the folder to be searched.
         if (const fs::path first = pathFromText(words.front());
             isBatchFile(first) && !first.has_parent_path() &&
@@ -124,6 +115,23 @@ private:
             words.front().insert(0, "./");
         }
         return words;
+    }
+
+    /// What follows a script is the script's own business, and may well be a file that it writes.
+    void addSourcesAmong(const Words& words) {
+        for (std::size_t at = 0; at < words.size(); ++at) {
+            const fs::path file = (kernel_.file.parent_path() / pathFromText(words[at])).lexically_normal();
+            if (std::error_code absent; !fs::is_regular_file(file, absent) || (at > 0 && words[at - 1] == "-o")) {
+                continue;
+            }
+            if (hasSuffixAmong(file, ".py .jl .js .r .rb .pl .sh .bat .cmd .ps1")) {
+                addSource(file);
+                return;
+            }
+            if (hasSuffixAmong(file, ".c .cc .cpp .cxx .h .hpp .m .cu .cl .f .f90 .rs .go .zig .java")) {
+                addSource(file);
+            }
+        }
     }
 
     void addSource(const fs::path& file) {

@@ -46,7 +46,7 @@ void requireSound(const Knob& knob, KnobKind kind, const Place& place) {
             place.refuse(concat("the value ", textOf(value), " is given twice; give it once."));
         }
         if (textOf(value).find_first_of("\r\n") != std::string::npos || textOf(value).ends_with('\\')) {
-            place.refuse("a value must fit on one line.");
+            place.refuse("a value must fit on one line, and not end in a backslash; end a folder with /.");
         }
         if (kind != KnobKind::Macro && !std::holds_alternative<std::string>(value)) {
             place.refuse(

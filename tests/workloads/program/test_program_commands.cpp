@@ -143,6 +143,27 @@ private slots:
         }
     }
 
+    void whatFollowsAScriptIsNoSource() {
+        ProgramCli cli;
+        cli.write("make.py", "");
+        cli.write("made.h", "");
+        cli.writeCases({"say=score: 2|to=made.h|say={dir}", "say=score: 1|to=made.h|say=b"},
+                       commandKey("run", {"{DO}", "echo", "make.py", "made.h"}) + scoreKeys);
+        VERIFY_STATUS(cli.tune(), 0);
+        QCOMPARE(cli.ask("runs").rows().size(), 1);
+        QCOMPARE(cli.column("score"), "2 1");
+    }
+
+    void aProgramThatRewritesItsSourceDoesNotRestartForEver() {
+        ProgramCli cli;
+        cli.write("made.h", "");
+        cli.writeCases({"say=score: 2", "say=score: 1"},
+                       commandKey("run", {"{DO}", "onto=made.h|say=more|sleep=700|to=", "echo", "made.h"}) + scoreKeys);
+        const Result result = cli.tune();
+        VERIFY_STATUS(result, 1);
+        VERIFY_HAS(errorMessage(result), "write that to {dir}");
+    }
+
     void aResumedStudyGoesOnWhereItEndedWithoutItsFolders() {
         ProgramCli cli;
         cli.writeCases({"say=a|say=score: 9", "say=a|say=score: 8", "say=b|say=score: 1", "say=a|say=score: 3"},

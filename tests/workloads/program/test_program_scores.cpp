@@ -59,7 +59,8 @@ private slots:
         const QJsonValue best = result.json()[0];
         QVERIFY2(best["score"].toDouble(-99) == winner, qPrintable(result.out));
         QCOMPARE(best["unit"].toString(), "dB");
-        QCOMPARE(best["speedup"].toDouble() > 1, !verdict.contains("no gain"));
+        QCOMPARE(best["speedup"].isNull(), verdict.startsWith("a gain of"));
+        QCOMPARE(best["speedup"].toDouble() > 1, !verdict.contains("gain"));
         VERIFY_HAS(best["verdict"].toString(), verdict);
         QVERIFY(!best["verdict"].toString().contains("unverified"));
         for (const QJsonValue row : cli.trials()) {
@@ -107,9 +108,34 @@ private slots:
         VERIFY_STATUS(cli.tune(), 0);
         QCOMPARE(cli.column("status"), "ok ok wrong_result wrong_result");
         QCOMPARE(cli.inspectCase(2)["message"].toString(), "The output differs from the baseline's at byte 2.");
-        VERIFY_HAS(cli.inspectCase(3)["message"].toString(), "0 bytes in place of 4");
+        VERIFY_HAS(cli.inspectCase(3)["message"].toString(), "printed nothing but its score");
         QCOMPARE(cli.best()["score"].toDouble(), 5);
         QVERIFY(!cli.best()["verdict"].toString().contains("not checked"));
+    }
+
+    void aResultOnTheScoresLineIsCompared() {
+        ProgramCli cli;
+        cli.writeCases({"say=sum=7 score: 9", "say=sum=7 score: 5", "say=sum=8 score: 1"},
+                       commandKey("run") + scoreKeys + "[check]\nsame = 'stdout'\n");
+        VERIFY_STATUS(cli.tune(), 0);
+        QCOMPARE(cli.column("status"), "ok ok wrong_result");
+    }
+
+    void aBaselineThatLeavesNothingToCompareStopsTheRun() {
+        ProgramCli cli;
+        cli.writeCases({"say=score: 9", "say=score: 5"}, commandKey("run") + scoreKeys + "[check]\nsame = 'stdout'\n");
+        const Result result = cli.tune();
+        VERIFY_STATUS(result, 1);
+        VERIFY_HAS(errorMessage(result), "printed nothing but its score");
+    }
+
+    void scoresOfTwoSignsHaveNoRatio() {
+        ProgramCli cli;
+        cli.writeCases({"say=score: 2", "say=score: -1"});
+        VERIFY_STATUS(cli.tune(), 0);
+        QCOMPARE(cli.best()["score"].toDouble(), -1);
+        QVERIFY(cli.best()["speedup"].isNull());
+        QVERIFY(cli.ask("runs").json()[0]["results"][0]["speedup"].isNull());
     }
 
     void aLongOutputIsComparedToItsEnd() {
