@@ -59,6 +59,8 @@ QLineEdit* ProgramFields::fieldFor(const char* object, const QString& spoken, co
                                    std::string ProgramDraft::* member) {
     auto* field = named(new QLineEdit, object, spoken);
     field->setPlaceholderText(hint);
+    connect(field, &QLineEdit::textChanged, field,
+            [field](const QString& whole) { field->setToolTip(whole.isEmpty() ? whole : plainToolTip(whole)); });
     connect(field, &QLineEdit::textEdited, this, [this, member](const QString& typed) {
         draft_.*member = typed.toStdString();
         emit edited();

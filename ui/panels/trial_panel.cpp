@@ -245,6 +245,18 @@ void TrialPanel::refresh() {
     const QString lastId = QString::number(data_->trials().empty() ? 0 : data_->trials().back().id);
     table_->setColumnWidth(TrialModel::Id,
                            std::max(table_->columnWidth(TrialModel::Id), fontMetrics().horizontalAdvance(lastId) + 18));
+    if (const Unit unit = data_->measuredUnit(); !unit.ofTime) {
+        // A score may have any number of digits, and its unit any name.
+        constexpr std::size_t mostMeasured = 200;
+        int width = table_->columnWidth(TrialModel::Time);
+        for (const TrialEntry& trial :
+             std::span(data_->trials()).last(std::min(data_->trials().size(), mostMeasured))) {
+            if (trial.seconds) {
+                width = std::max(width, fontMetrics().horizontalAdvance(scoreText(unit.score(*trial.seconds))) + 22);
+            }
+        }
+        table_->setColumnWidth(TrialModel::Time, width);
+    }
     table_->setColumnHidden(TrialModel::TaskTitle, task != Selection::none);
     table_->setColumnHidden(TrialModel::Gflops, data_->total().flop <= 0);
     for (int column = TrialModel::FirstField; column < model_->messageColumn(); ++column) {
