@@ -15,12 +15,11 @@ void askToTrust(QWidget* parent, const QString& commands, const std::function<vo
         new Dialog(above, "Run These Commands?", "trustDialog", "", makeButton("Run them", "trustCommands", "primary"));
     auto* shown = named(new QPlainTextEdit(commands), "commandsToTrust", "The commands");
     styleAsCode(shown);
-    dialog->layOut(
-        {makeParagraph(
-             "This kernel file starts programs, which can do all that you can. Run it only if you "
-             "trust these commands and the files that they name. You are asked again if the commands change."),
-         {shown, 1}},
-        12);
+    dialog->layOut({makeParagraph("This kernel file starts programs, which can do all that you can. Run it only if you "
+                                  "trust these commands and the files that they name. If the commands change, you are "
+                                  "asked again before the next run."),
+                    {shown, 1}},
+                   12);
     dialog->resize(QSize(48, 22) * dialog->fontMetrics().height());
     // An Enter that was meant for the dialog before must not agree. Without another default, Qt would make it.
     dialog->acceptButton()->setAutoDefault(false);

@@ -241,19 +241,28 @@ private:
     }
 
     Markup verdicts() const {
-        Table table({"Task", ">Uses", ">Baseline", ">Best", ">GFLOPS", "Verdict"});
+        constexpr int gflopsColumn = 4;
+        const bool areOfPrograms = std::ranges::all_of(results_, &Task::isProgram, &Result::task);
+        const auto shown = [&](auto cells) {
+            if (areOfPrograms) {
+                cells.erase(cells.begin() + gflopsColumn);
+            }
+            return cells;
+        };
+        Table table(shown(std::vector<std::string>{"Task", ">Uses", ">Baseline", ">Best", ">GFLOPS", "Verdict"}));
         for (std::size_t index = 0; index < results_.size(); ++index) {
             const Result& result = results_[index];
             const std::optional<Best>& best = result.best;
             const std::optional<double> seconds = best ? best->trial.seconds : std::nullopt;
             const Unit unit = unitOf(result.task).measured();
             const std::optional<double> gflops = gflopsOf(result.task.flop, seconds);
-            table.add({Markup::element("a", {{"href", concat("#result", index)}}, breakable(labelOf(result))),
-                       concat(result.task.count), scoreCell(unit, best ? best->baselineSeconds() : std::nullopt),
-                       scoreCell(unit, seconds), gflops ? shortNumber(*gflops) : "–",
-                       best                   ? verdictText(*best)
-                       : result.stale.empty() ? "no correct trial"
-                                              : "stale: " + result.stale});
+            table.add(shown(std::vector<Markup>{
+                Markup::element("a", {{"href", concat("#result", index)}}, breakable(labelOf(result))),
+                concat(result.task.count), scoreCell(unit, best ? best->baselineSeconds() : std::nullopt),
+                scoreCell(unit, seconds), gflops ? shortNumber(*gflops) : "–",
+                best                   ? verdictText(*best)
+                : result.stale.empty() ? "no correct trial"
+                                       : "stale: " + result.stale}));
         }
         return results_.empty() ? tag("p", "The study has no trials yet.", "note") : table.card();
     }

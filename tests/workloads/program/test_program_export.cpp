@@ -154,6 +154,8 @@ private slots:
     }
 
     void tablesAndReportsAreInTheProgramsUnit() {
+        VERIFY_STATUS(cli_.ask("export --format html --out report.html"), 0);
+        QVERIFY(!cli_.read("report.html").contains(">GFLOPS</th>"));
         VERIFY_STATUS(cli_.ask("export --format csv --out a.csv"), 0);
         const QStringList lines = cli_.read("a.csv").remove('\r').split('\n');
         VERIFY_HAS(lines[0], ",score,unit");
