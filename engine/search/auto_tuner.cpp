@@ -18,7 +18,8 @@ constexpr std::size_t rivalCount = 16;
 constexpr int drawsPerPick = 80;
 constexpr int mostDraws = 320;
 
-/// From this many free knobs on, a space is wide.
+/// From this many free knobs on, a space is wide. Every step then costs more, so it draws fewer candidates, learns less
+/// often and fits no trees to its own history, none of which was found to help there.
 constexpr std::size_t wideKnobCount = 20;
 
 /// Bayesian optimisation: the space's suggestions, a few points to start from, and then the candidates whose
@@ -35,7 +36,7 @@ public:
 private:
     void beginBatch(int count) override {
         forecast_.reset();
-        draws_ = std::min(count, mostDraws / drawsPerPick) * drawsPerPick;
+        draws_ = std::min(count, mostDraws / drawsPerPick) * drawsPerPick / (isWide_ ? 2 : 1);
     }
 
     std::optional<Point> pick() override {
@@ -50,7 +51,7 @@ private:
         if (history_.size() < startingResults || !anySuccess) {
             return costModel_.isGuided() && turn != 3 ? costModel_.pick() : std::nullopt;
         }
-        if (turn == 1 && (costModel_.isGuided() || history_.size() > mostModelledResults)) {
+        if (turn == 1 && (costModel_.isGuided() || (!isWide_ && history_.size() > mostModelledResults))) {
             if (std::optional<Point> point = costModel_.pick()) {
                 return point;
             }
@@ -94,7 +95,8 @@ private:
             targets.push_back(static_cast<float>(std::max(speed, slowest) / history_.speeds[ranking.front()] +
                                                  static_cast<double>(slower) / static_cast<double>(speeds.size())));
         }
-        const bool learn = history_.size() > learntAt_ + std::min(learntAt_, mostModelledResults) / 8;
+        const std::size_t interval = isWide_ ? learntAt_ / 4 : std::min(learntAt_, mostModelledResults) / 8;
+        const bool learn = history_.size() > learntAt_ + interval;
         learntAt_ = learn ? history_.size() : learntAt_;
         process_.fit(rows, targets, learn);
     }

@@ -13,6 +13,7 @@ import os
 import random
 import re
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -106,8 +107,12 @@ def kernel_file(folder: Path, objective: Objective, command: str) -> Path:
     return file
 
 
+def server(name: str) -> list[str]:
+    return [sys.executable, __file__, "--serve", name]
+
+
 def serving(name: str) -> str:
-    return "serve = " + json.dumps([sys.executable, __file__, "--serve", name])
+    return "serve = " + json.dumps(server(name))
 
 
 def ours(name: str, objective: Objective, trials: int, seed: int) -> float:
@@ -170,7 +175,7 @@ def open_tuner(_name: str, objective: Objective, trials: int, seed: int) -> floa
 
 
 def print_cost(trials: int) -> None:
-    """A whole run's time for each trial, less the bare start of the program. A `serve` script's own time stays in."""
+    """A whole run's time for each trial, less the program's: a bare start, or a server's answer to piped questions."""
     folder = harness.emptied(harness.WORK / "beside_other_tuners")
     start = time.perf_counter()
     for _ in range(trials):
@@ -179,7 +184,11 @@ def print_cost(trials: int) -> None:
     rows = []
     for name in ("valleys", "switches"):
         objective = objective_named(name)
-        for kind, command, bare in [("run", 'run = ["/bin/true"]', spawning), ("serve", serving(name), 0.0)]:
+        questions = (json.dumps({"config": objective.baseline()}) + "\n") * trials
+        start = time.perf_counter()
+        subprocess.run(server(name), input=questions, text=True, capture_output=True, check=True)
+        answering = (time.perf_counter() - start) / trials
+        for kind, command, bare in [("run", 'run = ["/bin/true"]', spawning), ("serve", serving(name), answering)]:
             study = folder / f"{name}-{kind}.tw"
             harness.cli("tune", kernel_file(folder, objective, command), "--study", study, "--trials", trials)
             (run,) = harness.cli("runs", "--study", study)
