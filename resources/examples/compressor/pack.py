@@ -14,9 +14,8 @@ READINGS = b"".join(
 
 def pack(file: Path, literal_bits: int, position_bits: int, nice_length: int, delta: int, distance: int) -> None:
     filters = [{"id": lzma.FILTER_DELTA, "dist": distance}] if delta else []
-    filters.append(
-        {"id": lzma.FILTER_LZMA2, "dict_size": 1 << 16, "lc": literal_bits, "pb": position_bits, "nice_len": nice_length}
-    )
+    options = {"lc": literal_bits, "pb": position_bits, "nice_len": nice_length}
+    filters.append({"id": lzma.FILTER_LZMA2, "dict_size": 1 << 16, **options})
     print(f"packed: {file.write_bytes(lzma.compress(READINGS, filters=filters))} of {len(READINGS)} bytes")
 
 
