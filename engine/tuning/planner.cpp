@@ -159,6 +159,9 @@ void Planner::learnFromEarlierRuns() {
     for (const std::filesystem::path& file : terms_.options.warmStart) {
         if (const int used = warmStart(Study(file), terms_.conditions, *transfer_, tasks_); used > 0) {
             notices_.inform({"Warm start: learnt from ", used, " trials of '", file, "'."});
+        } else if (terms_.isOfProgram()) {
+            notices_.warn(
+                {"'", file, "' gives no warm start, since only built-in operators learn from other studies."});
         } else {
             notices_.warn({"'", file, "' has no trial for this target and version, so it gives no warm start."});
         }

@@ -90,7 +90,8 @@ CompilerInput compilerInputOf(const StoredTrial& stored) {
     const bool isImported = stored.run.conditions.imported();
     if (stored.task.isProgram()) {
         const KnobKinds kinds = summaryOf(stored.workload).knobKinds;
-        return {flagsOf({}, config, kinds), macroArguments({.macros = macrosOf(config, kinds)})};
+        const NamedTexts macros = ProgramConfig(stored.workload, config).withMacrosOfBuild(macrosOf(config, kinds));
+        return {flagsOf({}, config, kinds), macroArguments({.macros = macros})};
     }
     if (isImported ? !std::ranges::all_of(config, isIdentifier, &Config::value_type::first)
                    : !stored.isBuiltFromSource()) {

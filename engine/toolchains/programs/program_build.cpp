@@ -4,12 +4,14 @@
 #include "engine/base/platform/links.h"
 #include "engine/toolchains/diagnostics.h"
 #include "engine/toolchains/files.h"
+#include "engine/toolchains/programs/shared_files.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/messages/announcements.h"
 #include "engine/trial/messages/wire.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -70,12 +72,20 @@ BuildReply buildProgram(const ProgramCommands& program, const fs::path& module) 
         for (const auto& [name, text] : program.files) {
             writeBytes(module / pathFromText(name), text);
         }
+        BuiltProgram built{program, contentsOfModule(module)};
         if (!program.build.empty() && !program.buildsInPlace) {
             announceFact(fact::command, commandText(program.build, hostOs()));
             announceFact(fact::folder, pathText(program.folder));
+            // Even one that fails may have written there.
+            InPlaceBuilds::disown(program);
+            const FileDates shared = datesOfSharedFiles(program.run, program, module);
             reply.outcome = runBuild(program, HUGE_VAL);
+            // One that only reads {dir} has written elsewhere, where others overwrite it. It is built again for each
+            // run.
+            const std::vector<std::string> before = std::exchange(built.contents, contentsOfModule(module));
+            built.commands.buildsInPlace =
+                built.contents == before || shared != datesOfSharedFiles(program.run, program, module);
         }
-        BuiltProgram built{program, contentsOfModule(module)};
         built.commands.files.clear();
         writeBytes(recordBeside(module), toWire(built));
     } catch (const ProgramFailure& failure) {

@@ -2,8 +2,6 @@
 
 #include "engine/base/text.h"
 
-#include <chrono>
-
 namespace tw {
 namespace {
 
@@ -75,32 +73,18 @@ std::optional<ProgramRun> askServer(const ProgramCommands& program, const Progra
     return score ? std::optional(ProgramRun{*score, awakeSeconds() - start, hadToStart}) : std::nullopt;
 }
 
-/// An output outside {dir} is still there from another config, and is not ours to delete. Its date tells if it is new.
-std::optional<fs::file_time_type> backdate(const fs::path& file) {
-    std::error_code absent;
-    const fs::file_time_type date = fs::last_write_time(file, absent);
-    if (absent) {
-        return std::nullopt;
-    }
-    fs::last_write_time(file, std::min(date, fs::file_time_type::clock::now() - std::chrono::seconds(10)), absent);
-    return fs::last_write_time(file, absent);
-}
-
 } // namespace
 
-std::optional<ProgramRun> runProgramOnce(const ProgramCommands& program, const fs::path& module,
-                                         const ProgramScoring& scoring, double limitSeconds, ProgramServer& server,
-                                         Transcript& transcript) {
+std::optional<ProgramRun> runProgramOnce(const ProgramCommands& program, const ProgramScoring& scoring,
+                                         double limitSeconds, ProgramServer& server, Transcript& transcript) {
     const bool comparesFile = !program.same.empty() && program.same != "stdout";
     const fs::path file = program.folder / pathFromText(program.same);
-    const bool isShared = comparesFile && !program.same.starts_with(pathText(module));
-    const std::optional<fs::file_time_type> date = isShared ? backdate(file) : std::nullopt;
     std::optional<ProgramRun> run = program.question.empty()
                                         ? runToItsEnd(program, scoring, limitSeconds, transcript)
                                         : askServer(program, scoring, limitSeconds, server, transcript);
     if (run && comparesFile) {
         std::optional<OutputDigest> digest = digestOfFile(file);
-        if (std::error_code absent; !digest || date == fs::last_write_time(file, absent)) {
+        if (!digest) {
             throw ProgramFailure{
                 Outcome{Status::WrongResult, Phase::Check,
                         concat("The program did not write ", file.filename(), ", which the check compares.")}};

@@ -17,8 +17,7 @@ struct ProgramRun {
 };
 
 /// Nothing if the limit passed. Throws ProgramFailure.
-std::optional<ProgramRun> runProgramOnce(const ProgramCommands& program, const std::filesystem::path& module,
-                                         const ProgramScoring& scoring, double limitSeconds, ProgramServer& server,
-                                         Transcript& transcript);
+std::optional<ProgramRun> runProgramOnce(const ProgramCommands& program, const ProgramScoring& scoring,
+                                         double limitSeconds, ProgramServer& server, Transcript& transcript);
 
 } // namespace tw

@@ -44,7 +44,8 @@ void ProgramRunner::prepare(const Terms& terms) {
     if (std::exchange(key_, terms.scoring.key) != key_) {
         server_.stop();
         rightOutput_.reset();
-        inPlace_.reset();
+        sharedOutputs_ = {};
+        inPlace_ = {};
         costs_.clear();
         hasRepeated_ = hasVaried_ = false;
     } else if (costs_.size() > mostRemembered) {
@@ -64,12 +65,10 @@ void ProgramRunner::prepare(const Terms& terms) {
 
 void ProgramRunner::buildInPlace(Entrant& entrant, const Terms& terms) {
     const ProgramCommands& program = entrant.built.commands;
-    if (std::pair wanted(program.build, program.environment); program.buildsInPlace && inPlace_ != wanted) {
+    if (program.buildsInPlace && !inPlace_.holds(program)) {
         // It would go on with the code that it has loaded.
         server_.stop();
-        inPlace_.reset();
-        entrant.outcome = runBuild(program, terms.scoring.buildLimitSeconds);
-        inPlace_ = std::move(wanted);
+        entrant.outcome = inPlace_.build(program, entrant.module, terms.scoring.buildLimitSeconds);
     }
 }
 
@@ -81,11 +80,12 @@ ProgramRun ProgramRunner::checkedRun(Entrant& entrant, const Terms& terms) {
         entrant.built.restore(entrant.module);
         buildInPlace(entrant, terms);
         const double limit = std::min(terms.limitSeconds, terms.cutOffSeconds.value_or(HUGE_VAL));
-        std::optional<ProgramRun> run =
-            runProgramOnce(program, entrant.module, terms.scoring, limit, server_, transcript);
+        sharedOutputs_.beforeRun(program, entrant.module);
+        std::optional<ProgramRun> run = runProgramOnce(program, terms.scoring, limit, server_, transcript);
         if (!run) {
             throw limit < terms.limitSeconds ? cutShort(limit) : overrun(runRole.subject, limit);
         }
+        sharedOutputs_.afterRun(program, entrant.module);
         if (const std::string difference = rightOutput_ ? run->output.differenceFrom(*rightOutput_) : "";
             !difference.empty()) {
             const std::string name =

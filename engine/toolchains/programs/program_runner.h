@@ -2,6 +2,7 @@
 
 #include "engine/toolchains/programs/program_build.h"
 #include "engine/toolchains/programs/program_run.h"
+#include "engine/toolchains/programs/shared_files.h"
 #include "engine/trial/messages/run_messages.h"
 
 #include <map>
@@ -49,8 +50,8 @@ private:
     /// What its first answer took, when it was last started.
     std::optional<double> startSeconds_;
     std::optional<OutputDigest> rightOutput_;
-    /// The command and the environment of the last build in place.
-    std::optional<std::pair<Words, NamedTexts>> inPlace_;
+    SharedOutputs sharedOutputs_;
+    InPlaceBuilds inPlace_;
     /// The first few costs of each module.
     std::map<std::filesystem::path, std::vector<double>> costs_;
     bool hasRepeated_ = false;

@@ -102,10 +102,14 @@ ProgramCommands commandsOf(const Program& program, const Config& config, const s
     for (const auto& [name, value] : program.environment) {
         commands.environment.emplace_back(name, withPlaceholdersFilled(value, valueOf));
     }
+    const bool allHaveDir = used.erase("dir") > 0;
     commands.build = filledWords(program.build);
-    commands.buildsInPlace = !program.build.empty() && !used.contains("dir");
+    const bool buildHasDir = used.erase("dir") > 0;
     commands.run = filledWords(program.run);
     commands.check = filledWords(program.check);
+    // What is built in {dir} could be used only by a command that knows it.
+    commands.buildsInPlace =
+        !program.build.empty() && !allHaveDir && (!buildHasDir || (!used.contains("dir") && !program.serves));
     commands.same = withPlaceholdersFilled(program.same, valueOf);
     for (const auto& [name, text] : program.templates) {
         commands.files.emplace_back(name, withPlaceholdersFilled(text, valueOf));
@@ -116,7 +120,7 @@ ProgramCommands commandsOf(const Program& program, const Config& config, const s
         }
     }
     if (program.serves) {
-        const bool needsDir = used.contains("dir") || !program.templates.empty();
+        const bool needsDir = allHaveDir || buildHasDir || used.contains("dir") || !program.templates.empty();
         commands.question =
             concat(R"({"config": )", columnOf(config), needsDir ? R"(, "dir": )" + columnOf(pathText(dir)) : "", "}");
     }

@@ -123,14 +123,43 @@ std::string ProgramConfig::script(Shell shell, const fs::path& dir, bool writesF
     return shell == Shell::Sh ? shScript(commands, dir) : powerShellScript(commands, dir);
 }
 
+NamedTexts ProgramConfig::definedByBuild() const {
+    static const QRegularExpression definition(R"(\A[-/]D([A-Za-z_]\w*)(?::\w+)?=(.*)\z)");
+    NamedTexts defined;
+    for (const std::string& word : program.build) {
+        const QRegularExpressionMatch match = definition.match(QString::fromStdString(word));
+        const std::string value = match.captured(2).toStdString();
+        const Words names = placeholdersIn(value);
+        if (!names.empty() && std::ranges::find_first_of(names, builtInPlaceholders) == names.end()) {
+            defined.emplace_back(match.captured(1).toStdString(),
+                                 withPlaceholdersFilled(value, std::bind_front(valueOfPlaceholder, program, config)));
+        }
+    }
+    return defined;
+}
+
+NamedTexts ProgramConfig::withMacrosOfBuild(NamedTexts macros) const {
+    for (const auto& macro : definedByBuild()) {
+        if (const auto same = std::ranges::find(macros, macro.first, &NamedTexts::value_type::first);
+            same != macros.end()) {
+            *same = macro;
+        } else if (!macro.first.starts_with("CMAKE_")) {
+            macros.push_back(macro);
+        }
+    }
+    return macros;
+}
+
 std::string ProgramConfig::definitions() const {
-    return join(config, "", [this](const auto& setting) {
-        const auto& [name, value] = setting;
-        const auto isPassedAs = [&](const char* flag) {
-            return std::ranges::count(program.build, concat(flag, setting.first, "={", setting.first, "}")) > 0;
-        };
-        const bool isCode = !std::holds_alternative<std::string>(value) || isPassedAs("-D") || isPassedAs("/D");
-        return concat("#define ", name, " ", isCode ? macroText(value) : stringLiteralInC(textOf(value)), "\n");
+    const NamedTexts knobs = transformed(config, [](const Config::value_type& setting) {
+        const auto* text = std::get_if<std::string>(&setting.second);
+        return std::pair(setting.first, text != nullptr ? stringLiteralInC(*text) : macroText(setting.second));
+    });
+    return join(withMacrosOfBuild(knobs), "", [](const auto& macro) {
+        // A study may be damaged, and a line break would end the macro.
+        std::string value = macro.second;
+        std::ranges::replace_if(value, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+        return concat("#define ", macro.first, " ", value, "\n");
     });
 }
 
@@ -142,16 +171,8 @@ std::string ProgramConfig::initialCache() const {
     for (const auto& [name, knobs] : program.flagLists) {
         entries[name] = valueOfPlaceholder(program, config, name).value_or("");
     }
-    // Such as -DCMAKE_C_FLAGS={FLAGS}, where the variable has another name than the knob.
-    static const QRegularExpression definition(R"(\A-D([A-Za-z_]\w*)(?::\w+)?=(.*)\z)");
-    for (const std::string& word : program.build) {
-        const QRegularExpressionMatch match = definition.match(QString::fromStdString(word));
-        const std::string value = match.captured(2).toStdString();
-        const Words names = placeholdersIn(value);
-        if (!names.empty() && std::ranges::find_first_of(names, builtInPlaceholders) == names.end()) {
-            entries[match.captured(1).toStdString()] =
-                withPlaceholdersFilled(value, std::bind_front(valueOfPlaceholder, program, config));
-        }
+    for (const auto& [name, value] : definedByBuild()) {
+        entries[name] = value;
     }
     return join(entries, "", [](const auto& entry) { return cacheEntry(entry.first, entry.second); });
 }

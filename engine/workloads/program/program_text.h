@@ -23,6 +23,9 @@ struct ProgramConfig {
 
     /// Lines to paste, which build, run and check it. With `writesFiles` they first fill the templates in.
     std::string script(Shell shell, const std::filesystem::path& dir, bool writesFiles) const;
+    /// The build's arguments such as -DBLOCK={TILE}, which need not define a knob's name, or as its plain value.
+    NamedTexts definedByBuild() const;
+    NamedTexts withMacrosOfBuild(NamedTexts macros) const;
     /// Its macros.
     std::string definitions() const;
     /// For `cmake -C`.

@@ -3,7 +3,7 @@ target_include_directories(fixture_program PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(fixture_program PRIVATE tw_base Qt6::Core)
 
 tunewright_test(program_file SOURCES test_program_file.cpp LIBRARIES tw_workloads tw_search)
-foreach(name IN ITEMS commands examples export faults scores serve windows)
+foreach(name IN ITEMS commands examples export faults scores serve sharing windows)
     tunewright_test(program_${name} SOURCES test_program_${name}.cpp LIBRARIES tw_study tw_base
         PROGRAMS tunewright-cli fixture_program)
 endforeach()

@@ -42,8 +42,8 @@ private slots:
         cli_.write("k.toml",
                    "[knobs]\nTILE = [16, 8]\nRATE = [2.0]\n" + listKey("TEXT", {awkward}) +
                        "OPT = { flags = ['-O3 -g'] }\nMORE = { switches = [['-fa'], ['-fb']] }\n[command]\n" +
-                       commandKey("build", {"need={dir}/config.h", "echo", "-DTILE={TILE}", "-DCMAKE_C_FLAGS={OPT}",
-                                            "-DPYTHON={python}", "{OPT}"}) +
+                       commandKey("build", {"to={dir}/built|show={dir}/config.h", "echo", "-DTILE={TILE}",
+                                            "-DCMAKE_C_FLAGS={OPT}", "-DPYTHON={python}", "{OPT}"}) +
                        commandKey("run", {"say=score: {TILE}|show={dir}/config.h|variable=V", "echo", "{TEXT}", ""}) +
                        scoreKeys +
                        "unit = 'ms'\nenvironment = { V = '{TEXT}' }\ntemplates = ['config.h.in']\n[check]\n" +
@@ -90,13 +90,15 @@ private slots:
         QVERIFY(bytes.starts_with("\xEF\xBB\xBF# "));
         const QStringList lines = QDir::fromNativeSeparators(asQString(bytes)).split('\n');
         const QString word = QDir::fromNativeSeparators("'it''s \"a\" $HOME; ]=] ’’é’’ ?\?/ \\n'");
-        const QString dir = QDir::fromNativeSeparators(pathIn(cli_, "lib/best"));
+        const QString dir = QDir::fromNativeSeparators(qtText(cli_.folder / "lib" / "best") + "/" +
+                                                       QDir(pathIn(cli_, "lib/best")).entryList({"build-*"}).value(0));
         QCOMPARE(lines.size(), 8);
         QCOMPARE(lines[1],
                  "Set-Location -LiteralPath '" + QDir::fromNativeSeparators(qtText(cli_.folder.path())) + "'");
         QCOMPARE(lines[2], "$null = [IO.Directory]::CreateDirectory('" + dir + "')");
         QCOMPARE(lines[3], "$env:V = " + word);
-        QVERIFY(lines[4].startsWith("& 'fixture_program' 'need=" + dir + "/config.h' 'echo' '-DTILE=8' "));
+        QVERIFY(lines[4].startsWith("& 'fixture_program' 'to=" + dir + "/built|show=" + dir +
+                                    "/config.h' 'echo' '-DTILE=8' "));
         QVERIFY(lines[4].endsWith(" '-O3' '-g'"));
         const QString argument = "'\"" + word.mid(1).chopped(1).replace("\"", "\"\"") + "\"'";
         QCOMPARE(lines[5], "if ($LASTEXITCODE -eq 0) { & { $PSNativeCommandArgumentPassing = 'Legacy'; "
