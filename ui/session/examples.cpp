@@ -69,7 +69,7 @@ TuningRequest requestFor(const Example& example, const QString& study) {
                           .workload = WorkloadRequest{path.toStdString()},
                           .budget = example.budget};
     if (example.timeoutSeconds) {
-        request.options = {.buildTimeoutSeconds = *example.timeoutSeconds, .runTimeoutSeconds = example.timeoutSeconds};
+        request.options = {.buildTimeoutSeconds = example.timeoutSeconds, .runTimeoutSeconds = example.timeoutSeconds};
     }
     return request;
 }

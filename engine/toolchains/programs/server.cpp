@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view answerMark = "tunewright: {";
 
 double scoreInAnswer(std::string_view answer) {
-    const QJsonObject fields = QJsonDocument::fromJson(QByteArray(answer.data(), std::ssize(answer))).object();
+    const QJsonObject fields = QJsonDocument::fromJson(QByteArrayView(answer).toByteArray()).object();
     const std::optional<Status> status = statusNamed(fields["status"].toString("ok").toStdString());
     if (status && status != Status::Ok) {
         const std::string message = fields["message"].toString().left(1000).simplified().toStdString();

@@ -4,6 +4,7 @@
 #include "engine/trial/messages/program_messages.h"
 #include "engine/trial/space.h"
 
+#include <array>
 #include <map>
 
 namespace tw {
@@ -33,7 +34,7 @@ struct Program {
 };
 
 /// The placeholders that every program has.
-inline const Words builtInPlaceholders = {"dir", "python", "helper"};
+inline constexpr std::array<std::string_view, 3> builtInPlaceholders = {"dir", "python", "helper"};
 
 /// The NAME of each {NAME}. Neither {{NAME}}, which stands for {NAME}, nor ${NAME} is one.
 Words placeholdersIn(const std::string& text);

@@ -87,7 +87,7 @@ private:
             entry.refuse("in double quotes, a backslash starts an escape; write paths with / or in single quotes.");
         }
         Words known = names_;
-        append(known, builtInPlaceholders);
+        known.insert(known.end(), builtInPlaceholders.begin(), builtInPlaceholders.end());
         for (const std::string& name : placeholdersIn(text)) {
             if (std::ranges::count(known, name) == 0) {
                 entry.refuse(concat("{", name, "} is no knob", choiceAmong(name, known),
