@@ -177,7 +177,7 @@ private:
     }
 
     fs::path file_;
-    std::ios::openmode mode_{};
+    std::ios::openmode mode_ = std::ios::trunc;
     std::string question_;
     std::list<FileLock> locks_;
 };
