@@ -9,6 +9,8 @@
 #include "engine/trial/messages/announcements.h"
 #include "engine/trial/messages/wire.h"
 
+#include <QDateTime>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -78,13 +80,14 @@ BuildReply buildProgram(const ProgramCommands& program, const fs::path& module) 
             announceFact(fact::folder, pathText(program.folder));
             // Even one that fails may have written there.
             InPlaceBuilds::disown(program);
+            const qint64 startedAt = QDateTime::currentMSecsSinceEpoch();
             const FileDates shared = datesOfSharedFiles(program.run, program, module);
             reply.outcome = runBuild(program, HUGE_VAL);
             // One that only reads {dir} has written elsewhere, where others overwrite it. It is built again for each
             // run.
             const std::vector<std::string> before = std::exchange(built.contents, contentsOfModule(module));
             built.commands.buildsInPlace =
-                built.contents == before || shared != datesOfSharedFiles(program.run, program, module);
+                built.contents == before || mayHaveBuiltSharedFile(program, module, shared, startedAt);
         }
         built.commands.files.clear();
         writeBytes(recordBeside(module), toWire(built));

@@ -5,15 +5,24 @@
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/programs/program_build.h"
 
+#include <QDateTime>
+#include <QFileInfo>
 #include <QStandardPaths>
 #include <QUuid>
 
+#include <algorithm>
 #include <chrono>
 
 namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Through Qt, since MinGW's own library gives whole seconds.
+std::optional<qint64> dateOfFile(const fs::path& file) {
+    const QFileInfo info(QString::fromStdString(pathText(file)));
+    return info.isFile() ? std::optional(info.lastModified().toMSecsSinceEpoch()) : std::nullopt;
+}
 
 Words checkedWords(const ProgramCommands& program) {
     Words words = program.check;
@@ -51,7 +60,7 @@ std::optional<FileDates> datesOfProducts(const ProgramCommands& program, const f
             return std::nullopt;
         }
         if (std::error_code gone; !pathText(entry->path()).starts_with(study) && entry->is_regular_file(gone)) {
-            dates[entry->path()] = fs::last_write_time(entry->path(), gone);
+            dates[entry->path()] = dateOfFile(entry->path());
         }
     }
     return error ? std::nullopt : std::optional(dates);
@@ -66,12 +75,21 @@ FileDates datesOfSharedFiles(const Words& words, const ProgramCommands& program,
         const std::string name = word.starts_with('-') ? word.substr(word.find('=') + 1) : word;
         if (!name.empty() && !name.starts_with(pathText(module))) {
             const fs::path file = (program.folder / pathFromText(name)).lexically_normal();
-            std::error_code absent;
-            dates[file] =
-                fs::is_regular_file(file, absent) ? std::optional(fs::last_write_time(file, absent)) : std::nullopt;
+            dates[file] = dateOfFile(file);
         }
     }
     return dates;
+}
+
+bool mayHaveBuiltSharedFile(const ProgramCommands& program, const fs::path& module, const FileDates& before,
+                            qint64 startedAt) {
+    const FileDates after = datesOfSharedFiles(program.run, program, module);
+    // Another build may have left the same date a moment earlier. Some disks count in steps of two seconds.
+    const auto isRecent = [&](const FileDates::value_type& file) {
+        const std::optional<qint64> date = file.second;
+        return date && std::abs(*date - startedAt) <= (*date % 1000 == 0 ? 2000 : 20);
+    };
+    return after != before || std::ranges::any_of(after, isRecent);
 }
 
 void SharedOutputs::beforeRun(const ProgramCommands& program, const fs::path& module) {
@@ -81,7 +99,9 @@ void SharedOutputs::beforeRun(const ProgramCommands& program, const fs::path& mo
     for (const auto& [file, date] : datesOfSharedFiles(checkedWords(program), program, module)) {
         // Dates are coarse, so a quick run could leave the same one.
         if (std::error_code refused; date && outputs_.contains(file)) {
-            fs::last_write_time(file, std::min(*date, fs::file_time_type::clock::now() - std::chrono::seconds(10)),
+            fs::last_write_time(file,
+                                std::min(fs::last_write_time(file, refused),
+                                         fs::file_time_type::clock::now() - std::chrono::seconds(10)),
                                 refused);
         }
     }

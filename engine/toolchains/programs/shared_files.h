@@ -2,15 +2,21 @@
 
 #include "engine/toolchains/programs/started_command.h"
 
+#include <QtGlobal>
+
 #include <map>
 #include <set>
 
 // What lies outside {dir} is shared by all configs, so none may be judged by what another has left there.
 namespace tw {
 
-/// The files outside the module that some words name, each with its date, or none if it is absent.
-using FileDates = std::map<std::filesystem::path, std::optional<std::filesystem::file_time_type>>;
+/// The files outside the module that some words name, each with its date in milliseconds, or none if it is absent.
+using FileDates = std::map<std::filesystem::path, std::optional<qint64>>;
 FileDates datesOfSharedFiles(const Words& words, const ProgramCommands& program, const std::filesystem::path& module);
+
+/// Whether a build that began then, and found those dates, may have written a file that the run names.
+bool mayHaveBuiltSharedFile(const ProgramCommands& program, const std::filesystem::path& module,
+                            const FileDates& before, qint64 startedAt);
 
 /// The outputs that a check compares or names. They are not ours to delete, so their dates tell if they are new.
 class SharedOutputs {

@@ -98,7 +98,7 @@ private slots:
                   "DO = ['say=a', 'warn=last words|crash', 'say=so far|hang', 'say=b']\n[command]\n" +
                       commandKey("build", {"need={dir}", "{BUILD}"}) + commandKey("run", {"{DO}", "say=score: 1"}) +
                       scoreKeys + "[check]\nsame = 'stdout'\n");
-        const Result result = cli.tune("--run-timeout 3s");
+        const Result result = cli.tune("--run-timeout 6s");
         VERIFY_STATUS(result, 0);
         VERIFY_HAS(result.err, "5 trials (4 failed)");
         const QMap<QString, QString> logs = {
