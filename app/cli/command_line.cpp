@@ -27,6 +27,7 @@ Operators (float32):
   matmul:m=,n=,k=[,batch=1]
   dense:m=,n=,k=[,bias=1,act=relu]
   conv2d:h=,w=,ci=,co=,k=[,n=1,stride=1,pad=0,dilation=1,groups=1,bias=1,act=relu]
+  attention:queries=,keys=,depth=[,heads=1,batch=1,mask=add]
 
 Exit status: 0 done, 1 the work failed, 2 bad usage or input, 130 interrupted.
 `tunewright-cli COMMAND --help` lists a command's options.)";

@@ -23,11 +23,8 @@ void addLatencies(Json& json, const Latency& baseline, const Latency& tuned, std
 }
 
 Json evaluationJson(const Evaluation& result, const Json& notices) {
-    Json json = {{"model", pathText(result.model)},
-                 {"cpu", result.cpu},
-                 {"target", nameOf(result.target)},
-                 {"threads", result.threads},
-                 {"rounds", result.rounds}};
+    Json json = {{"model", pathText(result.model)}, {"cpu", result.cpu},     {"target", nameOf(result.target)},
+                 {"threads", result.threads},       {"sizes", result.sizes}, {"rounds", result.rounds}};
     addLatencies(json, result.baseline, result.tuned, result.estimatedSeconds);
     json.update({{"speedup", result.speedup},
                  {"speedup_error", result.speedupError},
@@ -92,7 +89,8 @@ std::string evaluationText(const Evaluation& result) {
                   "\nEstimated  ", timeText(result.estimatedSeconds),                                             //
                   "\nMemory     ", sizeText(result.weightBytes), " of weights, ", sizeText(result.scratchBytes),
                   " of scratch\nMeasured in ", result.rounds, " rounds with ", countText(result.threads, "thread"),
-                  " on ", printable(result.cpu), ", for ", nameOf(result.target), ".\n");
+                  " on ", printable(result.cpu), ", for ", nameOf(result.target),
+                  result.sizes.empty() ? "" : ", at " + printable(result.sizesText()), ".\n");
 }
 
 double toleranceFrom(const std::string& text) {
@@ -153,7 +151,7 @@ Command evaluateCommand() {
     std::vector<Parameter> parameters = {
         {"--study", "FILE", "The study. Without one, --model runs with its baselines"},
         {"--model", "FILE", "Where the model is now, or another with the same layers"},
-        {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: random)", Kind::Repeated},
+        {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: made up)", Kind::Repeated},
         {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated", Kind::Repeated},
         {"--tolerance", "FRACTION", "The error allowed, as a fraction of the values' scale (default: 1e-4)"},
         {"--time", "DURATION", "How long to measure (default: 3s)"},

@@ -6,6 +6,7 @@
 #include "engine/study/study.h"
 #include "engine/workloads/program/program_workload.h"
 #include <algorithm>
+#include <array>
 
 namespace tw::cli {
 namespace {
@@ -19,10 +20,24 @@ Json jsonOf(const TaskList& list) {
     for (const SkippedNode& node : list.skipped) {
         json["skipped"].push_back({{"node", node.node}, {"op", node.op}, {"reason", node.reason}});
     }
+    json["exportable"] = orNull(list.exportable);
+    json["blockers"] = Json::array();
+    for (const Blocker& blocker : list.blockers) {
+        json["blockers"].push_back(
+            {{"op", blocker.op}, {"count", blocker.count}, {"node", blocker.node}, {"reason", blocker.reason}});
+    }
     return json;
 }
 
-std::string taskTable(const std::vector<Task>& tasks) {
+/// Whether another node or the export has done its work, or nothing needs it.
+bool costsNothing(const SkippedNode& node) {
+    return std::ranges::any_of(std::array{"fused", "folded", "replaced", "its result"},
+                               [&](const char* start) { return node.reason.starts_with(start); });
+}
+
+std::string taskTable(const TaskList& list) {
+    const std::vector<Task>& tasks = list.tasks;
+    const std::int64_t others = std::ssize(list.skipped) - std::ranges::count_if(list.skipped, costsNothing);
     const auto flopOfAll = [](const Task& task) {
         return static_cast<double>(task.flop.value_or(0)) * static_cast<double>(task.count);
     };
@@ -36,21 +51,25 @@ std::string taskTable(const std::vector<Task>& tasks) {
                    task.flop ? shareText(flopOfAll(task) / total) : "-", task.spec});
     }
     return concat(table.text(), "\n", countText(std::ssize(tasks), "task"),
-                  total > 0 ? concat(", ", fixedText(total / 1e9, 3), " GFLOP in all") : "", ".\n");
+                  total > 0 ? concat(", ", fixedText(total / 1e9, 3), " GFLOP in all") : "",
+                  total > 0 && others > 0 ? concat(", which leaves out ", countText(others, "other node")) : "", ".\n",
+                  list.exportable == true ? concat(exportableText, "\n") : "");
 }
 
 /// One row for each kind of reason, since a model has hundreds of nodes and a handful of those.
-std::string skippedTable(const std::vector<SkippedNode>& skipped) {
+std::string skippedTable(const std::vector<SkippedNode>& skipped, bool free) {
     std::map<std::pair<std::string, std::string>, std::vector<const SkippedNode*>> groups;
     for (const SkippedNode& node : skipped) {
         const std::string beforeAnyName = node.reason.substr(0, node.reason.find(" '"));
-        groups[{node.op, beforeAnyName}].push_back(&node);
+        if (costsNothing(node) == free) {
+            groups[{node.op, beforeAnyName}].push_back(&node);
+        }
     }
-    Table table({"No task", ">Nodes", "First", "Its reason"});
+    Table table({free ? "Fused or folded" : "No task", ">Nodes", "First", "Its reason"});
     for (const auto& [kind, nodes] : groups) {
         table.add({kind.first, concat(nodes.size()), nodes.front()->node, nodes.front()->reason});
     }
-    return table.text();
+    return groups.empty() ? "" : "\n" + table.text();
 }
 
 TaskList storedTasks(const std::filesystem::path& file) {
@@ -74,8 +93,8 @@ ExitStatus listTasks(const Arguments& arguments) {
     const bool isProgram = !arguments.has("--study") && std::ranges::any_of(list.tasks, &Task::isProgram);
     const std::string commands =
         isProgram ? "\n" + printableLines(commandsToShow(pathFromText(list.tasks.front().spec))) : "";
-    arguments.answer(jsonOf(list), taskTable(list.tasks) + commands +
-                                       (list.skipped.empty() ? "" : "\n" + skippedTable(list.skipped)));
+    arguments.answer(jsonOf(list),
+                     taskTable(list) + commands + skippedTable(list.skipped, false) + skippedTable(list.skipped, true));
     return Done;
 }
 

@@ -1,8 +1,11 @@
 #include "engine/compiler/model.h"
 
+#include "engine/base/error.h"
 #include "engine/compiler/graph/passes.h"
 #include "engine/compiler/onnx/onnx_reader.h"
 #include "engine/compiler/program/program.h"
+
+#include <set>
 
 namespace tw {
 namespace graph {
@@ -32,9 +35,8 @@ Model loadModel(const std::filesystem::path& path, const ModelOptions& options) 
     int rounds = 0;
     do {
         model = {options, readOnnx(path, decisions)};
-        splitGemms(model);
         bindInputs(model);
-        propagate(model, network::isCompiled);
+        propagate(model);
     } while (++rounds < maxRounds && decideBranches(model.graph, decisions));
     fuseLayers(model);
     noteObstacles(model);
@@ -43,26 +45,46 @@ Model loadModel(const std::filesystem::path& path, const ModelOptions& options) 
 
 } // namespace graph
 
+namespace {
+
+/// A node that was expanded is a task if any of its parts is, and otherwise has the reason of its product or its last.
+std::vector<SkippedNode> skippedNodesOf(const graph::Model& model) {
+    std::map<graph::NodeId, SkippedNode> byOrigin;
+    std::set<graph::NodeId> tasks, products;
+    for (std::size_t id = 0; id < model.graph.nodes.size(); ++id) {
+        const graph::Node& node = model.graph.nodes[id];
+        const std::string& reason = model.reasons[id];
+        SkippedNode& skipped = byOrigin.try_emplace(node.origin, SkippedNode{node.name, node.fileOp}).first->second;
+        skipped.reason = products.contains(node.origin) && !skipped.reason.empty() ? skipped.reason : reason;
+        if (reason.empty()) {
+            tasks.insert(node.origin);
+        } else if (node.op == "Conv" || node.op == "MatMul") {
+            products.insert(node.origin);
+        }
+    }
+    std::erase_if(byOrigin, [&](const auto& entry) { return tasks.contains(entry.first); });
+    return transformed(byOrigin, [](const auto& entry) { return entry.second; });
+}
+
+} // namespace
+
 std::vector<ModelInput> inputsOfModel(const std::filesystem::path& path) {
     return graph::inputsOf(graph::readOnnx(path));
 }
 
 TaskList tasksOfModel(const std::filesystem::path& path, const ModelOptions& options) {
     const graph::Model model = graph::loadModel(path, options);
-    TaskList list{{}, {}, model.notices};
-    std::map<std::string, std::size_t> positions;
-    for (const graph::Layer& layer : model.layers) {
-        const auto [entry, isNew] = positions.emplace(specOf(layer.op), list.tasks.size());
-        if (isNew) {
-            list.tasks.push_back(taskFor(layer.op));
-        } else {
-            ++list.tasks[entry->second].count;
+    TaskList list{graph::tasksOf(model), skippedNodesOf(model), model.notices};
+    try {
+        list.blockers = network::blockersOf(model);
+        list.exportable = list.blockers.empty() && !model.lacksWeights;
+        if (!list.blockers.empty()) {
+            list.notices.push_back(network::refusalOf(model, list.blockers).text());
         }
-    }
-    for (std::size_t id = 0; id < model.graph.nodes.size(); ++id) {
-        const graph::Node& node = model.graph.nodes[id];
-        if (!node.helper && !model.reasons[id].empty()) {
-            list.skipped.push_back({node.name, node.fileOp, model.reasons[id]});
+    } catch (const InputError& error) {
+        list.exportable = false;
+        if (!model.lacksWeights) {
+            list.notices.push_back(concat("The model cannot be exported whole. ", error.what()));
         }
     }
     return list;

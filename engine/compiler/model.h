@@ -11,16 +11,29 @@
 // ONNX models as workloads. Every function here throws InputError for bad input.
 namespace tw {
 
+/// One size, or a range from which each call of the compiled model takes one.
+struct SizeRange {
+    SizeRange(std::int64_t size = 1) : low(size), high(size) {}
+    SizeRange(std::int64_t low, std::int64_t high) : low(low), high(high), open(true) {}
+
+    /// "128" or "1..256".
+    std::string text() const;
+    bool operator==(const SizeRange&) const = default;
+
+    std::int64_t low, high;
+    bool open = false;
+};
+
 /// Sizes for the input dimensions that a model leaves open.
 struct ModelOptions {
-    /// By the dimension's name in the model: --dim NAME=VALUE.
-    std::map<std::string, std::int64_t> dims;
+    /// By the dimension's name in the model: --dim NAME=VALUE or NAME=LOW..HIGH.
+    std::map<std::string, SizeRange> dims;
     /// By the input's name: --shape INPUT=1x3x224x224.
     std::map<std::string, std::vector<std::int64_t>> shapes;
     bool operator==(const ModelOptions&) const = default;
 };
 
-/// Reads the values of --dim ("NAME=VALUE") and of --shape ("INPUT=1x3x224x224").
+/// Reads the values of --dim ("NAME=VALUE" or "NAME=LOW..HIGH") and of --shape ("INPUT=1x3x224x224").
 ModelOptions parseModelOptions(const std::vector<std::string>& dims, const std::vector<std::string>& shapes);
 
 /// The texts that parseModelOptions reads back, for storing.
@@ -55,8 +68,9 @@ std::vector<std::string> missingDimensions(const std::vector<ModelInput>& inputs
 /// Such as "Nx3x224x224", or "batch x 3 x height x width".
 std::string shapeTextOf(const ModelInput& input);
 
-/// The model's distinct layers in the order of their first use, and every other node with its reason.
-/// Weights are not read. The error's code is "missing_dimension" if the options leave a dimension open.
+/// The model's distinct layers in the order of their first use, every other node with its reason, and what
+/// keeps it from being exported. Weights are not read. The error's code is "missing_dimension" if the options leave a
+/// dimension open.
 TaskList tasksOfModel(const std::filesystem::path& path, const ModelOptions& options = {});
 
 } // namespace tw

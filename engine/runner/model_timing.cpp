@@ -9,6 +9,7 @@
 #include "engine/runner/kernel_threads.h"
 #include "engine/runner/sampling.h"
 #include "engine/runner/stopwatch.h"
+#include "engine/trial/element_bytes.h"
 
 #include <algorithm>
 #include <deque>
@@ -23,18 +24,18 @@ constexpr std::size_t modelAlignment = 64;
 /// A model's inputs and outputs, which all its builds share.
 struct ModelTensors {
     explicit ModelTensors(const TimeModels& request) {
-        const auto add = [&](const char* role, std::size_t position, std::size_t floats) -> Buffer& {
+        const auto add = [&](const char* role, std::size_t position, std::size_t bytes) {
             Buffer& buffer = buffers.emplace_back(concat(role, ' ', position + 1));
-            buffer.resize(floats * sizeof(float), modelAlignment);
-            return buffer;
+            buffer.resize(bytes, modelAlignment);
+            return buffer.bytes().data();
         };
-        for (const std::vector<float>& values : request.inputs) {
-            const std::span<float> floats = add("input", inputs.size(), values.size()).floats();
-            std::ranges::copy(values, floats.begin());
-            inputs.push_back(floats.data());
+        for (const std::string& bytes : request.inputs) {
+            std::byte* const first = add("input", inputs.size(), bytes.size());
+            std::ranges::copy(std::as_bytes(std::span(bytes)), first);
+            inputs.push_back(first);
         }
-        for (const std::int64_t floats : request.outputFloats) {
-            outputs.push_back(add("output", outputs.size(), static_cast<std::size_t>(floats)).bytes().data());
+        for (const std::int64_t bytes : request.outputBytes) {
+            outputs.push_back(add("output", outputs.size(), static_cast<std::size_t>(bytes)));
         }
     }
 
@@ -44,10 +45,22 @@ struct ModelTensors {
 };
 
 class LoadedModel {
+    using Run = int(const void* const*, void* const*, const void*, void*, const tw_threads*);
+    using RunSized = int(const std::int64_t*, const void* const*, void* const*, const void*, void*, const tw_threads*);
+
+    template <typename Function, typename... Sizes>
+    auto call(Function* function, Sizes... sizes) const {
+        return function(sizes..., tensors_.inputs.data(), tensors_.outputs.data(), weights_.bytes().data(),
+                        scratch_.bytes().data(), threads_.pool());
+    }
+
+    int runWhole() const { return run_ != nullptr ? call(run_) : call(runSized_, sizes_.data()); }
+
 public:
     LoadedModel(const TimeModels& request, const ModelFiles& files, ModelTensors& tensors, const KernelThreads& threads)
-        : library_(files.library), tensors_(tensors), threads_(threads),
-          run_(library_.function<Kernel::Run>(request.name + "_run")) {
+        : library_(files.library), tensors_(tensors), threads_(threads), sizes_(request.sizes),
+          run_(sizes_.empty() ? library_.function<Run>(request.name + "_run") : nullptr),
+          runSized_(sizes_.empty() ? nullptr : library_.function<RunSized>(request.name + "_run_sized")) {
         weights_.resize(library_.function<std::size_t()>(request.name + "_packed_bytes")(), modelAlignment);
         scratch_.resize(library_.function<std::size_t()>(request.name + "_scratch_bytes")(), modelAlignment);
         const std::span<std::byte> bytes = weights_.bytes();
@@ -63,16 +76,17 @@ public:
     }
 
     /// With the scratch and the outputs poisoned, so that whatever is read before it is written shows.
-    void computeOutputs() {
+    int computeOutputs() {
         const auto firstOutput = tensors_.buffers.begin() + std::ssize(tensors_.inputs);
         scratch_.fillWithPoison();
         std::for_each(firstOutput, tensors_.buffers.end(), [](Buffer& output) { output.fillWithPoison(); });
-        call(run_);
+        const int status = runWhole();
         scratch_.checkMargins();
         std::for_each(firstOutput, tensors_.buffers.end(), [&](const Buffer& output) {
             output.checkMargins();
-            times.outputs.emplace_back(output.floats().begin(), output.floats().end());
+            times.outputs.emplace_back(viewOf(output.bytes()));
         });
+        return status;
     }
 
     /// The first passes win the caches back from the other build. Steps are timed in a pass of their own, since
@@ -81,7 +95,7 @@ public:
         const TimeCalls timeCalls = [this](int calls) {
             return stopwatchSeconds([&] {
                 for (int pass = 0; pass < calls; ++pass) {
-                    call(run_);
+                    runWhole();
                 }
             });
         };
@@ -96,15 +110,12 @@ public:
     ModelTimes times;
 
 private:
-    void call(Kernel::Run* function) const {
-        function(tensors_.inputs.data(), tensors_.outputs.data(), weights_.bytes().data(), scratch_.bytes().data(),
-                 threads_.pool());
-    }
-
     SharedLibrary library_;
     ModelTensors& tensors_;
     const KernelThreads& threads_;
-    Kernel::Run* run_;
+    const std::vector<std::int64_t>& sizes_;
+    Run* run_;
+    RunSized* runSized_;
     std::vector<Kernel::Run*> steps_;
     Buffer weights_{"the weights"};
     Buffer scratch_{"the scratch"};
@@ -120,7 +131,9 @@ TimedModels timeModels(const TimeModels& request) {
     ModelTensors tensors(request);
     std::deque<LoadedModel> models;
     for (const ModelFiles& files : request.builds) {
-        models.emplace_back(request, files, tensors, threads).computeOutputs();
+        if (const int status = models.emplace_back(request, files, tensors, threads).computeOutputs()) {
+            return {.status = status};
+        }
     }
     const double sampleSeconds = std::min(longestSampleSeconds, request.seconds / 100);
     const double end = awakeSeconds() + request.seconds;

@@ -83,14 +83,18 @@ double sumScaleOf(const Operator& op) {
 Operands randomOperands(const Operator& op, int seed) {
     const double sumScale = sumScaleOf(op);
     const double terms = static_cast<double>(flopOf(op)) / 2 / static_cast<double>(outputOf(op).elements());
-    const double weightScale = sumScale / (Random::meanSquare * std::sqrt(terms));
+    // Attention's scores are spread so that neither one key nor the mean of all decides.
+    const auto* attention = std::get_if<Attention>(&op.shape);
+    const double weightScale = attention != nullptr ? attention->usualScale() / attention->scale / Random::meanSquare
+                                                    : sumScale / (Random::meanSquare * std::sqrt(terms));
     // Some slopes exceed 1, where max(x, slope * x) is not a PReLU.
     constexpr double slopeScale = 1.5;
 
     Random random(seed);
     Operands operands;
     for (const TensorInfo& tensor : inputsOf(op)) {
-        const double scale = tensor.name == "residual" ? sumScale / 2 : tensor.name == "B" ? weightScale : 1;
+        const bool weighs = tensor.name == "B" || tensor.name == "K";
+        const double scale = tensor.name == "residual" ? sumScale / 2 : weighs ? weightScale : 1;
         operands.inputs.push_back(random.signedValues(tensor, scale));
     }
     for (const TensorInfo& tensor : constantsOf(op)) {

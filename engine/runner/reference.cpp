@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace tw {
 namespace {
@@ -18,6 +19,12 @@ double activated(double value, const Operands& operands, const Epilogue& epilogu
         return std::clamp<double>(value, epilogue.clipMin, epilogue.clipMax);
     case Activation::PRelu:
         return value < 0 ? value * operands.constants.back()[channel] : value;
+    case Activation::Gelu:
+        return value * std::erfc(-value / std::numbers::sqrt2) / 2;
+    case Activation::GeluTanh:
+        return value * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (value + 0.044715 * std::pow(value, 3)))) / 2;
+    case Activation::Silu:
+        return value / (1 + std::exp(-value));
     case Activation::None:
         break;
     }
@@ -65,7 +72,7 @@ Expectation expectationWithSeed(const Operator& op, int seed) {
     const Operands operands = randomOperands(op, seed);
     const std::vector<double> sums = referenceSums(op, operands);
     Expectation expectation{seed, 0, withEpilogue(op, operands, sums, 1)};
-    if (op.epilogue.activation == Activation::Relu || op.epilogue.activation == Activation::Clip) {
+    if (op.epilogue.activation != Activation::None && op.epilogue.activation != Activation::PRelu) {
         expectation.mirroredOutput = withEpilogue(op, operands, sums, -1);
     }
     expectation.tolerance = std::max(toleranceFor(expectation.output), toleranceFor(expectation.mirroredOutput));

@@ -34,7 +34,7 @@ struct Expectation {
     int seed = 0;
     double tolerance = 0;
     std::vector<float> output;
-    /// The output when every input is negated. Only ReLU and clip have it: it shows the sums that they flatten.
+    /// The output when every input is negated. It shows the sums that an activation flattens, if there is one.
     std::vector<float> mirroredOutput;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <functional>
 #include <future>
 #include <thread>
@@ -139,6 +140,64 @@ std::vector<double> sumsOf(const Conv2d& conv, const Operands& operands) {
     const Index columns = conv.co / conv.groups;
     return sumsOf({conv.groups, conv.n * height * width, columns, channels * taps, operands.constants.at(0).data(),
                    gather, columns, conv.co});
+}
+
+/// One head of a tensor [batch, rows, heads, depth], as a matrix or transposed.
+std::vector<float> headOf(const std::vector<float>& tensor, const Attention& shape, Index head, Index rows, Index depth,
+                          bool transposed) {
+    std::vector<float> matrix(rows * depth);
+    for (Index row = 0; row < rows; ++row) {
+        const float* first = &tensor[((head / shape.heads * rows + row) * shape.heads + head % shape.heads) * depth];
+        for (Index k = 0; k < depth; ++k) {
+            matrix[transposed ? k * rows + row : row * depth + k] = first[k];
+        }
+    }
+    return matrix;
+}
+
+/// Appends the softmax of one query's scores. `mask` is the position of its first key in M.
+void appendShares(const Attention& shape, const Operands& operands, std::span<double> scores, Index mask,
+                  std::vector<float>& shares) {
+    for (double& score : scores) {
+        const bool kept = shape.mask != Mask::Select || operands.inputs[4][mask] > 0;
+        score = (kept ? score * shape.scale : 0) + (shape.mask == Mask::None ? 0 : operands.inputs[3][mask]);
+        mask += shape.queries;
+    }
+    const double largest = std::ranges::max(scores);
+    double total = 0;
+    for (double& score : scores) {
+        score = std::exp(score - largest);
+        total += score;
+    }
+    for (const double score : scores) {
+        shares.push_back(shape.zeroesNan && std::isnan(total) ? 0 : static_cast<float>(score / total));
+    }
+}
+
+std::vector<double> sumsOf(const Attention& shape, const Operands& operands) {
+    constexpr Index queriesAtOnce = 256;
+    std::vector<double> output(shape.batch * shape.queries * shape.heads * shape.valueDepth);
+    for (Index head = 0; head < shape.batch * shape.heads; ++head) {
+        const Index sample = head / shape.heads;
+        const std::vector<float> q = headOf(operands.inputs.at(0), shape, head, shape.queries, shape.depth, false);
+        const std::vector<float> k = headOf(operands.inputs.at(1), shape, head, shape.keys, shape.depth, false);
+        const std::vector<float> v = headOf(operands.inputs.at(2), shape, head, shape.keys, shape.valueDepth, true);
+        for (Index first = 0; first < shape.queries; first += queriesAtOnce) {
+            const Index count = std::min(queriesAtOnce, shape.queries - first);
+            auto scores = sumsOf(Matmul{1, count, shape.keys, shape.depth}, &q[first * shape.depth], k.data());
+            std::vector<float> shares;
+            for (Index row = 0; row < count; ++row) {
+                appendShares(shape, operands, std::span(scores).subspan(row * shape.keys, shape.keys),
+                             sample * shape.keys * shape.queries + first + row, shares);
+            }
+            const auto sums = sumsOf(Matmul{1, count, shape.valueDepth, shape.keys}, shares.data(), v.data());
+            for (Index row = 0; row < count; ++row) {
+                const Index place = (sample * shape.queries + first + row) * shape.heads + head % shape.heads;
+                std::copy_n(&sums[row * shape.valueDepth], shape.valueDepth, &output[place * shape.valueDepth]);
+            }
+        }
+    }
+    return output;
 }
 
 } // namespace

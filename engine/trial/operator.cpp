@@ -69,14 +69,37 @@ void validateShape(const Conv2d& conv) {
     requireFits("X with its padding", {conv.h.padded(), conv.w.padded(), conv.ci});
 }
 
-std::int64_t termsPerOutput(const Operator& op) {
-    if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
-        return conv->ci / conv->groups * conv->h.kernel * conv->w.kernel;
+void validateShape(const Attention& attention) {
+    requireRange("batch", attention.batch, 1);
+    requireRange("heads", attention.heads, 1);
+    requireRange("queries", attention.queries, 1);
+    requireRange("keys", attention.keys, 1);
+    requireRange("depth", attention.depth, 1);
+    requireRange("value_depth", attention.valueDepth, 1);
+    if (!(attention.scale >= 1e-9F && attention.scale <= 1e9F)) {
+        refuse(concat("scale is ", attention.scale, "; give a value from 1e-9 to 1e9."));
     }
-    return inputsOf(op).front().shape.back();
+}
+
+/// Exact for all that validate lets through.
+double realFlopOf(const Operator& op) {
+    const auto outputs = static_cast<double>(outputOf(op).elements());
+    if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
+        const std::int64_t terms = conv->ci / conv->groups * conv->h.kernel * conv->w.kernel;
+        return 2 * outputs * static_cast<double>(terms);
+    }
+    if (const auto* attention = std::get_if<Attention>(&op.shape)) {
+        return 2 * (outputs / static_cast<double>(attention->valueDepth)) *
+               static_cast<double>(attention->keys * (attention->depth + attention->valueDepth));
+    }
+    return 2 * outputs * static_cast<double>(inputsOf(op).front().shape.back());
 }
 
 } // namespace
+
+float Attention::usualScale() const {
+    return static_cast<float>(1 / std::sqrt(static_cast<double>(depth)));
+}
 
 std::int64_t TensorInfo::elements() const {
     return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
@@ -96,7 +119,7 @@ void validate(const Operator& op) {
             requireFits(tensor.name, tensor.shape);
         }
     }
-    if (2.0 * static_cast<double>(outputOf(op).elements()) * static_cast<double>(termsPerOutput(op)) > maxFlop) {
+    if (realFlopOf(op) > maxFlop) {
         refuse("One call would take more than 10^13 operations; tune a smaller shape.");
     }
 }
@@ -107,6 +130,14 @@ std::vector<TensorInfo> inputsOf(const Operator& op) {
         inputs = {{"A", {matmul->batch, matmul->m, matmul->k}}, {"B", {matmul->batch, matmul->k, matmul->n}}};
     } else if (const auto* dense = std::get_if<Dense>(&op.shape)) {
         inputs = {{"X", {dense->m, dense->k}}};
+    } else if (const auto* attention = std::get_if<Attention>(&op.shape)) {
+        const auto& [batch, heads, queries, keys, depth, valueDepth, scale, mask, zeroesNan] = *attention;
+        inputs = {{"Q", {batch, queries, heads, depth}},
+                  {"K", {batch, keys, heads, depth}},
+                  {"V", {batch, keys, heads, valueDepth}},
+                  {"M", {batch, keys, queries}},
+                  {"keep", {batch, keys, queries}}};
+        inputs.resize(3 + static_cast<std::size_t>(mask));
     } else {
         const auto& conv = std::get<Conv2d>(op.shape);
         inputs = {{"X", {conv.n, conv.h.size, conv.w.size, conv.ci}}};
@@ -141,12 +172,15 @@ TensorInfo outputOf(const Operator& op) {
     if (const auto* dense = std::get_if<Dense>(&op.shape)) {
         return {"Y", {dense->m, dense->n}};
     }
+    if (const auto* attention = std::get_if<Attention>(&op.shape)) {
+        return {"Y", {attention->batch, attention->queries, attention->heads, attention->valueDepth}};
+    }
     const auto& conv = std::get<Conv2d>(op.shape);
     return {"Y", {conv.n, conv.h.outputs(), conv.w.outputs(), conv.co}};
 }
 
 std::int64_t flopOf(const Operator& op) {
-    return 2 * outputOf(op).elements() * termsPerOutput(op);
+    return static_cast<std::int64_t>(realFlopOf(op));
 }
 
 } // namespace tw

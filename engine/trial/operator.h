@@ -19,6 +19,8 @@ struct Matmul {
 /// X[m,k] x transposed W[n,k]. W is a constant.
 struct Dense {
     std::int64_t m = 0, n = 0, k = 0;
+    /// A model calls its kernel with any number of rows, and `m` is the number that it is tuned for.
+    bool open = false;
     bool operator==(const Dense&) const = default;
 };
 
@@ -39,11 +41,27 @@ struct Conv2d {
     bool operator==(const Conv2d&) const = default;
 };
 
-enum class Activation { None, Relu, Clip, PRelu };
+/// What attention does to a score. `Select` adds M where `keep` is positive, and elsewhere puts M in the score's place.
+enum class Mask { None, Add, Select };
+
+/// For each sample and head, softmax(scale * Q x transposed K, masked) x V. Tensors are [batch, queries or keys, heads,
+/// depth], and M and `keep` are [batch, keys, queries]. A model calls its kernel with any of the first four sizes.
+struct Attention {
+    std::int64_t batch = 1, heads = 1, queries = 0, keys = 0, depth = 0, valueDepth = 0;
+    float scale = 1;
+    Mask mask = Mask::None;
+    /// A query whose softmax is NaN, as when all its scores are minus infinity, gives zeros.
+    bool zeroesNan = false;
+
+    float usualScale() const;
+    bool operator==(const Attention&) const = default;
+};
+
+enum class Activation { None, Relu, Clip, PRelu, Gelu, GeluTanh, Silu };
 enum class Residual { None, BeforeActivation, AfterActivation };
 
 /// What follows the sum of products: bias, then the activation with the residual on either side of it.
-/// The bias and PReLU's slope have one value for each output channel. A matmul has no epilogue.
+/// The bias and PReLU's slope have one value for each output channel. Only dense and conv2d have an epilogue.
 struct Epilogue {
     bool bias = false;
     Activation activation = Activation::None;
@@ -54,7 +72,7 @@ struct Epilogue {
 };
 
 struct Operator {
-    std::variant<Matmul, Dense, Conv2d> shape;
+    std::variant<Matmul, Dense, Conv2d, Attention> shape;
     Epilogue epilogue;
     bool operator==(const Operator&) const = default;
 };

@@ -117,7 +117,8 @@ private:
 };
 
 // In the order of their enums.
-constexpr std::array activationNames = {"none", "relu", "clip", "prelu"};
+constexpr std::array activationNames = {"none", "relu", "clip", "prelu", "gelu", "gelu_tanh", "silu"};
+constexpr std::array maskNames = {"none", "add", "select"};
 constexpr std::array residualNames = {"0", "1", "after"};
 
 Conv2d readConv(Fields& fields) {
@@ -145,6 +146,20 @@ Conv2d readConv(Fields& fields) {
     conv.w.dilation = fields.integer("dilation_w").value_or(dilation);
     conv.groups = fields.integer("groups").value_or(1);
     return conv;
+}
+
+Attention readAttention(Fields& fields) {
+    Attention attention;
+    attention.queries = fields.required("queries");
+    attention.keys = fields.required("keys");
+    attention.depth = fields.required("depth");
+    attention.heads = fields.integer("heads").value_or(1);
+    attention.batch = fields.integer("batch").value_or(1);
+    attention.valueDepth = fields.integer("value_depth").value_or(attention.depth);
+    attention.scale = fields.real("scale").value_or(attention.usualScale());
+    attention.mask = static_cast<Mask>(fields.choice("mask", maskNames));
+    attention.zeroesNan = fields.choice("nan", std::array{"keep", "zero"}) == 1;
+    return attention;
 }
 
 Epilogue readEpilogue(Fields& fields) {
@@ -178,7 +193,17 @@ std::string shapeSpec(const Matmul& matmul) {
 }
 
 std::string shapeSpec(const Dense& dense) {
-    return concat("dense:m=", dense.m, ",n=", dense.n, ",k=", dense.k);
+    return concat("dense:m=", dense.m, ",n=", dense.n, ",k=", dense.k, dense.open ? ",open=1" : "");
+}
+
+std::string shapeSpec(const Attention& attention) {
+    return concat("attention:queries=", attention.queries, ",keys=", attention.keys, ",depth=", attention.depth,
+                  unlessDefault("heads", attention.heads, 1), unlessDefault("batch", attention.batch, 1),
+                  unlessDefault("value_depth", attention.valueDepth, attention.depth),
+                  attention.scale == attention.usualScale() ? "" : concat(",scale=", attention.scale),
+                  attention.mask == Mask::None ? ""
+                                               : concat(",mask=", maskNames[static_cast<std::size_t>(attention.mask)]),
+                  attention.zeroesNan ? ",nan=zero" : "");
 }
 
 std::string shapeSpec(const Conv2d& conv) {
@@ -221,16 +246,20 @@ std::string epilogueSpec(const Epilogue& epilogue) {
 Operator parseOperator(std::string_view spec) {
     const std::size_t colon = spec.find(':');
     const std::string kind(trimmed(spec.substr(0, colon)));
-    if (kind != "matmul" && kind != "dense" && kind != "conv2d") {
-        refuseSpec(
-            concat("'", kind, "' is not an operator; use matmul, dense or conv2d, as in dense:m=128,n=768,k=768."));
+    if (kind != "matmul" && kind != "dense" && kind != "conv2d" && kind != "attention") {
+        refuseSpec(concat(
+            "'", kind, "' is not an operator; use matmul, dense, conv2d or attention, as in dense:m=128,n=768,k=768."));
     }
     Fields fields(kind, colon == std::string_view::npos ? std::string_view() : spec.substr(colon + 1));
     Operator op;
     if (kind == "conv2d") {
         op = {readConv(fields), readEpilogue(fields)};
-    } else if (const Dense size{fields.required("m"), fields.required("n"), fields.required("k")}; kind == "dense") {
-        op = {size, readEpilogue(fields)};
+    } else if (kind == "attention") {
+        op.shape = readAttention(fields);
+    } else if (Dense size{fields.required("m"), fields.required("n"), fields.required("k")}; kind == "dense") {
+        op.epilogue = readEpilogue(fields);
+        size.open = fields.choice("open", std::array{"0", "1"}) == 1;
+        op.shape = size;
     } else {
         op.shape = Matmul{fields.integer("batch").value_or(1), size.m, size.n, size.k};
     }
@@ -250,6 +279,8 @@ std::string taskIdOf(const Operator& op) {
         name = concat("matmul_", matmul->m, "x", matmul->n, "x", matmul->k);
     } else if (const auto* dense = std::get_if<Dense>(&op.shape)) {
         name = concat("dense_", dense->m, "x", dense->n, "x", dense->k);
+    } else if (const auto* attention = std::get_if<Attention>(&op.shape)) {
+        name = concat("attention_", attention->queries, "x", attention->keys, "x", attention->depth);
     } else {
         const auto& conv = std::get<Conv2d>(op.shape);
         name = concat("conv", conv.h.kernel, "x", conv.w.kernel, "_", conv.h.size, "x", conv.w.size, "_", conv.ci, "to",

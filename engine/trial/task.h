@@ -44,12 +44,25 @@ struct SkippedNode {
     bool operator==(const SkippedNode&) const = default;
 };
 
+/// The nodes of one operator that keep a model from being compiled whole.
+struct Blocker {
+    std::string op;
+    std::int64_t count = 0;
+    /// The first of them, and a sentence that starts with it.
+    std::string node, reason;
+};
+
+inline constexpr const char* exportableText = "The whole model can be exported.";
+
 /// What a workload holds.
 struct TaskList {
     std::vector<Task> tasks;
     std::vector<SkippedNode> skipped;
     /// Assumptions that the user should hear of, such as a batch size of 1.
     std::vector<std::string> notices;
+    /// For a model that was just read: whether it can be exported whole. If not, a notice says why.
+    std::optional<bool> exportable;
+    std::vector<Blocker> blockers;
 };
 
 } // namespace tw

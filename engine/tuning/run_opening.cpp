@@ -67,6 +67,9 @@ void OpenedRequest::openForNewRun(const TuningRequest& request, Notices& notices
     for (const std::string& assumption : workload.tasks.notices) {
         notices.inform(storedMessage(assumption));
     }
+    if (workload.tasks.exportable == true) {
+        notices.inform(exportableText);
+    }
     if (const std::optional<Run> last = latestOwnRun(*study)) {
         const WorkloadRecord before = study->workload(last->workload);
         if (before.source == workload.source && before.hash != workload.hash) {

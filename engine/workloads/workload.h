@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/compiler/model.h"
 #include "engine/study/records.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/trial/messages/timing.h"
@@ -19,8 +20,8 @@ class Study;
 struct WorkloadRequest {
     /// A file's path, or an operator such as "dense:m=8,n=64,k=64".
     std::string source;
-    /// Values for a model's named dimensions.
-    std::map<std::string, std::int64_t> dims;
+    /// Values or ranges for a model's named dimensions.
+    std::map<std::string, SizeRange> dims;
     /// Whole shapes for a model's inputs.
     std::map<std::string, std::vector<std::int64_t>> shapes;
 };

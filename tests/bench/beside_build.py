@@ -12,6 +12,7 @@ from statistics import median, quantiles
 import harness
 import model_side
 import numpy as np
+from numpy.typing import NDArray
 
 TURN_SECONDS = 0.04
 # Where a buffer happens to lie in memory is worth a percent or so, for as long as it lives.
@@ -25,12 +26,12 @@ def exported(cli: Path, study: Path, folder: Path) -> Path:
     return folder / "export"
 
 
-def compare(exports: list[Path], image: model_side.Tensor, options: argparse.Namespace) -> list[str]:
+def compare(exports: list[Path], image: NDArray[np.float32], options: argparse.Namespace) -> list[str]:
     outputs = [np.empty(options.output_size, np.float32) for _ in exports]
     turns: list[tuple[float, float]] = []
     for load in range(options.loads):
         order = (0, 1) if load % 2 else (1, 0)
-        calls = {side: model_side.with_export(exports[side], 1, image, outputs[side])[0] for side in order}
+        calls = {side: model_side.with_export(exports[side], 1, [image], [outputs[side]])[0] for side in order}
         for _ in range(TURNS_PER_LOAD):
             seconds = {side: min(model_side.time_calls(calls[side], TURN_SECONDS)) for side in order}
             turns.append((seconds[0], seconds[1]))

@@ -1,6 +1,7 @@
 """What the benchmarks share: building, driving the command line, timing exports and printing tables."""
 
 import argparse
+import itertools
 import json
 import os
 import platform
@@ -147,6 +148,6 @@ def cpu_name() -> str:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |")
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """One side of whole_model.py, in a process of its own so that its memory can be told apart.
 
-It runs the model once and saves the output. Each line on standard input then gives a number of seconds; the answer is
+It runs the model once and saves the outputs. Each line on standard input then gives a number of seconds; the answer is
 a line of JSON with the time of every call made in them, and the memory used so far.
 """
 
@@ -11,13 +11,16 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from model_inputs import Tensors
 from numpy.typing import NDArray
 
-Tensor = NDArray[np.float32]
+List = Sequence[NDArray[Any]]
+Call = Callable[[], List]
 WARM_UP_CALLS = 2
 
 
@@ -26,15 +29,14 @@ def memory(kind: str) -> int:
     return int(kilobytes) * 1024
 
 
-def with_onnxruntime(model: Path, threads: int, image: Tensor) -> Callable[[], Tensor]:
+def with_onnxruntime(model: Path, threads: int, inputs: Tensors) -> Call:
     import onnxruntime
 
     settings = onnxruntime.SessionOptions()
     settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
     settings.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(model, settings, providers=["CPUExecutionProvider"])
-    inputs = {session.get_inputs()[0].name: image}
-    return lambda: session.run(None, inputs)[0]
+    return lambda: session.run(None, inputs)
 
 
 def aligned(size: int) -> NDArray[np.uint8]:
@@ -42,7 +44,7 @@ def aligned(size: int) -> NDArray[np.uint8]:
     return block[-block.ctypes.data % 64 :][:size]
 
 
-def with_export(folder: Path, threads: int, image: Tensor, output: Tensor) -> tuple[Callable[[], Tensor], int]:
+def with_export(folder: Path, threads: int, inputs: List, outputs: List, sizes: Sequence[int] = ()) -> tuple[Call, int]:
     library = ctypes.CDLL(str(folder / "lib" / "libnet.so"))
     library.net_scratch_bytes.restype = library.net_packed_bytes.restype = ctypes.c_size_t
     weights, scratch = aligned(library.net_packed_bytes()), aligned(library.net_scratch_bytes())
@@ -51,17 +53,19 @@ def with_export(folder: Path, threads: int, image: Tensor, output: Tensor) -> tu
     pools = ctypes.CDLL(str(folder / "pool.so"))
     pools.create_pool.restype = ctypes.c_void_p
     pool = ctypes.c_void_p(pools.create_pool(threads) if threads > 1 else None)
-    inputs, outputs = ((ctypes.c_void_p * 1)(tensor.ctypes.data) for tensor in (image, output))
+    tables = [(ctypes.c_void_p * len(group))(*(one.ctypes.data for one in group)) for group in (inputs, outputs)]
+    first = [(ctypes.c_int64 * len(sizes))(*sizes)] if sizes else []
+    function = library["net_run_sized" if sizes else "net_run"]
 
-    def call() -> Tensor:
-        library.net_run(inputs, outputs, weights.ctypes, scratch.ctypes, pool)
-        return output
+    def call() -> List:
+        function(*first, *tables, weights.ctypes, scratch.ctypes, pool)
+        return outputs
 
     return call, scratch.size
 
 
-def time_calls(call: Callable[[], Tensor], seconds: float) -> list[float]:
-    for _ in range(WARM_UP_CALLS):
+def time_calls(call: Call, seconds: float) -> list[float]:
+    for _ in range(WARM_UP_CALLS if seconds else 0):
         call()
     times: list[float] = []
     while sum(times) < seconds:
@@ -75,20 +79,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path, help="an ONNX file, or the folder of an export named net")
     parser.add_argument("threads", type=int)
-    parser.add_argument("input", type=Path)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--like", type=Path, help="for an export: a tensor of the output's shape")
+    parser.add_argument("inputs", type=Path, help="an .npz file, in the model's order")
+    parser.add_argument("outputs", type=Path)
+    parser.add_argument("sizes", type=int, nargs="*", help="for an export: its open sizes")
+    parser.add_argument("--like", type=Path, help="for an export: tensors like its outputs")
     options = parser.parse_args()
 
-    image = np.load(options.input)
+    inputs = dict(np.load(options.inputs))
     at_rest = memory("VmRSS")
     facts: dict[str, object] = {}
     if options.source.is_dir():
-        output = np.full_like(np.load(options.like), np.nan)
-        call, facts["scratch"] = with_export(options.source, options.threads, image, output)
+        outputs = [np.full_like(tensor, -1) for tensor in np.load(options.like).values()]
+        call, facts["scratch"] = with_export(options.source, options.threads, [*inputs.values()], outputs, options.sizes)
     else:
-        call = with_onnxruntime(options.source, options.threads, image)
-    np.save(options.output, call())
+        call = with_onnxruntime(options.source, options.threads, inputs)
+    np.savez(options.outputs, *call())
     for line in sys.stdin:
         times = time_calls(call, float(line))
         used = {"peak": memory("VmHWM") - at_rest, "resident": memory("VmRSS") - at_rest}

@@ -23,7 +23,15 @@ TaskName nameOfShape(const Matmul& shape) {
 }
 
 TaskName nameOfShape(const Dense& shape) {
-    return {QString("Dense %1→%2").arg(shape.k).arg(shape.n), countText(shape.m, "row")};
+    return {QString("Dense %1→%2").arg(shape.k).arg(shape.n),
+            (shape.open ? "tuned at " : "") + countText(shape.m, "row")};
+}
+
+TaskName nameOfShape(const Attention& shape) {
+    return {QString("Attention %1×%2").arg(shape.queries).arg(shape.keys),
+            QString("%1 of %2").arg(countText(shape.heads, "head")).arg(shape.depth) +
+                (shape.batch > 1 ? QString(", batch %1").arg(shape.batch) : "") +
+                (shape.mask != Mask::None ? ", mask" : "")};
 }
 
 TaskName nameOfShape(const Conv2d& shape) {
@@ -46,10 +54,10 @@ TaskName nameOfShape(const Conv2d& shape) {
 }
 
 QString epilogueText(const Epilogue& epilogue) {
-    static const std::map<Activation, QString> activations{{Activation::None, ""},
-                                                           {Activation::Relu, ", ReLU"},
-                                                           {Activation::Clip, ", clip"},
-                                                           {Activation::PRelu, ", PReLU"}};
+    static const std::map<Activation, QString> activations{
+        {Activation::None, ""},         {Activation::Relu, ", ReLU"}, {Activation::Clip, ", clip"},
+        {Activation::PRelu, ", PReLU"}, {Activation::Gelu, ", GELU"}, {Activation::GeluTanh, ", tanh GELU"},
+        {Activation::Silu, ", SiLU"}};
     const auto addAt = [&](Residual place) { return epilogue.residual == place ? ", add" : ""; };
     return QString(epilogue.bias ? ", bias" : "") + addAt(Residual::BeforeActivation) +
            activations.at(epilogue.activation) + addAt(Residual::AfterActivation);

@@ -147,7 +147,7 @@ void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
             if (dimension.size == 0 && !dims_.contains(dimension.name)) {
                 const QString where = QString("in “%1”, %2").arg(qtText(input.name), qtText(shapeTextOf(input)));
                 dims_[dimension.name] =
-                    addQuestion(qtText(dimension.name), (dimension.batch ? "batch size " : "") + where, "size",
+                    addQuestion(qtText(dimension.name), (dimension.batch ? "batch size " : "") + where, "size or range",
                                 dimension.batch ? "1" : "");
             }
         }
@@ -165,8 +165,8 @@ void WorkloadField::ask(const std::vector<ModelInput>& inputs) {
 void WorkloadField::readTasks(const QString& source) {
     for (const QLineEdit* field : questions_->findChildren<QLineEdit*>()) {
         if (field->text().trimmed().isEmpty()) {
-            message_->showNotice("This model leaves sizes open, and a kernel is tuned for one shape. "
-                                 "Enter the sizes that you will run it with.");
+            message_->showNotice("This model leaves sizes open. Enter the size that you will run it with, or a range "
+                                 "such as 1..256 to choose one in each call.");
             panel_->table()->setEmptyText("The tasks appear once every size is known.");
             return;
         }
@@ -188,7 +188,11 @@ void WorkloadField::readTasks(const QString& source) {
             showProblem("This model has no layer that can be tuned. “Not tuned” gives the reason for each node.");
             return;
         }
-        message_->showNotice(windowText(transformed(list.notices, storedMessage)));
+        std::vector<Message> lines = transformed(list.notices, storedMessage);
+        if (list.exportable == true) {
+            lines.insert(lines.begin(), exportableText);
+        }
+        message_->showNotice(windowText(lines));
         workload_ = workload;
         emit changed();
     };

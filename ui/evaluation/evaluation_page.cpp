@@ -9,6 +9,8 @@
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
@@ -21,21 +23,34 @@ namespace {
 
 /// No path on Windows can hold it, and hardly any elsewhere does.
 constexpr char separator = '|';
-/// A refused model has a line for each node.
+/// A refused model has a line for each operator.
 constexpr int mostMessageLines = 4;
 
-std::vector<std::string> filesIn(const QLineEdit* field) {
-    std::vector<std::string> files;
-    for (const QString& file : field->text().split(separator)) {
-        if (!file.trimmed().isEmpty()) {
-            files.push_back(file.trimmed().toStdString());
+std::vector<std::string> entriesIn(const QLineEdit* field, char between) {
+    std::vector<std::string> entries;
+    for (const QString& entry : field->text().split(between)) {
+        if (!entry.trimmed().isEmpty()) {
+            entries.push_back(entry.trimmed().toStdString());
         }
     }
-    return files;
+    return entries;
+}
+
+/// Such as "batch=1..4, length=1..256". Empty if the model was tuned with none.
+QString rangesOf(const WorkloadRecord& workload) {
+    QStringList ranges;
+    const QJsonObject dims = QJsonDocument::fromJson(QByteArray::fromStdString(workload.options))["dims"].toObject();
+    for (auto dim = dims.begin(); dim != dims.end(); ++dim) {
+        if (dim->isString()) {
+            ranges << dim.key() + '=' + dim->toString();
+        }
+    }
+    return ranges.join(", ");
 }
 
 QString verdictOf(const Evaluation& evaluation) {
-    QString text = "Tuned: " + qtText(analysis::latencyText(evaluation.tuned)) + ", ";
+    QString text = (evaluation.sizes.empty() ? "Tuned: " : "Tuned, at " + qtText(evaluation.sizesText()) + ": ") +
+                   qtText(analysis::latencyText(evaluation.tuned)) + ", ";
     text += evaluation.tie ? "a tie with the baselines."
                            : QString("%1 ± %2 the speed of the baselines.")
                                  .arg(gainText(evaluation.speedup),
@@ -53,6 +68,8 @@ public:
     explicit EvaluationPage(StudyController* controller)
         : controller_(controller), inputs_(named(new QLineEdit, "modelInputs", "Input files")),
           expected_(named(new QLineEdit, "expectedOutputs", "Files of expected outputs")),
+          sizes_(named(new QLineEdit, "modelSizes", "Open sizes")),
+          sizesRow_(frameOf(hbox({makeLabel("Sizes", "muted"), {sizes_, 1}}, 4))),
           start_(makeButton("Evaluate", "evaluate", "primary")),
           progress_(named(new QProgressBar, "evaluationProgress", "Evaluating")),
           message_(new MessageBar("evaluationMessage")), headline_(named(makeParagraph(), "evaluationHeadline")),
@@ -66,7 +83,7 @@ public:
         setFocusProxy(start_);
         progress_->setRange(0, 0);
         progress_->setTextVisible(false);
-        QLayout* top = vbox({buildControls(), headline_, progress_, message_}, 4, {12, 6, 8, 0});
+        QLayout* top = vbox({buildControls(), sizesRow_, headline_, progress_, message_}, 4, {12, 6, 8, 0});
         setLayout(vbox({top, {placeholder_, 1}, {results_, 1}}, 0));
 
         connect(start_, &QPushButton::clicked, this, [this] {
@@ -94,7 +111,7 @@ private:
             });
             return hbox({makeLabel(title, "muted"), {field, 1}, browse}, 4);
         };
-        return hbox({{files("Inputs", inputs_, "Random"), 1}, {files("Expected", expected_, "None"), 1}, start_}, 10);
+        return hbox({{files("Inputs", inputs_, "Made up"), 1}, {files("Expected", expected_, "None"), 1}, start_}, 10);
     }
 
     void evaluate() {
@@ -104,8 +121,8 @@ private:
                                                               .model = model_,
                                                               .threads = controller_->data()->conditions().threads,
                                                               .cancelled = evaluating_.isAbandoned()},
-                                        .inputs = filesIn(inputs_),
-                                        .expected = filesIn(expected_),
+                                        .inputs = entriesIn(inputs_, separator),
+                                        .expected = entriesIn(expected_, separator),
                                         .onStage = evaluating_.relay(showStage)};
         message_->hide();
         headline_->setText("Starting…");
@@ -113,9 +130,12 @@ private:
             trialsThen_ = trials;
             showEvaluation(evaluation);
         };
-        fetchInBackground(
-            evaluating_.context(), [request] { return evaluateModel(request); }, done,
-            [this](const Problem& problem) { showProblem(problem); });
+        const auto work = [request, sizes = entriesIn(sizes_, ',')] {
+            EvaluationRequest sized = request;
+            sized.choice.sizes = parseModelOptions(sizes, {});
+            return evaluateModel(sized);
+        };
+        fetchInBackground(evaluating_.context(), work, done, [this](const Problem& problem) { showProblem(problem); });
     }
 
     void stop() {
@@ -129,6 +149,7 @@ private:
         model_.clear();
         inputs_->clear();
         expected_->clear();
+        sizes_->clear();
         message_->hide();
         showState();
     }
@@ -136,6 +157,9 @@ private:
     void showState() {
         start_->setText(busy_ ? "Cancel" : "Evaluate");
         start_->setAccessibleName(start_->text());
+        const QString ranges = rangesOf(controller_->data()->workload());
+        sizesRow_->setVisible(!ranges.isEmpty());
+        sizes_->setPlaceholderText("As the inputs have them, or NAME=SIZE from " + ranges);
         progress_->setVisible(busy_);
         results_->setVisible(!verdict_.isEmpty());
         placeholder_->setVisible(verdict_.isEmpty());
@@ -175,6 +199,8 @@ private:
     StudyController* controller_;
     QLineEdit* inputs_;
     QLineEdit* expected_;
+    QLineEdit* sizes_;
+    QWidget* sizesRow_;
     QPushButton* start_;
     QProgressBar* progress_;
     MessageBar* message_;

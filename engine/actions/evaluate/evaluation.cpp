@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
+#include "engine/compiler/program/call_sizes.h"
 #include "engine/compiler/program/estimate.h"
 #include "engine/search/random.h"
 #include "engine/trial/statistics.h"
@@ -52,6 +53,7 @@ void noticeUncheckedOutputs(Evaluation& result) {
 
 TunedModel modelForThisMachine(ModelChoice choice) {
     const Target host = hostTarget();
+    choice.keepsRanges = true;
     TunedModel model = readTunedModel(choice, RunConditions().device);
     if (!canRun(host, {model.target.isa, host.os})) {
         throw InputError("wrong_machine",
@@ -65,21 +67,60 @@ TunedModel modelForThisMachine(ModelChoice choice) {
     return readTunedModel(choice, RunConditions().device);
 }
 
-std::vector<std::vector<float>> inputsFrom(const std::vector<std::string>& files,
-                                           const std::vector<TensorInfo>& tensors) {
-    std::vector<std::vector<float>> inputs;
-    Random random(1);
-    for (std::optional<std::vector<float>>& given : readTensorFiles(files, tensors, "input")) {
-        if (!given) {
-            given.emplace(tensors[inputs.size()].elements());
-            std::ranges::generate(*given, [&] { return static_cast<float>(2 * random.fraction() - 1); });
+graph::Integers sizesOfCall(const network::Program& program, const ModelOptions& chosen,
+                            const std::vector<std::optional<TensorFile>>& inputs) {
+    std::map<std::string, std::int64_t> given;
+    for (const auto& [name, range] : chosen.dims) {
+        if (!range.open) {
+            given.emplace(name, range.low);
         }
-        inputs.push_back(std::move(*given));
     }
-    return inputs;
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        if (inputs[index]) {
+            addSizesIn(*inputs[index], program.inputs[index], given);
+        }
+    }
+    const Remedy withDim{Remedy::WithOption, {"dim"}};
+    for (const graph::OpenSize& open : program.openSizes) {
+        if (const auto size = given.find(open.name);
+            size != given.end() && (size->second < open.least || size->second > open.most)) {
+            throw InputError("bad_dimension",
+                             {"The inputs have ", open.name, "=", size->second, ", but its range is ", open.least, "..",
+                              open.most, "; give other inputs, or that size", withDim, "."});
+        }
+    }
+    graph::Integers sizes = completedSizes(program, given);
+    for (const graph::Size& condition : program.conditions) {
+        if (network::valueAt(condition, sizes) < 0) {
+            throw InputError("bad_dimension", {"The model needs ", condition.text(), " >= 0, which ",
+                                               sizesText(program, sizes), " breaks; give other sizes", withDim, "."});
+        }
+    }
+    return sizes;
 }
 
-void addTimes(const TunedModel& model, const ModelTimes& baseline, const ModelTimes& tuned, Evaluation& result) {
+/// Floats lie from -1 to 1, and bytes are an image's. Wider integers may be indices, so they are not drawn.
+Tensor madeUp(const std::string& name, const TensorType& type, Random& random) {
+    Tensor tensor{type};
+    for (std::size_t left = bytesOf(type.type) == 0 ? 0 : type.elements(); left > 0; --left) {
+        if (type.type == ElementType::F32 || type.type == ElementType::F64) {
+            tensor.appendReal(2 * random.fraction() - 1);
+        } else {
+            const bool isPixel = type.type == ElementType::U8 && usualIntegerOf(name) == 0;
+            tensor.appendBits(isPixel ? static_cast<std::uint64_t>(256 * random.fraction()) : usualIntegerOf(name));
+        }
+    }
+    return tensor;
+}
+
+double errorOf(const Tensor& found, const Tensor& expected) {
+    return isFloat(found.type)             ? errorBetween(found.floats(), expected.floats(), found.shape)
+           : found.bytes == expected.bytes ? 0
+                                           : 1;
+}
+
+void addTimes(const TunedModel& model, const graph::Integers& sizes, const ModelTimes& baseline,
+              const ModelTimes& tuned, Evaluation& result) {
     result.rounds = static_cast<int>(tuned.seconds.size());
     result.baseline = latencyOf(baseline.seconds);
     result.tuned = latencyOf(tuned.seconds);
@@ -93,14 +134,21 @@ void addTimes(const TunedModel& model, const ModelTimes& baseline, const ModelTi
         LayerTiming& layer = result.layers.emplace_back(LayerTiming{step.name, step.op});
         layer.baseline = latencyOf(baseline.stepSeconds.at(index));
         layer.tuned = latencyOf(tuned.stepSeconds.at(index));
-        if (const auto* call = std::get_if<network::KernelCall>(&step.work)) {
-            const TunedTask& task = model.taskOf(call->op);
+        layer.estimatedSeconds = network::estimatedSeconds(model.program, step, model.threads);
+        if (const network::KernelCall* call = step.call()) {
+            const auto suffices = [&](const Operator& op) {
+                return graph::rowsOf(op) >= network::valueAt(call->rows, sizes);
+            };
+            const TunedTask& task = model.taskOf(*std::find_if(call->ops.begin(), call->ops.end() - 1, suffices));
             layer.task = task.task.id;
             layer.trial = task.best ? std::optional(task.best->trial.id) : std::nullopt;
-            layer.estimatedSeconds = task.best ? task.best->trial.seconds : std::nullopt;
-        } else {
-            layer.estimatedSeconds = network::estimatedSeconds(step, model.threads);
+            // The turns of an attention share its queries.
+            const auto calls =
+                static_cast<double>(std::holds_alternative<Attention>(call->ops.front().shape) ? 1 : step.turns.most());
+            const std::optional<double> seconds = task.best ? task.best->trial.seconds : std::nullopt;
+            layer.estimatedSeconds = seconds ? std::optional(*layer.estimatedSeconds + calls * *seconds) : std::nullopt;
         }
+        layer.estimatedSeconds = sizes.empty() ? layer.estimatedSeconds : std::nullopt;
         result.estimatedSeconds = result.estimatedSeconds && layer.estimatedSeconds
                                       ? std::optional(*result.estimatedSeconds + *layer.estimatedSeconds)
                                       : std::nullopt;
@@ -112,10 +160,25 @@ void addTimes(const TunedModel& model, const ModelTimes& baseline, const ModelTi
 Evaluation evaluateModel(const EvaluationRequest& request) {
     request.onStage("Reading the model");
     const TunedModel model = modelForThisMachine(request.choice);
-    requireRoomToTime(model);
-    std::vector<std::vector<float>> inputs = inputsFrom(request.inputs, model.program.inputs);
-    const auto expected = readTensorFiles(request.expected, model.program.outputs, "output");
-    const auto [built, timed] = timeWhole(model, request.choice, std::move(inputs), request.seconds, request.onStage);
+    const network::Program& program = model.program;
+    const auto inputFiles = readTensorFiles(request.inputs, program.inputs, "input");
+    const graph::Integers sizes = sizesOfCall(program, request.choice.sizes, inputFiles);
+    requireRoomToTime(model, sizes);
+    std::vector<std::string> inputs;
+    Random random(1);
+    for (const std::optional<TensorFile>& file : inputFiles) {
+        const network::ModelTensor& input = program.inputs[inputs.size()];
+        const TensorType type = typeAt(input, sizes);
+        inputs.push_back((file ? valuesFor(*file, input.name, type, "input") : madeUp(input.name, type, random)).bytes);
+    }
+    std::vector<std::optional<Tensor>> expected;
+    for (const std::optional<TensorFile>& file : readTensorFiles(request.expected, program.outputs, "output")) {
+        const network::ModelTensor& output = program.outputs[expected.size()];
+        expected.push_back(file ? std::optional(valuesFor(*file, output.name, typeAt(output, sizes), "output"))
+                                : std::nullopt);
+    }
+    const auto [built, timed] =
+        timeWhole(model, request.choice, sizes, std::move(inputs), request.seconds, request.onStage);
     const ModelTimes& baseline = timed.builds.at(0);
     const ModelTimes& tuned = timed.builds.at(1);
 
@@ -127,14 +190,18 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
                       .scratchBytes = built.scratchBytes,
                       .notices = model.notices};
     result.notices.insert(result.notices.end(), timed.warnings.begin(), timed.warnings.end());
-    addTimes(model, baseline, tuned, result);
-    for (const TensorInfo& output : model.program.outputs) {
+    for (const graph::OpenSize& open : program.openSizes) {
+        result.sizes.emplace(open.name, sizes[result.sizes.size()]);
+    }
+    addTimes(model, sizes, baseline, tuned, result);
+    for (const network::ModelTensor& output : program.outputs) {
         const std::size_t index = result.outputs.size();
-        OutputCheck& check = result.outputs.emplace_back(OutputCheck{output.name, output.shape});
+        const Tensor found{typeAt(output, sizes), tuned.outputs.at(index)};
+        OutputCheck& check = result.outputs.emplace_back(OutputCheck{output.name, found.shape});
         if (const auto& values = expected[index]) {
-            check.error = errorBetween(tuned.outputs.at(index), *values, output.shape);
+            check.error = errorOf(found, *values);
         }
-        check.errorToBaseline = errorBetween(tuned.outputs.at(index), baseline.outputs.at(index), output.shape);
+        check.errorToBaseline = errorOf(found, {TensorType(found), baseline.outputs.at(index)});
         if (std::max(check.error.value_or(0), check.errorToBaseline) > request.tolerance) {
             check.agrees = false;
         } else if (check.error) {
@@ -143,7 +210,7 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
     }
     noticeUncheckedOutputs(result);
     if (!request.expected.empty() && request.inputs.size() < model.program.inputs.size()) {
-        result.notices.emplace_back("An input without a file had random values, so the expected outputs may not "
+        result.notices.emplace_back("An input without a file had made-up values, so the expected outputs may not "
                                     "be for them. Give each input its file.");
     }
     noticeGapToEstimate(result);

@@ -12,7 +12,8 @@ namespace tw {
 
 struct EvaluationRequest {
     ModelChoice choice;
-    /// .npy or .pb files in the model's order, or each as NAME=FILE. Inputs without one get seeded random values.
+    /// .npy or .pb files in the model's order, or each as NAME=FILE. Inputs without one get made-up values.
+    /// Open sizes are those of the choice, or else of these files, or else from the middle of their ranges.
     std::vector<std::string> inputs;
     /// Likewise for the outputs that are expected.
     std::vector<std::string> expected;
@@ -46,7 +47,7 @@ struct LayerTiming {
     std::optional<double> estimatedSeconds;
 };
 
-/// Errors are those of errorBetween (output_error.h).
+/// Errors are those of errorBetween (output_error.h). Integers are equal, or have the error 1.
 struct OutputCheck {
     std::string name;
     std::vector<std::int64_t> shape;
@@ -65,13 +66,15 @@ struct Evaluation {
     std::string cpu;
     Target target;
     int threads = 1;
+    /// The open sizes that it was run with.
+    std::map<std::string, std::int64_t> sizes;
     int rounds = 0;
     Latency baseline, tuned;
     /// From the rounds, pair by pair, with half the width of its 95% confidence interval.
     double speedup = 1, speedupError = 0;
     /// The two cannot be told apart.
     bool tie = true;
-    /// The estimate that tuning shows. Nothing while a task has no correct trial.
+    /// The estimate that tuning shows. Nothing while a task has no correct trial, and with open sizes.
     std::optional<double> estimatedSeconds;
     /// Of the tuned model.
     std::int64_t weightBytes = 0, scratchBytes = 0;
@@ -79,11 +82,16 @@ struct Evaluation {
     std::vector<LayerTiming> layers;
     std::vector<OutputCheck> outputs;
     std::vector<Message> notices;
+
+    /// Such as "batch=1, length=16".
+    std::string sizesText() const {
+        return join(sizes, ", ", [](const auto& size) { return concat(size.first, '=', size.second); });
+    }
 };
 
 /// Compiles and measures in worker processes, and waits its turn among this machine's tuners. It blocks for some
 /// seconds, needs no event loop, and any thread may call it. Throws InputError, as for a study without a model or a
-/// model with nodes that cannot be compiled (one line for each), or WorkError.
+/// model with nodes that cannot be compiled (one line for each operator), or WorkError.
 Evaluation evaluateModel(const EvaluationRequest& request);
 
 } // namespace tw

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/onnx/onnx_reader.h"
+#include "engine/compiler/program/scalars.h"
 #include "engine/trial/npy.h"
 
 #include <algorithm>
@@ -25,18 +26,19 @@ Tensor tensorIn(const fs::path& file) {
 }
 
 /// Axes of size 1 change no element's place, so an image may come without its batch.
-bool holdsSameElements(graph::Shape one, graph::Shape other) {
+bool holdsSameElements(graph::Integers one, graph::Integers other) {
     std::erase(one, 1);
     std::erase(other, 1);
     return one == other;
 }
 
-std::string namesOf(const std::vector<TensorInfo>& tensors) {
-    return tensors.empty() ? "none" : concat("'", join(tensors, "', '", &TensorInfo::name), "'");
+std::string namesOf(const std::vector<network::ModelTensor>& tensors) {
+    return tensors.empty() ? "none" : concat("'", join(tensors, "', '", &network::ModelTensor::name), "'");
 }
 
 std::vector<std::optional<fs::path>> assigned(const std::vector<std::string>& files,
-                                              const std::vector<TensorInfo>& tensors, const std::string& role) {
+                                              const std::vector<network::ModelTensor>& tensors,
+                                              const std::string& role) {
     std::vector<std::optional<fs::path>> paths(tensors.size());
     std::vector<std::string> unnamed;
     for (const std::string& file : files) {
@@ -60,29 +62,45 @@ std::vector<std::optional<fs::path>> assigned(const std::vector<std::string>& fi
 
 } // namespace
 
-std::vector<std::optional<std::vector<float>>> readTensorFiles(const std::vector<std::string>& files,
-                                                               const std::vector<TensorInfo>& tensors,
-                                                               const std::string& role) {
-    std::vector<std::optional<std::vector<float>>> values;
-    for (const std::optional<fs::path>& file : assigned(files, tensors, role)) {
-        const TensorInfo& wanted = tensors[values.size()];
-        values.emplace_back();
-        if (!file) {
-            continue;
+std::vector<std::optional<TensorFile>> readTensorFiles(const std::vector<std::string>& files,
+                                                       const std::vector<network::ModelTensor>& tensors,
+                                                       const std::string& role) {
+    return transformed(assigned(files, tensors, role), [&](const std::optional<fs::path>& file) {
+        if (std::error_code ignored; file && !fs::is_regular_file(*file, ignored)) {
+            throw InputError("unreadable_file",
+                             concat("There is no file '", *file, "'. Give FILE or NAME=FILE; the model's ", role,
+                                    "s are ", namesOf(tensors), "."));
         }
-        if (std::error_code ignored; !fs::is_regular_file(*file, ignored)) {
-            throw InputError("unreadable_file", concat("There is no file '", *file,
-                                                       "'. Give FILE or NAME=FILE; the "
-                                                       "model's ",
-                                                       role, "s are ", namesOf(tensors), "."));
+        return file ? std::optional(TensorFile{*file, tensorIn(*file)}) : std::nullopt;
+    });
+}
+
+void addSizesIn(const TensorFile& file, const network::ModelTensor& tensor,
+                std::map<std::string, std::int64_t>& sizes) {
+    graph::Integers shape = file.tensor.shape;
+    shape.insert(shape.begin(), tensor.shape.size() - std::min(shape.size(), tensor.shape.size()), 1);
+    for (std::size_t axis = 1; axis <= tensor.shape.size(); ++axis) {
+        // An input's open size is nothing but its name.
+        if (const graph::Size& size = tensor.shape[tensor.shape.size() - axis]; !size.known()) {
+            sizes.emplace(size.text(), shape[shape.size() - axis]);
         }
-        const Tensor tensor = tensorIn(*file);
-        if (!holdsSameElements(tensor.shape, wanted.shape)) {
-            throw InputError("bad_shape", concat("'", *file, "' holds ", graph::textOf(tensor.shape), ", but the ",
-                                                 role, " '", wanted.name, "' is ", graph::textOf(wanted.shape),
-                                                 "; save it in the model's own layout."));
+    }
+}
+
+Tensor valuesFor(const TensorFile& file, const std::string& name, const TensorType& wanted, const std::string& role) {
+    const Tensor& given = file.tensor;
+    if (!holdsSameElements(given.shape, wanted.shape)) {
+        throw InputError("bad_shape",
+                         concat("'", file.path, "' holds ", graph::textOf(given.shape), ", but the ", role, " '", name,
+                                "' is ", graph::textOf(wanted.shape), "; save it in the model's own layout."));
+    }
+    Tensor values = network::converted(given, wanted.type);
+    values.shape = wanted.shape;
+    for (std::size_t index = 0; !isFloat(wanted.type) && index < given.size(); ++index) {
+        if (values.at(index) != given.at(index)) {
+            throw InputError("bad_tensor", concat("'", file.path, "' holds ", given.at(index), ", but the ", role, " '",
+                                                  name, "' is ", longNameOf(wanted.type), "; save it in that type."));
         }
-        values.back() = tensor.floats();
     }
     return values;
 }

@@ -57,7 +57,7 @@ const KernelFamily depthwiseFamily = {
     .name = "depthwise",
     .fit = depthwiseFit,
     .productOf = depthwiseProductOf,
-    .knobs = {.blocks = true, .tileOrder = true, .prefetch = true, .prefetchOutput = true},
+    .knobs = {.rowBlocks = true, .columnBlocks = true, .tileOrder = true, .prefetch = true, .prefetchOutput = true},
     .blockings = depthwiseBlockings,
     .adjust = unblockSmallGroups,
 };

@@ -11,7 +11,8 @@ Fit dotFit(const Operator& op, const ScheduleOptions& options) {
     const std::int64_t lanes = options.target.lanes();
     // With one or two rows the weights' way from memory is the limit, and dot products read several streams at once.
     const bool narrow = product.columns < 2 * lanes || (product.rows <= 2 && !std::holds_alternative<Matmul>(op.shape));
-    return product.linear && product.groups == 1 && narrow && product.depth >= lanes ? Fit::Yes : Fit::No;
+    const bool plain = product.linear && product.groups == 1 && !hasOpenRows(op);
+    return plain && narrow && product.depth >= lanes ? Fit::Yes : Fit::No;
 }
 
 Product dotProductOf(const Operator& op) {

@@ -14,8 +14,8 @@ enum class Fit { No, Yes, Alone };
 
 /// The knobs that a family's code depends on, beside the register tile's and the jobs'.
 struct FamilyKnobs {
-    bool unroll = false, blocks = false, depthBlocks = false, blockOrder = false, tileOrder = false, packing = false,
-         prefetch = false, prefetchOutput = false;
+    bool unroll = false, rowBlocks = false, columnBlocks = false, depthBlocks = false, blockOrder = false,
+         tileOrder = false, packing = false, prefetch = false, prefetchOutput = false;
 };
 
 /// The floats of a family's packed weights.
@@ -25,7 +25,7 @@ struct WeightRoom {
 };
 
 /// A panel for each column tile, as wide as the tile in whole vectors and filled up with zeros:
-/// [group][depth block][panel][tap][depth][width].
+/// [group][depth block][panel][tap][depth][width]. With open rows, the strips of Plan::stripFloats.
 WeightRoom panelsOf(const Plan& plan);
 
 /// One algorithm for built-in operators: a value of the knob "algorithm". Its emitter is listed in kernel_ir.cpp.
@@ -45,11 +45,11 @@ struct KernelFamily {
     double (*otherCycles)(const Plan& plan) = nullptr;
 };
 
-extern const KernelFamily directFamily, dotFamily, depthwiseFamily, winograd2Family, winograd4Family;
+extern const KernelFamily directFamily, dotFamily, depthwiseFamily, winograd2Family, winograd4Family, attentionFamily;
 
 /// New ones go at the end: the cost model learns from the position.
-inline constexpr std::array kernelFamilies = {&directFamily, &dotFamily, &depthwiseFamily, &winograd2Family,
-                                              &winograd4Family};
+inline constexpr std::array kernelFamilies = {&directFamily,    &dotFamily,       &depthwiseFamily,
+                                              &winograd2Family, &winograd4Family, &attentionFamily};
 
 inline std::int64_t positionOf(const KernelFamily* family) {
     return std::find(kernelFamilies.begin(), kernelFamilies.end(), family) - kernelFamilies.begin();

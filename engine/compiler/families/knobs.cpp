@@ -48,7 +48,8 @@ void KnobSet::offer(const char* name, Field Schedule::* field, const std::vector
         return;
     }
     // A family without blocks takes the whole extent at once.
-    const bool isBlock = mattersIf == &FamilyKnobs::blocks || mattersIf == &FamilyKnobs::depthBlocks;
+    const bool isBlock = mattersIf == &FamilyKnobs::rowBlocks || mattersIf == &FamilyKnobs::columnBlocks ||
+                         mattersIf == &FamilyKnobs::depthBlocks;
     entries_.push_back(
         {.read = [field](const Schedule& schedule) { return static_cast<std::int64_t>(schedule.*field); },
          .write = [field](Schedule& schedule, std::int64_t number) { schedule.*field = static_cast<Field>(number); },
@@ -85,14 +86,15 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
     for (const KernelFamily* family : families) {
         vectors = std::max(vectors, divideUp(product.columns, family->productOf(op).columnsPerVector(target_.lanes())));
     }
-    offer("tile_rows", &Schedule::tileRows, oneTo(std::min<std::int64_t>(product.rows, 14)));
+    // With open rows, a kernel has the code of every lower tile too.
+    offer("tile_rows", &Schedule::tileRows, oneTo(std::min<std::int64_t>(product.rows, hasOpenRows(op) ? 8 : 14)));
     offer("tile_vectors", &Schedule::tileVectors, oneTo(std::min<std::int64_t>(vectors, product.rows < 4 ? 12 : 6)));
     offer("unroll", &Schedule::unroll, Numbers{1, 2, 3, 4, 8}, &FamilyKnobs::unroll);
 
     blockRows_ = blockSizes(4, product.rows);
     blockColumns_ = blockSizes(8, product.columns);
-    offer("block_rows", &Schedule::blockRows, blockRows_, &FamilyKnobs::blocks);
-    offer("block_columns", &Schedule::blockColumns, blockColumns_, &FamilyKnobs::blocks);
+    offer("block_rows", &Schedule::blockRows, blockRows_, &FamilyKnobs::rowBlocks);
+    offer("block_columns", &Schedule::blockColumns, blockColumns_, &FamilyKnobs::columnBlocks);
     offer("block_depth", &Schedule::blockDepth, blockSizes(product.taps > 1 ? 8 : 32, product.depth),
           &FamilyKnobs::depthBlocks);
     const std::vector<const char*> orders = {"columns", "rows"};
@@ -119,6 +121,9 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
         std::vector splits = {Split::Rows, Split::Columns, Split::Batch, Split::Grid};
         if (product.batches * product.groups == 1 || product.batchesAreLines) {
             std::erase(splits, Split::Batch);
+        }
+        if (std::holds_alternative<Attention>(op.shape)) {
+            splits = {Split::Rows};
         }
         offer("split", &Schedule::split, splits, nullptr, {"rows", "columns", "batch", "grid"});
     }

@@ -62,6 +62,9 @@ Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
 
 WeightRoom panelsOf(const Plan& plan) {
     const Product& product = plan.product;
+    if (hasOpenRows(plan.op)) {
+        return {divideUp(product.columns, plan.target.lanes()) * plan.stripFloats()};
+    }
     return {product.groups * product.taps * product.depth * plan.wholeVectors(product.columns)};
 }
 

@@ -70,7 +70,12 @@ struct Plan {
     /// Of one row or pixel of the output.
     std::int64_t outputChannels() const { return product.groups * product.columns; }
     const Conv2d& conv() const { return std::get<Conv2d>(op.shape); }
-    bool hasConstantWeights() const { return !std::holds_alternative<Matmul>(op.shape); }
+    bool hasConstantWeights() const {
+        return std::holds_alternative<Dense>(op.shape) || std::holds_alternative<Conv2d>(op.shape);
+    }
+    /// With open rows, each vector of columns has a strip of weights, [depth][lanes]. No knob changes that layout, so
+    /// the kernels for different numbers of rows share one copy.
+    std::int64_t stripFloats() const { return conflictFree(product.depth * target.lanes()); }
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

@@ -7,12 +7,27 @@ bool hasPadding(const Operator& op) {
     return conv != nullptr && (conv->h.padded() > conv->h.size || conv->w.padded() > conv->w.size);
 }
 
+bool hasOpenRows(const Operator& op) {
+    const auto* dense = std::get_if<Dense>(&op.shape);
+    return dense != nullptr && dense->open;
+}
+
 Product plainProductOf(const Operator& op) {
     if (const auto* matmul = std::get_if<Matmul>(&op.shape)) {
         return {.batches = matmul->batch, .rows = matmul->m, .columns = matmul->n, .depth = matmul->k};
     }
     if (const auto* dense = std::get_if<Dense>(&op.shape)) {
         return {.rows = dense->m, .columns = dense->n, .depth = dense->k};
+    }
+    if (const auto* attention = std::get_if<Attention>(&op.shape)) {
+        return {.batches = attention->batch * attention->heads,
+                .rows = attention->keys,
+                .columns = attention->queries,
+                .depth = attention->depth,
+                .linear = false,
+                .batchName = "head",
+                .rowName = "key",
+                .columnName = "query"};
     }
     const auto& conv = std::get<Conv2d>(op.shape);
     const std::int64_t taps = conv.h.kernel * conv.w.kernel;

@@ -34,8 +34,10 @@ struct Product {
 };
 
 /// By its definition. A convolution's rows are the pixels of an output image, and its taps those of the window.
+/// Attention's is that of its scores, with the keys as rows.
 Product plainProductOf(const Operator& op);
 
 bool hasPadding(const Operator& op);
+bool hasOpenRows(const Operator& op);
 
 } // namespace tw

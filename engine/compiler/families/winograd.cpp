@@ -77,7 +77,7 @@ constexpr KernelFamily winogradFamily = {
     .name = edge == 2 ? "winograd2" : "winograd4",
     .fit = winogradFit,
     .productOf = winogradProductOf<edge>,
-    .knobs = {.unroll = true, .blocks = true, .tileOrder = true, .prefetch = true},
+    .knobs = {.unroll = true, .rowBlocks = true, .columnBlocks = true, .tileOrder = true, .prefetch = true},
     .blockings = winogradBlockings,
     .weights = winogradWeights,
     .scratch = winogradScratch,

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/compiler/graph/rules.h"
+#include "engine/compiler/program/folding.h"
 
 #include <algorithm>
 #include <set>
@@ -17,7 +17,7 @@ namespace {
 } // namespace
 
 std::vector<ValueId> valuesReadBy(const Node& node) {
-    if (node.op == "Shape" || node.op == "Size") {
+    if (node.op == "Shape" || node.op == "Size" || node.op == "EyeLike") {
         return {};
     }
     return node.op == "CastLike" && node.input(0) != none ? std::vector{node.input(0)} : node.reads();
@@ -26,7 +26,7 @@ std::vector<ValueId> valuesReadBy(const Node& node) {
 const Tensor& Constants::get(ValueId id) {
     if (!known_.contains(id)) {
         for (const ValueId needed : missingFor(id)) {
-            known_.emplace(needed, compute(needed));
+            compute(needed);
         }
     }
     return known_.at(id);
@@ -51,17 +51,12 @@ std::vector<ValueId> Constants::missingFor(ValueId id) {
         if (!value.constant || !value.shape) {
             refuse(value, "is known only when the model runs; export the model with it as an initializer");
         }
-        const std::int64_t size = elementsOf(*value.shape);
-        elements = std::min(elements + size, maxElements);
+        elements = std::min(elements + elementsOf(*value.shape).most(), maxElements);
         if (value.stored) {
             continue;
         }
-        if (const Node& node = graph_.nodes[value.producer]; node.op == "MatMul") {
-            spend(elementsOf(Shape{size, graph_.values[node.input(0)].shape->back()}), id);
-        }
         for (const ValueId input : valuesReadBy(graph_.nodes[value.producer])) {
             spend(1, id);
-            elements = std::min(elements + std::max(size, elementsOf(*graph_.values[input].shape)), maxElements);
             if (!known_.contains(input) && seen.insert(input).second) {
                 missing.push_back(input);
             }
@@ -74,29 +69,22 @@ std::vector<ValueId> Constants::missingFor(ValueId id) {
     return missing;
 }
 
-Tensor Constants::compute(ValueId id) {
+void Constants::compute(ValueId id) {
     const Value& value = graph_.values[id];
+    if (known_.contains(id)) {
+        return;
+    }
     if (value.stored) {
-        return load(*value.stored, graph_.path);
+        known_.emplace(id, load(*value.stored, graph_.path));
+        return;
     }
-    if (elementsOf(*value.shape) == 0) {
-        return {{value.type, *value.shape}};
-    }
-    const Node& node = graph_.nodes[value.producer];
-    const OperatorRule* rule = ruleFor(node);
     try {
-        if (rule != nullptr && rule->fold != nullptr && bytesOf(value.type) != 0) {
-            Tensor result = rule->fold(NodeView(graph_, node, *this), value);
-            if (std::ssize(result) == elementsOf(*value.shape) && result.type == value.type) {
-                result.shape = *value.shape;
-                return result;
-            }
+        for (auto& [output, contents] : network::fold(graph_, value.producer, *this)) {
+            known_.emplace(output, std::move(contents.tensor));
         }
     } catch (const NotKnown& problem) {
         refuse(value, concat("cannot be computed: ", problem.what()));
     }
-    refuse(value,
-           concat("comes from ", describe(node), ", which cannot be folded; export the model with constant folding"));
 }
 
 } // namespace tw::graph

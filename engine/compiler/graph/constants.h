@@ -15,14 +15,14 @@ public:
 
     Constants(const Graph& graph, std::int64_t budget) : graph_(graph), budget_(budget) {}
 
-    /// Throws InputError if the value is no constant, is not in its file, needs an operator that cannot be folded,
-    /// or exceeds the budget.
+    /// Throws InputError if the value is no constant, is not in its file, cannot be computed, or exceeds the budget.
     const Tensor& get(ValueId id);
+    /// For work on that value. Throws InputError.
+    void spend(std::int64_t elements, ValueId id);
 
 private:
     std::vector<ValueId> missingFor(ValueId id);
-    Tensor compute(ValueId id);
-    void spend(std::int64_t elements, ValueId id);
+    void compute(ValueId id);
 
     const Graph& graph_;
     std::int64_t budget_;

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/compiler/graph/patterns.h"
 #include "engine/compiler/graph/rules.h"
 
 #include <algorithm>
@@ -9,38 +10,6 @@
 
 namespace tw::graph {
 namespace {
-
-/// Who reads each value when the model runs. Nodes that are folded, or whose results nobody needs, do not count.
-class Uses {
-public:
-    explicit Uses(const Graph& graph) : counts_(graph.values.size()), readers_(graph.values.size(), none) {
-        for (const ValueId output : graph.outputs) {
-            ++counts_[output];
-        }
-        for (auto id = static_cast<NodeId>(graph.nodes.size()); id-- > 0;) {
-            const Node& node = graph.nodes[id];
-            if (!isNeeded(node) || graph.values[node.outputs.front()].constant) {
-                continue;
-            }
-            for (const ValueId value : node.reads()) {
-                ++counts_[value];
-                readers_[value] = id;
-            }
-        }
-    }
-
-    bool isNeeded(const Node& node, std::size_t firstOutput = 0) const {
-        return std::any_of(node.outputs.begin() + firstOutput, node.outputs.end(),
-                           [this](ValueId value) { return value != none && counts_[value] > 0; });
-    }
-
-    /// The node that reads the value, if it reads it once and the value is needed nowhere else.
-    NodeId onlyReader(ValueId value) const { return counts_[value] == 1 ? readers_[value] : none; }
-
-private:
-    std::vector<int> counts_;
-    std::vector<NodeId> readers_;
-};
 
 /// Takes the node that reads a layer's output into the layer, if its epilogue can do that node's work.
 class Absorber {
@@ -52,7 +21,16 @@ public:
 
     bool absorb() {
         const std::string& op = view_.node.op;
-        if (view_.graph.values[view_.node.outputs.front()].shape != shape_) {
+        const Value& result = view_.graph.values[view_.node.outputs.front()];
+        if (!result.whyUnknown.empty() || result.type != ElementType::F32) {
+            return false;
+        }
+        // Exporters fold the rows into one axis for a Gemm, and unfold them before the activation.
+        if (op == "Reshape" && std::holds_alternative<Dense>(layer_.op.shape)) {
+            return !shape_.empty() && shape_.back() == channels_ && !result.shape->empty() &&
+                   result.shape->back() == channels_;
+        }
+        if (result.shape != shape_) {
             return false;
         }
         if (op == "Add" || op == "Sum" || op == "Sub" || op == "Mul" || op == "Div") {
@@ -83,7 +61,7 @@ private:
 
     bool isPlainBatchNormalization() const {
         for (const std::size_t input : {1, 2, 3, 4}) {
-            if (!view_.value(input).constant || view_.shape(input) != Shape{channels_}) {
+            if (!view_.value(input).constant || view_.shape(input) != Shape(1, channels_)) {
                 return false;
             }
         }
@@ -110,7 +88,8 @@ private:
             addChannelStep(!shifts || (op == "Sub" && other == 0), shifts)) {
             return true;
         }
-        if (!adds || view_.shape(other) != shape_ || epilogue_.residual != Residual::None) {
+        if (!adds || view_.shape(other) != shape_ || view_.value(other).type != ElementType::F32 ||
+            epilogue_.residual != Residual::None) {
             return false;
         }
         epilogue_.residual =
@@ -128,6 +107,15 @@ private:
         if (op == "LeakyRelu" || (op == "PRelu" && isPerChannel(1))) {
             epilogue_.activation = Activation::PRelu;
             layer_.slopeNode = id_;
+            return true;
+        }
+        if (op == "Gelu") {
+            epilogue_.activation =
+                view_.text("approximate", "none") == "tanh" ? Activation::GeluTanh : Activation::Gelu;
+            return true;
+        }
+        if (op == "Swish" && view_.node.attributeOr("alpha", 1.0F) == 1) {
+            epilogue_.activation = Activation::Silu;
             return true;
         }
         return op == "Clip" && absorbClip();
@@ -162,7 +150,7 @@ private:
 /// The convolution with the Pad's work added to its own padding, if the Pad only puts zeros around the image.
 std::optional<Conv2d> withPadding(Conv2d conv, const NodeView& pad) {
     const double fill = pad.has(2) ? pad.scalar(2) : pad.node.attributeOr("value", 0.0F);
-    const Integers pads = padsOf(pad);
+    const Integers pads = fixedSizes(padsOf(pad));
     const std::size_t rank = pads.size() / 2;
     if (rank < 3 || pad.text("mode", "constant") != "constant" || fill != 0 || elementsOf(pad.shape(0)) == 0 ||
         *std::min_element(pads.begin(), pads.end()) < 0 || pads[0] + pads[1] + pads[rank] + pads[rank + 1] != 0) {
@@ -170,7 +158,7 @@ std::optional<Conv2d> withPadding(Conv2d conv, const NodeView& pad) {
     }
     for (std::size_t index = 2; index < rank; ++index) {
         ConvAxis& axis = index + 1 == rank ? conv.w : conv.h;
-        axis.size = pad.shape(0)[index];
+        axis.size = pad.shape(0)[index].fixed();
         axis.padBefore += pads[index];
         axis.padAfter += pads[rank + index];
     }
@@ -182,26 +170,34 @@ std::optional<Conv2d> withPadding(Conv2d conv, const NodeView& pad) {
     return conv;
 }
 
-std::string whyNotTunable(const Node& node) {
+std::string whyNotTunable(const Graph& graph, const Node& node) {
     if (node.op.starts_with("QLinear") || node.op.ends_with("Integer")) {
         return "not float32: a quantised operator";
     }
     if (node.op == "If" || node.op == "Loop" || node.op == "Scan") {
         return "control flow: the layers inside it are not tuned";
     }
-    return ruleFor(node) != nullptr ? "not a tunable operator" : concat("unknown operator ", node.op);
+    if (!isKnownOperator(node)) {
+        return concat("unknown operator ", node.op);
+    }
+    // One that is left unexpanded would have had layers.
+    return ruleFor(node) != nullptr ? "not a tunable operator"
+                                    : "shape unknown: " + graph.values[node.outputs.front()].whyUnknown;
 }
 
 class Fuser {
 public:
     explicit Fuser(Model& model)
         : model_(model), graph_(model.graph), uses_(graph_), constants_(graph_, Constants::budgetForShapes),
-          fused_(graph_.nodes.size()) {}
+          around_{graph_, uses_, constants_}, fused_(graph_.nodes.size()) {}
 
     void run() {
         model_.reasons.resize(graph_.nodes.size());
+        findAttentions();
         for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
-            classify(id);
+            if (!fused_[id]) {
+                classify(id);
+            }
         }
         // Where two layers meet in an Add, the deeper one takes it. In a ResNet that is the block's last
         // convolution and not its shortcut, which makes that layer the same task as in the blocks that follow.
@@ -211,7 +207,8 @@ public:
         });
         for (Layer& layer : model_.layers) {
             absorbPad(layer);
-            while (!std::holds_alternative<Matmul>(layer.op.shape) && absorbNext(layer)) {
+            const bool hasEpilogue = !constantsOf(layer.op).empty() && graph_.nodes[layer.anchor].op != recurrenceOp;
+            while (hasEpilogue && (absorbNext(layer) || absorbSpelledActivation(layer))) {
             }
         }
         std::sort(model_.layers.begin(), model_.layers.end(),
@@ -219,19 +216,37 @@ public:
     }
 
 private:
-    NodeView viewOf(NodeId id) { return {graph_, graph_.nodes[id], constants_}; }
+    NodeView viewOf(NodeId id) const { return around_.viewOf(id); }
+
+    bool areFree(const std::vector<NodeId>& nodes) const {
+        return std::ranges::none_of(nodes, [&](NodeId id) { return fused_[id]; });
+    }
+
+    void findAttentions() {
+        for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
+            const Node& node = graph_.nodes[id];
+            std::optional<Layer> layer = node.op == "Softmax" ? attentionAround(around_, id) : std::nullopt;
+            if (layer && areFree(layer->nodes)) {
+                for (const NodeId part : layer->nodes) {
+                    markFused(part, *layer);
+                }
+                model_.reasons[layer->anchor].clear();
+                model_.layers.push_back(std::move(*layer));
+            }
+        }
+    }
 
     void classify(NodeId id) {
         const Node& node = graph_.nodes[id];
         std::string& reason = model_.reasons[id];
-        if (graph_.values[node.outputs.front()].constant) {
-            reason = "folded as a constant";
+        if (graph_.isFolded(node)) {
+            reason = graph_.values[node.outputs.front()].constant ? "folded as a constant" : "folded into the sizes";
         } else if (node.op == "If" && node.inputs.empty()) {
             reason = "replaced by the branch that it always takes";
         } else if (!uses_.isNeeded(node)) {
             reason = "its result is never used";
-        } else if (node.op != "Conv" && node.op != "MatMul") {
-            reason = whyNotTunable(node);
+        } else if (node.op != "Conv" && node.op != "MatMul" && node.op != recurrenceOp) {
+            reason = whyNotTunable(graph_, node);
         } else {
             try {
                 model_.layers.push_back(bareLayer(viewOf(id), id));
@@ -286,10 +301,26 @@ private:
         return true;
     }
 
+    bool absorbSpelledActivation(Layer& layer) {
+        Activation& activation = layer.op.epilogue.activation;
+        const auto found = activation == Activation::None ? activationAfter(around_, layer.output) : std::nullopt;
+        if (!found || !areFree(found->nodes)) {
+            return false;
+        }
+        activation = found->activation;
+        for (const NodeId id : found->nodes) {
+            layer.nodes.push_back(id);
+            markFused(id, layer);
+        }
+        layer.output = graph_.nodes[layer.nodes.back()].outputs.front();
+        return true;
+    }
+
     Model& model_;
     const Graph& graph_;
     Uses uses_;
     Constants constants_;
+    Surroundings around_;
     std::vector<bool> fused_;
 };
 

@@ -9,7 +9,7 @@ namespace tw::graph {
 
 void Value::store(StoredTensor tensor) {
     type = tensor.type;
-    shape = tensor.shape;
+    shape = shapeOf(tensor.shape);
     constant = true;
     stored = std::move(tensor);
 }

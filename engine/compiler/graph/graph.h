@@ -2,6 +2,7 @@
 
 #include "engine/compiler/graph/stored_tensor.h"
 
+#include <deque>
 #include <map>
 
 // A model as plain values. readOnnx makes it, and the passes of passes.h work on it.
@@ -23,18 +24,25 @@ struct Value {
     NodeId producer = none;
     ElementType type = ElementType::Unknown;
     std::optional<Shape> shape;
-    /// If there is no shape: which node lost it, and how.
+    /// If no rule gave it a shape: which node lost it, and how. It may still have the one that the file declares.
     std::string whyUnknown;
     /// Whether it is the same in every call of the model. Constants (constants.h) computes it.
     bool constant = false;
+    /// The elements of a small tensor that follows from the open sizes alone, as a shape does.
+    std::optional<Shape> sizes;
     std::optional<StoredTensor> stored;
     std::optional<std::vector<DeclaredDimension>> declaredShape;
+
+    /// Whether it needs no step of its producer.
+    bool isKnown() const { return constant || sizes; }
 
     /// Makes it that constant.
     void store(StoredTensor tensor);
 };
 
-using Attribute = std::variant<std::int64_t, float, std::string, Integers, std::vector<float>, StoredTensor>;
+using Attribute = std::variant<std::int64_t, float, std::string, Integers, std::vector<float>, std::vector<std::string>,
+                               StoredTensor>;
+using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 struct Node {
     /// The file's name for it, or else its first output's.
@@ -47,9 +55,9 @@ struct Node {
     std::vector<ValueId> inputs, outputs;
     /// The values that its subgraphs read.
     std::vector<ValueId> captures;
-    std::map<std::string, Attribute, std::less<>> attributes;
-    /// It does a part of the work of another node, and is not in the file.
-    bool helper = false;
+    Attributes attributes;
+    /// The position of the file's node whose work it does, alone or with others.
+    NodeId origin = none;
 
     ValueId input(std::size_t index) const { return index < inputs.size() ? inputs[index] : none; }
 
@@ -70,16 +78,29 @@ struct Node {
     }
 };
 
+/// A size that each call gives.
+struct OpenSize {
+    std::string name;
+    std::int64_t least = 0, most = 0;
+};
+
 struct Graph {
     std::filesystem::path path;
     /// The version of the standard operators.
     std::int64_t opset = 0;
-    std::vector<Value> values;
+    /// A new one moves no other.
+    std::deque<Value> values;
     /// Every node comes after those whose outputs it reads, and has a first output.
     std::vector<Node> nodes;
     std::vector<ValueId> inputs, outputs;
+    /// In the order of their names, which is that of their slots.
+    std::vector<OpenSize> openSizes;
+    /// What must not be negative for the shapes to fit, where the ranges do not settle it. Each call checks them. A
+    /// rule adds to them as it reads a node.
+    mutable Shape conditions;
 
     ValueId addValue(std::string name);
+    bool isFolded(const Node& node) const { return values[node.outputs.front()].isKnown(); }
 };
 
 /// Such as "node 'conv1' (Conv)".

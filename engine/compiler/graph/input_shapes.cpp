@@ -9,7 +9,7 @@
 namespace tw::graph {
 namespace {
 
-using Sizes = std::map<std::string, std::int64_t>;
+using Sizes = std::map<std::string, SizeRange>;
 
 constexpr std::int64_t maxInputElements = std::int64_t{1} << 30;
 
@@ -76,7 +76,7 @@ Sizes givenSizes(const std::vector<ModelInput>& inputs, const ModelOptions& opti
         if (given == options.shapes.end() || !input.hasRank) {
             continue;
         }
-        const Shape& shape = given->second;
+        const Integers& shape = given->second;
         if (shape.size() != input.dimensions.size()) {
             refuse({"Input '", input.name, "' is ", shapeTextOf(input), ", but ", theOption("shape"), " gives ",
                     textOf(shape), "; give ", input.dimensions.size(), " sizes."});
@@ -84,8 +84,8 @@ Sizes givenSizes(const std::vector<ModelInput>& inputs, const ModelOptions& opti
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {
             const std::string& name = input.dimensions[axis].name;
             if (!name.empty() && sizes.emplace(name, shape[axis]).first->second != shape[axis]) {
-                refuse({"Dimension '", name, "' is given as both ", sizes.at(name), " and ", shape[axis], "; make ",
-                        theOption("dim"), " and ", theOption("shape"), " agree."});
+                refuse({"Dimension '", name, "' is given as both ", sizes.at(name).text(), " and ", shape[axis],
+                        "; make ", theOption("dim"), " and ", theOption("shape"), " agree."});
             }
         }
     }
@@ -151,21 +151,28 @@ void bindInputs(Model& model) {
             model.notices.push_back(notice.text());
         }
     }
+    std::map<std::string, Size> named;
+    for (const auto& [name, range] : sizes) {
+        named[name] = Size::open(name, static_cast<int>(graph.openSizes.size()), range.low, range.high);
+        if (range.open) {
+            graph.openSizes.push_back({name, range.low, range.high});
+        }
+    }
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         const ModelInput& input = inputs[index];
         Shape shape = transformed(input.dimensions, [&](const InputDimension& dimension) {
-            return dimension.size != 0 ? dimension.size : sizes.at(dimension.name);
+            return dimension.size != 0 ? dimension.size : named.at(dimension.name);
         });
         if (const auto given = options.shapes.find(input.name); given != options.shapes.end()) {
-            if (input.hasRank && given->second != shape) {
+            if (input.hasRank && shapeOf(given->second) != shape) {
                 model.notices.push_back(concat("Input '", input.name, "' was exported as ", shapeTextOf(input),
                                                " and is taken to be ", textOf(given->second), "."));
             }
-            shape = given->second;
+            shape = shapeOf(given->second);
         }
-        if (!isSane(shape) || elementsOf(shape) == 0 || elementsOf(shape) > maxInputElements) {
-            refuse({"Input '", input.name, "' would be ", textOf(shape), "; use ", theOption("dim"), " or ",
-                    theOption("shape"), " to give it from 1 to 2^30 elements."});
+        if (const Integers largest = largestSizes(shape); !isSane(largest) || elementsOf(largest) > maxInputElements) {
+            refuse({"Input '", input.name, "' would be ", textOf(largest), "; use ", theOption("dim"), " or ",
+                    theOption("shape"), " to give it at most 2^30 elements."});
         }
         Value& value = graph.values[graph.inputs[index]];
         if (value.type == ElementType::Unknown) {

@@ -5,17 +5,42 @@
 
 namespace tw::graph {
 
-/// One call of a kernel: a Conv or a MatMul, with the nodes that were fused into it.
+/// Something that is done to attention's scores before their softmax.
+struct ScoreStep {
+    enum Kind { Scale, Add, KeepIf, KeepUnless };
+
+    Kind kind = Scale;
+    double factor = 1;
+    /// What is added, or takes the place of a score that is not kept.
+    ValueId operand = none;
+    ValueId condition = none;
+    /// Of the scores at that point.
+    Shape shape;
+};
+
+struct AttentionParts {
+    /// The shape of the first product, and that in which the masks meet it.
+    Shape products, scores;
+    std::vector<ScoreStep> steps;
+    /// If not, the layer's second input has a column for each key.
+    bool keysAreRows = false;
+
+    /// Samples, heads, queries and keys.
+    Shape kernelSizes() const;
+};
+
+/// The work of a kernel: a Conv, a MatMul, an attention or a recurrence's product, with the nodes fused into it.
 ///
 /// Values keep the file's layout. A convolution's input, residual and output are therefore NCHW (or NCW) where its
 /// kernel's are NHWC, and a matmul's inputs may still have to be broadcast to its batch.
 struct Layer {
+    /// With open rows, the last of kernelsOf.
     Operator op;
-    /// The Conv or MatMul.
+    /// The Conv, the first MatMul, or the recurrence.
     NodeId anchor = none;
     /// All the nodes that it stands for, in order. It runs in the place of the last, when all its inputs exist.
     std::vector<NodeId> nodes;
-    /// In the order of inputsOf(op).
+    /// In the order of inputsOf(op). After those may come what a mask or a recurrence is made from.
     std::vector<ValueId> inputs;
     ValueId output = none;
 
@@ -25,7 +50,18 @@ struct Layer {
     NodeId slopeNode = none;
     /// A Conv's weights and bias, if either is computed at run time. It then has no channel steps.
     std::vector<ValueId> lateConstants;
+
+    /// Of a dense, or the queries of an attention.
+    Size rows = 1;
+    /// How often the kernel is called: for each step of a recurrence, or each sample of an open batch.
+    Size calls = 1;
+    std::optional<AttentionParts> attention;
 };
+
+/// The layer's operator or, if its rows are open, that operator at a few numbers of rows, ascending. A call takes the
+/// first that has as many as it needs, or else the last.
+std::vector<Operator> kernelsOf(const Layer& layer);
+std::int64_t rowsOf(const Operator& op);
 
 struct Model {
     ModelOptions options;
@@ -35,9 +71,14 @@ struct Model {
     /// For each node, why it is not a layer's anchor; empty if it is one.
     std::vector<std::string> reasons;
     std::vector<std::string> notices;
+    /// Some cannot be read, as a notice says.
+    bool lacksWeights = false;
 };
 
 std::vector<ModelInput> inputsOf(const Graph& graph);
+
+/// Its distinct kernels, in the order of their first use.
+std::vector<Task> tasksOf(const Model& model);
 
 /// Reads no weights. Throws InputError.
 Model loadModel(const std::filesystem::path& path, const ModelOptions& options = {});
@@ -49,7 +90,7 @@ std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer&
 /// The last of those constants, for a layer that has a slopeNode.
 std::vector<float> slopesOf(const Graph& graph, const Layer& layer);
 
-/// The layer of a Conv or a MatMul alone. Throws NotKnown with the reason why it has none.
+/// The layer of a Conv, a MatMul or a recurrence alone. Throws NotKnown with the reason why it has none.
 Layer bareLayer(const NodeView& view, NodeId id);
 
 } // namespace tw::graph

@@ -56,7 +56,18 @@ std::vector<float> denseWeights(const Graph& graph, ValueId right, const Dense& 
             return constants.get(transpose.input(0)).floats();
         }
     }
-    return gathered(constants.get(right), {0, {dense.n, dense.k}, {1, dense.n}}).floats();
+    const std::vector<float> given = constants.get(right).floats();
+    std::vector<float> weights(given.size());
+    // A cache line of each row at a time.
+    constexpr std::int64_t band = 16;
+    for (std::int64_t first = 0; first < dense.n; first += band) {
+        for (std::int64_t k = 0; k < dense.k; ++k) {
+            for (std::int64_t n = first; n < std::min(first + band, dense.n); ++n) {
+                weights[n * dense.k + k] = given[k * dense.n + n];
+            }
+        }
+    }
+    return weights;
 }
 
 } // namespace
@@ -72,7 +83,7 @@ std::vector<float> slopesOf(const Graph& graph, const Layer& layer) {
 }
 
 std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer& layer) {
-    if (std::holds_alternative<Matmul>(layer.op.shape)) {
+    if (constantsOf(layer.op).empty()) {
         return {};
     }
     Constants constants(graph, Constants::budgetForWeights);

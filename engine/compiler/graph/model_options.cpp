@@ -23,9 +23,20 @@ public:
 
     std::string name() const { return std::string(trimmed(text_.substr(0, equals_))); }
 
-    std::int64_t size() const { return sizeFrom(text_.substr(equals_ + 1)); }
+    SizeRange range() const {
+        const std::string_view value = text_.substr(equals_ + 1);
+        const std::size_t dots = value.find("..");
+        if (dots == std::string_view::npos) {
+            return sizeFrom(value);
+        }
+        const SizeRange range(sizeFrom(value.substr(0, dots), 0), sizeFrom(value.substr(dots + 2), 0));
+        if (range.low > range.high) {
+            refuse("has a range that ends before it starts");
+        }
+        return range;
+    }
 
-    graph::Shape shape() const {
+    graph::Integers shape() const {
         std::string_view value = trimmed(text_.substr(equals_ + 1));
         if ((value.starts_with('[') && value.ends_with(']')) || (value.starts_with('(') && value.ends_with(')'))) {
             value = value.substr(1, value.size() - 2);
@@ -45,13 +56,14 @@ public:
 private:
     [[noreturn]] void refuse(std::string_view problem) const {
         throw InputError("bad_dimension", {theOption(option_), " '", text_, "' ", problem, "; write it as in ",
-                                           Remedy{Remedy::OptionValue, {option_, example_}}, "."});
+                                           Remedy{Remedy::OptionValue, {option_, example_}},
+                                           option_ == "dim" ? ", or with a range such as 1..256." : "."});
     }
 
-    std::int64_t sizeFrom(std::string_view text) const {
-        const std::int64_t size = integerFrom(trimmed(text)).value_or(0);
-        if (size < 1 || size > maxSize) {
-            refuse(concat("has a size that is not a whole number from 1 to ", maxSize));
+    std::int64_t sizeFrom(std::string_view text, std::int64_t least = 1) const {
+        const std::int64_t size = integerFrom(trimmed(text)).value_or(-1);
+        if (size < least || size > maxSize) {
+            refuse(concat("has a size that is not a whole number from ", least, " to ", maxSize));
         }
         return size;
     }
@@ -64,11 +76,15 @@ private:
 
 } // namespace
 
+std::string SizeRange::text() const {
+    return open ? concat(low, "..", high) : concat(low);
+}
+
 ModelOptions parseModelOptions(const std::vector<std::string>& dims, const std::vector<std::string>& shapes) {
     ModelOptions options;
     for (const std::string& text : dims) {
         const Assignment assignment("dim", text, "height=224");
-        assignment.addTo(options.dims, assignment.size());
+        assignment.addTo(options.dims, assignment.range());
     }
     for (const std::string& text : shapes) {
         const Assignment assignment("shape", text, "input=1x3x224x224");
@@ -78,7 +94,7 @@ ModelOptions parseModelOptions(const std::vector<std::string>& dims, const std::
 }
 
 std::vector<std::string> dimTextsOf(const ModelOptions& options) {
-    return transformed(options.dims, [](const auto& dim) { return concat(dim.first, "=", dim.second); });
+    return transformed(options.dims, [](const auto& dim) { return concat(dim.first, "=", dim.second.text()); });
 }
 
 std::vector<std::string> shapeTextsOf(const ModelOptions& options) {

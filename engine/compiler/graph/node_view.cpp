@@ -27,6 +27,7 @@ const Shape& NodeView::shape(std::size_t input, std::size_t leastRank) const {
 
 const Tensor& NodeView::constant(std::size_t input) const {
     shape(input);
+    fixedSizes(value(input).sizes.value_or(Shape()));
     if (!value(input).constant) {
         notKnown(concat("depends on '", value(input).name, "', which is known only when the model runs"));
     }
@@ -49,6 +50,10 @@ Integers NodeView::integers(std::size_t input) const {
     return values;
 }
 
+Shape NodeView::sizes(std::size_t input) const {
+    return value(input).sizes ? *value(input).sizes : shapeOf(integers(input));
+}
+
 double NodeView::scalar(std::size_t input) const {
     const Tensor& tensor = constant(input);
     require(tensor.size() == 1, "gets a list where it needs one number");
@@ -60,6 +65,13 @@ std::optional<Integers> NodeView::list(std::string_view attribute, std::size_t i
         return *given;
     }
     return has(input) ? std::optional(integers(input)) : std::nullopt;
+}
+
+std::optional<Shape> NodeView::sizeList(std::string_view attribute, std::size_t input) const {
+    if (const auto* given = node.attribute<Integers>(attribute)) {
+        return shapeOf(*given);
+    }
+    return has(input) ? std::optional(sizes(input)) : std::nullopt;
 }
 
 std::size_t NodeView::axis(std::int64_t given, std::size_t rank) const {
@@ -81,11 +93,45 @@ Axes NodeView::axes(const std::optional<Integers>& given, std::size_t rank) cons
 }
 
 Shape NodeView::broadcast(const Shape& left, const Shape& right) const {
-    const auto both = graph::broadcast(left, right);
-    if (!both) {
-        conflict(concat("cannot combine ", textOf(left), " with ", textOf(right)));
+    const bool leftIsLonger = left.size() >= right.size();
+    Shape result = leftIsLonger ? left : right;
+    const Shape& shorter = leftIsLonger ? right : left;
+    for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
+        Size& size = result[result.size() - shorter.size() + axis];
+        const Size& other = shorter[axis];
+        if (size != 1 && other != 1 && !agree(size, other)) {
+            conflict(concat("cannot combine ", textOf(left), " with ", textOf(right)));
+        }
+        size = size == 1 || (other != 1 && !size.isPolynomial()) ? other : size;
     }
-    return *both;
+    return result;
+}
+
+bool NodeView::isAtLeast(const Size& size, const Size& least) const {
+    if (size.most() < least.least() || size.least() >= least.most()) {
+        return size.most() >= least.least();
+    }
+    const Size spare = size - least;
+    if (spare.least() < 0 && spare.most() >= 0 && std::ranges::count(graph.conditions, spare) == 0) {
+        graph.conditions.push_back(spare);
+    }
+    return spare.most() >= 0;
+}
+
+bool NodeView::agree(const Size& a, const Size& b) const {
+    // A size that the model has baked in would leave one value of the range.
+    const bool isBakedIn = (a.known() || b.known()) && a.isPolynomial() && b.isPolynomial();
+    return a == b || (!isBakedIn && isAtLeast(a, b) && isAtLeast(b, a));
+}
+
+bool NodeView::agree(const Shape& a, const Shape& b) const {
+    return std::ranges::equal(a, b, [&](const Size& one, const Size& other) { return agree(one, other); });
+}
+
+bool NodeView::stretchesTo(const Shape& shape, const Shape& whole) const {
+    return shape.size() <= whole.size() &&
+           std::equal(shape.rbegin(), shape.rend(), whole.rbegin(),
+                      [&](const Size& own, const Size& size) { return own == 1 || agree(own, size); });
 }
 
 std::int64_t NodeView::within(std::string_view what, std::int64_t value, std::int64_t least, std::int64_t most) const {

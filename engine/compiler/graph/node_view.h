@@ -3,27 +3,9 @@
 #include "engine/compiler/graph/constants.h"
 #include "engine/compiler/graph/view.h"
 
-#include <stdexcept>
-
 namespace tw::graph {
 
-/// What a rule needs is not known before the model runs. That is no fault of the model.
-class NotKnown : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-/// What the function gives, or false or nothing if it throws NotKnown.
-template <typename Function>
-auto ifKnown(const Function& function) -> decltype(function()) {
-    try {
-        return function();
-    } catch (const NotKnown&) {
-        return {};
-    }
-}
-
-/// A node with its operands, as the rules for shapes and folding see it. Whatever the file holds, an accessor gives
+/// A node with its operands, as the rules see it. Whatever the file holds, an accessor gives
 /// a usable answer, or throws NotKnown, or throws an InputError that names the node.
 class NodeView {
 public:
@@ -38,6 +20,8 @@ public:
     const Shape& shape(std::size_t input, std::size_t leastRank = 0) const;
     const Tensor& constant(std::size_t input) const;
     Integers integers(std::size_t input) const;
+    /// Whole numbers that may depend on the open sizes.
+    Shape sizes(std::size_t input) const;
     double scalar(std::size_t input) const;
 
     std::int64_t integer(std::string_view name, std::int64_t fallback) const {
@@ -49,6 +33,7 @@ public:
 
     /// A list that is an attribute in early opsets and an input in later ones.
     std::optional<Integers> list(std::string_view attribute, std::size_t input) const;
+    std::optional<Shape> sizeList(std::string_view attribute, std::size_t input) const;
 
     /// Counts a negative axis from the end.
     std::size_t axis(std::int64_t given, std::size_t rank) const;
@@ -58,7 +43,14 @@ public:
 
     /// Of the first input: the attribute "axis".
     std::size_t axisOr(std::int64_t fallback) const { return axis(integer("axis", fallback), shape(0).size()); }
+    /// By NumPy's rules. An open size never stretches, even in a call where it is 1.
     Shape broadcast(const Shape& left, const Shape& right) const;
+
+    /// Whether that can hold. Where only a call can tell, it becomes a condition of the graph.
+    bool isAtLeast(const Size& size, const Size& least) const;
+    bool agree(const Size& a, const Size& b) const;
+    bool agree(const Shape& a, const Shape& b) const;
+    bool stretchesTo(const Shape& shape, const Shape& whole) const;
 
     /// The value, if it is from `least` to `most`.
     std::int64_t within(std::string_view what, std::int64_t value, std::int64_t least,

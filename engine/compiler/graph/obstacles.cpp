@@ -21,6 +21,7 @@ void noteUnreadableWeights(Model& model) {
         }
         if (const auto problem = problemWith(*value.stored, model.graph.path)) {
             model.notices.push_back(concat(*problem, " Tuning does not need the weights."));
+            model.lacksWeights = true;
             return;
         }
     }
@@ -55,6 +56,24 @@ void noteLostLayers(Model& model) {
     }
 }
 
+void notePlainLoops(Model& model) {
+    const auto isPlain = [](const std::string& reason) { return reason.starts_with("runs as plain loops"); };
+    const auto first = std::ranges::find_if(model.reasons, isPlain);
+    if (first != model.reasons.end()) {
+        const auto count = std::ranges::count_if(model.reasons, isPlain);
+        model.notices.push_back(concat(
+            countText(count, "layer"), count == 1 ? " is" : " are", " slow, and left out of the FLOP total: ",
+            describe(model.graph.nodes[first - model.reasons.begin()]), " ", *first, first->ends_with('.') ? "" : "."));
+    }
+}
+
+void noteOpenSizes(Model& model) {
+    if (std::ranges::any_of(model.layers, [](const Layer& layer) { return kernelsOf(layer).size() > 1; })) {
+        model.notices.emplace_back("With open sizes a layer is tuned at up to four of them, so totals over the tasks "
+                                   "are not those of one call; evaluate the model for its time.");
+    }
+}
+
 } // namespace
 
 void noteObstacles(Model& model) {
@@ -62,6 +81,8 @@ void noteObstacles(Model& model) {
     noteUnreadableWeights(model);
     noteNumberFormats(model);
     noteLostLayers(model);
+    notePlainLoops(model);
+    noteOpenSizes(model);
 }
 
 } // namespace tw::graph

@@ -1,9 +1,13 @@
 #include "engine/compiler/graph/passes.h"
 
+#include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/compiler/graph/expansions/expansion.h"
 #include "engine/compiler/graph/rules.h"
+#include "engine/compiler/program/folding.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tw::graph {
 namespace {
@@ -57,60 +61,126 @@ ElementType typeOfOutput(const NodeView& view, std::size_t output) {
 
 class Propagator {
 public:
-    Propagator(Graph& graph, bool (*isCompiled)(const Node&))
-        : graph_(graph), isCompiled_(isCompiled), constants_(graph, Constants::budgetForShapes) {}
+    explicit Propagator(Graph& graph) : graph_(graph), constants_(graph, Constants::budgetForShapes) {}
 
     void run() {
         for (const ValueId input : graph_.inputs) {
             compareWithDeclared(graph_.values[input]);
         }
-        for (const Node& node : graph_.nodes) {
-            if (!graph_.values[node.outputs.front()].stored) {
-                visit(node);
-            }
+        std::vector<Node> nodes = std::exchange(graph_.nodes, {});
+        for (NodeId id = 0; id < std::ssize(nodes); ++id) {
+            nodes[id].origin = id;
+            add(std::move(nodes[id]));
         }
     }
 
 private:
-    void visit(const Node& node) {
+    void add(Node node) {
         const NodeView view(graph_, node, constants_);
-        const OperatorRule* rule = ruleFor(node);
         Shapes shapes;
         std::string whyUnknown = describe(node) + " is not a known operator";
-        if (rule != nullptr) {
-            try {
-                shapes = rule->shapes(view);
-                whyUnknown = describe(node) + " has an output whose shape is not worked out";
-            } catch (const NotKnown& problem) {
-                whyUnknown = problem.what();
+        try {
+            if (const ExpansionRule expand = expansionFor(view)) {
+                Expansion expansion(graph_, view, [this](Node part) { add(std::move(part)); });
+                expand(expansion);
+                expansion.finish();
+                return;
             }
+            if (const ShapeRule rule = ruleFor(node)) {
+                shapes = rule(view);
+                whyUnknown = describe(node) + " has an output whose shape is not worked out";
+            }
+        } catch (const NotFixed& problem) {
+            whyUnknown = concat(describe(node), " ", problem.what());
+        } catch (const NotKnown& problem) {
+            whyUnknown = problem.what();
         }
         for (std::size_t index = 0; index < node.outputs.size(); ++index) {
-            if (node.outputs[index] == none) {
-                continue;
+            if (node.outputs[index] != none) {
+                setOutput(view, index, index < shapes.size() ? &shapes[index] : nullptr, whyUnknown);
             }
-            Value& value = graph_.values[node.outputs[index]];
-            if (const ElementType type = typeOfOutput(view, index); rule != nullptr && type != ElementType::Unknown) {
-                value.type = type;
-            }
-            if (index >= shapes.size()) {
-                value.shape = declaredShapeOf(value);
-                value.whyUnknown = value.shape ? "" : whyUnknown;
-            } else if (isSane(shapes[index])) {
-                value.shape = shapes[index];
-                value.constant = givesConstants(node);
-                compareWithDeclared(value);
-            } else {
-                view.conflict(concat("would give the impossible shape ", textOf(shapes[index])));
-            }
+        }
+        graph_.nodes.push_back(std::move(node));
+        if (!shapes.empty()) {
+            markKnown(static_cast<NodeId>(graph_.nodes.size()) - 1);
         }
     }
 
-    bool givesConstants(const Node& node) const {
-        const std::vector<ValueId> reads = valuesReadBy(node);
-        return !node.op.starts_with("Random") && node.op != "Bernoulli" &&
-               (ruleFor(node)->fold != nullptr || !isCompiled_(node)) &&
-               std::all_of(reads.begin(), reads.end(), [&](ValueId id) { return graph_.values[id].constant; });
+    void setOutput(const NodeView& view, std::size_t index, const Shape* shape, const std::string& whyUnknown) {
+        Value& value = graph_.values[view.node.outputs[index]];
+        value.producer = static_cast<NodeId>(graph_.nodes.size());
+        if (value.stored) {
+            return;
+        }
+        if (const ElementType type = typeOfOutput(view, index);
+            isKnownOperator(view.node) && type != ElementType::Unknown) {
+            value.type = type;
+        }
+        if (shape == nullptr) {
+            value.shape = declaredShapeOf(value);
+            value.whyUnknown = whyUnknown;
+            return;
+        }
+        const auto isPossible = [&](const Size& size) { return view.isAtLeast(size, 0); };
+        if (!isSane(largestSizes(*shape)) || !std::ranges::all_of(*shape, isPossible)) {
+            view.conflict(concat("would give the impossible shape ", textOf(*shape)));
+        }
+        value.shape = *shape;
+        compareWithDeclared(value);
+    }
+
+    /// Constants are computed only when they are needed. What follows from the open sizes is computed now, since it
+    /// may turn out to be a constant.
+    void markKnown(NodeId id) {
+        constexpr std::int64_t mostSizes = 64;
+        constexpr std::int64_t mostRead = 4096;
+        const Node& node = graph_.nodes[id];
+        bool constant = (node.op != "Shape" && node.op != "Size") || isFixed(*graph_.values[node.input(0)].shape);
+        bool small = true;
+        const auto admits = [&](ValueId operand, std::int64_t most) {
+            const std::optional<Shape>& shape = graph_.values[operand].shape;
+            small = small && shape && elementsOf(*shape).most() <= most;
+            return shape && isFixed(*shape);
+        };
+        for (const ValueId read : valuesReadBy(node)) {
+            if (!graph_.values[read].isKnown() || !admits(read, mostRead)) {
+                return;
+            }
+            constant = constant && graph_.values[read].constant;
+        }
+        const auto fits = [&](ValueId output) { return output == none || admits(output, mostSizes); };
+        if (!std::ranges::all_of(node.outputs, fits) || !network::canFold(graph_, id, constants_)) {
+            return;
+        }
+        for (const ValueId output : node.outputs) {
+            if (output != none) {
+                graph_.values[output].constant = constant;
+            }
+        }
+        if (!constant && small) {
+            computeSizes(id);
+        }
+    }
+
+    void computeSizes(NodeId id) {
+        try {
+            const std::map<ValueId, network::Contents> outputs = network::fold(graph_, id, constants_);
+            std::map<ValueId, std::optional<Shape>> sizes;
+            for (const auto& [output, contents] : outputs) {
+                sizes[output] = contents.open.empty() ? std::nullopt : std::optional(contents.sizes());
+            }
+            for (const auto& [output, contents] : outputs) {
+                Value& value = graph_.values[output];
+                value.sizes = sizes[output];
+                if (!value.sizes) {
+                    value.store({TensorType(contents.tensor), value.name, contents.tensor.bytes});
+                }
+            }
+        } catch (const NotKnown&) {
+            return; // The node then runs with the model.
+        } catch (const InputError&) {
+            return; // Likewise, and the export names the constant that is missing.
+        }
     }
 
     /// Learns the sizes behind the file's names. A declared size that is wrong shows that the file was edited, or
@@ -121,7 +191,7 @@ private:
         }
         for (std::size_t axis = 0; axis < value.shape->size(); ++axis) {
             const DeclaredDimension& declared = (*value.declaredShape)[axis];
-            const std::int64_t size = (*value.shape)[axis];
+            const Size& size = (*value.shape)[axis];
             if (declared.size) {
                 declarationsHold_ = declarationsHold_ && *declared.size == size;
             } else if (!declared.name.empty() && namedSizes_.emplace(declared.name, size).first->second != size) {
@@ -137,38 +207,42 @@ private:
         Shape shape;
         for (const DeclaredDimension& declared : *value.declaredShape) {
             const auto named = namedSizes_.find(declared.name);
-            const auto size = declared.size || named == namedSizes_.end() ? declared.size : named->second;
+            const auto size =
+                declared.size || named == namedSizes_.end() ? std::optional<Size>(declared.size) : named->second;
             if (!size) {
                 return std::nullopt;
             }
             shape.push_back(*size);
         }
-        return isSane(shape) ? std::optional(shape) : std::nullopt;
+        return isSane(largestSizes(shape)) ? std::optional(shape) : std::nullopt;
     }
 
     Graph& graph_;
-    bool (*isCompiled_)(const Node&);
     Constants constants_;
     /// No size for a name that has stood for two.
-    std::map<std::string, std::optional<std::int64_t>> namedSizes_;
+    std::map<std::string, std::optional<Size>> namedSizes_;
     bool declarationsHold_ = true;
 };
 
 } // namespace
 
-void propagate(Model& model, bool (*isCompiled)(const Node&)) {
-    Propagator(model.graph, isCompiled).run();
+void propagate(Model& model) {
+    Propagator(model.graph).run();
 }
 
-const OperatorRule* ruleFor(const Node& node) {
-    static const OperatorRules rules = [] {
-        OperatorRules all = arithmeticRules();
+ShapeRule ruleFor(const Node& node) {
+    static const ShapeRules rules = [] {
+        ShapeRules all = arithmeticRules();
         all.merge(movementRules());
         all.merge(spatialRules());
         return all;
     }();
     const auto found = rules.find(node.op);
-    return found == rules.end() ? nullptr : &found->second;
+    return found == rules.end() ? nullptr : found->second;
+}
+
+bool isKnownOperator(const Node& node) {
+    return ruleFor(node) != nullptr || expansionRules().contains(node.op);
 }
 
 } // namespace tw::graph

@@ -3,33 +3,31 @@
 #include "engine/compiler/graph/node_view.h"
 #include "engine/trial/operator.h"
 
-// What is known about each ONNX operator. To support another, add it to one of these tables.
+// The shapes that each ONNX operator gives.
 namespace tw::graph {
 
 /// The shapes of a node's first outputs.
 using Shapes = std::vector<Shape>;
 
-/// The elements of one output of a node whose shapes have been worked out. The caller sets the result's shape.
-using FoldRule = Tensor (*)(const NodeView&, const Value& output);
+using ShapeRule = Shapes (*)(const NodeView&);
+using ShapeRules = std::map<std::string_view, ShapeRule>;
 
-struct OperatorRule {
-    Shapes (*shapes)(const NodeView&) = nullptr;
-    FoldRule fold = nullptr;
-};
-using OperatorRules = std::map<std::string_view, OperatorRule>;
+ShapeRules arithmeticRules();
+ShapeRules movementRules();
+ShapeRules spatialRules();
 
-OperatorRules arithmeticRules();
-OperatorRules movementRules();
-OperatorRules spatialRules();
+// Operators that expansions make. No file can name them, since the reader makes control characters printable.
 
-/// Null for an operator that is not known.
-const OperatorRule* ruleFor(const Node& node);
+constexpr std::string_view diagonalOp = "\tDiagonal";
+/// One direction of an RNN, a GRU or an LSTM, with that node's attributes and "reverse". It has three outputs, each
+/// without the axis of directions.
+constexpr std::string_view recurrenceOp = "\tRecurrence";
+/// Its inputs. The first is X times W plus W's bias, [step, sample, gates], and R is [hidden, gates].
+enum RecurrenceInput { Projected, RecurrentWeights, RecurrentBias, Lengths, FirstHidden, FirstCell, Peepholes };
 
-/// For arithmeticRules. Null for an operator that cannot be folded.
-FoldRule arithmeticFoldOf(std::string_view op);
-
-/// Appends the value in the tensor's type. An integer type cuts the fraction off. Throws NotKnown if it cannot hold it.
-void append(const NodeView& view, Tensor& tensor, double value);
+/// Null for an operator that is not known, or is expanded into others.
+ShapeRule ruleFor(const Node& node);
+bool isKnownOperator(const Node& node);
 
 /// Enters one rule for several operators.
 template <typename Rules>
@@ -39,9 +37,13 @@ void addRule(Rules& rules, typename Rules::mapped_type rule, std::initializer_li
     }
 }
 
-// Readings of a node's operands that shapes, folding, fusion and lowering share.
+// Readings of a node's operands that shapes, fusion and lowering share.
 
-/// A Conv's spatial axes, with auto_pad resolved.
+/// An attribute with a number for each spatial axis, which is `least` by default.
+Integers perAxis(const NodeView& view, std::string_view name, std::size_t count, std::int64_t least);
+bool padsToSame(const NodeView& view);
+
+/// A Conv's spatial axes, with auto_pad resolved. An open one has its largest size.
 std::vector<ConvAxis> convAxesOf(const NodeView& conv);
 std::vector<ConvAxis> poolAxesOf(const NodeView& pool);
 
@@ -51,22 +53,29 @@ struct ResizedAxis {
     std::int64_t size = 0;
     /// The scale is `to` over `from`. The two are kept apart, since their quotient would be rounded.
     double to = 1, from = 1;
+    /// Among the axes that the node lists.
+    std::size_t position = 0;
 
     double scale() const { return to / from; }
 };
+/// Without the open axes, which it must leave as they are.
 std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize);
 
 /// A Pad's amounts: before each axis, then after each.
-Integers padsOf(const NodeView& pad);
+Shape padsOf(const NodeView& pad);
 
 /// What is left of a view of a Pad's input after its negative amounts, which crop.
 View croppedOf(const NodeView& pad, View input);
 
-/// For each position along an axis of a Pad's output, the one in the cropped input that it holds, or -1 for the fill.
+/// For each position along an axis of a Pad's output, the one in the cropped input that it holds. The mode is "edge",
+/// "reflect" or "wrap".
 Integers paddedPositionsOf(const NodeView& pad, std::size_t axis);
 
-/// A Gather's indices, counted from the start.
-Integers gatheredPositionsOf(const NodeView& gather);
+/// A Range's length.
+Size countOf(const NodeView& range);
+
+/// The sizes that a Shape gives.
+Shape sizesOf(const NodeView& shape);
 
 /// A Clip's least and greatest value, infinite where it has none.
 std::pair<double, double> clipBoundsOf(const NodeView& clip);
@@ -74,11 +83,13 @@ std::pair<double, double> clipBoundsOf(const NodeView& clip);
 Axes permutationOf(const NodeView& transpose);
 Axes reducedAxesOf(const NodeView& reduction);
 
-// Operators that only change strides: their output as a view of their input. Shape, folding and lowering follow.
+// Operators that only change strides: their output as a view of their input. Shape and lowering follow.
 
 View transposeOf(const NodeView& node, const View& input);
 View sliceOf(const NodeView& node, const View& input);
 View expandOf(const NodeView& node, const View& input);
+/// Keeps the first of two "axes", where both have the same index.
+View diagonalOf(const NodeView& node, const View& input);
 /// With each axis as two: the repeats, which do not advance, and the axis itself.
 View tileOf(const NodeView& node, const View& input);
 

@@ -10,31 +10,8 @@ namespace {
 
 constexpr std::int64_t maxStep = 1 << 20;
 
-Integers perAxis(const NodeView& view, std::string_view name, std::size_t count, std::int64_t least) {
-    Integers values = view.node.attributeOr(name, Integers());
-    if (values.empty()) {
-        values.assign(count, least);
-    }
-    if (values.size() != count) {
-        view.conflict(concat("has ", values.size(), " ", name, " where its input needs ", count));
-    }
-    for (const std::int64_t value : values) {
-        view.within(name, value, least, maxStep);
-    }
-    return values;
-}
-
-bool padsToSame(const NodeView& view) {
-    const std::string mode = view.text("auto_pad", "");
-    const bool same = mode == "SAME_UPPER" || mode == "SAME_LOWER";
-    if (!same && !mode.empty() && mode != "NOTSET" && mode != "VALID") {
-        view.conflict(concat("has the unknown auto_pad '", mode, "'"));
-    }
-    return same;
-}
-
 /// How a window of the given size slides over the first input.
-std::vector<ConvAxis> windowAxes(const NodeView& view, const Shape& kernel) {
+std::vector<ConvAxis> windowAxes(const NodeView& view, const Integers& kernel) {
     const Shape& input = view.shape(0, 3);
     const std::size_t count = input.size() - 2;
     if (kernel.size() != count) {
@@ -46,7 +23,9 @@ std::vector<ConvAxis> windowAxes(const NodeView& view, const Shape& kernel) {
     const std::string mode = view.text("auto_pad", "");
     std::vector<ConvAxis> axes;
     for (std::size_t index = 0; index < count; ++index) {
-        ConvAxis axis{input[index + 2], view.within("kernel size", kernel[index], 1), strides[index], dilations[index]};
+        const bool mayBeOpen = view.node.op.starts_with("Conv") && (strides[index] == 1 || !padsToSame(view));
+        const std::int64_t size = mayBeOpen ? input[index + 2].most() : input[index + 2].fixed();
+        ConvAxis axis{size, view.within("kernel size", kernel[index], 1), strides[index], dilations[index]};
         if (padsToSame(view)) {
             const std::int64_t outputs = (axis.size + axis.stride - 1) / axis.stride;
             const auto total = std::max<std::int64_t>(0, (outputs - 1) * axis.stride + axis.reach() - axis.size);
@@ -65,13 +44,13 @@ std::vector<ConvAxis> windowAxes(const NodeView& view, const Shape& kernel) {
     view.conflict(concat("has a window of ", axis.reach(), " pixels, which does not fit in ", textOf(view.shape(0))));
 }
 
-const Shape& filtersOf(const NodeView& view) {
-    return view.shape(view.node.op == "QLinearConv" ? 3 : 1, 3);
+Integers filtersOf(const NodeView& view) {
+    return fixedSizes(view.shape(view.node.op == "QLinearConv" ? 3 : 1, 3));
 }
 
 Shapes conv(const NodeView& view) {
     const Shape& input = view.shape(0, 3);
-    const Shape& filters = filtersOf(view);
+    const Integers filters = filtersOf(view);
     const std::int64_t groups = view.within("group count", view.integer("group", 1), 1, maxStep);
     if (input[1] != filters[1] * groups || filters[0] % groups != 0) {
         view.conflict(concat("cannot apply weights of ", textOf(filters),
@@ -82,30 +61,11 @@ Shapes conv(const NodeView& view) {
     }
     Shape shape = {input[0], filters[0]};
     for (const ConvAxis& axis : convAxesOf(view)) {
-        if (axis.reach() > axis.padded()) {
+        const Size padded = input[shape.size()] + axis.padBefore + axis.padAfter;
+        if (!view.isAtLeast(padded, axis.reach())) {
             refuseWindow(view, axis);
         }
-        shape.push_back(axis.outputs());
-    }
-    return {shape};
-}
-
-Shapes convTranspose(const NodeView& view) {
-    const std::vector<ConvAxis> axes = convAxesOf(view);
-    const Integers extra = perAxis(view, "output_padding", axes.size(), 0);
-    const Integers given = view.node.attributeOr("output_shape", Integers());
-    Shape shape = {view.shape(0)[0],
-                   filtersOf(view)[1] * view.within("group count", view.integer("group", 1), 1, maxStep)};
-    for (std::size_t index = 0; index < axes.size(); ++index) {
-        const ConvAxis& axis = axes[index];
-        if (given.size() >= axes.size()) {
-            shape.push_back(given[given.size() - axes.size() + index]);
-        } else if (padsToSame(view)) {
-            shape.push_back(axis.size * axis.stride);
-        } else {
-            shape.push_back((axis.size - 1) * axis.stride + extra[index] + axis.reach() - axis.padBefore -
-                            axis.padAfter);
-        }
+        shape.push_back((padded - axis.reach()) / axis.stride + 1);
     }
     return {shape};
 }
@@ -137,15 +97,23 @@ std::int64_t scaledSize(const NodeView& view, double size) {
     return static_cast<std::int64_t>(size);
 }
 
+/// An open axis can only stay as it is.
+bool staysOpen(const NodeView& view, std::size_t axis, bool unchanged) {
+    const bool plain = view.text("keep_aspect_ratio_policy", "stretch") == "stretch" &&
+                       view.text("coordinate_transformation_mode", "") != "tf_crop_and_resize";
+    return unchanged && plain && !view.shape(0)[axis].known();
+}
+
 std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const Axes& axes) {
     const Shape& shape = view.shape(0);
-    const Integers sizes = view.integers(3);
+    const Shape sizes = view.sizes(3);
     view.require(sizes.size() == axes.size(), "does not have one size for each axis");
     std::vector<ResizedAxis> resized;
-    resized.reserve(axes.size());
     for (std::size_t index = 0; index < axes.size(); ++index) {
-        resized.push_back(
-            {axes[index], sizes[index], static_cast<double>(sizes[index]), static_cast<double>(shape[axes[index]])});
+        if (const Size& from = shape[axes[index]]; !staysOpen(view, axes[index], sizes[index] == from)) {
+            const std::int64_t size = sizes[index].fixed();
+            resized.push_back({axes[index], size, static_cast<double>(size), static_cast<double>(from.fixed()), index});
+        }
     }
     const std::string policy = view.text("keep_aspect_ratio_policy", "stretch");
     if (policy == "stretch" || resized.empty()) {
@@ -155,7 +123,7 @@ std::vector<ResizedAxis> resizedToSizes(const NodeView& view, const Axes& axes) 
     const ResizedAxis& leader = policy == "not_larger" ? extremes.min : extremes.max;
     for (ResizedAxis& axis : resized) {
         const double size = std::round(axis.from * leader.to / leader.from);
-        axis = {axis.axis, scaledSize(view, size), leader.to, leader.from};
+        axis = {axis.axis, scaledSize(view, size), leader.to, leader.from, axis.position};
     }
     return resized;
 }
@@ -175,19 +143,23 @@ std::int64_t blockSizeOf(const NodeView& view) {
 Shapes depthToSpace(const NodeView& view) {
     const Shape& input = view.shape(0, 4);
     const std::int64_t block = blockSizeOf(view);
-    view.require(input[1] % (block * block) == 0, "has a block size that does not divide its channels");
+    view.require(input[1].fixed() % (block * block) == 0, "has a block size that does not divide its channels");
     return {{input[0], input[1] / (block * block), input[2] * block, input[3] * block}};
 }
 
 Shapes spaceToDepth(const NodeView& view) {
     const Shape& input = view.shape(0, 4);
     const std::int64_t block = blockSizeOf(view);
-    view.require(input[2] % block == 0 && input[3] % block == 0, "has a block size that does not divide its image");
+    view.require(view.agree(input[2] / block * block, input[2]) && view.agree(input[3] / block * block, input[3]),
+                 "has a block size that does not divide its image");
     return {{input[0], input[1] * block * block, input[2] / block, input[3] / block}};
 }
 
 Shapes gridSample(const NodeView& view) {
     Shape shape = view.shape(1, 3);
+    view.require(view.shape(0).size() == shape.size() && shape.back() == std::ssize(shape) - 2 &&
+                     view.agree(view.shape(0)[0], shape[0]),
+                 "has a grid that does not fit its input");
     shape.pop_back();
     shape.insert(shape.begin() + 1, view.shape(0, 3)[1]);
     return {shape};
@@ -200,9 +172,32 @@ Shapes roiAlign(const NodeView& view) {
 
 } // namespace
 
+Integers perAxis(const NodeView& view, std::string_view name, std::size_t count, std::int64_t least) {
+    Integers values = view.node.attributeOr(name, Integers());
+    if (values.empty()) {
+        values.assign(count, least);
+    }
+    if (values.size() != count) {
+        view.conflict(concat("has ", values.size(), " ", name, " where its input needs ", count));
+    }
+    for (const std::int64_t value : values) {
+        view.within(name, value, least, maxStep);
+    }
+    return values;
+}
+
+bool padsToSame(const NodeView& view) {
+    const std::string mode = view.text("auto_pad", "");
+    const bool same = mode == "SAME_UPPER" || mode == "SAME_LOWER";
+    if (!same && !mode.empty() && mode != "NOTSET" && mode != "VALID") {
+        view.conflict(concat("has the unknown auto_pad '", mode, "'"));
+    }
+    return same;
+}
+
 std::vector<ConvAxis> convAxesOf(const NodeView& conv) {
-    const Shape& filters = filtersOf(conv);
-    return windowAxes(conv, Shape(filters.begin() + 2, filters.end()));
+    const Integers filters = filtersOf(conv);
+    return windowAxes(conv, Integers(filters.begin() + 2, filters.end()));
 }
 
 std::vector<ConvAxis> poolAxesOf(const NodeView& pool) {
@@ -211,10 +206,10 @@ std::vector<ConvAxis> poolAxesOf(const NodeView& pool) {
 
 std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
     const Shape& shape = resize.shape(0);
-    resize.require(elementsOf(shape) > 0, "resizes an empty tensor");
+    resize.require(elementsOf(shape) != 0, "resizes an empty tensor");
     const auto* givenAxes = resize.node.attribute<Integers>("axes");
     const Axes axes = resize.axes(givenAxes != nullptr ? std::optional(*givenAxes) : std::nullopt, shape.size());
-    if (resize.has(3) && elementsOf(resize.shape(3)) > 0) {
+    if (resize.has(3) && elementsOf(resize.shape(3)) != 0) {
         return resizedToSizes(resize, axes);
     }
     // The scales are an attribute up to opset 8, the second input up to opset 10, and then the third.
@@ -224,22 +219,23 @@ std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
     resize.require(scales.size() == axes.size(), "does not have one scale for each axis");
     std::vector<ResizedAxis> resized;
     for (std::size_t index = 0; index < axes.size(); ++index) {
-        const float size = scales[index] * static_cast<float>(shape[axes[index]]);
-        resized.push_back({axes[index], scaledSize(resize, size), scales[index]});
+        if (!staysOpen(resize, axes[index], scales[index] == 1)) {
+            const float size = scales[index] * static_cast<float>(shape[axes[index]].fixed());
+            resized.push_back({axes[index], scaledSize(resize, size), scales[index], 1, index});
+        }
     }
     return resized;
 }
 
-OperatorRules spatialRules() {
-    OperatorRules rules = {{"ConvTranspose", {convTranspose}},
-                           {"DepthToSpace", {depthToSpace}},
-                           {"GridSample", {gridSample}},
-                           {"RoiAlign", {roiAlign}},
-                           {"SpaceToDepth", {spaceToDepth}}};
-    addRule(rules, {conv}, {"Conv", "ConvInteger", "QLinearConv"});
-    addRule(rules, {pool}, {"AveragePool", "LpPool", "MaxPool"});
-    addRule(rules, {globalPool}, {"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"});
-    addRule(rules, {resize}, {"Resize", "Upsample"});
+ShapeRules spatialRules() {
+    ShapeRules rules = {{"DepthToSpace", depthToSpace},
+                        {"GridSample", gridSample},
+                        {"RoiAlign", roiAlign},
+                        {"SpaceToDepth", spaceToDepth}};
+    addRule(rules, conv, {"Conv", "ConvInteger", "QLinearConv"});
+    addRule(rules, pool, {"AveragePool", "LpPool", "MaxPool"});
+    addRule(rules, globalPool, {"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"});
+    addRule(rules, resize, {"Resize", "Upsample"});
     return rules;
 }
 

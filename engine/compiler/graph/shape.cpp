@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <numeric>
 
 namespace tw::graph {
 
@@ -23,31 +24,46 @@ std::int64_t elementsOf(std::span<const std::int64_t> shape) {
     return product;
 }
 
-bool isSane(const Shape& shape) {
-    Shape filled = shape;
+Size elementsOf(std::span<const Size> shape) {
+    if (elementsOf(largestSizes(shape)) > maxElements) {
+        return maxElements + 1;
+    }
+    return std::accumulate(shape.begin(), shape.end(), Size(1), std::multiplies<>());
+}
+
+bool isFixed(const Shape& shape) {
+    return std::ranges::all_of(shape, [](const Size& size) { return size.known().has_value(); });
+}
+
+Integers fixedSizes(const Shape& shape) {
+    return transformed(shape, &Size::fixed);
+}
+
+Integers largestSizes(std::span<const Size> shape) {
+    return transformed(shape, &Size::most);
+}
+
+bool isSane(const Integers& shape) {
+    Integers filled = shape;
     std::erase(filled, 0);
     return shape.size() <= maxRank && std::all_of(shape.begin(), shape.end(), [](auto size) { return size >= 0; }) &&
            elementsOf(filled) <= maxElements;
 }
 
 std::string textOf(const Shape& shape) {
-    const std::string text = join(std::span(shape).first(std::min(shape.size(), maxRank)), "x", std::identity());
+    const std::string text =
+        join(std::span(shape).first(std::min(shape.size(), maxRank)), isFixed(shape) ? "x" : " x ", &Size::text);
     return shape.empty() ? "scalar" : concat(text, shape.size() > maxRank ? "x..." : "");
 }
 
-std::optional<Shape> broadcast(const Shape& left, const Shape& right) {
-    const bool leftIsLonger = left.size() >= right.size();
-    Shape result = leftIsLonger ? left : right;
-    const Shape& shorter = leftIsLonger ? right : left;
-    for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
-        std::int64_t& size = result[result.size() - shorter.size() + axis];
-        if (size == 1) {
-            size = shorter[axis];
-        } else if (shorter[axis] != 1 && shorter[axis] != size) {
-            return std::nullopt;
-        }
-    }
-    return result;
+std::string textOf(const Integers& shape) {
+    return textOf(shapeOf(shape));
+}
+
+Shape joined(std::span<const Size> first, const Shape& then) {
+    Shape shape(first.begin(), first.end());
+    shape.insert(shape.end(), then.begin(), then.end());
+    return shape;
 }
 
 } // namespace tw::graph

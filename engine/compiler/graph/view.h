@@ -16,18 +16,22 @@ using BufferId = std::size_t;
 
 using Axes = std::vector<std::size_t>;
 
-/// A part of an address that no stride can express: element (i, j, ...) adds offsets[i * strides[0] + j * ...].
+/// No memory: its int64 element i is i. Ranges, triangles and the open sizes themselves are views of it.
+constexpr BufferId counting = ~BufferId{0};
+
+/// A part of an address that no stride can express: element (i, j, ...) adds table[i * strides[0] + j * ...].
 struct Lookup {
-    Integers strides;
-    Integers offsets;
+    /// Of int64.
+    BufferId table = 0;
+    Shape strides;
 };
 
 /// Offsets and strides count elements.
 struct View {
     BufferId buffer = 0;
-    Shape shape;
-    Integers strides;
-    std::int64_t offset = 0;
+    Shape shape, strides;
+    Size offset = 0;
+    ElementType type = ElementType::F32;
     /// Only inside a LoopNest. The functions below are for views without.
     std::vector<Lookup> lookups;
 };
@@ -37,7 +41,7 @@ Axes rowMajor(std::size_t rank);
 Axes channelsLast(std::size_t rank);
 Axes orderOf(const View& view);
 
-View denseView(BufferId buffer, const Shape& shape, const Axes& order);
+View denseView(BufferId buffer, const Shape& shape, const Axes& order, ElementType type = ElementType::F32);
 
 /// Of a tensor that is not in a buffer.
 inline View viewOf(const Shape& shape) {
@@ -50,15 +54,12 @@ bool isDense(const View& view, const Axes& order);
 /// By NumPy's rules.
 View broadcastTo(View view, const Shape& shape);
 View transposed(const View& view, const Axes& permutation);
-View sliced(View view, std::size_t axis, std::int64_t start, std::int64_t count, std::int64_t step = 1);
+View sliced(View view, std::size_t axis, const Size& start, const Size& count, std::int64_t step = 1);
 
 /// Nothing if axes would have to be joined that do not follow each other in memory.
 std::optional<View> reshaped(const View& view, const Shape& shape);
 
-/// The source's elements that the view shows.
-Tensor gathered(const Tensor& source, const View& view);
-
-/// The source, repeated along the axes that it lacks or where it has size 1.
-Tensor stretched(const Tensor& source, const Shape& shape);
+/// Each element's own index along that axis.
+View positionsAlong(const Shape& shape, std::size_t axis);
 
 } // namespace tw::graph

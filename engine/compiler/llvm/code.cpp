@@ -91,17 +91,17 @@ Int max(const Int& a, const Int& b) {
         [](LLVMBuilderRef builder, Value x, Value y, const char*) { return pick(builder, LLVMIntSGT, x, y); });
 }
 
-Ptr Ptr::operator+(const Int& floats) const {
-    if (const auto known = floats.known()) {
-        return {code, base, offset + *known};
+Ptr Ptr::operator+(const Int& elements) const {
+    if (const auto known = elements.known()) {
+        return {code, base, offset + *known, element};
     }
-    Value index = floats.in(*code);
-    return {code, LLVMBuildGEP2(code->builder(), code->floatType(), base, &index, 1, ""), offset};
+    Value index = elements.in(*code);
+    LLVMTypeRef type = element != nullptr ? element : code->floatType();
+    return {code, LLVMBuildGEP2(code->builder(), type, base, &index, 1, ""), offset, element};
 }
 
 Value Ptr::value() const {
-    Value index = Int(offset).in(*code);
-    return offset == 0 ? base : LLVMBuildGEP2(code->builder(), code->floatType(), base, &index, 1, "");
+    return offset == 0 ? base : (*this + Int(*code, Int(offset).in(*code))).base;
 }
 
 Code::Code(IrModule& ir, const std::string& name, Type result, const std::vector<Type>& parameters)
@@ -172,6 +172,14 @@ Value Code::table(std::int64_t entries) {
     Value table = LLVMBuildAlloca(atEntry.get(), LLVMArrayType2(indexType(), entries), "table");
     LLVMSetAlignment(table, 8);
     return table;
+}
+
+Value Code::tableOf(const Values& entries) {
+    Value filled = table(std::ssize(entries));
+    for (std::int64_t index = 0; index < std::ssize(entries); ++index) {
+        setEntry(filled, index, entries[index]);
+    }
+    return filled;
 }
 
 Value Code::entryAddress(Value table, const Int& index) {

@@ -44,13 +44,15 @@ private:
     std::int64_t known_ = 0;
 };
 
-/// The address of a float. Known offsets are kept apart until it is used, where they become a displacement.
+/// The address of an element, which is a float unless a type is given. Known offsets are kept apart until it is used,
+/// where they become a displacement.
 struct Ptr {
     Code* code = nullptr;
     Value base = nullptr;
     std::int64_t offset = 0;
+    LLVMTypeRef element = nullptr;
 
-    Ptr operator+(const Int& floats) const;
+    Ptr operator+(const Int& elements) const;
     Value value() const;
 };
 
@@ -88,6 +90,7 @@ public:
 
     /// Room on the stack for an array of that many 8-byte entries: pointers or indices.
     Value table(std::int64_t entries);
+    Value tableOf(const Values& entries);
     void setEntry(Value table, const Int& index, Value entry);
     Ptr pointerEntry(Value table, const Int& index);
     Int indexEntry(Value table, const Int& index);

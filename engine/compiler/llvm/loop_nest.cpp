@@ -5,66 +5,54 @@
 #include "engine/compiler/llvm/vector_math.h"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 
 namespace tw {
 namespace {
 
 using network::Access;
-using network::Loop;
-using network::Operation;
 using network::Reduction;
 
 /// A point in the nest, as the value of each of the plan's cursors.
 using Position = std::vector<Int>;
 
-Position movedAlong(Position position, const Loop& loop, const Int& iterations) {
+/// One of the plan's loops, with the sizes of this call.
+struct CallLoop {
+    const network::Loop& planned;
+    Int extent;
+    std::vector<Int> strides;
+};
+
+Position movedAlong(Position position, const CallLoop& loop, const Int& iterations) {
     for (std::size_t cursor = 0; cursor < position.size(); ++cursor) {
         position[cursor] = position[cursor] + iterations * loop.strides[cursor];
     }
     return position;
 }
 
-Value constantTable(Code& code, const network::Integers& entries) {
-    Values elements = transformed(entries, [&](std::int64_t entry) { return Int(entry).in(code); });
-    Value contents = LLVMConstArray2(code.indexType(), elements.data(), elements.size());
-    Value table = LLVMAddGlobal(LLVMGetGlobalParent(code.function()), LLVMTypeOf(contents), "offsets");
-    LLVMSetInitializer(table, contents);
-    LLVMSetGlobalConstant(table, 1);
-    LLVMSetLinkage(table, LLVMPrivateLinkage);
-    return table;
-}
-
-struct ReductionRule {
-    Operation operation = Operation::Add;
-    float identity = 0;
-};
-
-ReductionRule ruleOf(Reduction reduction) {
-    constexpr float infinity = std::numeric_limits<float>::infinity();
-    switch (reduction) {
-    case Reduction::Product:
-        return {Operation::Multiply, 1};
-    case Reduction::Maximum:
-        return {Operation::Maximum, -infinity};
-    case Reduction::Minimum:
-        return {Operation::Minimum, infinity};
-    default:
-        return {};
-    }
-}
-
 class NestEmitter {
 public:
-    NestEmitter(Code& code, const Vectors& vectors, const network::LoopNest& nest, const network::LoopPlan& plan,
-                const AddressOf& addressOf, const Int& job)
-        : code_(code), vectors_(vectors), lanes_(vectors.lanes), nest_(nest), rule_(ruleOf(nest.reduction)),
-          plan_(plan), along_(plan.loops[plan.vectorLoop]), job_(job) {
+    NestEmitter(const Vectors& vectors, const network::LoopNest& nest, const network::LoopPlan& plan,
+                const CallFrame& frame, const Int& job)
+        : code_(vectors.code()), vectors_(vectors), lanes_(vectors.lanes), nest_(nest), plan_(plan),
+          loops_(transformed(plan.loops,
+                             [&](const network::Loop& loop) {
+                                 return CallLoop{loop, frame.valueOf(loop.extent),
+                                                 transformed(loop.strides, frame.valueOf)};
+                             })),
+          along_(loops_[plan.vectorLoop]), job_(job), totalType_(plan.wideTotals ? ElementType::F64 : nest.term.type()),
+          count_(frame.valueOf(graph::elementsOf(nest.reducedExtents))) {
         for (const Access& access : plan.accesses) {
-            Source& source = sources_.emplace(access.view, Source{access, addressOf(*access.view)}).first->second;
-            for (const network::Lookup& lookup : access.view->lookups) {
-                source.tables.push_back(constantTable(code, lookup.offsets));
+            const network::View& view = *access.view;
+            Source& source = sources_.emplace(&view, Source{access}).first->second;
+            if (view.buffer == network::counting) {
+                source.firstNumber = frame.valueOf(view.offset);
+                continue;
+            }
+            source.first = frame.addressOf(view);
+            source.first = {&code_, source.first.value(), 0, source.first.element};
+            for (const network::Lookup& lookup : view.lookups) {
+                source.tables.push_back(frame.startOf(lookup.table).value());
             }
         }
     }
@@ -76,12 +64,17 @@ private:
         Access access;
         Ptr first;
         Values tables;
+        /// Of a view that counts.
+        Int firstNumber = 0;
     };
 
     /// How much of the vector loop, and of the transposed one, a body covers.
     struct Patch {
         std::int64_t length = 1, rows = 1;
     };
+
+    /// The code for so many iterations from the first.
+    using Pass = std::function<Values(const Int& first, std::int64_t iterations, Values carried)>;
 
     Ptr addressAt(const network::View& view, const Position& position) const {
         const Source& source = sources_.at(&view);
@@ -93,31 +86,49 @@ private:
         return address;
     }
 
-    Value load(const network::View& view, const Position& position, std::int64_t count) const {
+    Value counted(const Source& source, const Position& position) const {
+        const Vectors numbers = vectors_.of(ElementType::I64);
+        const std::size_t cursor = source.access.cursor;
+        Value lanes = Vectors::constantVector(lanes_, [&](std::int64_t lane) { return Int(lane).in(code_); });
+        Value first = numbers.splat((source.firstNumber + position[cursor]).in(code_));
+        return emitOperation(vectors_, network::Operation::MultiplyAdd,
+                             {lanes, numbers.splat(along_.strides[cursor].in(code_)), first}, ElementType::I64);
+    }
+
+    Value loadStored(const network::View& view, const Position& position, std::int64_t count) const {
+        const Vectors elements = vectors_.of(view.type);
         const Access& access = sources_.at(&view).access;
-        if (count == 1 || access.hasStride(along_, 0)) {
-            return vectors_.broadcast(addressAt(view, position));
+        if (count == 1 || access.hasStride(along_.planned, 0)) {
+            return elements.broadcast(addressAt(view, position));
         }
-        if (access.hasStride(along_, 1)) {
-            return vectors_.load(addressAt(view, position), count);
+        if (access.hasStride(along_.planned, 1)) {
+            return elements.load(addressAt(view, position), count);
         }
-        Value vector = vectors_.zero();
+        Value vector = elements.zero();
         for (std::int64_t lane = 0; lane < count; ++lane) {
             const Ptr address = addressAt(view, movedAlong(position, along_, lane));
-            vector = vectors_.withLane(vector, lane, vectors_.loadScalar(address));
+            vector = elements.withLane(vector, lane, elements.loadScalar(address));
         }
         return vector;
     }
 
+    static ElementType inMemory(ElementType type) { return type == ElementType::Bool ? ElementType::U8 : type; }
+
+    Value load(const network::View& view, const Position& position, std::int64_t count) const {
+        return view.buffer == network::counting
+                   ? counted(sources_.at(&view), position)
+                   : emitConversion(vectors_, loadStored(view, position, count), inMemory(view.type), view.type);
+    }
+
     void store(Value vector, const Position& position, std::int64_t count) const {
         const Ptr first = addressAt(nest_.target, position);
-        const std::int64_t stride = along_.strides.front();
-        if (stride == 1) {
-            vectors_.store(vector, first, count);
+        const Int& stride = along_.strides.front();
+        if (stride.known() == 1) {
+            targets_.store(vector, first, count);
             return;
         }
         for (std::int64_t lane = 0; lane < count; ++lane) {
-            vectors_.storeScalar(LLVMBuildExtractElement(code_.builder(), vector, code_.int32(lane), ""),
+            targets_.storeScalar(LLVMBuildExtractElement(code_.builder(), vector, code_.int32(lane), ""),
                                  first + lane * stride);
         }
     }
@@ -125,7 +136,31 @@ private:
     Value evaluate(const network::Formula& formula, const Position& position, std::int64_t count,
                    Value total = nullptr) const {
         return emitFormula(
-            code_, vectors_, formula, [&](const network::View& view) { return load(view, position, count); }, total);
+            vectors_, formula, [&](const network::View& view) { return load(view, position, count); }, total);
+    }
+
+    /// As it is stored.
+    Value resultAt(const Position& position, std::int64_t count, Value total) const {
+        return emitConversion(vectors_, evaluate(nest_.result, position, count, total), nest_.target.type,
+                              inMemory(nest_.target.type));
+    }
+
+    /// What the whole passes leave. Of an open loop, that is done in whole vectors and then one iteration at a time.
+    Values emitRest(const CallLoop& loop, Values carried, const Pass& pass) const {
+        const std::int64_t step = loop.planned.step;
+        Int first = loop.extent / step * step;
+        if (const std::optional<std::int64_t> rest = (loop.extent - first).known()) {
+            return *rest == 0 ? carried : pass(first, *rest, carried);
+        }
+        for (const std::int64_t width : {lanes_, std::int64_t{1}}) {
+            if (width < step) {
+                const Int end = loop.extent / width * width;
+                carried = code_.loop(first, end, width, carried,
+                                     [&](const Int& at, const Values& sofar) { return pass(at, width, sofar); });
+                first = end;
+            }
+        }
+        return carried;
     }
 
     /// Calls the body for each vector of a stretch of the vector loop.
@@ -142,51 +177,49 @@ private:
             plan_.transposedLoop ? emitTransposed(position, patch) : emitOutputs(position, patch.length);
             return;
         }
-        const Loop& loop = plan_.loops[level];
-        const auto emitPass = [&](const Int& pass, std::int64_t iterations) {
+        const CallLoop& loop = loops_[level];
+        const std::int64_t step = loop.planned.step;
+        const Pass emitPass = [&](const Int& first, std::int64_t iterations, const Values& /*carried*/) {
             patch.length = level == plan_.vectorLoop ? iterations : patch.length;
             patch.rows = level == plan_.transposedLoop ? iterations : patch.rows;
-            emitKept(level + 1, movedAlong(position, loop, pass * loop.step), patch);
+            emitKept(level + 1, movedAlong(position, loop, first), patch);
+            return Values();
         };
-        const std::int64_t passes = loop.extent / loop.step;
+        const Int passes = loop.extent / step;
         const std::int64_t jobs = level == plan_.sharedLoop ? plan_.jobs : 1;
         const Int job = jobs > 1 ? job_ : 0;
         code_.loop(job * passes / jobs, (job + 1) * passes / jobs, 1,
-                   [&](const Int& pass) { emitPass(pass, loop.step); });
-        if (const std::int64_t rest = loop.extent % loop.step; rest > 0) {
-            code_.when(code_.equal(job, jobs - 1), [&] { emitPass(passes, rest); }, [] {});
+                   [&](const Int& pass) { emitPass(pass * step, step, {}); });
+        if ((loop.extent % step).known() != 0) {
+            code_.when(code_.equal(job, jobs - 1), [&] { emitRest(loop, {}, emitPass); }, [] {});
         }
     }
 
     void emitOutputs(const Position& position, std::int64_t length) {
         Values totals = emitReduced(plan_.keptLoops, position, length);
-        if (along_.reduced) {
+        if (along_.planned.reduced) {
             totals = {acrossLanes(totals)};
         }
         forEachVector(position, length, [&](std::size_t index, const Position& at, std::int64_t count) {
-            store(evaluate(nest_.result, at, count, finished(totals[index])), at, count);
+            store(resultAt(at, count, finished(totals[index])), at, count);
         });
-    }
-
-    /// In the type of the totals.
-    Value widened(Value floats) const {
-        LLVMTypeRef doubles = LLVMVectorType(LLVMDoubleTypeInContext(code_.context()), static_cast<unsigned>(lanes_));
-        return plan_.wideTotals ? LLVMBuildFPExt(code_.builder(), floats, doubles, "") : floats;
     }
 
     /// What total() stands for.
     Value finished(Value total) const {
         if (nest_.reduction == Reduction::Mean) {
-            const auto count = static_cast<double>(graph::elementsOf(nest_.reducedExtents));
-            Value counts = vectors_.repeated(LLVMConstReal(LLVMDoubleTypeInContext(code_.context()), count));
-            total = LLVMBuildFDiv(code_.builder(), total, counts, "");
+            Value counts = vectors_.of(ElementType::I64).splat(count_.in(code_));
+            total = LLVMBuildFDiv(code_.builder(), total,
+                                  emitConversion(vectors_, counts, ElementType::I64, totalType_), "");
         }
-        return plan_.wideTotals ? LLVMBuildFPTrunc(code_.builder(), total, LLVMTypeOf(vectors_.zero()), "") : total;
+        return emitConversion(vectors_, total, totalType_, nest_.term.type());
     }
 
-    Value identity() const { return widened(vectors_.constant(rule_.identity)); }
+    Value identity() const { return emitFormula(vectors_, identityOf(nest_.reduction, totalType_), {}); }
 
-    Value combine(Value a, Value b) const { return emitOperation(code_, vectors_, rule_.operation, {a, b}); }
+    Value combine(Value a, Value b) const {
+        return emitOperation(vectors_, operationOf(nest_.reduction), {a, b}, totalType_);
+    }
 
     Value acrossLanes(const Values& totals) const {
         Value all = identity();
@@ -202,10 +235,11 @@ private:
     Values emitTerms(const Position& position, std::int64_t length) const {
         Values terms;
         forEachVector(position, length, [&](std::size_t, const Position& at, std::int64_t count) {
-            Value term = widened(evaluate(nest_.term, at, count));
+            Value term = emitConversion(vectors_, evaluate(nest_.term, at, count), nest_.term.type(), totalType_);
             // Lanes beyond the end must not count where the lanes are reduced too.
             const auto within = [&](std::int64_t lane) { return lane < count ? lane : lanes_ + lane; };
-            terms.push_back(along_.reduced && count < lanes_ ? vectors_.shuffle(term, identity(), within) : term);
+            terms.push_back(along_.planned.reduced && count < lanes_ ? vectors_.shuffle(term, identity(), within)
+                                                                     : term);
         });
         return terms;
     }
@@ -215,94 +249,86 @@ private:
         if (level == plan_.loops.size()) {
             return emitTerms(position, length);
         }
-        const Loop& loop = plan_.loops[level];
-        const auto addPass = [&](const Int& pass, std::int64_t iterations, Values totals) {
-            const Values terms = emitReduced(level + 1, movedAlong(position, loop, pass * loop.step),
+        const CallLoop& loop = loops_[level];
+        const std::int64_t step = loop.planned.step;
+        const Pass addPass = [&](const Int& first, std::int64_t iterations, Values totals) {
+            const Values terms = emitReduced(level + 1, movedAlong(position, loop, first),
                                              level == plan_.vectorLoop ? iterations : length);
             for (std::size_t index = 0; index < terms.size(); ++index) {
                 totals[index] = totals[index] == identity() ? terms[index] : combine(totals[index], terms[index]);
             }
             return totals;
         };
-        const std::int64_t widest = along_.reduced ? std::min(along_.step, along_.extent) : length;
+        const network::Loop& along = along_.planned;
+        const std::int64_t widest =
+            along.reduced ? std::clamp<std::int64_t>(along.extent.most(), 1, along.step) : length;
         Values totals(static_cast<std::size_t>(divideUp(widest, lanes_)), identity());
-        const std::int64_t passes = loop.extent / loop.step;
+        const Int passes = loop.extent / step;
         // A pooling window's sides are written out.
-        if (passes <= 3 && level + 2 >= plan_.loops.size()) {
-            for (std::int64_t pass = 0; pass < passes; ++pass) {
-                totals = addPass(pass, loop.step, totals);
+        if (passes.known() && *passes.known() <= 3 && level + 2 >= plan_.loops.size()) {
+            for (std::int64_t pass = 0; pass < *passes.known(); ++pass) {
+                totals = addPass(pass * step, step, totals);
             }
-        } else {
-            totals = code_.loop(0, passes, 1, totals,
-                                [&](const Int& pass, const Values& sofar) { return addPass(pass, loop.step, sofar); });
+        } else if (loop.planned.extent.most() >= step) {
+            totals = code_.loop(0, passes, 1, totals, [&](const Int& pass, const Values& sofar) {
+                return addPass(pass * step, step, sofar);
+            });
         }
-        return loop.extent % loop.step == 0 ? totals : addPass(passes, loop.extent % loop.step, totals);
+        return emitRest(loop, totals, addPass);
     }
 
     void emitTransposed(const Position& position, const Patch& patch) {
         Values rows;
         for (std::int64_t row = 0; row < patch.rows; ++row) {
-            const Position at = movedAlong(position, plan_.loops[plan_.transposedLoop.value()], row);
-            rows.push_back(evaluate(nest_.result, at, patch.length, evaluate(nest_.term, at, patch.length)));
+            const Position at = movedAlong(position, loops_[plan_.transposedLoop.value()], row);
+            rows.push_back(resultAt(at, patch.length, evaluate(nest_.term, at, patch.length)));
         }
         const Ptr first = addressAt(nest_.target, position);
-        const std::int64_t stride = along_.strides.front();
-        if (stride == patch.rows && patch.rows <= 4) {
+        const Int& stride = along_.strides.front();
+        if (stride.known() == patch.rows && patch.rows <= 4) {
             storeInterleaved(rows, first, patch.rows * patch.length);
             return;
         }
-        const Values columns = transposed(std::move(rows));
+        const Values columns = targets_.transposed(std::move(rows));
         for (std::int64_t column = 0; column < patch.length; ++column) {
-            vectors_.store(columns[column], first + column * stride, patch.rows);
+            targets_.store(columns[column], first + column * stride, patch.rows);
         }
     }
 
     /// For a few channels side by side, as in an image.
-    void storeInterleaved(const Values& rows, const Ptr& first, std::int64_t floats) const {
+    void storeInterleaved(const Values& rows, const Ptr& first, std::int64_t elements) const {
         const std::int64_t count = std::ssize(rows);
-        for (std::int64_t at = 0; at < floats; at += lanes_) {
-            Value vector = vectors_.zero();
+        for (std::int64_t at = 0; at < elements; at += lanes_) {
+            Value vector = targets_.zero();
             for (std::int64_t row = 0; row < count; ++row) {
-                vector = vectors_.shuffle(vector, rows[row], [&](std::int64_t lane) {
+                vector = targets_.shuffle(vector, rows[row], [&](std::int64_t lane) {
                     return (at + lane) % count == row ? lanes_ + (at + lane) / count : lane;
                 });
             }
-            vectors_.store(vector, first + at, floats - at);
+            targets_.store(vector, first + at, elements - at);
         }
-    }
-
-    /// Zipping the first half of the rows with the second, log2(lanes) times over, transposes a square.
-    Values transposed(Values rows) const {
-        rows.resize(static_cast<std::size_t>(lanes_), vectors_.zero());
-        const std::int64_t half = lanes_ / 2;
-        for (std::int64_t width = 1; width < lanes_; width *= 2) {
-            Values zipped;
-            for (std::int64_t row = 0; row < lanes_; ++row) {
-                zipped.push_back(vectors_.shuffle(rows[row / 2], rows[half + row / 2], [&](std::int64_t lane) {
-                    return lane % 2 * lanes_ + row % 2 * half + lane / 2;
-                }));
-            }
-            rows = std::move(zipped);
-        }
-        return rows;
     }
 
     Code& code_;
     const Vectors& vectors_;
     const std::int64_t lanes_;
     const network::LoopNest& nest_;
-    const ReductionRule rule_;
+    const Vectors targets_ = vectors_.of(nest_.target.type);
     const network::LoopPlan& plan_;
-    const Loop& along_;
+    const std::vector<CallLoop> loops_;
+    const CallLoop& along_;
     const Int job_;
+    const ElementType totalType_;
+    /// Of the terms of one total.
+    const Int count_;
     std::map<const network::View*, Source> sources_;
 };
 
 } // namespace
 
-void emitLoopNest(Code& code, const Vectors& vectors, const network::LoopNest& nest, const network::LoopPlan& plan,
-                  const AddressOf& addressOf, const Int& job) {
-    NestEmitter(code, vectors, nest, plan, addressOf, job).emit();
+void emitLoopNest(const Vectors& vectors, const network::LoopNest& nest, const network::LoopPlan& plan,
+                  const CallFrame& frame, const Int& job) {
+    NestEmitter(vectors, nest, plan, frame, job).emit();
 }
 
 } // namespace tw

@@ -6,6 +6,7 @@
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
+#include "engine/compiler/program/call_sizes.h"
 
 namespace tw {
 namespace {
@@ -28,8 +29,8 @@ PlannedModel planModel(const BuildModel& request) {
         kernels.emplace(kernel.spec,
                         planFor(parseOperator(kernel.spec), kernel.config, kernel.target, request.threads));
     }
-    for (const graph::Layer& layer : model.layers) {
-        if (!kernels.contains(specOf(layer.op))) {
+    for (const Task& task : graph::tasksOf(model)) {
+        if (!kernels.contains(task.spec)) {
             throw InputError("model_changed",
                              concat(request.model, " changed while it was being compiled; try again."));
         }
@@ -38,12 +39,13 @@ PlannedModel planModel(const BuildModel& request) {
     return {request, std::move(model), std::move(program), std::move(kernels), std::move(memory)};
 }
 
-std::vector<std::string> exportsOf(const BuildModel& request, std::size_t steps) {
+std::vector<std::string> exportsOf(const BuildModel& request, const network::Program& program) {
     std::vector<std::string> names;
-    for (const char* suffix : {"_supported", "_packed_bytes", "_scratch_bytes", "_check_weights", "_run"}) {
+    for (const char* suffix : {"_supported", "_packed_bytes", "_scratch_bytes", "_check_weights", "_input_shape",
+                               "_output_shape", runSuffixOf(program)}) {
         names.push_back(request.name + suffix);
     }
-    for (std::size_t step = 0; request.exportsSteps && step < steps; ++step) {
+    for (std::size_t step = 0; request.exportsSteps && step < program.steps.size(); ++step) {
         names.push_back(stepFunctionName(request.name, step));
     }
     return names;
@@ -55,11 +57,8 @@ BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& sp
     const PlannedModel planned = planModel(request);
     const std::uint64_t checksum = writeWeights(planned);
 
-    SharedLink link{request.target,
-                    {},
-                    exportsOf(request, planned.program.steps.size()),
-                    request.sharedLibrary,
-                    request.importLibrary};
+    SharedLink link{
+        request.target, {}, exportsOf(request, planned.program), request.sharedLibrary, request.importLibrary};
     std::map<std::string, std::string> symbols;
     for (const ModelKernel& kernel : request.kernels) {
         KernelObject object = objectOf(kernel, request.threads);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/compiler/llvm/llvm_handles.h"
+#include "engine/compiler/llvm/code.h"
 #include "engine/compiler/program/memory_plan.h"
 #include "engine/trial/messages/model_messages.h"
 
@@ -27,13 +27,16 @@ struct PlannedModel {
 /// own packing code does the work, compiled for this machine, so the target may be any. Throws InputError or WorkError.
 std::uint64_t writeWeights(const PlannedModel& planned);
 
-/// Defines NAME_run and a function for each step. `symbols` has the kernels' own, by their specs.
+/// Whether the sizes lie in their ranges, and meet the model's conditions.
+Value emitSizesCheck(Code& code, const network::Program& program, Value sizes);
+
+/// Defines NAME_run or NAME_run_sized, and a function for each step. `symbols` has the kernels' own, by their specs.
 IrModule modelIr(const PlannedModel& planned, const std::map<std::string, std::string>& symbols);
 
 /// The checksum that NAME_check_weights computes, continued over further floats, of which there is an even number.
 std::uint64_t continuedChecksum(std::uint64_t checksum, std::span<const float> floats);
 
-/// Defines NAME_supported, NAME_packed_bytes, NAME_scratch_bytes and NAME_check_weights.
+/// Defines NAME_supported, NAME_packed_bytes, NAME_scratch_bytes, NAME_check_weights and the two that give shapes.
 IrModule modelFactsIr(const PlannedModel& planned, std::uint64_t checksum);
 
 } // namespace tw

@@ -92,6 +92,14 @@ std::vector<float> headerOf(const BuildModel& request, const network::Program& p
     return header;
 }
 
+std::vector<float> wordsOf(const graph::Graph& graph, const network::Buffer& buffer) {
+    graph::Constants constants(graph, graph::Constants::budgetForWeights);
+    const std::string& bytes = buffer.source != graph::none ? constants.get(buffer.source).bytes : buffer.bytes;
+    std::vector<float> words(static_cast<std::size_t>(roundUp(buffer.floats(), floatsPerCacheLine)));
+    bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(float));
+    return words;
+}
+
 } // namespace
 
 std::uint64_t writeWeights(const PlannedModel& planned) {
@@ -101,14 +109,14 @@ std::uint64_t writeWeights(const PlannedModel& planned) {
     file.write(0, headerOf(request, program));
     for (network::BufferId id = 0; id < program.buffers.size(); ++id) {
         if (program.buffers[id].place == network::Buffer::Place::Weights) {
-            file.write(memory.buffers[id], program.buffers[id].values);
+            file.write(memory.buffers[id], wordsOf(model.graph, program.buffers[id]));
         }
     }
     for (std::size_t step = 0; step < program.steps.size(); ++step) {
-        const auto* call = std::get_if<network::KernelCall>(&program.steps[step].work);
+        const network::KernelCall* call = program.steps[step].call();
         if (call != nullptr && call->lateConstants.empty()) {
             file.write(memory.packed[step],
-                       packers.pack(kernels.at(specOf(call->op)),
+                       packers.pack(kernels.at(specOf(call->ops.front())),
                                     graph::foldedConstants(model.graph, model.layers[call->layer])));
         }
     }

@@ -1,8 +1,11 @@
 #include "engine/compiler/llvm/vector_math.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/program/approximations.h"
 
+#include <algorithm>
 #include <bit>
+#include <deque>
 #include <limits>
 #include <map>
 #include <numbers>
@@ -19,9 +22,10 @@ constexpr std::int32_t exponentBias = 127;
 
 class VectorMath {
 public:
-    VectorMath(Code& code, const Vectors& vectors)
-        : code_(code), builder_(code.builder()), v_(vectors), floats_(LLVMTypeOf(vectors.zero())),
-          integers_(LLVMVectorType(code.int32Type(), static_cast<unsigned>(vectors.lanes))) {}
+    /// The exponential and the logarithm are for float32 alone.
+    explicit VectorMath(const Vectors& vectors)
+        : code_(vectors.code()), builder_(code_.builder()), v_(vectors), floats_(LLVMTypeOf(vectors.zero())),
+          integers_(LLVMVectorType(code_.int32Type(), static_cast<unsigned>(vectors.lanes))) {}
 
     Value apply(Operation operation, const Values& x) const {
         switch (operation) {
@@ -35,8 +39,9 @@ public:
             return LLVMBuildFDiv(builder_, x[0], x[1], "");
         case Operation::MultiplyAdd:
             return v_.multiplyAdd(x[0], x[1], x[2]);
-        case Operation::IfLess:
-            return v_.ifLess(x[0], x[1], x[2], x[3]);
+        case Operation::Less:
+        case Operation::Equal:
+            return LLVMBuildFCmp(builder_, operation == Operation::Less ? LLVMRealOLT : LLVMRealOEQ, x[0], x[1], "");
         case Operation::Maximum:
             return unlessNan(x[1], v_.ifLess(x[0], x[1], x[1], x[0]));
         case Operation::Minimum:
@@ -50,7 +55,7 @@ public:
         case Operation::Logarithm:
             return logarithm(x[0]);
         default:
-            throw std::logic_error("A formula's leaf has operands");
+            throw std::logic_error("Floats have no such operation");
         }
     }
 
@@ -119,24 +124,200 @@ private:
     LLVMTypeRef integers_;
 };
 
+class IntegerMath {
+public:
+    IntegerMath(const Vectors& vectors, LLVMTypeRef type, bool isSigned)
+        : v_(vectors), builder_(vectors.code().builder()), element_(LLVMGetElementType(type)), signed_(isSigned) {}
+
+    Value apply(Operation operation, const Values& x) const {
+        switch (operation) {
+        case Operation::Less:
+            return less(x[0], x[1]);
+        case Operation::Equal:
+            return equal(x[0], x[1]);
+        case Operation::Divide:
+            return quotient(x[0], x[1]);
+        case Operation::Remainder:
+            return select(equal(x[1], number(0)), number(0),
+                          LLVMBuildSub(builder_, x[0], LLVMBuildMul(builder_, quotient(x[0], x[1]), x[1], ""), ""));
+        case Operation::MultiplyAdd:
+            return LLVMBuildAdd(builder_, LLVMBuildMul(builder_, x[0], x[1], ""), x[2], "");
+        case Operation::Maximum:
+            return select(less(x[0], x[1]), x[1], x[0]);
+        case Operation::Minimum:
+            return select(less(x[1], x[0]), x[1], x[0]);
+        case Operation::Absolute:
+            return select(less(x[0], number(0)), LLVMBuildNeg(builder_, x[0], ""), x[0]);
+        case Operation::ShiftLeft:
+        case Operation::ShiftRight:
+            return shifted(x[0], x[1], operation == Operation::ShiftLeft);
+        default:
+            static const std::map<Operation, LLVMOpcode> opcodes = {
+                {Operation::Add, LLVMAdd}, {Operation::Subtract, LLVMSub}, {Operation::Multiply, LLVMMul},
+                {Operation::And, LLVMAnd}, {Operation::Or, LLVMOr},        {Operation::Xor, LLVMXor}};
+            return LLVMBuildBinOp(builder_, opcodes.at(operation), x[0], x[1], "");
+        }
+    }
+
+private:
+    Value number(std::int64_t value) const {
+        return v_.repeated(LLVMConstInt(element_, static_cast<std::uint64_t>(value), value < 0 ? 1 : 0));
+    }
+    Value less(Value a, Value b) const { return LLVMBuildICmp(builder_, signed_ ? LLVMIntSLT : LLVMIntULT, a, b, ""); }
+    Value equal(Value a, Value b) const { return LLVMBuildICmp(builder_, LLVMIntEQ, a, b, ""); }
+    Value select(Value condition, Value yes, Value no) const {
+        return LLVMBuildSelect(builder_, condition, yes, no, "");
+    }
+
+    /// The processor traps on a divisor of 0, and on the least integer over -1.
+    Value quotient(Value a, Value b) const {
+        Value byZero = equal(b, number(0));
+        Value divisor = select(byZero, number(1), b);
+        if (!signed_) {
+            return select(byZero, number(0), LLVMBuildUDiv(builder_, a, divisor, ""));
+        }
+        Value negates = equal(b, number(-1));
+        Value result = LLVMBuildSDiv(builder_, a, select(negates, number(1), divisor), "");
+        return select(byZero, number(0), select(negates, LLVMBuildNeg(builder_, a, ""), result));
+    }
+
+    Value shifted(Value x, Value bits, bool left) const {
+        const std::int64_t most = LLVMGetIntTypeWidth(element_) - 1;
+        Value keepsSome = LLVMBuildICmp(builder_, LLVMIntULE, bits, number(most), "");
+        Value result = LLVMBuildBinOp(builder_,
+                                      left      ? LLVMShl
+                                      : signed_ ? LLVMAShr
+                                                : LLVMLShr,
+                                      x, select(keepsSome, bits, number(most)), "");
+        return left || !signed_ ? select(keepsSome, result, number(0)) : result;
+    }
+
+    const Vectors& v_;
+    LLVMBuilderRef builder_;
+    LLVMTypeRef element_;
+    bool signed_;
+};
+
+class FormulaEmitter {
+public:
+    FormulaEmitter(const Vectors& vectors, const std::function<Value(const network::View&)>& read, Value total)
+        : vectors_(vectors), read_(read), total_(total) {}
+
+    Value emit(const network::Formula& formula) {
+        const network::Term* term = formula.term();
+        if (!values_.contains(term)) {
+            Value value = emitAnew(*term);
+            values_.emplace(term, value);
+        }
+        return values_.at(term);
+    }
+
+private:
+    Value emitAnew(const network::Term& term) {
+        if (std::optional<network::Formula> approximation = approximationOf(term)) {
+            return emit(approximations_.emplace_back(*approximation));
+        }
+        const Values operands = transformed(term.operands, [&](const network::Formula& each) { return emit(each); });
+        switch (term.operation) {
+        case Operation::Constant:
+            return constant(term);
+        case Operation::Read:
+            return read_(term.view);
+        case Operation::Total:
+            return total_;
+        case Operation::Convert:
+            return emitConversion(vectors_, operands[0], term.operands[0].type(), term.type);
+        default:
+            return emitOperation(vectors_, term.operation, operands, term.operands.back().type());
+        }
+    }
+
+    Value constant(const network::Term& term) const {
+        LLVMTypeRef type = term.type == ElementType::Bool ? LLVMInt1TypeInContext(vectors_.code().context())
+                                                          : vectors_.of(term.type).elementType();
+        return vectors_.repeated(isFloat(term.type) ? LLVMConstReal(type, term.real)
+                                                    : LLVMConstInt(type, static_cast<std::uint64_t>(term.bits),
+                                                                   network::isSigned(term.type) ? 1 : 0));
+    }
+
+    const Vectors& vectors_;
+    const std::function<Value(const network::View&)>& read_;
+    Value total_;
+    std::map<const network::Term*, Value> values_;
+    /// Kept, so that no later term gets the address of one of theirs.
+    std::deque<network::Formula> approximations_;
+};
+
 } // namespace
 
-Value emitOperation(Code& code, const Vectors& vectors, Operation operation, const Values& operands) {
-    return VectorMath(code, vectors).apply(operation, operands);
+Value emitOperation(const Vectors& vectors, Operation operation, const Values& operands, ElementType type) {
+    if (operation == Operation::Select) {
+        return LLVMBuildSelect(vectors.code().builder(), operands[0], operands[1], operands[2], "");
+    }
+    return isFloat(type)
+               ? VectorMath(vectors.of(type)).apply(operation, operands)
+               : IntegerMath(vectors, LLVMTypeOf(operands[0]), network::isSigned(type)).apply(operation, operands);
 }
 
-Value emitFormula(Code& code, const Vectors& vectors, const network::Formula& formula,
-                  const std::function<Value(const network::View&)>& read, Value total) {
-    const VectorMath math(code, vectors);
-    std::map<const network::Term*, Value> values;
-    for (const network::Term* term : formula.terms()) {
-        const Values operands = transformed(term->operands, [&](const auto& each) { return values.at(each.term()); });
-        values[term] = term->operation == Operation::Constant ? vectors.constant(term->constant)
-                       : term->operation == Operation::Read   ? read(term->view)
-                       : term->operation == Operation::Total  ? total
-                                                              : math.apply(term->operation, operands);
+Value emitConversion(const Vectors& vectors, Value x, ElementType from, ElementType to) {
+    LLVMBuilderRef builder = vectors.code().builder();
+    if (from == to) {
+        return x;
     }
-    return values.at(formula.term());
+    if (to == ElementType::Bool) {
+        Value zero = LLVMConstNull(LLVMTypeOf(x));
+        return isFloat(from) ? LLVMBuildFCmp(builder, LLVMRealUNE, x, zero, "")
+                             : LLVMBuildICmp(builder, LLVMIntNE, x, zero, "");
+    }
+    LLVMTypeRef type = LLVMTypeOf(vectors.of(to).zero());
+    if (isFloat(to)) {
+        return isFloat(from) ? LLVMBuildFPCast(builder, x, type, "")
+                             : LLVMBuildCast(builder, network::isSigned(from) ? LLVMSIToFP : LLVMUIToFP, x, type, "");
+    }
+    if (isFloat(from)) {
+        x = vectors.code().intrinsic(to == ElementType::U64 ? "llvm.fptoui.sat" : "llvm.fptosi.sat",
+                                     {LLVMTypeOf(vectors.of(ElementType::I64).zero()), LLVMTypeOf(x)}, {x});
+    }
+    return LLVMBuildIntCast2(builder, x, type, network::isSigned(from) ? 1 : 0, "");
+}
+
+Value emitFormula(const Vectors& vectors, const network::Formula& formula,
+                  const std::function<Value(const network::View&)>& read, Value total) {
+    return FormulaEmitter(vectors, read, total).emit(formula);
+}
+
+Values emitFormulas(const Vectors& vectors, const network::Formula& formula,
+                    const std::function<Value(const network::View&, std::size_t)>& read, const Values& totals) {
+    const bool isLong = std::ranges::count(formula.terms(), Operation::Exponential, &network::Term::operation) > 0;
+    const std::size_t inStep = isLong ? 4 : 1;
+    Values results;
+    for (std::size_t first = 0; first < totals.size(); first += inStep) {
+        // LLVM splits the wide vector again, and drops the parts that only fill it up.
+        const auto joinedOf = [&](const std::function<Value(std::size_t)>& partAt) {
+            Values parts;
+            for (std::size_t index = first; index < first + inStep; ++index) {
+                parts.push_back(index < totals.size() ? partAt(index) : parts.back());
+            }
+            for (std::int64_t width = 2 * vectors.lanes; parts.size() > 1; width *= 2) {
+                for (std::size_t pair = 0; pair < parts.size() / 2; ++pair) {
+                    parts[pair] = vectors.shuffle(parts[2 * pair], parts[2 * pair + 1], std::identity(), width);
+                }
+                parts.resize(parts.size() / 2);
+            }
+            return parts.front();
+        };
+        const auto readAll = [&](const network::View& view) {
+            return joinedOf([&](std::size_t index) { return read(view, index); });
+        };
+        Value all = emitFormula(vectors.times(static_cast<std::int64_t>(inStep)), formula, readAll,
+                                joinedOf([&](std::size_t index) { return totals[index]; }));
+        for (std::int64_t part = 0; results.size() < std::min(first + inStep, totals.size()); ++part) {
+            results.push_back(inStep == 1 ? all : vectors.shuffle(all, all, [&](std::int64_t lane) {
+                return part * vectors.lanes + lane;
+            }));
+        }
+    }
+    return results;
 }
 
 } // namespace tw

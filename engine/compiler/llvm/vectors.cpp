@@ -7,11 +7,6 @@
 namespace tw {
 namespace {
 
-Value floatAligned(Value access) {
-    LLVMSetAlignment(access, sizeof(float));
-    return access;
-}
-
 auto lanesFrom(std::int64_t first) {
     return [first](std::int64_t lane) { return first + lane; };
 }
@@ -29,6 +24,44 @@ Values withAlignment(Code& code, Values arguments, std::ptrdiff_t position) {
 Vectors::Vectors(Code& code, const Target& target)
     : lanes(target.lanes()), code_(code), type_(LLVMVectorType(code.floatType(), target.lanes())),
       hasMasks_(target.isa.includes(Isa::Avx512)) {}
+
+Vectors Vectors::of(ElementType type) const {
+    Vectors other = *this;
+    other.elementBytes_ = static_cast<unsigned>(bytesOf(type));
+    LLVMTypeRef element = type == ElementType::F32   ? code_.floatType()
+                          : type == ElementType::F64 ? LLVMDoubleTypeInContext(code_.context())
+                                                     : LLVMIntTypeInContext(code_.context(), 8 * other.elementBytes_);
+    other.type_ = LLVMVectorType(element, static_cast<unsigned>(lanes));
+    other.hasMasks_ = hasMasks_ && other.elementBytes_ == sizeof(float);
+    return other;
+}
+
+Vectors Vectors::times(std::int64_t count) const {
+    Vectors wide = *this;
+    wide.lanes *= count;
+    wide.type_ = LLVMVectorType(elementType(), static_cast<unsigned>(wide.lanes));
+    return wide;
+}
+
+Value Vectors::aligned(Value access) const {
+    LLVMSetAlignment(access, elementBytes_);
+    return access;
+}
+
+// Zipping the first half of the rows with the second, log2(lanes) times over, transposes a square.
+Values Vectors::transposed(Values rows) const {
+    rows.resize(static_cast<std::size_t>(lanes), zero());
+    const std::int64_t half = lanes / 2;
+    for (std::int64_t width = 1; width < lanes; width *= 2) {
+        Values zipped;
+        for (std::int64_t row = 0; row < lanes; ++row) {
+            zipped.push_back(shuffle(rows[row / 2], rows[half + row / 2],
+                                     [&](std::int64_t lane) { return lane % 2 * lanes + row % 2 * half + lane / 2; }));
+        }
+        rows = std::move(zipped);
+    }
+    return rows;
+}
 
 Value Vectors::constantVector(std::int64_t count, const std::function<Value(std::int64_t)>& elementAt) {
     Values elements(static_cast<std::size_t>(count));
@@ -51,7 +84,7 @@ Value Vectors::firstLanesMask(std::int64_t count) const {
 Value Vectors::load(const Ptr& from, std::int64_t count) const {
     if (count >= lanes) {
         // Volatile keeps loads where they are written. LLVM would gather neighbouring ones early, and spill them.
-        Value load = floatAligned(LLVMBuildLoad2(code_.builder(), type_, from.value(), ""));
+        Value load = aligned(LLVMBuildLoad2(code_.builder(), type_, from.value(), ""));
         LLVMSetVolatile(load, 1);
         return load;
     }
@@ -59,8 +92,8 @@ Value Vectors::load(const Ptr& from, std::int64_t count) const {
         return code_.intrinsic("llvm.masked.load", {type_, code_.pointerType()},
                                withAlignment(code_, {from.value(), firstLanesMask(count), zero()}, 1));
     }
-    LLVMTypeRef narrow = LLVMVectorType(code_.floatType(), static_cast<unsigned>(count));
-    return shuffle(floatAligned(LLVMBuildLoad2(code_.builder(), narrow, from.value(), "")), LLVMConstNull(narrow),
+    LLVMTypeRef narrow = LLVMVectorType(elementType(), static_cast<unsigned>(count));
+    return shuffle(aligned(LLVMBuildLoad2(code_.builder(), narrow, from.value(), "")), LLVMConstNull(narrow),
                    [&](std::int64_t lane) { return std::min(lane, count); });
 }
 
@@ -71,7 +104,7 @@ void Vectors::store(Value vector, const Ptr& to, std::int64_t count) const {
         return;
     }
     Value stored = count < lanes ? shuffle(vector, vector, lanesFrom(0), count) : vector;
-    floatAligned(LLVMBuildStore(code_.builder(), stored, to.value()));
+    aligned(LLVMBuildStore(code_.builder(), stored, to.value()));
 }
 
 Value Vectors::splat(Value scalar) const {
@@ -80,11 +113,11 @@ Value Vectors::splat(Value scalar) const {
 }
 
 Value Vectors::loadScalar(const Ptr& from) const {
-    return floatAligned(LLVMBuildLoad2(code_.builder(), code_.floatType(), from.value(), ""));
+    return aligned(LLVMBuildLoad2(code_.builder(), elementType(), from.value(), ""));
 }
 
 void Vectors::storeScalar(Value scalar, const Ptr& to) const {
-    floatAligned(LLVMBuildStore(code_.builder(), scalar, to.value()));
+    aligned(LLVMBuildStore(code_.builder(), scalar, to.value()));
 }
 
 Value Vectors::withLane(Value vector, const Int& lane, Value scalar) const {

@@ -1,23 +1,31 @@
 #pragma once
 
 #include "engine/compiler/llvm/code.h"
+#include "engine/trial/element.h"
 #include "engine/trial/target.h"
 
 namespace tw {
 
-/// Arithmetic and memory access on the target's vectors of floats.
+/// Memory access on vectors with as many lanes as the target has floats, and arithmetic on those of floats.
 class Vectors {
 public:
     Vectors(Code& code, const Target& target);
 
-    const std::int64_t lanes;
+    std::int64_t lanes;
+
+    /// The same for another type of element. A truth value is a byte.
+    Vectors of(ElementType type) const;
+    /// For arithmetic on so many vectors as one.
+    Vectors times(std::int64_t count) const;
+    Code& code() const { return code_; }
+    LLVMTypeRef elementType() const { return LLVMGetElementType(type_); }
 
     /// A scalar constant of any type, in every lane.
     Value repeated(Value scalar) const {
         return constantVector(lanes, [&](std::int64_t) { return scalar; });
     }
     Value constant(float value) const { return repeated(LLVMConstReal(code_.floatType(), value)); }
-    Value zero() const { return constant(0); }
+    Value zero() const { return LLVMConstNull(type_); }
 
     /// Touches only the first `count` floats, or a whole vector if there are more. Lanes beyond them load as zero.
     Value load(const Ptr& from, std::int64_t count) const;
@@ -58,13 +66,18 @@ public:
     using Positions = std::function<std::int64_t(std::int64_t)>;
     Value shuffle(Value a, Value b, const Positions& positionOf, std::int64_t count) const;
     Value shuffle(Value a, Value b, const Positions& positionOf) const { return shuffle(a, b, positionOf, lanes); }
+    /// The columns of a square that has these rows, and zeros after them.
+    Values transposed(Values rows) const;
+
+    static Value constantVector(std::int64_t count, const std::function<Value(std::int64_t)>& elementAt);
 
 private:
-    static Value constantVector(std::int64_t count, const std::function<Value(std::int64_t)>& elementAt);
+    Value aligned(Value access) const;
     Value firstLanesMask(std::int64_t count) const;
 
     Code& code_;
     LLVMTypeRef type_;
+    unsigned elementBytes_ = sizeof(float);
     bool hasMasks_;
 };
 

@@ -5,28 +5,6 @@
 namespace tw::graph {
 namespace {
 
-/// Calls `visit` on each name of a value, wherever the graph or its subgraphs spell it.
-template <typename Visit>
-void forEachName(onnx::GraphProto& graph, const Visit& visit) {
-    for (onnx::TensorProto& tensor : *graph.mutable_initializer()) {
-        visit(*tensor.mutable_name());
-    }
-    for (auto* infos : {graph.mutable_input(), graph.mutable_output(), graph.mutable_value_info()}) {
-        for (onnx::ValueInfoProto& info : *infos) {
-            visit(*info.mutable_name());
-        }
-    }
-    for (onnx::NodeProto& node : *graph.mutable_node()) {
-        std::for_each(node.mutable_input()->begin(), node.mutable_input()->end(), visit);
-        std::for_each(node.mutable_output()->begin(), node.mutable_output()->end(), visit);
-        for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-            if (attribute.has_g()) {
-                forEachName(*attribute.mutable_g(), visit);
-            }
-        }
-    }
-}
-
 /// The branches of different nodes may use the same names.
 void prefixOwnNames(onnx::GraphProto& branch, const std::string& prefix) {
     std::set<std::string> own;
@@ -54,6 +32,26 @@ onnx::GraphProto* branchTaken(onnx::NodeProto& node, const Decisions& decisions)
 }
 
 } // namespace
+
+void forEachName(onnx::GraphProto& graph, const std::function<void(std::string&)>& visit) {
+    for (onnx::TensorProto& tensor : *graph.mutable_initializer()) {
+        visit(*tensor.mutable_name());
+    }
+    for (auto* infos : {graph.mutable_input(), graph.mutable_output(), graph.mutable_value_info()}) {
+        for (onnx::ValueInfoProto& info : *infos) {
+            visit(*info.mutable_name());
+        }
+    }
+    for (onnx::NodeProto& node : *graph.mutable_node()) {
+        std::for_each(node.mutable_input()->begin(), node.mutable_input()->end(), visit);
+        std::for_each(node.mutable_output()->begin(), node.mutable_output()->end(), visit);
+        for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+            if (attribute.has_g()) {
+                forEachName(*attribute.mutable_g(), visit);
+            }
+        }
+    }
+}
 
 void collectSubgraphReads(const onnx::NodeProto& node, std::set<std::string>& names) {
     for (const onnx::AttributeProto& attribute : node.attribute()) {

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/onnx/onnx_branches.h"
 #include "engine/compiler/onnx/onnx_file.h"
+#include "engine/compiler/onnx/onnx_functions.h"
 #include "engine/trial/messages/bounded_log.h"
 
 #include <algorithm>
@@ -64,6 +65,9 @@ public:
         onnx::ModelProto model;
         if (!model.ParseFromString(file.message) || !model.has_graph()) {
             refuseAsNoModel(graph_.path);
+        }
+        if (!inlineFunctions(model)) {
+            damaged("its functions call each other without end");
         }
         inlineBranches(*model.mutable_graph(), decisions);
         const onnx::GraphProto& proto = model.graph();
@@ -174,7 +178,7 @@ private:
         return place;
     }
 
-    StoredTensor withoutValues(const std::string& name, int type, const Shape& shape) const {
+    StoredTensor withoutValues(const std::string& name, int type, const Integers& shape) const {
         if (!isSane(shape)) {
             damaged(concat("tensor '", name, "' has the impossible shape ", textOf(shape)));
         }
@@ -232,6 +236,8 @@ private:
             return Integers(proto.ints().begin(), proto.ints().end());
         case onnx::AttributeProto::FLOATS:
             return std::vector<float>(proto.floats().begin(), proto.floats().end());
+        case onnx::AttributeProto::STRINGS:
+            return transformed(proto.strings(), printable);
         case onnx::AttributeProto::TENSOR:
             return readTensor(proto.t(), owner);
         default:
@@ -243,7 +249,7 @@ private:
     void storeConstant(Node& node) {
         Value& value = graph_.values[node.outputs.front()];
         const auto storeList = [&](ElementType type, bool scalar, const auto& list) {
-            value.store({TensorType{type, scalar ? Shape() : Shape{std::ssize(list)}}, node.name,
+            value.store({TensorType{type, scalar ? Integers() : Integers{std::ssize(list)}}, node.name,
                          tensorOf({type}, list).bytes});
         };
         if (const auto* stored = node.attribute<StoredTensor>("value")) {
@@ -318,7 +324,7 @@ Tensor readTensorFile(const std::filesystem::path& path) {
     onnx::TensorProto proto;
     const bool parsed = file && proto.ParseFromIstream(&file);
     const auto type = typeNumbered(proto.data_type());
-    const Shape shape(proto.dims().begin(), proto.dims().end());
+    const Integers shape(proto.dims().begin(), proto.dims().end());
     if (parsed && bytesOf(type) != 0 && isSane(shape)) {
         if (Tensor tensor = valuesOf(proto, {type, shape}); std::ssize(tensor) == elementsOf(shape)) {
             return tensor;

@@ -4,42 +4,37 @@
 #include "engine/compiler/program/loop_plan.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <new>
 
 namespace tw {
 
 // These steps are a few percent of a convolutional network, so one typical core stands for all.
-double network::estimatedSeconds(const Step& step, int threads) {
+double network::estimatedSeconds(const Program& program, const Step& step, int threads) {
     constexpr double cyclesPerSecond = 3e9;
     constexpr double floatsPerSecond = 8e9;
-    const auto* nest = std::get_if<LoopNest>(&step.work);
-    if (nest == nullptr) {
-        return 0;
-    }
-    const LoopPlan plan(*nest, Target{Isa::Avx2}, threads);
-    double floats = 0;
-    for (const Access& access : plan.accesses) {
-        double touched = 1;
-        double spanned = 1;
-        for (const Loop& loop : plan.loops) {
-            const auto extent = static_cast<double>(loop.extent);
-            touched *= access.hasStride(loop, 0) ? 1 : extent;
-            spanned += (extent - 1) * static_cast<double>(std::abs(loop.strides[access.cursor]));
+    double seconds = 0;
+    for (const LoopNest* nest : step.nests()) {
+        const LoopPlan plan(*nest, Target{Isa::Avx2}, threads);
+        double floats = 0;
+        for (const Access& access : plan.accesses) {
+            double touched = 1;
+            for (const Loop& loop : plan.loops) {
+                touched *= access.hasStride(loop, 0) ? 1 : static_cast<double>(loop.extent.most());
+            }
+            const BufferId buffer = access.view->buffer;
+            floats += buffer == counting ? 0 : std::min(touched, static_cast<double>(program.buffers[buffer].floats()));
         }
-        for (const Lookup& lookup : access.view->lookups) {
-            spanned += static_cast<double>(std::ranges::max(lookup.offsets) - std::ranges::min(lookup.offsets));
-        }
-        floats += std::min(touched, spanned);
+        seconds += std::max(plan.cycles / cyclesPerSecond, floats / floatsPerSecond) / static_cast<double>(plan.jobs);
     }
-    return std::max(plan.cycles / cyclesPerSecond, floats / floatsPerSecond) / static_cast<double>(plan.jobs);
+    return seconds * static_cast<double>(step.turns.most());
 }
 
 double otherLayersSeconds(const std::filesystem::path& model, const ModelOptions& options, int threads) {
     double seconds = 0;
     try {
-        for (const network::Step& step : network::lower(graph::loadModel(model, options)).steps) {
-            seconds += network::estimatedSeconds(step, threads);
+        const network::Program program = network::lower(graph::loadModel(model, options));
+        for (const network::Step& step : program.steps) {
+            seconds += network::estimatedSeconds(program, step, threads);
         }
     } catch (const InputError&) {
         return 0;

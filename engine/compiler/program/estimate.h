@@ -5,10 +5,11 @@
 namespace tw {
 namespace network {
 
+struct Program;
 struct Step;
 
-/// About how long a step takes that calls no kernel; zero for one that does.
-double estimatedSeconds(const Step& step, int threads);
+/// About how long a step takes at its largest sizes, without the kernel that it calls.
+double estimatedSeconds(const Program& program, const Step& step, int threads);
 
 } // namespace network
 

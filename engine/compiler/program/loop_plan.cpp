@@ -18,7 +18,7 @@ std::vector<Loop> loopsOf(const LoopNest& nest, const std::vector<Access>& acces
     std::vector<Loop> loops;
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         Loop& loop = loops.emplace_back(Loop{extents[axis], {}, 1, axis >= nest.target.shape.size()});
-        const auto add = [&](const Integers& all) { loop.strides.push_back(axis < all.size() ? all[axis] : 0); };
+        const auto add = [&](const Shape& all) { loop.strides.push_back(axis < all.size() ? all[axis] : 0); };
         for (const Access& access : accesses) {
             add(access.view->strides);
             for (const Lookup& lookup : access.view->lookups) {
@@ -32,29 +32,32 @@ std::vector<Loop> loopsOf(const LoopNest& nest, const std::vector<Access>& acces
 bool canJoin(const Loop& outer, const Loop& inner) {
     // Sums of sums round less than one long sum.
     constexpr std::int64_t longRun = 64;
-    return outer.reduced == inner.reduced && (!inner.reduced || inner.extent < longRun) &&
+    return outer.reduced == inner.reduced && (!inner.reduced || inner.extent.most() < longRun) &&
            std::ranges::equal(outer.strides, inner.strides,
-                              [&](std::int64_t wide, std::int64_t narrow) { return wide == narrow * inner.extent; });
+                              [&](const Size& wide, const Size& narrow) { return wide == narrow * inner.extent; });
 }
 
 /// In the order of the target's memory and then of the first operand's, with neighbours joined where they can be.
-std::vector<Loop> simplified(std::vector<Loop> loops, std::size_t cursors) {
+std::vector<Loop> simplified(std::vector<Loop> loops, std::size_t cursors, bool inOrder) {
     std::erase_if(loops, [](const Loop& loop) { return loop.extent == 1; });
-    std::ranges::sort(loops, {}, [&](const Loop& loop) {
-        return std::tuple(loop.reduced, -std::abs(loop.strides[loop.reduced && cursors > 1 ? 1 : 0]), loop.strides);
-    });
-    std::vector<Loop> joined;
+    if (!inOrder) {
+        std::ranges::sort(loops, {}, [&](const Loop& loop) {
+            const Integers strides = largestSizes(loop.strides);
+            return std::tuple(loop.reduced, -std::abs(strides[loop.reduced && cursors > 1 ? 1 : 0]), strides);
+        });
+    }
+    std::vector<Loop> result;
     if (loops.empty() || loops.front().reduced) {
-        joined.push_back({1, Integers(cursors)});
+        result.push_back({1, Shape(cursors)});
     }
     for (Loop& loop : loops) {
-        if (!joined.empty() && canJoin(joined.back(), loop)) {
-            loop.extent *= joined.back().extent;
-            joined.pop_back();
+        if (!result.empty() && canJoin(result.back(), loop)) {
+            loop.extent = loop.extent * result.back().extent;
+            result.pop_back();
         }
-        joined.push_back(std::move(loop));
+        result.push_back(std::move(loop));
     }
-    return joined;
+    return result;
 }
 
 double arithmeticCycles(const Formula& formula) {
@@ -63,7 +66,10 @@ double arithmeticCycles(const Formula& formula) {
         const Operation operation = term->operation;
         const bool series = operation == Operation::Exponential || operation == Operation::Logarithm;
         const bool slow = operation == Operation::Divide || operation == Operation::SquareRoot;
-        cycles += series ? 10 : slow ? 5 : term->operands.empty() ? 0 : 0.5;
+        const bool approximated =
+            operation > Operation::Logarithm || operation == Operation::Remainder ||
+            (operation == Operation::Power && term->operands[1].term()->operation != Operation::Constant);
+        cycles += approximated ? 25 : series ? 10 : slow ? 5 : term->operands.empty() ? 0 : 0.5;
     }
     return cycles;
 }
@@ -77,15 +83,16 @@ public:
     /// Whether the target is contiguous along the innermost kept loop, and this is another.
     bool transposes(const Loop& loop) const {
         const Loop& innermost = plan_.loops[plan_.keptLoops - 1];
-        return plan_.keptLoops == plan_.loops.size() && &loop != &innermost && innermost.strides.front() == 1;
+        return plan_.keptLoops == plan_.loops.size() && &loop != &innermost && innermost.strides.front() == 1 &&
+               loop.extent.known() && innermost.extent.known();
     }
 
     double along(const Loop& loop) const {
         const std::span all(plan_.accesses);
-        const auto outputs = static_cast<double>(elementsOf(nest_.target.shape));
-        const auto terms = outputs * static_cast<double>(elementsOf(nest_.reducedExtents));
-        const double vectorsPerElement =
-            static_cast<double>(divideUp(loop.extent, lanes_)) / std::max(1.0, static_cast<double>(loop.extent));
+        const auto outputs = static_cast<double>(elementsOf(nest_.target.shape).most());
+        const auto terms = outputs * static_cast<double>(elementsOf(nest_.reducedExtents).most());
+        const double vectorsPerElement = static_cast<double>(divideUp(loop.extent.most(), lanes_)) /
+                                         std::max(1.0, static_cast<double>(loop.extent.most()));
         const double term =
             arithmeticCycles(nest_.term) + (plan_.wideTotals ? 1 : 0) + accessCycles(all.subspan(1, termReads_), loop);
         const double result = arithmeticCycles(nest_.result) + accessCycles(all.subspan(1 + termReads_), loop);
@@ -101,8 +108,9 @@ private:
     double accessCycles(std::span<const Access> accesses, const Loop& loop) const {
         double cycles = 0;
         for (const Access& access : accesses) {
-            const bool whole = access.hasStride(loop, 0) || access.hasStride(loop, 1);
-            cycles += whole ? 1 : 1.5 * static_cast<double>(std::min(lanes_, loop.extent));
+            const bool atOnce =
+                access.hasStride(loop, 0) || access.hasStride(loop, 1) || access.view->buffer == counting;
+            cycles += atOnce ? 1 : 1.5 * static_cast<double>(std::min(lanes_, loop.extent.most()));
         }
         return cycles;
     }
@@ -115,6 +123,11 @@ private:
 
 void vectorise(LoopPlan& plan, const LoopNest& nest, std::int64_t lanes) {
     const Costs costs(nest, plan, lanes);
+    if (nest.inOrder) {
+        plan.vectorLoop = plan.keptLoops - 1;
+        plan.cycles = costs.along(plan.loops.back()) * static_cast<double>(lanes);
+        return;
+    }
     const auto best = std::ranges::min_element(plan.loops, {}, [&](const Loop& loop) { return costs.along(loop); });
     plan.cycles = costs.along(*best);
     if (costs.transposes(*best)) {
@@ -135,12 +148,15 @@ void share(LoopPlan& plan, std::int64_t threads) {
     const auto wanted =
         std::clamp<std::int64_t>(std::llround(std::min(plan.cycles / leastCyclesOfJob, 1e6)), 1, threads);
     for (std::size_t index = 0; index < plan.keptLoops; ++index) {
-        const std::int64_t passes = plan.loops[index].extent / plan.loops[index].step;
+        const Loop& loop = plan.loops[index];
+        const std::int64_t passes = loop.extent.most() / loop.step;
         if (std::min(passes, wanted) >= plan.jobs) {
             plan.jobs = std::min(passes, wanted);
             plan.sharedLoop = index;
         }
-        if (passes >= 3 * wanted || (passes > 0 && passes % wanted == 0)) {
+        // A short open loop, such as a batch, often has one pass.
+        if (loop.extent.known() ? passes >= 3 * wanted || (passes > 0 && passes % wanted == 0)
+                                : passes >= 16 * wanted) {
             return;
         }
     }
@@ -150,7 +166,7 @@ void share(LoopPlan& plan, std::int64_t threads) {
 
 bool Access::hasStride(const Loop& loop, std::int64_t stride) const {
     const auto ofLookups = std::span(loop.strides).subspan(cursor + 1, view->lookups.size());
-    return loop.strides[cursor] == stride && std::ranges::count(ofLookups, 0) == std::ssize(ofLookups);
+    return loop.strides[cursor] == stride && std::ranges::count(ofLookups, Size()) == std::ssize(ofLookups);
 }
 
 LoopPlan::LoopPlan(const LoopNest& nest, const Target& target, int threads) {
@@ -159,13 +175,14 @@ LoopPlan::LoopPlan(const LoopNest& nest, const Target& target, int threads) {
         accesses.push_back({view, cursors});
         cursors += 1 + view->lookups.size();
     }
-    loops = simplified(loopsOf(nest, accesses), cursors);
+    loops = simplified(loopsOf(nest, accesses), cursors, nest.inOrder);
     keptLoops = static_cast<std::size_t>(std::ranges::count(loops, false, &Loop::reduced));
     constexpr std::int64_t longSum = 4096;
-    wideTotals = nest.reduction == Reduction::Mean ||
-                 (nest.reduction == Reduction::Sum && elementsOf(nest.reducedExtents) > longSum);
+    wideTotals = isFloat(nest.term.type()) &&
+                 (nest.reduction == Reduction::Mean ||
+                  (nest.reduction == Reduction::Sum && elementsOf(nest.reducedExtents).most() > longSum));
     vectorise(*this, nest, target.lanes());
-    share(*this, threads);
+    share(*this, nest.inOrder ? 1 : threads);
 }
 
 } // namespace tw::network

@@ -9,9 +9,9 @@
 namespace tw::network {
 
 struct Loop {
-    std::int64_t extent = 1;
+    Size extent = 1;
     /// How far one iteration moves each of the plan's cursors.
-    Integers strides;
+    Shape strides;
     /// The iterations that one pass of its body covers.
     std::int64_t step = 1;
     bool reduced = false;
@@ -27,6 +27,7 @@ struct Access {
 };
 
 /// How a LoopNest runs on a target. It points into the nest. The code generator adds no decision of its own.
+/// Where sizes are open, it is made for the largest.
 struct LoopPlan {
     LoopPlan(const LoopNest& nest, const Target& target, int threads);
 

@@ -8,94 +8,114 @@
 namespace tw::network {
 namespace {
 
-LoweringRule loweringRuleFor(const Node& node) {
-    static const LoweringRules rules = [] {
-        LoweringRules all = elementwiseRules();
-        all.merge(copyRules());
-        all.merge(reductionRules());
-        all.merge(windowRules());
-        return all;
-    }();
-    const auto found = rules.find(node.op);
-    return found == rules.end() ? nullptr : found->second;
+bool runsIn(ElementType type) {
+    return bytesOf(type) != 0 && type != ElementType::F16 && type != ElementType::BF16;
 }
 
 class Walk {
 public:
-    explicit Walk(const Model& model) : model_(model), graph_(model.graph), usage_(model), lowering_(model, usage_) {}
+    explicit Walk(const Model& model)
+        : model_(model), graph_(model.graph), usage_(model), constants_(graph_, Constants::budgetForWeights),
+          lowering_(graph_, constants_, &usage_), spoilt_(graph_.values.size()) {}
 
-    Program run() {
+    std::vector<Blocker> run() {
         for (const NodeId id : usage_.running) {
             visit(id);
         }
         for (const ValueId id : graph_.outputs) {
-            const Value& output = graph_.values[id];
-            if ((output.constant || output.producer == none) && output.type != ElementType::F32) {
-                refusals_.push_back(
-                    concat("output '", output.name, "' holds ", longNameOf(output.type), ", not float32"));
+            if (const Value& output = graph_.values[id]; !spoilt_[id] && !runsIn(output.type)) {
+                block("Output", output.name, concat("output '", output.name, "' holds ", longNameOf(output.type)));
             }
         }
-        if (refusals_.empty() && !badInput_) {
-            refusals_ = std::move(consequences_);
-        }
-        if (!refusals_.empty()) {
-            throw InputError("unsupported_model",
-                             {graph_.path, " (opset ", graph_.opset, ") cannot be compiled whole:\n  ",
-                              join(refusals_, "\n  "), "\nIts tasks can still be tuned, and exported with ",
-                              Remedy{Remedy::OptionValue, {"format", "library"}},
-                              ". To compile the rest, cut these off the model, as with onnx.utils.extract_model."});
-        }
-        if (badInput_) {
+        if (blockers_.empty() && badInput_) {
             throw InputError(badInput_->code(), badInput_->message());
         }
-        return lowering_.finish();
+        return blockers_;
     }
 
+    Program finish() { return lowering_.finish(); }
+
 private:
+    void block(const std::string& op, const std::string& node, const std::string& reason) {
+        const auto same = std::ranges::find(blockers_, op, &Blocker::op);
+        ++(same != blockers_.end() ? *same : blockers_.emplace_back(Blocker{op, 0, node, reason})).count;
+    }
+
     void visit(NodeId id) {
         const Node& node = graph_.nodes[id];
+        const auto layer = usage_.layerAt.find(id);
+        const Layer* called = layer != usage_.layerAt.end() ? &model_.layers[layer->second] : nullptr;
+        const std::vector<ValueId> reads = called != nullptr ? called->inputs : valuesReadBy(node);
+        const bool follows = std::ranges::any_of(reads, [&](ValueId read) { return spoilt_[read]; });
+        bool lowered = false;
+        const auto refuse = [&](const std::string& reason, bool isOwnFault) {
+            if ((isOwnFault || !follows) && blockedOrigins_.insert(node.origin).second) {
+                block(isKnownOperator(node) ? node.fileOp : node.op, node.name, reason);
+            }
+        };
         lowering_.begin(id);
         try {
-            lowerNode(id);
+            requireOperator(node);
+            requireTypes(node, reads);
+            called != nullptr ? lowerLayer(lowering_, *called, layer->second) : lowerNode(node);
+            lowered = true;
         } catch (const Unsupported& problem) {
-            refusals_.push_back(concat(describe(node), " ", problem.what()));
+            refuse(concat(describe(node), " ", problem.what()), true);
+        } catch (const NotFixed& problem) {
+            refuse(concat(describe(node), " ", problem.what()), true);
         } catch (const NotKnown& problem) {
-            refusals_.emplace_back(problem.what());
+            refuse(problem.what(), false);
         } catch (const InputError& error) {
             badInput_ = badInput_.value_or(error);
         }
-        // The walk goes on after a failure, to name the other nodes that fail too.
+        // The walk goes on after a failure, to name the other nodes that fail by themselves.
         for (const ValueId output : node.outputs) {
-            if (output != none && !lowering_.hasValue(output) && graph_.values[output].shape) {
-                lowering_.setValue(output, {0, *graph_.values[output].shape});
+            if (output == none) {
+                continue;
+            }
+            spoilt_[output] = follows || !lowered;
+            if (const Value& value = graph_.values[output]; !lowering_.hasValue(output) && value.shape) {
+                lowering_.setValue(output, {0, *value.shape});
             }
         }
     }
 
-    void lowerNode(NodeId id) {
-        const Node& node = graph_.nodes[id];
-        if (const auto layer = usage_.layerAt.find(id); layer != usage_.layerAt.end()) {
-            if (!followsFromAnother(graph_.nodes[model_.layers[layer->second].anchor])) {
-                lowerLayer(lowering_, model_.layers[layer->second], layer->second);
+    void requireOperator(const Node& node) const {
+        if (!isKnownOperator(node)) {
+            throw Unsupported(node.op == node.fileOp ? "is not a supported operator" : "is not a standard operator");
+        }
+        const std::string& whyUnknown = graph_.values[node.outputs.front()].whyUnknown;
+        if (ruleFor(node) != nullptr && !loweringRules().contains(node.op)) {
+            const std::string own = describe(node) + ' ';
+            throw Unsupported(node.op == "If"               ? "has a condition that is known only when the model runs"
+                              : whyUnknown.starts_with(own) ? whyUnknown.substr(own.size())
+                                                            : "is not a supported operator");
+        }
+        if (!whyUnknown.empty()) {
+            throw NotKnown(whyUnknown);
+        }
+    }
+
+    /// Only where such a type first appears is it the cause.
+    void requireTypes(const Node& node, std::vector<ValueId> values) const {
+        values.push_back(node.outputs.front());
+        for (const ValueId id : values) {
+            const Value& value = graph_.values[id];
+            if (!value.shape || !runsIn(value.type)) {
+                throw NotKnown(value.shape ? concat(describe(node), " computes in ", longNameOf(value.type))
+                                           : value.whyUnknown);
             }
+        }
+    }
+
+    void lowerNode(const Node& node) {
+        const auto isEmpty = [&](ValueId id) {
+            return id == none || (graph_.values[id].shape && elementsOf(*graph_.values[id].shape) == 0);
+        };
+        if (std::ranges::all_of(node.outputs, isEmpty)) {
             return;
         }
-        const LoweringRule rule = loweringRuleFor(node);
-        if (!isCompiled(node)) {
-            throw Unsupported(node.op == node.fileOp ? "is not a supported operator"
-                                                     : concat("is ", node.op, ", which is not a standard operator"));
-        }
-        if (followsFromAnother(node)) {
-            return;
-        }
-        if (rule == nullptr) {
-            throw Unsupported(concat("has no kernel (", model_.reasons[id], ")"));
-        }
-        requireFloats(node);
-        if (std::ranges::all_of(node.outputs, [&](ValueId output) { return isEmpty(output); })) {
-            return;
-        }
-        rule(lowering_);
+        loweringRules().at(node.op)(lowering_);
         for (const ValueId output : node.outputs) {
             if (output != none && usage_.demands[output].needed && !lowering_.hasValue(output)) {
                 throw Unsupported(concat("is not supported with its output '", graph_.values[output].name, "'"));
@@ -103,56 +123,58 @@ private:
         }
     }
 
-    /// Whether the node cannot be lowered because of an earlier one, which is then the one to name.
-    bool followsFromAnother(const Node& node) {
-        const bool follows = std::ranges::any_of(node.reads(), [&](ValueId id) {
-            return !graph_.values[id].shape || graph_.values[id].type == ElementType::Unknown;
-        });
-        if (follows) {
-            consequences_.push_back(concat(describe(node), " has an operand of unknown shape or type"));
-        }
-        return follows;
-    }
-
-    bool isEmpty(ValueId id) const {
-        return id == none || (graph_.values[id].shape && elementsOf(*graph_.values[id].shape) == 0);
-    }
-
-    void requireFloats(const Node& node) const {
-        const Value& result = graph_.values[node.outputs.front()];
-        if (!result.whyUnknown.empty()) {
-            throw NotKnown(result.whyUnknown);
-        }
-        if (result.type != ElementType::F32) {
-            throw Unsupported(concat("computes in ", longNameOf(result.type), ", not float32"));
-        }
-        for (const ValueId id : valuesReadBy(node)) {
-            const Value& input = graph_.values[id];
-            if (!input.constant && input.type != ElementType::F32) {
-                throw Unsupported(concat("reads '", input.name, "', which holds ", longNameOf(input.type),
-                                         " and is known only when the model runs"));
-            }
-        }
-    }
-
     const Model& model_;
     const Graph& graph_;
     const Usage usage_;
+    Constants constants_;
     Lowering lowering_;
-    std::vector<std::string> refusals_;
-    /// Nodes that would be fine if an earlier one were.
-    std::vector<std::string> consequences_;
+    /// For each value, whether a node that failed lies on its way.
+    std::vector<bool> spoilt_;
+    std::vector<Blocker> blockers_;
+    std::set<NodeId> blockedOrigins_;
     std::optional<InputError> badInput_;
 };
 
 } // namespace
 
-bool isCompiled(const Node& node) {
-    return loweringRuleFor(node) != nullptr || node.op == "Conv" || node.op == "MatMul";
+const LoweringRules& loweringRules() {
+    static const LoweringRules rules = [] {
+        LoweringRules all;
+        for (const auto some : {elementwiseRules, copyRules, generatorRules, indexingRules, reductionRules,
+                                normalizationRules, orderingRules, windowRules, productRules}) {
+            all.merge(some());
+        }
+        return all;
+    }();
+    return rules;
+}
+
+std::vector<Blocker> blockersOf(const Model& model) {
+    return Walk(model).run();
+}
+
+Message refusalOf(const Model& model, const std::vector<Blocker>& blockers) {
+    const auto line = [](const Blocker& blocker) {
+        return concat("\n  ", blocker.op, blocker.count > 1 ? concat(", ", blocker.count, " nodes") : "", ": ",
+                      blocker.reason, ".");
+    };
+    const Message tasks("\nIts tasks can still be tuned, and exported with ",
+                        Remedy{Remedy::OptionValue, {"format", "library"}}, ".");
+    return {model.graph.path,
+            " (opset ",
+            model.graph.opset,
+            ") cannot be exported whole:",
+            join(blockers, "", line),
+            "\nA part without these nodes can be: onnx.utils.extract_model cuts one out by its inputs and outputs.",
+            model.layers.empty() ? Message() : tasks};
 }
 
 Program lower(const Model& model) {
-    return Walk(model).run();
+    Walk walk(model);
+    if (const std::vector<Blocker> blockers = walk.run(); !blockers.empty()) {
+        throw InputError("unsupported_model", refusalOf(model, blockers));
+    }
+    return walk.finish();
 }
 
 } // namespace tw::network

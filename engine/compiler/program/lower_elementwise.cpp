@@ -1,108 +1,23 @@
 // Operators that compute each element from the same element of their inputs. They add no step: they extend a formula.
 #include "engine/base/text.h"
+#include "engine/compiler/program/element_formulas.h"
 #include "engine/compiler/program/lowering_rules.h"
 
 #include <cmath>
-#include <limits>
-#include <numbers>
 #include <utility>
 
 namespace tw::network {
 namespace {
 
-using Unary = Formula (*)(const Formula&, const Node&);
-using Binary = Formula (*)(const Formula&, const Formula&);
-
-Formula hardSigmoid(const Formula& x, float slope, float shift) {
-    return atMost(atLeast(multiplyAdd(x, slope, shift), 0), 1);
-}
-
-Formula elu(const Formula& x, float alpha, float scale = 1) {
-    return ifLess(x, 0, alpha * (exponential(x * scale) - 1), x);
-}
-
-Formula celu(const Formula& x, const Node& node) {
-    const float alpha = node.attributeOr("alpha", 1.0F);
-    return elu(x, alpha, 1 / alpha);
-}
-
-Formula selu(const Formula& x, const Node& node) {
-    return node.attributeOr("gamma", 1.05070102F) * elu(x, node.attributeOr("alpha", 1.67326319F));
-}
-
-Formula gelu(const Formula& x, const Node& node) {
-    if (node.attributeOr<std::string>("approximate", "none") == "tanh") {
-        constexpr float scale = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
-        return x * sigmoid(x * multiplyAdd(x * x, 0.044715F * scale, scale));
-    }
-    return x * multiplyAdd(errorFunction(x * (1 / std::numbers::sqrt2_v<float>)), 0.5F, 0.5F);
-}
-
-Formula roundedDown(const Formula& x) {
-    const Formula nearest = rounded(x);
-    return ifLess(x, nearest, nearest - 1, nearest);
-}
-
-const std::map<std::string_view, Unary>& unaryFormulas() {
-    using X = const Formula&;
-    using N = const Node&;
-    static const std::map<std::string_view, Unary> formulas = {
-        {"Abs", [](X x, N) { return absolute(x); }},
-        {"Ceil", [](X x, N) { return -roundedDown(-x); }},
-        {"Celu", celu},
-        {"Elu", [](X x, N node) { return elu(x, node.attributeOr("alpha", 1.0F)); }},
-        {"Erf", [](X x, N) { return errorFunction(x); }},
-        {"Exp", [](X x, N) { return exponential(x); }},
-        {"Floor", [](X x, N) { return roundedDown(x); }},
-        {"Gelu", gelu},
-        {"HardSigmoid",
-         [](X x, N node) { return hardSigmoid(x, node.attributeOr("alpha", 0.2F), node.attributeOr("beta", 0.5F)); }},
-        {"HardSwish", [](X x, N) { return x * hardSigmoid(x, 1.0F / 6, 0.5F); }},
-        {"LeakyRelu", [](X x, N node) { return ifLess(x, 0, x * node.attributeOr("alpha", 0.01F), x); }},
-        {"Log", [](X x, N) { return logarithm(x); }},
-        {"Mish", [](X x, N) { return x * hyperbolicTangent(softplus(x)); }},
-        {"Neg", [](X x, N) { return -x; }},
-        {"Reciprocal", [](X x, N) { return 1 / x; }},
-        {"Relu", [](X x, N) { return atLeast(x, 0); }},
-        {"Round", [](X x, N) { return rounded(x); }},
-        {"Selu", selu},
-        {"Sigmoid", [](X x, N) { return sigmoid(x); }},
-        {"Softplus", [](X x, N) { return softplus(x); }},
-        {"Softsign", [](X x, N) { return x / (1 + absolute(x)); }},
-        {"Sqrt", [](X x, N) { return squareRoot(x); }},
-        {"Swish", [](X x, N node) { return x * sigmoid(x * node.attributeOr("alpha", 1.0F)); }},
-        {"Tanh", [](X x, N) { return hyperbolicTangent(x); }},
-        {"ThresholdedRelu", [](X x, N node) { return ifLess(node.attributeOr("alpha", 1.0F), x, x, 0); }},
-    };
-    return formulas;
-}
-
-const std::map<std::string_view, Binary>& binaryFormulas() {
-    using X = const Formula&;
-    static const std::map<std::string_view, Binary> formulas = {
-        {"Add", [](X a, X b) { return a + b; }},
-        {"Div", [](X a, X b) { return a / b; }},
-        {"Max", atLeast},
-        {"Mean", [](X a, X b) { return a + b; }},
-        {"Min", atMost},
-        {"Mul", [](X a, X b) { return a * b; }},
-        {"PRelu", [](X x, X slope) { return ifLess(x, 0, x * slope, x); }},
-        {"Pow", power},
-        {"Sub", [](X a, X b) { return a - b; }},
-        {"Sum", [](X a, X b) { return a + b; }},
-    };
-    return formulas;
-}
-
 /// An input that is broadcast is computed first, and not again for each element that it is stretched to.
 Formula operandAt(Lowering& lowering, std::size_t index) {
     const Shape& shape = lowering.outputShape();
     const Shape& own = lowering.node().shape(index);
-    if (broadcast(own, shape) != shape) {
+    if (!lowering.node().stretchesTo(own, shape)) {
         lowering.node().conflict(concat("cannot stretch ", textOf(own), " to ", textOf(shape)));
     }
     const Operand operand = lowering.input(index);
-    const bool stretched = elementsOf(own) < elementsOf(shape) && !operand.formula.reads().empty();
+    const bool stretched = elementsOf(own).most() < elementsOf(shape).most() && !operand.isLight();
     return stretched ? lowering.storedInput(index) : operand.formula;
 }
 
@@ -120,26 +35,36 @@ void binary(Lowering& lowering) {
     Formula result = operandAt(lowering, 0);
     for (std::size_t index = 1; index < node.inputs.size(); ++index) {
         const Formula sofar = lowering.bounded({result, lowering.outputShape()}).formula;
-        result = binaryFormulas().at(node.op)(sofar, operandAt(lowering, index));
+        const Formula operand = operandAt(lowering, index);
+        const bool dividesIntegers = (node.op == "Div" || node.op == "Mod") && !isFloat(operand.type());
+        if (dividesIntegers && operand.term()->bits == 0) {
+            lowering.require({operand, lowering.node().shape(index)});
+        }
+        result = binaryFormulas().at(node.op)(sofar, operand, node);
     }
-    setFormula(lowering, node.op == "Mean" ? result / static_cast<float>(node.inputs.size()) : result);
+    setFormula(lowering, node.op == "Mean" ? result / static_cast<double>(node.inputs.size()) : result);
+}
+
+void where(Lowering& lowering) {
+    const Formula condition = operandAt(lowering, 0);
+    const Formula chosen = operandAt(lowering, 1);
+    setFormula(lowering, select(condition, chosen, operandAt(lowering, 2)));
 }
 
 /// The bounds are attributes up to opset 10, and then inputs.
 void clip(Lowering& lowering) {
-    constexpr float infinity = std::numeric_limits<float>::infinity();
     const NodeView view = lowering.node();
-    const auto bound = [&](std::size_t input, std::string_view attribute, float otherwise) {
-        if (!view.has(input)) {
-            return Formula(view.node.attributeOr(attribute, otherwise));
+    Formula x = lowering.input(0).formula;
+    for (const auto& [input, attribute] : {std::pair(1, "min"), {2, "max"}}) {
+        if (const auto* given = view.node.attribute<float>(attribute); given != nullptr || view.has(input)) {
+            const Formula bound = view.has(input) ? scalarInput(lowering, input) : *given;
+            x = input == 1 ? atLeast(x, bound) : atMost(x, bound);
         }
-        view.require(elementsOf(view.shape(input)) == 1, "needs one number for each bound");
-        return withShape(lowering, lowering.input(input), {}).formula;
-    };
-    const Formula raised = atLeast(lowering.input(0).formula, bound(1, "min", -infinity));
-    setFormula(lowering, atMost(raised, bound(2, "max", infinity)));
+    }
+    setFormula(lowering, x);
 }
 
+/// An output takes its type as it is set.
 void identity(Lowering& lowering) {
     lowering.setOutput(lowering.input(0));
 }
@@ -149,20 +74,39 @@ void dropout(Lowering& lowering) {
         throw Unsupported("is in training mode");
     }
     identity(lowering);
+    lowering.setOutput({1, lowering.outputShape()}, 1);
+}
+
+void dequantize(Lowering& lowering) {
+    const NodeView view = lowering.node();
+    const auto parameter = [&](std::size_t index) {
+        if (elementsOf(view.shape(index)) == 1) {
+            return scalarInput(lowering, index);
+        }
+        Shape shape(view.shape(0).size() - view.axisOr(1), 1);
+        shape.front() = view.shape(0)[view.axisOr(1)];
+        if (view.shape(index) != Shape(1, shape.front())) {
+            throw Unsupported("is quantised in blocks");
+        }
+        return withShape(lowering, lowering.input(index), shape).formula;
+    };
+    const Formula x = convert(lowering.input(0).formula, ElementType::F32);
+    const Formula centred = view.has(2) ? x - parameter(2) : x;
+    setFormula(lowering, centred * parameter(1));
 }
 
 /// A batch normalisation's factor and addend, if its parameters are constants.
 std::pair<Formula, Formula> foldedNormalization(Lowering& lowering, const Shape& shape, double epsilon) {
     std::vector<float> scales;
     std::vector<float> shifts;
-    for (std::size_t index = 0; std::cmp_less(index, elementsOf(shape)); ++index) {
+    for (std::size_t index = 0; std::cmp_less(index, elementsOf(shape).fixed()); ++index) {
         const auto parameter = [&](std::size_t input) { return lowering.constantInput(input).at(index); };
         const double scale = parameter(1) / std::sqrt(parameter(4) + epsilon);
         scales.push_back(static_cast<float>(scale));
         shifts.push_back(static_cast<float>(parameter(2) - parameter(3) * scale));
     }
-    const View factor = lowering.constant(std::move(scales), shape);
-    return {factor, lowering.constant(std::move(shifts), shape)};
+    const View factor = lowering.constant(scales, shape);
+    return {factor, lowering.constant(shifts, shape)};
 }
 
 void batchNormalization(Lowering& lowering) {
@@ -176,7 +120,8 @@ void batchNormalization(Lowering& lowering) {
     if (!shape.empty() && (view.integer("spatial", 1) != 0 || elementsOf(view.shape(1)) == shape.front())) {
         std::fill(shape.begin() + 1, shape.end(), 1);
     }
-    bool constant = true;
+    // Folding has no need to be fast, and must not read what it has not computed yet.
+    bool constant = !view.value(0).constant;
     for (const std::size_t index : {1, 2, 3, 4}) {
         view.require(elementsOf(view.shape(index)) == elementsOf(shape),
                      "does not have its parameters for each channel");
@@ -199,8 +144,22 @@ void batchNormalization(Lowering& lowering) {
 
 } // namespace
 
+Formula scalarInput(Lowering& lowering, std::size_t index) {
+    lowering.node().require(elementsOf(lowering.node().shape(index)) == 1, "gets a list where it needs one number");
+    return withShape(lowering, lowering.input(index), {}).formula;
+}
+
+std::optional<Formula> activationNamed(const std::string& name, const Formula& x) {
+    const auto found = unaryFormulas().find(name);
+    return found == unaryFormulas().end() ? std::nullopt : std::optional(found->second(x, Node()));
+}
+
 LoweringRules elementwiseRules() {
-    LoweringRules rules = {{"BatchNormalization", batchNormalization}, {"Clip", clip}, {"Dropout", dropout}};
+    LoweringRules rules = {{"BatchNormalization", batchNormalization},
+                           {"Clip", clip},
+                           {"DequantizeLinear", dequantize},
+                           {"Dropout", dropout},
+                           {"Where", where}};
     addRule(rules, identity, {"Cast", "CastLike", "Identity"});
     for (const auto& [op, formula] : unaryFormulas()) {
         rules.emplace(op, unary);

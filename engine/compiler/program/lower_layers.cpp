@@ -9,7 +9,7 @@ namespace {
 std::vector<View> batchedInputs(Lowering& lowering, const Layer& layer, const Matmul& product) {
     const bool leftIsVector = lowering.node().shape(0).size() == 1;
     const Shape& result = lowering.outputShape();
-    const auto batchOf = [&](ValueId id, std::int64_t rows, std::int64_t columns) {
+    const auto batchOf = [&](ValueId id, const Size& rows, const Size& columns) {
         Shape shape(result.begin(), result.end() - (leftIsVector ? 1 : 2));
         shape.insert(shape.end(), {rows, columns});
         return lowering.dense({lowering.value(id).formula, shape}, rowMajor(shape.size()));
@@ -31,14 +31,27 @@ std::vector<View> lateConstantsOf(Lowering& lowering, const Layer& layer) {
 
 } // namespace
 
+KernelCall callOf(const Layer& layer, std::size_t position) {
+    return {.layer = position, .ops = kernelsOf(layer), .rows = layer.rows, .sizes = {layer.rows}};
+}
+
 void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position) {
     const Graph& graph = lowering.node().graph;
+    if (layer.attention) {
+        lowerAttention(lowering, layer, position);
+        return;
+    }
+    if (graph.nodes[layer.anchor].op == recurrenceOp) {
+        lowerRecurrence(lowering, &layer, position);
+        return;
+    }
     const auto orderFor = [&](ValueId id) {
         const std::size_t rank = graph.values[id].shape->size();
         return std::holds_alternative<Conv2d>(layer.op.shape) ? channelsLast(rank) : rowMajor(rank);
     };
-    KernelCall call{position, layer.op};
-    if (const auto* product = std::get_if<Matmul>(&layer.op.shape); product != nullptr && product->batch > 1) {
+    KernelCall call = callOf(layer, position);
+    if (const auto* product = std::get_if<Matmul>(&layer.op.shape);
+        product != nullptr && layer.calls * product->batch != 1) {
         call.inputs = batchedInputs(lowering, layer, *product);
     } else {
         call.inputs = transformed(layer.inputs, [&](ValueId id) { return lowering.denseValue(id, orderFor(id)); });
@@ -47,8 +60,15 @@ void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position) {
         call.lateConstants = lateConstantsOf(lowering, layer);
     }
     const View output = lowering.allocate(lowering.outputShape(), orderFor(layer.output));
-    call.output = output;
-    lowering.add(std::move(call), layer);
+    lowering.repeat(layer.calls, [&](const Size& turn) {
+        const std::vector<TensorInfo> tensors = inputsOf(layer.op);
+        for (std::size_t index = 0; index < tensors.size(); ++index) {
+            call.inputs[index].offset = call.inputs[index].offset + turn * tensors[index].elements();
+        }
+        call.output = output;
+        call.output.offset = turn * outputOf(layer.op).elements();
+        lowering.add(call, layer);
+    });
     lowering.setOutput(output);
 }
 

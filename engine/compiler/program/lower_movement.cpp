@@ -16,21 +16,6 @@ std::optional<Operand> restrided(const Operand& operand, const Shape& shape) {
     return operand.rearranged([&](const View& view) { return reshaped(view, shape).value(); });
 }
 
-/// A copy that cannot be avoided goes straight into the layout that the output's readers want, where strides allow.
-/// That makes one pass of a channel shuffle or a pixel shuffle between two convolutions.
-void setReshapedOutput(Lowering& lowering, const Operand& operand) {
-    const Shape& shape = lowering.outputShape();
-    if (!restrided(operand, shape)) {
-        const View output = lowering.allocateOutput(rowMajor(shape.size()));
-        if (const std::optional<View> target = reshaped(output, operand.shape)) {
-            lowering.store(*target, operand.formula);
-            lowering.setOutput(output);
-            return;
-        }
-    }
-    lowering.setOutput(withShape(lowering, operand, shape));
-}
-
 void reshape(Lowering& lowering) {
     setReshapedOutput(lowering, lowering.input(0));
 }
@@ -43,12 +28,12 @@ void restride(Lowering& lowering) {
 void splitUp(Lowering& lowering) {
     const NodeView view = lowering.node();
     const std::size_t axis = view.axisOr(0);
-    std::int64_t start = 0;
+    Size start = 0;
     for (std::size_t index = 0; index < view.node.outputs.size(); ++index) {
-        const std::int64_t count = lowering.outputShape(index)[axis];
+        const Size count = lowering.outputShape(index)[axis];
         lowering.setOutput(
             lowering.input(0).rearranged([&](const View& all) { return sliced(all, axis, start, count); }), index);
-        start += count;
+        start = start + count;
     }
 }
 
@@ -56,17 +41,18 @@ void concatenate(Lowering& lowering) {
     const NodeView view = lowering.node();
     const std::size_t axis = view.axisOr(0);
     const View output = lowering.allocateOutput(lowering.input(0).order());
-    std::int64_t start = 0;
+    Size start = 0;
     for (std::size_t index = 0; index < view.node.inputs.size(); ++index) {
         const Operand part = lowering.input(index);
         lowering.store(sliced(output, axis, start, part.shape[axis]), part.formula);
-        start += part.shape[axis];
+        start = start + part.shape[axis];
     }
     lowering.setOutput(output);
 }
 
 void expand(Lowering& lowering) {
-    lowering.setOutput(expandOf(lowering.node(), lowering.storedInput(0)));
+    const Operand input = lowering.input(0);
+    lowering.setOutput({input.isLight() ? input.formula : lowering.storedInput(0), lowering.outputShape()});
 }
 
 void tile(Lowering& lowering) {
@@ -94,41 +80,49 @@ void moveBlocks(Lowering& lowering) {
     }
 }
 
-void gather(Lowering& lowering) {
-    const NodeView view = lowering.node();
-    const View source = lowering.storedInput(0);
-    const Taps taps{view.axisOr(0), 1, gatheredPositionsOf(view)};
-    Shape shape = source.shape;
-    shape[taps.axis] = std::ssize(taps.positions);
-    const View target = lowering.allocate(shape, Operand(source).order());
-    storeOverTaps(lowering, target, source, {taps});
-    setReshapedOutput(lowering, target);
-}
-
 void pad(Lowering& lowering) {
     const NodeView view = lowering.node();
     const View output = lowering.allocateOutput(lowering.input(0).order());
     const Operand operand = lowering.input(0).rearranged([&](const View& all) { return croppedOf(view, all); });
-    Integers before = transformed(padsOf(view), [](std::int64_t amount) { return std::max<std::int64_t>(amount, 0); });
+    Shape before = padsOf(view);
     before.resize(output.shape.size());
-    if (view.text("mode", "constant") != "constant") {
+    // The other end may crop into this padding.
+    std::ranges::transform(before, output.shape, before.begin(),
+                           [](const Size& amount, const Size& size) { return min(max(amount, 0), size); });
+    const std::string mode = view.text("mode", "constant");
+    if (mode == "constant") {
+        const bool given = view.has(2) && elementsOf(view.shape(2)) != 0;
+        const Formula fill = given ? scalarInput(lowering, 2) : view.node.attributeOr("value", 0.0F);
+        lowering.store(fillAround(lowering, output, operand.shape, before, fill), operand.formula);
+    } else if (mode == "edge" || mode == "reflect" || mode == "wrap") {
         std::vector<Taps> taps;
         for (std::size_t axis = 0; axis < before.size(); ++axis) {
-            requireFewTaps(output.shape[axis], 1);
-            taps.push_back({axis, 1, paddedPositionsOf(view, axis)});
+            if (output.shape[axis] != operand.shape[axis] || operand.shape[axis] == 0) {
+                requireFewTaps(output.shape[axis].fixed(), 1);
+                taps.push_back({axis, 1, paddedPositionsOf(view, axis)});
+            }
         }
         storeOverTaps(lowering, output, lowering.stored(operand), taps);
     } else {
-        const bool given = view.has(2) && elementsOf(view.shape(2)) > 0;
-        view.require(!given || elementsOf(view.shape(2)) == 1, "needs one value to fill with");
-        const Formula fill =
-            given ? withShape(lowering, lowering.input(2), {}).formula : view.node.attributeOr("value", 0.0F);
-        lowering.store(fillAround(lowering, output, operand.shape, before, fill), operand.formula);
+        throw Unsupported(concat("has the unknown mode '", mode, "'"));
     }
     lowering.setOutput(output);
 }
 
 } // namespace
+
+void setReshapedOutput(Lowering& lowering, const Operand& operand) {
+    const Shape& shape = lowering.outputShape();
+    if (!restrided(operand, shape)) {
+        const View output = lowering.allocateOutput(rowMajor(shape.size()));
+        if (const std::optional<View> target = reshaped(output, operand.shape)) {
+            lowering.store(*target, operand.formula);
+            lowering.setOutput(output);
+            return;
+        }
+    }
+    lowering.setOutput(withShape(lowering, operand, shape));
+}
 
 Operand withShape(Lowering& lowering, const Operand& operand, const Shape& shape) {
     if (std::optional<Operand> same = restrided(operand, shape)) {
@@ -137,9 +131,9 @@ Operand withShape(Lowering& lowering, const Operand& operand, const Shape& shape
     return reshaped(lowering.dense(operand, rowMajor(operand.shape.size())), shape).value();
 }
 
-View fillAround(Lowering& lowering, View target, const Shape& part, const Integers& before, const Formula& fill) {
+View fillAround(Lowering& lowering, View target, const Shape& part, const Shape& before, const Formula& fill) {
     for (std::size_t axis = 0; axis < before.size(); ++axis) {
-        const std::int64_t end = before[axis] + part[axis];
+        const Size end = before[axis] + part[axis];
         lowering.store(sliced(target, axis, 0, before[axis]), fill);
         lowering.store(sliced(target, axis, end, target.shape[axis] - end), fill);
         target = sliced(target, axis, before[axis], part[axis]);
@@ -148,9 +142,14 @@ View fillAround(Lowering& lowering, View target, const Shape& part, const Intege
 }
 
 LoweringRules copyRules() {
-    LoweringRules rules = {
-        {"Concat", concatenate},      {"Expand", expand}, {"Gather", gather}, {"Pad", pad},
-        {"Slice", restride<sliceOf>}, {"Split", splitUp}, {"Tile", tile},     {"Transpose", restride<transposeOf>}};
+    LoweringRules rules = {{"Concat", concatenate},
+                           {"Expand", expand},
+                           {diagonalOp, restride<diagonalOf>},
+                           {"Pad", pad},
+                           {"Slice", restride<sliceOf>},
+                           {"Split", splitUp},
+                           {"Tile", tile},
+                           {"Transpose", restride<transposeOf>}};
     addRule(rules, reshape, {"Flatten", "Reshape", "Squeeze", "Unsqueeze"});
     addRule(rules, moveBlocks, {"DepthToSpace", "SpaceToDepth"});
     return rules;

@@ -1,52 +1,21 @@
-// Operators that sum over whole axes: reductions, softmax and the normalisations.
+// Operators that sum over whole axes, or along one.
+#include "engine/compiler/program/functions.h"
 #include "engine/compiler/program/lowering_rules.h"
+#include "engine/compiler/program/reducer.h"
 
-#include <utility>
+#include <cmath>
 
 namespace tw::network {
 namespace {
 
-Axes axesFrom(std::size_t first, std::size_t rank) {
-    Axes axes = rowMajor(rank);
-    axes.erase(axes.begin(), axes.begin() + static_cast<std::ptrdiff_t>(first));
-    return axes;
+View logSumExp(const Reducer& over, const Formula& x) {
+    const Formula largest =
+        over(Reduction::Maximum, x, [](const Formula& found) { return ifLess(absolute(found), HUGE_VAL, found, 0); });
+    return over(Reduction::Sum, exponential(x - largest), [&](const Formula& sum) { return logarithm(sum) + largest; });
 }
 
-/// Reductions over some axes of tensors of one shape. Their results keep those axes with size 1, so they broadcast.
-class Reducer {
-public:
-    Reducer(Lowering& lowering, const Operand& like, Axes axes)
-        : lowering_(lowering), shape_(like.shape), kept_(like.shape), order_(like.order()), axes_(std::move(axes)) {
-        for (const std::size_t axis : axes_) {
-            extents_.push_back(std::exchange(kept_[axis], 1));
-        }
-    }
-
-    View operator()(Reduction reduction, const Formula& term, const Formula& result = total()) const {
-        const auto withReducedAxes = [&](const View& read) {
-            View view = broadcastTo(read, shape_);
-            for (const std::size_t axis : axes_) {
-                view.shape.push_back(std::exchange(view.shape[axis], 1));
-                view.strides.push_back(view.strides[axis]);
-            }
-            return view;
-        };
-        View target = lowering_.allocate(kept_, order_);
-        lowering_.add(LoopNest{target, result.withViews([&](const View& view) { return broadcastTo(view, kept_); }),
-                               extents_, reduction, term.withViews(withReducedAxes)});
-        return target;
-    }
-
-    /// For a result: the sum's mean.
-    Formula mean() const { return total() / static_cast<float>(elementsOf(extents_)); }
-
-private:
-    Lowering& lowering_;
-    Shape shape_, kept_, extents_;
-    Axes order_, axes_;
-};
-
-View reduced(std::string_view op, const Reducer& over, const Formula& x) {
+View reduced(const Node& node, const Reducer& over, const Formula& x) {
+    const std::string& op = node.op;
     if (op == "ReduceMax" || op == "GlobalMaxPool") {
         return over(Reduction::Maximum, x);
     }
@@ -54,92 +23,64 @@ View reduced(std::string_view op, const Reducer& over, const Formula& x) {
         return over(op == "ReduceMin" ? Reduction::Minimum : Reduction::Product, x);
     }
     if (op == "ReduceL2" || op == "ReduceSumSquare") {
-        return over(Reduction::Sum, x * x, op == "ReduceL2" ? squareRoot(total()) : total());
+        return op == "ReduceL2" ? over(Reduction::Sum, x * x, squareRoot) : over(Reduction::Sum, x * x);
     }
     if (op == "ReduceL1" || op == "ReduceSum") {
         return over(Reduction::Sum, op == "ReduceL1" ? absolute(x) : x);
     }
-    return over(Reduction::Mean, x);
+    if (op == "ReduceLogSum" || op == "ReduceLogSumExp") {
+        return op == "ReduceLogSum" ? over(Reduction::Sum, x, logarithm) : logSumExp(over, x);
+    }
+    if (op == "GlobalLpPool") {
+        const auto p = static_cast<double>(node.attributeOr<std::int64_t>("p", 2));
+        return over(Reduction::Sum, power(absolute(x), p), [&](const Formula& sum) { return power(sum, 1 / p); });
+    }
+    return isFloat(x.type()) ? over(Reduction::Mean, x)
+                             : over(Reduction::Sum, convert(x, bytesOf(x.type()) < 8 ? ElementType::I64 : x.type()),
+                                    [&](const Formula& sum) { return over.meanOf(sum); });
 }
 
 void reduce(Lowering& lowering) {
     const NodeView view = lowering.node();
     const Operand x = lowering.input(0);
     const Axes axes = view.node.op.starts_with("Global") ? axesFrom(2, x.shape.size()) : reducedAxesOf(view);
-    const View result = reduced(view.node.op, Reducer(lowering, x, axes), x.formula);
+    const View result = reduced(view.node, Reducer(lowering, x, axes), x.formula);
     lowering.setOutput(withShape(lowering, result, lowering.outputShape()));
 }
 
-/// Up to opset 12 it covers all axes from the given one on, which is the second by default.
-void softmax(Lowering& lowering) {
+void cumulate(Lowering& lowering) {
     const NodeView view = lowering.node();
-    const View x = lowering.storedInput(0);
-    const bool flattens = view.graph.opset < 13;
-    const std::size_t axis = view.axis(view.integer("axis", flattens ? 1 : -1), x.shape.size());
-    const Reducer over(lowering, x, flattens ? axesFrom(axis, x.shape.size()) : Axes{axis});
-    const Formula shifted = x - over(Reduction::Maximum, x);
-    if (view.node.op == "LogSoftmax") {
-        lowering.setOutput({shifted - over(Reduction::Sum, exponential(shifted), logarithm(total())), x.shape});
-        return;
+    const Reduction reduction = view.node.op == "CumSum" ? Reduction::Sum : Reduction::Product;
+    const Operand x = lowering.input(0);
+    view.require(elementsOf(view.shape(1)) == 1, "needs one axis");
+    const std::size_t axis = view.axis(view.integers(1).front(), x.shape.size());
+    const Size& size = x.shape[axis];
+    const bool backwards = view.integer("reverse", 0) != 0;
+    const auto part = [&](const View& all, const Size& start, const Size& count) {
+        return backwards ? sliced(all, axis, size - 1 - start, count, -1) : sliced(all, axis, start, count);
+    };
+    const View output = lowering.allocateOutput(x.order());
+    const Size others = max(size - 1, 0);
+    const View later = part(output, 1, others);
+    if (view.integer("exclusive", 0) != 0) {
+        lowering.store(part(output, 0, min(size, 1)), identityOf(reduction, output.type));
+        lowering.store(later, x.rearranged([&](const View& all) { return part(all, 0, others); }).formula);
+    } else {
+        lowering.store(output, x.formula);
     }
-    const View powers = lowering.stored({exponential(shifted), x.shape});
-    lowering.setOutput({powers * over(Reduction::Sum, powers, 1 / total()), x.shape});
-}
-
-struct Moments {
-    /// `remainder` is what rounding the mean to float32 has lost. That counts where the mean dwarfs the deviation.
-    View mean, remainder, inverseDeviation;
-
-    Formula standardised(const Formula& x) const { return (x - mean - remainder) * inverseDeviation; }
-};
-
-Moments momentsOf(Lowering& lowering, const View& x, std::size_t firstAxis) {
-    const Reducer over(lowering, x, axesFrom(firstAxis, x.shape.size()));
-    const View mean = over(Reduction::Mean, x);
-    const View remainder = over(Reduction::Sum, x - mean, over.mean());
-    const Formula deviation = x - mean - remainder;
-    const float epsilon = lowering.node().node.attributeOr("epsilon", 1e-5F);
-    return {mean, remainder, over(Reduction::Sum, deviation * deviation, 1 / squareRoot(over.mean() + epsilon))};
-}
-
-void instanceNormalization(Lowering& lowering) {
-    const NodeView view = lowering.node();
-    const Shape& shape = view.shape(0, 2);
-    Shape perChannel(shape.size() - 1, 1);
-    perChannel.front() = shape[1];
-    const auto parameter = [&](std::size_t input) {
-        view.require(elementsOf(view.shape(input)) == shape[1], "does not have its parameters for each channel");
-        return withShape(lowering, lowering.input(input), perChannel).formula;
-    };
-    const Formula scale = parameter(1);
-    const Formula shift = parameter(2);
-    const View x = lowering.storedInput(0);
-    lowering.setOutput({multiplyAdd(momentsOf(lowering, x, 2).standardised(x), scale, shift), shape});
-}
-
-void layerNormalization(Lowering& lowering) {
-    const NodeView view = lowering.node();
-    const View x = lowering.storedInput(0);
-    const auto parameter = [&](std::size_t input) {
-        view.require(broadcast(view.shape(input), x.shape) == x.shape, "has parameters of another shape");
-        return lowering.input(input).formula;
-    };
-    const Moments moments = momentsOf(lowering, x, view.axisOr(-1));
-    const Formula scaled = moments.standardised(x) * parameter(1);
-    lowering.setOutput({view.has(2) ? scaled + parameter(2) : scaled, x.shape});
-    lowering.setOutput(moments.mean, 1);
-    lowering.setOutput(moments.inverseDeviation, 2);
+    const Formula result(operationOf(reduction), {part(output, 0, others), later});
+    lowering.add(LoopNest{.target = later, .result = result, .inOrder = true});
+    lowering.setOutput(output);
 }
 
 } // namespace
 
 LoweringRules reductionRules() {
-    LoweringRules rules = {{"InstanceNormalization", instanceNormalization},
-                           {"LayerNormalization", layerNormalization}};
-    addRule(rules, softmax, {"LogSoftmax", "Softmax"});
+    LoweringRules rules;
+    addRule(rules, cumulate, {"CumProd", "CumSum"});
     addRule(rules, reduce,
-            {"GlobalAveragePool", "GlobalMaxPool", "ReduceL1", "ReduceL2", "ReduceMax", "ReduceMean", "ReduceMin",
-             "ReduceProd", "ReduceSum", "ReduceSumSquare"});
+            {"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool", "ReduceL1", "ReduceL2", "ReduceLogSum",
+             "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceProd", "ReduceSum", "ReduceSumSquare"});
     return rules;
 }
 

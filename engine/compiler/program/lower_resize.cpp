@@ -24,7 +24,7 @@ bool isRounded(double number) {
 class Resampler {
 public:
     Resampler(const NodeView& view, const ResizedAxis& axis)
-        : view_(view), axis_(axis), size_(view.shape(0)[axis.axis]), legacy_(view.graph.opset < 11),
+        : view_(view), axis_(axis), size_(view.shape(0)[axis.axis].fixed()), legacy_(view.graph.opset < 11),
           mode_(view.text("mode", "nearest")),
           transform_(legacy_ ? "asymmetric" : view.text("coordinate_transformation_mode", "half_pixel")) {}
 
@@ -191,13 +191,13 @@ void lowerResize(Lowering& lowering) {
     const std::vector<ResizedAxis> axes = resizedAxesOf(view);
     std::vector<Taps> taps;
     Shape inside = output.shape;
-    Integers before(inside.size());
-    for (std::size_t index = 0; index < axes.size(); ++index) {
-        Resampler resampler(view, axes[index]);
+    Shape before(inside.size());
+    for (const ResizedAxis& axis : axes) {
+        Resampler resampler(view, axis);
         if (resampler.crops()) {
             const Tensor& region = view.constant(1);
             view.require(region.size() == 2 * axes.size(), "does not have a start and an end for each axis");
-            resampler.setRegion(region.at(index), region.at(axes.size() + index));
+            resampler.setRegion(region.at(axis.position), region.at(axes.size() + axis.position));
         }
         const Taps& along = taps.emplace_back(resampler.taps());
         before[along.axis] = resampler.inside().first;

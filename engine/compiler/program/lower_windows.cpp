@@ -4,7 +4,6 @@
 #include "engine/compiler/program/taps.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace tw::network {
 namespace {
@@ -36,7 +35,7 @@ std::vector<Windows> windowsOf(Lowering& lowering) {
     std::vector<Windows> all;
     for (const ConvAxis& along : poolAxesOf(lowering.node())) {
         const std::size_t axis = all.size() + 2;
-        const Windows& windows = all.emplace_back(Windows{along, axis, lowering.outputShape()[axis]});
+        const Windows& windows = all.emplace_back(Windows{along, axis, lowering.outputShape()[axis].fixed()});
         requireFewTaps(windows.firstInside() + windows.count - windows.endInside(), 1);
         for (const auto& [first, end] :
              {std::pair<std::int64_t, std::int64_t>(0, windows.firstInside()), {windows.endInside(), windows.count}}) {
@@ -51,32 +50,30 @@ std::vector<Windows> windowsOf(Lowering& lowering) {
 }
 
 /// The input. If some windows leave it, a copy with `fill` around it.
-View paddedInput(Lowering& lowering, const std::vector<Windows>& all, float fill) {
+View paddedInput(Lowering& lowering, const std::vector<Windows>& all, const Formula& fill) {
     if (std::ranges::none_of(all, &Windows::leaveInput)) {
         return lowering.storedInput(0);
     }
     const Operand input = lowering.input(0);
     Shape shape = input.shape;
-    Integers before(shape.size());
+    Shape before(shape.size());
     for (const Windows& windows : all) {
         before[windows.axis] = windows.padBefore;
         shape[windows.axis] =
             windows.padBefore + std::max(windows.size, windows.startOf(windows.count - 1) + windows.reach());
     }
-    if (!isSane(shape)) {
-        throw Unsupported("has more padding than memory can hold");
-    }
-    View padded = lowering.allocate(shape, input.order());
+    View padded = lowering.allocate(shape, input.order(), input.formula.type());
     lowering.store(fillAround(lowering, padded, input.shape, before, fill), input.formula);
     return padded;
 }
 
-LoopNest overWindows(Lowering& lowering, const std::vector<Windows>& all, Reduction reduction, float fill) {
-    View taps = paddedInput(lowering, all, fill);
-    LoopNest nest{.target = lowering.allocateOutput(Operand(taps).order()), .reduction = reduction};
+LoopNest overWindows(Lowering& lowering, const std::vector<Windows>& all, Reduction reduction) {
+    View taps = paddedInput(lowering, all, identityOf(reduction, lowering.outputType()));
+    LoopNest nest{
+        .target = lowering.allocateOutput(Operand(taps).order()), .result = total(taps.type), .reduction = reduction};
     for (const Windows& windows : all) {
-        nest.reducedExtents.push_back(windows.kernel);
-        taps.shape.push_back(windows.kernel);
+        nest.reducedExtents.emplace_back(windows.kernel);
+        taps.shape.emplace_back(windows.kernel);
         taps.strides.push_back(taps.strides[windows.axis] * windows.dilation);
         taps = sliced(taps, windows.axis, 0, windows.count, windows.stride);
     }
@@ -91,16 +88,16 @@ Formula sharesOf(Lowering& lowering, const Windows& windows, const Shape& output
         return 1 / static_cast<float>(countsPadding ? windows.tapsBefore(window, windows.size + windows.padAfter)
                                                     : windows.tapsInside(window));
     };
-    const float whole = 1 / static_cast<float>(windows.kernel);
-    if (!windows.leaveInput() || (countsPadding && shareOf(windows.count - 1) == whole)) {
-        return whole;
+    const float full = 1 / static_cast<float>(windows.kernel);
+    if (!windows.leaveInput() || (countsPadding && shareOf(windows.count - 1) == full)) {
+        return full;
     }
     const auto tableOf = [&](std::int64_t first, std::int64_t end) {
         std::vector<float> shares;
         for (std::int64_t window = first; window < end; ++window) {
             shares.push_back(shareOf(window));
         }
-        return lowering.constant(std::move(shares), {end - first});
+        return lowering.constant(shares, {end - first});
     };
     const bool small = windows.count <= smallTable;
     const View shares = small ? tableOf(0, windows.count) : lowering.allocate({windows.count}, rowMajor(1));
@@ -108,20 +105,29 @@ Formula sharesOf(Lowering& lowering, const Windows& windows, const Shape& output
         const std::int64_t first = windows.firstInside();
         const std::int64_t end = windows.endInside();
         lowering.store(sliced(shares, 0, 0, first), tableOf(0, first));
-        lowering.store(sliced(shares, 0, first, end - first), whole);
+        lowering.store(sliced(shares, 0, first, end - first), full);
         lowering.store(sliced(shares, 0, end, windows.count - end), tableOf(end, windows.count));
     }
-    View along{shares.buffer, output, Integers(output.size())};
+    View along{shares.buffer, output, Shape(output.size())};
     along.strides[windows.axis] = 1;
     return along;
 }
 
 void averagePool(Lowering& lowering) {
     const std::vector<Windows> all = windowsOf(lowering);
-    LoopNest nest = overWindows(lowering, all, Reduction::Sum, 0);
+    LoopNest nest = overWindows(lowering, all, Reduction::Sum);
     for (const Windows& windows : all) {
         nest.result = nest.result * sharesOf(lowering, windows, nest.target.shape);
     }
+    lowering.add(nest);
+    lowering.setOutput(nest.target);
+}
+
+void lpPool(Lowering& lowering) {
+    const auto p = static_cast<double>(lowering.node().integer("p", 2));
+    LoopNest nest = overWindows(lowering, windowsOf(lowering), Reduction::Sum);
+    nest.term = power(absolute(nest.term), p);
+    nest.result = power(nest.result, 1 / p);
     lowering.add(nest);
     lowering.setOutput(nest.target);
 }
@@ -143,7 +149,7 @@ Taps tapsOf(const Windows& windows) {
 void maxPool(Lowering& lowering) {
     const std::vector<Windows> all = windowsOf(lowering);
     if (std::ranges::any_of(all, [](const Windows& windows) { return windows.count > smallTable / windows.kernel; })) {
-        const LoopNest nest = overWindows(lowering, all, Reduction::Maximum, -std::numeric_limits<float>::infinity());
+        const LoopNest nest = overWindows(lowering, all, Reduction::Maximum);
         lowering.add(nest);
         lowering.setOutput(nest.target);
         return;
@@ -159,19 +165,19 @@ void localResponseNormalization(Lowering& lowering) {
     const NodeView view = lowering.node();
     const std::int64_t size = view.within("size", view.integer("size", 0), 1, 1 << 16);
     Shape padded = view.shape(0, 2);
-    padded[1] += size - 1;
-    Integers before(padded.size());
+    padded[1] = padded[1] + (size - 1);
+    Shape before(padded.size());
     before[1] = (size - 1) / 2;
     const View x = lowering.storedInput(0);
-    View squares = lowering.allocate(padded, Operand(x).order());
+    View squares = lowering.allocate(padded, Operand(x).order(), x.type);
     const Formula element = x;
     lowering.store(fillAround(lowering, squares, x.shape, before, 0), element * element);
 
     squares.shape = x.shape;
-    squares.shape.push_back(size);
+    squares.shape.emplace_back(size);
     squares.strides.push_back(squares.strides[1]);
     const float alpha = view.node.attributeOr("alpha", 1e-4F) / static_cast<float>(size);
-    const Formula base = multiplyAdd(total(), alpha, view.node.attributeOr("bias", 1.0F));
+    const Formula base = multiplyAdd(total(x.type), alpha, view.node.attributeOr("bias", 1.0F));
     const View output = lowering.allocateOutput(Operand(x).order());
     lowering.add(
         LoopNest{output, x / power(base, view.node.attributeOr("beta", 0.75F)), {size}, Reduction::Sum, squares});
@@ -181,7 +187,11 @@ void localResponseNormalization(Lowering& lowering) {
 } // namespace
 
 LoweringRules windowRules() {
-    LoweringRules rules = {{"AveragePool", averagePool}, {"LRN", localResponseNormalization}, {"MaxPool", maxPool}};
+    LoweringRules rules = {{"AveragePool", averagePool},
+                           {"GridSample", lowerGridSample},
+                           {"LpPool", lpPool},
+                           {"LRN", localResponseNormalization},
+                           {"MaxPool", maxPool}};
     addRule(rules, lowerResize, {"Resize", "Upsample"});
     return rules;
 }

@@ -1,6 +1,7 @@
 #include "engine/compiler/program/lowering.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/program/approximations.h"
 
 #include <algorithm>
 #include <utility>
@@ -22,16 +23,33 @@ Axes Operand::order() const {
     return rowMajor(shape.size());
 }
 
-Lowering::Lowering(const Model& model, const Usage& usage)
-    : graph_(model.graph), usage_(usage), constants_(graph_, Constants::budgetForWeights) {
-    for (const ValueId id : graph_.inputs) {
-        const Value& input = graph_.values[id];
+bool Operand::isLight() const {
+    constexpr std::size_t mostTerms = 48;
+    const auto isCheap = [&](const Term* term) {
+        std::int64_t distinct = 1;
+        for (std::size_t axis = 0; axis < term->view.shape.size(); ++axis) {
+            distinct *= term->view.strides[axis] == 0 ? 1 : term->view.shape[axis].most();
+        }
+        const Operation operation = term->operation;
+        return operation == Operation::Read ? term->view.buffer == counting || 8 * distinct <= elementsOf(shape).most()
+                                            : operation < Operation::Round && operation != Operation::Power &&
+                                                  operation != Operation::Divide && operation != Operation::Remainder;
+    };
+    const std::vector<const Term*> terms = formula.terms();
+    return terms.size() <= mostTerms && std::ranges::all_of(terms, isCheap);
+}
+
+Lowering::Lowering(const Graph& graph, Constants& constants, const Usage* usage)
+    : graph_(graph), usage_(usage), constants_(constants) {
+    for (std::size_t position = 0; usage_ != nullptr && position < graph_.inputs.size(); ++position) {
+        const Value& input = graph_.values[graph_.inputs[position]];
         // What is no tensor has no shape, and the nodes that read it are refused.
         const Shape shape = input.shape.value_or(Shape());
-        const View view = allocate(shape, rowMajor(shape.size()));
-        program_.buffers[view.buffer] = {Buffer::Place::Input, elementsOf(view.shape), program_.inputs.size()};
-        program_.inputs.push_back({input.name, view.shape});
-        setValue(id, view);
+        const View view = allocate(shape, rowMajor(shape.size()), input.type);
+        program_.buffers[view.buffer].place = Buffer::Place::Input;
+        program_.buffers[view.buffer].position = position;
+        program_.inputs.push_back({input.name, input.type, shape});
+        setValue(graph_.inputs[position], view);
     }
 }
 
@@ -41,12 +59,35 @@ void Lowering::begin(NodeId id) {
     stepsBefore_ = program_.steps.size();
 }
 
+Operand Lowering::knownValue(ValueId id) {
+    const Value& value = graph_.values[id];
+    const Shape& shape = value.shape.value();
+    if (value.sizes) {
+        return {convert(listOf(*value.sizes, shape).formula, value.type), shape};
+    }
+    if (usage_ != nullptr && elementsOf(shape) == 1) {
+        return {constantOf(constants_.get(id)), shape};
+    }
+    program_.buffers.push_back({Buffer::Place::Weights, value.type, elementsOf(shape), 0, id});
+    return denseView(program_.buffers.size() - 1, shape, rowMajor(shape.size()), value.type);
+}
+
+Operand Lowering::listOf(const Shape& sizes, const Shape& shape) {
+    if (sizes.size() == 1) {
+        return {whole(sizes.front()), shape};
+    }
+    const View list = allocate({std::ssize(sizes)}, rowMajor(1), ElementType::I64);
+    repeat(1, [&](const Size& /*turn*/) {
+        for (std::int64_t index = 0; index < std::ssize(sizes); ++index) {
+            store(sliced(list, 0, index, 1), whole(sizes[index]));
+        }
+    });
+    return reshaped(list, shape).value();
+}
+
 Operand Lowering::value(ValueId id) {
     if (!hasValue(id)) {
-        const Tensor& tensor = constants_.get(id);
-        const Formula formula =
-            tensor.size() == 1 ? Formula(tensor.floats().front()) : constant(tensor.floats(), tensor.shape);
-        values_.emplace(id, Pending{{formula, tensor.shape}});
+        values_.emplace(id, Pending{knownValue(id)});
     }
     const Pending& pending = values_.at(id);
     origins_.insert(pending.nodes.begin(), pending.nodes.end());
@@ -85,21 +126,24 @@ const Shape& Lowering::outputShape(std::size_t index) const {
 }
 
 View Lowering::allocateOutput(const Axes& otherwise) {
-    const bool convolved = usage_.demands[graph_.nodes[current_].outputs.front()].channelsLast;
-    return allocate(outputShape(), convolved ? channelsLast(outputShape().size()) : otherwise);
+    const bool convolved = demandOf(graph_.nodes[current_].outputs.front()).channelsLast;
+    return allocate(outputShape(), convolved ? channelsLast(outputShape().size()) : otherwise, outputType());
 }
 
 void Lowering::setOutput(const Operand& operand, std::size_t index) {
     const std::vector<ValueId>& outputs = graph_.nodes[current_].outputs;
-    if (index < outputs.size() && outputs[index] != none && usage_.demands[outputs[index]].needed) {
+    if (index < outputs.size() && outputs[index] != none && demandOf(outputs[index]).needed) {
         setValue(outputs[index], operand);
     }
 }
 
 void Lowering::setValue(ValueId id, Operand operand) {
-    const Demand& demand = usage_.demands[id];
+    const Demand demand = demandOf(id);
+    // Where a condition makes two sizes equal, the graph's spelling counts.
+    operand = {convert(operand.formula, graph_.values[id].type), graph_.values[id].shape.value_or(operand.shape)};
+    requireGenerated(operand.formula);
     moved_ = id;
-    if (!demand.fusable && !operand.formula.reads().empty() && operand.formula.view() == nullptr) {
+    if (!demand.fusable && !operand.isLight() && operand.formula.view() == nullptr) {
         operand = dense(operand, demand.channelsLast ? channelsLast(operand.shape.size()) : operand.order());
     }
     operand = bounded(operand);
@@ -107,13 +151,22 @@ void Lowering::setValue(ValueId id, Operand operand) {
     if (operand.formula.view() != nullptr && program_.steps.size() > stepsBefore_) {
         origins_.clear();
     }
-    writeOutputs(id, operand);
+    if (usage_ != nullptr) {
+        writeOutputs(id, operand);
+    }
     values_.insert_or_assign(id, Pending{operand, origins_});
+}
+
+void Lowering::requireGenerated(const Formula& formula) const {
+    if (usage_ != nullptr &&
+        !std::ranges::all_of(formula.terms(), [](const Term* term) { return canBeGenerated(*term); })) {
+        throw Unsupported("needs a function in float64, which only constants have");
+    }
 }
 
 void Lowering::writeOutputs(ValueId id, const Operand& operand) {
     const Axes order = rowMajor(operand.shape.size());
-    const Buffer output{Buffer::Place::Output, elementsOf(operand.shape)};
+    const Buffer output{Buffer::Place::Output, graph_.values[id].type, elementsOf(operand.shape)};
     const View* view = operand.formula.view();
     for (std::size_t position = 0; position < graph_.outputs.size(); ++position) {
         if (graph_.outputs[position] != id) {
@@ -122,8 +175,8 @@ void Lowering::writeOutputs(ValueId id, const Operand& operand) {
         // A buffer that holds just the output moves there, so that its steps write it in place.
         const bool moves = view != nullptr && view->offset == 0 && isDense(broadcastTo(*view, operand.shape), order) &&
                            program_.buffers[view->buffer].place == Buffer::Place::Scratch &&
-                           program_.buffers[view->buffer].floats == output.floats;
-        const View target = moves ? *view : allocate(operand.shape, order);
+                           program_.buffers[view->buffer].elements == output.elements;
+        const View target = moves ? *view : allocate(operand.shape, order, output.type);
         program_.buffers[target.buffer] = output;
         program_.buffers[target.buffer].position = position;
         if (!moves) {
@@ -133,14 +186,24 @@ void Lowering::writeOutputs(ValueId id, const Operand& operand) {
     }
 }
 
-View Lowering::allocate(const Shape& shape, const Axes& order) {
-    program_.buffers.push_back({Buffer::Place::Scratch, elementsOf(shape)});
-    return denseView(program_.buffers.size() - 1, shape, order);
+View Lowering::allocate(const Shape& shape, const Axes& order, ElementType type) {
+    if (!isSane(largestSizes(shape))) {
+        throw Unsupported("needs more room than memory can hold");
+    }
+    // A narrow float is rounded once, as its node's output.
+    type = usage_ == nullptr && isFloat(type) && bytesOf(type) < 4 ? ElementType::F32 : type;
+    program_.buffers.push_back({Buffer::Place::Scratch, type, elementsOf(shape)});
+    return denseView(program_.buffers.size() - 1, shape, order, type);
 }
 
-View Lowering::constant(std::vector<float> values, const Shape& shape) {
-    program_.buffers.push_back({Buffer::Place::Weights, std::ssize(values), 0, std::move(values)});
-    return denseView(program_.buffers.size() - 1, shape, rowMajor(shape.size()));
+View Lowering::constant(Tensor tensor) {
+    program_.buffers.push_back(
+        {Buffer::Place::Weights, tensor.type, std::ssize(tensor), 0, none, std::move(tensor.bytes)});
+    return denseView(program_.buffers.size() - 1, shapeOf(tensor.shape), rowMajor(tensor.shape.size()), tensor.type);
+}
+
+View Lowering::constant(const std::vector<float>& values, const Shape& shape) {
+    return constant(tensorOf({ElementType::F32, fixedSizes(shape)}, values));
 }
 
 void Lowering::store(const View& target, const Formula& formula) {
@@ -156,7 +219,7 @@ View Lowering::dense(const Operand& operand, const Axes& order) {
     if (operand.formula.view() != nullptr && isDense(stored(operand), order)) {
         return stored(operand);
     }
-    View target = allocate(operand.shape, order);
+    View target = allocate(operand.shape, order, operand.formula.type());
     store(target, operand.formula);
     return target;
 }
@@ -183,29 +246,62 @@ void Lowering::add(LoopNest nest) {
     if (elementsOf(nest.target.shape) == 0) {
         return;
     }
-    if (origins_.empty()) {
-        program_.steps.push_back({graph_.values[moved_].name, "Layout", std::move(nest)});
-    } else {
-        program_.steps.push_back({graph_.nodes[*origins_.rbegin()].name, operatorsOf(origins_), std::move(nest)});
-    }
+    nest.result = convert(nest.result, nest.target.type);
+    requireGenerated(nest.term);
+    requireGenerated(nest.result);
+    Step step = origins_.empty() ? Step{graph_.values[moved_].name, "Layout"}
+                                 : Step{graph_.nodes[*origins_.rbegin()].name, operatorsOf(origins_)};
+    step.works.emplace_back(std::move(nest));
+    program_.steps.push_back(std::move(step));
 }
 
 void Lowering::add(KernelCall call, const Layer& layer) {
-    program_.steps.push_back(
-        {graph_.nodes[layer.anchor].name, operatorsOf({layer.nodes.begin(), layer.nodes.end()}), std::move(call)});
+    program_.steps.push_back({graph_.nodes[layer.anchor].name, operatorsOf({layer.nodes.begin(), layer.nodes.end()})});
+    program_.steps.back().works.emplace_back(std::move(call));
+}
+
+void Lowering::require(const Operand& truths) {
+    if (!status_) {
+        status_ = allocate({}, {}, ElementType::I32);
+        program_.buffers[status_->buffer].place = Buffer::Place::Status;
+    }
+    const Formula fails = convert(!truths.formula, ElementType::I32);
+    add(LoopNest{*status_, atLeast(*status_, total(ElementType::I32)), truths.shape, Reduction::Maximum,
+                 fails.withViews([&](const View& view) { return broadcastTo(view, truths.shape); })});
+}
+
+void Lowering::repeat(const Size& turns, const std::function<void(const Size& turn)>& body) {
+    std::vector<Step>& steps = program_.steps;
+    const std::ptrdiff_t first = std::ssize(steps);
+    body(Size::open("", turnSlot, 0, std::max<std::int64_t>(turns.most() - 1, 0)));
+    Step merged{.turns = turns};
+    for (Step& step : std::span(steps).subspan(first)) {
+        if (merged.call() == nullptr) {
+            merged.name = step.name;
+            merged.op = step.op;
+        }
+        std::ranges::move(step.works, std::back_inserter(merged.works));
+    }
+    steps.erase(steps.begin() + first, steps.end());
+    if (!merged.works.empty()) {
+        steps.push_back(std::move(merged));
+    }
 }
 
 Program Lowering::finish() {
     origins_.clear();
     for (const ValueId id : graph_.outputs) {
         const Value& output = graph_.values[id];
-        program_.outputs.push_back({output.name, *output.shape});
+        program_.outputs.push_back({output.name, output.type, *output.shape});
     }
     for (const ValueId id : std::set(graph_.outputs.begin(), graph_.outputs.end())) {
-        if (graph_.values[id].constant) {
+        if (graph_.values[id].isKnown()) {
+            moved_ = id;
             writeOutputs(id, value(id));
         }
     }
+    program_.openSizes = graph_.openSizes;
+    program_.conditions = graph_.conditions;
     return std::move(program_);
 }
 

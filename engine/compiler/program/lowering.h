@@ -28,6 +28,10 @@ struct Operand {
     /// The order in memory of the view that has an element for each of its own, or else row-major.
     Axes order() const;
 
+    /// Whether it is cheap to compute and far larger than all that it reads, as a mask is. Such an operand is computed
+    /// anew wherever it is needed.
+    bool isLight() const;
+
     Formula formula;
     Shape shape;
 };
@@ -35,7 +39,8 @@ struct Operand {
 /// Writes a Program, node by node. The rules in lowering_rules.h work through it.
 class Lowering {
 public:
-    Lowering(const Model& model, const Usage& usage);
+    /// Without a usage it is for the interpreter, which runs one node in any type, and wants all its outputs.
+    Lowering(const Graph& graph, Constants& constants, const Usage* usage = nullptr);
 
     /// Makes it the current node. Steps are named after it, and after the nodes whose formulas it takes in.
     void begin(NodeId id);
@@ -50,14 +55,18 @@ public:
     const Tensor& constantInput(std::size_t index) { return constants_.get(node().node.input(index)); }
 
     const Shape& outputShape(std::size_t index = 0) const;
+    ElementType outputType() const { return graph_.values[graph_.nodes[current_].outputs.front()].type; }
     /// Room for the first output, laid out for its readers, or else in the given order.
     View allocateOutput(const Axes& otherwise);
     void setOutput(const Operand& operand, std::size_t index = 0);
     void setValue(ValueId id, Operand operand);
     bool hasValue(ValueId id) const { return values_.contains(id); }
 
-    View allocate(const Shape& shape, const Axes& order);
-    View constant(std::vector<float> values, const Shape& shape);
+    View allocate(const Shape& shape, const Axes& order, ElementType type = ElementType::F32);
+    View constant(Tensor tensor);
+    View constant(const std::vector<float>& values, const Shape& shape);
+    /// The int64 tensor of that shape that holds them.
+    Operand listOf(const Shape& sizes, const Shape& shape);
 
     /// Adds the step that writes the formula's elements.
     void store(const View& target, const Formula& formula);
@@ -69,7 +78,13 @@ public:
 
     void add(LoopNest nest);
     void add(KernelCall call, const Layer& layer);
+    /// Adds the step that fails the call unless every element is true. The call goes on, so the steps that follow must
+    /// be safe all the same.
+    void require(const Operand& truths);
+    /// What the body adds becomes one step, which is done so many times. It must ask for no input that it has not had.
+    void repeat(const Size& turns, const std::function<void(const Size& turn)>& body);
 
+    const Program& program() const { return program_; }
     Program finish();
 
 private:
@@ -79,12 +94,16 @@ private:
         std::set<NodeId> nodes;
     };
 
+    Demand demandOf(ValueId id) const { return usage_ != nullptr ? usage_->demands[id] : Demand{true, true}; }
+    Operand knownValue(ValueId id);
+    void requireGenerated(const Formula& formula) const;
     void writeOutputs(ValueId id, const Operand& operand);
     std::string operatorsOf(const std::set<NodeId>& nodes) const;
 
     const Graph& graph_;
-    const Usage& usage_;
-    Constants constants_;
+    const Usage* usage_;
+    Constants& constants_;
+    std::optional<View> status_;
     Program program_;
     std::map<ValueId, Pending> values_;
     std::map<std::pair<ValueId, Axes>, View> copies_;

@@ -10,13 +10,20 @@ namespace {
 
 /// Those that the step reads or writes.
 std::vector<BufferId> buffersOf(const Step& step) {
-    if (const auto* call = std::get_if<KernelCall>(&step.work)) {
-        std::vector<View> views = {call->output};
-        views.insert(views.end(), call->inputs.begin(), call->inputs.end());
-        views.insert(views.end(), call->lateConstants.begin(), call->lateConstants.end());
-        return transformed(views, &View::buffer);
+    std::vector<BufferId> buffers;
+    if (const KernelCall* call = step.call()) {
+        buffers = transformed(call->inputs, &View::buffer);
+        std::ranges::transform(call->lateConstants, std::back_inserter(buffers), &View::buffer);
+        buffers.push_back(call->output.buffer);
     }
-    return transformed(std::get<LoopNest>(step.work).views(), &View::buffer);
+    for (const LoopNest* nest : step.nests()) {
+        for (const View* view : nest->views()) {
+            buffers.push_back(view->buffer);
+            std::ranges::transform(view->lookups, std::back_inserter(buffers), &Lookup::table);
+        }
+    }
+    std::erase(buffers, counting);
+    return buffers;
 }
 
 /// Room in the scratch from one step to another, both included.
@@ -29,11 +36,12 @@ struct Block {
 };
 
 /// The largest first, each in the lowest gap among those that it lives beside. Returns the size of all.
-std::int64_t place(std::vector<Block> blocks) {
+std::int64_t place(std::vector<Block> blocks, std::int64_t start) {
     std::ranges::sort(blocks, {}, [](const Block& block) { return std::pair(-block.floats, block.firstStep); });
     std::multimap<std::int64_t, const Block*> placed;
-    std::int64_t size = 0;
+    std::int64_t size = start;
     for (const Block& block : blocks) {
+        *block.offset = start;
         for (const auto& [offset, other] : placed) {
             if (block.end() <= offset) {
                 break;
@@ -58,7 +66,7 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
     };
     for (BufferId id = 0; id < program.buffers.size(); ++id) {
         if (program.buffers[id].place == Buffer::Place::Weights) {
-            plan.buffers[id] = addWeights(program.buffers[id].floats);
+            plan.buffers[id] = addWeights(program.buffers[id].floats());
         }
     }
 
@@ -70,13 +78,16 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
                 continue;
             }
             if (blockOf.emplace(id, blocks.size()).second) {
-                blocks.push_back({program.buffers[id].floats, step, step, &plan.buffers[id]});
+                blocks.push_back({program.buffers[id].floats(), step, step, &plan.buffers[id]});
             }
             blocks[blockOf.at(id)].lastStep = step;
         }
-        if (const auto* call = std::get_if<KernelCall>(&program.steps[step].work)) {
-            const Plan& kernel = kernels.at(specOf(call->op));
-            blocks.push_back({kernel.jobs() * kernel.scratch().size, step, step, &plan.kernelScratch[step]});
+        if (const KernelCall* call = program.steps[step].call()) {
+            const Integers scratches = transformed(call->ops, [&](const Operator& op) {
+                return kernels.at(specOf(op)).jobs() * kernels.at(specOf(op)).scratch().size;
+            });
+            blocks.push_back({std::ranges::max(scratches), step, step, &plan.kernelScratch[step]});
+            const Plan& kernel = kernels.at(specOf(call->ops.front()));
             if (call->lateConstants.empty()) {
                 plan.packed[step] = addWeights(kernel.packed().size);
             } else {
@@ -84,7 +95,11 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
             }
         }
     }
-    plan.scratchFloats = place(std::move(blocks));
+    plan.hasState = !program.openSizes.empty() ||
+                    std::ranges::count(program.buffers, Buffer::Place::Status, &Buffer::place) > 0 ||
+                    std::ranges::any_of(program.steps, [](const Step& step) { return step.turns != 1; });
+    const std::int64_t stateFloats = 2 * stateEntryOf(static_cast<int>(program.openSizes.size()));
+    plan.scratchFloats = place(std::move(blocks), plan.hasState ? roundUp(stateFloats, floatsPerCacheLine) : 0);
     return plan;
 }
 

@@ -14,6 +14,12 @@ using KernelPlans = std::map<std::string, Plan>;
 /// The floats at the start of a weights file that say which model it is for.
 inline constexpr std::int64_t weightsHeaderFloats = floatsPerCacheLine;
 
+/// The scratch starts with what a call keeps for its steps, if they need any of it: eight bytes each for the status,
+/// the turn and then the open sizes.
+constexpr std::int64_t stateEntryOf(int slot) {
+    return 1 + slot - turnSlot;
+}
+
 /// Where everything lies, in floats. Every place starts a cache line.
 struct MemoryPlan {
     /// For each buffer: in the scratch or in the weights, as its place says.
@@ -24,6 +30,7 @@ struct MemoryPlan {
     Integers packed;
     std::int64_t scratchFloats = 0;
     std::int64_t weightFloats = 0;
+    bool hasState = false;
 };
 
 /// Blocks that are never needed at the same time share their room in the scratch.

@@ -10,28 +10,30 @@ namespace tw::network {
 namespace {
 
 /// Moves the view along the taps' axis and along `tapAxis`, by strides where those can, and else by a lookup.
-void followTaps(View& view, const Taps& taps, std::size_t tapAxis) {
+void followTaps(Lowering& lowering, View& view, const Taps& taps, std::size_t tapAxis) {
     const Integers& positions = taps.positions;
     const std::int64_t first = positions.front();
     const std::int64_t perTap = taps.count > 1 ? positions[1] - first : 0;
     const std::int64_t perOutput = std::ssize(positions) > taps.count ? positions[taps.count] - first : 0;
-    const std::int64_t stride = view.strides[taps.axis];
-    Lookup lookup{Integers(view.strides.size())};
+    const Size stride = view.strides[taps.axis];
     bool regular = true;
     for (std::int64_t index = 0; index < std::ssize(positions); ++index) {
         regular = regular && positions[index] == first + index / taps.count * perOutput + index % taps.count * perTap;
-        lookup.offsets.push_back(positions[index] * stride);
     }
     if (regular) {
-        view.offset += first * stride;
+        view.offset = view.offset + first * stride;
         view.strides[taps.axis] = perOutput * stride;
         view.strides[tapAxis] = perTap * stride;
         return;
     }
+    const Integers offsets =
+        transformed(positions, [&](std::int64_t position) { return position * stride.known().value_or(1); });
+    View table = lowering.constant(tensorOf({ElementType::I64, {std::ssize(offsets)}}, offsets));
+    table = stride.known() ? table : lowering.stored({table * whole(stride), table.shape});
     view.strides[taps.axis] = 0;
+    Lookup& lookup = view.lookups.emplace_back(Lookup{table.buffer, Shape(view.strides.size())});
     lookup.strides[taps.axis] = taps.count;
     lookup.strides[tapAxis] = 1;
-    view.lookups.push_back(std::move(lookup));
 }
 
 LoopNest overTaps(Lowering& lowering, const View& target, View source, const std::vector<Taps>& taps,
@@ -39,15 +41,15 @@ LoopNest overTaps(Lowering& lowering, const View& target, View source, const std
     LoopNest nest{.target = target, .reduction = reduction};
     source.shape = target.shape;
     for (const Taps& along : taps) {
-        nest.reducedExtents.push_back(along.count);
-        source.shape.push_back(along.count);
+        nest.reducedExtents.emplace_back(along.count);
+        source.shape.emplace_back(along.count);
     }
     source.strides.resize(source.shape.size());
     Formula weight = 1;
     float commonWeight = 1;
     std::size_t tapAxis = target.shape.size();
     for (const Taps& along : taps) {
-        followTaps(source, along, tapAxis);
+        followTaps(lowering, source, along, tapAxis);
         if (std::ranges::adjacent_find(along.weights, std::not_equal_to<>()) != along.weights.end()) {
             Shape shape(source.shape.size(), 1);
             shape[along.axis] = target.shape[along.axis];
@@ -59,7 +61,8 @@ LoopNest overTaps(Lowering& lowering, const View& target, View source, const std
         ++tapAxis;
     }
     nest.term = source * weight;
-    nest.result = total() * commonWeight;
+    const Formula sum = total(nest.term.type());
+    nest.result = commonWeight == 1 ? sum : sum * convert(commonWeight, ElementType::F32);
     return nest;
 }
 
@@ -123,9 +126,9 @@ void storeInParts(Lowering& lowering, const View& target, const View& source, st
     const auto storePart = [&](std::int64_t first, std::int64_t outputs, std::int64_t times) {
         View to = sliced(target, whole.axis, first, outputs);
         View from = source;
-        to.shape.push_back(times);
+        to.shape.emplace_back(times);
         to.strides.push_back(whole.period * target.strides[whole.axis]);
-        from.shape.push_back(times);
+        from.shape.emplace_back(times);
         from.strides.push_back(repetition->advance * source.strides[whole.axis]);
         taps[next] = partOf(whole, first, outputs);
         storeInParts(lowering, to, from, taps, reduction, next + 1);

@@ -34,7 +34,7 @@ Usage::Usage(const Model& model) : demands(model.graph.values.size()) {
         const Node& node = graph.nodes[id];
         const ValueId result = node.outputs.front();
         const auto isNeeded = [&](ValueId output) { return output != none && demands[output].needed; };
-        if (graph.values[result].constant || std::ranges::none_of(node.outputs, isNeeded)) {
+        if (graph.isFolded(node) || std::ranges::none_of(node.outputs, isNeeded)) {
             continue;
         }
         running.push_back(id);
@@ -50,7 +50,7 @@ Usage::Usage(const Model& model) : demands(model.graph.values.size()) {
         const NodeId reader = demands[result].fusable ? *readIn[result].begin() : none;
         const bool joinsReader =
             reader != none && isElementwise(node) && !layerAt.contains(reader) && isElementwise(graph.nodes[reader]);
-        for (const ValueId value : node.reads()) {
+        for (const ValueId value : valuesReadBy(node)) {
             addReader(value, joinsReader ? reader : id, demands[result].channelsLast && keepsAxes(graph, node, value));
         }
     }

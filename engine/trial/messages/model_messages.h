@@ -42,6 +42,9 @@ inline std::string stepFunctionName(const std::string& name, std::size_t step) {
     return name + "_step_" + std::to_string(step);
 }
 
+/// What NAME_run and NAME_run_sized return.
+enum ModelStatus { ModelRan, IndexOutOfRange, SizeOutOfRange };
+
 struct BuiltModel {
     std::int64_t weightBytes = 0, scratchBytes = 0;
 };
@@ -57,13 +60,16 @@ struct TimeModels {
     std::string name;
     std::int64_t steps = 0;
     int threads = 1;
-    std::vector<std::vector<float>> inputs;
-    std::vector<std::int64_t> outputFloats;
+    /// The bytes of each.
+    std::vector<std::string> inputs;
+    std::vector<std::int64_t> outputBytes;
     double seconds = 0;
+    /// For NAME_run_sized. Without any, the model has NAME_run.
+    std::vector<std::int64_t> sizes;
 };
 
 struct ModelTimes {
-    std::vector<std::vector<float>> outputs;
+    std::vector<std::string> outputs;
     /// Of one pass, in each round.
     std::vector<double> seconds;
     /// By step and then by round.
@@ -75,6 +81,8 @@ struct TimedModels {
     std::vector<ModelTimes> builds;
     /// About conditions that make the times less trustworthy.
     std::vector<std::string> warnings;
+    /// Nothing is timed unless it is ModelRan.
+    int status = ModelRan;
 };
 
 } // namespace tw

@@ -26,6 +26,8 @@ struct ModelChoice {
     ModelOptions sizes;
     /// They take the place of their tasks' winners.
     std::vector<Pick> chosen;
+    /// A single size that lies in a range that the model was tuned with leaves that range open.
+    bool keepsRanges = false;
 };
 
 } // namespace tw

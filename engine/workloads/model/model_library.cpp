@@ -1,4 +1,5 @@
 #include "engine/base/qt/template_text.h"
+#include "engine/compiler/program/call_sizes.h"
 #include "engine/workloads/model/model_workers.h"
 #include "engine/workloads/model/tuned_model.h"
 #include "engine/workloads/picks.h"
@@ -9,32 +10,56 @@
 namespace tw {
 namespace {
 
-std::string namedShape(const TensorInfo& tensor) {
-    return concat(commentText(tensor.name), ", ", graph::textOf(tensor.shape));
+using network::ModelTensor;
+
+/// Float32 goes without saying.
+std::string namedShape(const ModelTensor& tensor) {
+    return commentText(concat(tensor.name, ", ", graph::textOf(tensor.shape),
+                              tensor.type == ElementType::F32 ? "" : ", " + longNameOf(tensor.type)));
 }
 
-std::string headerLines(std::string_view array, const std::vector<TensorInfo>& tensors) {
+template <typename Item, typename Describe>
+std::string headerLines(std::string_view array, const std::vector<Item>& items, const Describe& describe) {
     std::string lines;
-    for (std::size_t index = 0; index < tensors.size(); ++index) {
-        lines += concat(" *   ", array, '[', index, "]  ", namedShape(tensors[index]), '\n');
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        lines += concat(" *   ", array, '[', index, "]  ", describe(items[index]), '\n');
     }
     return lines;
 }
 
-/// C has no empty arrays, so the list ends with a zero.
-std::string programSizes(const std::vector<TensorInfo>& tensors) {
-    const auto line = [](const TensorInfo& one) {
-        return concat("    ", one.elements(), ", /* ", namedShape(one), " */\n");
+std::string sizeLines(const network::Program& program) {
+    const auto range = [](const graph::OpenSize& open) {
+        return concat(commentText(open.name), ", from ", open.least, " to ", open.most);
     };
-    return join(tensors, "", line) + "    0\n";
+    const auto condition = [](const graph::Size& size) {
+        return concat(" *   and ", commentText(size.text()), " >= 0\n");
+    };
+    return headerLines("sizes", program.openSizes, range) + join(program.conditions, "", condition);
+}
+
+/// A letter of Python's struct module.
+char formatOf(ElementType type) {
+    return std::string_view("fdbhiqBHIQ?").at(static_cast<std::size_t>(type));
+}
+
+/// C has no empty arrays, so the list ends with one that is not used.
+std::string programTensors(const std::vector<ModelTensor>& tensors) {
+    const auto line = [](const ModelTensor& one) {
+        return concat("    {'", formatOf(one.type), "', ", bytesOf(one.type), ", ", usualIntegerOf(one.name), "}, /* ",
+                      namedShape(one), " */\n");
+    };
+    return join(tensors, "", line) + "    {0, 0, 0}\n";
 }
 
 /// A JSON string in ASCII is a Python string too.
-std::string scriptTensors(const std::vector<TensorInfo>& tensors) {
-    return join(tensors, "", [](const TensorInfo& tensor) {
-        const std::string name =
-            nlohmann::json(tensor.name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-        return concat("    (", name, ", ", nlohmann::json(tensor.shape).dump(), "),\n");
+std::string scriptText(const std::string& text) {
+    return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+std::string scriptTensors(const std::vector<ModelTensor>& tensors) {
+    return join(tensors, "", [](const ModelTensor& tensor) {
+        return concat("    (", scriptText(tensor.name), ", \"", formatOf(tensor.type), "\", ",
+                      usualIntegerOf(tensor.name), "),\n");
     });
 }
 
@@ -50,17 +75,25 @@ Library modelLibrary(const ModelChoice& choice, const std::string& name) {
     const TunedModel model = readTunedModel(choice);
     const network::Program& program = model.program;
     const LibraryLayout layout(name, model.target.os);
+    const graph::Integers sizes = completedSizes(program);
     const Fields fields{{"NAME", name},
                         {"MODEL", commentText(pathText(model.file.filename()))},
                         {"TARGET", nameOf(model.target)},
                         {"THREADS", concat(model.threads)},
                         {"SHARED", layout.sharedLibrary},
-                        {"TENSORS", headerLines("inputs", program.inputs) + headerLines("outputs", program.outputs)},
+                        {"TENSORS", sizeLines(program) + headerLines("inputs", program.inputs, namedShape) +
+                                        headerLines("outputs", program.outputs, namedShape)},
                         {"KERNELS", join(model.tasks, "", kernelLines)},
+                        {"RUN", name + runSuffixOf(program)},
+                        {"SIZES_PARAMETER", sizes.empty() ? "" : "const int64_t* sizes, "},
+                        {"SIZES_ARGUMENT", sizes.empty() ? "" : "sizes, "},
+                        {"SIZES", join(sizes, "", [](std::int64_t size) { return concat(size, ", "); })},
+                        {"SIZES_TEXT", sizes.empty() ? "none" : commentText(sizesText(program, sizes))},
+                        {"SIZE_LIST", join(sizes, ", ", std::identity())},
                         {"INPUT_COUNT", concat(program.inputs.size())},
                         {"OUTPUT_COUNT", concat(program.outputs.size())},
-                        {"INPUT_SIZES", programSizes(program.inputs)},
-                        {"OUTPUT_SIZES", programSizes(program.outputs)},
+                        {"INPUT_TYPES", programTensors(program.inputs)},
+                        {"OUTPUT_TYPES", programTensors(program.outputs)},
                         {"INPUTS", scriptTensors(program.inputs)},
                         {"OUTPUTS", scriptTensors(program.outputs)}};
     Library library{model.target, {}, model.notices};

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
+#include "engine/compiler/program/call_sizes.h"
 #include "engine/trial/messages/frame.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/errands.h"
@@ -39,12 +40,26 @@ void requireTimed(const Outcome& outcome) {
                   trimmed(concat("The whole model could not be timed. ", outcome.message, blame, "\n", outcome.log))));
 }
 
+std::int64_t bytesAt(const network::ModelTensor& tensor, const graph::Integers& sizes) {
+    return static_cast<std::int64_t>(typeAt(tensor, sizes).elements() * bytesOf(tensor.type));
+}
+
+void requireRan(const TunedModel& model, const graph::Integers& sizes, int status) {
+    if (status == IndexOutOfRange) {
+        throw InputError("bad_index",
+                         concat("With these inputs", sizes.empty() ? "" : " and " + sizesText(model.program, sizes),
+                                ", an index lies outside its table, or an integer is divided by zero; give inputs that "
+                                "the model takes."));
+    }
+}
+
 /// They travel to the runner, or back, in one message.
-void requireRoomFor(const std::vector<TensorInfo>& tensors, std::int64_t copies) {
+void requireRoomFor(const std::vector<network::ModelTensor>& tensors, const graph::Integers& sizes,
+                    std::int64_t copies) {
     constexpr auto room = static_cast<std::int64_t>(maxPayloadBytes / 8 * 7);
     std::int64_t bytes = 0;
-    for (const TensorInfo& tensor : tensors) {
-        bytes += tensor.elements() * std::int64_t{sizeof(float)};
+    for (const network::ModelTensor& tensor : tensors) {
+        bytes += bytesAt(tensor, sizes);
         if (bytes > room / copies) {
             throw InputError("too_large", concat("With '", tensor.name, "', the model's tensors take more than the ",
                                                  (room / copies) >> 20,
@@ -69,17 +84,19 @@ BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice) {
     return reply.model;
 }
 
-void requireRoomToTime(const TunedModel& model) {
-    requireRoomFor(model.program.inputs, 1);
-    requireRoomFor(model.program.outputs, 2);
+void requireRoomToTime(const TunedModel& model, const graph::Integers& sizes) {
+    requireRoomFor(model.program.inputs, sizes, 1);
+    requireRoomFor(model.program.outputs, sizes, 2);
 }
 
-WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, std::vector<std::vector<float>> inputs,
-                      double seconds, const std::function<void(const std::string& stage)>& onStage) {
+WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, const graph::Integers& sizes,
+                      std::vector<std::string> inputs, double seconds,
+                      const std::function<void(const std::string& stage)>& onStage) {
     TimeModels timing{.name = "model", .steps = std::ssize(model.program.steps), .threads = model.threads};
     timing.seconds = seconds;
     timing.inputs = std::move(inputs);
-    timing.outputFloats = transformed(model.program.outputs, &TensorInfo::elements);
+    timing.outputBytes = transformed(model.program.outputs, [&](const auto& output) { return bytesAt(output, sizes); });
+    timing.sizes = sizes;
 
     const WorkFolder folder;
     const std::unique_ptr<Bench> bench = makeBench({.noticed = onStage});
@@ -108,6 +125,7 @@ WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, std::v
     onStage("Measuring");
     whole.timed = errands.measure(std::move(timing));
     requireTimed(whole.timed.outcome);
+    requireRan(model, sizes, whole.timed.status);
     return whole;
 }
 

@@ -15,10 +15,11 @@ struct WholeTiming {
 };
 
 /// Builds the model twice and times the two in turn for about so long, in its own turn among this machine's tuners.
-WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, std::vector<std::vector<float>> inputs,
-                      double seconds, const std::function<void(const std::string& stage)>& onStage);
+WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, const graph::Integers& sizes,
+                      std::vector<std::string> inputs, double seconds,
+                      const std::function<void(const std::string& stage)>& onStage);
 
 /// Throws InputError if its inputs or its outputs are too large to be sent to or from a worker.
-void requireRoomToTime(const TunedModel& model);
+void requireRoomToTime(const TunedModel& model, const graph::Integers& sizes);
 
 } // namespace tw

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
@@ -63,7 +64,10 @@ public:
     WorkloadRecord read(const WorkloadRequest& request) const override {
         TaskList tasks = tasksOf(request);
         const fs::path file = placeOf(pathFromText(request.source));
-        const nlohmann::json sizes = {{"dims", request.dims}, {"shapes", request.shapes}};
+        nlohmann::json sizes = {{"dims", nlohmann::json::object()}, {"shapes", request.shapes}};
+        for (const auto& [dimension, range] : request.dims) {
+            sizes["dims"][dimension] = range.open ? nlohmann::json(range.text()) : nlohmann::json(range.low);
+        }
         return {name(), pathText(file), hashOfModel(file), jsonText(sizes), std::move(tasks)};
     }
 
@@ -114,8 +118,15 @@ private:
             return false;
         }
         double floats = 0;
+        std::set<std::string> counted;
         for (const Task& task : workload.tasks.tasks) {
-            for (const TensorInfo& constant : constantsOf(parseOperator(task.spec))) {
+            // The kernels of one layer with open rows share its weights.
+            Operator op = parseOperator(task.spec);
+            if (auto* dense = std::get_if<Dense>(&op.shape); dense != nullptr && dense->open) {
+                dense->m = 1;
+            }
+            for (const TensorInfo& constant :
+                 counted.insert(specOf(op)).second ? constantsOf(op) : std::vector<TensorInfo>()) {
                 floats += static_cast<double>(task.count) * static_cast<double>(constant.elements());
             }
         }
@@ -134,7 +145,11 @@ ModelOptions sizesOf(const WorkloadRecord& workload) {
     ModelOptions sizes;
     try {
         const auto options = nlohmann::json::parse(workload.options);
-        sizes.dims = options.value("dims", sizes.dims);
+        for (const auto& [name, size] : options.value("dims", std::map<std::string, nlohmann::json>())) {
+            sizes.dims.merge(
+                parseModelOptions({concat(name, '=', size.is_string() ? size.get<std::string>() : size.dump())}, {})
+                    .dims);
+        }
         sizes.shapes = options.value("shapes", sizes.shapes);
     } catch (const nlohmann::json::exception&) {
         throw InputError("damaged_study", "The study is damaged: its model's input sizes cannot be read.");

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
+#include "engine/compiler/families/product.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
 #include "engine/workloads/model/model_workload.h"
@@ -25,7 +26,7 @@ std::optional<WorkloadRecord> latestModel(const Study& study) {
 }
 
 /// The tuned sizes hold where the choice leaves them open, and this model has such an input or dimension.
-void addTunedSizes(const ModelOptions& tuned, TunedModel& model) {
+void addTunedSizes(const ModelOptions& tuned, bool keepsRanges, TunedModel& model) {
     if (tuned == ModelOptions()) {
         return;
     }
@@ -36,7 +37,9 @@ void addTunedSizes(const ModelOptions& tuned, TunedModel& model) {
         }
         for (const InputDimension& dimension : input.dimensions) {
             if (given.shapes.empty() && tuned.dims.contains(dimension.name)) {
-                model.sizes.dims.emplace(dimension.name, tuned.dims.at(dimension.name));
+                const SizeRange& range = tuned.dims.at(dimension.name);
+                SizeRange& size = model.sizes.dims.emplace(dimension.name, range).first->second;
+                size = keepsRanges && !size.open && range.low <= size.low && size.low <= range.high ? range : size;
             }
         }
     }
@@ -65,7 +68,7 @@ void findModel(const Study& study, const ModelChoice& choice, TunedModel& model)
                          {"The model '", model.file, "' has changed since it was tuned. Tune it again, or name it",
                           withModel, " to use it as it is now."});
     }
-    addTunedSizes(sizesOf(*stored), model);
+    addTunedSizes(sizesOf(*stored), choice.keepsRanges, model);
     if (!same) {
         model.notices.emplace_back(
             "'", model.file,
@@ -96,6 +99,10 @@ void findWinner(const Study& study, const std::vector<RunConditions>& usable, co
         return;
     }
     const RunConditions& conditions = best->conditions;
+    // The kernels of a layer with open rows share weights that are laid out for one width of vector.
+    if (hasOpenRows(parseOperator(task.task.spec)) && conditions.target.lanes() != task.tuned.target.lanes()) {
+        return;
+    }
     const Target target{conditions.target.isa, task.tuned.target.os};
     const Space space =
         scheduleSpace(parseOperator(task.task.spec), {target, conditions.threads, conditions.allowsWinograd()});
@@ -106,14 +113,8 @@ void findWinner(const Study& study, const std::vector<RunConditions>& usable, co
 }
 
 void addTasks(const graph::Model& graph, bool winograd, TunedModel& model) {
-    for (const graph::Layer& layer : graph.layers) {
-        const Task task = taskFor(layer.op);
-        const auto known = std::ranges::find(model.tasks, task.spec, [](const TunedTask& t) { return t.task.spec; });
-        if (known != model.tasks.end()) {
-            ++known->task.count;
-            continue;
-        }
-        const Space space = scheduleSpace(layer.op, {model.target, model.threads, winograd});
+    for (const Task& task : graph::tasksOf(graph)) {
+        const Space space = scheduleSpace(parseOperator(task.spec), {model.target, model.threads, winograd});
         const ModelKernel baseline{task.spec, space.configAt(space.baseline), model.target};
         model.tasks.push_back({task, baseline, baseline});
     }

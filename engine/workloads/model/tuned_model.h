@@ -38,6 +38,11 @@ struct TunedModel {
 /// Throws InputError.
 TunedModel readTunedModel(const ModelChoice& choice, const std::string& device = {});
 
+/// What made-up inputs of integers or truth values hold: 1 in a mask, and otherwise 0, which is in every table.
+inline int usualIntegerOf(const std::string& input) {
+    return input.find("mask") != std::string::npos ? 1 : 0;
+}
+
 /// The whole model as a library, with a weights file and examples. Throws InputError.
 Library modelLibrary(const ModelChoice& choice, const std::string& name);
 

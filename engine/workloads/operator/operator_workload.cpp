@@ -51,7 +51,7 @@ private:
 
 /// A file of that name comes first. A drive's letter is too short to be taken for an operator's name.
 bool isSpec(const std::string& source) {
-    static const QRegularExpression form(R"(^\s*(\w{2,}\s*:(?![/\\])|(matmul|dense|conv2d)\s*$))");
+    static const QRegularExpression form(R"(^\s*(\w{2,}\s*:(?![/\\])|(matmul|dense|conv2d|attention)\s*$))");
     std::error_code error;
     return !std::filesystem::exists(pathFromText(source), error) &&
            form.match(QString::fromStdString(source)).hasMatch();

@@ -11,7 +11,8 @@ namespace {
 // The image is as wide as it has channels, so that a vector fits either axis.
 constexpr const char* convPreamble = R"((float[1,4,4,4] x, float[1,4,4,4] z, float[1,4,1,1] gate, float[4] row,
     float[4,4,1,1] W, float[4,4,1,1] w, float[4] V, float[4,1,1] C, float[2,4,1,1] Wide, bool flag) => (float[] y)
-    <float zero = {0.0}, float six = {6.0}, int64[8] pads = {0,0,1,2,0,0,3,4}, int64[8] crop = {0,0,0,0,0,0,-1,0},
+    <float zero = {0.0}, float six = {6.0}, float one = {1.0}, float half = {0.5}, float root = {1.4142135},
+     int64[8] pads = {0,0,1,2,0,0,3,4}, int64[8] crop = {0,0,0,0,0,0,-1,0},
      int64[8] batchPad = {1,0,0,0,0,0,0,0}> )";
 
 } // namespace
@@ -57,6 +58,16 @@ private slots:
         row("y = Add(c, c)", "");
         row("r = Relu(c) y = Add(r, c)", "");
         row("r = Relu(c) s = Shape(c) y = Reshape(r, s)", ",act=relu");
+        row("y = Gelu(c)", ",act=gelu", 20);
+        row("y = Gelu<approximate=\"tanh\">(c)", ",act=gelu_tanh", 20);
+        row("y = Swish(c)", ",act=silu", 24);
+        row("y = Swish<alpha=2.0>(c)", "", 24);
+        row("s = Sigmoid(c) m = Mul(s, c) y = Add(m, z)", ",act=silu,residual=after");
+        row("s = Sigmoid(c) m = Mul(s, c) y = Add(m, s)", "");
+        row("s = Sigmoid(c) y = Mul(s, z)", "");
+        row("d = Div(c, root) e = Erf(d) a = Add(e, one) m = Mul(c, a) y = Mul(m, half)", ",act=gelu");
+        row("h = Mul(half, c) d = Div(c, root) e = Erf(d) m = Mul(e, h) y = Add(m, h)", ",act=gelu");
+        row("d = Div(c, six) e = Erf(d) a = Add(e, one) m = Mul(c, a) y = Mul(m, half)", "");
         row("y = Relu(c) unused = Sigmoid(c)", ",act=relu");
         row("r = Relu(c) y = If<then_branch = a () => (float[] t) { t = Identity(c) }, "
             "else_branch = b () => (float[] e) { e = Identity(r) }>(flag)",
@@ -151,13 +162,11 @@ private slots:
             volume = Conv(x, K)  flat = Flatten(volume)  w = Neg(W)  layer = Gemm<transB = 1>(flat, w, B)
             y = Relu(layer)  dead = Gemm<transB = 1>(flat, W) })");
         const TaskList list = tasksOfModel(model.path());
-        QCOMPARE(tasksText(list), "dense:m=1,n=4,k=8,bias=1,act=relu");
-        const std::vector<SkippedNode> expected = {
-            {"volume", "Conv", "a 3-D convolution; only 1-D and 2-D ones are tuned"},
-            {"flat", "Flatten", "not a tunable operator"},
-            {"w", "Neg", "folded as a constant"},
-            {"y", "Relu", "fused into node 'layer' (Gemm)"},
-            {"dead", "Gemm", "its result is never used"}};
+        QCOMPARE(tasksText(list), "conv2d:h=2,w=2,ci=1,co=1,k=1,n=2; dense:m=1,n=4,k=8,bias=1,act=relu");
+        const std::vector<SkippedNode> expected = {{"flat", "Flatten", "not a tunable operator"},
+                                                   {"w", "Neg", "folded as a constant"},
+                                                   {"y", "Relu", "fused into node 'layer' (Gemm)"},
+                                                   {"dead", "Gemm", "its result is never used"}};
         QCOMPARE(list.skipped, expected);
     }
 

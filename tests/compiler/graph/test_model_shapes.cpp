@@ -190,7 +190,7 @@ private slots:
         row("y = Gather<axis=1>(x, m)", "2x2x3x6x9");
         row("y = Tile(x, four)", "2x8x18x36");
         row("y = DepthToSpace<blocksize=2>(x)", "2x1x12x18");
-        row("y = ConvTranspose<strides=[2,2], pads=[1,1,1,1]>(x, x)", "2x4x14x23");
+        row("w = Transpose<perm=[1,0,2,3]>(x) y = ConvTranspose<strides=[2,2], pads=[1,1,1,1]>(x, w)", "2x2x14x23");
         row("y = Einsum<equation=\"...ik, ...jk -> ...ij\">(x, x)", "2x4x6x6");
         row("y = Attention(x, x, x)", "2x4x6x9", 23);
         row("v, y = TopK(x, two)", "2x4x6x2");

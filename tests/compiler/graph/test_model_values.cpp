@@ -41,7 +41,7 @@ Tensor run(const TextModel& file) {
     }
     const auto set = [&](ValueId id, const Floats& floats) {
         Value& value = state.values[id];
-        value.store({{value.type, *value.shape}, value.name, tensorOf({}, floats).bytes});
+        value.store({TensorType{value.type, fixedSizes(*value.shape)}, value.name, tensorOf({}, floats).bytes});
     };
     for (const ValueId input : state.inputs) {
         set(input, file.tensors().at(state.values[input].name).floats());

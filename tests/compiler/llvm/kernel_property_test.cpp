@@ -63,6 +63,11 @@ std::string fault(QStringList command, const std::filesystem::path& module, cons
 
 std::vector<test::Exercise> exercisesFor(const Plan& plan, int seed) {
     std::vector<test::Exercise> exercises = {test::plainExercise(plan.op)};
+    if (std::holds_alternative<Attention>(plan.op.shape)) {
+        // Its outputs are no plain sums. test_attention gives it hard values.
+        std::ranges::fill(exercises[0].tolerances, toleranceFor(exercises[0].expected));
+        return exercises;
+    }
     // Only Winograd's way through its code depends on the values.
     constexpr int mostDraws = 8;
     for (int draw = 0; draw < (plan.product.sumsTaps ? 2 : mostDraws); ++draw) {

@@ -49,7 +49,7 @@ Conv2d randomConv(Dice& dice) {
 
 Epilogue randomEpilogue(Dice& dice) {
     Epilogue epilogue{.bias = dice.oneIn(2),
-                      .activation = static_cast<Activation>(dice.between(0, 3)),
+                      .activation = static_cast<Activation>(dice.between(0, 6)),
                       .residual = static_cast<Residual>(dice.among({0, 0, 1, 2}))};
     if (epilogue.activation == Activation::Clip) {
         epilogue.clipMin = -0.5F;
@@ -59,11 +59,19 @@ Epilogue randomEpilogue(Dice& dice) {
 }
 
 Operator randomOperator(Dice& dice) {
-    switch (dice.between(0, 4)) {
+    switch (dice.between(0, 5)) {
+    case 5: {
+        Attention attention{dice.among({1, 1, 2}), dice.among({1, 2, 3}), dice.size(70),
+                            dice.size(150),        dice.size(70),         dice.size(70)};
+        attention.scale = dice.oneIn(2) ? attention.usualScale() : 3;
+        attention.mask = static_cast<Mask>(dice.between(0, 2));
+        attention.zeroesNan = dice.oneIn(2);
+        return {attention, {}};
+    }
     case 0:
         return {Matmul{dice.among({1, 1, 3}), dice.size(70), dice.size(110), dice.size(150)}, {}};
     case 1:
-        return {Dense{dice.size(70), dice.size(110), dice.size(150)}, randomEpilogue(dice)};
+        return {Dense{dice.size(70), dice.size(110), dice.size(150), dice.oneIn(2)}, randomEpilogue(dice)};
     default:
         return {randomConv(dice), randomEpilogue(dice)};
     }

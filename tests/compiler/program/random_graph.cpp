@@ -12,7 +12,7 @@ namespace tw::test {
 namespace {
 
 using graph::Integers;
-using graph::Shape;
+using Shape = Integers;
 
 std::string listText(const Integers& numbers) {
     std::vector<std::string> parts;

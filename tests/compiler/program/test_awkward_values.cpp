@@ -1,5 +1,4 @@
 // Ties, constant rows, NaNs and long axes: compiled and folded results against values worked out here.
-#include "engine/base/platform/host.h"
 #include "engine/compiler/program/program.h"
 #include "tests/compiler/program/compiled_model.h"
 
@@ -18,10 +17,6 @@ namespace {
 
 constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 constexpr float infinity = std::numeric_limits<float>::infinity();
-
-std::vector<Isa> everyWidth() {
-    return hostTarget().isa == Isa::Neon ? std::vector{Isa::Neon} : std::vector{Isa::Sse2, Isa::Avx2, Isa::Avx512};
-}
 
 std::vector<Floats> runOn(const TextModel& model, const Floats& x, std::optional<Isa> isa = {}) {
     return runCompiled({.model = model.path()}, {{"x", tensorOf({}, x)}}, isa);
@@ -57,14 +52,7 @@ std::size_t tableEntriesOf(const TextModel& model) {
     const network::Program program = network::lower(graph::loadModel(model.path()));
     std::size_t entries = 0;
     for (const network::Buffer& buffer : program.buffers) {
-        entries += buffer.values.size();
-    }
-    for (const network::Step& step : program.steps) {
-        for (const network::View* view : std::get<network::LoopNest>(step.work).term.reads()) {
-            for (const network::Lookup& lookup : view->lookups) {
-                entries += lookup.offsets.size();
-            }
-        }
+        entries += buffer.place == network::Buffer::Place::Weights ? buffer.elements.fixed() : 0;
     }
     return entries;
 }

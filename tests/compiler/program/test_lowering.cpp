@@ -1,5 +1,4 @@
 // What models are lowered to, and that the compiled steps compute what ONNX defines.
-#include "engine/base/platform/host.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/compiler/onnx/onnx_reader.h"
 #include "engine/compiler/program/memory_plan.h"
@@ -51,8 +50,7 @@ class TestLowering : public QObject {
 private slots:
     void randomGraphsAgreeWithFolding() {
         const int cases = std::max(60, qEnvironmentVariableIntValue("TUNEWRIGHT_GRAPH_CASES"));
-        const std::vector<Isa> isas =
-            hostTarget().isa == Isa::Neon ? std::vector{Isa::Neon} : std::vector{Isa::Sse2, Isa::Avx2, Isa::Avx512};
+        const std::vector<Isa> isas = everyWidth();
         for (int seed = 0; seed < cases; ++seed) {
             const std::string text = randomGraph(seed);
             const TextModel model(text, 19);
@@ -63,9 +61,33 @@ private slots:
         }
     }
 
+    void randomGraphsOfAnyTypeAgreeAtEverySize() {
+        const int cases = std::max(60, qEnvironmentVariableIntValue("TUNEWRIGHT_GRAPH_CASES"));
+        const std::vector<Isa> isas = everyWidth();
+        for (int seed = 0; seed < cases; ++seed) {
+            const std::string text = randomSizedGraph(seed);
+            const TextModel model(text, 19);
+            const auto withSizes = [&](const std::string& m, const std::string& n) {
+                return parseModelOptions({"m=" + m, "n=" + n}, {});
+            };
+            CompiledModel compiled(
+                {.model = model.path(), .threads = seed % 2 == 0 ? 1 : 3, .sizes = withSizes("1..5", "1..300")},
+                isas[seed % isas.size()]);
+            for (const auto& [m, n] : {std::pair(1, 1), {5, 2}, {2, 3 + seed % 40}, {3, 65 + seed % 9}}) {
+                const NamedTensors inputs = {{"x", wholeNumbers({m, n, 6}, seed)}};
+                const QString difference = differenceBetweenTensors(
+                    compiled.run(inputs), foldedOutputs(model.path(), inputs, withSizes(concat(m), concat(n))), 1e-6);
+                QVERIFY2(difference.isEmpty() && compiled.status == ModelRan,
+                         qPrintable(difference + QString::fromStdString(concat("\n", seed, " at ", m, ", ", n, text))));
+            }
+        }
+    }
+
     void functionsHoldOverTheirWholeRange_data() {
         QTest::addColumn<QString>("op");
-        for (const char* op : {"Exp", "Log", "Sigmoid", "Tanh", "Erf", "Sqrt", "Floor", "Ceil", "Round", "Relu"}) {
+        for (const char* op : {"Exp",   "Log",   "Sigmoid", "Tanh",  "Erf",   "Sqrt",     "Floor", "Ceil", "Round",
+                               "Relu",  "Sin",   "Cos",     "Tan",   "Asin",  "Acos",     "Atan",  "Sinh", "Cosh",
+                               "Asinh", "Acosh", "Atanh",   "Expm1", "Log1p", "Softplus", "Sign"}) {
             QTest::newRow(op) << op;
         }
     }
@@ -77,7 +99,7 @@ private slots:
             0, 0.5, 1.5, 2.5, -2.5, 88.5, -86.5, 8388609, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
         for (int power = -300; power <= 300; ++power) {
             const auto size = static_cast<float>(std::pow(1.07, power));
-            x.insert(x.end(), {size, -size});
+            x.insert(x.end(), {size, -size, std::min(size * 1e29F, Limits::max()), size / (1 + size)});
         }
         const TextModel model(concat("(float[", x.size(), "] x) => (float[] y) { y = ", op.toStdString(), "(x) }"));
         const Floats expected = runFolded(model.path(), {{"x", tensorOf({.shape = {std::ssize(x)}}, x)}}).front();
@@ -215,23 +237,43 @@ private slots:
         VERIFY_CLOSE(runOn(model, {1, 2, 3, 4}), {expected}, 1e-6);
     }
 
-    void everyNodeThatCannotBeCompiledIsNamedAtOnce() {
-        const TextModel model(R"((float[1,2,4,4] x, float[2,2,2,2] W, int64[1] picks) => (float[] y, float[] z)
+    void blockersAreRootCausesByOperator() {
+        const TextModel model(
+            R"((float[1,2,4,4] x, float[2,2,2,2] W, float16[3] half) => (float[] y, float[] z, float[] h)
             <float[4] s = {1.0, 1.0, 2.0, 2.0}> {
             up = ConvTranspose(x, W)
-            fine = Relu(up)
-            odd = Resize<mode = "lanczos">(fine, , s)
-            picked = Gather(odd, picks)
-            y = Sin(picked)
+            odd = Resize<mode = "lanczos">(up, , s)
+            found = NonZero(odd)
+            again = NonZero(x)
+            picked = Gather(odd, found)
+            y = Gather(picked, again)
             custom = com.example.Magic(x)
             z = Conv(custom, W)
-            unused = Cos(x) })");
+            h1 = Relu(half)  h2 = Neg(h1)  h = Cast<to = 1>(h2)
+            unused = Det(x) })");
+        const TaskList list = tasksOfModel(model.path());
+        QCOMPARE(list.exportable, false);
+        const auto line = [](const Blocker& blocker) {
+            return concat(blocker.count, ' ', blocker.op, ": ", blocker.reason);
+        };
+        QCOMPARE(QString::fromStdString(join(list.blockers, "\n", line)),
+                 "1 Resize: node 'odd' (Resize) has the unknown mode 'lanczos'\n"
+                 "2 NonZero: node 'found' (NonZero) gives a shape that depends on the data\n"
+                 "1 com.example.Magic: node 'custom' (Magic) is not a standard operator\n"
+                 "1 Relu: node 'h1' (Relu) computes in float16");
         const QString refusal = refusalOf([&] { runCompiled(model); });
-        for (const char* part : {"unsupported_model", "opset 18", "'up' (ConvTranspose)", "'odd' (Resize)", "lanczos",
-                                 "'picked' (Gather)", "'y' (Sin)", "com.example.Magic", "can still be tuned"}) {
-            VERIFY_CONTAINS(refusal, part);
-        }
-        QCOMPARE(refusal.count("node '"), 5);
+        QCOMPARE(refusal, "unsupported_model: " + QString::fromStdString(list.notices.back()));
+        VERIFY_CONTAINS(refusal, "NonZero, 2 nodes: ");
+    }
+
+    void whatCannotBeFoldedIsNotCalledFolded() {
+        const TextModel model(R"((float[2] x, float[2,2] W) => (float[] y) <float[2] s = {1.0, 2.0}> {
+            soft = Softmax(W)  det = Det(soft)  odd = Resize<mode = "lanczos">(W, , s)  r = ReduceSum(odd)
+            y = Sum(x, det, r) })");
+        const TaskList list = tasksOfModel(model.path());
+        QCOMPARE(reasonOf(list, "soft"), "folded as a constant");
+        QCOMPARE(reasonOf(list, "odd"), "not a tunable operator");
+        QCOMPARE(join(list.blockers, " ", &Blocker::op), "Det Resize");
     }
 
     void aShapeThatConflictsInLoweringLeavesItsRemedyToTheView() {

@@ -1,4 +1,5 @@
-// ONNX's own node test cases, for every operator that the manual lists.
+// ONNX's own node test cases. None may give a wrong value, and those of the manual's operators must give the right one.
+#include "engine/compiler/graph/expansions/expansion.h"
 #include "engine/compiler/onnx/onnx_reader.h"
 #include "engine/compiler/program/lowering_rules.h"
 #include "tests/compiler/program/compiled_model.h"
@@ -9,7 +10,6 @@
 #include <QTest>
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
 using namespace tw;
@@ -29,107 +29,131 @@ std::set<std::string> listedOperators() {
     return operators;
 }
 
-bool holdsFloats(const onnx::ValueInfoProto& info) {
-    return info.type().tensor_type().elem_type() == onnx::TensorProto::FLOAT;
-}
-
-/// Whether it computes in float32 with listed operators alone.
-bool isCovered(const onnx::GraphProto& graph, const std::set<std::string>& operators) {
-    return graph.input_size() > 0 && holdsFloats(graph.input(0)) && holdsFloats(graph.output(0)) &&
-           std::ranges::all_of(graph.node(), [&](const auto& node) {
-               return node.domain().empty() && (operators.contains(node.op_type()) || node.op_type() == "Constant");
-           });
-}
-
-/// For the cases that the manual excludes: what their refusal must say.
-QString expectedRefusal(const std::string& name, const onnx::ModelProto& model) {
-    if (model.opset_import(0).version() < 7) {
-        return "opset 7 or later";
-    }
-    if (name.find("training") != std::string::npos) {
-        return "training mode";
-    }
-    const auto& dimensions = model.graph().input(0).type().tensor_type().shape().dim();
-    if (std::ranges::any_of(dimensions, [](const auto& dimension) { return dimension.dim_value() == 0; })) {
-        return "gives no size";
-    }
-    return std::ranges::all_of(model.graph().output(), holdsFloats) ? "" : "is not supported with its output";
-}
+/// Which of a case's inputs become initializers. The cases pass everything as inputs, even what decides a shape.
+enum class Stored { Nothing, WhatDecidesShapes, AllButTheFirst, Everything };
 
 struct NodeCase {
-    explicit NodeCase(const fs::path& folder) : data(folder / "test_data_set_0") {
+    explicit NodeCase(const fs::path& folder) : name(pathText(folder.filename())), data(folder / "test_data_set_0") {
         if (!model.ParseFromString(bytesOf(folder / "model.onnx"))) {
             throw std::runtime_error(concat(folder, " has no model"));
         }
     }
 
+    static ElementType typeOf(const onnx::ValueInfoProto& info) {
+        return graph::typeNumbered(info.type().tensor_type().elem_type());
+    }
+
+    bool hasOnly(const std::function<bool(ElementType)>& admits) const {
+        return std::ranges::all_of(model.graph().input(), admits, typeOf) &&
+               std::ranges::all_of(model.graph().output(), admits, typeOf);
+    }
+
+    bool usesOnly(const std::set<std::string>& operators) const {
+        return std::ranges::all_of(model.graph().node(), [&](const auto& node) {
+            return node.domain().empty() && operators.contains(node.op_type());
+        });
+    }
+
     fs::path fileOf(const char* role, int index) const { return data / concat(role, '_', index, ".pb"); }
 
-    /// The cases pass everything as inputs. What decides a shape becomes an initializer, as exporters write it, and
-    /// so does every input from `firstWeight` on.
-    std::vector<Floats> run(int firstWeight = std::numeric_limits<int>::max()) const {
-        onnx::ModelProto changed = model;
+    std::vector<int> storedInputs(Stored stored) const {
         const std::string& op = model.graph().node(0).op_type();
+        std::vector<int> indices;
+        for (int index = 0; stored != Stored::Nothing && index < model.graph().input_size(); ++index) {
+            const bool decides = !isFloat(typeOf(model.graph().input(index))) || op == "Resize" || op == "Upsample" ||
+                                 (op == "OneHot" && index == 1);
+            if (stored == Stored::Everything || (index > 0 && (stored == Stored::AllButTheFirst || decides))) {
+                indices.push_back(index);
+            }
+        }
+        return indices;
+    }
+
+    /// With everything stored, the outputs are folded, and nothing is compiled. Throws InputError for a refusal.
+    std::vector<Tensor> run(Stored stored) const {
+        onnx::ModelProto changed = model;
         NamedTensors inputs;
+        ModelOptions sizes;
         for (int index = 0; index < model.graph().input_size(); ++index) {
-            const onnx::ValueInfoProto& input = model.graph().input(index);
-            if (index < firstWeight && (index == 0 || (holdsFloats(input) && op != "Resize" && op != "Upsample"))) {
-                inputs[input.name()] = graph::readTensorFile(fileOf("input", index));
+            const std::string& input = model.graph().input(index).name();
+            if (std::ranges::count(storedInputs(stored), index) > 0) {
+                onnx::TensorProto& weight = *changed.mutable_graph()->add_initializer();
+                if (!weight.ParseFromString(bytesOf(fileOf("input", index)))) {
+                    throw std::runtime_error(concat(fileOf("input", index), " is no tensor"));
+                }
+                weight.set_name(input);
                 continue;
             }
-            onnx::TensorProto& weight = *changed.mutable_graph()->add_initializer();
-            if (!weight.ParseFromString(bytesOf(fileOf("input", index)))) {
-                throw std::runtime_error(concat(fileOf("input", index), " is no tensor"));
+            const graph::Integers& shape = (inputs[input] = graph::readTensorFile(fileOf("input", index))).shape;
+            for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+                if (shape[axis] == 0) {
+                    sizes.dims[concat(input, ':', axis)] = {0, 0};
+                }
             }
-            weight.set_name(input.name());
         }
         const QTemporaryDir folder;
         const fs::path file = pathFromText(folder.filePath("model.onnx").toStdString());
         writeBytes(file, changed.SerializeAsString());
-        return runCompiled({.model = file}, inputs);
+        if (stored != Stored::Everything) {
+            CompiledModel compiled({.model = file, .sizes = sizes});
+            const std::vector<Tensor> outputs = compiled.run(inputs);
+            return compiled.status == ModelRan ? outputs
+                                               : throw InputError("bad_index", "An index lies outside its table.");
+        }
+        const graph::Graph graph = graph::loadModel(file).graph;
+        graph::Constants constants(graph, graph::Constants::budgetForWeights);
+        return transformed(graph.outputs, [&](graph::ValueId id) { return constants.get(id); });
     }
 
-    std::vector<Floats> expected() const {
-        std::vector<Floats> outputs;
-        outputs.reserve(model.graph().output_size());
-        for (int index = 0; index < model.graph().output_size(); ++index) {
-            outputs.push_back(graph::readTensorFile(fileOf("output", index)).floats());
-        }
-        return outputs;
+    std::vector<Tensor> expected() const {
+        int index = 0;
+        return transformed(model.graph().output(),
+                           [&](const auto&) { return graph::readTensorFile(fileOf("output", index++)); });
     }
 
     /// Whether ONNX Runtime does not give the expected values either. The manual explains these cases.
-    bool isDisputed(const std::string& name) const {
+    bool isDisputed() const {
         if (name.starts_with("test_resize_downsample_scales_") && name.ends_with("_align_corners")) {
             // Older releases of ONNX expect corners that are not aligned.
-            return std::abs(expected()[0].back() - graph::readTensorFile(fileOf("input", 0)).floats().back()) > 0.01F;
+            return std::abs(expected()[0].floats().back() - graph::readTensorFile(fileOf("input", 0)).floats().back()) >
+                   0.01F;
         }
         return name == "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True";
     }
 
+    std::string name;
     fs::path data;
     onnx::ModelProto model;
 };
+
+/// The limits that the manual gives.
+bool isDocumented(const QString& refusal) {
+    static const QRegularExpression limits(
+        "opset 7 or later|training mode|\\(MaxPool\\) is not supported with its output|in float64|"
+        "computes in b?float(16|8)|quantised in blocks|reduction 'mean'");
+    return refusal.contains(limits);
+}
 
 } // namespace
 
 class TestOnnxNodes : public QObject {
     Q_OBJECT
 
-    int passed_ = 0;
-    int refused_ = 0;
+    const std::set<std::string> operators_ = listedOperators();
+    int cases_ = 0, compiled_ = 0, onlyFolded_ = 0, disputed_ = 0;
 
 private slots:
     void theManualListsEveryOperator() {
-        std::set<std::string> operators = {"Conv", "Gemm", "MatMul"};
-        for (const network::LoweringRules& rules :
-             {network::elementwiseRules(), network::copyRules(), network::reductionRules(), network::windowRules()}) {
-            for (const auto& [op, rule] : rules) {
-                operators.emplace(op);
-            }
+        std::set<std::string> operators = {"Constant"};
+        for (const auto& [op, rule] : network::loweringRules()) {
+            operators.emplace(op);
         }
-        const std::set<std::string> listed = listedOperators();
-        QCOMPARE(join({listed.begin(), listed.end()}, " "), join({operators.begin(), operators.end()}, " "));
+        for (const auto& [op, rule] : graph::expansionRules()) {
+            operators.emplace(op);
+        }
+        operators.erase(std::string(graph::diagonalOp));
+        operators.erase(std::string(graph::recurrenceOp));
+        QCOMPARE(join({operators_.begin(), operators_.end()}, " "), join({operators.begin(), operators.end()}, " "));
     }
 
     void agrees_data() {
@@ -139,9 +163,9 @@ private slots:
             QSKIP("Install libonnx-testdata, or set TUNEWRIGHT_ONNX_NODE_TESTS to ONNX's folder of node tests.");
         }
         QTest::addColumn<QString>("folder");
-        const std::set<std::string> operators = listedOperators();
         for (const fs::path& folder : std::set<fs::path>(fs::directory_iterator(root), {})) {
-            if (isCovered(NodeCase(folder).model.graph(), operators)) {
+            ++cases_;
+            if (NodeCase(folder).hasOnly([](ElementType type) { return tw::bytesOf(type) != 0; })) {
                 QTest::newRow(pathText(folder.filename()).c_str()) << QString::fromStdString(pathText(folder));
             }
         }
@@ -150,26 +174,38 @@ private slots:
     void agrees() {
         QFETCH(QString, folder);
         const NodeCase test(pathFromText(folder.toStdString()));
-        const std::string name = QTest::currentDataTag();
-        if (test.isDisputed(name)) {
+        if (test.isDisputed()) {
+            ++disputed_;
             QSKIP("ONNX Runtime disagrees with this case.");
         }
-        if (const QString refusal = expectedRefusal(name, test.model); !refusal.isEmpty()) {
-            VERIFY_CONTAINS(refusalOf([&] { test.run(); }), refusal);
-            ++refused_;
-            return;
+        // The cases round each step of a narrow float, and one gives its expected values to four decimals.
+        const bool isNarrow = !test.hasOnly([](ElementType type) { return !isFloat(type) || tw::bytesOf(type) > 2; });
+        const double tolerance = isNarrow ? 2e-2 : test.name.ends_with("last_window_starts_on_pad") ? 1e-3 : 1e-5;
+        const auto refusalWith = [&](Stored stored) {
+            return refusalOf([&] { VERIFY_TENSORS(test.run(stored), test.expected(), tolerance); });
+        };
+        QString refusal = refusalWith(Stored::Nothing);
+        if (!refusal.isEmpty() && !test.storedInputs(Stored::WhatDecidesShapes).empty()) {
+            refusal = refusalWith(Stored::WhatDecidesShapes);
         }
-        // One case gives its expected values to four decimals.
-        const double tolerance = name.ends_with("last_window_starts_on_pad") ? 1e-3 : 1e-5;
-        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(), test.expected(), tolerance); }), "");
-        QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(0), test.expected(), tolerance); }), "");
-        if (std::ranges::count_if(test.model.graph().input(), holdsFloats) > 1) {
-            QCOMPARE(refusalOf([&] { VERIFY_CLOSE(test.run(1), test.expected(), tolerance); }), "");
+        if (refusal.isEmpty() && !test.storedInputs(Stored::AllButTheFirst).empty()) {
+            QCOMPARE(refusalWith(Stored::AllButTheFirst), "");
         }
-        passed_ += QTest::currentTestFailed() ? 0 : 1;
+        const QString notFolded = refusalWith(Stored::Everything);
+        if (refusal.isEmpty()) {
+            QCOMPARE(notFolded, "");
+        } else if (test.usesOnly(operators_) && !isDocumented(refusal)) {
+            // Even its first input decides a shape.
+            VERIFY_CONTAINS(refusal, "known only when the model runs");
+            QCOMPARE(notFolded, "");
+        }
+        (refusal.isEmpty() ? compiled_ : onlyFolded_) += !QTest::currentTestFailed() && notFolded.isEmpty() ? 1 : 0;
     }
 
-    void cleanupTestCase() const { qInfo("%d cases agree, and %d are refused as documented.", passed_, refused_); }
+    void cleanupTestCase() const {
+        qInfo("Of %d cases, %d agree compiled and folded, %d only folded, and %d are disputed. The rest are refused.",
+              cases_, compiled_, onlyFolded_, disputed_);
+    }
 };
 
 QTEST_GUILESS_MAIN(TestOnnxNodes)

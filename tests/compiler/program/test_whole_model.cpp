@@ -38,7 +38,7 @@ class TestWholeModel : public QObject {
     Cli cli_;
     TextModel model_{smallNetwork};
 
-    void writeNpy(const char* name, const graph::Shape& shape, const Floats& values) const {
+    void writeNpy(const char* name, const graph::Integers& shape, const Floats& values) const {
         writeFile(cli_.folder / name, npyBytes({ElementType::F32, shape}, std::as_bytes(std::span(values))));
     }
 
@@ -291,12 +291,21 @@ private slots:
     }
 
     void aRefusedModelKeepsItsTasks() {
-        const TextModel odd("(float[2,8] x, float[8,8] W) => (float[] z) { m = MatMul(x, W) y = Sin(m) z = Cos(y) }");
+        const TextModel odd(
+            "(float[2,8] x, float[8,8] W) => (float[] z) { m = MatMul(x, W) y = Det(m) z = my.Cos(y) }");
         fs::copy_file(odd.path(), cli_.folder / "odd.onnx");
-        VERIFY_STATUS(cli_("tune odd.onnx --study odd.tw --trials 1"), 0);
+        const QJsonDocument listed = cli_("tasks odd.onnx --json").json();
+        QCOMPARE(listed["exportable"], false);
+        QCOMPARE(listed["blockers"][1]["op"], "my.Cos");
+        QCOMPARE(cli_("tasks net.onnx --json").json()["exportable"], true);
+        VERIFY_CONTAINS(cli_("tasks net.onnx").out,
+                        "which leaves out 4 other nodes.\nThe whole model can be exported.");
+        const Result tuned = cli_("tune odd.onnx --study odd.tw --trials 1");
+        VERIFY_STATUS(tuned, 0);
+        VERIFY_CONTAINS(tuned.err, "cannot be exported whole");
         const Result result = cli_("export --study odd.tw --format model --out odd");
         VERIFY_STATUS(result, 2);
-        VERIFY_CONTAINS(result.err, "'y' (Sin)");
+        VERIFY_CONTAINS(result.err, "'y' (Det)");
         VERIFY_CONTAINS(result.err, "'z' (Cos)");
         QVERIFY(!fs::exists(cli_.folder / "odd"));
         VERIFY_STATUS(cli_("export --study odd.tw --format library --out odd"), 0);

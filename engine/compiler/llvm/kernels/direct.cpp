@@ -96,7 +96,7 @@ private:
         if (!schedule_.packA) {
             return;
         }
-        const Range rows = elementsOf(plan_.rows.tiles, block.rowTiles);
+        const Range rows = job_.rowsOf(block.rowTiles);
         job_.outline.line(concat("copy the block of ", job_.leftName(), " to scratch"));
         firstPackedRow_ = rows.begin;
         code_.loop(rows.begin, rows.end, 1, [&](const Int& row) {
@@ -143,6 +143,10 @@ private:
         if (!hasPanels()) {
             return weights_ + (block.depth.start * product_.columns + column.start);
         }
+        if (hasOpenRows(plan_.op)) {
+            return weights_ +
+                   (column.start / vectors_.lanes * plan_.stripFloats() + block.depth.start * vectors_.lanes);
+        }
         const Int blockStart = block.depth.start * (product_.taps * plan_.wholeVectors(product_.columns));
         return weights_ + (blockStart + column.start * (product_.taps * block.depth.size));
     }
@@ -188,7 +192,9 @@ private:
         const std::int64_t steps = product_.taps * block.depth.size;
         const std::int64_t columns =
             schedule_.tileOrder == Order::Rows ? plan_.columns.blockExtent() : operands.rightWidth;
-        return prefetchShare(operands, operands.right + columns * steps, steps, row.index - block.rowTiles.begin,
+        const std::int64_t toNext =
+            operands.stripFloats > 0 ? divideUp(columns, vectors_.lanes) * operands.stripFloats : columns * steps;
+        return prefetchShare(operands, operands.right + toNext, steps, row.index - block.rowTiles.begin,
                              plan_.rows.blockTiles);
     }
 
@@ -236,6 +242,10 @@ private:
                               .rightStride = hasPanels() ? width : product_.columns,
                               .rightWidth = hasPanels() ? width : column.size,
                               .depth = block.depth.size};
+        if (hasOpenRows(plan_.op)) {
+            operands.rightStride = vectors_.lanes;
+            operands.stripFloats = plan_.stripFloats();
+        }
         operands.prefetch = prefetchFor(block, row, operands);
         const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
                                 firstChannel_ + column.start, row.size, column.size);

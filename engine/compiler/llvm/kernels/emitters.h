@@ -22,7 +22,7 @@ struct Emitter {
     void (*pack)(const Packing& packing);
 };
 
-extern const Emitter directEmitter, dotEmitter, depthwiseEmitter, winogradEmitter;
+extern const Emitter directEmitter, dotEmitter, depthwiseEmitter, winogradEmitter, attentionEmitter;
 
 /// In the layout of panelsOf.
 void packPanels(const Packing& packing);

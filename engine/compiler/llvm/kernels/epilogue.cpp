@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/vector_math.h"
+#include "engine/compiler/program/functions.h"
 
 #include <array>
 #include <cmath>
@@ -24,6 +25,9 @@ network::Formula formulaOf(const Epilogue& epilogue) {
     } else if (epilogue.activation == Activation::Clip) {
         x = std::isfinite(epilogue.clipMin) ? ifLess(x, epilogue.clipMin, epilogue.clipMin, x) : x;
         x = std::isfinite(epilogue.clipMax) ? ifLess(epilogue.clipMax, x, epilogue.clipMax, x) : x;
+    } else if (epilogue.activation != Activation::None) {
+        x = epilogue.activation == Activation::Silu ? x * sigmoid(x)
+                                                    : gelu(x, epilogue.activation == Activation::GeluTanh);
     }
     return epilogue.residual == Residual::AfterActivation ? x + residual : x;
 }
@@ -76,28 +80,24 @@ Values OutputTile::addStored(Values sums) const {
     return sums;
 }
 
-Values OutputTile::finish(Values sums) const {
+Values OutputTile::finish(const Values& sums) const {
     const Residual residual = job_.plan.op.epilogue.residual;
     if (residual == Residual::BeforeActivation) {
         job_.outline.line("sums += residual");
     }
     if (const Activation activation = job_.plan.op.epilogue.activation; activation != Activation::None) {
-        constexpr std::array names = {"", "relu", "clip", "prelu"};
+        constexpr std::array names = {"", "relu", "clip", "prelu", "gelu", "gelu_tanh", "silu"};
         job_.outline.line(concat("sums = ", names.at(static_cast<std::size_t>(activation)), "(sums)",
                                  residual == Residual::AfterActivation ? " + residual" : ""));
     }
     const Ptr addend = residual == Residual::None ? Ptr() : job_.residual + offset_;
-    const network::Formula formula = formulaOf(job_.plan.op.epilogue);
-    for (std::size_t index = 0; index < sums.size(); ++index) {
-        const Place place = placeOf(index);
-        const auto read = [&](const graph::View& view) {
-            return view.buffer == ResidualOperand
-                       ? job_.vectors.load(addend + place.offset, place.count)
-                       : job_.vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + place.column));
-        };
-        sums[index] = emitFormula(job_.code, job_.vectors, formula, read, sums[index]);
-    }
-    return sums;
+    const auto read = [&](const graph::View& view, std::size_t sum) {
+        const Place place = placeOf(sum);
+        return view.buffer == ResidualOperand
+                   ? job_.vectors.load(addend + place.offset, place.count)
+                   : job_.vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + place.column));
+    };
+    return emitFormulas(job_.vectors, formulaOf(job_.plan.op.epilogue), read, sums);
 }
 
 void OutputTile::store(const Values& sums) const {

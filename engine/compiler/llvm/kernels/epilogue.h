@@ -17,7 +17,7 @@ public:
     Values addStored(Values sums) const;
     Values addBias(Values sums) const;
     /// The activation and the residual.
-    Values finish(Values sums) const;
+    Values finish(const Values& sums) const;
     void store(const Values& sums) const;
     /// If the schedule says so.
     void prefetch() const;

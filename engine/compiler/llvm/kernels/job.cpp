@@ -5,10 +5,6 @@
 namespace tw {
 namespace {
 
-Range partOf(std::int64_t count, std::int64_t parts, const Int& part) {
-    return {part * count / parts, (part + 1) * count / parts};
-}
-
 Int startOf(const Tiling& tiling, const Int& tile) {
     // Sizes only fall, so the start is the lowest of the lines that continue each run.
     Int start = tiling.extent();
@@ -19,7 +15,7 @@ Int startOf(const Tiling& tiling, const Int& tile) {
 }
 
 std::string plural(std::string_view noun) {
-    return concat(noun, noun.ends_with("ch") ? "es" : "s");
+    return noun == "query" ? "queries" : concat(noun, noun.ends_with("ch") ? "es" : "s");
 }
 
 std::string sizeText(std::int64_t floats) {
@@ -45,7 +41,7 @@ void writeHeading(Outline& outline, const Plan& plan) {
 
 void forEachBlock(const Job& job, const Partition& partition, const char* noun, const Range& tiles,
                   const std::function<void(Range)>& body) {
-    if (partition.blocksPerPart() == 1) {
+    if (partition.blocksPerPart() == 1 && !(hasOpenRows(job.plan.op) && &partition == &job.plan.rows)) {
         body(tiles);
         return;
     }
@@ -61,6 +57,10 @@ Outline::Block nameTiles(Outline& outline, const Partition& partition, const cha
 }
 
 } // namespace
+
+Range partOf(const Int& count, std::int64_t parts, const Int& part) {
+    return {part * count / parts, (part + 1) * count / parts};
+}
 
 Range elementsOf(const Tiling& tiling, const Range& tiles) {
     return {startOf(tiling, tiles.begin), startOf(tiling, tiles.end)};
@@ -86,12 +86,21 @@ std::string sizesText(const Tiling& tiling) {
 }
 
 Job::Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments, const Int& index)
-    : code(code), outline(outline), plan(plan), vectors(code, plan.target), packed(code.pointer(arguments[Packed])) {
+    : code(code), outline(outline), plan(plan), vectors(code, plan.target), packed(code.pointer(arguments[Packed])),
+      arguments(arguments), index(index) {
     const std::int64_t columnParts = plan.columns.parts;
     const std::int64_t rowParts = plan.rows.parts;
     batches = partOf(plan.product.batches * plan.product.groups, plan.batchParts,
                      index / (columnParts * rowParts) % plan.batchParts);
-    rowTiles = partOf(plan.rows.tiles.count(), rowParts, index / columnParts % rowParts);
+    Int tileCount = plan.rows.tiles.count();
+    if (hasOpenRows(plan.op)) {
+        // As Tiling::balanced cuts them.
+        const Int rows = size(0);
+        tileCount = (rows + (plan.rows.tiles.largest() - 1)) / plan.rows.tiles.largest();
+        leastRows_ = rows / max(tileCount, 1);
+        tallerTiles_ = rows - leastRows_ * tileCount;
+    }
+    rowTiles = partOf(tileCount, rowParts, index / columnParts % rowParts);
     columnTiles = partOf(plan.columns.tiles.count(), columnParts, index % columnParts);
     input = code.pointerEntry(arguments[Inputs], 0);
     weights = plan.hasConstantWeights() ? packed + plan.packed().weights : code.pointerEntry(arguments[Inputs], 1);
@@ -99,6 +108,28 @@ Job::Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments
     output = code.pointerEntry(arguments[Outputs], 0);
     scratch = code.pointer(arguments[Scratch]) + index * plan.scratch().size;
     writeHeading(outline, plan);
+}
+
+Int Job::size(std::int64_t entry) const {
+    return code.indexEntry(code.pointerEntry(arguments[Outputs], 1).value(), entry);
+}
+
+Range Job::rowsOf(const Range& tiles) const {
+    const auto start = [&](const Int& tile) { return tile * leastRows_ + min(tile, tallerTiles_); };
+    return hasOpenRows(plan.op) ? Range{start(tiles.begin), start(tiles.end)} : elementsOf(plan.rows.tiles, tiles);
+}
+
+void Job::forEachOpenTile(const Range& tiles, const std::function<void(Tile)>& body) const {
+    code.loop(tiles.begin, tiles.end, 1, [&](const Int& tile) {
+        const Range rows = rowsOf({tile, tile + 1});
+        const Int count = rows.end - rows.begin;
+        const std::function<void(std::int64_t)> atMost = [&](std::int64_t height) {
+            code.when(
+                height == 1 ? code.equal(1, 1) : code.equal(count, height), [&] { body({tile, rows.begin, height}); },
+                [&] { atMost(height - 1); });
+        };
+        atMost(plan.rows.tiles.largest());
+    });
 }
 
 Outline::Block Job::nameJobs() const {
@@ -131,7 +162,7 @@ void Job::forEachTile(Order order, const Tiling& rows, const Range& rowBlock, co
                       const std::function<void(Tile row, Tile column)>& body) const {
     const auto eachRow = [&](const std::function<void(Tile)>& inner) {
         const auto named = nameTiles(outline, plan.rows, plan.product.rowName);
-        tw::forEachTile(code, rows, rowBlock, inner);
+        hasOpenRows(plan.op) ? forEachOpenTile(rowBlock, inner) : tw::forEachTile(code, rows, rowBlock, inner);
     };
     const auto eachColumn = [&](const std::function<void(Tile)>& inner) {
         const auto named = nameTiles(outline, plan.columns, plan.product.columnName);

@@ -4,6 +4,8 @@
 #include "engine/compiler/llvm/kernels/outline.h"
 #include "engine/compiler/llvm/vectors.h"
 
+#include <array>
+
 namespace tw {
 
 /// From `begin` up to but not including `end`.
@@ -11,6 +13,9 @@ struct Range {
     Int begin = 0;
     Int end = 0;
 };
+
+/// One of several nearly equal parts.
+Range partOf(const Int& count, std::int64_t parts, const Int& part);
 
 struct Tile {
     Int index = 0;
@@ -39,9 +44,14 @@ struct Job {
     Range batches, rowTiles, columnTiles;
     /// The weights are the packed ones, or a matmul's B. The scratch is this job's own.
     Ptr packed, input, weights, residual, output, scratch;
+    const Values arguments;
+    const Int index;
 
-    const char* leftName() const { return plan.hasConstantWeights() ? "X" : "A"; }
-    const char* rightName() const { return plan.hasConstantWeights() ? "W" : "B"; }
+    /// Of a kernel that takes its sizes in each call.
+    Int size(std::int64_t entry) const;
+    Range rowsOf(const Range& tiles) const;
+    const char* leftName() const { return std::array{"A", "X", "X", "K"}.at(plan.op.shape.index()); }
+    const char* rightName() const { return std::array{"B", "W", "W", "Q"}.at(plan.op.shape.index()); }
     /// Names the loop over the jobs, which is the caller's.
     Outline::Block nameJobs() const;
     void forEachBatch(const std::function<void(Int)>& body) const;
@@ -51,6 +61,12 @@ struct Job {
     /// Every tile of a block, with the rows or the columns in the outer loop. `rows` has the plan's tiles in any runs.
     void forEachTile(Order order, const Tiling& rows, const Range& rowBlock, const Range& columnBlock,
                      const std::function<void(Tile row, Tile column)>& body) const;
+
+private:
+    void forEachOpenTile(const Range& tiles, const std::function<void(Tile)>& body) const;
+
+    /// With open rows: the rows of every tile, and how many of the first tiles have one more.
+    Int leastRows_ = 0, tallerTiles_ = 0;
 };
 
 /// Such as "6 or 5".

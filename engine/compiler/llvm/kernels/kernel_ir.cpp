@@ -1,6 +1,7 @@
 #include "engine/compiler/llvm/kernels/kernel_ir.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/families/attention.h"
 #include "engine/compiler/families/family.h"
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
@@ -33,22 +34,40 @@ const Emitter& emitterOf(const Plan& plan) {
     static const std::map<const KernelFamily*, Emitter> emitters = {
         {&directFamily, directEmitter},       {&dotFamily, dotEmitter},
         {&depthwiseFamily, depthwiseEmitter}, {&winograd2Family, winogradEmitter},
-        {&winograd4Family, winogradEmitter},
+        {&winograd4Family, winogradEmitter},  {&attentionFamily, attentionEmitter},
     };
     return emitters.at(plan.schedule.family);
 }
 
+/// SYMBOL_run for a kernel that takes sizes: it passes the operator's own.
+void defineRunWithOwnSizes(IrModule& ir, const Plan& plan, const std::string& symbol, Value sized) {
+    Code code = define(ir, symbol, run);
+    Value sizes = code.tableOf(transformed(ownSizesOf(plan.op), [&](std::int64_t size) { return Int(size).in(code); }));
+    Values arguments = code.parameters();
+    arguments[Outputs] = code.tableOf({code.pointerEntry(arguments[Outputs], 0).value(), sizes});
+    code.call(sized, arguments);
+    code.finish();
+}
+
 Outline defineKernelRun(IrModule& ir, const Plan& plan, const std::string& symbol) {
     Outline outline;
-    defineRun(ir, symbol + run.suffix, plan.jobs(), [&](Code& code, const Values& arguments, const Int& index) {
+    const auto emitJob = [&](Code& code, const Values& arguments, const Int& index) {
         const Job job(code, outline, plan, arguments, index);
         const auto named = job.nameJobs();
         withFlushToZero(code, plan.target, [&] { emitterOf(plan).run(job); });
-    });
+    };
+    Value function = defineRun(ir, runFunctionName(plan.op, symbol), plan.jobs(), emitJob);
+    if (!ownSizesOf(plan.op).empty()) {
+        defineRunWithOwnSizes(ir, plan, symbol, function);
+    }
     return outline;
 }
 
 } // namespace
+
+std::string runFunctionName(const Operator& op, const std::string& symbol) {
+    return concat(symbol, run.suffix, ownSizesOf(op).empty() ? "" : "_sized");
+}
 
 void definePack(IrModule& ir, const Plan& plan, const std::string& symbol, const Target& runsOn) {
     Code code = define(ir, symbol, pack);

@@ -9,6 +9,9 @@ namespace tw {
 /// Defines SYMBOL_packed_bytes, SYMBOL_scratch_bytes, SYMBOL_pack and SYMBOL_run.
 IrModule kernelIr(const Plan& plan, const std::string& symbol);
 
+/// The function that a model calls. One that takes sizes (ownSizesOf) finds their address after that of its output.
+std::string runFunctionName(const Operator& op, const std::string& symbol);
+
 /// The loops of SYMBOL_run, in their order and with their sizes, as pseudocode for a person.
 std::string outlineOf(const Plan& plan);
 

@@ -8,11 +8,13 @@ namespace tw {
 namespace {
 
 void addStep(const Vectors& vectors, const std::vector<Ptr>& left, std::int64_t step, const Ptr& right,
-             std::int64_t width, Values& sums) {
+             const TileOperands& operands, Values& sums) {
+    const std::int64_t apart = operands.stripFloats > 0 ? operands.stripFloats : vectors.lanes;
     addOuterProduct(
         vectors, static_cast<std::int64_t>(left.size()),
         [&](std::int64_t row) { return vectors.broadcast(left[row] + step); },
-        [&](std::int64_t at) { return vectors.load(right + at * vectors.lanes, width - at * vectors.lanes); }, sums);
+        [&](std::int64_t at) { return vectors.load(right + at * apart, operands.rightWidth - at * vectors.lanes); },
+        sums);
 }
 
 /// Rows that share a base keep sharing it, so that the loop spends one register on all of them.
@@ -62,11 +64,12 @@ Values accumulateTile(const Job& job, const TileOperands& operands, std::int64_t
     }
     job.outline.line("sums += ", concat(job.leftName(), "[", operands.left.size(), ", k] * ", job.rightName(), "[k, ",
                                         operands.rightWidth, "]"));
+    const std::int64_t strips = operands.stripFloats > 0 ? operands.rightWidth / vectors.lanes : 1;
     const auto addSteps = [&](const std::vector<Ptr>& left, const Ptr& right, const Ptr& ahead, std::int64_t steps,
                               Values& into) {
         std::int64_t fetched = 0;
         for (std::int64_t step = 0; step < steps; ++step) {
-            addStep(vectors, left, step, right + step * operands.rightStride, operands.rightWidth, into);
+            addStep(vectors, left, step, right + step * operands.rightStride, operands, into);
             if (!prefetch) {
                 continue;
             }
@@ -74,7 +77,9 @@ Values accumulateTile(const Job& job, const TileOperands& operands, std::int64_t
             const std::int64_t first = step * prefetch->floatsPerStep;
             const std::int64_t end = first + std::min(prefetch->floatsPerStep, operands.rightWidth);
             for (fetched = std::max(fetched, first); fetched < end; fetched += floatsPerCacheLine) {
-                vectors.prefetch(ahead + fetched, prefetch->cache);
+                for (std::int64_t strip = 0; strip < strips; ++strip) {
+                    vectors.prefetch(ahead + (fetched + strip * operands.stripFloats), prefetch->cache);
+                }
             }
         }
     };

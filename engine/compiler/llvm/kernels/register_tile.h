@@ -24,6 +24,8 @@ struct TileOperands {
     std::int64_t rightWidth = 0;
     std::int64_t depth = 0;
     std::optional<PrefetchStream> prefetch;
+    /// From one vector of a row of the right operand to the next, unless they are neighbours.
+    std::int64_t stripFloats = 0;
 };
 
 /// sums[row][index] += left(row) * right(index), asking for each value once.

@@ -8,6 +8,21 @@ void forEachRange(Code& code, const Tiling& tiling, const std::function<void(Ran
     code.loop(0, tiling.count(), 1, [&](const Int& tile) { body(elementsOf(tiling, {tile, tile + 1})); });
 }
 
+void packStrips(const Packing& packing) {
+    const Product& product = packing.plan.product;
+    const std::int64_t lanes = packing.vectors.lanes;
+    const std::int64_t used = product.depth * lanes;
+    packing.code.loop(0, product.columns, lanes, [&](const Int& column) {
+        const Ptr strip = packing.to + column / lanes * packing.plan.stripFloats();
+        packing.code.loop(0, product.depth, 1, [&](const Int& step) {
+            const Ptr first = packing.from + (column * product.depth + step);
+            const Int count = min(product.columns - column, lanes);
+            packing.vectors.gather(first, product.depth, count, strip + step * lanes, lanes);
+        });
+        packing.vectors.clear(strip + used, packing.plan.stripFloats() - used);
+    });
+}
+
 } // namespace
 
 void Packing::forEachPanel(const std::function<void(Range channels, Int width)>& body) const {
@@ -17,6 +32,10 @@ void Packing::forEachPanel(const std::function<void(Range channels, Int width)>&
 }
 
 void packPanels(const Packing& packing) {
+    if (hasOpenRows(packing.plan.op)) {
+        packStrips(packing);
+        return;
+    }
     Code& code = packing.code;
     const Product& product = packing.plan.product;
     const std::int64_t columns = packing.plan.wholeVectors(product.columns);

@@ -1,0 +1,60 @@
+// Attention: a tile of queries meets the keys one block at a time, so the scratch does not grow with either.
+#include "engine/compiler/families/attention.h"
+
+#include "engine/compiler/families/family.h"
+
+namespace tw {
+namespace {
+
+std::vector<Schedule> attentionBlockings(const Plan& plan) {
+    Schedule schedule = plan.schedule;
+    schedule.blockRows = 96;
+    return {schedule};
+}
+
+/// The tile's queries, transposed; a block of scores; and for each query its maximum, its sum and its last factor.
+ScratchUse attentionScratch(const Plan& plan) {
+    const std::int64_t width = plan.wholeVectors(plan.columns.tiles.largest());
+    return {.rightPlane = plan.product.depth * width,
+            .productPlane = roundUp((plan.rows.blockExtent() + spareScoreRows) * width, floatsPerCacheLine),
+            .otherFloats = 3 * width};
+}
+
+/// The jobs share the tiles of all heads, however many a call has.
+void shareTiles(Plan& plan) {
+    plan.batchParts = plan.schedule.jobs;
+    plan.rows.parts = plan.columns.parts = plan.columns.blockTiles = 1;
+    plan.rows.blockTiles = plan.rows.blockTilesFor(plan.schedule.blockRows);
+}
+
+} // namespace
+
+const KernelFamily attentionFamily = {
+    .name = "streaming",
+    .fit =
+        [](const Operator& op, const ScheduleOptions& /*options*/) {
+            return std::holds_alternative<Attention>(op.shape) ? Fit::Alone : Fit::No;
+        },
+    .productOf = plainProductOf,
+    .knobs = {.unroll = true, .rowBlocks = true},
+    .blockings = attentionBlockings,
+    .scratch = attentionScratch,
+    .adjust = shareTiles,
+};
+
+std::vector<std::int64_t> ownSizesOf(const Operator& op) {
+    const auto* attention = std::get_if<Attention>(&op.shape);
+    if (attention == nullptr) {
+        return hasOpenRows(op) ? std::vector{std::get<Dense>(op.shape).m} : std::vector<std::int64_t>();
+    }
+    const auto& [batch, heads, queries, keys, depth, valueDepth, scale, mask, zeroesNan] = *attention;
+    std::vector<std::int64_t> sizes = {batch, heads, queries, keys};
+    for (const auto& [rows, width] :
+         {std::pair(queries, depth), {keys, depth}, {keys, valueDepth}, {queries, valueDepth}}) {
+        sizes.insert(sizes.end(), {rows * heads * width, width, heads * width});
+    }
+    sizes.insert(sizes.end(), {keys * queries, 0, queries, 1});
+    return sizes;
+}
+
+} // namespace tw

@@ -1,0 +1,288 @@
+// Attention. Vectors run along the queries, so the softmax needs nothing across lanes, and only Q is copied.
+//
+// A tile of queries meets the keys one block at a time. Each block is weighed against the largest score so far, and
+// what the earlier ones gave is scaled down when that grows.
+#include "engine/compiler/families/attention.h"
+#include "engine/base/text.h"
+#include "engine/compiler/llvm/entry_points.h"
+#include "engine/compiler/llvm/kernels/emitters.h"
+#include "engine/compiler/llvm/kernels/register_tile.h"
+#include "engine/compiler/llvm/vector_math.h"
+
+#include <limits>
+
+namespace tw {
+namespace {
+
+/// One head of one of the call's tensors.
+struct HeadRows {
+    Ptr first;
+    Int stride = 0;
+
+    Ptr row(const Int& index) const { return first + index * stride; }
+};
+
+class QueryTile {
+public:
+    QueryTile(const Job& job, const Int& sample, const Int& head, const Int& firstQuery)
+        : job_(job), code_(job.code), v_(job.vectors), lanes_(v_.lanes), op_(std::get<Attention>(job.plan.op.shape)),
+          width_(job.plan.tileVectors() * lanes_), count_(min(job.size(QueryCount) - firstQuery, width_)),
+          packedQueries_(job.scratch + job.plan.scratch().right), scores_(job.scratch + job.plan.scratch().products),
+          maxima_(job.scratch + job.plan.scratch().other), sums_(maxima_ + width_), factors_(sums_ + width_) {
+        const auto headOf = [&](const Ptr& tensor, std::int64_t strides, const Int& firstRow) {
+            const Int offset = sample * job.size(strides);
+            const HeadRows rows{tensor + (offset + head * job.size(strides + 1)), job.size(strides + 2)};
+            return HeadRows{rows.row(firstRow), rows.stride};
+        };
+        const auto input = [&](std::int64_t position) { return code_.pointerEntry(job.arguments[Inputs], position); };
+        queries_ = headOf(input(0), QueryStrides, firstQuery);
+        keys_ = headOf(input(1), KeyStrides, 0);
+        values_ = headOf(input(2), ValueStrides, 0);
+        output_ = headOf(job.output, OutputStrides, firstQuery);
+        for (std::int64_t mask = 0; mask < static_cast<std::int64_t>(op_.mask); ++mask) {
+            const Ptr tensor = input(3 + mask);
+            masks_.push_back(headOf(tensor + firstQuery * job.size(MaskStrides + 3), MaskStrides, 0));
+        }
+    }
+
+    void emit() const {
+        packQueries();
+        job_.outline.line("output = 0; maximum = lowest; sum = 0");
+        code_.loop(0, count_, 1, [&](const Int& query) { v_.clear(output_.row(query), op_.valueDepth); });
+        v_.clear(sums_, width_);
+        // Not minus infinity, whose difference from a masked score would be NaN.
+        storeRows(Values(static_cast<std::size_t>(width_ / lanes_), v_.constant(std::numeric_limits<float>::lowest())),
+                  maxima_);
+        const Int keys = job_.size(KeyCount);
+        const std::int64_t blockKeys = job_.plan.rows.blockExtent();
+        {
+            const auto named =
+                job_.outline.loop("key_block", job_.plan.rows.blocksPerPart(), concat(blockKeys, " keys"));
+            code_.loop(0, keys, blockKeys, [&](const Int& first) {
+                const Int count = min(keys - first, blockKeys);
+                computeScores(first, count);
+                applyMask(first, count);
+                exponentiate(count);
+                addValues(first, count);
+            });
+        }
+        code_.when(code_.less(0, keys), [&] { normalise(); }, [] {});
+    }
+
+private:
+    /// Lanes beyond the last query repeat it.
+    void packQueries() const {
+        job_.outline.line("copy scale * Q, transposed, to scratch");
+        code_.loop(0, width_, lanes_, [&](const Int& firstLane) {
+            v_.forEach(op_.depth, [&](const Int& at, std::int64_t count) {
+                Values rows;
+                for (std::int64_t lane = 0; lane < lanes_; ++lane) {
+                    const Ptr row = queries_.row(min(firstLane + lane, count_ - 1));
+                    rows.push_back(v_.multiply(v_.load(row + at, count), v_.constant(op_.scale)));
+                }
+                const Values columns = v_.transposed(rows);
+                const Ptr to = packedQueries_ + (at * width_ + firstLane);
+                for (std::int64_t column = 0; column < count; ++column) {
+                    v_.store(columns[column], to + column * width_);
+                }
+            });
+        });
+    }
+
+    /// Rows beyond the last key repeat it, and their scores are never read.
+    void computeScores(const Int& first, const Int& count) const {
+        const std::int64_t height = job_.plan.rows.tiles.largest();
+        const auto named = job_.outline.loop("key_tile", job_.plan.rows.blockTiles, concat(height, " keys"));
+        code_.loop(0, count, height, [&](const Int& key) {
+            TileOperands operands{
+                .right = packedQueries_, .rightStride = width_, .rightWidth = width_, .depth = op_.depth};
+            for (std::int64_t row = 0; row < height; ++row) {
+                operands.left.push_back(keys_.row(first + min(key + row, count - 1)));
+            }
+            job_.outline.line("sums[", concat(height, " x ", width_, "] = 0"));
+            const Values sums = accumulateTile(job_, operands, job_.plan.schedule.unroll,
+                                               Values(static_cast<std::size_t>(height * width_ / lanes_), v_.zero()));
+            job_.outline.line("scores = sums");
+            storeRows(sums, scores_ + key * width_);
+        });
+    }
+
+    void applyMask(const Int& first, const Int& count) const {
+        if (masks_.empty()) {
+            return;
+        }
+        job_.outline.line(op_.mask == Mask::Add ? "scores += M" : "scores = (keep ? scores : 0) + M");
+        using Load = std::function<Value(const Ptr& row, std::int64_t at)>;
+        const auto applyWith = [&](const Load& load) {
+            code_.loop(0, count, 1, [&](const Int& key) {
+                const Ptr scores = scores_ + key * width_;
+                const std::vector<Ptr> rows =
+                    transformed(masks_, [&](const HeadRows& mask) { return mask.row(first + key); });
+                for (std::int64_t at = 0; at < width_; at += lanes_) {
+                    Value score = v_.load(scores + at);
+                    score = rows.size() > 1 ? v_.ifLess(v_.zero(), load(rows[1], at), score, v_.zero()) : score;
+                    v_.store(v_.add(score, load(rows[0], at)), scores + at);
+                }
+            });
+        };
+        const Load sameForAll = [&](const Ptr& row, std::int64_t /*at*/) { return v_.broadcast(row); };
+        const Load whole = [&](const Ptr& row, std::int64_t at) { return v_.load(row + at); };
+        const Load laneByLane = [&](const Ptr& row, std::int64_t at) {
+            Value vector = v_.zero();
+            for (std::int64_t lane = 0; lane < lanes_; ++lane) {
+                vector = v_.withLane(vector, lane, v_.loadScalar(row + min(at + lane, count_ - 1)));
+            }
+            return vector;
+        };
+        code_.when(
+            code_.equal(job_.size(MaskStrides + 3) * (count_ - 1), 0), [&] { applyWith(sameForAll); },
+            [&] {
+                code_.when(code_.equal(count_, width_), [&] { applyWith(whole); }, [&] { applyWith(laneByLane); });
+            });
+    }
+
+    Values loadRow(const Ptr& row) const {
+        Values vectors;
+        for (std::int64_t at = 0; at < width_; at += lanes_) {
+            vectors.push_back(v_.load(row + at));
+        }
+        return vectors;
+    }
+
+    void storeRows(const Values& vectors, const Ptr& first) const {
+        for (std::int64_t index = 0; index < std::ssize(vectors); ++index) {
+            v_.store(vectors[index], first + index * lanes_);
+        }
+    }
+
+    Values sumOf(Values a, const Values& b) const {
+        std::ranges::transform(a, b, a.begin(), [&](Value one, Value other) { return v_.add(one, other); });
+        return a;
+    }
+
+    /// A NaN may be lost from the maximum, but it reaches the sum.
+    void exponentiate(const Int& count) const {
+        job_.outline.line("maximum = max(maximum, scores); factor = exp(old maximum - maximum)");
+        job_.outline.line("scores = exp(scores - maximum); sum = factor * sum + scores");
+        const Values maxima = code_.loop(0, count, 1, loadRow(maxima_), [&](const Int& key, Values sofar) {
+            const Values scores = loadRow(scores_ + key * width_);
+            for (std::size_t index = 0; index < sofar.size(); ++index) {
+                sofar[index] = v_.ifLess(sofar[index], scores[index], scores[index], sofar[index]);
+            }
+            return sofar;
+        });
+        const auto weigh = [&](const Ptr& from, std::int64_t rows, const Ptr& to) {
+            Values below;
+            for (std::int64_t index = 0; index < rows * std::ssize(maxima); ++index) {
+                below.push_back(v_.subtract(v_.load(from + index * lanes_), maxima[index % maxima.size()]));
+            }
+            storeRows(emitFormulas(v_, exponential(network::total()), {}, below), to);
+        };
+        // It may go on for a few rows after the last, which are never read.
+        const std::int64_t rows = divideUp(spareScoreRows + 1, std::ssize(maxima));
+        code_.loop(0, count, rows, [&](const Int& key) {
+            const Ptr scores = scores_ + key * width_;
+            weigh(scores, rows, scores);
+        });
+        weigh(maxima_, 1, factors_);
+        storeRows(maxima, maxima_);
+        Values sums = loadRow(sums_);
+        for (std::int64_t index = 0; index < std::ssize(sums); ++index) {
+            sums[index] = v_.multiply(sums[index], v_.load(factors_ + index * lanes_));
+        }
+        const Values added =
+            code_.loop(0, count, 1, Values(sums.size(), v_.zero()), [&](const Int& key, const Values& sofar) {
+                return sumOf(sofar, loadRow(scores_ + key * width_));
+            });
+        storeRows(sumOf(sums, added), sums_);
+    }
+
+    /// Here the vectors run along the output's rows.
+    void addValues(const Int& first, const Int& count) const {
+        job_.outline.line("output = factor * output + scores * V");
+        constexpr std::int64_t height = 4;
+        const Target& target = job_.plan.target;
+        const std::int64_t widest = target.vectorRegisters() > 16 ? 4 : target.isa.includes(Isa::Avx2) ? 3 : 2;
+        const auto addRows = [&](const Int& query, std::int64_t rows, std::int64_t vectors) {
+            const Tiling columns = Tiling::balanced(op_.valueDepth, vectors, lanes_);
+            forEachTile(code_, columns, {0, columns.count()},
+                        [&](const Tile& column) { addValueTile(first, count, {0, query, rows}, column); });
+        };
+        const Int inTiles = count_ / height * height;
+        code_.loop(0, inTiles, height, [&](const Int& query) { addRows(query, height, widest); });
+        code_.loop(inTiles, count_, 1, [&](const Int& query) { addRows(query, 1, 8); });
+    }
+
+    void addValueTile(const Int& first, const Int& count, const Tile& row, const Tile& column) const {
+        const std::int64_t vectors = divideUp(column.size, lanes_);
+        const Ptr firstShares = scores_ + row.start;
+        const HeadRows values{values_.row(first) + column.start, values_.stride};
+        const Values zeros(static_cast<std::size_t>(row.size * vectors), v_.zero());
+        const Values sums = code_.loop(0, count, 1, zeros, [&](const Int& key, Values sofar) {
+            const Ptr shares = firstShares + key * width_;
+            const Ptr value = values.row(key);
+            addOuterProduct(
+                v_, row.size, [&](std::int64_t query) { return v_.broadcast(shares + query); },
+                [&](std::int64_t at) { return v_.load(value + at * lanes_, column.size - at * lanes_); }, sofar);
+            return sofar;
+        });
+        for (std::int64_t query = 0; query < row.size; ++query) {
+            const Ptr output = output_.row(row.start + query) + column.start;
+            Value factor = v_.broadcast(factors_ + (row.start + query));
+            for (std::int64_t at = 0; at < vectors; ++at) {
+                const std::int64_t left = column.size - at * lanes_;
+                Value earlier = v_.load(output + at * lanes_, left);
+                v_.store(v_.multiplyAdd(earlier, factor, sums[query * vectors + at]), output + at * lanes_, left);
+            }
+        }
+    }
+
+    /// If every score is minus infinity the sum is 0, and so the output is NaN, as a softmax would have it.
+    void normalise() const {
+        job_.outline.line("output /= sum");
+        code_.loop(0, count_, 1, [&](const Int& query) {
+            Value sum = v_.broadcast(sums_ + query);
+            Value inverse = emitOperation(v_, network::Operation::Divide, {v_.constant(1), sum});
+            const Ptr output = output_.row(query);
+            v_.forEach(op_.valueDepth, [&](const Int& at, std::int64_t count) {
+                Value share = v_.multiply(v_.load(output + at, count), inverse);
+                v_.store(op_.zeroesNan ? v_.ifLess(v_.zero(), sum, share, v_.zero()) : share, output + at, count);
+            });
+        });
+    }
+
+    const Job& job_;
+    Code& code_;
+    const Vectors& v_;
+    const std::int64_t lanes_;
+    const Attention& op_;
+    /// The queries that a tile has room for, and those that this one has.
+    const std::int64_t width_;
+    const Int count_;
+    /// In the scratch, each in rows of `width_`.
+    const Ptr packedQueries_, scores_, maxima_, sums_, factors_;
+    HeadRows queries_, keys_, values_, output_;
+    /// M, and then `keep`, with a row for each key.
+    std::vector<HeadRows> masks_;
+};
+
+void emitAttention(const Job& job) {
+    const std::int64_t width = job.plan.tileVectors() * job.vectors.lanes;
+    const Int heads = job.size(HeadCount);
+    const Int tiles = (job.size(QueryCount) + (width - 1)) / width;
+    const Range share = partOf(job.size(SampleCount) * heads * tiles, job.plan.jobs(), job.index);
+    const std::int64_t turns = divideUp(job.plan.product.batches * job.plan.columns.tiles.count(), job.plan.jobs());
+    const auto named = job.outline.loop("head_and_query_tile", turns, concat(width, " queries"));
+    job.code.loop(share.begin, share.end, 1, [&](const Int& tile) {
+        const Int head = tile / tiles;
+        const Int sample = head / heads;
+        const Int firstQuery = (tile - head * tiles) * width;
+        QueryTile(job, sample, head - sample * heads, firstQuery).emit();
+    });
+}
+
+} // namespace
+
+const Emitter attentionEmitter = {emitAttention, nullptr};
+
+} // namespace tw

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/compiler/program/formula.h"
+
+#include <initializer_list>
+
+// Functions that are written with a formula's operations.
+namespace tw::network {
+
+/// The coefficients start with the constant one.
+Formula polynomial(const Formula& x, std::initializer_list<double> coefficients);
+
+Formula isNan(const Formula& x);
+Formula roundedDown(const Formula& x);
+/// The remainder that has the divisor's sign.
+Formula flooredRemainder(const Formula& x, const Formula& divisor);
+/// The size with the sign of `x`.
+Formula signedLike(const Formula& x, const Formula& size);
+
+Formula hyperbolicTangent(const Formula& x);
+/// exp(x) - 1 and log(1 + x), accurate near zero too.
+Formula exponentialLessOne(const Formula& x);
+Formula logarithmOfOnePlus(const Formula& x);
+
+Formula sigmoid(const Formula& x);
+Formula softplus(const Formula& x);
+Formula gelu(const Formula& x, bool withTanh);
+
+} // namespace tw::network
