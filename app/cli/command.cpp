@@ -87,7 +87,8 @@ Parameter settingsParameter() {
 
 std::vector<Parameter> workloadParameters() {
     return {{"WORKLOAD", "", "An ONNX file, a kernel file (.toml), or an operator such as dense:m=128,n=768,k=768"},
-            {"--dim", "NAME=VALUE", "The size of a dimension that the model leaves open", Parameter::Kind::Repeated},
+            {"--dim", "NAME=VALUE", "The size of a dimension that the model leaves open, or its range, as in 1..256",
+             Parameter::Kind::Repeated},
             {"--shape", "INPUT=1x3x224x224", "The whole shape of a model's input", Parameter::Kind::Repeated}};
 }
 

@@ -385,7 +385,7 @@ private slots:
     void asksForUnknownDimensions() {
         const test::TextModel model("(float[N,3,H,W] x, float[8,3,3,3] K) => (float[] y) { y = Conv(x, K) }");
         window_->openFile(qtPath(model.path()));
-        AWAIT(textOf("workloadMessage").contains("Enter the sizes"));
+        AWAIT(textOf("workloadMessage").contains("Enter the size"));
         QCOMPARE(textOf("dimension N"), "1");
         QVERIFY(!canClick("start"));
         enter("dimension H", "2");
@@ -396,6 +396,29 @@ private slots:
         AWAIT(canClick("start"));
         QCOMPARE(shown<QTableView>("taskPreview")->model()->index(0, 0).data(detailRole).toString(), "10×12");
         VERIFY_CONTAINS(textOf("commandLine"), "H=10");
+    }
+
+    void takesARangeAndSaysWhetherTheModelCanBeExported() {
+        const test::TextModel model("(int64[N,L] ids, float[50,16] E, float[16,8] W) => (float[] y) "
+                                    "{ x = Gather(E, ids) y = MatMul(x, W) }");
+        window_->openFile(qtPath(model.path()));
+        AWAIT(textOf("workloadMessage").contains("Enter the size"));
+        enter("dimension L", "9..1");
+        AWAIT(textOf("workloadMessage").contains("9..1"));
+        QVERIFY(!canClick("start"));
+        enter("dimension L", "1..64");
+        AWAIT(canClick("start"));
+        VERIFY_CONTAINS(textOf("workloadMessage"), "can be exported");
+        VERIFY_CONTAINS(textOf("commandLine"), "L=1..64");
+        photograph("range", shown("start")->window());
+        click("cancel");
+
+        const test::TextModel blocked("(float[2,16] x, float[16,8] W) => (int64[] y) "
+                                      "{ z = MatMul(x, W) y = NonZero(z) }");
+        window_->openFile(qtPath(blocked.path()));
+        AWAIT(textOf("workloadMessage").contains("NonZero"));
+        QVERIFY(canClick("start"));
+        photograph("blocked", shown("start")->window());
     }
 
     void badFilesAreRefusedInline() {

@@ -80,9 +80,10 @@ QWidget* StartPage::operatorCard() {
     };
     connect(spec, &QLineEdit::returnPressed, this, choose);
     connect(next, &QPushButton::clicked, this, choose);
-    return card("Tune one operator",
-                "Type a dense, matmul or conv2d with its shape, such as conv2d:h=56,w=56,ci=64,co=64,k=3,pad=1.",
-                {spec, next});
+    return card(
+        "Tune one operator",
+        "Type a dense, matmul, attention or conv2d with its shape, such as conv2d:h=56,w=56,ci=64,co=64,k=3,pad=1.",
+        {spec, next});
 }
 
 void StartPage::refreshRecent() {

@@ -27,7 +27,7 @@ public:
         const std::string_view value = text_.substr(equals_ + 1);
         const std::size_t dots = value.find("..");
         if (dots == std::string_view::npos) {
-            return sizeFrom(value);
+            return sizeFrom(value, 0);
         }
         const SizeRange range(sizeFrom(value.substr(0, dots), 0), sizeFrom(value.substr(dots + 2), 0));
         if (range.low > range.high) {
@@ -43,7 +43,7 @@ public:
         }
         std::string list(value);
         std::replace_if(list.begin(), list.end(), [](char letter) { return letter == ',' || letter == 'X'; }, 'x');
-        return transformed(split(list, 'x'), [&](const std::string& part) { return sizeFrom(part); });
+        return transformed(split(list, 'x'), [&](const std::string& part) { return sizeFrom(part, 1); });
     }
 
     template <typename Value>
@@ -60,7 +60,7 @@ private:
                                            option_ == "dim" ? ", or with a range such as 1..256." : "."});
     }
 
-    std::int64_t sizeFrom(std::string_view text, std::int64_t least = 1) const {
+    std::int64_t sizeFrom(std::string_view text, std::int64_t least) const {
         const std::int64_t size = integerFrom(trimmed(text)).value_or(-1);
         if (size < least || size > maxSize) {
             refuse(concat("has a size that is not a whole number from ", least, " to ", maxSize));

@@ -29,7 +29,8 @@ const Tensor& NodeView::constant(std::size_t input) const {
     shape(input);
     fixedSizes(value(input).sizes.value_or(Shape()));
     if (!value(input).constant) {
-        notKnown(concat("depends on '", value(input).name, "', which is known only when the model runs"));
+        notKnown(concat("depends on '", value(input).name, "', which is known only when the model runs",
+                        graph.openSizes.empty() ? "" : "; if it follows from an open size, give that one value"));
     }
     try {
         return constants_.get(node.inputs[input]);
@@ -92,6 +93,11 @@ Axes NodeView::axes(const std::optional<Integers>& given, std::size_t rank) cons
     return result;
 }
 
+bool NodeView::stretches(const Size& size, const Size& whole) const {
+    // One element of an open axis is none where that axis is empty.
+    return size == 1 || (size.most() == 1 && whole.most() > 1 && isAtLeast(size, min(whole, 1)));
+}
+
 Shape NodeView::broadcast(const Shape& left, const Shape& right) const {
     const bool leftIsLonger = left.size() >= right.size();
     Shape result = leftIsLonger ? left : right;
@@ -99,10 +105,14 @@ Shape NodeView::broadcast(const Shape& left, const Shape& right) const {
     for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
         Size& size = result[result.size() - shorter.size() + axis];
         const Size& other = shorter[axis];
-        if (size != 1 && other != 1 && !agree(size, other)) {
-            conflict(concat("cannot combine ", textOf(left), " with ", textOf(right)));
+        if (stretches(size, other)) {
+            size = other;
+        } else if (!stretches(other, size)) {
+            if (!agree(size, other)) {
+                conflict(concat("cannot combine ", textOf(left), " with ", textOf(right)));
+            }
+            size = size.isPolynomial() ? size : other;
         }
-        size = size == 1 || (other != 1 && !size.isPolynomial()) ? other : size;
     }
     return result;
 }
@@ -131,7 +141,7 @@ bool NodeView::agree(const Shape& a, const Shape& b) const {
 bool NodeView::stretchesTo(const Shape& shape, const Shape& whole) const {
     return shape.size() <= whole.size() &&
            std::equal(shape.rbegin(), shape.rend(), whole.rbegin(),
-                      [&](const Size& own, const Size& size) { return own == 1 || agree(own, size); });
+                      [&](const Size& own, const Size& size) { return stretches(own, size) || agree(own, size); });
 }
 
 std::int64_t NodeView::within(std::string_view what, std::int64_t value, std::int64_t least, std::int64_t most) const {

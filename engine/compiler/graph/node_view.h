@@ -62,6 +62,8 @@ public:
     void require(bool holds, const char* problem) const;
 
 private:
+    bool stretches(const Size& size, const Size& whole) const;
+
     Constants& constants_;
 };
 

@@ -51,8 +51,11 @@ bool isSane(const Integers& shape) {
 }
 
 std::string textOf(const Shape& shape) {
+    const auto asFactor = [&](const Size& size) {
+        return shape.size() > 1 && size.summands().size() > 1 ? concat('(', size.text(), ')') : size.text();
+    };
     const std::string text =
-        join(std::span(shape).first(std::min(shape.size(), maxRank)), isFixed(shape) ? "x" : " x ", &Size::text);
+        join(std::span(shape).first(std::min(shape.size(), maxRank)), isFixed(shape) ? "x" : " x ", asFactor);
     return shape.empty() ? "scalar" : concat(text, shape.size() > maxRank ? "x..." : "");
 }
 

@@ -48,7 +48,7 @@ View broadcastTo(View view, const Shape& shape) {
     const std::size_t added = shape.size() - view.shape.size();
     view.strides.insert(view.strides.begin(), added, Size());
     for (std::size_t axis = added; axis < shape.size(); ++axis) {
-        if (view.shape[axis - added] == 1 && shape[axis] != 1) {
+        if (view.shape[axis - added].most() == 1 && shape[axis] != view.shape[axis - added]) {
             view.strides[axis] = 0;
         }
     }

@@ -56,6 +56,9 @@ bool canFold(const Graph& graph, NodeId id, Constants& constants) {
     try {
         Lowering lowering(graph, constants);
         lowerAlone(lowering, graph, id);
+        // Seconds here are milliseconds in a kernel.
+        constexpr std::int64_t largestProduct = 1 << 30;
+        return (node.op != "Conv" && node.op != "MatMul") || workOf(lowering.program()) <= largestProduct;
     } catch (const Unsupported&) {
         return false;
     } catch (const NotKnown&) {
@@ -64,7 +67,6 @@ bool canFold(const Graph& graph, NodeId id, Constants& constants) {
     } catch (const InputError&) {
         return false;
     }
-    return true;
 }
 
 std::map<ValueId, Contents> fold(const Graph& graph, NodeId id, Constants& constants) {

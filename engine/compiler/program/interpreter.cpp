@@ -1,6 +1,7 @@
 #include "engine/compiler/program/interpreter.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/element_bytes.h"
 
 #include <array>
 #include <cmath>
@@ -16,6 +17,9 @@ public:
         term_ = instructionsOf(nest.term);
         result_ = instructionsOf(nest.result);
         identity_ = valueOfConstant(*identityOf(nest.reduction, nest.term.type()).term());
+        isPlainProduct_ = nest.reduction == Reduction::Sum && !nest.reducedExtents.empty() && term_.size() == 3 &&
+                          readsPlainFloats(term_[0]) && readsPlainFloats(term_[1]) &&
+                          term_[2].term->operation == Operation::Multiply;
     }
 
     void run() {
@@ -130,16 +134,45 @@ private:
         return instructions.back().value;
     }
 
-    void computeElement() {
+    bool readsPlainFloats(const Instruction& instruction) const {
+        const Term& term = *instruction.term;
+        return term.operation == Operation::Read && term.type == ElementType::F32 && term.view.lookups.empty() &&
+               memories_[term.view.buffer].open.empty();
+    }
+
+    /// Products of weights have far more terms than any other constant.
+    void sumProducts() {
+        const auto reader = [&](const Instruction& read) {
+            return
+                [bytes = memories_[read.term->view.buffer].bytes, first = read.offset.fixed() + cursors_[read.cursor],
+                 stride = strides_.back()[read.cursor]](std::int64_t index) -> double {
+                    return elementAt<float>(bytes, static_cast<std::size_t>(first + index * stride));
+                };
+        };
+        forEachPosition(nest_.target.shape.size(), extents_.size() - 1, [&] {
+            const auto left = reader(term_[0]);
+            const auto right = reader(term_[1]);
+            double sum = total_.real;
+            for (std::int64_t index = 0; index < extents_.back(); ++index) {
+                sum += left(index) * right(index);
+            }
+            total_.real = sum;
+        });
+    }
+
+    void reduceTerms() {
         std::int64_t count = 0;
-        total_ = identity_;
         forEachPosition(nest_.target.shape.size(), extents_.size(), [&] {
             const Scalar& term = evaluate(term_);
             total_ = count++ == 0 ? term
                                   : applied(operationOf(nest_.reduction), nest_.term.type(), std::array{total_, term});
         });
         total_.real /= nest_.reduction == Reduction::Mean ? static_cast<double>(count) : 1;
+    }
 
+    void computeElement() {
+        total_ = identity_;
+        isPlainProduct_ ? sumProducts() : reduceTerms();
         const Scalar& value = evaluate(result_);
         Memory& memory = memories_[nest_.target.buffer];
         const std::int64_t index = indexOf(nest_.target, targetOffset_, 0);
@@ -161,6 +194,7 @@ private:
     std::vector<Instruction> term_, result_;
     std::array<Scalar, 3> operands_;
     Scalar identity_, total_;
+    bool isPlainProduct_ = false;
 };
 
 Shape Contents::sizes() const {

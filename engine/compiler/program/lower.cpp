@@ -45,7 +45,10 @@ private:
         const Node& node = graph_.nodes[id];
         const auto layer = usage_.layerAt.find(id);
         const Layer* called = layer != usage_.layerAt.end() ? &model_.layers[layer->second] : nullptr;
-        const std::vector<ValueId> reads = called != nullptr ? called->inputs : valuesReadBy(node);
+        std::vector<ValueId> reads = called != nullptr ? called->inputs : valuesReadBy(node);
+        if (called != nullptr) {
+            reads.insert(reads.end(), called->lateConstants.begin(), called->lateConstants.end());
+        }
         const bool follows = std::ranges::any_of(reads, [&](ValueId read) { return spoilt_[read]; });
         bool lowered = false;
         const auto refuse = [&](const std::string& reason, bool isOwnFault) {

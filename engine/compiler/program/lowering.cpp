@@ -256,6 +256,10 @@ void Lowering::add(LoopNest nest) {
 }
 
 void Lowering::add(KernelCall call, const Layer& layer) {
+    const auto isOtherType = [](const View& view) { return view.type != ElementType::F32; };
+    if (std::ranges::any_of(call.inputs, isOtherType) || std::ranges::any_of(call.lateConstants, isOtherType)) {
+        throw Unsupported("mixes float32 with another type");
+    }
     program_.steps.push_back({graph_.nodes[layer.anchor].name, operatorsOf({layer.nodes.begin(), layer.nodes.end()})});
     program_.steps.back().works.emplace_back(std::move(call));
 }

@@ -60,7 +60,9 @@ LoopNest overTaps(Lowering& lowering, const View& target, View source, const std
         }
         ++tapAxis;
     }
-    nest.term = source * weight;
+    // Equal weights are applied to the sum, which integers could not hold.
+    const bool widens = commonWeight != 1 && !isFloat(source.type);
+    nest.term = (widens ? convert(source, ElementType::F32) : source) * weight;
     const Formula sum = total(nest.term.type());
     nest.result = commonWeight == 1 ? sum : sum * convert(commonWeight, ElementType::F32);
     return nest;

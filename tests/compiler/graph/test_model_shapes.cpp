@@ -43,7 +43,7 @@ private slots:
     }
 
     void badOptionsAreRefused() {
-        for (const char* text : {"H", "=3", "H=", "H=0", "H=-1", "H=1.5", "H=2x2", "H=99999999999999999999"}) {
+        for (const char* text : {"H", "=3", "H=", "H=-1", "H=1.5", "H=2x2", "H=99999999999999999999"}) {
             VERIFY_CONTAINS(refusalOf([&] { parseModelOptions({text}, {}); }), "as in --dim height=224");
         }
         for (const char* text : {"1x3", "x=", "x=1x", "x=1x0", "x=Nx3"}) {

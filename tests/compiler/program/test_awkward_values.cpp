@@ -346,6 +346,54 @@ private slots:
                               nodes.toStdString() + " f = Cast<to = 1>(c) y = Add(x, f) }");
         VERIFY_CLOSE(runOn(model, {0}), {{expected}}, 0);
     }
+
+    void halvingAnImageOfBytesDoesNotOverflow() {
+        const TextModel model(R"((uint8[1,1,2,2] x) => (uint8[] y) <float[4] scales = {1, 1, 0.5, 0.5}> {
+            y = Resize<mode = "linear">(x, , scales) })");
+        const NamedTensors inputs{{"x", tensorOf<std::uint8_t>({ElementType::U8, {1, 1, 2, 2}}, {200, 220, 240, 140})}};
+        const std::vector expected{tensorOf<std::uint8_t>({ElementType::U8, {1, 1, 1, 1}}, {200})};
+        VERIFY_TENSORS(CompiledModel({.model = model.path()}).run(inputs), expected, 0);
+        VERIFY_TENSORS(foldedOutputs(model.path(), inputs), expected, 0);
+    }
+
+    void aKernelReadsNothingButFloats_data() {
+        QTest::addColumn<QString>("inputs");
+        QTest::addColumn<QString>("nodes");
+        const auto row = [](const char* inputs, const char* nodes) { QTest::newRow(nodes) << inputs << nodes; };
+        row("int8[4] b", "y = Conv(x, W, b)");
+        row("float[4] a", "b = Unheard(a) y = Conv(x, W, b)");
+    }
+
+    void aKernelReadsNothingButFloats() {
+        QFETCH(QString, inputs);
+        QFETCH(QString, nodes);
+        const TextModel model(
+            QString("(float[1,3,2,2] x, float[4,3,1,1] W, %1) => (float[] y) { %2 }").arg(inputs, nodes).toStdString());
+        QCOMPARE(tasksOfModel(model.path(), {}).blockers.size(), 1);
+    }
+
+    void aRecurrentLayerNeedsItsWeights() {
+        const TextModel model("(float[2,1,3] x, float[1,5,5] R) => (float[] y) { y = RNN<hidden_size = 5>(x, , R) }");
+        VERIFY_CONTAINS(refusalOf([&] { CompiledModel({.model = model.path()}); }), "node 'y' (RNN)");
+    }
+
+    void aHugeProductOfConstantsIsAKernel() {
+        const TextModel model(R"((float[1] x, float[256,256,3,3] W) => (float[] y) <int64[4] shape = {1,256,96,96}> {
+            image = ConstantOfShape(shape)  c = Conv(image, W)  y = Add(c, x) })");
+        const TaskList list = tasksOfModel(model.path(), {});
+        VERIFY_CONTAINS(tasksText(list), "conv2d:h=96");
+        QCOMPARE(list.exportable, true);
+    }
+
+    void theModelsOwnFunctionsAreInlined() {
+        const TextModel model(
+            R"((float[2] x) => (float[] y) { a = own.Twice<slope = 0.5>(x)  y = own.Leak<slope = 3.0>(a) }
+            <domain: "own", opset_import: ["" : 18, "own" : 1]>
+            Twice<slope>(x) => (y) { a = own.Leak<slope: float = @slope>(x)  y = own.Leak<slope: float = @slope>(a) }
+            <domain: "own", opset_import: ["" : 18]>
+            Leak<slope>(x) => (y) { y = LeakyRelu<alpha: float = @slope>(x) })");
+        VERIFY_CLOSE(runOn(model, {-8, 5}), (std::vector<Floats>{{-6, 5}}), 0);
+    }
 };
 
 QTEST_GUILESS_MAIN(TestAwkwardValues)

@@ -76,6 +76,7 @@ private slots:
         row("float[3,n,3] x, float[1,15,3] W, float[1,15,5] R", "y = GRU<hidden_size = 5>(x, W, R)", "dense:");
         row("float[n,2,3,3] x",
             "s = Constant<value = float[4] {1.0,1.0,2.0,1.5}>() y = Resize<mode = \"linear\">(x, , s)", "");
+        row("float[1,1,n] x, float[2,1,1025] W", "y = Conv<pads = [1024,0]>(x, W)", "");
         row("float[2,n] x, float[1] S", "y = LayerNormalization(x, S)", "");
     }
 
@@ -111,6 +112,23 @@ private slots:
         QCOMPARE(statusAt(3, 2, 6), SizeOutOfRange);
         const graph::Integers usual = completedSizes(compiled.model.program);
         QCOMPARE(usual[0] + usual[1], usual[2]);
+    }
+
+    void oneElementOfAnAxisThatMayBeEmptyIsBroadcast() {
+        const TextModel model(R"((int64[n] x) => (int64[] y, int64[] z) <int64[1] zero = {0}, int64[1] one = {1}> {
+            first = Slice(x, zero, one)  y = Sub(x, first)  z = Sub(first, x) })");
+        CompiledModel compiled(choiceOf(model, {"n=0..9"}));
+        VERIFY_TENSORS(compiled.run({{"x", indicesOf({3}, {5, 7, 4})}}),
+                       (std::vector{indicesOf({3}, {0, 2, -1}), indicesOf({3}, {0, -2, 1})}), 0);
+        compiled.run({{"x", indicesOf({0}, {})}});
+        QCOMPARE(compiled.status, ModelRan);
+    }
+
+    void aSizeThatPassesThroughFloatsSaysWhatHelps() {
+        const TextModel model(R"((float[n] x) => (float[] y) <int64[1] zero = {0}, float[1] two = {2}> {
+            s = Shape(x)  f = Cast<to = 1>(s)  h = Div(f, two)  c = Ceil(h)  e = Cast<to = 7>(c)  y = Slice(x, zero, e) })");
+        VERIFY_CONTAINS(refusalOf([&] { CompiledModel(choiceOf(model, {"n=1..8"})); }), "give that one value");
+        QCOMPARE(tasksOfModel(model.path(), parseModelOptions({"n=5"}, {})).exportable, true);
     }
 
     void anIndexOutsideItsTableIsAnError_data() {

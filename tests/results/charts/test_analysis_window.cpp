@@ -94,9 +94,9 @@ class AnalysisWindowTest : public WindowDriver {
     }
 
     /// A study of the model, with its baselines alone.
-    void tuneAndOpen(const std::filesystem::path& model) {
+    void tuneAndOpen(const std::filesystem::path& model, const QStringList& options = {}) {
         QProcess tuner;
-        runCli(tuner, {"tune", qtPath(model), "--study", qtPath(study()), "--trials", "1"});
+        runCli(tuner, QStringList{"tune", qtPath(model), "--study", qtPath(study()), "--trials", "1"} + options);
         QVERIFY(tuner.waitForFinished(120'000) && tuner.exitCode() == 0);
         openStudy("Whole model");
     }
@@ -428,6 +428,22 @@ private slots:
         answerFileDialog(fileNamed("moved.onnx"));
         AWAIT(textOf("evaluationMessage").contains("The output 'y' differs"));
         QCOMPARE(cellText("outputTable", 0, 2), "5.0E-01");
+    }
+
+    void theWholeModelIsEvaluatedAtTheSizesTyped() {
+        const TextModel model("(int64[1,L] ids, float[50,8] E, float[8,8] W) => (float[] y) "
+                              "{ x = Gather(E, ids) z = MatMul(x, W) y = Softmax(z) }");
+        tuneAndOpen(model.path(), {"--dim", "L=1..8"});
+        VERIFY_CONTAINS(shown<QLineEdit>("modelSizes")->placeholderText(), "L=1..8");
+        enter("modelSizes", "L=many");
+        evaluate();
+        VERIFY_CONTAINS(textOf("evaluationMessage"), "not a whole number");
+        enter("modelSizes", " L = 7 ");
+        evaluate();
+        VERIFY_CONTAINS(textOf("evaluationHeadline"), "at L=7");
+        click("showLayers");
+        QCOMPARE(cellText("layerTable", 0, 2), "Gather");
+        photograph("sizes");
     }
 
     void theWholeModelIsExported() {

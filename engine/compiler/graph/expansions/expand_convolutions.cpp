@@ -128,7 +128,7 @@ void unfoldConv(Expansion& e) {
     ValueId padded = e.transpose(paddedAlong(e, e.input(0), 2, first.padBefore, first.padAfter), order);
     padded = regrouped(e, padded, 2, 1, {groups, 1, filters[1]});
     std::vector<ValueId> taps;
-    for (std::int64_t tap = 0; tap < e.view.within("kernel size", first.kernel, 1, 1024); ++tap) {
+    for (std::int64_t tap = 0; tap < first.kernel; ++tap) {
         const std::int64_t start = tap * first.dilation;
         const Size end = e.shape(padded)[1] - (first.reach() - 1 - start);
         taps.push_back(e.slice(padded, 1, start, end, first.stride));

@@ -18,6 +18,7 @@ std::vector<ValueId> runDirection(Expansion& e, std::int64_t direction, std::int
         return e.add("Gather", {e.input(index), e.size(direction)}, {{"axis", axis}});
     };
     const Size gates = view.shape(2, 3)[1];
+    view.require(view.shape(1, 3)[1] == gates, "has weights that do not fit each other");
     const ValueId biases = own(3);
     const ValueId x = batchFirst ? e.transpose(e.input(0, 3), {1, 0, 2}) : e.input(0, 3);
     ValueId projected = e.add("MatMul", {x, e.swapLastAxes(own(1))});

@@ -143,7 +143,10 @@ ExpansionRule expansionFor(const NodeView& view) {
         // The kernels have two spatial axes, of fixed sizes.
         const Shape& input = view.shape(0, 3);
         const bool isOpen = !isFixed({input.begin() + 2, input.end()});
-        return input.size() > 4 || (isOpen && view.integer("group", 1) == 1) ? unfoldConv : nullptr;
+        // Unfolding makes a node for each tap.
+        constexpr std::int64_t mostTaps = 1024;
+        const bool unfolds = input.size() > 4 || (isOpen && view.integer("group", 1) == 1);
+        return unfolds && view.shape(1, 3)[2].most() <= mostTaps ? unfoldConv : nullptr;
     }
     const auto found = expansionRules().find(view.node.op);
     return found == expansionRules().end() ? nullptr : found->second;
