@@ -197,7 +197,8 @@ def add_cases(recipe: Recipe, path: Path) -> None:
             onnx.numpy_helper.from_array(np.asarray(values), f"{case}/{name}") for name, values in tensors.items()
         )
     # The exporter notes where each node came from, with the paths of its files.
-    for part in [model, model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input]:
+    parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     path.with_name(path.name + ".data").unlink(missing_ok=True)

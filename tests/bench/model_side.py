@@ -90,7 +90,8 @@ def main() -> None:
     facts: dict[str, object] = {}
     if options.source.is_dir():
         outputs = [np.full_like(tensor, -1) for tensor in np.load(options.like).values()]
-        call, facts["scratch"] = with_export(options.source, options.threads, [*inputs.values()], outputs, options.sizes)
+        given = list(inputs.values())
+        call, facts["scratch"] = with_export(options.source, options.threads, given, outputs, options.sizes)
     else:
         call = with_onnxruntime(options.source, options.threads, inputs)
     np.savez(options.outputs, *call())
