@@ -76,7 +76,7 @@ void validateShape(const Attention& attention) {
     requireRange("keys", attention.keys, 1);
     requireRange("depth", attention.depth, 1);
     requireRange("value_depth", attention.valueDepth, 1);
-    if (!(attention.scale >= 1e-9F && attention.scale <= 1e9F)) {
+    if (std::isnan(attention.scale) || attention.scale < 1e-9F || attention.scale > 1e9F) {
         refuse(concat("scale is ", attention.scale, "; give a value from 1e-9 to 1e9."));
     }
 }

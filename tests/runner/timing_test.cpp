@@ -105,7 +105,9 @@ private slots:
     }
 
     void aTieIsCalledATie() {
-        QVERIFY(compareRounds(Times(9, 1.005), Times(9, 1)).tie);
+        QVERIFY(compareRounds(Times{1.005, 1.005, 1.0051, 1.005, 1.005}, Times(5, 1)).tie);
+        // A score that repeats exactly, such as a size, has no noise for a small gain to hide in.
+        QVERIFY(!compareRounds(Times(9, 1.005), Times(9, 1)).tie);
         QVERIFY(!compareRounds(Times(9, 1.02), Times(9, 1)).tie);
         QVERIFY(compareRounds(Times{2, 2}, Times{1, 1}).tie);
         QVERIFY(compareRounds(Times(5, 1), Times{0.7, 1.3, 0.8, 1.1, 0.9}).tie);

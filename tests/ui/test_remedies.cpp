@@ -34,7 +34,7 @@ private slots:
         QVERIFY(QString(error.what()).startsWith("--dim and --shape are for models"));
         QCOMPARE(Problem(error).code, "bad_option");
         QVERIFY(Problem(error).text.startsWith("The “Dimensions” setting and the “Input shapes” setting are for"));
-        QVERIFY(Problem(errorFrom([] { parseModelOptions({"N"}, {}); })).text.endsWith("write it as in height=224."));
+        QVERIFY(Problem(errorFrom([] { parseModelOptions({"N"}, {}); })).text.contains("write it as in height=224,"));
     }
 
     void aRunSpeaksOfSettingsAndNotOfFlags() {

@@ -16,7 +16,8 @@ Operand Operand::rearranged(const std::function<View(const View&)>& change) cons
 Axes Operand::order() const {
     for (const View* read : formula.reads()) {
         const View view = broadcastTo(*read, shape);
-        if (std::ranges::equal(view.strides, shape, [](auto stride, auto size) { return stride != 0 || size == 1; })) {
+        if (std::ranges::equal(view.strides, shape,
+                               [](const Size& stride, const Size& size) { return stride != 0 || size == 1; })) {
             return orderOf(view);
         }
     }

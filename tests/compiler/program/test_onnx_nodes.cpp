@@ -111,12 +111,17 @@ struct NodeCase {
                            [&](const auto&) { return graph::readTensorFile(fileOf("output", index++)); });
     }
 
-    /// Whether ONNX Runtime does not give the expected values either. The manual explains these cases.
+    /// Whether the case itself is at fault. The manual explains these.
     bool isDisputed() const {
         if (name.starts_with("test_resize_downsample_scales_") && name.ends_with("_align_corners")) {
             // Older releases of ONNX expect corners that are not aligned.
             return std::abs(expected()[0].floats().back() - graph::readTensorFile(fileOf("input", 0)).floats().back()) >
                    0.01F;
+        }
+        if (name.find("BFLOAT16") != std::string::npos) {
+            // Older releases file these values as uint16.
+            return expected()[0].type == ElementType::U16 ||
+                   graph::readTensorFile(fileOf("input", 0)).type == ElementType::U16;
         }
         return name == "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True";
     }
@@ -176,11 +181,13 @@ private slots:
         const NodeCase test(pathFromText(folder.toStdString()));
         if (test.isDisputed()) {
             ++disputed_;
-            QSKIP("ONNX Runtime disagrees with this case.");
+            QSKIP("This case is at fault.");
         }
-        // The cases round each step of a narrow float, and one gives its expected values to four decimals.
+        // The cases round each step of a narrow float. Those of windows have four decimals, of pi or of their values.
         const bool isNarrow = !test.hasOnly([](ElementType type) { return !isFloat(type) || tw::bytesOf(type) > 2; });
-        const double tolerance = isNarrow ? 2e-2 : test.name.ends_with("last_window_starts_on_pad") ? 1e-3 : 1e-5;
+        const bool isRough = QString::fromStdString(test.name).contains(
+            QRegularExpression("(blackman|hamming|hann)window|last_window_starts_on_pad"));
+        const double tolerance = isNarrow ? 2e-2 : isRough ? 1e-3 : 1e-5;
         const auto refusalWith = [&](Stored stored) {
             return refusalOf([&] { VERIFY_TENSORS(test.run(stored), test.expected(), tolerance); });
         };

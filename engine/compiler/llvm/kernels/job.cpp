@@ -41,7 +41,7 @@ void writeHeading(Outline& outline, const Plan& plan) {
 
 void forEachBlock(const Job& job, const Partition& partition, const char* noun, const Range& tiles,
                   const std::function<void(Range)>& body) {
-    if (partition.blocksPerPart() == 1 && !(hasOpenRows(job.plan.op) && &partition == &job.plan.rows)) {
+    if (partition.blocksPerPart() == 1 && (!hasOpenRows(job.plan.op) || &partition != &job.plan.rows)) {
         body(tiles);
         return;
     }
