@@ -1,7 +1,7 @@
 /* Greedy text generation with an exported language model and its key-value cache.
  *
  * The model takes the token ids (int64, 1 x length) and then its cache's tensors. It gives the logits, and then the
- * grown cache in the same order. Its open sizes are named `length` and `past`.
+ * grown cache in the same order. `length` and `past` must be its only open sizes, so leave the batch at 1.
  *
  *     tunewright-cli tune gpt2.onnx --study gpt2.tw --dim length=1..64 --dim past=0..255 --time 2m
  *     tunewright-cli export --study gpt2.tw --format model --name net --out net
