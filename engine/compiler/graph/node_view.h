@@ -43,7 +43,7 @@ public:
 
     /// Of the first input: the attribute "axis".
     std::size_t axisOr(std::int64_t fallback) const { return axis(integer("axis", fallback), shape(0).size()); }
-    /// By NumPy's rules. An open size never stretches, even in a call where it is 1.
+    /// By NumPy's rules. An open size stretches only if it is at most 1 in every call.
     Shape broadcast(const Shape& left, const Shape& right) const;
 
     /// Whether that can hold. Where only a call can tell, it becomes a condition of the graph.

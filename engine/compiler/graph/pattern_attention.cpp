@@ -15,7 +15,8 @@ bool endsAlike(const Shape& a, const Shape& b) {
 
 /// Whether broadcasting the one to the other repeats nothing.
 bool fills(const Shape& shape, const Shape& whole) {
-    return std::ranges::equal(shape, whole, [](const Size& own, const Size& size) { return own != 1 || size == 1; });
+    return std::ranges::equal(shape, whole,
+                              [](const Size& own, const Size& size) { return own.most() != 1 || own == size; });
 }
 
 class AttentionSeeker {

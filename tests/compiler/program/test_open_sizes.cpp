@@ -124,6 +124,16 @@ private slots:
         QCOMPARE(compiled.status, ModelRan);
     }
 
+    void aMaskMayStretchOneQueryOfAnAxisThatMayBeEmpty() {
+        const TextModel model(R"((float[n,4] x, float[5,4] v, float[4,5] k, float[n,5] mask) => (float[] y)
+            <int64[1] zero = {0}, int64[1] one = {1}> {
+            q = Slice(x, zero, one)  s = MatMul(q, k)  m = Add(s, mask)  p = Softmax(m)  y = MatMul(p, v) })");
+        const NamedTensors given = {
+            {"x", noiseOf({3, 4})}, {"v", noiseOf({5, 4}, 2)}, {"k", noiseOf({4, 5}, 3)}, {"mask", noiseOf({3, 5}, 4)}};
+        VERIFY_TENSORS(CompiledModel(choiceOf(model, {"n=0..9"})).run(given),
+                       foldedOutputs(model.path(), given, parseModelOptions({"n=3"}, {})), 1e-5);
+    }
+
     void aSizeThatPassesThroughFloatsSaysWhatHelps() {
         const TextModel model(R"((float[n] x) => (float[] y) <int64[1] zero = {0}, float[1] two = {2}> {
             s = Shape(x)  f = Cast<to = 1>(s)  h = Div(f, two)  c = Ceil(h)  e = Cast<to = 7>(c)  y = Slice(x, zero, e) })");
