@@ -1,6 +1,7 @@
-"""Seeded inputs for a model, whose names tell what they hold: ids, a mask, bytes, or else float32."""
+"""Inputs for a model: samples from a file, or seeded ones whose names tell what they hold."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ Tensors = dict[str, NDArray[Any]]
 
 
 def inputs_at(shapes: Mapping[str, Sequence[int | str]], sizes: Mapping[str, int], words: int = 50) -> Tensors:
+    """Ids, a mask, bytes, or else float32."""
     random = np.random.default_rng(0)
     tensors: Tensors = {}
     for name, declared in shapes.items():
@@ -24,3 +26,9 @@ def inputs_at(shapes: Mapping[str, Sequence[int | str]], sizes: Mapping[str, int
         else:
             tensors[name] = random.standard_normal(shape, np.float32)
     return tensors
+
+
+def samples_in(file: Path) -> list[Tensors]:
+    """Each array has an input's name, and the shape [samples, the input's whole shape]."""
+    arrays = dict(np.load(file))
+    return [dict(zip(arrays, sample, strict=True)) for sample in zip(*arrays.values(), strict=True)]
