@@ -29,14 +29,32 @@ def memory(kind: str) -> int:
     return int(kilobytes) * 1024
 
 
-def with_onnxruntime(model: Path, threads: int, inputs: Tensors) -> Call:
+def with_onnxruntime(model: Path, threads: int, inputs: Tensors, optimised: bool) -> Call:
     import onnxruntime
 
     settings = onnxruntime.SessionOptions()
-    settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
+    levels = onnxruntime.GraphOptimizationLevel
+    settings.graph_optimization_level = levels.ORT_ENABLE_ALL if optimised else levels.ORT_DISABLE_ALL
     settings.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(model, settings, providers=["CPUExecutionProvider"])
     return lambda: session.run(None, inputs)
+
+
+def with_openvino(source: Path, threads: int, inputs: Tensors, fixed: bool) -> Call:
+    import openvino
+
+    core = openvino.Core()
+    model = core.read_model(source)
+    if fixed:
+        model.reshape({name: list(tensor.shape) for name, tensor in inputs.items()})
+    # Left to itself, it lowers float32 to bfloat16 where the CPU has that.
+    settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
+    compiled = core.compile_model(model, "CPU", settings)
+    if compiled.get_property("INFERENCE_NUM_THREADS") < threads:
+        # The latency hint leaves out the second thread of each core.
+        compiled = core.compile_model(model, "CPU", settings | {"ENABLE_HYPER_THREADING": True})
+    request = compiled.create_infer_request()
+    return lambda: request.infer(inputs, share_inputs=True, share_outputs=True).to_tuple()
 
 
 def aligned(size: int) -> NDArray[np.uint8]:
@@ -81,7 +99,8 @@ def main() -> None:
     parser.add_argument("threads", type=int)
     parser.add_argument("inputs", type=Path, help="an .npz file, in the model's order")
     parser.add_argument("outputs", type=Path)
-    parser.add_argument("sizes", type=int, nargs="*", help="for an export: its open sizes")
+    parser.add_argument("sizes", type=int, nargs="*", help="the sizes that the export leaves open")
+    parser.add_argument("--peer", choices=["onnxruntime", "unoptimised", "openvino"], default="onnxruntime")
     parser.add_argument("--like", type=Path, help="for an export: tensors like its outputs")
     options = parser.parse_args()
 
@@ -92,8 +111,10 @@ def main() -> None:
         outputs = [np.full_like(tensor, -1) for tensor in np.load(options.like).values()]
         given = list(inputs.values())
         call, facts["scratch"] = with_export(options.source, options.threads, given, outputs, options.sizes)
+    elif options.peer == "openvino":
+        call = with_openvino(options.source, options.threads, inputs, fixed=not options.sizes)
     else:
-        call = with_onnxruntime(options.source, options.threads, inputs)
+        call = with_onnxruntime(options.source, options.threads, inputs, optimised=options.peer != "unoptimised")
     np.savez(options.outputs, *call())
     for line in sys.stdin:
         times = time_calls(call, float(line))

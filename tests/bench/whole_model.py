@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Tunes and exports whole models, then checks and times each beside ONNX Runtime at full optimisation.
+"""Tunes and exports whole models, then checks and times each beside ONNX Runtime at full optimisation, and OpenVINO.
 
-The two take turns, and the one that waits is frozen, so that its spinning threads take nothing from the other.
-It needs numpy, onnx and onnxruntime. With --rounds 0 nothing is tuned or timed, and only the outputs are compared.
+The sides take turns, and those that wait are frozen, so that their spinning threads take nothing from the others.
+It needs numpy, onnx, onnxruntime and openvino. With --rounds 0 nothing is tuned or timed, and only the outputs are
+compared. A float32 model's error is its largest difference from ONNX Runtime. A quantised or float16 model's is its
+Euclidean distance from ONNX Runtime without optimisations.
 """
 
 import argparse
@@ -10,7 +12,9 @@ import json
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from importlib.metadata import version
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
@@ -18,11 +22,15 @@ from typing import Any
 import harness
 import numpy as np
 import onnx
-import onnxruntime
-from model_inputs import inputs_at
+from model_inputs import Tensors, inputs_at, samples_in
 
 MODELS = [harness.CACHE / "models" / f"{name}.onnx" for name in ("resnet18", "arcface34", "resnet50", "mobilenetv2")]
 TURN_SECONDS = 0.25
+PEERS = {"onnxruntime": "ONNX Runtime", "openvino": "OpenVINO"}
+
+
+class SideFailed(Exception):
+    """Its reason is on standard error."""
 
 
 class Side:
@@ -36,7 +44,9 @@ class Side:
         assert self.process.stdin and self.process.stdout
         self.process.send_signal(signal.SIGCONT)
         print(seconds, file=self.process.stdin, flush=True)
-        self.facts = json.loads(self.process.stdout.readline() or sys.exit("A side has failed."))
+        if not (answer := self.process.stdout.readline()):
+            raise SideFailed(self.process.args)
+        self.facts = json.loads(answer)
         self.process.send_signal(signal.SIGSTOP)
         return float(median(self.facts["times"] or [0]))
 
@@ -48,91 +58,171 @@ class Side:
         self.process.wait()
 
 
-def input_shapes(model: Path) -> dict[str, list[int | str]]:
-    graph = onnx.load(model, load_external_data=False).graph
+def input_types(graph: onnx.GraphProto) -> dict[str, onnx.TypeProto.Tensor]:
     weights = {tensor.name for tensor in graph.initializer}
-    inputs = (tensor for tensor in graph.input if tensor.name not in weights)
-    return {one.name: [size.dim_param or size.dim_value for size in one.type.tensor_type.shape.dim] for one in inputs}
+    return {tensor.name: tensor.type.tensor_type for tensor in graph.input if tensor.name not in weights}
 
 
-def tuned_export(model: Path, threads: int, dims: list[str], options: argparse.Namespace) -> tuple[Path, float | None]:
-    """The export's folder, and the model's time as the study estimates it."""
-    folder = options.work.resolve() / f"{model.stem}_{threads}"
+def input_shapes(graph: onnx.GraphProto) -> dict[str, list[int | str]]:
+    types = input_types(graph)
+    return {name: [size.dim_param or size.dim_value for size in one.shape.dim] for name, one in types.items()}
+
+
+def save_inputs(file: Path, graph: onnx.GraphProto, tensors: Tensors) -> None:
+    """In the model's order and types."""
+    types = {name: onnx.helper.tensor_dtype_to_np_dtype(one.elem_type) for name, one in input_types(graph).items()}
+    ordered: dict[str, Any] = {name: tensors[name].astype(kind) for name, kind in types.items()}
+    np.savez(file, **ordered)
+
+
+def family_file(model: Path, kind: str) -> Path:
+    """One of the sample files that narrow_models.py writes."""
+    return model.with_name(f"{model.stem.partition('_')[0]}_{kind}.npz")
+
+
+def fair_inputs(model: Path, seeded: Tensors) -> Tensors:
+    """Noise is no fair input for a calibrated model, so a real sample is taken where there is one."""
+    if (file := family_file(model, "unseen")).exists():
+        sample = samples_in(file)[0]
+        if all(name in sample and sample[name].shape == tensor.shape for name, tensor in seeded.items()):
+            return sample
+        harness.progress(f"{file.name} has other shapes, so {model.name} gets seeded inputs")
+    return seeded
+
+
+def tuned_export(
+    model: Path, threads: int, dims: list[str], options: argparse.Namespace, suffix: str = "", more: Sequence[str] = ()
+) -> Path:
+    """The export's folder, beside which lies the study, tuned.tw."""
+    folder: Path = options.work.resolve() / f"{model.stem}_{threads}{suffix}"
     study, export = folder / "tuned.tw", folder / "export"
     shape = ["--threads", str(threads), *(word for dim in dims for word in ("--dim", dim))]
     if not (options.reuse and study.exists()):
         harness.emptied(folder)
         harness.progress(f"Tuning {model.name} for {threads} thread(s)")
         budget = ["--time", f"{options.time:g}s"] if options.time else ["--trials-per-task", "1"]
-        harness.cli("tune", model, "--study", study, *shape, *(budget if options.rounds else ["--trials", "1"]))
+        harness.cli("tune", model, "--study", study, *shape, *(budget if options.rounds else ["--trials", "1"]), *more)
     harness.cli("export", "--study", study, "--format", "model", "--name", "net", "--out", export)
     harness.build_pool(export)
-    has_estimate = options.rounds and not any(".." in dim for dim in dims)
-    return export, harness.cli("evaluate", "--study", study)["estimated_seconds"] if has_estimate else None
+    return export
 
 
-def error_between(found: Path, expected: Path) -> float:
-    """The largest over the outputs, each as a fraction of its own largest value."""
-    pairs = zip(np.load(found).values(), np.load(expected).values(), strict=True)
-    return float(np.max([np.abs(ours - theirs).max() / np.abs(theirs).max() for ours, theirs in pairs]))
+def error_between(found: Path, expected: Path, norm: float = 2) -> float:
+    """The largest over the outputs, each as a fraction of its own norm."""
+    sides = ([one.astype(float).ravel() for one in np.load(file).values()] for file in (found, expected))
+    pairs = zip(*sides, strict=True)
+    return float(np.max([np.linalg.norm(ours - theirs, norm) / np.linalg.norm(theirs, norm) for ours, theirs in pairs]))
+
+
+def narrow_tolerance(graph: onnx.GraphProto) -> float | None:
+    """The Euclidean distance that is always allowed; none for a float32 model."""
+    if any(word in node.op_type for node in graph.node for word in ("uantize", "QLinear", "Integer", "NBits")):
+        return 0.02
+    halves = (onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+    return 0.005 if any(tensor.data_type in halves for tensor in graph.initializer) else None
+
+
+def error_cell(outputs: dict[str, Path], peers: list[str], tolerance: float | None) -> str:
+    if tolerance is None:
+        error = error_between(outputs["ours"], outputs["onnxruntime"], np.inf)
+        return f"{error:.1e}" + ("" if error <= 1e-4 else " WRONG")
+    # A rounding that falls the other way grows through later layers, in ONNX Runtime's own optimised run too.
+    errors = {name: error_between(outputs[name], outputs["unoptimised"]) for name in ("ours", *peers)}
+    mark = "" if errors["ours"] <= max(tolerance, 2 * errors["onnxruntime"]) else " WRONG"
+    return f"{errors['ours']:.1e}{mark} ({', '.join(f'{PEERS[name]} {errors[name]:.1e}' for name in peers)})"
+
+
+def times_in_turn(sides: dict[str, Side], rounds: int) -> dict[str, Sequence[float]]:
+    turns = [[side.take_turn() for side in sides.values()] for _ in range(rounds)]
+    return {name: [turn[at] for turn in turns] for at, name in enumerate(sides)}
+
+
+def time_cell(times: Sequence[float]) -> str:
+    return f"{median(times) * 1e3:.2f}" if times else ""
+
+
+def ratio_cell(theirs: Sequence[float], ours: Sequence[float]) -> str:
+    if not theirs:
+        return ""
+    low, ratio, high = quantiles([their / our for their, our in zip(theirs, ours, strict=True)])
+    return f"{ratio:.2f}x ({low:.2f} to {high:.2f})"
+
+
+def memory_cell(side: Side | None) -> str:
+    return f"{side.facts['peak'] / 1e6:.0f} / {side.facts['resident'] / 1e6:.0f}" if side else ""
 
 
 def compare(model: Path, threads: int, options: argparse.Namespace) -> Iterator[list[object]]:
-    shapes = input_shapes(model)
+    graph = onnx.load(model, load_external_data=False).graph
+    shapes, tolerance = input_shapes(graph), narrow_tolerance(graph)
     names = {size for shape in shapes.values() for size in shape}
     dims = {name: size for name, _, size in (dim.rpartition("=") for dim in options.dim) if name in names}
-    export, estimate = tuned_export(model, threads, [f"{name}={size}" for name, size in dims.items()], options)
+    export = tuned_export(model, threads, [f"{name}={size}" for name, size in dims.items()], options)
     opened = sorted(name for name, size in dims.items() if ".." in size)
-    given, expected, found = (export.with_name(f"{name}.npz") for name in ("inputs", "expected", "found"))
+    estimate = None
+    if options.rounds and not opened:
+        estimate = harness.cli("evaluate", "--study", export.with_name("tuned.tw"))["estimated_seconds"]
+    given = export.with_name("inputs.npz")
+    outputs = {name: export.with_name(f"{name}.npz") for name in ("ours", "unoptimised", *PEERS)}
+
+    def start(name: str, open_sizes: list[int]) -> Side:
+        source, *more = (export, "--like", outputs["onnxruntime"]) if name == "ours" else (model, "--peer", name)
+        return Side(source, threads, given, outputs[name], *open_sizes, *more)
+
     for call in options.at if opened else [""]:
         sizes = {name: int(size) for name, size in dims.items() if name not in opened}
         sizes |= {name: int(size) for name, _, size in (part.partition("=") for part in call.split(",") if part)}
-        tensors: dict[str, Any] = inputs_at(shapes, sizes)
-        np.savez(given, **tensors)
-        with (
-            Side(model, threads, given, expected) as peer,
-            Side(export, threads, given, found, *(sizes[name] for name in opened), "--like", expected) as ours,
-        ):
-            rounds = [(peer.take_turn(), ours.take_turn()) for _ in range(options.rounds)]
-        error = error_between(found, expected)
-        times = ["", "", "", ""]
-        if rounds:
-            peer_seconds, our_seconds = map(median, zip(*rounds, strict=True))
-            low, ratio, high = quantiles([theirs / mine for theirs, mine in rounds])
-            times = [f"{peer_seconds * 1e3:.2f}", f"{our_seconds * 1e3:.2f}", f"{ratio:.2f}x ({low:.2f} to {high:.2f})"]
-            times.append(f"{estimate / our_seconds - 1:+.0%}" if estimate else "")
+        open_sizes = [sizes[name] for name in opened]
+        save_inputs(given, graph, fair_inputs(model, inputs_at(shapes, sizes)))
+        with ExitStack() as stack:
+            if tolerance:
+                stack.enter_context(start("unoptimised", open_sizes))
+            sides = {name: stack.enter_context(start(name, open_sizes)) for name in ("onnxruntime", "ours")}
+            with suppress(SideFailed):
+                sides["openvino"] = stack.enter_context(start("openvino", open_sizes))
+            times = times_in_turn(sides, options.rounds)
         yield [
             " ".join([model.stem, *(f"{name}={sizes[name]}" for name in opened)]),
             threads,
-            *times,
-            f"{error:.1e}" + ("" if error <= 1e-4 else " WRONG"),
-            f"{ours.facts['scratch'] / 1e6:.1f}",
-            *(f"{side.facts['peak'] / 1e6:.0f} / {side.facts['resident'] / 1e6:.0f}" for side in (peer, ours)),
+            *(time_cell(times[name]) if name in sides else "refused" for name in ("ours", *PEERS)),
+            *(ratio_cell(times.get(name, []), times["ours"]) for name in PEERS),
+            f"{estimate / median(times['ours']) - 1:+.0%}" if estimate else "",
+            error_cell(outputs, [name for name in PEERS if name in sides], tolerance),
+            f"{sides['ours'].facts['scratch'] / 1e6:.1f}",
+            *(memory_cell(sides.get(name)) for name in ("ours", *PEERS)),
         ]
+
+
+def add_tuning_options(parser: argparse.ArgumentParser, work: str) -> None:
+    parser.add_argument("--time", type=float, default=300, help="seconds of tuning; 0 for none (default: 300)")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--rounds", type=int, default=20, help="turns of each side (default: 20)")
+    parser.add_argument("--work", type=Path, default=harness.WORK / work)
+    parser.add_argument("--reuse", action="store_true", help="keep the studies that the work folder holds")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", type=Path, default=MODELS, help="default: those of make_models.py")
-    parser.add_argument("--time", type=float, default=300, help="seconds of tuning; 0 for none (default: 300)")
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--dim", action="append", default=[], help="as for tune, for each model that has that size")
     parser.add_argument("--at", nargs="+", default=[], metavar="NAME=SIZE,...", help="the calls, where sizes are open")
-    parser.add_argument("--rounds", type=int, default=20, help="turns of each side (default: 20)")
-    parser.add_argument("--work", type=Path, default=harness.WORK / "whole_model")
-    parser.add_argument("--reuse", action="store_true", help="keep the studies that the work folder holds")
+    add_tuning_options(parser, "whole_model")
     options = parser.parse_args()
     for model in options.models:
         if not model.exists():
             parser.error(f"{model} is missing. Name a model, or run make_models.py.")
+    # Asked first, so that a peer that is not installed is not taken for one that refuses.
+    versions = ", ".join(f"{title} {version(package)}" for package, title in PEERS.items())
 
     harness.build(*harness.PROGRAMS)
-    header = ["Model", "Threads", "Its ms", "Our ms", "Ratio (quartiles)", "Estimate", "Error", "Scratch, MB"]
+    sides = ["Our", *PEERS.values()]
+    header = ["Model", "Threads", *(f"{side} ms" for side in sides)]
+    header += [f"Ratio to {peer} (quartiles)" for peer in PEERS.values()]
     harness.print_table(
-        [*header, "Its MB, peak / running", "Our MB, peak / running"],
+        [*header, "Estimate", "Error", "Scratch, MB", *(f"{side} MB, peak / running" for side in sides)],
         (row for model in options.models for threads in options.threads for row in compare(model, threads, options)),
     )
-    print(f"ONNX Runtime {onnxruntime.__version__}. CPU: {harness.cpu_name()}.")
+    print(f"{versions}. CPU: {harness.cpu_name()}.")
 
 
 if __name__ == "__main__":
