@@ -26,7 +26,7 @@ bool decideBranches(const Graph& graph, Decisions& decisions) {
 
 } // namespace
 
-Model loadModel(const std::filesystem::path& path, const ModelOptions& options) {
+Model loadModel(const std::filesystem::path& path, const ModelOptions& options, const PrecisionChoice& precisions) {
     // The passes up to propagate are repeated while they decide branches.
     // A condition often depends on a shape that is known only once the If before it is gone.
     constexpr int maxRounds = 200;
@@ -39,6 +39,7 @@ Model loadModel(const std::filesystem::path& path, const ModelOptions& options) 
         propagate(model);
     } while (++rounds < maxRounds && decideBranches(model.graph, decisions));
     fuseLayers(model);
+    lowerPrecisions(model, precisions);
     noteObstacles(model);
     return model;
 }

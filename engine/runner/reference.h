@@ -10,14 +10,17 @@
 // The right answer, in double precision, sharing no code with the kernels.
 namespace tw {
 
-/// In the order of inputsOf and constantsOf.
+/// In the order of inputsOf and constantsOf. Each value is one that its tensor's type can hold.
 struct Operands {
     std::vector<std::vector<float>> inputs;
     std::vector<std::vector<float>> constants;
+
+    /// The input or the constant of that name. It is empty if the operator has none.
+    std::span<const float> named(const Operator& op, std::string_view name) const;
 };
 
 /// Signed random values, always the same for one operator and seed, scaled so that no part of the epilogue hides an
-/// error.
+/// error. With integer sums, scales are powers of two, so that float32 holds each step of the epilogue exactly.
 Operands randomOperands(const Operator& op, int seed = 0);
 
 /// Laid out as outputOf(op), and rounded to float only at the end.
@@ -29,7 +32,8 @@ double toleranceFor(std::span<const float> expected);
 /// The typical size that randomOperands gives a sum of products.
 double sumScaleOf(const Operator& op);
 
-/// What a correct kernel makes of randomOperands(op, seed).
+/// What a correct kernel makes of randomOperands(op, seed). Integer sums have no tolerance, but for a smooth
+/// activation.
 struct Expectation {
     int seed = 0;
     double tolerance = 0;

@@ -34,7 +34,12 @@ Words instructionSetArguments(const Compiler& compiler, const Isa& isa) {
     if (isMsvc(compiler)) {
         return isa.includes(Isa::Avx2) ? Words{isa.includes(Isa::Avx512) ? "/arch:AVX512" : "/arch:AVX2"} : Words{};
     }
-    return transformed(cpuFeaturesOf(isa), [](const std::string& feature) { return "-m" + feature; });
+    if (isa.includes(Isa::Dotprod)) {
+        return {"-march=armv8.2-a+" + join(cpuFeaturesOf(isa), "+")};
+    }
+    Words features = cpuFeaturesOf(isa);
+    std::erase(features, "f16c"); // A user's library promises to need no more than its target's name says.
+    return transformed(features, [](const std::string& feature) { return "-m" + feature; });
 }
 
 /// Where a compiler's default is too old. Without C11, MSVC has no _Pragma; Apple's clang starts from C++98.

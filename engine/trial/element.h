@@ -67,6 +67,9 @@ decltype(auto) withElementType(ElementType type, Use&& use) {
 /// Zero for a type that is never computed with.
 std::size_t bytesOf(ElementType type);
 bool isFloat(ElementType type);
+inline bool isNarrowFloat(ElementType type) {
+    return type == ElementType::F16 || type == ElementType::BF16;
+}
 
 /// As kernel files spell it: "f32".
 std::string nameOf(ElementType type);

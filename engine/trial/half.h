@@ -1,7 +1,8 @@
-// IEEE 754's 16-bit floats.
+// IEEE 754's 16-bit floats, and bfloat16.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -28,6 +29,11 @@ inline std::uint16_t toHalf(float value) {
         bits = (exponent + 14) * 1024 + static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
     }
     return static_cast<std::uint16_t>(bits | (std::signbit(value) ? 0x8000 : 0));
+}
+
+inline std::uint16_t toBrainFloat(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return static_cast<std::uint16_t>(std::isnan(value) ? 0xffff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
 } // namespace tw

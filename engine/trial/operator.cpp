@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -81,18 +82,33 @@ void validateShape(const Attention& attention) {
     }
 }
 
+void validateFormat(const Operator& op) {
+    const NumberFormat& format = op.format;
+    const bool isDense = std::holds_alternative<Dense>(op.shape);
+    if (!isDense && (format.type == Precision::W8 || format.type == Precision::W4 || format.rowRanges)) {
+        refuse("Only a dense takes type=w8, type=w4 or ranges=rows; use type=i8 or type=f16.");
+    }
+    requireRange("block", format.block, 0);
+    if (format.y == ElementType::I32 && op.epilogue != Epilogue{}) {
+        refuse("y=i32 gives the bare sums; leave out the bias, the activation and the residual, or use y=f32.");
+    }
+    if (format.rowRanges && format.y != ElementType::F32) {
+        refuse("ranges=rows gives float32; leave out y.");
+    }
+    if (format.hasIntegerSums() && termsOf(op) > mostIntegerTerms) {
+        refuse(concat("A sum of ", termsOf(op), " products of bytes can overflow 32 bits; the most is ",
+                      mostIntegerTerms, "."));
+    }
+}
+
 /// Exact for all that validate lets through.
 double realFlopOf(const Operator& op) {
     const auto outputs = static_cast<double>(outputOf(op).elements());
-    if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
-        const std::int64_t terms = conv->ci / conv->groups * conv->h.kernel * conv->w.kernel;
-        return 2 * outputs * static_cast<double>(terms);
-    }
     if (const auto* attention = std::get_if<Attention>(&op.shape)) {
         return 2 * (outputs / static_cast<double>(attention->valueDepth)) *
                static_cast<double>(attention->keys * (attention->depth + attention->valueDepth));
     }
-    return 2 * outputs * static_cast<double>(inputsOf(op).front().shape.back());
+    return 2 * outputs * static_cast<double>(termsOf(op));
 }
 
 } // namespace
@@ -119,6 +135,7 @@ void validate(const Operator& op) {
             requireFits(tensor.name, tensor.shape);
         }
     }
+    validateFormat(op);
     if (realFlopOf(op) > maxFlop) {
         refuse("One call would take more than 10^13 operations; tune a smaller shape.");
     }
@@ -129,7 +146,7 @@ std::vector<TensorInfo> inputsOf(const Operator& op) {
     if (const auto* matmul = std::get_if<Matmul>(&op.shape)) {
         inputs = {{"A", {matmul->batch, matmul->m, matmul->k}}, {"B", {matmul->batch, matmul->k, matmul->n}}};
     } else if (const auto* dense = std::get_if<Dense>(&op.shape)) {
-        inputs = {{"X", {dense->m, dense->k}}};
+        inputs = {{"X", {dense->m, dense->k}, op.format.x}};
     } else if (const auto* attention = std::get_if<Attention>(&op.shape)) {
         const auto& [batch, heads, queries, keys, depth, valueDepth, scale, mask, zeroesNan] = *attention;
         inputs = {{"Q", {batch, queries, heads, depth}},
@@ -140,20 +157,27 @@ std::vector<TensorInfo> inputsOf(const Operator& op) {
         inputs.resize(3 + static_cast<std::size_t>(mask));
     } else {
         const auto& conv = std::get<Conv2d>(op.shape);
-        inputs = {{"X", {conv.n, conv.h.size, conv.w.size, conv.ci}}};
+        inputs = {{"X", {conv.n, conv.h.size, conv.w.size, conv.ci}, op.format.x}};
     }
     if (op.epilogue.residual != Residual::None) {
         inputs.push_back({"residual", outputOf(op).shape});
+    }
+    if (op.format.hasIntegerSums()) {
+        const std::int64_t ofX = op.format.rowRanges ? inputs.front().shape.front() : 1;
+        inputs.push_back({"ranges", {ofX + (op.format.requantises() ? 1 : 0), 2}});
     }
     return inputs;
 }
 
 std::vector<TensorInfo> constantsOf(const Operator& op) {
+    using enum ElementType;
+    const NumberFormat& format = op.format;
+    const ElementType weights = std::array{F32, F16, BF16, I8, I8, I8}.at(static_cast<std::size_t>(format.type));
     std::vector<TensorInfo> constants;
     if (const auto* dense = std::get_if<Dense>(&op.shape)) {
-        constants = {{"W", {dense->n, dense->k}}};
+        constants = {{"W", {dense->n, dense->k}, weights}};
     } else if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
-        constants = {{"W", {conv->co, conv->ci / conv->groups, conv->h.kernel, conv->w.kernel}}};
+        constants = {{"W", {conv->co, conv->ci / conv->groups, conv->h.kernel, conv->w.kernel}, weights}};
     }
     const std::int64_t channels = outputOf(op).shape.back();
     if (op.epilogue.bias) {
@@ -161,6 +185,13 @@ std::vector<TensorInfo> constantsOf(const Operator& op) {
     }
     if (op.epilogue.activation == Activation::PRelu) {
         constants.push_back({"slope", {channels}});
+    }
+    const std::int64_t blocks = format.block <= 0 ? 1 : (termsOf(op) - 1) / format.block + 1;
+    if (format.hasIntegerWeights() && format.y != I32) {
+        constants.push_back({"scales", {channels, blocks}});
+    }
+    if (format.zeros) {
+        constants.push_back({"zeros", {channels, blocks}});
     }
     return constants;
 }
@@ -170,13 +201,19 @@ TensorInfo outputOf(const Operator& op) {
         return {"Y", {matmul->batch, matmul->m, matmul->n}};
     }
     if (const auto* dense = std::get_if<Dense>(&op.shape)) {
-        return {"Y", {dense->m, dense->n}};
+        return {"Y", {dense->m, dense->n}, op.format.y};
     }
     if (const auto* attention = std::get_if<Attention>(&op.shape)) {
         return {"Y", {attention->batch, attention->queries, attention->heads, attention->valueDepth}};
     }
     const auto& conv = std::get<Conv2d>(op.shape);
-    return {"Y", {conv.n, conv.h.outputs(), conv.w.outputs(), conv.co}};
+    return {"Y", {conv.n, conv.h.outputs(), conv.w.outputs(), conv.co}, op.format.y};
+}
+
+std::int64_t termsOf(const Operator& op) {
+    const auto* conv = std::get_if<Conv2d>(&op.shape);
+    return conv != nullptr ? conv->ci / conv->groups * conv->h.kernel * conv->w.kernel
+                           : inputsOf(op).front().shape.back();
 }
 
 std::int64_t flopOf(const Operator& op) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/trial/element.h"
+
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -7,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-// The built-in operators. All are float32 and row-major.
+// The built-in operators. All tensors are row-major.
 namespace tw {
 
 /// A[batch,m,k] x B[batch,k,n]. Both are inputs.
@@ -71,25 +73,71 @@ struct Epilogue {
     bool operator==(const Epilogue&) const = default;
 };
 
+/// The key "type". Only dense and conv2d have another than F32, and only dense has W8 and W4.
+enum class Precision {
+    F32,
+    /// Narrow weights. All else is float32.
+    F16,
+    BF16,
+    /// A weight is (W - zero) * scale, where W is an int8; with W4 it lies from -8 to 7. All else is float32.
+    W8,
+    W4,
+    /// The sums of (X - X's zero) * (W - zero) are exact in 32 bits. The epilogue takes sum * (X's scale * scale).
+    I8,
+};
+
+/// What an operator's tensors hold.
+struct NumberFormat {
+    Precision type = Precision::F32;
+    /// With I8, X is U8 or I8. Y may be I32, which is the bare sums, or U8 or I8, which is
+    /// saturate(roundToEven(value / Y's scale) + Y's zero).
+    ElementType x = ElementType::F32, y = ElementType::F32;
+    /// With W8 and W4, so many weights along the depth share a scale and a zero. 0 for all of a channel's.
+    std::int64_t block = 0;
+    /// Whether the weights have zeros. Otherwise those are 0.
+    bool zeros = false;
+    /// With I8 and a dense, whether each row of X has a scale and a zero of its own. Y is then float32.
+    bool rowRanges = false;
+
+    bool hasIntegerSums() const { return type == Precision::I8; }
+    bool hasIntegerWeights() const { return type >= Precision::W8; }
+    bool requantises() const { return bytesOf(y) == 1; }
+    bool operator==(const NumberFormat&) const = default;
+};
+
+/// No sum of so many products of two differences of bytes overflows 32 bits.
+inline constexpr std::int64_t mostIntegerTerms = 33'025;
+
 struct Operator {
     std::variant<Matmul, Dense, Conv2d, Attention> shape;
     Epilogue epilogue;
+    NumberFormat format;
     bool operator==(const Operator&) const = default;
 };
 
 struct TensorInfo {
     std::string name;
     std::vector<std::int64_t> shape;
+    ElementType type = ElementType::F32;
     std::int64_t elements() const;
+    std::int64_t bytes() const { return elements() * static_cast<std::int64_t>(bytesOf(type)); }
 };
+
+/// As the key "type" spells it: "w4".
+std::string_view nameOf(Precision precision);
 
 /// Throws InputError for a dimension that is zero, absurd or at odds with another.
 void validate(const Operator& op);
 
-/// In the order of a kernel's arguments. The residual is the last input; constants are W, bias, slope.
+/// In the order of a kernel's arguments. A dense or a conv2d has X, residual, ranges, and the constants W, bias, slope,
+/// scales, zeros, as far as it needs them. `ranges` has a scale and a zero in each row: X's, then Y's. `scales` and
+/// `zeros` are [channels, blocks]. With I8, every zero is a whole number that its tensor can hold.
 std::vector<TensorInfo> inputsOf(const Operator& op);
 std::vector<TensorInfo> constantsOf(const Operator& op);
 TensorInfo outputOf(const Operator& op);
+
+/// The products in one output's sum.
+std::int64_t termsOf(const Operator& op);
 
 /// Two for each multiply-add of the direct algorithm. The epilogue is not counted.
 std::int64_t flopOf(const Operator& op);

@@ -119,6 +119,7 @@ private:
 // In the order of their enums.
 constexpr std::array activationNames = {"none", "relu", "clip", "prelu", "gelu", "gelu_tanh", "silu"};
 constexpr std::array maskNames = {"none", "add", "select"};
+constexpr std::array precisionNames = {"f32", "f16", "bf16", "w8", "w4", "i8"};
 constexpr std::array residualNames = {"0", "1", "after"};
 
 Conv2d readConv(Fields& fields) {
@@ -178,6 +179,20 @@ Epilogue readEpilogue(Fields& fields) {
         epilogue.residual = Residual::BeforeActivation;
     }
     return epilogue;
+}
+
+NumberFormat readFormat(Fields& fields) {
+    using enum ElementType;
+    NumberFormat format{static_cast<Precision>(fields.choice("type", precisionNames))};
+    if (format.hasIntegerSums()) {
+        format.x = std::array{U8, I8}.at(fields.choice("x", std::array{"u8", "i8"}));
+        format.y = std::array{F32, U8, I8, I32}.at(fields.choice("y", std::array{"f32", "u8", "i8", "i32"}));
+        format.rowRanges = fields.choice("ranges", std::array{"one", "rows"}) == 1;
+    } else if (format.hasIntegerWeights()) {
+        format.block = fields.integer("block").value_or(0);
+    }
+    format.zeros = format.hasIntegerWeights() && fields.choice("zeros", std::array{"0", "1"}) == 1;
+    return format;
 }
 
 std::string unlessDefault(std::string_view key, std::int64_t value, std::int64_t fallback) {
@@ -241,7 +256,18 @@ std::string epilogueSpec(const Epilogue& epilogue) {
     return spec;
 }
 
+std::string formatSpec(const NumberFormat& format) {
+    return concat(format.type == Precision::F32 ? "" : concat(",type=", nameOf(format.type)),
+                  format.x == ElementType::I8 ? ",x=i8" : "",
+                  format.y == ElementType::F32 ? "" : ",y=" + nameOf(format.y), format.rowRanges ? ",ranges=rows" : "",
+                  unlessDefault("block", format.block, 0), format.zeros ? ",zeros=1" : "");
+}
+
 } // namespace
+
+std::string_view nameOf(Precision precision) {
+    return precisionNames.at(static_cast<std::size_t>(precision));
+}
 
 Operator parseOperator(std::string_view spec) {
     const std::size_t colon = spec.find(':');
@@ -253,12 +279,13 @@ Operator parseOperator(std::string_view spec) {
     Fields fields(kind, colon == std::string_view::npos ? std::string_view() : spec.substr(colon + 1));
     Operator op;
     if (kind == "conv2d") {
-        op = {readConv(fields), readEpilogue(fields)};
+        op = {readConv(fields), readEpilogue(fields), readFormat(fields)};
     } else if (kind == "attention") {
         op.shape = readAttention(fields);
     } else if (Dense size{fields.required("m"), fields.required("n"), fields.required("k")}; kind == "dense") {
         op.epilogue = readEpilogue(fields);
         size.open = fields.choice("open", std::array{"0", "1"}) == 1;
+        op.format = readFormat(fields);
         op.shape = size;
     } else {
         op.shape = Matmul{fields.integer("batch").value_or(1), size.m, size.n, size.k};
@@ -269,7 +296,8 @@ Operator parseOperator(std::string_view spec) {
 }
 
 std::string specOf(const Operator& op) {
-    return std::visit([](const auto& shape) { return shapeSpec(shape); }, op.shape) + epilogueSpec(op.epilogue);
+    return std::visit([](const auto& shape) { return shapeSpec(shape); }, op.shape) + epilogueSpec(op.epilogue) +
+           formatSpec(op.format);
 }
 
 std::string taskIdOf(const Operator& op) {
@@ -285,6 +313,9 @@ std::string taskIdOf(const Operator& op) {
         const auto& conv = std::get<Conv2d>(op.shape);
         name = concat("conv", conv.h.kernel, "x", conv.w.kernel, "_", conv.h.size, "x", conv.w.size, "_", conv.ci, "to",
                       conv.co);
+    }
+    if (op.format.type != Precision::F32) {
+        name += concat("_", nameOf(op.format.type));
     }
     return concat(name, "_", shortHash(specOf(op)).substr(8));
 }

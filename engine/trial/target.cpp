@@ -22,9 +22,13 @@ struct Feature {
 const std::vector<Feature>& featureTable() {
     static const std::vector<Feature> table = {
         {"sse2", Isa::Sse2, {}, 4, 16},
-        {"avx2", Isa::Avx2, {"avx2", "fma"}, 8, 16},
+        {"avx2", Isa::Avx2, {"avx2", "fma", "f16c"}, 8, 16},
         {"avx512", Isa::Avx512, {"avx512f", "avx512dq", "avx512bw", "avx512vl"}, 16, 32},
+        {"avxvnni", Isa::AvxVnni, {"avxvnni"}},
+        {"avx512vnni", Isa::Avx512Vnni, {"avx512vnni"}},
         {"neon", Isa::Neon, {}, 4, 32},
+        {"dotprod", Isa::Dotprod, {"dotprod"}},
+        {"i8mm", Isa::I8mm, {"i8mm"}},
     };
     return table;
 }
@@ -55,6 +59,17 @@ Target hostTarget() {
         isa.features |= std::ranges::all_of(cpuFeaturesOf(feature.isa), isPresent) ? feature.isa.features : 0;
     }
     return {isa, hostOs()};
+}
+
+Target usualTarget(const Target& machine, bool hasIntegerKernels) {
+    const Isa& isa = machine.isa;
+    const Isa ofFloats{isa.architecture, isa.features & Isa::Avx512.features};
+    for (const Isa& withBytes : {Isa::Avx512Vnni, Isa::AvxVnni, Isa::Dotprod}) {
+        if (hasIntegerKernels && isa.includes(withBytes) && withBytes.includes(ofFloats)) {
+            return {withBytes, machine.os};
+        }
+    }
+    return {ofFloats, machine.os};
 }
 
 std::vector<std::string> cpuFeaturesOf(const Isa& isa) {

@@ -12,6 +12,8 @@ namespace tw {
 /// An instruction set: an architecture, and the features beyond those that all its processors have.
 struct Isa {
     static const Isa Sse2, Avx2, Avx512, Neon;
+    /// These add products of bytes, which only integer kernels use.
+    static const Isa AvxVnni, Avx512Vnni, Dotprod, I8mm;
 
     Architecture architecture = Architecture::X86;
     /// A bit for each. The table in target.cpp says what they are.
@@ -27,6 +29,10 @@ inline constexpr Isa Isa::Sse2{Architecture::X86};
 inline constexpr Isa Isa::Avx2{Architecture::X86, 0b01};
 inline constexpr Isa Isa::Avx512{Architecture::X86, 0b11};
 inline constexpr Isa Isa::Neon{Architecture::Arm};
+inline constexpr Isa Isa::AvxVnni{Architecture::X86, 0b0101};
+inline constexpr Isa Isa::Avx512Vnni{Architecture::X86, 0b1011};
+inline constexpr Isa Isa::Dotprod{Architecture::Arm, 0b01'0000};
+inline constexpr Isa Isa::I8mm{Architecture::Arm, 0b11'0000};
 
 /// What code is generated for.
 struct Target {
@@ -44,6 +50,10 @@ struct Target {
 
 /// The best target of this machine, by the features that the CPU and the system report, never by the CPU's name.
 Target hostTarget();
+
+/// What a machine tunes for unless it is told otherwise. Work without integer kernels gains nothing from their
+/// instructions, and runs on more processors without them. i8mm is never assumed: a library cannot ask a Mac for it.
+Target usualTarget(const Target& machine, bool hasIntegerKernels);
 
 /// What a CPU needs for the instruction set's features, named as by cpuFeatures() and by compilers.
 std::vector<std::string> cpuFeaturesOf(const Isa& isa);

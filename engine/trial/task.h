@@ -3,6 +3,7 @@
 #include "engine/trial/operator.h"
 #include "engine/trial/score.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,6 +35,11 @@ struct Task {
 
 inline Task taskFor(const Operator& op, std::int64_t count = 1) {
     return {taskIdOf(op), specOf(op), count, flopOf(op)};
+}
+
+inline bool hasIntegerKernels(const std::vector<Task>& tasks) {
+    return std::ranges::any_of(
+        tasks, [](const Task& task) { return task.isOperator() && task.spec.find("type=i8") != std::string::npos; });
 }
 
 /// A node of a model that is no task of its own.

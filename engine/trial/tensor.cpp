@@ -15,7 +15,7 @@ static_assert(std::endian::native == std::endian::little, "Tensors are copied fr
 
 template <typename Number>
 Number convertedAt(const Tensor& tensor, std::size_t index) {
-    if (tensor.type == ElementType::F16 || tensor.type == ElementType::BF16) {
+    if (isNarrowFloat(tensor.type)) {
         const std::uint32_t bits = elementAt<std::uint16_t>(tensor.bytes, index);
         return static_cast<Number>(tensor.type == ElementType::F16 ? fromHalf(bits) : std::bit_cast<float>(bits << 16));
     }
@@ -43,6 +43,23 @@ std::vector<float> Tensor::floats() const {
         values[index] = convertedAt<float>(*this, index);
     }
     return values;
+}
+
+Tensor tensorOfFloats(const TensorType& type, std::span<const float> values) {
+    Tensor tensor{type, std::string(values.size() * bytesOf(type.type), '\0')};
+    const auto setAll = [&](const auto& convert) {
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            setElement(tensor.bytes, index, convert(values[index]));
+        }
+    };
+    if (isNarrowFloat(type.type)) {
+        setAll(type.type == ElementType::F16 ? toHalf : toBrainFloat);
+    } else {
+        withElementType(type.type, [&]<typename Number>(Number) {
+            setAll([](float value) { return static_cast<Number>(value); });
+        });
+    }
+    return tensor;
 }
 
 void Tensor::appendReal(double value) {

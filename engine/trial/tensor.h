@@ -3,6 +3,7 @@
 #include "engine/trial/element.h"
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct Tensor : TensorType {
     /// Appends the element that has these lowest bits, so an integer wraps around.
     void appendBits(std::uint64_t bits);
 };
+
+/// The values must be whole for an integer type, and are rounded for a narrow float.
+Tensor tensorOfFloats(const TensorType& type, std::span<const float> values);
 
 /// The type must be that of the values.
 template <typename Value>

@@ -10,16 +10,17 @@
 namespace tw {
 namespace {
 
-Target targetFor(const DeviceInfo& device, const TuningOptions& options) {
-    const Target target = options.target.empty() ? device.target : parseTarget(options.target, device.target.os);
+Target targetFor(const DeviceInfo& device, const WorkloadRecord& workload, const TuningOptions& options) {
+    const Target usual = usualTarget(device.target, hasIntegerKernels(workload.tasks.tasks));
+    const Target target = options.target.empty() ? usual : parseTarget(options.target, device.target.os);
     if (!canRun(device.target, target)) {
         throw InputError("target_conflict",
                          {DeviceName(options.device).machine == localDeviceKey
                               ? "This machine"
                               : concat("Device '", options.device, "'"),
                           " (", device.cpu, ", ", nameOf(device.target), ") cannot run code for ", nameOf(target),
-                          "; tune with ", Remedy{Remedy::OptionValue, {"target", concat(nameOf(device.target.isa))}},
-                          ", and ", Remedy{Remedy::ExportForTarget}, " to build for another system."});
+                          "; tune with ", Remedy{Remedy::OptionValue, {"target", nameOf(usual.isa)}}, ", and ",
+                          Remedy{Remedy::ExportForTarget}, " to build for another system."});
     }
     return target;
 }
@@ -54,7 +55,7 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
     requireFitDevice(workload, options);
     study.requireRoomFor(workload.tasks.tasks);
     const Workload& kind = workloadNamed(workload.kind);
-    const Target target = targetFor(device, options);
+    const Target target = targetFor(device, workload, options);
     const TimingOptions timing = timingFor(study, workload, options);
     const DeviceName named(options.device);
     const std::optional<GpuNeed> need = kind.gpuNeedOf(workload);

@@ -101,6 +101,9 @@ graph::Integers sizesOfCall(const network::Program& program, const ModelOptions&
 
 /// Floats lie from -1 to 1, and bytes are an image's. Wider integers may be indices, so they are not drawn.
 Tensor madeUp(const std::string& name, const TensorType& type, Random& random) {
+    if (isNarrowFloat(type.type)) {
+        return tensorOfFloats(type, madeUp(name, {ElementType::F32, type.shape}, random).floats());
+    }
     Tensor tensor{type};
     for (std::size_t left = bytesOf(type.type) == 0 ? 0 : type.elements(); left > 0; --left) {
         if (type.type == ElementType::F32 || type.type == ElementType::F64) {

@@ -6,6 +6,7 @@
 
 #if defined(__APPLE__)
 #include <libkern/OSCacheControl.h>
+#include <sys/sysctl.h>
 #elif defined(_WIN32)
 #include <cfloat>
 #include <vector>
@@ -20,6 +21,18 @@ std::vector<std::string> cpuFeatures() {
 #ifdef __linux__
     for (const auto& [name, bit] : {std::pair{"fp16", 10}, {"dotprod", 20}, {"sve", 22}}) {
         if ((getauxval(AT_HWCAP) >> bit & 1U) != 0) {
+            features.emplace_back(name);
+        }
+    }
+    if ((getauxval(AT_HWCAP2) >> 13 & 1U) != 0) {
+        features.emplace_back("i8mm");
+    }
+#elif defined(__APPLE__)
+    for (const auto& [name, key] :
+         {std::pair{"dotprod", "hw.optional.arm.FEAT_DotProd"}, {"i8mm", "hw.optional.arm.FEAT_I8MM"}}) {
+        int present = 0;
+        std::size_t size = sizeof present;
+        if (sysctlbyname(key, &present, &size, nullptr, 0) == 0 && present != 0) {
             features.emplace_back(name);
         }
     }

@@ -22,12 +22,12 @@ struct CpuidLeaf {
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
 };
 
-CpuidLeaf cpuid(unsigned number) {
+CpuidLeaf cpuid(unsigned number, unsigned subleaf = 0) {
     CpuidLeaf leaf;
 #ifdef _MSC_VER
-    __cpuidex(reinterpret_cast<int*>(&leaf), static_cast<int>(number), 0);
+    __cpuidex(reinterpret_cast<int*>(&leaf), static_cast<int>(number), static_cast<int>(subleaf));
 #else
-    __cpuid_count(number, 0, leaf.eax, leaf.ebx, leaf.ecx, leaf.edx);
+    __cpuid_count(number, subleaf, leaf.eax, leaf.ebx, leaf.ecx, leaf.edx);
 #endif
     return leaf;
 }
@@ -48,7 +48,7 @@ unsigned savedRegisters() {
 
 std::vector<std::string> cpuFeatures() {
     const CpuidLeaf extended = cpuid(0).eax < 7 ? CpuidLeaf{} : cpuid(7);
-    const std::array words = {cpuid(1).ecx, extended.ebx, extended.ecx};
+    const std::array words = {cpuid(1).ecx, extended.ebx, extended.ecx, extended.eax < 1 ? 0 : cpuid(7, 1).eax};
     const unsigned saved = (words.front() & avxAndXgetbv) == avxAndXgetbv ? savedRegisters() : 0;
     std::vector<std::string> features = {"sse2"};
     for (const CpuidFeature& feature : cpuidFeatures) {

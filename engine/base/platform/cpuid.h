@@ -7,7 +7,7 @@
 namespace tw {
 
 /// A register after CPUID for a leaf.
-enum class CpuidWord { Leaf1Ecx, Leaf7Ebx, Leaf7Ecx };
+enum class CpuidWord { Leaf1Ecx, Leaf7Ebx, Leaf7Ecx, Leaf7Sub1Eax };
 
 /// In leaf 1's ECX: AVX, and the instruction that tells which registers the system saves when it switches threads.
 inline constexpr unsigned avxAndXgetbv = 1U << 28 | 1U << 27;
@@ -28,6 +28,7 @@ inline constexpr auto cpuidFeatures = std::to_array<CpuidFeature>({
     {"f16c", CpuidWord::Leaf1Ecx, 29, avxRegisters},
     {"fma", CpuidWord::Leaf1Ecx, 12, avxRegisters},
     {"avx2", CpuidWord::Leaf7Ebx, 5, avxRegisters},
+    {"avxvnni", CpuidWord::Leaf7Sub1Eax, 4, avxRegisters},
     {"avx512f", CpuidWord::Leaf7Ebx, 16, avx512Registers},
     {"avx512dq", CpuidWord::Leaf7Ebx, 17, avx512Registers},
     {"avx512bw", CpuidWord::Leaf7Ebx, 30, avx512Registers},

@@ -11,6 +11,11 @@ Fit depthwiseFit(const Operator& op, const ScheduleOptions& options) {
     if (conv == nullptr || conv->groups == 1 || conv->w.kernel > widestWindow) {
         return Fit::No;
     }
+    // It sums integers in float32, which is exact for so many products of bytes.
+    constexpr std::int64_t mostExactTerms = (1 << 24) / (255 * 255);
+    if (op.format.hasIntegerSums() && termsOf(op) > mostExactTerms) {
+        return Fit::No;
+    }
     if (conv->groups == conv->ci && conv->groups == conv->co) {
         return Fit::Alone;
     }

@@ -1,4 +1,4 @@
-// Matmul, dense and direct convolution: cache blocks around register tiles.
+// Matmul, dense and direct convolution: cache blocks around register tiles, with a family for each kind of number.
 #include "engine/compiler/families/family.h"
 
 #include <algorithm>
@@ -44,37 +44,118 @@ std::vector<Schedule> directBlockings(const Plan& plan) {
     return schedules;
 }
 
+/// Scaling a weight costs as much as using it for several rows, so for many rows a panel is widened only once.
+std::vector<Schedule> wideningBlockings(const Plan& plan) {
+    constexpr std::int64_t fewRows = 8;
+    if (!plan.micro.scalesWeights()) {
+        return directBlockings(plan);
+    }
+    Schedule inScratch = panelResident(plan);
+    inScratch.packB = true;
+    inScratch.blockColumns = 1;
+    inScratch.prefetch = Prefetch::None;
+    Schedule inRegisters = plan.schedule;
+    // Each vector's factors take two registers.
+    inRegisters.tileVectors = std::min<std::int64_t>(inRegisters.tileVectors, plan.target.vectorRegisters() / 4);
+    inRegisters.unroll = 4;
+    inRegisters.prefetch = Prefetch::Ahead;
+    return plan.product.rows > fewRows ? std::vector{inScratch, inRegisters} : std::vector{inRegisters, inScratch};
+}
+
+/// A block of the depth starts where a block of scales does.
+void alignDepthWithScales(Plan& plan) {
+    if (plan.scaleBlocks() > 1) {
+        plan.depth = Tiling::uniform(plan.product.depth, roundUp(plan.depth.largest(), plan.scaleBlock()));
+    }
+}
+
+/// Sums are never left half done, so a block of rows, as words, and a panel of the whole depth share the second cache.
+std::vector<Schedule> integerBlockings(const Plan& plan) {
+    Schedule panels = plan.schedule;
+    const std::int64_t wordsPerRow = plan.product.depth * (plan.product.linear ? 1 : 2);
+    panels.blockRows = std::max<std::int64_t>(32, sizeWithin(secondCache / 2 / wordsPerRow));
+    const bool isSmall = plan.packed().size <= firstCache / 2;
+    panels.prefetch = isSmall ? Prefetch::None : plan.product.rows > 8 ? Prefetch::Next : Prefetch::Ahead;
+    panels.prefetchOutput = false;
+    Schedule rows = panels;
+    rows.tileOrder = Order::Rows;
+    rows.blockRows = std::max<std::int64_t>(32, sizeWithin(firstCache / 4 / wordsPerRow));
+    return isSmall ? std::vector{rows, panels} : std::vector{panels, rows};
+}
+
 ScratchUse directScratch(const Plan& plan) {
-    if (hasPadding(plan.op)) {
-        // The input lines under a block of rows are copied, to put the padding around them.
+    // Where the weights have zeros, each row has the sum of its terms.
+    const bool sumsWords = plan.micro.termsPerStep() > 1;
+    const std::int64_t rowSums = sumsWords && plan.op.format.zeros ? plan.rows.blockExtent() : 0;
+    if (plan.stagesLines()) {
         const auto& [n, ci, co, groups, h, w] = plan.conv();
         const std::int64_t lines = std::min(h.outputs(), divideUp(plan.rows.blockExtent() - 1, w.outputs()) + 1);
         const std::int64_t stride = w.padded() * plan.product.depth;
-        return {.leftRowStride = stride, .leftPlane = ((lines - 1) * h.stride + h.reach()) * stride};
+        return {.leftRowStride = stride,
+                .leftPlane = ((lines - 1) * h.stride + h.reach()) * stride,
+                .otherFloats = rowSums};
     }
     const std::int64_t stride = conflictFree(plan.depth.largest());
     return {.leftRowStride = stride,
-            .leftPlane = plan.schedule.packA ? plan.rows.blockExtent() * stride : 0,
-            .rightPlane = plan.schedule.packB ? plan.depth.largest() * plan.blockWidth() : 0};
+            .leftPlane = plan.schedule.packA || sumsWords ? plan.rows.blockExtent() * stride : 0,
+            .rightPlane = plan.schedule.packB ? plan.depth.largest() * plan.blockWidth() : 0,
+            .otherFloats = rowSums};
 }
+
+const KernelFamily* directFamilyFor(const NumberFormat& format) {
+    return format.type == Precision::F32 ? &directFamily : format.hasIntegerSums() ? &integerFamily : &wideningFamily;
+}
+
+template <const KernelFamily* family>
+Fit directFit(const Operator& op, const ScheduleOptions& /*options*/) {
+    return directFamilyFor(op.format) == family ? Fit::Yes : Fit::No;
+}
+
+constexpr FamilyKnobs directKnobs = {.unroll = true,
+                                     .rowBlocks = true,
+                                     .columnBlocks = true,
+                                     .depthBlocks = true,
+                                     .blockOrder = true,
+                                     .tileOrder = true,
+                                     .packing = true,
+                                     .prefetch = true,
+                                     .prefetchOutput = true};
 
 } // namespace
 
 const KernelFamily directFamily = {
     .name = "direct",
-    .fit = [](const Operator& /*op*/, const ScheduleOptions& /*options*/) { return Fit::Yes; },
+    .fit = directFit<&directFamily>,
+    .productOf = plainProductOf,
+    .knobs = directKnobs,
+    .blockings = directBlockings,
+    .scratch = directScratch,
+};
+
+const KernelFamily wideningFamily = {
+    .name = "widening",
+    .fit = directFit<&wideningFamily>,
+    .productOf = plainProductOf,
+    .knobs = directKnobs,
+    .blockings = wideningBlockings,
+    .scratch = directScratch,
+    .adjust = alignDepthWithScales,
+    .keepsWeightsNarrow = true,
+};
+
+const KernelFamily integerFamily = {
+    .name = "integer",
+    .fit = directFit<&integerFamily>,
     .productOf = plainProductOf,
     .knobs = {.unroll = true,
               .rowBlocks = true,
               .columnBlocks = true,
-              .depthBlocks = true,
-              .blockOrder = true,
               .tileOrder = true,
-              .packing = true,
               .prefetch = true,
               .prefetchOutput = true},
-    .blockings = directBlockings,
+    .blockings = integerBlockings,
     .scratch = directScratch,
+    .keepsWeightsNarrow = true,
 };
 
 } // namespace tw

@@ -11,7 +11,7 @@ Fit dotFit(const Operator& op, const ScheduleOptions& options) {
     const std::int64_t lanes = options.target.lanes();
     // With one or two rows the weights' way from memory is the limit, and dot products read several streams at once.
     const bool narrow = product.columns < 2 * lanes || (product.rows <= 2 && !std::holds_alternative<Matmul>(op.shape));
-    const bool plain = product.linear && product.groups == 1 && !hasOpenRows(op);
+    const bool plain = product.linear && product.groups == 1 && !hasOpenRows(op) && op.format.type == Precision::F32;
     return plain && narrow && product.depth >= lanes ? Fit::Yes : Fit::No;
 }
 

@@ -25,7 +25,7 @@ struct WeightRoom {
 };
 
 /// A panel for each column tile, as wide as the tile in whole vectors and filled up with zeros:
-/// [group][depth block][panel][tap][depth][width]. With open rows, the strips of Plan::stripFloats.
+/// [group][depth block][panel][tap][depth][width]. With open rows, the strips of Plan::stripCells.
 WeightRoom panelsOf(const Plan& plan);
 
 /// One algorithm for built-in operators: a value of the knob "algorithm". Its emitter is listed in kernel_ir.cpp.
@@ -43,13 +43,16 @@ struct KernelFamily {
     void (*adjust)(Plan& plan) = nullptr;
     /// A guess at the cycles that it spends outside its register tiles.
     double (*otherCycles)(const Plan& plan) = nullptr;
+    /// Otherwise its packed weights are float32, whatever the operator's are.
+    bool keepsWeightsNarrow = false;
 };
 
-extern const KernelFamily directFamily, dotFamily, depthwiseFamily, winograd2Family, winograd4Family, attentionFamily;
+extern const KernelFamily directFamily, dotFamily, depthwiseFamily, winograd2Family, winograd4Family, attentionFamily,
+    wideningFamily, integerFamily;
 
 /// New ones go at the end: the cost model learns from the position.
-inline constexpr std::array kernelFamilies = {&directFamily,    &dotFamily,       &depthwiseFamily,
-                                              &winograd2Family, &winograd4Family, &attentionFamily};
+inline constexpr std::array kernelFamilies = {&directFamily,    &dotFamily,       &depthwiseFamily, &winograd2Family,
+                                              &winograd4Family, &attentionFamily, &wideningFamily,  &integerFamily};
 
 inline std::int64_t positionOf(const KernelFamily* family) {
     return std::find(kernelFamilies.begin(), kernelFamilies.end(), family) - kernelFamilies.begin();

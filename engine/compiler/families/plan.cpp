@@ -3,6 +3,7 @@
 #include "engine/compiler/families/family.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -30,14 +31,19 @@ Tiling depthBlocks(std::int64_t depth, std::int64_t blockDepth) {
 bool fitsRegisters(const Plan& plan) {
     const std::int64_t rows = plan.rows.tiles.largest();
     const std::int64_t vectors = plan.tileVectors();
-    const std::int64_t product =
-        plan.target.isArm() || plan.target.isa.includes(Isa::Avx2) ? 0 : 1; // without FMA, the product needs one too
+    const MicroKernel::Instruction instruction = plan.micro.instruction;
+    const bool fuses = instruction == MicroKernel::Floats ? plan.target.isArm() || plan.target.isa.includes(Isa::Avx2)
+                                                          : instruction != MicroKernel::Pairs;
+    const std::int64_t product = fuses ? 0 : 1;
     const std::int64_t held = plan.product.step == TileStep::LaneByLane ? 1 : std::min(rows, vectors);
     return rows * vectors + held + 1 + product <= plan.target.vectorRegisters();
 }
 
 Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
-    : op(op), schedule(schedule), target(target), product(schedule.family->productOf(op)) {
+    : op(op), schedule(schedule), target(target),
+      micro(schedule.family->keepsWeightsNarrow ? narrowMicroKernel(op, target.isa) : MicroKernel()),
+      product(schedule.family->productOf(op)) {
+    product.depth = divideUp(product.depth, micro.termsPerStep());
     rows.tiles = Tiling::balanced(product.rows, schedule.tileRows);
     columns.tiles = Tiling::balanced(product.columns, schedule.tileVectors, product.columnsPerVector(target.lanes()));
     depth = depthBlocks(product.depth, schedule.family->knobs.depthBlocks ? schedule.blockDepth : product.depth);
@@ -62,10 +68,9 @@ Plan::Plan(const Operator& op, const Schedule& schedule, const Target& target)
 
 WeightRoom panelsOf(const Plan& plan) {
     const Product& product = plan.product;
-    if (hasOpenRows(plan.op)) {
-        return {divideUp(product.columns, plan.target.lanes()) * plan.stripFloats()};
-    }
-    return {product.groups * product.taps * product.depth * plan.wholeVectors(product.columns)};
+    return {plan.micro.floatsOf(
+        hasOpenRows(plan.op) ? divideUp(product.columns, plan.target.lanes()) * plan.stripCells()
+                             : product.groups * product.taps * product.depth * plan.wholeVectors(product.columns))};
 }
 
 PackedLayout Plan::packed() const {
@@ -76,11 +81,21 @@ PackedLayout Plan::packed() const {
     const std::int64_t perChannel = roundUp(outputChannels() + target.lanes(), floatsPerCacheLine);
     const WeightRoom room = schedule.family->weights(*this);
     PackedLayout layout;
-    layout.slope = layout.bias + (op.epilogue.bias ? perChannel : 0);
-    layout.weights = layout.slope + (op.epilogue.activation == Activation::PRelu ? perChannel : 0) +
-                     roundUp(room.before, floatsPerCacheLine);
+    const auto take = [&](std::int64_t floats) {
+        return std::exchange(layout.size, layout.size + roundUp(floats, floatsPerCacheLine));
+    };
+    const bool sumsWords = micro.termsPerStep() > 1;
+    layout.bias = take(op.epilogue.bias ? perChannel : 0);
+    layout.slope = take(op.epilogue.activation == Activation::PRelu ? perChannel : 0);
+    layout.scales = take(op.format.hasIntegerSums() ? perChannel : 0);
+    layout.zeros = take(sumsWords && op.format.zeros ? perChannel : 0);
+    layout.weightSums = take(sumsWords && micro.instruction != MicroKernel::Pairs ? perChannel : 0);
+    layout.ones = take(sumsWords && op.format.zeros ? target.lanes() : 0);
+    layout.blockScales =
+        take(micro.scalesWeights() ? divideUp(product.columns, target.lanes()) * scaleBlocks() * floatsPerBlock() : 0);
+    take(room.before);
+    layout.weights = take(room.streamed + room.after);
     layout.streamed = layout.weights + roundUp(room.streamed, floatsPerCacheLine);
-    layout.size = layout.weights + roundUp(room.streamed + room.after, floatsPerCacheLine);
     return layout;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/compiler/families/micro_kernel.h"
 #include "engine/compiler/families/product.h"
 #include "engine/compiler/families/schedule.h"
 #include "engine/compiler/families/tiling.h"
@@ -33,6 +34,11 @@ struct PackedLayout {
     std::int64_t bias = 0, slope = 0, weights = 0, size = 0;
     /// The part that every call streams through.
     std::int64_t streamed = 0;
+    /// With integer sums, for each channel: its scale, and as int32 its zero and the sum of its weights. Then a vector
+    /// of cells that hold ones.
+    std::int64_t scales = 0, zeros = 0, weightSums = 0, ones = 0;
+    /// With W8 and W4: [vector of columns][block][Plan::floatsPerBlock].
+    std::int64_t blockScales = 0;
 };
 
 /// What one job keeps in its scratch, in floats: copies of the left operand and of the right one, products, and what
@@ -53,6 +59,8 @@ struct Plan {
     Operator op;
     Schedule schedule;
     Target target;
+    MicroKernel micro;
+    /// Its depth counts the micro-kernel's steps.
     Product product;
     Partition rows;
     Partition columns;
@@ -75,7 +83,15 @@ struct Plan {
     }
     /// With open rows, each vector of columns has a strip of weights, [depth][lanes]. No knob changes that layout, so
     /// the kernels for different numbers of rows share one copy.
-    std::int64_t stripFloats() const { return conflictFree(product.depth * target.lanes()); }
+    std::int64_t stripCells() const {
+        return conflictFree(micro.floatsOf(product.depth * target.lanes())) * 32 / micro.cellBits();
+    }
+    /// With W8 and W4: the steps that share a scale, and what a vector of columns has for them, factors and addends.
+    std::int64_t scaleBlock() const { return op.format.block > 0 ? op.format.block : product.depth; }
+    std::int64_t scaleBlocks() const { return divideUp(product.depth, scaleBlock()); }
+    std::int64_t floatsPerBlock() const { return (op.format.zeros ? 2 : 1) * std::int64_t{target.lanes()}; }
+    /// Whether the input lines under a block of pixels are copied, to pad them or to make words of their bytes.
+    bool stagesLines() const { return hasPadding(op) || (micro.termsPerStep() > 1 && !product.linear); }
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

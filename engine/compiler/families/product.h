@@ -29,7 +29,6 @@ struct Product {
     const char* rowName = "row";
     const char* columnName = "column";
 
-    std::int64_t inputStride() const { return groups * depth; }
     std::int64_t columnsPerVector(std::int64_t lanes) const { return step == TileStep::DotProduct ? 1 : lanes; }
 };
 

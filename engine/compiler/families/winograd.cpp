@@ -11,7 +11,7 @@ Fit winogradFit(const Operator& op, const ScheduleOptions& options) {
     const auto suits = [](const ConvAxis& axis) { return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1; };
     const auto* conv = std::get_if<Conv2d>(&op.shape);
     const bool fits = conv != nullptr && conv->groups == 1 && suits(conv->h) && suits(conv->w);
-    return fits && options.winograd ? Fit::Yes : Fit::No;
+    return fits && options.winograd && !op.format.hasIntegerSums() ? Fit::Yes : Fit::No;
 }
 
 /// The rows are the patches of all images, and the taps the points of a patch.

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/compiler/graph/narrow_operands.h"
 #include "engine/compiler/graph/patterns.h"
 #include "engine/compiler/graph/rules.h"
 
@@ -15,15 +16,18 @@ namespace {
 class Absorber {
 public:
     Absorber(Layer& layer, const NodeView& view, NodeId id)
-        : layer_(layer), epilogue_(layer.op.epilogue), view_(view), id_(id),
+        : layer_(layer), epilogue_(layer.op.epilogue), format_(layer.op.format), view_(view), id_(id),
           shape_(*view.graph.values[layer.output].shape), channels_(outputOf(layer.op).shape.back()),
           channelAxis_(std::holds_alternative<Conv2d>(layer.op.shape) ? 1 : std::ssize(shape_) - 1) {}
 
     bool absorb() {
         const std::string& op = view_.node.op;
         const Value& result = view_.graph.values[view_.node.outputs.front()];
-        if (!result.whyUnknown.empty() || result.type != ElementType::F32) {
+        if (!result.whyUnknown.empty()) {
             return false;
+        }
+        if (result.type != ElementType::F32 || format_.y != ElementType::F32) {
+            return view_.node.input(0) == layer_.output && absorbChangeOfType(result.type);
         }
         // Exporters fold the rows into one axis for a Gemm, and unfold them before the activation.
         if (op == "Reshape" && std::holds_alternative<Dense>(layer_.op.shape)) {
@@ -49,12 +53,52 @@ public:
     }
 
 private:
-    /// Whether the operand is a constant with one value for each channel, or one for all.
-    bool isPerChannel(std::size_t input) const {
-        const Shape& shape = view_.shape(input);
-        if (!view_.value(input).constant || shape.size() > shape_.size()) {
+    bool absorbChangeOfType(ElementType type) {
+        const std::string& op = view_.node.op;
+        if (op == "Cast" && format_.y == ElementType::I32 && type == ElementType::F32) {
+            format_.y = type;
+            // It was the 1 that made the sums integers.
+            layer_.ofInput.scale = none;
+            return true;
+        }
+        const bool quantises = op == "QuantizeLinear" && format_.hasIntegerSums() && format_.y == ElementType::F32;
+        if (const std::optional<Quantisation> range = quantises ? rangeOfBytes(view_) : std::nullopt) {
+            format_.y = type;
+            layer_.ofOutput = *range;
+            return true;
+        }
+        return op == "Identity" && type == format_.y;
+    }
+
+    /// Dynamic quantisation multiplies the sums by X's scale, which may come multiplied by the weights' scales.
+    bool absorbInputScale(ValueId factor) {
+        const Graph& graph = view_.graph;
+        const auto isOneNumber = [&](ValueId id) {
+            return graph.values[id].shape && elementsOf(*graph.values[id].shape) == 1;
+        };
+        if (!format_.hasIntegerSums() || layer_.ofInput.scale != none || epilogue_ != Epilogue{}) {
             return false;
         }
+        const NodeId maker = graph.values[factor].producer;
+        for (std::size_t input = 0; maker != none && graph.nodes[maker].op == "Mul" && input < 2; ++input) {
+            const Node& product = graph.nodes[maker];
+            if (product.reads().size() == 2 && isOneNumber(product.input(input)) &&
+                !graph.values[product.input(input)].constant && isPerChannel(graph.values[product.input(1 - input)])) {
+                layer_.ofInput.scale = product.input(input);
+                layer_.channelSteps.push_back(maker);
+                return true;
+            }
+        }
+        layer_.ofInput.scale = isOneNumber(factor) ? factor : none;
+        return isOneNumber(factor);
+    }
+
+    /// Whether the operand is a constant with one value for each channel, or one for all.
+    bool isPerChannel(const Value& operand) const {
+        if (!operand.constant || !operand.shape || operand.shape->size() > shape_.size()) {
+            return false;
+        }
+        const Shape& shape = *operand.shape;
         const std::int64_t axis = channelAxis_ - (std::ssize(shape_) - std::ssize(shape));
         return elementsOf(shape) == 1 || (elementsOf(shape) == channels_ && axis >= 0 && shape[axis] == channels_);
     }
@@ -74,6 +118,8 @@ private:
             (scales && epilogue_.residual != Residual::None)) {
             return false;
         }
+        // A narrow float cannot hold a scaled weight.
+        format_.type = scales && !format_.hasIntegerWeights() ? Precision::F32 : format_.type;
         layer_.channelSteps.push_back(id_);
         epilogue_.bias = epilogue_.bias || shifts;
         return true;
@@ -84,9 +130,12 @@ private:
         const std::size_t other = view_.node.input(0) == layer_.output ? 1 : 0;
         const bool adds = op == "Add" || op == "Sum";
         const bool shifts = adds || op == "Sub";
-        if (isPerChannel(other) && (op != "Div" || other == 1) &&
+        if (isPerChannel(view_.value(other)) && (op != "Div" || other == 1) &&
             addChannelStep(!shifts || (op == "Sub" && other == 0), shifts)) {
             return true;
+        }
+        if (op == "Mul") {
+            return absorbInputScale(view_.node.input(other));
         }
         if (!adds || view_.shape(other) != shape_ || view_.value(other).type != ElementType::F32 ||
             epilogue_.residual != Residual::None) {
@@ -104,7 +153,7 @@ private:
             epilogue_.activation = Activation::Relu;
             return true;
         }
-        if (op == "LeakyRelu" || (op == "PRelu" && isPerChannel(1))) {
+        if (op == "LeakyRelu" || (op == "PRelu" && isPerChannel(view_.value(1)))) {
             epilogue_.activation = Activation::PRelu;
             layer_.slopeNode = id_;
             return true;
@@ -140,6 +189,7 @@ private:
 
     Layer& layer_;
     Epilogue& epilogue_;
+    NumberFormat& format_;
     const NodeView& view_;
     NodeId id_;
     const Shape& shape_;
@@ -171,9 +221,6 @@ std::optional<Conv2d> withPadding(Conv2d conv, const NodeView& pad) {
 }
 
 std::string whyNotTunable(const Graph& graph, const Node& node) {
-    if (node.op.starts_with("QLinear") || node.op.ends_with("Integer")) {
-        return "not float32: a quantised operator";
-    }
     if (node.op == "If" || node.op == "Loop" || node.op == "Scan") {
         return "control flow: the layers inside it are not tuned";
     }
@@ -207,6 +254,7 @@ public:
         });
         for (Layer& layer : model_.layers) {
             absorbPad(layer);
+            noteDequantisation(layer);
             const bool hasEpilogue = !constantsOf(layer.op).empty() && graph_.nodes[layer.anchor].op != recurrenceOp;
             while (hasEpilogue && (absorbNext(layer) || absorbSpelledActivation(layer))) {
             }
@@ -274,10 +322,17 @@ private:
         model_.reasons[id] = concat("fused into ", describe(graph_.nodes[layer.anchor]));
     }
 
+    void noteDequantisation(const Layer& layer) {
+        const ValueId real = graph_.nodes[layer.anchor].input(0);
+        if (layer.op.format.hasIntegerSums() && uses_.onlyReader(real) == layer.anchor) {
+            markFused(graph_.values[real].producer, layer);
+        }
+    }
+
     void absorbPad(Layer& layer) {
         const NodeId id = graph_.values[layer.inputs.front()].producer;
         auto* conv = std::get_if<Conv2d>(&layer.op.shape);
-        if (conv == nullptr || id == none || graph_.nodes[id].op != "Pad" ||
+        if (conv == nullptr || id == none || graph_.nodes[id].op != "Pad" || layer.op.format.hasIntegerSums() ||
             uses_.onlyReader(layer.inputs.front()) != layer.anchor) {
             return;
         }
@@ -303,7 +358,9 @@ private:
 
     bool absorbSpelledActivation(Layer& layer) {
         Activation& activation = layer.op.epilogue.activation;
-        const auto found = activation == Activation::None ? activationAfter(around_, layer.output) : std::nullopt;
+        const auto found = activation == Activation::None && layer.op.format.y == ElementType::F32
+                               ? activationAfter(around_, layer.output)
+                               : std::nullopt;
         if (!found || !areFree(found->nodes)) {
             return false;
         }

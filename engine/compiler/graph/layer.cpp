@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/compiler/graph/narrow_operands.h"
 #include "engine/compiler/graph/rules.h"
 
 #include <algorithm>
@@ -68,8 +69,8 @@ void describeRecurrence(const NodeView& view, Layer& layer) {
 void requireTunable(const NodeView& view) {
     for (const std::size_t input : {0, 1}) {
         const ElementType type = view.value(input).type;
-        if (type != ElementType::F32 && type != ElementType::Unknown) {
-            throw NotKnown(concat("not float32: it computes in ", longNameOf(type)));
+        if (type != ElementType::F32 && type != ElementType::I32 && type != ElementType::Unknown) {
+            throw NotKnown(concat("runs as plain loops: it computes in ", longNameOf(type)));
         }
     }
     for (const std::size_t input : {0, 1}) {
@@ -95,6 +96,14 @@ Shape AttentionParts::kernelSizes() const {
     const std::size_t heads = leading.empty() ? 0 : 1;
     return {elementsOf(leading.first(leading.size() - heads)), elementsOf(leading.last(heads)),
             products[products.size() - 2], products.back()};
+}
+
+std::vector<ValueId> Layer::reads() const {
+    std::vector<ValueId> all = inputs;
+    all.insert(all.end(), lateConstants.begin(), lateConstants.end());
+    all.insert(all.end(), {ofInput.scale, ofInput.zero, ofOutput.scale, ofOutput.zero});
+    std::erase(all, none);
+    return all;
 }
 
 std::int64_t rowsOf(const Operator& op) {
@@ -148,10 +157,15 @@ Layer bareLayer(const NodeView& view, NodeId id) {
         const std::string& op = view.node.op;
         (op == "Conv" ? describeConv : op == "MatMul" ? describeProduct : describeRecurrence)(view, layer);
         validate(layer.op);
+        findStoredOperands(view, layer);
     } catch (const NotFixed& problem) {
         throw NotKnown(concat("runs as plain loops: its kernel ", problem.what()));
     } catch (const InputError& error) {
         throw NotKnown(concat("runs as plain loops, beyond a kernel's limits: ", error.what()));
+    }
+    if (view.value(0).type == ElementType::I32 && !layer.op.format.hasIntegerSums()) {
+        throw NotKnown(
+            "runs as plain loops: an integer kernel needs constant weights, and one zero point for its input");
     }
     return layer;
 }

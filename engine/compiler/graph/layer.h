@@ -2,6 +2,7 @@
 
 #include "engine/compiler/graph/node_view.h"
 #include "engine/compiler/model.h"
+#include "engine/trial/precision_choice.h"
 
 namespace tw::graph {
 
@@ -29,6 +30,22 @@ struct AttentionParts {
     Shape kernelSizes() const;
 };
 
+/// The operands of a QuantizeLinear or a DequantizeLinear. Without them, the scale is 1 and the zero is 0.
+struct Quantisation {
+    ValueId scale = none, zero = none;
+};
+
+/// A layer's weights as the file holds them, before any Cast, Transpose or DequantizeLinear that the kernel makes
+/// needless.
+struct StoredWeights {
+    ValueId values = none;
+    Quantisation quantisation;
+    /// Whether a dense's are [k,n].
+    bool depthFirst = false;
+    /// What is taken from unsigned values and their zeros, to make them signed.
+    float offset = 0;
+};
+
 /// The work of a kernel: a Conv, a MatMul, an attention or a recurrence's product, with the nodes fused into it.
 ///
 /// Values keep the file's layout. A convolution's input, residual and output are therefore NCHW (or NCW) where its
@@ -40,7 +57,7 @@ struct Layer {
     NodeId anchor = none;
     /// All the nodes that it stands for, in order. It runs in the place of the last, when all its inputs exist.
     std::vector<NodeId> nodes;
-    /// In the order of inputsOf(op). After those may come what a mask or a recurrence is made from.
+    /// In the order of inputsOf(op), without the ranges. After those may come what a mask or a recurrence is made from.
     std::vector<ValueId> inputs;
     ValueId output = none;
 
@@ -56,6 +73,21 @@ struct Layer {
     /// How often the kernel is called: for each step of a recurrence, or each sample of an open batch.
     Size calls = 1;
     std::optional<AttentionParts> attention;
+
+    StoredWeights weights;
+    /// With integer sums, each is one number.
+    Quantisation ofInput, ofOutput;
+
+    /// Whether the file has it in float32, and a PrecisionChoice has lowered it. With I8, the input is quantised for it
+    /// by these ranges of its channels.
+    bool isLowered = false;
+    std::vector<float> inputRanges;
+    bool isObserved = false;
+    /// Positions in Model::layers of the same layer in other precisions.
+    std::vector<std::size_t> variants;
+
+    /// All the values that it needs when it runs.
+    std::vector<ValueId> reads() const;
 };
 
 /// The layer's operator or, if its rows are open, that operator at a few numbers of rows, ascending. A call takes the
@@ -81,13 +113,17 @@ std::vector<ModelInput> inputsOf(const Graph& graph);
 std::vector<Task> tasksOf(const Model& model);
 
 /// Reads no weights. Throws InputError.
-Model loadModel(const std::filesystem::path& path, const ModelOptions& options = {});
+Model loadModel(const std::filesystem::path& path, const ModelOptions& options = {},
+                const PrecisionChoice& precisions = {});
+
+/// What a layer of a model that was loaded without a PrecisionChoice can be lowered to. F32 is not among them.
+std::vector<Precision> lowerPrecisionsOf(const Graph& graph, const Layer& layer);
 
 /// The layer's constants with everything folded in, in the order and the layout of constantsOf(layer.op).
 /// This is where weights are read. Throws InputError, naming the tensor and its file.
 std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer& layer);
 
-/// The last of those constants, for a layer that has a slopeNode.
+/// One of those constants, for a layer that has a slopeNode.
 std::vector<float> slopesOf(const Graph& graph, const Layer& layer);
 
 /// The layer of a Conv, a MatMul or a recurrence alone. Throws NotKnown with the reason why it has none.

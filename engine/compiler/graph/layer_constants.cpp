@@ -1,5 +1,6 @@
 // Folds a layer's channel steps into its weights and its bias.
 #include "engine/compiler/graph/layer.h"
+#include "engine/compiler/graph/precisions.h"
 #include "engine/compiler/graph/rules.h"
 
 #include <cmath>
@@ -47,27 +48,42 @@ void applyArithmetic(const Node& node, bool constantFirst, Constants& constants,
     }
 }
 
-/// A MatMul's right side is [k,n], and a dense kernel's weights are [n,k].
-std::vector<float> denseWeights(const Graph& graph, ValueId right, const Dense& dense, Constants& constants) {
-    const Value& value = graph.values[right];
-    if (value.producer != none && graph.nodes[value.producer].op == "Transpose") {
-        const Node& transpose = graph.nodes[value.producer];
-        if (permutationOf(NodeView(graph, transpose, constants)) == Axes{1, 0}) {
-            return constants.get(transpose.input(0)).floats();
-        }
+/// A constant's values with a row for each channel, as a kernel takes them. One number stands for all.
+std::vector<float> byChannel(const Tensor& tensor, std::int64_t channels, std::int64_t length, bool depthFirst) {
+    std::vector<float> given = tensor.floats();
+    if (given.size() == 1 || !depthFirst) {
+        given.resize(channels * length, given.front());
+        return given;
     }
-    const std::vector<float> given = constants.get(right).floats();
-    std::vector<float> weights(given.size());
+    std::vector<float> rows(given.size());
     // A cache line of each row at a time.
     constexpr std::int64_t band = 16;
-    for (std::int64_t first = 0; first < dense.n; first += band) {
-        for (std::int64_t k = 0; k < dense.k; ++k) {
-            for (std::int64_t n = first; n < std::min(first + band, dense.n); ++n) {
-                weights[n * dense.k + k] = given[k * dense.n + n];
+    for (std::int64_t first = 0; first < channels; first += band) {
+        for (std::int64_t k = 0; k < length; ++k) {
+            for (std::int64_t n = first; n < std::min(first + band, channels); ++n) {
+                rows[n * length + k] = given[k * channels + n];
             }
         }
     }
-    return weights;
+    return rows;
+}
+
+std::vector<Affine> channelsOf(const Graph& graph, const Layer& layer, Constants& constants) {
+    const Node& anchor = graph.nodes[layer.anchor];
+    std::vector<Affine> channels(outputOf(layer.op).shape.back());
+    for (std::size_t channel = 0; anchor.op == "Conv" && anchor.input(2) != none && channel < channels.size();
+         ++channel) {
+        channels[channel].shift = constants.get(anchor.input(2)).at(channel);
+    }
+    for (const NodeId id : layer.channelSteps) {
+        const Node& step = graph.nodes[id];
+        if (step.op == "BatchNormalization") {
+            applyBatchNormalization(step, constants, channels);
+        } else {
+            applyArithmetic(step, graph.values[step.input(0)].constant, constants, channels);
+        }
+    }
+    return channels;
 }
 
 } // namespace
@@ -87,41 +103,37 @@ std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer&
         return {};
     }
     Constants constants(graph, Constants::budgetForWeights);
-    const Node& anchor = graph.nodes[layer.anchor];
-    const auto* dense = std::get_if<Dense>(&layer.op.shape);
-    std::vector<float> weights = dense != nullptr ? denseWeights(graph, anchor.input(1), *dense, constants)
-                                                  : constants.get(anchor.input(1)).floats();
-
-    std::vector<Affine> channels(outputOf(layer.op).shape.back());
-    for (std::size_t channel = 0; dense == nullptr && anchor.input(2) != none && channel < channels.size(); ++channel) {
-        channels[channel].shift = constants.get(anchor.input(2)).at(channel);
+    const StoredWeights& stored = layer.weights;
+    const std::vector<Affine> channels = channelsOf(graph, layer, constants);
+    const std::int64_t terms = termsOf(layer.op);
+    const auto read = [&](ValueId id, std::int64_t length, float offset) {
+        std::vector<float> values = byChannel(id == none ? tensorOf({}, std::vector{0.0F}) : constants.get(id),
+                                              std::ssize(channels), length, stored.depthFirst);
+        std::ranges::transform(values, values.begin(), [&](float value) { return value - offset; });
+        return values;
+    };
+    std::map<std::string, std::vector<float>> named;
+    named["W"] = read(stored.values, terms, stored.offset);
+    named["bias"] = transformed(channels, [](const Affine& channel) { return static_cast<float>(channel.shift); });
+    named["slope"] = layer.slopeNode != none ? slopesOf(graph, layer) : std::vector<float>();
+    const bool hasScales = stored.quantisation.scale != none;
+    if (hasScales) {
+        const std::int64_t blocks = layer.op.format.block == 0 ? 1 : (terms - 1) / layer.op.format.block + 1;
+        named["scales"] = read(stored.quantisation.scale, blocks, 0);
+        named["zeros"] = read(stored.quantisation.zero, blocks, stored.offset);
     }
-    for (const NodeId id : layer.channelSteps) {
-        const Node& step = graph.nodes[id];
-        if (step.op == "BatchNormalization") {
-            applyBatchNormalization(step, constants, channels);
-        } else {
-            applyArithmetic(step, graph.values[step.input(0)].constant, constants, channels);
-        }
-    }
-
-    const std::size_t weightsPerChannel = weights.size() / channels.size();
-    std::vector<float> bias(channels.size());
+    std::vector<float>& scaled = named[hasScales ? "scales" : "W"];
+    const std::size_t perChannel = scaled.size() / channels.size();
     for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-        for (float& weight : std::span(weights).subspan(channel * weightsPerChannel, weightsPerChannel)) {
-            weight = static_cast<float>(weight * channels[channel].scale);
+        for (float& value : std::span(scaled).subspan(channel * perChannel, perChannel)) {
+            value = static_cast<float>(value * channels[channel].scale);
         }
-        bias[channel] = static_cast<float>(channels[channel].shift);
     }
-    std::vector<std::vector<float>> result;
-    result.push_back(std::move(weights));
-    if (layer.op.epilogue.bias) {
-        result.push_back(std::move(bias));
+    if (layer.isLowered && layer.op.format.hasIntegerWeights()) {
+        named["scales"] = quantiseWeights(layer, named["W"]);
     }
-    if (layer.slopeNode != none) {
-        result.push_back(slopesOf(graph, layer));
-    }
-    return result;
+    return transformed(constantsOf(layer.op),
+                       [&](const TensorInfo& constant) { return std::move(named.at(constant.name)); });
 }
 
 } // namespace tw::graph

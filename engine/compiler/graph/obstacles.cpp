@@ -2,6 +2,7 @@
 #include "engine/compiler/graph/passes.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace tw::graph {
 namespace {
@@ -16,7 +17,7 @@ void noteNewerOpset(Model& model) {
 
 void noteUnreadableWeights(Model& model) {
     for (const Value& value : model.graph.values) {
-        if (!value.stored || bytesOf(value.type) == 0) {
+        if (!value.stored || !value.stored->isReadable()) {
             continue;
         }
         if (const auto problem = problemWith(*value.stored, model.graph.path)) {
@@ -27,43 +28,15 @@ void noteUnreadableWeights(Model& model) {
     }
 }
 
-void noteNumberFormats(Model& model) {
-    const std::vector<Node>& nodes = model.graph.nodes;
-    if (std::any_of(nodes.begin(), nodes.end(), [](const Node& node) {
-            return node.fileOp.starts_with("QLinear") || node.fileOp.ends_with("Integer") ||
-                   node.fileOp == "DequantizeLinear" || node.fileOp == "MatMulNBits";
-        })) {
-        model.notices.emplace_back("The model is quantised, and only layers that compute in float32 are tuned; "
-                                   "use its float32 original to tune them all.");
-    }
-    for (const Node& node : nodes) {
-        const ElementType type = model.graph.values[node.outputs.front()].type;
-        if ((node.op == "Conv" || node.op == "MatMul") && isFloat(type) && type != ElementType::F32) {
-            model.notices.push_back(concat("The model has ", longNameOf(type),
-                                           " layers, which are not tuned; export it in float32 to tune them."));
-            return;
-        }
-    }
-}
-
-void noteLostLayers(Model& model) {
-    const auto isLost = [](const std::string& reason) { return reason.starts_with("shape unknown"); };
-    const auto first = std::find_if(model.reasons.begin(), model.reasons.end(), isLost);
-    if (first != model.reasons.end()) {
-        const auto count = std::count_if(first, model.reasons.end(), isLost);
-        model.notices.push_back(
-            concat(count, count == 1 ? " layer is" : " layers are", " not tuned, with ", *first, "."));
-    }
-}
-
-void notePlainLoops(Model& model) {
-    const auto isPlain = [](const std::string& reason) { return reason.starts_with("runs as plain loops"); };
-    const auto first = std::ranges::find_if(model.reasons, isPlain);
-    if (first != model.reasons.end()) {
-        const auto count = std::ranges::count_if(model.reasons, isPlain);
-        model.notices.push_back(concat(
-            countText(count, "layer"), count == 1 ? " is" : " are", " slow, and left out of the FLOP total: ",
-            describe(model.graph.nodes[first - model.reasons.begin()]), " ", *first, first->ends_with('.') ? "" : "."));
+/// Tells of the layers whose reasons start so. `words` takes the first one's node and reason.
+void noteLayers(Model& model, std::string_view start,
+                const std::function<std::string(const Node&, const std::string&)>& words) {
+    const auto starts = [&](const std::string& reason) { return reason.starts_with(start); };
+    if (const auto first = std::ranges::find_if(model.reasons, starts); first != model.reasons.end()) {
+        const auto count = std::ranges::count_if(model.reasons, starts);
+        model.notices.push_back(concat(countText(count, "layer"), count == 1 ? " is " : " are ",
+                                       words(model.graph.nodes[first - model.reasons.begin()], *first),
+                                       first->ends_with('.') ? "" : "."));
     }
 }
 
@@ -79,9 +52,11 @@ void noteOpenSizes(Model& model) {
 void noteObstacles(Model& model) {
     noteNewerOpset(model);
     noteUnreadableWeights(model);
-    noteNumberFormats(model);
-    noteLostLayers(model);
-    notePlainLoops(model);
+    noteLayers(model, "shape unknown",
+               [](const Node&, const std::string& reason) { return "not tuned, with " + reason; });
+    noteLayers(model, "runs as plain loops", [](const Node& node, const std::string& reason) {
+        return concat("slow, and left out of the FLOP total: ", describe(node), " ", reason);
+    });
     noteOpenSizes(model);
 }
 

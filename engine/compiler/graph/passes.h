@@ -17,6 +17,9 @@ void propagate(Model& model);
 /// Finds the layers, and a reason for every other node.
 void fuseLayers(Model& model);
 
+/// Gives float32 layers the chosen precisions.
+void lowerPrecisions(Model& model, const PrecisionChoice& choice);
+
 /// Notes what keeps layers from being tuned, or the model from being exported.
 void noteObstacles(Model& model);
 

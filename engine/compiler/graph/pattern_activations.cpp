@@ -1,4 +1,5 @@
 // The nodes are multiplied out into a polynomial in x and in one function of x, which is then compared.
+#include "engine/compiler/graph/narrow_operands.h"
 #include "engine/compiler/graph/patterns.h"
 
 #include <algorithm>
@@ -29,10 +30,14 @@ Polynomial productOf(const Polynomial& a, const Polynomial& b) {
     return product;
 }
 
-/// But for the rounding of a few constants to float32.
-bool isSamePolynomial(const Polynomial& a, const Polynomial& b) {
-    return std::ranges::equal(a, b, [](const auto& one, const auto& other) {
-        return one.first == other.first && std::abs(one.second - other.second) <= 4e-7 * std::abs(other.second);
+/// What rounding a few constants to that type changes.
+double roundingOf(ElementType type) {
+    return type == ElementType::BF16 ? 8e-3 : type == ElementType::F16 ? 1e-3 : 4e-7;
+}
+
+bool isSamePolynomial(const Polynomial& a, const Polynomial& b, double rounding) {
+    return std::ranges::equal(a, b, [&](const auto& one, const auto& other) {
+        return one.first == other.first && std::abs(one.second - other.second) <= rounding * std::abs(other.second);
     });
 }
 
@@ -67,12 +72,18 @@ public:
     }
 
 private:
-    std::optional<Polynomial> operand(NodeId id, std::size_t input) const {
+    std::optional<Polynomial> operand(NodeId id, std::size_t input) {
         if (const auto found = known_.find(around_.graph.nodes[id].input(input)); found != known_.end()) {
             return found->second;
         }
         const std::optional<double> number = around_.numberIn(id, input);
-        return number ? std::optional(Polynomial{{{0, 0}, *number}}) : std::nullopt;
+        if (!number) {
+            return std::nullopt;
+        }
+        const Graph& graph = around_.graph;
+        rounding_ =
+            std::max(rounding_, roundingOf(graph.values[beforeWidening(graph, graph.nodes[id].input(input))].type));
+        return Polynomial{{{0, 0}, *number}};
     }
 
     std::optional<Polynomial> resultOf(NodeId id) {
@@ -99,7 +110,8 @@ private:
 
     Activation activationOf(const Polynomial& result) const {
         const auto is = [&](std::string_view function, const Polynomial& argument, const Polynomial& whole) {
-            return function_ == function && isSamePolynomial(argument_, argument) && isSamePolynomial(result, whole);
+            return function_ == function && isSamePolynomial(argument_, argument, rounding_) &&
+                   isSamePolynomial(result, whole, rounding_);
         };
         const Polynomial halves = {{{1, 0}, 0.5}, {{1, 1}, 0.5}};
         const double slope = std::sqrt(2 / std::numbers::pi);
@@ -114,6 +126,7 @@ private:
     std::map<ValueId, Polynomial> known_;
     std::string function_;
     Polynomial argument_;
+    double rounding_ = roundingOf(ElementType::F32);
 };
 
 } // namespace

@@ -34,23 +34,14 @@ ElementType typeOfOutput(const NodeView& view, std::size_t output) {
         (isOneOf(node, {"MaxPool", "TopK", "Unique"}) && output > 0)) {
         return ElementType::I64;
     }
-    if (isOneOf(node, {"ConvInteger", "MatMulInteger"})) {
-        return ElementType::I32;
-    }
     if (isOneOf(node, {"If", "Loop", "Scan"})) {
         return ElementType::Unknown;
     }
     if (isOneOf(node, {"CastLike", "DequantizeLinear", "Where"})) {
         return named("output_dtype", like(1));
     }
-    if (isOneOf(node, {"QLinearConv", "QLinearMatMul"})) {
-        return like(7);
-    }
     if (isOneOf(node, {"OneHot", "QuantizeLinear"})) {
         return view.has(2) ? like(2) : named("output_dtype", ElementType::U8);
-    }
-    if (node.op == "DynamicQuantizeLinear") {
-        return output == 1 ? ElementType::F32 : ElementType::U8;
     }
     if (node.op == "ConstantOfShape") {
         const auto* fill = node.attribute<StoredTensor>("value");
@@ -67,15 +58,55 @@ public:
         for (const ValueId input : graph_.inputs) {
             compareWithDeclared(graph_.values[input]);
         }
+        const auto declared = transformed(graph_.outputs, [&](ValueId id) { return graph_.values[id].type; });
         std::vector<Node> nodes = std::exchange(graph_.nodes, {});
         for (NodeId id = 0; id < std::ssize(nodes); ++id) {
             nodes[id].origin = id;
             add(std::move(nodes[id]));
         }
+        for (std::size_t index = 0; index < declared.size(); ++index) {
+            ValueId& output = graph_.outputs[index];
+            const Value& value = graph_.values[output];
+            if (isNarrowFloat(declared[index]) && value.type == ElementType::F32 && value.producer != none) {
+                output = castOf(output, declared[index], Node(graph_.nodes[value.producer]));
+            }
+        }
     }
 
 private:
+    /// The new node counts as a part of that one.
+    ValueId castOf(ValueId id, ElementType type, const Node& partOf) {
+        const auto [cast, isNew] = casts_.emplace(id, none);
+        if (isNew) {
+            cast->second = graph_.addValue(graph_.values[id].name);
+            add({partOf.name,
+                 "Cast",
+                 partOf.fileOp,
+                 {id},
+                 {cast->second},
+                 {},
+                 {{"to", numberOf(type)}},
+                 partOf.origin});
+        }
+        return cast->second;
+    }
+
+    /// All arithmetic is in float32. What only picks or rearranges stays narrow, so that tables and weights do.
+    void widenInputs(Node& node) {
+        if (!isKnownOperator(node) ||
+            isOneOf(node, {"Cast", "CastLike", "Flatten", "Gather", "Identity", "If", "Loop", "Reshape", "Scan",
+                           "Shape", "Size", "Squeeze", "Transpose", "Unsqueeze"})) {
+            return;
+        }
+        for (ValueId& input : node.inputs) {
+            if (input != none && isNarrowFloat(graph_.values[input].type)) {
+                input = castOf(input, ElementType::F32, node);
+            }
+        }
+    }
+
     void add(Node node) {
+        widenInputs(node);
         const NodeView view(graph_, node, constants_);
         Shapes shapes;
         std::string whyUnknown = describe(node) + " is not a known operator";
@@ -222,6 +253,7 @@ private:
     /// No size for a name that has stood for two.
     std::map<std::string, std::optional<Size>> namedSizes_;
     bool declarationsHold_ = true;
+    std::map<ValueId, ValueId> casts_;
 };
 
 } // namespace

@@ -34,10 +34,6 @@ Shapes layerNormalization(const NodeView& view) {
     return {view.shape(0), statistics, statistics};
 }
 
-Shapes dynamicQuantize(const NodeView& view) {
-    return {view.shape(0), Shape(), Shape()};
-}
-
 Shape reduced(const NodeView& view, const Axes& axes) {
     Shape shape = view.shape(0);
     for (const std::size_t axis : axes) {
@@ -66,7 +62,7 @@ Shapes topK(const NodeView& view) {
 
 Shapes matMul(const NodeView& view) {
     const Shape& left = view.shape(0, 1);
-    const Shape& right = view.shape(view.node.op == "QLinearMatMul" ? 3 : 1, 1);
+    const Shape& right = view.shape(1, 1);
     if (!view.agree(left.back(), right[right.size() == 1 ? 0 : right.size() - 2])) {
         view.conflict(concat("cannot multiply ", textOf(left), " by ", textOf(right)));
     }
@@ -114,12 +110,8 @@ std::pair<double, double> clipBoundsOf(const NodeView& clip) {
 }
 
 ShapeRules arithmeticRules() {
-    ShapeRules rules = {{"BatchNormalization", batchNormalization},
-                        {"Dropout", dropout},
-                        {"DynamicQuantizeLinear", dynamicQuantize},
-                        {"LayerNormalization", layerNormalization},
-                        {recurrenceOp, recurrence},
-                        {"TopK", topK}};
+    ShapeRules rules = {{"BatchNormalization", batchNormalization}, {"Dropout", dropout},       {"MatMul", matMul},
+                        {"LayerNormalization", layerNormalization}, {recurrenceOp, recurrence}, {"TopK", topK}};
     addRule(rules, likeInput,
             {"Abs",  "Acos",       "Acosh", "Asin",  "Asinh", "Atan",  "Atanh", "BitwiseNot", "Ceil",  "Cos",
              "Cosh", "Erf",        "Exp",   "Expm1", "Floor", "IsInf", "IsNaN", "Log",        "Log1p", "Neg",
@@ -142,7 +134,6 @@ ShapeRules arithmeticRules() {
             {"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",
              "ReduceProd", "ReduceSum", "ReduceSumSquare"});
     addRule(rules, positionOfExtreme, {"ArgMax", "ArgMin"});
-    addRule(rules, matMul, {"MatMul", "MatMulInteger", "QLinearMatMul"});
     addRule(rules, dataDependent, {"Compress", "NonMaxSuppression", "NonZero", "Unique"});
     addRule(rules, controlFlow, {"If", "Loop", "Scan"});
     return rules;

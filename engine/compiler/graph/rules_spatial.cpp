@@ -45,7 +45,7 @@ std::vector<ConvAxis> windowAxes(const NodeView& view, const Integers& kernel) {
 }
 
 Integers filtersOf(const NodeView& view) {
-    return fixedSizes(view.shape(view.node.op == "QLinearConv" ? 3 : 1, 3));
+    return fixedSizes(view.shape(1, 3));
 }
 
 Shapes conv(const NodeView& view) {
@@ -56,7 +56,7 @@ Shapes conv(const NodeView& view) {
         view.conflict(concat("cannot apply weights of ", textOf(filters),
                              groups > 1 ? concat(" in ", groups, " groups") : "", " to ", textOf(input)));
     }
-    if (view.node.op == "Conv" && view.has(2) && view.value(2).shape) {
+    if (view.has(2) && view.value(2).shape) {
         view.require(elementsOf(view.shape(2)) == filters[0], "does not have one bias for each output channel");
     }
     Shape shape = {input[0], filters[0]};
@@ -229,10 +229,10 @@ std::vector<ResizedAxis> resizedAxesOf(const NodeView& resize) {
 
 ShapeRules spatialRules() {
     ShapeRules rules = {{"DepthToSpace", depthToSpace},
+                        {"Conv", conv},
                         {"GridSample", gridSample},
                         {"RoiAlign", roiAlign},
                         {"SpaceToDepth", spaceToDepth}};
-    addRule(rules, conv, {"Conv", "ConvInteger", "QLinearConv"});
     addRule(rules, pool, {"AveragePool", "LpPool", "MaxPool"});
     addRule(rules, globalPool, {"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"});
     addRule(rules, resize, {"Resize", "Upsample"});

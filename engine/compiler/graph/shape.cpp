@@ -16,6 +16,14 @@ ElementType typeNumbered(std::int64_t number) {
     return number >= 0 && number < std::ssize(types) ? types.at(number) : Other;
 }
 
+std::int64_t numberOf(ElementType type) {
+    std::int64_t number = 0;
+    while (typeNumbered(number) != type) {
+        ++number;
+    }
+    return number;
+}
+
 std::int64_t elementsOf(std::span<const std::int64_t> shape) {
     std::int64_t product = 1;
     for (const std::int64_t size : shape) {

@@ -13,6 +13,8 @@ namespace tw::graph {
 
 /// The type that has this number in ONNX.
 ElementType typeNumbered(std::int64_t number);
+/// For a type that is computed with.
+std::int64_t numberOf(ElementType type);
 
 using Integers = std::vector<std::int64_t>;
 using Shape = std::vector<Size>;

@@ -54,6 +54,18 @@ bool linksOutside(const fs::path& file, const fs::path& model) {
     });
 }
 
+Tensor tensorWith(const StoredTensor& stored, std::string bytes) {
+    if (!stored.inNibbles) {
+        return {stored, std::move(bytes)};
+    }
+    Tensor tensor{stored, std::string(stored.elements(), '\0')};
+    const int sign = stored.type == ElementType::I8 ? 8 : 0;
+    for (std::size_t index = 0; index < tensor.bytes.size(); ++index) {
+        tensor.bytes[index] = static_cast<char>(((bytes[index / 2] >> index % 2 * 4 & 15) ^ sign) - sign);
+    }
+    return tensor;
+}
+
 } // namespace
 
 bool staysInFolder(std::string_view location) {
@@ -65,7 +77,7 @@ bool staysInFolder(std::string_view location) {
 }
 
 std::optional<std::string> problemWith(const StoredTensor& tensor, const fs::path& model) {
-    if (bytesOf(tensor.type) == 0) {
+    if (!tensor.isReadable()) {
         return concat("Tensor '", tensor.name, "' is ", longNameOf(tensor.type),
                       ", which cannot be read; export the model in float32.");
     }
@@ -103,21 +115,21 @@ Tensor load(const StoredTensor& tensor, const fs::path& model) {
         throw InputError("bad_weights", *problem);
     }
     if (const auto* bytes = std::get_if<std::string>(&tensor.data)) {
-        return {tensor, *bytes};
+        return tensorWith(tensor, *bytes);
     }
     const auto& place = std::get<FilePlace>(tensor.data);
     std::ifstream file(fileOf(place, model), std::ios::binary);
-    Tensor result{tensor, std::string(tensor.bytes(), '\0')};
+    std::string bytes(tensor.bytes(), '\0');
     // In parts, since one read of 2 GiB or more fails on some systems.
     constexpr std::int64_t part = 1 << 30;
     file.seekg(place.offset);
     for (std::int64_t at = 0; at < tensor.bytes(); at += part) {
-        if (!file.read(&result.bytes[at], std::min(part, tensor.bytes() - at))) {
+        if (!file.read(&bytes[at], std::min(part, tensor.bytes() - at))) {
             throw InputError("bad_weights", concat("Tensor '", tensor.name, "' cannot be read from ",
                                                    fileOf(place, model), "; check that file's permissions."));
         }
     }
-    return result;
+    return tensorWith(tensor, std::move(bytes));
 }
 
 } // namespace tw::graph

@@ -23,7 +23,14 @@ struct StoredTensor : TensorType {
     /// Its bytes, or their place. Nothing if it is sparse, stripped of its values, or of a type never computed with.
     std::variant<std::monostate, std::string, FilePlace> data;
 
-    std::int64_t bytes() const { return elementsOf(shape) * static_cast<std::int64_t>(bytesOf(type)); }
+    /// Whether an I8 or a U8 has only four bits in the file, the lower ones of a byte first, as an I4 or a U4 always
+    /// has.
+    bool inNibbles = false;
+
+    bool isReadable() const { return bytesOf(type) != 0 || inNibbles; }
+    std::int64_t bytes() const {
+        return inNibbles ? (elementsOf(shape) + 1) / 2 : elementsOf(shape) * static_cast<std::int64_t>(bytesOf(type));
+    }
 };
 
 /// Whether a location is a relative path that stays inside its folder, on every operating system.

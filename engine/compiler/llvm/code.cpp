@@ -93,11 +93,11 @@ Int max(const Int& a, const Int& b) {
 
 Ptr Ptr::operator+(const Int& elements) const {
     if (const auto known = elements.known()) {
-        return {code, base, offset + *known, element};
+        return {code, base, offset + *known, element, countsHalves};
     }
-    Value index = elements.in(*code);
+    Value index = (elements / (countsHalves ? 2 : 1)).in(*code);
     LLVMTypeRef type = element != nullptr ? element : code->floatType();
-    return {code, LLVMBuildGEP2(code->builder(), type, base, &index, 1, ""), offset, element};
+    return {code, LLVMBuildGEP2(code->builder(), type, base, &index, 1, ""), offset, element, countsHalves};
 }
 
 Value Ptr::value() const {
@@ -289,7 +289,11 @@ Value Code::intrinsic(const std::string& name, std::vector<LLVMTypeRef> overload
     if (id == 0) {
         throw std::logic_error("This LLVM has no " + name);
     }
-    return call(LLVMGetIntrinsicDeclaration(module_, id, overloads.data(), overloads.size()), std::move(arguments));
+    Value function = LLVMGetIntrinsicDeclaration(module_, id, overloads.data(), overloads.size());
+    for (unsigned index = 0; index < arguments.size(); ++index) {
+        arguments[index] = LLVMBuildBitCast(builder(), arguments[index], LLVMTypeOf(LLVMGetParam(function, index)), "");
+    }
+    return call(function, std::move(arguments));
 }
 
 LLVMBasicBlockRef Code::newBlock(const char* name) {

@@ -51,8 +51,12 @@ struct Ptr {
     Value base = nullptr;
     std::int64_t offset = 0;
     LLVMTypeRef element = nullptr;
+    /// Whether it counts halves of `element`. Only even positions have an address.
+    bool countsHalves = false;
 
     Ptr operator+(const Int& elements) const;
+    /// Another address of the same kind of element.
+    Ptr at(Value address) const { return {code, address, 0, element, countsHalves}; }
     Value value() const;
 };
 
@@ -108,6 +112,7 @@ public:
     Value call(Value function, Values arguments);
     /// Of a function of another object.
     Value call(const std::string& name, const Values& arguments, Type result = Type::Void);
+    /// Vectors are taken as whatever vectors of their size it wants, which differs among versions of LLVM.
     Value intrinsic(const std::string& name, std::vector<LLVMTypeRef> overloads, Values arguments);
 
 private:

@@ -22,7 +22,8 @@ KernelObject objectOf(const ModelKernel& kernel, int threads) {
 }
 
 PlannedModel planModel(const BuildModel& request) {
-    graph::Model model = graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes));
+    graph::Model model =
+        graph::loadModel(request.model, parseModelOptions(request.dims, request.shapes), request.precisions);
     network::Program program = network::lower(model);
     network::KernelPlans kernels;
     for (const ModelKernel& kernel : request.kernels) {

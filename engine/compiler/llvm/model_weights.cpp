@@ -11,6 +11,7 @@
 #include <fstream>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 namespace tw {
 namespace {
@@ -33,8 +34,13 @@ public:
         library_ = std::make_unique<SharedLibrary>(link.output);
     }
 
-    std::vector<float> pack(const Plan& plan, const std::vector<std::vector<float>>& constants) const {
-        const auto addresses = transformed(constants, [](const auto& each) -> const void* { return each.data(); });
+    std::vector<float> pack(const Plan& plan, std::vector<std::vector<float>> values) const {
+        std::vector<Tensor> constants;
+        for (const TensorInfo& constant : constantsOf(plan.op)) {
+            constants.push_back(tensorOfFloats({constant.type}, std::exchange(values[constants.size()], {})));
+        }
+        const auto addresses =
+            transformed(constants, [](const Tensor& each) -> const void* { return each.bytes.data(); });
         std::vector<float> packed(static_cast<std::size_t>(plan.packed().size));
         library_->function<void(const void* const*, void*)>(taskIdOf(plan.op) + "_pack")(addresses.data(),
                                                                                          packed.data());

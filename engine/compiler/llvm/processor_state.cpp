@@ -1,5 +1,6 @@
 #include "engine/compiler/llvm/processor_state.h"
 #include "engine/base/platform/cpuid.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 #include <map>
@@ -28,12 +29,26 @@ Values instruction(Code& code, std::string_view text, std::string_view registers
     return values;
 }
 
-Values cpuid(Code& code, std::int64_t leaf) {
-    return instruction(code, "cpuid", "={ax},={bx},={cx},={dx},{ax},{cx}", {code.int32(leaf), code.int32(0)}, 4);
+Values cpuid(Code& code, std::int64_t leaf, std::int64_t subleaf = 0) {
+    return instruction(code, "cpuid", "={ax},={bx},={cx},={dx},{ax},{cx}", {code.int32(leaf), code.int32(subleaf)}, 4);
 }
 
 Value hasAll(Code& code, Value word, std::int64_t bits) {
     return LLVMBuildICmp(code.builder(), LLVMIntEQ, code.both(word, code.int32(bits)), code.int32(bits), "");
+}
+
+/// Linux answers for the register that lists the features. Other systems have no way to ask without a library, and
+/// every Mac has dotprod.
+Value hasArmFeatures(Code& code, const Target& target) {
+    if (target.os != Os::Linux) {
+        return code.equal(0, 0);
+    }
+    const auto hasField = [&](std::string_view name, int firstBit) {
+        const std::string text = concat("mrs ${0:x}, ", name, "\nubfx ${0:x}, ${0:x}, #", firstBit, ", #4");
+        return LLVMBuildIsNotNull(code.builder(), instruction(code, text, "=r,=r", {}, 2)[0], "");
+    };
+    Value dotprod = hasField("ID_AA64ISAR0_EL1", 44);
+    return target.isa.includes(Isa::I8mm) ? code.both(dotprod, hasField("ID_AA64ISAR1_EL1", 52)) : dotprod;
 }
 
 } // namespace
@@ -60,6 +75,9 @@ Value emitSupportCheck(Code& code, const Target& target) {
     if (needed.empty()) {
         return code.equal(0, 0);
     }
+    if (target.isArm()) {
+        return hasArmFeatures(code, target);
+    }
     std::map<CpuidWord, unsigned> bits;
     unsigned registers = 0;
     for (const CpuidFeature& feature : cpuidFeatures) {
@@ -75,8 +93,12 @@ Value emitSupportCheck(Code& code, const Target& target) {
         Value saved = hasAll(code, instruction(code, "xgetbv", "={ax},={dx},{cx}", {code.int32(0)}, 2)[0], registers);
         const Values leaf = cpuid(code, 7);
         Value all = code.both(saved, hasAll(code, leaf[1], bits[CpuidWord::Leaf7Ebx]));
-        const unsigned further = bits[CpuidWord::Leaf7Ecx];
-        return Values{further == 0 ? all : code.both(all, hasAll(code, leaf[2], further))};
+        if (const unsigned further = bits[CpuidWord::Leaf7Ecx]; further != 0) {
+            all = code.both(all, hasAll(code, leaf[2], further));
+        }
+        // A subleaf that a processor lacks reads as zeros.
+        const unsigned later = bits[CpuidWord::Leaf7Sub1Eax];
+        return Values{later == 0 ? all : code.both(all, hasAll(code, cpuid(code, 7, 1)[0], later))};
     })[0];
 }
 

@@ -1,6 +1,7 @@
 #include "engine/compiler/llvm/vector_math.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/llvm/narrow_floats.h"
 #include "engine/compiler/program/approximations.h"
 
 #include <algorithm>
@@ -48,6 +49,10 @@ public:
             return unlessNan(x[1], v_.ifLess(x[1], x[0], x[1], x[0]));
         case Operation::Absolute:
             return code_.intrinsic("llvm.fabs", {floats_}, x);
+        case Operation::Round:
+            return code_.intrinsic("llvm.roundeven", {floats_}, x);
+        case Operation::AsInteger:
+            return LLVMBuildFPToSI(builder_, x[0], integers_, "");
         case Operation::SquareRoot:
             return code_.intrinsic("llvm.sqrt", {floats_}, x);
         case Operation::Exponential:
@@ -214,7 +219,8 @@ public:
 
 private:
     Value emitAnew(const network::Term& term) {
-        if (std::optional<network::Formula> approximation = approximationOf(term)) {
+        const bool isInstruction = term.operation == Operation::Round && vectors_.isa != Isa::Sse2;
+        if (std::optional<network::Formula> approximation = isInstruction ? std::nullopt : approximationOf(term)) {
             return emit(approximations_.emplace_back(*approximation));
         }
         const Values operands = transformed(term.operands, [&](const network::Formula& each) { return emit(each); });
@@ -233,6 +239,9 @@ private:
     }
 
     Value constant(const network::Term& term) const {
+        if (isNarrowFloat(term.type)) {
+            return emitNarrowing(vectors_, vectors_.constant(static_cast<float>(term.real)), term.type);
+        }
         LLVMTypeRef type = term.type == ElementType::Bool ? LLVMInt1TypeInContext(vectors_.code().context())
                                                           : vectors_.of(term.type).elementType();
         return vectors_.repeated(isFloat(term.type) ? LLVMConstReal(type, term.real)
@@ -263,6 +272,12 @@ Value emitConversion(const Vectors& vectors, Value x, ElementType from, ElementT
     LLVMBuilderRef builder = vectors.code().builder();
     if (from == to) {
         return x;
+    }
+    if (isNarrowFloat(from)) {
+        return emitConversion(vectors, emitWidening(vectors, x, from), ElementType::F32, to);
+    }
+    if (isNarrowFloat(to)) {
+        return emitNarrowing(vectors, emitConversion(vectors, x, from, ElementType::F32), to);
     }
     if (to == ElementType::Bool) {
         Value zero = LLVMConstNull(LLVMTypeOf(x));

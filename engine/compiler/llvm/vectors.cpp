@@ -22,7 +22,7 @@ Values withAlignment(Code& code, Values arguments, std::ptrdiff_t position) {
 } // namespace
 
 Vectors::Vectors(Code& code, const Target& target)
-    : lanes(target.lanes()), code_(code), type_(LLVMVectorType(code.floatType(), target.lanes())),
+    : lanes(target.lanes()), isa(target.isa), code_(code), type_(LLVMVectorType(code.floatType(), target.lanes())),
       hasMasks_(target.isa.includes(Isa::Avx512)) {}
 
 Vectors Vectors::of(ElementType type) const {
@@ -167,8 +167,8 @@ void Vectors::copy(const Ptr& from, const Ptr& to, std::int64_t floats) const {
     copyRange(from + inChunks, to + inChunks, floats - inChunks);
 }
 
-void Vectors::clear(const Ptr& to, std::int64_t floats) const {
-    forEach(floats, [&](const Int& at, std::int64_t count) { store(zero(), to + at, count); });
+void Vectors::fill(const Ptr& to, std::int64_t floats, Value vector) const {
+    forEach(floats, [&](const Int& at, std::int64_t count) { store(vector, to + at, count); });
 }
 
 void Vectors::gather(const Ptr& from, std::int64_t stride, const Int& count, const Ptr& to, const Int& width) const {

@@ -12,6 +12,8 @@ public:
     Vectors(Code& code, const Target& target);
 
     std::int64_t lanes;
+    /// Whose instructions it may ask for by name.
+    Isa isa;
 
     /// The same for another type of element. A truth value is a byte.
     Vectors of(ElementType type) const;
@@ -20,11 +22,20 @@ public:
     Code& code() const { return code_; }
     LLVMTypeRef elementType() const { return LLVMGetElementType(type_); }
 
+    LLVMTypeRef type() const { return type_; }
+    /// The same address, counted in this type's elements.
+    Ptr pointer(const Ptr& address) const { return {&code_, address.value(), 0, elementType()}; }
+    /// The same bits as a vector of this type.
+    Value bitsOf(Value vector) const { return LLVMBuildBitCast(code_.builder(), vector, type_, ""); }
+
     /// A scalar constant of any type, in every lane.
     Value repeated(Value scalar) const {
         return constantVector(lanes, [&](std::int64_t) { return scalar; });
     }
     Value constant(float value) const { return repeated(LLVMConstReal(code_.floatType(), value)); }
+    Value integer(std::int64_t value) const {
+        return repeated(LLVMConstInt(elementType(), static_cast<std::uint64_t>(value), value < 0 ? 1 : 0));
+    }
     Value zero() const { return LLVMConstNull(type_); }
 
     /// Touches only the first `count` floats, or a whole vector if there are more. Lanes beyond them load as zero.
@@ -49,7 +60,8 @@ public:
     Value ifLess(Value a, Value b, Value yes, Value no) const;
 
     void copy(const Ptr& from, const Ptr& to, std::int64_t floats) const;
-    void clear(const Ptr& to, std::int64_t floats) const;
+    void fill(const Ptr& to, std::int64_t floats, Value vector) const;
+    void clear(const Ptr& to, std::int64_t floats) const { fill(to, floats, zero()); }
     /// Lays `count` floats that are `stride` apart side by side, with zeros after them up to `width`.
     void gather(const Ptr& from, std::int64_t stride, const Int& count, const Ptr& to, const Int& width) const;
 

@@ -182,7 +182,8 @@ private:
         if (!isSane(shape)) {
             damaged(concat("tensor '", name, "' has the impossible shape ", textOf(shape)));
         }
-        return {{typeNumbered(type), shape}, name};
+        const ElementType element = typeNumbered(type);
+        return {{element, shape}, name, {}, element == ElementType::I4 || element == ElementType::U4};
     }
 
     StoredTensor readTensor(const onnx::TensorProto& proto, const std::string& name,
@@ -192,10 +193,10 @@ private:
             tensor.data = externalPlace(proto, name);
             return tensor;
         }
-        if (bytesOf(tensor.type) == 0) {
+        if (!tensor.isReadable()) {
             return tensor;
         }
-        Tensor values = valuesOf(proto, tensor);
+        Tensor values = valuesOf(proto, {tensor.inNibbles ? ElementType::U8 : tensor.type});
         const std::int64_t bytes = skipped != nullptr ? skipped->length : std::ssize(values.bytes);
         if (bytes == tensor.bytes() && skipped != nullptr) {
             tensor.data = *skipped;

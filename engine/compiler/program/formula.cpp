@@ -44,7 +44,11 @@ Term termOf(Operation operation, std::vector<Formula> operands) {
         value = convert(value, type);
     }
     const bool compares = operation == Operation::Less || operation == Operation::Equal;
-    return {operation, compares ? ElementType::Bool : type, std::move(operands)};
+    return {operation,
+            compares                            ? ElementType::Bool
+            : operation == Operation::AsInteger ? ElementType::I32
+                                                : type,
+            std::move(operands)};
 }
 
 } // namespace

@@ -20,6 +20,8 @@ enum class Operation {
     Total,
     /// A float loses its fraction, and saturates at 64 bits. Whatever is not zero is true.
     Convert,
+    /// Of a whole float that an int32 holds: that int32, in one instruction.
+    AsInteger,
     /// a ? b : c
     Select,
     Less,

@@ -67,4 +67,13 @@ Formula gelu(const Formula& x, bool withTanh) {
     return x * ifLess(x, 0, tail, 1 - tail);
 }
 
+Formula quantised(const Formula& x, const Formula& scale, const Formula& zero, ElementType type) {
+    const auto real = [](const Formula& each) { return convert(each, ElementType::F32); };
+    const Formula least = real(extremeOf(type, false));
+    const Formula most = real(extremeOf(type, true));
+    const Formula steps = rounded(real(x) / real(scale)) + real(zero);
+    const Formula raised = ifLess(least, steps, steps, least);
+    return convert(Formula(Operation::AsInteger, {ifLess(raised, most, raised, most)}), type);
+}
+
 } // namespace tw::network

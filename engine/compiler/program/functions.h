@@ -26,4 +26,7 @@ Formula sigmoid(const Formula& x);
 Formula softplus(const Formula& x);
 Formula gelu(const Formula& x, bool withTanh);
 
+/// saturate(roundToEven(x / scale) + zero), in an integer type of 8 or 16 bits. A NaN gives its least value.
+Formula quantised(const Formula& x, const Formula& scale, const Formula& zero, ElementType type);
+
 } // namespace tw::network

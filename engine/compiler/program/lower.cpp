@@ -9,7 +9,7 @@ namespace tw::network {
 namespace {
 
 bool runsIn(ElementType type) {
-    return bytesOf(type) != 0 && type != ElementType::F16 && type != ElementType::BF16;
+    return bytesOf(type) != 0;
 }
 
 class Walk {
@@ -45,10 +45,7 @@ private:
         const Node& node = graph_.nodes[id];
         const auto layer = usage_.layerAt.find(id);
         const Layer* called = layer != usage_.layerAt.end() ? &model_.layers[layer->second] : nullptr;
-        std::vector<ValueId> reads = called != nullptr ? called->inputs : valuesReadBy(node);
-        if (called != nullptr) {
-            reads.insert(reads.end(), called->lateConstants.begin(), called->lateConstants.end());
-        }
+        const std::vector<ValueId> reads = called != nullptr ? called->reads() : valuesReadBy(node);
         const bool follows = std::ranges::any_of(reads, [&](ValueId read) { return spoilt_[read]; });
         bool lowered = false;
         const auto refuse = [&](const std::string& reason, bool isOwnFault) {
@@ -60,7 +57,7 @@ private:
         try {
             requireOperator(node);
             requireTypes(node, reads);
-            called != nullptr ? lowerLayer(lowering_, *called, layer->second) : lowerNode(node);
+            called != nullptr ? lowerLayer(lowering_, model_.layers, layer->second) : lowerNode(node);
             lowered = true;
         } catch (const Unsupported& problem) {
             refuse(concat(describe(node), " ", problem.what()), true);
@@ -144,7 +141,7 @@ const LoweringRules& loweringRules() {
     static const LoweringRules rules = [] {
         LoweringRules all;
         for (const auto some : {elementwiseRules, copyRules, generatorRules, indexingRules, reductionRules,
-                                normalizationRules, orderingRules, windowRules, productRules}) {
+                                normalizationRules, orderingRules, windowRules, productRules, quantisationRules}) {
             all.merge(some());
         }
         return all;

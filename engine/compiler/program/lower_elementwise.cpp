@@ -77,24 +77,6 @@ void dropout(Lowering& lowering) {
     lowering.setOutput({1, lowering.outputShape()}, 1);
 }
 
-void dequantize(Lowering& lowering) {
-    const NodeView view = lowering.node();
-    const auto parameter = [&](std::size_t index) {
-        if (elementsOf(view.shape(index)) == 1) {
-            return scalarInput(lowering, index);
-        }
-        Shape shape(view.shape(0).size() - view.axisOr(1), 1);
-        shape.front() = view.shape(0)[view.axisOr(1)];
-        if (view.shape(index) != Shape(1, shape.front())) {
-            throw Unsupported("is quantised in blocks");
-        }
-        return withShape(lowering, lowering.input(index), shape).formula;
-    };
-    const Formula x = convert(lowering.input(0).formula, ElementType::F32);
-    const Formula centred = view.has(2) ? x - parameter(2) : x;
-    setFormula(lowering, centred * parameter(1));
-}
-
 /// A batch normalisation's factor and addend, if its parameters are constants.
 std::pair<Formula, Formula> foldedNormalization(Lowering& lowering, const Shape& shape, double epsilon) {
     std::vector<float> scales;
@@ -155,11 +137,8 @@ std::optional<Formula> activationNamed(const std::string& name, const Formula& x
 }
 
 LoweringRules elementwiseRules() {
-    LoweringRules rules = {{"BatchNormalization", batchNormalization},
-                           {"Clip", clip},
-                           {"DequantizeLinear", dequantize},
-                           {"Dropout", dropout},
-                           {"Where", where}};
+    LoweringRules rules = {
+        {"BatchNormalization", batchNormalization}, {"Clip", clip}, {"Dropout", dropout}, {"Where", where}};
     addRule(rules, identity, {"Cast", "CastLike", "Identity"});
     for (const auto& [op, formula] : unaryFormulas()) {
         rules.emplace(op, unary);
@@ -172,7 +151,7 @@ LoweringRules elementwiseRules() {
 
 bool isElementwise(const Node& node) {
     static const LoweringRules rules = elementwiseRules();
-    return rules.contains(node.op);
+    return rules.contains(node.op) || node.op == "QuantizeLinear" || node.op == "DequantizeLinear";
 }
 
 } // namespace tw::network

@@ -29,13 +29,31 @@ std::vector<View> lateConstantsOf(Lowering& lowering, const Layer& layer) {
     return constants;
 }
 
+/// The call has the layer's inputs as the file has them.
+void addCalls(Lowering& lowering, const Layer& layer, KernelCall call, const View& output) {
+    const std::size_t moving = call.inputs.size();
+    if (layer.op.format.hasIntegerSums()) {
+        addRanges(lowering, layer, call);
+    }
+    lowering.repeat(layer.calls, [&](const Size& turn) {
+        const std::vector<TensorInfo> tensors = inputsOf(layer.op);
+        for (std::size_t index = 0; index < moving; ++index) {
+            call.inputs[index].offset = call.inputs[index].offset + turn * tensors[index].elements();
+        }
+        call.output = output;
+        call.output.offset = turn * outputOf(layer.op).elements();
+        lowering.add(call, layer);
+    });
+}
+
 } // namespace
 
 KernelCall callOf(const Layer& layer, std::size_t position) {
     return {.layer = position, .ops = kernelsOf(layer), .rows = layer.rows, .sizes = {layer.rows}};
 }
 
-void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position) {
+void lowerLayer(Lowering& lowering, const std::vector<Layer>& layers, std::size_t position) {
+    const Layer& layer = layers[position];
     const Graph& graph = lowering.node().graph;
     if (layer.attention) {
         lowerAttention(lowering, layer, position);
@@ -59,16 +77,21 @@ void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position) {
     if (!layer.lateConstants.empty()) {
         call.lateConstants = lateConstantsOf(lowering, layer);
     }
-    const View output = lowering.allocate(lowering.outputShape(), orderFor(layer.output));
-    lowering.repeat(layer.calls, [&](const Size& turn) {
-        const std::vector<TensorInfo> tensors = inputsOf(layer.op);
-        for (std::size_t index = 0; index < tensors.size(); ++index) {
-            call.inputs[index].offset = call.inputs[index].offset + turn * tensors[index].elements();
+    if (layer.isObserved) {
+        observeInput(lowering, layer, call.inputs.front());
+    }
+    const View output = lowering.allocate(lowering.outputShape(), orderFor(layer.output), layer.op.format.y);
+    std::vector<std::size_t> positions = layer.variants;
+    positions.insert(positions.begin(), position);
+    for (const std::size_t variant : positions) {
+        const std::size_t firstStep = lowering.program().steps.size();
+        call.layer = variant;
+        call.ops = kernelsOf(layers[variant]);
+        addCalls(lowering, layers[variant], call, output);
+        if (positions.size() > 1) {
+            lowering.markVariant(firstStep, position, layers[variant].op.format.type);
         }
-        call.output = output;
-        call.output.offset = turn * outputOf(layer.op).elements();
-        lowering.add(call, layer);
-    });
+    }
     lowering.setOutput(output);
 }
 

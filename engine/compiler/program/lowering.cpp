@@ -192,9 +192,17 @@ View Lowering::allocate(const Shape& shape, const Axes& order, ElementType type)
         throw Unsupported("needs more room than memory can hold");
     }
     // A narrow float is rounded once, as its node's output.
-    type = usage_ == nullptr && isFloat(type) && bytesOf(type) < 4 ? ElementType::F32 : type;
+    type = usage_ == nullptr && isNarrowFloat(type) ? ElementType::F32 : type;
     program_.buffers.push_back({Buffer::Place::Scratch, type, elementsOf(shape)});
     return denseView(program_.buffers.size() - 1, shape, order, type);
+}
+
+View Lowering::addOutput(const std::string& name, const Shape& shape) {
+    View view = allocate(shape, rowMajor(shape.size()));
+    program_.buffers[view.buffer].place = Buffer::Place::Output;
+    program_.buffers[view.buffer].position = graph_.outputs.size() + program_.outputs.size();
+    program_.outputs.push_back({name, ElementType::F32, shape});
+    return view;
 }
 
 View Lowering::constant(Tensor tensor) {
@@ -258,7 +266,8 @@ void Lowering::add(LoopNest nest) {
 
 void Lowering::add(KernelCall call, const Layer& layer) {
     const auto isOtherType = [](const View& view) { return view.type != ElementType::F32; };
-    if (std::ranges::any_of(call.inputs, isOtherType) || std::ranges::any_of(call.lateConstants, isOtherType)) {
+    if (!std::ranges::equal(call.inputs, inputsOf(layer.op), {}, &View::type, &TensorInfo::type) ||
+        std::ranges::any_of(call.lateConstants, isOtherType)) {
         throw Unsupported("mixes float32 with another type");
     }
     program_.steps.push_back({graph_.nodes[layer.anchor].name, operatorsOf({layer.nodes.begin(), layer.nodes.end()})});
@@ -293,12 +302,19 @@ void Lowering::repeat(const Size& turns, const std::function<void(const Size& tu
     }
 }
 
+void Lowering::markVariant(std::size_t firstStep, std::size_t layer, Precision precision) {
+    for (Step& step : std::span(program_.steps).subspan(firstStep)) {
+        step.variant = {layer, precision};
+    }
+}
+
 Program Lowering::finish() {
     origins_.clear();
-    for (const ValueId id : graph_.outputs) {
+    const std::vector<ModelTensor> own = transformed(graph_.outputs, [&](ValueId id) {
         const Value& output = graph_.values[id];
-        program_.outputs.push_back({output.name, output.type, *output.shape});
-    }
+        return ModelTensor{output.name, output.type, *output.shape};
+    });
+    program_.outputs.insert(program_.outputs.begin(), own.begin(), own.end());
     for (const ValueId id : std::set(graph_.outputs.begin(), graph_.outputs.end())) {
         if (graph_.values[id].isKnown()) {
             moved_ = id;

@@ -63,6 +63,8 @@ public:
     bool hasValue(ValueId id) const { return values_.contains(id); }
 
     View allocate(const Shape& shape, const Axes& order, ElementType type = ElementType::F32);
+    /// Room for a float32 output after the model's own.
+    View addOutput(const std::string& name, const Shape& shape);
     View constant(Tensor tensor);
     View constant(const std::vector<float>& values, const Shape& shape);
     /// The int64 tensor of that shape that holds them.
@@ -83,6 +85,9 @@ public:
     void require(const Operand& truths);
     /// What the body adds becomes one step, which is done so many times. It must ask for no input that it has not had.
     void repeat(const Size& turns, const std::function<void(const Size& turn)>& body);
+
+    /// Sets Step::variant from that step on.
+    void markVariant(std::size_t firstStep, std::size_t layer, Precision precision);
 
     const Program& program() const { return program_; }
     Program finish();

@@ -23,6 +23,7 @@ LoweringRules normalizationRules();
 LoweringRules orderingRules();
 LoweringRules windowRules();
 LoweringRules productRules();
+LoweringRules quantisationRules();
 
 /// All of those.
 const LoweringRules& loweringRules();
@@ -31,7 +32,7 @@ void lowerResize(Lowering& lowering);
 void lowerGridSample(Lowering& lowering);
 
 /// `position` is the layer's in Model::layers. A recurrence without a layer has its product in plain loops.
-void lowerLayer(Lowering& lowering, const Layer& layer, std::size_t position);
+void lowerLayer(Lowering& lowering, const std::vector<Layer>& layers, std::size_t position);
 void lowerAttention(Lowering& lowering, const Layer& layer, std::size_t position);
 void lowerRecurrence(Lowering& lowering, const Layer* layer, std::size_t position);
 
@@ -61,6 +62,12 @@ View elementsAlong(Lowering& lowering, const View& source, std::size_t axis, con
 
 /// Adds the step that multiplies matrices, which broadcast to the target's batch, in plain loops.
 void storeProduct(Lowering& lowering, const View& target, const View& left, const View& right);
+
+/// Gives the call of a layer with integer sums its ranges, and a lowered one its input as bytes.
+void addRanges(Lowering& lowering, const Layer& layer, KernelCall& call);
+
+/// Adds an output with the least and the greatest value of each channel of the layer's input.
+void observeInput(Lowering& lowering, const Layer& layer, const View& input);
 
 /// With its kernels and rows, and the sizes of a dense.
 KernelCall callOf(const Layer& layer, std::size_t position);

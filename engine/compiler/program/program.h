@@ -79,6 +79,8 @@ struct Step {
     /// Done in this order, in each turn. At most one calls a kernel.
     std::vector<Work> works;
     Size turns = 1;
+    /// Where a layer is built in several precisions: its position in Model::layers, and the one that this step is for.
+    std::optional<std::pair<std::size_t, Precision>> variant;
 
     const KernelCall* call() const;
     std::vector<const LoopNest*> nests() const;

@@ -78,8 +78,6 @@ double appliedToReals(Operation operation, double a, double b, double c) {
         return std::abs(a);
     case Operation::Power:
         return std::pow(a, b);
-    case Operation::Round:
-        return std::nearbyint(a);
     case Operation::SquareRoot:
         return std::sqrt(a);
     case Operation::Exponential:
@@ -237,6 +235,13 @@ Scalar applied(Operation operation, ElementType operands, std::span<const Scalar
         const Size result = appliedToSizes(operation, operands, a.whole, b.whole);
         return {0, compares ? result : fitted(result, operands)};
     }
+    if (operation == Operation::AsInteger) {
+        return converted(a, operands, ElementType::I32);
+    }
+    if (operation == Operation::Round) {
+        // A quotient that float32 rounds to a tie is one.
+        return {std::nearbyint(nearestIn(operands, a.real))};
+    }
     if (isFloat(operands)) {
         return compares ? Scalar{0, (operation == Operation::Less ? a.real < b.real : a.real == b.real) ? 1 : 0}
                         : Scalar{appliedToReals(operation, a.real, b.real, c.real)};
@@ -275,7 +280,7 @@ Tensor converted(Tensor tensor, ElementType to) {
 
 Scalar loadScalar(std::string_view bytes, ElementType type, std::int64_t index) {
     const auto at = static_cast<std::size_t>(index);
-    if (type == ElementType::F16 || type == ElementType::BF16) {
+    if (isNarrowFloat(type)) {
         return {widenedBits(elementAt<std::uint16_t>(bytes, at), type)};
     }
     return withElementType(type, [&]<typename Number>(Number) {
@@ -290,7 +295,7 @@ Scalar loadScalar(std::string_view bytes, ElementType type, std::int64_t index) 
 
 void storeScalar(std::string& bytes, ElementType type, std::int64_t index, const Scalar& value) {
     const auto at = static_cast<std::size_t>(index);
-    if (type == ElementType::F16 || type == ElementType::BF16) {
+    if (isNarrowFloat(type)) {
         setElement(bytes, at, narrowedBits(value.real, type));
         return;
     }

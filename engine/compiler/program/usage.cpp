@@ -40,10 +40,9 @@ Usage::Usage(const Model& model) : demands(model.graph.values.size()) {
         running.push_back(id);
         if (const auto layer = layerAt.find(id); layer != layerAt.end()) {
             const Layer& called = model.layers[layer->second];
-            for (const std::vector<ValueId>& values : {called.inputs, called.lateConstants}) {
-                for (const ValueId value : values) {
-                    addReader(value, id, std::holds_alternative<Conv2d>(called.op.shape));
-                }
+            for (const ValueId value : called.reads()) {
+                const bool isImage = graph.values[value].shape && graph.values[value].shape->size() > 2;
+                addReader(value, id, isImage && std::holds_alternative<Conv2d>(called.op.shape));
             }
             continue;
         }

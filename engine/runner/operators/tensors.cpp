@@ -2,6 +2,8 @@
 
 #include "engine/base/text.h"
 #include "engine/runner/notes.h"
+#include "engine/trial/element_bytes.h"
+#include "engine/trial/tensor.h"
 
 #include <algorithm>
 #include <bit>
@@ -11,18 +13,28 @@ namespace tw {
 namespace {
 
 Buffer bufferFor(const TensorInfo& tensor) {
-    Buffer buffer(tensor.name);
+    Buffer buffer(tensor.name, bytesOf(tensor.type));
     // Its end meets the guard page, so it starts as well aligned as its rows are.
-    buffer.resize(tensor.elements() * sizeof(float), alignof(float));
+    buffer.resize(tensor.bytes(), bytesOf(tensor.type));
     return buffer;
 }
 
 std::vector<Buffer> buffersFor(const std::vector<TensorInfo>& tensors, const std::vector<std::vector<float>>& values) {
     std::vector<Buffer> buffers;
     for (std::size_t i = 0; i < tensors.size(); ++i) {
-        std::ranges::copy(values[i], buffers.emplace_back(bufferFor(tensors[i])).floats().begin());
+        const std::string bytes = tensorOfFloats({tensors[i].type}, values[i]).bytes;
+        std::ranges::copy(std::as_bytes(std::span(bytes)), buffers.emplace_back(bufferFor(tensors[i])).bytes().begin());
     }
     return buffers;
+}
+
+/// `converted` holds them unless they are float32.
+std::span<const float> valuesIn(const Buffer& buffer, const TensorInfo& tensor, std::vector<float>& converted) {
+    if (tensor.type == ElementType::F32) {
+        return buffer.floats();
+    }
+    converted = Tensor{{tensor.type}, std::string(viewOf(buffer.bytes()))}.floats();
+    return converted;
 }
 
 /// Such as "Y[3,17]".
@@ -37,8 +49,9 @@ std::string elementName(const TensorInfo& tensor, std::int64_t index) {
 void requireUnchanged(const std::vector<TensorInfo>& tensors, const std::vector<Buffer>& buffers,
                       const std::vector<std::vector<float>>& originals) {
     for (std::size_t i = 0; i < buffers.size(); ++i) {
-        const std::span<const float> found = buffers[i].floats();
-        if (std::memcmp(buffers[i].bytes().data(), originals[i].data(), found.size_bytes()) != 0) {
+        std::vector<float> converted;
+        const std::span<const float> found = valuesIn(buffers[i], tensors[i], converted);
+        if (std::memcmp(found.data(), originals[i].data(), found.size_bytes()) != 0) {
             const auto index = std::ranges::mismatch(found, originals[i]).in1 - found.begin();
             throw Refusal{Status::WrongResult,
                           concat("The kernel changed ", elementName(tensors[i], index), ", which it may only read.")}
@@ -90,13 +103,15 @@ void Tensors::checkInputs() const {
 Deviation Tensors::checkOutput() const {
     const std::vector<float>& expected = mirrored_ ? expectation_.mirroredOutput : expectation_.output;
     const std::vector<float> exact = exactValuesOf(op_);
-    const OutputErrors check = tw::checkOutput(expected, output.floats(), expectation_.tolerance, exact);
+    std::vector<float> converted;
+    const std::span<const float> values = valuesIn(output, outputOf(op_), converted);
+    const OutputErrors check = tw::checkOutput(expected, values, expectation_.tolerance, exact);
     const Deviation largest{check.largestError, expectation_.tolerance};
     if (!check.firstBad) {
         return largest;
     }
     const std::size_t index = *check.firstBad;
-    const float found = output.floats()[index];
+    const float found = values[index];
     const auto allowed =
         static_cast<float>(std::ranges::count(exact, expected[index]) > 0 ? 0 : expectation_.tolerance);
     const bool poisoned = std::bit_cast<std::int32_t>(found) == -1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/trial/precision_choice.h"
 #include "engine/trial/space.h"
 #include "engine/trial/target.h"
 #include "engine/trial/trial.h"
@@ -36,6 +37,7 @@ struct BuildModel {
     std::filesystem::path staticLibrary, importLibrary;
     /// For files that the builder leaves behind.
     std::filesystem::path workFolder;
+    PrecisionChoice precisions;
 };
 
 inline std::string stepFunctionName(const std::string& name, std::size_t step) {

@@ -94,9 +94,12 @@ void passFields(Struct& value, auto& wire) {
     } else if constexpr (count == 12) {
         auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
         wire(a, b, c, d, e, f, g, h, i, j, k, l);
-    } else {
+    } else if constexpr (count == 13) {
         auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value;
         wire(a, b, c, d, e, f, g, h, i, j, k, l, m);
+    } else {
+        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;
+        wire(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
     }
 }
 

@@ -37,9 +37,9 @@ std::string sizeLines(const network::Program& program) {
     return headerLines("sizes", program.openSizes, range) + join(program.conditions, "", condition);
 }
 
-/// A letter of Python's struct module.
+/// A letter of Python's struct module, and E for bfloat16.
 char formatOf(ElementType type) {
-    return std::string_view("fdbhiqBHIQ?").at(static_cast<std::size_t>(type));
+    return std::string_view("fdbhiqBHIQ?eE").at(static_cast<std::size_t>(type));
 }
 
 /// C has no empty arrays, so the list ends with one that is not used.

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
+#include "engine/compiler/families/micro_kernel.h"
 #include "engine/compiler/families/product.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
@@ -99,13 +100,16 @@ void findWinner(const Study& study, const std::vector<RunConditions>& usable, co
         return;
     }
     const RunConditions& conditions = best->conditions;
-    // The kernels of a layer with open rows share weights that are laid out for one width of vector.
-    if (hasOpenRows(parseOperator(task.task.spec)) && conditions.target.lanes() != task.tuned.target.lanes()) {
+    // The kernels of a layer with open rows share weights that are laid out for one vector and one micro-kernel.
+    const Operator op = parseOperator(task.task.spec);
+    const auto layoutFor = [&](const Target& target) {
+        return std::pair(target.lanes(), narrowMicroKernel(op, target.isa));
+    };
+    if (hasOpenRows(op) && layoutFor(conditions.target) != layoutFor(task.tuned.target)) {
         return;
     }
     const Target target{conditions.target.isa, task.tuned.target.os};
-    const Space space =
-        scheduleSpace(parseOperator(task.task.spec), {target, conditions.threads, conditions.allowsWinograd()});
+    const Space space = scheduleSpace(op, {target, conditions.threads, conditions.allowsWinograd()});
     if (const std::optional<Point> point = space.pointOf(best->trial.config); point && space.isValid(*point)) {
         task.tuned = {task.task.spec, best->trial.config, target};
         task.best = std::move(best);
@@ -157,19 +161,20 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
     std::optional<Study> study;
     std::vector<RunConditions> usable;
     // Those of the latest run hold for baselines too, where the study has no winners for the choice.
-    RunConditions latest{.target = hostTarget()};
+    std::optional<RunConditions> latest;
     if (!choice.study.empty() || choice.model.empty()) {
         findModel(study.emplace(choice.study), choice, model);
         usable = usableConditions(*study, choice, device);
         const std::vector<RunConditions> any = usable.empty() ? usableConditions(*study, {}, device) : usable;
         latest = any.empty() ? latest : any.front();
     }
-    model.target = choice.target.value_or(latest.target);
-    model.threads = choice.threads.value_or(latest.threads);
-
     const graph::Model graph = graph::loadModel(model.file, model.sizes);
+    const RunConditions usual =
+        latest.value_or(RunConditions{.target = usualTarget(hostTarget(), hasIntegerKernels(graph::tasksOf(graph)))});
+    model.target = choice.target.value_or(usual.target);
+    model.threads = choice.threads.value_or(usual.threads);
     model.program = network::lower(graph);
-    addTasks(graph, latest.allowsWinograd(), model);
+    addTasks(graph, usual.allowsWinograd(), model);
     for (TunedTask& task : model.tasks) {
         if (study) {
             findWinner(*study, usable, choice, task);

@@ -96,7 +96,8 @@ void addNotices(const std::vector<Kernel>& kernels, Library& library) {
 }
 
 std::string tensorText(const TensorInfo& tensor) {
-    return tensor.name + join(tensor.shape, "", [](std::int64_t size) { return concat('[', size, ']'); });
+    return tensor.name + join(tensor.shape, "", [](std::int64_t size) { return concat('[', size, ']'); }) +
+           (tensor.type == ElementType::F32 ? "" : ", " + longNameOf(tensor.type));
 }
 
 std::string tensorComments(const std::string& array, const std::vector<TensorInfo>& tensors) {
@@ -111,9 +112,14 @@ std::string tensorComments(const std::string& array, const std::vector<TensorInf
 std::string tensorInitialisers(const std::vector<TensorInfo>& tensors) {
     std::string lines;
     for (const TensorInfo& tensor : tensors) {
-        lines += concat("        tensor(", tensor.elements(), "), /* ", tensorText(tensor), " */\n");
+        // The example fills a narrow tensor with the bytes of floats.
+        lines += concat("        tensor(", (tensor.bytes() + 3) / 4, "), /* ", tensorText(tensor), " */\n");
     }
     return tensors.empty() ? "        NULL, /* it has none */\n" : lines;
+}
+
+std::string cTypeOfOutput(ElementType type) {
+    return type == ElementType::F32 ? "float" : longNameOf(type) + "_t";
 }
 
 std::string declarationsOf(const Kernel& kernel) {
@@ -148,6 +154,7 @@ Library OperatorWorkload::library(const Study& study, const Task& /*task*/, cons
                         {"THREADS", concat(shown.best.conditions.threads)},
                         {"CONSTANTS", tensorInitialisers(constantsOf(shown.op))},
                         {"INPUTS", tensorInitialisers(inputsOf(shown.op))},
+                        {"OUTPUT_TYPE", cTypeOfOutput(shown.op.format.y)},
                         {"OUTPUTS", tensorInitialisers({outputOf(shown.op)})}};
     const LibraryLayout layout(name, library.target.os);
     library.contents = {{layout.header, filled(templates::library_h_in, fields)},

@@ -35,19 +35,20 @@ Reproduction operatorReproduction(const Operator& op, const ReproductionRequest&
     const Expectation expectation = expectationFor(op);
     const Operands operands = randomOperands(op, expectation.seed);
     Reproduction made{.atol = expectation.tolerance};
-    const auto bytes = [](const std::vector<float>& values) { return tensorOf({}, values).bytes; };
     const auto add = [&](const std::vector<TensorInfo>& tensors, const std::vector<std::vector<float>>& values) {
         for (std::size_t index = 0; index < tensors.size(); ++index) {
             const TensorInfo& tensor = tensors[index];
-            made.arguments.push_back(
-                {Argument{tensor.name, ElementType::F32, Role::Input, tensor.elements()}, bytes(values[index])});
+            const ElementType inC = isNarrowFloat(tensor.type) ? ElementType::U16 : tensor.type;
+            made.arguments.push_back({Argument{tensor.name, inC, Role::Input, tensor.elements()},
+                                      tensorOfFloats({tensor.type}, values[index]).bytes});
         }
     };
     add(inputsOf(op), operands.inputs);
     add(constantsOf(op), operands.constants);
     const TensorInfo output = outputOf(op);
-    made.arguments.push_back(
-        {Argument{output.name, ElementType::F32, Role::Output, output.elements()}, {}, bytes(expectation.output)});
+    made.arguments.push_back({Argument{output.name, output.type, Role::Output, output.elements()},
+                              {},
+                              tensorOfFloats({output.type}, expectation.output).bytes});
 
     BuildModule unlinked = request.build;
     unlinked.module.clear();

@@ -100,13 +100,13 @@ std::string OperatorWorkload::caveatAbout(const Study& /*study*/, const Run& run
 
 std::optional<double> OperatorWorkload::intensityOf(const Task& task) const {
     const Operator op = parseOperator(task.spec);
-    auto elements = static_cast<double>(outputOf(op).elements());
+    auto bytes = static_cast<double>(outputOf(op).bytes());
     for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op)}) {
         for (const TensorInfo& tensor : tensors) {
-            elements += static_cast<double>(tensor.elements());
+            bytes += static_cast<double>(tensor.bytes());
         }
     }
-    return static_cast<double>(flopOf(op)) / (elements * sizeof(float));
+    return static_cast<double>(flopOf(op)) / bytes;
 }
 
 const Workload& operatorWorkload() {

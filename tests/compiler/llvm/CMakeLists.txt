@@ -13,7 +13,7 @@ if(UNIX)
     add_executable(call_kernel call_kernel.c)
     target_link_libraries(call_kernel PRIVATE ${CMAKE_DL_LIBS})
     tunewright_test(kernel_property
-        SOURCES kernel_property_test.cpp hard_operands.cpp
+        SOURCES kernel_property_test.cpp hard_operands.cpp integer_operands.cpp spelled_products.cpp
         LIBRARIES random_kernel_cases tw_llvm tw_runner tw_base
         PROGRAMS call_kernel)
     target_compile_definitions(test_kernel_property PRIVATE CALL_KERNEL="$<TARGET_FILE:call_kernel>")

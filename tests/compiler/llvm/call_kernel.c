@@ -1,8 +1,8 @@
 /* Calls a module with every buffer against an inaccessible page. Plain C, so that it also builds for qemu.
  *
- *     call_kernel MODULE SYMBOL INPUTS CONSTANTS FLOATS...
+ *     call_kernel MODULE SYMBOL INPUTS CONSTANTS BYTES...
  *
- * FLOATS are the sizes of the inputs, the constants and the output. Sets of the first two come on standard input.
+ * BYTES are the sizes of the inputs, the constants and the output. Sets of the first two come on standard input.
  * Each set's output goes to standard output twice: with the buffers' ends guarded, and with their starts guarded. */
 #define _DEFAULT_SOURCE
 #include <dlfcn.h>
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE = 65536, MOST_TENSORS = 8 };
+enum { PAGE = 65536, MOST_TENSORS = 12 };
 
 typedef struct {
     int count;
@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
     for (int pass = 0;; pass = !pass) {
         size_t bytes = 0;
         for (int index = 0; index + 5 < argc; ++index) {
-            bytes = strtoul(argv[index + 5], NULL, 10) * sizeof(float);
+            bytes = strtoul(argv[index + 5], NULL, 10);
             tensors[pass][index] = guarded(bytes, pass);
             if (index < output && pass == 1) {
                 memcpy(tensors[1][index], tensors[0][index], bytes);

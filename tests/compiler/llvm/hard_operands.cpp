@@ -13,7 +13,7 @@ namespace {
 constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 
-struct Tensor {
+struct Varied {
     TensorInfo info;
     std::vector<float>* values = nullptr;
 
@@ -33,8 +33,8 @@ struct Tensor {
 };
 
 /// The input, then the weights or a matmul's B, then the bias and the residual.
-std::vector<Tensor> tensorsOf(const Operator& op, Operands& operands) {
-    std::vector<Tensor> tensors;
+std::vector<Varied> tensorsOf(const Operator& op, Operands& operands) {
+    std::vector<Varied> tensors;
     for (const TensorInfo& info : constantsOf(op)) {
         if (info.name != "slope") {
             tensors.push_back({info, &operands.constants[tensors.size()]});
@@ -56,14 +56,14 @@ std::vector<float> randomFactors(Dice& dice, std::int64_t count) {
 }
 
 /// Samples, rows, columns or channels.
-std::string scaleAnAxis(Dice& dice, const Tensor& tensor) {
+std::string scaleAnAxis(Dice& dice, const Varied& tensor) {
     const auto axis = static_cast<std::size_t>(dice.between(0, std::ssize(tensor.info.shape) - 1));
     const std::vector<float> factors = randomFactors(dice, tensor.info.shape[axis]);
     tensor.scale([&](std::size_t element) { return factors[tensor.indexAlong(axis, element)]; });
     return concat(tensor.info.name, " scaled along axis ", axis);
 }
 
-std::string scalePixels(Dice& dice, const Tensor& input) {
+std::string scalePixels(Dice& dice, const Varied& input) {
     const auto channels = static_cast<std::size_t>(input.info.shape.back());
     const std::vector<float> factors = randomFactors(dice, input.info.elements() / input.info.shape.back());
     input.scale([&](std::size_t element) { return factors[element / channels]; });
@@ -71,7 +71,7 @@ std::string scalePixels(Dice& dice, const Tensor& input) {
 }
 
 /// As when a scaler is folded into the weights.
-std::string changeUnits(Dice& dice, const Operator& op, const Tensor& input, const Tensor& weights) {
+std::string changeUnits(Dice& dice, const Operator& op, const Varied& input, const Varied& weights) {
     const std::size_t depthAxis = std::holds_alternative<Matmul>(op.shape) ? weights.info.shape.size() - 2 : 1;
     const std::vector<float> factors = randomFactors(dice, weights.info.shape[depthAxis]);
     input.scale([&](std::size_t element) { return factors[element % factors.size()]; });
@@ -80,7 +80,7 @@ std::string changeUnits(Dice& dice, const Operator& op, const Tensor& input, con
 }
 
 /// Each output channel of a convolution reads only some of the input channels.
-std::string ignoreBands(Dice& dice, const Tensor& weights) {
+std::string ignoreBands(Dice& dice, const Varied& weights) {
     const std::vector<std::int64_t>& shape = weights.info.shape;
     std::vector<float> kept(static_cast<std::size_t>(shape[0] * shape[1]));
     std::ranges::generate(kept, [&] { return dice.oneIn(3) ? 1.0F : 0.0F; });
@@ -89,7 +89,7 @@ std::string ignoreBands(Dice& dice, const Tensor& weights) {
 }
 
 /// Along each axis, the box covers one index, a range or all.
-std::string fillABox(Dice& dice, const Tensor& tensor, float value) {
+std::string fillABox(Dice& dice, const Varied& tensor, float value) {
     std::vector<bool> inside(tensor.values->size(), true);
     std::string text = concat(value, " in ", tensor.info.name);
     for (std::size_t axis = 0; axis < tensor.info.shape.size(); ++axis) {
@@ -112,7 +112,7 @@ std::string fillABox(Dice& dice, const Tensor& tensor, float value) {
 /// For each output, the sum of the absolute values of its terms. Each tap of a convolution's weights counts as the
 /// largest one, since a tap that is tiny by chance does not make Winograd round less.
 std::vector<float> magnitudesOf(Operator op, Operands operands) {
-    for (const Tensor& tensor : tensorsOf(op, operands)) {
+    for (const Varied& tensor : tensorsOf(op, operands)) {
         std::ranges::transform(*tensor.values, tensor.values->begin(), [](float value) { return std::abs(value); });
     }
     if (const auto* conv = std::get_if<Conv2d>(&op.shape)) {
@@ -129,7 +129,8 @@ std::vector<float> magnitudesOf(Operator op, Operands operands) {
 
 /// What a NaN or an infinity leaves of an output is exact, unless outputs of such magnitude `mayDiffer`.
 Exercise exerciseWith(const Operator& op, const Operands& operands, std::string description, bool mayDiffer) {
-    Exercise exercise{operands, std::move(description), referenceOutput(op, operands), {}};
+    const std::vector<float> expected = referenceOutput(op, operands);
+    Exercise exercise{operands, std::move(description), {expected.begin(), expected.end()}, {}};
     const double beyondRange = mayDiffer ? notANumber : 0;
     for (const float magnitude : magnitudesOf(op, operands)) {
         exercise.tolerances.push_back(magnitude < 1e38F ? 1e-4 * magnitude : beyondRange);
@@ -139,9 +140,9 @@ Exercise exerciseWith(const Operator& op, const Operands& operands, std::string 
 
 } // namespace
 
-std::string Exercise::faultIn(std::span<const float> found) const {
+std::string Exercise::faultIn(const Tensor& found) const {
     for (std::size_t index = 0; index < expected.size(); ++index) {
-        const double value = found[index];
+        const double value = found.at(index);
         const bool agrees = std::isnan(expected[index])
                                 ? std::isnan(value)
                                 : value == expected[index] || std::abs(value - expected[index]) <= tolerances[index];
@@ -154,8 +155,15 @@ std::string Exercise::faultIn(std::span<const float> found) const {
 }
 
 Exercise plainExercise(const Operator& op) {
+    if (op.format.hasIntegerWeights() || std::holds_alternative<Attention>(op.shape)) {
+        const Expectation right = expectationFor(op);
+        return {randomOperands(op, right.seed),
+                "plain operands",
+                {right.output.begin(), right.output.end()},
+                std::vector(right.output.size(), right.tolerance)};
+    }
     Exercise exercise = exerciseWith(op, randomOperands(op), "plain operands", false);
-    const double ofAll = toleranceFor(exercise.expected);
+    const double ofAll = toleranceFor(std::vector<float>(exercise.expected.begin(), exercise.expected.end()));
     for (double& tolerance : exercise.tolerances) {
         tolerance = std::min(tolerance, ofAll);
     }
@@ -165,16 +173,16 @@ Exercise plainExercise(const Operator& op) {
 Exercise hardExercise(const Operator& op, std::uint64_t seed) {
     Dice dice(seed);
     Operands operands = randomOperands(op);
-    const std::vector<Tensor> tensors = tensorsOf(op, operands);
-    const Tensor& input = tensors[0];
-    const Tensor& weights = tensors[1];
+    const std::vector<Varied> tensors = tensorsOf(op, operands);
+    const Varied& input = tensors[0];
+    const Varied& weights = tensors[1];
     std::vector<std::string> changes;
     const auto sometimes = [&](std::int64_t odds, const std::function<std::string()>& change) {
         if (dice.oneIn(odds)) {
             changes.push_back(change());
         }
     };
-    const Tensor& spoiled = dice.oneIn(4) ? tensors[dice.between(1, std::ssize(tensors) - 1)] : input;
+    const Varied& spoiled = dice.oneIn(4) ? tensors[dice.between(1, std::ssize(tensors) - 1)] : input;
     if (&spoiled == &input) {
         sometimes(3, [&] { return scaleAnAxis(dice, input); });
         sometimes(6, [&] { return scalePixels(dice, input); });
@@ -191,8 +199,11 @@ Exercise hardExercise(const Operator& op, std::uint64_t seed) {
         changes.push_back(fillABox(dice, spoiled, value));
     }
 
+    *weights.values = tensorOfFloats({weights.info.type}, *weights.values).floats();
+
     // Whether a sum overflows depends on its order, and whether padding is multiplied by a weight is left open.
-    const bool mayDiffer = std::isfinite(value) || (&spoiled == &weights && std::holds_alternative<Conv2d>(op.shape));
+    const bool areFinite = std::ranges::all_of(*weights.values, [](float weight) { return std::isfinite(weight); });
+    const bool mayDiffer = std::isfinite(value) || (!areFinite && std::holds_alternative<Conv2d>(op.shape));
     return exerciseWith(op, operands, join(changes, ", "), mayDiffer);
 }
 

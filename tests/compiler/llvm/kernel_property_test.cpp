@@ -8,6 +8,7 @@
 #include "engine/compiler/llvm/machine_code.h"
 #include "tests/compiler/llvm/hard_operands.h"
 #include "tests/compiler/llvm/random_cases.h"
+#include "tests/compiler/llvm/spelled_products.h"
 
 #include <QProcess>
 #include <QStandardPaths>
@@ -31,26 +32,26 @@ std::string fault(QStringList command, const std::filesystem::path& module, cons
             << QString::number(constantsOf(op).size());
     for (const std::vector<TensorInfo>& tensors : {inputsOf(op), constantsOf(op), {outputOf(op)}}) {
         for (const TensorInfo& tensor : tensors) {
-            command << QString::number(tensor.elements());
+            command << QString::number(tensor.bytes());
         }
     }
     QProcess process;
     process.start(command.front(), command.mid(1));
     for (const test::Exercise& exercise : exercises) {
-        for (const auto* tensors : {&exercise.operands.inputs, &exercise.operands.constants}) {
-            for (const std::vector<float>& tensor : *tensors) {
-                process.write(reinterpret_cast<const char*>(tensor.data()),
-                              std::ssize(std::as_bytes(std::span(tensor))));
+        for (const auto& [tensors, values] :
+             {std::pair(inputsOf(op), &exercise.operands.inputs), {constantsOf(op), &exercise.operands.constants}}) {
+            for (std::size_t index = 0; index < tensors.size(); ++index) {
+                process.write(
+                    QByteArray::fromStdString(tensorOfFloats({tensors[index].type}, values->at(index)).bytes));
             }
         }
     }
     process.closeWriteChannel();
     process.waitForFinished(120'000);
     for (const test::Exercise& exercise : exercises) {
-        std::vector<float> found(exercise.expected.size());
-        const qint64 bytes = std::ssize(std::as_bytes(std::span(found)));
         for (int pass = 0; pass < 2; ++pass) {
-            if (process.read(reinterpret_cast<char*>(found.data()), bytes) != bytes) {
+            const Tensor found{{op.format.y}, process.read(outputOf(op).bytes()).toStdString()};
+            if (found.size() != exercise.expected.size()) {
                 return "crashed: " + process.readAllStandardError().toStdString();
             }
             if (std::string problem = exercise.faultIn(found); !problem.empty()) {
@@ -63,9 +64,12 @@ std::string fault(QStringList command, const std::filesystem::path& module, cons
 
 std::vector<test::Exercise> exercisesFor(const Plan& plan, int seed) {
     std::vector<test::Exercise> exercises = {test::plainExercise(plan.op)};
-    if (std::holds_alternative<Attention>(plan.op.shape)) {
-        // Its outputs are no plain sums. test_attention gives it hard values.
-        std::ranges::fill(exercises[0].tolerances, toleranceFor(exercises[0].expected));
+    const bool isExact = plan.op.format.hasIntegerSums() && plan.op.epilogue.activation < Activation::Gelu;
+    for (int draw = 0; isExact && draw < 4; ++draw) {
+        exercises.push_back(test::integerExercise(plan.op, std::uint64_t{4} * seed + draw));
+    }
+    // Attention's outputs are no plain sums. test_attention gives it hard values.
+    if (std::holds_alternative<Attention>(plan.op.shape) || plan.op.format.hasIntegerWeights()) {
         return exercises;
     }
     // Only Winograd's way through its code depends on the values.
@@ -85,21 +89,42 @@ private slots:
     void agreesWithTheReference_data() {
         QTest::addColumn<QString>("isa");
         QTest::addColumn<int>("seeds");
+        QTest::addColumn<int>("type");
+        QTest::addColumn<int>("share");
         int seeds = 0;
-        for (const char* isa : {"sse2", "avx2", "avx512", "neon"}) {
-            QTest::newRow(isa) << isa << 1'000'000 * seeds++;
+        const auto addRow = [&](const char* isa, Precision precision, int share) {
+            QTest::newRow(concat(isa, " ", nameOf(precision)).c_str())
+                << isa << 1'000'000 * seeds++ << static_cast<int>(precision) << share;
+        };
+        for (const auto& [precision, share] : {std::pair(Precision::F32, 100),
+                                               {Precision::F16, 10},
+                                               {Precision::BF16, 4},
+                                               {Precision::W8, 6},
+                                               {Precision::W4, 10},
+                                               {Precision::I8, 30}}) {
+            for (const char* isa : {"sse2", "avx2", "avx512", "neon"}) {
+                addRow(isa, precision, share);
+            }
+        }
+        for (const char* isa : {"avxvnni", "avx512vnni", "dotprod", "i8mm"}) {
+            addRow(isa, Precision::I8, 30);
         }
     }
 
     void agreesWithTheReference() {
         QFETCH(QString, isa);
         QFETCH(int, seeds);
+        QFETCH(int, type);
+        QFETCH(int, share);
         const Target target = parseTarget(isa.toStdString(), hostTarget().os);
         // Where this processor lacks the vectors, LLVM splits them, or qemu stands in.
         Target machine = canRun(hostTarget(), target) ? target : hostTarget();
         QStringList command = {CALL_KERNEL};
-        if (target.isa == Isa::Neon && machine.isa != Isa::Neon) {
-            machine = {Isa::Neon, Os::Linux};
+        if (!target.isArm() && machine.isArm()) {
+            QSKIP("x86 code cannot run here.");
+        }
+        if (target.isArm() && machine != target) {
+            machine = {target.isa, Os::Linux};
             const QString caller = folder_.filePath("call_kernel");
             const QString clang = QStandardPaths::findExecutable("clang-19");
             const QString qemu = QStandardPaths::findExecutable("qemu-aarch64");
@@ -113,15 +138,20 @@ private slots:
         }
 
         const auto module = pathFromText(folder_.filePath("kernel.module").toStdString());
-        const int cases = setting("TUNEWRIGHT_KERNEL_CASES", target == hostTarget() ? 300 : 100);
+        const int cases =
+            setting("TUNEWRIGHT_KERNEL_CASES", target == usualTarget(hostTarget(), false) ? 3 * share : share);
         const int firstSeed = setting("TUNEWRIGHT_KERNEL_SEED", seeds);
         for (int seed = firstSeed; seed < firstSeed + cases; ++seed) {
-            const test::KernelCase drawn = test::randomCase(seed, target);
+            const test::KernelCase drawn = test::randomCase(seed, target, static_cast<Precision>(type));
             const Plan plan = planFor(drawn.op, drawn.config, target, drawn.threads);
             algorithms_.insert(plan.schedule.family);
             IrModule ir = kernelIr(plan, "kernel");
-            if (machine.isa == Isa::Neon && target.isa != Isa::Neon) {
-                QSKIP("x86 code cannot run here.");
+            if (machine.isa != target.isa && plan.micro.termsPerStep() > 1) {
+                IrModule real = kernelIr(plan, "kernel");
+                const bool hasPairs = plan.micro.instruction == MicroKernel::Pairs;
+                QVERIFY(QByteArray::fromStdString(compile(real, target, Emit::Assembly))
+                            .contains(hasPairs ? "vpmaddwd" : "vpdpbusd"));
+                test::spellOutProducts(ir);
             }
             linkShared({machine, {compile(ir, machine, Emit::Object)}, kernelFunctionNames("kernel"), module, {}});
             const std::string problem = fault(command, module, drawn.op, exercisesFor(plan, seed));

@@ -2,6 +2,8 @@
 
 #include "tests/compiler/llvm/dice.h"
 
+#include <array>
+
 namespace tw::test {
 namespace {
 
@@ -77,11 +79,35 @@ Operator randomOperator(Dice& dice) {
     }
 }
 
+Operator randomNarrowOperator(Dice& dice, Precision precision) {
+    using enum ElementType;
+    Operator op{Dense{dice.size(70), dice.size(110), dice.size(150), dice.oneIn(2)}, randomEpilogue(dice), {precision}};
+    NumberFormat& format = op.format;
+    format.zeros = format.hasIntegerWeights() && dice.oneIn(2);
+    if (format.hasIntegerWeights() && !format.hasIntegerSums()) {
+        format.block = dice.among({0, 1, 7, 16, 32, 32, 128});
+        return op;
+    }
+    if (!dice.oneIn(3)) {
+        op.shape = randomConv(dice);
+    } else if (format.hasIntegerSums() && dice.oneIn(8)) {
+        op.shape = Dense{dice.size(7), dice.size(20), mostIntegerTerms};
+    }
+    if (format.hasIntegerSums()) {
+        format.x = dice.oneIn(2) ? U8 : I8;
+        format.y = std::array{F32, F32, U8, I8, I32, I32}.at(dice.between(0, 5));
+        format.rowRanges = format.y == F32 && std::holds_alternative<Dense>(op.shape) && dice.oneIn(2);
+        op.epilogue = format.y == I32 ? Epilogue() : op.epilogue;
+    }
+    return op;
+}
+
 } // namespace
 
-KernelCase randomCase(std::uint64_t seed, const Target& target) {
+KernelCase randomCase(std::uint64_t seed, const Target& target, Precision precision) {
     Dice dice(seed);
-    const Operator op = parseOperator(specOf(randomOperator(dice)));
+    const Operator op = parseOperator(
+        specOf(precision == Precision::F32 ? randomOperator(dice) : randomNarrowOperator(dice, precision)));
     const auto threads = static_cast<int>(dice.among({1, 1, 2, 3, 4}));
     const Space space = scheduleSpace(op, {target, threads});
     std::optional<Point> point = dice.oneIn(10) ? std::optional(space.baseline) : std::nullopt;

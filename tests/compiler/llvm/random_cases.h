@@ -12,6 +12,6 @@ struct KernelCase {
 
 /// A small operator with awkward sizes (1, primes, less than a vector, pads wider than the kernel) and any valid
 /// config.
-KernelCase randomCase(std::uint64_t seed, const Target& target);
+KernelCase randomCase(std::uint64_t seed, const Target& target, Precision precision = Precision::F32);
 
 } // namespace tw::test

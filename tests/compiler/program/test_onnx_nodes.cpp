@@ -135,7 +135,7 @@ struct NodeCase {
 bool isDocumented(const QString& refusal) {
     static const QRegularExpression limits(
         "opset 7 or later|training mode|\\(MaxPool\\) is not supported with its output|in float64|"
-        "computes in b?float(16|8)|quantised in blocks|reduction 'mean'");
+        "computes in float8|reduction 'mean'");
     return refusal.contains(limits);
 }
 
@@ -154,7 +154,7 @@ private slots:
             operators.emplace(op);
         }
         for (const auto& [op, rule] : graph::expansionRules()) {
-            operators.emplace(op);
+            operators.emplace(op.substr(op.find_last_of('.') + 1));
         }
         operators.erase(std::string(graph::diagonalOp));
         operators.erase(std::string(graph::recurrenceOp));

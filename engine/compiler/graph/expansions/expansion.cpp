@@ -66,6 +66,20 @@ ValueId Expansion::real(double number, ValueId like) {
     return add("CastLike", {id, like});
 }
 
+ValueId Expansion::reread(ValueId id, const TensorType& type, bool inNibbles) {
+    if (!graph_.values[id].stored) {
+        view.notKnown(concat("needs '", graph_.values[id].name, "' as an initializer"));
+    }
+    const StoredTensor& given = *graph_.values[id].stored;
+    StoredTensor tensor{type, given.name, given.data, inNibbles};
+    if (!isSane(type.shape) || tensor.bytes() != given.bytes()) {
+        view.conflict(concat("needs ", textOf(type.shape), " weights, which '", given.name, "' does not hold"));
+    }
+    const ValueId result = newValue("weights");
+    graph_.values[result].store(std::move(tensor));
+    return result;
+}
+
 ValueId Expansion::reshape(ValueId id, const Shape& to) {
     return shape(id) == to ? id : add("Reshape", {id, sizes(to)}, {{"allowzero", std::int64_t{1}}});
 }
@@ -130,11 +144,18 @@ void Expansion::finish() {
 }
 
 const std::map<std::string_view, ExpansionRule>& expansionRules() {
-    static const std::map<std::string_view, ExpansionRule> rules = {
-        {"Attention", expandAttention}, {"ConvTranspose", expandConvTranspose},
-        {"Einsum", expandEinsum},       {"Gemm", expandGemm},
-        {"GRU", expandRecurrent},       {"LSTM", expandRecurrent},
-        {"RNN", expandRecurrent},       {"RotaryEmbedding", expandRotaryEmbedding}};
+    static const std::map<std::string_view, ExpansionRule> rules = [] {
+        auto all = quantisedRules();
+        all.insert({{"Attention", expandAttention},
+                    {"ConvTranspose", expandConvTranspose},
+                    {"Einsum", expandEinsum},
+                    {"Gemm", expandGemm},
+                    {"GRU", expandRecurrent},
+                    {"LSTM", expandRecurrent},
+                    {"RNN", expandRecurrent},
+                    {"RotaryEmbedding", expandRotaryEmbedding}});
+        return all;
+    }();
     return rules;
 }
 
@@ -147,6 +168,10 @@ ExpansionRule expansionFor(const NodeView& view) {
         constexpr std::int64_t mostTaps = 1024;
         const bool unfolds = input.size() > 4 || (isOpen && view.integer("group", 1) == 1);
         return unfolds && view.shape(1, 3)[2].most() <= mostTaps ? unfoldConv : nullptr;
+    }
+    if (view.node.op == "DequantizeLinear" && view.value(0).stored && bytesOf(view.value(0).type) == 0 &&
+        view.value(0).stored->inNibbles) {
+        return widenNibbles;
     }
     const auto found = expansionRules().find(view.node.op);
     return found == expansionRules().end() ? nullptr : found->second;

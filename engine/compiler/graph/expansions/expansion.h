@@ -32,6 +32,9 @@ public:
     ValueId size(const Size& size);
     ValueId real(double number, ValueId like);
 
+    /// The bytes of a stored constant, read as another tensor.
+    ValueId reread(ValueId id, const TensorType& type, bool inNibbles);
+
     /// These add no node where they would change nothing.
     ValueId reshape(ValueId id, const Shape& shape);
     ValueId transpose(ValueId id, const Integers& permutation);
@@ -71,5 +74,9 @@ void expandConvTranspose(Expansion& e);
 /// Moves a Conv's first spatial axis into its batch, and that axis' taps into its channels.
 void unfoldConv(Expansion& e);
 void expandRecurrent(Expansion& e);
+/// Each is its float operator between DequantizeLinear and QuantizeLinear, from which fusion makes an integer kernel.
+std::map<std::string_view, ExpansionRule> quantisedRules();
+/// Reads a DequantizeLinear's 4-bit constants as bytes.
+void widenNibbles(Expansion& e);
 
 } // namespace tw::graph

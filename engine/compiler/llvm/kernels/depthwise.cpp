@@ -4,6 +4,7 @@
 // lanes.
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/kernels/epilogue.h"
+#include "engine/compiler/llvm/vector_math.h"
 
 #include <map>
 
@@ -50,16 +51,24 @@ Int inputChannelsOf(const Conv2d& conv, const Int& outputs) {
     return conv.ci == conv.co ? outputs : outputs / (conv.co / conv.groups) * (conv.ci / conv.groups);
 }
 
+/// Bytes become floats, less their zero, so that padding adds nothing to a sum.
+Value loadInput(const Job& job, const Ptr& first, std::int64_t count, Value zero) {
+    const ElementType type = job.plan.op.format.x;
+    Value values = emitConversion(job.vectors, job.vectors.of(type).load(first, count), type, ElementType::F32);
+    return zero != nullptr ? job.vectors.subtract(values, zero) : values;
+}
+
 /// For each of `count` output channels, that member of its group's input channels.
-Value loadMember(const Job& job, const Ptr& first, std::int64_t count, std::int64_t member) {
+Value loadMember(const Job& job, const Ptr& first, std::int64_t count, std::int64_t member, Value zero) {
     const Vectors& vectors = job.vectors;
     const Conv2d& conv = job.plan.conv();
     const std::int64_t floats = inputChannelsOf(conv, std::min(count, vectors.lanes)).known().value();
-    Value low = vectors.load(first, floats);
+    Value low = loadInput(job, first, floats, zero);
     if (conv.ci == conv.groups && conv.co == conv.groups) {
         return low;
     }
-    Value high = floats > vectors.lanes ? vectors.load(first + vectors.lanes, floats - vectors.lanes) : vectors.zero();
+    Value high =
+        floats > vectors.lanes ? loadInput(job, first + vectors.lanes, floats - vectors.lanes, zero) : vectors.zero();
     return vectors.shuffle(
         low, high, [&](std::int64_t lane) { return lane / (conv.co / conv.groups) * job.plan.product.depth + member; });
 }
@@ -72,7 +81,8 @@ Values addLine(const Job& job, const Tile& pixels, const Tile& channels, const P
     const std::int64_t members = job.plan.product.depth;
     const std::int64_t width = job.plan.wholeVectors(channels.size);
     const std::int64_t perPixel = width / vectors.lanes;
-    const std::int64_t freeRegisters = job.plan.target.vectorRegisters() - static_cast<std::int64_t>(sums.size()) - 1;
+    Value zero = job.plan.op.format.hasIntegerSums() ? vectors.broadcast(job.ranges + 1) : nullptr;
+    const std::int64_t freeRegisters = job.plan.target.vectorRegisters() - std::ssize(sums) - (zero != nullptr ? 2 : 1);
     const auto named = job.outline.loop("window_x", conv.w.kernel, "unrolled");
     job.outline.line("sums += X * W  # channel by channel");
     const auto addMember = [&](std::int64_t at, std::int64_t member) {
@@ -85,8 +95,8 @@ Values addLine(const Job& job, const Tile& pixels, const Tile& channels, const P
             held.push_back(weight(tap));
         }
         for (const auto& [offset, users] : usesOf(conv.w, pixels.firstStart, pixels.size)) {
-            Value value =
-                loadMember(job, input + (offset * conv.ci + inputChannelsOf(conv, at)), channels.size - at, member);
+            Value value = loadMember(job, input + (offset * conv.ci + inputChannelsOf(conv, at)), channels.size - at,
+                                     member, zero);
             for (const auto& [pixel, tap] : users) {
                 Value& sum = sums[pixel * perPixel + at / vectors.lanes];
                 sum = vectors.multiplyAdd(value, tap < freeRegisters ? held[tap] : weight(tap), sum);
@@ -141,14 +151,15 @@ void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, c
                 prefetchLine(job, pixels, channels, right + (h.reach() - line) * lineStride);
             }
         }
+        const bool integers = plan.op.format.hasIntegerSums();
         const Values sums =
-            job.code.loop(taps.begin, taps.end, 1, output.start(true), [&](const Int& y, const Values& sofar) {
+            job.code.loop(taps.begin, taps.end, 1, output.start(!integers), [&](const Int& y, const Values& sofar) {
                 const auto named = job.outline.loop("window_y", h.kernel);
                 const Ptr inputLine = input + y * (h.dilation * lineStride);
                 return addLine(job, pixels, channels, inputLine,
                                weights + y * (w.kernel * plan.product.depth * plan.wholeVectors(channels.size)), sofar);
             });
-        output.store(output.finish(sums));
+        output.store(integers ? output.finishIntegers(sums, ElementType::F32) : output.finish(sums));
     };
     job.forEachTile(plan.schedule.tileOrder, pixelTiles, pixelBlock, channelBlock, emitTile);
 }

@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/kernels/epilogue.h"
+#include "engine/compiler/llvm/kernels/input_words.h"
 #include "engine/compiler/llvm/kernels/register_tile.h"
 
 namespace tw {
@@ -24,7 +25,7 @@ public:
           schedule_(plan_.schedule), scratch_(plan_.scratch()), firstChannel_(group * product_.columns),
           firstOutput_(batch * (product_.rows * plan_.outputChannels()) + firstChannel_) {
         const std::int64_t pixels = product_.linear ? product_.rows : plan_.conv().h.size * plan_.conv().w.size;
-        input_ = job.input + (batch * (pixels * product_.inputStride()) + group * product_.depth);
+        input_ = job.input + (batch * (pixels * inputStride_) + group * channels_);
         weights_ = job.weights + (plan_.hasConstantWeights()
                                       ? group * (product_.taps * product_.depth * plan_.wholeVectors(product_.columns))
                                       : batch * (product_.depth * product_.columns));
@@ -40,6 +41,7 @@ public:
                 stageInput(rows);
                 forEachDepthBlock([&](const Tile& depth) {
                     packLeft({rows, {}, depth});
+                    sumRows({rows, {}, depth});
                     job_.forEachColumnBlock([&](const Range& columns) {
                         packRight({rows, columns, depth});
                         emitTiles({rows, columns, depth});
@@ -60,14 +62,15 @@ public:
     }
 
 private:
-    /// Copies the input lines under the block's pixels, with their padding as zeros.
+    /// Copies the input lines under the block's pixels, with their padding.
     void stageInput(const Range& rowTiles) {
-        if (!hasPadding(plan_.op)) {
+        if (!plan_.stagesLines()) {
             return;
         }
         const ConvAxis& h = plan_.conv().h;
         const ConvAxis& w = plan_.conv().w;
-        const std::int64_t channels = product_.depth;
+        const std::int64_t words = product_.depth;
+        const InputWords input(job_);
         job_.outline.line("copy padded input lines to scratch");
         const Range pixels = elementsOf(plan_.rows.tiles, rowTiles);
         firstStagedLine_ = pixels.begin / w.outputs() * h.stride;
@@ -75,33 +78,133 @@ private:
             const Ptr to = job_.scratch + (line - firstStagedLine_) * scratch_.leftRowStride;
             const Int y = line - h.padBefore;
             const auto copyLine = [&] {
-                const Ptr from = input_ + y * (w.size * product_.inputStride());
-                const Ptr inside = to + w.padBefore * channels;
-                vectors_.clear(to, w.padBefore * channels);
-                if (product_.groups == 1) {
-                    vectors_.copy(from, inside, w.size * channels);
+                const Ptr from = input_ + y * (w.size * inputStride_);
+                const Ptr inside = to + w.padBefore * words;
+                input.pad(to, w.padBefore * words);
+                if (inputStride_ == words * plan_.micro.termsPerStep() && product_.groups == 1) {
+                    input.copy(from, inside, w.size * channels_);
                 } else {
                     code_.loop(0, w.size, 1, [&](const Int& x) {
-                        const Ptr pixel = from + x * product_.inputStride();
-                        vectors_.copy(pixel, inside + x * channels, channels);
+                        const Ptr pixel = from + x * inputStride_;
+                        input.copy(pixel, inside + x * words, channels_);
                     });
                 }
-                vectors_.clear(inside + w.size * channels, w.padAfter * channels);
+                input.pad(inside + w.size * words, w.padAfter * words);
             };
-            code_.when(code_.within(y, h.size), copyLine, [&] { vectors_.clear(to, scratch_.leftRowStride); });
+            code_.when(code_.within(y, h.size), copyLine, [&] { input.pad(to, scratch_.leftRowStride); });
         });
     }
 
+    bool packsLeft() const { return schedule_.packA || (sumsWords_ && product_.linear); }
+
     void packLeft(const Block& block) {
-        if (!schedule_.packA) {
+        if (!packsLeft()) {
             return;
         }
         const Range rows = job_.rowsOf(block.rowTiles);
         job_.outline.line(concat("copy the block of ", job_.leftName(), " to scratch"));
         firstPackedRow_ = rows.begin;
         code_.loop(rows.begin, rows.end, 1, [&](const Int& row) {
-            const Ptr from = input_ + (row * product_.inputStride() + block.depth.start);
-            vectors_.copy(from, job_.scratch + (row - rows.begin) * scratch_.leftRowStride, block.depth.size);
+            const Ptr from = input_ + (row * inputStride_ + block.depth.start);
+            InputWords(job_, row).copy(from, job_.scratch + (row - rows.begin) * scratch_.leftRowStride,
+                                       sumsWords_ ? channels_ : block.depth.size);
+        });
+    }
+
+    Ptr rowSumOf(const Block& block, const Tile& row) const {
+        return job_.scratch + scratch_.other + (row.start - job_.rowsOf(block.rowTiles).begin);
+    }
+
+    /// Each row's terms, less X's zero, times a column of ones. A weight's zero takes away a multiple of that.
+    void sumRows(const Block& block) const {
+        if (!sumsWords_ || !plan_.op.format.zeros) {
+            return;
+        }
+        const Outline::Block named(job_.outline, true, "sum each row, for the zeros of W");
+        const Vectors words = vectors_.of(ElementType::I32);
+        job_.forEachRowTile(plan_.rows.tiles, block.rowTiles, [&](const Tile& row) {
+            const TileOperands operands{.left = leftRows(block, row),
+                                        .right = cellsAt(vectors_, plan_.micro, job_.packed + plan_.packed().ones),
+                                        .rightWidth = vectors_.lanes,
+                                        .depth = product_.depth,
+                                        .micro = plan_.micro};
+            const Values sums = accumulate(row, operands, Values(row.size, words.zero()));
+            Value terms = words.integer(product_.taps * product_.depth * plan_.micro.termsPerStep());
+            for (std::int64_t index = 0; index < row.size; ++index) {
+                words.store(lessProduct(sums[index], InputWords(job_, row.start + index).stagedZero(), terms),
+                            rowSumOf(block, row) + index, 1);
+            }
+        });
+    }
+
+    Value lessProduct(Value sum, Value a, Value b) const {
+        return LLVMBuildSub(code_.builder(), sum, LLVMBuildMul(code_.builder(), a, b, ""), "");
+    }
+
+    /// What the zeros of X and W take from each sum.
+    Values firstIntegerSums(const Block& block, const Tile& row, const Tile& column) const {
+        const Vectors words = vectors_.of(ElementType::I32);
+        const Ptr channels = job_.packed + (firstChannel_ + column.start);
+        job_.outline.line("sums[", concat(row.size, " x ", column.size, "] = what the zeros take away"));
+        Values sums;
+        for (std::int64_t index = 0; index < row.size; ++index) {
+            for (std::int64_t at = 0; at < column.size; at += vectors_.lanes) {
+                Value sum = words.zero();
+                if (plan_.micro.instruction != MicroKernel::Pairs) {
+                    const bool isAsAbove = index > 0 && !plan_.op.format.rowRanges;
+                    sum = isAsAbove ? sums[at / vectors_.lanes]
+                                    : lessProduct(sum, InputWords(job_, row.start + index).stagedZero(),
+                                                  words.load(channels + (plan_.packed().weightSums + at)));
+                }
+                sums.push_back(sum);
+            }
+        }
+        const std::int64_t perRow = std::ssize(sums) / row.size;
+        for (std::int64_t sum = 0; plan_.op.format.zeros && sum < std::ssize(sums); ++sum) {
+            sums[sum] = lessProduct(sums[sum], words.broadcast(rowSumOf(block, row) + sum / perRow),
+                                    words.load(channels + (plan_.packed().zeros + sum % perRow * vectors_.lanes)));
+        }
+        return sums;
+    }
+
+    /// The body gets each stretch of the depth that shares its scales, and where that starts.
+    Values forEachScaleBlock(const Block& block, const Tile& column, const TileOperands& whole, Values carried,
+                             const std::function<Values(const TileOperands&, const Int&, const Values&)>& body) const {
+        const std::int64_t perVector = plan_.scaleBlocks() * plan_.floatsPerBlock();
+        const Ptr scales = job_.packed + plan_.packed().blockScales + column.start / vectors_.lanes * perVector;
+        const auto named = job_.outline.loop("scale_block", divideUp(whole.depth, plan_.scaleBlock()));
+        for (const TileRun& run : Tiling::uniform(whole.depth, plan_.scaleBlock()).runs) {
+            const auto addBlock = [&](const Int& start, const Values& sofar) {
+                TileOperands part = advanced(whole, start);
+                part.leftOffset = start;
+                part.depth = run.size;
+                const Ptr first = scales + (block.depth.start + start) / plan_.scaleBlock() * plan_.floatsPerBlock();
+                for (std::int64_t at = 0; at * vectors_.lanes < column.size; ++at) {
+                    part.scales.push_back(
+                        Multiplier(vectors_, plan_.micro).scaleAt(first + at * perVector, plan_.op.format.zeros));
+                }
+                return body(part, start, sofar);
+            };
+            carried = code_.loop(run.start, run.start + run.count * run.size, run.size, carried, addBlock);
+        }
+        return carried;
+    }
+
+    void widenRight(const Block& block) const {
+        job_.outline.line("widen the block of W into scratch");
+        forEachTile(code_, plan_.columns.tiles, block.columnTiles, [&](const Tile& column) {
+            const std::int64_t width = plan_.wholeVectors(column.size);
+            const auto widen = [&](const TileOperands& part, const Int& start, const Values& nothing) {
+                code_.loop(0, part.depth, 1, [&](const Int& step) {
+                    const Ptr from = part.right + step * part.rightStride;
+                    const Ptr to = copiedPanelOf(block, column) + (start + step) * width;
+                    for (std::int64_t at = 0; at < width; at += vectors_.lanes) {
+                        vectors_.store(part.loadRight(vectors_, from, at / vectors_.lanes), to + at);
+                    }
+                });
+                return nothing;
+            };
+            forEachScaleBlock(block, column, storedRight(block, column), {}, widen);
         });
     }
 
@@ -110,16 +213,20 @@ private:
         if (!schedule_.packB) {
             return;
         }
+        firstPackedColumn_ = elementsOf(plan_.columns.tiles, block.columnTiles).begin;
+        if (plan_.hasConstantWeights()) {
+            widenRight(block);
+            return;
+        }
         constexpr std::int64_t rowsAtOnce = 4;
         job_.outline.line("copy the block of B to scratch");
-        firstPackedColumn_ = elementsOf(plan_.columns.tiles, block.columnTiles).begin;
         const Tiling slices = Tiling::uniform(block.depth.size, rowsAtOnce);
         forEachTile(code_, slices, {0, slices.count()}, [&](const Tile& slice) {
             const Ptr line = weights_ + (block.depth.start + slice.start) * product_.columns;
             forEachTile(code_, plan_.columns.tiles, block.columnTiles, [&](const Tile& column) {
                 const std::int64_t width = plan_.wholeVectors(column.size);
                 const Ptr from = line + column.start;
-                const Ptr to = panelOf(block, column) + slice.start * width;
+                const Ptr to = copiedPanelOf(block, column) + slice.start * width;
                 for (std::int64_t row = 0; row < slice.size; ++row) {
                     for (std::int64_t at = 0; at < column.size; at += vectors_.lanes) {
                         Value values = vectors_.load(from + (row * product_.columns + at), column.size - at);
@@ -134,40 +241,48 @@ private:
         });
     }
 
-    bool hasPanels() const { return plan_.hasConstantWeights() || schedule_.packB; }
-
-    Ptr panelOf(const Block& block, const Tile& column) const {
-        if (schedule_.packB) {
-            return job_.scratch + scratch_.right + (column.start - firstPackedColumn_) * block.depth.size;
-        }
-        if (!hasPanels()) {
-            return weights_ + (block.depth.start * product_.columns + column.start);
-        }
-        if (hasOpenRows(plan_.op)) {
-            return weights_ +
-                   (column.start / vectors_.lanes * plan_.stripFloats() + block.depth.start * vectors_.lanes);
-        }
-        const Int blockStart = block.depth.start * (product_.taps * plan_.wholeVectors(product_.columns));
-        return weights_ + (blockStart + column.start * (product_.taps * block.depth.size));
+    Ptr copiedPanelOf(const Block& block, const Tile& column) const {
+        return job_.scratch + scratch_.right + (column.start - firstPackedColumn_) * block.depth.size;
     }
 
-    /// Floats between neighbouring pixels, and between lines, of what the windows are read from.
-    std::int64_t pixelStride() const { return hasPadding(plan_.op) ? product_.depth : product_.inputStride(); }
+    /// The right operand where it lies: a matmul's B, strips or a panel.
+    TileOperands storedRight(const Block& block, const Tile& column) const {
+        const std::int64_t width = plan_.wholeVectors(column.size);
+        TileOperands operands{
+            .rightStride = width, .rightWidth = width, .depth = block.depth.size, .micro = plan_.micro};
+        if (!plan_.hasConstantWeights()) {
+            operands.right = weights_ + (block.depth.start * product_.columns + column.start);
+            operands.rightStride = product_.columns;
+            operands.rightWidth = column.size;
+        } else if (hasOpenRows(plan_.op)) {
+            operands.rightStride = vectors_.lanes;
+            operands.stripCells = plan_.stripCells();
+            operands.right =
+                weights_ + (column.start / vectors_.lanes * plan_.stripCells() + block.depth.start * vectors_.lanes);
+        } else {
+            const Int blockStart = block.depth.start * (product_.taps * plan_.wholeVectors(product_.columns));
+            operands.right = weights_ + (blockStart + column.start * (product_.taps * block.depth.size));
+        }
+        return operands;
+    }
+
+    /// Words between neighbouring pixels, and between lines, of what the windows are read from.
+    std::int64_t pixelStride() const { return plan_.stagesLines() ? product_.depth : inputStride_; }
     std::int64_t lineStride() const { return plan_.conv().w.padded() * pixelStride(); }
 
     std::vector<Ptr> leftRows(const Block& block, const Tile& row) const {
-        if (schedule_.packA) {
+        if (packsLeft()) {
             const Ptr first = job_.scratch + (row.start - firstPackedRow_) * scratch_.leftRowStride;
             return evenRows(first, row.size, scratch_.leftRowStride);
         }
         if (product_.linear) {
-            const std::int64_t stride = product_.inputStride();
+            const std::int64_t stride = inputStride_;
             return evenRows(input_ + (row.start * stride + block.depth.start), row.size, stride);
         }
         const ConvAxis& h = plan_.conv().h;
         const ConvAxis& w = plan_.conv().w;
         const Ptr origin =
-            (hasPadding(plan_.op) ? job_.scratch : input_) + (block.depth.start - firstStagedLine_ * lineStride());
+            (plan_.stagesLines() ? job_.scratch : input_) + (block.depth.start - firstStagedLine_ * lineStride());
         const std::int64_t step = w.stride * pixelStride();
         const std::int64_t wrap = h.stride * lineStride() - w.outputs() * step;
         const auto windowOf = [&](const Int& pixel) { return origin + (pixel * step + pixel / w.outputs() * wrap); };
@@ -193,7 +308,7 @@ private:
         const std::int64_t columns =
             schedule_.tileOrder == Order::Rows ? plan_.columns.blockExtent() : operands.rightWidth;
         const std::int64_t toNext =
-            operands.stripFloats > 0 ? divideUp(columns, vectors_.lanes) * operands.stripFloats : columns * steps;
+            operands.stripCells > 0 ? divideUp(columns, vectors_.lanes) * operands.stripCells : columns * steps;
         return prefetchShare(operands, operands.right + toNext, steps, row.index - block.rowTiles.begin,
                              plan_.rows.blockTiles);
     }
@@ -201,7 +316,8 @@ private:
     /// The lines of the window that reach the image for at least one of the tile's pixels. The rest is padding.
     Range linesInImage(const Tile& row) const {
         const ConvAxis& h = plan_.conv().h;
-        if (h.padded() == h.size) {
+        // Where X's zero is not subtracted beforehand, the padding has terms too.
+        if (h.padded() == h.size || plan_.micro.instruction > MicroKernel::Pairs) {
             return {0, h.kernel};
         }
         const std::int64_t width = plan_.conv().w.outputs();
@@ -222,39 +338,44 @@ private:
         const auto namedX = job_.outline.loop("window_x", wholeLines ? 1 : w.kernel);
         return code_.loop(lines.begin, lines.end, 1, initial, [&](const Int& y, const Values& beforeLine) {
             return code_.loop(0, wholeLines ? 1 : w.kernel, 1, beforeLine, [&](const Int& x, const Values& sums) {
-                const Int stepsBefore = (y * w.kernel + x) * first.depth;
-                TileOperands operands = first;
+                TileOperands operands = advanced(first, (y * w.kernel + x) * first.depth);
                 operands.depth *= wholeLines ? w.kernel : 1;
                 operands.leftOffset = y * (h.dilation * lineStride()) + x * (w.dilation * pixelStride());
-                operands.right = first.right + stepsBefore * first.rightStride;
-                if (first.prefetch) {
-                    operands.prefetch->from = first.prefetch->from + stepsBefore * first.prefetch->floatsPerStep;
-                }
                 return accumulateTile(job_, operands, schedule_.unroll, sums);
             });
         });
     }
 
+    Values accumulate(const Tile& row, const TileOperands& operands, const Values& sums) const {
+        return product_.linear ? accumulateTile(job_, operands, schedule_.unroll, sums)
+                               : accumulateWindow(row, operands, sums);
+    }
+
     void emitTile(const Block& block, const Tile& row, const Tile& column) {
         const std::int64_t width = plan_.wholeVectors(column.size);
-        TileOperands operands{.left = leftRows(block, row),
-                              .right = panelOf(block, column),
-                              .rightStride = hasPanels() ? width : product_.columns,
-                              .rightWidth = hasPanels() ? width : column.size,
-                              .depth = block.depth.size};
-        if (hasOpenRows(plan_.op)) {
-            operands.rightStride = vectors_.lanes;
-            operands.stripFloats = plan_.stripFloats();
-        }
+        TileOperands operands = schedule_.packB ? TileOperands{.right = copiedPanelOf(block, column),
+                                                               .rightStride = width,
+                                                               .rightWidth = width,
+                                                               .depth = block.depth.size}
+                                                : storedRight(block, column);
+        operands.left = leftRows(block, row);
         operands.prefetch = prefetchFor(block, row, operands);
         const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
                                 firstChannel_ + column.start, row.size, column.size);
         output.prefetch();
+        if (sumsWords_) {
+            const Values sums = accumulate(row, operands, firstIntegerSums(block, row, column));
+            output.store(output.finishIntegers(sums, ElementType::I32, row.start));
+            return;
+        }
 
         const bool onePass = plan_.depth.count() == 1;
         Values sums = output.start(onePass);
-        sums = product_.linear ? accumulateTile(job_, operands, schedule_.unroll, sums)
-                               : accumulateWindow(row, operands, sums);
+        const auto addBlock = [&](const TileOperands& part, const Int& /*start*/, const Values& sofar) {
+            return accumulate(row, part, sofar);
+        };
+        sums = operands.micro.scalesWeights() ? forEachScaleBlock(block, column, operands, sums, addBlock)
+                                              : accumulate(row, operands, sums);
         // Earlier sums are added last, not loaded first, so that the wait for them overlaps the arithmetic.
         sums = code_.when(code_.less(0, block.depth.index), sums,
                           [&](const Values& partial) { return output.addStored(partial); });
@@ -280,6 +401,9 @@ private:
     const Product& product_;
     const Schedule& schedule_;
     const ScratchLayout scratch_;
+    /// Elements of X in one group of a row or a pixel, and in all groups.
+    const std::int64_t channels_ = plainProductOf(plan_.op).depth, inputStride_ = product_.groups * channels_;
+    const bool sumsWords_ = plan_.micro.termsPerStep() > 1;
     const Int firstChannel_;
     const Int firstOutput_;
     Ptr input_;

@@ -11,7 +11,7 @@ namespace tw {
 namespace {
 
 /// The buffers that an epilogue's formula reads.
-enum EpilogueOperand : graph::BufferId { ResidualOperand, SlopeOperand };
+enum EpilogueOperand : graph::BufferId { ResidualOperand, SlopeOperand, ScaleOperand, ZeroOperand };
 
 /// Of the sum with its bias. Each comparison is written so that a NaN passes through.
 network::Formula formulaOf(const Epilogue& epilogue) {
@@ -70,6 +70,46 @@ Values OutputTile::addBias(Values sums) const {
     return sums;
 }
 
+Values OutputTile::finishIntegers(Values sums, ElementType type, const Int& firstRow) const {
+    const Vectors& vectors = job_.vectors;
+    const Operator& op = job_.plan.op;
+    if (op.format.y == ElementType::I32) {
+        return type == ElementType::I32 ? sums : transformed(sums, [&](Value sum) {
+            return emitOperation(vectors, network::Operation::AsInteger, {sum});
+        });
+    }
+    job_.outline.line("sums = sums * scales", op.epilogue.bias ? " + bias" : "");
+    const Ptr channels = job_.packed + channel_;
+    const PackedLayout layout = job_.plan.packed();
+    const Ptr range = job_.rangeOf(firstRow);
+    for (std::int64_t at = 0; at < vectorsPerRow_; ++at) {
+        Value scale = nullptr;
+        for (std::int64_t row = 0; row < rows_; ++row) {
+            if (row == 0 || op.format.rowRanges) {
+                scale = vectors.multiply(vectors.broadcast(range + 2 * row),
+                                         vectors.load(channels + (layout.scales + at * vectors.lanes)));
+            }
+            Value& sum = sums[row * vectorsPerRow_ + at];
+            sum = emitConversion(vectors, sum, type, ElementType::F32);
+            sum = op.epilogue.bias
+                      ? vectors.multiplyAdd(sum, scale, vectors.load(channels + (layout.bias + at * vectors.lanes)))
+                      : vectors.multiply(sum, scale);
+        }
+    }
+    return op.format.requantises() ? requantised(finish(sums)) : finish(sums);
+}
+
+Values OutputTile::requantised(const Values& values) const {
+    job_.outline.line("sums = quantise(sums)");
+    Value scale = job_.vectors.broadcast(job_.ranges + 2);
+    Value zero = job_.vectors.broadcast(job_.ranges + 3);
+    return emitFormulas(
+        job_.vectors,
+        quantised(network::total(), graph::View{ScaleOperand}, graph::View{ZeroOperand}, job_.plan.op.format.y),
+        [&](const graph::View& view, std::size_t /*sum*/) { return view.buffer == ScaleOperand ? scale : zero; },
+        values);
+}
+
 Values OutputTile::addStored(Values sums) const {
     job_.outline.line("if depth_block > 0: sums += output");
     const Ptr output = job_.output + offset_;
@@ -105,7 +145,7 @@ void OutputTile::store(const Values& sums) const {
     const Ptr output = job_.output + offset_;
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
         const Place place = placeOf(sum);
-        job_.vectors.store(sums[sum], output + place.offset, place.count);
+        job_.vectors.of(job_.plan.op.format.y).store(sums[sum], output + place.offset, place.count);
     }
 }
 

@@ -16,6 +16,8 @@ public:
     /// Adds what an earlier depth block left in the output.
     Values addStored(Values sums) const;
     Values addBias(Values sums) const;
+    /// Of exact sums, as int32 or as floats, from that row of X on: all that `store` needs.
+    Values finishIntegers(Values sums, ElementType type, const Int& firstRow = 0) const;
     /// The activation and the residual.
     Values finish(const Values& sums) const;
     void store(const Values& sums) const;
@@ -28,6 +30,7 @@ private:
     };
     Place placeOf(std::size_t sum) const;
     Values biases() const;
+    Values requantised(const Values& values) const;
 
     const Job& job_;
     Int offset_;

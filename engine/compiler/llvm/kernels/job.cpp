@@ -1,6 +1,7 @@
 #include "engine/compiler/llvm/kernels/job.h"
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/entry_points.h"
+#include "engine/compiler/llvm/kernels/multiplier.h"
 
 namespace tw {
 namespace {
@@ -30,6 +31,9 @@ void writeHeading(Outline& outline, const Plan& plan) {
     outline.line(concat("# ", nameOf(plan.target.isa), ": ", plan.target.lanes(), " floats a vector"));
     outline.line(concat("# sums in ", plan.rows.tiles.largest() * plan.tileVectors(), " of ",
                         plan.target.vectorRegisters(), " registers"));
+    if (plan.micro.termsPerStep() > 1) {
+        outline.line(concat("# exact integer sums: a step of the depth has ", plan.micro.termsPerStep(), " terms"));
+    }
     if (plan.hasConstantWeights()) {
         outline.line("# W packed once: ", sizeText(plan.packed().size));
     }
@@ -102,10 +106,13 @@ Job::Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments
     }
     rowTiles = partOf(tileCount, rowParts, index / columnParts % rowParts);
     columnTiles = partOf(plan.columns.tiles.count(), columnParts, index % columnParts);
-    input = code.pointerEntry(arguments[Inputs], 0);
-    weights = plan.hasConstantWeights() ? packed + plan.packed().weights : code.pointerEntry(arguments[Inputs], 1);
+    input = vectors.of(plan.op.format.x).pointer(code.pointerEntry(arguments[Inputs], 0));
+    weights = plan.hasConstantWeights() ? cellsAt(vectors, plan.micro, packed + plan.packed().weights)
+                                        : code.pointerEntry(arguments[Inputs], 1);
     residual = plan.op.epilogue.residual != Residual::None ? code.pointerEntry(arguments[Inputs], 1) : Ptr();
-    output = code.pointerEntry(arguments[Outputs], 0);
+    ranges = plan.op.format.hasIntegerSums() ? code.pointerEntry(arguments[Inputs], std::ssize(inputsOf(plan.op)) - 1)
+                                             : Ptr();
+    output = vectors.of(plan.op.format.y).pointer(code.pointerEntry(arguments[Outputs], 0));
     scratch = code.pointer(arguments[Scratch]) + index * plan.scratch().size;
     writeHeading(outline, plan);
 }
@@ -158,12 +165,14 @@ void Job::forEachColumnBlock(const std::function<void(Range)>& body) const {
     forEachBlock(*this, plan.columns, plan.product.columnName, columnTiles, body);
 }
 
+void Job::forEachRowTile(const Tiling& rows, const Range& rowBlock, const std::function<void(Tile)>& body) const {
+    const auto named = nameTiles(outline, plan.rows, plan.product.rowName);
+    hasOpenRows(plan.op) ? forEachOpenTile(rowBlock, body) : tw::forEachTile(code, rows, rowBlock, body);
+}
+
 void Job::forEachTile(Order order, const Tiling& rows, const Range& rowBlock, const Range& columnBlock,
                       const std::function<void(Tile row, Tile column)>& body) const {
-    const auto eachRow = [&](const std::function<void(Tile)>& inner) {
-        const auto named = nameTiles(outline, plan.rows, plan.product.rowName);
-        hasOpenRows(plan.op) ? forEachOpenTile(rowBlock, inner) : tw::forEachTile(code, rows, rowBlock, inner);
-    };
+    const auto eachRow = [&](const std::function<void(Tile)>& inner) { forEachRowTile(rows, rowBlock, inner); };
     const auto eachColumn = [&](const std::function<void(Tile)>& inner) {
         const auto named = nameTiles(outline, plan.columns, plan.product.columnName);
         tw::forEachTile(code, plan.columns.tiles, columnBlock, inner);

@@ -44,12 +44,16 @@ struct Job {
     Range batches, rowTiles, columnTiles;
     /// The weights are the packed ones, or a matmul's B. The scratch is this job's own.
     Ptr packed, input, weights, residual, output, scratch;
+    /// With integer sums: a scale and a zero for X, or for each of its rows, and then for Y.
+    Ptr ranges;
     const Values arguments;
     const Int index;
 
     /// Of a kernel that takes its sizes in each call.
     Int size(std::int64_t entry) const;
     Range rowsOf(const Range& tiles) const;
+    /// Where that row of X has its scale, which its zero follows.
+    Ptr rangeOf(const Int& row) const { return ranges + (plan.op.format.rowRanges ? row * 2 : 0); }
     const char* leftName() const { return std::array{"A", "X", "X", "K"}.at(plan.op.shape.index()); }
     const char* rightName() const { return std::array{"B", "W", "W", "Q"}.at(plan.op.shape.index()); }
     /// Names the loop over the jobs, which is the caller's.
@@ -58,6 +62,7 @@ struct Job {
     /// The body is given a block's tiles.
     void forEachRowBlock(const std::function<void(Range)>& body) const;
     void forEachColumnBlock(const std::function<void(Range)>& body) const;
+    void forEachRowTile(const Tiling& rows, const Range& rowBlock, const std::function<void(Tile)>& body) const;
     /// Every tile of a block, with the rows or the columns in the outer loop. `rows` has the plan's tiles in any runs.
     void forEachTile(Order order, const Tiling& rows, const Range& rowBlock, const Range& columnBlock,
                      const std::function<void(Tile row, Tile column)>& body) const;

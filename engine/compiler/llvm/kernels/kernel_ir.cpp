@@ -35,6 +35,7 @@ const Emitter& emitterOf(const Plan& plan) {
         {&directFamily, directEmitter},       {&dotFamily, dotEmitter},
         {&depthwiseFamily, depthwiseEmitter}, {&winograd2Family, winogradEmitter},
         {&winograd4Family, winogradEmitter},  {&attentionFamily, attentionEmitter},
+        {&wideningFamily, directEmitter},     {&integerFamily, directEmitter},
     };
     return emitters.at(plan.schedule.family);
 }
@@ -71,8 +72,10 @@ std::string runFunctionName(const Operator& op, const std::string& symbol) {
 
 void definePack(IrModule& ir, const Plan& plan, const std::string& symbol, const Target& runsOn) {
     Code code = define(ir, symbol, pack);
+    Vectors vectors(code, plan.target);
+    vectors.isa = runsOn.isa;
     withFlushToZero(code, runsOn, [&] {
-        emitPacking(code, plan, emitterOf(plan), code.parameter(0), code.pointer(code.parameter(1)));
+        emitPacking(vectors, plan, emitterOf(plan), code.parameter(0), code.pointer(code.parameter(1)));
     });
     code.finish();
 }

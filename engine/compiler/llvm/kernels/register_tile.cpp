@@ -7,16 +7,6 @@
 namespace tw {
 namespace {
 
-void addStep(const Vectors& vectors, const std::vector<Ptr>& left, std::int64_t step, const Ptr& right,
-             const TileOperands& operands, Values& sums) {
-    const std::int64_t apart = operands.stripFloats > 0 ? operands.stripFloats : vectors.lanes;
-    addOuterProduct(
-        vectors, static_cast<std::int64_t>(left.size()),
-        [&](std::int64_t row) { return vectors.broadcast(left[row] + step); },
-        [&](std::int64_t at) { return vectors.load(right + at * apart, operands.rightWidth - at * vectors.lanes); },
-        sums);
-}
-
 /// Rows that share a base keep sharing it, so that the loop spends one register on all of them.
 std::vector<Ptr> advanced(const std::vector<Ptr>& rows, const Int& floats) {
     std::vector<Ptr> moved;
@@ -29,8 +19,23 @@ std::vector<Ptr> advanced(const std::vector<Ptr>& rows, const Int& floats) {
 
 } // namespace
 
+Value TileOperands::loadRight(const Vectors& vectors, const Ptr& row, std::int64_t at) const {
+    return Multiplier(vectors, micro)
+        .right(row + at * (stripCells > 0 ? stripCells : vectors.lanes), rightWidth - at * vectors.lanes,
+               scales.empty() ? WeightScale() : scales[at]);
+}
+
+TileOperands advanced(TileOperands operands, const Int& steps) {
+    operands.right = operands.right + steps * operands.rightStride;
+    if (operands.prefetch) {
+        operands.prefetch->from = operands.prefetch->from + steps * operands.prefetch->cellsPerStep;
+    }
+    return operands;
+}
+
 void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::function<Value(std::int64_t)>& left,
-                     const std::function<Value(std::int64_t)>& right, Values& sums) {
+                     const std::function<Value(std::int64_t)>& right, Values& sums, const MicroKernel& micro) {
+    const Multiplier multiplier(vectors, micro);
     // Whichever operand has fewer values is held in registers, and the other passes through one.
     const std::int64_t count = static_cast<std::int64_t>(sums.size()) / rows;
     const bool holdRight = count <= rows;
@@ -42,7 +47,7 @@ void addOuterProduct(const Vectors& vectors, std::int64_t rows, const std::funct
         Value value = holdRight ? left(passing) : right(passing);
         for (std::int64_t index = 0; index < std::min(rows, count); ++index) {
             Value& sum = sums[holdRight ? passing * count + index : index * count + passing];
-            sum = vectors.multiplyAdd(value, held[index], sum);
+            sum = multiplier.multiplyAdd(holdRight ? value : held[index], holdRight ? held[index] : value, sum);
         }
     }
 }
@@ -64,60 +69,80 @@ Values accumulateTile(const Job& job, const TileOperands& operands, std::int64_t
     }
     job.outline.line("sums += ", concat(job.leftName(), "[", operands.left.size(), ", k] * ", job.rightName(), "[k, ",
                                         operands.rightWidth, "]"));
-    const std::int64_t strips = operands.stripFloats > 0 ? operands.rightWidth / vectors.lanes : 1;
+    const std::int64_t strips = operands.stripCells > 0 ? operands.rightWidth / vectors.lanes : 1;
+    const Multiplier multiplier(vectors, operands.micro);
+    const std::int64_t rows = std::ssize(operands.left);
+    const bool squares = operands.micro.instruction == MicroKernel::SignedBytes && vectors.isa.includes(Isa::I8mm) &&
+                         unroll % 2 == 0 && rows > 1;
     const auto addSteps = [&](const std::vector<Ptr>& left, const Ptr& right, const Ptr& ahead, std::int64_t steps,
                               Values& into) {
         std::int64_t fetched = 0;
         for (std::int64_t step = 0; step < steps; ++step) {
-            addStep(vectors, left, step, right + step * operands.rightStride, operands, into);
+            const auto rightAt = [&](std::int64_t later, std::int64_t at) {
+                return operands.loadRight(vectors, right + (step + later) * operands.rightStride, at);
+            };
+            if (!squares || steps < unroll) {
+                addOuterProduct(
+                    vectors, rows, [&](std::int64_t row) { return multiplier.left(left[row] + step); },
+                    [&](std::int64_t at) { return rightAt(0, at); }, into, operands.micro);
+            } else if (step % 2 == 0) {
+                multiplier.addSquares(advanced(left, step), rightAt, into);
+            }
             if (!prefetch) {
                 continue;
             }
             // Of a strided stream, only the tile's own columns are wanted.
-            const std::int64_t first = step * prefetch->floatsPerStep;
-            const std::int64_t end = first + std::min(prefetch->floatsPerStep, operands.rightWidth);
-            for (fetched = std::max(fetched, first); fetched < end; fetched += floatsPerCacheLine) {
+            const std::int64_t first = step * prefetch->cellsPerStep;
+            const std::int64_t end = first + std::min(prefetch->cellsPerStep, operands.rightWidth);
+            for (fetched = std::max(fetched, first); fetched < end; fetched += operands.micro.cellsPerLine()) {
                 for (std::int64_t strip = 0; strip < strips; ++strip) {
-                    vectors.prefetch(ahead + (fetched + strip * operands.stripFloats), prefetch->cache);
+                    vectors.prefetch(ahead + (fetched + strip * operands.stripCells), prefetch->cache);
                 }
             }
         }
     };
 
     // The pointers ride along with the sums, so that an iteration needs an addition for each and no multiplication.
-    const std::int64_t aheadStep = prefetch ? prefetch->floatsPerStep : 0;
+    const std::int64_t aheadStep = prefetch ? prefetch->cellsPerStep : 0;
     const Ptr ahead = prefetch ? prefetch->from : operands.right;
     const std::int64_t looped = operands.depth / unroll * unroll;
     Values carried = sums;
+    if (squares) {
+        multiplier.swapSquares(rows, carried);
+    }
     carried.push_back(operands.right.value());
     carried.push_back(ahead.value());
     const std::vector<Ptr> left = advanced(operands.left, operands.leftOffset);
     carried = code.loop(0, looped, unroll, carried, [&](const Int& step, Values state) {
-        const Ptr rightNow = code.pointer(state[sums.size()]);
-        const Ptr aheadNow = code.pointer(state[sums.size() + 1]);
+        const Ptr rightNow = operands.right.at(state[sums.size()]);
+        const Ptr aheadNow = ahead.at(state[sums.size() + 1]);
         state.resize(sums.size());
         addSteps(advanced(left, step), rightNow, aheadNow, unroll, state);
         state.push_back((rightNow + unroll * operands.rightStride).value());
         state.push_back((aheadNow + unroll * aheadStep).value());
         return state;
     });
-    const Ptr rightNow = code.pointer(carried[sums.size()]);
-    const Ptr aheadNow = code.pointer(carried[sums.size() + 1]);
+    const Ptr rightNow = operands.right.at(carried[sums.size()]);
+    const Ptr aheadNow = ahead.at(carried[sums.size() + 1]);
     carried.resize(sums.size());
+    if (squares) {
+        multiplier.swapSquares(rows, carried);
+    }
     addSteps(advanced(left, looped), rightNow, aheadNow, operands.depth - looped, carried);
     return carried;
 }
 
 PrefetchStream prefetchAhead(const TileOperands& operands) {
-    constexpr std::int64_t floatsAhead = 512;
-    const std::int64_t steps = std::max<std::int64_t>(8, floatsAhead / operands.rightStride);
+    constexpr std::int64_t linesAhead = 32;
+    const std::int64_t steps =
+        std::max<std::int64_t>(8, linesAhead * operands.micro.cellsPerLine() / operands.rightStride);
     return {operands.right + steps * operands.rightStride, operands.rightStride, Vectors::Cache::First};
 }
 
 PrefetchStream prefetchShare(const TileOperands& operands, const Ptr& next, std::int64_t steps, const Int& tile,
                              std::int64_t tiles) {
-    const std::int64_t floatsPerStep = divideUp(operands.rightStride, tiles);
-    return {next + tile * (steps * floatsPerStep), floatsPerStep, Vectors::Cache::Second};
+    const std::int64_t cellsPerStep = divideUp(operands.rightStride, tiles);
+    return {next + tile * (steps * cellsPerStep), cellsPerStep, Vectors::Cache::Second};
 }
 
 std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, std::int64_t stride) {

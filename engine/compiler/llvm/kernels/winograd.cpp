@@ -189,14 +189,12 @@ void packWinograd(const Packing& packing) {
                 vectors.store(value, first + (y * layout.span + x) * plane);
             });
     };
-    const std::int64_t perChannel = product.depth * winogradWindowTaps;
     packing.forEachPanel([&](const Range& channels, const Int& width) {
         const Ptr panel = packing.to + channels.begin * product.depth;
         code.loop(0, winogradWindowTaps, 1, [&](const Int& tap) {
             code.loop(0, product.depth, 1, [&](const Int& step) {
-                const Ptr first = packing.from + (channels.begin * perChannel + step * winogradWindowTaps + tap);
-                vectors.gather(first, perChannel, channels.end - channels.begin, panel + (tap * plane + step * width),
-                               width);
+                packing.putStep(channels.begin, channels.end - channels.begin, step, tap,
+                                panel + (tap * plane + step * width));
             });
         });
         code.loop(0, width * product.depth, vectors.lanes, [&](const Int& at) { transformInPlace(panel + at); });

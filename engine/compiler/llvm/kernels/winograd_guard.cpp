@@ -224,14 +224,13 @@ void packWinogradGains(const Packing& packing) {
         })[0]);
     };
     const auto largestTap = [&](const Int& output, const Int& channel) {
-        const Ptr window = packing.from + (output * conv.ci + channel) * winogradWindowTaps;
+        const Int window = (output * conv.ci + channel) * winogradWindowTaps;
         const auto addTaps = [&](const Int& at, std::int64_t count, const Values& largest) {
-            return Values{larger(code, largest[0], magnitudesOf(code, vectors.load(window + at, count)))};
+            return Values{larger(code, largest[0], magnitudesOf(code, packing.floatsAt(window + at, count)))};
         };
         return largestRank(code, vectors.forEach(winogradWindowTaps, {vectors.zero()}, addTaps)[0]);
     };
 
-    vectors.clear(gains, layout.largestWeight - layout.gains);
     const Int largestWeight = largestOver(conv.ci, [&](const Int& channel) {
         const Int largest = largestOver(conv.co, [&](const Int& output) { return largestTap(output, channel); });
         // Finite and not zero, so that a size is NaN only where an input is.
