@@ -99,7 +99,9 @@ Value Multiplier::multiplyAdd(Value left, Value right, Value sum) const {
     case MicroKernel::Floats:
         return vectors_.multiplyAdd(left, right, sum);
     case MicroKernel::Pairs:
-        return LLVMBuildAdd(code.builder(), sum, pairProducts(left, right), "");
+        // Without the fence, LLVM would regroup the additions of several steps, and spill their products.
+        return words_.bitsOf(code.intrinsic("llvm.arithmetic.fence", {vectors_.type()},
+                                            {LLVMBuildAdd(code.builder(), sum, pairProducts(left, right), "")}));
     case MicroKernel::UnsignedBytes:
         return code.intrinsic(concat("llvm.x86.avx512.vpdpbusd.", 32 * vectors_.lanes), {}, {sum, left, right});
     default:
