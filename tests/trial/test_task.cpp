@@ -211,8 +211,41 @@ private slots:
         QVERIFY(refusalOf([&] { parsePoint(space, "size=4"); }).contains("algorithm, tile, unroll, share"));
     }
 
+    /// Or a study of a release would lose its trials on a machine that has those instructions.
+    void onlyIntegerWorkTakesProductsOfBytes() {
+        for (const auto& [machine, floats, integers] : {std::array{"sse2", "sse2", "sse2"},
+                                                        {"avx2", "avx2", "avx2"},
+                                                        {"avxvnni", "avx2", "avxvnni"},
+                                                        {"avx512+avxvnni", "avx512", "avx512"},
+                                                        {"avxvnni+avx512vnni", "avx512", "avx512vnni"},
+                                                        {"i8mm", "neon", "dotprod"}}) {
+            QCOMPARE(nameOf(usualTarget(parseTarget(machine), false).isa), floats);
+            QCOMPARE(nameOf(usualTarget(parseTarget(machine), true).isa), integers);
+        }
+    }
+
+    void typesAreSpelledAndChecked() {
+        for (const char* spec :
+             {"dense:m=1,n=2,k=3,type=bf16", "dense:m=1,n=2,k=33,type=w4,block=32,zeros=1",
+              "dense:m=5,n=2,k=3,bias=1,type=i8,ranges=rows", "conv2d:h=4,w=4,ci=2,co=2,k=3,type=i8,x=i8,y=u8"}) {
+            QCOMPARE(specOf(parseOperator(spec)), spec);
+        }
+        for (const auto& [spec, words] :
+             {std::pair("dense:m=1,n=2,k=3,type=int8", "give one of f32, f16, bf16, w8, w4, i8"),
+              {"dense:m=1,n=2,k=3,y=u8", "has no key 'y'"},
+              {"matmul:m=1,n=2,k=3,type=i8", "has no key 'type'"},
+              {"conv2d:h=4,w=4,ci=2,co=2,k=3,type=w4", "Only a dense"},
+              {"dense:m=1,n=2,k=3,type=w8,block=-1", "block is -1"},
+              {"dense:m=1,n=2,k=3,type=i8,y=i32,bias=1", "bare sums"},
+              {"dense:m=1,n=2,k=3,type=i8,y=u8,ranges=rows", "gives float32"},
+              {"dense:m=1,n=2,k=33026,type=i8", "can overflow 32 bits"}}) {
+            QVERIFY2(refusalOf([text = spec] { parseOperator(text); }).contains(words), spec);
+        }
+    }
+
     void targetsRoundTrip() {
-        for (const Isa isa : {Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}) {
+        for (const Isa isa :
+             {Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon, Isa::AvxVnni, Isa::Avx512Vnni, Isa::Dotprod, Isa::I8mm}) {
             for (const Os os : {Os::Linux, Os::Windows, Os::MacOs}) {
                 QCOMPARE(parseTarget(nameOf(Target{isa, os})), (Target{isa, os}));
                 QCOMPARE(parseTarget(nameOf(isa), os), (Target{isa, os}));
@@ -220,7 +253,7 @@ private slots:
         }
         QVERIFY(refusalOf([] { parseTarget("avx2-beos"); }).contains("'avx2-beos' is not a target"));
         for (const char* text : {"", "-linux", "avx2+neon", "avx2+", "avx2+avx512", "avx2-"}) {
-            QVERIFY(refusalOf([&] { parseTarget(text); }).contains("use sse2, avx2, avx512 or neon"));
+            QVERIFY(refusalOf([&] { parseTarget(text); }).contains("use sse2, avx2, avx512, avxvnni, "));
         }
         QCOMPARE(parseTarget("avx512").lanes(), 16);
         QCOMPARE(parseTarget("neon").vectorRegisters(), 32);

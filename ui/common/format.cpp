@@ -176,6 +176,9 @@ TaskName taskName(const Task& task) {
     try {
         const Operator op = parseOperator(task.spec);
         TaskName name = std::visit([](const auto& shape) { return nameOfShape(shape); }, op.shape);
+        if (op.format.type != Precision::F32) {
+            name.title += ' ' + qtText(std::string(nameOf(op.format.type)));
+        }
         name.detail += epilogueText(op.epilogue);
         return name;
     } catch (const InputError&) {

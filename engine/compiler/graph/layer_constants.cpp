@@ -104,16 +104,16 @@ std::vector<std::vector<float>> foldedConstants(const Graph& graph, const Layer&
     }
     Constants constants(graph, Constants::budgetForWeights);
     const StoredWeights& stored = layer.weights;
-    const std::vector<Affine> channels = channelsOf(graph, layer, constants);
     const std::int64_t terms = termsOf(layer.op);
     const auto read = [&](ValueId id, std::int64_t length, float offset) {
         std::vector<float> values = byChannel(id == none ? tensorOf({}, std::vector{0.0F}) : constants.get(id),
-                                              std::ssize(channels), length, stored.depthFirst);
+                                              outputOf(layer.op).shape.back(), length, stored.depthFirst);
         std::ranges::transform(values, values.begin(), [&](float value) { return value - offset; });
         return values;
     };
     std::map<std::string, std::vector<float>> named;
     named["W"] = read(stored.values, terms, stored.offset);
+    const std::vector<Affine> channels = channelsOf(graph, layer, constants);
     named["bias"] = transformed(channels, [](const Affine& channel) { return static_cast<float>(channel.shift); });
     named["slope"] = layer.slopeNode != none ? slopesOf(graph, layer) : std::vector<float>();
     const bool hasScales = stored.quantisation.scale != none;

@@ -96,6 +96,7 @@ std::optional<Quantisation> rangeOfBytes(const NodeView& view) {
 }
 
 void findStoredOperands(const NodeView& anchor, Layer& layer) {
+    layer.weights.values = anchor.node.input(1);
     if (constantsOf(layer.op).empty() || !layer.lateConstants.empty()) {
         return;
     }

@@ -15,6 +15,9 @@ public:
     const Graph& graph;
     const Node& node;
 
+    /// Of another node of the graph.
+    NodeView of(const Node& other) const { return {graph, other, constants_}; }
+
     bool has(std::size_t input) const { return node.input(input) != none; }
     const Value& value(std::size_t input) const;
     const Shape& shape(std::size_t input, std::size_t leastRank = 0) const;

@@ -44,8 +44,8 @@ Layer loweredTo(const Model& model, std::size_t position, Precision precision, c
 std::vector<Precision> lowerPrecisionsOf(const Graph& graph, const Layer& layer) {
     using enum Precision;
     const auto* conv = std::get_if<Conv2d>(&layer.op.shape);
-    if (layer.op.format.type != F32 || layer.weights.values == none || graph.nodes[layer.anchor].op == recurrenceOp ||
-        (conv != nullptr && conv->groups > 1)) {
+    if (layer.op.format.type != F32 || constantsOf(layer.op).empty() || !layer.lateConstants.empty() ||
+        graph.nodes[layer.anchor].op == recurrenceOp || (conv != nullptr && conv->groups > 1)) {
         return {};
     }
     std::vector<Precision> precisions = conv != nullptr ? std::vector{F16} : std::vector{F16, W8, W4};

@@ -276,20 +276,18 @@ private slots:
         QCOMPARE(constantsOfLayer(linked.path(), 0), constantsOfLayer(stored.path(), 0));
     }
 
-    void halfPrecisionAndQuantisedModelsAreNamed() {
-        const TextModel half("(float16[1,3] x, float16[3,4] w) => (float16[] y) { y = Gemm(x, w) }");
-        TaskList list = tasksOfModel(half.path());
+    void productsWithoutAKernelAreNamed() {
+        const TextModel wide("(double[1,3] x, double[3,4] w) => (double[] y) { y = Gemm(x, w) }");
+        TaskList list = tasksOfModel(wide.path());
         QVERIFY(list.tasks.empty());
-        QCOMPARE(list.skipped, (std::vector<SkippedNode>{{"y", "Gemm", "not float32: it computes in float16"}}));
-        VERIFY_CONTAINS(noticesOf(list), "float16");
+        QCOMPARE(list.skipped,
+                 (std::vector<SkippedNode>{{"y", "Gemm", "runs as plain loops: it computes in float64"}}));
+        VERIFY_CONTAINS(noticesOf(list), "1 layer is slow");
 
-        const TextModel quantised(R"((float[1,2] x, float[2,4] W) => (float[] y) <int8[2,2] w = {1,2,3,4}> {
-            q, scale, zero = DynamicQuantizeLinear(x)  i = MatMulInteger(q, w)  f = Cast<to = 1>(i)
-            y = MatMul(f, W) })");
+        const TextModel quantised("(uint8[1,2] x, int8[2,2] w) => (int32[] y) { y = MatMulInteger(x, w) }");
         list = tasksOfModel(quantised.path());
-        QCOMPARE(tasksText(list), "dense:m=1,n=4,k=2");
-        QCOMPARE(reasonOf(list, "i"), "not float32: a quantised operator");
-        VERIFY_CONTAINS(noticesOf(list), "The model is quantised");
+        QVERIFY(list.tasks.empty());
+        VERIFY_CONTAINS(noticesOf(list), "an integer kernel needs constant weights");
     }
 
     void sixteenBitValuesAreDecoded() {

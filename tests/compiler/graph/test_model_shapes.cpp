@@ -233,7 +233,7 @@ private slots:
         row("y = DequantizeLinear<axis=0>(four, scales, one)", "0 1 4 4.5");
         // Types 10 and 16 are float16 and bfloat16.
         row("a = Cast<to=10>(i0) b = Cast<to=10>(i7) c = Cast<to=10>(i2) y = Range(a, b, c)", "0 2 4 6");
-        row("h = Cast<to=10>(pair) y = Pad<pads=[1,0], value=-0.1>(h)", "-0.0999756 2 3");
+        row("h = Cast<to=10>(pair) p = Pad<pads=[1,0], value=-0.1>(h) y = CastLike(p, h)", "-0.0999756 2 3");
         row("c = Constant<value_floats=[2049.0,2051.0,65519.0,65520.0,0.0000001]>() y = Cast<to=10>(c)",
             "2048 2052 65504 inf 1.19209e-07");
         row("c = Constant<value_floats=[257.0,-259.0]>() y = Cast<to=16>(c)", "256 -260");

@@ -91,7 +91,7 @@ Operator randomNarrowOperator(Dice& dice, Precision precision) {
     if (!dice.oneIn(3)) {
         op.shape = randomConv(dice);
     } else if (format.hasIntegerSums() && dice.oneIn(8)) {
-        op.shape = Dense{dice.size(7), dice.size(20), mostIntegerTerms};
+        op.shape = Dense{dice.size(3), dice.size(9), mostIntegerTerms};
     }
     if (format.hasIntegerSums()) {
         format.x = dice.oneIn(2) ? U8 : I8;

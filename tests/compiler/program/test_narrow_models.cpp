@@ -150,6 +150,18 @@ private slots:
         }
     }
 
+    void maximaAreTakenOfBytesOnlyWhereTheOrderHolds() {
+        for (const int scale : {2, -2}) {
+            const TextModel model(
+                concat("(int8[1,1,1,3] x) => (float[] y) <float s = {", scale,
+                       ".0}, int8 z = {1}> "
+                       "{ d = DequantizeLinear(x, s, z) y = MaxPool<kernel_shape = [1,2], pads = [0,1,0,0]>(d) }"));
+            const Tensor x = tensorOfFloats({ElementType::I8, {1, 1, 1, 3}}, Floats{-128, 4, -2});
+            QCOMPARE(runCompiled({.model = model.path()}, {{"x", x}}).front(),
+                     (scale > 0 ? Floats{-258, 6, 6} : Floats{258, 258, 6}));
+        }
+    }
+
     void zerosAreQuantisedDynamicallyToZeros() {
         const TextModel model(
             "(float[3] x) => (float[3] y) { q, s, z = DynamicQuantizeLinear(x) y = DequantizeLinear(q, s, z) }");

@@ -51,7 +51,7 @@ Traits armTraitsOf(const Statement& instruction, bool hasFramePointer) {
     static const QRegularExpression wide(R"(\.(?:16b|8h|4s|2d)\b|\bq\d+\b|\bz\d+\b)");
     static const QRegularExpression narrow(R"(\.(?:8b|4h|2s)\b)");
     static const QRegularExpression copyOrClear(R"(^movi?(?:\.\w+)?$)");
-    static const QRegularExpression fused(R"(^(?:fml[as]|fn?m(?:add|sub)|[su]?ml[as]l?2?|[su]dot|bfdot)\b)");
+    static const QRegularExpression fused(R"(^(?:fml[as]|fn?m(?:add|sub)|[su]?ml[as]l?2?|[su]dot|[su]mmla|bfdot)\b)");
     static const QRegularExpression ofFloats(R"(^f(?:add|sub|n?mul|div|sqrt|min|max|abd))");
     static const QRegularExpression ofIntegers(R"(^[su]?q?(?:add|sub|mul|min|max|ab[ad]))");
     static const QRegularExpression ofStackPointer(R"(\[sp(?:, ?#?-?\w+)?\])");

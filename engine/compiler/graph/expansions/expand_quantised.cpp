@@ -1,6 +1,7 @@
 #include "engine/compiler/graph/expansions/expansion.h"
 
 #include "engine/base/text.h"
+#include "engine/compiler/graph/narrow_operands.h"
 
 namespace tw::graph {
 namespace {
@@ -155,6 +156,21 @@ void expandMatMulNBits(Expansion& e) {
 void widenNibbles(Expansion& e) {
     e.setOutput(
         e.add("DequantizeLinear", {widenedNibbles(e, 0), e.input(1), widenedNibbles(e, 2)}, e.view.node.attributes));
+}
+
+bool canPoolBytes(const NodeView& pool) {
+    const Node* maker =
+        pool.has(0) && pool.node.outputs.size() == 1 ? makerOf(pool.graph, pool.node.input(0)) : nullptr;
+    return maker != nullptr && maker->op == "DequantizeLinear" && ifKnown([&] {
+               const NodeView dequantise = pool.of(*maker);
+               return rangeOfBytes(dequantise) && dequantise.scalar(1) > 0 && pool.value(0).type == ElementType::F32;
+           });
+}
+
+void poolBytes(Expansion& e) {
+    const Node dequantise = *makerOf(e.view.graph, e.input(0));
+    const ValueId pooled = e.add("MaxPool", {dequantise.input(0)}, e.view.node.attributes);
+    e.setOutput(e.add("DequantizeLinear", {pooled, dequantise.input(1), dequantise.input(2)}, dequantise.attributes));
 }
 
 std::map<std::string_view, ExpansionRule> quantisedRules() {

@@ -173,6 +173,9 @@ ExpansionRule expansionFor(const NodeView& view) {
         view.value(0).stored->inNibbles) {
         return widenNibbles;
     }
+    if (view.node.op == "MaxPool" && canPoolBytes(view)) {
+        return poolBytes;
+    }
     const auto found = expansionRules().find(view.node.op);
     return found == expansionRules().end() ? nullptr : found->second;
 }

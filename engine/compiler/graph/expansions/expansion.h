@@ -78,5 +78,8 @@ void expandRecurrent(Expansion& e);
 std::map<std::string_view, ExpansionRule> quantisedRules();
 /// Reads a DequantizeLinear's 4-bit constants as bytes.
 void widenNibbles(Expansion& e);
+/// Whether a MaxPool can work on the bytes that its input is dequantised from, and the rule that makes it do so.
+bool canPoolBytes(const NodeView& pool);
+void poolBytes(Expansion& e);
 
 } // namespace tw::graph

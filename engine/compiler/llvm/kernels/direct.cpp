@@ -6,7 +6,8 @@
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/kernels/epilogue.h"
 #include "engine/compiler/llvm/kernels/input_words.h"
-#include "engine/compiler/llvm/kernels/register_tile.h"
+#include "engine/compiler/llvm/kernels/scale_blocks.h"
+#include "engine/compiler/llvm/kernels/zero_corrections.h"
 
 namespace tw {
 namespace {
@@ -115,96 +116,16 @@ private:
         return job_.scratch + scratch_.other + (row.start - job_.rowsOf(block.rowTiles).begin);
     }
 
-    /// Each row's terms, less X's zero, times a column of ones. A weight's zero takes away a multiple of that.
     void sumRows(const Block& block) const {
         if (!sumsWords_ || !plan_.op.format.zeros) {
             return;
         }
         const Outline::Block named(job_.outline, true, "sum each row, for the zeros of W");
-        const Vectors words = vectors_.of(ElementType::I32);
         job_.forEachRowTile(plan_.rows.tiles, block.rowTiles, [&](const Tile& row) {
-            const TileOperands operands{.left = leftRows(block, row),
-                                        .right = cellsAt(vectors_, plan_.micro, job_.packed + plan_.packed().ones),
-                                        .rightWidth = vectors_.lanes,
-                                        .depth = product_.depth,
-                                        .micro = plan_.micro};
-            const Values sums = accumulate(row, operands, Values(row.size, words.zero()));
-            Value terms = words.integer(product_.taps * product_.depth * plan_.micro.termsPerStep());
-            for (std::int64_t index = 0; index < row.size; ++index) {
-                words.store(lessProduct(sums[index], InputWords(job_, row.start + index).stagedZero(), terms),
-                            rowSumOf(block, row) + index, 1);
-            }
-        });
-    }
-
-    Value lessProduct(Value sum, Value a, Value b) const {
-        return LLVMBuildSub(code_.builder(), sum, LLVMBuildMul(code_.builder(), a, b, ""), "");
-    }
-
-    /// What the zeros of X and W take from each sum.
-    Values firstIntegerSums(const Block& block, const Tile& row, const Tile& column) const {
-        const Vectors words = vectors_.of(ElementType::I32);
-        const Ptr channels = job_.packed + (firstChannel_ + column.start);
-        job_.outline.line("sums[", concat(row.size, " x ", column.size, "] = what the zeros take away"));
-        Values sums;
-        for (std::int64_t index = 0; index < row.size; ++index) {
-            for (std::int64_t at = 0; at < column.size; at += vectors_.lanes) {
-                Value sum = words.zero();
-                if (plan_.micro.instruction != MicroKernel::Pairs) {
-                    const bool isAsAbove = index > 0 && !plan_.op.format.rowRanges;
-                    sum = isAsAbove ? sums[at / vectors_.lanes]
-                                    : lessProduct(sum, InputWords(job_, row.start + index).stagedZero(),
-                                                  words.load(channels + (plan_.packed().weightSums + at)));
-                }
-                sums.push_back(sum);
-            }
-        }
-        const std::int64_t perRow = std::ssize(sums) / row.size;
-        for (std::int64_t sum = 0; plan_.op.format.zeros && sum < std::ssize(sums); ++sum) {
-            sums[sum] = lessProduct(sums[sum], words.broadcast(rowSumOf(block, row) + sum / perRow),
-                                    words.load(channels + (plan_.packed().zeros + sum % perRow * vectors_.lanes)));
-        }
-        return sums;
-    }
-
-    /// The body gets each stretch of the depth that shares its scales, and where that starts.
-    Values forEachScaleBlock(const Block& block, const Tile& column, const TileOperands& whole, Values carried,
-                             const std::function<Values(const TileOperands&, const Int&, const Values&)>& body) const {
-        const std::int64_t perVector = plan_.scaleBlocks() * plan_.floatsPerBlock();
-        const Ptr scales = job_.packed + plan_.packed().blockScales + column.start / vectors_.lanes * perVector;
-        const auto named = job_.outline.loop("scale_block", divideUp(whole.depth, plan_.scaleBlock()));
-        for (const TileRun& run : Tiling::uniform(whole.depth, plan_.scaleBlock()).runs) {
-            const auto addBlock = [&](const Int& start, const Values& sofar) {
-                TileOperands part = advanced(whole, start);
-                part.leftOffset = start;
-                part.depth = run.size;
-                const Ptr first = scales + (block.depth.start + start) / plan_.scaleBlock() * plan_.floatsPerBlock();
-                for (std::int64_t at = 0; at * vectors_.lanes < column.size; ++at) {
-                    part.scales.push_back(
-                        Multiplier(vectors_, plan_.micro).scaleAt(first + at * perVector, plan_.op.format.zeros));
-                }
-                return body(part, start, sofar);
-            };
-            carried = code_.loop(run.start, run.start + run.count * run.size, run.size, carried, addBlock);
-        }
-        return carried;
-    }
-
-    void widenRight(const Block& block) const {
-        job_.outline.line("widen the block of W into scratch");
-        forEachTile(code_, plan_.columns.tiles, block.columnTiles, [&](const Tile& column) {
-            const std::int64_t width = plan_.wholeVectors(column.size);
-            const auto widen = [&](const TileOperands& part, const Int& start, const Values& nothing) {
-                code_.loop(0, part.depth, 1, [&](const Int& step) {
-                    const Ptr from = part.right + step * part.rightStride;
-                    const Ptr to = copiedPanelOf(block, column) + (start + step) * width;
-                    for (std::int64_t at = 0; at < width; at += vectors_.lanes) {
-                        vectors_.store(part.loadRight(vectors_, from, at / vectors_.lanes), to + at);
-                    }
-                });
-                return nothing;
-            };
-            forEachScaleBlock(block, column, storedRight(block, column), {}, widen);
+            TileOperands operands = columnOfOnes(job_);
+            operands.left = leftRows(block, row);
+            const Values zeros(row.size, vectors_.of(ElementType::I32).zero());
+            storeRowSums(job_, row, accumulate(row, operands, zeros), rowSumOf(block, row));
         });
     }
 
@@ -215,7 +136,10 @@ private:
         }
         firstPackedColumn_ = elementsOf(plan_.columns.tiles, block.columnTiles).begin;
         if (plan_.hasConstantWeights()) {
-            widenRight(block);
+            forEachTile(code_, plan_.columns.tiles, block.columnTiles, [&](const Tile& column) {
+                widenPanel(job_, {storedRight(block, column), block.depth.start, column.start},
+                           copiedPanelOf(block, column));
+            });
             return;
         }
         constexpr std::int64_t rowsAtOnce = 4;
@@ -364,18 +288,17 @@ private:
                                 firstChannel_ + column.start, row.size, column.size);
         output.prefetch();
         if (sumsWords_) {
-            const Values sums = accumulate(row, operands, firstIntegerSums(block, row, column));
-            output.store(output.finishIntegers(sums, ElementType::I32, row.start));
+            const Values first =
+                firstIntegerSums(job_, row, firstChannel_ + column.start, column.size, rowSumOf(block, row));
+            output.store(output.finishIntegers(accumulate(row, operands, first), ElementType::I32, row.start));
             return;
         }
 
         const bool onePass = plan_.depth.count() == 1;
         Values sums = output.start(onePass);
-        const auto addBlock = [&](const TileOperands& part, const Int& /*start*/, const Values& sofar) {
-            return accumulate(row, part, sofar);
-        };
-        sums = operands.micro.scalesWeights() ? forEachScaleBlock(block, column, operands, sums, addBlock)
-                                              : accumulate(row, operands, sums);
+        sums = operands.micro.scalesWeights()
+                   ? accumulateScaled(job_, {operands, block.depth.start, column.start}, sums)
+                   : accumulate(row, operands, sums);
         // Earlier sums are added last, not loaded first, so that the wait for them overlaps the arithmetic.
         sums = code_.when(code_.less(0, block.depth.index), sums,
                           [&](const Values& partial) { return output.addStored(partial); });
