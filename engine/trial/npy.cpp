@@ -8,6 +8,8 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <memory>
+#include <sstream>
 
 namespace tw {
 namespace {
@@ -21,15 +23,8 @@ std::string codeOf(ElementType type) {
 
 class NpyReader {
 public:
-    explicit NpyReader(const std::filesystem::path& file) : file_(file) {
-        std::error_code error;
-        left_ = std::filesystem::file_size(file, error);
-        if (!error) {
-            input_.open(file, std::ios::binary);
-        }
-        if (!input_.is_open()) {
-            throw InputError("unreadable_file", concat("'", file, "' cannot be read; check its path and permissions."));
-        }
+    NpyReader(std::unique_ptr<std::istream> input, std::uintmax_t size, std::string subject)
+        : subject_(std::move(subject)), input_(std::move(input)), left_(size) {
         dictionary_ = takeDictionary();
         readType();
         readShape();
@@ -48,12 +43,12 @@ public:
 
 private:
     [[noreturn]] void refuse(std::string_view fault) const {
-        throw InputError("bad_npy", concat("'", file_, "' ", fault, "; write it with numpy.save."));
+        throw InputError("bad_npy", concat(subject_, " ", fault, "; write it with numpy.save."));
     }
 
     std::string take(std::size_t size) {
         std::string bytes(size <= left_ ? size : 0, '\0');
-        if (size > left_ || !input_.read(bytes.data(), static_cast<std::streamsize>(size))) {
+        if (size > left_ || !input_->read(bytes.data(), static_cast<std::streamsize>(size))) {
             refuse("is cut short");
         }
         left_ -= size;
@@ -138,22 +133,36 @@ private:
         return bytes;
     }
 
-    std::filesystem::path file_;
-    std::ifstream input_;
+    std::string subject_;
+    std::unique_ptr<std::istream> input_;
     std::uintmax_t left_ = 0;
     std::string dictionary_;
     TensorType header_;
     bool bigEndian_ = false;
 };
 
+NpyReader npyReaderOf(const std::filesystem::path& file) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(file, error);
+    auto input = error ? nullptr : std::make_unique<std::ifstream>(file, std::ios::binary);
+    if (!input || !input->is_open()) {
+        throw InputError("unreadable_file", concat("'", file, "' cannot be read; check its path and permissions."));
+    }
+    return {std::move(input), size, concat("'", file, "'")};
+}
+
 } // namespace
 
 TensorType readNpyHeader(const std::filesystem::path& file) {
-    return NpyReader(file).header();
+    return npyReaderOf(file).header();
 }
 
 Tensor readNpy(const std::filesystem::path& file) {
-    return NpyReader(file).array();
+    return npyReaderOf(file).array();
+}
+
+Tensor parseNpy(const std::string& bytes, const std::string& subject) {
+    return NpyReader(std::make_unique<std::istringstream>(bytes), bytes.size(), subject).array();
 }
 
 std::string npyBytes(const TensorType& header, std::span<const std::byte> values) {
