@@ -55,6 +55,14 @@ std::int64_t Arguments::trial() const {
     throw InputError("bad_option", concat("--trial is '", text("--trial"), "'; give a trial's number."));
 }
 
+std::optional<std::int64_t> Arguments::mix() const {
+    const std::optional<std::int64_t> number = integerFrom(text("--mix"));
+    if (has("--mix") && !number) {
+        throw InputError("bad_option", concat("--mix is '", text("--mix"), "'; give a mix's number."));
+    }
+    return number;
+}
+
 void Arguments::answer(const Json& document, std::string_view text) const {
     print(json() ? documentOf(document) : text);
 }

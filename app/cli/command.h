@@ -48,6 +48,7 @@ struct Arguments {
     std::optional<int> threads() const;
     std::vector<Status> statuses() const;
     std::int64_t trial() const;
+    std::optional<std::int64_t> mix() const;
 
     /// From WORKLOAD, --dim and --shape.
     WorkloadRequest workload() const;
@@ -87,6 +88,7 @@ Command failuresCommand();
 Command rerunCommand();
 Command retimeCommand();
 Command runsCommand();
+Command mixesCommand();
 Command importanceCommand();
 Command heatMapCommand();
 Command inspectCommand();

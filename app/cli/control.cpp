@@ -79,14 +79,17 @@ Json statusJson(const LiveRun& live) {
     return {{"state", nameOf(live.state)},
             {"run", live.run ? Json(live.run->id) : Json()},
             {"run_state", live.run ? Json(nameOf(live.run->state)) : Json()},
-            {"progress", live.progress.tasks.empty() ? Json() : Json::parse(jsonOf(live.progress))}};
+            {"progress",
+             live.progress.tasks.empty() && live.progress.stage.empty() ? Json() : Json::parse(jsonOf(live.progress))}};
 }
 
 std::string statusText(const LiveRun& live, const Study& study) {
     return concat(
         headlineOf(live), "\n",
         live.progress.tasks.empty() ? "" : concat(progressText(live), "\n", taskTable(live.progress, study.tasks())),
-        live.canBeSteered() ? "\n" + workerTable(live.progress) : "",
+        !live.progress.stage.empty() ? "Choosing precisions: " + printableLines(live.progress.stage)
+        : live.canBeSteered()        ? "\n" + workerTable(live.progress)
+                                     : "",
         live.canBeSteered() && !live.progress.output.empty()
             ? "\nOutput:\n" + printableLines(live.progress.output, "  ")
             : "");

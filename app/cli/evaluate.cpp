@@ -6,6 +6,7 @@
 #include "engine/base/platform/terminal.h"
 #include "engine/base/text.h"
 #include "engine/compiler/graph/shape.h"
+#include "engine/results/mixes.h"
 
 #include <QString>
 
@@ -31,6 +32,7 @@ Json evaluationJson(const Evaluation& result, const Json& notices) {
                  {"tie", result.tie},
                  {"weight_bytes", result.weightBytes},
                  {"scratch_bytes", result.scratchBytes},
+                 {"mix", orNull(result.mix)},
                  {"layers", Json::array()},
                  {"outputs", Json::array()},
                  {"notices", notices}});
@@ -79,15 +81,11 @@ std::string evaluationText(const Evaluation& result) {
                      : output.agrees  ? "agrees"
                                       : "not checked"});
     }
-    const auto sizeText = [](std::int64_t bytes) {
-        const auto size = static_cast<double>(bytes);
-        return size < 1e6 ? fixedText(size / 1e3, 1) + " kB" : fixedText(size / 1e6, 1) + " MB";
-    };
     const std::string gain = concat(fixedText(result.speedup, 2), "x ± ", fixedText(result.speedupError, 2));
     return concat(layerTable(result.layers), '\n', outputs.text(), "\nBaseline   ", latencyText(result.baseline), //
                   "\nTuned      ", latencyText(result.tuned), ", ", result.tie ? "a tie" : gain,                  //
                   "\nEstimated  ", timeText(result.estimatedSeconds),                                             //
-                  "\nMemory     ", sizeText(result.weightBytes), " of weights, ", sizeText(result.scratchBytes),
+                  "\nMemory     ", fileSizeText(result.weightBytes), " of weights, ", fileSizeText(result.scratchBytes),
                   " of scratch\nMeasured in ", result.rounds, " rounds with ", countText(result.threads, "thread"),
                   " on ", printable(result.cpu), ", for ", nameOf(result.target),
                   result.sizes.empty() ? "" : ", at " + printable(result.sizesText()), ".\n");
@@ -110,6 +108,7 @@ EvaluationRequest requestFrom(const Arguments& arguments) {
     EvaluationRequest request{ModelChoice{arguments.study(), arguments.path("--model"), arguments.threads()},
                               arguments.all("--input"), arguments.all("--expected")};
     request.choice.sizes = parseModelOptions(arguments.all("--dim"), arguments.all("--shape"));
+    request.choice.mix = arguments.mix();
     request.seconds = settings.budget.seconds.value_or(request.seconds);
     if (arguments.has("--target")) {
         request.choice.target = parseTarget(arguments.text("--target"), hostTarget().os);
@@ -130,13 +129,13 @@ ExitStatus evaluate(const Arguments& arguments) {
     arguments.answer(evaluationJson(result, notices), evaluationText(result));
     ExitStatus status = Done;
     for (const OutputCheck& output : result.outputs) {
-        const bool wrong = output.error.value_or(0) > request.tolerance;
+        const bool wrong = output.error.value_or(0) > result.tolerance;
         if (output.differs()) {
             const double error = wrong ? *output.error : output.errorToBaseline;
             printWarning(
                 concat("The output '", output.name, "' differs from ", wrong ? "the expected one" : "the baselines'",
                        std::isfinite(error) ? concat(" by ", errorText(error), " of its scale; --tolerance is ",
-                                                     errorText(request.tolerance), ".")
+                                                     errorText(result.tolerance), ".")
                                             : ": one has a NaN or an infinity that the other lacks."));
         }
         status = wrong ? WorkFailed : status;
@@ -151,9 +150,11 @@ Command evaluateCommand() {
     std::vector<Parameter> parameters = {
         {"--study", "FILE", "The study. Without one, --model runs with its baselines"},
         {"--model", "FILE", "Where the model is now, or another with the same layers"},
+        {"--mix", "N", "This mix of precisions, in place of the chosen one"},
         {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: made up)", Kind::Repeated},
         {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated", Kind::Repeated},
-        {"--tolerance", "FRACTION", "The error allowed, as a fraction of the values' scale (default: 1e-4)"},
+        {"--tolerance", "FRACTION",
+         "The error allowed, as a fraction of the values' scale (default: 1e-4, more for a mix)"},
         {"--time", "DURATION", "How long to measure (default: 3s)"},
         {"--threads", "N", "Use the winners for this thread count (default: the latest run's)"},
         {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"}};

@@ -42,6 +42,7 @@ ExitStatus writeExport(const Arguments& arguments) {
                                                .settingsFile = arguments.path("--settings"),
                                                .statuses = arguments.statuses(),
                                                .chosen = transformed(arguments.all("--trial"), trialId),
+                                               .mix = arguments.mix(),
                                                .watcher = isCode ? interruptWatcher() : [] {}});
     const Json notices = printNotes(summary.notices);
     const std::vector<std::string> files = transformed(summary.files, pathText);
@@ -78,6 +79,7 @@ Command exportCommand() {
          {"--trial", "ID", "This trial in place of its task's winner; may be repeated", Kind::Repeated},
          {"--status", "STATUS", "Only trials that ended so; may be repeated", Kind::Repeated},
          {"--model", "FILE", "Where the study's model is now, if it has moved"},
+         {"--mix", "N", "This mix of a model's precisions, in place of the chosen one"},
          {"--settings", "FILE", "The settings file, should a kernel have to be built or checked again"},
          {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
         writeExport};

@@ -19,12 +19,12 @@ int runProgram(int argc, char** argv) {
     const std::vector<std::string> words = transformed(QCoreApplication::arguments().mid(1), &QString::toStdString);
     const bool json = std::ranges::count(words, "--json") > 0;
     try {
-        return runCommandLine({initCommand(),      tasksCommand(),      tuneCommand(),    resumeCommand(),
-                               controlCommand(),   trialsCommand(),     bestCommand(),    failuresCommand(),
-                               rerunCommand(),     retimeCommand(),     runsCommand(),    inspectCommand(),
-                               reproduceCommand(), importanceCommand(), heatMapCommand(), exportCommand(),
-                               evaluateCommand(),  importCommand(),     replayCommand(),  devicesCommand(),
-                               doctorCommand()},
+        return runCommandLine({initCommand(),    tasksCommand(),     tuneCommand(),       resumeCommand(),
+                               controlCommand(), trialsCommand(),    bestCommand(),       failuresCommand(),
+                               rerunCommand(),   retimeCommand(),    runsCommand(),       mixesCommand(),
+                               inspectCommand(), reproduceCommand(), importanceCommand(), heatMapCommand(),
+                               exportCommand(),  evaluateCommand(),  importCommand(),     replayCommand(),
+                               devicesCommand(), doctorCommand()},
                               words);
     } catch (const Interrupted&) {
         printError(json, "interrupted", "Interrupted.");

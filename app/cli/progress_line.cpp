@@ -31,6 +31,10 @@ std::string speedsText(const Progress& progress, const Unit& unit) {
 
 std::string progressLine(const Progress& progress, const Unit& unit, bool roomy) {
     const char* gap = roomy ? " | " : "  ";
+    if (!progress.stage.empty()) {
+        return concat(progress.activity == Activity::Paused ? "[Paused] " : "[Precisions] ", progress.stage, gap,
+                      clockText(progress.elapsedSeconds), " elapsed");
+    }
     const char* activity = progress.activity == Activity::Verifying        ? "Verify"
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
                            : progress.activity == Activity::Paused         ? "Paused"

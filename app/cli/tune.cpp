@@ -16,6 +16,7 @@
 #include <QEventLoop>
 #include <QTimer>
 
+#include <algorithm>
 #include <utility>
 
 namespace tw::cli {
@@ -38,10 +39,12 @@ Ending follow(const TuningRequest& request) {
     QEventLoop loop;
     Session session;
     QObject::connect(&session, &Session::started, [&](const RunStart& start) {
-        if (!std::exchange(ending.start, start)) {
+        const std::optional<RunStart> before = std::exchange(ending.start, start);
+        if (!before || (before->tasks.tasks.empty() && before->run.conditions.target != start.run.conditions.target)) {
             const RunConditions& conditions = start.run.conditions;
+            line.clear();
             printNote(concat("Timing on ", conditions.cpu,
-                             conditions.onGpu() || start.tasks.tasks.front().isProgram()
+                             conditions.onGpu() || std::ranges::any_of(start.tasks.tasks, &Task::isProgram)
                                  ? ""
                                  : ", with code for " + nameOf(conditions.target),
                              "."));
@@ -50,7 +53,8 @@ Ending follow(const TuningRequest& request) {
     });
     QObject::connect(&session, &Session::progressed, [&](const Progress& progress) {
         latest = progress;
-        if (ending.start) {
+        // After the search for precisions, the tuning's first progress comes before its tasks.
+        if (ending.start && (latest.task.empty() || !ending.start->tasks.tasks.empty())) {
             showLatest(false);
         }
     });
@@ -164,8 +168,9 @@ ExitStatus runSession(const TuningRequest& request, bool json) {
         (json ? printAside : print)(effortText(summary));
     }
     if (summary.state == RunState::Stopped) {
-        printNote(concat("Interrupted; the finished trials are kept. To carry on: tunewright-cli resume --study ",
-                         shellWord(pathText(request.study))));
+        printNote(concat("Interrupted; ",
+                         start->tasks.tasks.empty() ? "what was measured is" : "the finished trials are",
+                         " kept. To carry on: tunewright-cli resume --study ", shellWord(pathText(request.study))));
         return WasInterrupted;
     }
     return Done;

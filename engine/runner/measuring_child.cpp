@@ -95,7 +95,7 @@ private:
 
     RunReply answer(const TimeModels& request) {
         line_->tell(NextStep{Phase::Time});
-        return timeModels(request);
+        return models_.time(request);
     }
 
     RunReply answer(const FindGpus& request) {
@@ -262,6 +262,7 @@ private:
     std::optional<SupervisorLine> line_;
     RecentCache<Tensors> tensors_{keptTensorBytes};
     KernelMemory memory_;
+    ModelTimer models_;
     /// That of the request in hand.
     std::unique_ptr<Rig> rig_;
     int coreRotation_ = 0;

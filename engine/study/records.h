@@ -15,6 +15,9 @@ namespace tw {
 /// In the options of a program that reports its score: an object with "unit" and "less_is_better".
 inline constexpr const char* scoreKey = "score";
 
+/// The kind of an ONNX model's workload.
+inline constexpr const char* modelKind = "model";
+
 /// Where a run's tasks came from.
 struct WorkloadRecord {
     /// A Workload's name, or "import" for another tuner's log.
@@ -23,7 +26,7 @@ struct WorkloadRecord {
     std::string source;
     /// The model file's SHA-256.
     std::string hash;
-    /// The dimensions and shapes that the user gave, as a JSON object.
+    /// The dimensions and shapes that the user gave, and any PrecisionGoal, as a JSON object.
     std::string options = "{}";
     TaskList tasks;
 };

@@ -191,6 +191,38 @@ CREATE TABLE run_notes (            -- what the user wrote about a run
     edited_at REAL NOT NULL,        -- Unix time; a merge keeps the later text
     UNIQUE (run_id, field)
 );
+CREATE TABLE precision_searches (   -- a model on a set of samples; a workload's options name its search and its mix
+    key         TEXT PRIMARY KEY NOT NULL,  -- a hash of the model, its sizes, the samples and the conditions
+    cpu         TEXT NOT NULL,
+    target      TEXT NOT NULL,
+    threads     INTEGER NOT NULL,
+    calibrating INTEGER NOT NULL,   -- samples that set the ranges
+    measuring   INTEGER NOT NULL    -- other samples, on which errors are measured
+);
+CREATE TABLE precision_layers (
+    search TEXT NOT NULL REFERENCES precision_searches,
+    layer  INTEGER NOT NULL,        -- from 0, in the order in which they run
+    name   TEXT NOT NULL,
+    ranges BLOB NOT NULL,           -- float32: the least value of each channel of its input, then the greatest
+    UNIQUE (search, layer)
+);
+CREATE TABLE precision_variants (   -- a layer in one precision
+    search      TEXT NOT NULL REFERENCES precision_searches,
+    layer       INTEGER NOT NULL,
+    precision   TEXT NOT NULL,      -- 'f32', 'f16', 'w8', 'w4' or 'i8'
+    seconds     REAL NOT NULL,      -- in its place in the model, with the baseline kernel
+    sensitivity REAL,               -- the model's error with nothing else lowered; NULL if not measured
+    UNIQUE (search, layer, precision)
+);
+CREATE TABLE mixes (                -- numbered from 1 within their search, in this order
+    id           INTEGER PRIMARY KEY,
+    search       TEXT NOT NULL REFERENCES precision_searches,
+    precisions   TEXT NOT NULL,     -- JSON: one for each layer
+    error        REAL NOT NULL,
+    seconds      REAL NOT NULL,     -- of one pass, with the baseline kernels
+    weight_bytes INTEGER NOT NULL,
+    UNIQUE (search, precisions)
+);
 )sql";
 
 constexpr const char* indexOfSchema3 =

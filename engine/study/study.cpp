@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/study/module_folder.h"
+#include "engine/study/precision_tables.h"
 #include "engine/study/rows.h"
 #include "engine/study/study_file.h"
 #include "engine/study/tuner_lock.h"
@@ -35,6 +36,25 @@ std::vector<Task> readTasks(const Database& database, Statement rows) {
         task.reportedUnit = task.isProgram() ? reportedUnitOf(database, task.id) : std::nullopt;
     }
     return tasks;
+}
+
+/// Their times would otherwise be added to those of the layers that took their place.
+void dropTasksOfOtherMixes(const Study& study, const WorkloadRecord& shown, std::vector<Task>& tasks) {
+    const std::optional<PrecisionGoal> goal = goalOf(shown);
+    Statement rows = study.database().query(
+        "SELECT id FROM workloads WHERE kind = ? AND (source = ? OR sha256 = ?) AND (? OR instr(options, 'precision'))",
+        shown.kind, shown.source, shown.hash, goal.has_value());
+    while (rows.next()) {
+        if (const WorkloadRecord other = study.workload(rows.read<std::int64_t>()); goalOf(other) != goal) {
+            std::erase_if(
+                tasks, [&](const Task& task) { return std::ranges::count(other.tasks.tasks, task.id, &Task::id) > 0; });
+        }
+    }
+    for (const Task& task : shown.tasks.tasks) {
+        if (std::ranges::count(tasks, task.id, &Task::id) == 0) {
+            tasks.push_back(task);
+        }
+    }
 }
 
 } // namespace
@@ -146,11 +166,20 @@ WorkloadRecord Study::workload(std::int64_t id) const {
     return workload;
 }
 
-TaskList Study::taskList() const {
+TaskList Study::taskList(const std::optional<RunConditions>& conditions) const {
     const Transaction snapshot(*database_, Transaction::Kind::Read);
-    const std::optional<Run> latest = latestRun(runs());
-    TaskList list = latest ? workload(latest->workload).tasks : TaskList();
+    const std::vector<Run> ordered = latestFirst(runs());
+    if (ordered.empty()) {
+        return {tasks()};
+    }
+    const WorkloadRecord latest = workload(ordered.front().workload);
+    TaskList list = latest.tasks;
     list.tasks = tasks();
+    const auto shown = std::ranges::find(ordered, conditions.value_or(ordered.front().conditions), &Run::conditions);
+    if (latest.kind == modelKind) {
+        const bool isEarlier = shown != ordered.end() && shown->workload != ordered.front().workload;
+        dropTasksOfOtherMixes(*this, isEarlier ? workload(shown->workload) : latest, list.tasks);
+    }
     return list;
 }
 

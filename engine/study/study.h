@@ -61,8 +61,9 @@ public:
     /// A model that moved together with the study is given with its new path.
     WorkloadRecord workload(std::int64_t id) const;
 
-    /// All tasks, with the skipped nodes and the notices of the latest workload.
-    TaskList taskList() const;
+    /// All tasks, with the skipped nodes and the notices of the latest workload. Of a model that was tuned in several
+    /// mixes of precisions, only one mix's tasks are listed: the latest under the conditions, or else the latest.
+    TaskList taskList(const std::optional<RunConditions>& conditions = {}) const;
 
     /// In the order tried. A trial's module is empty unless the file exists within the study's folder.
     std::vector<Trial> trials(const TrialFilter& filter = {}) const;

@@ -3,6 +3,7 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/study/imported.h"
+#include "engine/study/precision_tables.h"
 #include "engine/study/rows.h"
 #include "engine/study/run_notes.h"
 
@@ -46,6 +47,7 @@ public:
             goesOn = counts_.records % trialsBetweenLooks != 0 || carryOn(static_cast<double>(counts_.records) / total);
             return goesOn;
         };
+        mergePrecisionSearches(source_, trials_.writer());
         scanTrials(source_, 0, copy, TrialColumns::Part::Whole);
         copyKernels();
         copyPairings();

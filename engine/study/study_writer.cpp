@@ -118,7 +118,7 @@ std::int64_t StudyWriter::addWorkload(const WorkloadRecord& workload) {
     return *id;
 }
 
-void StudyWriter::addRun(Run& run) {
+void StudyWriter::addRun(Run& run, std::int64_t inPlaceOf) {
     Transaction transaction(database(), Transaction::Kind::Write);
     const RunConditions& conditions = run.conditions;
     const auto conditionsId = database().value<std::int64_t>(
@@ -130,12 +130,13 @@ void StudyWriter::addRun(Run& run) {
     const double now =
         std::max(unixTimeNow(), database().value<double>("SELECT max(started_at) + 0.001 FROM runs").value_or(0));
     const std::int64_t id = database().insert(
-        "INSERT INTO runs (first_run_id, workload_id, conditions_id, budget_trials, budget_trials_per_task, "
+        "INSERT OR REPLACE INTO runs (id, first_run_id, workload_id, conditions_id, budget_trials, "
+        "budget_trials_per_task, "
         "budget_seconds, early_stopping, settings, machine, state, started_at, elapsed_seconds, profile) "
-        "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        run.firstRun, run.workload, conditionsId, run.budget.trials, run.budget.trialsPerTask, run.budget.seconds,
-        run.budget.earlyStopping, run.settings, run.machine, nameOf(run.state), now, run.elapsedSeconds,
-        columnOf(run.profile));
+        "VALUES (nullif(?, 0), nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        inPlaceOf, run.firstRun, run.workload, conditionsId, run.budget.trials, run.budget.trialsPerTask,
+        run.budget.seconds, run.budget.earlyStopping, run.settings, run.machine, nameOf(run.state), now,
+        run.elapsedSeconds, columnOf(run.profile));
     addWarnings(database(), {.id = id, .warnings = run.warnings});
     transaction.commit();
     removeOnClose_ = false;

@@ -32,8 +32,8 @@ public:
     /// Adds the tasks that are new. An equal workload is stored once.
     std::int64_t addWorkload(const WorkloadRecord& workload);
 
-    /// Sets the run's id and start, and its first run if that is 0.
-    void addRun(Run& run);
+    /// Sets the run's id and start, and its first run if that is 0. It may take the row of a run that has no trials.
+    void addRun(Run& run, std::int64_t inPlaceOf = 0);
 
     /// Stores the run's state, start, budget, machine, elapsed time, profile and warnings.
     void updateRun(const Run& run);

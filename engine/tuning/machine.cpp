@@ -45,9 +45,9 @@ void raisePeak(Run& run, const Peak& seen) {
                           {bandwidthKey, std::max(before.gigabytesPerSecond, seen.gigabytesPerSecond)}});
 }
 
-void reckonOtherLayers(Run& run, const WorkloadRecord& workload) {
-    addMachineFacts(
-        run, {{otherLayersKey, workloadNamed(workload.kind).otherLayersSeconds(workload, run.conditions.threads)}});
+void reckonOtherLayers(Run& run, const WorkloadRecord& workload, const Study& study) {
+    addMachineFacts(run, {{otherLayersKey,
+                           workloadNamed(workload.kind).otherLayersSeconds(study, workload, run.conditions.threads)}});
 }
 
 std::optional<double> floorSecondsOf(TaskRun& task, const std::optional<Peak>& peak) {

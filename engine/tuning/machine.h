@@ -14,7 +14,7 @@ void describeMachine(Run& run, const DeviceInfo& device, const Study& study);
 void raisePeak(Run& run, const Peak& seen);
 
 /// What no tuning can take off the workload's time. It takes about as long as listing a model's tasks.
-void reckonOtherLayers(Run& run, const WorkloadRecord& workload);
+void reckonOtherLayers(Run& run, const WorkloadRecord& workload, const Study& study);
 
 /// The least time that the device's peak allows the task's leader, for the arithmetic that it really does and the
 /// weights that it reads from memory. Nothing while one of these is unknown.

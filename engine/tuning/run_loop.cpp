@@ -42,12 +42,12 @@ bool RunLoop::hasWork() {
            verificationSeconds(planner_.tasks(), plan_, clock_.elapsed()) > 0;
 }
 
-void RunLoop::begin(const DeviceInfo& device) {
+void RunLoop::begin(const DeviceInfo& device, std::int64_t inPlaceOf) {
     run_.workload = study_.addWorkload(terms_.workload);
     run_.budget = plan_.budget;
     run_.settings = settingsText(terms_.options);
     describeMachine(run_, device, study_);
-    study_.addRun(run_);
+    study_.addRun(run_, inPlaceOf);
     planner_.update();
     publish();
 }

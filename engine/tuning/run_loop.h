@@ -20,8 +20,8 @@ public:
     Helm& helm() { return helm_; }
     bool hasWork();
 
-    /// Adds the run to the study.
-    void begin(const DeviceInfo& device);
+    /// Adds the run to the study, in the row of the one that chose its precisions, if one did.
+    void begin(const DeviceInfo& device, std::int64_t inPlaceOf = 0);
     /// Searches and verifies. Throws Interrupted on a stop.
     void run();
     /// Drops the jobs in hand, and stays live but at rest until the user has mended the files. Throws Interrupted on

@@ -5,6 +5,7 @@
 #include "engine/base/text.h"
 #include "engine/study/live_tables.h"
 #include "engine/tuning/earlier_versions.h"
+#include "engine/tuning/precision/mix_search.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/workers/gpus.h"
 
@@ -33,6 +34,16 @@ std::string differenceOf(const RunConditions& one, const RunConditions& other) {
     return join(names, ", ");
 }
 
+WorkloadRequest sizedForSamples(WorkloadRequest request, const TuningOptions& options) {
+    const fs::path file = pathFromText(request.source);
+    if (options.maxError && kindFor(request).name() == modelKind && !Study::isStudy(file)) {
+        const ModelOptions sizes = sizedBySamples({request.dims, request.shapes}, inputsOfModel(file), options.samples);
+        request.dims = sizes.dims;
+        request.shapes = sizes.shapes;
+    }
+    return request;
+}
+
 } // namespace
 
 OpenedRequest::OpenedRequest(const TuningRequest& request, Notices notices) {
@@ -55,7 +66,8 @@ OpenedRequest::OpenedRequest(const TuningRequest& request, Notices notices) {
 void OpenedRequest::openForNewRun(const TuningRequest& request, Notices& notices) {
     options = request.options.value_or(TuningOptions());
     validate(options);
-    workload = readWorkload(*request.workload);
+    workload = readWorkload(sizedForSamples(*request.workload, options));
+    requireFitForMixes(workload, options);
     if (workload.tasks.tasks.empty()) {
         throw InputError("no_tasks", {"'", workload.source, "' has no layer that can be tuned; ",
                                       Remedy{Remedy::Listing, {"tasks"}}, " gives the reason for each node."});
@@ -80,7 +92,7 @@ void OpenedRequest::openForNewRun(const TuningRequest& request, Notices& notices
 }
 
 void OpenedRequest::openForResuming(const TuningRequest& request, Notices& notices) {
-    const TuningOptions stored = storedOptions(Study(request.study));
+    const TuningOptions& stored = resumedOptions = storedOptions(Study(request.study));
     options = request.options.value_or(stored);
     validate(options);
     std::erase_if(options.warmStart, [&](const fs::path& earlier) {
@@ -93,6 +105,7 @@ void OpenedRequest::openForResuming(const TuningRequest& request, Notices& notic
     });
     study.emplace(request.study);
     workload = study->workload(latestOwnRun(*study)->workload);
+    requireFitForMixes(workload, options);
     const Workload& kind = workloadNamed(workload.kind);
     if (const auto sentence = request.movedModel.empty() ? kind.changeOf(workload) : std::nullopt) {
         notices.warn(*sentence);

@@ -13,6 +13,8 @@ struct OpenedRequest {
 
     TuningOptions options;
     WorkloadRecord workload;
+    /// Those of the run that is resumed.
+    TuningOptions resumedOptions;
     /// Always there after construction.
     std::optional<StudyWriter> study;
 

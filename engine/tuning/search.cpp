@@ -152,7 +152,7 @@ void Search::findLimits() {
                 return;
             }
             clock_.enter("start");
-            reckonOtherLayers(run_, terms_.workload);
+            reckonOtherLayers(run_, terms_.workload, study_);
         }
         limits_ = Limits::PeakDue;
     }

@@ -6,10 +6,13 @@
 #include "engine/study/live_tables.h"
 #include "engine/trial/score.h"
 #include "engine/tuning/full_disk.h"
+#include "engine/tuning/precision/mix_search.h"
+#include "engine/tuning/precision/precision_stage.h"
 #include "engine/tuning/run_loop.h"
 #include "engine/tuning/run_opening.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/workers/known_good.h"
+#include "engine/workloads/model/model_workload.h"
 
 namespace tw {
 namespace {
@@ -168,6 +171,11 @@ private:
             }
         });
         const DeviceInfo& device = device_ = greet(errands, clock);
+        if (opened_.options.maxError && isFirstRun_ && !request_.triesOnly) {
+            clock.pause();
+            choosePrecisions(notices);
+            clock.resume();
+        }
         const RunTerms terms = termsFor(study_, opened_.workload, opened_.options, *bench_, device);
         const RunConditions& conditions = terms.conditions;
         if (const auto warning = terms.timesLocally() ? emulationWarning() : std::nullopt) {
@@ -176,7 +184,7 @@ private:
         if (const auto change = changeSinceLastRun(study_, terms.workload, conditions)) {
             notices.inform(*change);
         }
-        const RunPlan plan = planRun(conditions, notices);
+        const RunPlan plan = choosing_ ? choosing_->plan() : planRun(conditions, notices);
         loop.emplace(study_, *bench_, controls_, terms, plan, clock, notices, listener_.progressed);
 
         loop->requireNoEdit();
@@ -201,10 +209,34 @@ private:
         if (!terms.isOfProgram()) {
             requireSoundStages(errands, conditions);
         }
-        loop->begin(device);
+        loop->begin(device, choosing_ ? choosing_->runId() : 0);
+        choosing_.reset();
         isFirstRun_ = isFirstRun_ && request_.triesOnly;
         failedStarts_ = 0;
         listener_.started({study_.path(), loop->stored(), terms.workload.tasks});
+    }
+
+    /// Replaces the workload by its fastest mix within the error budget, unless it is that already.
+    void choosePrecisions(const Notices& notices) {
+        TuningOptions options = opened_.options;
+        if (options.target.empty()) {
+            options.target = nameOf(usualTarget(device_.target, true));
+        }
+        const auto termsOf = [&](const WorkloadRecord& model) {
+            return termsFor(study_, model, options, *bench_, device_);
+        };
+        if (!request_.workload) {
+            const WorkloadRecord& stored = opened_.workload;
+            if (!needsMixSearch(stored, options, opened_.resumedOptions, termsOf(stored).conditions)) {
+                return;
+            }
+            const ModelOptions sizes = sizesOf(stored);
+            opened_.workload = modelWorkload().read({stored.source, sizes.dims, sizes.shapes});
+        }
+        RunTerms terms = termsOf(opened_.workload);
+        terms.options = opened_.options;
+        opened_.workload =
+            choosing_.emplace(study_, controls_, listener_, planRun(terms.conditions, notices)).run(terms);
     }
 
     void requireSoundStages(Errands& errands, const RunConditions& conditions) {
@@ -263,11 +295,15 @@ private:
 
     void closeIfPossible(std::optional<RunLoop>& loop, RunState state) {
         try {
-            if (loop) {
+            if (choosing_) {
+                choosing_->close(state);
+            } else if (loop) {
                 close(*loop, state);
             }
         } catch (const Error&) {
-            addToSummary(*loop); // The first error is the one to tell.
+            if (loop) {
+                addToSummary(*loop); // The first error is the one to tell.
+            }
         }
     }
 
@@ -295,6 +331,8 @@ private:
     /// In a row, each by a save that was under way.
     int failedStarts_ = 0;
     DeviceInfo device_;
+    /// Until the tuning has taken its place.
+    std::optional<PrecisionStage> choosing_;
     /// How the run stood that a full disk ended.
     std::optional<Progress> cutOff_;
     std::unique_ptr<Bench> bench_;

@@ -18,7 +18,8 @@ struct RunControls {
 };
 
 /// Sent once the study is open and can be read, before the first trial. A resumed study that finishes its stored
-/// budget and then spends one of another kind makes two runs, and sends two of these.
+/// budget and then spends one of another kind makes two runs, and sends two of these. A run that chooses
+/// precisions sends one without tasks first.
 struct RunStart {
     /// Absolute.
     std::filesystem::path study;

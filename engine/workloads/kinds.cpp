@@ -21,6 +21,8 @@ const std::vector<const Workload*>& kinds() {
     return all;
 }
 
+} // namespace
+
 const Workload& kindFor(const WorkloadRequest& request) {
     if (trimmed(request.source).empty()) {
         throw InputError("no_workload",
@@ -36,8 +38,6 @@ const Workload& kindFor(const WorkloadRequest& request) {
     }
     return kind;
 }
-
-} // namespace
 
 const Workload& workloadNamed(std::string_view kind) {
     const auto found = std::ranges::find(kinds(), kind, &Workload::name);

@@ -56,6 +56,8 @@ struct LibraryRequest {
     /// Called while a job is awaited. By throwing, it ends the export.
     std::function<void()> watcher = [] {};
     std::function<void(const std::string&)> onStage = [](const std::string&) {};
+    /// As ModelChoice has it.
+    std::optional<std::int64_t> mix;
 };
 
 struct ExportedKernel {

@@ -97,11 +97,17 @@ public:
         return CacheMode::ColdWeights;
     }
     /// About how long the layers that are no tasks take.
-    virtual double otherLayersSeconds(const WorkloadRecord& /*workload*/, int /*threads*/) const { return 0; }
+    virtual double otherLayersSeconds(const Study& /*study*/, const WorkloadRecord& /*workload*/,
+                                      int /*threads*/) const {
+        return 0;
+    }
 };
 
 /// The kind of that name. Imported results, and names that this version does not know, count as operators.
 const Workload& workloadNamed(std::string_view kind);
+
+/// The kind that reads it.
+const Workload& kindFor(const WorkloadRequest& request);
 
 /// A large model takes a while, so a window calls these on another thread.
 WorkloadRecord readWorkload(const WorkloadRequest& request);

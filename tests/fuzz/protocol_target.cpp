@@ -67,7 +67,7 @@ std::string sampleFrames() {
           encode(RunReply(DeviceInfo{"cpu"})), encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
           encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})), toWire(FileNote{1, "bytes"}),
           encode(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
-          encode(TimeModels{{{"library", "weights"}}, "name", 1, 1, {"bytes"}, {1}, 0.5, {3}}),
+          encode(TimeModels{{{"library", "weights", {0}}}, "name", 1, {"bytes"}, {1}, 0.5, {3}}),
           encode(TimedModels{outcome, {ModelTimes{}}})}) {
         frames += framed(FrameKind::Request, payload);
     }

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/model.h"
 #include "engine/interchange/log_reader.h"
+#include "engine/workloads/model/samples.h"
 #include "engine/workloads/source/expression.h"
 #include "engine/workloads/source/wrapper.h"
 
@@ -60,6 +61,16 @@ Verdict readModel(std::string_view bytes) {
         }
         for (const Task& task : tasksOfModel(file, options).tasks) {
             requireReadsBack(task.spec);
+        }
+    });
+}
+
+Verdict readSamples(std::string_view bytes) {
+    const fs::path file = fileWith("samples.npz", bytes);
+    return verdictOf([&] {
+        const network::Program program{.inputs = {{"ids", ElementType::I64, {2}}, {"x", ElementType::F32, {2, 3}}}};
+        for (const Sample& sample : samplesFor(readSampleFile(file), program).all) {
+            require(sample.at(0).size() == 16 && sample.at(1).size() == 24, "a sample has its inputs' bytes");
         }
     });
 }
@@ -132,6 +143,7 @@ Target targetNamed(std::string_view name) {
         {"t4", [](std::string_view bytes) { return readLog("t4", bytes); }},
         {"ktt", [](std::string_view bytes) { return readLog("ktt", bytes); }},
         {"kernel_file", readKernel},
+        {"samples", readSamples},
         {"expression", readExpression},
         {"operator", readOperator},
         {"protocol", readFrames},

@@ -16,6 +16,7 @@ std::string windowWords(const Remedy& remedy) {
     case Remedy::OptionValue:
         return subjects.at(0) == "threads"                          ? "a thread count of " + subjects.at(1)
                : subjects[0] == "format" || subjects[0] == "target" ? "the " + join(subjects, " ")
+               : subjects[0] == "mix"                               ? join(subjects, " ")
                                                                     : subjects.at(1);
     case Remedy::WithOption:
     case Remedy::RunDoctor:

@@ -104,12 +104,9 @@ QWidget* EvaluationResults::buildOutputTable() {
                              this);
     auto* table = named(new Table(outputs_), "outputTable", "Outputs");
     table->fitColumns(QStringList(outputs_->columnCount()));
-    auto* frame = new PlotFrame("outputs");
-    frame->setBody(table);
-    frame->showBody("Errors of the tuned model",
-                    "An error is the largest difference, as a fraction of the values' scale. The tolerance is " +
-                        errorText(EvaluationRequest().tolerance) + '.');
-    return frame;
+    outputFrame_ = new PlotFrame("outputs");
+    outputFrame_->setBody(table);
+    return outputFrame_;
 }
 
 void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
@@ -126,6 +123,9 @@ void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
     }
     layers_->setRows(std::move(layers));
     outputs_->setRows(transformed(evaluation.outputs, outputCells));
+    outputFrame_->showBody("Errors of the tuned model",
+                           "An error is the largest difference, as a fraction of the values' scale. The tolerance is " +
+                               errorText(evaluation.tolerance) + '.');
     const QString subtitle = qtPath(evaluation.model.filename()) + " · " + qtText(evaluation.cpu);
     latency_->setSubtitle(subtitle);
     slowestChart_->setSubtitle(subtitle);

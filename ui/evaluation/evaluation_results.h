@@ -30,6 +30,7 @@ private:
     std::vector<std::size_t> slowest_;
     PlotFrame* latency_;
     PlotFrame* slowestChart_;
+    PlotFrame* outputFrame_ = nullptr;
     CellModel* layers_ = nullptr;
     CellModel* outputs_ = nullptr;
 };

@@ -122,6 +122,13 @@ double errorOf(const Tensor& found, const Tensor& expected) {
                                            : 1;
 }
 
+/// Expected outputs are float32's. And even two builds of one mix differ where a value is rounded the other way.
+double usualToleranceOf(const TunedModel& model) {
+    constexpr double ofRounding = 1e-4;
+    const bool lowers = model.mix && lowersAny(model.mix->mix().precisions);
+    return lowers ? std::max(ofRounding, 1.2 * model.mix->results.maxError) : ofRounding;
+}
+
 void addTimes(const TunedModel& model, const graph::Integers& sizes, const ModelTimes& baseline,
               const ModelTimes& tuned, Evaluation& result) {
     result.rounds = static_cast<int>(tuned.seconds.size());
@@ -182,8 +189,8 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
     }
     const auto [built, timed] =
         timeWhole(model, request.choice, sizes, std::move(inputs), request.seconds, request.onStage);
-    const ModelTimes& baseline = timed.builds.at(0);
-    const ModelTimes& tuned = timed.builds.at(1);
+    const ModelTimes& baseline = timed.passes.at(0);
+    const ModelTimes& tuned = timed.passes.at(1);
 
     Evaluation result{.model = model.file,
                       .cpu = cpuName(),
@@ -191,7 +198,11 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
                       .threads = model.threads,
                       .weightBytes = built.weightBytes,
                       .scratchBytes = built.scratchBytes,
-                      .notices = model.notices};
+                      .notices = model.notices,
+                      .tolerance = request.tolerance.value_or(usualToleranceOf(model))};
+    if (model.mix) {
+        result.mix = static_cast<std::int64_t>(model.mix->position) + 1;
+    }
     result.notices.insert(result.notices.end(), timed.warnings.begin(), timed.warnings.end());
     for (const graph::OpenSize& open : program.openSizes) {
         result.sizes.emplace(open.name, sizes[result.sizes.size()]);
@@ -205,7 +216,7 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
             check.error = errorOf(found, *values);
         }
         check.errorToBaseline = errorOf(found, {TensorType(found), baseline.outputs.at(index)});
-        if (std::max(check.error.value_or(0), check.errorToBaseline) > request.tolerance) {
+        if (std::max(check.error.value_or(0), check.errorToBaseline) > result.tolerance) {
             check.agrees = false;
         } else if (check.error) {
             check.agrees = true;

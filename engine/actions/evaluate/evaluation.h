@@ -19,8 +19,8 @@ struct EvaluationRequest {
     std::vector<std::string> expected;
     /// About how long to measure.
     double seconds = 3;
-    /// The largest error that counts as agreement.
-    double tolerance = 1e-4;
+    /// The largest error that counts as agreement. By default it allows for rounding, and for a mix's lower precisions.
+    std::optional<double> tolerance;
     /// Told each stage as it starts, such as "Compiling the tuned model", on the calling thread.
     std::function<void(const std::string&)> onStage = [](const std::string&) {};
 };
@@ -82,6 +82,9 @@ struct Evaluation {
     std::vector<LayerTiming> layers;
     std::vector<OutputCheck> outputs;
     std::vector<Message> notices;
+    double tolerance = 0;
+    /// The number of the mix of precisions, if the study has any.
+    std::optional<std::int64_t> mix;
 
     /// Such as "batch=1, length=16".
     std::string sizesText() const {

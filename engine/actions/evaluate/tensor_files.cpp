@@ -3,8 +3,8 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/onnx/onnx_reader.h"
-#include "engine/compiler/program/scalars.h"
 #include "engine/trial/npy.h"
+#include "engine/workloads/model/samples.h"
 
 #include <algorithm>
 #include <fstream>
@@ -94,14 +94,9 @@ Tensor valuesFor(const TensorFile& file, const std::string& name, const TensorTy
                          concat("'", file.path, "' holds ", graph::textOf(given.shape), ", but the ", role, " '", name,
                                 "' is ", graph::textOf(wanted.shape), "; save it in the model's own layout."));
     }
-    Tensor values = network::converted(given, wanted.type);
+    Tensor values =
+        convertedExactly(given, wanted.type, concat("'", file.path, "'"), concat("the ", role, " '", name, "'"));
     values.shape = wanted.shape;
-    for (std::size_t index = 0; !isFloat(wanted.type) && index < given.size(); ++index) {
-        if (values.at(index) != given.at(index)) {
-            throw InputError("bad_tensor", concat("'", file.path, "' holds ", given.at(index), ", but the ", role, " '",
-                                                  name, "' is ", longNameOf(wanted.type), "; save it in that type."));
-        }
-    }
     return values;
 }
 

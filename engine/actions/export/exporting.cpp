@@ -35,6 +35,7 @@ LibraryRequest libraryRequestFor(const ExportRequest& request, const Study& stud
     wanted.benchOf = std::bind_front(benchForExport, request);
     wanted.watcher = request.watcher;
     wanted.onStage = request.onStage;
+    wanted.mix = request.mix;
     const auto pickWithId = [&](std::int64_t id) {
         const StoredTrial stored(study, id);
         stored.requireBuildable();
@@ -157,7 +158,8 @@ std::vector<ExportFormat> withLogFormats(std::vector<ExportFormat> formats) {
 void refuseUselessOptions(const ExportRequest& request, const ExportFormat& format) {
     const std::pair<const char*, bool> given[] = {
         {"target", !request.target.empty()}, {"model", !request.model.empty()},     {"task", !request.tasks.empty()},
-        {"trial", !request.chosen.empty()},  {"status", !request.statuses.empty()}, {"best", request.bestOnly}};
+        {"trial", !request.chosen.empty()},  {"status", !request.statuses.empty()}, {"best", request.bestOnly},
+        {"mix", request.mix.has_value()}};
     for (const auto& [option, isGiven] : given) {
         if (isGiven && !format.takes(option)) {
             throw InputError("bad_option",
@@ -181,7 +183,7 @@ const std::vector<ExportFormat>& exportFormats() {
          "Whole model",
          "One library that runs the network, with its weights.",
          "",
-         {"target", "model", "trial"},
+         {"target", "model", "mix", "trial"},
          exportAsCode,
          unlessWhole},
         {"html",

@@ -44,6 +44,8 @@ struct ExportRequest {
 
     /// The trials that take the place of their tasks' winners.
     std::vector<std::int64_t> chosen;
+    /// The number of a model's mix of precisions; by default the one that was tuned.
+    std::optional<std::int64_t> mix;
     /// Called while a job is awaited. If it throws, the export ends, and nothing is written.
     std::function<void()> watcher = [] {};
     /// Hears what a long export is doing.
@@ -71,7 +73,7 @@ struct ExportFormat {
     std::string meaning;
     /// Empty for code, which is written to a folder.
     std::string suffix;
-    /// Of "target", "model", "task", "trial", "status" and "best", those that it has a use for.
+    /// Of "target", "model", "mix", "task", "trial", "status" and "best", those that it has a use for.
     std::vector<std::string> options;
     /// Where it is one file, that is `request.out`, which is absolute by now; exportStudy() lists and records it.
     std::function<ExportSummary(const ExportRequest& request, const Study&)> write;

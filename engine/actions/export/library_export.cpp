@@ -115,6 +115,7 @@ ExportedLibrary exportModel(const LibraryRequest& request, const fs::path& model
 Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
     ModelChoice choice{request.study, model, request.threads, request.target};
     choice.chosen = request.chosen;
+    choice.mix = request.mix;
     if (!choice.target && !choice.chosen.empty()) {
         choice.target = choice.chosen.front().conditions.target;
     }

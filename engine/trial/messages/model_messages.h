@@ -51,16 +51,20 @@ struct BuiltModel {
     std::int64_t weightBytes = 0, scratchBytes = 0;
 };
 
-struct ModelFiles {
+/// One way through a build.
+struct ModelPass {
     std::filesystem::path library, weights;
+    /// Each is also timed in its place.
+    std::vector<std::int64_t> steps;
+    /// Whether a pass is a call of NAME_run, or of these steps alone, as one mix of a build with several precisions is.
+    bool isWhole = true;
 };
 
-/// Runs several builds of one model on the same inputs, then times them in turn.
+/// Runs several passes of one model on the same inputs, then times them in turn.
 struct TimeModels {
     using Reply = struct TimedModels;
-    std::vector<ModelFiles> builds;
+    std::vector<ModelPass> passes;
     std::string name;
-    std::int64_t steps = 0;
     int threads = 1;
     /// The bytes of each.
     std::vector<std::string> inputs;
@@ -68,6 +72,11 @@ struct TimeModels {
     double seconds = 0;
     /// For NAME_run_sized. Without any, the model has NAME_run.
     std::vector<std::int64_t> sizes;
+    /// Without any, and without seconds, nothing is timed.
+    int leastRounds = 0;
+    bool givesOutputs = true;
+    /// Leaves them loaded for the next request, so their files must not change.
+    bool keepsBuilds = false;
 };
 
 struct ModelTimes {
@@ -80,7 +89,7 @@ struct ModelTimes {
 
 struct TimedModels {
     Outcome outcome;
-    std::vector<ModelTimes> builds;
+    std::vector<ModelTimes> passes;
     /// About conditions that make the times less trustworthy.
     std::vector<std::string> warnings;
     /// Nothing is timed unless it is ModelRan.

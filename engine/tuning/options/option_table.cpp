@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/search/tuner.h"
 #include "engine/toolchains/build_functions.h"
+#include "engine/trial/mix.h"
 
 #include <QByteArray>
 #include <nlohmann/json.hpp>
@@ -28,6 +29,9 @@ void parseInto(Value& value, const std::string& text, bool duration) {
     } else if constexpr (std::is_same_v<Value, Paths>) {
         std::error_code error;
         value.push_back(std::filesystem::absolute(pathFromText(text), error));
+    } else if constexpr (std::is_same_v<Value, std::filesystem::path>) {
+        std::error_code error;
+        value = std::filesystem::absolute(pathFromText(text), error);
     } else if constexpr (std::is_same_v<Value, bool>) {
         if (text != "true" && text != "false") {
             refuse(text, "true or false");
@@ -57,6 +61,8 @@ Texts textsOf(const Value& value, bool duration) {
         Texts texts(value.size());
         std::transform(value.begin(), value.end(), texts.begin(), pathText);
         return texts;
+    } else if constexpr (std::is_same_v<Value, std::filesystem::path>) {
+        return textsOf(pathText(value), duration);
     } else if constexpr (std::is_same_v<Value, bool>) {
         return {value ? "true" : "false"};
     } else if constexpr (std::is_arithmetic_v<Value>) {
@@ -90,6 +96,15 @@ Option option(const char* group, const char* name, Value Part::* member, std::st
             std::move(choices)};
 }
 
+Option errorBudgetOption() {
+    Option budget = option("Precision", "max-error", &TuningOptions::maxError, "E",
+                           "Lower a model's precisions while its error stays under E, such as 0.05 or 5%");
+    budget.set = [](Settings& settings, const std::string& text) {
+        settings.options.maxError = parseErrorBudget(text);
+    };
+    return budget;
+}
+
 } // namespace
 
 std::string Option::key() const {
@@ -107,6 +122,8 @@ const std::vector<Option>& optionTable() {
                concat("One of ", join(tunerNames(), ", "), " (default auto)"), tunerNames()),
         option("Search", "seed", &Options::seed, "N", "Seeds the tuner (default 0)"),
         option("Search", "warm-start", &Options::warmStart, "STUDY", "Learn from an earlier study; may be repeated"),
+        errorBudgetOption(),
+        option("Precision", "samples", &Options::samples, "FILE", "An .npz file with at least 8 samples of each input"),
         option("Kernels", "threads", &Options::threads, "N", "Threads of the kernel (default 1)"),
         option("Kernels", "target", &Options::target, "ISA", "sse2, avx2, avx512 or neon (default: the CPU's best)",
                {nameOf(Isa::Sse2), nameOf(Isa::Avx2), nameOf(Isa::AvxVnni), nameOf(Isa::Avx512),

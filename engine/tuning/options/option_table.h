@@ -17,7 +17,7 @@ struct Option {
 
     /// Such as "run-timeout". Files spell it with underscores.
     std::string name;
-    /// "Budget", "Search", "Kernels" or "Timing".
+    /// "Budget", "Search", "Precision", "Kernels" or "Timing".
     std::string group;
     Kind kind = Kind::Value;
     /// Stands for the value in help, such as "N".

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/model.h"
 #include "engine/study/study.h"
+#include "engine/trial/mix.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/steering/live_run.h"
 
@@ -38,6 +39,21 @@ void requireChoice(std::string_view name, const std::string& value) {
     }
 }
 
+void requireErrorBudget(const TuningOptions& options) {
+    if (options.maxError && (*options.maxError <= 0 || *options.maxError > 1)) {
+        throw InputError("bad_option", {theOption("max-error"), " is ", errorPercentText(*options.maxError),
+                                        "; give more than 0 and at most 100%, such as 0.05 or 5%."});
+    }
+    if (options.maxError && options.samples.empty()) {
+        throw InputError("bad_option", {"An error budget needs inputs to measure the error on; name an .npz file in ",
+                                        theOption("samples"), "."});
+    }
+    if (!options.maxError && !options.samples.empty()) {
+        throw InputError("bad_option", {"Samples serve only an error budget; give one, such as 5%, in ",
+                                        theOption("max-error"), "."});
+    }
+}
+
 /// What the command line would take from the settings file. One that cannot be read is the run's to report.
 TuningOptions optionsInFileOf(const TuningOptions& options) {
     Settings settings;
@@ -69,6 +85,7 @@ void validate(const TuningOptions& options) {
     requireDuration("run-timeout", options.runTimeoutSeconds);
     requireDuration("cooldown", options.cooldownSeconds, true);
     requireDuration("min-repeat-ms", options.minRepeatMs.value_or(0) / 1000, true);
+    requireErrorBudget(options);
 }
 
 void validate(const Budget& budget) {

@@ -47,6 +47,10 @@ struct TuningOptions {
     /// Earlier studies for the cost model to learn from.
     std::vector<std::filesystem::path> warmStart;
 
+    /// With both, a search lowers a model's precisions as far as keeps its error on these samples under this fraction.
+    std::optional<double> maxError;
+    std::filesystem::path samples;
+
     /// The build function, by name; empty for the default.
     std::string build;
     /// Where devices, build functions and hooks are described; empty for the user's own file, if there is one.

@@ -14,9 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `[[device]]` is kept for describing devices, so that option has no key.
+/// `[[device]]` is kept for describing devices, so that option has no key. Nor is a precision ever lowered by default.
 bool hasKey(const Option& option) {
-    return option.name != "device";
+    return option.name != "device" && option.group != "Precision";
 }
 
 /// These tables describe commands. The bench has them read, each by the part of the engine that runs them.

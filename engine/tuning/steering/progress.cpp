@@ -6,8 +6,8 @@
 namespace tw {
 
 std::string_view nameOf(Activity activity) {
-    constexpr std::array names = {"starting", "searching", "verifying",       "waiting",
-                                  "paused",   "disk_full", "waiting_for_save"};
+    constexpr std::array names = {"starting", "searching", "verifying",        "waiting",
+                                  "paused",   "disk_full", "waiting_for_save", "choosing_precisions"};
     return names.at(static_cast<std::size_t>(activity));
 }
 

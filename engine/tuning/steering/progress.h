@@ -15,7 +15,16 @@
 // How a run stands. It publishes this in its study a few times a second.
 namespace tw {
 
-enum class Activity { Starting, Searching, Verifying, WaitingForTurn, Paused, WaitingForRoom, WaitingForSave };
+enum class Activity {
+    Starting,
+    Searching,
+    Verifying,
+    WaitingForTurn,
+    Paused,
+    WaitingForRoom,
+    WaitingForSave,
+    ChoosingPrecisions
+};
 
 /// Such as "searching".
 std::string_view nameOf(Activity activity);
@@ -77,6 +86,8 @@ struct Progress {
     std::vector<DeviceStatus> devices;
     /// The end of what a program's running command has printed, or else of its latest trial's log.
     std::string output;
+    /// What the search for precisions is doing, such as "Measuring mix 3". Such a run has no tasks yet.
+    std::string stage;
 
     std::optional<std::int64_t> trialLimit() const;
 };

@@ -132,7 +132,7 @@ DeviceStatus deviceIn(const Json& json) {
 
 Progress progressIn(const Json& json) {
     const Json& peak = json.at("peak");
-    return {.activity = enumIn(json.at("activity"), Activity::WaitingForSave),
+    return {.activity = enumIn(json.at("activity"), Activity::ChoosingPrecisions),
             .task = json.at("task"),
             .taskIndex = json.at("task_index"),
             .currentGflops = optionalIn(json.at("current_gflops")),
@@ -154,7 +154,8 @@ Progress progressIn(const Json& json) {
             .tasks = transformed(json.at("tasks"), taskIn),
             .workers = transformed(json.at("workers"), workerIn),
             .devices = transformed(json.at("devices"), deviceIn),
-            .output = json.value("output", "")};
+            .output = json.value("output", ""),
+            .stage = json.value("stage", "")};
 }
 
 } // namespace
@@ -185,7 +186,8 @@ std::string jsonOf(const Progress& progress) {
         {"tasks", transformed(progress.tasks, taskJson)},
         {"workers", transformed(progress.workers, workerJson)},
         {"devices", transformed(progress.devices, deviceJson)},
-        {"output", progress.output}});
+        {"output", progress.output},
+        {"stage", progress.stage}});
 }
 
 Progress progressFromJson(const std::string& text) {

@@ -28,6 +28,8 @@ struct ModelChoice {
     std::vector<Pick> chosen;
     /// A single size that lies in a range that the model was tuned with leaves that range open.
     bool keepsRanges = false;
+    /// The number of a mix of precisions. By default, the one that the latest run tuned, if it lowered any.
+    std::optional<std::int64_t> mix;
 };
 
 } // namespace tw

@@ -69,6 +69,19 @@ std::string kernelLines(const TunedTask& task) {
                   commentText(textOf(task.tuned.config)), '\n');
 }
 
+std::string precisionLines(const TunedModel& model) {
+    if (!model.mix || !lowersAny(model.mix->mix().precisions)) {
+        return {};
+    }
+    const MixResults& results = model.mix->results;
+    return concat(
+        " *\n * Precisions are lowered. ", results.errorSentence(model.mix->position),
+        "\n * That is the largest measured, over samples and outputs, of |found - float32's| / |float32's|, in "
+        "the Euclidean norm.\n * The budget was ",
+        errorPercentText(results.maxError), ", and ", results.search.calibrating,
+        " other samples served for calibration. Inputs unlike these may have a larger error.\n");
+}
+
 } // namespace
 
 Library modelLibrary(const ModelChoice& choice, const std::string& name) {
@@ -82,7 +95,7 @@ Library modelLibrary(const ModelChoice& choice, const std::string& name) {
                         {"THREADS", concat(model.threads)},
                         {"SHARED", layout.sharedLibrary},
                         {"TENSORS", sizeLines(program) + headerLines("inputs", program.inputs, namedShape) +
-                                        headerLines("outputs", program.outputs, namedShape)},
+                                        headerLines("outputs", program.outputs, namedShape) + precisionLines(model)},
                         {"KERNELS", join(model.tasks, "", kernelLines)},
                         {"RUN", name + runSuffixOf(program)},
                         {"SIZES_PARAMETER", sizes.empty() ? "" : "const int64_t* sizes, "},

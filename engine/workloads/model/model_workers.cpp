@@ -1,14 +1,13 @@
 #include "engine/workloads/model/model_workers.h"
 
 #include "engine/base/error.h"
-#include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
 #include "engine/compiler/program/call_sizes.h"
 #include "engine/trial/messages/frame.h"
 #include "engine/workers/build_pool.h"
-#include "engine/workers/errands.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace tw {
 namespace {
@@ -69,19 +68,61 @@ void requireRoomFor(const std::vector<network::ModelTensor>& tensors, const grap
     }
 }
 
-} // namespace
-
-BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice) {
+BuiltModel buildWatched(BuildModel request, const std::function<void()>& watcher) {
     const WorkFolder folder;
     request.workFolder = folder.path();
     // The code is our own, a large model may take any time, and the user can cancel.
-    const BuildReply reply = buildNow(request, HUGE_VAL, localBuilder(), watcherOf(choice));
+    const BuildReply reply = buildNow(request, HUGE_VAL, localBuilder(), watcher);
     if (const Outcome& outcome = reply.outcome; reply.errorCode.empty()) {
         requireOk(outcome.status, "worker_failed", std::string(trimmed(concat(outcome.message, "\n", outcome.log))));
     } else {
         requireOk(outcome.status, reply.errorCode, outcome.log);
     }
     return reply.model;
+}
+
+constexpr const char* timedModelName = "model";
+
+} // namespace
+
+BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice) {
+    return buildWatched(std::move(request), watcherOf(choice));
+}
+
+ModelBench::ModelBench(const std::function<void()>& watcher, const std::function<void(const std::string&)>& onStage)
+    : watcher_(watcher), onStage_(onStage), bench_(makeBench({.noticed = onStage})), errands_(*bench_, watcher) {}
+
+void ModelBench::awaitTurn(MachineUse use) {
+    if (!bench_->takeTurn(use)) {
+        onStage_("Waiting for another tuner on this machine");
+        errands_.takeTurn(use);
+        onStage_(stage_);
+    }
+}
+
+ModelBench::Build ModelBench::build(const TunedModel& model, ModelKernel TunedTask::* kernel) {
+    awaitTurn(MachineUse::Building);
+    BuildModel request = model.buildWith(kernel);
+    request.name = timedModelName;
+    request.exportsSteps = true;
+    request.sharedLibrary = folder_.path() / concat("model", ++builds_, sharedLibrarySuffix(model.target.os));
+    request.weights = folder_.path() / concat("model", builds_, ".weights");
+    ModelPass pass{request.sharedLibrary, request.weights, std::vector<std::int64_t>(model.program.steps.size())};
+    std::iota(pass.steps.begin(), pass.steps.end(), 0);
+    return {pass, buildWatched(request, watcher_)};
+}
+
+TimedModels ModelBench::run(const TunedModel& model, TimeModels request) {
+    const graph::Integers sizes = request.sizes;
+    request.name = timedModelName;
+    request.threads = model.threads;
+    request.outputBytes =
+        transformed(model.program.outputs, [&](const auto& output) { return bytesAt(output, sizes); });
+    awaitTurn(request.leastRounds > 0 ? MachineUse::Timing : MachineUse::Building);
+    TimedModels timed = errands_.measure(std::move(request));
+    requireTimed(timed.outcome);
+    requireRan(model, sizes, timed.status);
+    return timed;
 }
 
 void requireRoomToTime(const TunedModel& model, const graph::Integers& sizes) {
@@ -92,41 +133,17 @@ void requireRoomToTime(const TunedModel& model, const graph::Integers& sizes) {
 WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, const graph::Integers& sizes,
                       std::vector<std::string> inputs, double seconds,
                       const std::function<void(const std::string& stage)>& onStage) {
-    TimeModels timing{.name = "model", .steps = std::ssize(model.program.steps), .threads = model.threads};
-    timing.seconds = seconds;
-    timing.inputs = std::move(inputs);
-    timing.outputBytes = transformed(model.program.outputs, [&](const auto& output) { return bytesAt(output, sizes); });
-    timing.sizes = sizes;
-
-    const WorkFolder folder;
-    const std::unique_ptr<Bench> bench = makeBench({.noticed = onStage});
-    Errands errands(*bench, watcherOf(choice));
-    const auto awaitTurn = [&](MachineUse use) {
-        if (!bench->takeTurn(use)) {
-            onStage("Waiting for another tuner on this machine");
-            errands.takeTurn(use);
-        }
-    };
-    const auto build = [&](const std::string& label, ModelKernel TunedTask::* kernel) {
-        BuildModel request = model.buildWith(kernel);
-        request.name = timing.name;
-        request.exportsSteps = true;
-        request.sharedLibrary = folder.path() / concat(label, sharedLibrarySuffix(model.target.os));
-        request.weights = folder.path() / concat(label, ".weights");
-        timing.builds.push_back({request.sharedLibrary, request.weights});
-        return buildInWorker(request, choice);
-    };
-    awaitTurn(MachineUse::Building);
-    onStage("Compiling the model with its baselines");
-    build("baseline", &TunedTask::baseline);
-    onStage("Compiling the tuned model");
-    WholeTiming whole{build("tuned", &TunedTask::tuned)};
-    awaitTurn(MachineUse::Timing);
-    onStage("Measuring");
-    whole.timed = errands.measure(std::move(timing));
-    requireTimed(whole.timed.outcome);
-    requireRan(model, sizes, whole.timed.status);
-    return whole;
+    ModelBench bench(watcherOf(choice), onStage);
+    bench.announce("Compiling the model with its baselines");
+    const ModelBench::Build baseline = bench.build(model, &TunedTask::baseline);
+    bench.announce("Compiling the tuned model");
+    const ModelBench::Build tuned = bench.build(model, &TunedTask::tuned);
+    bench.announce("Measuring");
+    return {tuned.built, bench.run(model, {.passes = {baseline.pass, tuned.pass},
+                                           .inputs = std::move(inputs),
+                                           .seconds = seconds,
+                                           .sizes = sizes,
+                                           .leastRounds = 7})};
 }
 
 } // namespace tw

@@ -4,8 +4,10 @@
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
 #include "engine/compiler/program/estimate.h"
+#include "engine/compiler/program/program.h"
 #include "engine/study/study.h"
 #include "engine/toolchains/compiler_commands.h"
+#include "engine/workloads/model/lowering_choice.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/source/source_workload.h"
 
@@ -50,7 +52,7 @@ void refuseOtherFiles(const fs::path& file) {
 
 class ModelWorkload final : public OperatorWorkload {
 public:
-    std::string name() const override { return "model"; }
+    std::string name() const override { return modelKind; }
     bool accepts(const std::string& /*source*/) const override { return true; }
     bool takesSizes() const override { return true; }
     bool runsWhole() const override { return true; }
@@ -105,8 +107,22 @@ public:
                    : CacheMode::ColdWeights;
     }
 
-    double otherLayersSeconds(const WorkloadRecord& workload, int threads) const override {
-        return tw::otherLayersSeconds(pathFromText(workload.source), sizesOf(workload), threads);
+    double otherLayersSeconds(const Study& study, const WorkloadRecord& workload, int threads) const override {
+        const std::optional<PrecisionGoal> goal = goalOf(workload);
+        const PrecisionChoice choice =
+            goal && goal->mix ? choiceOfMix(*goal->mix, calibrationOf(study, goal->search)) : PrecisionChoice();
+        const fs::path file = pathFromText(workload.source);
+        const double plain = tw::otherLayersSeconds(file, sizesOf(workload), threads);
+        if (plain == 0 || choice.layers.empty() || changeOf(workload)) {
+            return plain;
+        }
+        // A mix has steps that quantise.
+        const network::Program program = network::lower(graph::loadModel(file, sizesOf(workload), choice));
+        double seconds = 0;
+        for (const network::Step& step : program.steps) {
+            seconds += network::estimatedSeconds(program, step, threads);
+        }
+        return seconds;
     }
 
 private:

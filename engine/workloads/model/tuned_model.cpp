@@ -7,6 +7,7 @@
 #include "engine/compiler/families/product.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
+#include "engine/workloads/model/lowering_choice.h"
 #include "engine/workloads/model/model_workload.h"
 #include "engine/workloads/picks.h"
 
@@ -17,11 +18,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<WorkloadRecord> latestModel(const Study& study) {
+std::optional<WorkloadRecord> latestModel(const Study& study, bool needsMixes) {
     for (const Run& run : latestFirst(study.runs())) {
-        if (WorkloadRecord workload = study.workload(run.workload); workload.kind == modelWorkload().name()) {
+        if (WorkloadRecord workload = study.workload(run.workload);
+            workload.kind == modelKind && (!needsMixes || goalOf(workload))) {
             return workload;
         }
+    }
+    if (needsMixes) {
+        throw InputError("no_mixes", {"The study has no mixes of precisions; tune a model with ",
+                                      theOption("max-error"), " and ", theOption("samples"), "."});
     }
     return std::nullopt;
 }
@@ -46,9 +52,45 @@ void addTunedSizes(const ModelOptions& tuned, bool keepsRanges, TunedModel& mode
     }
 }
 
+/// Its ranges and its error hold only for the weights and the layers that they were measured on.
+void findMix(const Study& study, const WorkloadRecord& stored, bool isSameFile, std::optional<std::int64_t> number,
+             TunedModel& model) {
+    const std::optional<MixResults> results = mixResultsOf(study, stored);
+    if (!results) {
+        return;
+    }
+    if (!number && !results->chosen) {
+        model.notices.emplace_back("The search for precisions has not ended, so nothing is lowered. Resume the study "
+                                   "to finish it.");
+        return;
+    }
+    const UsedMix used{*results, number ? positionOfMix(results->search, *number) : *results->chosen};
+    if (lowersAny(used.mix().precisions)) {
+        const graph::Model plain = graph::loadModel(model.file, model.sizes);
+        if (!isSameFile || goalOf(stored)->weights != externalWeightsHashOf(plain.graph) ||
+            !areSameLayers(mixLayersOf(plain), results->search.layers)) {
+            throw InputError("stale_mix", {"Mix ", used.position + 1, " was measured on other weights or layers than '",
+                                           model.file, "' now has. Tune it again, or take float32, which is ",
+                                           Remedy{Remedy::OptionValue, {"mix", "1"}}, "."});
+        }
+        model.notices.emplace_back(results->errorSentence(used.position),
+                                   used.mix().error > results->maxError ? " That is over the budget." : "");
+    }
+    model.precisions = choiceOfMix(used.mix().precisions, calibrationOf(study, results->search.key));
+    model.mix = used;
+}
+
+/// A mix with integer kernels was timed with their instructions, which the run that followed may have had no use for.
+Target targetOfMix(const TunedModel& model, const Target& tuned) {
+    const bool hasIntegers = model.mix && std::ranges::count(model.mix->mix().precisions, Precision::I8) > 0;
+    return hasIntegers && model.mix->results.search.target.isa.includes(tuned.isa)
+               ? Target{model.mix->results.search.target.isa, tuned.os}
+               : tuned;
+}
+
 void findModel(const Study& study, const ModelChoice& choice, TunedModel& model) {
     const Remedy withModel{Remedy::WithOption, {"model"}};
-    const std::optional<WorkloadRecord> stored = latestModel(study);
+    const std::optional<WorkloadRecord> stored = latestModel(study, choice.mix.has_value());
     if (!stored) {
         if (choice.model.empty()) {
             throw InputError("no_model",
@@ -75,6 +117,7 @@ void findModel(const Study& study, const ModelChoice& choice, TunedModel& model)
             "'", model.file,
             "' is not the file that was tuned. Its layers get the study's winners where they are the same tasks.");
     }
+    findMix(study, *stored, same, choice.mix, model);
 }
 
 /// The conditions whose winners may be used, the preferred ones first.
@@ -116,14 +159,6 @@ void findWinner(const Study& study, const std::vector<RunConditions>& usable, co
     }
 }
 
-void addTasks(const graph::Model& graph, bool winograd, TunedModel& model) {
-    for (const Task& task : graph::tasksOf(graph)) {
-        const Space space = scheduleSpace(parseOperator(task.spec), {model.target, model.threads, winograd});
-        const ModelKernel baseline{task.spec, space.configAt(space.baseline), model.target};
-        model.tasks.push_back({task, baseline, baseline});
-    }
-}
-
 void noticeUntimedTasks(TunedModel& model) {
     std::vector<std::string> untuned, compiledAgain;
     for (const TunedTask& task : model.tasks) {
@@ -146,14 +181,28 @@ void noticeUntimedTasks(TunedModel& model) {
 
 } // namespace
 
+void TunedModel::lower(const graph::Model& graph, bool winograd) {
+    program = network::lower(graph);
+    tasks = transformed(graph::tasksOf(graph), [&](const Task& task) {
+        const Space space = scheduleSpace(parseOperator(task.spec), {target, threads, winograd});
+        const ModelKernel baseline{task.spec, space.configAt(space.baseline), target};
+        return TunedTask{task, baseline, baseline};
+    });
+}
+
 BuildModel TunedModel::buildWith(ModelKernel TunedTask::* kernel) const {
     BuildModel request{file, dimTextsOf(sizes), shapeTextsOf(sizes), target, threads};
     request.kernels = transformed(tasks, kernel);
+    request.precisions = precisions;
     return request;
 }
 
 const TunedTask& TunedModel::taskOf(const Operator& op) const {
     return *std::ranges::find(tasks, specOf(op), [](const TunedTask& task) { return task.task.spec; });
+}
+
+MixResults latestMixResults(const Study& study) {
+    return mixResultsOf(study, latestModel(study, true).value()).value();
 }
 
 TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) {
@@ -162,19 +211,18 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
     std::vector<RunConditions> usable;
     // Those of the latest run hold for baselines too, where the study has no winners for the choice.
     std::optional<RunConditions> latest;
-    if (!choice.study.empty() || choice.model.empty()) {
+    if (!choice.study.empty() || choice.model.empty() || choice.mix) {
         findModel(study.emplace(choice.study), choice, model);
         usable = usableConditions(*study, choice, device);
         const std::vector<RunConditions> any = usable.empty() ? usableConditions(*study, {}, device) : usable;
         latest = any.empty() ? latest : any.front();
     }
-    const graph::Model graph = graph::loadModel(model.file, model.sizes);
+    const graph::Model graph = graph::loadModel(model.file, model.sizes, model.precisions);
     const RunConditions usual =
         latest.value_or(RunConditions{.target = usualTarget(hostTarget(), hasIntegerKernels(graph::tasksOf(graph)))});
-    model.target = choice.target.value_or(usual.target);
+    model.target = choice.target.value_or(targetOfMix(model, usual.target));
     model.threads = choice.threads.value_or(usual.threads);
-    model.program = network::lower(graph);
-    addTasks(graph, usual.allowsWinograd(), model);
+    model.lower(graph, usual.allowsWinograd());
     for (TunedTask& task : model.tasks) {
         if (study) {
             findWinner(*study, usable, choice, task);

@@ -112,7 +112,7 @@ private slots:
         const auto build = std::get<BuildModel>(decodeBuildRequest(encode(model)));
         QCOMPARE(concat(build.model, build.dims.at(0), build.workFolder), "m.onnxN=2last");
 
-        const TimeModels timing{{{"library", "weights"}}, "net", 3, 2, {"bytes", ""}, {7}, 0.5};
+        const TimeModels timing{{{"library", "weights", {0, 2}}}, "net", 2, {"bytes", ""}, {7}, 0.5};
         const RunRequest request = decodeRunRequest(encode(timing));
         QCOMPARE(std::get<TimeModels>(request).inputs, timing.inputs);
         const RunReply reply = decodeRunReply(encode(failureReply(request, {Status::Crash})));
