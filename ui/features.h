@@ -18,6 +18,8 @@ void installFailures(Workbench& bench);
 /// Also the commands that export a study and save a plot.
 void installAnalysis(Workbench& bench);
 void installEvaluation(Workbench& bench);
+/// The plot and the tables of a model's mixes of precisions.
+void installPrecision(Workbench& bench);
 /// Lets the window open, follow and merge other tuners' logs.
 void installImporting(Workbench& bench);
 /// A command that opens the panel in a window of its own, and a tab for studies that were timed on a device.

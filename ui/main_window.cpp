@@ -90,9 +90,10 @@ void MainWindow::addMenus() {
     addMenu("&Tools", {Tools});
     fillHelpMenu(addMenu("&Help", {Help}));
     // Tabs and menu entries come in the order in which they are added.
-    for (const auto install : {installRunCommands, installExportCommands, installStudyPanels, installInspector,
-                               installFailures, installAnalysis, installEvaluation, installKernelForm, installImporting,
-                               installDevices, installRunNotifier, installManual, installDiagnostics}) {
+    for (const auto install :
+         {installRunCommands, installExportCommands, installStudyPanels, installInspector, installFailures,
+          installAnalysis, installEvaluation, installPrecision, installKernelForm, installImporting, installDevices,
+          installRunNotifier, installManual, installDiagnostics}) {
         install(*this);
     }
     page()->fillMenu(view);

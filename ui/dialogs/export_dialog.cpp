@@ -4,6 +4,7 @@
 #include "engine/actions/export/library_export.h"
 #include "ui/common/job.h"
 #include "ui/dialogs/fields.h"
+#include "ui/precision/mix_box.h"
 #include "ui/session/background.h"
 #include "ui/session/places.h"
 #include "ui/session/study_controller.h"
@@ -46,14 +47,16 @@ QString titleOfTarget(const Target& target) {
 
 class ExportDialog : public Dialog {
 public:
-    ExportDialog(StudyController* controller, QWidget* parent, ExportOf first)
+    ExportDialog(StudyController* controller, QWidget* parent, ExportOf first, std::optional<std::int64_t> mix)
         : Dialog(parent, "Export", "exportDialog", "exportMessage", makeButton("Export", "write", "primary")),
           controller_(controller), formats_(new QButtonGroup(this)),
           name_(named(new QLineEdit, "name", "Library name")), config_(named(new QComboBox, "exportConfig", "Config")),
-          target_(named(new QComboBox, "target", "Target")), scope_(named(new QComboBox, "scope", "What to include")),
+          mix_(new MixBox(controller->data(), "exportMix")), target_(named(new QComboBox, "target", "Target")),
+          scope_(named(new QComboBox, "scope", "What to include")),
           path_(named(new QLineEdit, "path", "Where to write")),
           preview_(named(makeCodeBox(5), "exportPreview", "What will be written")), form_(makeForm()) {
         offerConfigs(first);
+        mix_->choose(mix);
         buildForm();
         layOut({buildFormats(), Gap{4}, form_, Filler()}, 12, "Close");
         static_cast<QBoxLayout*>(layout())->addStrut(fontMetrics().height() * 42);
@@ -65,7 +68,7 @@ public:
         connect(path_, &QLineEdit::textChanged, messages(), &QWidget::hide);
         connect(acceptButton(), &QPushButton::clicked, this, [this] { write(false); });
         connect(config_, &QComboBox::currentIndexChanged, this, &ExportDialog::offerTargets);
-        for (const QComboBox* choice : {config_, target_, scope_}) {
+        for (const QComboBox* choice : {config_, static_cast<QComboBox*>(mix_), target_, scope_}) {
             connect(choice, &QComboBox::activated, this, &ExportDialog::showPreview);
         }
         connect(controller->data(), &StudyData::changed, this, [this] {
@@ -204,6 +207,7 @@ private:
         scope_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         addField(form_, "&Name", name_);
         addField(form_, "&Config", config_);
+        addField(form_, "&Precisions", mix_);
         addField(form_, "&Target", target_);
         addField(form_, "&Include", scope_);
         QLabel* holds = makeLabel("&Holds");
@@ -220,6 +224,7 @@ private:
         form_->setRowVisible(target_, format().isCode() && !controller_->data()->conditions().onGpu() &&
                                           !controller_->data()->isOfProgram());
         form_->setRowVisible(config_, format().isCode() && config_->count() > 1);
+        form_->setRowVisible(mix_, format().takes("mix") && controller_->data()->mixes());
         form_->setRowVisible(preview_, format().isCode());
         form_->setRowVisible(scope_, scope_->count() > 1);
         showPreview();
@@ -279,6 +284,7 @@ private:
         }
         if (format().takes("model")) {
             request.model = model_;
+            request.mix = mix_->mix();
         }
         if (scope == Scope::Filtered) {
             request.trials = selection.filteredIds();
@@ -354,6 +360,7 @@ private:
     QButtonGroup* formats_;
     QLineEdit* name_;
     QComboBox* config_;
+    MixBox* mix_;
     QComboBox* target_;
     QComboBox* scope_;
     QLineEdit* path_;
@@ -371,8 +378,8 @@ private:
 
 } // namespace
 
-void askToExport(StudyController* controller, QWidget* parent, ExportOf first) {
-    (new ExportDialog(controller, parent, first))->open();
+void askToExport(StudyController* controller, QWidget* parent, ExportOf first, std::optional<std::int64_t> mix) {
+    (new ExportDialog(controller, parent, first, mix))->open();
 }
 
 } // namespace tw::ui

@@ -91,7 +91,7 @@ void NewRunDialog::buildLayout() {
 
 void NewRunDialog::suggestDefaults() {
     if (const auto& workload = workload_->workload()) {
-        options_->suit(workload_->tasks(), workload_->gpuApi());
+        options_->suit(workload_->tasks(), workload_->gpuApi(), kindFor(*workload).name() == modelKind);
         if (study_->text() == suggestedStudy_) {
             suggestedStudy_ = newStudyPath(qtText(workload->source));
             study_->setText(suggestedStudy_);

@@ -117,6 +117,7 @@ OptionFields::OptionFields() : budget_(new BudgetField), threads_(new QSpinBox),
     setRole(tabBar(), "");
     addTab(usualPage(), "How");
     addTab(otherPage(), "More options");
+    offerErrorBudget(false);
     present({}, {});
     connect(budget_, &BudgetField::changed, this, &OptionFields::changed);
 }
@@ -128,9 +129,10 @@ void OptionFields::bind(std::string_view option, QWidget* field, const QString& 
             QMetaMethod::fromSignal(&OptionFields::changed));
 }
 
-void OptionFields::suit(const std::vector<Task>& tasks, std::optional<GpuApi> api) {
+void OptionFields::suit(const std::vector<Task>& tasks, std::optional<GpuApi> api, bool isModel) {
     const bool isProgram = std::ranges::any_of(tasks, &Task::isProgram);
     findChild<QWidget*>("winograd")->setVisible(std::ranges::all_of(tasks, &Task::isOperator));
+    offerErrorBudget(isModel);
     threads_->setEnabled(!api && !isProgram);
     device_->setEnabled(!isProgram);
     if (isProgram) {
@@ -193,7 +195,33 @@ QWidget* OptionFields::usualPage() {
     bind("winograd", winograd, "Allow Winograd",
          "It is often faster, but rounds differently from the direct algorithm.");
     form->addRow(winograd);
+    addErrorBudget(form);
     return pageOf(form);
+}
+
+void OptionFields::addErrorBudget(QFormLayout* form) {
+    auto* budget = new QLineEdit;
+    budget->setPlaceholderText("None: nothing is lowered");
+    bind("max-error", budget, "Max error",
+         "Such as 5%. Layers get lower precisions for as long as the model's outputs stay this close to float32's.");
+    addField(form, "Ma&x error", budget);
+    auto* samples = new QLineEdit;
+    samples->setPlaceholderText("An .npz file");
+    bind("samples", samples, "Samples",
+         "At least 8 real inputs: an array for each input, with a sample along its first axis.");
+    addField(form, "Sam&ples", samples, withBrowseButton(samples, [this, samples] {
+                 chooseFile(this, "Choose the Samples", QFileDialog::ExistingFile,
+                            "NumPy archives (*.npz);;All files (*)", samples->text(),
+                            [samples](const QString& path) { samples->setText(path); });
+             }));
+    usualForm_ = form;
+}
+
+void OptionFields::offerErrorBudget(bool isOffered) {
+    offersErrorBudget_ = isOffered;
+    for (const int row : {usualForm_->rowCount() - 2, usualForm_->rowCount() - 1}) {
+        usualForm_->setRowVisible(row, isOffered);
+    }
 }
 
 QWidget* OptionFields::otherPage() {
@@ -257,7 +285,9 @@ void OptionFields::suggestBudget(const std::vector<Task>& tasks) {
 Settings OptionFields::settings() const {
     Settings settings{budget_->budget()};
     for (const auto& [option, field] : fields_) {
-        readField(*option, field, settings);
+        if (option->group != "Precision" || offersErrorBudget_) {
+            readField(*option, field, settings);
+        }
     }
     validate(settings.options);
     return settings;

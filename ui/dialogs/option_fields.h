@@ -6,6 +6,7 @@
 #include <QTabWidget>
 
 class QComboBox;
+class QFormLayout;
 class QSpinBox;
 
 namespace tw::ui {
@@ -24,7 +25,7 @@ public:
     /// `devices` are the keys on offer beside this machine.
     void present(const Settings& settings, const std::vector<std::string>& devices);
     /// Offers what the workload has a use for. `api` is that of a GPU's kernel.
-    void suit(const std::vector<Task>& tasks, std::optional<GpuApi> api);
+    void suit(const std::vector<Task>& tasks, std::optional<GpuApi> api, bool isModel);
 
 signals:
     void changed();
@@ -35,6 +36,9 @@ private:
     /// This machine's, for a kernel of that API. Nothing takes them away.
     void offerGpus(std::optional<GpuApi> api);
     QWidget* usualPage();
+    /// As the last two rows.
+    void addErrorBudget(QFormLayout* form);
+    void offerErrorBudget(bool isOffered);
     QWidget* otherPage();
     /// Makes the field that of the option, and names it so.
     void bind(std::string_view option, QWidget* field, const QString& spoken, const QString& help);
@@ -42,6 +46,8 @@ private:
     BudgetField* budget_;
     QSpinBox* threads_;
     QComboBox* device_;
+    QFormLayout* usualForm_ = nullptr;
+    bool offersErrorBudget_ = false;
     std::optional<GpuApi> gpuApi_;
     /// Each option but those of the budget's field.
     std::vector<std::pair<const Option*, QWidget*>> fields_;

@@ -6,6 +6,7 @@
 #include "ui/dialogs/fields.h"
 #include "ui/evaluation/evaluation_results.h"
 #include "ui/features.h"
+#include "ui/precision/mix_box.h"
 #include "ui/session/study_controller.h"
 #include "ui/workbench.h"
 
@@ -70,6 +71,8 @@ public:
           expected_(named(new QLineEdit, "expectedOutputs", "Files of expected outputs")),
           sizes_(named(new QLineEdit, "modelSizes", "Open sizes")),
           sizesRow_(frameOf(hbox({makeLabel("Sizes", "muted"), {sizes_, 1}}, 4))),
+          mix_(new MixBox(controller->data(), "evaluatedMix")),
+          mixRow_(frameOf(hbox({makeLabel("Precisions", "muted"), {mix_, 1}}, 4))),
           start_(makeButton("Evaluate", "evaluate", "primary")),
           progress_(named(new QProgressBar, "evaluationProgress", "Evaluating")),
           message_(new MessageBar("evaluationMessage")), headline_(named(makeParagraph(), "evaluationHeadline")),
@@ -83,7 +86,7 @@ public:
         setFocusProxy(start_);
         progress_->setRange(0, 0);
         progress_->setTextVisible(false);
-        QLayout* top = vbox({buildControls(), sizesRow_, headline_, progress_, message_}, 4, {12, 6, 8, 0});
+        QLayout* top = vbox({buildControls(), sizesRow_, mixRow_, headline_, progress_, message_}, 4, {12, 6, 8, 0});
         setLayout(vbox({top, {placeholder_, 1}, {results_, 1}}, 0));
 
         connect(start_, &QPushButton::clicked, this, [this] {
@@ -120,7 +123,8 @@ private:
         const EvaluationRequest request{.choice = ModelChoice{.study = controller_->file(),
                                                               .model = model_,
                                                               .threads = controller_->data()->conditions().threads,
-                                                              .cancelled = evaluating_.isAbandoned()},
+                                                              .cancelled = evaluating_.isAbandoned(),
+                                                              .mix = mix_->mix()},
                                         .inputs = entriesIn(inputs_, separator),
                                         .expected = entriesIn(expected_, separator),
                                         .onStage = evaluating_.relay(showStage)};
@@ -160,6 +164,7 @@ private:
         const QString ranges = rangesOf(controller_->data()->workload());
         sizesRow_->setVisible(!ranges.isEmpty());
         sizes_->setPlaceholderText("As the inputs have them, or NAME=SIZE from " + ranges);
+        mixRow_->setVisible(controller_->data()->mixes().has_value());
         progress_->setVisible(busy_);
         results_->setVisible(!verdict_.isEmpty());
         placeholder_->setVisible(verdict_.isEmpty());
@@ -201,6 +206,8 @@ private:
     QLineEdit* expected_;
     QLineEdit* sizes_;
     QWidget* sizesRow_;
+    MixBox* mix_;
+    QWidget* mixRow_;
     QPushButton* start_;
     QProgressBar* progress_;
     MessageBar* message_;

@@ -32,6 +32,10 @@ void StudyData::apply(StudyUpdate update) {
         reset(*update.tasks);
         emit wasReset();
     }
+    if (mixes_ != update.mixes) {
+        mixes_ = std::move(update.mixes);
+        emit mixesChanged();
+    }
     const bool steered = follow(update);
     if (update.tasks || steered || readingEnded || !update.trials.entries.empty() || !update.bests.empty()) {
         const int first = static_cast<int>(trials().size());

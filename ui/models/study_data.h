@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/results/mixes.h"
 #include "engine/results/packed_trials.h"
 #include "engine/tuning/steering/live_run.h"
 #include "ui/common/format.h"
@@ -41,6 +42,7 @@ struct StudyUpdate {
     std::vector<WorkerSpan> spans;
     StaleReasons stale;
     bool winnerRuledOut = false;
+    std::optional<MixResults> mixes;
 };
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
@@ -89,6 +91,8 @@ public:
     const LiveRun& live() const { return live_; }
     /// The latest few thousand, oldest first.
     const std::vector<WorkerSpan>& spans() const { return spans_; }
+    /// Nothing unless the workload is a model with an error budget.
+    const std::optional<MixResults>& mixes() const { return mixes_; }
     /// Reasons to doubt the times that are shown.
     std::vector<std::string> warnings() const;
     /// Empty unless the kernel's files have changed since it was timed.
@@ -120,6 +124,7 @@ signals:
     void wasReset();
     /// Those from this position on are new.
     void trialsAdded(int first);
+    void mixesChanged();
     /// Ends every update that brought news.
     void changed();
     /// Ends every update, with news or not.
@@ -146,6 +151,7 @@ private:
     std::vector<WorkerSpan> spans_;
     StaleReasons stale_;
     bool winnerRuledOut_ = false;
+    std::optional<MixResults> mixes_;
 };
 
 } // namespace tw::ui

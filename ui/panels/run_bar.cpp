@@ -27,6 +27,8 @@ QString activityText(const RunStatus& status, const StudyData& data) {
     switch (status.activity) {
     case Activity::Starting:
         return "Starting the workers…";
+    case Activity::ChoosingPrecisions:
+        return "Choosing precisions · " + qtText(status.stage);
     case Activity::Verifying:
         return QString(data.measuredUnit().ofTime ? "Timing" : "Running") + " the finalists again" +
                (task.isEmpty() ? task : " for" + task);

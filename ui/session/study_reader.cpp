@@ -1,5 +1,6 @@
 #include "ui/session/study_reader.h"
 
+#include "engine/study/precision_tables.h"
 #include "engine/workloads/staleness.h"
 #include "ui/session/run_status.h"
 
@@ -26,20 +27,27 @@ bool StudyReader::hasLateFailures(const std::vector<Run>& runs) {
 
 void StudyReader::startOverIfNeeded(StudyUpdate& update) {
     const RunConditions conditions = choice_(update.runs).value_or(preferred_);
-    if (trials_ && conditions == conditions_ && tasks_ == study_->tasks() && !hasLateFailures(update.runs)) {
+    const std::vector<Run> runs = latestFirst(update.runs);
+    const auto latest = std::ranges::find(runs, conditions, &Run::conditions);
+    const std::int64_t workloadId = latest == runs.end() ? 0 : latest->workload;
+    const std::optional<PrecisionGoal> goalBefore = goalOf(workload_);
+    if (std::exchange(workloadId_, workloadId) != workloadId) {
+        workload_ = workloadId == 0 ? WorkloadRecord() : study_->workload(workloadId);
+    }
+    const std::vector<Task> allTasks = study_->tasks();
+    if (trials_ && conditions == conditions_ && allTasks_ == allTasks && goalOf(workload_) == goalBefore &&
+        !hasLateFailures(update.runs)) {
         return;
     }
-    update.tasks = study_->taskList();
+    allTasks_ = allTasks;
+    update.tasks = study_->taskList(conditions);
     update.conditions = conditions;
     tasks_ = update.tasks->tasks;
     conditions_ = conditions;
     trials_.emplace(tasks_, conditions);
     lastSpan_ = 0;
     lastSeen_ = {};
-    const std::vector<Run> runs = latestFirst(update.runs);
-    if (const auto latest = std::ranges::find(runs, conditions, &Run::conditions); latest != runs.end()) {
-        update.workload = study_->workload(latest->workload);
-    }
+    update.workload = workload_;
 }
 
 void StudyReader::readStaleness(StudyUpdate& update) {
@@ -77,6 +85,7 @@ StudyUpdate StudyReader::readNews() {
     readStaleness(update);
     startOverIfNeeded(update);
     runs_ = update.runs;
+    update.mixes = mixResultsOf(study, workload_);
     update.spans = workerSpans(study, lastSpan_);
     lastSpan_ = update.spans.empty() ? lastSpan_ : update.spans.back().id;
     update.unread = trials_->readNews(study, pageSize);

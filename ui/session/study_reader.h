@@ -33,7 +33,11 @@ private:
     std::mutex mutex_;
     std::optional<Study> study_;
     std::optional<TrialReader> trials_;
-    std::vector<Task> tasks_;
+    /// Of the latest run under the conditions.
+    std::int64_t workloadId_ = 0;
+    WorkloadRecord workload_;
+    /// The study's, and those of them that are shown.
+    std::vector<Task> allTasks_, tasks_;
     RunConditions conditions_;
     RunConditions preferred_;
     std::vector<Run> runs_;
