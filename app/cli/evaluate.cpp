@@ -154,7 +154,7 @@ Command evaluateCommand() {
         {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: made up)", Kind::Repeated},
         {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated", Kind::Repeated},
         {"--tolerance", "FRACTION",
-         "The error allowed, as a fraction of the values' scale (default: 1e-4, more for a mix)"},
+         "The error allowed, as a fraction of the values' scale (default: 1e-4 for float32)"},
         {"--time", "DURATION", "How long to measure (default: 3s)"},
         {"--threads", "N", "Use the winners for this thread count (default: the latest run's)"},
         {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"}};

@@ -75,10 +75,8 @@ std::string fileBytes(const Argument& argument, const std::filesystem::path& fil
         throw InputError("bad_npy", concat("'", file, "' holds ", array.elements(), " values, but ", argument.name,
                                            " has size ", argument.size, "."));
     }
-    if (array.type == ElementType::F16 && isFloat(argument.type)) {
-        return withElementType(argument.type, [&]<typename To>(To) {
-            return bytesFrom<To>(argument, [&](std::size_t index) { return static_cast<To>(array.at(index)); });
-        });
+    if (array.type == ElementType::F16) {
+        array = tensorOf({ElementType::F32, array.shape}, array.floats());
     }
     if (array.type == argument.type) {
         return std::move(array.bytes);

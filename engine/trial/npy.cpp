@@ -91,7 +91,10 @@ private:
                 return;
             }
         }
-        refuse("holds neither float32, float64 nor integers: convert it with astype");
+        header_.type = ElementType::F16;
+        if (code != "f2'") {
+            refuse("holds neither floats of up to 64 bits nor integers: convert it with astype");
+        }
     }
 
     void readShape() {

@@ -177,7 +177,7 @@ TaskName taskName(const Task& task) {
         const Operator op = parseOperator(task.spec);
         TaskName name = std::visit([](const auto& shape) { return nameOfShape(shape); }, op.shape);
         if (op.format.type != Precision::F32) {
-            name.title += ' ' + qtText(std::string(nameOf(op.format.type)));
+            name.detail.prepend(qtText(concat(nameOf(op.format.type), ", ")));
         }
         name.detail += epilogueText(op.epilogue);
         return name;

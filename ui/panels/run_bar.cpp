@@ -141,8 +141,9 @@ struct Figure {
 
     /// As wide as the longer sample, so that it stays put while its numbers change.
     QLayout* column(const QString& valueSample, const QString& captionSample) const {
-        value->setFixedWidth(std::max(value->fontMetrics().horizontalAdvance(valueSample),
-                                      caption->fontMetrics().horizontalAdvance(captionSample)));
+        // Advances are rounded, and a text that lacks a fraction of a pixel loses three letters.
+        value->setFixedWidth(2 + std::max(value->fontMetrics().horizontalAdvance(valueSample),
+                                          caption->fontMetrics().horizontalAdvance(captionSample)));
         return vbox({value, caption}, 0);
     }
 

@@ -122,11 +122,34 @@ double errorOf(const Tensor& found, const Tensor& expected) {
                                            : 1;
 }
 
-/// Expected outputs are float32's. And even two builds of one mix differ where a value is rounded the other way.
+/// How far two right runs may differ, given the coarsest numbers that the model computes with.
+double roundingOf(const network::Program& program) {
+    constexpr double ofFloat32 = 1e-4, ofFloat16 = 1e-2, ofBfloat16 = 5e-2, ofBytes = 0.15;
+    double rounding = ofFloat32;
+    const auto note = [&](ElementType type) {
+        rounding = std::max(rounding, type == ElementType::F16    ? ofFloat16
+                                      : type == ElementType::BF16 ? ofBfloat16
+                                                                  : 0);
+    };
+    for (const network::Step& step : program.steps) {
+        if (const network::KernelCall* call = step.call()) {
+            std::ranges::for_each(constantsOf(call->ops.front()), note, &TensorInfo::type);
+            rounding = call->ops.front().format.requantises() ? ofBytes : rounding;
+        }
+        for (const network::LoopNest* nest : step.nests()) {
+            for (const network::Term* term : nest->result.terms()) {
+                note(term->type);
+                rounding = term->operation == network::Operation::AsInteger ? ofBytes : rounding;
+            }
+        }
+    }
+    return rounding;
+}
+
+/// A mix's expected outputs are float32's.
 double usualToleranceOf(const TunedModel& model) {
-    constexpr double ofRounding = 1e-4;
     const bool lowers = model.mix && lowersAny(model.mix->mix().precisions);
-    return lowers ? std::max(ofRounding, 1.2 * model.mix->results.maxError) : ofRounding;
+    return std::max(roundingOf(model.program), lowers ? 1.2 * model.mix->results.maxError : 0);
 }
 
 void addTimes(const TunedModel& model, const graph::Integers& sizes, const ModelTimes& baseline,

@@ -129,11 +129,11 @@ private:
     /// Whether a pass through the model reads more weights than a shared cache keeps until the next pass. The limit is
     /// a quarter of a usual one, since Winograd enlarges the weights, and activations and other programs need room too.
     bool overflowsSharedCache(const WorkloadRecord& workload) const {
-        constexpr double mostFloats = 2 << 20;
+        constexpr double mostBytes = 8 << 20;
         if (workload.kind != name()) {
             return false;
         }
-        double floats = 0;
+        double bytes = 0;
         std::set<std::string> counted;
         for (const Task& task : workload.tasks.tasks) {
             // The kernels of one layer with open rows share its weights.
@@ -143,10 +143,10 @@ private:
             }
             for (const TensorInfo& constant :
                  counted.insert(specOf(op)).second ? constantsOf(op) : std::vector<TensorInfo>()) {
-                floats += static_cast<double>(task.count) * static_cast<double>(constant.elements());
+                bytes += static_cast<double>(task.count) * static_cast<double>(constant.bytes());
             }
         }
-        return floats > mostFloats;
+        return bytes > mostBytes;
     }
 };
 

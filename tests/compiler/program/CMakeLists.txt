@@ -15,5 +15,7 @@ tunewright_test(awkward_values SOURCES test_awkward_values.cpp LIBRARIES tw_comp
 tunewright_test(output_error SOURCES test_output_error.cpp LIBRARIES tw_actions)
 tunewright_test(whole_model SOURCES test_whole_model.cpp LIBRARIES tw_compiled_model tw_study PROGRAMS tunewright-cli)
 target_compile_definitions(test_whole_model PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")
+tunewright_test(narrow_export SOURCES test_narrow_export.cpp LIBRARIES tw_compiled_model PROGRAMS tunewright-cli)
+target_compile_definitions(test_narrow_export PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")
 tunewright_test(sized_export SOURCES test_sized_export.cpp LIBRARIES tw_compiled_model PROGRAMS tunewright-cli)
 target_compile_definitions(test_sized_export PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")
