@@ -26,7 +26,7 @@ Layer loweredTo(const Model& model, std::size_t position, Precision precision, c
     }
     layer.isLowered = true;
     NumberFormat& format = layer.op.format = {precision};
-    format.block = precision == Precision::W4 ? 32 : 0;
+    format.block = precision == Precision::W4 ? 32 : precision == Precision::W8 ? 128 : 0;
     if (precision == Precision::I8) {
         const auto channels = static_cast<std::size_t>(inputsOf(layer.op).front().shape.back());
         if (position >= choice.ranges.size() || choice.ranges[position].size() != 2 * channels) {
