@@ -13,6 +13,7 @@ Json mixJson(const MixResults& results, std::size_t position) {
     const Mix& mix = results.search.mixes[position];
     return {{"mix", position + 1},
             {"error", mix.error},
+            {"reach", mix.reach},
             {"seconds", mix.seconds},
             {"speedup", results.search.speedupOf(mix)},
             {"weight_bytes", mix.weightBytes},
@@ -50,18 +51,17 @@ void showMix(const Arguments& arguments, const MixResults& results, std::size_t 
 void showMixes(const Arguments& arguments, const MixResults& results) {
     const PrecisionSearch& search = results.search;
     Json json = {{"max_error", results.maxError},
-                 {"error_limit", results.errorLimit()},
                  {"calibrating_samples", search.calibrating},
                  {"measuring_samples", search.measuring},
                  {"chosen", results.chosen ? Json(*results.chosen + 1) : Json()},
                  {"mixes", Json::array()}};
-    Table table({">Mix", ">Error", ">Time", ">Speedup", ">Weights", "Layers", "Verdict"});
+    Table table({">Mix", ">Error", ">Reach", ">Time", ">Speedup", ">Weights", "Layers", "Verdict"});
     for (std::size_t position = 0; position < search.mixes.size(); ++position) {
         const Mix& mix = search.mixes[position];
         json["mixes"].push_back(mixJson(results, position));
-        table.add({concat(position + 1), errorPercentText(mix.error), timeText(mix.seconds),
-                   fixedText(search.speedupOf(mix), 2) + "x", fileSizeText(mix.weightBytes), summaryOf(mix.precisions),
-                   results.verdictOf(position)});
+        table.add({concat(position + 1), errorPercentText(mix.error), errorPercentText(mix.reach),
+                   timeText(mix.seconds), fixedText(search.speedupOf(mix), 2) + "x", fileSizeText(mix.weightBytes),
+                   summaryOf(mix.precisions), results.verdictOf(position)});
     }
     arguments.answer(json, concat(search.mixes.empty() ? "" : table.text() + "\n", results.outcome(), "\n"));
 }

@@ -8,28 +8,32 @@
 #include <numeric>
 
 namespace tw {
+namespace {
 
-double PrecisionSearch::errorLimit(double maxError) const {
-    return maxError * (1 - 0.4 / std::sqrt(static_cast<double>(std::max<std::int64_t>(measuring, 1))));
+std::vector<std::size_t> byAscendingError(const std::vector<Mix>& mixes) {
+    std::vector<std::size_t> order(mixes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {},
+                      [&](std::size_t mix) { return std::tuple(mixes[mix].error, mixes[mix].seconds, mix); });
+    return order;
 }
+
+} // namespace
 
 std::size_t PrecisionSearch::fastestWithin(double maxError) const {
     // Accuracy is not given up for what may be noise.
     constexpr double leastSpeedup = 1.02;
     std::size_t fastest = 0;
-    for (const std::size_t mix : frontier()) {
-        fastest = mixes[mix].error <= errorLimit(maxError) && speedupOf(mixes[mix]) >= leastSpeedup ? mix : fastest;
+    for (const std::size_t mix : byAscendingError(mixes)) {
+        const bool gains = mixes[mix].seconds * leastSpeedup <= mixes[fastest].seconds;
+        fastest = mixes[mix].reach <= maxError && gains ? mix : fastest;
     }
     return fastest;
 }
 
 std::vector<std::size_t> PrecisionSearch::frontier() const {
-    std::vector<std::size_t> byError(mixes.size());
-    std::iota(byError.begin(), byError.end(), 0);
-    std::ranges::sort(byError, {},
-                      [&](std::size_t mix) { return std::tuple(mixes[mix].error, mixes[mix].seconds, mix); });
     std::vector<std::size_t> unbeaten;
-    for (const std::size_t mix : byError) {
+    for (const std::size_t mix : byAscendingError(mixes)) {
         if (std::isfinite(mixes[mix].error) &&
             (unbeaten.empty() || mixes[mix].seconds < mixes[unbeaten.back()].seconds)) {
             unbeaten.push_back(mix);
@@ -51,10 +55,10 @@ std::string PrecisionSearch::captionOf(std::size_t mix) const {
 
 std::string MixResults::verdictOf(std::size_t mix) const {
     const double error = search.mixes.at(mix).error;
-    return mix == chosen           ? "chosen"
-           : error <= errorLimit() ? "within budget"
-           : error <= maxError     ? "too close"
-                                   : "over budget";
+    return mix == chosen               ? "chosen"
+           : admits(search.mixes[mix]) ? "within budget"
+           : error <= maxError         ? "too close"
+                                       : "over budget";
 }
 
 std::string MixResults::errorSentence(std::size_t mix) const {
@@ -64,8 +68,8 @@ std::string MixResults::errorSentence(std::size_t mix) const {
 }
 
 std::string MixResults::marginSentence() const {
-    return concat("To keep other inputs within the budget of ", errorPercentText(maxError), ", a mix may have ",
-                  errorPercentText(errorLimit()), " on ", countText(search.measuring, "sample"), ".");
+    return concat("Other inputs show larger errors than ", countText(search.measuring, "sample"),
+                  ", so a mix must leave room under the budget of ", errorPercentText(maxError), ".");
 }
 
 std::string MixResults::outcome() const {
@@ -75,17 +79,19 @@ std::string MixResults::outcome() const {
     const Mix& mix = search.mixes.at(*chosen);
     if (lowersAny(mix.precisions)) {
         return concat(errorSentence(*chosen), " Before tuning, it is ", fixedText(search.speedupOf(mix), 2),
-                      "x as fast as float32. ", marginSentence());
+                      "x as fast as float32. Other inputs may reach ", errorPercentText(mix.reach),
+                      ", within the budget of ", errorPercentText(maxError), ".");
     }
     std::vector<Mix> others = search.mixes;
     std::erase_if(others, [](const Mix& other) { return !lowersAny(other.precisions); });
     if (others.empty()) {
         return "No layer of this model can be lowered, so it stays in float32.";
     }
-    const double least = std::ranges::min(others, {}, &Mix::error).error;
-    if (least > errorLimit()) {
-        return concat("Nothing but float32 meets the budget, so the model stays in float32. ", marginSentence(),
-                      " The least error of a lowered mix is ", errorPercentText(least), "; allow more to use one.");
+    if (const Mix nearest = std::ranges::min(others, {}, &Mix::reach); !admits(nearest)) {
+        return concat(
+            "Nothing but float32 meets the budget, so the model stays in float32. The least error of a lowered mix is ",
+            errorPercentText(nearest.error), ", and may reach ", errorPercentText(nearest.reach),
+            " on other inputs; allow that much to use it.");
     }
     return concat("No mix within the budget of ", errorPercentText(maxError),
                   " is faster than float32, so the model stays in float32. A smaller one can still be exported.");

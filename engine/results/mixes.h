@@ -19,10 +19,7 @@ struct PrecisionSearch {
     /// In the order measured, float32 first. Users number them from 1.
     std::vector<Mix> mixes;
 
-    /// The largest measured error that is taken to meet the budget. Other inputs will show larger errors than a few
-    /// samples did, so it lies below the budget, the further the fewer they are.
-    double errorLimit(double maxError) const;
-    /// A position in `mixes`, which must not be empty. Float32 wins a tie.
+    /// A position in `mixes`, which must not be empty. The smaller error wins a tie.
     std::size_t fastestWithin(double maxError) const;
     /// Those that no other beats in both error and time, by ascending error.
     std::vector<std::size_t> frontier() const;
@@ -41,12 +38,12 @@ struct MixResults {
     /// The mix that the run tunes. Nothing until the search has ended.
     std::optional<std::size_t> chosen;
 
-    double errorLimit() const { return search.errorLimit(maxError); }
+    bool admits(const Mix& mix) const { return mix.reach <= maxError; }
     /// "chosen", "within budget", "too close" or "over budget".
     std::string verdictOf(std::size_t mix) const;
     /// Such as "Mix 7 (12 i8, 2 f32) has an error of 3.1% on 4 samples".
     std::string errorSentence(std::size_t mix) const;
-    /// Says how far under the budget a mix must stay, and why.
+    /// Says why a mix must stay under the budget.
     std::string marginSentence() const;
     /// Which mix was chosen, and why.
     std::string outcome() const;

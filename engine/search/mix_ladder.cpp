@@ -141,15 +141,15 @@ double savingOf(const std::vector<MixLayer>& layers, const Precisions& precision
 
 void climbLadder(const std::vector<MixLayer>& layers, double errorLimit,
                  const std::function<double(const Precisions&)>& errorOf) {
-    constexpr int rungs = 4, mostRefinements = 6;
+    constexpr int mostRefinements = 6;
     constexpr double smallestShareOfTime = 0.005;
     const Ladder ladder(layers);
     const double wholeSaving = ladder.rungSaving(std::numeric_limits<double>::infinity()).saving;
     Foothold within;
     std::optional<Foothold> beyond;
-    for (int step = 1; step <= rungs; ++step) {
-        const Rung rung =
-            ladder.rungSaving(step < rungs ? wholeSaving * step / rungs : std::numeric_limits<double>::infinity());
+    // The last moves often add much error for hardly any time, so the rung just under the top is tried too.
+    for (const double share : {0.25, 0.5, 0.75, 0.98, 2.0}) {
+        const Rung rung = ladder.rungSaving(share * wholeSaving);
         const Foothold tried{rung.saving, std::sqrt(rung.squaredError), errorOf(rung.precisions())};
         if (tried.measured <= errorLimit) {
             within = tried;

@@ -44,10 +44,10 @@ std::vector<Mix> readMixes(const Study& study, const PrecisionSearch& search) {
     const auto suits = [](Precision precision, const MixLayer& layer) { return layer.find(precision) != nullptr; };
     std::vector<Mix> mixes;
     Statement rows = study.database().query(
-        "SELECT precisions, error, seconds, weight_bytes FROM mixes WHERE search = ? ORDER BY id", search.key);
+        "SELECT precisions, error, seconds, weight_bytes, reach FROM mixes WHERE search = ? ORDER BY id", search.key);
     while (rows.next()) {
         Mix& mix = mixes.emplace_back(Mix{precisionsNamed(rows.read<std::vector<std::string>>())});
-        rows.readInto(mix.error, mix.seconds, mix.weightBytes);
+        rows.readInto(mix.error, mix.seconds, mix.weightBytes, mix.reach);
         if (!std::ranges::equal(mix.precisions, search.layers, suits) || mix.error < 0 || mix.seconds <= 0) {
             refuseDamaged(study.path(), "a mix of precisions cannot be read");
         }
@@ -154,9 +154,10 @@ void storeSearch(StudyWriter& study, const PrecisionSearch& search, const Calibr
                      search.measuring);
     storeMixLayers(database, search, calibration);
     for (const Mix& mix : search.mixes) {
-        database.execute(
-            "INSERT OR IGNORE INTO mixes (search, precisions, error, seconds, weight_bytes) VALUES (?, ?, ?, ?, ?)",
-            search.key, columnOf(precisionNamesOf(mix.precisions)), mix.error, mix.seconds, mix.weightBytes);
+        database.execute("INSERT OR IGNORE INTO mixes (search, precisions, error, seconds, weight_bytes, reach) "
+                         "VALUES (?, ?, ?, ?, ?, ?)",
+                         search.key, columnOf(precisionNamesOf(mix.precisions)), mix.error, mix.seconds,
+                         mix.weightBytes, mix.reach);
     }
     transaction.commit();
 }

@@ -221,6 +221,7 @@ CREATE TABLE mixes (                -- numbered from 1 within their search, in t
     error        REAL NOT NULL,
     seconds      REAL NOT NULL,     -- of one pass, with the baseline kernels
     weight_bytes INTEGER NOT NULL,
+    reach        REAL NOT NULL,     -- the error that further inputs may show
     UNIQUE (search, precisions)
 );
 )sql";

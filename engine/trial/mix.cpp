@@ -5,12 +5,30 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace tw {
 
 const Variant* MixLayer::find(Precision precision) const {
     const auto found = std::ranges::find(variants, precision, &Variant::precision);
     return found == variants.end() ? nullptr : &*found;
+}
+
+// Errors are about log-normal. Only those above the median tell of the tail: a blank input's may be any amount smaller.
+double reachOf(std::vector<double> errors) {
+    constexpr double deviations = 3;
+    std::ranges::sort(errors);
+    const std::size_t half = errors.size() / 2;
+    const double median = std::sqrt(errors.at(half) * errors.at((errors.size() - 1) / 2));
+    const double ofFew = errors.back() / (1 - 0.4 / std::sqrt(static_cast<double>(errors.size())));
+    if (half == 0 || median == 0 || std::isinf(ofFew)) {
+        return ofFew;
+    }
+    double squares = 0;
+    for (const double error : std::span(errors).last(half)) {
+        squares += std::pow(std::log(error / median), 2);
+    }
+    return std::max(ofFew, median * std::exp(deviations * std::sqrt(squares / static_cast<double>(half))));
 }
 
 bool lowersAny(const Precisions& precisions) {

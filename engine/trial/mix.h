@@ -48,9 +48,15 @@ struct Mix {
     /// Of one pass: float32's, times the ratio that the two showed when they were timed in turn.
     double seconds = 0;
     std::int64_t weightBytes = 0;
+    /// See reachOf. This is what must lie within a budget.
+    double reach = 0;
 
     bool operator==(const Mix&) const = default;
 };
+
+/// The error that further inputs may show, given each sample's. It exceeds the largest, the more so the fewer they are
+/// and the more they differ.
+double reachOf(std::vector<double> errors);
 
 bool lowersAny(const Precisions& precisions);
 

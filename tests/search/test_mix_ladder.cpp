@@ -33,13 +33,14 @@ Mix trueMixOf(const std::vector<MixLayer>& layers, const Precisions& precisions)
         mix.error += std::pow(variant.sensitivity.value_or(0), 2);
     }
     mix.error = 1.4 * std::sqrt(mix.error);
+    mix.reach = reachOf(std::vector(4, mix.error));
     return mix;
 }
 
 MixResults searched(const std::vector<MixLayer>& layers, double maxError) {
     PrecisionSearch search{.measuring = 4, .layers = layers, .mixes = {trueMixOf(layers, uniformMix(layers, F32))}};
-    climbLadder(layers, search.errorLimit(maxError), [&](const Precisions& precisions) {
-        return search.mixes.emplace_back(trueMixOf(layers, precisions)).error;
+    climbLadder(layers, maxError, [&](const Precisions& precisions) {
+        return search.mixes.emplace_back(trueMixOf(layers, precisions)).reach;
     });
     return {search, maxError, search.fastestWithin(maxError)};
 }
@@ -62,10 +63,10 @@ private slots:
                     precision = std::array{F32, W8, I8}.at(std::exchange(rest, rest / 3) % 3);
                 }
                 const Mix mix = trueMixOf(layers, precisions);
-                best = mix.error <= results.errorLimit() ? std::min(best, mix.seconds) : best;
+                best = results.admits(mix) ? std::min(best, mix.seconds) : best;
             }
             const Mix& chosen = results.search.mixes[results.chosen.value()];
-            QVERIFY(chosen.error <= results.errorLimit() && results.search.mixes.size() <= 11);
+            QVERIFY(results.admits(chosen) && results.search.mixes.size() <= 12);
             QVERIFY2(chosen.seconds <= 1.08 * best, qPrintable(QString::number(chosen.seconds / best)));
         }
     }
@@ -73,13 +74,15 @@ private slots:
     void aLooseBudgetTakesAllAndATightOneWhatItCan() {
         std::vector<MixLayer> layers = madeUpLayers(1, 40);
         MixResults results = searched(layers, 1);
-        QVERIFY(results.search.mixes[results.chosen.value()].precisions == uniformMix(layers, I8));
+        QVERIFY(results.search.mixes[results.chosen.value()].seconds <=
+                1.02 * trueMixOf(layers, uniformMix(layers, I8)).seconds);
         QCOMPARE(searched(layers, 1e-6).chosen, 0U);
         QVERIFY(searched(layers, 1e-6).outcome().starts_with("Nothing but float32"));
 
         layers[7].variants[2].sensitivity = layers[7].variants[3].sensitivity = std::numeric_limits<double>::infinity();
         results = searched(layers, 1);
-        QCOMPARE(summaryOf(results.search.mixes[results.chosen.value()].precisions), "39 i8, 1 f32");
+        const Precisions& chosen = results.search.mixes[results.chosen.value()].precisions;
+        QVERIFY(chosen[7] == F32 && std::ranges::count(chosen, I8) >= 37);
     }
 
     void onlyVariantsThatSaveTimeAreWorthASensitivity() {
@@ -93,11 +96,24 @@ private slots:
         QCOMPARE(found, "large i8; small i8; small w8; ");
     }
 
+    void errorsThatDifferReachFurther() {
+        QCOMPARE(reachOf({0.04, 0.04, 0.04, 0.04}), 0.05);
+        QCOMPARE(reachOf({0.04, 0.04, 1e-9, 0.04}), 0.05);
+        QCOMPARE(reachOf({0.02, 0.005, 0.02, 0.005}), 0.08);
+        QCOMPARE(reachOf({0, 0, 0, 0.04}), 0.05);
+        QCOMPARE(reachOf({0}), 0.0);
+        QVERIFY(std::isinf(reachOf({0, HUGE_VAL})));
+    }
+
     void theFrontierAndTheChoiceLeaveOutWhatIsBeatenOrTooClose() {
-        const PrecisionSearch search{
-            .measuring = 4,
-            .mixes = {{{F32}, 0, 10}, {{F16}, 0.001, 9.9}, {{W4}, 0.2, 8}, {{W8}, 0.03, 7}, {{I8}, 0.045, 4}}};
-        QCOMPARE(search.frontier(), (std::vector<std::size_t>{0, 1, 3, 4}));
+        const PrecisionSearch search{.measuring = 4,
+                                     .mixes = {{{F32}, 0, 10},
+                                               {{F16}, 0.001, 9.9, 0, 0.002},
+                                               {{W4}, 0.2, 8, 0, 0.3},
+                                               {{W8}, 0.03, 7, 0, 0.04},
+                                               {{I8}, 0.045, 4, 0, 0.06},
+                                               {{BF16}, 0.035, 6.9, 0, 0.045}}};
+        QCOMPARE(search.frontier(), (std::vector<std::size_t>{0, 1, 3, 5, 4}));
         QCOMPARE(search.fastestWithin(0.05), 3U);
         QCOMPARE(search.fastestWithin(0.01), 0U);
         QCOMPARE((MixResults{search, 0.05, 3}).verdictOf(4), "too close");

@@ -20,12 +20,13 @@ Cells mixCells(const MixResults& results, std::size_t position) {
                 {timeText(mix.seconds), mix.seconds},
                 {qtText(fileSizeText(mix.weightBytes)), qlonglong{mix.weightBytes}},
                 {qtText(summaryOf(mix.precisions))}};
-    const QString help = qtText(results.errorSentence(position)) + '\n' + gainText(results.search.speedupOf(mix)) +
-                         " the speed of float32, " + qtText(results.verdictOf(position)) + '.';
+    const QString help =
+        qtText(results.errorSentence(position) + " Other inputs may reach " + errorPercentText(mix.reach) + ".\n") +
+        gainText(results.search.speedupOf(mix)) + " the speed of float32, " + qtText(results.verdictOf(position)) + '.';
     for (Cell& cell : cells) {
         cell.help = help;
         cell.stress = position == results.chosen ? "Chosen" : "";
-        cell.color = mix.error > results.errorLimit() ? &Colors::muted : nullptr;
+        cell.color = results.admits(mix) ? nullptr : &Colors::muted;
     }
     return cells;
 }

@@ -164,8 +164,8 @@ Layer bareLayer(const NodeView& view, NodeId id) {
         throw NotKnown(concat("runs as plain loops, beyond a kernel's limits: ", error.what()));
     }
     if (view.value(0).type == ElementType::I32 && !layer.op.format.hasIntegerSums()) {
-        throw NotKnown(
-            "runs as plain loops: an integer kernel needs constant weights, and one zero point for its input");
+        throw NotKnown("runs as plain loops: an integer kernel needs constant weights of bytes, one zero point for its "
+                       "input, and at most two spatial axes, of fixed sizes");
     }
     return layer;
 }

@@ -62,7 +62,7 @@ public:
         std::vector<Node> nodes = std::exchange(graph_.nodes, {});
         for (NodeId id = 0; id < std::ssize(nodes); ++id) {
             nodes[id].origin = id;
-            add(std::move(nodes[id]));
+            addOfFile(std::move(nodes[id]));
         }
         for (std::size_t index = 0; index < declared.size(); ++index) {
             ValueId& output = graph_.outputs[index];
@@ -101,6 +101,31 @@ private:
         for (ValueId& input : node.inputs) {
             if (input != none && isNarrowFloat(graph_.values[input].type)) {
                 input = castOf(input, ElementType::F32, node);
+            }
+        }
+    }
+
+    ElementType typeInFile(ValueId id) const {
+        const auto widened = widened_.find(id);
+        return id == none ? ElementType::Unknown : widened != widened_.end() ? widened->second : graph_.values[id].type;
+    }
+
+    /// A CastLike means the type that its second input has in the file, and not the one that holds it here.
+    void addOfFile(Node node) {
+        const ElementType like =
+            typeInFile(node.input(isOneOf(node, {"CastLike", "DequantizeLinear", "Where"}) ? 1 : 0));
+        const bool keepsType = isNarrowFloat(like) && node.op != "Cast" && !node.attributes.contains("dtype") &&
+                               !node.attributes.contains("output_dtype");
+        if (node.op == "CastLike" && keepsType) {
+            node.op = "Cast";
+            node.inputs.resize(1);
+            node.attributes["to"] = numberOf(like);
+        }
+        const std::vector<ValueId> outputs = keepsType ? node.outputs : std::vector<ValueId>();
+        add(std::move(node));
+        for (const ValueId output : outputs) {
+            if (output != none && graph_.values[output].type == ElementType::F32) {
+                widened_[output] = like;
             }
         }
     }
@@ -254,6 +279,7 @@ private:
     std::map<std::string, std::optional<Size>> namedSizes_;
     bool declarationsHold_ = true;
     std::map<ValueId, ValueId> casts_;
+    std::map<ValueId, ElementType> widened_;
 };
 
 } // namespace

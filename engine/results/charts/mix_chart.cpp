@@ -26,7 +26,7 @@ Chart mixChart(const MixResults& results) {
     for (std::size_t position = 0; position < search.mixes.size(); ++position) {
         const Mix& mix = search.mixes[position];
         if (std::isfinite(mix.error)) {
-            Series& series = position == results.chosen ? chosen : mix.error <= results.errorLimit() ? within : beyond;
+            Series& series = position == results.chosen ? chosen : results.admits(mix) ? within : beyond;
             series.points.push_back(pointOf(position));
             series.labels.push_back(search.captionOf(position));
             largestError = std::max(largestError, mix.error);

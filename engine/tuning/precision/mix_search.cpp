@@ -87,8 +87,8 @@ WorkloadRecord MixSearch::run() {
         measured(uniformMix(search_.layers, precision));
     }
     measureSensitivities();
-    climbLadder(search_.layers, search_.errorLimit(goal_.maxError),
-                [this](const Precisions& precisions) { return measured(precisions).error; });
+    climbLadder(search_.layers, goal_.maxError,
+                [this](const Precisions& precisions) { return measured(precisions).reach; });
 
     PrecisionGoal reached = goal_;
     reached.mix = search_.mixes[search_.fastestWithin(goal_.maxError)].precisions;
@@ -128,7 +128,7 @@ void MixSearch::measureSensitivities() {
             Precisions alone = search_.mixes.front().precisions;
             alone[layer] = precision;
             probe_->announce(concat("Measuring sensitivity ", done + 1, " of ", places.size()));
-            variant.sensitivity = probe_->errorOf(alone, samples);
+            variant.sensitivity = std::ranges::max(probe_->errorsOf(alone, samples));
             storeSearch(study_, search_);
         }
     }
@@ -139,11 +139,13 @@ const Mix& MixSearch::measured(const Precisions& precisions) {
         return search_.mixes[*known];
     }
     probe_->announce(concat("Measuring mix ", search_.mixes.size() + 1, ": ", summaryOf(precisions)));
-    const double error = lowersAny(precisions) ? probe_->errorOf(precisions, probe_->measuringSamples()) : 0;
+    const std::vector<double> errors =
+        lowersAny(precisions) ? probe_->errorsOf(precisions, probe_->measuringSamples()) : std::vector{0.0};
     const auto [plainSeconds, ownSeconds] = probe_->secondsOf(precisions, savingOf(search_.layers, precisions));
     const double seconds =
         search_.mixes.empty() ? plainSeconds : search_.mixes.front().seconds * ownSeconds / plainSeconds;
-    search_.mixes.push_back({precisions, error, seconds, probe_->weightBytesOf(precisions)});
+    search_.mixes.push_back(
+        {precisions, std::ranges::max(errors), seconds, probe_->weightBytesOf(precisions), reachOf(errors)});
     storeSearch(study_, search_);
     return search_.mixes.back();
 }

@@ -187,16 +187,16 @@ void MixProbe::computeRightOutputs() {
     }
 }
 
-double MixProbe::errorOf(const Precisions& precisions, std::size_t samples) {
+std::vector<double> MixProbe::errorsOf(const Precisions& precisions, std::size_t samples) {
     const ModelPass pass = passOf(precisions);
-    double largest = 0;
-    for (std::size_t number = 0; number < std::min(samples, measuringSamples()); ++number) {
+    std::vector<double> errors(std::min(samples, measuringSamples()));
+    for (std::size_t number = 0; number < errors.size(); ++number) {
         const std::vector<Tensor> outputs = outputsOf(probe().model, pass, measuringSample(number));
         for (std::size_t output = 0; output < outputs.size(); ++output) {
-            largest = std::max(largest, relativeError(outputs[output], rightOutputs_[number][output]));
+            errors[number] = std::max(errors[number], relativeError(outputs[output], rightOutputs_[number][output]));
         }
     }
-    return largest;
+    return errors;
 }
 
 std::vector<ModelTimes> MixProbe::timeInTurn(const std::vector<Precisions>& mixes, int leastRounds) {

@@ -37,8 +37,8 @@ public:
     void announce(const std::string& stage);
     /// The layers, with their variants' seconds.
     std::vector<MixLayer> timeVariants();
-    /// On the first so many measuring samples.
-    double errorOf(const Precisions& precisions, std::size_t samples);
+    /// On each of the first so many measuring samples.
+    std::vector<double> errorsOf(const Precisions& precisions, std::size_t samples);
     /// For a pass of float32 and of the mix, timed in turn. A surprise gets more rounds, since it is mostly noise.
     std::pair<double, double> secondsOf(const Precisions& precisions, double expectedSaving);
     std::int64_t weightBytesOf(const Precisions& precisions) const;

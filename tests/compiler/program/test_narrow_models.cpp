@@ -283,6 +283,46 @@ private slots:
             expected);
     }
 
+    void onnxRuntimesOwnOperators_data() {
+        QTest::addColumn<QString>("node");
+        QTest::addColumn<QString>("meaning");
+        const auto row = [](const char* node, const char* meaning) { QTest::newRow(node) << node << meaning; };
+        row("QLinearSoftmax<opset = 13, axis = 1>(q, s, u, t, u)", "f = Softmax<axis = 1>(d)");
+        row("QLinearSoftmax<opset = 11>(q, s, u, t, u)", "f = Softmax<axis = 2>(d)");
+        row("QLinearSoftmax<opset = 11, axis = 1>(q, s, u, t, u)",
+            "a = Flatten(d) b = Softmax(a) n = Shape(d) f = Reshape(b, n)");
+        row("QLinearAdd(q, s, u, q, s, u, t, u)", "f = Add(d, d)");
+        row("QLinearLeakyRelu<alpha = 0.5>(q, s, u, t, u)", "f = LeakyRelu<alpha = 0.5>(d)");
+        row("QLinearConcat<axis = -1>(t, u, q, s, u, q, s, u)", "f = Concat<axis = 2>(d, d)");
+        row("QuantizeLinear(d, t, u)", "f = Identity(d)");
+        row("QGemm(rows, s, u, w, each, zeros, one, t, u)",
+            "a = Flatten(d) b = DequantizeLinear(w, each, zeros) m = MatMul(a, b) k = Cast<to = 1>(one) c = Mul(k, s) "
+            "e = Mul(c, each) f = Add(m, e)");
+    }
+
+    void onnxRuntimesOwnOperators() {
+        QFETCH(QString, node);
+        QFETCH(QString, meaning);
+        const auto outputsOf = [](const QString& nodes) {
+            const TextModel model(quantisedGraph("float[2,3,4] x, float[12,4] W",
+                                                 "q = QuantizeLinear(x, s, u) d = DequantizeLinear(q, s, u) rows = "
+                                                 "Flatten(q) w = QuantizeLinear(W, each, zeros) "
+                                                 "one = Constant<value = int32[1] {9000}>() " +
+                                                     nodes + " y = Cast<to = 1>(r)"));
+            return runCompiled(model);
+        };
+        QCOMPARE(outputsOf("r = com.microsoft." + node), outputsOf(meaning + " r = QuantizeLinear(f, t, u)"));
+    }
+
+    void castLikeRoundsToAComputedFloat16() {
+        const TextModel model(
+            "(float[3] x) => (float[3] y) { h = Cast<to = 10>(x) r = Relu(h) n = CastLike(x, r) y = Cast<to = 1>(n) }");
+        QCOMPARE(
+            runCompiled({.model = model.path()}, {{"x", tensorOf({ElementType::F32, {3}}, Floats{1e6F, 2049, 1e-9F})}})
+                .front(),
+            (Floats{HUGE_VALF, 2048, 0}));
+    }
+
     void whatMatMulNBitsCannotTakeIsNamed() {
         const auto refusalWith = [](const std::string& attributes) {
             const TextModel model("(float[2,16] x, float[4,1,8] B, float[4] S) => (float[2,4] y) { y = "

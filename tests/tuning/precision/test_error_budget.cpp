@@ -69,7 +69,7 @@ private slots:
         QCOMPARE(listed["mixes"][0]["error"], 0);
         const QJsonValue chosen = listed["mixes"][listed["chosen"].toInt() - 1];
         QCOMPARE(chosen["verdict"], "chosen");
-        QVERIFY(chosen["error"].toDouble() <= listed["error_limit"].toDouble());
+        QVERIFY(chosen["error"].toDouble() <= chosen["reach"].toDouble() && chosen["reach"].toDouble(1) <= 0.05);
         const auto of = [&](int mix, const char* field) { return listed["mixes"][mix - 1][field].toDouble(); };
         QVERIFY(0 < of(2, "error") && of(2, "error") < of(3, "error") && of(3, "error") < of(4, "error"));
         QVERIFY(of(1, "weight_bytes") > of(2, "weight_bytes") && of(2, "weight_bytes") > of(4, "weight_bytes"));
@@ -99,7 +99,7 @@ private slots:
         const Result tuned = tune("fast.tw", "--max-error 0.5 --samples s.npz");
         VERIFY_STATUS(tuned, 0);
         VERIFY_CONTAINS(tuned.err, "Mix 5 (3 i8) has an error of");
-        VERIFY_CONTAINS(tuned.err, "a mix may have 40% on 4 samples");
+        VERIFY_CONTAINS(tuned.err, "budget of 50%");
         const MixResults after = resultsOf("fast.tw");
         QVERIFY(after.search.layers == before.search.layers);
         QVERIFY(std::equal(before.search.mixes.begin(), before.search.mixes.end(), after.search.mixes.begin()));

@@ -27,9 +27,9 @@ ValueId centred(Expansion& e, std::size_t input, std::int64_t axis) {
 
 /// An int32 bias counts in the product of the scales at inputs 1 and 4.
 ValueId realBias(Expansion& e, std::size_t input) {
-    return e.view.has(input) ? e.add("DequantizeLinear", {e.input(input), e.add("Mul", {e.input(1), e.input(4)})},
-                                     {{"axis", std::int64_t{-1}}})
-                             : none;
+    return e.view.has(input)
+               ? e.add("Mul", {e.add("CastLike", {e.input(input), e.input(1)}), e.add("Mul", {e.input(1), e.input(4)})})
+               : none;
 }
 
 void expandQLinearConv(Expansion& e) {
@@ -61,6 +61,24 @@ void expandQLinear(Expansion& e) {
     }
     const std::string op = e.view.node.fileOp.substr(std::string_view("QLinear").size());
     setQuantisedOutput(e, e.add(op, inputs, e.view.node.attributes), 3 * operands);
+}
+
+/// It has an opset of its own. Before 13, Softmax takes all axes from its own on.
+void expandQLinearSoftmax(Expansion& e) {
+    const ValueId x = dequantised(e, 0);
+    const Shape shape = e.shape(x);
+    const std::size_t axis = e.view.axisOr(-1);
+    const std::size_t end = e.view.integer("opset", 13) < 13 ? shape.size() : axis + 1;
+    const std::span sizes(shape);
+    const Shape parts = {elementsOf(sizes.first(axis)), elementsOf(sizes.subspan(axis, end - axis)),
+                         elementsOf(sizes.subspan(end))};
+    const ValueId shares = e.add("Softmax", {e.swapLastAxes(e.reshape(x, parts))}, {{"axis", std::int64_t{2}}});
+    setQuantisedOutput(e, e.reshape(e.swapLastAxes(shares), shape), 3);
+}
+
+/// ONNX Runtime writes its own where the model's opset lacks a type.
+void expandAsStandard(Expansion& e) {
+    e.setOutput(e.add(e.view.node.fileOp, e.view.node.inputs, e.view.node.attributes));
 }
 
 void expandQLinearConcat(Expansion& e) {
@@ -186,11 +204,13 @@ std::map<std::string_view, ExpansionRule> quantisedRules() {
         {"com.microsoft.GatherBlockQuantized", expandGatherBlockQuantized},
         {"com.microsoft.MatMulNBits", expandMatMulNBits},
         {"com.microsoft.QGemm", expandQGemm},
-        {"com.microsoft.QLinearConcat", expandQLinearConcat}};
+        {"com.microsoft.QLinearConcat", expandQLinearConcat},
+        {"com.microsoft.QLinearSoftmax", expandQLinearSoftmax}};
     addRule(rules, expandQLinear<2>, {"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"});
     addRule(rules, expandQLinear<1>,
             {"com.microsoft.QLinearAveragePool", "com.microsoft.QLinearGlobalAveragePool",
-             "com.microsoft.QLinearLeakyRelu", "com.microsoft.QLinearSigmoid", "com.microsoft.QLinearSoftmax"});
+             "com.microsoft.QLinearLeakyRelu", "com.microsoft.QLinearSigmoid"});
+    addRule(rules, expandAsStandard, {"com.microsoft.DequantizeLinear", "com.microsoft.QuantizeLinear"});
     return rules;
 }
 
