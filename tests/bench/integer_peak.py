@@ -11,7 +11,10 @@ from pathlib import Path
 import harness
 
 LAYERS = [
-    *(f"conv2d:h={side},w={side},ci={3584 // side},co={3584 // side},k=3,pad=1,bias=1,type=i8,y=u8" for side in (56, 28, 14, 7)),
+    *(
+        f"conv2d:h={side},w={side},ci={channels},co={channels},k=3,pad=1,bias=1,type=i8,y=u8"
+        for side, channels in ((56, 64), (28, 128), (14, 256), (7, 512))
+    ),
     "dense:m=128,n=1536,k=384,bias=1,type=i8",
     "dense:m=128,n=384,k=1536,bias=1,type=i8",
     "dense:m=197,n=3072,k=768,bias=1,type=i8",

@@ -5,6 +5,7 @@
 #include "tests/end_to_end/cli.h"
 
 #include <QStandardPaths>
+#include <QTest>
 
 using namespace tw;
 using namespace tw::test;
@@ -21,7 +22,7 @@ class TestNarrowExport : public QObject {
         return Cli::finish(process);
     }
 
-    QString pathOf(const QString& name) const { return qtText(cli_.folder) + '/' + name; }
+    QString pathOf(const QString& name) const { return qtText(cli_.folder / name.toStdString()); }
 
     Result compileExample(const QString& folder, const QString& compiler = C_COMPILER,
                           const QStringList& more = {}) const {
