@@ -5,6 +5,7 @@
 #include "engine/runner/full_speed.h"
 #include "engine/runner/kernel_threads.h"
 #include "engine/runner/stopwatch.h"
+#include "engine/trial/byte_products.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -51,7 +52,7 @@ double peakBytesPerSecond(const KernelThreads& threads) {
 } // namespace
 
 PeakReply measurePeak(const PeakRequest& request) {
-    if (!canRun(hostTarget(), request.target)) {
+    if (!canRun(withByteProducts(hostTarget()), request.target)) {
         return {{Status::LoadError, Phase::Load, concat("This CPU cannot run code for ", nameOf(request.target), ".")}};
     }
     const KernelThreads threads(std::clamp(request.threads, 1, 256), 0);

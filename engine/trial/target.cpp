@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/trial/byte_products.h"
 
 #include <algorithm>
 #include <array>
@@ -51,14 +52,18 @@ int Target::vectorRegisters() const {
     return largestOf(isa, &Feature::vectorRegisters);
 }
 
-Target hostTarget() {
-    const std::vector<std::string> present = cpuFeatures();
-    const auto isPresent = [&](const std::string& name) { return std::ranges::count(present, name) > 0; };
-    Isa isa{hostArchitecture};
+Target withByteProducts(const Target& machine, const std::vector<std::string>& features) {
+    const auto isPresent = [&](const std::string& name) { return std::ranges::count(features, name) > 0; };
+    Isa isa = machine.isa;
     for (const Feature& feature : featureTable()) {
-        isa.features |= std::ranges::all_of(cpuFeaturesOf(feature.isa), isPresent) ? feature.isa.features : 0;
+        const bool fits = feature.isa.architecture == isa.architecture;
+        isa.features |= fits && std::ranges::all_of(cpuFeaturesOf(feature.isa), isPresent) ? feature.isa.features : 0;
     }
-    return {isa, hostOs()};
+    return {isa, machine.os};
+}
+
+Target hostTarget() {
+    return usualTarget(withByteProducts({{hostArchitecture}, hostOs()}), false);
 }
 
 Target usualTarget(const Target& machine, bool hasIntegerKernels) {

@@ -48,7 +48,7 @@ struct Target {
     bool operator==(const Target&) const = default;
 };
 
-/// The best target of this machine, by the features that the CPU and the system report, never by the CPU's name.
+/// This machine's best target for floats, by the features that the CPU and the system report, never by the CPU's name.
 Target hostTarget();
 
 /// What a machine tunes for unless it is told otherwise. Work without integer kernels gains nothing from their

@@ -4,6 +4,7 @@
 #include "engine/base/platform/power.h"
 #include "engine/base/text.h"
 #include "engine/study/study.h"
+#include "engine/trial/byte_products.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
 
@@ -11,9 +12,10 @@ namespace tw {
 namespace {
 
 Target targetFor(const DeviceInfo& device, const WorkloadRecord& workload, const TuningOptions& options) {
-    const Target usual = usualTarget(device.target, hasIntegerKernels(workload.tasks.tasks));
+    const Target machine = withByteProducts(device.target, device.features);
+    const Target usual = usualTarget(machine, hasIntegerKernels(workload.tasks.tasks));
     const Target target = options.target.empty() ? usual : parseTarget(options.target, device.target.os);
-    if (!canRun(device.target, target)) {
+    if (!canRun(machine, target)) {
         throw InputError("target_conflict",
                          {DeviceName(options.device).machine == localDeviceKey
                               ? "This machine"

@@ -4,6 +4,7 @@
 #include "engine/base/platform/clock.h"
 #include "engine/base/unexpected.h"
 #include "engine/study/live_tables.h"
+#include "engine/trial/byte_products.h"
 #include "engine/trial/score.h"
 #include "engine/tuning/full_disk.h"
 #include "engine/tuning/precision/mix_search.h"
@@ -220,7 +221,7 @@ private:
     void choosePrecisions(const Notices& notices) {
         TuningOptions options = opened_.options;
         if (options.target.empty()) {
-            options.target = nameOf(usualTarget(device_.target, true));
+            options.target = nameOf(usualTarget(withByteProducts(device_.target, device_.features), true));
         }
         const auto termsOf = [&](const WorkloadRecord& model) {
             return termsFor(study_, model, options, *bench_, device_);

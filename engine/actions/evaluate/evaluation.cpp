@@ -8,6 +8,7 @@
 #include "engine/compiler/program/call_sizes.h"
 #include "engine/compiler/program/estimate.h"
 #include "engine/search/random.h"
+#include "engine/trial/byte_products.h"
 #include "engine/trial/statistics.h"
 #include "engine/workloads/model/model_workers.h"
 
@@ -55,7 +56,7 @@ TunedModel modelForThisMachine(ModelChoice choice) {
     const Target host = hostTarget();
     choice.keepsRanges = true;
     TunedModel model = readTunedModel(choice, RunConditions().device);
-    if (!canRun(host, {model.target.isa, host.os})) {
+    if (!canRun(withByteProducts(host), {model.target.isa, host.os})) {
         throw InputError("wrong_machine",
                          concat("This machine cannot run code for ", nameOf(model.target),
                                 ". Evaluate on one that can, or export the model and run its example there."));

@@ -6,6 +6,7 @@
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/diagnostics.h"
 #include "engine/toolchains/files.h"
+#include "engine/trial/byte_products.h"
 #include "engine/trial/facts.h"
 #include "engine/trial/fault_facts.h"
 
@@ -243,7 +244,8 @@ SanitizerReport sanitizeTrial(const Study& study, std::int64_t trial, const Insp
     if (!rebuilt.stored().isBuiltFromSource() || rebuilt.stored().isOnGpu()) {
         throw InputError("no_sanitizer", "AddressSanitizer needs a C or C++ source, and this kernel has none.");
     }
-    if (const Target& target = rebuilt.stored().run.conditions.target; !canRun(hostTarget(), target)) {
+    if (const Target& target = rebuilt.stored().run.conditions.target;
+        !canRun(withByteProducts(hostTarget()), target)) {
         throw InputError("no_sanitizer", concat("The trial's code is for ", nameOf(target), ", which this machine ",
                                                 "cannot run. Save a reproduction, and build that on the device."));
     }

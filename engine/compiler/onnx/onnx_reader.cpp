@@ -183,7 +183,7 @@ private:
             damaged(concat("tensor '", name, "' has the impossible shape ", textOf(shape)));
         }
         const ElementType element = typeNumbered(type);
-        return {{element, shape}, name, {}, element == ElementType::I4 || element == ElementType::U4};
+        return {TensorType{element, shape}, name, {}, element == ElementType::I4 || element == ElementType::U4};
     }
 
     StoredTensor readTensor(const onnx::TensorProto& proto, const std::string& name,

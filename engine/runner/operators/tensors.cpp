@@ -33,7 +33,7 @@ std::span<const float> valuesIn(const Buffer& buffer, const TensorInfo& tensor, 
     if (tensor.type == ElementType::F32) {
         return buffer.floats();
     }
-    converted = Tensor{{tensor.type}, std::string(viewOf(buffer.bytes()))}.floats();
+    converted = Tensor{TensorType{tensor.type}, std::string(viewOf(buffer.bytes()))}.floats();
     return converted;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/compiler/families/product.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
+#include "engine/trial/byte_products.h"
 #include "engine/workloads/model/lowering_choice.h"
 #include "engine/workloads/model/model_workload.h"
 #include "engine/workloads/picks.h"
@@ -218,8 +219,8 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
         latest = any.empty() ? latest : any.front();
     }
     const graph::Model graph = graph::loadModel(model.file, model.sizes, model.precisions);
-    const RunConditions usual =
-        latest.value_or(RunConditions{.target = usualTarget(hostTarget(), hasIntegerKernels(graph::tasksOf(graph)))});
+    const RunConditions usual = latest.value_or(
+        RunConditions{.target = usualTarget(withByteProducts(hostTarget()), hasIntegerKernels(graph::tasksOf(graph)))});
     model.target = choice.target.value_or(targetOfMix(model, usual.target));
     model.threads = choice.threads.value_or(usual.threads);
     model.lower(graph, usual.allowsWinograd());

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/tool_process.h"
+#include "engine/trial/byte_products.h"
 #include "engine/trial/facts.h"
 #include "engine/workloads/generated_source.h"
 #include "engine/workloads/source/wrapper.h"
@@ -15,7 +16,8 @@ SizeChecker::SizeChecker(const KernelFile& kernel, const Run& run, const std::st
                          const LibraryRequest& request)
     : kernel_(kernel), conditions_(run.conditions), timeoutSeconds_(std::max(10.0, 100 * slowestSeconds)),
       bench_(request.benchOf(run)), errands_(*bench_, request.watcher) {
-    if (const DeviceInfo device = errands_.hello(); !canRun(device.target, conditions_.target)) {
+    if (const DeviceInfo device = errands_.hello();
+        !canRun(withByteProducts(device.target, device.features), conditions_.target)) {
         throw InputError("target_conflict",
                          {"The kernels were tuned for ", nameOf(conditions_.target), ", which ", device.cpu,
                           " cannot run, so they cannot be checked at other sizes. Export where they were tuned, or "

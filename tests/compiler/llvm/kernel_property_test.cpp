@@ -6,6 +6,7 @@
 #include "engine/compiler/llvm/kernels/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
+#include "engine/trial/byte_products.h"
 #include "tests/compiler/llvm/hard_operands.h"
 #include "tests/compiler/llvm/random_cases.h"
 #include "tests/compiler/llvm/spelled_products.h"
@@ -50,7 +51,7 @@ std::string fault(QStringList command, const std::filesystem::path& module, cons
     process.waitForFinished(120'000);
     for (const test::Exercise& exercise : exercises) {
         for (int pass = 0; pass < 2; ++pass) {
-            const Tensor found{{op.format.y}, process.read(outputOf(op).bytes()).toStdString()};
+            const Tensor found{TensorType{op.format.y}, process.read(outputOf(op).bytes()).toStdString()};
             if (found.size() != exercise.expected.size()) {
                 return "crashed: " + process.readAllStandardError().toStdString();
             }
@@ -118,7 +119,7 @@ private slots:
         QFETCH(int, share);
         const Target target = parseTarget(isa.toStdString(), hostTarget().os);
         // Where this processor lacks the vectors, LLVM splits them, or qemu stands in.
-        Target machine = canRun(hostTarget(), target) ? target : hostTarget();
+        Target machine = canRun(withByteProducts(hostTarget()), target) ? target : hostTarget();
         QStringList command = {CALL_KERNEL};
         if (!target.isArm() && machine.isArm()) {
             QSKIP("x86 code cannot run here.");
@@ -138,8 +139,7 @@ private slots:
         }
 
         const auto module = pathFromText(folder_.filePath("kernel.module").toStdString());
-        const int cases =
-            setting("TUNEWRIGHT_KERNEL_CASES", target == usualTarget(hostTarget(), false) ? 3 * share : share);
+        const int cases = setting("TUNEWRIGHT_KERNEL_CASES", target == hostTarget() ? 3 * share : share);
         const int firstSeed = setting("TUNEWRIGHT_KERNEL_SEED", seeds);
         for (int seed = firstSeed; seed < firstSeed + cases; ++seed) {
             const test::KernelCase drawn = test::randomCase(seed, target, static_cast<Precision>(type));

@@ -239,7 +239,7 @@ private slots:
 
     void blockersAreRootCausesByOperator() {
         const TextModel model(
-            R"((float[1,2,4,4] x, float[2,2,2,2] W, float16[3] half) => (float[] y, float[] z, float[] h)
+            R"((float[1,2,4,4] x, float[2,2,2,2] W, double[3] wide) => (float[] y, float[] z, float[] h)
             <float[4] s = {1.0, 1.0, 2.0, 2.0}> {
             up = ConvTranspose(x, W)
             odd = Resize<mode = "lanczos">(up, , s)
@@ -249,7 +249,7 @@ private slots:
             y = Gather(picked, again)
             custom = com.example.Magic(x)
             z = Conv(custom, W)
-            h1 = Relu(half)  h2 = Neg(h1)  h = Cast<to = 1>(h2)
+            h1 = Exp(wide)  h2 = Neg(h1)  h = Cast<to = 1>(h2)
             unused = Det(x) })");
         const TaskList list = tasksOfModel(model.path());
         QCOMPARE(list.exportable, false);
@@ -260,7 +260,7 @@ private slots:
                  "1 Resize: node 'odd' (Resize) has the unknown mode 'lanczos'\n"
                  "2 NonZero: node 'found' (NonZero) gives a shape that depends on the data\n"
                  "1 com.example.Magic: node 'custom' (Magic) is not a standard operator\n"
-                 "1 Relu: node 'h1' (Relu) computes in float16");
+                 "1 Exp: node 'h1' (Exp) needs a function in float64, which only constants have");
         const QString refusal = refusalOf([&] { runCompiled(model); });
         QCOMPARE(refusal, "unsupported_model: " + QString::fromStdString(list.notices.back()));
         VERIFY_CONTAINS(refusal, "NonZero, 2 nodes: ");

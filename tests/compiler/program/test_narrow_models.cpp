@@ -190,7 +190,7 @@ private slots:
                 return transformed(
                     values, [](float value) { return std::isnan(value) ? 1 : std::bit_cast<std::uint32_t>(value); });
             };
-            for (const Target& target : {usualTarget(hostTarget(), false), hostTarget().withoutFeatures()}) {
+            for (const Target& target : {hostTarget(), hostTarget().withoutFeatures()}) {
                 const std::vector<Floats> found = runCompiled({.model = model.path(), .target = target}, inputs);
                 QVERIFY(bitsOf(found[0]) == bitsOf(all.floats()));
                 QVERIFY(bitsOf(found[1]) == bitsOf(tensorOfFloats({type}, between).floats()));

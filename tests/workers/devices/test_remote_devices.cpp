@@ -102,6 +102,10 @@ private slots:
         QCOMPARE(conflict.errorCode(), "target_conflict");
         QVERIFY(conflict.out.contains("neon-linux") && user.trialsThatAreOk() == 0);
 
+        VERIFY_STATUS(user("tune dense:m=4,n=8,k=32,type=i8 --study bytes.tw --device arm --trials 2"), 0);
+        QCOMPARE(user("runs --study bytes.tw --json").rows().at(0)["target"], "dotprod-linux");
+        QCOMPARE(user("trials --study bytes.tw --json").rows().at(0)["status"], "ok");
+
         VERIFY_STATUS(user(tune + "--device arm --trials 4"), 0);
         QCOMPARE(user.trialsThatAreOk(), 4);
         const QString module = user("trials --study s.tw --json").rows().at(0)["module"].toString();
