@@ -118,7 +118,7 @@ private slots:
         QFETCH(float, allowed);
         const TextModel model("(float16[2] x) => (float16[2] z) <float s = {0.25}> { " + nodes.toStdString() +
                               " z = Relu(y) }");
-        fs::copy_file(model.path(), cli_.folder / "rough.onnx", fs::copy_options::overwrite_existing);
+        writeFile(cli_.folder / "rough.onnx", contentsOf(model.path()));
         writeNpy("x.npy", tensorOfFloats({ElementType::F16, {2}}, Floats{1, 0.5F}));
         for (const auto& [error, status] : {std::pair(allowed, 0), {2 * allowed, 1}}) {
             writeNpy("z.npy", tensorOfFloats({ElementType::F16, {2}}, Floats{1, 0.5F + error}));
