@@ -85,7 +85,7 @@ private slots:
 
     void aCompiledMixHasTheErrorAndTheSizeThatTheStudyStates() {
         const std::vector<Mix> mixes = resultsOf("first.tw").search.mixes;
-        for (const std::int64_t number : {std::int64_t{2}, std::int64_t{4}, std::int64_t{allI8}, std::ssize(mixes)}) {
+        for (const std::int64_t number : std::vector<std::int64_t>{2, 4, allI8, std::ssize(mixes)}) {
             const ModelChoice choice{.study = cli_.folder / "first.tw", .mix = number};
             const double error = largestError(choice, cli_.samples), stated = mixes.at(number - 1).error;
             QVERIFY2(std::abs(error - stated) <= 0.02 * stated, concat(number, ": ", error, ", not ", stated).c_str());
