@@ -5,7 +5,7 @@
 namespace tw {
 namespace {
 
-// The records of a 64-bit ELF file. Not every system that builds this has <elf.h>.
+// The records of a 64-bit ELF file. The runner has no LLVM to read them, and not every system has <elf.h>.
 struct SectionHeader {
     std::uint32_t name, type;
     std::uint64_t flags, address, offset, size;
