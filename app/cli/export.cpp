@@ -20,7 +20,9 @@ Json exportedJson(const ExportedKernel& kernel) {
                        {"config", config},
                        {"verdict", orNull(kernel.verdict)},
                        {"timed", kernel.timed},
-                       {"serves", orNull(kernel.serves)}},
+                       {"serves", orNull(kernel.serves)},
+                       {"device", orNull(kernel.device)},
+                       {"instruction_set", orNull(kernel.set)}},
                       kernel.unit, kernel.seconds);
 }
 
@@ -43,6 +45,7 @@ ExitStatus writeExport(const Arguments& arguments) {
                                                .statuses = arguments.statuses(),
                                                .chosen = transformed(arguments.all("--trial"), trialId),
                                                .mix = arguments.mix(),
+                                               .devices = arguments.all("--device"),
                                                .watcher = isCode ? interruptWatcher() : [] {}});
     const Json notices = printNotes(summary.notices);
     const std::vector<std::string> files = transformed(summary.files, pathText);
@@ -73,7 +76,9 @@ Command exportCommand() {
          {"--format", "FORMAT", join(exportFormats(), ", ", &ExportFormat::name), Kind::Required},
          {"--out", "PATH", "A file, or the folder of a library or a model. Without it, one config's text is printed"},
          {"--name", "NAME", "Names a library's files and symbols (default: the study's name), or the CMake target"},
-         {"--target", "TARGET", "Rebuild a library for another system, such as avx2-windows"},
+         {"--target", "TARGET",
+          "Rebuild a library for another system, such as avx2-windows, or for any CPU: sse2+avx2+avx512"},
+         {"--device", "NAME", "Only the results of this device; may be repeated", Kind::Repeated},
          {"--threads", "N", "Only the results for this thread count"},
          {"--task", "ID", "Only this task; may be repeated", Kind::Repeated},
          {"--trial", "ID", "This trial in place of its task's winner; may be repeated", Kind::Repeated},

@@ -85,6 +85,12 @@ Library libraryOf(const Study& study, const LibraryRequest& request) {
         throw InputError("bad_option", {"The task ", own->id, " cannot share a library; export it alone",
                                         Remedy{Remedy::WithOption, {"task"}}, "."});
     }
+    if (own != tasks.end() && !request.sets.empty()) {
+        throw InputError(
+            "bad_target",
+            concat("Only built-in operators and models can have several instruction sets in one library; export ",
+                   own->id, " for each alone."));
+    }
     const Task task = own == tasks.end() ? Task() : *own;
     Library library = workloadNamed(task.kind).library(study, task, request);
     requireChosenIn(library, request.chosen);

@@ -5,7 +5,9 @@
 #include "engine/workers/build_pool.h"
 #include "templates.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 namespace tw {
 namespace {
@@ -28,12 +30,41 @@ LibraryLayout::LibraryLayout(const std::string& name, Os os)
       importLibrary(os == Os::Windows ? concat("lib/", name, ".lib") : ""), partPrefix(concat("lib/", name, "-part-")),
       exampleFolder(concat("examples/", name, '/')) {}
 
+std::vector<std::string> Library::originsOfSets() const {
+    return transformed(sets, [&](const Target& set) {
+        const std::string name = nameOf(set.isa);
+        std::set<std::string> devices;
+        std::int64_t untuned = 0;
+        for (const ExportedKernel& kernel : kernels) {
+            if (kernel.set == name && kernel.trial) {
+                devices.insert(kernel.device);
+            }
+            untuned += kernel.set == name && !kernel.trial ? 1 : 0;
+        }
+        return devices.empty()
+                   ? concat(name, " has the untuned baselines.")
+                   : concat(name, " has the winners of '", join({devices.begin(), devices.end()}, "' and '"), "'",
+                            untuned > 0 ? ", and baselines for " + countText(untuned, "task") : "", '.');
+    });
+}
+
+Fields Library::commonFields(const std::string& name) const {
+    const auto line = [](const std::string& origin) { return concat(" *   ", commentText(origin), '\n'); };
+    const Fields own{{"NAME", name}, {"ORIGINS", join(originsOfSets(), "", line)}};
+    return {{"NAME", name},
+            {"TARGET", targetName()},
+            {"SETS", sets.empty() ? "" : filled(templates::sets_h_in, own)},
+            {"SHOW_SET", sets.empty()
+                             ? ""
+                             : concat("    printf(\"It runs the code for %s.\\n\", ", name, "_instruction_set());\n")}};
+}
+
 void Library::addBuiltFiles(const std::string& name) {
     const LibraryLayout layout(name, target.os);
     const std::map<Os, std::string> systems{{Os::Linux, "Linux"}, {Os::Windows, "Windows"}, {Os::MacOs, "Darwin"}};
     const Fields fields{
         {"NAME", name},
-        {"TARGET", nameOf(target)},
+        {"TARGET", targetName()},
         {"SYSTEM", systems.at(target.os)},
         {"SHARED", layout.sharedLibrary},
         {"STATIC", layout.staticLibrary},
@@ -71,7 +102,8 @@ ExportedKernel exportedKernel(const Pick& pick, std::string prefix) {
             .seconds = pick.trial.seconds,
             .speed = pick.trial.seconds ? resultText(pick.task, *pick.trial.seconds) : "",
             .verdict = verdictText(pick),
-            .unit = unitOf(pick.task).measured()};
+            .unit = unitOf(pick.task).measured(),
+            .device = pick.conditions.device};
 }
 
 std::string descriptionOf(const ExportedKernel& kernel) {
@@ -81,12 +113,20 @@ std::string descriptionOf(const ExportedKernel& kernel) {
                      "; ", kernel.verdict, kernel.timed ? "" : "; built anew, and not timed")
             : "the untuned baseline";
     const auto setting = [](const auto& knob) { return concat(knob.first, "=", textOf(knob.second)); };
-    return concat(kernel.task, ": ", origin, "\n  ", join(kernel.config, ", ", setting),
-                  kernel.serves.empty() ? "" : "\n  serves ", kernel.serves);
+    return concat(kernel.task, kernel.set.empty() ? "" : " for ", kernel.set, ": ", origin, "\n  ",
+                  join(kernel.config, ", ", setting), kernel.serves.empty() ? "" : "\n  serves ", kernel.serves);
 }
 
 std::string speedText(const Best& best) {
     return concat(fixedText(best.trial.seconds.value_or(0) * 1e6, 2), " us a call; ", verdictText(best), '.');
+}
+
+void addNewNotices(std::vector<Message>& notices, const std::vector<Message>& further) {
+    for (const Message& notice : further) {
+        if (std::ranges::none_of(notices, [&](const Message& known) { return known.text() == notice.text(); })) {
+            notices.push_back(notice);
+        }
+    }
 }
 
 void noticeTasks(std::vector<Message>& notices, const Message& sentence, const std::vector<std::string>& tasks,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/message.h"
+#include "engine/base/qt/template_text.h"
 #include "engine/study/records.h"
 #include "engine/trial/messages/build_messages.h"
 
@@ -58,6 +59,10 @@ struct LibraryRequest {
     std::function<void(const std::string&)> onStage = [](const std::string&) {};
     /// As ModelChoice has it.
     std::optional<std::int64_t> mix;
+    /// In place of `target`, for a library that holds several instruction sets.
+    TargetSets sets;
+    /// Only their results count. Empty for any.
+    std::vector<std::string> devices;
 };
 
 struct ExportedKernel {
@@ -79,6 +84,10 @@ struct ExportedKernel {
     /// Where a library has a kernel for each size, the calls that this one may serve.
     std::string serves;
     Unit unit = Unit::seconds();
+    /// Where its trial ran.
+    std::string device;
+    /// In a library with several instruction sets, the name of its own.
+    std::string set;
 };
 
 ExportedKernel exportedKernel(const Pick& pick, std::string prefix);
@@ -127,6 +136,14 @@ struct Library {
     std::vector<LibraryFile> contents;
     /// Writes the files that have no contents yet into a folder. Throws WorkError.
     std::function<void(const std::filesystem::path& folder)> build;
+    /// Empty unless it has several. `target` is then the first.
+    TargetSets sets;
+
+    std::string targetName() const { return sets.empty() ? nameOf(target) : nameOf(sets); }
+    /// For each of several sets, a sentence that says whose winners it has.
+    std::vector<std::string> originsOfSets() const;
+    /// What the templates of our own builder's code share: NAME, TARGET, and what they say of several sets.
+    Fields commonFields(const std::string& name) const;
 
     /// What comes with the code of our own builder: the libraries, their CMake package, the thread pool, and the
     /// project that builds examples/NAME/main.c.
@@ -142,6 +159,9 @@ std::string speedText(const Best& best);
 /// Adds the sentence with the tasks that it concerns, if there are any.
 void noticeTasks(std::vector<Message>& notices, const Message& sentence, const std::vector<std::string>& tasks,
                  std::size_t taskCount);
+
+/// Adds those that are not there yet.
+void addNewNotices(std::vector<Message>& notices, const std::vector<Message>& further);
 
 inline Remedy threadsOption(int threads) {
     return {Remedy::OptionValue, {"threads", concat(threads)}};

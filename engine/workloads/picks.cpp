@@ -11,6 +11,18 @@ std::string staleForExport(const Staleness& staleness, const Trial& trial, const
     return request.threads ? staleness.reasonAtItsThreads(trial) : staleness.reasonFor(trial);
 }
 
+std::vector<RunConditions> onDevices(const std::vector<std::string>& devices, std::vector<RunConditions> conditions) {
+    std::erase_if(conditions, [&](const RunConditions& one) {
+        return !devices.empty() && std::ranges::count(devices, one.device) == 0;
+    });
+    return conditions;
+}
+
+std::vector<Pick> picksTunedFor(const Target& set, std::vector<Pick> picks) {
+    std::erase_if(picks, [&](const Pick& pick) { return pick.conditions.target.isa != set.isa; });
+    return picks;
+}
+
 Pick pickOfTrial(const Study& study, const Task& task, const RunConditions& conditions, const Trial& trial) {
     if (!trial.outcome.ok() || !trial.seconds) {
         throw InputError("failed_trial", {"Trial ", trial.id, " failed (", nameOf(trial.outcome.status),
@@ -68,15 +80,14 @@ std::optional<Pick> pickOf(const Study& study, const Task& task, const std::vect
 
 void requireChosenIn(const Library& library, const std::vector<Pick>& chosen) {
     for (const Pick& pick : chosen) {
-        const auto kernel = std::ranges::find(library.kernels, pick.task.id, &ExportedKernel::task);
-        if (kernel == library.kernels.end()) {
+        if (std::ranges::count(library.kernels, pick.task.id, &ExportedKernel::task) == 0) {
             throw InputError("bad_option", concat("Trial ", pick.trial.id, " is of ", pick.task.id,
                                                   ", which is no part of this export; choose another."));
         }
-        if (kernel->trial != pick.trial.id) {
+        if (std::ranges::count(library.kernels, std::optional(pick.trial.id), &ExportedKernel::trial) == 0) {
             throw InputError("target_conflict",
                              concat("Trial ", pick.trial.id, " was tuned for ", nameOf(pick.conditions.target),
-                                    ", and its config does not suit ", nameOf(library.target),
+                                    ", and its config does not suit ", library.targetName(),
                                     "; export it for the target that it was timed on."));
         }
     }

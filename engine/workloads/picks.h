@@ -12,6 +12,12 @@ class Study;
 /// before it refuses.
 std::string staleForExport(const Staleness& staleness, const Trial& trial, const LibraryRequest& request);
 
+/// Those of these devices, or all if none is named.
+std::vector<RunConditions> onDevices(const std::vector<std::string>& devices, std::vector<RunConditions> conditions);
+
+/// Those that were tuned for the instruction set.
+std::vector<Pick> picksTunedFor(const Target& set, std::vector<Pick> picks);
+
 /// Any correct trial, with its speed beside the baseline's.
 Pick pickOfTrial(const Study& study, const Task& task, const RunConditions& conditions, const Trial& trial);
 

@@ -39,10 +39,32 @@ std::vector<Target> targetsBesides(const Target& timed) {
     return targets;
 }
 
+QString titleOfSystem(Os os) {
+    return os == Os::Windows ? "Windows" : os == Os::MacOs ? "macOS" : "Linux";
+}
+
 QString titleOfTarget(const Target& target) {
-    const QString system = target.os == Os::Windows ? "Windows" : target.os == Os::MacOs ? "macOS" : "Linux";
     const char* arm = target.os == Os::MacOs ? "Apple silicon" : "ARM64";
-    return system + ", " + (target.isArm() ? arm : "x86-64 with " + qtText(nameOf(target.isa)).toUpper());
+    return titleOfSystem(target.os) + ", " +
+           (target.isArm() ? arm : "x86-64 with " + qtText(nameOf(target.isa)).toUpper());
+}
+
+/// Libraries that pick their code when they run. Products of bytes are offered only to integer kernels.
+std::vector<TargetSets> setsForAnyCpu(bool hasIntegers) {
+    std::vector<TargetSets> all;
+    for (const Os os : {Os::Windows, Os::MacOs, Os::Linux}) {
+        all.push_back(parseTargetSets(hasIntegers ? "sse2+avx2+avxvnni+avx512+avx512vnni" : "sse2+avx2+avx512", os));
+    }
+    if (hasIntegers) {
+        all.push_back(parseTargetSets("neon+dotprod", Os::Linux));
+    }
+    return all;
+}
+
+QString titleOfSets(const TargetSets& sets) {
+    const QString names = qtText(join(sets, ", ", [](const Target& set) { return nameOf(set.isa); })).toUpper();
+    return titleOfSystem(sets.front().os) + (sets.front().isArm() ? ", any ARM64 CPU (" : ", any x86-64 CPU (") +
+           names + ')';
 }
 
 class ExportDialog : public Dialog {
@@ -51,11 +73,12 @@ public:
         : Dialog(parent, "Export", "exportDialog", "exportMessage", makeButton("Export", "write", "primary")),
           controller_(controller), formats_(new QButtonGroup(this)),
           name_(named(new QLineEdit, "name", "Library name")), config_(named(new QComboBox, "exportConfig", "Config")),
-          mix_(new MixBox(controller->data(), "exportMix")), target_(named(new QComboBox, "target", "Target")),
-          scope_(named(new QComboBox, "scope", "What to include")),
+          mix_(new MixBox(controller->data(), "exportMix")), device_(named(new QComboBox, "exportDevice", "Device")),
+          target_(named(new QComboBox, "target", "Target")), scope_(named(new QComboBox, "scope", "What to include")),
           path_(named(new QLineEdit, "path", "Where to write")),
           preview_(named(makeCodeBox(5), "exportPreview", "What will be written")), form_(makeForm()) {
         offerConfigs(first);
+        offerDevices();
         mix_->choose(mix);
         buildForm();
         layOut({buildFormats(), Gap{4}, form_, Filler()}, 12, "Close");
@@ -68,7 +91,8 @@ public:
         connect(path_, &QLineEdit::textChanged, messages(), &QWidget::hide);
         connect(acceptButton(), &QPushButton::clicked, this, [this] { write(false); });
         connect(config_, &QComboBox::currentIndexChanged, this, &ExportDialog::offerTargets);
-        for (const QComboBox* choice : {config_, static_cast<QComboBox*>(mix_), target_, scope_}) {
+        connect(device_, &QComboBox::currentIndexChanged, this, &ExportDialog::offerTargets);
+        for (const QComboBox* choice : {config_, static_cast<QComboBox*>(mix_), device_, target_, scope_}) {
             connect(choice, &QComboBox::activated, this, &ExportDialog::showPreview);
         }
         connect(controller->data(), &StudyData::changed, this, [this] {
@@ -147,23 +171,58 @@ private:
         }
     }
 
+    void offerDevices() {
+        device_->addItem("Any: the latest that was tuned for the target");
+        for (const Run& run : latestFirst(controller_->data()->runs())) {
+            const QString name = qtText(run.conditions.device);
+            if (!run.conditions.imported() && device_->findData(name) < 0) {
+                device_->addItem("Only " + name, name);
+            }
+        }
+    }
+
+    /// Those of the chosen device, or of all, the latest first.
+    std::vector<RunConditions> offeredConditions() const {
+        const std::string device = device_->currentData().toString().toStdString();
+        std::vector<RunConditions> all = conditionsOf(latestFirst(controller_->data()->runs()));
+        std::erase_if(
+            all, [&](const RunConditions& one) { return one.imported() || (!device.empty() && one.device != device); });
+        return all;
+    }
+
+    /// What the window shows, unless a device is chosen. That keeps the thread count if it has it.
+    RunConditions conditions() const {
+        const RunConditions shown = controller_->data()->conditions();
+        const std::vector<RunConditions> offered = offeredConditions();
+        if (device_->currentIndex() == 0 || offered.empty()) {
+            return shown;
+        }
+        const auto alike = std::ranges::find(offered, shown.threads, &RunConditions::threads);
+        return alike == offered.end() ? offered.front() : *alike;
+    }
+
     std::int64_t chosenTrial() const { return config_->currentData().toLongLong(); }
 
     /// An own kernel is exported as it was timed. An operator's config means nothing to another instruction set, which
     /// gets the baselines unless it was tuned too.
     void offerTargets() {
         const StudyData& data = *controller_->data();
-        const Target timed = data.conditions().target;
+        const Target timed = conditions().target;
         const QVariant before = target_->currentData();
         target_->clear();
         target_->addItem("The code that was timed (" + qtText(nameOf(timed)) + ')');
         if (data.tasks().empty() || !data.tasks().front().task.isOperator()) {
             return;
         }
+        const bool hasIntegers = hasIntegerKernels(transformed(data.tasks(), &TaskEntry::task));
+        for (const TargetSets& sets : setsForAnyCpu(hasIntegers)) {
+            if (chosenTrial() == 0 || std::ranges::count(sets, timed.isa, &Target::isa) > 0) {
+                target_->addItem(titleOfSets(sets), qtText(nameOf(sets)));
+            }
+        }
         for (const Target& target : targetsBesides(timed)) {
-            const bool isTuned = std::ranges::any_of(data.runs(), [&](const Run& run) {
-                return !run.conditions.imported() && run.conditions.target.isa == target.isa;
-            });
+            const bool isTuned = std::ranges::any_of(
+                offeredConditions(), [&](const RunConditions& one) { return one.target.isa == target.isa; });
             if (target.isa == timed.isa || chosenTrial() == 0) {
                 target_->addItem(titleOfTarget(target) +
                                      (isTuned ? " (built anew, not timed)" : " (untuned baselines)"),
@@ -208,6 +267,7 @@ private:
         addField(form_, "&Name", name_);
         addField(form_, "&Config", config_);
         addField(form_, "&Precisions", mix_);
+        addField(form_, "&Device", device_);
         addField(form_, "&Target", target_);
         addField(form_, "&Include", scope_);
         QLabel* holds = makeLabel("&Holds");
@@ -223,6 +283,7 @@ private:
         form_->setRowVisible(name_, format().isCode());
         form_->setRowVisible(target_, format().isCode() && !controller_->data()->conditions().onGpu() &&
                                           !controller_->data()->isOfProgram());
+        form_->setRowVisible(device_, format().isCode() && device_->count() > 2);
         form_->setRowVisible(config_, format().isCode() && config_->count() > 1);
         form_->setRowVisible(mix_, format().takes("mix") && controller_->data()->mixes());
         form_->setRowVisible(preview_, format().isCode());
@@ -277,7 +338,10 @@ private:
         if (format().isCode()) {
             request.name = name_->text().trimmed().toStdString();
             request.target = target_->currentData().toString().toStdString();
-            request.threads = data.conditions().imported() ? std::nullopt : std::optional(data.conditions().threads);
+            request.threads = conditions().imported() ? std::nullopt : std::optional(conditions().threads);
+            if (device_->currentIndex() > 0) {
+                request.devices = {conditions().device};
+            }
             if (chosenTrial() != 0) {
                 request.chosen = {chosenTrial()};
             }
@@ -361,6 +425,7 @@ private:
     QLineEdit* name_;
     QComboBox* config_;
     MixBox* mix_;
+    QComboBox* device_;
     QComboBox* target_;
     QComboBox* scope_;
     QLineEdit* path_;

@@ -35,8 +35,7 @@ std::int64_t onlyTrialOf(const ExportRequest& request, const Study& study, const
                                         Remedy{Remedy::WithOption, {"trial", "ID"}}, "."});
     }
     std::vector<RunConditions> preferred = staleness.preferred(study.runs());
-    std::erase_if(preferred,
-                  [&](const RunConditions& one) { return one.threads != request.threads.value_or(one.threads); });
+    std::erase_if(preferred, [&](const RunConditions& one) { return !request.includesPlace(one.device, one.threads); });
     if (const std::optional<Best> best = study.best(tasks.front(), preferred)) {
         return best->trial.id;
     }

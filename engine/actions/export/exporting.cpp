@@ -18,9 +18,37 @@
 #include "engine/workloads/workload.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
+
+TargetSets setsNamed(const std::string& text, const Study& study) {
+    const std::optional<Run> latest = latestOwnRun(study);
+    TargetSets sets = parseTargetSets(text, latest ? latest->conditions.target.os : Os::Linux);
+    // One set may have two features of which neither includes the other. Where it was tuned, its name means it.
+    for (const Run& run : study.runs()) {
+        if (const Isa& isa = run.conditions.target.isa; nameOf(isa) == text.substr(0, text.find('-'))) {
+            return {Target{isa, sets.front().os}};
+        }
+    }
+    return sets;
+}
+
+void requireDevices(const std::vector<std::string>& devices, const Study& study) {
+    const std::vector<std::string> all =
+        transformed(study.runs(), [](const Run& run) { return run.conditions.device; });
+    const std::set<std::string> known(all.begin(), all.end());
+    for (const std::string& device : devices) {
+        if (!known.contains(device)) {
+            throw InputError(
+                "unknown_device",
+                concat("The study has no run on '", device, "'",
+                       known.empty() ? "" : concat("; name '", join({known.begin(), known.end()}, "' or '"), "'"),
+                       "."));
+        }
+    }
+}
 
 LibraryRequest libraryRequestFor(const ExportRequest& request, const Study& study) {
     LibraryRequest wanted{study.path(), request.out, request.name, request.tasks, request.threads};
@@ -28,9 +56,13 @@ LibraryRequest libraryRequestFor(const ExportRequest& request, const Study& stud
         wanted.name = libraryNameFrom(pathText(study.path().stem()));
     }
     if (!request.target.empty()) {
-        const std::optional<Run> run = latestOwnRun(study);
-        wanted.target = parseTarget(request.target, run ? run->conditions.target.os : Os::Linux);
+        if (TargetSets sets = setsNamed(request.target, study); sets.size() == 1) {
+            wanted.target = sets.front();
+        } else {
+            wanted.sets = std::move(sets);
+        }
     }
+    wanted.devices = request.devices;
     wanted.rebuild = std::bind_front(rebuildTrial, request);
     wanted.benchOf = std::bind_front(benchForExport, request);
     wanted.watcher = request.watcher;
@@ -93,11 +125,10 @@ ExportSummary exportAsReport(const ExportRequest& request, const Study& study) {
     }
     std::erase(filters, "");
     analysis::Report report = analysis::reportOf(
-        study,
-        {.tasks = request.tasks,
-         .includes = [&](const Trial& trial) { return request.includes(trial); },
-         .includesPlace = [&](const auto& place) { return place.threads == request.threads.value_or(place.threads); },
-         .filterText = join(filters, ", ")});
+        study, {.tasks = request.tasks,
+                .includes = [&](const Trial& trial) { return request.includes(trial); },
+                .includesPlace = [&](const auto& place) { return request.includesPlace(place.device, place.threads); },
+                .filterText = join(filters, ", ")});
     writeOutputFile(request.out, report.html);
     return {.trials = std::move(report.trials)};
 }
@@ -225,8 +256,12 @@ bool ExportRequest::includes(const Trial& trial) const {
     const auto allows = [](const auto& list, const auto& item) {
         return list.empty() || std::ranges::find(list, item) != list.end();
     };
-    return (!threads || trial.threads == *threads) && allows(tasks, trial.task) &&
+    return includesPlace(trial.device, trial.threads) && allows(tasks, trial.task) &&
            allows(statuses, trial.outcome.status) && (!trials || std::ranges::binary_search(*trials, trial.id));
+}
+
+bool ExportRequest::includesPlace(const std::string& device, int threadCount) const {
+    return threadCount == threads.value_or(threadCount) && (devices.empty() || std::ranges::count(devices, device) > 0);
 }
 
 void recordExport(const Study& study, ExportRecord record, const std::filesystem::path& file,
@@ -264,6 +299,7 @@ ExportSummary exportStudy(ExportRequest request) {
     for (const std::string& id : request.tasks) {
         study.requireTask(id);
     }
+    requireDevices(request.devices, study);
     if (request.out.empty()) {
         return format->write(request, study);
     }

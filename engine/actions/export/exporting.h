@@ -22,7 +22,8 @@ struct ExportRequest {
 
     /// A library's name; empty for one made from the study's.
     std::string name;
-    /// Rebuilds a library's kernels for this target, such as "avx2-windows"; empty for the code that was timed.
+    /// Rebuilds a library's kernels for this target, such as "avx2-windows" or "sse2+avx2"; empty for the code that was
+    /// timed.
     std::string target;
     /// Which winners make the library, where the study has several thread counts; by default the latest run's.
     std::optional<int> threads;
@@ -46,12 +47,15 @@ struct ExportRequest {
     std::vector<std::int64_t> chosen;
     /// The number of a model's mix of precisions; by default the one that was tuned.
     std::optional<std::int64_t> mix;
+    /// Only the results of these devices; empty for any.
+    std::vector<std::string> devices;
     /// Called while a job is awaited. If it throws, the export ends, and nothing is written.
     std::function<void()> watcher = [] {};
     /// Hears what a long export is doing.
     std::function<void(const std::string&)> onStage = [](const std::string&) {};
 
     bool includes(const Trial& trial) const;
+    bool includesPlace(const std::string& device, int threadCount) const;
 };
 
 struct ExportSummary {

@@ -74,6 +74,8 @@ ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& f
     const Study study(request.study);
     const fs::path folder = fs::absolute(request.folder);
     ExportedLibrary library{make(study)};
+    const std::vector<std::string> origins = library.originsOfSets();
+    library.notices.insert(library.notices.begin(), origins.begin(), origins.end());
     requireNoStrangers(folder, library);
     StagedFolder stage(folder);
     for (const LibraryFile& file : library.contents) {
@@ -116,6 +118,7 @@ Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
     ModelChoice choice{request.study, model, request.threads, request.target};
     choice.chosen = request.chosen;
     choice.mix = request.mix;
+    choice.devices = request.devices;
     if (!choice.target && !choice.chosen.empty()) {
         choice.target = choice.chosen.front().conditions.target;
     }
@@ -123,7 +126,7 @@ Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
         watcher();
         return false;
     };
-    return modelLibrary(choice, request.name);
+    return modelLibrary(choice, request.name, request.sets);
 }
 
 } // namespace tw

@@ -8,6 +8,7 @@
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
 #include "engine/compiler/llvm/model_build.h"
+#include "engine/compiler/llvm/set_choice.h"
 #include "engine/compiler/llvm/tools.h"
 #include "engine/toolchains/module_build.h"
 
@@ -63,17 +64,22 @@ void buildInto(BuildReply& reply, const ListCode& request) {
 
 void buildInto(BuildReply& reply, const BuildLibrary& request) {
     reply.outcome.phase = Phase::Compile;
-    IrModule names = publicNamesIr(request.kernels, request.target);
-    // PREFIX_supported must run on every processor of the family.
-    SharedLink link{request.target,
-                    {compile(names, request.target.withoutFeatures(), Emit::Object)},
+    const Target& target = request.sets.at(0);
+    IrModule names = publicNamesIr(request);
+    SharedLink link{target,
+                    {compile(names, target.withoutFeatures(), Emit::Object)},
                     {},
                     request.sharedLibrary,
                     request.importLibrary};
+    if (request.sets.size() > 1) {
+        link.exports.push_back(setNameFunction(request.name));
+    }
     std::set<std::string> linked;
     for (const LibraryKernel& kernel : request.kernels) {
-        if (linked.insert(kernel.object.symbol).second) {
-            link.objects.push_back(kernel.object.code);
+        for (const KernelObject& object : kernel.objects) {
+            if (linked.insert(object.symbol).second) {
+                link.objects.push_back(object.code);
+            }
         }
         const std::vector<std::string> functions = kernelFunctionNames(kernel.prefix);
         link.exports.insert(link.exports.end(), functions.begin(), functions.end());
@@ -82,7 +88,7 @@ void buildInto(BuildReply& reply, const BuildLibrary& request) {
 
     reply.outcome.phase = Phase::Link;
     linkShared(link);
-    linkStatic(request.target, link.objects, request.staticLibrary);
+    linkStatic(target, link.objects, request.staticLibrary);
     reply.module = request.sharedLibrary;
 }
 
@@ -99,6 +105,11 @@ void buildInto(BuildReply& reply, const BuildStaticKernel& request) {
 void buildInto(BuildReply& reply, const BuildModel& request) {
     reply.outcome.phase = Phase::Compile;
     reply.model = buildModel(request);
+}
+
+void buildInto(BuildReply& reply, const BuildModelSets& request) {
+    reply.outcome.phase = Phase::Compile;
+    reply.model = buildModelSets(request.sets);
 }
 
 } // namespace

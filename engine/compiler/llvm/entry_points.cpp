@@ -1,7 +1,5 @@
 #include "engine/compiler/llvm/entry_points.h"
 
-#include "engine/compiler/llvm/processor_state.h"
-
 namespace tw {
 namespace {
 
@@ -60,11 +58,6 @@ Value defineRun(IrModule& ir, const std::string& name, std::int64_t jobs, const 
 void defineSize(IrModule& ir, const std::string& name, std::int64_t floats) {
     Code code(ir, name, Type::Index, {});
     code.finish(Int(floats * static_cast<std::int64_t>(sizeof(float))).in(code));
-}
-
-void defineSupported(IrModule& ir, const std::string& prefix, const Target& target) {
-    Code code(ir, prefix + "_supported", Type::Int32, {});
-    code.finish(emitSupportCheck(code, target));
 }
 
 } // namespace tw

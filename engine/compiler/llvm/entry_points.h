@@ -17,7 +17,4 @@ Value defineRun(IrModule& ir, const std::string& name, std::int64_t jobs, const 
 /// Defines a function that returns the bytes of so many floats.
 void defineSize(IrModule& ir, const std::string& name, std::int64_t floats);
 
-/// Defines PREFIX_supported.
-void defineSupported(IrModule& ir, const std::string& prefix, const Target& target);
-
 } // namespace tw

@@ -6,7 +6,11 @@
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
+#include "engine/compiler/llvm/set_choice.h"
 #include "engine/compiler/program/call_sizes.h"
+
+#include <algorithm>
+#include <set>
 
 namespace tw {
 namespace {
@@ -37,7 +41,7 @@ PlannedModel planModel(const BuildModel& request) {
         }
     }
     network::MemoryPlan memory = network::planMemory(program, kernels);
-    return {request, std::move(model), std::move(program), std::move(kernels), std::move(memory)};
+    return {request, std::move(model), std::move(program), std::move(kernels), std::move(memory), request.name};
 }
 
 std::vector<std::string> exportsOf(const BuildModel& request, const network::Program& program) {
@@ -55,29 +59,49 @@ std::vector<std::string> exportsOf(const BuildModel& request, const network::Pro
 } // namespace
 
 BuiltModel buildModel(const BuildModel& request, const std::optional<Target>& splitFor) {
-    const PlannedModel planned = planModel(request);
-    const std::uint64_t checksum = writeWeights(planned);
+    return buildModelSets({&request, 1}, splitFor);
+}
+
+BuiltModel buildModelSets(std::span<const BuildModel> sets, const std::optional<Target>& splitFor) {
+    std::vector<PlannedModel> planned = transformed(sets, planModel);
+    const BuildModel& first = planned.at(0).request;
+    const WrittenWeights weights = writeWeights(planned);
 
     SharedLink link{
-        request.target, {}, exportsOf(request, planned.program), request.sharedLibrary, request.importLibrary};
-    std::map<std::string, std::string> symbols;
-    for (const ModelKernel& kernel : request.kernels) {
-        KernelObject object = objectOf(kernel, request.threads);
-        symbols.emplace(kernel.spec, std::move(object.symbol));
-        link.objects.push_back(std::move(object.code));
+        first.target, {}, exportsOf(first, planned.front().program), first.sharedLibrary, first.importLibrary};
+    if (sets.size() > 1) {
+        link.exports.push_back(setNameFunction(first.name));
     }
-    IrModule steps = modelIr(planned, symbols);
-    link.objects.push_back(compile(steps, splitFor.value_or(request.target), Emit::Object));
+    std::set<std::string> linked;
+    std::int64_t scratchFloats = 0;
+    for (PlannedModel& set : planned) {
+        const BuildModel& request = set.request;
+        std::map<std::string, std::string> symbols;
+        for (const ModelKernel& kernel : request.kernels) {
+            KernelObject object = objectOf(kernel, request.threads);
+            symbols.emplace(kernel.spec, object.symbol);
+            if (linked.insert(object.symbol).second) {
+                link.objects.push_back(std::move(object.code));
+            }
+        }
+        if (sets.size() > 1) {
+            // A hash, so that it meets no name of another static library.
+            set.prefix = "tws_" + shortHash(concat(first.name, ' ', nameOf(request.target)));
+        }
+        IrModule steps = modelIr(set, symbols);
+        link.objects.push_back(compile(steps, splitFor.value_or(request.target), Emit::Object));
+        scratchFloats = std::max(scratchFloats, set.memory.scratchFloats);
+    }
     // These must run on every processor of the family.
-    IrModule facts = modelFactsIr(planned, checksum);
-    link.objects.push_back(compile(facts, request.target.withoutFeatures(), Emit::Object));
+    IrModule facts = modelFactsIr(planned, weights, scratchFloats);
+    link.objects.push_back(compile(facts, first.target.withoutFeatures(), Emit::Object));
 
     linkShared(link);
-    if (!request.staticLibrary.empty()) {
-        linkStatic(request.target, link.objects, request.staticLibrary);
+    if (!first.staticLibrary.empty()) {
+        linkStatic(first.target, link.objects, first.staticLibrary);
     }
     constexpr std::int64_t bytes = sizeof(float);
-    return {planned.memory.weightFloats * bytes, planned.memory.scratchFloats * bytes};
+    return {weights.floats * bytes, scratchFloats * bytes};
 }
 
 } // namespace tw

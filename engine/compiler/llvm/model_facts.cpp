@@ -1,6 +1,9 @@
 // The functions of a compiled model that tell about it, and run on any processor of its family.
+#include "engine/base/text.h"
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/model_build.h"
+#include "engine/compiler/llvm/set_choice.h"
+#include "engine/compiler/program/call_sizes.h"
 
 #include <bit>
 #include <cstring>
@@ -85,13 +88,20 @@ std::uint64_t continuedChecksum(std::uint64_t checksum, std::span<const float> f
     return checksum;
 }
 
-IrModule modelFactsIr(const PlannedModel& planned, std::uint64_t checksum) {
+IrModule modelFactsIr(std::span<const PlannedModel> sets, const WrittenWeights& weights, std::int64_t scratchFloats) {
     IrModule ir;
+    const PlannedModel& planned = sets.front();
     const std::string& name = planned.request.name;
-    defineSupported(ir, name, planned.request.target);
-    defineSize(ir, name + "_packed_bytes", planned.memory.weightFloats);
-    defineSize(ir, name + "_scratch_bytes", planned.memory.scratchFloats);
-    defineCheck(ir, name + "_check_weights", planned.memory.weightFloats, checksum);
+    const SetChoice choice(ir, transformed(sets, [](const PlannedModel& set) { return set.request.target; }));
+    choice.defineSupported(name);
+    choice.defineName(name);
+    if (const char* run = runSuffixOf(planned.program); sets.size() > 1) {
+        choice.defineForward(name + run, Type::Int32, Threads + (planned.program.openSizes.empty() ? 1 : 2),
+                             transformed(sets, [&](const PlannedModel& set) { return set.prefix + run; }));
+    }
+    defineSize(ir, name + "_packed_bytes", weights.floats);
+    defineSize(ir, name + "_scratch_bytes", scratchFloats);
+    defineCheck(ir, name + "_check_weights", weights.floats, weights.checksum);
     defineShapes(ir, name + "_input_shape", planned.program, planned.program.inputs);
     defineShapes(ir, name + "_output_shape", planned.program, planned.program.outputs);
     return ir;

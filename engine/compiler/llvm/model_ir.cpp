@@ -26,7 +26,7 @@ public:
             LLVMSetLinkage(steps.back(), request_.exportsSteps ? LLVMExternalLinkage : LLVMInternalLinkage);
         }
         const bool sized = !program_.openSizes.empty();
-        Code code(ir_, request_.name + runSuffixOf(program_), Type::Int32,
+        Code code(ir_, planned_.prefix + runSuffixOf(program_), Type::Int32,
                   std::vector(Threads + (sized ? 2 : 1), Type::Pointer));
         Values arguments = code.parameters();
         Value sizes = sized ? arguments.front() : nullptr;
@@ -111,7 +111,7 @@ private:
 
     Value defineStep(std::size_t index) const {
         const network::Step& step = program_.steps[index];
-        const std::string name = stepFunctionName(request_.name, index);
+        const std::string name = stepFunctionName(planned_.prefix, index);
         if (step.turns == 1 && step.works.size() == 1 && step.call() == nullptr) {
             return defineNest(name, *step.nests().front());
         }

@@ -7,10 +7,11 @@
 #include "engine/compiler/llvm/kernels/kernel_ir.h"
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
+#include "engine/trial/target_sets.h"
 
 #include <fstream>
+#include <map>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 
 namespace tw {
@@ -18,12 +19,13 @@ namespace {
 
 class Packers {
 public:
-    Packers(const network::KernelPlans& kernels, const std::filesystem::path& folder) {
+    Packers(const network::KernelPlans& kernels, const std::filesystem::path& folder, const Target& target) {
         if (kernels.empty()) {
             return;
         }
         const Target host = hostTarget();
-        SharedLink link{.target = host, .output = folder / concat("packers", sharedLibrarySuffix(host.os))};
+        SharedLink link{.target = host,
+                        .output = folder / concat("packers-", nameOf(target), sharedLibrarySuffix(host.os))};
         IrModule ir;
         for (const auto& [spec, plan] : kernels) {
             definePack(ir, plan, taskIdOf(plan.op), host);
@@ -53,46 +55,71 @@ private:
 
 class WeightsFile {
 public:
-    explicit WeightsFile(const std::filesystem::path& path) : path_(path), stream_(path, std::ios::binary) {}
+    explicit WeightsFile(const std::filesystem::path& path)
+        : path_(path), stream_(path, std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc) {}
 
-    /// Fills up the last cache line.
-    void write(std::int64_t offset, std::vector<float> values) {
-        if (offset != floats_) {
-            throw std::logic_error("The weights are written in another order than was planned");
-        }
+    /// Where the values lie: with those of an earlier set if they are the same, or else at the end. Fills up the last
+    /// cache line.
+    std::int64_t place(std::vector<float> values) {
         values.resize(static_cast<std::size_t>(roundUp(std::ssize(values), floatsPerCacheLine)));
-        stream_.write(reinterpret_cast<const char*>(values.data()),
-                      std::ssize(values) * std::streamsize{sizeof(float)});
-        checksum_ = continuedChecksum(checksum_, values);
-        floats_ += std::ssize(values);
+        const Key key{values.size(), continuedChecksum(0, values)};
+        if (const auto found = ofEarlierSets_.find(key);
+            found != ofEarlierSets_.end() && holds(found->second, values)) {
+            return found->second;
+        }
+        const std::int64_t offset = written_.floats;
+        ofThisSet_.emplace(key, offset);
+        stream_.seekp(offset * floatBytes);
+        stream_.write(reinterpret_cast<const char*>(values.data()), std::ssize(values) * floatBytes);
+        written_ = {offset + std::ssize(values), continuedChecksum(written_.checksum, values)};
+        return offset;
     }
 
-    std::uint64_t finish() {
+    void endSet() { ofEarlierSets_.merge(ofThisSet_); }
+
+    WrittenWeights finish() {
         stream_.close();
         if (!stream_) {
             throw WorkError("cannot_write", concat("The weights cannot be written in ", path_.parent_path(),
                                                    "; check its permissions and the free space."));
         }
-        return checksum_;
+        return written_;
     }
 
 private:
+    /// A length and a checksum.
+    using Key = std::pair<std::size_t, std::uint64_t>;
+    static constexpr std::streamsize floatBytes = sizeof(float);
+
+    bool holds(std::int64_t offset, const std::vector<float>& values) {
+        std::string stored(values.size() * sizeof(float), '\0');
+        stream_.seekg(offset * floatBytes);
+        stream_.read(stored.data(), std::ssize(stored));
+        return stored == std::string_view(reinterpret_cast<const char*>(values.data()), stored.size());
+    }
+
     std::filesystem::path path_;
-    std::ofstream stream_;
-    std::int64_t floats_ = 0;
-    std::uint64_t checksum_ = 0;
+    std::fstream stream_;
+    WrittenWeights written_;
+    std::map<Key, std::int64_t> ofEarlierSets_, ofThisSet_;
 };
 
 /// A line of text, which makes the files of two exports differ even where their numbers are the same.
-std::vector<float> headerOf(const BuildModel& request, const network::Program& program) {
-    std::string identity = request.name;
-    for (const ModelKernel& kernel : request.kernels) {
-        identity += concat(' ', kernel.spec, ' ', textOf(kernel.config));
+std::vector<float> headerOf(std::span<const PlannedModel> sets) {
+    std::string identity;
+    for (const PlannedModel& set : sets) {
+        identity += set.request.name;
+        for (const ModelKernel& kernel : set.request.kernels) {
+            identity += concat(' ', kernel.spec, ' ', textOf(kernel.config));
+        }
+        for (const network::Step& step : set.program.steps) {
+            identity += concat(' ', step.op);
+        }
     }
-    for (const network::Step& step : program.steps) {
-        identity += concat(' ', step.op);
-    }
-    const std::string line = concat("Tunewright weights ", nameOf(request.target), ' ', shortHash(identity), '\n');
+    const TargetSets targets = transformed(sets, [](const PlannedModel& set) { return set.request.target; });
+    constexpr std::size_t roomForTargets = 27;
+    const std::string line =
+        concat("Tunewright weights ", nameOf(targets).substr(0, roomForTargets), ' ', shortHash(identity), '\n');
     std::vector<float> header(network::weightsHeaderFloats);
     line.copy(reinterpret_cast<char*>(header.data()), header.size() * sizeof(float));
     return header;
@@ -106,25 +133,34 @@ std::vector<float> wordsOf(const graph::Graph& graph, const network::Buffer& buf
     return words;
 }
 
-} // namespace
-
-std::uint64_t writeWeights(const PlannedModel& planned) {
-    const auto& [request, model, program, kernels, memory] = planned;
-    const Packers packers(kernels, request.workFolder);
-    WeightsFile file(request.weights);
-    file.write(0, headerOf(request, program));
+void placeWeights(PlannedModel& set, const std::filesystem::path& workFolder, WeightsFile& file) {
+    const network::Program& program = set.program;
+    const graph::Model& model = set.model;
+    const Packers packers(set.kernels, workFolder, set.request.target);
     for (network::BufferId id = 0; id < program.buffers.size(); ++id) {
         if (program.buffers[id].place == network::Buffer::Place::Weights) {
-            file.write(memory.buffers[id], wordsOf(model.graph, program.buffers[id]));
+            set.memory.buffers[id] = file.place(wordsOf(model.graph, program.buffers[id]));
         }
     }
     for (std::size_t step = 0; step < program.steps.size(); ++step) {
         const network::KernelCall* call = program.steps[step].call();
         if (call != nullptr && call->lateConstants.empty()) {
-            file.write(memory.packed[step],
-                       packers.pack(kernels.at(specOf(call->ops.front())),
-                                    graph::foldedConstants(model.graph, model.layers[call->layer])));
+            set.memory.packed[step] =
+                file.place(packers.pack(set.kernels.at(specOf(call->ops.front())),
+                                        graph::foldedConstants(model.graph, model.layers[call->layer])));
         }
+    }
+    file.endSet();
+}
+
+} // namespace
+
+WrittenWeights writeWeights(std::span<PlannedModel> sets) {
+    const BuildModel& first = sets.front().request;
+    WeightsFile file(first.weights);
+    file.place(headerOf(sets));
+    for (PlannedModel& set : sets) {
+        placeWeights(set, first.workFolder, file);
     }
     return file.finish();
 }

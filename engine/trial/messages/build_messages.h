@@ -6,7 +6,7 @@
 #include "engine/trial/messages/model_messages.h"
 #include "engine/trial/messages/program_messages.h"
 #include "engine/trial/space.h"
-#include "engine/trial/target.h"
+#include "engine/trial/target_sets.h"
 #include "engine/trial/trial.h"
 
 #include <filesystem>
@@ -51,18 +51,27 @@ struct BuildModule {
 struct LibraryKernel {
     /// The library exports PREFIX_supported, PREFIX_packed_bytes, PREFIX_scratch_bytes, PREFIX_pack and PREFIX_run.
     std::string prefix;
-    KernelObject object;
+    /// One for each of the library's instruction sets.
+    std::vector<KernelObject> objects;
 };
 
 /// Links finished kernels, unchanged, under the names that the user chose.
 struct BuildLibrary {
-    Target target;
+    TargetSets sets;
     std::vector<LibraryKernel> kernels;
     /// Its file name becomes the library's own name.
     std::filesystem::path sharedLibrary;
     std::filesystem::path staticLibrary;
     /// For Windows targets only.
     std::filesystem::path importLibrary;
+    /// With several sets, it also exports NAME_instruction_set.
+    std::string name;
+};
+
+/// One model for several instruction sets, in the order of TargetSets, as one library with one weights file. The name
+/// and the files are those of the first.
+struct BuildModelSets {
+    std::vector<BuildModel> sets;
 };
 
 /// What a Windows program is linked with in order to call a DLL that is finished.
@@ -94,8 +103,8 @@ struct ListCode {
 };
 
 /// New kinds go at the end: the position is sent.
-using BuildRequest =
-    std::variant<BuildModule, BuildLibrary, ListCode, BuildModel, BuildImportLibrary, BuildStaticKernel>;
+using BuildRequest = std::variant<BuildModule, BuildLibrary, ListCode, BuildModel, BuildImportLibrary,
+                                  BuildStaticKernel, BuildModelSets>;
 
 struct BuildReply {
     Outcome outcome;

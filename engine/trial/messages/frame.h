@@ -12,7 +12,7 @@
 namespace tw {
 
 /// Raise it whenever a message changes.
-inline constexpr std::uint16_t protocolVersion = 14;
+inline constexpr std::uint16_t protocolVersion = 15;
 inline constexpr std::size_t maxPayloadBytes = std::size_t{256} << 20;
 
 /// How often a remote runner sends an empty note, to show that it lives and to learn that its tuner does not.

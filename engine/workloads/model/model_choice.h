@@ -30,6 +30,8 @@ struct ModelChoice {
     bool keepsRanges = false;
     /// The number of a mix of precisions. By default, the one that the latest run tuned, if it lowered any.
     std::optional<std::int64_t> mix;
+    /// Only their winners count. Empty for any.
+    std::vector<std::string> devices;
 };
 
 } // namespace tw

@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace tw {
 namespace {
 
@@ -82,52 +84,82 @@ std::string precisionLines(const TunedModel& model) {
         " other samples served for calibration. Inputs unlike these may have a larger error.\n");
 }
 
-} // namespace
+/// One for each instruction set.
+std::vector<TunedModel> tunedModelsOf(const ModelChoice& choice, const TargetSets& sets) {
+    if (sets.empty()) {
+        return {readTunedModel(choice)};
+    }
+    return transformed(sets, [&](const Target& set) {
+        ModelChoice own = choice;
+        own.target = set;
+        own.chosen = picksTunedFor(set, choice.chosen);
+        return readTunedModel(own);
+    });
+}
 
-Library modelLibrary(const ModelChoice& choice, const std::string& name) {
-    const TunedModel model = readTunedModel(choice);
-    const network::Program& program = model.program;
-    const LibraryLayout layout(name, model.target.os);
-    const graph::Integers sizes = completedSizes(program);
-    const Fields fields{{"NAME", name},
-                        {"MODEL", commentText(pathText(model.file.filename()))},
-                        {"TARGET", nameOf(model.target)},
-                        {"THREADS", concat(model.threads)},
-                        {"SHARED", layout.sharedLibrary},
-                        {"TENSORS", sizeLines(program) + headerLines("inputs", program.inputs, namedShape) +
-                                        headerLines("outputs", program.outputs, namedShape) + precisionLines(model)},
-                        {"KERNELS", join(model.tasks, "", kernelLines)},
-                        {"RUN", name + runSuffixOf(program)},
-                        {"SIZES_PARAMETER", sizes.empty() ? "" : "const int64_t* sizes, "},
-                        {"SIZES_ARGUMENT", sizes.empty() ? "" : "sizes, "},
-                        {"SIZES", join(sizes, "", [](std::int64_t size) { return concat(size, ", "); })},
-                        {"SIZES_TEXT", sizes.empty() ? "none" : commentText(sizesText(program, sizes))},
-                        {"SIZE_LIST", join(sizes, ", ", std::identity())},
-                        {"INPUT_COUNT", concat(program.inputs.size())},
-                        {"OUTPUT_COUNT", concat(program.outputs.size())},
-                        {"INPUT_TYPES", programTensors(program.inputs)},
-                        {"OUTPUT_TYPES", programTensors(program.outputs)},
-                        {"INPUTS", scriptTensors(program.inputs)},
-                        {"OUTPUTS", scriptTensors(program.outputs)}};
-    Library library{model.target, {}, model.notices};
+void addKernels(const TunedModel& model, const std::string& name, Library& library) {
     for (const TunedTask& task : model.tasks) {
         ExportedKernel kernel{.task = task.task.id, .prefix = name, .baseline = true, .config = task.tuned.config};
         if (task.best) {
             kernel = exportedKernel(*task.best, name);
             kernel.timed = task.best->conditions.target == task.tuned.target;
         }
+        kernel.set = library.sets.empty() ? "" : nameOf(model.target.isa);
         library.kernels.push_back(std::move(kernel));
     }
+    addNewNotices(library.notices, model.notices);
+}
+
+} // namespace
+
+Library modelLibrary(const ModelChoice& choice, const std::string& name, const TargetSets& sets) {
+    const std::vector<TunedModel> models = tunedModelsOf(choice, sets);
+    Library library{.target = models.front().target, .sets = sets};
+    for (const TunedModel& one : models) {
+        addKernels(one, name, library);
+    }
     requireChosenIn(library, choice.chosen);
+
+    const auto kernelsOfSet = [&](const TunedModel& one) {
+        return (sets.empty()
+                    ? ""
+                    : concat(" * For ", nameOf(one.target.isa), " and ", countText(one.threads, "thread"), ":\n")) +
+               join(one.tasks, "", kernelLines);
+    };
+    const TunedModel& model = *std::ranges::max_element(models, {}, &TunedModel::threads);
+    const network::Program& program = model.program;
+    const LibraryLayout layout(name, model.target.os);
+    const graph::Integers sizes = completedSizes(program);
+    Fields fields{{"MODEL", commentText(pathText(model.file.filename()))},
+                  {"THREADS", concat(model.threads)},
+                  {"SHARED", layout.sharedLibrary},
+                  {"TENSORS", sizeLines(program) + headerLines("inputs", program.inputs, namedShape) +
+                                  headerLines("outputs", program.outputs, namedShape) + precisionLines(model)},
+                  {"KERNELS", join(models, "", kernelsOfSet)},
+                  {"RUN", name + runSuffixOf(program)},
+                  {"SIZES_PARAMETER", sizes.empty() ? "" : "const int64_t* sizes, "},
+                  {"SIZES_ARGUMENT", sizes.empty() ? "" : "sizes, "},
+                  {"SIZES", join(sizes, "", [](std::int64_t size) { return concat(size, ", "); })},
+                  {"SIZES_TEXT", sizes.empty() ? "none" : commentText(sizesText(program, sizes))},
+                  {"SIZE_LIST", join(sizes, ", ", std::identity())},
+                  {"INPUT_COUNT", concat(program.inputs.size())},
+                  {"OUTPUT_COUNT", concat(program.outputs.size())},
+                  {"INPUT_TYPES", programTensors(program.inputs)},
+                  {"OUTPUT_TYPES", programTensors(program.outputs)},
+                  {"INPUTS", scriptTensors(program.inputs)},
+                  {"OUTPUTS", scriptTensors(program.outputs)}};
+    fields.merge(library.commonFields(name));
     library.contents = {{layout.header, filled(templates::model_h_in, fields)},
                         {layout.exampleFolder + "main.c", filled(templates::model_example_c_in, fields)},
                         {layout.exampleFolder + "main.py", filled(templates::model_example_py_in, fields)},
                         {name + ".weights"}};
     library.addBuiltFiles(name);
-    library.build = [=, request = model.buildWith(&TunedTask::tuned)](const std::filesystem::path& folder) mutable {
-        request.name = name;
-        request.weights = folder / (name + ".weights");
-        layout.place(request, folder);
+    BuildModelSets request{transformed(models, [](const TunedModel& one) { return one.buildWith(&TunedTask::tuned); })};
+    library.build = [=](const std::filesystem::path& folder) mutable {
+        BuildModel& first = request.sets.front();
+        first.name = name;
+        first.weights = folder / (name + ".weights");
+        layout.place(first, folder);
         buildInWorker(request, choice);
     };
     return library;

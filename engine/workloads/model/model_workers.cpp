@@ -68,9 +68,9 @@ void requireRoomFor(const std::vector<network::ModelTensor>& tensors, const grap
     }
 }
 
-BuiltModel buildWatched(BuildModel request, const std::function<void()>& watcher) {
+BuiltModel buildWatched(BuildModelSets request, const std::function<void()>& watcher) {
     const WorkFolder folder;
-    request.workFolder = folder.path();
+    request.sets.front().workFolder = folder.path();
     // The code is our own, a large model may take any time, and the user can cancel.
     const BuildReply reply = buildNow(request, HUGE_VAL, localBuilder(), watcher);
     if (const Outcome& outcome = reply.outcome; reply.errorCode.empty()) {
@@ -85,7 +85,7 @@ constexpr const char* timedModelName = "model";
 
 } // namespace
 
-BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice) {
+BuiltModel buildInWorker(BuildModelSets request, const ModelChoice& choice) {
     return buildWatched(std::move(request), watcherOf(choice));
 }
 
@@ -109,7 +109,7 @@ ModelBench::Build ModelBench::build(const TunedModel& model, ModelKernel TunedTa
     request.weights = folder_.path() / concat("model", builds_, ".weights");
     ModelPass pass{request.sharedLibrary, request.weights, std::vector<std::int64_t>(model.program.steps.size())};
     std::iota(pass.steps.begin(), pass.steps.end(), 0);
-    return {pass, buildWatched(request, watcher_)};
+    return {pass, buildWatched({{request}}, watcher_)};
 }
 
 TimedModels ModelBench::run(const TunedModel& model, TimeModels request) {

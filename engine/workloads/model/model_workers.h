@@ -7,7 +7,7 @@
 // These wait for workers of their own. They throw what the worker's work threw, or WorkError.
 namespace tw {
 
-BuiltModel buildInWorker(BuildModel request, const ModelChoice& choice);
+BuiltModel buildInWorker(BuildModelSets request, const ModelChoice& choice);
 
 /// Builds models for this machine and runs them, each in its own turn among the machine's tuners.
 class ModelBench {

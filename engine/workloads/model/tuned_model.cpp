@@ -128,8 +128,9 @@ std::vector<RunConditions> usableConditions(const Study& study, const ModelChoic
         return !std::ranges::all_of(study.workload(run.workload).tasks.tasks, &Task::isOperator) ||
                (choice.target && run.conditions.target.isa != choice.target->isa);
     });
-    std::vector<RunConditions> usable = nearestTo(
-        {choice.threads, choice.target, device.empty() ? std::nullopt : std::optional(device)}, conditionsOf(runs));
+    std::vector<RunConditions> usable =
+        nearestTo({choice.threads, choice.target, device.empty() ? std::nullopt : std::optional(device)},
+                  onDevices(choice.devices, conditionsOf(runs)));
     // One library has one thread count and one instruction set.
     std::erase_if(usable, [first = usable.empty() ? RunConditions() : usable.front()](const RunConditions& own) {
         return own.threads != first.threads || !canRun(first.target, {own.target.isa, first.target.os});
@@ -215,7 +216,8 @@ TunedModel readTunedModel(const ModelChoice& choice, const std::string& device) 
     if (!choice.study.empty() || choice.model.empty() || choice.mix) {
         findModel(study.emplace(choice.study), choice, model);
         usable = usableConditions(*study, choice, device);
-        const std::vector<RunConditions> any = usable.empty() ? usableConditions(*study, {}, device) : usable;
+        const std::vector<RunConditions> any =
+            usable.empty() ? usableConditions(*study, {.devices = choice.devices}, device) : usable;
         latest = any.empty() ? latest : any.front();
     }
     const graph::Model graph = graph::loadModel(model.file, model.sizes, model.precisions);

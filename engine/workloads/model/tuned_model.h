@@ -62,7 +62,8 @@ inline int usualIntegerOf(const std::string& input) {
     return input.find("mask") != std::string::npos ? 1 : 0;
 }
 
-/// The whole model as a library, with a weights file and examples. Throws InputError.
-Library modelLibrary(const ModelChoice& choice, const std::string& name);
+/// The whole model as a library, with a weights file and examples. Any sets take the place of the choice's target.
+/// Throws InputError.
+Library modelLibrary(const ModelChoice& choice, const std::string& name, const TargetSets& sets = {});
 
 } // namespace tw

@@ -4,8 +4,11 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/operator/winners.h"
+#include "engine/workloads/picks.h"
 #include "engine/workloads/source/names.h"
 #include "templates.h"
+
+#include <algorithm>
 
 namespace tw {
 namespace {
@@ -76,7 +79,7 @@ std::string originOf(const Kernel& kernel) {
                   kernel.timed ? ": " + speedText(kernel.best) : ", compiled again. This code was not run or timed.");
 }
 
-void addNotices(const std::vector<Kernel>& kernels, Library& library) {
+void addNotices(const std::vector<Kernel>& kernels, const Target& set, std::vector<Message>& notices) {
     std::vector<std::string> compiledAgain, untuned, unverified;
     for (const Kernel& kernel : kernels) {
         if (!kernel.timed) {
@@ -85,14 +88,14 @@ void addNotices(const std::vector<Kernel>& kernels, Library& library) {
             unverified.push_back(kernel.task);
         }
     }
-    const std::string target = nameOf(library.target);
-    noticeTasks(library.notices, {"The winning config was compiled again for ", target, "; that code was not timed."},
+    const std::string target = nameOf(set);
+    noticeTasks(notices, {"The winning config was compiled again for ", target, "; that code was not timed."},
                 compiledAgain, kernels.size());
-    noticeTasks(library.notices,
+    noticeTasks(notices,
                 {"The study has no config for ", target,
                  ", so the library has its baseline, which was not timed. Tune on such a CPU to do better."},
                 untuned, kernels.size());
-    noticeTasks(library.notices, unverifiedNotice, unverified, kernels.size());
+    noticeTasks(notices, unverifiedNotice, unverified, kernels.size());
 }
 
 std::string tensorText(const TensorInfo& tensor) {
@@ -122,48 +125,101 @@ std::string cTypeOfOutput(ElementType type) {
     return type == ElementType::F32 ? "float" : longNameOf(type) + "_t";
 }
 
-std::string declarationsOf(const Kernel& kernel) {
+/// A task's kernel for each of the library's instruction sets.
+using Alternatives = std::vector<Kernel>;
+
+std::string declarationsOf(const Alternatives& alternatives) {
+    const Kernel& kernel = alternatives.front();
     const std::string tensors = tensorComments("constants", constantsOf(kernel.op)) +
                                 tensorComments("inputs", inputsOf(kernel.op)) +
                                 tensorComments("outputs", {outputOf(kernel.op)});
+    const auto origin = [](const Kernel& one) {
+        return concat(" * ", one.set, one.set.empty() ? "" : ": ", commentText(originOf(one)),
+                      "\n * Config: ", commentText(textOf(one.config)), '\n');
+    };
     return filled(templates::kernel_h_in, {{"PREFIX", kernel.prefix},
                                            {"SPEC", specOf(kernel.op)},
                                            {"TENSORS", tensors},
-                                           {"ORIGIN", commentText(originOf(kernel))},
-                                           {"CONFIG", commentText(textOf(kernel.config))}});
+                                           {"ORIGINS", join(alternatives, "", origin)}});
+}
+
+/// The request for each instruction set.
+std::vector<LibraryRequest> requestsOfSets(const LibraryRequest& request) {
+    if (request.sets.empty()) {
+        return {request};
+    }
+    return transformed(request.sets, [&](const Target& set) {
+        LibraryRequest own = request;
+        own.target = set;
+        own.chosen = picksTunedFor(set, request.chosen);
+        return own;
+    });
+}
+
+/// A set's runs may rule out the only winner that a task has. The set then gets its baseline, as for any other's.
+void addMissingTasks(Winners& winners, const Winners& others) {
+    for (const Pick& other : others.bests) {
+        if (std::ranges::count(winners.bests, other.task, &Pick::task) == 0) {
+            winners.bests.push_back(other);
+        }
+    }
+}
+
+/// Gives the library its target, its kernels and their notices.
+std::vector<Alternatives> chooseKernels(const Study& study, const LibraryRequest& request, Library& library) {
+    const std::vector<LibraryRequest> requests = requestsOfSets(request);
+    std::vector<Message> notices;
+    std::vector<Winners> sets =
+        transformed(requests, [&](const LibraryRequest& own) { return chooseWinners(study, own, notices); });
+    for (std::size_t set = 1; set < sets.size(); ++set) {
+        addMissingTasks(sets.front(), sets[set]);
+    }
+    const std::vector<Pick> tasks = sets.front().bests;
+    std::vector<Alternatives> alternatives(tasks.size());
+    for (std::size_t set = 0; set < sets.size(); ++set) {
+        Winners& winners = sets[set];
+        addMissingTasks(winners, {tasks});
+        std::vector<Kernel> kernels;
+        for (std::size_t task = 0; task < tasks.size(); ++task) {
+            const Pick& best = *std::ranges::find(winners.bests, tasks[task].task, &Pick::task);
+            Kernel& kernel = kernels.emplace_back(kernelOf(best, study, winners, requests[set], notices));
+            kernel.set = sets.size() > 1 ? nameOf(winners.target.isa) : "";
+            alternatives[task].push_back(kernel);
+        }
+        library.kernels.insert(library.kernels.end(), kernels.begin(), kernels.end());
+        addNotices(kernels, winners.target, notices);
+    }
+    library.target = sets.front().target;
+    library.sets = request.sets;
+    addNewNotices(library.notices, notices);
+    return alternatives;
 }
 
 } // namespace
 
 Library OperatorWorkload::library(const Study& study, const Task& /*task*/, const LibraryRequest& request) const {
     Library library;
-    const Winners winners = chooseWinners(study, request, library.notices);
-    library.target = winners.target;
-    const std::vector<Kernel> kernels = transformed(
-        winners.bests, [&](const Pick& best) { return kernelOf(best, study, winners, request, library.notices); });
-    library.kernels.assign(kernels.begin(), kernels.end());
-    addNotices(kernels, library);
+    const std::vector<Alternatives> kernels = chooseKernels(study, request, library);
 
     const std::string& name = request.name;
-    const Kernel& shown = kernels.front();
-    const Fields fields{{"NAME", name},
-                        {"TARGET", nameOf(library.target)},
-                        {"KERNELS", join(kernels, "", declarationsOf)},
-                        {"PREFIX", shown.prefix},
-                        {"SPEC", specOf(shown.op)},
-                        {"THREADS", concat(shown.best.conditions.threads)},
-                        {"CONSTANTS", tensorInitialisers(constantsOf(shown.op))},
-                        {"INPUTS", tensorInitialisers(inputsOf(shown.op))},
-                        {"OUTPUT_TYPE", cTypeOfOutput(shown.op.format.y)},
-                        {"OUTPUTS", tensorInitialisers({outputOf(shown.op)})}};
+    const Kernel& shown = kernels.front().back();
+    Fields fields{{"KERNELS", join(kernels, "", declarationsOf)},
+                  {"PREFIX", shown.prefix},
+                  {"SPEC", specOf(shown.op)},
+                  {"THREADS", concat(shown.best.conditions.threads)},
+                  {"CONSTANTS", tensorInitialisers(constantsOf(shown.op))},
+                  {"INPUTS", tensorInitialisers(inputsOf(shown.op))},
+                  {"OUTPUT_TYPE", cTypeOfOutput(shown.op.format.y)},
+                  {"OUTPUTS", tensorInitialisers({outputOf(shown.op)})}};
+    fields.merge(library.commonFields(name));
     const LibraryLayout layout(name, library.target.os);
     library.contents = {{layout.header, filled(templates::library_h_in, fields)},
                         {layout.exampleFolder + "main.c", filled(templates::example_c_in, fields)}};
     library.addBuiltFiles(name);
 
-    BuildLibrary link{library.target};
-    for (const Kernel& kernel : kernels) {
-        link.kernels.push_back({kernel.prefix, kernel.object});
+    BuildLibrary link{.sets = library.sets.empty() ? TargetSets{library.target} : library.sets, .name = name};
+    for (const Alternatives& task : kernels) {
+        link.kernels.push_back({task.front().prefix, transformed(task, &Kernel::object)});
     }
     library.build = [link, layout, request](const std::filesystem::path& folder) mutable {
         layout.place(link, folder);

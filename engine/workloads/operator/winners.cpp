@@ -41,6 +41,12 @@ std::vector<Task> chosenTasks(const Study& study, const std::vector<std::string>
         throw InputError("nothing_to_export", {"The study has no results for ", threadsOption(*request.threads),
                                                ", only for ", join({counts.begin(), counts.end()}, " and "), "."});
     }
+    if (!request.devices.empty()) {
+        throw InputError("nothing_to_export",
+                         {"The study has no correct trial on '", join(request.devices, "' or '"), "'",
+                          request.threads ? Message(" with ", threadsOption(*request.threads)) : Message(),
+                          ". Tune there first."});
+    }
     if (latest && !latest->conditions.allowsWinograd()) {
         throw InputError("nothing_to_export", {"The study's latest run forbids Winograd, and has no correct trial yet. "
                                                "Resume it with a budget, such as ",
@@ -63,7 +69,7 @@ Target commonTarget(const std::vector<Pick>& bests, Target target) {
 
 Winners chooseWinners(const Study& study, const LibraryRequest& request, std::vector<Message>& notices) {
     const std::vector<RunConditions> preferred =
-        nearestTo({request.threads, request.target}, preferredConditions(study));
+        nearestTo({request.threads, request.target}, onDevices(request.devices, preferredConditions(study)));
     Winners winners;
     std::vector<std::string> leftOut;
     const std::vector<Task> tasks = chosenTasks(study, request.tasks);
@@ -79,22 +85,26 @@ Winners chooseWinners(const Study& study, const LibraryRequest& request, std::ve
     if (winners.bests.empty()) {
         refuseEmpty(study, request);
     }
-    winners.target = request.target.value_or(commonTarget(winners.bests, leading->target));
-    winners.winograd = preferred.front().allowsWinograd();
+    // A chosen trial may be of another device than those that were named.
+    const RunConditions leader = leading == preferred.end() ? winners.bests.front().conditions : *leading;
+    winners.target = request.target.value_or(commonTarget(winners.bests, leader.target));
+    winners.winograd = (preferred.empty() ? leader : preferred.front()).allowsWinograd();
     winners.severalTasks = tasks.size() > 1;
 
-    if (std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.device != leading->device; })) {
-        notices.emplace_back("The study has runs on several devices. This library has the winners of '",
-                             leading->device, "' where a task has one.");
+    // A library with several sets says this of each.
+    const bool isAlone = request.sets.empty();
+    if (isAlone && std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.device != leader.device; })) {
+        notices.emplace_back("The study has runs on several devices. This library has the winners of '", leader.device,
+                             "' where a task has one.");
     }
     if (!leftOut.empty()) {
         notices.emplace_back("Left out, for want of a correct trial",
                              request.threads ? " with this thread count: " : ": ", join(leftOut, ", "), ".");
     }
-    if (!request.threads &&
-        std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.threads != leading->threads; })) {
+    if (isAlone && !request.threads &&
+        std::ranges::any_of(preferred, [&](const RunConditions& c) { return c.threads != leader.threads; })) {
         notices.emplace_back("The study has runs with several thread counts. This library has the winners for ",
-                             threadsOption(leading->threads),
+                             threadsOption(leader.threads),
                              " where a task has one; its header gives each kernel's count.");
     }
     return winners;

@@ -27,7 +27,8 @@ std::optional<Pick> currentPick(const Study& study, const Staleness& staleness, 
         return chosen;
     }
     std::string firstReason;
-    for (const RunConditions& conditions : nearestTo({request.threads}, staleness.preferred(study.runs()))) {
+    for (const RunConditions& conditions :
+         nearestTo({request.threads}, onDevices(request.devices, staleness.preferred(study.runs())))) {
         const bool wanted = conditions.target == request.target.value_or(conditions.target);
         if (std::optional<Best> best = wanted ? study.best(task, conditions) : std::nullopt) {
             const std::string reason = staleForExport(staleness, best->trial, request);

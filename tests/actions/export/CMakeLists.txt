@@ -9,3 +9,6 @@ tunewright_test(library_use SOURCES test_library_use.cpp LIBRARIES export_fixtur
                 PROGRAMS tunewright-builder)
 target_compile_definitions(test_library_use PRIVATE
     C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}" CXX_COMPILER="${CMAKE_CXX_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}")
+tunewright_test(instruction_sets SOURCES test_instruction_sets.cpp LIBRARIES export_fixture tw_compiled_model
+                PROGRAMS tunewright-cli)
+target_compile_definitions(test_instruction_sets PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")

@@ -22,14 +22,15 @@ fs::path awkwardFolderIn(const QTemporaryDir& temporary) {
 
 ExportFixture::ExportFixture() : root(awkwardFolderIn(temporary)), out(root / "out"), study(root / "a.tw") {}
 
-void ExportFixture::addRun(const std::vector<std::string>& specs, int threads, Target target) {
+void ExportFixture::addRun(const std::vector<std::string>& specs, int threads, Target target,
+                           const std::string& device) {
     WorkloadRecord workload{"operator", join(specs, " ")};
     for (const std::string& spec : specs) {
         workload.tasks.tasks.push_back(taskFor(parseOperator(spec)));
     }
     run = {};
     run.workload = study.addWorkload(workload);
-    run.conditions = {"local", "Some CPU */ #error\n", target, threads, concat(generatorVersion), "warm", ""};
+    run.conditions = {device, "Some CPU */ #error\n", target, threads, concat(generatorVersion), "warm", ""};
     study.addRun(run);
 }
 
@@ -47,6 +48,7 @@ Trial ExportFixture::addTrial(const std::string& spec, std::size_t choice, doubl
 Trial ExportFixture::addTrial(const std::string& spec, const Config& config, double seconds,
                               const KernelObject* object) {
     Trial trial{.run = run.id, .task = taskIdOf(parseOperator(spec)), .config = config, .seconds = seconds};
+    trial.device = run.conditions.device;
     trial.baseline = study.history(trial.task, run.conditions).empty();
     trial.id = study.addTrial({trial}, object);
     return trial;

@@ -18,7 +18,8 @@ public:
     ExportFixture();
 
     /// Starts a run over these operators.
-    void addRun(const std::vector<std::string>& specs, int threads = 1, Target target = hostTarget());
+    void addRun(const std::vector<std::string>& specs, int threads = 1, Target target = hostTarget(),
+                const std::string& device = "local");
 
     /// Adds a trial to the latest run: the baseline for choice 0, otherwise the suggestion with that number.
     Trial addTrial(const std::string& spec, std::size_t choice, double seconds);

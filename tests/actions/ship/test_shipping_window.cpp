@@ -1,4 +1,5 @@
 // The export dialog and the commands that copy a config, in the real window.
+#include "tests/actions/export/export_fixture.h"
 #include "tests/compiler/graph/text_model.h"
 #include "tests/ui/window_driver.h"
 #include "tests/workloads/source/kernel_cli.h"
@@ -84,6 +85,34 @@ private slots:
         QTest::keyClick(shown("exportConfig"), Qt::Key_Down);
         AWAIT(textOf("exportPreview").contains(", not the winner: "));
         QVERIFY(!targets().contains("untuned") && targets().contains("built anew"));
+    }
+
+    void oneLibraryServesAnyCpuWithEachDevicesWinners() {
+        test::ExportFixture f;
+        const char* spec = "dense:m=8,n=48,k=32";
+        for (const auto& [device, isa] : {std::pair("laptop", Isa::Avx2), {"server", Isa::Avx512}}) {
+            f.addRun({spec}, 1, {isa, Os::Linux}, device);
+            f.addTrial(spec, 0, 1e-3);
+        }
+        window_->openFile(qtPath(f.study.path()));
+        AWAIT(!data().trials().empty() && data().tasks().back().best);
+        choose("export");
+        AWAIT(textOf("exportPreview").contains(": trial 2"));
+        QTest::keyClick(shown("target"), Qt::Key_Down);
+        QCOMPARE(shown<QComboBox>("target")->currentText(), "Windows, any x86-64 CPU (SSE2, AVX2, AVX512)");
+        AWAIT(textOf("exportPreview").contains("for avx2: trial 1"));
+        enter("name", "net");
+        enter("path", qtPath(f.out));
+        click("write");
+        AWAIT(canClick("write"));
+        VERIFY_CONTAINS(textOf("exportMessage"), "avx2 has the winners of 'laptop'.");
+        VERIFY_HAS(test::contentsOf(f.out / "include/net.h"), "for sse2+avx2+avx512-windows");
+        QCOMPARE(unnamedControls(), QStringList());
+        photograph("export-any-cpu", shown("exportDialog"));
+
+        QTest::keyClick(shown("exportDevice"), Qt::Key_End);
+        AWAIT(textOf("exportPreview").contains("for avx512: the untuned baseline"));
+        QVERIFY(targets().startsWith("The code that was timed (avx2-linux)"));
     }
 
     void checkingSizesCanBeCancelled() {

@@ -99,8 +99,8 @@ private slots:
         QFETCH(QString, name);
         const Target target = parseTarget(name.toStdString());
         const KernelObject object = build(baselineOf("dense:m=5,n=9,k=7", target, {})).object;
-        const BuildLibrary library{target,
-                                   {{"mine", object}},
+        const BuildLibrary library{{target},
+                                   {{"mine", {object}}},
                                    folder_ / concat("mine", sharedLibrarySuffix(target.os)),
                                    folder_ / "mine.a",
                                    target.os == Os::Windows ? folder_ / "mine.lib" : ""};
@@ -121,7 +121,7 @@ private slots:
             const Target target{isa, host.os};
             const KernelObject object = build(baselineOf("dense:m=5,n=9,k=7", target, {})).object;
             const auto file = folder_ / concat(nameOf(isa), sharedLibrarySuffix(host.os));
-            QVERIFY(build(BuildLibrary{target, {{"mine", object}}, file, folder_ / "mine.a", folder_ / "mine.lib"})
+            QVERIFY(build(BuildLibrary{{target}, {{"mine", {object}}}, file, folder_ / "mine.a", folder_ / "mine.lib"})
                         .outcome.ok());
             QCOMPARE(SharedLibrary(file).function<int()>("mine_supported")() != 0, canRun(host, target));
         }

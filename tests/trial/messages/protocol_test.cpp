@@ -74,10 +74,11 @@ private slots:
 
         const std::string code("\0\xff", 2);
         const auto library = std::get<BuildLibrary>(
-            decodeBuildRequest(encode(BuildLibrary{sent.target, {{"p", {"s", code}}}, "a", "b", "c"})));
-        QVERIFY(library.target == sent.target);
-        QCOMPARE(concat(library.kernels.at(0).prefix, library.kernels[0].object.symbol, library.kernels[0].object.code,
-                        library.sharedLibrary, library.staticLibrary, library.importLibrary),
+            decodeBuildRequest(encode(BuildLibrary{{sent.target}, {{"p", {KernelObject{"s", code}}}}, "a", "b", "c"})));
+        QVERIFY(library.sets == TargetSets{sent.target});
+        QCOMPARE(concat(library.kernels.at(0).prefix, library.kernels[0].objects.at(0).symbol,
+                        library.kernels[0].objects[0].code, library.sharedLibrary, library.staticLibrary,
+                        library.importLibrary),
                  "ps" + code + "abc");
 
         const BuildReply reply = decodeBuildReply(

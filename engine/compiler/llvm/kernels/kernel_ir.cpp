@@ -6,6 +6,7 @@
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/processor_state.h"
+#include "engine/compiler/llvm/set_choice.h"
 
 #include <array>
 #include <map>
@@ -95,15 +96,16 @@ std::string outlineOf(const Plan& plan) {
     return defineKernelRun(ir, plan, "kernel").text();
 }
 
-IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& target) {
+IrModule publicNamesIr(const BuildLibrary& library) {
     IrModule ir;
-    for (const LibraryKernel& kernel : kernels) {
-        defineSupported(ir, kernel.prefix, target);
+    const SetChoice choice(ir, library.sets);
+    choice.defineName(library.name);
+    for (const LibraryKernel& kernel : library.kernels) {
+        choice.defineSupported(kernel.prefix);
         for (const Signature& signature : signatures) {
-            Code code = define(ir, kernel.prefix, signature);
-            Value result = code.call(kernel.object.symbol + signature.suffix, code.parameters(), signature.result);
-            LLVMSetTailCall(result, 1);
-            code.finish(result);
+            const auto calleeIn = [&](const KernelObject& object) { return object.symbol + signature.suffix; };
+            choice.defineForward(kernel.prefix + signature.suffix, signature.result, signature.parameters,
+                                 transformed(kernel.objects, calleeIn));
         }
     }
     return ir;

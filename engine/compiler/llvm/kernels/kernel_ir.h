@@ -19,7 +19,7 @@ std::string outlineOf(const Plan& plan);
 void definePack(IrModule& ir, const Plan& plan, const std::string& symbol, const Target& runsOn);
 
 /// Defines a library's public functions: PREFIX_supported, and the others as calls to the kernel's.
-IrModule publicNamesIr(const std::vector<LibraryKernel>& kernels, const Target& target);
+IrModule publicNamesIr(const BuildLibrary& library);
 
 /// The four functions that every kernel has, with the prefix.
 std::vector<std::string> kernelFunctionNames(const std::string& prefix);
