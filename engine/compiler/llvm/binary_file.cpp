@@ -5,6 +5,8 @@
 #include <llvm/Object/COFF.h>
 #include <llvm/Object/ELFObjectFile.h>
 
+#include <algorithm>
+
 namespace tw {
 namespace {
 
@@ -44,6 +46,12 @@ std::optional<Names> exportsOfLibrary(std::string_view bytes) {
         return exportsAmong(elf->getDynamicSymbolIterators(), 0);
     }
     if (const auto* dll = llvm::dyn_cast<llvm::object::COFFObjectFile>(library->get())) {
+        // LLVM trusts the counts. Each entry takes four bytes.
+        if (const auto* table = dll->getExportTable();
+            table != nullptr &&
+            std::max<std::size_t>(table->AddressTableEntries, table->NumberOfNamePointers) > bytes.size() / 4) {
+            return std::nullopt;
+        }
         Names names;
         for (const llvm::object::ExportDirectoryEntryRef& entry : dll->export_directories()) {
             if (llvm::StringRef name; !isFailure(entry.getSymbolName(name))) {

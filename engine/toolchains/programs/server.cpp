@@ -10,11 +10,13 @@ namespace {
 
 constexpr std::string_view answerMark = "tunewright: {";
 
+} // namespace
+
 double scoreInAnswer(std::string_view answer) {
     const QJsonObject fields = QJsonDocument::fromJson(QByteArrayView(answer).toByteArray()).object();
     const std::optional<Status> status = statusNamed(fields["status"].toString("ok").toStdString());
     if (status && status != Status::Ok) {
-        const std::string message = fields["message"].toString().left(1000).simplified().toStdString();
+        const std::string message = validText(fields["message"].toString().left(1000).simplified().toStdString());
         throw ProgramFailure{
             Outcome{*status, status == Status::WrongResult ? Phase::Check : Phase::Time,
                     message.empty() ? concat("The program answered ", nameOf(*status), ".") : message}};
@@ -27,8 +29,6 @@ double scoreInAnswer(std::string_view answer) {
     }
     return fields["score"].toDouble();
 }
-
-} // namespace
 
 bool ProgramServer::start(const ProgramCommands& program) {
     // What it prints between measurements belongs to no trial.

@@ -4,6 +4,9 @@
 
 namespace tw {
 
+/// From the JSON of an answer. Throws ProgramFailure if it is a failure, or has no score.
+double scoreInAnswer(std::string_view answer);
+
 /// A `serve` command, which stays alive from one measurement to the next.
 class ProgramServer {
 public:
