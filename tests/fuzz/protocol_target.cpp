@@ -1,6 +1,8 @@
+#include "engine/toolchains/programs/program_build.h"
 #include "engine/trial/messages/announcements.h"
 #include "engine/trial/messages/bounded_log.h"
 #include "engine/trial/messages/build_messages.h"
+#include "engine/trial/messages/examiner_messages.h"
 #include "engine/trial/messages/frame.h"
 #include "engine/trial/messages/run_messages.h"
 #include "engine/trial/messages/wire.h"
@@ -18,11 +20,16 @@ bool isMessage(std::string_view payload, const auto& decode, const auto& encodeA
     return true;
 }
 
+template <typename... Kinds>
+bool isWireOf(std::string_view payload) {
+    return (isMessage(payload, fromWire<Kinds>, toWire<Kinds>) || ...);
+}
+
 bool isAnyMessage(std::string_view payload) {
     const auto encoded = [](const auto& message) { return encode(message); };
     return isMessage(payload, decodeBuildRequest, encoded) || isMessage(payload, decodeBuildReply, encoded) ||
            isMessage(payload, decodeRunRequest, encoded) || isMessage(payload, decodeRunReply, encoded) ||
-           isMessage(payload, fromWire<FileNote>, toWire<FileNote>);
+           isWireOf<FileNote, ExaminerRequest, LocatedCode, ProgramEnd, GpuProgram, BuiltProgram>(payload);
 }
 
 } // namespace
@@ -40,11 +47,13 @@ Verdict readFrames(std::string_view bytes) {
         return Verdict::Accepted;
     }
     bool sound = false;
+    bool isFirst = true;
     try {
         FrameReader reader;
         reader.append(bytes);
         while (const std::optional<Frame> frame = reader.next()) {
-            sound = isAnyMessage(frame->payload);
+            sound = isAnyMessage(frame->payload) && (isFirst || sound);
+            isFirst = false;
         }
     } catch (const WorkError&) {
         return Verdict::Refused;
@@ -60,15 +69,34 @@ std::string sampleFrames() {
     MeasureRequest measure{"dense:m=1,n=8,k=8", 2, {"module.so", "kernel"}};
     measure.call.emplace().arguments.emplace_back();
 
+    const std::vector<std::vector<StackFrame>> stack = {{StackFrame{"entry", "kernel.c", 3}}};
+
     std::string frames;
     for (const std::string& payload :
-         {encode(BuildRequest(module)), encode(BuildRequest(BuildLibrary{{}, {{"name"}}})), encode(BuildReply{outcome}),
-          encode(RunRequest(measure)), encode(RunRequest(RetimeRequest{"spec", 1, {measure.module}})),
-          encode(RunReply(DeviceInfo{"cpu"})), encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
-          encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})), toWire(FileNote{1, "bytes"}),
+         {encode(BuildRequest(module)),
+          encode(BuildRequest(BuildLibrary{{}, {{"name"}}})),
+          encode(BuildReply{outcome}),
+          encode(RunRequest(measure)),
+          encode(RunRequest(RetimeRequest{"spec", 1, {measure.module}})),
+          encode(RunReply(DeviceInfo{"cpu"})),
+          encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
+          encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})),
+          toWire(FileNote{1, "bytes"}),
           encode(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
           encode(TimeModels{{{"library", "weights", {0}}}, "name", 1, {"bytes"}, {1}, 0.5, {3}}),
-          encode(TimedModels{outcome, {ModelTimes{}}})}) {
+          encode(TimedModels{outcome, {ModelTimes{}}}),
+          encode(RunRequest(FindGpus{})),
+          encode(RunRequest(BuildOnGpu{})),
+          encode(RunReply(FoundGpus{outcome, {Gpu{}}})),
+          encode(RunReply(BuiltOnGpu{outcome, "code", "entry"})),
+          encode(BuildRequest(BuildImportLibrary{})),
+          encode(BuildRequest(BuildStaticKernel{})),
+          toWire(ExaminerRequest(LocateCode{"module.so", {16}})),
+          toWire(ExaminerRequest(RunProgram{{"cc"}})),
+          toWire(LocatedCode{stack}),
+          toWire(ProgramEnd{"failed", "printed"}),
+          toWire(GpuProgram{}),
+          toWire(BuiltProgram{})}) {
         frames += framed(FrameKind::Request, payload);
     }
     return frames;

@@ -1,12 +1,12 @@
 #include "tests/fuzz/targets.h"
 
-#include "engine/base/error.h"
+#include "engine/actions/evaluate/tensor_files.h"
 #include "engine/base/text.h"
 #include "engine/compiler/model.h"
 #include "engine/interchange/log_reader.h"
 #include "engine/workloads/model/samples.h"
 #include "engine/workloads/source/expression.h"
-#include "engine/workloads/source/wrapper.h"
+#include "tests/fuzz/checks.h"
 
 #include <QTemporaryDir>
 
@@ -20,28 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path fileWith(const char* name, std::string_view bytes, std::ios::openmode mode = std::ios::trunc) {
-    static const QTemporaryDir folder;
-    fs::path path = pathFromText(folder.filePath(name).toStdString());
-    std::ofstream file(path, std::ios::binary | mode);
-    require((file << bytes).flush().good(), "the temporary folder takes files");
-    return path;
-}
-
-template <typename Refusal = InputError>
-Verdict verdictOf(const auto& parse) {
-    try {
-        parse();
-    } catch (const Refusal& error) {
-        require(!std::string_view(error.what()).empty(), "a refusal says why");
-        return Verdict::Refused;
-    }
-    return Verdict::Accepted;
-}
-
 void requireReadsBack(const std::string& spec) {
-    const auto readBack = [&] { require(specOf(parseOperator(spec)) == spec, "the same again: " + spec); };
-    require(verdictOf(readBack) == Verdict::Accepted, "our own spec is valid: " + spec);
+    requireReadsAgain(spec, [&] { require(specOf(parseOperator(spec)) == spec, "the same again: " + spec); });
 }
 
 Verdict readOperator(std::string_view bytes) {
@@ -57,7 +37,8 @@ Verdict readModel(std::string_view bytes) {
     return verdictOf([&] {
         ModelOptions options;
         for (const std::string& name : missingDimensions(inputsOfModel(file))) {
-            options.dims[name] = 16;
+            // About half of the models get ranges.
+            options.dims[name] = bytes.size() % 2 == 0 ? SizeRange(16) : SizeRange(1, 16);
         }
         for (const Task& task : tasksOfModel(file, options).tasks) {
             requireReadsBack(task.spec);
@@ -75,28 +56,21 @@ Verdict readSamples(std::string_view bytes) {
     });
 }
 
+/// A .npy file, or else an ONNX tensor.
+Verdict readTensor(std::string_view bytes) {
+    const fs::path file = fileWith("tensor.pb", bytes);
+    return verdictOf([&] {
+        const auto files = readTensorFiles({pathText(file)}, {{"x", ElementType::I64, {2, 3}}}, "input");
+        const Tensor values = valuesFor(files.at(0).value(), "x", {ElementType::I64, {2, 3}}, "input");
+        require(values.bytes.size() == 48, "the values have the input's bytes");
+    });
+}
+
 Verdict readExpression(std::string_view bytes) {
     const python::List values = {std::int64_t{7}, -0.5, std::string("text")};
     return verdictOf<python::ExpressionError>([&] {
         const python::Expression expression(bytes, {"x", "y", "s"});
         python::isTrue(expression.evaluate([&](std::size_t name) -> const python::Value& { return values.at(name); }));
-    });
-}
-
-/// The bytes are a kernel file and the files that it may name, each after a line of four dashes.
-Verdict readKernel(std::string_view bytes) {
-    constexpr std::string_view divider = "\n----\n";
-    std::vector<fs::path> files;
-    for (const char* name : {"kernel.toml", "kernel.c", "t1.json", "values.npy"}) {
-        const std::string_view part = bytes.substr(0, bytes.find(divider));
-        files.push_back(fileWith(name, part));
-        bytes.remove_prefix(std::min(bytes.size(), part.size() + divider.size()));
-    }
-    return verdictOf([&] {
-        const KernelFile kernel = readKernelFile(files.front());
-        require(kernel.space.isValid(kernel.space.baseline), "the baseline is valid");
-        require(wrapperSource(kernel, kernel.call.entry).find("tw_call") != std::string::npos, "there is a wrapper");
-        flagsOf(kernel.flags, kernel.space.configAt(kernel.space.baseline), kernel.knobKinds);
     });
 }
 
@@ -133,6 +107,24 @@ Verdict readLog(std::string_view format, std::string_view bytes) {
 
 } // namespace
 
+fs::path fileWith(const char* name, std::string_view bytes, std::ios::openmode mode) {
+    static const QTemporaryDir folder;
+    fs::path path = pathFromText(folder.filePath(name).toStdString());
+    std::ofstream file(path, std::ios::binary | mode);
+    require((file << bytes).flush().good(), "the temporary folder takes files");
+    return path;
+}
+
+std::vector<std::string> partsOf(std::string_view bytes, std::size_t count) {
+    constexpr std::string_view divider = "\n----\n";
+    std::vector<std::string> parts(count);
+    for (std::string& part : parts) {
+        part = bytes.substr(0, bytes.find(divider));
+        bytes.remove_prefix(std::min(bytes.size(), part.size() + divider.size()));
+    }
+    return parts;
+}
+
 Target targetNamed(std::string_view name) {
     static const std::map<std::string_view, Target> targets = {
         {"onnx", readModel},
@@ -142,7 +134,20 @@ Target targetNamed(std::string_view name) {
         {"kernel_tuner", [](std::string_view bytes) { return readLog("kernel_tuner", bytes); }},
         {"t4", [](std::string_view bytes) { return readLog("t4", bytes); }},
         {"ktt", [](std::string_view bytes) { return readLog("ktt", bytes); }},
-        {"kernel_file", readKernel},
+        {"kernel_file", fuzzKernelFile},
+        {"t1_kernel", fuzzT1Kernel},
+        {"kernel_form", fuzzKernelForm},
+        {"source", fuzzSource},
+        {"program_output", fuzzProgramOutput},
+        {"diagnostics", fuzzDiagnostics},
+        {"assembly", fuzzAssembly},
+        {"sanitizer", fuzzSanitizer},
+        {"module", fuzzModule},
+        {"stored_text", fuzzStoredText},
+        {"option_value", fuzzOptionValue},
+        {"control", fuzzControl},
+        {"filter", fuzzFilter},
+        {"tensor", readTensor},
         {"samples", readSamples},
         {"expression", readExpression},
         {"operator", readOperator},

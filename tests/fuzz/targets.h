@@ -11,7 +11,7 @@ enum class Verdict {
     Accepted,
     /// With the error that the parser promises. Any other exception is a finding.
     Refused,
-    /// A log that belongs to another target.
+    /// Such as a log that belongs to another target.
     OtherFormat,
 };
 

@@ -1,5 +1,6 @@
 #include "engine/actions/inspect/faults.h"
 #include "engine/actions/inspect/rebuilt_trial.h"
+#include "engine/actions/inspect/sanitizer_output.h"
 #include "engine/base/error.h"
 #include "engine/base/qt/template_text.h"
 #include "engine/base/text.h"
@@ -151,83 +152,39 @@ private:
         throw WorkError("build_failed", "The kernel does not build with AddressSanitizer. " + said);
     }
 
-    /// Such as " at out[256]; out has 256 values". Empty unless the report says that the address lies by a buffer.
-    std::string elementText(const QString& printed, const std::vector<qulonglong>& starts) const {
-        static const QRegularExpression access(R"(0x([\da-f]+) is located .* region \[0x([\da-f]+),)");
-        const QRegularExpressionMatch match = access.match(printed);
-        const auto start = std::ranges::find(starts, match.captured(2).toULongLong(nullptr, 16));
-        if (!match.hasMatch() || start == starts.end()) {
-            return {};
-        }
-        const Argument& argument = arguments_[start - starts.begin()];
-        const auto offset = static_cast<std::int64_t>(match.captured(1).toULongLong(nullptr, 16) - *start);
-        const auto width = static_cast<std::int64_t>(bytesOf(argument.type));
-        return concat(" at ", argument.name, "[", (offset < 0 ? offset - width + 1 : offset) / width, "]; ",
-                      argument.name, " has ", countText(argument.size, "value"));
-    }
-
     SanitizerReport reportOf(const ProgramEnd& end) const {
-        static const QRegularExpression ofProgram(
-            R"(^\s*#(\d+) 0x[\da-f]+ +\(.*[/\\]sanitized(?:\.exe)?(?::\w+)?\+0x([\da-f]+)\).*)");
-        static const QRegularExpression kind(R"(SUMMARY: AddressSanitizer: ([\w-]+))");
-        static const QRegularExpression access(R"((READ|WRITE) of size (\d+))");
-        QStringList lines;
-        std::vector<qulonglong> starts;
-        LocateCode wanted{build_.module, {}, false};
-        for (const QString& line : QString::fromStdString(end.printed).remove('\r').split('\n')) {
-            if (line.startsWith("tw-buffer ") && starts.size() < arguments_.size()) {
-                starts.push_back(line.section(' ', 1).toULongLong(nullptr, 16));
-                continue;
-            }
-            lines << line;
-            if (const QRegularExpressionMatch frame = ofProgram.match(line); frame.hasMatch()) {
-                wanted.addresses.push_back(frame.captured(2).toULongLong(nullptr, 16));
-            }
-        }
-        const QString printed = lines.join('\n');
-        const QRegularExpressionMatch found = kind.match(printed);
-        if (!found.hasMatch() && starts.empty()) {
+        const SanitizerOutput output = readSanitizerOutput(end.printed, arguments_);
+        if (output.summary.empty() && !output.hasStarted) {
             throw WorkError("no_sanitizer", concat("AddressSanitizer does not work on this machine: the program ",
-                                                   end.failure, ". ", lines.front().toStdString()));
+                                                   end.failure, ". ", output.lines.front().text));
         }
-        if (!found.hasMatch()) {
+        if (output.summary.empty()) {
             return {false,
                     end.failure.empty() ? "AddressSanitizer found no bad use of memory."
                                         : concat("AddressSanitizer found nothing, but the kernel ", end.failure, "."),
                     {},
-                    printed.toStdString()};
+                    join(output.lines, "\n", &SanitizerOutput::Line::text)};
         }
 
-        const LocatedCode located = trial_.askExaminer(wanted);
+        const LocatedCode located = trial_.askExaminer(LocateCode{build_.module, output.addresses, false});
         std::vector<std::vector<StackFrame>> firstStack;
-        SanitizerReport report{true};
+        SanitizerReport report{true, output.summary};
         auto next = located.frames.begin();
-        int stacks = 0;
-        for (const QString& line : lines) {
-            stacks += line.trimmed().startsWith("#0 ") ? 1 : 0;
-            const QRegularExpressionMatch match = ofProgram.match(line);
-            if (!match.hasMatch()) {
-                report.text += line.toStdString() + '\n';
+        for (const SanitizerOutput::Line& line : output.lines) {
+            if (line.frame.empty()) {
+                report.text += line.text + '\n';
                 continue;
             }
             for (const StackFrame& frame : *next) {
-                report.text += concat("    #", match.captured(1).toStdString(), " ", nameOf(frame),
+                report.text += concat("    #", line.frame, " ", nameOf(frame),
                                       frame.line > 0 ? " at " + placeOf(frame) : "", "\n");
             }
-            if (stacks == 1) {
+            if (line.isInFirstStack) {
                 firstStack.push_back(*next);
             }
             ++next;
         }
         report.stack = sourceStackOf(firstStack, build_);
-        const QRegularExpressionMatch use = access.match(printed);
-        const bool isSignal = found.captured(1)[0].isUpper();
-        report.summary = concat(isSignal ? "Under AddressSanitizer it crashes with SIG" : "AddressSanitizer found ",
-                                found.captured(1).toStdString(),
-                                use.hasMatch() ? concat(": a ", use.captured(1).toLower().toStdString(), " of ",
-                                                        countText(use.captured(2).toLongLong(), "byte"))
-                                               : "",
-                                elementText(printed, starts), ".");
         return report;
     }
 
