@@ -4,6 +4,7 @@
 #include "engine/study/trial_reader.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/mix.h"
+#include "engine/trial/target_sets.h"
 #include "engine/tuning/options/options.h"
 #include "engine/tuning/steering/control.h"
 #include "engine/workers/gpus.h"
@@ -34,8 +35,9 @@ void checkSizes(const std::vector<std::string>& dims, const std::vector<std::str
 Verdict fuzzOptionValue(std::string_view bytes) {
     const std::string text(bytes);
     const auto readTarget = [&] {
-        const auto target = parseTarget(text);
-        requireReadsAgain(text, [&] { require(parseTarget(nameOf(target)) == target, "a target reads back"); });
+        const TargetSets sets = parseTargetSets(text, Os::Linux);
+        requireReadsAgain(text,
+                          [&] { require(parseTargetSets(nameOf(sets), Os::Linux) == sets, "targets read back"); });
     };
     const DeviceName device(text);
     require(device.index >= 0 && (device.api || device.machine == text), "any other name is a machine's");
