@@ -19,6 +19,8 @@ double activated(double value, const Epilogue& epilogue, double slope) {
         return std::clamp<double>(value, epilogue.clipMin, epilogue.clipMax);
     case Activation::PRelu:
         return value < 0 ? value * slope : value;
+    case Activation::HardSwish:
+        return value * std::clamp(value / 6 + 0.5, 0.0, 1.0);
     case Activation::Gelu:
         return value * std::erfc(-value / std::numbers::sqrt2) / 2;
     case Activation::GeluTanh:
@@ -113,7 +115,7 @@ Expectation expectationWithSeed(const Operator& op, int seed) {
     const std::vector<double> sums = realSums(op, operands);
     Expectation expectation{seed, 0, withEpilogue(op, operands, sums, 1)};
     if (op.format.hasIntegerSums()) {
-        if (op.epilogue.activation >= Activation::Gelu) {
+        if (!op.epilogue.isExact()) {
             expectation.tolerance = op.format.requantises() ? 1 : relativeTolerance * sumScaleOf(op) / 10;
         }
         return expectation;

@@ -59,7 +59,7 @@ struct Attention {
     bool operator==(const Attention&) const = default;
 };
 
-enum class Activation { None, Relu, Clip, PRelu, Gelu, GeluTanh, Silu };
+enum class Activation { None, Relu, Clip, PRelu, HardSwish, Gelu, GeluTanh, Silu };
 enum class Residual { None, BeforeActivation, AfterActivation };
 
 /// What follows the sum of products: bias, then the activation with the residual on either side of it.
@@ -70,6 +70,10 @@ struct Epilogue {
     float clipMin = -std::numeric_limits<float>::infinity();
     float clipMax = std::numeric_limits<float>::infinity();
     Residual residual = Residual::None;
+
+    bool hasExponential() const { return activation >= Activation::Gelu; }
+    /// Whether its activation gives the same bits however it is computed.
+    bool isExact() const { return activation < Activation::HardSwish; }
     bool operator==(const Epilogue&) const = default;
 };
 
@@ -144,6 +148,9 @@ std::int64_t flopOf(const Operator& op);
 
 /// Reads and validates text such as "dense:m=8,n=64,k=64,bias=1". Throws InputError.
 Operator parseOperator(std::string_view spec);
+
+/// As the key "act" spells it: "gelu_tanh".
+std::string_view nameOf(Activation activation);
 
 /// Equal operators have equal specs, and parseOperator reads them back.
 std::string specOf(const Operator& op);

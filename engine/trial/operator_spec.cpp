@@ -117,7 +117,7 @@ private:
 };
 
 // In the order of their enums.
-constexpr std::array activationNames = {"none", "relu", "clip", "prelu", "gelu", "gelu_tanh", "silu"};
+constexpr std::array activationNames = {"none", "relu", "clip", "prelu", "hard_swish", "gelu", "gelu_tanh", "silu"};
 constexpr std::array maskNames = {"none", "add", "select"};
 constexpr std::array precisionNames = {"f32", "f16", "bf16", "w8", "w4", "i8"};
 constexpr std::array residualNames = {"0", "1", "after"};
@@ -247,7 +247,7 @@ std::string epilogueSpec(const Epilogue& epilogue) {
     const bool activates = epilogue.activation == Activation::Clip ? !bounds.empty() //
                                                                    : epilogue.activation != Activation::None;
     if (activates) {
-        spec += concat(",act=", activationNames[static_cast<std::size_t>(epilogue.activation)], bounds);
+        spec += concat(",act=", nameOf(epilogue.activation), bounds);
     }
     if (epilogue.residual != Residual::None) {
         const Residual place = activates ? epilogue.residual : Residual::BeforeActivation;
@@ -267,6 +267,10 @@ std::string formatSpec(const NumberFormat& format) {
 
 std::string_view nameOf(Precision precision) {
     return precisionNames.at(static_cast<std::size_t>(precision));
+}
+
+std::string_view nameOf(Activation activation) {
+    return activationNames.at(static_cast<std::size_t>(activation));
 }
 
 Operator parseOperator(std::string_view spec) {

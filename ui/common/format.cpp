@@ -55,9 +55,9 @@ TaskName nameOfShape(const Conv2d& shape) {
 
 QString epilogueText(const Epilogue& epilogue) {
     static const std::map<Activation, QString> activations{
-        {Activation::None, ""},         {Activation::Relu, ", ReLU"}, {Activation::Clip, ", clip"},
-        {Activation::PRelu, ", PReLU"}, {Activation::Gelu, ", GELU"}, {Activation::GeluTanh, ", tanh GELU"},
-        {Activation::Silu, ", SiLU"}};
+        {Activation::None, ""},         {Activation::Relu, ", ReLU"},           {Activation::Clip, ", clip"},
+        {Activation::PRelu, ", PReLU"}, {Activation::Gelu, ", GELU"},           {Activation::GeluTanh, ", tanh GELU"},
+        {Activation::Silu, ", SiLU"},   {Activation::HardSwish, ", hard swish"}};
     const auto addAt = [&](Residual place) { return epilogue.residual == place ? ", add" : ""; };
     return QString(epilogue.bias ? ", bias" : "") + addAt(Residual::BeforeActivation) +
            activations.at(epilogue.activation) + addAt(Residual::AfterActivation);

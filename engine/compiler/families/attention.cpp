@@ -1,4 +1,4 @@
-// Attention: a tile of queries meets the keys one block at a time, so the scratch does not grow with either.
+// Attention: a block of queries meets the keys one block at a time, so the scratch does not grow with either.
 #include "engine/compiler/families/attention.h"
 
 #include "engine/compiler/families/family.h"
@@ -9,21 +9,23 @@ namespace {
 std::vector<Schedule> attentionBlockings(const Plan& plan) {
     Schedule schedule = plan.schedule;
     schedule.blockRows = 96;
+    schedule.blockColumns = 256;
     return {schedule};
 }
 
-/// The tile's queries, transposed; a block of scores; and for each query its maximum, its sum and its last factor.
+/// A block's tiles of queries, and for one of them a block of scores and the last factors.
 ScratchUse attentionScratch(const Plan& plan) {
     const std::int64_t width = plan.wholeVectors(plan.columns.tiles.largest());
-    return {.rightPlane = plan.product.depth * width,
+    return {.rightPlane = plan.columns.blockTiles * floatsOfQueryTile(plan),
             .productPlane = roundUp((plan.rows.blockExtent() + spareScoreRows) * width, floatsPerCacheLine),
-            .otherFloats = 3 * width};
+            .otherFloats = width};
 }
 
 /// The jobs share the tiles of all heads, however many a call has.
 void shareTiles(Plan& plan) {
     plan.batchParts = plan.schedule.jobs;
-    plan.rows.parts = plan.columns.parts = plan.columns.blockTiles = 1;
+    plan.rows.parts = plan.columns.parts = 1;
+    plan.columns.blockTiles = plan.columns.blockTilesFor(plan.schedule.blockColumns);
     plan.rows.blockTiles = plan.rows.blockTilesFor(plan.schedule.blockRows);
 }
 
@@ -36,7 +38,7 @@ const KernelFamily attentionFamily = {
             return std::holds_alternative<Attention>(op.shape) ? Fit::Alone : Fit::No;
         },
     .productOf = plainProductOf,
-    .knobs = {.unroll = true, .rowBlocks = true},
+    .knobs = {.unroll = true, .rowBlocks = true, .columnBlocks = true},
     .blockings = attentionBlockings,
     .scratch = attentionScratch,
     .adjust = shareTiles,

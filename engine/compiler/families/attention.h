@@ -20,7 +20,12 @@ enum AttentionSize {
 };
 
 /// The room after a block of scores, which is worked on several rows at a time.
-inline constexpr std::int64_t spareScoreRows = 3;
+inline constexpr std::int64_t spareScoreRows = 5;
+
+/// A tile of queries keeps them in the scratch, transposed, and then a row each of their maxima and their sums.
+inline std::int64_t floatsOfQueryTile(const Plan& plan) {
+    return (plan.product.depth + 2) * plan.wholeVectors(plan.columns.tiles.largest());
+}
 
 /// What a kernel that takes its sizes in each call is given for the operator's own: a dense's rows, or the numbers
 /// above. Empty for any other kernel.

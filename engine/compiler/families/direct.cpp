@@ -111,6 +111,38 @@ Fit directFit(const Operator& op, const ScheduleOptions& /*options*/) {
     return directFamilyFor(op.format) == family ? Fit::Yes : Fit::No;
 }
 
+Fit unpaddedFit(const Operator& op, const ScheduleOptions& /*options*/) {
+    return hasPadding(op) && !op.format.hasIntegerSums() ? Fit::Yes : Fit::No;
+}
+
+/// Before the weights lies a pixel of zeros.
+WeightRoom panelsAndZeros(const Plan& plan) {
+    return {.streamed = panelsOf(plan).streamed, .before = plan.product.depth};
+}
+
+/// A tap at the border has a cost of its own, so it gets a deep block: only its own weights stay in the first cache.
+std::vector<Schedule> unpaddedBlockings(const Plan& plan) {
+    Schedule deep = panelResident(plan);
+    deep.blockDepth = sizeWithin(firstCache / 2 / plan.wholeVectors(plan.columns.tiles.largest()));
+    deep.blockRows = sizeWithin(secondCache / 2 / std::min(plan.product.depth, deep.blockDepth) / plan.conv().h.stride);
+    return {deep, panelResident(plan), rowsResident(plan)};
+}
+
+double stagingCycles(const Plan& plan) {
+    constexpr std::int64_t cyclesPerVector = 2;
+    const std::int64_t floats = plan.stagesLines() ? plan.scratch().leftPlane * plan.rows.blocksPerPart() : 0;
+    return static_cast<double>(plan.product.batches * plan.product.groups * plan.jobs() * cyclesPerVector *
+                               divideUp(floats, plan.target.lanes()));
+}
+
+/// Each line has a tile at either side, which tests every tap.
+double borderCycles(const Plan& plan) {
+    constexpr std::int64_t cyclesPerTap = 6;
+    const Product& product = plan.product;
+    const std::int64_t tiles = 2 * plan.conv().h.outputs() * plan.columns.tiles.count();
+    return static_cast<double>(product.batches * product.groups * tiles * product.taps * cyclesPerTap);
+}
+
 constexpr FamilyKnobs directKnobs = {.unroll = true,
                                      .rowBlocks = true,
                                      .columnBlocks = true,
@@ -130,6 +162,7 @@ const KernelFamily directFamily = {
     .knobs = directKnobs,
     .blockings = directBlockings,
     .scratch = directScratch,
+    .otherCycles = stagingCycles,
 };
 
 const KernelFamily wideningFamily = {
@@ -140,6 +173,18 @@ const KernelFamily wideningFamily = {
     .blockings = wideningBlockings,
     .scratch = directScratch,
     .adjust = alignDepthWithScales,
+    .otherCycles = stagingCycles,
+    .keepsWeightsNarrow = true,
+};
+
+const KernelFamily unpaddedFamily = {
+    .name = "unpadded",
+    .fit = unpaddedFit,
+    .productOf = plainProductOf,
+    .knobs = directKnobs,
+    .blockings = unpaddedBlockings,
+    .weights = panelsAndZeros,
+    .otherCycles = borderCycles,
     .keepsWeightsNarrow = true,
 };
 

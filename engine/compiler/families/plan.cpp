@@ -73,6 +73,10 @@ WeightRoom panelsOf(const Plan& plan) {
                              : product.groups * product.taps * product.depth * plan.wholeVectors(product.columns))};
 }
 
+bool Plan::stagesLines() const {
+    return (hasPadding(op) && schedule.family != &unpaddedFamily) || (micro.termsPerStep() > 1 && !product.linear);
+}
+
 PackedLayout Plan::packed() const {
     if (!hasConstantWeights()) {
         return {};
@@ -93,7 +97,7 @@ PackedLayout Plan::packed() const {
     layout.ones = take(sumsWords && op.format.zeros ? target.lanes() : 0);
     layout.blockScales =
         take(micro.scalesWeights() ? divideUp(product.columns, target.lanes()) * scaleBlocks() * floatsPerBlock() : 0);
-    take(room.before);
+    layout.beforeWeights = take(room.before);
     layout.weights = take(room.streamed + room.after);
     layout.streamed = layout.weights + roundUp(room.streamed, floatsPerCacheLine);
     return layout;
@@ -105,7 +109,8 @@ ScratchLayout Plan::scratch() const {
     layout.right = roundUp(planes * layout.leftPlane, floatsPerCacheLine);
     layout.products = layout.right + roundUp(layout.rightPlane, floatsPerCacheLine);
     layout.other = layout.products + planes * layout.productPlane;
-    layout.size = layout.other + roundUp(layout.otherFloats, floatsPerCacheLine);
+    layout.parked = layout.other + roundUp(layout.otherFloats, floatsPerCacheLine);
+    layout.size = layout.parked + (op.epilogue.hasExponential() ? target.vectorRegisters() * target.lanes() : 0);
     return layout;
 }
 

@@ -32,6 +32,8 @@ struct Partition {
 /// Where things lie in the packed constants, in floats. The family lays out the weights.
 struct PackedLayout {
     std::int64_t bias = 0, slope = 0, weights = 0, size = 0;
+    /// WeightRoom::before.
+    std::int64_t beforeWeights = 0;
     /// The part that every call streams through.
     std::int64_t streamed = 0;
     /// With integer sums, for each channel: its scale, and as int32 its zero and the sum of its weights. Then a vector
@@ -50,6 +52,8 @@ struct ScratchUse {
 /// Where those start. The left operand comes first.
 struct ScratchLayout : ScratchUse {
     std::int64_t right = 0, products = 0, other = 0, size = 0;
+    /// Where a tile's sums wait, if its activation needs all the registers.
+    std::int64_t parked = 0;
 };
 
 /// Every size that follows from an operator, a schedule and a target. The code generator adds no decision of its own.
@@ -91,7 +95,7 @@ struct Plan {
     std::int64_t scaleBlocks() const { return divideUp(product.depth, scaleBlock()); }
     std::int64_t floatsPerBlock() const { return (op.format.zeros ? 2 : 1) * std::int64_t{target.lanes()}; }
     /// Whether the input lines under a block of pixels are copied, to pad them or to make words of their bytes.
-    bool stagesLines() const { return hasPadding(op) || (micro.termsPerStep() > 1 && !product.linear); }
+    bool stagesLines() const;
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

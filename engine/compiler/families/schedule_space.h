@@ -7,7 +7,7 @@
 namespace tw {
 
 /// Raised whenever a config comes to mean other code. Results of different versions are not comparable.
-inline constexpr int generatorVersion = 1;
+inline constexpr int generatorVersion = 2;
 
 struct ScheduleOptions {
     Target target;

@@ -92,7 +92,7 @@ const KernelFamily winograd4Family = winogradFamily<4>;
 WinogradLayout::WinogradLayout(const Plan& plan)
     : edge(plan.schedule.family == &winograd4Family ? 4 : 2), span(edge + 2) {
     const WeightRoom room = winogradWeights(plan);
-    zeros = plan.packed().weights - roundUp(room.before, floatsPerCacheLine);
+    zeros = plan.packed().beforeWeights;
     largestWeight = plan.packed().weights + room.streamed + room.after - 1;
     gainRows = largestWeight - 1;
     gains = gainRows - floatsOfGains(plan);

@@ -149,8 +149,8 @@ private:
 
     bool absorbActivation() {
         const std::string& op = view_.node.op;
-        if (op == "Relu") {
-            epilogue_.activation = Activation::Relu;
+        if (op == "Relu" || op == "HardSwish") {
+            epilogue_.activation = op == "Relu" ? Activation::Relu : Activation::HardSwish;
             return true;
         }
         if (op == "LeakyRelu" || (op == "PRelu" && isPerChannel(view_.value(1)))) {

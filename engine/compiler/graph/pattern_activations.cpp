@@ -1,6 +1,7 @@
 // The nodes are multiplied out into a polynomial in x and in one function of x, which is then compared.
 #include "engine/compiler/graph/narrow_operands.h"
 #include "engine/compiler/graph/patterns.h"
+#include "engine/compiler/graph/rules.h"
 
 #include <algorithm>
 #include <cmath>
@@ -86,13 +87,28 @@ private:
         return Polynomial{{{0, 0}, *number}};
     }
 
+    Polynomial applied(const std::string& function, const Polynomial& argument, double factor = 1) {
+        function_ = function;
+        argument_ = argument;
+        return {{{0, 1}, factor}};
+    }
+
+    bool isRelu6(NodeId clip) const {
+        return ifKnown([&] { return clipBoundsOf(around_.viewOf(clip)) == std::pair(0.0, 6.0); });
+    }
+
     std::optional<Polynomial> resultOf(NodeId id) {
         const Node& node = around_.graph.nodes[id];
         const std::optional<Polynomial> a = operand(id, 0);
         if (a && function_.empty() && (node.op == "Erf" || node.op == "Tanh" || node.op == "Sigmoid")) {
-            function_ = node.op;
-            argument_ = *a;
-            return Polynomial{{{0, 1}, 1}};
+            return applied(node.op, *a);
+        }
+        if (a && function_.empty() && node.op == "HardSigmoid") {
+            return applied(node.op, sumOf(productOf(*a, {{{0, 0}, node.attributeOr("alpha", 0.2F)}}),
+                                          {{{0, 0}, node.attributeOr("beta", 0.5F)}}));
+        }
+        if (a && function_.empty() && node.op == "Clip" && isRelu6(id)) {
+            return applied("HardSigmoid", productOf(*a, {{{0, 0}, 1.0 / 6}}), 6);
         }
         const std::optional<Polynomial> b = operand(id, 1);
         if (!a || !b || node.inputs.size() != 2) {
@@ -115,10 +131,11 @@ private:
         };
         const Polynomial halves = {{{1, 0}, 0.5}, {{1, 1}, 0.5}};
         const double slope = std::sqrt(2 / std::numbers::pi);
-        return is("Erf", {{{1, 0}, 1 / std::numbers::sqrt2}}, halves)              ? Activation::Gelu
-               : is("Tanh", {{{1, 0}, slope}, {{3, 0}, 0.044715 * slope}}, halves) ? Activation::GeluTanh
-               : is("Sigmoid", {{{1, 0}, 1}}, {{{1, 1}, 1}})                       ? Activation::Silu
-                                                                                   : Activation::None;
+        return is("Erf", {{{1, 0}, 1 / std::numbers::sqrt2}}, halves)                 ? Activation::Gelu
+               : is("Tanh", {{{1, 0}, slope}, {{3, 0}, 0.044715 * slope}}, halves)    ? Activation::GeluTanh
+               : is("HardSigmoid", {{{0, 0}, 0.5}, {{1, 0}, 1.0 / 6}}, {{{1, 1}, 1}}) ? Activation::HardSwish
+               : is("Sigmoid", {{{1, 0}, 1}}, {{{1, 1}, 1}})                          ? Activation::Silu
+                                                                                      : Activation::None;
     }
 
     const Surroundings& around_;

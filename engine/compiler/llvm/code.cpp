@@ -233,42 +233,40 @@ void Code::loop(const Int& begin, const Int& end, std::int64_t step, const std::
     });
 }
 
-Values Code::when(Value condition, const Values& carried, const std::function<Values(Values)>& body) {
+Values Code::when(Value condition, const Values& carried, const std::function<Values(Values)>& yes,
+                  const std::function<Values(Values)>& no) {
     if (const auto truth = knownTruth(condition)) {
-        return *truth ? body(carried) : carried;
-    }
-    LLVMBasicBlockRef before = currentBlock();
-    LLVMBasicBlockRef then = newBlock("then");
-    LLVMBasicBlockRef joined = newBlock("joined");
-    LLVMBuildCondBr(builder(), condition, then, joined);
-    continueIn(then);
-    const Values changed = body(carried);
-    LLVMBasicBlockRef last = currentBlock();
-    LLVMBuildBr(builder(), joined);
-    continueIn(joined);
-    Values merged(carried.size());
-    for (std::size_t position = 0; position < carried.size(); ++position) {
-        merged[position] = phiFrom(builder(), carried[position], before);
-        addIncoming(merged[position], changed.at(position), last);
-    }
-    return merged;
-}
-
-void Code::when(Value condition, const std::function<void()>& yes, const std::function<void()>& no) {
-    if (const auto truth = knownTruth(condition)) {
-        (*truth ? yes : no)();
-        return;
+        return (*truth ? yes : no)(carried);
     }
     LLVMBasicBlockRef then = newBlock("then");
     LLVMBasicBlockRef otherwise = newBlock("else");
     LLVMBasicBlockRef joined = newBlock("joined");
     LLVMBuildCondBr(builder(), condition, then, otherwise);
-    for (const auto& [block, body] : {std::pair(then, &yes), std::pair(otherwise, &no)}) {
-        continueIn(block);
-        (*body)();
+    const auto emitBranch = [&](LLVMBasicBlockRef start, const std::function<Values(Values)>& body) {
+        continueIn(start);
+        Values results = body(carried);
         LLVMBuildBr(builder(), joined);
-    }
+        return std::pair(std::move(results), currentBlock());
+    };
+    const auto [ifYes, lastOfYes] = emitBranch(then, yes);
+    const auto [ifNo, lastOfNo] = emitBranch(otherwise, no);
     continueIn(joined);
+    Values merged(carried.size());
+    for (std::size_t position = 0; position < carried.size(); ++position) {
+        merged[position] = phiFrom(builder(), ifNo.at(position), lastOfNo);
+        addIncoming(merged[position], ifYes.at(position), lastOfYes);
+    }
+    return merged;
+}
+
+void Code::when(Value condition, const std::function<void()>& yes, const std::function<void()>& no) {
+    const auto carrying = [](const std::function<void()>& body) {
+        return [&body](const Values& nothing) {
+            body();
+            return nothing;
+        };
+    };
+    when(condition, {}, carrying(yes), carrying(no));
 }
 
 Value Code::call(Value function, Values arguments) {

@@ -104,8 +104,9 @@ public:
                 const std::function<Values(Int, Values)>& body);
     void loop(const Int& begin, const Int& end, std::int64_t step, const std::function<void(Int)>& body);
 
-    /// if (condition) carried = body(carried)
-    Values when(Value condition, const Values& carried, const std::function<Values(Values)>& body);
+    /// carried = condition ? yes(carried) : no(carried)
+    Values when(Value condition, const Values& carried, const std::function<Values(Values)>& yes,
+                const std::function<Values(Values)>& no = std::identity());
     void when(Value condition, const std::function<void()>& yes, const std::function<void()>& no);
 
     /// Of a function of this module, or through a pointer to one that returns nothing.

@@ -74,9 +74,6 @@ private:
     Value bitsOf(Value floats) const { return LLVMBuildBitCast(builder_, floats, integers_, ""); }
     Value fromBits(Value bits) const { return LLVMBuildBitCast(builder_, bits, floats_, ""); }
     Value asExponent(Value n) const { return LLVMBuildShl(builder_, n, integer(fractionBits), ""); }
-    Value powerOfTwo(Value n) const {
-        return fromBits(asExponent(LLVMBuildAdd(builder_, n, integer(exponentBias), "")));
-    }
 
     /// The coefficients start with the highest.
     Value polynomial(Value x, std::initializer_list<float> coefficients) const {
@@ -87,25 +84,27 @@ private:
         return sum;
     }
 
-    /// 2^n * e^r, with n the integer that leaves |r| under ln(2) / 2.
+    /// 2^(n - 1) * 2e^r, with n the integer that leaves |r| under ln(2) / 2. 2^n can overflow where the result does
+    /// not.
     Value exponential(Value x) const {
         // Beyond these the result is zero or infinite.
-        Value least = v_.constant(-104);
+        Value least = v_.constant(-87.5F);
         Value most = v_.constant(89);
         x = v_.ifLess(x, least, least, x);
         x = v_.ifLess(most, x, most, x);
-        // Adding this leaves a whole number in the lowest bits.
-        Value rounding = v_.constant(0x1.8p23F);
+        // Adding this leaves the exponent of 2^(n - 1) in the lowest bits.
+        Value rounding = v_.constant(0x1.8p23F + exponentBias - 1);
         Value shifted = v_.multiplyAdd(x, v_.constant(std::numbers::log2e_v<float>), rounding);
         Value whole = v_.subtract(shifted, rounding);
-        // ln(2) in two parts, of which the first multiplies exactly.
-        Value r = v_.multiplyAdd(whole, v_.constant(-0x1.63p-1F), x);
-        r = v_.multiplyAdd(whole, v_.constant(static_cast<float>(0x1.63p-1 - std::numbers::ln2)), r);
-        Value series = polynomial(r, {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1, 1});
-        // In two halves, since 2^n alone can be out of range where the result is not.
-        Value n = LLVMBuildSub(builder_, bitsOf(shifted), bitsOf(rounding), "");
-        Value half = LLVMBuildAShr(builder_, n, integer(1), "");
-        return v_.multiply(v_.multiply(series, powerOfTwo(half)), powerOfTwo(LLVMBuildSub(builder_, n, half, "")));
+        // Unless the product is fused, ln(2) comes in two parts, of which the first multiplies exactly.
+        const float first = v_.isa == Isa::Sse2 ? 0x1.63p-1F : std::numbers::ln2_v<float>;
+        Value r = v_.multiplyAdd(whole, v_.constant(-first), x);
+        if (v_.isa == Isa::Sse2) {
+            r = v_.multiplyAdd(whole, v_.constant(static_cast<float>(first - std::numbers::ln2)), r);
+        }
+        // Fitted to within 1e-7.
+        Value series = polynomial(r, {0.0165805947F, 0.0837960467F, 0.333352745F, 0.999982953F, 1.9999994F, 2});
+        return v_.multiply(series, fromBits(asExponent(bitsOf(shifted))));
     }
 
     /// n * ln(2) + 2 * atanh((m - 1) / (m + 1)), for x = 2^n * m with m between the roots of 1/2 and 2.
@@ -203,16 +202,19 @@ private:
     bool signed_;
 };
 
+enum class Reads { Once, ForEachUse };
+
 class FormulaEmitter {
 public:
-    FormulaEmitter(const Vectors& vectors, const std::function<Value(const network::View&)>& read, Value total)
-        : vectors_(vectors), read_(read), total_(total) {}
+    FormulaEmitter(const Vectors& vectors, const std::function<Value(const network::View&)>& read, Value total,
+                   Reads reads)
+        : vectors_(vectors), read_(read), total_(total), reads_(reads) {}
 
     Value emit(const network::Formula& formula) {
         const network::Term* term = formula.term();
-        if (!values_.contains(term)) {
+        if (!values_.contains(term) || (reads_ == Reads::ForEachUse && formula.view() != nullptr)) {
             Value value = emitAnew(*term);
-            values_.emplace(term, value);
+            values_[term] = value;
         }
         return values_.at(term);
     }
@@ -222,6 +224,12 @@ private:
         const bool isInstruction = term.operation == Operation::Round && vectors_.isa != Isa::Sse2;
         if (std::optional<network::Formula> approximation = isInstruction ? std::nullopt : approximationOf(term)) {
             return emit(approximations_.emplace_back(*approximation));
+        }
+        // What is only read waits in memory until the other operands are computed.
+        for (const network::Formula& operand : term.operands) {
+            if (operand.view() == nullptr) {
+                emit(operand);
+            }
         }
         const Values operands = transformed(term.operands, [&](const network::Formula& each) { return emit(each); });
         switch (term.operation) {
@@ -252,6 +260,7 @@ private:
     const Vectors& vectors_;
     const std::function<Value(const network::View&)>& read_;
     Value total_;
+    Reads reads_;
     std::map<const network::Term*, Value> values_;
     /// Kept, so that no later term gets the address of one of theirs.
     std::deque<network::Formula> approximations_;
@@ -298,39 +307,30 @@ Value emitConversion(const Vectors& vectors, Value x, ElementType from, ElementT
 
 Value emitFormula(const Vectors& vectors, const network::Formula& formula,
                   const std::function<Value(const network::View&)>& read, Value total) {
-    return FormulaEmitter(vectors, read, total).emit(formula);
+    return FormulaEmitter(vectors, read, total, Reads::Once).emit(formula);
 }
 
-Values emitFormulas(const Vectors& vectors, const network::Formula& formula,
-                    const std::function<Value(const network::View&, std::size_t)>& read, const Values& totals) {
-    const bool isLong = std::ranges::count(formula.terms(), Operation::Exponential, &network::Term::operation) > 0;
-    const std::size_t inStep = isLong ? 4 : 1;
-    Values results;
-    for (std::size_t first = 0; first < totals.size(); first += inStep) {
-        // LLVM splits the wide vector again, and drops the parts that only fill it up.
-        const auto joinedOf = [&](const std::function<Value(std::size_t)>& partAt) {
-            Values parts;
-            for (std::size_t index = first; index < first + inStep; ++index) {
-                parts.push_back(index < totals.size() ? partAt(index) : parts.back());
-            }
-            for (std::int64_t width = 2 * vectors.lanes; parts.size() > 1; width *= 2) {
-                for (std::size_t pair = 0; pair < parts.size() / 2; ++pair) {
-                    parts[pair] = vectors.shuffle(parts[2 * pair], parts[2 * pair + 1], std::identity(), width);
-                }
-                parts.resize(parts.size() / 2);
-            }
-            return parts.front();
-        };
-        const auto readAll = [&](const network::View& view) {
-            return joinedOf([&](std::size_t index) { return read(view, index); });
-        };
-        Value all = emitFormula(vectors.times(static_cast<std::int64_t>(inStep)), formula, readAll,
-                                joinedOf([&](std::size_t index) { return totals[index]; }));
-        for (std::int64_t part = 0; results.size() < std::min(first + inStep, totals.size()); ++part) {
-            results.push_back(inStep == 1 ? all : vectors.shuffle(all, all, [&](std::int64_t lane) {
-                return part * vectors.lanes + lane;
-            }));
+Values emitInStep(const Vectors& vectors, const network::Formula& formula, std::size_t count,
+                  const std::function<Value(const network::View&, std::size_t)>& read) {
+    // LLVM splits the wide vector again, and drops the parts that only fill it up.
+    const Vectors wide = vectors.times(static_cast<std::int64_t>(std::bit_ceil(count)));
+    const std::function<Value(const network::View&)> readAll = [&](const network::View& view) {
+        Values parts;
+        for (std::size_t index = 0; index < std::bit_ceil(count); ++index) {
+            parts.push_back(index < count ? read(view, index) : parts.back());
         }
+        for (std::int64_t width = 2 * vectors.lanes; parts.size() > 1; width *= 2) {
+            for (std::size_t pair = 0; pair < parts.size() / 2; ++pair) {
+                parts[pair] = vectors.shuffle(parts[2 * pair], parts[2 * pair + 1], std::identity(), width);
+            }
+            parts.resize(parts.size() / 2);
+        }
+        return parts.front();
+    };
+    Value all = FormulaEmitter(wide, readAll, nullptr, Reads::ForEachUse).emit(formula);
+    Values results;
+    for (std::int64_t first = 0; results.size() < count; first += vectors.lanes) {
+        results.push_back(vectors.shuffle(all, all, [&](std::int64_t lane) { return first + lane; }));
     }
     return results;
 }

@@ -17,9 +17,12 @@ Value emitConversion(const Vectors& vectors, Value x, ElementType from, ElementT
 Value emitFormula(const Vectors& vectors, const network::Formula& formula,
                   const std::function<Value(const network::View&)>& read, Value total = nullptr);
 
-/// The same for each total, and a few of them in step. A core looks too few instructions ahead to overlap long formulas
-/// that are written one after the other. `read` is also given the total's index.
-Values emitFormulas(const Vectors& vectors, const network::Formula& formula,
-                    const std::function<Value(const network::View&, std::size_t)>& read, const Values& totals);
+/// The same for so many vectors in step, since a core looks too few instructions ahead to overlap long formulas that
+/// are written one after the other. To spare registers, `read` is called for each use of a view, with a vector's index.
+Values emitInStep(const Vectors& vectors, const network::Formula& formula, std::size_t count,
+                  const std::function<Value(const network::View&, std::size_t)>& read);
+
+/// As many as have room in the registers during an exponential.
+inline constexpr std::size_t vectorsInStep = 6;
 
 } // namespace tw

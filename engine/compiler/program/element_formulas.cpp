@@ -8,10 +8,6 @@
 namespace tw::network {
 namespace {
 
-Formula hardSigmoid(const Formula& x, double slope, double shift) {
-    return atMost(atLeast(multiplyAdd(x, slope, shift), 0), 1);
-}
-
 Formula elu(const Formula& x, double alpha, double scale = 1) {
     return ifLess(x, 0, alpha * (exponential(x * scale) - 1), x);
 }
@@ -115,7 +111,7 @@ const std::map<std::string_view, UnaryFormula>& unaryFormulas() {
         {"Gelu", [](X x, N node) { return gelu(x, node.attributeOr<std::string>("approximate", "") == "tanh"); }},
         {"HardSigmoid",
          [](X x, N node) { return hardSigmoid(x, node.attributeOr("alpha", 0.2F), node.attributeOr("beta", 0.5F)); }},
-        {"HardSwish", [](X x, N) { return x * hardSigmoid(x, 1.0 / 6, 0.5); }},
+        {"HardSwish", [](X x, N) { return hardSwish(x); }},
         {"IsInf", isInfinite},
         {"IsNaN", [](X x, N) { return isNan(x); }},
         {"LeakyRelu", [](X x, N node) { return ifLess(x, 0, x * node.attributeOr("alpha", 0.01F), x); }},

@@ -51,6 +51,14 @@ Formula sigmoid(const Formula& x) {
     return 1 / (1 + exponential(-x));
 }
 
+Formula hardSigmoid(const Formula& x, double slope, double shift) {
+    return atMost(atLeast(multiplyAdd(x, slope, shift), 0), 1);
+}
+
+Formula hardSwish(const Formula& x) {
+    return x * hardSigmoid(x, 1.0 / 6, 0.5);
+}
+
 Formula softplus(const Formula& x) {
     return atLeast(x, 0) + logarithmOfOnePlus(exponential(-absolute(x)));
 }

@@ -59,6 +59,13 @@ private slots:
         row("r = Relu(c) y = Add(r, c)", "");
         row("r = Relu(c) s = Shape(c) y = Reshape(r, s)", ",act=relu");
         row("y = Gelu(c)", ",act=gelu", 20);
+        row("y = HardSwish(c)", ",act=hard_swish", 14);
+        row("s = HardSigmoid<alpha=0.16666667>(c) y = Mul(c, s)", ",act=hard_swish");
+        row("s = HardSigmoid(c) y = Mul(c, s)", "");
+        row("three = Mul(six, half) a = Add(c, three) r = Clip(a, zero, six) m = Mul(c, r) y = Div(m, six)",
+            ",act=hard_swish");
+        row("a = Add(c, one) r = Clip(a, zero, six) m = Mul(c, r) y = Div(m, six)", "");
+        row("three = Mul(six, half) a = Add(c, three) r = Clip(a, one, six) m = Mul(c, r) y = Div(m, six)", "");
         row("y = Gelu<approximate=\"tanh\">(c)", ",act=gelu_tanh", 20);
         row("y = Swish(c)", ",act=silu", 24);
         row("y = Swish<alpha=2.0>(c)", "", 24);

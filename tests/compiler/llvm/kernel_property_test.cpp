@@ -65,7 +65,7 @@ std::string fault(QStringList command, const std::filesystem::path& module, cons
 
 std::vector<test::Exercise> exercisesFor(const Plan& plan, int seed) {
     std::vector<test::Exercise> exercises = {test::plainExercise(plan.op)};
-    const bool isExact = plan.op.format.hasIntegerSums() && plan.op.epilogue.activation < Activation::Gelu;
+    const bool isExact = plan.op.format.hasIntegerSums() && plan.op.epilogue.isExact();
     for (int draw = 0; isExact && draw < 4; ++draw) {
         exercises.push_back(test::integerExercise(plan.op, std::uint64_t{4} * seed + draw));
     }

@@ -64,7 +64,9 @@ private slots:
                                                    "    if depth_block > 0: sums += output\n"
                                                    "    if depth_block == 1:\n"
                                                    "      sums = relu(sums)\n"
-                                                   "    output = sums\n");
+                                                   "      output = sums\n"
+                                                   "    else:\n"
+                                                   "      output = sums\n");
     }
 };
 

@@ -51,7 +51,7 @@ Conv2d randomConv(Dice& dice) {
 
 Epilogue randomEpilogue(Dice& dice) {
     Epilogue epilogue{.bias = dice.oneIn(2),
-                      .activation = static_cast<Activation>(dice.between(0, 6)),
+                      .activation = static_cast<Activation>(dice.between(0, 7)),
                       .residual = static_cast<Residual>(dice.among({0, 0, 1, 2}))};
     if (epilogue.activation == Activation::Clip) {
         epilogue.clipMin = -0.5F;

@@ -1,7 +1,7 @@
 // Attention. Vectors run along the queries, so the softmax needs nothing across lanes, and only Q is copied.
 //
-// A tile of queries meets the keys one block at a time. Each block is weighed against the largest score so far, and
-// what the earlier ones gave is scaled down when that grows.
+// A block of queries meets the keys one block at a time, which stays in the cache for all its tiles. Each block of keys
+// is weighed against the largest score so far, and what the earlier ones gave is scaled down when that grows.
 #include "engine/compiler/families/attention.h"
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/entry_points.h"
@@ -24,11 +24,13 @@ struct HeadRows {
 
 class QueryTile {
 public:
-    QueryTile(const Job& job, const Int& sample, const Int& head, const Int& firstQuery)
+    /// `slot` is its position in its block.
+    QueryTile(const Job& job, const Int& sample, const Int& head, const Int& firstQuery, const Int& slot)
         : job_(job), code_(job.code), v_(job.vectors), lanes_(v_.lanes), op_(std::get<Attention>(job.plan.op.shape)),
           width_(job.plan.tileVectors() * lanes_), count_(min(job.size(QueryCount) - firstQuery, width_)),
-          packedQueries_(job.scratch + job.plan.scratch().right), scores_(job.scratch + job.plan.scratch().products),
-          maxima_(job.scratch + job.plan.scratch().other), sums_(maxima_ + width_), factors_(sums_ + width_) {
+          packedQueries_(job.scratch + job.plan.scratch().right + slot * floatsOfQueryTile(job.plan)),
+          maxima_(packedQueries_ + op_.depth * width_), sums_(maxima_ + width_),
+          scores_(job.scratch + job.plan.scratch().products), factors_(job.scratch + job.plan.scratch().other) {
         const auto headOf = [&](const Ptr& tensor, std::int64_t strides, const Int& firstRow) {
             const Int offset = sample * job.size(strides);
             const HeadRows rows{tensor + (offset + head * job.size(strides + 1)), job.size(strides + 2)};
@@ -45,7 +47,7 @@ public:
         }
     }
 
-    void emit() const {
+    void start() const {
         packQueries();
         job_.outline.line("output = 0; maximum = lowest; sum = 0");
         code_.loop(0, count_, 1, [&](const Int& query) { v_.clear(output_.row(query), op_.valueDepth); });
@@ -53,20 +55,27 @@ public:
         // Not minus infinity, whose difference from a masked score would be NaN.
         storeRows(Values(static_cast<std::size_t>(width_ / lanes_), v_.constant(std::numeric_limits<float>::lowest())),
                   maxima_);
-        const Int keys = job_.size(KeyCount);
-        const std::int64_t blockKeys = job_.plan.rows.blockExtent();
-        {
-            const auto named =
-                job_.outline.loop("key_block", job_.plan.rows.blocksPerPart(), concat(blockKeys, " keys"));
-            code_.loop(0, keys, blockKeys, [&](const Int& first) {
-                const Int count = min(keys - first, blockKeys);
-                computeScores(first, count);
-                applyMask(first, count);
-                exponentiate(count);
-                addValues(first, count);
+    }
+
+    void addKeys(const Int& first, const Int& count) const {
+        computeScores(first, count);
+        applyMask(first, count);
+        exponentiate(count);
+        addValues(first, count);
+    }
+
+    /// If every score is minus infinity the sum is 0, and so the output is NaN, as a softmax would have it.
+    void normalise() const {
+        job_.outline.line("output /= sum");
+        code_.loop(0, count_, 1, [&](const Int& query) {
+            Value sum = v_.broadcast(sums_ + query);
+            Value inverse = emitOperation(v_, network::Operation::Divide, {v_.constant(1), sum});
+            const Ptr output = output_.row(query);
+            v_.forEach(op_.valueDepth, [&](const Int& at, std::int64_t count) {
+                Value share = v_.multiply(v_.load(output + at, count), inverse);
+                v_.store(op_.zeroesNan ? v_.ifLess(v_.zero(), sum, share, v_.zero()) : share, output + at, count);
             });
-        }
-        code_.when(code_.less(0, keys), [&] { normalise(); }, [] {});
+        });
     }
 
 private:
@@ -141,10 +150,10 @@ private:
             });
     }
 
-    Values loadRow(const Ptr& row) const {
+    Values loadRows(const Ptr& first, std::int64_t rows = 1) const {
         Values vectors;
-        for (std::int64_t at = 0; at < width_; at += lanes_) {
-            vectors.push_back(v_.load(row + at));
+        for (std::int64_t at = 0; at < rows * width_; at += lanes_) {
+            vectors.push_back(v_.load(first + at));
         }
         return vectors;
     }
@@ -155,62 +164,69 @@ private:
         }
     }
 
-    Values sumOf(Values a, const Values& b) const {
-        std::ranges::transform(a, b, a.begin(), [&](Value one, Value other) { return v_.add(one, other); });
-        return a;
+    /// Combines each of the row's vectors with those at its place in the other rows.
+    static Values folded(Values row, const Values& rows, const std::function<Value(Value, Value)>& combine) {
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+            row[index % row.size()] = combine(row[index % row.size()], rows[index]);
+        }
+        return row;
+    }
+
+    /// Stores exp(scores - maxima) for so many rows, and returns that.
+    Values weigh(const Ptr& scores, std::int64_t rows, const Ptr& maxima, const Ptr& to) const {
+        const auto read = [&](const graph::View& view, std::size_t index) {
+            const auto at = static_cast<std::int64_t>(index) * lanes_;
+            return v_.load(view.buffer == 0 ? scores + at : maxima + at % width_);
+        };
+        const network::Formula below = network::Formula(graph::View{0}) - graph::View{1};
+        Values powers = emitInStep(v_, exponential(below), static_cast<std::size_t>(rows * width_ / lanes_), read);
+        storeRows(powers, to);
+        return powers;
     }
 
     /// A NaN may be lost from the maximum, but it reaches the sum.
     void exponentiate(const Int& count) const {
         job_.outline.line("maximum = max(maximum, scores); factor = exp(old maximum - maximum)");
         job_.outline.line("scores = exp(scores - maximum); sum = factor * sum + scores");
-        const Values maxima = code_.loop(0, count, 1, loadRow(maxima_), [&](const Int& key, Values sofar) {
-            const Values scores = loadRow(scores_ + key * width_);
-            for (std::size_t index = 0; index < sofar.size(); ++index) {
-                sofar[index] = v_.ifLess(sofar[index], scores[index], scores[index], sofar[index]);
-            }
-            return sofar;
+        // Both loops may go on for a few rows after the last, which must count for nothing.
+        const std::int64_t rows = std::max<std::int64_t>(1, (spareScoreRows + 1) * lanes_ / width_);
+        v_.fill(scores_ + count * width_, (rows - 1) * width_, v_.constant(-std::numeric_limits<float>::infinity()));
+        const Values before = loadRows(maxima_);
+        storeRows(before, factors_);
+        const Values maxima = code_.loop(0, count, rows, before, [&](const Int& key, const Values& sofar) {
+            return folded(sofar, loadRows(scores_ + key * width_, rows),
+                          [&](Value largest, Value score) { return v_.ifLess(largest, score, score, largest); });
         });
-        const auto weigh = [&](const Ptr& from, std::int64_t rows, const Ptr& to) {
-            Values below;
-            for (std::int64_t index = 0; index < rows * std::ssize(maxima); ++index) {
-                below.push_back(v_.subtract(v_.load(from + index * lanes_), maxima[index % maxima.size()]));
-            }
-            storeRows(emitFormulas(v_, exponential(network::total()), {}, below), to);
-        };
-        // It may go on for a few rows after the last, which are never read.
-        const std::int64_t rows = divideUp(spareScoreRows + 1, std::ssize(maxima));
-        code_.loop(0, count, rows, [&](const Int& key) {
-            const Ptr scores = scores_ + key * width_;
-            weigh(scores, rows, scores);
-        });
-        weigh(maxima_, 1, factors_);
         storeRows(maxima, maxima_);
-        Values sums = loadRow(sums_);
-        for (std::int64_t index = 0; index < std::ssize(sums); ++index) {
-            sums[index] = v_.multiply(sums[index], v_.load(factors_ + index * lanes_));
-        }
+        const Values factors = weigh(factors_, 1, maxima_, factors_);
+        const auto add = [&](Value sum, Value power) { return v_.add(sum, power); };
         const Values added =
-            code_.loop(0, count, 1, Values(sums.size(), v_.zero()), [&](const Int& key, const Values& sofar) {
-                return sumOf(sofar, loadRow(scores_ + key * width_));
+            code_.loop(0, count, rows, Values(maxima.size(), v_.zero()), [&](const Int& key, const Values& sofar) {
+                const Ptr scores = scores_ + key * width_;
+                return folded(sofar, weigh(scores, rows, maxima_, scores), add);
             });
-        storeRows(sumOf(sums, added), sums_);
+        const Values earlier =
+            folded(loadRows(sums_), factors, [&](Value sum, Value factor) { return v_.multiply(sum, factor); });
+        storeRows(folded(earlier, added, add), sums_);
     }
 
     /// Here the vectors run along the output's rows.
     void addValues(const Int& first, const Int& count) const {
         job_.outline.line("output = factor * output + scores * V");
-        constexpr std::int64_t height = 4;
-        const Target& target = job_.plan.target;
-        const std::int64_t widest = target.vectorRegisters() > 16 ? 4 : target.isa.includes(Isa::Avx2) ? 3 : 2;
-        const auto addRows = [&](const Int& query, std::int64_t rows, std::int64_t vectors) {
+        const auto addRows = [&](const Tile& row, std::int64_t vectors) {
             const Tiling columns = Tiling::balanced(op_.valueDepth, vectors, lanes_);
             forEachTile(code_, columns, {0, columns.count()},
-                        [&](const Tile& column) { addValueTile(first, count, {0, query, rows}, column); });
+                        [&](const Tile& column) { addValueTile(first, count, row, column); });
         };
-        const Int inTiles = count_ / height * height;
-        code_.loop(0, inTiles, height, [&](const Int& query) { addRows(query, height, widest); });
-        code_.loop(inTiles, count_, 1, [&](const Int& query) { addRows(query, 1, 8); });
+        const Tiling rows = Tiling::balanced(width_, 6);
+        Int wholeTiles = 0;
+        for (std::int64_t tile = 1; tile <= rows.count(); ++tile) {
+            wholeTiles = code_.select(code_.less(count_, elementsOf(rows, {0, tile}).end), wholeTiles, tile);
+        }
+        forEachTile(code_, rows, {0, wholeTiles},
+                    [&](const Tile& row) { addRows(row, job_.plan.target.vectorRegisters() / 8); });
+        code_.loop(elementsOf(rows, {0, wholeTiles}).end, count_, 1,
+                   [&](const Int& query) { addRows({0, query, 1}, 8); });
     }
 
     void addValueTile(const Int& first, const Int& count, const Tile& row, const Tile& column) const {
@@ -218,14 +234,23 @@ private:
         const Ptr firstShares = scores_ + row.start;
         const HeadRows values{values_.row(first) + column.start, values_.stride};
         const Values zeros(static_cast<std::size_t>(row.size * vectors), v_.zero());
-        const Values sums = code_.loop(0, count, 1, zeros, [&](const Int& key, Values sofar) {
-            const Ptr shares = firstShares + key * width_;
-            const Ptr value = values.row(key);
-            addOuterProduct(
-                v_, row.size, [&](std::int64_t query) { return v_.broadcast(shares + query); },
-                [&](std::int64_t at) { return v_.load(value + at * lanes_, column.size - at * lanes_); }, sofar);
-            return sofar;
-        });
+        const auto addRange = [&](const Int& begin, const Int& end, std::int64_t unroll, const Values& before) {
+            return code_.loop(begin, end, unroll, before, [&](const Int& key, Values sofar) {
+                const Ptr shares = firstShares + key * width_;
+                Ptr value = values.row(key);
+                for (std::int64_t step = 0; step < unroll; ++step, value = value + values.stride) {
+                    addOuterProduct(
+                        v_, row.size,
+                        [&](std::int64_t query) { return v_.broadcast(shares + (step * width_ + query)); },
+                        [&](std::int64_t at) { return v_.load(value + at * lanes_, column.size - at * lanes_); },
+                        sofar);
+                }
+                return sofar;
+            });
+        };
+        const std::int64_t unroll = job_.plan.schedule.unroll;
+        const Int unrolled = count / unroll * unroll;
+        const Values sums = addRange(unrolled, count, 1, addRange(0, unrolled, unroll, zeros));
         for (std::int64_t query = 0; query < row.size; ++query) {
             const Ptr output = output_.row(row.start + query) + column.start;
             Value factor = v_.broadcast(factors_ + (row.start + query));
@@ -237,20 +262,6 @@ private:
         }
     }
 
-    /// If every score is minus infinity the sum is 0, and so the output is NaN, as a softmax would have it.
-    void normalise() const {
-        job_.outline.line("output /= sum");
-        code_.loop(0, count_, 1, [&](const Int& query) {
-            Value sum = v_.broadcast(sums_ + query);
-            Value inverse = emitOperation(v_, network::Operation::Divide, {v_.constant(1), sum});
-            const Ptr output = output_.row(query);
-            v_.forEach(op_.valueDepth, [&](const Int& at, std::int64_t count) {
-                Value share = v_.multiply(v_.load(output + at, count), inverse);
-                v_.store(op_.zeroesNan ? v_.ifLess(v_.zero(), sum, share, v_.zero()) : share, output + at, count);
-            });
-        });
-    }
-
     const Job& job_;
     Code& code_;
     const Vectors& v_;
@@ -260,24 +271,47 @@ private:
     const std::int64_t width_;
     const Int count_;
     /// In the scratch, each in rows of `width_`.
-    const Ptr packedQueries_, scores_, maxima_, sums_, factors_;
+    const Ptr packedQueries_, maxima_, sums_, scores_, factors_;
     HeadRows queries_, keys_, values_, output_;
     /// M, and then `keep`, with a row for each key.
     std::vector<HeadRows> masks_;
 };
 
+void emitQueryBlock(const Job& job, const Int& sample, const Int& head, const Range& tiles) {
+    const Plan& plan = job.plan;
+    const std::int64_t width = plan.tileVectors() * job.vectors.lanes;
+    const auto forEachQueryTile = [&](const std::function<void(const QueryTile&)>& body) {
+        const auto named = job.outline.loop("query_tile", plan.columns.blockTiles, concat(width, " queries"));
+        job.code.loop(tiles.begin, tiles.end, 1,
+                      [&](const Int& tile) { body(QueryTile(job, sample, head, tile * width, tile - tiles.begin)); });
+    };
+    forEachQueryTile(&QueryTile::start);
+    const Int keys = job.size(KeyCount);
+    {
+        const std::int64_t blockKeys = plan.rows.blockExtent();
+        const auto named = job.outline.loop("key_block", plan.rows.blocksPerPart(), concat(blockKeys, " keys"));
+        job.code.loop(0, keys, blockKeys, [&](const Int& first) {
+            forEachQueryTile([&](const QueryTile& tile) { tile.addKeys(first, min(keys - first, blockKeys)); });
+        });
+    }
+    job.code.when(job.code.less(0, keys), [&] { forEachQueryTile(&QueryTile::normalise); }, [] {});
+}
+
 void emitAttention(const Job& job) {
-    const std::int64_t width = job.plan.tileVectors() * job.vectors.lanes;
+    const Plan& plan = job.plan;
+    const std::int64_t width = plan.tileVectors() * job.vectors.lanes;
     const Int heads = job.size(HeadCount);
     const Int tiles = (job.size(QueryCount) + (width - 1)) / width;
-    const Range share = partOf(job.size(SampleCount) * heads * tiles, job.plan.jobs(), job.index);
-    const std::int64_t turns = divideUp(job.plan.product.batches * job.plan.columns.tiles.count(), job.plan.jobs());
-    const auto named = job.outline.loop("head_and_query_tile", turns, concat(width, " queries"));
-    job.code.loop(share.begin, share.end, 1, [&](const Int& tile) {
-        const Int head = tile / tiles;
+    const Range share = partOf(job.size(SampleCount) * heads * tiles, plan.jobs(), job.index);
+    const auto namedHeads = job.outline.loop("head", divideUp(plan.product.batches, plan.jobs()));
+    const auto namedBlocks = job.outline.loop("query_block", plan.columns.blocksPerPart());
+    const Int divisor = max(tiles, 1);
+    job.code.loop(share.begin / divisor, (share.end + (divisor - 1)) / divisor, 1, [&](const Int& head) {
         const Int sample = head / heads;
-        const Int firstQuery = (tile - head * tiles) * width;
-        QueryTile(job, sample, head - sample * heads, firstQuery).emit();
+        const Int end = min(share.end - head * tiles, tiles);
+        job.code.loop(max(share.begin - head * tiles, 0), end, plan.columns.blockTiles, [&](const Int& first) {
+            emitQueryBlock(job, sample, head - sample * heads, {first, min(first + plan.columns.blockTiles, end)});
+        });
     });
 }
 

@@ -159,7 +159,7 @@ void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, c
                 return addLine(job, pixels, channels, inputLine,
                                weights + y * (w.kernel * plan.product.depth * plan.wholeVectors(channels.size)), sofar);
             });
-        output.store(integers ? output.finishIntegers(sums, ElementType::F32) : output.finish(sums));
+        integers ? output.finishIntegers(sums, ElementType::F32) : output.finish(sums);
     };
     job.forEachTile(plan.schedule.tileOrder, pixelTiles, pixelBlock, channelBlock, emitTile);
 }

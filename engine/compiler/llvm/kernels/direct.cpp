@@ -1,12 +1,10 @@
 // Matmul, dense and direct convolution: cache blocks around register tiles.
-//
-// A convolution's rows are output pixels. Each tile works out where its pixels' windows start, and every tap is then a
-// fixed distance from there, so no im2col copy is made.
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/kernels/epilogue.h"
 #include "engine/compiler/llvm/kernels/input_words.h"
 #include "engine/compiler/llvm/kernels/scale_blocks.h"
+#include "engine/compiler/llvm/kernels/windows.h"
 #include "engine/compiler/llvm/kernels/zero_corrections.h"
 
 namespace tw {
@@ -30,6 +28,9 @@ public:
         weights_ = job.weights + (plan_.hasConstantWeights()
                                       ? group * (product_.taps * product_.depth * plan_.wholeVectors(product_.columns))
                                       : batch * (product_.depth * product_.columns));
+        if (!product_.linear) {
+            windows_.emplace(job, input_);
+        }
     }
 
     void emit() {
@@ -39,7 +40,9 @@ public:
         };
         if (schedule_.blockOrder == Order::Rows) {
             job_.forEachRowBlock([&](const Range& rows) {
-                stageInput(rows);
+                if (windows_) {
+                    windows_->stage(rows);
+                }
                 forEachDepthBlock([&](const Tile& depth) {
                     packLeft({rows, {}, depth});
                     sumRows({rows, {}, depth});
@@ -63,39 +66,6 @@ public:
     }
 
 private:
-    /// Copies the input lines under the block's pixels, with their padding.
-    void stageInput(const Range& rowTiles) {
-        if (!plan_.stagesLines()) {
-            return;
-        }
-        const ConvAxis& h = plan_.conv().h;
-        const ConvAxis& w = plan_.conv().w;
-        const std::int64_t words = product_.depth;
-        const InputWords input(job_);
-        job_.outline.line("copy padded input lines to scratch");
-        const Range pixels = elementsOf(plan_.rows.tiles, rowTiles);
-        firstStagedLine_ = pixels.begin / w.outputs() * h.stride;
-        code_.loop(firstStagedLine_, (pixels.end - 1) / w.outputs() * h.stride + h.reach(), 1, [&](const Int& line) {
-            const Ptr to = job_.scratch + (line - firstStagedLine_) * scratch_.leftRowStride;
-            const Int y = line - h.padBefore;
-            const auto copyLine = [&] {
-                const Ptr from = input_ + y * (w.size * inputStride_);
-                const Ptr inside = to + w.padBefore * words;
-                input.pad(to, w.padBefore * words);
-                if (inputStride_ == words * plan_.micro.termsPerStep() && product_.groups == 1) {
-                    input.copy(from, inside, w.size * channels_);
-                } else {
-                    code_.loop(0, w.size, 1, [&](const Int& x) {
-                        const Ptr pixel = from + x * inputStride_;
-                        input.copy(pixel, inside + x * words, channels_);
-                    });
-                }
-                input.pad(inside + w.size * words, w.padAfter * words);
-            };
-            code_.when(code_.within(y, h.size), copyLine, [&] { input.pad(to, scratch_.leftRowStride); });
-        });
-    }
-
     bool packsLeft() const { return schedule_.packA || (sumsWords_ && product_.linear); }
 
     void packLeft(const Block& block) {
@@ -122,10 +92,8 @@ private:
         }
         const Outline::Block named(job_.outline, true, "sum each row, for the zeros of W");
         job_.forEachRowTile(plan_.rows.tiles, block.rowTiles, [&](const Tile& row) {
-            TileOperands operands = columnOfOnes(job_);
-            operands.left = leftRows(block, row);
             const Values zeros(row.size, vectors_.of(ElementType::I32).zero());
-            storeRowSums(job_, row, accumulate(row, operands, zeros), rowSumOf(block, row));
+            storeRowSums(job_, row, accumulate(block, row, columnOfOnes(job_), zeros), rowSumOf(block, row));
         });
     }
 
@@ -190,35 +158,12 @@ private:
         return operands;
     }
 
-    /// Words between neighbouring pixels, and between lines, of what the windows are read from.
-    std::int64_t pixelStride() const { return plan_.stagesLines() ? product_.depth : inputStride_; }
-    std::int64_t lineStride() const { return plan_.conv().w.padded() * pixelStride(); }
-
     std::vector<Ptr> leftRows(const Block& block, const Tile& row) const {
         if (packsLeft()) {
             const Ptr first = job_.scratch + (row.start - firstPackedRow_) * scratch_.leftRowStride;
             return evenRows(first, row.size, scratch_.leftRowStride);
         }
-        if (product_.linear) {
-            const std::int64_t stride = inputStride_;
-            return evenRows(input_ + (row.start * stride + block.depth.start), row.size, stride);
-        }
-        const ConvAxis& h = plan_.conv().h;
-        const ConvAxis& w = plan_.conv().w;
-        const Ptr origin =
-            (plan_.stagesLines() ? job_.scratch : input_) + (block.depth.start - firstStagedLine_ * lineStride());
-        const std::int64_t step = w.stride * pixelStride();
-        const std::int64_t wrap = h.stride * lineStride() - w.outputs() * step;
-        const auto windowOf = [&](const Int& pixel) { return origin + (pixel * step + pixel / w.outputs() * wrap); };
-        if (w.outputs() % row.size == 0 && row.firstStart % row.size == 0) {
-            return evenRows(windowOf(row.start), row.size, step); // no such tile crosses the end of a line
-        }
-        std::vector<Ptr> rows;
-        rows.reserve(static_cast<std::size_t>(row.size));
-        for (std::int64_t pixel = 0; pixel < row.size; ++pixel) {
-            rows.push_back(windowOf(row.start + pixel));
-        }
-        return rows;
+        return evenRows(input_ + (row.start * inputStride_ + block.depth.start), row.size, inputStride_);
     }
 
     std::optional<PrefetchStream> prefetchFor(const Block& block, const Tile& row, const TileOperands& operands) const {
@@ -237,42 +182,12 @@ private:
                              plan_.rows.blockTiles);
     }
 
-    /// The lines of the window that reach the image for at least one of the tile's pixels. The rest is padding.
-    Range linesInImage(const Tile& row) const {
-        const ConvAxis& h = plan_.conv().h;
-        // Where X's zero is not subtracted beforehand, the padding has terms too.
-        if (h.padded() == h.size || plan_.micro.instruction > MicroKernel::Pairs) {
-            return {0, h.kernel};
+    Values accumulate(const Block& block, const Tile& row, TileOperands operands, const Values& sums) const {
+        if (windows_) {
+            return windows_->accumulate(row, block.depth.start, operands, sums);
         }
-        const std::int64_t width = plan_.conv().w.outputs();
-        const auto linesBefore = [&](std::int64_t edge, const Int& pixel) {
-            return (max(edge - pixel / width * h.stride, 0) + (h.dilation - 1)) / h.dilation;
-        };
-        return {linesBefore(h.padBefore, row.start + (row.size - 1)),
-                min(linesBefore(h.padBefore + h.size, row.start), h.kernel)};
-    }
-
-    Values accumulateWindow(const Tile& row, const TileOperands& first, const Values& initial) const {
-        const ConvAxis& h = plan_.conv().h;
-        const ConvAxis& w = plan_.conv().w;
-        // Where a line of the window is one stretch of memory, it is one loop. This is what makes 3 channels fast.
-        const bool wholeLines = w.dilation == 1 && first.depth == pixelStride();
-        const Range lines = linesInImage(row);
-        const auto namedY = job_.outline.loop("window_y", h.kernel, wholeLines && w.kernel > 1 ? "k spans a line" : "");
-        const auto namedX = job_.outline.loop("window_x", wholeLines ? 1 : w.kernel);
-        return code_.loop(lines.begin, lines.end, 1, initial, [&](const Int& y, const Values& beforeLine) {
-            return code_.loop(0, wholeLines ? 1 : w.kernel, 1, beforeLine, [&](const Int& x, const Values& sums) {
-                TileOperands operands = advanced(first, (y * w.kernel + x) * first.depth);
-                operands.depth *= wholeLines ? w.kernel : 1;
-                operands.leftOffset = y * (h.dilation * lineStride()) + x * (w.dilation * pixelStride());
-                return accumulateTile(job_, operands, schedule_.unroll, sums);
-            });
-        });
-    }
-
-    Values accumulate(const Tile& row, const TileOperands& operands, const Values& sums) const {
-        return product_.linear ? accumulateTile(job_, operands, schedule_.unroll, sums)
-                               : accumulateWindow(row, operands, sums);
+        operands.left = leftRows(block, row);
+        return accumulateTile(job_, operands, schedule_.unroll, sums);
     }
 
     void emitTile(const Block& block, const Tile& row, const Tile& column) {
@@ -282,7 +197,6 @@ private:
                                                                .rightWidth = width,
                                                                .depth = block.depth.size}
                                                 : storedRight(block, column);
-        operands.left = leftRows(block, row);
         operands.prefetch = prefetchFor(block, row, operands);
         const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
                                 firstChannel_ + column.start, row.size, column.size);
@@ -290,26 +204,34 @@ private:
         if (sumsWords_) {
             const Values first =
                 firstIntegerSums(job_, row, firstChannel_ + column.start, column.size, rowSumOf(block, row));
-            output.store(output.finishIntegers(accumulate(row, operands, first), ElementType::I32, row.start));
+            output.finishIntegers(accumulate(block, row, operands, first), ElementType::I32, row.start);
             return;
         }
 
         const bool onePass = plan_.depth.count() == 1;
         Values sums = output.start(onePass);
-        sums = operands.micro.scalesWeights()
-                   ? accumulateScaled(job_, {operands, block.depth.start, column.start}, sums)
-                   : accumulate(row, operands, sums);
+        if (operands.micro.scalesWeights()) {
+            operands.left = leftRows(block, row);
+            sums = accumulateScaled(job_, {operands, block.depth.start, column.start}, sums);
+        } else {
+            sums = accumulate(block, row, operands, sums);
+        }
         // Earlier sums are added last, not loaded first, so that the wait for them overlaps the arithmetic.
         sums = code_.when(code_.less(0, block.depth.index), sums,
                           [&](const Values& partial) { return output.addStored(partial); });
-        if (plan_.op.epilogue != Epilogue{}) {
-            sums = code_.when(code_.equal(block.depth.index, plan_.depth.count() - 1), sums, [&](const Values& whole) {
-                const Outline::Block named(job_.outline, !onePass,
-                                           concat("if depth_block == ", plan_.depth.count() - 1));
-                return output.finish(onePass ? whole : output.addBias(whole));
-            });
+        const auto finish = [&] {
+            const Outline::Block named(job_.outline, !onePass, concat("if depth_block == ", plan_.depth.count() - 1));
+            output.finish(onePass ? sums : output.addBias(sums));
+        };
+        const auto keep = [&] {
+            const Outline::Block named(job_.outline, plan_.op.epilogue != Epilogue{}, "else");
+            output.store(sums);
+        };
+        if (plan_.op.epilogue == Epilogue{}) {
+            keep();
+        } else {
+            code_.when(code_.equal(block.depth.index, plan_.depth.count() - 1), finish, keep);
         }
-        output.store(sums);
     }
 
     void emitTiles(const Block& block) {
@@ -331,8 +253,9 @@ private:
     const Int firstOutput_;
     Ptr input_;
     Ptr weights_;
+    /// Unless the product is linear.
+    std::optional<Windows> windows_;
     // What the copies in the scratch start with, set as each is made.
-    Int firstStagedLine_ = 0;
     Int firstPackedRow_ = 0;
     Int firstPackedColumn_ = 0;
 };

@@ -77,7 +77,7 @@ void emitDot(const Job& job) {
             job.outline.line("sums = sum_of_lanes(sums)");
             const OutputTile output(job, firstRow * product.columns + column.start, column.start, row.size,
                                     column.size);
-            output.store(output.finish(output.addBias(sumsByRow(job.vectors, dots, row.size, column.size))));
+            output.finish(output.addBias(sumsByRow(job.vectors, dots, row.size, column.size)));
         };
         job.forEachTile(Order::Rows, plan.rows.tiles, job.rowTiles, job.columnTiles, emitTile);
     });

@@ -4,20 +4,16 @@
 #include "engine/compiler/llvm/vector_math.h"
 #include "engine/compiler/program/functions.h"
 
-#include <array>
 #include <cmath>
 
 namespace tw {
 namespace {
 
 /// The buffers that an epilogue's formula reads.
-enum EpilogueOperand : graph::BufferId { ResidualOperand, SlopeOperand, ScaleOperand, ZeroOperand };
+enum EpilogueOperand : graph::BufferId { SumOperand, ResidualOperand, SlopeOperand, ScaleOperand, ZeroOperand };
 
-/// Of the sum with its bias. Each comparison is written so that a NaN passes through.
-network::Formula formulaOf(const Epilogue& epilogue) {
-    const network::Formula residual = graph::View{ResidualOperand};
-    network::Formula x =
-        epilogue.residual == Residual::BeforeActivation ? network::total() + residual : network::total();
+/// Each comparison is written so that a NaN passes through.
+network::Formula activated(network::Formula x, const Epilogue& epilogue) {
     if (epilogue.activation == Activation::Relu) {
         x = ifLess(x, 0, 0, x);
     } else if (epilogue.activation == Activation::PRelu) {
@@ -25,30 +21,57 @@ network::Formula formulaOf(const Epilogue& epilogue) {
     } else if (epilogue.activation == Activation::Clip) {
         x = std::isfinite(epilogue.clipMin) ? ifLess(x, epilogue.clipMin, epilogue.clipMin, x) : x;
         x = std::isfinite(epilogue.clipMax) ? ifLess(epilogue.clipMax, x, epilogue.clipMax, x) : x;
+    } else if (epilogue.activation == Activation::HardSwish) {
+        x = hardSwish(x);
     } else if (epilogue.activation != Activation::None) {
-        x = epilogue.activation == Activation::Silu ? x * sigmoid(x)
+        x = epilogue.activation == Activation::Silu ? x / (1 + exponential(-x))
                                                     : gelu(x, epilogue.activation == Activation::GeluTanh);
     }
-    return epilogue.residual == Residual::AfterActivation ? x + residual : x;
+    return x;
+}
+
+/// Of the sum with its bias.
+network::Formula formulaOf(const Operator& op) {
+    const network::Formula sum = graph::View{SumOperand};
+    const network::Formula residual = graph::View{ResidualOperand};
+    network::Formula x =
+        activated(op.epilogue.residual == Residual::BeforeActivation ? sum + residual : sum, op.epilogue);
+    x = op.epilogue.residual == Residual::AfterActivation ? x + residual : x;
+    return op.format.requantises() ? quantised(x, graph::View{ScaleOperand}, graph::View{ZeroOperand}, op.format.y) : x;
 }
 
 } // namespace
 
 OutputTile::OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns)
-    : job_(job), offset_(offset), channel_(channel), rows_(rows), columns_(columns),
+    : job_(job), offsets_{offset}, channel_(channel), rows_(rows), columns_(columns),
       vectorsPerRow_(divideUp(columns, job.vectors.lanes)) {}
 
-OutputTile::Place OutputTile::placeOf(std::size_t sum) const {
-    const auto index = static_cast<std::int64_t>(sum);
-    const std::int64_t column = index % vectorsPerRow_ * job_.vectors.lanes;
-    return {index / vectorsPerRow_ * job_.plan.outputChannels() + column, column, columns_ - column};
+OutputTile::OutputTile(const Job& job, std::vector<Int> offsets, const Int& channel, std::int64_t columns)
+    : OutputTile(job, 0, channel, std::ssize(offsets), columns) {
+    offsets_ = std::move(offsets);
+}
+
+std::int64_t OutputTile::columnOf(std::size_t sum) const {
+    return static_cast<std::int64_t>(sum) % vectorsPerRow_ * job_.vectors.lanes;
+}
+
+std::vector<Ptr> OutputTile::placesIn(const Ptr& tensor) const {
+    std::vector<Ptr> places;
+    Ptr first;
+    for (std::int64_t row = 0; row < rows_; ++row) {
+        first = row < std::ssize(offsets_) ? tensor + offsets_[row] : first + job_.plan.outputChannels();
+        for (std::int64_t column = 0; column < columns_; column += job_.vectors.lanes) {
+            places.push_back(first + column);
+        }
+    }
+    return places;
 }
 
 Values OutputTile::biases() const {
     const Ptr bias = job_.packed + channel_ + job_.plan.packed().bias;
     Values sums(size());
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
-        sums[sum] = job_.vectors.load(bias + placeOf(sum).column);
+        sums[sum] = job_.vectors.load(bias + columnOf(sum));
     }
     return sums;
 }
@@ -70,13 +93,14 @@ Values OutputTile::addBias(Values sums) const {
     return sums;
 }
 
-Values OutputTile::finishIntegers(Values sums, ElementType type, const Int& firstRow) const {
+void OutputTile::finishIntegers(Values sums, ElementType type, const Int& firstRow) const {
     const Vectors& vectors = job_.vectors;
     const Operator& op = job_.plan.op;
     if (op.format.y == ElementType::I32) {
-        return type == ElementType::I32 ? sums : transformed(sums, [&](Value sum) {
+        store(type == ElementType::I32 ? sums : transformed(sums, [&](Value sum) {
             return emitOperation(vectors, network::Operation::AsInteger, {sum});
-        });
+        }));
+        return;
     }
     job_.outline.line("sums = sums * scales", op.epilogue.bias ? " + bias" : "");
     const Ptr channels = job_.packed + channel_;
@@ -96,56 +120,75 @@ Values OutputTile::finishIntegers(Values sums, ElementType type, const Int& firs
                       : vectors.multiply(sum, scale);
         }
     }
-    return op.format.requantises() ? requantised(finish(sums)) : finish(sums);
-}
-
-Values OutputTile::requantised(const Values& values) const {
-    job_.outline.line("sums = quantise(sums)");
-    Value scale = job_.vectors.broadcast(job_.ranges + 2);
-    Value zero = job_.vectors.broadcast(job_.ranges + 3);
-    return emitFormulas(
-        job_.vectors,
-        quantised(network::total(), graph::View{ScaleOperand}, graph::View{ZeroOperand}, job_.plan.op.format.y),
-        [&](const graph::View& view, std::size_t /*sum*/) { return view.buffer == ScaleOperand ? scale : zero; },
-        values);
+    finish(sums);
 }
 
 Values OutputTile::addStored(Values sums) const {
     job_.outline.line("if depth_block > 0: sums += output");
-    const Ptr output = job_.output + offset_;
+    const std::vector<Ptr> outputs = placesIn(job_.output);
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
-        const Place place = placeOf(sum);
-        sums[sum] = job_.vectors.add(sums[sum], job_.vectors.load(output + place.offset, place.count));
+        sums[sum] = job_.vectors.add(sums[sum], job_.vectors.load(outputs[sum], lanesOf(sum)));
     }
     return sums;
 }
 
-Values OutputTile::finish(const Values& sums) const {
-    const Residual residual = job_.plan.op.epilogue.residual;
-    if (residual == Residual::BeforeActivation) {
+void OutputTile::nameEpilogue() const {
+    const Epilogue& epilogue = job_.plan.op.epilogue;
+    if (epilogue.residual == Residual::BeforeActivation) {
         job_.outline.line("sums += residual");
     }
-    if (const Activation activation = job_.plan.op.epilogue.activation; activation != Activation::None) {
-        constexpr std::array names = {"", "relu", "clip", "prelu", "gelu", "gelu_tanh", "silu"};
-        job_.outline.line(concat("sums = ", names.at(static_cast<std::size_t>(activation)), "(sums)",
-                                 residual == Residual::AfterActivation ? " + residual" : ""));
+    if (epilogue.activation != Activation::None) {
+        job_.outline.line(concat("sums = ", nameOf(epilogue.activation), "(sums)",
+                                 epilogue.residual == Residual::AfterActivation ? " + residual" : ""));
     }
-    const Ptr addend = residual == Residual::None ? Ptr() : job_.residual + offset_;
+    if (job_.plan.op.format.requantises()) {
+        job_.outline.line("sums = quantise(sums)");
+    }
+    job_.outline.line("output = sums");
+}
+
+void OutputTile::finish(const Values& sums) const {
+    nameEpilogue();
+    const Vectors& vectors = job_.vectors;
+    const Operator& op = job_.plan.op;
+    const bool parks = op.epilogue.hasExponential();
+    const Ptr parked = job_.scratch + job_.plan.scratch().parked;
+    for (std::int64_t sum = 0; parks && sum < std::ssize(sums); ++sum) {
+        vectors.store(sums[sum], parked + sum * vectors.lanes);
+    }
+    const std::vector<Ptr> outputs = placesIn(job_.output);
+    const std::vector<Ptr> residuals = placesIn(op.epilogue.residual == Residual::None ? job_.output : job_.residual);
+    const Ptr slopes = job_.packed + channel_ + job_.plan.packed().slope;
     const auto read = [&](const graph::View& view, std::size_t sum) {
-        const Place place = placeOf(sum);
-        return view.buffer == ResidualOperand
-                   ? job_.vectors.load(addend + place.offset, place.count)
-                   : job_.vectors.load(job_.packed + channel_ + (job_.plan.packed().slope + place.column));
+        switch (view.buffer) {
+        case SumOperand:
+            return parks ? vectors.load(parked + static_cast<std::int64_t>(sum) * vectors.lanes) : sums[sum];
+        case ResidualOperand:
+            return vectors.load(residuals[sum], lanesOf(sum));
+        case SlopeOperand:
+            return vectors.load(slopes + columnOf(sum));
+        default:
+            return vectors.broadcast(job_.ranges + (view.buffer == ScaleOperand ? 2 : 3));
+        }
     };
-    return emitFormulas(job_.vectors, formulaOf(job_.plan.op.epilogue), read, sums);
+    const network::Formula formula = formulaOf(op);
+    std::size_t sum = 0;
+    for (const TileRun& run : Tiling::balanced(std::ssize(sums), parks ? vectorsInStep : 1).runs) {
+        for (std::int64_t step = 0; step < run.count; ++step) {
+            const auto readOn = [&](const graph::View& view, std::size_t index) { return read(view, sum + index); };
+            for (Value result : emitInStep(vectors, formula, static_cast<std::size_t>(run.size), readOn)) {
+                vectors.of(op.format.y).store(result, outputs[sum], lanesOf(sum));
+                ++sum;
+            }
+        }
+    }
 }
 
 void OutputTile::store(const Values& sums) const {
     job_.outline.line("output = sums");
-    const Ptr output = job_.output + offset_;
+    const std::vector<Ptr> outputs = placesIn(job_.output);
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
-        const Place place = placeOf(sum);
-        job_.vectors.of(job_.plan.op.format.y).store(sums[sum], output + place.offset, place.count);
+        job_.vectors.of(job_.plan.op.format.y).store(sums[sum], outputs[sum], lanesOf(sum));
     }
 }
 
@@ -154,16 +197,17 @@ void OutputTile::prefetch() const {
         return;
     }
     job_.outline.line("prefetch the output tile");
-    const auto fetch = [&](const Ptr& first) {
-        for (std::int64_t row = 0; row < rows_; ++row) {
-            for (std::int64_t column = 0; column < columns_; column += floatsPerCacheLine) {
-                job_.vectors.prefetch(first + (row * job_.plan.outputChannels() + column), Vectors::Cache::First);
+    const auto fetch = [&](const Ptr& tensor) {
+        const std::vector<Ptr> places = placesIn(tensor);
+        for (std::size_t sum = 0; sum < places.size(); ++sum) {
+            if (columnOf(sum) % floatsPerCacheLine == 0) {
+                job_.vectors.prefetch(places[sum], Vectors::Cache::First);
             }
         }
     };
-    fetch(job_.output + offset_);
+    fetch(job_.output);
     if (job_.plan.op.epilogue.residual != Residual::None) {
-        fetch(job_.residual + offset_);
+        fetch(job_.residual);
     }
 }
 

@@ -9,6 +9,8 @@ class OutputTile {
 public:
     /// `offset` is the first output's position in the whole tensor, and `channel` its channel.
     OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns);
+    /// For rows that lie anywhere. They are stored in this order.
+    OutputTile(const Job& job, std::vector<Int> offsets, const Int& channel, std::int64_t columns);
 
     std::size_t size() const { return static_cast<std::size_t>(rows_ * vectorsPerRow_); }
     /// Zeros, or the bias in every row: sums that start from that need no addition at the end.
@@ -16,24 +18,26 @@ public:
     /// Adds what an earlier depth block left in the output.
     Values addStored(Values sums) const;
     Values addBias(Values sums) const;
-    /// Of exact sums, as int32 or as floats, from that row of X on: all that `store` needs.
-    Values finishIntegers(Values sums, ElementType type, const Int& firstRow = 0) const;
-    /// The activation and the residual.
-    Values finish(const Values& sums) const;
+    /// For exact sums, as int32 or as floats, from that row of X on: scales them, adds the bias, and finishes.
+    void finishIntegers(Values sums, ElementType type, const Int& firstRow = 0) const;
+    /// Applies the activation and the residual, quantises if need be, and stores.
+    void finish(const Values& sums) const;
+    /// Sums that are not whole yet.
     void store(const Values& sums) const;
     /// If the schedule says so.
     void prefetch() const;
 
 private:
-    struct Place {
-        std::int64_t offset, column, count;
-    };
-    Place placeOf(std::size_t sum) const;
+    std::int64_t columnOf(std::size_t sum) const;
+    std::int64_t lanesOf(std::size_t sum) const { return columns_ - columnOf(sum); }
+    /// Of each sum, in a tensor that is shaped like the output.
+    std::vector<Ptr> placesIn(const Ptr& tensor) const;
     Values biases() const;
-    Values requantised(const Values& values) const;
+    void nameEpilogue() const;
 
     const Job& job_;
-    Int offset_;
+    /// Of each row, or only of the first where the others follow it.
+    std::vector<Int> offsets_;
     Int channel_;
     std::int64_t rows_, columns_, vectorsPerRow_;
 };

@@ -4,6 +4,8 @@
 #include "engine/compiler/llvm/kernels/epilogue.h"
 #include "engine/compiler/llvm/kernels/register_tile.h"
 
+#include <utility>
+
 namespace tw {
 namespace {
 
@@ -139,14 +141,22 @@ private:
 
         const auto transformVector = [&](const Int& channel, std::int64_t count) {
             const Ptr first = from + (channel - channels.begin);
+            // An exponential is done for the whole patch at once, and any other epilogue as each output is ready.
+            const std::int64_t together = plan_.op.epilogue.hasExponential() ? edge_ * edge_ : 1;
+            std::vector<Int> offsets;
+            Values sums;
             transformSquare(
                 vectors_, Transform::Output, edge_,
                 [&](std::int64_t y, std::int64_t x) {
                     return vectors_.load(first + (y * patches_.span + x) * scratch_.productPlane);
                 },
                 [&](std::int64_t y, std::int64_t x, Value value) {
-                    const OutputTile output(job_, lines[y] + channel + pixels[x], channel, 1, count);
-                    output.store(output.finish(output.addBias({value})));
+                    offsets.push_back(lines[y] + channel + pixels[x]);
+                    sums.push_back(value);
+                    if (std::ssize(sums) == together) {
+                        const OutputTile output(job_, std::exchange(offsets, {}), channel, count);
+                        output.finish(output.addBias(std::exchange(sums, {})));
+                    }
                 });
         };
         const std::int64_t whole = conv_.co / vectors_.lanes * vectors_.lanes;

@@ -207,7 +207,7 @@ void WinogradGuard::computeDirectly(const WinogradPatches::Corner& corner, const
     const Values sums = code_.when(code_.within(windowSize - 1, infinite), known, [&](const Values&) {
         return code_.loop(0, winogradWindowTaps, 1, output.start(false), addTap);
     });
-    output.store(output.finish(output.addBias(sums)));
+    output.finish(output.addBias(sums));
 }
 
 void packWinogradGains(const Packing& packing) {
