@@ -6,6 +6,8 @@ if(WIN32)
 else()
     set(test_environment QT_QPA_PLATFORM=offscreen)
 endif()
+# Whatever this machine has must not change a result. The tests of the comparison name their own.
+list(APPEND test_environment TUNEWRIGHT_ONNXRUNTIME=off)
 
 if(MINGW)
     add_library(test_ending STATIC ending_mingw.cpp)

@@ -27,6 +27,9 @@ Json jsonOf(const Diagnosis& diagnosis) {
         json["error"] = {{"code", last.errorCode()}, {"message", last.message.text()}};
     }
     json["gpus"] = transformed(diagnosis.gpus.gpus, [](const Gpu& gpu) { return gpuJson(gpu); });
+    json["onnxruntime"] = {{"version", orNull(diagnosis.peer.version)},
+                           {"library", orNull(diagnosis.peer.library)},
+                           {"message", peerStateText(diagnosis.peer)}};
     json["gpu_lacks"] = diagnosis.gpus.lacks;
     json["build_functions"] = transformed(diagnosis.buildFunctions, [](const BuildFunctionReport& one) -> Json {
         return {{"name", one.name}, {"output", nameOf(one.output)}, {"ok", one.usable}, {"message", one.message}};
@@ -50,8 +53,9 @@ std::string reportOf(const Diagnosis& diagnosis) {
         functions.add({one.name, std::string(nameOf(one.output)), one.usable ? "ok" : "unusable", one.message});
     }
     return concat(
-        text, "\n", table.text(), "\nFor your own kernels; models and operators need no compiler:\n\n",
-        functions.text(), "\nFor OpenCL and CUDA kernels:\n\n",
+        text, "\n", table.text(), "\nFor comparing models:\n\n", printable(peerStateText(diagnosis.peer)),
+        "\n\nFor your own kernels; models and operators need no compiler:\n\n", functions.text(),
+        "\nFor OpenCL and CUDA kernels:\n\n",
         join(diagnosis.gpus.gpus, "", [](const Gpu& gpu) { return concat(gpu.key(), "  ", gpu.identity(), "\n"); }),
         join(diagnosis.gpus.lacks, "", [](const std::string& lack) { return lack + "\n"; }));
 }

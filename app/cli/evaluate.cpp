@@ -7,49 +7,15 @@
 #include "engine/base/text.h"
 #include "engine/compiler/graph/shape.h"
 #include "engine/results/mixes.h"
+#include "engine/study/evaluations.h"
+#include "engine/trial/messages/model_messages.h"
 
-#include <QString>
+#include <QDateTime>
 
 #include <cmath>
 
 namespace tw::cli {
 namespace {
-
-void addLatencies(Json& json, const Latency& baseline, const Latency& tuned, std::optional<double> estimatedSeconds) {
-    json["baseline_seconds"] = baseline.seconds;
-    json["baseline_error"] = baseline.error;
-    json["tuned_seconds"] = tuned.seconds;
-    json["tuned_error"] = tuned.error;
-    json["estimated_seconds"] = orNull(estimatedSeconds);
-}
-
-Json evaluationJson(const Evaluation& result, const Json& notices) {
-    Json json = {{"model", pathText(result.model)}, {"cpu", result.cpu},     {"target", nameOf(result.target)},
-                 {"threads", result.threads},       {"sizes", result.sizes}, {"rounds", result.rounds}};
-    addLatencies(json, result.baseline, result.tuned, result.estimatedSeconds);
-    json.update({{"speedup", result.speedup},
-                 {"speedup_error", result.speedupError},
-                 {"tie", result.tie},
-                 {"weight_bytes", result.weightBytes},
-                 {"scratch_bytes", result.scratchBytes},
-                 {"mix", orNull(result.mix)},
-                 {"layers", Json::array()},
-                 {"outputs", Json::array()},
-                 {"notices", notices}});
-    for (const LayerTiming& layer : result.layers) {
-        json["layers"].push_back(
-            {{"name", layer.name}, {"op", layer.op}, {"task", orNull(layer.task)}, {"trial", orNull(layer.trial)}});
-        addLatencies(json["layers"].back(), layer.baseline, layer.tuned, layer.estimatedSeconds);
-    }
-    for (const OutputCheck& output : result.outputs) {
-        json["outputs"].push_back({{"name", output.name},
-                                   {"shape", output.shape},
-                                   {"error", orNull(output.error)},
-                                   {"error_to_baseline", output.errorToBaseline},
-                                   {"agrees", orNull(output.agrees)}});
-    }
-    return json;
-}
 
 std::string latencyText(const Latency& latency) {
     return concat(timeText(latency.seconds), " ± ", shareText(latency.error / latency.seconds));
@@ -73,17 +39,21 @@ std::string layerTable(const std::vector<LayerTiming>& layers) {
 }
 
 std::string evaluationText(const Evaluation& result) {
-    Table outputs({"Output", "Shape", ">Error to expected", ">To baseline", "Verdict"});
+    Table outputs({"Output", "Shape", ">Error to expected", ">To baseline", "Expected from", "Verdict"});
     for (const OutputCheck& output : result.outputs) {
         outputs.add({output.name, graph::textOf(output.shape), errorText(output.error),
                      errorText(output.errorToBaseline),
+                     !output.error          ? "-"
+                     : output.isAgainstPeer ? peerName
+                                            : "a file",
                      output.differs() ? "differs"
                      : output.agrees  ? "agrees"
                                       : "not checked"});
     }
     const std::string gain = concat(fixedText(result.speedup, 2), "x ± ", fixedText(result.speedupError, 2));
+    const std::string peer = result.peer ? "\nThat is    " + printable(result.peerText()) : "";
     return concat(layerTable(result.layers), '\n', outputs.text(), "\nBaseline   ", latencyText(result.baseline), //
-                  "\nTuned      ", latencyText(result.tuned), ", ", result.tie ? "a tie" : gain,                  //
+                  "\nTuned      ", latencyText(result.tuned), ", ", result.tie ? "a tie" : gain, peer,            //
                   "\nEstimated  ", timeText(result.estimatedSeconds),                                             //
                   "\nMemory     ", fileSizeText(result.weightBytes), " of weights, ", fileSizeText(result.scratchBytes),
                   " of scratch\nMeasured in ", result.rounds, " rounds with ", countText(result.threads, "thread"),
@@ -110,6 +80,8 @@ EvaluationRequest requestFrom(const Arguments& arguments) {
     request.choice.sizes = parseModelOptions(arguments.all("--dim"), arguments.all("--shape"));
     request.choice.mix = arguments.mix();
     request.seconds = settings.budget.seconds.value_or(request.seconds);
+    request.device = settings.options.device;
+    request.settingsFile = arguments.path("--settings");
     if (arguments.has("--target")) {
         request.choice.target = parseTarget(arguments.text("--target"), hostTarget().os);
     }
@@ -119,18 +91,37 @@ EvaluationRequest requestFrom(const Arguments& arguments) {
     return request;
 }
 
+ExitStatus listEvaluations(const Arguments& arguments) {
+    const std::vector<Evaluation> all = evaluationsOf(Study(arguments.study()));
+    Table table(
+        {"Made", "Device", "Target", ">Threads", "Sizes", ">Baseline", ">Tuned", concat('>', peerName), ">Weights"});
+    for (const Evaluation& one : all) {
+        table.add({QDateTime::fromSecsSinceEpoch(std::llround(one.madeAt)).toString("yyyy-MM-dd HH:mm").toStdString(),
+                   one.device, nameOf(one.target), concat(one.threads), one.sizes.empty() ? "-" : one.sizesText(),
+                   latencyText(one.baseline), latencyText(one.tuned), one.peer ? latencyText(one.peer->latency) : "-",
+                   fileSizeText(one.weightBytes)});
+    }
+    arguments.answer(transformed(all, [](const Evaluation& one) { return jsonOf(one); }),
+                     all.empty() ? "No evaluations.\n" : table.text());
+    return Done;
+}
+
 ExitStatus evaluate(const Arguments& arguments) {
     EvaluationRequest request = requestFrom(arguments);
+    if (arguments.has("--list")) {
+        return listEvaluations(arguments);
+    }
     catchInterrupts();
     request.choice.cancelled = [] { return interrupted() ? throw Interrupted() : false; };
     request.onStage = [](const std::string& stage) { printAside(stage + "\n"); };
     const Evaluation result = evaluateModel(request);
-    const Json notices = printNotes(result.notices);
-    arguments.answer(evaluationJson(result, notices), evaluationText(result));
+    printNotes(result.notices);
+    arguments.answer(jsonOf(result), evaluationText(result));
     ExitStatus status = Done;
     for (const OutputCheck& output : result.outputs) {
-        const bool wrong = output.error.value_or(0) > result.tolerance;
-        if (output.differs()) {
+        // A notice tells of a disagreement with ONNX Runtime, in which either may be wrong.
+        const bool wrong = !output.isAgainstPeer && output.error.value_or(0) > result.tolerance;
+        if (wrong || output.errorToBaseline > result.tolerance) {
             const double error = wrong ? *output.error : output.errorToBaseline;
             printWarning(
                 concat("The output '", output.name, "' differs from ", wrong ? "the expected one" : "the baselines'",
@@ -152,15 +143,19 @@ Command evaluateCommand() {
         {"--model", "FILE", "Where the model is now, or another with the same layers"},
         {"--mix", "N", "This mix of precisions, in place of the chosen one"},
         {"--input", "[NAME=]FILE", "An input as .npy or .pb; may be repeated (default: made up)", Kind::Repeated},
-        {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated", Kind::Repeated},
+        {"--expected", "[NAME=]FILE", "An output to compare with; may be repeated (default: ONNX Runtime's)",
+         Kind::Repeated},
         {"--tolerance", "FRACTION",
          "The error allowed, as a fraction of the values' scale (default: 1e-4 for float32)"},
         {"--time", "DURATION", "How long to measure (default: 3s)"},
         {"--threads", "N", "Use the winners for this thread count (default: the latest run's)"},
-        {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"}};
+        {"--target", "TARGET", "Use the winners for this instruction set (default: the latest run's)"},
+        {"--device", "KEY", "Run on this device of the settings file (default: local)"},
+        {"--settings", "FILE", "A settings file that names devices, or ONNX Runtime"},
+        {"--list", "", "Show the evaluations that the study holds, and measure nothing", Kind::Flag}};
     const std::vector<Parameter> workload = workloadParameters();
     parameters.insert(parameters.end(), workload.begin() + 1, workload.end());
-    return {"evaluate", "Run the whole model, with its baselines and as tuned",
+    return {"evaluate", "Run the whole model, with its baselines, as tuned and in ONNX Runtime",
             "--study resnet.tw --input image.npy --expected logits.npy", parameters, evaluate};
 }
 

@@ -36,6 +36,7 @@ std::string progressLine(const Progress& progress, const Unit& unit, bool roomy)
                       clockText(progress.elapsedSeconds), " elapsed");
     }
     const char* activity = progress.activity == Activity::Verifying        ? "Verify"
+                           : progress.activity == Activity::TimingModel    ? "Model"
                            : progress.activity == Activity::WaitingForTurn ? "Wait"
                            : progress.activity == Activity::Paused         ? "Paused"
                            : progress.activity == Activity::WaitingForRoom ? "Disk full"

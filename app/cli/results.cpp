@@ -116,7 +116,7 @@ ExitStatus listBests(const Arguments& arguments) {
         print(jsonOf(rowsOf(bests, &staleness)));
     } else {
         print(bests.empty() ? withoutWinner(study)
-                            : bestTable(bests, study.taskList().tasks, study.runs()) +
+                            : bestTable(bests, study.taskList().tasks, study) +
                                   staleNotes(transformed(bests, &Best::trial), staleness));
     }
     std::ranges::for_each(warningsAbout(bests, study.runs()), printWarning);

@@ -3,7 +3,9 @@
 #include "app/cli/output.h"
 #include "engine/base/text.h"
 #include "engine/interchange/trial_table.h"
+#include "engine/results/charts/wording.h"
 #include "engine/results/estimate.h"
+#include "engine/study/evaluations.h"
 
 #include <algorithm>
 #include <map>
@@ -107,7 +109,8 @@ std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>
     return resultsText(std::move(table), tasks);
 }
 
-std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs) {
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const Study& study) {
+    const std::vector<Run> runs = study.runs();
     const bool severalDevices =
         std::ranges::any_of(bests, [&](const Best& best) { return best.trial.device != bests.front().trial.device; });
     const auto line = [severalDevices](std::vector<std::string> cells, const std::string& device) {
@@ -135,6 +138,16 @@ std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& t
             text += concat(" (baselines ", durationText(*baseline), ", ", fixedText(*estimate->speedup(), 2), "x)");
         }
         text += "\n";
+    }
+    const std::vector<Evaluation> evaluations = evaluationsOf(study);
+    for (const RunConditions& conditions : conditionsOf(latestFirst(runs))) {
+        std::vector<Best> own = bests;
+        std::erase_if(own, [&](const Best& best) { return best.conditions != conditions; });
+        const Evaluation* measured = evaluationFor(evaluations, runs, conditions, winnersKeyOf(own));
+        if (measured != nullptr && !own.empty() && measured->winnersKey == winnersKeyOf(own)) {
+            text += concat(own.size() == bests.size() ? "" : printable(analysis::placeText(conditions)) + ": ",
+                           printable(measured->verdictText()), "\n");
+        }
     }
     return text;
 }

@@ -4,6 +4,10 @@
 #include "engine/trial/gpu.h"
 
 // Results as text for people.
+namespace tw {
+class Study;
+}
+
 namespace tw::cli {
 
 class Table {
@@ -34,7 +38,7 @@ std::string rangesText(const std::vector<std::int64_t>& ids);
 std::string trialTable(const std::vector<Trial>& trials, const std::vector<Task>& tasks);
 
 /// With each verdict and, for several tasks, their estimated sum.
-std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const std::vector<Run>& runs);
+std::string bestTable(const std::vector<Best>& bests, const std::vector<Task>& tasks, const Study& study);
 
 /// A row of `devices`. `machine` is its key.
 Json gpuJson(const Gpu& gpu, const std::string& machine = "local");

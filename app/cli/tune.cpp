@@ -94,7 +94,8 @@ std::string effortText(const RunSummary& summary) {
     return concat(countText(summary.trials, "trial"), " (", summary.failures, " failed) in ",
                   durationText(summary.elapsedSeconds), ", ", fixedText(trials / summary.elapsedSeconds, 1),
                   " a second.\nMilliseconds a trial: ", join(stages, ", "), ". Once: start ", once("start"),
-                  ", verify ", once("verify"), ".\n");
+                  ", verify ", once("verify"),
+                  summary.profile.contains("model") ? ", whole model " + once("model") : "", ".\n");
 }
 
 /// The command line over the settings file over `base`.
@@ -162,7 +163,7 @@ ExitStatus runSession(const TuningRequest& request, bool json) {
         const Staleness staleness(study);
         print(jsonOf(rowsOf(study.bests(staleness.preferred(study.runs())), &staleness)));
     } else if (!summary.bests.empty()) {
-        print(bestTable(summary.bests, start->tasks.tasks, Study(start->study).runs()));
+        print(bestTable(summary.bests, start->tasks.tasks, Study(start->study)));
     }
     if (summary.trials > 0) {
         (json ? printAside : print)(effortText(summary));

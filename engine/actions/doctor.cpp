@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/run_terms.h"
+#include "engine/workloads/model/model_workers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -71,6 +72,18 @@ GpuSurvey gpusFor(const TuningOptions& options, const std::function<void()>& wat
     return surveyGpus(errands);
 }
 
+PeerTimes tryOnnxRuntime(const std::string& setting, const std::function<void()>& watcher) {
+    const std::unique_ptr<Bench> bench = makeBench({.tools = {.onnxRuntime = setting}});
+    const TimedModels reply = Errands(*bench, watcher).measure(TimeModels{.peer = PeerModel()});
+    return reply.outcome.ok() ? reply.peer : PeerTimes{.problem = peerFailureText(reply.outcome)};
+}
+
+std::string peerStateText(const PeerTimes& peer) {
+    return !peer.problem.empty()  ? peer.problem
+           : peer.version.empty() ? concat("The comparison with ", peerName, " is turned off.")
+                                  : concat(peerName, ' ', peer.version, ", at ", peer.library);
+}
+
 Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::function<void()>& watcher) {
     const std::unique_ptr<Bench> bench = makeBench({.jobs = 1});
     Errands errands(*bench, watcher);
@@ -83,6 +96,7 @@ Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::functio
     } catch (const InputError& error) {
         diagnosis.settingsError = error;
     }
+    diagnosis.peer = diagnosis.device ? tryOnnxRuntime(tools.onnxRuntime, watcher) : PeerTimes();
     diagnosis.buildFunctions = surveyBuildFunctions(tools, hostTarget());
     return diagnosis;
 }

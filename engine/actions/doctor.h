@@ -17,6 +17,7 @@ struct Diagnosis {
     std::vector<std::string> warnings;
     std::vector<BuildFunctionReport> buildFunctions;
     GpuSurvey gpus;
+    PeerTimes peer;
     /// Empty if there is none.
     std::filesystem::path settingsFile;
     /// All else is still tried, as if there were no settings.
@@ -31,6 +32,11 @@ Diagnosis diagnose(const std::filesystem::path& settingsFile, const std::functio
 
 /// Those of the machine that the options name, with their settings. It waits. Throws Error.
 GpuSurvey gpusFor(const TuningOptions& options, const std::function<void()>& watcher);
+
+/// Has this machine's runner load the ONNX Runtime that it finds with this setting. It waits. Throws WorkError.
+PeerTimes tryOnnxRuntime(const std::string& setting, const std::function<void()>& watcher = [] {});
+/// Its version and its place, or else why there is none.
+std::string peerStateText(const PeerTimes& peer);
 
 /// Writes all that a maintainer needs to know of a fault, without the user's name or home folder. `seen` holds what
 /// else the user has met, by title. Throws InputError, also for a file that is no earlier report.

@@ -40,6 +40,21 @@ const Entrant* Pairing::find(std::int64_t trial) const {
     return found == entrants.end() ? nullptr : &*found;
 }
 
+bool isSlowerInPlace(const std::vector<double>& tuned, const std::vector<double>& baseline) {
+    constexpr double widestError = 0.05;
+    const Comparison gain = compareMedians(baseline, tuned);
+    return gain.ratio < 1 && (!gain.tie || gain.error < widestError);
+}
+
+std::int64_t winnerInPlace(const Pairing& finalists, std::int64_t leader) {
+    const Entrant* holder = finalists.find(leader);
+    if (const Entrant* baseline = baselineIn(finalists);
+        baseline != nullptr && isSlowerInPlace(holder->seconds, baseline->seconds)) {
+        holder = baseline;
+    }
+    return strongest(*holder, finalists).trial;
+}
+
 void Standing::addUnpaired(Timed timed, std::int64_t run, bool isBaseline) {
     if (history_.empty() || timed.seconds < lead()->seconds) {
         history_.push_back({timed.trial, timed.seconds, isBaseline ? timed : baseline_, run, timed.trial});

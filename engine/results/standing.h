@@ -35,6 +35,13 @@ struct Pairing {
     const Entrant* find(std::int64_t trial) const;
 };
 
+/// Whether a model, or a layer in it, is slower as tuned. A timing that noise has blurred overturns nothing.
+bool isSlowerInPlace(const std::vector<double>& tuned, const std::vector<double>& baseline);
+
+/// Of finalists that were timed in their places in a model. The leader has shown its gain alone, so it need not show it
+/// again: it yields only to a baseline that is faster there, or to whoever beats it.
+std::int64_t winnerInPlace(const Pairing& finalists, std::int64_t leader);
+
 /// A leader, with the figures that are shown of it.
 struct Lead {
     std::int64_t trial = 0;

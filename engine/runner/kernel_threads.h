@@ -23,6 +23,7 @@ public:
 
     /// Null for one thread, as a user would pass.
     const tw_threads* pool() const { return pool_; }
+    const std::vector<Core>& cores() const { return cores_; }
     int count() const { return static_cast<int>(cores_.size()); }
 
     /// Calls `job(index)` once for each thread, on the pool.

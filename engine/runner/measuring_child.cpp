@@ -2,7 +2,7 @@
 #include "engine/base/platform/faults.h"
 #include "engine/runner/gpu/gpu_jobs.h"
 #include "engine/runner/gpu/gpu_rig.h"
-#include "engine/runner/model_timing.h"
+#include "engine/runner/models/model_timing.h"
 #include "engine/runner/operators/operator_rig.h"
 #include "engine/runner/own_kernels/own_kernel_rig.h"
 #include "engine/runner/peak.h"

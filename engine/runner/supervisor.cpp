@@ -83,8 +83,9 @@ Terms termsOf(const PeakRequest& request) {
 }
 
 /// There is no time limit: the code is our own, a large model may take any time, and the user can cancel.
-Terms termsOf(const TimeModels& /*request*/) {
-    return {};
+Terms termsOf(const TimeModels& request) {
+    requireThreads(request.threads);
+    return {.loadsPeer = request.peer.has_value()};
 }
 
 Terms termsOf(const FindGpus& request) {

@@ -20,9 +20,12 @@ struct Terms {
     double cooldownSeconds = 0;
     WorkerSetup setup;
     std::optional<KernelCall> call;
+    bool loadsPeer = false;
 
     /// A GPU's code cannot harm the process, whose driver is slow to start.
-    bool runsUsersCodeOnHost() const { return call && (!call->gpu || call->gpu->isCpu || call->isReferenceOnHost); }
+    bool runsUsersCodeOnHost() const {
+        return loadsPeer || (call && (!call->gpu || call->gpu->isCpu || call->isReferenceOnHost));
+    }
 };
 
 /// Follows the child through one request, says when its time is up, and words its failure.

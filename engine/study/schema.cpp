@@ -224,6 +224,12 @@ CREATE TABLE mixes (                -- numbered from 1 within their search, in t
     reach        REAL NOT NULL,     -- the error that further inputs may show
     UNIQUE (search, precisions)
 );
+CREATE TABLE evaluations (          -- measurements of a whole model, by a run or by evaluate
+    id      INTEGER PRIMARY KEY,
+    run_id  INTEGER REFERENCES runs,    -- whose model and conditions it has; NULL for those of none
+    made_at REAL NOT NULL UNIQUE,       -- Unix time
+    result  TEXT NOT NULL               -- JSON, as evaluate prints it
+);
 )sql";
 
 constexpr const char* indexOfSchema3 =

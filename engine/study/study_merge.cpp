@@ -2,6 +2,7 @@
 
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
+#include "engine/study/evaluations.h"
 #include "engine/study/imported.h"
 #include "engine/study/precision_tables.h"
 #include "engine/study/rows.h"
@@ -53,6 +54,7 @@ public:
         copyPairings();
         if (goesOn) {
             mergeRunNotes(source_, trials_.writer(), [this](std::int64_t run) { return runFor(run); });
+            copyEvaluations();
         }
     }
 
@@ -185,6 +187,19 @@ private:
             if (const auto kernel = trial && !trials_.writer().kernel(*trial) ? source_.kernel(id) : std::nullopt) {
                 trials_.writer().keepKernel(*trial, *kernel);
             }
+        }
+    }
+
+    void copyEvaluations() {
+        for (Evaluation& evaluation : evaluationsOf(source_)) {
+            for (LayerTiming& layer : evaluation.layers) {
+                layer.trial = trialFor(layer.trial);
+            }
+            if (evaluation.run) {
+                evaluation.device = sourceRun(*evaluation.run).run.conditions.device;
+                evaluation.run = runFor(*evaluation.run);
+            }
+            addEvaluation(trials_.writer(), evaluation);
         }
     }
 

@@ -1,6 +1,7 @@
 #include "engine/toolchains/tool_settings.h"
 
 #include "engine/base/error.h"
+#include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/qt/settings_text.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/build_functions.h"
@@ -30,6 +31,11 @@ public:
             for (const toml::node& element : *node->as_array()) {
                 readFunction(tableIn(element, "[[build_function]]", {"name", "command", "output"}));
             }
+        }
+        if (const toml::node* node = root.get("onnxruntime")) {
+            const std::string named = textIn(*node, "onnxruntime");
+            settings_.onnxRuntime =
+                named.empty() || named == noOnnxRuntime ? named : pathText(folder_ / pathFromText(named));
         }
         return std::move(settings_);
     }

@@ -19,9 +19,11 @@ struct ToolSettings {
     std::vector<BuildFunction> functions;
     /// [worker]
     WorkerSetup worker;
+    /// As findOnnxRuntime takes it.
+    std::string onnxRuntime;
 };
 
-/// Reads those three tables and ignores the rest. An empty path gives the defaults. Throws InputError with the line.
+/// Reads those and ignores the rest. An empty path gives the defaults. Throws InputError with the line.
 ToolSettings readToolSettings(const std::filesystem::path& settingsFile);
 
 } // namespace tw

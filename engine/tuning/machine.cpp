@@ -1,5 +1,6 @@
 #include "engine/tuning/machine.h"
 
+#include "engine/trial/operator.h"
 #include "engine/tuning/steering/live_run.h"
 
 #include <algorithm>
@@ -12,6 +13,15 @@ void addMachineFacts(Run& run, const nlohmann::ordered_json& facts) {
     auto json = nlohmann::ordered_json::parse(run.machine);
     json.update(facts);
     run.machine = jsonText(json);
+}
+
+std::optional<double> floorOfConfig(TaskRun& task, const Config& config, const Peak& peak) {
+    const std::optional<KernelWork> work = task.jobs.tunable().workOf(config);
+    if (!work) {
+        return std::nullopt;
+    }
+    const bool streams = task.jobs.terms().timing.cache == CacheMode::WeightsInMemory && peak.gigabytesPerSecond > 0;
+    return std::max(work->flop / peak.gflops, streams ? work->weightBytes / peak.gigabytesPerSecond : 0) / 1e9;
 }
 
 } // namespace
@@ -52,12 +62,28 @@ void reckonOtherLayers(Run& run, const WorkloadRecord& workload, const Study& st
 
 std::optional<double> floorSecondsOf(TaskRun& task, const std::optional<Peak>& peak) {
     const Candidate* leader = task.contest.board.leader();
-    const auto work = peak && leader != nullptr ? task.jobs.tunable().workOf(leader->config) : std::nullopt;
-    if (!work) {
-        return std::nullopt;
+    return peak && leader != nullptr ? floorOfConfig(task, leader->config, *peak) : std::nullopt;
+}
+
+std::optional<Headroom> headroomOf(TaskRuns& tasks, const std::optional<Peak>& peak) {
+    constexpr double noise = 0.03;
+    Headroom headroom;
+    for (TaskRun& task : tasks) {
+        std::optional<double> floor = floorSecondsOf(task, peak);
+        const std::optional<double> best = task.contest.bestSeconds();
+        if (!floor || !best || *best < (1 - noise) * *floor || !task.task.isOperator() ||
+            parseOperator(task.task.spec).format.type != Precision::F32) {
+            return std::nullopt;
+        }
+        const Space& space = task.proposer.space();
+        floor = std::min(floor, floorOfConfig(task, space.configAt(space.baseline), *peak));
+        for (const Point& point : space.suggestions) {
+            floor = std::min(floor, floorOfConfig(task, space.configAt(point), *peak));
+        }
+        headroom.seconds += static_cast<double>(task.task.count) * *best;
+        headroom.limitSeconds += static_cast<double>(task.task.count) * floor.value_or(0);
     }
-    const bool streams = task.jobs.terms().timing.cache == CacheMode::WeightsInMemory && peak->gigabytesPerSecond > 0;
-    return std::max(work->flop / peak->gflops, streams ? work->weightBytes / peak->gigabytesPerSecond : 0) / 1e9;
+    return headroom.limitSeconds > 0 ? std::optional(headroom) : std::nullopt;
 }
 
 } // namespace tw

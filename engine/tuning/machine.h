@@ -20,4 +20,12 @@ void reckonOtherLayers(Run& run, const WorkloadRecord& workload, const Study& st
 /// weights that it reads from memory. Nothing while one of these is unknown.
 std::optional<double> floorSecondsOf(TaskRun& task, const std::optional<Peak>& peak);
 
+/// The sums over a model's tasks of their best times, and of the least that the device allows any of their algorithms.
+struct Headroom {
+    double seconds = 0, limitSeconds = 0;
+};
+
+/// Nothing unless float32's peak bounds them all, which it does not for integer sums or a matrix unit.
+std::optional<Headroom> headroomOf(TaskRuns& tasks, const std::optional<Peak>& peak);
+
 } // namespace tw

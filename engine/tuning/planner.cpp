@@ -193,7 +193,7 @@ void Planner::update() {
     // However short the time, a run makes one trial, and baselines come before the verification.
     const auto isSeenTo = [](const TaskRun& task) { return task.isTried() || task.skipped; };
     if (plan_.timeLimit() && std::ranges::any_of(tasks_, &TaskRun::isTried)) {
-        searchEnd_ = *plan_.timeLimit() - (std::ranges::all_of(tasks_, isSeenTo) ? *reserve_ : 0);
+        searchEnd_ = *plan_.timeLimit() - (std::ranges::all_of(tasks_, isSeenTo) ? *reserve_ + plan_.keptSeconds : 0);
     }
     scheduler_.setLimits({plan_.budget.trials, plan_.budget.trialsPerTask, searchEnd_, plan_.budget.earlyStopping});
 }
@@ -211,7 +211,8 @@ std::optional<double> Planner::deadline() const {
 
 std::optional<double> Planner::secondsLeft() const {
     const std::optional<double> search = plan_.searches ? scheduler_.secondsLeft(clock_.elapsed()) : 0;
-    std::optional<double> left = search ? std::optional(*search + reserve_.value_or(0)) : std::nullopt;
+    std::optional<double> left =
+        search ? std::optional(*search + reserve_.value_or(0) + plan_.keptSeconds) : std::nullopt;
     if (plan_.budget.seconds) {
         const double byClock = std::max(0.0, *plan_.budget.seconds - clock_.elapsed());
         left = std::min(left.value_or(byClock), byClock);

@@ -2,10 +2,10 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/results/evaluation.h"
 #include "engine/results/overall_gain.h"
 #include "engine/study/live_tables.h"
 #include "engine/trial/messages/bounded_log.h"
-#include "engine/tuning/machine.h"
 #include "engine/tuning/options/option_table.h"
 #include "engine/tuning/steering/live_run.h"
 #include "engine/tuning/steering/progress_json.h"
@@ -32,7 +32,8 @@ RunLoop::RunLoop(StudyWriter& study, Bench& bench, RunControls& controls, RunTer
       notices_(std::move(notices)), turns_(bench, notices_),
       planner_(terms_, plan_, clock_, notices_, batchSizeFor(bench)), helm_(controls, plan_, planner_, notices_),
       bouts_(study, run_, bench, turns_),
-      search_(study, run_, terms_, bench, clock_, planner_, turns_, bouts_, notices_) {
+      search_(study, run_, terms_, bench, clock_, planner_, turns_, bouts_, notices_),
+      wholeModel_(study, run_, terms_, plan_, bench, clock_, planner_.tasks(), turns_, notices_) {
     clock_.carryOn(plan.spentSeconds);
     planner_.openTasks(study, run_);
 }
@@ -116,6 +117,8 @@ bool RunLoop::advance() {
     if (turns_.isHeld() && bench_.capacity().remote && !search_.isBuilding() && !bouts_.isBuilding()) {
         turns_.release();
     }
+    endIfNearLimit();
+    plan_.keptSeconds = wholeModel_.secondsToKeep();
     const bool pausing = controls_.paused;
     while (true) {
         const std::optional<double> deadline = phase().deadline();
@@ -125,7 +128,14 @@ bool RunLoop::advance() {
             bouts_.forget();
             phase().giveUp();
         } else {
-            phase().advance(pausing);
+            // The search makes way as it does for a pause.
+            const bool yields = &phase() == &search_ && !planner_.isOver() && wholeModel_.wantsFirstLook();
+            phase().advance(pausing || yields);
+            if (yields && !pausing && search_.isAtRest()) {
+                wholeModel_.startFirstLook();
+                timesWholeModel_ = true;
+                continue;
+            }
             if (pausing && phase().isAtRest()) {
                 rest();
             }
@@ -133,16 +143,53 @@ bool RunLoop::advance() {
                 return true;
             }
         }
-        if (!verification_) {
-            searchesAgain_ = false;
-            verification_.emplace(planner_.tasks(), plan_, clock_, bouts_, notices_);
-            publishedAt_ -= secondsBetweenPublishing;
-        } else if (searchesAgain_) {
-            verification_.reset();
-            search_.restart();
-        } else {
+        if (!startNextPhase()) {
             return false;
         }
+    }
+}
+
+RunPhase& RunLoop::phase() {
+    if (timesWholeModel_) {
+        return wholeModel_;
+    }
+    return verification_ ? static_cast<RunPhase&>(*verification_) : search_;
+}
+
+/// False if there is none.
+bool RunLoop::startNextPhase() {
+    const bool timedWholeModel = std::exchange(timesWholeModel_, false);
+    publishedAt_ -= secondsBetweenPublishing;
+    plan_.keptSeconds = wholeModel_.secondsToKeep();
+    if (verification_ ? searchesAgain_ : timedWholeModel) {
+        verification_.reset();
+        search_.restart();
+    } else if (!verification_) {
+        searchesAgain_ = false;
+        verification_.emplace(planner_.tasks(), plan_, clock_, bouts_, notices_);
+    } else {
+        timesWholeModel_ = !timedWholeModel && wholeModel_.startLastStage();
+        return timesWholeModel_;
+    }
+    return true;
+}
+
+/// Not on the first measurement of the peak, which may have fallen in a busy spell.
+void RunLoop::endIfNearLimit() {
+    if (std::exchange(peaksSeen_, search_.peaksMeasured()) == search_.peaksMeasured() || peaksSeen_ < 2 ||
+        !plan_.timeLimit() || !workloadNamed(terms_.workload.kind).runsWhole()) {
+        return;
+    }
+    const std::optional<Headroom> before = std::exchange(headroom_, headroomOf(planner_.tasks(), peakOf(run_)));
+    if (!headroom_ || planner_.isOver()) {
+        return;
+    }
+    constexpr double atLimit = 1.05, leastGain = 1.01;
+    const double ratio = headroom_->seconds / headroom_->limitSeconds;
+    if (ratio <= atLimit || (ratio <= nearLimit && before && before->seconds < leastGain * headroom_->seconds)) {
+        plan_.endsEarly = true;
+        notices_.inform({"The model's kernels are ", limitText(ratio, run_.conditions.threads),
+                         ", so the search ends early. A budget of trials is always spent."});
     }
 }
 
@@ -183,6 +230,7 @@ void RunLoop::publish() {
     progress_ = {.activity = awaitsMending_       ? Activity::WaitingForSave
                              : isPaused           ? Activity::Paused
                              : turns_.isAwaited() ? Activity::WaitingForTurn
+                             : timesWholeModel_   ? Activity::TimingModel
                              : verification_      ? Activity::Verifying
                                                   : Activity::Searching,
                  .trials = planner_.carriedTrials + tally().trials - tally().retries,

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "engine/base/platform/power.h"
+#include "engine/tuning/machine.h"
 #include "engine/tuning/search.h"
 #include "engine/tuning/steering/helm.h"
 #include "engine/tuning/verification.h"
+#include "engine/tuning/whole_model.h"
 
 namespace tw {
 
@@ -41,7 +43,9 @@ public:
     const Progress& progress() const { return progress_; }
 
 private:
-    RunPhase& phase() { return verification_ ? static_cast<RunPhase&>(*verification_) : search_; }
+    RunPhase& phase();
+    bool startNextPhase();
+    void endIfNearLimit();
     void listen();
     bool advance();
     void rest();
@@ -66,6 +70,12 @@ private:
     Search search_;
     /// While it lasts, it is the phase.
     std::optional<Verification> verification_;
+    /// So is this, which comes once within the search and once after the verification.
+    WholeModelStage wholeModel_;
+    bool timesWholeModel_ = false;
+    /// As they were when the peak was last measured.
+    int peaksSeen_ = 0;
+    std::optional<Headroom> headroom_;
     /// A control that comes during the verification, such as more budget, starts the search again.
     bool searchesAgain_ = false;
     bool isReconnecting_ = false;

@@ -2,6 +2,8 @@
 
 #include "engine/study/study.h"
 
+#include <algorithm>
+
 // What a run sets out to do, from the request and from what the study already holds.
 namespace tw {
 
@@ -22,11 +24,17 @@ struct RunPlan {
     /// The run makes the trials that were asked for by hand and no other, though the budget may have something left.
     bool triesOnly = false;
     bool leavesBudget = false;
-    /// The user has ended the search as if the budget were spent.
+    /// The search ends as if the budget were spent: the user says so, or nothing is left to gain.
     bool endsEarly = false;
+    /// Of a time limit, what is kept for timing the whole model after the verification.
+    double keptSeconds = 0;
 
     /// That of a run that searches.
     std::optional<double> timeLimit() const { return searches ? budget.seconds : std::nullopt; }
+    /// When even the last stage must give way. A budget too short for anything still gets its verdict.
+    std::optional<double> lastDeadline() const {
+        return timeLimit() && !mayOverrun ? std::optional(std::max(1.08 * *timeLimit(), 1.5)) : std::nullopt;
+    }
 };
 
 /// Carries on the study's latest run, with `added` on top of what is left of its budget and of the one after it.

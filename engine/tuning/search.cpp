@@ -164,6 +164,7 @@ void Search::findLimits() {
                      [this](const RunReply& reply) {
                          if (const auto& peak = std::get<PeakReply>(reply); peak.outcome.ok() && peak.flops > 0) {
                              raisePeak(run_, {peak.flops / 1e9, peak.bytesPerSecond / 1e9});
+                             ++peaksMeasured_;
                          }
                          limits_ = Limits::Known;
                          chargedAt_ = clock_.elapsed();

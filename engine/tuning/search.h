@@ -28,7 +28,9 @@ public:
     /// Trials that are built and wait for a device.
     int queued() const { return pipeline_.waiting(); }
     bool isBuilding() const { return pipeline_.building() > 0; }
-    /// Before it goes on after a verification, whose time is no trial's cost.
+    /// How often it has measured what the device can do at most.
+    int peaksMeasured() const { return peaksMeasured_; }
+    /// Before it goes on after another phase, whose time is no trial's cost.
     void restart() { chargedAt_ = clock_.elapsed(); }
 
 private:
@@ -64,6 +66,7 @@ private:
     std::map<std::size_t, std::vector<Attempt>> unsettled_;
     std::optional<Settling> settling_;
     Limits limits_ = Limits::Known;
+    int peaksMeasured_ = 0;
     double nextLimitsAt_ = 0;
     double chargedAt_ = 0;
     double buildingSince_ = 0;

@@ -49,7 +49,7 @@ struct RunSummary {
     std::int64_t trials = 0;
     std::int64_t failures = 0;
     double elapsedSeconds = 0;
-    /// Seconds spent on "start", "propose", "build", "check", "time", "control", "store", "verify" and "wait".
+    /// Seconds spent on "start", "propose", "build", "check", "time", "control", "store", "verify", "model" and "wait".
     std::map<std::string, double> profile;
 };
 

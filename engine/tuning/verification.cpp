@@ -60,16 +60,14 @@ void Verification::startFinal() {
     }
     // Squeeze or stretch what is left to end on time.
     const std::optional<double> budget = plan_.timeLimit();
-    const double scale = budget ? std::clamp((*budget - clock_.elapsed()) / wanted, 0.0, 1.5) : 1;
-    expectedEnd_ = clock_.elapsed() + scale * wanted;
+    const double scale = budget ? std::clamp((*budget - plan_.keptSeconds - clock_.elapsed()) / wanted, 0.0, 1.5) : 1;
+    expectedEnd_ = clock_.elapsed() + scale * wanted + plan_.keptSeconds;
     inHand_ = &final_.emplace(*due_.front().first, clock_, scale * due_.front().second, deadline(), notices_).task;
     due_.pop_front();
 }
 
 std::optional<double> Verification::deadline() const {
-    // A budget too short for anything still gets its verdict.
-    const std::optional<double> budget = plan_.timeLimit();
-    return budget && !plan_.mayOverrun ? std::optional(std::max(1.08 * *budget, 1.5)) : std::nullopt;
+    return plan_.lastDeadline();
 }
 
 void Verification::giveUp() {

@@ -2,6 +2,7 @@
 
 #include "engine/base/platform/clock.h"
 #include "engine/base/platform/cores.h"
+#include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
 #include "engine/workers/build_pool.h"
@@ -13,6 +14,7 @@
 #include <QEventLoop>
 #include <QTimer>
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tw {
@@ -67,13 +69,12 @@ public:
         if (request.kernel || request.gpu) {
             (request.gpu ? request.gpu->surroundings : request.kernel->surroundings) += setupIdentity_;
         }
-        nameBuilders();
-        builderLog_.submitted(++lastJob_, {"build", task});
-        const Built built = [this, job = lastJob_, done](BuildReply reply) {
-            keep(builderLog_.ended(job, !reply.outcome.ok()));
-            deliver([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
-        };
+        const Built built = logBuild(task, done);
         request.gpu ? buildForGpu(request, timeoutSeconds, built) : builders().build(request, timeoutSeconds, built);
+    }
+
+    void buildModel(const BuildModel& request, Built done) override {
+        builders().build(request, HUGE_VAL, logBuild({}, done));
     }
 
     void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) override {
@@ -192,6 +193,16 @@ private:
         }
     }
 
+    /// Gives what is to be called when the build ends.
+    Built logBuild(const std::string& task, const Built& done) {
+        nameBuilders();
+        builderLog_.submitted(++lastJob_, {"build", task});
+        return [this, job = lastJob_, done](BuildReply reply) {
+            keep(builderLog_.ended(job, !reply.outcome.ok()));
+            deliver([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
+        };
+    }
+
     BuildPool& builders() {
         if (!builders_) {
             builders_.emplace(jobs_, failureHandler()).warmUp();
@@ -263,6 +274,12 @@ private:
     void addSetup(auto& request) {
         if constexpr (requires { request.setup; }) {
             request.setup = plan_.tools.worker;
+        }
+        if constexpr (requires { request.peer; }) {
+            // Another machine has its own, and the setting's path means nothing there.
+            if (request.peer && (!pool_ || plan_.tools.onnxRuntime == noOnnxRuntime)) {
+                request.peer->setting = plan_.tools.onnxRuntime;
+            }
         }
         if constexpr (requires { request.call; }) {
             if (request.call && request.call->gpu) {

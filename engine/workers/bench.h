@@ -49,6 +49,8 @@ public:
     virtual void releaseTurn() = 0;
 
     virtual void build(BuildModule request, double timeoutSeconds, const std::string& task, Built done) = 0;
+    /// It has no time limit: the code is our own, and a large model may take any time.
+    virtual void buildModel(const BuildModel& request, Built done) = 0;
     /// Without a device, the request goes to the first that is free.
     virtual void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) = 0;
     /// Has the devices compute an operator's reference ahead of its trials.

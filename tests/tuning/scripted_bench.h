@@ -19,6 +19,12 @@ struct Script {
     std::function<double(int measured)> slowness = [](int) { return 1.0; };
     /// Multiplies a kernel's first measurement alone.
     std::function<double(int place)> luck = [](int) { return 1.0; };
+    /// If set, it replaces `seconds` within a whole model.
+    std::function<double(const std::string& spec, int place)> inPlace;
+    /// Multiplies the time of a whole model that has other configs than the baselines, but not that of its steps.
+    double slownessTogether = 1;
+    double modelBuildSeconds = 0.5;
+    double peakFlops = 0;
     Outcome knownGood;
     /// How a kernel's nth run ends, from 0.
     std::function<Status(int place, int run)> status = [](int, int) { return Status::Ok; };
@@ -51,6 +57,15 @@ public:
 
     void build(BuildModule request, double /*timeoutSeconds*/, const std::string& /*task*/, Built done) override {
         jobs_.emplace_back([=, this] { return [done, reply = built(request)] { done(reply); }; });
+    }
+
+    void buildModel(const BuildModel& request, Built done) override {
+        jobs_.emplace_back([=, this] {
+            script_.outOfTurn += turn_ == MachineUse::Timing ? 1 : 0;
+            models_[request.sharedLibrary] = request;
+            spend(script_.modelBuildSeconds);
+            return [done] { done({}); };
+        });
     }
 
     void run(RunRequest request, std::optional<int> /*device*/, const JobLabel& /*label*/, Answered done) override {
@@ -108,7 +123,10 @@ private:
             return retime(*several);
         }
         if (std::holds_alternative<PeakRequest>(request)) {
-            return PeakReply();
+            return PeakReply{{}, script_.peakFlops};
+        }
+        if (const auto* models = std::get_if<TimeModels>(&request)) {
+            return timeModels(*models);
         }
         return DeviceInfo{"Scripted CPU", {Isa::Avx2, Os::Linux}, 2, 2};
     }
@@ -156,6 +174,31 @@ private:
         return reply;
     }
 
+    /// Each step of the model must be one call of a kernel of its own.
+    TimedModels timeModels(const TimeModels& request) {
+        script_.outOfTurn += turn_ == MachineUse::Timing ? 0 : 1;
+        const auto rounds = static_cast<std::size_t>(request.leastRounds);
+        TimedModels reply;
+        for (const ModelPass& pass : request.passes) {
+            ModelTimes& times = reply.passes.emplace_back();
+            double sum = 0;
+            for (const ModelKernel& kernel : models_.at(pass.library).kernels) {
+                const std::vector<Config>& configs = script_.built[kernel.spec];
+                const auto place = static_cast<int>(std::ranges::find(configs, kernel.config) - configs.begin());
+                const double seconds = (script_.inPlace ? script_.inPlace : script_.seconds)(kernel.spec, place);
+                times.stepSeconds.emplace_back(rounds, seconds);
+                sum += seconds;
+            }
+            times.stepSeconds.resize(pass.steps.size(), std::vector(rounds, 1e-9));
+            times.seconds.assign(rounds, sum * (reply.passes.size() > 1 ? script_.slownessTogether : 1));
+            times.outputs =
+                transformed(request.outputBytes, [](std::int64_t bytes) { return std::string(bytes, '\0'); });
+            spend(2 * sum * request.leastRounds);
+        }
+        spend(std::max(0.0, request.seconds - secondsLeft_));
+        return reply;
+    }
+
     double timeOf(const std::string& spec, int place) const {
         return script_.seconds(spec, place) * script_.slowness(static_cast<int>(script_.runs.size()));
     }
@@ -165,6 +208,7 @@ private:
     Script& script_;
     std::optional<MachineUse> turn_;
     std::deque<Job> jobs_;
+    std::map<std::filesystem::path, BuildModel> models_;
     double secondsLeft_ = 0;
     bool triedKnownGood_ = false;
 };

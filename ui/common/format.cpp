@@ -198,7 +198,7 @@ QString shortcutNote() {
 }
 
 QString estimateNote() {
-    return "An estimate: the sum of the tasks' times, each timed alone. The model as a whole was not run.";
+    return "An estimate: the sum of the tasks' times, each timed alone.";
 }
 
 } // namespace tw::ui

@@ -1,10 +1,12 @@
 #include "ui/dialogs/preferences_dialog.h"
 
+#include "engine/actions/doctor.h"
 #include "engine/base/error.h"
+#include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compilers.h"
-#include "engine/tuning/options/compiler_setting.h"
 #include "engine/tuning/options/settings_file.h"
+#include "engine/tuning/options/stored_tools.h"
 #include "ui/common/format.h"
 #include "ui/dialogs/fields.h"
 #include "ui/session/background.h"
@@ -30,9 +32,11 @@ struct PreferredTools {
     std::optional<QStringList> compiler;
     QString editor;
     QStringList folders;
+    /// Nothing unless the user changed it.
+    std::optional<std::string> onnxRuntime;
 };
 
-/// Throws unless all of them work. Only then is the compiler stored.
+/// Throws unless all of them work. Only then is the settings file changed.
 void checkAndStore(const PreferredTools& tools) {
     const QString program = QProcess::splitCommand(tools.editor).value(0);
     if (!tools.editor.isEmpty() && QStandardPaths::findExecutable(program).isEmpty()) {
@@ -43,6 +47,11 @@ void checkAndStore(const PreferredTools& tools) {
         if (!folder.isEmpty() && !(QDir().mkpath(folder) && QTemporaryFile(folder + "/XXXXXX").open())) {
             throw InputError("bad_option",
                              concat("Nothing can be written in “", folder.toStdString(), "”. Choose another folder."));
+        }
+    }
+    if (tools.onnxRuntime && !tools.onnxRuntime->empty()) {
+        if (const std::string problem = tryOnnxRuntime(*tools.onnxRuntime).problem; !problem.empty()) {
+            throw InputError("bad_option", problem);
         }
     }
     if (tools.compiler) {
@@ -58,6 +67,9 @@ void checkAndStore(const PreferredTools& tools) {
         }
         storeCompiler(defaultSettingsFile(), settings.compiler);
     }
+    if (tools.onnxRuntime) {
+        storeOnnxRuntime(defaultSettingsFile(), *tools.onnxRuntime);
+    }
 }
 
 class PreferencesDialog : public Dialog {
@@ -68,10 +80,12 @@ public:
           compiler_(named(new QComboBox, "preferredCompiler", "Compiler")),
           editors_(named(new QComboBox, "preferredEditor", "Editor")),
           editor_(named(new QLineEdit, "editorCommand", "The editor's command")),
+          peer_(named(new QLineEdit, "onnxRuntime", "Where ONNX Runtime is")),
           studies_(named(new QLineEdit, "studyFolder", "Folder for new studies")),
           exports_(named(new QLineEdit, "exportFolder", "Folder for exports")) {
         QFormLayout* form = makeForm();
         addCompiler(form);
+        addPeer(form);
         addEditor(form);
         addFolder(form, "New &studies", studies_, studyFolderKey, usualStudyFolder());
         addFolder(form, "E&xports", exports_, exportFolderKey, "Where you last exported");
@@ -136,6 +150,43 @@ private:
         });
     }
 
+    void addPeer(QFormLayout* form) {
+        peer_->setPlaceholderText("Found in Python or Homebrew");
+        peer_->setToolTip("Its library, a Python environment that has it, or the word off");
+        addField(form, "&ONNX Runtime", peer_, withBrowseButton(peer_, [this] {
+                     chooseFile(this, "Choose ONNX Runtime's Library", QFileDialog::ExistingFile, {}, pathIn(peer_),
+                                [this](const QString& path) { peer_->setText(path); });
+                 }));
+        QLabel* state = named(makeParagraph(), "onnxRuntimeState");
+        setRole(state, "muted");
+        state->setText("Looking for it…");
+        state->setAlignment(Qt::AlignTop);
+        state->setFixedHeight(2 * fontMetrics().lineSpacing() + 8);
+        form->addRow(QString(), state);
+        const auto find = [] {
+            const std::string setting = readToolSettings(settingsFileOf({})).onnxRuntime;
+            return std::pair(setting, tryOnnxRuntime(setting));
+        };
+        const auto show = [this, state](const std::pair<std::string, PeerTimes>& found) {
+            const auto& [setting, peer] = found;
+            storedPeer_ = qtText(setting);
+            if (peer_->text().isEmpty()) {
+                peer_->setText(storedPeer_);
+            }
+            state->setText(peer.problem.empty() && !peer.version.empty()
+                               ? qtText(concat("Models are compared with version ", peer.version, "."))
+                               : qtText(peerStateText(peer)));
+            state->setToolTip(plainToolTip(qtText(peerStateText(peer))));
+        };
+        fetchInBackground(this, find, show, [state](const QString& problem) { state->setText(problem); });
+    }
+
+    std::optional<std::string> changedPeer() const {
+        const QString text = peer_->text().trimmed();
+        return text == storedPeer_ ? std::nullopt
+                                   : std::optional((text == noOnnxRuntime ? text : pathIn(peer_)).toStdString());
+    }
+
     void addEditor(QFormLayout* form) {
         editors_->addItem("Automatic", QString(""));
         editors_->addItem("Another, by its command");
@@ -181,7 +232,8 @@ private:
     void save() {
         const QStringList compiler = compiler_->currentData().toStringList();
         const PreferredTools tools{compiler == stored_ ? std::nullopt : std::optional(compiler),
-                                   editor_->text().trimmed(), QStringList{pathIn(studies_), pathIn(exports_)}};
+                                   editor_->text().trimmed(), QStringList{pathIn(studies_), pathIn(exports_)},
+                                   changedPeer()};
         acceptButton()->setEnabled(false);
         messages()->hide();
         runInBackground(
@@ -202,10 +254,12 @@ private:
     QComboBox* compiler_;
     QComboBox* editors_;
     QLineEdit* editor_;
+    QLineEdit* peer_;
     QLineEdit* studies_;
     QLineEdit* exports_;
-    /// The compiler in the settings file.
+    /// The compiler and ONNX Runtime in the settings file.
     QStringList stored_;
+    QString storedPeer_;
 };
 
 } // namespace

@@ -1,5 +1,8 @@
 #include "engine/actions/evaluate/latency_charts.h"
 #include "engine/base/text.h"
+#include "engine/study/columns.h"
+#include "engine/tuning/options/settings_file.h"
+#include "engine/workers/devices/device_settings.h"
 #include "engine/workloads/workload.h"
 #include "ui/common/job.h"
 #include "ui/common/widgets.h"
@@ -50,17 +53,17 @@ QString rangesOf(const WorkloadRecord& workload) {
 }
 
 QString verdictOf(const Evaluation& evaluation) {
-    QString text = (evaluation.sizes.empty() ? "Tuned: " : "Tuned, at " + qtText(evaluation.sizesText()) + ": ") +
-                   qtText(analysis::latencyText(evaluation.tuned)) + ", ";
-    text += evaluation.tie ? "a tie with the baselines."
-                           : QString("%1 ± %2 the speed of the baselines.")
-                                 .arg(gainText(evaluation.speedup),
-                                      QLocale().toString(std::max(evaluation.speedupError, 0.01), 'f', 2));
     std::optional<double> error;
     for (const OutputCheck& output : evaluation.outputs) {
         error = std::max(error, output.error);
     }
-    return error ? text + " Largest error: " + errorText(*error) + '.' : text;
+    const std::string rivals =
+        concat(evaluation.peer ? evaluation.peerText() + " and " : "", evaluation.baselinesText());
+    return qtText(concat(evaluation.sizes.empty() ? "Tuned" : "Tuned, at " + evaluation.sizesText(), ": ",
+                         analysis::latencyText(evaluation.tuned), ", with ", fileSizeText(evaluation.weightBytes),
+                         " of weights.")) +
+           (error ? " Largest error: " + errorText(*error) + '.' : QString()) + "\nThat is " +
+           qtText(rivals).replace("x ± ", "× ± ") + '.';
 }
 
 /// Compiles and times the whole model, with the baselines and with the tuned configs.
@@ -73,12 +76,13 @@ public:
           sizesRow_(frameOf(hbox({makeLabel("Sizes", "muted"), {sizes_, 1}}, 4))),
           mix_(new MixBox(controller->data(), "evaluatedMix")),
           mixRow_(frameOf(hbox({makeLabel("Precisions", "muted"), {mix_, 1}}, 4))),
+          device_(named(new QComboBox, "evaluationDevice", "Device")),
           start_(makeButton("Evaluate", "evaluate", "primary")),
           progress_(named(new QProgressBar, "evaluationProgress", "Evaluating")),
           message_(new MessageBar("evaluationMessage")), headline_(named(makeParagraph(), "evaluationHeadline")),
           placeholder_(
               makePlaceholder("Evaluate compiles the whole model twice, with the baselines and with the best configs "
-                              "so far, and times the two in turn on this machine.",
+                              "so far, and times the two in turn with ONNX Runtime.",
                               50)),
           results_(new EvaluationResults(controller)) {
         named(this, "evaluationPage", "Whole model");
@@ -94,8 +98,10 @@ public:
             showState();
         });
         connect(controller->data(), &StudyData::wasReset, this, &EvaluationPage::reset);
-        connect(controller->data(), &StudyData::changed, this, &EvaluationPage::showState);
-        showState();
+        connect(controller->data(), &StudyData::changed, this, &EvaluationPage::followStudy);
+        whenShown(this, [this] { findDevices(); });
+        device_->hide();
+        followStudy();
     }
 
 private:
@@ -114,10 +120,41 @@ private:
             });
             return hbox({makeLabel(title, "muted"), {field, 1}, browse}, 4);
         };
-        return hbox({{files("Inputs", inputs_, "Made up"), 1}, {files("Expected", expected_, "None"), 1}, start_}, 10);
+        return hbox({{files("Inputs", inputs_, "Made up"), 1},
+                     {files("Expected", expected_, "ONNX Runtime's"), 1},
+                     device_,
+                     start_},
+                    10);
+    }
+
+    /// The one that was tuned on is chosen at first.
+    void findDevices() {
+        const auto offer = [this](const std::vector<std::string>& keys) {
+            const QString chosen = device_->count() > 0 ? device_->currentData().toString()
+                                                        : qtText(controller_->data()->conditions().device);
+            device_->clear();
+            device_->addItem("This machine", qtText(std::string(localDeviceKey)));
+            for (const std::string& key : keys) {
+                device_->addItem(qtText(key), qtText(key));
+            }
+            device_->setCurrentIndex(std::max(device_->findData(chosen), 0));
+            device_->setVisible(!keys.empty());
+        };
+        // Evaluating tells of a mistake in the settings.
+        fetchInBackground(this, [] { return keysOf(readDevices(settingsFileOf({}))); }, offer, [](const QString&) {});
+    }
+
+    /// Shows what a run has measured, or an evaluation that the study has kept.
+    void followStudy() {
+        if (const Evaluation* stored = controller_->data()->evaluation();
+            stored != nullptr && !busy_ && stored->madeAt > shownUpTo_) {
+            showEvaluation(*stored);
+        }
+        showState();
     }
 
     void evaluate() {
+        shownUpTo_ = unixTimeNow();
         busy_ = true;
         const auto showStage = [this](const std::string& stage) { headline_->setText(qtText(stage) + "…"); };
         const EvaluationRequest request{.choice = ModelChoice{.study = controller_->file(),
@@ -127,13 +164,12 @@ private:
                                                               .mix = mix_->mix()},
                                         .inputs = entriesIn(inputs_, separator),
                                         .expected = entriesIn(expected_, separator),
-                                        .onStage = evaluating_.relay(showStage)};
+                                        .onStage = evaluating_.relay(showStage),
+                                        .device = device_->count() > 0 ? device_->currentData().toString().toStdString()
+                                                                       : RunConditions().device};
         message_->hide();
         headline_->setText("Starting…");
-        const auto done = [this, trials = controller_->data()->trials().size()](const Evaluation& evaluation) {
-            trialsThen_ = trials;
-            showEvaluation(evaluation);
-        };
+        const auto done = [this](const Evaluation& evaluation) { showEvaluation(evaluation); };
         const auto work = [request, sizes = entriesIn(sizes_, ',')] {
             EvaluationRequest sized = request;
             sized.choice.sizes = parseModelOptions(sizes, {});
@@ -150,6 +186,9 @@ private:
     void reset() {
         stop();
         verdict_.clear();
+        shownUpTo_ = 0;
+        device_->clear();
+        findDevices();
         model_.clear();
         inputs_->clear();
         expected_->clear();
@@ -170,9 +209,8 @@ private:
         placeholder_->setVisible(verdict_.isEmpty());
         headline_->setVisible(busy_ || !verdict_.isEmpty());
         if (!busy_) {
-            const std::int64_t newer =
-                std::ssize(controller_->data()->trials()) - static_cast<std::int64_t>(trialsThen_);
-            headline_->setText(newer > 0 ? verdict_ + " This predates " + countText(newer, "trial") + '.' : verdict_);
+            const bool isOutdated = winnersKey_ && *winnersKey_ != controller_->data()->winnersKey();
+            headline_->setText(isOutdated ? verdict_ + " Other configs have won since." : verdict_);
         }
     }
 
@@ -190,11 +228,19 @@ private:
     void showEvaluation(const Evaluation& evaluation) {
         stop();
         verdict_ = verdictOf(evaluation);
+        shownUpTo_ = evaluation.madeAt;
+        const std::vector<Run>& runs = controller_->data()->runs();
+        const auto run = std::ranges::find(runs, evaluation.run.value_or(0), &Run::id);
+        winnersKey_ = run != runs.end() && run->conditions == controller_->data()->conditions()
+                          ? std::optional(evaluation.winnersKey)
+                          : std::nullopt;
         results_->setEvaluation(evaluation);
         showState();
         std::vector<Message> lines = evaluation.notices;
         const auto wrong = std::ranges::find_if(evaluation.outputs, &OutputCheck::differs);
-        if (wrong != evaluation.outputs.end()) {
+        // A notice tells of a disagreement with ONNX Runtime.
+        if (wrong != evaluation.outputs.end() &&
+            (!wrong->isAgainstPeer || wrong->errorToBaseline > evaluation.tolerance)) {
             lines.insert(lines.begin(),
                          concat("The output '", wrong->name, "' differs by more than rounding explains. See Outputs."));
         }
@@ -208,6 +254,7 @@ private:
     QWidget* sizesRow_;
     MixBox* mix_;
     QWidget* mixRow_;
+    QComboBox* device_;
     QPushButton* start_;
     QProgressBar* progress_;
     MessageBar* message_;
@@ -219,9 +266,12 @@ private:
     bool busy_ = false;
     /// Where the user says that a moved model is.
     std::filesystem::path model_;
-    /// The last result in a sentence, and how many trials the study had then. Empty while there is none.
+    /// The last result in a sentence. Empty while there is none.
     QString verdict_;
-    std::size_t trialsThen_ = 0;
+    /// Nothing if it is of other conditions than are shown.
+    std::optional<std::string> winnersKey_;
+    /// Unix time. A stored evaluation that is older does not replace what is shown.
+    double shownUpTo_ = 0;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "engine/actions/evaluate/latency_charts.h"
 #include "engine/base/text.h"
+#include "engine/trial/messages/model_messages.h"
 #include "ui/common/cell_model.h"
 #include "ui/common/widgets.h"
 #include "ui/plots/chart_canvas.h"
@@ -49,7 +50,8 @@ Cells outputCells(const OutputCheck& output) {
                 {errorText(output.errorToBaseline)},
                 {output.differs() ? "Differs"
                  : output.agrees  ? "Agrees"
-                                  : "Not checked"}};
+                                  : "Not checked"},
+                {!output.error ? noValue() : QString(output.isAgainstPeer ? peerName : "A file")}};
     for (Cell& cell : cells) {
         cell.color = output.differs() ? &Colors::failure : nullptr;
     }
@@ -96,12 +98,14 @@ QWidget* EvaluationResults::buildLayerTable() {
 }
 
 QWidget* EvaluationResults::buildOutputTable() {
-    outputs_ = new CellModel({{"Output"},
-                              {"Shape"},
-                              {"From expected", true, "The tuned model against the file that was given"},
-                              {"From baselines", true, "The tuned model against the one with the baselines"},
-                              {"Verdict", false, "Only an output with expected values can agree"}},
-                             this);
+    outputs_ =
+        new CellModel({{"Output"},
+                       {"Shape"},
+                       {"From expected", true, "The tuned model against the file that was given, or else ONNX Runtime"},
+                       {"From baselines", true, "The tuned model against the one with the baselines"},
+                       {"Verdict", false, "Only an output with expected values can agree"},
+                       {"Expected from"}},
+                      this);
     auto* table = named(new Table(outputs_), "outputTable", "Outputs");
     table->fitColumns(QStringList(outputs_->columnCount()));
     outputFrame_ = new PlotFrame("outputs");

@@ -69,7 +69,8 @@ bool StudyData::follow(StudyUpdate& update) {
     spans_.erase(spans_.begin(), spans_.end() - std::min(std::ssize(spans_), mostSpans));
 
     winnerRuledOut_ = update.winnerRuledOut;
-    bool news = std::exchange(stale_, update.stale) != update.stale;
+    bool news = std::exchange(stale_, update.stale) != update.stale || !update.evaluations.empty();
+    std::ranges::move(update.evaluations, std::back_inserter(evaluations_));
     std::optional<Peak> peak;
     for (const Run& run : runs_) {
         peak = run.conditions == conditions_ && peakOf(run) ? peakOf(run) : peak;
@@ -89,6 +90,7 @@ void StudyData::reset(const TaskList& list) {
     tasks_.clear();
     trials_ = PackedTrials();
     spans_.clear();
+    evaluations_.clear();
     peak_.reset();
     trialsByRun_.clear();
     skipped_ = list.skipped;
@@ -103,6 +105,7 @@ void StudyData::reset(const TaskList& list) {
 
 void StudyData::sumUp() {
     total_ = {.otherLayersSeconds = otherLayersSecondsOf(runs_, conditions_)};
+    winnersKey_ = workload_.kind == modelKind ? winnersKeyOf(bests()) : "";
     for (const TaskEntry& task : tasks_) {
         total_.flop += workOf(task.task);
         total_.failures += task.failures;
@@ -122,16 +125,25 @@ std::vector<Share> StudyData::shares() const {
     });
 }
 
-std::vector<std::string> StudyData::warnings() const {
+const Evaluation* StudyData::measuredWhole() const {
+    const Evaluation* latest = evaluation();
+    return latest != nullptr && latest->winnersKey == winnersKey_ ? latest : nullptr;
+}
+
+std::vector<Best> StudyData::bests() const {
     std::vector<Best> bests;
     for (const TaskEntry& task : tasks_) {
         if (task.best) {
             bests.push_back(*task.best);
         }
     }
+    return bests;
+}
+
+std::vector<std::string> StudyData::warnings() const {
     std::vector<Run> shown = runs_;
     std::erase_if(shown, [this](const Run& run) { return run.conditions != conditions_; });
-    return warningsAbout(bests, shown);
+    return warningsAbout(bests(), shown);
 }
 
 bool StudyData::countsFlop() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/results/evaluation.h"
 #include "engine/results/mixes.h"
 #include "engine/results/packed_trials.h"
 #include "engine/tuning/steering/live_run.h"
@@ -43,6 +44,7 @@ struct StudyUpdate {
     StaleReasons stale;
     bool winnerRuledOut = false;
     std::optional<MixResults> mixes;
+    std::vector<Evaluation> evaluations;
 };
 
 /// A study's trials under one set of conditions, since no others can be compared. Every view reads this one copy.
@@ -93,6 +95,11 @@ public:
     const std::vector<WorkerSpan>& spans() const { return spans_; }
     /// Nothing unless the workload is a model with an error budget.
     const std::optional<MixResults>& mixes() const { return mixes_; }
+    /// The latest of the whole model, with the present winners if there is one. It lasts until the next update.
+    const Evaluation* evaluation() const { return evaluationFor(evaluations_, runs_, conditions_, winnersKey_); }
+    const std::string& winnersKey() const { return winnersKey_; }
+    /// evaluation(), but null unless it has the present winners.
+    const Evaluation* measuredWhole() const;
     /// Reasons to doubt the times that are shown.
     std::vector<std::string> warnings() const;
     /// Empty unless the kernel's files have changed since it was timed.
@@ -135,6 +142,7 @@ private:
     /// Says whether that changes what is shown of the tasks.
     bool follow(StudyUpdate& update);
     void sumUp();
+    std::vector<Best> bests() const;
 
     std::vector<TaskEntry> tasks_;
     std::vector<SkippedNode> skipped_;
@@ -152,6 +160,8 @@ private:
     StaleReasons stale_;
     bool winnerRuledOut_ = false;
     std::optional<MixResults> mixes_;
+    std::vector<Evaluation> evaluations_;
+    std::string winnersKey_;
 };
 
 } // namespace tw::ui

@@ -1,3 +1,4 @@
+#include "engine/trial/messages/model_messages.h"
 #include "engine/workloads/workload.h"
 #include "ui/common/widgets.h"
 #include "ui/models/all_tasks.h"
@@ -32,6 +33,8 @@ QString activityText(const RunStatus& status, const StudyData& data) {
     case Activity::Verifying:
         return QString(data.measuredUnit().ofTime ? "Timing" : "Running") + " the finalists again" +
                (task.isEmpty() ? task : " for" + task);
+    case Activity::TimingModel:
+        return "Timing the whole model";
     case Activity::WaitingForTurn:
         return "Waiting while another tuner on this machine times its kernels";
     case Activity::WaitingForRoom:
@@ -98,6 +101,35 @@ QString bestCaption(const TaskEntry& task, const StudyData& data) {
     return data.peak() ? text + ", " + percentText(score.value / data.peak()->gflops) + " of peak" : text;
 }
 
+QString gainOverBaselines(double gain, bool isTie, bool searching) {
+    return !isTie ? gainText(gain) + " over the baselines" : searching ? "No gain yet" : "No gain found";
+}
+
+/// A measurement where the winners have one, and until then an earlier one, moved by what they have gained since.
+std::optional<std::pair<QString, QString>> headlineOfModel(const StudyData& data, bool searching) {
+    const Evaluation* whole = data.evaluation();
+    const auto besidePeer = [](double speedup) { return gainText(speedup) + " the speed of " + peerName; };
+    if (data.measuredWhole() != nullptr) {
+        const QString gain = gainOverBaselines(whole->speedup, whole->tie, searching);
+        QStringList facts{whole->sizes.empty() ? "Measured whole" : "Measured at " + qtText(whole->sizesText()),
+                          !whole->peer ? QString()
+                          : whole->tie ? "a tie with the baselines"
+                                       : gain,
+                          qtText(whole->limitText()), qtText(fileSizeText(whole->weightBytes)) + " of weights"};
+        facts.removeAll(QString());
+        return std::pair(!whole->peer       ? gain
+                         : whole->peer->tie ? QString("A tie with ") + peerName
+                                            : besidePeer(whole->peer->speedup),
+                         facts.join(" · "));
+    }
+    const std::optional<double> gain = gainOfAllTasks(data);
+    if (whole == nullptr || !whole->peer || !gain) {
+        return std::nullopt;
+    }
+    return std::pair("About " + besidePeer(whole->peer->latency.seconds / whole->baseline.seconds * *gain),
+                     "The baselines were measured whole; the tasks have gained an estimated " + gainText(*gain));
+}
+
 } // namespace
 
 std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
@@ -106,6 +138,9 @@ std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
     const QString caption = data.tasks().size() == 1 ? bestCaption(data.tasks().front(), data) : results;
     if (data.conditions().imported()) {
         return {"Measured by " + qtText(toolName(data.conditions())), caption};
+    }
+    if (const auto ofModel = headlineOfModel(data, searching)) {
+        return *ofModel;
     }
     if (data.tasks().size() == 1) {
         const TaskEntry& task = data.tasks().front();
@@ -116,9 +151,7 @@ std::pair<QString, QString> headlineOf(const StudyData& data, bool searching) {
     if (const std::optional<double> overall = gainOfAllTasks(data)) {
         const double gain = *overall;
         const QString verified = total.tasksVerified == 0 ? QString("not yet") : countText(total.tasksVerified);
-        return {gain >= 1.005 ? gainText(gain) + " over the baselines"
-                : searching   ? "No gain yet"
-                              : "No gain found",
+        return {gainOverBaselines(gain, gain < 1.005, searching),
                 QString(total.seconds ? "Estimated from the sum of %1 tasks, %2 verified"
                                       : "Geometric mean of %1 tasks, %2 verified")
                     .arg(data.tasks().size())
@@ -164,10 +197,10 @@ struct Figure {
 class RunBar : public QFrame {
 public:
     explicit RunBar(const Workbench& bench)
-        : controller_(bench.controller()), title_(new ElidedLabel), state_(new ElidedLabel("muted")),
-          pauseOrResume_(makeButton(bench.command("pauseOrResume"))), stop_(makeButton(bench.command("stop"))),
-          more_(makeButton(bench.command("addBudget"))), export_(makeButton(bench.command("export"))),
-          progress_(named(new QProgressBar, "progress", "Budget spent")) {
+        : controller_(bench.controller()), title_(new ElidedLabel("", Qt::ElideMiddle)),
+          state_(new ElidedLabel("muted")), pauseOrResume_(makeButton(bench.command("pauseOrResume"))),
+          stop_(makeButton(bench.command("stop"))), more_(makeButton(bench.command("addBudget"))),
+          export_(makeButton(bench.command("export"))), progress_(named(new QProgressBar, "progress", "Budget spent")) {
         setRole(this, "bar");
         setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
         emphasise(title_, 1.1);
@@ -179,20 +212,21 @@ public:
 
         timeLeft_.caption->setObjectName("rate");
         // These take their text's width where there is room, and leave the rest to what follows them.
-        for (QLabel* label : {title_, verdict_.value}) {
+        for (QLabel* label : {verdict_.value, peer_.value, peer_.caption}) {
             label->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
             label->setMinimumWidth(1);
         }
-        QBoxLayout* words =
-            vbox({hbox({title_, {state_, 1}}, 10), hbox({verdict_.value, {verdict_.caption, 1}}, 10)}, 1);
+        verdict_.caption->setObjectName("verdictCaption");
+        QBoxLayout* words = vbox({title_, state_}, 0);
         // The buttons that come and go stand first, in the order in which they go, so that no other ever moves.
         QBoxLayout* buttons = hbox({stop_, pauseOrResume_, more_, export_}, 6);
         setLayout(vbox({hbox({{words, 1},
                               time_.column("0.00 ms → 0.00 ms", "Estimated, baseline → best"),
-                              trials_.column("00,000 trials", "None failed"),
+                              trials_.column("000,000 trials", "None failed"),
                               timeLeft_.column("00 min 00 s left", "00.0 trials/s"),
                               buttons},
                              12, {12, 5, 12, 0}),
+                        hbox({verdict_.value, {verdict_.caption, 1}, peer_.caption, peer_.value}, 10, {12, 0, 12, 0}),
                         progress_},
                        3));
         QSizePolicy policy = progress_->sizePolicy();
@@ -207,8 +241,7 @@ private:
         const RunStatus status = controller_->status();
         const StudyData& data = *controller_->data();
         const QString workload = workloadTitle(qtText(data.workload().source));
-        title_->setText(title_->fontMetrics().elidedText(workload.isEmpty() ? "New run" : workload, Qt::ElideMiddle,
-                                                         18 * fontMetrics().height()));
+        title_->setText(workload.isEmpty() ? "New run" : workload);
         state_->setText((status.attached && !status.silent ? "Attached to another program · " : "") +
                         stateText(status, data));
         state_->setToolTip(plainToolTip(state_->text()));
@@ -232,10 +265,14 @@ private:
         const StudyData::Total& total = data.total();
         const bool single = data.tasks().size() == 1 && !workloadNamed(data.workload().kind).runsWhole();
         const std::optional<Best>& best = single ? data.tasks().front().best : std::nullopt;
-        const auto seconds = best ? best->trial.seconds : total.seconds;
-        const auto baseline = best ? best->baselineSeconds() : total.baselineSeconds;
+        const Evaluation* whole = data.measuredWhole();
+        const auto seconds = whole != nullptr ? whole->tuned.seconds : best ? best->trial.seconds : total.seconds;
+        const auto baseline = whole != nullptr ? whole->baseline.seconds
+                              : best           ? best->baselineSeconds()
+                                               : total.baselineSeconds;
         const QString what = single ? (data.isOfProgram() ? data.measuredUnit().quantity() : "One call")
                              : data.conditions().imported() ? "Sum of the tasks"
+                             : whole != nullptr             ? "Measured"
                                                             : "Estimated";
         const auto text = [&data](double cost) { return scoreText(data.measuredUnit().score(cost)); };
         time_.set(seconds ? (baseline ? text(*baseline) + " → " : "") + text(*seconds) : noValue(),
@@ -245,9 +282,15 @@ private:
             time_.makeRoom();
         }
         for (QLabel* label : {verdict_.value, verdict_.caption, time_.value, time_.caption}) {
-            label->setToolTip(plainToolTip(verdict + '\n' + caption +
-                                           (single || !total.seconds ? QString() : '\n' + estimateNote())));
+            label->setToolTip(plainToolTip(whole != nullptr
+                                               ? qtText(whole->verdictText())
+                                               : verdict + '\n' + caption +
+                                                     (single || !total.seconds ? QString() : '\n' + estimateNote())));
         }
+        const Evaluation* latest = data.evaluation();
+        const bool hasPeer = latest != nullptr && latest->peer;
+        peer_.set(hasPeer ? timeText(latest->peer->latency.seconds) : QString(),
+                  hasPeer ? qtText(concat(peerName, ' ', latest->peer->version)) : QString());
     }
 
     void showProgress(const RunStatus& status) {
@@ -287,7 +330,7 @@ private:
     QPushButton* more_;
     QPushButton* export_;
     QProgressBar* progress_;
-    Figure verdict_{"verdict"}, time_{"time"}, trials_{"trialCount"}, timeLeft_{"timeLeft"};
+    Figure verdict_{"verdict"}, time_{"time"}, peer_{"peerTime"}, trials_{"trialCount"}, timeLeft_{"timeLeft"};
 };
 
 } // namespace

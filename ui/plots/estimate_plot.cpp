@@ -1,6 +1,7 @@
 #include "ui/plots/estimate_plot.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/messages/model_messages.h"
 #include "ui/common/widgets.h"
 #include "ui/models/study_data.h"
 #include "ui/plots/chart_canvas.h"
@@ -36,7 +37,15 @@ analysis::Chart estimateChart(const StudyData& data) {
         chart.series.back().points = {{0, *total.baselineSeconds}};
     }
     const auto [least, most] = std::ranges::minmax(steps, {}, &ChartPoint::y);
-    const auto [low, high] = std::minmax({least.y, most.y, total.baselineSeconds.value_or(most.y)});
+    // With open sizes, the sum is of kernels for several, and no one pass takes that long.
+    const Evaluation* whole = data.evaluation();
+    const bool hasPeer = whole != nullptr && whole->peer && whole->sizes.empty();
+    const double peer = hasPeer ? whole->peer->latency.seconds : most.y;
+    if (hasPeer) {
+        chart.series.push_back({peerName, Style::Level, Ink::Violet, Dash::DashDot, {{0, peer}}});
+        chart.series.back().help = "Measured whole, with the same threads.";
+    }
+    const auto [low, high] = std::minmax({least.y, most.y, total.baselineSeconds.value_or(most.y), peer});
     // At least a tenth of the whole is in view, so that noise does not look like a gain.
     const double margin = std::max(0.12 * (high - low), (0.1 * high - (high - low)) / 2);
     chart.x.range = {-0.02 * end, 1.02 * end};

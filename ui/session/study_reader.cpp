@@ -1,5 +1,6 @@
 #include "ui/session/study_reader.h"
 
+#include "engine/study/evaluations.h"
 #include "engine/study/precision_tables.h"
 #include "engine/workloads/staleness.h"
 #include "ui/session/run_status.h"
@@ -45,7 +46,7 @@ void StudyReader::startOverIfNeeded(StudyUpdate& update) {
     tasks_ = update.tasks->tasks;
     conditions_ = conditions;
     trials_.emplace(tasks_, conditions);
-    lastSpan_ = 0;
+    lastSpan_ = lastEvaluation_ = 0;
     lastSeen_ = {};
     update.workload = workload_;
 }
@@ -86,6 +87,7 @@ StudyUpdate StudyReader::readNews() {
     startOverIfNeeded(update);
     runs_ = update.runs;
     update.mixes = mixResultsOf(study, workload_);
+    update.evaluations = newEvaluations(study, lastEvaluation_);
     update.spans = workerSpans(study, lastSpan_);
     lastSpan_ = update.spans.empty() ? lastSpan_ : update.spans.back().id;
     update.unread = trials_->readNews(study, pageSize);

@@ -41,7 +41,7 @@ private:
     RunConditions conditions_;
     RunConditions preferred_;
     std::vector<Run> runs_;
-    std::int64_t lastSpan_ = 0;
+    std::int64_t lastSpan_ = 0, lastEvaluation_ = 0;
     LastSeen lastSeen_;
     StaleReasons stale_;
     bool winnerRuledOut_ = false;

@@ -1,30 +1,21 @@
 #include "engine/actions/evaluate/evaluation.h"
 
-#include "engine/actions/evaluate/output_error.h"
+#include "engine/actions/evaluate/peer_check.h"
 #include "engine/actions/evaluate/tensor_files.h"
 #include "engine/base/error.h"
-#include "engine/base/platform/host.h"
+#include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
 #include "engine/compiler/program/call_sizes.h"
-#include "engine/compiler/program/estimate.h"
-#include "engine/search/random.h"
+#include "engine/study/evaluations.h"
 #include "engine/trial/byte_products.h"
-#include "engine/trial/statistics.h"
-#include "engine/workloads/model/model_workers.h"
+#include "engine/tuning/run_terms.h"
+#include "engine/workloads/model/model_evaluation.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace tw {
 namespace {
-
-/// The interval lies between two of the sorted samples, which assumes nothing of their distribution.
-Latency latencyOf(std::vector<double> samples) {
-    std::ranges::sort(samples);
-    const auto count = static_cast<double>(samples.size());
-    const auto outside = static_cast<std::size_t>(std::max(0.0, (count - 1.96 * std::sqrt(count) - 1) / 2));
-    return {medianOf(samples), (samples[samples.size() - 1 - outside] - samples[outside]) / 2};
-}
 
 /// Tasks are timed as they run in a model, so a large gap says that something else has changed.
 void noticeGapToEstimate(Evaluation& result) {
@@ -52,20 +43,33 @@ void noticeUncheckedOutputs(Evaluation& result) {
     }
 }
 
-TunedModel modelForThisMachine(ModelChoice choice) {
-    const Target host = hostTarget();
+TunedModel modelForDevice(const EvaluationRequest& request, const DeviceInfo& device) {
+    ModelChoice choice = request.choice;
     choice.keepsRanges = true;
-    TunedModel model = readTunedModel(choice, RunConditions().device);
-    if (!canRun(withByteProducts(host), {model.target.isa, host.os})) {
+    const Os os = device.target.os;
+    const bool isLocal = request.device == localDeviceKey;
+    TunedModel model = readTunedModel(choice, request.device);
+    const Target machine = withByteProducts(device.target, device.features);
+    // Where a device has no winners of its own, its own instructions serve.
+    const auto isFromThere = [&](const TunedTask& task) {
+        return task.best && task.best->conditions.device == request.device;
+    };
+    if (!canRun(machine, {model.target.isa, os}) && !isLocal && !choice.target &&
+        std::ranges::none_of(model.tasks, isFromThere)) {
+        choice.target = usualTarget(machine, hasIntegerKernels(transformed(model.tasks, &TunedTask::task)));
+        return readTunedModel(choice, request.device);
+    }
+    if (!canRun(machine, {model.target.isa, os})) {
         throw InputError("wrong_machine",
-                         concat("This machine cannot run code for ", nameOf(model.target),
+                         concat(isLocal ? "This machine" : concat("Device '", request.device, "'"),
+                                " cannot run code for ", nameOf(model.target),
                                 ". Evaluate on one that can, or export the model and run its example there."));
     }
-    if (model.target.os == host.os) {
+    if (model.target.os == os) {
         return model;
     }
-    choice.target = {model.target.isa, host.os};
-    return readTunedModel(choice, RunConditions().device);
+    choice.target = {model.target.isa, os};
+    return readTunedModel(choice, request.device);
 }
 
 graph::Integers sizesOfCall(const network::Program& program, const ModelOptions& chosen,
@@ -100,110 +104,88 @@ graph::Integers sizesOfCall(const network::Program& program, const ModelOptions&
     return sizes;
 }
 
-/// Floats lie from -1 to 1, and bytes are an image's. Wider integers may be indices, so they are not drawn.
-Tensor madeUp(const std::string& name, const TensorType& type, Random& random) {
-    if (isNarrowFloat(type.type)) {
-        return tensorOfFloats(type, madeUp(name, {ElementType::F32, type.shape}, random).floats());
-    }
-    Tensor tensor{type};
-    for (std::size_t left = bytesOf(type.type) == 0 ? 0 : type.elements(); left > 0; --left) {
-        if (type.type == ElementType::F32 || type.type == ElementType::F64) {
-            tensor.appendReal(2 * random.fraction() - 1);
-        } else {
-            const bool isPixel = type.type == ElementType::U8 && usualIntegerOf(name) == 0;
-            tensor.appendBits(isPixel ? static_cast<std::uint64_t>(256 * random.fraction()) : usualIntegerOf(name));
+/// The largest difference over the largest value.
+double plainErrorOf(const Tensor& found, const Tensor& reference) {
+    double difference = 0, largest = 0;
+    for (std::size_t index = 0; index < reference.size(); ++index) {
+        const double ours = found.at(index), theirs = reference.at(index);
+        if (std::isfinite(ours) && std::isfinite(theirs)) {
+            difference = std::max(difference, std::abs(ours - theirs));
+            largest = std::max(largest, std::abs(theirs));
+        } else if (ours != theirs && !(std::isnan(ours) && std::isnan(theirs))) {
+            return HUGE_VAL;
         }
     }
-    return tensor;
+    return difference == 0 ? 0 : difference / largest;
 }
 
-double errorOf(const Tensor& found, const Tensor& expected) {
-    return isFloat(found.type)             ? errorBetween(found.floats(), expected.floats(), found.shape)
-           : found.bytes == expected.bytes ? 0
-                                           : 1;
-}
-
-/// How far two right runs may differ, given the coarsest numbers that the model computes with.
-double roundingOf(const network::Program& program) {
-    constexpr double ofFloat32 = 1e-4, ofFloat16 = 1e-2, ofBfloat16 = 5e-2, ofBytes = 0.15;
-    double rounding = ofFloat32;
-    const auto note = [&](ElementType type) {
-        rounding = std::max(rounding, type == ElementType::F16    ? ofFloat16
-                                      : type == ElementType::BF16 ? ofBfloat16
-                                                                  : 0);
-    };
-    for (const network::Step& step : program.steps) {
-        if (const network::KernelCall* call = step.call()) {
-            std::ranges::for_each(constantsOf(call->ops.front()), note, &TensorInfo::type);
-            rounding = call->ops.front().format.requantises() ? ofBytes : rounding;
+/// Expected values come before ONNX Runtime's, which are empty if it gave none.
+void checkOutputs(const std::vector<Tensor>& found, const std::vector<std::optional<Tensor>>& expected,
+                  const std::vector<Tensor>& ofPeer, Evaluation& result) {
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        OutputCheck& check = result.outputs[index];
+        if (result.peer && !ofPeer.empty()) {
+            result.peer->error = std::max(result.peer->error.value_or(0), plainErrorOf(found[index], ofPeer[index]));
         }
-        for (const network::LoopNest* nest : step.nests()) {
-            for (const network::Term* term : nest->result.terms()) {
-                note(term->type);
-                rounding = term->operation == network::Operation::AsInteger ? ofBytes : rounding;
-            }
+        if (expected[index] || !ofPeer.empty()) {
+            check.isAgainstPeer = !expected[index];
+            check.error = errorOf(found[index], expected[index] ? *expected[index] : ofPeer[index]);
+            check.agrees = !check.differs() && *check.error <= result.tolerance;
         }
     }
-    return rounding;
 }
 
-/// A mix's expected outputs are float32's.
-double usualToleranceOf(const TunedModel& model) {
-    const bool lowers = model.mix && lowersAny(model.mix->mix().precisions);
-    return std::max(roundingOf(model.program), lowers ? 1.2 * model.mix->results.maxError : 0);
-}
-
-void addTimes(const TunedModel& model, const graph::Integers& sizes, const ModelTimes& baseline,
-              const ModelTimes& tuned, Evaluation& result) {
-    result.rounds = static_cast<int>(tuned.seconds.size());
-    result.baseline = latencyOf(baseline.seconds);
-    result.tuned = latencyOf(tuned.seconds);
-    const Comparison comparison = compareMedians(baseline.seconds, tuned.seconds);
-    result.speedup = comparison.ratio;
-    result.speedupError = comparison.error;
-    result.tie = comparison.tie;
-    result.estimatedSeconds = 0;
-    for (const network::Step& step : model.program.steps) {
-        const std::size_t index = result.layers.size();
-        LayerTiming& layer = result.layers.emplace_back(LayerTiming{step.name, step.op});
-        layer.baseline = latencyOf(baseline.stepSeconds.at(index));
-        layer.tuned = latencyOf(tuned.stepSeconds.at(index));
-        layer.estimatedSeconds = network::estimatedSeconds(model.program, step, model.threads);
-        if (const network::KernelCall* call = step.call()) {
-            const auto suffices = [&](const Operator& op) {
-                return graph::rowsOf(op) >= network::valueAt(call->rows, sizes);
-            };
-            const TunedTask& task = model.taskOf(*std::find_if(call->ops.begin(), call->ops.end() - 1, suffices));
-            layer.task = task.task.id;
-            layer.trial = task.best ? std::optional(task.best->trial.id) : std::nullopt;
-            // The turns of an attention share its queries.
-            const auto calls =
-                static_cast<double>(std::holds_alternative<Attention>(call->ops.front().shape) ? 1 : step.turns.most());
-            const std::optional<double> seconds = task.best ? task.best->trial.seconds : std::nullopt;
-            layer.estimatedSeconds = seconds ? std::optional(*layer.estimatedSeconds + calls * *seconds) : std::nullopt;
+/// The latest that tuned this very model under the evaluation's conditions.
+std::optional<std::int64_t> runOf(const Study& study, const ModelChoice& choice, const TunedModel& model,
+                                  const Evaluation& result) {
+    const auto usesOf = [](const Task& task) { return std::pair(task.id, task.count); };
+    for (const Run& run : latestFirst(study.runs())) {
+        const RunConditions& then = run.conditions;
+        if (then.device != result.device || then.cpu != result.cpu || then.target != result.target ||
+            then.threads != result.threads) {
+            continue;
         }
-        layer.estimatedSeconds = sizes.empty() ? layer.estimatedSeconds : std::nullopt;
-        result.estimatedSeconds = result.estimatedSeconds && layer.estimatedSeconds
-                                      ? std::optional(*result.estimatedSeconds + *layer.estimatedSeconds)
-                                      : std::nullopt;
+        const WorkloadRecord workload = study.workload(run.workload);
+        const bool isSameFile = choice.model.empty() ? pathFromText(workload.source) == model.file
+                                                     : fileHashOf(model.file) == workload.hash;
+        if (isSameFile &&
+            std::ranges::equal(workload.tasks.tasks, transformed(model.tasks, &TunedTask::task), {}, usesOf, usesOf)) {
+            return run.id;
+        }
+    }
+    return std::nullopt;
+}
+
+void keepInStudy(const ModelChoice& choice, const TunedModel& model, Evaluation& result) {
+    try {
+        const Study study(choice.study);
+        result.run = runOf(study, choice, model, result);
+        addEvaluation(study, result);
+    } catch (const Error& error) {
+        result.notices.emplace_back("The study does not keep this evaluation. ", error.message());
     }
 }
 
 } // namespace
 
 Evaluation evaluateModel(const EvaluationRequest& request) {
-    request.onStage("Reading the model");
-    const TunedModel model = modelForThisMachine(request.choice);
+    ModelBench bench(watcherOf(request.choice), request.onStage,
+                     benchPlanFor({.device = request.device, .settingsFile = request.settingsFile}));
+    if (request.device != localDeviceKey) {
+        bench.announce(concat("Connecting to ", request.device));
+    }
+    const DeviceInfo device = bench.hello();
+    bench.announce("Reading the model");
+    const TunedModel model = modelForDevice(request, device);
     const network::Program& program = model.program;
     const auto inputFiles = readTensorFiles(request.inputs, program.inputs, "input");
     const graph::Integers sizes = sizesOfCall(program, request.choice.sizes, inputFiles);
     requireRoomToTime(model, sizes);
-    std::vector<std::string> inputs;
-    Random random(1);
-    for (const std::optional<TensorFile>& file : inputFiles) {
-        const network::ModelTensor& input = program.inputs[inputs.size()];
-        const TensorType type = typeAt(input, sizes);
-        inputs.push_back((file ? valuesFor(*file, input.name, type, "input") : madeUp(input.name, type, random)).bytes);
+    std::vector<std::string> inputs = madeUpInputs(program, sizes);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        if (const network::ModelTensor& input = program.inputs[index]; inputFiles[index]) {
+            inputs[index] = valuesFor(*inputFiles[index], input.name, typeAt(input, sizes), "input").bytes;
+        }
     }
     std::vector<std::optional<Tensor>> expected;
     for (const std::optional<TensorFile>& file : readTensorFiles(request.expected, program.outputs, "output")) {
@@ -211,40 +193,31 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
         expected.push_back(file ? std::optional(valuesFor(*file, output.name, typeAt(output, sizes), "output"))
                                 : std::nullopt);
     }
-    const auto [built, timed] =
-        timeWhole(model, request.choice, sizes, std::move(inputs), request.seconds, request.onStage);
-    const ModelTimes& baseline = timed.passes.at(0);
-    const ModelTimes& tuned = timed.passes.at(1);
+    bench.announce("Compiling the model with its baselines");
+    const ModelBench::Build baseline = bench.build(model, &TunedTask::baseline);
+    bench.announce("Compiling the tuned model");
+    const ModelBench::Build tuned = bench.build(model, &TunedTask::tuned);
+    PeerCheck peer(bench, model, sizes, inputs);
+    bench.announce("Measuring");
+    const TimedModels timed =
+        bench.run(model, {.passes = {baseline.pass, tuned.pass},
+                          .inputs = inputs,
+                          .seconds = request.seconds,
+                          .sizes = sizes,
+                          .leastRounds = 7,
+                          .peer = peer.isThere() ? std::optional(peerModelOf(model, sizes, true)) : std::nullopt});
 
-    Evaluation result{.model = model.file,
-                      .cpu = cpuName(),
-                      .target = model.target,
-                      .threads = model.threads,
-                      .weightBytes = built.weightBytes,
-                      .scratchBytes = built.scratchBytes,
-                      .notices = model.notices,
-                      .tolerance = request.tolerance.value_or(usualToleranceOf(model))};
-    if (model.mix) {
-        result.mix = static_cast<std::int64_t>(model.mix->position) + 1;
+    Evaluation result = evaluationOf(model, sizes, tuned.built, timed, request.tolerance);
+    result.cpu = device.cpu;
+    result.device = request.device;
+    const std::vector<Tensor> found = outputTensors(model, sizes, timed.passes.back());
+    checkOutputs(found, expected, peer.outputs(), result);
+    if (const std::string& problem = peer.problem().empty() ? timed.peer.problem : peer.problem(); !problem.empty()) {
+        result.notices.emplace_back(problem);
     }
-    result.notices.insert(result.notices.end(), timed.warnings.begin(), timed.warnings.end());
-    for (const graph::OpenSize& open : program.openSizes) {
-        result.sizes.emplace(open.name, sizes[result.sizes.size()]);
-    }
-    addTimes(model, sizes, baseline, tuned, result);
-    for (const network::ModelTensor& output : program.outputs) {
-        const std::size_t index = result.outputs.size();
-        const Tensor found{typeAt(output, sizes), tuned.outputs.at(index)};
-        OutputCheck& check = result.outputs.emplace_back(OutputCheck{output.name, found.shape});
-        if (const auto& values = expected[index]) {
-            check.error = errorOf(found, *values);
-        }
-        check.errorToBaseline = errorOf(found, {TensorType(found), baseline.outputs.at(index)});
-        if (std::max(check.error.value_or(0), check.errorToBaseline) > result.tolerance) {
-            check.agrees = false;
-        } else if (check.error) {
-            check.agrees = true;
-        }
+    if (const std::optional<Disagreement> disagreement = peer.compare(found, result.tolerance)) {
+        result.firstDifference = disagreement->firstLayer;
+        result.notices.insert(result.notices.begin(), disagreement->message);
     }
     noticeUncheckedOutputs(result);
     if (!request.expected.empty() && request.inputs.size() < model.program.inputs.size()) {
@@ -252,6 +225,9 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
                                     "be for them. Give each input its file.");
     }
     noticeGapToEstimate(result);
+    if (!request.choice.study.empty()) {
+        keepInStudy(request.choice, model, result);
+    }
     return result;
 }
 

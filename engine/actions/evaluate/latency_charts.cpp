@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/results/charts/wording.h"
+#include "engine/trial/messages/model_messages.h"
 
 #include <algorithm>
 #include <numeric>
@@ -33,6 +34,9 @@ Chart latencyChart(const Evaluation& evaluation) {
                                 .points = {barOf(latency, row, unit)},
                                 .labels = {durationText(latency.seconds)}});
     };
+    if (evaluation.peer) {
+        add(peerName, Ink::Violet, evaluation.peer->latency);
+    }
     add("Baselines", Ink::Muted, evaluation.baseline);
     add("Tuned", Ink::Accent, evaluation.tuned);
     if (evaluation.estimatedSeconds) {

@@ -1,14 +1,18 @@
 #include "engine/actions/report/report.h"
 
+#include "engine/actions/evaluate/latency_charts.h"
 #include "engine/actions/report/chart_inputs.h"
 #include "engine/actions/report/report_style.h"
 #include "engine/actions/report/svg.h"
 #include "engine/base/text.h"
+#include "engine/results/charts/mix_chart.h"
 #include "engine/results/charts/roofline.h"
 #include "engine/results/charts/trial_charts.h"
 #include "engine/results/charts/wording.h"
 #include "engine/results/comparison.h"
 #include "engine/results/estimate.h"
+#include "engine/study/evaluations.h"
+#include "engine/study/precision_tables.h"
 #include "engine/study/trial_reader.h"
 #include "engine/workloads/staleness.h"
 
@@ -103,7 +107,7 @@ public:
     }
 
     Report report() const {
-        const Markup body = summary() + section("Verdicts", verdicts()) + rooflines() +
+        const Markup body = summary() + wholeModel() + section("Verdicts", verdicts()) + mixes() + rooflines() +
                             section("Progress and knobs", details()) + section("Failures", failures()) + skipped() +
                             section("Conditions", conditions());
         const Markup head = Markup::verbatim(reportHead) + tag("title", title() + " – Tunewright report");
@@ -212,6 +216,14 @@ private:
             elapsed += scope_.includesPlace(run.conditions) ? run.elapsedSeconds : 0;
         }
         std::vector<std::pair<std::string, std::string>> facts = headline();
+        const Evaluation* whole = places_.size() == 1 ? measuredUnder(places_.front()) : nullptr;
+        if (whole != nullptr) {
+            facts.insert(facts.begin(), {"Measured whole", durationText(whole->tuned.seconds)});
+            if (whole->peer) {
+                facts.insert(facts.begin() + 1, {peerName, durationText(whole->peer->latency.seconds)});
+            }
+            facts.emplace_back("Weights", fileSizeText(whole->weightBytes));
+        }
         facts.insert(facts.end(), {{"Tasks", concat(tasks_.size())},
                                    {"Trials", concat(trials_.size())},
                                    {"Failed", concat(failures_)},
@@ -225,9 +237,10 @@ private:
                         tag("p", concat("Tunewright report of ", study_.path().filename(), place), "note") +
                         tag("dl", tiles, "tiles");
         if (tasks_.size() > 1 && !headline().empty()) {
-            markup +=
-                tag("p", "The total is a sum over the layers, each timed or reckoned alone, and not a measurement.",
-                    "note");
+            markup += tag(
+                "p",
+                "The estimated total is a sum over the layers, each timed or reckoned alone, and not a measurement.",
+                "note");
         }
         if (!scope_.filterText.empty()) {
             markup += tag("p", concat("Counts, plots and failures are filtered: ", scope_.filterText, "."), "note");
@@ -238,6 +251,47 @@ private:
             }
         }
         return markup;
+    }
+
+    /// Null unless the report has all of a model's tasks, and their winners were measured together.
+    const Evaluation* measuredUnder(const RunConditions& place) const {
+        std::vector<Best> own = bests();
+        std::erase_if(own, [&](const Best& best) { return best.conditions != place; });
+        const Evaluation* whole = evaluationFor(evaluations_, runs_, place, winnersKeyOf(own));
+        return whole != nullptr && whole->winnersKey == winnersKeyOf(own) && tasks_.size() == list_.tasks.size()
+                   ? whole
+                   : nullptr;
+    }
+
+    Markup wholeModel() const {
+        Markup markup;
+        for (const RunConditions& place : places_) {
+            if (const Evaluation* whole = measuredUnder(place)) {
+                markup +=
+                    tag("p", concat(places_.size() > 1 ? placeText(place) + ". " : "", whole->verdictText())) +
+                    tag("div", figureOf(latencyChart(*whole)) + figureOf(layerChart(*whole, slowestLayers(*whole, 6))),
+                        "card figures");
+            }
+        }
+        return markup.source().empty() ? Markup() : section("Whole model", markup);
+    }
+
+    Markup mixes() const {
+        const std::optional<MixResults> results =
+            runs_.empty() ? std::nullopt : mixResultsOf(study_, study_.workload(latestRun(runs_)->workload));
+        if (!results || results->search.mixes.empty()) {
+            return {};
+        }
+        Table table({">Mix", ">Error", ">Untuned time", ">Weights", "Layers", "Verdict"});
+        for (std::size_t position = 0; position < results->search.mixes.size(); ++position) {
+            const Mix& mix = results->search.mixes[position];
+            table.add({concat(position + 1), errorPercentText(mix.error), durationText(mix.seconds),
+                       fileSizeText(mix.weightBytes), summaryOf(mix.precisions), results->verdictOf(position)},
+                      position == results->chosen ? "changed" : nullptr);
+        }
+        return section("Mixes of precisions",
+                       tag("p", results->chosen ? results->outcome() : results->marginSentence()) +
+                           tag("div", figureOf(mixChart(*results)) + tag("figure", table.markup()), "card figures"));
     }
 
     Markup verdicts() const {
@@ -354,6 +408,7 @@ private:
     Staleness staleness_;
     std::vector<Run> runs_;
     std::vector<RunConditions> places_;
+    std::vector<Evaluation> evaluations_ = evaluationsOf(study_);
     std::vector<Task> tasks_;
     std::vector<Result> results_;
     FailureCensus census_;

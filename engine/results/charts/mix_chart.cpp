@@ -43,7 +43,12 @@ Chart mixChart(const MixResults& results) {
 
     // One mix that is far off would squeeze those near the budget into a corner. Zooming out shows it.
     const double shown = 100 * std::min(largestError, 4 * results.maxError);
-    chart.x = {.title = "Error (%)", .range = Range{-0.03 * shown, 1.06 * shown}};
+    const auto hidden =
+        std::ranges::count_if(search.mixes, [&](const Mix& mix) { return !(100 * mix.error <= 1.06 * shown); });
+    chart.x = {.title = hidden == 0 ? "Error (%)"
+                                    : concat("Error (%) · ", hidden, hidden == 1 ? " mix lies" : " mixes lie",
+                                             " further right"),
+               .range = Range{-0.03 * shown, 1.06 * shown}};
     chart.y = {.title = "Untuned time (" + unit.name + ")", .range = Range{0, 1.06 * longest}};
     chart.series = {frontier, line, beyond, within, chosen};
     std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,31 @@ struct ModelPass {
     bool isWhole = true;
 };
 
+inline constexpr const char* peerName = "ONNX Runtime";
+
+struct PeerTensor {
+    std::string name;
+    /// As ONNX numbers the element types.
+    int onnxType = 0;
+    std::vector<std::int64_t> shape;
+};
+
+/// The model as ONNX Runtime takes it.
+struct PeerModel {
+    /// Empty to learn only whether the runner has ONNX Runtime.
+    std::filesystem::path file;
+    /// Those that lie outside it, each with the name that it has for them.
+    std::vector<std::pair<std::string, std::filesystem::path>> weightFiles;
+    std::vector<PeerTensor> inputs, outputs;
+    /// Otherwise it runs each node as the file has it, which makes it a reference.
+    bool optimises = true;
+    /// As findOnnxRuntime takes it. The bench adds it.
+    std::string setting;
+};
+
+/// With its weights. Gives the new model's path. Throws WorkError.
+std::filesystem::path copyModelInto(const std::filesystem::path& folder, const PeerModel& model);
+
 /// Runs several passes of one model on the same inputs, then times them in turn.
 struct TimeModels {
     using Reply = struct TimedModels;
@@ -77,7 +103,14 @@ struct TimeModels {
     bool givesOutputs = true;
     /// Leaves them loaded for the next request, so their files must not change.
     bool keepsBuilds = false;
+    /// It takes turns with the passes. It gives outputs only if it does not optimise.
+    std::optional<PeerModel> peer;
 };
+
+/// Reading the clock at each step does not show in a pass that is longer.
+inline constexpr double longPassSeconds = 0.003;
+/// Nor does winning the caches back from the other contenders.
+inline constexpr double veryLongPassSeconds = 0.05;
 
 struct ModelTimes {
     std::vector<std::string> outputs;
@@ -87,6 +120,15 @@ struct ModelTimes {
     std::vector<std::vector<double>> stepSeconds;
 };
 
+/// All of it is empty if the comparison is turned off.
+struct PeerTimes {
+    /// Where the runner found it. The version is empty unless it could be loaded.
+    std::string library, version;
+    /// Why it has no results, with the remedy.
+    std::string problem;
+    ModelTimes times;
+};
+
 struct TimedModels {
     Outcome outcome;
     std::vector<ModelTimes> passes;
@@ -94,6 +136,7 @@ struct TimedModels {
     std::vector<std::string> warnings;
     /// Nothing is timed unless it is ModelRan.
     int status = ModelRan;
+    PeerTimes peer;
 };
 
 } // namespace tw

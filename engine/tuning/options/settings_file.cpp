@@ -19,10 +19,11 @@ bool hasKey(const Option& option) {
     return option.name != "device" && option.group != "Precision";
 }
 
-/// These tables describe commands. The bench has them read, each by the part of the engine that runs them.
+/// These name commands and libraries. The bench has them read, each by the part of the engine that runs them.
 bool hasOwnReader(std::string_view key, const toml::node& node) {
     constexpr std::array tables = {"device", "build_function", "toolchain", "worker"};
-    return (node.is_table() || node.is_array_of_tables()) && std::ranges::find(tables, key) != tables.end();
+    return key == "onnxruntime" ||
+           ((node.is_table() || node.is_array_of_tables()) && std::ranges::find(tables, key) != tables.end());
 }
 
 std::string knownKeys() {
@@ -32,6 +33,7 @@ std::string knownKeys() {
             keys.push_back(option.key());
         }
     }
+    keys.emplace_back("onnxruntime");
     return join(keys, ", ");
 }
 

@@ -6,8 +6,8 @@
 namespace tw {
 
 std::string_view nameOf(Activity activity) {
-    constexpr std::array names = {"starting", "searching", "verifying",        "waiting",
-                                  "paused",   "disk_full", "waiting_for_save", "choosing_precisions"};
+    constexpr std::array names = {"starting",  "searching",        "verifying",           "waiting",     "paused",
+                                  "disk_full", "waiting_for_save", "choosing_precisions", "timing_model"};
     return names.at(static_cast<std::size_t>(activity));
 }
 

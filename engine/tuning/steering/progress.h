@@ -23,7 +23,8 @@ enum class Activity {
     Paused,
     WaitingForRoom,
     WaitingForSave,
-    ChoosingPrecisions
+    ChoosingPrecisions,
+    TimingModel
 };
 
 /// Such as "searching".

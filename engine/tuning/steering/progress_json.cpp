@@ -132,7 +132,7 @@ DeviceStatus deviceIn(const Json& json) {
 
 Progress progressIn(const Json& json) {
     const Json& peak = json.at("peak");
-    return {.activity = enumIn(json.at("activity"), Activity::ChoosingPrecisions),
+    return {.activity = enumIn(json.at("activity"), Activity::TimingModel),
             .task = json.at("task"),
             .taskIndex = json.at("task_index"),
             .currentGflops = optionalIn(json.at("current_gflops")),

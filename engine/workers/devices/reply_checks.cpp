@@ -135,8 +135,50 @@ void check(BuiltOnGpu& reply, const RunRequest& /*request*/) {
     reply.ptx = validText(reply.ptx);
 }
 
-void check(TimedModels& /*reply*/, const RunRequest& /*request*/) {
-    requireOfReply(false, "a whole model's times, which only this machine's runner is asked for");
+void check(const ModelTimes& times, const std::vector<std::int64_t>& outputBytes, std::size_t steps,
+           std::size_t rounds) {
+    requireOfReply(
+        std::ranges::equal(times.outputs, outputBytes, {}, [](const std::string& one) { return std::ssize(one); }),
+        "outputs of other sizes than the model's");
+    requireOfReply(times.stepSeconds.size() == steps, "times for other layers than the model's");
+    const auto requireRounds = [&](const std::vector<double>& samples) {
+        requireOfReply(samples.size() == rounds, "uneven rounds");
+        requireOfReply(std::ranges::all_of(samples, isTime), "times that cannot be");
+    };
+    requireRounds(times.seconds);
+    std::ranges::for_each(times.stepSeconds, requireRounds);
+}
+
+void check(TimedModels& reply, const RunRequest& any) {
+    const auto& request = std::get<TimeModels>(any);
+    check(reply.outcome);
+    reply.warnings.resize(std::min(reply.warnings.size(), mostFacts));
+    for (std::string& warning : reply.warnings) {
+        warning = plainLine(warning, longestSentence);
+    }
+    requireOfReply(reply.status >= ModelRan && reply.status <= SizeOutOfRange, "a status that no model gives");
+    if (!reply.outcome.ok() || reply.status != ModelRan) {
+        reply.passes.clear();
+        reply.peer = {};
+        return;
+    }
+    requireOfReply(reply.passes.size() == request.passes.size(), "times for other models than it was sent");
+    const std::size_t rounds = reply.passes.empty() ? 0 : reply.passes.front().seconds.size();
+    requireOfReply(reply.passes.empty() || rounds >= static_cast<std::size_t>(request.leastRounds), "too few rounds");
+    const std::vector<std::int64_t> noOutputs;
+    for (std::size_t pass = 0; pass < reply.passes.size(); ++pass) {
+        check(reply.passes[pass], request.givesOutputs ? request.outputBytes : noOutputs,
+              request.passes[pass].steps.size(), rounds);
+    }
+    PeerTimes& peer = reply.peer;
+    peer.library = plainLine(peer.library, longestSentence);
+    peer.version = plainLine(peer.version, longestName);
+    peer.problem = plainLine(peer.problem, longestSentence);
+    if (request.peer && !request.peer->file.empty() && !peer.version.empty() && peer.problem.empty()) {
+        check(peer.times, request.peer->optimises ? noOutputs : request.outputBytes, 1, rounds);
+    } else {
+        peer.times = {};
+    }
 }
 
 } // namespace

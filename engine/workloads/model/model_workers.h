@@ -9,7 +9,7 @@ namespace tw {
 
 BuiltModel buildInWorker(BuildModelSets request, const ModelChoice& choice);
 
-/// Builds models for this machine and runs them, each in its own turn among the machine's tuners.
+/// Builds models and runs them on the plan's device, each in its own turn among the machine's tuners.
 class ModelBench {
 public:
     struct Build {
@@ -19,13 +19,17 @@ public:
     };
 
     /// The watcher is as for Errands. `onStage` hears what is announced, and why a job does not start yet.
-    ModelBench(const std::function<void()>& watcher, const std::function<void(const std::string&)>& onStage);
+    ModelBench(const std::function<void()>& watcher, const std::function<void(const std::string&)>& onStage,
+               BenchPlan plan = {});
+
+    DeviceInfo hello() { return errands_.hello(); }
 
     /// What the next jobs are for.
     void announce(const std::string& stage) { onStage_(stage_ = stage); }
 
     Build build(const TunedModel& model, ModelKernel TunedTask::* kernel);
     /// Of builds of that model. The request needs only its passes, its inputs, its sizes and what is to be done.
+    /// A peer that crashes costs only its own results.
     TimedModels run(const TunedModel& model, TimeModels request);
     void releaseTurn() { bench_->releaseTurn(); }
 
@@ -42,17 +46,18 @@ private:
     int builds_ = 0;
 };
 
-struct WholeTiming {
-    /// Of the tuned model.
-    BuiltModel built;
-    /// With its baselines, and then as tuned.
-    TimedModels timed;
-};
+/// It throws once the choice says that the work is cancelled.
+std::function<void()> watcherOf(const ModelChoice& choice);
 
-/// Builds the model twice and times the two in turn for about so long, in its own turn among this machine's tuners.
-WholeTiming timeWhole(const TunedModel& model, const ModelChoice& choice, const graph::Integers& sizes,
-                      std::vector<std::string> inputs, double seconds,
-                      const std::function<void(const std::string& stage)>& onStage);
+/// A build that exports its steps, with its files in the folder, and the pass through all of them.
+std::pair<BuildModel, ModelPass> timedBuildOf(const TunedModel& model, ModelKernel TunedTask::* kernel,
+                                              const std::filesystem::path& folder, int number = 1);
+/// Adds what follows from the model.
+TimeModels completedFor(const TunedModel& model, TimeModels request);
+/// For a request with a peer whose runner has failed: the sentence to show if it succeeds without one.
+std::string peerFailureText(const Outcome& outcome);
+void requireBuilt(const BuildReply& reply);
+void requireTimed(const TunedModel& model, const graph::Integers& sizes, const TimedModels& timed);
 
 /// Throws InputError if its inputs or its outputs are too large to be sent to or from a worker.
 void requireRoomToTime(const TunedModel& model, const graph::Integers& sizes);

@@ -1,5 +1,5 @@
 // How evaluate compares an output with the expected one.
-#include "engine/actions/evaluate/output_error.h"
+#include "engine/results/output_error.h"
 
 #include <QTest>
 

@@ -237,7 +237,7 @@ private slots:
 
         show("showParallel");
         brush(3, 0.4, 1);
-        QCOMPARE(selection().filteredIds(), (std::vector{id, id + 1}));
+        AWAIT(selection().filteredIds() == (std::vector{id, id + 1}));
     }
 
     void aHiddenViewDoesNoWork() {
@@ -388,7 +388,7 @@ private slots:
         QCOMPARE(textOf("evaluate"), "Evaluate");
         QThreadPool::globalInstance()->waitForDone();
         QTest::qWait(1);
-        QVERIFY(shown("evaluationMessage") == nullptr && shown("showLatency") == nullptr);
+        QVERIFY(!textOf("evaluationMessage").contains("No expected values"));
 
         evaluate();
         click("showOutputs");

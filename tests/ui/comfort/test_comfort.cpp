@@ -1,8 +1,8 @@
 // The window's room, its messages, its keys, the preferences and the manual.
 #include "engine/study/study_writer.h"
 #include "engine/toolchains/tool_settings.h"
-#include "engine/tuning/options/compiler_setting.h"
 #include "engine/tuning/options/settings_file.h"
+#include "engine/tuning/options/stored_tools.h"
 #include "tests/compiler/graph/text_model.h"
 #include "tests/ui/window_driver.h"
 #include "ui/help/manual_text.h"

@@ -1,15 +1,16 @@
-#include "engine/runner/model_timing.h"
+#include "engine/runner/models/model_timing.h"
 
 #include "engine/base/error.h"
 #include "engine/base/platform/clock.h"
+#include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/platform/shared_library.h"
 #include "engine/base/text.h"
-#include "engine/runner/buffer.h"
 #include "engine/runner/kernel.h"
-#include "engine/runner/kernel_threads.h"
+#include "engine/runner/models/onnx_runtime.h"
 #include "engine/runner/sampling.h"
 #include "engine/runner/stopwatch.h"
 #include "engine/trial/element_bytes.h"
+#include "engine/trial/messages/bounded_log.h"
 
 #include <algorithm>
 #include <deque>
@@ -21,32 +22,23 @@ namespace {
 
 constexpr std::size_t modelAlignment = 64;
 
-/// What all the passes of a request share.
-struct ModelCall {
-    explicit ModelCall(const TimeModels& request) : sizes(request.sizes), threads(request.threads, 0) {
-        const auto add = [&](const char* role, std::size_t position, std::size_t bytes) {
-            Buffer& buffer = buffers.emplace_back(concat(role, ' ', position + 1));
-            buffer.resize(bytes, modelAlignment);
-            return buffer.bytes().data();
-        };
-        for (const std::string& bytes : request.inputs) {
-            std::byte* const first = add("input", inputs.size(), bytes.size());
-            std::ranges::copy(std::as_bytes(std::span(bytes)), first);
-            inputs.push_back(first);
-        }
-        for (const std::int64_t bytes : request.outputBytes) {
-            outputs.push_back(add("output", outputs.size(), static_cast<std::size_t>(bytes)));
-        }
-    }
-
-    const std::vector<std::int64_t>& sizes;
-    const KernelThreads threads;
-    std::deque<Buffer> buffers;
-    std::vector<const void*> inputs;
-    std::vector<void*> outputs;
-};
-
 } // namespace
+
+ModelCall::ModelCall(const TimeModels& request) : sizes(request.sizes), threads(request.threads, 0) {
+    const auto add = [&](const char* role, std::size_t position, std::size_t bytes) {
+        Buffer& buffer = buffers.emplace_back(concat(role, ' ', position + 1));
+        buffer.resize(bytes, modelAlignment);
+        return buffer.bytes().data();
+    };
+    for (const std::string& bytes : request.inputs) {
+        std::byte* const first = add("input", inputs.size(), bytes.size());
+        std::ranges::copy(std::as_bytes(std::span(bytes)), first);
+        inputs.push_back(first);
+    }
+    for (const std::int64_t bytes : request.outputBytes) {
+        outputs.push_back(add("output", outputs.size(), static_cast<std::size_t>(bytes)));
+    }
+}
 
 class LoadedModel {
     using Run = int(const void* const*, void* const*, const void*, void*, const tw_threads*);
@@ -108,46 +100,79 @@ private:
 
 namespace {
 
-class TimedPass {
+class OwnPass final : public Contender {
 public:
-    TimedPass(const ModelPass& pass, LoadedModel& model, ModelCall& call)
+    OwnPass(const ModelPass& pass, LoadedModel& model, ModelCall& call)
         : model_(model), call_(call), isWhole_(pass.isWhole),
-          steps_(transformed(pass.steps, [&](std::int64_t step) { return model.step(step); })) {
-        times.stepSeconds.resize(steps_.size());
-    }
+          steps_(transformed(pass.steps, [&](std::int64_t step) { return model.step(step); })) {}
 
-    int prepare() { return model_.prepareSteps(call_); }
+    int prepare() override { return model_.prepareSteps(call_); }
 
-    int computeOutputs() {
+    int computeOutputs(std::vector<std::string>& outputs) override {
         const auto firstOutput = call_.buffers.begin() + std::ssize(call_.inputs);
-        const int prepared = isWhole_ ? ModelRan : prepare();
+        int status = isWhole_ ? ModelRan : prepare();
         std::for_each(firstOutput, call_.buffers.end(), [](Buffer& output) { output.fillWithPoison(); });
-        const int status = prepared != ModelRan ? prepared : isWhole_ ? model_.runAfresh(call_) : run();
+        if (isWhole_) {
+            status = model_.runAfresh(call_);
+        } else if (status == ModelRan) {
+            run();
+        }
         model_.checkMargins();
         std::for_each(firstOutput, call_.buffers.end(), [&](const Buffer& output) {
             output.checkMargins();
-            times.outputs.emplace_back(viewOf(output.bytes()));
+            outputs.emplace_back(viewOf(output.bytes()));
         });
         return status;
     }
 
-    /// The first passes win the caches back from the other build. Steps are timed in a pass of their own, since
-    /// reading the clock would show in a small model. Neither shows in a long mix, of which a search times many.
+    void run() override {
+        if (isWhole_) {
+            model_.runWhole(call_);
+            return;
+        }
+        for (Kernel::Run* step : steps_) {
+            model_.invoke(call_, step);
+        }
+    }
+
+    std::size_t steps() const override { return steps_.size(); }
+    void runStep(std::size_t step) override { model_.invoke(call_, steps_[step]); }
+
+private:
+    LoadedModel& model_;
+    ModelCall& call_;
+    bool isWhole_;
+    std::vector<Kernel::Run*> steps_;
+};
+
+class TimedContender {
+public:
+    /// A pass that takes longer than `coldSeconds` gets no warm-up.
+    TimedContender(std::unique_ptr<Contender> contender, double coldSeconds)
+        : contender_(std::move(contender)), coldSeconds_(coldSeconds) {
+        times.stepSeconds.resize(contender_->steps());
+    }
+
+    int start(bool givesOutputs) {
+        return givesOutputs ? contender_->computeOutputs(times.outputs) : contender_->prepare();
+    }
+
     double takeTurn(double sampleSeconds) {
-        constexpr double longPassSeconds = 0.003;
+        const double first = timeSteps();
+        if (first > coldSeconds_) {
+            return first;
+        }
+        std::ranges::for_each(times.stepSeconds, [](std::vector<double>& samples) { samples.pop_back(); });
+        if (first > longPassSeconds) {
+            return timeSteps();
+        }
         const TimeCalls timeCalls = [this](int calls) {
             return stopwatchSeconds([&] {
                 for (int pass = 0; pass < calls; ++pass) {
-                    run();
+                    contender_->run();
                 }
             });
         };
-        if (!isWhole_) {
-            if (const double seconds = timeSteps(); seconds > longPassSeconds) {
-                return seconds;
-            }
-            std::ranges::for_each(times.stepSeconds, [](std::vector<double>& samples) { samples.pop_back(); });
-        }
         takeSample(timeCalls, calls_, sampleSeconds);
         const double seconds = takeSample(timeCalls, calls_, 0);
         timeSteps();
@@ -157,31 +182,42 @@ public:
     ModelTimes times;
 
 private:
-    int run() const {
-        if (isWhole_) {
-            return model_.runWhole(call_);
-        }
-        for (Kernel::Run* step : steps_) {
-            model_.invoke(call_, step);
-        }
-        return ModelRan;
-    }
-
-    /// Gives their sum.
+    /// Gives their sum, which like every time is never zero.
     double timeSteps() {
         double sum = 0;
-        for (std::size_t step = 0; step < steps_.size(); ++step) {
-            sum += times.stepSeconds[step].emplace_back(stopwatchSeconds([&] { model_.invoke(call_, steps_[step]); }));
+        for (std::size_t step = 0; step < times.stepSeconds.size(); ++step) {
+            sum += times.stepSeconds[step].emplace_back(
+                std::max(stopwatchSeconds([&] { contender_->runStep(step); }), 1e-9));
         }
         return sum;
     }
 
-    LoadedModel& model_;
-    ModelCall& call_;
-    bool isWhole_;
-    std::vector<Kernel::Run*> steps_;
+    std::unique_ptr<Contender> contender_;
+    double coldSeconds_;
     int calls_ = 1;
 };
+
+/// Nothing if it is not to be had, or refuses the model.
+std::optional<TimedContender> startPeer(const TimeModels& request, ModelCall& call, PeerTimes& reply) {
+    try {
+        const std::optional<std::filesystem::path> library = findOnnxRuntime(request.peer->setting);
+        if (!library) {
+            return std::nullopt;
+        }
+        reply.library = pathText(*library);
+        const OnnxRuntime runtime(*library);
+        reply.version = runtime.version();
+        if (request.peer->file.empty()) {
+            return std::nullopt;
+        }
+        TimedContender peer(runtime.open(request, call), veryLongPassSeconds);
+        peer.start(!request.peer->optimises);
+        return peer;
+    } catch (const WorkError& error) {
+        reply.problem = validText(error.what());
+        return std::nullopt;
+    }
+}
 
 } // namespace
 
@@ -192,25 +228,31 @@ TimedModels ModelTimer::time(const TimeModels& request) {
         return std::ranges::count(request.passes, model->file(), &ModelPass::library) == 0;
     });
     ModelCall call(request);
-    std::deque<TimedPass> passes;
+    std::deque<TimedContender> passes;
     for (const ModelPass& wanted : request.passes) {
         const auto known = std::ranges::find(loaded, wanted.library, &LoadedModel::file);
         LoadedModel& model =
             known != loaded.end() ? **known : *loaded.emplace_back(std::make_shared<LoadedModel>(request, wanted));
-        TimedPass& pass = passes.emplace_back(wanted, model, call);
-        if (const int status = request.givesOutputs ? pass.computeOutputs() : pass.prepare()) {
+        // A search times many mixes, which share their weights.
+        TimedContender& pass = passes.emplace_back(std::make_unique<OwnPass>(wanted, model, call),
+                                                   wanted.isWhole ? veryLongPassSeconds : longPassSeconds);
+        if (const int status = pass.start(request.givesOutputs)) {
             return {.status = status};
         }
+    }
+    TimedModels reply;
+    if (std::optional<TimedContender> peer = request.peer ? startPeer(request, call, reply.peer) : std::nullopt) {
+        passes.push_back(std::move(*peer));
     }
     const double sampleSeconds = std::min(longestSampleSeconds, request.seconds / 100);
     const double end = awakeSeconds() + request.seconds;
     std::vector<std::vector<double>> samples = takeTurns(
         static_cast<int>(passes.size()), [&](int pass) { return passes[pass].takeTurn(sampleSeconds); },
         [&](int rounds) { return rounds < request.leastRounds || awakeSeconds() < end; });
-    TimedModels reply;
-    for (TimedPass& pass : passes) {
-        pass.times.seconds = std::move(samples[reply.passes.size()]);
-        reply.passes.push_back(std::move(pass.times));
+    for (std::size_t index = 0; index < passes.size(); ++index) {
+        passes[index].times.seconds = std::move(samples[index]);
+        (index < request.passes.size() ? reply.passes.emplace_back() : reply.peer.times) =
+            std::move(passes[index].times);
     }
     reply.warnings = warningsAbout(call.threads.conditions());
     if (request.keepsBuilds) {

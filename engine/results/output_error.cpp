@@ -1,4 +1,4 @@
-#include "engine/actions/evaluate/output_error.h"
+#include "engine/results/output_error.h"
 
 #include <algorithm>
 #include <cmath>

@@ -10,4 +10,7 @@ namespace tw {
 /// file that is missing is made. Throws InputError, and then changes nothing.
 void storeCompiler(const std::filesystem::path& settingsFile, const std::vector<std::string>& command);
 
+/// The same for `onnxruntime`.
+void storeOnnxRuntime(const std::filesystem::path& settingsFile, const std::string& setting);
+
 } // namespace tw
