@@ -7,6 +7,7 @@
 #include "engine/compiler/llvm/build.h"
 #include "engine/compiler/llvm/examiner.h"
 #include "engine/toolchains/programs/program_runner.h"
+#include "engine/trial/blas.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/messages/serve.h"
 
@@ -59,6 +60,7 @@ int buildByHand(const QStringList& arguments) {
         {{"config", "Knobs that differ from the baseline, such as unroll=2,tile_rows=4.", "knobs"},
          {"target", "The default is this machine.", "target", QString::fromStdString(nameOf(hostTarget()))},
          {"threads", "The kernel's threads.", "count", "1"},
+         {"blas", "Offer the algorithm blas, and link this library where the target is not macOS.", "name"},
          {"print", "knobs, ir or assembly.", "what", "knobs"},
          {"out", "Write the module, and print the prefix of its functions.", "file"}});
     parser.process(arguments);
@@ -72,9 +74,14 @@ int buildByHand(const QStringList& arguments) {
 
     const Operator op = parseOperator(parser.positionalArguments().front().toStdString());
     const Target target = parseTarget(option("target"), hostTarget().os);
-    const Space space = scheduleSpace(op, {target, threads});
-    const BuildModule request{specOf(op), space.configAt(parsePoint(space, option("config"))), target, threads,
-                              pathFromText(option("out"))};
+    const std::string blas = blasOn(target.os, option("blas"));
+    const Space space = scheduleSpace(op, {.target = target, .threads = threads, .blas = !blas.empty()});
+    const BuildModule request{specOf(op),
+                              space.configAt(parsePoint(space, option("config"))),
+                              target,
+                              threads,
+                              pathFromText(option("out")),
+                              BuildFunction{.blas = blas}};
     if (parser.isSet("out")) {
         const BuildReply reply = build(request);
         if (!reply.outcome.ok()) {

@@ -46,6 +46,7 @@ ExitStatus writeExport(const Arguments& arguments) {
                                                .chosen = transformed(arguments.all("--trial"), trialId),
                                                .mix = arguments.mix(),
                                                .devices = arguments.all("--device"),
+                                               .allowsBlas = !arguments.has("--no-blas"),
                                                .watcher = isCode ? interruptWatcher() : [] {}});
     const Json notices = printNotes(summary.notices);
     const std::vector<std::string> files = transformed(summary.files, pathText);
@@ -58,6 +59,7 @@ ExitStatus writeExport(const Arguments& arguments) {
                       {"files", files},
                       {"notices", notices},
                       {"configs", transformed(summary.kernels, exportedJson)},
+                      {"blas", orNull(summary.blas)},
                       {"text", orNull(summary.text)}},
                      files.empty() ? printableLines(summary.text)
                                    : concat(configs, "Wrote ", join(files, "\nWrote "), "\n"));
@@ -86,6 +88,7 @@ Command exportCommand() {
          {"--model", "FILE", "Where the study's model is now, if it has moved"},
          {"--mix", "N", "This mix of a model's precisions, in place of the chosen one"},
          {"--settings", "FILE", "The settings file, should a kernel have to be built or checked again"},
+         {"--no-blas", "", "Only kernels that call no BLAS, so that the library needs nothing", Kind::Flag},
          {"--best", "", "A table of the winners instead of every trial", Kind::Flag}},
         writeExport};
 }

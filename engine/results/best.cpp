@@ -1,6 +1,7 @@
 #include "engine/results/best.h"
 
 #include "engine/base/text.h"
+#include "engine/trial/blas.h"
 #include "engine/trial/facts.h"
 
 #include <algorithm>
@@ -48,7 +49,8 @@ bool mayWin(const Config& config, const Task& task, const RunConditions& conditi
         return true;
     }
     const std::string algorithm = textOf(knob->second);
-    return !algorithm.starts_with("strassen") && (conditions.allowsWinograd() || !algorithm.starts_with("winograd"));
+    return !algorithm.starts_with("strassen") && (conditions.allowsWinograd() || !algorithm.starts_with("winograd")) &&
+           (algorithm != blasAlgorithm || !conditions.blas().empty());
 }
 
 std::vector<std::string> warningsAbout(const std::vector<Best>& bests, const std::vector<Run>& runs) {

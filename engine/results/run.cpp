@@ -1,5 +1,8 @@
 #include "engine/results/run.h"
 
+#include "engine/base/text.h"
+#include "engine/trial/blas.h"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -8,6 +11,22 @@
 #include <tuple>
 
 namespace tw {
+namespace {
+
+constexpr std::string_view blasMark = "BLAS: ";
+
+} // namespace
+
+std::string restrictionsFor(bool winograd, const std::string& blas) {
+    return concat(winograd ? "" : "no-winograd", winograd || blas.empty() ? "" : ", ", blas.empty() ? "" : blasMark,
+                  blas);
+}
+
+std::string RunConditions::blas() const {
+    const std::size_t mark = restrictions.find(blasMark);
+    const std::string name = mark == std::string::npos ? "" : restrictions.substr(mark + blasMark.size());
+    return isBlasName(name) ? name : ""; // A study may come from anyone.
+}
 
 std::string_view nameOf(RunState state) {
     constexpr std::array names = {"running", "finished", "stopped", "failed"};

@@ -22,7 +22,7 @@ struct RunConditions {
     std::string generator;
     /// "warm", "model" or "flush": what the caches held when a kernel was timed.
     std::string timing;
-    /// What the user ruled out, such as "no-winograd".
+    /// Which algorithms take part, as restrictionsFor writes it.
     std::string restrictions;
 
     /// Whether another tuner measured it. The generator is then such as "import:autotvm" and the device is what the
@@ -31,8 +31,13 @@ struct RunConditions {
     /// Whether `cpu` is a Gpu::identity(). The target and the thread count then mean nothing.
     bool onGpu() const { return cpu.find(", driver ") != std::string::npos; }
     bool allowsWinograd() const { return restrictions.find("no-winograd") == std::string::npos; }
+    /// The library that its kernels may call; empty for none.
+    std::string blas() const;
     bool operator==(const RunConditions&) const = default;
 };
+
+/// Such as "no-winograd, BLAS: Accelerate". Empty with Winograd and without BLAS.
+std::string restrictionsFor(bool winograd, const std::string& blas);
 
 /// The tuner that measured imported results, such as "AutoTVM".
 std::string toolName(const RunConditions& conditions);

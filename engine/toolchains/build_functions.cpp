@@ -6,6 +6,7 @@
 #include "engine/toolchains/files.h"
 #include "engine/toolchains/placeholders.h"
 #include "engine/toolchains/tar_archive.h"
+#include "engine/trial/blas.h"
 
 #include <algorithm>
 #include <array>
@@ -67,6 +68,9 @@ void resolveShipped(BuildFunction& function, const ToolSettings& settings, Build
         function.compiler = findCompiler(settings, target);
     }
     function.identity = input == BuildInput::Source ? identityOf(function.compiler) : "";
+    if (input == BuildInput::Operator && function.name != "ndk") {
+        function.blas = blasOn(target.os, settings.blasLibrary);
+    }
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/placeholders.h"
+#include "engine/trial/blas.h"
 
 #include <algorithm>
 
@@ -21,7 +22,7 @@ public:
     ToolSettings read() {
         const toml::table root = SettingsText(file_).parse();
         if (const toml::node* node = root.get("toolchain")) {
-            readToolchain(tableIn(*node, "[toolchain]", {"compiler", "ndk", "android_api"}));
+            readToolchain(tableIn(*node, "[toolchain]", {"compiler", "ndk", "android_api", "blas_library"}));
         }
         if (const toml::node* node = root.get("worker")) {
             readWorker(tableIn(*node, "[worker]", {"environment", "libraries", "pre_load"}));
@@ -102,6 +103,12 @@ private:
         if (const toml::node* node = table.get("android_api")) {
             settings_.androidApi = node->value_or(0);
             require(settings_.androidApi >= 21, *node, "android_api: give a level of 21 or more.");
+        }
+        if (const toml::node* node = table.get("blas_library")) {
+            settings_.blasLibrary = textIn(*node, "blas_library");
+            require(
+                isBlasName(settings_.blasLibrary), *node,
+                R"(blas_library: give a file name without a folder, such as "libopenblas.so.0" or "libopenblas.dll", that the system's loader can find.)");
         }
     }
 

@@ -15,6 +15,8 @@ struct ToolSettings {
     /// [toolchain]: Android's NDK, as its folder or its clang, and the oldest API level to build for.
     std::filesystem::path ndk;
     int androidApi = 24;
+    /// [toolchain]: the file name of a BLAS library, for systems other than macOS. Empty for none.
+    std::string blasLibrary;
     /// [[build_function]]: each has a name, an output format and a command.
     std::vector<BuildFunction> functions;
     /// [worker]

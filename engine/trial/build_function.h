@@ -41,6 +41,8 @@ struct BuildFunction {
     /// Changes when the same source may give other code: the function, its command and its tool's version.
     /// Readable, and empty where Tunewright's own generator and linker do all the work.
     std::string identity;
+    /// The BLAS library that it can link a built-in operator with; empty for none.
+    std::string blas;
 };
 
 /// C or C++ files, told apart by their suffixes, to be built into one module. Paths are absolute.

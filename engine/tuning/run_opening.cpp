@@ -30,7 +30,7 @@ std::string differenceOf(const RunConditions& one, const RunConditions& other) {
     compare(&RunConditions::threads, "thread count");
     compare(&RunConditions::generator, "code generator");
     compare(&RunConditions::timing, "cache mode");
-    compare(&RunConditions::restrictions, "Winograd setting");
+    compare(&RunConditions::restrictions, one.blas() == other.blas() ? "Winograd setting" : "BLAS library");
     return join(names, ", ");
 }
 

@@ -8,6 +8,8 @@
 #include "engine/tuning/options/settings_file.h"
 #include "engine/workers/devices/device_settings.h"
 
+#include <algorithm>
+
 namespace tw {
 namespace {
 
@@ -69,6 +71,8 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
     const ToolIdentities tools{
         [&](const std::string& compiler) { return bench.buildFunction(kind.buildInput(), target, compiler).identity; },
         identityOf(bench.workerSetup()), gpu.compiler};
+    const bool mayCallBlas = options.blas && std::ranges::all_of(workload.tasks.tasks, &Task::isOperator);
+    const std::string blas = mayCallBlas ? bench.buildFunction(BuildInput::Operator, target, "").blas : "";
     const RunConditions conditions{.device = named.machine,
                                    .cpu = need ? gpu.identity() : device.cpu,
                                    .target = target,
@@ -76,7 +80,7 @@ RunTerms termsFor(const Study& study, const WorkloadRecord& workload, const Tuni
                                    .generator = kind.fingerprint(study, workload, tools),
                                    .timing = timing.cache == CacheMode::ColdWeights ? "model"
                                                                                     : std::string(nameOf(timing.cache)),
-                                   .restrictions = options.winograd ? "" : "no-winograd"};
+                                   .restrictions = restrictionsFor(options.winograd, blas)};
     return {options, workload, timing, conditions};
 }
 

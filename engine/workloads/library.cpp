@@ -21,6 +21,20 @@ std::string linkedAs(const LibraryLayout& layout, Os os) {
                   '"');
 }
 
+/// The part of a CMake package that sets _tw_blas to what a program must link.
+std::string blasSearch(const std::string& name, const std::string& blas, Os os) {
+    if (blas.empty()) {
+        return {};
+    }
+    if (os == Os::MacOs) {
+        return templates::accelerate_cmake_in;
+    }
+    const std::string stem = blas.substr(0, blas.find(os == Os::Windows ? ".dll" : ".so"));
+    const std::string names =
+        concat(os == Os::Windows ? stem : blas, ' ', stem.starts_with("lib") ? stem.substr(3) : stem);
+    return filled(templates::blas_cmake_in, {{"NAME", name}, {"BLAS", blas}, {"NAMES", names}});
+}
+
 } // namespace
 
 LibraryLayout::LibraryLayout(const std::string& name, Os os)
@@ -48,11 +62,23 @@ std::vector<std::string> Library::originsOfSets() const {
     });
 }
 
+std::vector<std::string> Library::blasCaveats() const {
+    if (blas.empty()) {
+        return {};
+    }
+    return {concat("This export calls BLAS, so a program needs ", blas,
+                   ", which may allocate memory. The CMake package links it."),
+            target.os == Os::MacOs
+                ? "Before macOS 15, set VECLIB_MAXIMUM_THREADS=1 to keep Accelerate to the threads that you pass."
+                : "It sets OpenBLAS to one thread, for the whole program. Do so yourself for any other BLAS."};
+}
+
 Fields Library::commonFields(const std::string& name) const {
     const auto line = [](const std::string& origin) { return concat(" *   ", commentText(origin), '\n'); };
     const Fields own{{"NAME", name}, {"ORIGINS", join(originsOfSets(), "", line)}};
     return {{"NAME", name},
             {"TARGET", targetName()},
+            {"BLAS", blas.empty() ? "" : concat(" *\n * ", join(blasCaveats(), "\n * "), '\n')},
             {"SETS", sets.empty() ? "" : filled(templates::sets_h_in, own)},
             {"SHOW_SET", sets.empty()
                              ? ""
@@ -68,6 +94,8 @@ void Library::addBuiltFiles(const std::string& name) {
         {"SYSTEM", systems.at(target.os)},
         {"SHARED", layout.sharedLibrary},
         {"STATIC", layout.staticLibrary},
+        {"FIND_BLAS", blasSearch(name, blas, target.os)},
+        {"LINK_BLAS", blas.empty() ? "" : ";${_tw_blas}"},
         {"LINKED_AS", linkedAs(layout, target.os)},
         {"LINKING", concat("target_link_libraries(", name, "_example PRIVATE ", name, "::", name, "_static)")}};
     contents.insert(contents.end(),

@@ -63,6 +63,7 @@ struct LibraryRequest {
     TargetSets sets;
     /// Only their results count. Empty for any.
     std::vector<std::string> devices;
+    bool allowsBlas = true;
 };
 
 struct ExportedKernel {
@@ -138,11 +139,15 @@ struct Library {
     std::function<void(const std::filesystem::path& folder)> build;
     /// Empty unless it has several. `target` is then the first.
     TargetSets sets;
+    /// The library that some of its kernels call; empty for none.
+    std::string blas;
 
     std::string targetName() const { return sets.empty() ? nameOf(target) : nameOf(sets); }
     /// For each of several sets, a sentence that says whose winners it has.
     std::vector<std::string> originsOfSets() const;
-    /// What the templates of our own builder's code share: NAME, TARGET, and what they say of several sets.
+    /// What its user must know of BLAS, in sentences; none if it calls none.
+    std::vector<std::string> blasCaveats() const;
+    /// What the templates of our own builder's code share: NAME, TARGET, and what they say of several sets and of BLAS.
     Fields commonFields(const std::string& name) const;
 
     /// What comes with the code of our own builder: the libraries, their CMake package, the thread pool, and the

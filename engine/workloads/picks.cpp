@@ -1,6 +1,7 @@
 #include "engine/workloads/picks.h"
 
 #include "engine/base/error.h"
+#include "engine/trial/blas.h"
 #include "engine/workloads/staleness.h"
 
 #include <algorithm>
@@ -76,6 +77,34 @@ std::optional<Pick> pickOf(const Study& study, const Task& task, const std::vect
     }
     std::optional<Best> best = study.best(task, preferred);
     return best ? std::optional(Pick{std::move(*best)}) : std::nullopt;
+}
+
+std::string blasAfter(const RunConditions& tuned, Os os) {
+    return blasOn(os, tuned.target.os == os ? tuned.blas() : "");
+}
+
+std::optional<Pick> withinBlasRule(const Study& study, Pick pick, Os os, bool allowsBlas,
+                                   const std::vector<Pick>& chosen) {
+    if (!callsBlas(pick.trial.config) || (allowsBlas && !blasAfter(pick.conditions, os).empty())) {
+        return pick;
+    }
+    if (std::ranges::count(chosen, pick.task, &Pick::task) > 0) {
+        throw InputError("blas_conflict", concat("Trial ", pick.trial.id, " calls BLAS, ",
+                                                 allowsBlas ? concat("and no library of it is known for ", nameOf(os))
+                                                            : "which this export forbids",
+                                                 "; choose another."));
+    }
+    std::vector<TrialRecord> others = study.history(pick.task.id, pick.conditions);
+    std::erase_if(others, [&](const TrialRecord& other) {
+        const Trial& trial = other.trial;
+        return !trial.outcome.ok() || !trial.seconds || callsBlas(trial.config) ||
+               !mayWin(trial.config, pick.task, pick.conditions);
+    });
+    if (others.empty()) {
+        return std::nullopt;
+    }
+    return pickOfTrial(study, pick.task, pick.conditions,
+                       std::ranges::min_element(others, {}, &TrialRecord::steadySeconds)->trial);
 }
 
 void requireChosenIn(const Library& library, const std::vector<Pick>& chosen) {

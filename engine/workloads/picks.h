@@ -29,6 +29,18 @@ void chooseTrials(const Study& study, std::vector<Pick> picks, LibraryRequest& r
 std::optional<Pick> pickOf(const Study& study, const Task& task, const std::vector<RunConditions>& preferred,
                            const std::vector<Pick>& chosen);
 
+/// The BLAS library that code which was tuned under these conditions can call on a system; empty for none.
+std::string blasAfter(const RunConditions& tuned, Os os);
+
+/// The pick itself, unless it calls BLAS where it may not. Then the fastest trial beside it that does not, if there is
+/// one. A pick that the user chose is refused instead.
+std::optional<Pick> withinBlasRule(const Study& study, Pick pick, Os os, bool allowsBlas,
+                                   const std::vector<Pick>& chosen);
+
+/// For the tasks whose picks that rule has changed.
+inline constexpr const char* withoutBlasNotice =
+    "The winner calls BLAS, which this export may not, so it has the fastest trial that does not.";
+
 /// So that a chosen trial is never passed over in silence.
 void requireChosenIn(const Library& library, const std::vector<Pick>& chosen);
 

@@ -10,7 +10,10 @@ build_packages=(
     libsqlite3-dev libxgboost-dev libonnx-dev libprotobuf-dev protobuf-compiler
     nlohmann-json3-dev libtomlplusplus-dev libcli11-dev libcpuinfo-dev libsimdjson-dev
 )
-test_packages=(procps clang-19 libonnx-testdata python3 openssh-client locales make pocl-opencl-icd ocl-icd-opencl-dev)
+test_packages=(
+    procps clang-19 libonnx-testdata python3 openssh-client locales make pocl-opencl-icd ocl-icd-opencl-dev
+    libopenblas0-pthread
+)
 # shellcheck disable=SC2034 # the quick start reads it
 system_options=()
 

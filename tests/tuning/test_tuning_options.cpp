@@ -53,9 +53,22 @@ private slots:
 
     void everyOptionSurvivesTheStudy() {
         const ScratchFolder folder;
-        const TuningOptions options{
-            "ga", 1ULL << 63, 2,   "local", "sse2", false, "warm", 3,
-            1e-6, 0.1,        100, 7,       2.5,    0.25,  true,   {folder / "a", folder / "b"}};
+        const TuningOptions options{.tuner = "ga",
+                                    .seed = 1ULL << 63,
+                                    .threads = 2,
+                                    .target = "sse2",
+                                    .winograd = false,
+                                    .blas = false,
+                                    .cache = "warm",
+                                    .jobs = 3,
+                                    .buildTimeoutSeconds = 1e-6,
+                                    .runTimeoutSeconds = 0.1,
+                                    .number = 100,
+                                    .repeat = 7,
+                                    .minRepeatMs = 2.5,
+                                    .cooldownSeconds = 0.25,
+                                    .flushCache = true,
+                                    .warmStart = {folder / "a", folder / "b"}};
         const TuningOptions read = optionsOf({.settings = settingsText(options)});
         for (const Option& option : optionTable()) {
             QVERIFY2(option.get({{}, read}) == option.get({{}, options}), option.name.c_str());

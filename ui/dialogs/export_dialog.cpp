@@ -10,6 +10,7 @@
 #include "ui/session/study_controller.h"
 
 #include <QButtonGroup>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDesktopServices>
 #include <QFormLayout>
@@ -74,7 +75,9 @@ public:
           controller_(controller), formats_(new QButtonGroup(this)),
           name_(named(new QLineEdit, "name", "Library name")), config_(named(new QComboBox, "exportConfig", "Config")),
           mix_(new MixBox(controller->data(), "exportMix")), device_(named(new QComboBox, "exportDevice", "Device")),
-          target_(named(new QComboBox, "target", "Target")), scope_(named(new QComboBox, "scope", "What to include")),
+          target_(named(new QComboBox, "target", "Target")),
+          blas_(named(new QCheckBox("Allow &BLAS, which a program then needs too"), "exportBlas", "Allow BLAS")),
+          scope_(named(new QComboBox, "scope", "What to include")),
           path_(named(new QLineEdit, "path", "Where to write")),
           preview_(named(makeCodeBox(5), "exportPreview", "What will be written")), form_(makeForm()) {
         offerConfigs(first);
@@ -95,6 +98,7 @@ public:
         for (const QComboBox* choice : {config_, static_cast<QComboBox*>(mix_), device_, target_, scope_}) {
             connect(choice, &QComboBox::activated, this, &ExportDialog::showPreview);
         }
+        connect(blas_, &QCheckBox::toggled, this, &ExportDialog::showPreview);
         connect(controller->data(), &StudyData::changed, this, [this] {
             if (leads() != previewedLeads_) {
                 showPreview();
@@ -269,6 +273,9 @@ private:
         addField(form_, "&Precisions", mix_);
         addField(form_, "&Device", device_);
         addField(form_, "&Target", target_);
+        blas_->setChecked(true);
+        blas_->setToolTip("Without it, a winner that calls BLAS gives way to the fastest trial that does not.");
+        form_->addRow(QString(), blas_);
         addField(form_, "&Include", scope_);
         QLabel* holds = makeLabel("&Holds");
         holds->setBuddy(preview_);
@@ -284,6 +291,8 @@ private:
         form_->setRowVisible(target_, format().isCode() && !controller_->data()->conditions().onGpu() &&
                                           !controller_->data()->isOfProgram());
         form_->setRowVisible(device_, format().isCode() && device_->count() > 2);
+        const auto hadBlas = [](const Run& run) { return !run.conditions.blas().empty(); };
+        form_->setRowVisible(blas_, format().isCode() && std::ranges::any_of(controller_->data()->runs(), hadBlas));
         form_->setRowVisible(config_, format().isCode() && config_->count() > 1);
         form_->setRowVisible(mix_, format().takes("mix") && controller_->data()->mixes());
         form_->setRowVisible(preview_, format().isCode());
@@ -339,6 +348,7 @@ private:
             request.name = name_->text().trimmed().toStdString();
             request.target = target_->currentData().toString().toStdString();
             request.threads = conditions().imported() ? std::nullopt : std::optional(conditions().threads);
+            request.allowsBlas = blas_->isChecked();
             if (device_->currentIndex() > 0) {
                 request.devices = {conditions().device};
             }
@@ -427,6 +437,7 @@ private:
     MixBox* mix_;
     QComboBox* device_;
     QComboBox* target_;
+    QCheckBox* blas_;
     QComboBox* scope_;
     QLineEdit* path_;
     QPlainTextEdit* preview_;

@@ -131,7 +131,9 @@ void OptionFields::bind(std::string_view option, QWidget* field, const QString& 
 
 void OptionFields::suit(const std::vector<Task>& tasks, std::optional<GpuApi> api, bool isModel) {
     const bool isProgram = std::ranges::any_of(tasks, &Task::isProgram);
-    findChild<QWidget*>("winograd")->setVisible(std::ranges::all_of(tasks, &Task::isOperator));
+    for (const char* algorithm : {"winograd", "blas"}) {
+        findChild<QWidget*>(algorithm)->setVisible(std::ranges::all_of(tasks, &Task::isOperator));
+    }
     offerErrorBudget(isModel);
     threads_->setEnabled(!api && !isProgram);
     device_->setEnabled(!isProgram);
@@ -194,7 +196,15 @@ QWidget* OptionFields::usualPage() {
     auto* winograd = new QCheckBox("Allow &Winograd");
     bind("winograd", winograd, "Allow Winograd",
          "It is often faster, but rounds differently from the direct algorithm.");
-    form->addRow(winograd);
+    auto* blas = new QCheckBox("A&llow BLAS");
+    bind("blas", blas, "Allow BLAS",
+         "Kernels may call Accelerate on a Mac, or elsewhere the blas_library of the settings file. An export that "
+         "holds one needs that library.");
+    auto* algorithms = new QHBoxLayout;
+    algorithms->setSpacing(16);
+    algorithms->addWidget(winograd);
+    algorithms->addWidget(blas, 1);
+    form->addRow(algorithms);
     addErrorBudget(form);
     return pageOf(form);
 }

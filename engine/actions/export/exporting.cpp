@@ -63,6 +63,7 @@ LibraryRequest libraryRequestFor(const ExportRequest& request, const Study& stud
         }
     }
     wanted.devices = request.devices;
+    wanted.allowsBlas = request.allowsBlas;
     wanted.rebuild = std::bind_front(rebuildTrial, request);
     wanted.benchOf = std::bind_front(benchForExport, request);
     wanted.watcher = request.watcher;
@@ -82,7 +83,7 @@ ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
     const LibraryRequest wanted = libraryRequestFor(request, study);
     const ExportedLibrary library =
         request.format == "model" ? exportModel(wanted, request.model) : exportLibrary(wanted);
-    return {.files = library.files, .notices = library.notices, .kernels = library.kernels};
+    return {.files = library.files, .notices = library.notices, .kernels = library.kernels, .blas = library.blas};
 }
 
 ExportSummary exportAsTable(const ExportRequest& request, const Study& study) {
@@ -190,7 +191,7 @@ void refuseUselessOptions(const ExportRequest& request, const ExportFormat& form
     const std::pair<const char*, bool> given[] = {
         {"target", !request.target.empty()}, {"model", !request.model.empty()},     {"task", !request.tasks.empty()},
         {"trial", !request.chosen.empty()},  {"status", !request.statuses.empty()}, {"best", request.bestOnly},
-        {"mix", request.mix.has_value()}};
+        {"mix", request.mix.has_value()},    {"no-blas", !request.allowsBlas}};
     for (const auto& [option, isGiven] : given) {
         if (isGiven && !format.takes(option)) {
             throw InputError("bad_option",
@@ -207,14 +208,14 @@ const std::vector<ExportFormat>& exportFormats() {
          "C library",
          "Each task's best kernel, with a header and an example.",
          "",
-         {"target", "task", "trial", "best"},
+         {"target", "task", "trial", "best", "no-blas"},
          exportAsCode,
          unlessTunedHere},
         {"model",
          "Whole model",
          "One library that runs the network, with its weights.",
          "",
-         {"target", "model", "mix", "trial"},
+         {"target", "model", "mix", "trial", "no-blas"},
          exportAsCode,
          unlessWhole},
         {"html",

@@ -49,6 +49,8 @@ struct ExportRequest {
     std::optional<std::int64_t> mix;
     /// Only the results of these devices; empty for any.
     std::vector<std::string> devices;
+    /// Otherwise a winner that calls BLAS gives way to the fastest trial that does not.
+    bool allowsBlas = true;
     /// Called while a job is awaited. If it throws, the export ends, and nothing is written.
     std::function<void()> watcher = [] {};
     /// Hears what a long export is doing.
@@ -68,6 +70,8 @@ struct ExportSummary {
     std::vector<ExportedKernel> kernels;
     /// For a format that is one config.
     std::string text;
+    /// The BLAS library that the code calls; empty for none.
+    std::string blas;
 };
 
 /// The command line and the window offer whatever exportFormats() lists.
@@ -77,7 +81,7 @@ struct ExportFormat {
     std::string meaning;
     /// Empty for code, which is written to a folder.
     std::string suffix;
-    /// Of "target", "model", "mix", "task", "trial", "status" and "best", those that it has a use for.
+    /// Of "target", "model", "mix", "no-blas", "task", "trial", "status" and "best", those that it has a use for.
     std::vector<std::string> options;
     /// Where it is one file, that is `request.out`, which is absolute by now; exportStudy() lists and records it.
     std::function<ExportSummary(const ExportRequest& request, const Study&)> write;

@@ -74,8 +74,9 @@ ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& f
     const Study study(request.study);
     const fs::path folder = fs::absolute(request.folder);
     ExportedLibrary library{make(study)};
-    const std::vector<std::string> origins = library.originsOfSets();
-    library.notices.insert(library.notices.begin(), origins.begin(), origins.end());
+    for (const std::vector<std::string>& sentences : {library.originsOfSets(), library.blasCaveats()}) {
+        library.notices.insert(library.notices.begin(), sentences.begin(), sentences.end());
+    }
     requireNoStrangers(folder, library);
     StagedFolder stage(folder);
     for (const LibraryFile& file : library.contents) {
@@ -119,6 +120,7 @@ Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
     choice.chosen = request.chosen;
     choice.mix = request.mix;
     choice.devices = request.devices;
+    choice.allowsBlas = request.allowsBlas;
     if (!choice.target && !choice.chosen.empty()) {
         choice.target = choice.chosen.front().conditions.target;
     }

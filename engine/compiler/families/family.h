@@ -48,12 +48,12 @@ struct KernelFamily {
 };
 
 extern const KernelFamily directFamily, dotFamily, depthwiseFamily, winograd2Family, winograd4Family, attentionFamily,
-    wideningFamily, integerFamily, unpaddedFamily;
+    wideningFamily, integerFamily, unpaddedFamily, blasFamily;
 
 /// New ones go at the end: the cost model learns from the position.
-inline constexpr std::array kernelFamilies = {&directFamily,    &dotFamily,       &depthwiseFamily,
-                                              &winograd2Family, &winograd4Family, &attentionFamily,
-                                              &wideningFamily,  &integerFamily,   &unpaddedFamily};
+inline constexpr std::array kernelFamilies = {&directFamily,    &dotFamily,       &depthwiseFamily, &winograd2Family,
+                                              &winograd4Family, &attentionFamily, &wideningFamily,  &integerFamily,
+                                              &unpaddedFamily,  &blasFamily};
 
 inline std::int64_t positionOf(const KernelFamily* family) {
     return std::find(kernelFamilies.begin(), kernelFamilies.end(), family) - kernelFamilies.begin();

@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/compiler/families/features.h"
 #include "engine/compiler/families/knobs.h"
+#include "engine/trial/blas.h"
 
 #include <algorithm>
 #include <memory>
@@ -29,9 +30,16 @@ Space spaceOf(const std::shared_ptr<const KnobSet>& knobs, const Target& target)
 Space scheduleSpace(const Operator& op, const ScheduleOptions& options) {
     const auto knobs = std::make_shared<const KnobSet>(op, options);
     Space space = spaceOf(knobs, options.target);
-    const std::vector<Point> points = startingPoints(op, options, *knobs);
-    space.baseline = points.front();
-    space.suggestions.assign(points.begin() + 1, points.end());
+    std::vector<Point> points = startingPoints(op, options, *knobs);
+    // The baseline needs no library. No estimate can tell how fast BLAS is, so it is tried next.
+    const auto isBlas = [&](const Point& point) { return callsBlas(space.configAt(point)); };
+    const auto baseline = std::ranges::find_if_not(points, isBlas);
+    space.baseline = *baseline;
+    points.erase(baseline);
+    if (const auto blas = std::ranges::find_if(points, isBlas); blas != points.end()) {
+        std::rotate(points.begin(), blas, blas + 1);
+    }
+    space.suggestions = std::move(points);
     return space;
 }
 
@@ -40,7 +48,8 @@ Plan planFor(const Operator& op, const Config& config, const Target& target, int
         throw InputError("bad_config", "Strassen's algorithm is no longer built, since it lets one row of a batch "
                                        "corrupt another; choose another trial, or tune the task again.");
     }
-    const auto knobs = std::make_shared<const KnobSet>(op, ScheduleOptions{target, threads});
+    const auto knobs = std::make_shared<const KnobSet>(
+        op, ScheduleOptions{.target = target, .threads = threads, .blas = callsBlas(config)});
     const Space space = spaceOf(knobs, target);
     const std::optional<Point> point = space.pointOf(config);
     if (!point) {

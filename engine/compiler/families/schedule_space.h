@@ -14,6 +14,8 @@ struct ScheduleOptions {
     int threads = 1;
     /// Off for those who need the direct algorithm's arithmetic.
     bool winograd = true;
+    /// Whether there is a BLAS to call.
+    bool blas = false;
 };
 
 /// The operator's knobs, with a valid baseline, suggestions and features.

@@ -11,6 +11,7 @@
 #include "engine/compiler/llvm/set_choice.h"
 #include "engine/compiler/llvm/tools.h"
 #include "engine/toolchains/module_build.h"
+#include "engine/trial/blas.h"
 
 #include <set>
 
@@ -35,7 +36,9 @@ void makeModule(BuildReply& reply, const BuildModule& request) {
         build.job.macros.emplace_back(knob, textOf(value));
     }
     build.link = [&](const std::vector<std::string>& objects) {
-        linkShared({request.target, objects, build.job.exports, request.module, {}});
+        const std::string blas =
+            callsBlas(request.config) ? requiredBlas(request.target.os, request.function.blas) : "";
+        linkShared({request.target, objects, build.job.exports, request.module, {}, blas});
     };
     buildObject(request.function, build, reply.outcome, readBinary);
     reply.object.code = std::move(build.object);
@@ -70,7 +73,8 @@ void buildInto(BuildReply& reply, const BuildLibrary& request) {
                     {compile(names, target.withoutFeatures(), Emit::Object)},
                     {},
                     request.sharedLibrary,
-                    request.importLibrary};
+                    request.importLibrary,
+                    request.blas};
     if (request.sets.size() > 1) {
         link.exports.push_back(setNameFunction(request.name));
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-// Libraries for any system, from objects that need nothing else. No SDK is used. Both throw WorkError.
+// Libraries for any system, from objects that need nothing but perhaps BLAS. No SDK is used. Both throw WorkError.
 namespace tw {
 
 struct SharedLink {
@@ -17,7 +17,13 @@ struct SharedLink {
     std::filesystem::path output;
     /// Windows only; empty for none.
     std::filesystem::path importLibrary;
+    /// The BLAS library that the objects call, as blasOn names it; empty for none.
+    std::string blas;
 };
+
+/// For SharedLink::blas, where a kernel calls BLAS. Throws InputError if the system has none of its own, and none is
+/// named.
+std::string requiredBlas(Os os, const std::string& named);
 
 void linkShared(const SharedLink& link);
 void linkStatic(const Target& target, const std::vector<std::string>& objects, const std::filesystem::path& output);

@@ -8,6 +8,7 @@
 #include "engine/compiler/llvm/machine_code.h"
 #include "engine/compiler/llvm/set_choice.h"
 #include "engine/compiler/program/call_sizes.h"
+#include "engine/trial/blas.h"
 
 #include <algorithm>
 #include <set>
@@ -78,6 +79,9 @@ BuiltModel buildModelSets(std::span<const BuildModel> sets, const std::optional<
         const BuildModel& request = set.request;
         std::map<std::string, std::string> symbols;
         for (const ModelKernel& kernel : request.kernels) {
+            if (link.blas.empty() && callsBlas(kernel.config)) {
+                link.blas = requiredBlas(request.target.os, kernel.blas);
+            }
             KernelObject object = objectOf(kernel, request.threads);
             symbols.emplace(kernel.spec, object.symbol);
             if (linked.insert(object.symbol).second) {

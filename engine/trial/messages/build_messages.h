@@ -66,6 +66,8 @@ struct BuildLibrary {
     std::filesystem::path importLibrary;
     /// With several sets, it also exports NAME_instruction_set.
     std::string name;
+    /// The library, if a kernel calls BLAS.
+    std::string blas;
 };
 
 /// One model for several instruction sets, in the order of TargetSets, as one library with one weights file. The name

@@ -19,6 +19,8 @@ struct ModelKernel {
     Config config;
     /// The model's, or a narrower one that the config was tuned for.
     Target target;
+    /// The library, if the config calls BLAS.
+    std::string blas;
 };
 
 struct BuildModel {

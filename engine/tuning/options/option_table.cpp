@@ -130,6 +130,8 @@ const std::vector<Option>& optionTable() {
                {nameOf(Isa::Sse2), nameOf(Isa::Avx2), nameOf(Isa::AvxVnni), nameOf(Isa::Avx512),
                 nameOf(Isa::Avx512Vnni), nameOf(Isa::Neon), nameOf(Isa::Dotprod), nameOf(Isa::I8mm)}),
         option("Kernels", "winograd", &Options::winograd, "", "Allow (default) or forbid Winograd"),
+        option("Kernels", "blas", &Options::blas, "",
+               "Allow (default) or forbid calls to Accelerate, or to the settings' BLAS"),
         option("Kernels", "build", &Options::build, "NAME", "The build function: default, tar, ndk or your own",
                buildFunctionNames({})),
         option("Kernels", "jobs", &Options::jobs, "N", "Builder processes (default: one for each core)"),

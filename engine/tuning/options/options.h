@@ -24,6 +24,8 @@ struct TuningOptions {
     /// Such as "avx2"; empty for the best that the device can run.
     std::string target;
     bool winograd = true;
+    /// It counts only where there is one: on macOS, or with a library that the settings name.
+    bool blas = true;
     /// "warm" or "model"; empty for "model" with a model's tasks and "warm" with an operator.
     std::string cache;
     /// Builder processes.

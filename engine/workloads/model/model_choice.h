@@ -32,6 +32,7 @@ struct ModelChoice {
     std::optional<std::int64_t> mix;
     /// Only their winners count. Empty for any.
     std::vector<std::string> devices;
+    bool allowsBlas = true;
 };
 
 } // namespace tw

@@ -106,6 +106,7 @@ void addKernels(const TunedModel& model, const std::string& name, Library& libra
         }
         kernel.set = library.sets.empty() ? "" : nameOf(model.target.isa);
         library.kernels.push_back(std::move(kernel));
+        library.blas = library.blas.empty() ? task.tuned.blas : library.blas;
     }
     addNewNotices(library.notices, model.notices);
 }

@@ -7,6 +7,7 @@
 #include "engine/compiler/families/product.h"
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/study/study.h"
+#include "engine/trial/blas.h"
 #include "engine/trial/byte_products.h"
 #include "engine/workloads/model/lowering_choice.h"
 #include "engine/workloads/model/model_workload.h"
@@ -144,6 +145,13 @@ void findWinner(const Study& study, const std::vector<RunConditions>& usable, co
     if (!best || !task.tuned.target.isa.includes(best->conditions.target.isa)) {
         return;
     }
+    const bool calledBlas = callsBlas(best->trial.config);
+    best = withinBlasRule(study, std::move(*best), task.tuned.target.os, choice.allowsBlas, choice.chosen);
+    if (!best) {
+        return;
+    }
+    const bool blas = callsBlas(best->trial.config);
+    task.lostBlas = calledBlas && !blas;
     const RunConditions& conditions = best->conditions;
     // The kernels of a layer with open rows share weights that are laid out for one vector and one micro-kernel.
     const Operator op = parseOperator(task.task.spec);
@@ -154,16 +162,19 @@ void findWinner(const Study& study, const std::vector<RunConditions>& usable, co
         return;
     }
     const Target target{conditions.target.isa, task.tuned.target.os};
-    const Space space = scheduleSpace(op, {target, conditions.threads, conditions.allowsWinograd()});
+    const Space space = scheduleSpace(op, {target, conditions.threads, conditions.allowsWinograd(), blas});
     if (const std::optional<Point> point = space.pointOf(best->trial.config); point && space.isValid(*point)) {
-        task.tuned = {task.task.spec, best->trial.config, target};
+        task.tuned = {task.task.spec, best->trial.config, target, blas ? blasAfter(conditions, target.os) : ""};
         task.best = std::move(best);
     }
 }
 
 void noticeUntimedTasks(TunedModel& model) {
-    std::vector<std::string> untuned, compiledAgain;
+    std::vector<std::string> untuned, compiledAgain, withoutBlas;
     for (const TunedTask& task : model.tasks) {
+        if (task.lostBlas) {
+            withoutBlas.push_back(task.task.id);
+        }
         if (!task.best) {
             untuned.push_back(task.task.id);
         } else if (task.best->conditions.target != task.tuned.target ||
@@ -179,6 +190,7 @@ void noticeUntimedTasks(TunedModel& model) {
                 {"A winner from another system, build function or version of Tunewright was compiled again for ",
                  nameOf(model.target), "; that code was not timed."},
                 compiledAgain, model.tasks.size());
+    noticeTasks(model.notices, withoutBlasNotice, withoutBlas, model.tasks.size());
 }
 
 } // namespace

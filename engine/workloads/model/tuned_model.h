@@ -20,6 +20,8 @@ struct TunedTask {
     ModelKernel baseline, tuned;
     /// Nothing if the study has no config for it.
     std::optional<Pick> best;
+    /// Whether that stands in for a winner that calls BLAS.
+    bool lostBlas = false;
 };
 
 /// One of a search's mixes.

@@ -2,6 +2,7 @@
 #include "engine/base/error.h"
 #include "engine/base/qt/template_text.h"
 #include "engine/compiler/families/schedule_space.h"
+#include "engine/trial/blas.h"
 #include "engine/workloads/operator/operator_workload.h"
 #include "engine/workloads/operator/winners.h"
 #include "engine/workloads/picks.h"
@@ -29,7 +30,8 @@ std::string prefixOf(const Task& task, const std::string& name, bool severalTask
 /// Compiles the winner's config for the target, or the target's baseline where that config means nothing.
 void compileAgain(Kernel& kernel, const Target& target, bool winograd, const LibraryRequest& request) {
     const RunConditions& tuned = kernel.best.conditions;
-    const Space space = scheduleSpace(kernel.op, {target, tuned.threads, winograd});
+    const bool blas = callsBlas(kernel.config); // chooseWinners has allowed it.
+    const Space space = scheduleSpace(kernel.op, {target, tuned.threads, winograd, blas});
     std::optional<Point> point = space.pointOf(kernel.config);
     if (tuned.target.isa != target.isa || !point || !space.isValid(*point)) {
         point = space.baseline;
@@ -57,7 +59,8 @@ Kernel kernelOf(const Pick& best, const Study& study, const Winners& winners, co
     std::optional<KernelObject> stored = fits ? study.kernel(best.trial.id) : std::nullopt;
     if (stored && stored->symbol.size() <= longestSymbol && isIdentifier(stored->symbol)) {
         kernel.object = std::move(*stored);
-    } else if (fits && !best.isWinner && request.rebuild) {
+    } else if (fits && !best.isWinner && request.rebuild &&
+               std::ranges::count(request.chosen, best.task, &Pick::task) > 0) {
         RebuiltKernel rebuilt = request.preview ? RebuiltKernel() : request.rebuild(best.trial.id);
         kernel.object = {std::move(rebuilt.symbol), std::move(rebuilt.code)};
         notices.insert(notices.end(), rebuilt.notices.begin(), rebuilt.notices.end());
@@ -185,6 +188,9 @@ std::vector<Alternatives> chooseKernels(const Study& study, const LibraryRequest
             Kernel& kernel = kernels.emplace_back(kernelOf(best, study, winners, requests[set], notices));
             kernel.set = sets.size() > 1 ? nameOf(winners.target.isa) : "";
             alternatives[task].push_back(kernel);
+            if (library.blas.empty() && callsBlas(kernel.config)) {
+                library.blas = blasAfter(best.conditions, winners.target.os);
+            }
         }
         library.kernels.insert(library.kernels.end(), kernels.begin(), kernels.end());
         addNotices(kernels, winners.target, notices);
@@ -217,7 +223,8 @@ Library OperatorWorkload::library(const Study& study, const Task& /*task*/, cons
                         {layout.exampleFolder + "main.c", filled(templates::example_c_in, fields)}};
     library.addBuiltFiles(name);
 
-    BuildLibrary link{.sets = library.sets.empty() ? TargetSets{library.target} : library.sets, .name = name};
+    BuildLibrary link{
+        .sets = library.sets.empty() ? TargetSets{library.target} : library.sets, .name = name, .blas = library.blas};
     for (const Alternatives& task : kernels) {
         link.kernels.push_back({task.front().prefix, transformed(task, &Kernel::object)});
     }

@@ -1,5 +1,6 @@
 #include "engine/base/qt/template_text.h"
 #include "engine/runner/reference.h"
+#include "engine/trial/blas.h"
 #include "engine/trial/tensor.h"
 #include "engine/workloads/operator/operator_workload.h"
 
@@ -31,7 +32,7 @@ void tw_call(void* const* arguments) {
 
 } // namespace
 
-Reproduction operatorReproduction(const Operator& op, const ReproductionRequest& request) {
+Reproduction operatorReproduction(const Operator& op, const ReproductionRequest& request, const std::string& blas) {
     const Expectation expectation = expectationFor(op);
     const Operands operands = randomOperands(op, expectation.seed);
     Reproduction made{.atol = expectation.tolerance};
@@ -54,6 +55,10 @@ Reproduction operatorReproduction(const Operator& op, const ReproductionRequest&
     unlinked.module.clear();
     const KernelObject object = request.askBuilder(unlinked).object;
     made.candidate = {.file = "candidate.c", .linked = {"kernel.o"}};
+    if (callsBlas(request.build.config)) {
+        const Os os = request.build.target.os;
+        made.candidate.linked.push_back(os == Os::MacOs ? "-Wl,-framework,Accelerate" : "-l:" + blas);
+    }
     made.code = {{"kernel.o", object.code},
                  {"kernel.ll", request.askBuilder(ListCode{request.build, Listing::Ir}).listing},
                  {"kernel.s", request.askBuilder(ListCode{request.build, Listing::Assembly}).listing},

@@ -17,7 +17,8 @@ public:
         : op_(parseOperator(task.spec)), conditions_(std::move(conditions)) {}
 
     Space space() const override {
-        return scheduleSpace(op_, {conditions_.target, conditions_.threads, conditions_.allowsWinograd()});
+        return scheduleSpace(
+            op_, {conditions_.target, conditions_.threads, conditions_.allowsWinograd(), !conditions_.blas().empty()});
     }
 
     BuildModule buildRequest(const Config& config, const std::filesystem::path& module) const override {
@@ -41,7 +42,7 @@ public:
     }
 
     std::optional<Reproduction> reproduction(const ReproductionRequest& request) const override {
-        return operatorReproduction(op_, request);
+        return operatorReproduction(op_, request, conditions_.blas());
     }
 
 private:

@@ -23,6 +23,6 @@ public:
 
 const Workload& operatorWorkload();
 
-Reproduction operatorReproduction(const Operator& op, const ReproductionRequest& request);
+Reproduction operatorReproduction(const Operator& op, const ReproductionRequest& request, const std::string& blas);
 
 } // namespace tw

@@ -65,6 +65,27 @@ Target commonTarget(const std::vector<Pick>& bests, Target target) {
     return target;
 }
 
+void applyBlasRule(const Study& study, const LibraryRequest& request, Winners& winners, std::vector<Message>& notices) {
+    std::vector<std::string> replaced;
+    for (Pick& best : winners.bests) {
+        if (!winners.target.isa.includes(best.conditions.target.isa) ||
+            (request.target && winners.target.isa != best.conditions.target.isa)) {
+            continue; // It gets the baseline anyway.
+        }
+        std::optional<Pick> allowed =
+            withinBlasRule(study, best, winners.target.os, request.allowsBlas, request.chosen);
+        if (!allowed) {
+            throw InputError("blas_conflict", concat("Every correct trial of ", best.task.id,
+                                                     " calls BLAS, which this export may not. Tune it some more."));
+        }
+        if (allowed->trial.id != best.trial.id) {
+            replaced.push_back(best.task.id);
+        }
+        best = std::move(*allowed);
+    }
+    noticeTasks(notices, withoutBlasNotice, replaced, winners.bests.size());
+}
+
 } // namespace
 
 Winners chooseWinners(const Study& study, const LibraryRequest& request, std::vector<Message>& notices) {
@@ -90,6 +111,7 @@ Winners chooseWinners(const Study& study, const LibraryRequest& request, std::ve
     winners.target = request.target.value_or(commonTarget(winners.bests, leader.target));
     winners.winograd = (preferred.empty() ? leader : preferred.front()).allowsWinograd();
     winners.severalTasks = tasks.size() > 1;
+    applyBlasRule(study, request, winners, notices);
 
     // A library with several sets says this of each.
     const bool isAlone = request.sets.empty();

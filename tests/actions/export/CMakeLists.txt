@@ -12,3 +12,5 @@ target_compile_definitions(test_library_use PRIVATE
 tunewright_test(instruction_sets SOURCES test_instruction_sets.cpp LIBRARIES export_fixture tw_compiled_model
                 PROGRAMS tunewright-cli)
 target_compile_definitions(test_instruction_sets PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}")
+tunewright_test(blas SOURCES test_blas.cpp LIBRARIES export_fixture tw_compiled_model PROGRAMS tunewright-cli)
+target_compile_definitions(test_blas PRIVATE C_COMPILER="${TUNEWRIGHT_TEST_COMPILER}" CMAKE_PROGRAM="${CMAKE_COMMAND}")

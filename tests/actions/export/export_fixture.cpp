@@ -22,21 +22,23 @@ fs::path awkwardFolderIn(const QTemporaryDir& temporary) {
 
 ExportFixture::ExportFixture() : root(awkwardFolderIn(temporary)), out(root / "out"), study(root / "a.tw") {}
 
-void ExportFixture::addRun(const std::vector<std::string>& specs, int threads, Target target,
-                           const std::string& device) {
+void ExportFixture::addRun(const std::vector<std::string>& specs, int threads, Target target, const std::string& device,
+                           const std::string& blas) {
     WorkloadRecord workload{"operator", join(specs, " ")};
     for (const std::string& spec : specs) {
         workload.tasks.tasks.push_back(taskFor(parseOperator(spec)));
     }
     run = {};
     run.workload = study.addWorkload(workload);
-    run.conditions = {device, "Some CPU */ #error\n", target, threads, concat(generatorVersion), "warm", ""};
+    run.conditions = {device, "Some CPU */ #error\n",     target, threads, concat(generatorVersion),
+                      "warm", restrictionsFor(true, blas)};
     study.addRun(run);
 }
 
 Trial ExportFixture::addTrial(const std::string& spec, std::size_t choice, double seconds) {
     const RunConditions& conditions = run.conditions;
-    const Space space = scheduleSpace(parseOperator(spec), {conditions.target, conditions.threads});
+    const Space space =
+        scheduleSpace(parseOperator(spec), {conditions.target, conditions.threads, true, !conditions.blas().empty()});
     const Config config = space.configAt(choice == 0 ? space.baseline : space.suggestions.at(choice - 1));
     const BuildReply reply = buildNow(BuildModule{spec, config, conditions.target, conditions.threads, {}});
     if (!reply.outcome.ok()) {

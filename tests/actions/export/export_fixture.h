@@ -19,9 +19,10 @@ public:
 
     /// Starts a run over these operators.
     void addRun(const std::vector<std::string>& specs, int threads = 1, Target target = hostTarget(),
-                const std::string& device = "local");
+                const std::string& device = "local", const std::string& blas = {});
 
-    /// Adds a trial to the latest run: the baseline for choice 0, otherwise the suggestion with that number.
+    /// Adds a trial to the latest run: the baseline for choice 0, otherwise the suggestion with that number. With BLAS,
+    /// the first calls it.
     Trial addTrial(const std::string& spec, std::size_t choice, double seconds);
     Trial addTrial(const std::string& spec, const Config& config, double seconds, const KernelObject* object);
 

@@ -1,8 +1,8 @@
 // Exports that hold several instruction sets, on emulated processors that have some of them.
 #include "engine/actions/export/exporting.h"
+#include "tests/actions/export/client_programs.h"
 #include "tests/actions/export/export_fixture.h"
 #include "tests/compiler/program/compiled_model.h"
-#include "tests/end_to_end/cli.h"
 
 #include <QStandardPaths>
 #include <QTest>
@@ -21,17 +21,6 @@ namespace {
 
 const char* const denseSpec = "dense:m=13,n=37,k=29,bias=1,act=relu";
 const char* const convSpec = "conv2d:h=9,w=11,ci=5,co=19,k=3,pad=1";
-
-Result runIn(const fs::path& folder, const QString& program, const QString& arguments) {
-    QProcess process;
-    process.setWorkingDirectory(qtText(folder));
-    process.start(program, QProcess::splitCommand(arguments));
-    return Cli::finish(process);
-}
-
-Result compileIn(const fs::path& folder, const QString& arguments) {
-    return runIn(folder, C_COMPILER, "-std=c11 -Wall -Wextra -Werror -pthread -Iinclude -o client " + arguments);
-}
 
 Result runAs(const QString& cpu, const fs::path& folder) {
     return runIn(folder, "qemu-x86_64", "-cpu " + cpu + " ./client");

@@ -115,6 +115,33 @@ private slots:
         QVERIFY(targets().startsWith("The code that was timed (avx2-linux)"));
     }
 
+    void blasCanBeForbiddenForARunAndForAnExport() {
+        test::ExportFixture f;
+        const char* spec = "dense:m=8,n=48,k=32";
+        f.addRun({spec}, 1, {Isa::Neon, Os::MacOs}, "mac", "Accelerate");
+        f.addTrial(spec, 0, 2e-3);
+        f.addTrial(spec, 1, 1e-3);
+        window_->openFile(qtPath(f.study.path()));
+        AWAIT(data().trials().size() == 2 && data().tasks().back().best);
+        photograph("blas-study");
+        choose("export");
+        AWAIT(textOf("exportPreview").contains("algorithm=blas"));
+        enter("path", qtPath(f.out));
+        click("write");
+        AWAIT(canClick("write"));
+        VERIFY_CONTAINS(textOf("exportMessage"), "a program needs Accelerate");
+        photograph("export-blas", shown("exportDialog"));
+        click("exportBlas");
+        AWAIT(textOf("exportPreview").contains("algorithm=direct"));
+        click("cancel");
+
+        window_->openFile(spec);
+        AWAIT(canClick("start"));
+        click("blas");
+        VERIFY_CONTAINS(textOf("commandLine"), "--no-blas");
+        photograph("new-run-blas", shown("blas")->window());
+    }
+
     void checkingSizesCanBeCancelled() {
         const test::KernelCli cli;
         cli.writeCases({"", "for (volatile int stuck = n == 1009 + 1; stuck;) {}"}, "", "sizes.n = [1009, 2000]");

@@ -1,6 +1,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/compiler/families/plan.h"
+#include "engine/trial/blas.h"
 #include "tests/compiler/llvm/random_cases.h"
 
 #include <QTest>
@@ -54,6 +55,18 @@ private slots:
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3", false), "direct");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,stride=2"), "direct");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,groups=8"), "depthwise");
+    }
+
+    void blasIsTriedSecondAndChangesNoOtherConfig() {
+        for (int seed = 0; seed < 40; ++seed) {
+            const auto [op, config, threads] = test::randomBlasCase(seed, avx2, Precision::F32);
+            const Space without = scheduleSpace(op, {avx2, threads});
+            const Space with = scheduleSpace(op, {avx2, threads, true, true});
+            QVERIFY(with.configAt(with.baseline) == without.configAt(without.baseline));
+            QVERIFY(!without.pointOf(config));
+            QVERIFY(with.repaired(with.pointOf(config).value()) == with.pointOf(config));
+            QVERIFY(callsBlas(with.configAt(with.suggestions.at(0))));
+        }
     }
 
     void startingPointsAreValidAndDistinct() {

@@ -8,6 +8,7 @@
 #include "engine/compiler/llvm/machine_code.h"
 #include "engine/trial/byte_products.h"
 #include "tests/compiler/llvm/hard_operands.h"
+#include "tests/compiler/llvm/installed_blas.h"
 #include "tests/compiler/llvm/random_cases.h"
 #include "tests/compiler/llvm/spelled_products.h"
 
@@ -92,10 +93,11 @@ private slots:
         QTest::addColumn<int>("seeds");
         QTest::addColumn<int>("type");
         QTest::addColumn<int>("share");
+        QTest::addColumn<bool>("withBlas");
         int seeds = 0;
-        const auto addRow = [&](const char* isa, Precision precision, int share) {
-            QTest::newRow(concat(isa, " ", nameOf(precision)).c_str())
-                << isa << 1'000'000 * seeds++ << static_cast<int>(precision) << share;
+        const auto addRow = [&](const char* isa, Precision precision, int share, bool withBlas = false) {
+            QTest::newRow(concat(isa, " ", nameOf(precision), withBlas ? " blas" : "").c_str())
+                << isa << 1'000'000 * seeds++ << static_cast<int>(precision) << share << withBlas;
         };
         for (const auto& [precision, share] : {std::pair(Precision::F32, 100),
                                                {Precision::F16, 10},
@@ -110,6 +112,10 @@ private slots:
         for (const char* isa : {"avxvnni", "avx512vnni", "dotprod", "i8mm"}) {
             addRow(isa, Precision::I8, 30);
         }
+        for (const char* isa : {"sse2", "avx2", "avx512", "neon"}) {
+            addRow(isa, Precision::F32, 30, true);
+            addRow(isa, Precision::F16, 3, true);
+        }
     }
 
     void agreesWithTheReference() {
@@ -117,6 +123,8 @@ private slots:
         QFETCH(int, seeds);
         QFETCH(int, type);
         QFETCH(int, share);
+        QFETCH(bool, withBlas);
+        std::string blas = withBlas ? test::installedBlas() : "";
         const Target target = parseTarget(isa.toStdString(), hostTarget().os);
         // Where this processor lacks the vectors, LLVM splits them, or qemu stands in.
         Target machine = canRun(withByteProducts(hostTarget()), target) ? target : hostTarget();
@@ -136,13 +144,27 @@ private slots:
                                                QFINDTESTDATA("call_kernel.c"), "-o", caller}),
                      0);
             command = {qemu, "-L", "/usr/aarch64-linux-gnu", caller};
+            if (withBlas) {
+                blas = "libplain.so";
+                QCOMPARE(
+                    QProcess::execute(clang, {"--target=aarch64-linux-gnu", "-fuse-ld=lld", "-O1", "-shared", "-fPIC",
+                                              QFINDTESTDATA("plain_blas.c"), "-o", folder_.filePath(blas.c_str())}),
+                    0);
+                command.insert(1, "LD_LIBRARY_PATH=" + folder_.path());
+                command.insert(1, "-E");
+            }
+        }
+        if (withBlas && blas.empty()) {
+            algorithms_.insert(&blasFamily); // This skip is its report.
+            QSKIP("OpenBLAS is not installed.");
         }
 
         const auto module = pathFromText(folder_.filePath("kernel.module").toStdString());
         const int cases = setting("TUNEWRIGHT_KERNEL_CASES", target == hostTarget() ? 3 * share : share);
         const int firstSeed = setting("TUNEWRIGHT_KERNEL_SEED", seeds);
         for (int seed = firstSeed; seed < firstSeed + cases; ++seed) {
-            const test::KernelCase drawn = test::randomCase(seed, target, static_cast<Precision>(type));
+            const test::KernelCase drawn =
+                (withBlas ? test::randomBlasCase : test::randomCase)(seed, target, static_cast<Precision>(type));
             const Plan plan = planFor(drawn.op, drawn.config, target, drawn.threads);
             algorithms_.insert(plan.schedule.family);
             IrModule ir = kernelIr(plan, "kernel");
@@ -153,7 +175,8 @@ private slots:
                             .contains(hasPairs ? "vpmaddwd" : "vpdpbusd"));
                 test::spellOutProducts(ir);
             }
-            linkShared({machine, {compile(ir, machine, Emit::Object)}, kernelFunctionNames("kernel"), module, {}});
+            linkShared(
+                {machine, {compile(ir, machine, Emit::Object)}, kernelFunctionNames("kernel"), module, {}, blas});
             const std::string problem = fault(command, module, drawn.op, exercisesFor(plan, seed));
             QVERIFY2(problem.empty(), concat("seed ", seed, ": ", specOf(drawn.op), " --threads ", drawn.threads,
                                              " --config ", textOf(drawn.config), ": ", problem)

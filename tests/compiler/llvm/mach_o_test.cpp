@@ -12,6 +12,7 @@ using namespace tw;
 namespace {
 
 enum Command : quint32 {
+    SymbolTable = 0x2,
     LoadDylib = 0xc,
     IdDylib = 0xd,
     Segment = 0x19,
@@ -22,13 +23,14 @@ enum Command : quint32 {
 
 class MachO {
 public:
-    explicit MachO(Isa isa) {
+    explicit MachO(Isa isa, bool withBlas = false) {
         const test::ScratchFolder folder;
         const Target target{isa, Os::MacOs};
         // Large enough to have several pages.
         const std::string spec = "conv2d:h=57,w=57,ci=67,co=69,k=3,pad=1,bias=1";
-        const Space space = scheduleSpace(parseOperator(spec), {target, 2});
-        build(BuildModule{spec, space.configAt(space.baseline), target, 2, folder / "module.dylib"});
+        const Space space = scheduleSpace(parseOperator(spec), {.target = target, .threads = 2, .blas = true});
+        build(BuildModule{spec, space.configAt(withBlas ? space.suggestions.front() : space.baseline), target, 2,
+                          folder / "module.dylib"});
         bytes = test::contentsOf(folder / "module.dylib");
         for (quint32 index = 0, place = 32; index < little(16); ++index, place += little(place + 4)) {
             commands.emplace(little(place), place);
@@ -85,6 +87,31 @@ private slots:
             constexpr quint32 writableAndExecutable = 6;
             QVERIFY((module.little(segment + 60) & writableAndExecutable) != writableAndExecutable);
         }
+    }
+
+    void blasComesFromAccelerate_data() { loadCommandsAskOnlyForTheSystemLibrary_data(); }
+
+    // macOS has had the functions for threading only since 15, and refuses a library whose other imports it lacks.
+    void blasComesFromAccelerate() {
+        QFETCH(bool, arm);
+        const MachO module(arm ? Isa::Neon : Isa::Avx2, true);
+        const std::vector<std::size_t> libraries = module.places(LoadDylib);
+        QCOMPARE(libraries.size(), 2);
+        QCOMPARE(module.nameAt(libraries[1]), "/System/Library/Frameworks/Accelerate.framework/Versions/A/Accelerate");
+
+        const std::size_t table = module.placeOf(SymbolTable);
+        QStringList imports;
+        for (std::size_t index = 0; index < module.little(table + 12); ++index) {
+            const std::size_t symbol = module.little(table + 8) + 16 * index;
+            const quint32 description = module.little(symbol + 4);
+            constexpr quint32 kind = 0xe, weak = 0x40 << 16;
+            if ((description & kind) == 0 && description >> 24 == 2) {
+                const QString name = &module.bytes.at(module.little(table + 16) + module.little(symbol));
+                imports << name + ((description & weak) != 0 ? " if present" : "");
+            }
+        }
+        imports.sort();
+        QCOMPARE(imports.join(", "), "_BLASGetThreading if present, _BLASSetThreading if present, _cblas_sgemm");
     }
 
     // Apple silicon kills a process that runs a page without a valid signature.

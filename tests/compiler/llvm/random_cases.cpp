@@ -1,5 +1,6 @@
 #include "tests/compiler/llvm/random_cases.h"
 
+#include "engine/trial/blas.h"
 #include "tests/compiler/llvm/dice.h"
 
 #include <array>
@@ -102,14 +103,11 @@ Operator randomNarrowOperator(Dice& dice, Precision precision) {
     return op;
 }
 
-} // namespace
-
-KernelCase randomCase(std::uint64_t seed, const Target& target, Precision precision) {
-    Dice dice(seed);
+KernelCase drawCase(Dice& dice, const Target& target, Precision precision, bool blas) {
     const Operator op = parseOperator(
         specOf(precision == Precision::F32 ? randomOperator(dice) : randomNarrowOperator(dice, precision)));
     const auto threads = static_cast<int>(dice.among({1, 1, 2, 3, 4}));
-    const Space space = scheduleSpace(op, {target, threads});
+    const Space space = scheduleSpace(op, {.target = target, .threads = threads, .blas = blas});
     std::optional<Point> point = dice.oneIn(10) ? std::optional(space.baseline) : std::nullopt;
     while (!point) {
         Point drawn;
@@ -119,6 +117,21 @@ KernelCase randomCase(std::uint64_t seed, const Target& target, Precision precis
         point = space.repaired(drawn);
     }
     return {op, space.configAt(*point), threads};
+}
+
+} // namespace
+
+KernelCase randomCase(std::uint64_t seed, const Target& target, Precision precision) {
+    Dice dice(seed);
+    return drawCase(dice, target, precision, false);
+}
+
+KernelCase randomBlasCase(std::uint64_t seed, const Target& target, Precision precision) {
+    for (Dice dice(seed);;) {
+        if (KernelCase drawn = drawCase(dice, target, precision, true); callsBlas(drawn.config)) {
+            return drawn;
+        }
+    }
 }
 
 } // namespace tw::test

@@ -14,4 +14,7 @@ struct KernelCase {
 /// config.
 KernelCase randomCase(std::uint64_t seed, const Target& target, Precision precision = Precision::F32);
 
+/// The same with a config that calls BLAS.
+KernelCase randomBlasCase(std::uint64_t seed, const Target& target, Precision precision);
+
 } // namespace tw::test

@@ -28,7 +28,7 @@ struct Emitter {
     void (*pack)(const Packing& packing);
 };
 
-extern const Emitter directEmitter, dotEmitter, depthwiseEmitter, winogradEmitter, attentionEmitter;
+extern const Emitter directEmitter, dotEmitter, depthwiseEmitter, winogradEmitter, attentionEmitter, blasEmitter;
 
 /// In the layout of panelsOf.
 void packPanels(const Packing& packing);

@@ -37,7 +37,7 @@ const Emitter& emitterOf(const Plan& plan) {
         {&depthwiseFamily, depthwiseEmitter}, {&winograd2Family, winogradEmitter},
         {&winograd4Family, winogradEmitter},  {&attentionFamily, attentionEmitter},
         {&wideningFamily, directEmitter},     {&integerFamily, directEmitter},
-        {&unpaddedFamily, directEmitter},
+        {&unpaddedFamily, directEmitter},     {&blasFamily, blasEmitter},
     };
     return emitters.at(plan.schedule.family);
 }
