@@ -38,8 +38,10 @@ Model loadModel(const std::filesystem::path& path, const ModelOptions& options, 
         bindInputs(model);
         propagate(model);
     } while (++rounds < maxRounds && decideBranches(model.graph, decisions));
+    pruneRows(model);
     fuseLayers(model);
     lowerPrecisions(model, precisions);
+    placeSlices(model);
     noteObstacles(model);
     return model;
 }

@@ -121,6 +121,11 @@ std::int64_t TensorInfo::elements() const {
     return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
 }
 
+bool canTakeSlices(const Operator& op) {
+    const auto* conv = std::get_if<Conv2d>(&op.shape);
+    return conv != nullptr && conv->groups == 1 && !op.format.hasIntegerSums();
+}
+
 void validate(const Operator& op) {
     std::visit([](const auto& shape) { validateShape(shape); }, op.shape);
     if (std::holds_alternative<Matmul>(op.shape) && op.epilogue != Epilogue{}) {
@@ -136,6 +141,9 @@ void validate(const Operator& op) {
         }
     }
     validateFormat(op);
+    if (op.onSlices && !canTakeSlices(op)) {
+        refuse("slices=1 is for a conv2d without groups or type=i8; leave it out.");
+    }
     if (realFlopOf(op) > maxFlop) {
         refuse("One call would take more than 10^13 operations; tune a smaller shape.");
     }

@@ -116,6 +116,8 @@ struct Operator {
     std::variant<Matmul, Dense, Conv2d, Attention> shape;
     Epilogue epilogue;
     NumberFormat format;
+    /// A model calls this conv2d on some of the channels of wider images, and gives their pitches in each call.
+    bool onSlices = false;
     bool operator==(const Operator&) const = default;
 };
 
@@ -129,6 +131,8 @@ struct TensorInfo {
 
 /// As the key "type" spells it: "w4".
 std::string_view nameOf(Precision precision);
+
+bool canTakeSlices(const Operator& op);
 
 /// Throws InputError for a dimension that is zero, absurd or at odds with another.
 void validate(const Operator& op);

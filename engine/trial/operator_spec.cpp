@@ -284,6 +284,7 @@ Operator parseOperator(std::string_view spec) {
     Operator op;
     if (kind == "conv2d") {
         op = {readConv(fields), readEpilogue(fields), readFormat(fields)};
+        op.onSlices = fields.choice("slices", std::array{"0", "1"}) == 1;
     } else if (kind == "attention") {
         op.shape = readAttention(fields);
     } else if (Dense size{fields.required("m"), fields.required("n"), fields.required("k")}; kind == "dense") {
@@ -301,7 +302,7 @@ Operator parseOperator(std::string_view spec) {
 
 std::string specOf(const Operator& op) {
     return std::visit([](const auto& shape) { return shapeSpec(shape); }, op.shape) + epilogueSpec(op.epilogue) +
-           formatSpec(op.format);
+           formatSpec(op.format) + (op.onSlices ? ",slices=1" : "");
 }
 
 std::string taskIdOf(const Operator& op) {

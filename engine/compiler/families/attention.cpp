@@ -46,6 +46,10 @@ const KernelFamily attentionFamily = {
 
 std::vector<std::int64_t> ownSizesOf(const Operator& op) {
     const auto* attention = std::get_if<Attention>(&op.shape);
+    if (op.onSlices) {
+        const auto& conv = std::get<Conv2d>(op.shape);
+        return {conv.ci, conv.co, conv.co};
+    }
     if (attention == nullptr) {
         return hasOpenRows(op) ? std::vector{std::get<Dense>(op.shape).m} : std::vector<std::int64_t>();
     }

@@ -27,8 +27,8 @@ inline std::int64_t floatsOfQueryTile(const Plan& plan) {
     return (plan.product.depth + 2) * plan.wholeVectors(plan.columns.tiles.largest());
 }
 
-/// What a kernel that takes its sizes in each call is given for the operator's own: a dense's rows, or the numbers
-/// above. Empty for any other kernel.
+/// What a kernel that takes its sizes in each call is given for the operator's own: a dense's rows, the pitches of
+/// X, Y and the residual, or the numbers above. Empty for any other kernel.
 std::vector<std::int64_t> ownSizesOf(const Operator& op);
 
 } // namespace tw

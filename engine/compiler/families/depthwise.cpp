@@ -46,7 +46,16 @@ std::vector<Schedule> depthwiseBlockings(const Plan& plan) {
     Schedule prefetching = channelsInside;
     prefetching.prefetch = Prefetch::Ahead;
     channelsInside.prefetchOutput = false;
-    return {channelsInside, prefetching};
+    // A wide window uses each input so often that a few channels of its lines should stay in the first cache.
+    Schedule fewChannels = channelsInside;
+    fewChannels.tileRows = plan.target.vectorRegisters() * 3 / 8;
+    fewChannels.tileVectors = 2;
+    fewChannels.blockColumns = 32;
+    if (plan.conv().w.kernel >= 5) {
+        return {fewChannels, channelsInside, prefetching};
+    }
+    const bool isLarge = inputsOf(plan.op).front().elements() > 4 * secondCache;
+    return isLarge ? std::vector{prefetching, channelsInside} : std::vector{channelsInside, prefetching, fewChannels};
 }
 
 /// The values of block_columns are for the columns of one group, and small groups lie side by side.

@@ -2,6 +2,7 @@
 #include "engine/compiler/families/family.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tw {
 namespace {
@@ -135,12 +136,33 @@ double stagingCycles(const Plan& plan) {
                                divideUp(floats, plan.target.lanes()));
 }
 
+/// The share of an axis's taps that tiles of so many outputs compute, since they reach the image for one of those.
+double shareOfTaps(const ConvAxis& axis, std::int64_t tile) {
+    const std::int64_t grain = std::gcd(tile, axis.outputs());
+    const auto outputsBefore = [&](std::int64_t edge) {
+        return std::min(divideUp(std::max<std::int64_t>(edge, 0), axis.stride), axis.outputs());
+    };
+    std::int64_t computed = 0;
+    for (std::int64_t start = axis.padBefore; start > axis.padBefore - axis.reach(); start -= axis.dilation) {
+        const std::int64_t first = outputsBefore(start);
+        const std::int64_t end = outputsBefore(start + axis.size);
+        computed +=
+            first < end ? std::min(roundUp(end, grain) - first / grain * grain + tile - grain, axis.outputs()) : 0;
+    }
+    return static_cast<double>(computed) / static_cast<double>(axis.kernel * axis.outputs());
+}
+
 /// Each line has a tile at either side, which tests every tap.
 double borderCycles(const Plan& plan) {
     constexpr std::int64_t cyclesPerTap = 6;
     const Product& product = plan.product;
-    const std::int64_t tiles = 2 * plan.conv().h.outputs() * plan.columns.tiles.count();
-    return static_cast<double>(product.batches * product.groups * tiles * product.taps * cyclesPerTap);
+    const Conv2d& conv = plan.conv();
+    const std::int64_t tests = 2 * conv.n * conv.groups * conv.h.outputs() * plan.columns.tiles.count() * product.taps;
+    return static_cast<double>(tests * cyclesPerTap);
+}
+
+double shareInImage(const Plan& plan) {
+    return shareOfTaps(plan.conv().h, 1) * shareOfTaps(plan.conv().w, plan.rows.tiles.largest());
 }
 
 constexpr FamilyKnobs directKnobs = {.unroll = true,
@@ -185,6 +207,7 @@ const KernelFamily unpaddedFamily = {
     .blockings = unpaddedBlockings,
     .weights = panelsAndZeros,
     .otherCycles = borderCycles,
+    .shareOfProducts = shareInImage,
     .keepsWeightsNarrow = true,
 };
 

@@ -43,6 +43,8 @@ struct KernelFamily {
     void (*adjust)(Plan& plan) = nullptr;
     /// A guess at the cycles that it spends outside its register tiles.
     double (*otherCycles)(const Plan& plan) = nullptr;
+    /// The share of the products that it computes, if it leaves some out.
+    double (*shareOfProducts)(const Plan& plan) = nullptr;
     /// Otherwise its packed weights are float32, whatever the operator's are.
     bool keepsWeightsNarrow = false;
 };

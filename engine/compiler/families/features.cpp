@@ -49,6 +49,9 @@ double estimatedCycles(const Plan& plan) {
     const double passes = real(product.sumsTaps ? plan.depth.count() : product.taps);
     double cycles = tileCycles(plan) * real(product.taps * product.depth) +
                     passes * tiles * (cyclesToStartTile + accumulators * finishing);
+    if (plan.schedule.family->shareOfProducts != nullptr) {
+        cycles *= plan.schedule.family->shareOfProducts(plan);
+    }
     cycles = std::max(cycles * real(product.batches * product.groups),
                       real(plan.packed().streamed) / streamedFloatsPerCycle) +
              cycles * 1e-3;

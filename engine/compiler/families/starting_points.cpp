@@ -16,6 +16,11 @@ Split splitFor(const Product& product, int threads) {
     if (product.batches * product.groups >= threads) {
         return product.depth == 1 && product.groups == 1 ? Split::Rows : Split::Batch;
     }
+    // Rows stay with their thread from layer to layer, and so many hide the reading of all the weights.
+    constexpr std::int64_t plentyOfRows = 48;
+    if (product.linear && product.rows >= plentyOfRows * threads) {
+        return Split::Rows;
+    }
     // Every job reads all of the operand that is not split, so the larger one is.
     return product.columns * (product.linear ? 1 : 4) > product.rows ? Split::Columns : Split::Rows;
 }

@@ -95,6 +95,13 @@ struct Layer {
 std::vector<Operator> kernelsOf(const Layer& layer);
 std::int64_t rowsOf(const Operator& op);
 
+/// Where an image is made, so that a Concat need not copy it: in some of the channels of that Concat's result.
+struct Home {
+    /// `none` for a result that is no part of another.
+    ValueId whole = none;
+    std::int64_t firstChannel = 0;
+};
+
 struct Model {
     ModelOptions options;
     Graph graph;
@@ -105,6 +112,7 @@ struct Model {
     std::vector<std::string> notices;
     /// Some cannot be read, as a notice says.
     bool lacksWeights = false;
+    std::map<ValueId, Home> homes;
 };
 
 std::vector<ModelInput> inputsOf(const Graph& graph);

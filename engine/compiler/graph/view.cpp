@@ -44,6 +44,14 @@ bool isDense(const View& view, const Axes& order) {
         order, [&](std::size_t axis) { return view.shape[axis] == 1 || view.strides[axis] == dense.strides[axis]; });
 }
 
+bool isSameMemory(const View& a, const View& b) {
+    bool same = a.buffer == b.buffer && a.offset == b.offset && a.shape == b.shape;
+    for (std::size_t axis = 0; same && axis < a.shape.size(); ++axis) {
+        same = a.shape[axis] == 1 || a.strides[axis] == b.strides[axis];
+    }
+    return same;
+}
+
 View broadcastTo(View view, const Shape& shape) {
     const std::size_t added = shape.size() - view.shape.size();
     view.strides.insert(view.strides.begin(), added, Size());

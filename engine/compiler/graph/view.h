@@ -51,6 +51,9 @@ inline View viewOf(const Shape& shape) {
 /// Whether the elements follow each other without gaps, in that order of axes.
 bool isDense(const View& view, const Axes& order);
 
+/// Whether each element of the one is that of the other.
+bool isSameMemory(const View& a, const View& b);
+
 /// By NumPy's rules.
 View broadcastTo(View view, const Shape& shape);
 View transposed(const View& view, const Axes& permutation);

@@ -9,7 +9,7 @@ namespace tw {
 /// Row-major.
 struct BlasMatrix {
     Ptr first;
-    std::int64_t stride = 0;
+    Int stride = 0;
 };
 
 /// product[rows, columns] = left[rows, depth] x right[depth, columns]

@@ -29,6 +29,28 @@ std::vector<View> lateConstantsOf(Lowering& lowering, const Layer& layer) {
     return constants;
 }
 
+/// From one pixel to the next, if the image is some neighbouring channels of one that has its channels last.
+std::optional<Size> pitchOf(const View& image) {
+    Size pitch = image.shape[1];
+    for (std::size_t axis = 0; axis < image.shape.size(); ++axis) {
+        pitch = axis != 1 && image.shape[axis] != 1 ? image.strides[axis] : pitch;
+    }
+    Shape wide = image.shape;
+    wide[1] = pitch;
+    View slice = sliced(denseView(image.buffer, wide, channelsLast(wide.size())), 1, 0, image.shape[1]);
+    slice.offset = image.offset;
+    return isSameMemory(image, slice) ? std::optional(pitch) : std::nullopt;
+}
+
+/// The image where it lies, if a kernel that works on slices can read it there.
+View sliceOrCopy(Lowering& lowering, ValueId id) {
+    const Operand image = lowering.value(id);
+    if (image.formula.view() != nullptr && pitchOf(lowering.stored(image))) {
+        return lowering.stored(image);
+    }
+    return lowering.denseValue(id, channelsLast(image.shape.size()));
+}
+
 /// The call has the layer's inputs as the file has them.
 void addCalls(Lowering& lowering, const Layer& layer, KernelCall call, const View& output) {
     const std::size_t moving = call.inputs.size();
@@ -41,7 +63,7 @@ void addCalls(Lowering& lowering, const Layer& layer, KernelCall call, const Vie
             call.inputs[index].offset = call.inputs[index].offset + turn * tensors[index].elements();
         }
         call.output = output;
-        call.output.offset = turn * outputOf(layer.op).elements();
+        call.output.offset = output.offset + turn * outputOf(layer.op).elements();
         lowering.add(call, layer);
     });
 }
@@ -71,6 +93,8 @@ void lowerLayer(Lowering& lowering, const std::vector<Layer>& layers, std::size_
     if (const auto* product = std::get_if<Matmul>(&layer.op.shape);
         product != nullptr && layer.calls * product->batch != 1) {
         call.inputs = batchedInputs(lowering, layer, *product);
+    } else if (layer.op.onSlices) {
+        call.inputs = transformed(layer.inputs, [&](ValueId id) { return sliceOrCopy(lowering, id); });
     } else {
         call.inputs = transformed(layer.inputs, [&](ValueId id) { return lowering.denseValue(id, orderFor(id)); });
     }
@@ -80,7 +104,13 @@ void lowerLayer(Lowering& lowering, const std::vector<Layer>& layers, std::size_
     if (layer.isObserved) {
         observeInput(lowering, layer, call.inputs.front());
     }
-    const View output = lowering.allocate(lowering.outputShape(), orderFor(layer.output), layer.op.format.y);
+    const View output = layer.op.onSlices
+                            ? lowering.allocateOutput(orderFor(layer.output))
+                            : lowering.allocate(lowering.outputShape(), orderFor(layer.output), layer.op.format.y);
+    if (layer.op.onSlices) {
+        call.sizes = {pitchOf(call.inputs.front()).value(), pitchOf(output).value(),
+                      pitchOf(call.inputs.back()).value()};
+    }
     std::vector<std::size_t> positions = layer.variants;
     positions.insert(positions.begin(), position);
     for (const std::size_t variant : positions) {

@@ -44,7 +44,10 @@ void concatenate(Lowering& lowering) {
     Size start = 0;
     for (std::size_t index = 0; index < view.node.inputs.size(); ++index) {
         const Operand part = lowering.input(index);
-        lowering.store(sliced(output, axis, start, part.shape[axis]), part.formula);
+        const View place = sliced(output, axis, start, part.shape[axis]);
+        if (const View* source = part.formula.view(); source == nullptr || !isSameMemory(*source, place)) {
+            lowering.store(place, part.formula);
+        }
         start = start + part.shape[axis];
     }
     lowering.setOutput(output);

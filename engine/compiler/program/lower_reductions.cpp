@@ -40,11 +40,27 @@ View reduced(const Node& node, const Reducer& over, const Formula& x) {
                                     [&](const Formula& sum) { return over.meanOf(sum); });
 }
 
+/// Line by line first, so that the image is read in the order of its memory, and by the threads that wrote it.
+View meanOfImage(Lowering& lowering, const Operand& x) {
+    const View lines = Reducer(lowering, x, {3})(Reduction::Mean, convert(x.formula, ElementType::F64));
+    return Reducer(lowering, lines, {2})(Reduction::Mean, lines,
+                                         [](const Formula& mean) { return convert(mean, ElementType::F32); });
+}
+
+bool averagesLargeImage(const Node& node, const Operand& x, const Axes& axes) {
+    constexpr std::int64_t longLine = 12;
+    return (node.op == "ReduceMean" || node.op == "GlobalAveragePool") && x.formula.type() == ElementType::F32 &&
+           x.order() == channelsLast(4) && std::ranges::is_permutation(axes, Axes{2, 3}) &&
+           x.shape[3].least() >= longLine;
+}
+
 void reduce(Lowering& lowering) {
     const NodeView view = lowering.node();
     const Operand x = lowering.input(0);
     const Axes axes = view.node.op.starts_with("Global") ? axesFrom(2, x.shape.size()) : reducedAxesOf(view);
-    const View result = reduced(view.node, Reducer(lowering, x, axes), x.formula);
+    const View result = averagesLargeImage(view.node, x, axes)
+                            ? meanOfImage(lowering, x)
+                            : reduced(view.node, Reducer(lowering, x, axes), x.formula);
     lowering.setOutput(withShape(lowering, result, lowering.outputShape()));
 }
 

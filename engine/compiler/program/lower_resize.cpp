@@ -182,15 +182,37 @@ private:
     double start_ = 0, end_ = 1;
 };
 
+/// Filters along the last axis first, if there is another to filter along and that makes fewer taps in all.
+View filteredAlongLines(Lowering& lowering, const View& source, std::vector<Taps>& taps, const Shape& result) {
+    const auto lines = std::ranges::max_element(taps, {}, &Taps::axis);
+    if (lines == taps.end() || source.type != ElementType::F32 || !isFixed(result)) {
+        return source;
+    }
+    std::int64_t together = 1;
+    for (const Taps& along : taps) {
+        together *= along.count;
+    }
+    Shape shape = source.shape;
+    shape[lines->axis] = lines->outputs();
+    const auto cost = [](const Shape& outputs, std::int64_t count) {
+        return static_cast<double>(elementsOf(outputs).most()) * static_cast<double>(count + 1);
+    };
+    if (cost(shape, lines->count) + cost(result, together / lines->count) >= cost(result, together)) {
+        return source;
+    }
+    View filtered = lowering.allocate(shape, Operand(source).order());
+    storeOverTaps(lowering, filtered, source, {*lines});
+    taps.erase(lines);
+    return filtered;
+}
+
 } // namespace
 
 void lowerResize(Lowering& lowering) {
     const NodeView view = lowering.node();
-    const View source = lowering.storedInput(0);
-    const View output = lowering.allocateOutput(Operand(source).order());
     const std::vector<ResizedAxis> axes = resizedAxesOf(view);
     std::vector<Taps> taps;
-    Shape inside = output.shape;
+    Shape inside = lowering.outputShape();
     Shape before(inside.size());
     for (const ResizedAxis& axis : axes) {
         Resampler resampler(view, axis);
@@ -203,6 +225,14 @@ void lowerResize(Lowering& lowering) {
         before[along.axis] = resampler.inside().first;
         inside[along.axis] = along.outputs();
     }
+    View source = lowering.storedInput(0);
+    const std::size_t passes = taps.size();
+    source = filteredAlongLines(lowering, source, taps, inside);
+    // A model's output is row-major, and the smaller tensor is the cheaper one to transpose.
+    if (taps.size() < passes && std::ranges::count(view.graph.outputs, view.node.outputs.front()) > 0) {
+        source = lowering.dense(source, rowMajor(inside.size()));
+    }
+    const View output = lowering.allocateOutput(Operand(source).order());
     const float outside = view.node.attributeOr("extrapolation_value", 0.0F);
     storeOverTaps(lowering, fillAround(lowering, output, inside, before, outside), source, taps);
     lowering.setOutput(output);

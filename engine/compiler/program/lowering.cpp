@@ -126,8 +126,22 @@ const Shape& Lowering::outputShape(std::size_t index) const {
     return *graph_.values[id].shape;
 }
 
+View Lowering::homeOf(ValueId id) {
+    if (!homes_.contains(id)) {
+        const Home& home = usage_->homes.at(id);
+        const Shape& shape = graph_.values[id].shape.value();
+        homes_.emplace(id, home.whole == none ? allocate(shape, channelsLast(shape.size()))
+                                              : sliced(homeOf(home.whole), 1, home.firstChannel, shape[1]));
+    }
+    return homes_.at(id);
+}
+
 View Lowering::allocateOutput(const Axes& otherwise) {
-    const bool convolved = demandOf(graph_.nodes[current_].outputs.front()).channelsLast;
+    const ValueId id = graph_.nodes[current_].outputs.front();
+    if (usage_ != nullptr && usage_->homes.contains(id)) {
+        return homeOf(id);
+    }
+    const bool convolved = demandOf(id).channelsLast;
     return allocate(outputShape(), convolved ? channelsLast(outputShape().size()) : otherwise, outputType());
 }
 

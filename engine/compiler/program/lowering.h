@@ -56,7 +56,7 @@ public:
 
     const Shape& outputShape(std::size_t index = 0) const;
     ElementType outputType() const { return graph_.values[graph_.nodes[current_].outputs.front()].type; }
-    /// Room for the first output, laid out for its readers, or else in the given order.
+    /// Room for the first output: its home, or laid out for its readers, or else in the given order.
     View allocateOutput(const Axes& otherwise);
     void setOutput(const Operand& operand, std::size_t index = 0);
     void setValue(ValueId id, Operand operand);
@@ -100,6 +100,7 @@ private:
     };
 
     Demand demandOf(ValueId id) const { return usage_ != nullptr ? usage_->demands[id] : Demand{true, true}; }
+    View homeOf(ValueId id);
     Operand knownValue(ValueId id);
     void requireGenerated(const Formula& formula) const;
     void writeOutputs(ValueId id, const Operand& operand);
@@ -112,6 +113,7 @@ private:
     Program program_;
     std::map<ValueId, Pending> values_;
     std::map<std::pair<ValueId, Axes>, View> copies_;
+    std::map<ValueId, View> homes_;
     NodeId current_ = none;
     std::size_t stepsBefore_ = 0;
     /// What the next step is named after: these nodes, or without any this value's change of layout.

@@ -16,7 +16,7 @@ bool keepsAxes(const Graph& graph, const Node& node, ValueId input) {
 
 } // namespace
 
-Usage::Usage(const Model& model) : demands(model.graph.values.size()) {
+Usage::Usage(const Model& model) : demands(model.graph.values.size()), homes(model.homes) {
     const Graph& graph = model.graph;
     for (std::size_t index = 0; index < model.layers.size(); ++index) {
         layerAt.emplace(model.layers[index].nodes.back(), index);

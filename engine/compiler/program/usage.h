@@ -27,6 +27,7 @@ struct Usage {
     std::map<NodeId, std::size_t> layerAt;
     /// For each value.
     std::vector<Demand> demands;
+    const std::map<ValueId, Home>& homes;
 };
 
 } // namespace tw::network

@@ -171,6 +171,11 @@ private slots:
                                          "U) s = Sigmoid(d) e = Mul(d, s) "
                                          "y = Conv<group = 2, strides = [2,2]>(e, G) }"
                                       << false;
+        QTest::newRow("slices")
+            << "(float[1,8,6,6] x, float[8,8,1,1] V, float[8,8,3,3] W, float[5,24,1,1] U) => (float[] y) "
+               "{ a = Conv(x, V) b = Conv<pads = [1,1,1,1]>(a, W) c = Add(b, a) d = Conv(c, V) e = Relu(d) "
+               "f = Concat<axis = 1>(a, c, e) y = Conv(f, U) }"
+            << false;
         QTest::newRow("open rows") << "(float[N,40] x, float[40,50] W, float[50] B, float[50,40] U) => (float[] y) "
                                       "{ a = Gemm(x, W, B) b = Relu(a) c = MatMul(b, U) y = Add(c, x) }"
                                    << true;

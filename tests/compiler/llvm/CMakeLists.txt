@@ -6,7 +6,7 @@ target_compile_definitions(test_build PRIVATE LLVM_TOOLS="$<TARGET_PROPERTY:tw_l
 tunewright_test(builder_jobs SOURCES builder_jobs_test.cpp LIBRARIES tw_workers PROGRAMS tunewright-builder)
 tunewright_test(outline SOURCES outline_test.cpp LIBRARIES tw_llvm)
 tunewright_test(mach_o SOURCES mach_o_test.cpp LIBRARIES tw_llvm)
-tunewright_test(winograd_guard SOURCES winograd_guard_test.cpp LIBRARIES tw_llvm tw_runner tw_base)
+tunewright_test(winograd_guard SOURCES winograd_guard_test.cpp hard_operands.cpp LIBRARIES tw_llvm tw_runner tw_base)
 
 # Its caller guards buffers with mmap.
 if(UNIX)

@@ -13,8 +13,8 @@ ConvAxis randomAxis(Dice& dice, bool forWinograd, bool padded) {
     if (!forWinograd) {
         axis.kernel = dice.among({1, 1, 2, 3, 3, 4, 5, 7});
         axis.stride = dice.among({1, 1, 2, 3});
-        axis.dilation = dice.among({1, 1, 1, 2, 3});
     }
+    axis.dilation = dice.among({1, 1, 1, 2, 3});
     if (padded) {
         axis.padBefore = dice.among({0, 1, 1, 2, axis.reach() + 2});
         axis.padAfter = dice.among({0, 1, 1, 2, axis.reach() + 2});
@@ -32,6 +32,9 @@ Conv2d randomConv(Dice& dice) {
                 .co = dice.size(70),
                 .h = randomAxis(dice, kind >= Winograd, padded),
                 .w = randomAxis(dice, kind >= Winograd, padded)};
+    if (kind >= Winograd && conv.h.dilation + conv.w.dilation == 2 && dice.oneIn(2)) {
+        conv.h.stride = conv.w.stride = 2;
+    }
     if (kind == Pointwise) {
         conv.h = {.size = conv.h.size, .kernel = 1};
         conv.w = {.size = conv.w.size, .kernel = 1};
@@ -75,8 +78,11 @@ Operator randomOperator(Dice& dice) {
         return {Matmul{dice.among({1, 1, 3}), dice.size(70), dice.size(110), dice.size(150)}, {}};
     case 1:
         return {Dense{dice.size(70), dice.size(110), dice.size(150), dice.oneIn(2)}, randomEpilogue(dice)};
-    default:
-        return {randomConv(dice), randomEpilogue(dice)};
+    default: {
+        Operator op{randomConv(dice), randomEpilogue(dice)};
+        op.onSlices = canTakeSlices(op) && dice.oneIn(4);
+        return op;
+    }
     }
 }
 

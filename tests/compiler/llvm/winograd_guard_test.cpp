@@ -9,6 +9,7 @@
 #include "engine/compiler/llvm/linking.h"
 #include "engine/compiler/llvm/machine_code.h"
 #include "engine/runner/reference.h"
+#include "tests/compiler/llvm/hard_operands.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -25,8 +26,10 @@ constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 
 class Convolution {
 public:
-    explicit Convolution(const KernelFamily* family)
-        : plan_(op, {.family = family, .tileRows = 3, .tileVectors = 2, .blockRows = 8}, hostTarget()) {
+    explicit Convolution(const KernelFamily* family,
+                         const std::string& shape = concat("h=", side, ",w=", side, ",pad=1"))
+        : op(parseOperator(concat("conv2d:", shape, ",ci=", channels, ",co=20,k=3"))),
+          plan_(op, {.family = family, .tileRows = 3, .tileVectors = 2, .blockRows = 8}, hostTarget()) {
         const auto module = pathFromText(folder_.filePath("kernel.module").toStdString());
         IrModule ir = kernelIr(plan_, "kernel");
         linkShared(
@@ -34,7 +37,7 @@ public:
         library_.emplace(module);
     }
 
-    const Operator op = parseOperator(concat("conv2d:h=", side, ",w=", side, ",ci=", channels, ",co=20,k=3,pad=1"));
+    const Operator op;
 
     std::vector<float> run(const Operands& operands) const { return run(operands, pack(operands)); }
 
@@ -127,6 +130,20 @@ private slots:
             QCOMPARE(conv.outputsSummedDirectly(sparse), 0);
             QCOMPARE(conv.outputsSummedDirectly(framed), 0);
             QVERIFY(conv.outputsSummedDirectly(withOneValue(plain, 6, -9999 * scale)) >= 9);
+        }
+    }
+
+    void stridedAndDilatedPatchesKeepTheBound() {
+        for (const char* shape : {"h=23,w=18,stride=2,pad=1", "h=12,w=26,stride=2,pad_right=3",
+                                  "h=19,w=13,dilation=2,pad=2", "h=11,w=25,dilation_h=5,dilation_w=3,pad=4"}) {
+            const Convolution conv(familyOfRow(), shape);
+            for (std::uint64_t seed = 0; seed < 40; ++seed) {
+                const test::Exercise exercise =
+                    seed == 0 ? test::plainExercise(conv.op) : test::hardExercise(conv.op, seed);
+                const std::string fault =
+                    exercise.faultIn(tensorOfFloats({ElementType::F32}, conv.run(exercise.operands)));
+                QVERIFY2(fault.empty(), concat(shape, ": ", fault).c_str());
+            }
         }
     }
 

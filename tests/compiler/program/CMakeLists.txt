@@ -9,6 +9,7 @@ target_compile_definitions(test_onnx_nodes PRIVATE MANUAL="${PROJECT_SOURCE_DIR}
 tunewright_test(lowering SOURCES test_lowering.cpp random_graph.cpp random_sized_graph.cpp LIBRARIES tw_compiled_model)
 tunewright_test(current_models SOURCES test_current_models.cpp LIBRARIES tw_compiled_model tw_llvm)
 tunewright_test(attention SOURCES test_attention.cpp LIBRARIES tw_compiled_model)
+tunewright_test(spared_work SOURCES test_spared_work.cpp LIBRARIES tw_compiled_model)
 tunewright_test(narrow_models SOURCES test_narrow_models.cpp LIBRARIES tw_compiled_model ONNX::onnx_proto protobuf::libprotobuf)
 tunewright_test(open_sizes SOURCES test_open_sizes.cpp LIBRARIES tw_compiled_model)
 tunewright_test(awkward_values SOURCES test_awkward_values.cpp LIBRARIES tw_compiled_model)

@@ -123,7 +123,7 @@ private slots:
             g = GlobalAveragePool(d)
             f = Flatten(g)
             y = Gemm<transB = 1>(f, W3) })");
-        QCOMPARE(stepsOf(model), "Layout Conv MaxPool Resize Concat Concat Conv GlobalAveragePool Gemm");
+        QCOMPARE(stepsOf(model), "Layout Conv MaxPool Resize Conv GlobalAveragePool GlobalAveragePool Gemm");
     }
 
     void aChainOfElementwiseOperatorsIsOneStep() {

@@ -17,7 +17,7 @@ namespace {
 const char* const smallNetwork = R"((float[1,3,12,12] image, float[1,5] offset, float[16,3,3,3] W1, float[16,16,3,3] W2,
         float[5,16] W3) => (float[] scores, float[] features) {
     a = Conv<pads = [1,1,1,1]>(image, W1)
-    b = HardSwish(a)
+    b = Softsign(a)
     c = Conv<pads = [1,1,1,1]>(b, W2)
     features = MaxPool<kernel_shape = [3,3], strides = [2,2], pads = [1,1,1,1]>(c)
     g = GlobalAveragePool(features)
@@ -160,7 +160,7 @@ private slots:
             layers << layer.toObject()["op"].toString() + (layer.toObject()["trial"].isNull() ? "" : "*");
             QVERIFY(layer.toObject()["tuned_seconds"].toDouble() > 0);
         }
-        QCOMPARE(layers.join(' '), "Layout Conv* HardSwish Conv* MaxPool Layout GlobalAveragePool Gemm*");
+        QCOMPARE(layers.join(' '), "Layout Conv* Softsign Conv* MaxPool Layout GlobalAveragePool Gemm*");
         QVERIFY(json["outputs"][0]["error"].toDouble(1) < 1e-5);
         QCOMPARE(json["outputs"][0]["agrees"], true);
         QVERIFY(json["outputs"][1]["error"].isNull() && json["outputs"][1]["agrees"].isNull());

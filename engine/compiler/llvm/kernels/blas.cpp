@@ -35,8 +35,8 @@ private:
         if (!product_.linear) {
             return gatheredWindows(rows);
         }
-        return {job_.input + ((batch_ * product_.rows + rows.begin) * inputStride_ + group_ * product_.depth),
-                inputStride_};
+        return {job_.input + ((batch_ * product_.rows + rows.begin) * job_.inputPitch + group_ * product_.depth),
+                job_.inputPitch};
     }
 
     /// A row for each pixel, with the channels of each tap, and zeros for those in the padding.
@@ -44,8 +44,8 @@ private:
         const ConvAxis& h = plan_.conv().h;
         const ConvAxis& w = plan_.conv().w;
         const std::int64_t depth = product_.depth;
-        const Ptr image = job_.input + (batch_ * (h.size * w.size * inputStride_) + group_ * depth);
-        const bool linesAreWhole = w.dilation == 1 && product_.groups == 1;
+        const Ptr image = job_.input + (batch_ * (h.size * w.size * job_.inputPitch) + group_ * depth);
+        const bool linesAreWhole = w.dilation == 1 && job_.inputPitch.known() == depth;
         job_.outline.line("copy each pixel's window to scratch");
         code_.loop(pixels.begin, pixels.end, 1, [&](const Int& pixel) {
             const Int top = pixel / w.outputs() * h.stride - h.padBefore;
@@ -56,7 +56,7 @@ private:
                 const auto copyTaps = [&](const Int& tap, std::int64_t taps, const std::function<void()>& otherwise) {
                     const Int x = firstX + tap * w.dilation;
                     const auto copy = [&] {
-                        job_.vectors.copy(image + (y * w.size + x) * inputStride_, to + tap * depth, taps * depth);
+                        job_.vectors.copy(image + (y * w.size + x) * job_.inputPitch, to + tap * depth, taps * depth);
                     };
                     code_.when(code_.both(code_.within(y, h.size), code_.within(x, w.size - taps + 1)), copy,
                                otherwise);
@@ -100,25 +100,26 @@ private:
         const Range rows = job_.rowsOf(rowTiles);
         const Range columns = elementsOf(plan_.columns.tiles, columnTiles);
         const auto channelOf = [&](const Int& column) { return group_ * product_.columns + column; };
+        const Int firstRow = batch_ * product_.rows;
         const auto placeOf = [&](const Int& row, const Int& column) {
-            return (batch_ * product_.rows + row) * plan_.outputChannels() + channelOf(column);
+            return job_.output + ((firstRow + row) * job_.outputPitch + channelOf(column));
         };
         job_.outline.line("output = cblas_sgemm(", concat(job_.leftName(), ", ", job_.rightName(), ")"));
         emitSgemm(code_, rows.end - rows.begin, columns.end - columns.begin, terms_, left, right,
-                  {job_.output + placeOf(rows.begin, columns.begin), plan_.outputChannels()});
+                  {placeOf(rows.begin, columns.begin), job_.outputPitch});
         if (plan_.op.epilogue == Epilogue{}) {
             return;
         }
         const Outline::Block named(job_.outline, true, "for each few outputs of the block");
         code_.loop(rows.begin, rows.end, 1, [&](const Int& row) {
             forEachTile(code_, plan_.columns.tiles, columnTiles, [&](const Tile& column) {
-                const Int place = placeOf(row, column.start);
+                const Ptr place = placeOf(row, column.start);
                 job_.outline.line("sums = output");
                 Values sums;
                 for (std::int64_t at = 0; at < column.size; at += job_.vectors.lanes) {
-                    sums.push_back(job_.vectors.load(job_.output + place + at, column.size - at));
+                    sums.push_back(job_.vectors.load(place + at, column.size - at));
                 }
-                const OutputTile output(job_, place, channelOf(column.start), 1, column.size);
+                const OutputTile output(job_, Tile{0, firstRow + row, 1}, column.movedBy(channelOf(0)));
                 output.finish(output.addBias(sums));
             });
         });
@@ -129,7 +130,7 @@ private:
     const Plan& plan_;
     const Product& product_;
     const Int batch_, group_;
-    const std::int64_t terms_ = product_.taps * product_.depth, inputStride_ = product_.groups * product_.depth;
+    const std::int64_t terms_ = product_.taps * product_.depth;
 };
 
 void emitBlas(const Job& job) {

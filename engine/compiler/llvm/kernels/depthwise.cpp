@@ -125,7 +125,6 @@ void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, c
     const Plan& plan = job.plan;
     const ConvAxis& h = plan.conv().h;
     const ConvAxis& w = plan.conv().w;
-    const std::int64_t channelCount = plan.product.columns;
     const std::int64_t pixelStride = plan.conv().ci;
     const std::int64_t lineStride = w.size * pixelStride;
     const Int top = line % h.outputs() * h.stride - h.padBefore;
@@ -133,14 +132,12 @@ void emitOutputLine(const Job& job, const Int& line, const Tiling& pixelTiles, c
     const bool padded = h.padded() > h.size;
     const Range taps = padded ? Range{tapsAbove(0), min(tapsAbove(h.size), h.kernel)} : Range{0, h.kernel};
     const Ptr windows = job.input + (line / h.outputs() * h.size + top) * lineStride + -w.padBefore * pixelStride;
-    const Int firstOutput = line * (w.outputs() * channelCount);
 
     const auto emitTile = [&](const Tile& pixels, const Tile& channels) {
         const Ptr input =
             windows + (pixels.start * (w.stride * pixelStride) + inputChannelsOf(plan.conv(), channels.start));
         const Ptr weights = job.weights + channels.start * (plan.product.taps * plan.product.depth);
-        const OutputTile output(job, firstOutput + pixels.start * channelCount + channels.start, channels.start,
-                                pixels.size, channels.size);
+        const OutputTile output(job, pixels.movedBy(line * w.outputs()), channels);
         output.prefetch();
         if (plan.schedule.prefetch != Prefetch::None) {
             // Only the window's lowest lines are new to the cache.

@@ -22,9 +22,9 @@ public:
     DirectProduct(const Job& job, const Int& batch, const Int& group)
         : job_(job), code_(job.code), vectors_(job.vectors), plan_(job.plan), product_(plan_.product),
           schedule_(plan_.schedule), scratch_(plan_.scratch()), firstChannel_(group * product_.columns),
-          firstOutput_(batch * (product_.rows * plan_.outputChannels()) + firstChannel_) {
+          firstRow_(batch * product_.rows) {
         const std::int64_t pixels = product_.linear ? product_.rows : plan_.conv().h.size * plan_.conv().w.size;
-        input_ = job.input + (batch * (pixels * inputStride_) + group * channels_);
+        input_ = job.input + (batch * (pixels * job_.inputPitch) + group * channels_);
         weights_ = job.weights + (plan_.hasConstantWeights()
                                       ? group * (product_.taps * product_.depth * plan_.wholeVectors(product_.columns))
                                       : batch * (product_.depth * product_.columns));
@@ -76,7 +76,7 @@ private:
         job_.outline.line(concat("copy the block of ", job_.leftName(), " to scratch"));
         firstPackedRow_ = rows.begin;
         code_.loop(rows.begin, rows.end, 1, [&](const Int& row) {
-            const Ptr from = input_ + (row * inputStride_ + block.depth.start);
+            const Ptr from = input_ + (row * job_.inputPitch + block.depth.start);
             InputWords(job_, row).copy(from, job_.scratch + (row - rows.begin) * scratch_.leftRowStride,
                                        sumsWords_ ? channels_ : block.depth.size);
         });
@@ -163,7 +163,7 @@ private:
             const Ptr first = job_.scratch + (row.start - firstPackedRow_) * scratch_.leftRowStride;
             return evenRows(first, row.size, scratch_.leftRowStride);
         }
-        return evenRows(input_ + (row.start * inputStride_ + block.depth.start), row.size, inputStride_);
+        return evenRows(input_ + (row.start * job_.inputPitch + block.depth.start), row.size, job_.inputPitch);
     }
 
     std::optional<PrefetchStream> prefetchFor(const Block& block, const Tile& row, const TileOperands& operands) const {
@@ -198,8 +198,7 @@ private:
                                                                .depth = block.depth.size}
                                                 : storedRight(block, column);
         operands.prefetch = prefetchFor(block, row, operands);
-        const OutputTile output(job_, firstOutput_ + row.start * plan_.outputChannels() + column.start,
-                                firstChannel_ + column.start, row.size, column.size);
+        const OutputTile output(job_, row.movedBy(firstRow_), column.movedBy(firstChannel_));
         output.prefetch();
         if (sumsWords_) {
             const Values first =
@@ -246,11 +245,11 @@ private:
     const Product& product_;
     const Schedule& schedule_;
     const ScratchLayout scratch_;
-    /// Elements of X in one group of a row or a pixel, and in all groups.
-    const std::int64_t channels_ = plainProductOf(plan_.op).depth, inputStride_ = product_.groups * channels_;
+    /// Elements of X in one group of a row or a pixel.
+    const std::int64_t channels_ = plainProductOf(plan_.op).depth;
     const bool sumsWords_ = plan_.micro.termsPerStep() > 1;
     const Int firstChannel_;
-    const Int firstOutput_;
+    const Int firstRow_;
     Ptr input_;
     Ptr weights_;
     /// Unless the product is linear.

@@ -24,12 +24,11 @@ Values accumulateDots(const Job& job, const Ptr& left, const Ptr& right, std::in
     const Vectors& vectors = job.vectors;
     const std::int64_t depth = job.plan.product.depth;
     const auto addRange = [&](const Int& start, std::int64_t floats, Values sums) {
-        const Ptr leftStart = left + start;
+        const std::vector<Ptr> leftStarts = evenRows(left + start, rows, job.inputPitch);
         const Ptr rightStart = right + start;
         for (std::int64_t at = 0; at < floats; at += vectors.lanes) {
             addOuterProduct(
-                vectors, rows,
-                [&](std::int64_t row) { return vectors.load(leftStart + (row * depth + at), floats - at); },
+                vectors, rows, [&](std::int64_t row) { return vectors.load(leftStarts[row] + at, floats - at); },
                 [&](std::int64_t column) {
                     return vectors.load(rightStart + (column * job.plan.wholeVectors(depth) + at));
                 },
@@ -71,12 +70,11 @@ void emitDot(const Job& job) {
         }
         const auto emitTile = [&](const Tile& row, const Tile& column) {
             const Int firstRow = batch * product.rows + row.start;
-            const Ptr left = job.input + firstRow * product.depth;
+            const Ptr left = job.input + firstRow * job.inputPitch;
             const Ptr right = weights + column.start * plan.wholeVectors(product.depth);
             const Values dots = accumulateDots(job, left, right, row.size, column.size);
             job.outline.line("sums = sum_of_lanes(sums)");
-            const OutputTile output(job, firstRow * product.columns + column.start, column.start, row.size,
-                                    column.size);
+            const OutputTile output(job, row.movedBy(batch * product.rows), column);
             output.finish(output.addBias(sumsByRow(job.vectors, dots, row.size, column.size)));
         };
         job.forEachTile(Order::Rows, plan.rows.tiles, job.rowTiles, job.columnTiles, emitTile);

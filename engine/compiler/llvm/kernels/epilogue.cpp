@@ -42,29 +42,35 @@ network::Formula formulaOf(const Operator& op) {
 
 } // namespace
 
-OutputTile::OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns)
-    : job_(job), offsets_{offset}, channel_(channel), rows_(rows), columns_(columns),
-      vectorsPerRow_(divideUp(columns, job.vectors.lanes)) {}
+OutputTile::OutputTile(const Job& job, const Tile& rows, const Tile& channels)
+    : job_(job), listedRows_{rows.start}, channel_(channels.start), rows_(rows.size), columns_(channels.size),
+      vectorsPerRow_(divideUp(channels.size, job.vectors.lanes)) {}
 
-OutputTile::OutputTile(const Job& job, std::vector<Int> offsets, const Int& channel, std::int64_t columns)
-    : OutputTile(job, 0, channel, std::ssize(offsets), columns) {
-    offsets_ = std::move(offsets);
+OutputTile::OutputTile(const Job& job, std::vector<Int> rows, const Tile& channels)
+    : OutputTile(job, Tile{.size = std::ssize(rows)}, channels) {
+    listedRows_ = std::move(rows);
 }
 
 std::int64_t OutputTile::columnOf(std::size_t sum) const {
     return static_cast<std::int64_t>(sum) % vectorsPerRow_ * job_.vectors.lanes;
 }
 
-std::vector<Ptr> OutputTile::placesIn(const Ptr& tensor) const {
+std::vector<Ptr> OutputTile::placesIn(const Ptr& tensor, const Int& pitch) const {
+    const Ptr origin = tensor + channel_;
     std::vector<Ptr> places;
     Ptr first;
     for (std::int64_t row = 0; row < rows_; ++row) {
-        first = row < std::ssize(offsets_) ? tensor + offsets_[row] : first + job_.plan.outputChannels();
+        first = row < std::ssize(listedRows_) ? origin + listedRows_[row] * pitch : first + pitch;
         for (std::int64_t column = 0; column < columns_; column += job_.vectors.lanes) {
             places.push_back(first + column);
         }
     }
     return places;
+}
+
+std::vector<Ptr> OutputTile::residualPlaces() const {
+    return job_.plan.op.epilogue.residual == Residual::None ? std::vector<Ptr>()
+                                                            : placesIn(job_.residual, job_.residualPitch);
 }
 
 Values OutputTile::biases() const {
@@ -125,7 +131,7 @@ void OutputTile::finishIntegers(Values sums, ElementType type, const Int& firstR
 
 Values OutputTile::addStored(Values sums) const {
     job_.outline.line("if depth_block > 0: sums += output");
-    const std::vector<Ptr> outputs = placesIn(job_.output);
+    const std::vector<Ptr> outputs = outputPlaces();
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
         sums[sum] = job_.vectors.add(sums[sum], job_.vectors.load(outputs[sum], lanesOf(sum)));
     }
@@ -156,8 +162,8 @@ void OutputTile::finish(const Values& sums) const {
     for (std::int64_t sum = 0; parks && sum < std::ssize(sums); ++sum) {
         vectors.store(sums[sum], parked + sum * vectors.lanes);
     }
-    const std::vector<Ptr> outputs = placesIn(job_.output);
-    const std::vector<Ptr> residuals = placesIn(op.epilogue.residual == Residual::None ? job_.output : job_.residual);
+    const std::vector<Ptr> outputs = outputPlaces();
+    const std::vector<Ptr> residuals = residualPlaces();
     const Ptr slopes = job_.packed + channel_ + job_.plan.packed().slope;
     const auto read = [&](const graph::View& view, std::size_t sum) {
         switch (view.buffer) {
@@ -186,7 +192,7 @@ void OutputTile::finish(const Values& sums) const {
 
 void OutputTile::store(const Values& sums) const {
     job_.outline.line("output = sums");
-    const std::vector<Ptr> outputs = placesIn(job_.output);
+    const std::vector<Ptr> outputs = outputPlaces();
     for (std::size_t sum = 0; sum < sums.size(); ++sum) {
         job_.vectors.of(job_.plan.op.format.y).store(sums[sum], outputs[sum], lanesOf(sum));
     }
@@ -197,17 +203,12 @@ void OutputTile::prefetch() const {
         return;
     }
     job_.outline.line("prefetch the output tile");
-    const auto fetch = [&](const Ptr& tensor) {
-        const std::vector<Ptr> places = placesIn(tensor);
+    for (const std::vector<Ptr>& places : {outputPlaces(), residualPlaces()}) {
         for (std::size_t sum = 0; sum < places.size(); ++sum) {
             if (columnOf(sum) % floatsPerCacheLine == 0) {
                 job_.vectors.prefetch(places[sum], Vectors::Cache::First);
             }
         }
-    };
-    fetch(job_.output);
-    if (job_.plan.op.epilogue.residual != Residual::None) {
-        fetch(job_.residual);
     }
 }
 

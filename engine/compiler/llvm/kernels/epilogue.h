@@ -4,13 +4,13 @@
 
 namespace tw {
 
-/// The outputs that a tile's sums become: `rows` rows of `columns` channels. Sums hold each row's vectors in turn.
+/// The outputs that a tile's sums become. Sums hold each row's vectors in turn.
 class OutputTile {
 public:
-    /// `offset` is the first output's position in the whole tensor, and `channel` its channel.
-    OutputTile(const Job& job, const Int& offset, const Int& channel, std::int64_t rows, std::int64_t columns);
+    /// Both are positions in the whole tensor, whose rows are those of all batches.
+    OutputTile(const Job& job, const Tile& rows, const Tile& channels);
     /// For rows that lie anywhere. They are stored in this order.
-    OutputTile(const Job& job, std::vector<Int> offsets, const Int& channel, std::int64_t columns);
+    OutputTile(const Job& job, std::vector<Int> rows, const Tile& channels);
 
     std::size_t size() const { return static_cast<std::size_t>(rows_ * vectorsPerRow_); }
     /// Zeros, or the bias in every row: sums that start from that need no addition at the end.
@@ -31,13 +31,16 @@ private:
     std::int64_t columnOf(std::size_t sum) const;
     std::int64_t lanesOf(std::size_t sum) const { return columns_ - columnOf(sum); }
     /// Of each sum, in a tensor that is shaped like the output.
-    std::vector<Ptr> placesIn(const Ptr& tensor) const;
+    std::vector<Ptr> placesIn(const Ptr& tensor, const Int& pitch) const;
+    std::vector<Ptr> outputPlaces() const { return placesIn(job_.output, job_.outputPitch); }
+    /// Empty without a residual.
+    std::vector<Ptr> residualPlaces() const;
     Values biases() const;
     void nameEpilogue() const;
 
     const Job& job_;
-    /// Of each row, or only of the first where the others follow it.
-    std::vector<Int> offsets_;
+    /// Every row, or only the first where the others follow it.
+    std::vector<Int> listedRows_;
     Int channel_;
     std::int64_t rows_, columns_, vectorsPerRow_;
 };

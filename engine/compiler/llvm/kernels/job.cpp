@@ -113,6 +113,9 @@ Job::Job(Code& code, Outline& outline, const Plan& plan, const Values& arguments
     ranges = plan.op.format.hasIntegerSums() ? code.pointerEntry(arguments[Inputs], std::ssize(inputsOf(plan.op)) - 1)
                                              : Ptr();
     output = vectors.of(plan.op.format.y).pointer(code.pointerEntry(arguments[Outputs], 0));
+    inputPitch = plan.op.onSlices ? size(0) : inputsOf(plan.op).front().shape.back();
+    outputPitch = plan.op.onSlices ? size(1) : plan.outputChannels();
+    residualPitch = plan.op.onSlices ? size(2) : plan.outputChannels();
     scratch = code.pointer(arguments[Scratch]) + index * plan.scratch().size;
     writeHeading(outline, plan);
 }

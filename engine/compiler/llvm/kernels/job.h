@@ -24,6 +24,8 @@ struct Tile {
     std::int64_t size = 0;
     /// The start of the first tile that shares this code.
     std::int64_t firstStart = 0;
+
+    Tile movedBy(const Int& elements) const { return {index, start + elements, size, firstStart}; }
 };
 
 /// The elements that those tiles cover.
@@ -44,6 +46,8 @@ struct Job {
     Range batches, rowTiles, columnTiles;
     /// The weights are the packed ones, or a matmul's B. The scratch is this job's own.
     Ptr packed, input, weights, residual, output, scratch;
+    /// Elements from one row or pixel of each to the next.
+    Int inputPitch = 0, outputPitch = 0, residualPitch = 0;
     /// With integer sums: a scale and a zero for X, or for each of its rows, and then for Y.
     Ptr ranges;
     const Values arguments;

@@ -145,11 +145,11 @@ PrefetchStream prefetchShare(const TileOperands& operands, const Ptr& next, std:
     return {next + tile * (steps * cellsPerStep), cellsPerStep, Vectors::Cache::Second};
 }
 
-std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, std::int64_t stride) {
+std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, const Int& stride) {
     std::vector<Ptr> rows;
     rows.reserve(static_cast<std::size_t>(count));
     for (std::int64_t row = 0; row < count; ++row) {
-        rows.push_back(first + row * stride);
+        rows.push_back(row == 0 ? first : rows.back() + stride);
     }
     return rows;
 }

@@ -56,6 +56,6 @@ PrefetchStream prefetchShare(const TileOperands& operands, const Ptr& next, std:
                              std::int64_t tiles);
 
 /// `count` pointers, `stride` floats apart.
-std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, std::int64_t stride);
+std::vector<Ptr> evenRows(const Ptr& first, std::int64_t count, const Int& stride);
 
 } // namespace tw

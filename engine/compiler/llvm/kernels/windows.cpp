@@ -7,16 +7,15 @@ namespace tw {
 
 Windows::Windows(const Job& job, const Ptr& image)
     : job_(job), code_(job.code), plan_(job.plan), h_(plan_.conv().h), w_(plan_.conv().w), image_(image),
-      pixelStride_(plan_.stagesLines() ? plan_.product.depth : plan_.conv().ci),
+      pixelStride_(plan_.stagesLines() ? plan_.product.depth : job.inputPitch),
       lineStride_((plan_.stagesLines() ? w_.padded() : w_.size) * pixelStride_) {}
 
 void Windows::stage(const Range& rowTiles) {
     if (!plan_.stagesLines()) {
         return;
     }
-    const std::int64_t words = pixelStride_;
-    const std::int64_t inputStride = plan_.conv().ci;
-    const std::int64_t channels = inputStride / plan_.conv().groups;
+    const std::int64_t words = plan_.product.depth;
+    const std::int64_t channels = plan_.conv().ci / plan_.conv().groups;
     const InputWords input(job_);
     job_.outline.line("copy padded input lines to scratch");
     const Range pixels = elementsOf(plan_.rows.tiles, rowTiles);
@@ -25,20 +24,20 @@ void Windows::stage(const Range& rowTiles) {
         const Ptr to = job_.scratch + (line - firstStagedLine_) * lineStride_;
         const Int y = line - h_.padBefore;
         const auto copyLine = [&] {
-            const Ptr from = image_ + y * (w_.size * inputStride);
+            const Ptr from = image_ + y * (w_.size * job_.inputPitch);
             const Ptr inside = to + w_.padBefore * words;
             input.pad(to, w_.padBefore * words);
-            if (inputStride == words * plan_.micro.termsPerStep() && inputStride == channels) {
+            if (job_.inputPitch.known() == channels && channels == words * plan_.micro.termsPerStep()) {
                 input.copy(from, inside, w_.size * channels);
             } else {
                 code_.loop(0, w_.size, 1, [&](const Int& x) {
-                    const Ptr pixel = from + x * inputStride;
+                    const Ptr pixel = from + x * job_.inputPitch;
                     input.copy(pixel, inside + x * words, channels);
                 });
             }
             input.pad(inside + w_.size * words, w_.padAfter * words);
         };
-        code_.when(code_.within(y, h_.size), copyLine, [&] { input.pad(to, lineStride_); });
+        code_.when(code_.within(y, h_.size), copyLine, [&] { input.pad(to, w_.padded() * words); });
     });
 }
 
@@ -59,13 +58,13 @@ Ptr Windows::windowOf(const Int& pixel, const Int& firstStep) const {
     const Ptr origin = plan_.stagesLines()
                            ? job_.scratch + (firstStep - firstStagedLine_ * lineStride_)
                            : image_ + firstStep + -(h_.padBefore * w_.size + w_.padBefore) * pixelStride_;
-    const std::int64_t step = w_.stride * pixelStride_;
+    const Int step = w_.stride * pixelStride_;
     return origin + (pixel * step + pixel / w_.outputs() * (h_.stride * lineStride_ - w_.outputs() * step));
 }
 
 Values Windows::addWholeLines(const Tile& pixels, const TileOperands& operands, const Values& sums) const {
     // Where a line of the window is one stretch of memory, it is one loop. This is what makes 3 channels fast.
-    const bool isOneLoop = w_.dilation == 1 && operands.depth == pixelStride_;
+    const bool isOneLoop = w_.dilation == 1 && pixelStride_.known() == operands.depth;
     const Range lines = linesInImage(pixels);
     const auto namedY = job_.outline.loop("window_y", h_.kernel, isOneLoop && w_.kernel > 1 ? "k spans a line" : "");
     const auto namedX = job_.outline.loop("window_x", isOneLoop ? 1 : w_.kernel);

@@ -30,7 +30,7 @@ private:
     const ConvAxis &h_, &w_;
     const Ptr image_;
     /// Words between neighbouring pixels, and between lines, of what the windows are read from.
-    const std::int64_t pixelStride_, lineStride_;
+    const Int pixelStride_, lineStride_;
     Int firstStagedLine_ = 0;
 };
 

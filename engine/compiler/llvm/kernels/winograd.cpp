@@ -13,9 +13,10 @@ namespace {
 struct BlockProducts {
     const Job& job;
     const ScratchLayout& scratch;
+    const WinogradLayout& layout;
     Range rowTiles, rows, columns;
 
-    Ptr panel(const Int& tap, const Int& column) const { return winogradPanel(job, tap, column); }
+    Ptr panel(const Int& tap, const Int& column) const { return winogradPanel(job, planeOfPoint(layout, tap), column); }
 
     /// The panel that takes this one's place in the cache.
     Ptr nextPanel(const Int& tap, const Tile& column) const {
@@ -91,7 +92,11 @@ public:
             });
             job_.forEachColumnBlock([&](const Range& columnTiles) {
                 const Range channels = elementsOf(plan_.columns.tiles, columnTiles);
-                BlockProducts{job_, scratch_, rowTiles, elementsOf(plan_.rows.tiles, rowTiles),
+                BlockProducts{job_,
+                              scratch_,
+                              patches_,
+                              rowTiles,
+                              elementsOf(plan_.rows.tiles, rowTiles),
                               elementsOf(plan_.columns.tiles, columnTiles)}
                     .emit(columnTiles);
                 forEachPatch(patches, "out of the transform", [&](const Int& patch) {
@@ -114,47 +119,45 @@ private:
         job_.outline.line(concat("scratch = winograd_", edge_, "x", edge_, "(X)"));
         vectors_.forEach(conv_.ci, [&](const Int& channel, std::int64_t count) {
             const Ptr first = to + channel;
+            const auto placeOf = [&](std::int64_t y, std::int64_t x) {
+                return first + (y * patches_.span + x) * scratch_.leftPlane;
+            };
+            // So large a patch would spill more than the page of stack that Windows allows.
+            const SquareReader readBack = [&](std::int64_t y, std::int64_t x) { return vectors_.load(placeOf(y, x)); };
             transformSquare(
-                vectors_, Transform::Input, edge_,
+                vectors_, Transform::Input, patches_,
                 [&](std::int64_t y, std::int64_t x) { return vectors_.load(patches_.pixel(y, x) + channel, count); },
-                [&](std::int64_t y, std::int64_t x, Value value) {
-                    vectors_.store(value, first + (y * patches_.span + x) * scratch_.leftPlane);
-                });
+                [&](std::int64_t y, std::int64_t x, Value value) { vectors_.store(value, placeOf(y, x)); },
+                patches_.span > 6 ? readBack : SquareReader());
         });
     }
 
     /// Outputs beyond the image go to the last pixel inside it, whose own value is written later.
     void transformOutput(const Int& patch, const Range& channels, const Ptr& from) {
         const WinogradPatches::Corner corner = patches_.cornerOf(patch);
-        const auto positions = [&](const Int& first, std::int64_t extent, const Int& before, std::int64_t stride) {
-            std::vector<Int> offsets;
-            for (std::int64_t step = 0; step < edge_; ++step) {
-                const Int position = extent % edge_ == 0 ? first + step : min(first + step, extent - 1);
-                offsets.push_back((before + position) * stride);
-            }
-            return offsets;
-        };
+        std::vector<Int> lines;
+        std::vector<Int> pixels;
+        for (std::int64_t step = 0; step < edge_; ++step) {
+            lines.push_back(patches_.lineOf(corner, min(step, corner.height - 1)));
+            pixels.push_back(patches_.columnOf(corner, min(step, corner.width - 1)));
+        }
         job_.outline.line(concat("sums = inverse_winograd_", edge_, "x", edge_, "(products)"));
-        const std::int64_t height = conv_.h.outputs();
-        const std::vector<Int> lines = positions(corner.y, height, corner.image * height, conv_.w.outputs() * conv_.co);
-        const std::vector<Int> pixels = positions(corner.x, conv_.w.outputs(), 0, conv_.co);
-
         const auto transformVector = [&](const Int& channel, std::int64_t count) {
             const Ptr first = from + (channel - channels.begin);
             // An exponential is done for the whole patch at once, and any other epilogue as each output is ready.
             const std::int64_t together = plan_.op.epilogue.hasExponential() ? edge_ * edge_ : 1;
-            std::vector<Int> offsets;
+            std::vector<Int> rows;
             Values sums;
             transformSquare(
-                vectors_, Transform::Output, edge_,
+                vectors_, Transform::Output, patches_,
                 [&](std::int64_t y, std::int64_t x) {
                     return vectors_.load(first + (y * patches_.span + x) * scratch_.productPlane);
                 },
                 [&](std::int64_t y, std::int64_t x, Value value) {
-                    offsets.push_back(lines[y] + channel + pixels[x]);
+                    rows.push_back(lines[y] + pixels[x]);
                     sums.push_back(value);
                     if (std::ssize(sums) == together) {
-                        const OutputTile output(job_, std::exchange(offsets, {}), channel, count);
+                        const OutputTile output(job_, std::exchange(rows, {}), {0, channel, count});
                         output.finish(output.addBias(std::exchange(sums, {})));
                     }
                 });
@@ -187,16 +190,16 @@ void packWinograd(const Packing& packing) {
     const std::int64_t plane = packing.plan.wholeVectors(product.columns) * product.depth;
     const auto transformInPlace = [&](const Ptr& first) {
         transformSquare(
-            vectors, Transform::Weights, layout.edge,
+            vectors, Transform::Weights, layout,
             [&](std::int64_t y, std::int64_t x) {
                 Value weights = vectors.load(first + (y * 3 + x) * plane);
-                if (const std::int64_t kept = layout.planeOfWindowTap(y * 3 + x); kept >= product.taps) {
+                if (const std::int64_t kept = layout.planeOfWindowTap(y * 3 + x); kept >= layout.side * layout.side) {
                     vectors.store(weights, first + kept * plane);
                 }
                 return weights;
             },
             [&](std::int64_t y, std::int64_t x, Value value) {
-                vectors.store(value, first + (y * layout.span + x) * plane);
+                vectors.store(value, first + (y * layout.side + x) * plane);
             });
     };
     packing.forEachPanel([&](const Range& channels, const Int& width) {
@@ -224,23 +227,41 @@ WinogradPatches::WinogradPatches(const Job& job)
     : WinogradLayout(job.plan), job_(job), places_(job.code.table(span * span)) {}
 
 WinogradPatches::Corner WinogradPatches::cornerOf(const Int& patch) const {
-    const std::int64_t across = divideUp(job_.plan.conv().w.outputs(), edge);
-    const std::int64_t down = divideUp(job_.plan.conv().h.outputs(), edge);
+    const auto firstAndCount = [&](const ConvAxis& axis, const Int& index) {
+        const Int first = index / axis.dilation * (edge * axis.dilation) + index % axis.dilation;
+        const bool allAreWhole = axis.outputs() % (edge * axis.dilation) == 0;
+        return std::pair(first, allAreWhole ? edge : min((axis.outputs() - 1 - first) / axis.dilation + 1, edge));
+    };
+    const Conv2d& conv = job_.plan.conv();
+    const std::int64_t across = patchesAlong(conv.w, edge);
+    const std::int64_t down = patchesAlong(conv.h, edge);
     const Int line = patch / across;
-    return {line / down, line % down * edge, patch % across * edge};
+    const auto [y, height] = firstAndCount(conv.h, line % down);
+    const auto [x, width] = firstAndCount(conv.w, patch % across);
+    return {line / down, y, x, height, width};
+}
+
+Int WinogradPatches::lineOf(const Corner& corner, const Int& y) const {
+    const Conv2d& conv = job_.plan.conv();
+    return (corner.image * conv.h.outputs() + corner.y + y * conv.h.dilation) * conv.w.outputs();
+}
+
+Int WinogradPatches::columnOf(const Corner& corner, const Int& x) const {
+    return corner.x + x * job_.plan.conv().w.dilation;
 }
 
 void WinogradPatches::moveTo(const Corner& corner) const {
     Code& code = job_.code;
     const Conv2d& conv = job_.plan.conv();
     const Ptr outside = code.pointer((job_.packed + zeros).value());
-    const Int left = corner.x - conv.w.padBefore;
+    const Int left = corner.x * stride - conv.w.padBefore;
     code.loop(0, span, 1, [&](const Int& row) {
-        const Int y = corner.y + row - conv.h.padBefore;
-        const Ptr line = job_.input + ((corner.image * conv.h.size + y) * conv.w.size + left) * conv.ci;
+        const Int y = corner.y * stride + row * conv.h.dilation - conv.h.padBefore;
+        const Ptr line = job_.input + ((corner.image * conv.h.size + y) * conv.w.size + left) * job_.inputPitch;
         const Int width = code.select(code.within(y, conv.h.size), conv.w.size, 0);
         for (std::int64_t x = 0; x < span; ++x) {
-            const Ptr place = code.select(code.within(left + x, width), line + x * conv.ci, outside);
+            const Ptr place = code.select(code.within(left + x * conv.w.dilation, width),
+                                          line + x * conv.w.dilation * job_.inputPitch, outside);
             code.setEntry(places_, row * span + x, place.value());
         }
     });

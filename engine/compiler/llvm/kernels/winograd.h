@@ -9,22 +9,30 @@ namespace tw {
 /// The linear maps into and out of the products. Lanes are independent.
 enum class Transform { Weights, Input, Output };
 
-/// F(2x2,3x3) or F(4x4,3x3) by `edge`, with the interpolation points 0, ±1 and ±2: on the columns, then on the rows.
-/// Values are asked for and handed over as late and as early as possible, since they do not all fit in registers.
-void transformSquare(const Vectors& vectors, Transform transform, std::int64_t edge,
-                     const std::function<Value(std::int64_t y, std::int64_t x)>& read,
-                     const std::function<void(std::int64_t y, std::int64_t x, Value)>& write);
+using SquareReader = std::function<Value(std::int64_t y, std::int64_t x)>;
+using SquareWriter = std::function<void(std::int64_t y, std::int64_t x, Value)>;
+
+/// On the columns, then on the rows. Values are asked for and handed over as late and as early as possible, since they
+/// do not all fit in registers. Given `readBack`, the columns' results are written too, and wait there.
+void transformSquare(const Vectors& vectors, Transform transform, const WinogradLayout& layout,
+                     const SquareReader& read, const SquareWriter& write, const SquareReader& readBack = {});
+
+/// The plane of the weights that meets a point of the transformed patch.
+Int planeOfPoint(const WinogradLayout& layout, const Int& point);
 
 /// Where the patches lie.
 class WinogradPatches : public WinogradLayout {
 public:
     explicit WinogradPatches(const Job& job);
 
-    /// A patch's image, and its first output there.
+    /// A patch's image, its first output there, and how many of its outputs the image has each way.
     struct Corner {
-        Int image, y, x;
+        Int image, y, x, height, width;
     };
     Corner cornerOf(const Int& patch) const;
+    /// The position of one of the patch's outputs among all pixels is the sum of these.
+    Int lineOf(const Corner& corner, const Int& y) const;
+    Int columnOf(const Corner& corner, const Int& x) const;
 
     /// Makes it the current patch.
     void moveTo(const Corner& corner) const;

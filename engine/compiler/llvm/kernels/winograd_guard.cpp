@@ -93,7 +93,9 @@ WinogradGuard::WinogradGuard(const Job& job, const WinogradPatches& patches)
 WinogradGuard::Pixels WinogradGuard::square(const Int& top, const Int& left, std::int64_t side) const {
     Pixels pixels;
     for (std::int64_t index = 0; index < side * side; ++index) {
-        pixels.push_back(patches_.pixel(top + index / side, left + index % side));
+        // With a stride, the patch's last blocks are one pixel thin.
+        const auto inPatch = [&](const Int& at) { return patches_.stride == 1 ? at : min(at, patches_.span - 1); };
+        pixels.push_back(patches_.pixel(inPatch(top + index / side), inPatch(left + index % side)));
     }
     return pixels;
 }
@@ -127,11 +129,11 @@ Int WinogradGuard::findingFor(const WinogradPatches::Corner& corner, const Int& 
         Int peak(code_, sofar[Peak]);
         Int least(code_, sofar[Least]);
         Int leastNotBlack(code_, sofar[LeastNotBlack]);
-        Value lineIsUsed = code_.less(corner.y + top, conv_.h.outputs() + 1);
+        Value lineIsUsed = code_.less(top, (corner.height - 1) * patches_.stride + 2);
         std::int64_t left = 0;
         for (const Int& size : sizesOf(blocks, gainRow)) {
             // A block beyond the last output's window stands for no output.
-            Value isUsed = code_.both(lineIsUsed, code_.less(corner.x + left, conv_.w.outputs() + 1));
+            Value isUsed = code_.both(lineIsUsed, code_.less(left, (corner.width - 1) * patches_.stride + 2));
             const Int counted = code_.select(isUsed, size, infinite);
             peak = max(peak, size);
             least = min(least, counted);
@@ -169,13 +171,13 @@ void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
             code_.setEntry(planes_, tap, Int(patches_.planeOfWindowTap(tap)).in(code_));
         }
         const std::int64_t edge = patches_.edge;
-        const Int height = min(conv_.h.outputs() - corner.y, edge);
-        const Int width = min(conv_.w.outputs() - corner.x, edge);
         const auto forEachOutput = [&](const std::function<void(Int y, Int x)>& body) {
-            code_.loop(0, height, 1, [&](const Int& y) { code_.loop(0, width, 1, [&](const Int& x) { body(y, x); }); });
+            code_.loop(0, corner.height, 1,
+                       [&](const Int& y) { code_.loop(0, corner.width, 1, [&](const Int& x) { body(y, x); }); });
         };
         forEachOutput([&](const Int& y, const Int& x) {
-            code_.setEntry(windowSizes_, y * edge + x, sizesOf({square(y, x, 3)}, 0).front().in(code_));
+            code_.setEntry(windowSizes_, y * edge + x,
+                           sizesOf({square(y * patches_.stride, x * patches_.stride, 3)}, 0).front().in(code_));
         });
         // The outputs are the inner loop, so that they share a panel of weights while it is in the cache.
         forEachTile(code_, job_.plan.columns.tiles, job_.columnTiles, [&](const Tile& channels) {
@@ -190,16 +192,16 @@ void WinogradGuard::mend(const Int& patch, const Ptr& finding) const {
 
 void WinogradGuard::computeDirectly(const WinogradPatches::Corner& corner, const Int& y, const Int& x,
                                     const Int& windowSize, const Tile& channels) const {
-    const Int pixel = (corner.image * conv_.h.outputs() + corner.y + y) * conv_.w.outputs() + corner.x + x;
-    const OutputTile output(job_, pixel * conv_.co + channels.start, channels.start, 1, channels.size);
+    const OutputTile output(job_, Tile{0, patches_.lineOf(corner, y) + patches_.columnOf(corner, x), 1}, channels);
     const std::int64_t width = job_.plan.wholeVectors(channels.size);
     const auto addTap = [&](const Int& tap, const Values& sums) {
         const auto named = job_.outline.loop("window_tap", winogradWindowTaps);
-        const TileOperands operands{.left = {patches_.pixel(y + tap / 3, x + tap % 3)},
-                                    .right = winogradPanel(job_, code_.indexEntry(planes_, tap), channels.start),
-                                    .rightStride = width,
-                                    .rightWidth = width,
-                                    .depth = conv_.ci};
+        const TileOperands operands{
+            .left = {patches_.pixel(y * patches_.stride + tap / 3, x * patches_.stride + tap % 3)},
+            .right = winogradPanel(job_, code_.indexEntry(planes_, tap), channels.start),
+            .rightStride = width,
+            .rightWidth = width,
+            .depth = conv_.ci};
         return accumulateTile(job_, operands, 1, sums);
     };
     // A window of zeros sums to zero, and one with a NaN to NaN: to its size. So black and masked regions stay cheap.
