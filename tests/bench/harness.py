@@ -115,6 +115,15 @@ def build_pool(folder: Path) -> None:
     run("cc", "-O2", "-shared", "-fPIC", "-pthread", "-I", folder / "include", source, "-o", folder / "pool.so")
 
 
+def core_peak(floats: bool) -> float:
+    """Billions of operations a second on one x86 core, at this moment."""
+    program = WORK / "peak"
+    WORK.mkdir(parents=True, exist_ok=True)
+    source = Path(__file__).with_name("peak.c")
+    run("cc", "-O2", "-march=native", *(["-DFLOATS"] if floats else []), source, "-o", program)
+    return float(run(program))
+
+
 @dataclass
 class Timing:
     maker: str

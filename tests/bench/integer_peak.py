@@ -23,14 +23,12 @@ LAYERS = [
 
 def rows(seconds: float) -> Iterator[list[object]]:
     folder = harness.emptied(harness.WORK / "integer_peak")
-    peak = folder / "peak"
-    harness.run("cc", "-O2", "-march=native", Path(__file__).with_suffix(".c"), "-o", peak)
     target = "avx512" if "avx512bw" in Path("/proc/cpuinfo").read_text() else "avx2"
     for index, spec in enumerate(LAYERS):
         study = folder / f"{index}.tw"
-        before = float(harness.run(peak))
+        before = harness.core_peak(floats=False)
         harness.cli("tune", spec, "--study", study, "--threads", 1, "--target", target, "--time", f"{seconds:g}s")
-        most = max(before, float(harness.run(peak)))
+        most = max(before, harness.core_peak(floats=False))
         [best] = harness.cli("best", "--study", study)
         yield [spec, f"{best['gflops']:.1f}", f"{most:.1f}", f"{best['gflops'] / most:.0%}"]
 

@@ -4,7 +4,8 @@
 The sides take turns, and those that wait are frozen, so that their spinning threads take nothing from the others.
 It needs numpy, onnx, onnxruntime and openvino. With --rounds 0 nothing is tuned or timed, and only the outputs are
 compared. A float32 model's error is its largest difference from ONNX Runtime. A quantised or float16 model's is its
-Euclidean distance from ONNX Runtime without optimisations.
+Euclidean distance from ONNX Runtime without optimisations. The share of the FMA peak counts all taps of the direct
+algorithm, so Winograd and taps that are left out can take it beyond 100%.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import geometric_mean, median, quantiles
 from typing import Any
 
 import harness
@@ -24,7 +25,8 @@ import numpy as np
 import onnx
 from model_inputs import Tensors, inputs_at, samples_in
 
-MODELS = [harness.CACHE / "models" / f"{name}.onnx" for name in ("resnet18", "arcface34", "resnet50", "mobilenetv2")]
+CONVOLUTIONAL = ["resnet18", "resnet50", "mobilenetv3", "efficientnet", "convnext", "yolo", "deeplab"]
+MODELS = [harness.CACHE / "models" / f"{name}.onnx" for name in (*CONVOLUTIONAL, "vit", "whisper", "minilm")]
 TURN_SECONDS = 0.25
 PEERS = {"onnxruntime": "ONNX Runtime", "openvino": "OpenVINO"}
 
@@ -90,21 +92,26 @@ def fair_inputs(model: Path, seeded: Tensors) -> Tensors:
     return seeded
 
 
+def export_of(study: Path) -> Path:
+    export = study.with_name(f"{study.stem}_export")
+    harness.cli("export", "--study", study, "--format", "model", "--name", "net", "--out", export)
+    harness.build_pool(export)
+    return export
+
+
 def tuned_export(
     model: Path, threads: int, dims: list[str], options: argparse.Namespace, suffix: str = "", more: Sequence[str] = ()
 ) -> Path:
     """The export's folder, beside which lies the study, tuned.tw."""
     folder: Path = options.work.resolve() / f"{model.stem}_{threads}{suffix}"
-    study, export = folder / "tuned.tw", folder / "export"
+    study = folder / "tuned.tw"
     shape = ["--threads", str(threads), *(word for dim in dims for word in ("--dim", dim))]
     if not (options.reuse and study.exists()):
         harness.emptied(folder)
         harness.progress(f"Tuning {model.name} for {threads} thread(s)")
         budget = ["--time", f"{options.time:g}s"] if options.time else ["--trials-per-task", "1"]
         harness.cli("tune", model, "--study", study, *shape, *(budget if options.rounds else ["--trials", "1"]), *more)
-    harness.cli("export", "--study", study, "--format", "model", "--name", "net", "--out", export)
-    harness.build_pool(export)
-    return export
+    return export_of(study)
 
 
 def error_between(found: Path, expected: Path, norm: float = 2) -> float:
@@ -141,10 +148,14 @@ def time_cell(times: Sequence[float]) -> str:
     return f"{median(times) * 1e3:.2f}" if times else ""
 
 
+def ratios(theirs: Sequence[float], ours: Sequence[float]) -> list[float]:
+    return [their / our for their, our in zip(theirs, ours, strict=True)]
+
+
 def ratio_cell(theirs: Sequence[float], ours: Sequence[float]) -> str:
     if not theirs:
         return ""
-    low, ratio, high = quantiles([their / our for their, our in zip(theirs, ours, strict=True)])
+    low, ratio, high = quantiles(ratios(theirs, ours))
     return f"{ratio:.2f}x ({low:.2f} to {high:.2f})"
 
 
@@ -152,21 +163,27 @@ def memory_cell(side: Side | None) -> str:
     return f"{side.facts['peak'] / 1e6:.0f} / {side.facts['resident'] / 1e6:.0f}" if side else ""
 
 
-def compare(model: Path, threads: int, options: argparse.Namespace) -> Iterator[list[object]]:
+def compare(model: Path, threads: int, options: argparse.Namespace, leads: list[float]) -> Iterator[list[object]]:
+    """Adds each call's ratio to the faster peer to `leads`."""
     graph = onnx.load(model, load_external_data=False).graph
     shapes, tolerance = input_shapes(graph), narrow_tolerance(graph)
     names = {size for shape in shapes.values() for size in shape}
     dims = {name: size for name, _, size in (dim.rpartition("=") for dim in options.dim) if name in names}
-    export = tuned_export(model, threads, [f"{name}={size}" for name, size in dims.items()], options)
+    words = [f"{name}={size}" for name, size in dims.items()]
+    export = tuned_export(model, threads, words, options)
+    exports = {"ours": export}
+    if options.rounds:
+        untuned = argparse.Namespace(**vars(options) | {"rounds": 0})
+        exports["untuned"] = tuned_export(model, threads, words, untuned, "_untuned")
     opened = sorted(name for name, size in dims.items() if ".." in size)
-    estimate = None
-    if options.rounds and not opened:
-        estimate = harness.cli("evaluate", "--study", export.with_name("tuned.tw"))["estimated_seconds"]
+    tasks = harness.cli("tasks", model, *(part for word in words for part in ("--dim", word)))["tasks"]
+    flop = sum(task["flop"] * task["count"] for task in tasks)
     given = export.with_name("inputs.npz")
-    outputs = {name: export.with_name(f"{name}.npz") for name in ("ours", "unoptimised", *PEERS)}
+    outputs = {name: export.with_name(f"{name}.npz") for name in (*exports, "unoptimised", *PEERS)}
 
     def start(name: str, open_sizes: list[int]) -> Side:
-        source, *more = (export, "--like", outputs["onnxruntime"]) if name == "ours" else (model, "--peer", name)
+        like = outputs["onnxruntime"]
+        source, *more = (exports[name], "--like", like) if name in exports else (model, "--peer", name)
         return Side(source, threads, given, outputs[name], *open_sizes, *more)
 
     for call in options.at if opened else [""]:
@@ -177,17 +194,24 @@ def compare(model: Path, threads: int, options: argparse.Namespace) -> Iterator[
         with ExitStack() as stack:
             if tolerance:
                 stack.enter_context(start("unoptimised", open_sizes))
-            sides = {name: stack.enter_context(start(name, open_sizes)) for name in ("onnxruntime", "ours")}
+            sides = {name: stack.enter_context(start(name, open_sizes)) for name in ("onnxruntime", *exports)}
             with suppress(SideFailed):
                 sides["openvino"] = stack.enter_context(start("openvino", open_sizes))
             times = times_in_turn(sides, options.rounds)
+        share = ""
+        if options.rounds:
+            leads.append(min(median(ratios(times[name], times["ours"])) for name in PEERS if name in sides))
+            if not opened and not tolerance:
+                share = f"{flop / median(times['ours']) / 1e9 / threads / harness.core_peak(floats=True):.0%}"
         yield [
             " ".join([model.stem, *(f"{name}={sizes[name]}" for name in opened)]),
             threads,
+            time_cell(times.get("untuned", [])),
             *(time_cell(times[name]) if name in sides else "refused" for name in ("ours", *PEERS)),
             *(ratio_cell(times.get(name, []), times["ours"]) for name in PEERS),
-            f"{estimate / median(times['ours']) - 1:+.0%}" if estimate else "",
+            share,
             error_cell(outputs, [name for name in PEERS if name in sides], tolerance),
+            f"{(export / 'net.weights').stat().st_size / 1e6:.0f}",
             f"{sides['ours'].facts['scratch'] / 1e6:.1f}",
             *(memory_cell(sides.get(name)) for name in ("ours", *PEERS)),
         ]
@@ -216,12 +240,17 @@ def main() -> None:
 
     harness.build(*harness.PROGRAMS)
     sides = ["Our", *PEERS.values()]
-    header = ["Model", "Threads", *(f"{side} ms" for side in sides)]
+    header = ["Model", "Threads", "Untuned ms", *(f"{side} ms" for side in sides)]
     header += [f"Ratio to {peer} (quartiles)" for peer in PEERS.values()]
+    header += ["Of the FMA peak", "Error", "Weights, MB", "Scratch, MB"]
+    leads: dict[int, list[float]] = {threads: [] for threads in options.threads}
     harness.print_table(
-        [*header, "Estimate", "Error", "Scratch, MB", *(f"{side} MB, peak / running" for side in sides)],
-        (row for model in options.models for threads in options.threads for row in compare(model, threads, options)),
+        [*header, *(f"{side} MB, peak / running" for side in sides)],
+        (row for model in options.models for n in options.threads for row in compare(model, n, options, leads[n])),
     )
+    for threads, each in leads.items():
+        if each:
+            print(f"Geometric mean over the faster peer, on {threads} thread(s): {geometric_mean(each):.2f}x")
     print(f"{versions}. CPU: {harness.cpu_name()}.")
 
 
