@@ -5,6 +5,7 @@
 #include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/platform/work_folder.h"
 #include "engine/base/text.h"
+#include "engine/trial/blas.h"
 #include "engine/workers/build_pool.h"
 #include "engine/workers/device.h"
 #include "engine/workers/devices/device_pool.h"
@@ -74,7 +75,7 @@ public:
     }
 
     void buildModel(const BuildModel& request, Built done) override {
-        builders().build(request, HUGE_VAL, logBuild({}, done));
+        builders().build(withBlasOf(*this, request), HUGE_VAL, logBuild({}, done));
     }
 
     void run(RunRequest request, std::optional<int> device, const JobLabel& label, Answered done) override {
@@ -354,6 +355,14 @@ private:
 };
 
 } // namespace
+
+BuildModel withBlasOf(Bench& bench, BuildModel request) {
+    for (ModelKernel& kernel : request.kernels) {
+        kernel.blas =
+            callsBlas(kernel.config) ? bench.buildFunction(BuildInput::Operator, request.target, "").blas : "";
+    }
+    return request;
+}
 
 std::unique_ptr<Bench> makeBench(BenchPlan plan) {
     return std::make_unique<WorkerBench>(std::move(plan));

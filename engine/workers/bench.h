@@ -107,4 +107,8 @@ struct BenchPlan {
 /// Real workers, which start when they are first needed. Use it on one thread, which needs no running event loop.
 std::unique_ptr<Bench> makeBench(BenchPlan plan);
 
+/// For a build that is to be run. It calls the BLAS of the bench's settings, since a study must not choose what is
+/// loaded.
+BuildModel withBlasOf(Bench& bench, BuildModel request);
+
 } // namespace tw

@@ -141,7 +141,7 @@ void ModelBench::awaitTurn(MachineUse use) {
 ModelBench::Build ModelBench::build(const TunedModel& model, ModelKernel TunedTask::* kernel) {
     awaitTurn(MachineUse::Building);
     const auto [request, pass] = timedBuildOf(model, kernel, folder_.path(), ++builds_);
-    return {pass, buildWatched({{request}}, watcher_)};
+    return {pass, buildWatched({{withBlasOf(*bench_, request)}}, watcher_)};
 }
 
 TimedModels ModelBench::run(const TunedModel& model, TimeModels request) {

@@ -234,6 +234,14 @@ private slots:
         QCOMPARE(forbidden.kernels.at(0).trial, 3);
         VERIFY_CONTAINS(noticesOf(forbidden), "the fastest trial that does not");
         QVERIFY(!mentions(f.out / "lib/libnet.so", "blas"));
+
+        // A study cannot have a library loaded that the settings do not name.
+        const Cli cli;
+        nameInSettings(cli, openBlas);
+        const QString evaluate = QString("evaluate --study \"%1\" --model \"%2\" --time 10ms")
+                                     .arg(qtText(f.study.path()), qtText(model.path()));
+        VERIFY_CONTAINS(cli(evaluate).err, "set blas_library");
+        VERIFY_STATUS(cli(evaluate + " --settings s.toml"), 0);
     }
 };
 
