@@ -72,6 +72,7 @@ std::optional<Headroom> headroomOf(TaskRuns& tasks, const std::optional<Peak>& p
         std::optional<double> floor = floorSecondsOf(task, peak);
         const std::optional<double> best = task.contest.bestSeconds();
         if (!floor || !best || *best < (1 - noise) * *floor || !task.task.isOperator() ||
+            !task.jobs.terms().conditions.blas().empty() ||
             parseOperator(task.task.spec).format.type != Precision::F32) {
             return std::nullopt;
         }

@@ -25,7 +25,8 @@ struct Headroom {
     double seconds = 0, limitSeconds = 0;
 };
 
-/// Nothing unless float32's peak bounds them all, which it does not for integer sums or a matrix unit.
+/// Nothing unless float32's peak bounds them all, which it does not for integer sums, or for a BLAS that may use a
+/// matrix unit.
 std::optional<Headroom> headroomOf(TaskRuns& tasks, const std::optional<Peak>& peak);
 
 } // namespace tw

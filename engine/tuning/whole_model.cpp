@@ -2,6 +2,7 @@
 
 #include "engine/compiler/program/call_sizes.h"
 #include "engine/study/evaluations.h"
+#include "engine/trial/blas.h"
 #include "engine/trial/statistics.h"
 #include "engine/tuning/machine.h"
 #include "engine/tuning/steering/live_run.h"
@@ -290,6 +291,7 @@ void WholeModelStage::startBuild(const LineUp& lineUp) {
         TunedTask& task = model_->tasks[position];
         task.tuned.config =
             lineUp[position] == 0 ? task.baseline.config : study_.trial(lineUp[position]).value().config;
+        task.tuned.blas = callsBlas(task.tuned.config) ? run_.conditions.blas() : "";
     }
     Build& build = builds_[lineUp];
     const auto [request, pass] = timedBuildOf(*model_, &TunedTask::tuned, build.folder.path());

@@ -2,7 +2,9 @@
 #include "engine/actions/inspect/sanitizer_output.h"
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/binary_file.h"
+#include "engine/results/evaluation.h"
 #include "engine/results/text_diff.h"
+#include "engine/study/columns.h"
 #include "engine/study/trial_reader.h"
 #include "engine/toolchains/diagnostics.h"
 #include "engine/toolchains/programs/server.h"
@@ -91,10 +93,16 @@ Verdict fuzzStoredText(std::string_view bytes) {
     reader.add(TrialColumns{.task = "task", .config = bytes, .facts = bytes}, true);
     const Config config = reader.trials().configOf(reader.trials().entries[0]);
 
+    const std::optional<Evaluation> evaluation = evaluationFrom(shallowJson(std::string(bytes)));
+    if (evaluation) {
+        require(evaluationFrom(jsonText(jsonOf(*evaluation))).value().verdictText() == evaluation->verdictText(),
+                "an evaluation reads back");
+    }
+
     const std::vector<std::string> versions = partsOf(bytes, 2);
     require(diffHunks(versions[0], versions[0]).empty(), "a source equals itself");
     const bool differs = !diffHunks(versions[0], versions[1]).empty() && !versions[1].empty();
-    return acceptedIf(!stack.empty() || map || program || !config.empty() || differs);
+    return acceptedIf(!stack.empty() || map || program || !config.empty() || evaluation || differs);
 }
 
 } // namespace tw::fuzz

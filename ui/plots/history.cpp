@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/results/overall_gain.h"
+#include "engine/trial/messages/model_messages.h"
 #include "ui/models/all_tasks.h"
 
 #include <algorithm>
@@ -172,6 +173,14 @@ void History::addLeaders() {
         const double y = include(unit_.valueOf(*baseline));
         chart_.series.push_back(
             {usesStandIn() ? "Baseline or first trial" : "Baseline", Style::Level, Ink::Text, Dash::Dashed, {{0, y}}});
+    }
+    if (const Evaluation* whole = all && baseline ? data_->evaluation() : nullptr; whole != nullptr && whole->peer) {
+        chart_.series.push_back({.name = peerName,
+                                 .style = Style::Level,
+                                 .ink = Ink::Violet,
+                                 .dash = Dash::DashDot,
+                                 .points = {{0, include(whole->baseline.seconds / whole->peer->latency.seconds)}},
+                                 .help = "Its speed over that of the whole model with the baselines."});
     }
 }
 

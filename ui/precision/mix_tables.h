@@ -7,7 +7,8 @@ namespace tw::ui {
 
 class MixSelection;
 
-/// The mixes, beside the layers of the selected one.
-QWidget* makeMixTables(MixSelection* selection, QAction* exportMix);
+QWidget* makeMixTable(MixSelection* selection, QAction* exportMix);
+/// The layers of the selected mix.
+QWidget* makeMixLayerTable(MixSelection* selection);
 
 } // namespace tw::ui

@@ -26,7 +26,7 @@ public:
         connect(plot(), &ChartCanvas::trialClicked, this, [selection, page](std::int64_t mix) {
             if (mix != 0) {
                 selection->pick(mix);
-                page->showPanel("mixes");
+                page->showPanel("mixLayers");
             }
         });
         connect(selection, &MixSelection::changed, this, &MixPlot::follow);
@@ -67,7 +67,9 @@ void installPrecision(Workbench& bench) {
     page->addPanel({Panel::Place::View, "precision", "Precision",
                     [=] { return new MixPlot(selection, page, exportMix); }, hasMixes});
     page->addPanel(
-        {Panel::Place::Table, "mixes", "Mixes", [=] { return makeMixTables(selection, exportMix); }, hasMixes});
+        {Panel::Place::Table, "mixes", "Mixes", [=] { return makeMixTable(selection, exportMix); }, hasMixes});
+    page->addPanel(
+        {Panel::Place::Table, "mixLayers", "Mix's layers", [=] { return makeMixLayerTable(selection); }, hasMixes});
 
     // Until the search ends, the other panels have nothing to show.
     QObject::connect(controller, &StudyController::statusChanged, page, [=, wasSearching = false]() mutable {

@@ -82,7 +82,7 @@ LibraryRequest libraryRequestFor(const ExportRequest& request, const Study& stud
 ExportSummary exportAsCode(const ExportRequest& request, const Study& study) {
     const LibraryRequest wanted = libraryRequestFor(request, study);
     const ExportedLibrary library =
-        request.format == "model" ? exportModel(wanted, request.model) : exportLibrary(wanted);
+        request.format == "model" ? exportModel(wanted, request.model, request.settingsFile) : exportLibrary(wanted);
     return {.files = library.files, .notices = library.notices, .kernels = library.kernels, .blas = library.blas};
 }
 

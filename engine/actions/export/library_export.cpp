@@ -1,5 +1,6 @@
 #include "engine/actions/export/library_export.h"
 
+#include "engine/actions/evaluate/export_check.h"
 #include "engine/actions/export/exporting.h"
 #include "engine/base/error.h"
 #include "engine/base/qt/staged_folder.h"
@@ -105,17 +106,7 @@ ExportedLibrary writeLibrary(const LibraryRequest& request, const std::string& f
     return library;
 }
 
-} // namespace
-
-ExportedLibrary exportLibrary(const LibraryRequest& request) {
-    return writeLibrary(request, "library", [&](const Study& study) { return libraryOf(study, request); });
-}
-
-ExportedLibrary exportModel(const LibraryRequest& request, const fs::path& model) {
-    return writeLibrary(request, "model", [&](const Study& /*study*/) { return wholeModelOf(request, model); });
-}
-
-Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
+ModelChoice choiceFor(const LibraryRequest& request, const fs::path& model) {
     ModelChoice choice{request.study, model, request.threads, request.target};
     choice.chosen = request.chosen;
     choice.mix = request.mix;
@@ -128,7 +119,35 @@ Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
         watcher();
         return false;
     };
-    return modelLibrary(choice, request.name, request.sets);
+    return choice;
+}
+
+} // namespace
+
+ExportedLibrary exportLibrary(const LibraryRequest& request) {
+    return writeLibrary(request, "library", [&](const Study& study) { return libraryOf(study, request); });
+}
+
+ExportedLibrary exportModel(const LibraryRequest& request, const fs::path& model, const fs::path& settingsFile) {
+    std::optional<Message> comparison;
+    ExportedLibrary exported = writeLibrary(request, "model", [&](const Study& /*study*/) {
+        Library library = wholeModelOf(request, model);
+        library.build = [&, plain = library](const fs::path& folder) {
+            plain.build(folder);
+            comparison =
+                compareExport(plain, request.name, folder, choiceFor(request, model), settingsFile, request.onStage);
+        };
+        return library;
+    });
+    exported.build = {};
+    if (comparison) {
+        exported.notices.insert(exported.notices.begin(), *comparison);
+    }
+    return exported;
+}
+
+Library wholeModelOf(const LibraryRequest& request, const fs::path& model) {
+    return modelLibrary(choiceFor(request, model), request.name, request.sets);
 }
 
 } // namespace tw

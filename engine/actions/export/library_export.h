@@ -14,8 +14,10 @@ struct ExportedLibrary : Library {
 /// The study's winners, with a C header.
 ExportedLibrary exportLibrary(const LibraryRequest& request);
 
-/// The whole model. `model` is where it is now, or empty for the path that the study has.
-ExportedLibrary exportModel(const LibraryRequest& request, const std::filesystem::path& model);
+/// The whole model. `model` is where it is now, or empty for the path that the study has. A notice tells how its
+/// outputs compare with those of ONNX Runtime, which the settings may name.
+ExportedLibrary exportModel(const LibraryRequest& request, const std::filesystem::path& model,
+                            const std::filesystem::path& settingsFile = {});
 
 /// What exportModel() would write.
 Library wholeModelOf(const LibraryRequest& request, const std::filesystem::path& model);

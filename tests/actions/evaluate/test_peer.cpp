@@ -82,6 +82,25 @@ private slots:
         QCOMPARE(cli.evaluate("--model m.onnx --tolerance 1e-12").json()["first_difference"]["op"], "Tanh");
     }
 
+    void anExportIsComparedAndNeverBlocked() {
+        NEEDS_ONNX_RUNTIME();
+        const QString exportIt = "export --study s.tw --format model --name net --json --out ";
+        const PeerCli sound{TextModel(smallNetwork)};
+        VERIFY_STATUS(sound.tune(), 0);
+        VERIFY_CONTAINS(noticesOf(sound(exportIt + "a")), "outputs agree with those of ONNX Runtime");
+        const bool isX86 = hostArchitecture == Architecture::X86;
+        VERIFY_CONTAINS(noticesOf(sound(exportIt + "b --target " + (isX86 ? "sse2+avx2+avx512" : "neon+dotprod"))),
+                        "outputs agree");
+        QVERIFY(!noticesOf(sound(exportIt + "c --target " + (isX86 ? "neon" : "sse2"))).contains("ONNX Runtime"));
+
+        const PeerCli doubtful{TextModel(illConditioned)};
+        VERIFY_STATUS(doubtful.tune(), 0);
+        const Result result = doubtful(exportIt + "a");
+        VERIFY_STATUS(result, 0);
+        VERIFY_CONTAINS(noticesOf(result), "The first layer that differs is 's' (Sin)");
+        QVERIFY(fs::exists(doubtful.folder / "a/net.weights"));
+    }
+
     void aRefusalCostsOnlyTheComparison() {
         NEEDS_ONNX_RUNTIME();
         const TextModel model("(bfloat16[2,8] x) => (bfloat16[] y) { y = Softsign(x) }", 22);
@@ -101,6 +120,8 @@ private slots:
         VERIFY_STATUS(result, 0);
         QVERIFY(result.json()["peers"].toArray().isEmpty() && result.json()["outputs"][0]["agrees"].isNull());
         VERIFY_CONTAINS(noticesOf(result), "ONNX Runtime crashed");
+        VERIFY_CONTAINS(noticesOf(cli("export --study s.tw --format model --out o --json")),
+                        "The outputs were not compared. ONNX Runtime crashed");
     }
 
     void itIsFoundInTheVariableTheSettingsOrPython() {

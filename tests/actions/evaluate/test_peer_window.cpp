@@ -33,6 +33,8 @@ private slots:
         window_->controller()->start(
             {enginePath(folder_.filePath("s.tw")), WorkloadRequest{pathText(model.path())}, Budget{.trials = 100'000}});
         AWAIT(data().evaluation() != nullptr && textOf("verdict").contains("ONNX Runtime"));
+        AWAIT(shown<ChartCanvas>("historyCanvas")->chart().series.back().name == "ONNX Runtime");
+        photograph("peer-history");
         window_->page()->showPanel("estimate");
         AWAIT(shown("estimate")->findChild<ChartCanvas*>()->chart().series.back().name == "ONNX Runtime");
         QCOMPARE(shown("estimate")->findChild<ChartCanvas*>()->chart().series.back().points.at(0).y,

@@ -1,4 +1,5 @@
 // An error budget in the real window: the dialog, the plot, the tables and the export.
+#include "engine/actions/report/report.h"
 #include "tests/tuning/precision/sampled_model.h"
 #include "tests/ui/window_driver.h"
 #include "ui/plots/chart_canvas.h"
@@ -44,11 +45,13 @@ private slots:
         QVERIFY(results.chosen && data().total().seconds);
         clickTab("tables", "Mixes");
         QCOMPARE(rowsOf("mixTable"), std::ssize(results.search.mixes));
-        QCOMPARE(rowsOf("mixLayerTable"), std::ssize(results.search.layers));
         QCOMPARE(unnamedControls(), QStringList());
         photograph("precision");
         clickRow("mixTable", 1);
+        clickTab("tables", "Mix's layers");
+        QCOMPARE(rowsOf("mixLayerTable"), std::ssize(results.search.layers));
         QCOMPARE(cellOf("mixLayerTable", 0, 1), "f16");
+        photograph("precision-layers");
         choose("exportMix");
         AWAIT(shown("exportMix") != nullptr && !textOf("exportPreview").isEmpty());
         enter("name", "half");
@@ -67,6 +70,9 @@ private slots:
         photograph("precision-stopped");
         choose("pauseOrResume");
         AWAIT(state() == State::Finished && data().tasks().size() == 3 && rowsOf("mixTable") >= 5);
+
+        VERIFY_CONTAINS(qtText(analysis::reportOf(Study(cli.folder / "w.tw"), {}).html),
+                        qtText(summaryOf(data().mixes()->search.mixes.back().precisions)));
 
         // Int4 has by far the largest error, so no other point hides it.
         canvas()->xAxis->setRange(0, 110 * data().mixes()->search.mixes[3].error);
