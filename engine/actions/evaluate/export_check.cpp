@@ -3,6 +3,7 @@
 #include "engine/actions/evaluate/peer_check.h"
 #include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/compiler/program/call_sizes.h"
+#include "engine/trial/blas.h"
 #include "engine/trial/byte_products.h"
 #include "engine/tuning/run_terms.h"
 #include "engine/workloads/model/model_evaluation.h"
@@ -27,6 +28,11 @@ std::optional<Message> compareExport(const Library& library, const std::string& 
     }
     try {
         BenchPlan plan = benchPlanFor({.settingsFile = settingsFile});
+        // The name comes from the study, which must not choose what is loaded.
+        if (!library.blas.empty() && library.blas != blasOn(library.target.os, plan.tools.blasLibrary)) {
+            return Message("The outputs were not compared, since the settings do not name ", library.blas,
+                           " as blas_library.");
+        }
         if (!findOnnxRuntime(plan.tools.onnxRuntime)) {
             return std::nullopt;
         }

@@ -228,7 +228,9 @@ private slots:
         addBlasWinners(f, {layer});
         ExportRequest request{
             .study = f.study.path(), .format = "model", .out = f.out, .name = "net", .model = model.path()};
-        QCOMPARE(exportStudy(request).blas, openBlas);
+        const ExportSummary allowed = exportStudy(request);
+        QCOMPARE(allowed.blas, openBlas);
+        VERIFY_CONTAINS(noticesOf(allowed), "not compared, since the settings do not name libopenblas.so.0");
         request.allowsBlas = false;
         const ExportSummary forbidden = exportStudy(request);
         QCOMPARE(forbidden.kernels.at(0).trial, 3);
