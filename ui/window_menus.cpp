@@ -24,7 +24,7 @@ void showAbout(QWidget* parent) {
     QMessageBox::about(
         parent, "About Tunewright",
         "Tunewright " + QApplication::applicationVersion() +
-            " finds the fastest correct CPU kernels.\n\nIt is free software under the GNU GPL, version 3 "
+            " finds the fastest correct version of a kernel.\n\nIt is free software under the GNU GPL, version 3 "
             "or later. The code that it exports is yours, without conditions.");
 }
 

@@ -16,7 +16,7 @@ namespace {
 using Kind = Parameter::Kind;
 
 constexpr const char* overview =
-    R"(Tunewright finds the fastest correct CPU kernel for an operator, an ONNX model or your own C code.
+    R"(Tunewright finds the fastest correct version of your own kernel or program, an ONNX model or an operator.
 )";
 
 constexpr const char* closingWords = R"(A first run:

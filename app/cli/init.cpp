@@ -83,7 +83,7 @@ ExitStatus proposeKernelFile(const Arguments& arguments) {
 Command initCommand() {
     return {
         "init",
-        "Propose a kernel file for a C or C++ source",
+        "Propose a kernel file for a C, C++, OpenCL or CUDA source",
         "blur.c",
         {{"SOURCE", "", "The source; NAME.toml is written beside it, and never overwritten", Parameter::Kind::Required},
          {"--entry", "NAME", "The function to tune; by default the likeliest"},

@@ -70,7 +70,7 @@ int runProgram(int argc, char** argv) {
     QApplication::setApplicationVersion(TUNEWRIGHT_VERSION);
 
     QCommandLineParser parser;
-    parser.setApplicationDescription("Finds the fastest correct CPU kernels, and shows the search as it goes.");
+    parser.setApplicationDescription("Finds the fastest correct version of a kernel, and shows the search as it goes.");
     parser.addPositionalArgument("FILE",
                                  "A study or another tuner's log to open; or a C or C++ source, a kernel file, an ONNX "
                                  "model or an operator to tune.",
