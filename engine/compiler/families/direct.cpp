@@ -86,7 +86,7 @@ std::vector<Schedule> integerBlockings(const Plan& plan) {
 
 ScratchUse directScratch(const Plan& plan) {
     // Where the weights have zeros, each row has the sum of its terms.
-    const bool sumsWords = plan.micro.termsPerStep() > 1;
+    const bool sumsWords = plan.micro.sumsWords();
     const std::int64_t rowSums = sumsWords && plan.op.format.zeros ? plan.rows.blockExtent() : 0;
     if (plan.stagesLines()) {
         const auto& [n, ci, co, groups, h, w] = plan.conv();

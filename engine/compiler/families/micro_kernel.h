@@ -29,6 +29,7 @@ struct MicroKernel {
     /// The room of so many cells.
     std::int64_t floatsOf(std::int64_t cells) const { return (cells * cellBits() + 31) / 32; }
     /// Whether a weight is scaled as it is loaded.
+    bool sumsWords() const { return termsPerStep() > 1; }
     bool scalesWeights() const { return weights == Precision::W8 || weights == Precision::W4; }
     bool operator==(const MicroKernel&) const = default;
 };

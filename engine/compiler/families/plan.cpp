@@ -74,7 +74,12 @@ WeightRoom panelsOf(const Plan& plan) {
 }
 
 bool Plan::stagesLines() const {
-    return (hasPadding(op) && schedule.family != &unpaddedFamily) || (micro.termsPerStep() > 1 && !product.linear);
+    return (hasPadding(op) && schedule.family != &unpaddedFamily) || (micro.sumsWords() && !product.linear);
+}
+
+bool Plan::mayOverwriteResidual() const {
+    return op.epilogue.residual != Residual::None && product.sumsTaps && depth.count() == 1 &&
+           schedule.family != &blasFamily;
 }
 
 PackedLayout Plan::packed() const {
@@ -88,7 +93,7 @@ PackedLayout Plan::packed() const {
     const auto take = [&](std::int64_t floats) {
         return std::exchange(layout.size, layout.size + roundUp(floats, floatsPerCacheLine));
     };
-    const bool sumsWords = micro.termsPerStep() > 1;
+    const bool sumsWords = micro.sumsWords();
     layout.bias = take(op.epilogue.bias ? perChannel : 0);
     layout.slope = take(op.epilogue.activation == Activation::PRelu ? perChannel : 0);
     layout.scales = take(op.format.hasIntegerSums() ? perChannel : 0);

@@ -96,6 +96,8 @@ struct Plan {
     std::int64_t floatsPerBlock() const { return (op.format.zeros ? 2 : 1) * std::int64_t{target.lanes()}; }
     /// Whether the input lines under a block of pixels are copied, to pad them or to make words of their bytes.
     bool stagesLines() const;
+    /// Whether each output is stored only once, after its residual was read, so that the two may be one tensor.
+    bool mayOverwriteResidual() const;
 
     PackedLayout packed() const;
     ScratchLayout scratch() const;

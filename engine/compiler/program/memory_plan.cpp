@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace tw::network {
@@ -24,6 +25,62 @@ std::vector<BufferId> buffersOf(const Step& step) {
     }
     std::erase(buffers, counting);
     return buffers;
+}
+
+/// What a step writes, and the view from which it reads each element just before it writes that one.
+struct Update {
+    const View *target = nullptr, *source = nullptr;
+};
+
+std::vector<Update> updatesOf(const Step& step, const KernelPlans& kernels) {
+    if (step.turns != 1 || step.works.size() != 1) {
+        return {};
+    }
+    if (const KernelCall* call = step.call()) {
+        const auto allows = [&](const Operator& op) { return kernels.at(specOf(op)).mayOverwriteResidual(); };
+        return std::ranges::all_of(call->ops, allows) ? std::vector<Update>{{&call->output, &call->inputs[1]}}
+                                                      : std::vector<Update>();
+    }
+    const LoopNest& nest = *step.nests().front();
+    return nest.reducedExtents.empty()
+               ? transformed(nest.result.reads(), [&](const View* read) { return Update{&nest.target, read}; })
+               : std::vector<Update>();
+}
+
+/// For each buffer, the one whose room it takes over, or else itself. A result that overwrites its operand finds it in
+/// the cache, and evicts nothing.
+std::vector<BufferId> roomsOf(const Program& program, const KernelPlans& kernels) {
+    std::vector<std::size_t> mentions(program.buffers.size());
+    for (const Step& step : program.steps) {
+        for (const BufferId id : buffersOf(step)) {
+            ++mentions[id];
+        }
+    }
+    std::vector<std::size_t> left = mentions;
+    std::vector<BufferId> rooms(program.buffers.size());
+    std::iota(rooms.begin(), rooms.end(), BufferId{0});
+    const auto isScratch = [&](BufferId id) {
+        return id != counting && program.buffers[id].place == Buffer::Place::Scratch;
+    };
+    for (const Step& step : program.steps) {
+        const std::vector<BufferId> used = buffersOf(step);
+        for (const auto& [target, source] : updatesOf(step, kernels)) {
+            View overlaid = *target;
+            overlaid.buffer = source->buffer;
+            // The one is new, and this is the other's very last use.
+            if (isScratch(target->buffer) && isScratch(source->buffer) &&
+                left[target->buffer] == mentions[target->buffer] && left[source->buffer] == 1 &&
+                target->type == source->type && target->lookups.empty() && source->lookups.empty() &&
+                isSameMemory(overlaid, *source) &&
+                program.buffers[target->buffer].floats() == program.buffers[source->buffer].floats()) {
+                rooms[target->buffer] = rooms[source->buffer];
+            }
+        }
+        for (const BufferId id : used) {
+            --left[id];
+        }
+    }
+    return rooms;
 }
 
 /// Room in the scratch from one step to another, both included.
@@ -70,6 +127,7 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
         }
     }
 
+    const std::vector<BufferId> rooms = roomsOf(program, kernels);
     std::vector<Block> blocks;
     std::map<BufferId, std::size_t> blockOf;
     for (std::size_t step = 0; step < steps; ++step) {
@@ -77,10 +135,10 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
             if (program.buffers[id].place != Buffer::Place::Scratch) {
                 continue;
             }
-            if (blockOf.emplace(id, blocks.size()).second) {
-                blocks.push_back({program.buffers[id].floats(), step, step, &plan.buffers[id]});
+            if (blockOf.emplace(rooms[id], blocks.size()).second) {
+                blocks.push_back({program.buffers[id].floats(), step, step, &plan.buffers[rooms[id]]});
             }
-            blocks[blockOf.at(id)].lastStep = step;
+            blocks[blockOf.at(rooms[id])].lastStep = step;
         }
         if (const KernelCall* call = program.steps[step].call()) {
             const Integers scratches = transformed(call->ops, [&](const Operator& op) {
@@ -100,6 +158,7 @@ MemoryPlan planMemory(const Program& program, const KernelPlans& kernels) {
                     std::ranges::any_of(program.steps, [](const Step& step) { return step.turns != 1; });
     const std::int64_t stateFloats = 2 * stateEntryOf(static_cast<int>(program.openSizes.size()));
     plan.scratchFloats = place(std::move(blocks), plan.hasState ? roundUp(stateFloats, floatsPerCacheLine) : 0);
+    plan.buffers = transformed(rooms, [&](BufferId room) { return plan.buffers[room]; });
     return plan;
 }
 

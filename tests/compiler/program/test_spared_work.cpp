@@ -136,6 +136,31 @@ private slots:
         }
     }
 
+    void resultsOverwriteOnlyWhatIsDead_data() {
+        QTest::addColumn<QString>("nodes");
+        QTest::addColumn<int>("tensors");
+        const auto row = [](const char* name, const char* nodes, int tensors) {
+            QTest::newRow(name) << nodes << tensors;
+        };
+        row("a residual", "b = MatMul(x, W) c = Add(b, a)", 1);
+        row("a residual that is the input too", "b = MatMul(a, W) c = Add(b, a)", 2);
+        row("a residual that is needed later", "b = MatMul(x, W) d = Add(b, a) c = Mul(d, a)", 2);
+        row("a gate", "c = Mul(a, g)", 1);
+        row("a transposed operand", "t = Transpose(a) c = Mul(t, g)", 2);
+        row("an operand beside its transpose", "t = Transpose(a) c = Mul(t, a)", 2);
+    }
+
+    void resultsOverwriteOnlyWhatIsDead() {
+        QFETCH(QString, nodes);
+        QFETCH(int, tensors);
+        const TextModel model(
+            "(float[32,32] x, float[32] g, float[32,32] W) => (float[] y) { m = MatMul(x, W) a = Relu(m) " +
+            nodes.toStdString() + " y = MatMul(c, W) }");
+        CompiledModel compiled({.model = model.path()});
+        VERIFY_CLOSE(floatsOf(compiled.run(model.tensors())), runFolded(model), 1e-5);
+        QCOMPARE(compiled.built.scratchBytes, tensors * 32 * 32 * 4);
+    }
+
     void aMeanOfLinesIsThatOfTheImage() {
         const TextModel model(
             "(float[2,3,5,17] x, float[11,3,1,1] W) => (float[] y) { c = Conv(x, W) y = GlobalAveragePool(c) }");

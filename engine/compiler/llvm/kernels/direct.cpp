@@ -247,7 +247,7 @@ private:
     const ScratchLayout scratch_;
     /// Elements of X in one group of a row or a pixel.
     const std::int64_t channels_ = plainProductOf(plan_.op).depth;
-    const bool sumsWords_ = plan_.micro.termsPerStep() > 1;
+    const bool sumsWords_ = plan_.micro.sumsWords();
     const Int firstChannel_;
     const Int firstRow_;
     Ptr input_;

@@ -31,7 +31,7 @@ void writeHeading(Outline& outline, const Plan& plan) {
     outline.line(concat("# ", nameOf(plan.target.isa), ": ", plan.target.lanes(), " floats a vector"));
     outline.line(concat("# sums in ", plan.rows.tiles.largest() * plan.tileVectors(), " of ",
                         plan.target.vectorRegisters(), " registers"));
-    if (plan.micro.termsPerStep() > 1) {
+    if (plan.micro.sumsWords()) {
         outline.line(concat("# exact integer sums: a step of the depth has ", plan.micro.termsPerStep(), " terms"));
     }
     if (plan.hasConstantWeights()) {

@@ -21,7 +21,7 @@ public:
     Multiplier(const Vectors& vectors, const MicroKernel& micro)
         : vectors_(vectors), words_(vectors.of(ElementType::I32)), micro_(micro) {}
 
-    Value left(const Ptr& word) const { return (micro_.termsPerStep() > 1 ? words_ : vectors_).broadcast(word); }
+    Value left(const Ptr& word) const { return (micro_.sumsWords() ? words_ : vectors_).broadcast(word); }
     /// Only float32 weights come in less than whole vectors.
     Value right(const Ptr& cells, std::int64_t count, const WeightScale& scale = {}) const;
     Value multiplyAdd(Value left, Value right, Value sum) const;

@@ -180,7 +180,7 @@ void emitPacking(const Vectors& vectors, const Plan& plan, const Emitter& emitte
     emitter.pack(packing);
     if (plan.micro.scalesWeights()) {
         packBlockScales(packing, given.extract("scales").mapped(), packed + layout.blockScales);
-    } else if (plan.micro.termsPerStep() > 1) {
+    } else if (plan.micro.sumsWords()) {
         packCorrections(packing, packed);
     }
     for (const auto& [name, place] :
