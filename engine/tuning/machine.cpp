@@ -65,8 +65,17 @@ std::optional<double> floorSecondsOf(TaskRun& task, const std::optional<Peak>& p
     return peak && leader != nullptr ? floorOfConfig(task, leader->config, *peak) : std::nullopt;
 }
 
-std::optional<Headroom> headroomOf(TaskRuns& tasks, const std::optional<Peak>& peak) {
+std::optional<Headroom> headroomOf(TaskRuns& tasks, std::optional<Peak> peak) {
     constexpr double noise = 0.03;
+    // A kernel may read its weights faster than the peak's plain loop does.
+    for (TaskRun& task : tasks) {
+        const Candidate* leader = task.contest.board.leader();
+        const std::optional<double> best = task.contest.bestSeconds();
+        if (const auto work =
+                peak && best && leader != nullptr ? task.jobs.tunable().workOf(leader->config) : std::nullopt) {
+            peak->gigabytesPerSecond = std::max(peak->gigabytesPerSecond, work->weightBytes / *best / 1e9);
+        }
+    }
     Headroom headroom;
     for (TaskRun& task : tasks) {
         std::optional<double> floor = floorSecondsOf(task, peak);

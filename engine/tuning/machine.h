@@ -27,6 +27,6 @@ struct Headroom {
 
 /// Nothing unless float32's peak bounds them all, which it does not for integer sums, or for a BLAS that may use a
 /// matrix unit.
-std::optional<Headroom> headroomOf(TaskRuns& tasks, const std::optional<Peak>& peak);
+std::optional<Headroom> headroomOf(TaskRuns& tasks, std::optional<Peak> peak);
 
 } // namespace tw

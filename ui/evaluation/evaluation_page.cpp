@@ -52,18 +52,24 @@ QString rangesOf(const WorkloadRecord& workload) {
     return ranges.join(", ");
 }
 
+QString speedBesideText(const QString& other, const auto& timed) {
+    return timed.tie ? "a tie with " + other
+                     : QString("%1 ± %2 the speed of %3")
+                           .arg(gainText(timed.speedup), QLocale().toString(std::max(timed.speedupError, 0.01), 'f', 2),
+                                other);
+}
+
 QString verdictOf(const Evaluation& evaluation) {
     std::optional<double> error;
     for (const OutputCheck& output : evaluation.outputs) {
         error = std::max(error, output.error);
     }
-    const std::string rivals =
-        concat(evaluation.peer ? evaluation.peerText() + " and " : "", evaluation.baselinesText());
-    return qtText(concat(evaluation.sizes.empty() ? "Tuned" : "Tuned, at " + evaluation.sizesText(), ": ",
-                         analysis::latencyText(evaluation.tuned), ", with ", fileSizeText(evaluation.weightBytes),
-                         " of weights.")) +
-           (error ? " Largest error: " + errorText(*error) + '.' : QString()) + "\nThat is " +
-           qtText(rivals).replace("x ± ", "× ± ") + '.';
+    QString text = qtText(concat(evaluation.sizes.empty() ? "Tuned" : "Tuned, at " + evaluation.sizesText(), ": ",
+                                 analysis::latencyText(evaluation.tuned), ", with ",
+                                 fileSizeText(evaluation.weightBytes), " of weights."));
+    text += error ? " Largest error: " + errorText(*error) + ".\nThat is " : "\nThat is ";
+    text += evaluation.peer ? speedBesideText(peerName, *evaluation.peer) + ", and " : "";
+    return text + speedBesideText("the baselines", evaluation) + '.';
 }
 
 /// Compiles and times the whole model, with the baselines and with the tuned configs.

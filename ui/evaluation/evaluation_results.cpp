@@ -104,7 +104,7 @@ QWidget* EvaluationResults::buildOutputTable() {
                        {"From expected", true, "The tuned model against the file that was given, or else ONNX Runtime"},
                        {"From baselines", true, "The tuned model against the one with the baselines"},
                        {"Verdict", false, "Only an output with expected values can agree"},
-                       {"Expected from"}},
+                       {"Reference", false, "Where the expected values come from"}},
                       this);
     auto* table = named(new Table(outputs_), "outputTable", "Outputs");
     table->fitColumns(QStringList(outputs_->columnCount()));

@@ -1,6 +1,7 @@
 // The comparison with ONNX Runtime, and the study's evaluations, through the real programs.
 #include "engine/base/platform/host.h"
 #include "engine/study/evaluations.h"
+#include "engine/workers/devices/reply_checks.h"
 #include "tests/actions/evaluate/real_peer.h"
 #include "tests/compiler/graph/text_model.h"
 #include "tests/end_to_end/cli.h"
@@ -176,6 +177,26 @@ private slots:
         VERIFY_STATUS(cli("export --study s.tw --format html --out r.html"), 0);
         VERIFY_CONTAINS(QString::fromStdString(contentsOf(cli.folder / "r.html")),
                         QString::fromStdString("ONNX Runtime</dt><dd>" + durationText(same.peer->latency.seconds)));
+    }
+
+    void aDevicesReplyMustFitItsRequest() {
+        const TimeModels request{
+            .passes = {ModelPass{.steps = {0}}}, .outputBytes = {4}, .leastRounds = 2, .peer = PeerModel{"m.onnx"}};
+        const ModelTimes own{{"abcd"}, {1, 1}, {{1, 1}}}, ofPeer{{}, {2, 2}, {{2, 2}}};
+        const TimedModels sound{.passes = {own}, .peer = PeerTimes{"library", "1.2\n3", "", ofPeer}};
+        const auto checked = [&](const TimedModels& reply) {
+            return std::get<TimedModels>(checkedReply(request, encode(RunReply(reply))));
+        };
+        QCOMPARE(checked(sound).peer.version, "1.2 3");
+        std::vector<TimedModels> flawed(5, sound);
+        flawed[0].passes.clear();
+        flawed[1].passes[0].outputs[0] = "abc";
+        flawed[2].passes[0].stepSeconds.clear();
+        flawed[3].passes[0].seconds[1] = 0;
+        flawed[4].peer.times.seconds.pop_back();
+        for (const TimedModels& reply : flawed) {
+            QVERIFY_THROWS_EXCEPTION(WorkError, checked(reply));
+        }
     }
 
     void aDeviceIsSentTheModelWithItsWeights() {

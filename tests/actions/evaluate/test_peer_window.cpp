@@ -52,7 +52,7 @@ private slots:
                                                    : gainText(last.peer->speedup) + " the speed of ONNX Runtime");
         VERIFY_CONTAINS(textOf("verdictCaption"), qtText(fileSizeText(last.weightBytes)));
         window_->page()->showPanel("evaluation");
-        VERIFY_CONTAINS(textOf("evaluationHeadline"), qtText("ONNX Runtime " + last.peer->version));
+        VERIFY_CONTAINS(textOf("evaluationHeadline"), "ONNX Runtime, and");
         photograph("peer-measured");
 
         click("evaluate");
