@@ -73,7 +73,7 @@ GpuSurvey gpusFor(const TuningOptions& options, const std::function<void()>& wat
 }
 
 PeerTimes tryOnnxRuntime(const std::string& setting, const std::function<void()>& watcher) {
-    const std::unique_ptr<Bench> bench = makeBench({.tools = {.onnxRuntime = setting}});
+    const std::unique_ptr<Bench> bench = makeBench({.tools = ToolSettings{.onnxRuntime = setting}});
     const TimedModels reply = Errands(*bench, watcher).measure(TimeModels{.peer = PeerModel()});
     return reply.outcome.ok() ? reply.peer : PeerTimes{.problem = peerFailureText(reply.outcome)};
 }

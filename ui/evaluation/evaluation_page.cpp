@@ -126,11 +126,9 @@ private:
             });
             return hbox({makeLabel(title, "muted"), {field, 1}, browse}, 4);
         };
-        return hbox({{files("Inputs", inputs_, "Made up"), 1},
-                     {files("Expected", expected_, "ONNX Runtime's"), 1},
-                     device_,
-                     start_},
-                    10);
+        return hbox(
+            {{files("Inputs", inputs_, "Made up"), 1}, {files("Expected", expected_, "Optional"), 1}, device_, start_},
+            10);
     }
 
     /// The one that was tuned on is chosen at first.

@@ -130,7 +130,8 @@ void EvaluationResults::setEvaluation(const Evaluation& evaluation) {
     outputFrame_->showBody("Errors of the tuned model",
                            "An error is the largest difference, as a fraction of the values' scale. The tolerance is " +
                                errorText(evaluation.tolerance) + '.');
-    const QString subtitle = qtPath(evaluation.model.filename()) + " · " + qtText(evaluation.cpu);
+    const QString subtitle = qtPath(evaluation.model.filename()) + " · " + qtText(evaluation.cpu) +
+                             (evaluation.device == RunConditions().device ? "" : " · " + qtText(evaluation.device));
     latency_->setSubtitle(subtitle);
     slowestChart_->setSubtitle(subtitle);
     latency_->showChart(analysis::latencyChart(evaluation));

@@ -3,6 +3,7 @@
 #include "engine/actions/evaluate/peer_check.h"
 #include "engine/actions/evaluate/tensor_files.h"
 #include "engine/base/error.h"
+#include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/qt/file_hash.h"
 #include "engine/base/text.h"
 #include "engine/compiler/program/call_sizes.h"
@@ -213,7 +214,12 @@ Evaluation evaluateModel(const EvaluationRequest& request) {
     const std::vector<Tensor> found = outputTensors(model, sizes, timed.passes.back());
     checkOutputs(found, expected, peer.outputs(), result);
     if (const std::string& problem = peer.problem().empty() ? timed.peer.problem : peer.problem(); !problem.empty()) {
-        result.notices.emplace_back(problem);
+        result.notices.emplace_back(peer.isThere() || request.device == localDeviceKey
+                                        ? problem
+                                        : concat("Device '", request.device, "' has no ", peerName,
+                                                 " that loads. To compare with it, run 'pip install onnxruntime' "
+                                                 "there, or name it in that device's ",
+                                                 onnxRuntimeVariable, "."));
     }
     if (const std::optional<Disagreement> disagreement = peer.compare(found, result.tolerance)) {
         result.firstDifference = disagreement->firstLayer;

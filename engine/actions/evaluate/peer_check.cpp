@@ -47,7 +47,8 @@ std::vector<std::vector<InnerResult>> innerResultsOf(const TunedModel& tuned, co
             if (!value.shape || !named.contains(value.name) || own == 0 || own > batchBytes) {
                 continue;
             }
-            if (batches.empty() || (bytes += own) > batchBytes) {
+            bytes += own;
+            if (batches.empty() || bytes > batchBytes) {
                 batches.emplace_back();
                 bytes = own;
             }

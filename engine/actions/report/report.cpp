@@ -218,10 +218,13 @@ private:
         std::vector<std::pair<std::string, std::string>> facts = headline();
         const Evaluation* whole = places_.size() == 1 ? measuredUnder(places_.front()) : nullptr;
         if (whole != nullptr) {
-            facts.insert(facts.begin(), {"Measured whole", durationText(whole->tuned.seconds)});
+            // The baselines' estimate would be mistaken for the measurement's.
+            facts.resize(tasks_.size() > 1 && !facts.empty() ? 1 : 0);
             if (whole->peer) {
-                facts.insert(facts.begin() + 1, {peerName, durationText(whole->peer->latency.seconds)});
+                facts.emplace(facts.begin(), peerName, durationText(whole->peer->latency.seconds));
             }
+            facts.insert(facts.begin(), {{"Measured whole", durationText(whole->tuned.seconds)},
+                                         {"With the baselines", durationText(whole->baseline.seconds)}});
             facts.emplace_back("Weights", fileSizeText(whole->weightBytes));
         }
         facts.insert(facts.end(), {{"Tasks", concat(tasks_.size())},

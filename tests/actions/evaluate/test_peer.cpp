@@ -202,7 +202,7 @@ private slots:
     void aDeviceIsSentTheModelWithItsWeights() {
         TextModel model(smallNetwork);
         model.storeWeightsIn("weights.bin");
-        const PeerCli cli(model, realPeer().isEmpty() ? "off" : realPeer());
+        PeerCli cli(model, realPeer().isEmpty() ? "off" : realPeer());
         const QString runner = qtText(programFolder() / concat("tunewright-runner", executableSuffix()));
         VERIFY_STATUS(cli(QString(R"(devices add board --no-test -- "%1")").arg(runner)), 0);
         VERIFY_STATUS(cli("tune m.onnx --study s.tw --trials-per-task 1 --device board"), 0);
@@ -211,6 +211,8 @@ private slots:
         QCOMPARE(result.json()["device"], "board");
         QCOMPARE(result.json()["run"], 1);
         QCOMPARE(cli.evaluate("--study s.tw --device absent").status, 2);
+        cli.environment.insert("TUNEWRIGHT_ONNXRUNTIME", "absent");
+        VERIFY_CONTAINS(noticesOf(cli.evaluate("--study s.tw --device board")), "Device 'board' has no ONNX Runtime");
         NEEDS_ONNX_RUNTIME();
         QVERIFY2(result.json()["outputs"][0]["agrees"] == true, qPrintable(result.err));
         QVERIFY(result.json()["peers"][0]["seconds"].toDouble() > 0);

@@ -1,4 +1,7 @@
 // ONNX Runtime in the window: Preferences, the header, the live plot and the whole model's page.
+#include "engine/study/evaluations.h"
+#include "engine/tuning/options/settings_file.h"
+#include "engine/workers/devices/device_settings.h"
 #include "tests/actions/evaluate/real_peer.h"
 #include "tests/compiler/graph/text_model.h"
 #include "tests/ui/window_driver.h"
@@ -61,6 +64,18 @@ private slots:
         click("showOutputs");
         QCOMPARE(shown<QTableView>("outputTable")->model()->index(0, 4).data().toString(), "Agrees");
         photograph("peer-outputs");
+
+        const std::string runner =
+            concat(QCoreApplication::applicationDirPath().toStdString(), "/tunewright-runner", executableSuffix());
+        addDevice(defaultSettingsFile(), {.key = "board", .kind = DeviceKind::Command, .command = {runner}});
+        window_->page()->showPanel("history");
+        window_->page()->showPanel("evaluation");
+        AWAIT(canClick("evaluationDevice"));
+        QTest::keyClick(shown("evaluationDevice"), Qt::Key_Down);
+        click("evaluate");
+        AWAIT(textOf("evaluate") == "Evaluate");
+        QCOMPARE(evaluationsOf(Study(window_->controller()->file())).back().device, "board");
+        photograph("peer-device");
         QCOMPARE(unnamedControls(), QStringList());
     }
 };
