@@ -44,7 +44,7 @@ private slots:
                  data().evaluation()->peer->latency.seconds);
         AWAIT(data().trials().size() > 20);
         photograph("peer-live");
-        QVERIFY(fits("state") && fits("verdict") && fits("verdictCaption"));
+        AWAIT(fits("state") && fits("verdict") && fits("verdictCaption"));
 
         window_->controller()->finishEarly();
         AWAIT(state() == State::Finished && data().measuredWhole() != nullptr);
