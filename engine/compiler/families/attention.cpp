@@ -8,15 +8,24 @@ namespace {
 
 std::vector<Schedule> attentionBlockings(const Plan& plan) {
     Schedule schedule = plan.schedule;
-    schedule.blockRows = 96;
+    schedule.blockRows = 192;
     schedule.blockColumns = 256;
+    // The rows of one head lie far apart, and compete for a few sets of the cache.
+    constexpr std::int64_t queriesWorthACopy = 100;
+    schedule.packB = plan.product.columns >= queriesWorthACopy;
+    schedule.prefetch = schedule.packB && plan.product.rows > schedule.blockRows ? Prefetch::Next : Prefetch::None;
     return {schedule};
 }
 
-/// A block's tiles of queries, and for one of them a block of scores and the last factors.
+/// The copy of a block of keys and values, a block's tiles of queries, and for one of them a block of scores and the
+/// last factors.
 ScratchUse attentionScratch(const Plan& plan) {
     const std::int64_t width = plan.wholeVectors(plan.columns.tiles.largest());
-    return {.rightPlane = plan.columns.blockTiles * floatsOfQueryTile(plan),
+    const auto& attention = std::get<Attention>(plan.op.shape);
+    const std::int64_t stride = conflictFree(plan.wholeVectors(attention.depth) + attention.valueDepth);
+    return {.leftRowStride = stride,
+            .leftPlane = plan.schedule.packB ? plan.rows.blockExtent() * stride : 0,
+            .rightPlane = plan.columns.blockTiles * floatsOfQueryTile(plan),
             .productPlane = roundUp((plan.rows.blockExtent() + spareScoreRows) * width, floatsPerCacheLine),
             .otherFloats = width};
 }
@@ -38,7 +47,7 @@ const KernelFamily attentionFamily = {
             return std::holds_alternative<Attention>(op.shape) ? Fit::Alone : Fit::No;
         },
     .productOf = plainProductOf,
-    .knobs = {.unroll = true, .rowBlocks = true, .columnBlocks = true},
+    .knobs = {.unroll = true, .rowBlocks = true, .columnBlocks = true, .packing = true, .prefetch = true},
     .blockings = attentionBlockings,
     .scratch = attentionScratch,
     .adjust = shareTiles,

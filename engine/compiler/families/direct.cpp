@@ -37,6 +37,12 @@ Schedule rowsResident(const Plan& plan) {
 std::vector<Schedule> directBlockings(const Plan& plan) {
     constexpr std::int64_t floatsPerPage = 4096 / 4;
     std::vector<Schedule> schedules = {panelResident(plan), rowsResident(plan)};
+    // Whole sums are stored only once, at the price of a panel that comes from the second cache.
+    if (Schedule whole = schedules.front(); plan.product.linear && whole.blockDepth < plan.product.depth) {
+        whole.blockDepth = plan.product.depth;
+        whole.blockRows = std::max<std::int64_t>(32, secondCache / 2 / plan.product.depth);
+        schedules.insert(schedules.begin() + 1, whole);
+    }
     // Rows that are whole pages apart compete for the same few sets of the cache, unless they are copied.
     if (plan.product.linear && plan.product.depth % floatsPerPage == 0 && plan.product.rows > 64) {
         schedules.push_back(schedules.front());

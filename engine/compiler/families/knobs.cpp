@@ -109,7 +109,7 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
     if (product.linear) {
         offer("pack_a", &Schedule::packA, {false, true}, &FamilyKnobs::packing);
     }
-    if (std::holds_alternative<Matmul>(op.shape) || narrowMicroKernel(op, target_.isa).scalesWeights()) {
+    if (constantsOf(op).empty() || narrowMicroKernel(op, target_.isa).scalesWeights()) {
         offer("pack_b", &Schedule::packB, {false, true}, &FamilyKnobs::packing);
     }
     offer("prefetch", &Schedule::prefetch, {Prefetch::None, Prefetch::Ahead, Prefetch::Next}, &FamilyKnobs::prefetch,
@@ -161,7 +161,9 @@ Point KnobSet::normalForm(const Point& point) const {
     if (plan.rows.blockTiles == 1 || plan.columns.blockTiles == 1) {
         schedule.tileOrder = Order::Columns;
     }
-    if (schedule.prefetch == Prefetch::Next && !plan.hasConstantWeights() && !schedule.packB) {
+    if (std::holds_alternative<Attention>(op_.shape)) {
+        schedule.prefetch = schedule.prefetch == Prefetch::None ? Prefetch::None : Prefetch::Next;
+    } else if (schedule.prefetch == Prefetch::Next && !plan.hasConstantWeights() && !schedule.packB) {
         schedule.prefetch = Prefetch::Ahead;
     }
     if (plan.jobs() == 1) {

@@ -53,7 +53,10 @@ private slots:
         QCOMPARE(algorithmsOf("dense:m=64,n=2,k=64"), "direct dot");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3"), "direct winograd2 winograd4");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3", false), "direct");
-        QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,stride=2"), "direct");
+        QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,stride=2"), "direct winograd2 winograd4");
+        QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,dilation=2"), "direct winograd2 winograd4");
+        QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,stride=2,dilation=2"), "direct");
+        QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,stride_w=2,pad=1"), "direct unpadded");
         QCOMPARE(algorithmsOf("conv2d:h=9,w=9,ci=8,co=8,k=3,groups=8"), "depthwise");
     }
 

@@ -20,30 +20,67 @@ struct HeadRows {
     Int stride = 0;
 
     Ptr row(const Int& index) const { return first + index * stride; }
+    HeadRows from(const Int& index) const { return {row(index), stride}; }
 };
+
+/// `strides` is the AttentionSize of the tensor's first stride.
+HeadRows headOf(const Job& job, const Ptr& tensor, std::int64_t strides, const Int& sample, const Int& head) {
+    const Int offset = sample * job.size(strides);
+    return {tensor + (offset + head * job.size(strides + 1)), job.size(strides + 2)};
+}
+
+Ptr inputOf(const Job& job, std::int64_t position) {
+    return job.code.pointerEntry(job.arguments[Inputs], position);
+}
+
+/// So many keys from the first on, with their values.
+struct KeyBlock {
+    Int first, count;
+    HeadRows keys, values;
+};
+
+/// Fetches one row of the block, if it has that many.
+void prefetchRow(const Job& job, const KeyBlock& block, const Int& row) {
+    const auto& op = std::get<Attention>(job.plan.op.shape);
+    const auto fetch = [&](const Ptr& first, std::int64_t floats) {
+        for (std::int64_t at = 0; at < floats; at += floatsPerCacheLine) {
+            job.vectors.prefetch(first + at, Vectors::Cache::Second);
+        }
+    };
+    const auto fetchBoth = [&] {
+        fetch(block.keys.row(row), op.depth);
+        fetch(block.values.row(row), op.valueDepth);
+    };
+    job.code.when(job.code.less(row, block.count), fetchBoth, [] {});
+}
+
+KeyBlock copiedToScratch(const Job& job, const KeyBlock& block) {
+    const auto& op = std::get<Attention>(job.plan.op.shape);
+    const std::int64_t stride = job.plan.scratch().leftRowStride;
+    const KeyBlock copy{
+        block.first, block.count, {job.scratch, stride}, {job.scratch + job.plan.wholeVectors(op.depth), stride}};
+    job.outline.line("copy the block of K and V to scratch");
+    job.code.loop(0, block.count, 1, [&](const Int& key) {
+        job.vectors.copy(block.keys.row(key), copy.keys.row(key), op.depth);
+        job.vectors.copy(block.values.row(key), copy.values.row(key), op.valueDepth);
+    });
+    return copy;
+}
 
 class QueryTile {
 public:
     /// `slot` is its position in its block.
     QueryTile(const Job& job, const Int& sample, const Int& head, const Int& firstQuery, const Int& slot)
         : job_(job), code_(job.code), v_(job.vectors), lanes_(v_.lanes), op_(std::get<Attention>(job.plan.op.shape)),
-          width_(job.plan.tileVectors() * lanes_), count_(min(job.size(QueryCount) - firstQuery, width_)),
+          width_(job.plan.tileVectors() * lanes_), count_(min(job.size(QueryCount) - firstQuery, width_)), slot_(slot),
           packedQueries_(job.scratch + job.plan.scratch().right + slot * floatsOfQueryTile(job.plan)),
           maxima_(packedQueries_ + op_.depth * width_), sums_(maxima_ + width_),
           scores_(job.scratch + job.plan.scratch().products), factors_(job.scratch + job.plan.scratch().other) {
-        const auto headOf = [&](const Ptr& tensor, std::int64_t strides, const Int& firstRow) {
-            const Int offset = sample * job.size(strides);
-            const HeadRows rows{tensor + (offset + head * job.size(strides + 1)), job.size(strides + 2)};
-            return HeadRows{rows.row(firstRow), rows.stride};
-        };
-        const auto input = [&](std::int64_t position) { return code_.pointerEntry(job.arguments[Inputs], position); };
-        queries_ = headOf(input(0), QueryStrides, firstQuery);
-        keys_ = headOf(input(1), KeyStrides, 0);
-        values_ = headOf(input(2), ValueStrides, 0);
-        output_ = headOf(job.output, OutputStrides, firstQuery);
+        queries_ = headOf(job, inputOf(job, 0), QueryStrides, sample, head).from(firstQuery);
+        output_ = headOf(job, job.output, OutputStrides, sample, head).from(firstQuery);
         for (std::int64_t mask = 0; mask < static_cast<std::int64_t>(op_.mask); ++mask) {
-            const Ptr tensor = input(3 + mask);
-            masks_.push_back(headOf(tensor + firstQuery * job.size(MaskStrides + 3), MaskStrides, 0));
+            const Ptr tensor = inputOf(job, 3 + mask);
+            masks_.push_back(headOf(job, tensor + firstQuery * job.size(MaskStrides + 3), MaskStrides, sample, head));
         }
     }
 
@@ -57,11 +94,11 @@ public:
                   maxima_);
     }
 
-    void addKeys(const Int& first, const Int& count) const {
-        computeScores(first, count);
-        applyMask(first, count);
-        exponentiate(count);
-        addValues(first, count);
+    void addKeys(const KeyBlock& block, const KeyBlock& next) const {
+        computeScores(block.keys, block.count, next);
+        applyMask(block.first, block.count);
+        exponentiate(block.count);
+        addValues(block.values, block.count);
     }
 
     /// If every score is minus infinity the sum is 0, and so the output is NaN, as a softmax would have it.
@@ -99,14 +136,18 @@ private:
     }
 
     /// Rows beyond the last key repeat it, and their scores are never read.
-    void computeScores(const Int& first, const Int& count) const {
+    void computeScores(const HeadRows& keys, const Int& count, const KeyBlock& next) const {
         const std::int64_t height = job_.plan.rows.tiles.largest();
         const auto named = job_.outline.loop("key_tile", job_.plan.rows.blockTiles, concat(height, " keys"));
         code_.loop(0, count, height, [&](const Int& key) {
+            if (job_.plan.schedule.prefetch != Prefetch::None) {
+                job_.outline.line("prefetch a row of the next block of K and V");
+                prefetchRow(job_, next, slot_ * job_.plan.rows.blockTiles + key / height);
+            }
             TileOperands operands{
                 .right = packedQueries_, .rightStride = width_, .rightWidth = width_, .depth = op_.depth};
             for (std::int64_t row = 0; row < height; ++row) {
-                operands.left.push_back(keys_.row(first + min(key + row, count - 1)));
+                operands.left.push_back(keys.row(min(key + row, count - 1)));
             }
             job_.outline.line("sums[", concat(height, " x ", width_, "] = 0"));
             const Values sums = accumulateTile(job_, operands, job_.plan.schedule.unroll,
@@ -211,12 +252,12 @@ private:
     }
 
     /// Here the vectors run along the output's rows.
-    void addValues(const Int& first, const Int& count) const {
+    void addValues(const HeadRows& values, const Int& count) const {
         job_.outline.line("output = factor * output + scores * V");
         const auto addRows = [&](const Tile& row, std::int64_t vectors) {
             const Tiling columns = Tiling::balanced(op_.valueDepth, vectors, lanes_);
             forEachTile(code_, columns, {0, columns.count()},
-                        [&](const Tile& column) { addValueTile(first, count, row, column); });
+                        [&](const Tile& column) { addValueTile(values, count, row, column); });
         };
         const Tiling rows = Tiling::balanced(width_, 6);
         Int wholeTiles = 0;
@@ -229,10 +270,10 @@ private:
                    [&](const Int& query) { addRows({0, query, 1}, 8); });
     }
 
-    void addValueTile(const Int& first, const Int& count, const Tile& row, const Tile& column) const {
+    void addValueTile(const HeadRows& block, const Int& count, const Tile& row, const Tile& column) const {
         const std::int64_t vectors = divideUp(column.size, lanes_);
         const Ptr firstShares = scores_ + row.start;
-        const HeadRows values{values_.row(first) + column.start, values_.stride};
+        const HeadRows values{block.first + column.start, block.stride};
         const Values zeros(static_cast<std::size_t>(row.size * vectors), v_.zero());
         const auto addRange = [&](const Int& begin, const Int& end, std::int64_t unroll, const Values& before) {
             return code_.loop(begin, end, unroll, before, [&](const Int& key, Values sofar) {
@@ -269,10 +310,10 @@ private:
     const Attention& op_;
     /// The queries that a tile has room for, and those that this one has.
     const std::int64_t width_;
-    const Int count_;
+    const Int count_, slot_;
     /// In the scratch, each in rows of `width_`.
     const Ptr packedQueries_, maxima_, sums_, scores_, factors_;
-    HeadRows queries_, keys_, values_, output_;
+    HeadRows queries_, output_;
     /// M, and then `keep`, with a row for each key.
     std::vector<HeadRows> masks_;
 };
@@ -287,11 +328,18 @@ void emitQueryBlock(const Job& job, const Int& sample, const Int& head, const Ra
     };
     forEachQueryTile(&QueryTile::start);
     const Int keys = job.size(KeyCount);
+    const HeadRows allKeys = headOf(job, inputOf(job, 1), KeyStrides, sample, head);
+    const HeadRows allValues = headOf(job, inputOf(job, 2), ValueStrides, sample, head);
     {
         const std::int64_t blockKeys = plan.rows.blockExtent();
         const auto named = job.outline.loop("key_block", plan.rows.blocksPerPart(), concat(blockKeys, " keys"));
         job.code.loop(0, keys, blockKeys, [&](const Int& first) {
-            forEachQueryTile([&](const QueryTile& tile) { tile.addKeys(first, min(keys - first, blockKeys)); });
+            const auto blockFrom = [&](const Int& key) {
+                return KeyBlock{key, min(keys - key, blockKeys), allKeys.from(key), allValues.from(key)};
+            };
+            const KeyBlock block = plan.schedule.packB ? copiedToScratch(job, blockFrom(first)) : blockFrom(first);
+            const KeyBlock next = blockFrom(first + blockKeys);
+            forEachQueryTile([&](const QueryTile& tile) { tile.addKeys(block, next); });
         });
     }
     job.code.when(job.code.less(0, keys), [&] { forEachQueryTile(&QueryTile::normalise); }, [] {});
