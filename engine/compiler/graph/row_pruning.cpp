@@ -89,10 +89,13 @@ private:
         return *(graph_.values[id].shape.value().end() - static_cast<std::ptrdiff_t>(fromEnd_));
     }
 
-    /// The file's name would promise all rows.
-    void keepOneRow(ValueId id) const {
-        rowsOf(id) = 1;
-        graph_.values[id].name += " (one row)";
+    /// A new value like that one. The file's name would promise all rows.
+    ValueId withOneRow(ValueId id) const {
+        const ValueId row = graph_.addValue(graph_.values[id].name + " (one row)");
+        graph_.values[row].type = graph_.values[id].type;
+        graph_.values[row].shape = graph_.values[id].shape;
+        rowsOf(row) = 1;
+        return row;
     }
 
     ValueId index(const Integers& shape, std::int64_t position) const {
@@ -104,32 +107,32 @@ private:
 
     /// A Gather that keeps the axis.
     Node rowOf(ValueId id) const {
-        const ValueId row = graph_.addValue(graph_.values[id].name);
-        graph_.values[row].type = graph_.values[id].type;
-        graph_.values[row].shape = graph_.values[id].shape;
-        keepOneRow(row);
         Node node = graph_.nodes[gather_];
         node.inputs = {id, index({1}, row_)};
-        node.outputs = {row};
+        node.outputs = {withOneRow(id)};
         node.attributes["axis"] = -static_cast<std::int64_t>(fromEnd_);
         return node;
     }
 
+    /// The whole nodes stay beside their copies, unused, since a Shape may ask for the sizes of their results.
     void rewrite() const {
         std::vector<Node> nodes;
-        std::map<ValueId, ValueId> gathered;
+        std::map<ValueId, ValueId> rows;
         for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
             Node node = graph_.nodes[id];
             if (id == gather_) {
-                node.inputs[1] = index(fixedSizes(graph_.values[node.inputs[1]].shape.value()), 0);
+                node.inputs = {rows.at(node.inputs[0]),
+                               index(fixedSizes(graph_.values[node.inputs[1]].shape.value()), 0)};
             } else if (pruned_.contains(id)) {
+                nodes.push_back(node);
                 for (ValueId& input : std::span(node.inputs).first(pruned_.at(id))) {
-                    if (hasRows(input) && !gathered.contains(input)) {
-                        gathered[input] = nodes.emplace_back(rowOf(input)).outputs.front();
+                    if (hasRows(input) && !rows.contains(input)) {
+                        rows[input] = nodes.emplace_back(rowOf(input)).outputs.front();
                     }
-                    input = hasRows(input) ? gathered.at(input) : input;
+                    input = hasRows(input) ? rows.at(input) : input;
                 }
-                keepOneRow(node.outputs.front());
+                const ValueId whole = node.outputs.front();
+                node.outputs = {rows[whole] = withOneRow(whole)};
             }
             nodes.push_back(std::move(node));
         }

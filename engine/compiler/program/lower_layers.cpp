@@ -35,6 +35,9 @@ std::optional<Size> pitchOf(const View& image) {
     for (std::size_t axis = 0; axis < image.shape.size(); ++axis) {
         pitch = axis != 1 && image.shape[axis] != 1 ? image.strides[axis] : pitch;
     }
+    if (pitch.least() < image.shape[1].most()) {
+        return std::nullopt; // It is broadcast or mirrored.
+    }
     Shape wide = image.shape;
     wide[1] = pitch;
     View slice = sliced(denseView(image.buffer, wide, channelsLast(wide.size())), 1, 0, image.shape[1]);

@@ -56,6 +56,10 @@ private slots:
             "Concat Concat");
         row("a reader that takes no slices", "b = Conv<group=10>(a, D) c = Concat<axis=1>(a, b) y = Conv(c, Two)",
             "Layout Concat");
+        row("a broadcast image",
+            "g = GlobalMaxPool(a) s = Shape(a) e = Expand(g, s) b = Conv(e, W) c = Concat<axis=1>(a, b) y = Conv(c, "
+            "Two)",
+            "GlobalMaxPool Expand");
         row("along the lines", "b = Conv(a, W) c = Concat<axis=2>(a, b) y = Conv(c, W)", "Concat Concat");
         row("as the output", "b = Conv(a, W) y = Concat<axis=1>(a, b)", "");
     }
@@ -94,6 +98,10 @@ private slots:
             pruned);
         row("normalised by parts",
             "m = MatMul(x, W) r = ReduceMean(m, last) d = Sub(m, r) y = Gather<axis=1>(d, first)", pruned);
+        row("its sizes are read",
+            "m = MatMul(x, W) g = Gather<axis=1>(m, first) s = Shape(m) n = Gather(s, rows) f = Cast<to=1>(n) "
+            "z1 = Size(m) h = Cast<to=1>(z1) d = Div(g, f) y = Mul(d, h)",
+            pruned);
         row("a mean of the rows", "m = MatMul(x, W) r = ReduceMean(m, rows) d = Sub(m, r) y = Gather<axis=1>(d, first)",
             whole);
         row("normalised over the rows",
