@@ -121,7 +121,7 @@ private slots:
         row("dense:m=9223372036854775807,n=2,k=3", "give a value from 1 to 16777216");
         row("dense:m=100000,n=100000,k=1", "larger than 4 GiB");
         row("dense:m=30000,n=30000,k=30000", "more than 10^13 operations");
-        row("dense:m=1,n=2,k=3,act=mish", "give one of none, relu, clip, prelu, gelu");
+        row("dense:m=1,n=2,k=3,act=mish", "give one of none, relu, clip, prelu, hard_swish, gelu");
         row("dense:m=1,n=2,k=3,act=clip", "act=clip goes together with min, max or both");
         row("dense:m=1,n=2,k=3,min=0", "act=clip goes together with min, max or both");
         row("dense:m=1,n=2,k=3,act=clip,min=nan", "give a finite number");
