@@ -196,7 +196,7 @@ private:
 
     /// What the window shows, unless a device is chosen. That keeps the thread count if it has it.
     RunConditions conditions() const {
-        const RunConditions shown = controller_->data()->conditions();
+        RunConditions shown = controller_->data()->conditions();
         const std::vector<RunConditions> offered = offeredConditions();
         if (device_->currentIndex() == 0 || offered.empty()) {
             return shown;

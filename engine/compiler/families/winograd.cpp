@@ -84,7 +84,7 @@ double transformCycles(const Plan& plan) {
     const std::int64_t lanes = plan.target.lanes();
     const std::int64_t vectors = divideUp(product.depth, lanes) * plan.columns.parts + divideUp(product.columns, lanes);
     return static_cast<double>(product.rows * product.taps * vectors * cyclesPerVector +
-                               plan.packed().streamed / weightsPerCycle);
+                               divideUp(plan.packed().streamed, weightsPerCycle));
 }
 
 template <std::int64_t edge>

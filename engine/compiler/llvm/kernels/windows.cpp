@@ -109,7 +109,8 @@ Values Windows::addTapsInImage(const Tile& pixels, const TileOperands& operands,
     });
 }
 
-Values Windows::accumulate(const Tile& pixels, const Int& firstStep, const TileOperands& right, Values sums) const {
+Values Windows::accumulate(const Tile& pixels, const Int& firstStep, const TileOperands& right,
+                           const Values& sums) const {
     const auto withWindows = [&](bool areInOneLine) {
         TileOperands operands = right;
         operands.left = evenRows(windowOf(pixels.start, firstStep), pixels.size, w_.stride * pixelStride_);

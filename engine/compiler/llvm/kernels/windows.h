@@ -16,7 +16,7 @@ public:
     void stage(const Range& rowTiles);
 
     /// Adds the product of the pixels' windows, from that step of the depth on, with the right operand.
-    Values accumulate(const Tile& pixels, const Int& firstStep, const TileOperands& right, Values sums) const;
+    Values accumulate(const Tile& pixels, const Int& firstStep, const TileOperands& right, const Values& sums) const;
 
 private:
     Range linesInImage(const Tile& pixels) const;
