@@ -128,6 +128,7 @@ public:
         for (QWidget* top : QApplication::topLevelWidgets()) {
             if (top->objectName() == "manual") {
                 shoot("manual", top);
+                return; // The others may have been deleted meanwhile.
             }
         }
     }
