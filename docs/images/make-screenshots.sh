@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Photographs every view, light and dark, from real runs, and renews the manual's pictures. Needs ImageMagick.
 # Usage: docs/images/make-screenshots.sh [BUILD [SECONDS [LOG]]]   (default: build/release)
+# The README's picture wants ONNX Runtime, which TUNEWRIGHT_ONNXRUNTIME can name.
 # All pictures go to BUILD/screenshots. LOG is another tuner's file, for a picture of an import.
 set -euo pipefail
 
@@ -20,6 +21,6 @@ env -u XDG_CONFIG_HOME -u XDG_DATA_HOME -u TUNEWRIGHT_SETTINGS HOME="$home" QT_Q
 keep() {
     convert "$build/screenshots/$1.png" -strip +dither -colors 255 "PNG8:$images/$2.png"
 }
-keep window window
+keep total-time window
 keep new-run new-run
 keep pitfalls-failures-dark failure-dark
