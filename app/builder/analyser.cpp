@@ -1,15 +1,15 @@
-// tunewright-analyser RESULT SOURCE ENTRY gnu|msvc [CLANG_FLAG...] writes a proposal, or an error, to RESULT as JSON.
+// tunewright-analyser RESULT SOURCE ENTRY gnu|msvc [CLANG_FLAG...] writes its AnalyserAnswer to RESULT.
 // It is a program of its own, so that no builder loads libclang and a source that upsets libclang costs nothing else.
 #include "engine/base/unexpected.h"
+#include "engine/trial/messages/wire.h"
 #include "engine/workloads/proposal/proposal.h"
 
 #include <QCoreApplication>
 #include <QSaveFile>
-#include <nlohmann/json.hpp>
 
 #include <cstdio>
 
-// NOLINTNEXTLINE(bugprone-exception-escape): the JSON of an error throws only for a type that does not exist.
+// NOLINTNEXTLINE(bugprone-exception-escape): the answer is never without a value.
 int main(int argc, char** argv) {
     using namespace tw;
     const QCoreApplication application(argc, argv);
@@ -18,23 +18,15 @@ int main(int argc, char** argv) {
         std::fputs("This is one of Tunewright's workers; use tunewright-cli init.\n", stderr);
         return 2;
     }
-    nlohmann::json answer;
+    AnalyserAnswer answer;
     try {
-        const Proposal proposal =
+        answer =
             analyseSource({pathFromText(words[2]), words[3], {words.begin() + 5, words.end()}, words[4] == "msvc"});
-        answer = {{"entry", proposal.entry},
-                  {"other_entries", proposal.otherEntries},
-                  {"text", proposal.text},
-                  {"fill_in", proposal.fillIn},
-                  {"notes", proposal.notes},
-                  {"adapter_name", proposal.adapterName},
-                  {"adapter_text", proposal.adapterText}};
     } catch (const std::exception& exception) {
         const Error error = errorOf(exception);
-        answer = {{"code", error.code()},
-                  {"message", error.what()},
-                  {"bad_input", dynamic_cast<const InputError*>(&exception) != nullptr}};
+        answer = AnalysisFailure{error.code(), error.what(), dynamic_cast<const InputError*>(&exception) != nullptr};
     }
     QSaveFile result(QString::fromStdString(words[1]));
-    return result.open(QIODevice::WriteOnly) && result.write(jsonText(answer).c_str()) > 0 && result.commit() ? 0 : 1;
+    const QByteArray bytes = QByteArray::fromStdString(toWire(answer));
+    return result.open(QIODevice::WriteOnly) && result.write(bytes) > 0 && result.commit() ? 0 : 1;
 }

@@ -5,12 +5,13 @@
 #include "engine/base/qt/text_file.h"
 #include "engine/toolchains/compiler_commands.h"
 #include "engine/toolchains/compilers.h"
+#include "engine/toolchains/files.h"
 #include "engine/toolchains/tool_process.h"
 #include "engine/trial/gpu.h"
+#include "engine/trial/messages/wire.h"
 #include "engine/workers/programs.h"
 
 #include <QFile>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -108,7 +109,7 @@ Proposal proposeFor(const std::filesystem::path& source, const std::string& entr
         lack = error.what();
     }
     const WorkFolder folder;
-    const std::filesystem::path result = folder.path() / "proposal.json";
+    const std::filesystem::path result = folder.path() / "answer";
     Words command = {pathText(findProgram("tunewright-analyser")), pathText(result),
                      pathText(std::filesystem::absolute(source)), entry,
                      compiler.dialect == Compiler::Dialect::Msvc ? "msvc" : "gnu"};
@@ -123,15 +124,14 @@ Proposal proposeFor(const std::filesystem::path& source, const std::string& entr
                                starts ? "Write" : "It needs libclang; install that or Tunewright again, or write",
                                " the kernel file yourself."));
     }
-    const auto answer = nlohmann::json::parse(wholeText(result));
-    if (answer.value("bad_input", false)) {
-        throw InputError(answer.at("code"), answer.at("message").get<std::string>());
+    const auto answer = fromWire<AnalyserAnswer>(bytesOfFile(result).value_or(""));
+    if (const auto* failure = std::get_if<AnalysisFailure>(&answer)) {
+        if (failure->isOfInput) {
+            throw InputError(failure->code, failure->message);
+        }
+        throw WorkError(failure->code, failure->message);
     }
-    if (answer.contains("code")) {
-        throw WorkError(answer.at("code"), answer.at("message").get<std::string>());
-    }
-    Proposal proposal{answer.at("entry"), answer.at("other_entries"), answer.at("text"),        answer.at("fill_in"),
-                      answer.at("notes"), answer.at("adapter_name"),  answer.at("adapter_text")};
+    Proposal proposal = std::get<Proposal>(answer);
     append(proposal.notes, lack.empty() ? Words() : Words{lack});
     return proposal;
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <variant>
 #include <vector>
 
 // A kernel file for a bare source. Nothing of the source is built or run:
@@ -42,6 +43,15 @@ struct Proposal {
     std::string adapterName;
     std::string adapterText;
 };
+
+struct AnalysisFailure {
+    std::string code;
+    std::string message;
+    bool isOfInput = false;
+};
+
+/// What tunewright-analyser writes, with toWire.
+using AnalyserAnswer = std::variant<Proposal, AnalysisFailure>;
 
 /// For tunewright-analyser alone. Throws Error.
 Proposal analyseSource(const ProposalRequest& request);
