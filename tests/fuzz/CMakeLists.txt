@@ -1,6 +1,6 @@
 tunewright_library(fuzz_targets
     SOURCES targets.cpp kernel_targets.cpp output_targets.cpp protocol_target.cpp typed_targets.cpp
-    PUBLIC Qt6::Core PRIVATE tw_actions tw_llvm tw_proposal)
+    PUBLIC Qt6::Core PRIVATE tw_actions tw_llvm tw_proposal tw_runner)
 
 tunewright_test(fuzz_inputs SOURCES test_fuzz_inputs.cpp LIBRARIES tw_fuzz_targets)
 target_compile_definitions(test_fuzz_inputs PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

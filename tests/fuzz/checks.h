@@ -44,6 +44,7 @@ Verdict fuzzSource(std::string_view bytes);
 // What programs, compilers and earlier runs leave.
 Verdict fuzzProgramOutput(std::string_view bytes);
 Verdict fuzzDiagnostics(std::string_view bytes);
+Verdict fuzzRedaction(std::string_view bytes);
 Verdict fuzzAssembly(std::string_view bytes);
 Verdict fuzzSanitizer(std::string_view bytes);
 Verdict fuzzModule(std::string_view bytes);
@@ -51,6 +52,7 @@ Verdict fuzzStoredText(std::string_view bytes);
 
 // What people type.
 Verdict fuzzOptionValue(std::string_view bytes);
+Verdict fuzzSettings(std::string_view bytes);
 Verdict fuzzControl(std::string_view bytes);
 Verdict fuzzFilter(std::string_view bytes);
 

@@ -2,6 +2,7 @@
 #include "engine/base/qt/toml_edit.h"
 #include "engine/base/text.h"
 #include "engine/workloads/proposal/proposal.h"
+#include "engine/workloads/source/fingerprint.h"
 #include "engine/workloads/source/kernel_file.h"
 #include "engine/workloads/source/wrapper.h"
 #include "tests/fuzz/checks.h"
@@ -10,7 +11,11 @@ namespace tw::fuzz {
 namespace {
 
 void checkKernels(const std::filesystem::path& file) {
-    for (const KernelFile& kernel : readKernelSizes(file)) {
+    const std::vector<KernelFile> sizes = readKernelSizes(file);
+    const std::string fingerprint = Fingerprint(sizes).text();
+    require(Fingerprint(fingerprint).text() == fingerprint, "a fingerprint reads back");
+    requireReadsAgain("the summary", [&] { summaryOf(workloadOf(sizes)); });
+    for (const KernelFile& kernel : sizes) {
         require(kernel.space.isValid(kernel.space.baseline), "the baseline is valid");
         if (kernel.program) {
             commandsOf(*kernel.program, kernel.baseline(), file.parent_path(), file.parent_path() / "dir");

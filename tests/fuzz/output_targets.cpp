@@ -1,16 +1,22 @@
+#include "engine/actions/doctor.h"
 #include "engine/actions/inspect/assembly/assembly.h"
 #include "engine/actions/inspect/sanitizer_output.h"
 #include "engine/base/text.h"
 #include "engine/compiler/llvm/binary_file.h"
 #include "engine/results/evaluation.h"
 #include "engine/results/text_diff.h"
+#include "engine/runner/gpu/refusals.h"
 #include "engine/study/columns.h"
 #include "engine/study/trial_reader.h"
 #include "engine/toolchains/diagnostics.h"
+#include "engine/toolchains/files.h"
 #include "engine/toolchains/programs/server.h"
 #include "engine/trial/fault_facts.h"
 #include "engine/workloads/program/program_text.h"
+#include "engine/workloads/source/fingerprint.h"
 #include "tests/fuzz/checks.h"
+
+#include <QDir>
 
 #include <algorithm>
 #include <cmath>
@@ -47,7 +53,21 @@ Verdict fuzzDiagnostics(std::string_view bytes) {
     for (const Diagnostic& diagnostic : diagnostics) {
         require(diagnostic.line >= 0 && diagnostic.column >= 0 && !textOf(diagnostic).empty(), "a place is sound");
     }
-    return acceptedIf(firstError(diagnostics).has_value());
+    const Outcome onGpu = failedGpuBuild(std::string(bytes));
+    require(!onGpu.ok() && onGpu.log == bytes, "a driver's log is kept");
+    return acceptedIf(firstError(diagnostics).has_value() || !onGpu.message.empty());
+}
+
+/// The report for maintainers quotes the text, with the home folder between its parts.
+Verdict fuzzRedaction(std::string_view bytes) {
+    const std::vector<std::string> parts = partsOf(bytes, 2);
+    const std::string folder = QDir::home().filePath("private").toStdString();
+    const std::filesystem::path file = fileWith("report.txt", "");
+    saveDiagnostics({}, file, {{"seen", parts[0] + folder + parts[1]}});
+    const std::string report = bytesOfFile(file).value();
+    require(validText(report) == report, "a report is valid text");
+    require(QDir::home().isRoot() || report.find(folder) == std::string::npos, "the home folder is left out");
+    return Verdict::Accepted;
 }
 
 Verdict fuzzAssembly(std::string_view bytes) {
@@ -99,10 +119,15 @@ Verdict fuzzStoredText(std::string_view bytes) {
                 "an evaluation reads back");
     }
 
+    Fingerprint(bytes).changesSince(Fingerprint(Fingerprint(bytes).text()));
+    const Verdict summary = verdictOf([&] { summaryOf({.kind = "kernel", .options = std::string(bytes)}); });
+    const std::optional<double> peak = machineNumber({.machine = std::string(bytes)}, peakKey);
+
     const std::vector<std::string> versions = partsOf(bytes, 2);
     require(diffHunks(versions[0], versions[0]).empty(), "a source equals itself");
     const bool differs = !diffHunks(versions[0], versions[1]).empty() && !versions[1].empty();
-    return acceptedIf(!stack.empty() || map || program || !config.empty() || evaluation || differs);
+    return acceptedIf(!stack.empty() || map || program || !config.empty() || evaluation || differs ||
+                      summary == Verdict::Accepted || peak);
 }
 
 } // namespace tw::fuzz

@@ -1,3 +1,5 @@
+#include "engine/runner/own_kernels/referee.h"
+#include "engine/runner/reference.h"
 #include "engine/toolchains/programs/program_build.h"
 #include "engine/trial/messages/announcements.h"
 #include "engine/trial/messages/bounded_log.h"
@@ -6,7 +8,9 @@
 #include "engine/trial/messages/frame.h"
 #include "engine/trial/messages/run_messages.h"
 #include "engine/trial/messages/wire.h"
-#include "tests/fuzz/targets.h"
+#include "engine/workers/devices/reply_checks.h"
+#include "engine/workloads/proposal/proposal.h"
+#include "tests/fuzz/checks.h"
 
 namespace tw::fuzz {
 namespace {
@@ -25,11 +29,36 @@ bool isWireOf(std::string_view payload) {
     return (isMessage(payload, fromWire<Kinds>, toWire<Kinds>) || ...);
 }
 
+/// One of each kind, in the order of RunRequest.
+std::vector<RunRequest> sampleRequests() {
+    MeasureRequest measure{"dense:m=1,n=8,k=8", 2, {"module.so", "kernel"}};
+    measure.call.emplace().arguments.emplace_back();
+    return {HelloRequest{}, PrepareRequest{},
+            measure,        RetimeRequest{"spec", 1, {measure.module}},
+            PeakRequest{},  TimeModels{{{"library", "weights", {0}}}, "name", 1, {"bytes"}, {1}, 0.5, {3}},
+            FindGpus{},     BuildOnGpu{}};
+}
+
+/// Another machine's runner may send anything.
+void checkAsRemoteReply(std::string_view payload) {
+    static const std::vector<RunRequest> requests = sampleRequests();
+    for (const RunRequest& request : requests) {
+        verdictOf<WorkError>([&] {
+            RunReply reply = checkedReply(request, payload);
+            if (const Outcome* outcome = outcomeIn(reply)) {
+                require(validText(outcome->message + outcome->log) == outcome->message + outcome->log, "valid text");
+            }
+        });
+    }
+}
+
 bool isAnyMessage(std::string_view payload) {
+    checkAsRemoteReply(payload);
     const auto encoded = [](const auto& message) { return encode(message); };
     return isMessage(payload, decodeBuildRequest, encoded) || isMessage(payload, decodeBuildReply, encoded) ||
            isMessage(payload, decodeRunRequest, encoded) || isMessage(payload, decodeRunReply, encoded) ||
-           isWireOf<FileNote, ExaminerRequest, LocatedCode, ProgramEnd, GpuProgram, BuiltProgram>(payload);
+           isWireOf<FileNote, ExaminerRequest, LocatedCode, ProgramEnd, GpuProgram, BuiltProgram>(payload) ||
+           isWireOf<Note, Findings, Expectation, AnalyserAnswer>(payload);
 }
 
 } // namespace
@@ -66,37 +95,37 @@ std::string sampleFrames() {
     const Outcome outcome{Status::Crash, Phase::Check, "It crashed.", "log", {{"signal", "SIGSEGV"}}};
     BuildModule module{"dense:m=1,n=8,k=8", config};
     module.kernel.emplace();
-    MeasureRequest measure{"dense:m=1,n=8,k=8", 2, {"module.so", "kernel"}};
-    measure.call.emplace().arguments.emplace_back();
-
     const std::vector<std::vector<StackFrame>> stack = {{StackFrame{"entry", "kernel.c", 3}}};
 
     std::string frames;
-    for (const std::string& payload :
-         {encode(BuildRequest(module)),
-          encode(BuildRequest(BuildLibrary{{}, {{"name"}}})),
-          encode(BuildReply{outcome}),
-          encode(RunRequest(measure)),
-          encode(RunRequest(RetimeRequest{"spec", 1, {measure.module}})),
-          encode(RunReply(DeviceInfo{"cpu"})),
-          encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
-          encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})),
-          toWire(FileNote{1, "bytes"}),
-          encode(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
-          encode(TimeModels{{{"library", "weights", {0}}}, "name", 1, {"bytes"}, {1}, 0.5, {3}}),
-          encode(TimedModels{outcome, {ModelTimes{}}}),
-          encode(RunRequest(FindGpus{})),
-          encode(RunRequest(BuildOnGpu{})),
-          encode(RunReply(FoundGpus{outcome, {Gpu{}}})),
-          encode(RunReply(BuiltOnGpu{outcome, "code", "entry"})),
-          encode(BuildRequest(BuildImportLibrary{})),
-          encode(BuildRequest(BuildStaticKernel{})),
-          toWire(ExaminerRequest(LocateCode{"module.so", {16}})),
-          toWire(ExaminerRequest(RunProgram{{"cc"}})),
-          toWire(LocatedCode{stack}),
-          toWire(ProgramEnd{"failed", "printed"}),
-          toWire(GpuProgram{}),
-          toWire(BuiltProgram{})}) {
+    for (const RunRequest& request : sampleRequests()) {
+        frames += framed(FrameKind::Request, encode(request));
+    }
+    for (const std::string& payload : {encode(BuildRequest(module)),
+                                       encode(BuildRequest(BuildLibrary{{}, {{"name"}}})),
+                                       encode(BuildReply{outcome}),
+                                       encode(RunReply(DeviceInfo{"cpu"})),
+                                       encode(RunReply(MeasureReply{outcome, 1.0, {1.0, 2.0}})),
+                                       encode(RunReply(RetimeReply{outcome, 1, {{1.0}}})),
+                                       toWire(FileNote{1, "bytes"}),
+                                       encode(BuildModel{"model.onnx", {"N=1"}, {}, {}, 1, {{"spec", config}}}),
+                                       encode(TimedModels{outcome, {ModelTimes{}}}),
+                                       encode(TimedModels{{}, {ModelTimes{{"b"}, {1.0}, {{1.0}}}}}),
+                                       encode(RunReply(PeakReply{})),
+                                       encode(RunReply(FoundGpus{outcome, {Gpu{}}})),
+                                       encode(RunReply(BuiltOnGpu{outcome, "code", "entry"})),
+                                       encode(BuildRequest(BuildImportLibrary{})),
+                                       encode(BuildRequest(BuildStaticKernel{})),
+                                       toWire(ExaminerRequest(LocateCode{"module.so", {16}})),
+                                       toWire(ExaminerRequest(RunProgram{{"cc"}})),
+                                       toWire(LocatedCode{stack}),
+                                       toWire(ProgramEnd{"failed", "printed"}),
+                                       toWire(GpuProgram{}),
+                                       toWire(BuiltProgram{}),
+                                       toWire(Note(Refusal{})),
+                                       toWire(Findings{{RightResult{}}, "complaint", "digest"}),
+                                       toWire(Expectation{1, 0.5, {1.0F}, {2.0F}}),
+                                       toWire(AnalyserAnswer(Proposal{"entry", {"other"}, "text"}))}) {
         frames += framed(FrameKind::Request, payload);
     }
     return frames;

@@ -2,11 +2,13 @@
 #include "engine/base/text.h"
 #include "engine/compiler/model.h"
 #include "engine/study/trial_reader.h"
+#include "engine/toolchains/tool_settings.h"
 #include "engine/trial/choices.h"
 #include "engine/trial/mix.h"
 #include "engine/trial/target_sets.h"
 #include "engine/tuning/options/options.h"
 #include "engine/tuning/steering/control.h"
+#include "engine/workers/devices/device_settings.h"
 #include "engine/workers/gpus.h"
 #include "tests/fuzz/checks.h"
 
@@ -45,6 +47,17 @@ Verdict fuzzOptionValue(std::string_view bytes) {
                      verdictOf([&] { require(parseDuration(text) >= 0, "a time is not negative"); }),
                      verdictOf([&] { parseErrorBudget(text); }), verdictOf(readTarget),
                      acceptedIf(device.api.has_value())});
+}
+
+Verdict fuzzSettings(std::string_view bytes) {
+    const std::filesystem::path file = fileWith("settings.toml", bytes);
+    return verdictOf([&] {
+        readToolSettings(file);
+        std::vector<DeviceSpec> devices = readDevices(file);
+        devices.push_back({.key = "added", .host = "board"});
+        addDevice(file, devices.back());
+        requireReadsAgain("settings", [&] { require(readDevices(file) == devices, "the other devices stay"); });
+    });
 }
 
 Verdict fuzzControl(std::string_view bytes) {
