@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -19,21 +18,22 @@ inline float fromHalf(std::uint32_t bits) {
     return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-/// Rounded to the nearest even. Every NaN has all its bits set, as poison does.
-inline std::uint16_t toHalf(float value) {
-    const float magnitude = std::abs(value);
-    int bits = std::isnan(value) ? 0xffff : 0x7c00;
-    if (magnitude < 65520) {
-        const int exponent = std::ilogb(std::max(magnitude, 0x1p-14F));
-        // A fraction that rounds up to 2048 carries into the exponent.
-        bits = (exponent + 14) * 1024 + static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+/// The nearest float of 16 bits that has so many bits of fraction, ties to even. Every NaN has all its bits set, as
+/// poison does.
+template <int fractionBits>
+std::uint16_t narrowedBits(double value) {
+    if (std::isnan(value)) {
+        return 0xffff;
     }
-    return static_cast<std::uint16_t>(bits | (std::signbit(value) ? 0x8000 : 0));
+    constexpr int bias = (1 << (14 - fractionBits)) - 1;
+    const int exponent = std::clamp(std::ilogb(value), 1 - bias, bias);
+    // Its leading one adds to the exponent's bits, and so does a carry from rounding.
+    const double digits = std::nearbyint(std::ldexp(std::abs(value), fractionBits - exponent));
+    constexpr double infinity = (2 * bias + 1) << fractionBits;
+    const double magnitude = std::min(((exponent + bias - 1) << fractionBits) + digits, infinity);
+    return static_cast<std::uint16_t>(static_cast<unsigned>(magnitude) | (std::signbit(value) ? 0x8000U : 0U));
 }
 
-inline std::uint16_t toBrainFloat(float value) {
-    const auto bits = std::bit_cast<std::uint32_t>(value);
-    return static_cast<std::uint16_t>(std::isnan(value) ? 0xffff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-}
+inline constexpr auto toHalf = narrowedBits<10>, toBrainFloat = narrowedBits<7>;
 
 } // namespace tw

@@ -14,22 +14,8 @@ namespace {
     throw NotKnown("computes with an open size in a way that cannot be followed");
 }
 
-/// The nearest float of 16 bits that has so many bits of fraction, ties to even.
-std::uint16_t narrowedBits(double value, int fractionBits) {
-    if (std::isnan(value)) {
-        return 0x7fff;
-    }
-    const int bias = (1 << (14 - fractionBits)) - 1;
-    const int exponent = std::clamp(std::ilogb(value), 1 - bias, bias);
-    // Its leading one adds to the exponent's bits, and so does a carry from rounding.
-    const double digits = std::nearbyint(std::ldexp(std::abs(value), fractionBits - exponent));
-    const double infinity = (2 * bias + 1) << fractionBits;
-    const double magnitude = std::min(((exponent + bias - 1) << fractionBits) + digits, infinity);
-    return static_cast<std::uint16_t>(static_cast<unsigned>(magnitude) | (std::signbit(value) ? 0x8000U : 0U));
-}
-
 std::uint16_t narrowedBits(double value, ElementType type) {
-    return narrowedBits(value, type == ElementType::F16 ? 10 : 7);
+    return type == ElementType::F16 ? toHalf(value) : toBrainFloat(value);
 }
 
 double widenedBits(std::uint32_t bits, ElementType type) {
