@@ -51,6 +51,10 @@ Formula sigmoid(const Formula& x) {
     return 1 / (1 + exponential(-x));
 }
 
+Formula silu(const Formula& x) {
+    return x / (1 + exponential(-x));
+}
+
 Formula hardSigmoid(const Formula& x, double slope, double shift) {
     return atMost(atLeast(multiplyAdd(x, slope, shift), 0), 1);
 }

@@ -23,6 +23,7 @@ Formula exponentialLessOne(const Formula& x);
 Formula logarithmOfOnePlus(const Formula& x);
 
 Formula sigmoid(const Formula& x);
+Formula silu(const Formula& x);
 Formula hardSigmoid(const Formula& x, double slope, double shift);
 Formula hardSwish(const Formula& x);
 Formula softplus(const Formula& x);

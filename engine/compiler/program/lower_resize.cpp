@@ -228,8 +228,8 @@ void lowerResize(Lowering& lowering) {
     View source = lowering.storedInput(0);
     const std::size_t passes = taps.size();
     source = filteredAlongLines(lowering, source, taps, inside);
-    // A model's output is row-major, and the smaller tensor is the cheaper one to transpose.
-    if (taps.size() < passes && std::ranges::count(view.graph.outputs, view.node.outputs.front()) > 0) {
+    // The smaller tensor is the cheaper one to transpose.
+    if (taps.size() < passes && lowering.demandOf(view.node.outputs.front()).rowMajor) {
         source = lowering.dense(source, rowMajor(inside.size()));
     }
     const View output = lowering.allocateOutput(Operand(source).order());

@@ -61,6 +61,7 @@ public:
     void setOutput(const Operand& operand, std::size_t index = 0);
     void setValue(ValueId id, Operand operand);
     bool hasValue(ValueId id) const { return values_.contains(id); }
+    Demand demandOf(ValueId id) const { return usage_ != nullptr ? usage_->demands[id] : Demand{true, true}; }
 
     View allocate(const Shape& shape, const Axes& order, ElementType type = ElementType::F32);
     /// Room for a float32 output after the model's own.
@@ -99,7 +100,6 @@ private:
         std::set<NodeId> nodes;
     };
 
-    Demand demandOf(ValueId id) const { return usage_ != nullptr ? usage_->demands[id] : Demand{true, true}; }
     View homeOf(ValueId id);
     Operand knownValue(ValueId id);
     void requireGenerated(const Formula& formula) const;

@@ -25,7 +25,8 @@ Usage::Usage(const Model& model) : demands(model.graph.values.size()), homes(mod
     std::vector<std::set<NodeId>> readIn(graph.values.size());
     const auto addReader = [&](ValueId value, NodeId step, bool channelsLast) {
         readIn[value].insert(step);
-        demands[value] = {true, readIn[value].size() == 1, demands[value].channelsLast || channelsLast};
+        demands[value] = {true, readIn[value].size() == 1, demands[value].channelsLast || channelsLast,
+                          readIn[value].contains(none)};
     };
     for (const ValueId output : graph.outputs) {
         addReader(output, none, false);

@@ -15,6 +15,8 @@ struct Demand {
     bool fusable = false;
     /// It is on its way to a convolution.
     bool channelsLast = false;
+    /// It is one of the model's outputs.
+    bool rowMajor = false;
 };
 
 /// Which nodes run, and who reads their results.

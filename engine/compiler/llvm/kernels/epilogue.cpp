@@ -24,8 +24,7 @@ network::Formula activated(network::Formula x, const Epilogue& epilogue) {
     } else if (epilogue.activation == Activation::HardSwish) {
         x = hardSwish(x);
     } else if (epilogue.activation != Activation::None) {
-        x = epilogue.activation == Activation::Silu ? x / (1 + exponential(-x))
-                                                    : gelu(x, epilogue.activation == Activation::GeluTanh);
+        x = epilogue.activation == Activation::Silu ? silu(x) : gelu(x, epilogue.activation == Activation::GeluTanh);
     }
     return x;
 }
