@@ -9,7 +9,7 @@ namespace {
 std::vector<Schedule> attentionBlockings(const Plan& plan) {
     Schedule schedule = plan.schedule;
     schedule.blockRows = 192;
-    schedule.blockColumns = 256;
+    schedule.blockColumns = 384;
     // The rows of one head lie far apart, and compete for a few sets of the cache.
     constexpr std::int64_t queriesWorthACopy = 100;
     schedule.packB = plan.product.columns >= queriesWorthACopy;
@@ -52,24 +52,5 @@ const KernelFamily attentionFamily = {
     .scratch = attentionScratch,
     .adjust = shareTiles,
 };
-
-std::vector<std::int64_t> ownSizesOf(const Operator& op) {
-    const auto* attention = std::get_if<Attention>(&op.shape);
-    if (op.onSlices) {
-        const auto& conv = std::get<Conv2d>(op.shape);
-        return {conv.ci, conv.co, conv.co};
-    }
-    if (attention == nullptr) {
-        return hasOpenRows(op) ? std::vector{std::get<Dense>(op.shape).m} : std::vector<std::int64_t>();
-    }
-    const auto& [batch, heads, queries, keys, depth, valueDepth, scale, mask, zeroesNan] = *attention;
-    std::vector<std::int64_t> sizes = {batch, heads, queries, keys};
-    for (const auto& [rows, width] :
-         {std::pair(queries, depth), {keys, depth}, {keys, valueDepth}, {queries, valueDepth}}) {
-        sizes.insert(sizes.end(), {rows * heads * width, width, heads * width});
-    }
-    sizes.insert(sizes.end(), {keys * queries, 0, queries, 1});
-    return sizes;
-}
 
 } // namespace tw

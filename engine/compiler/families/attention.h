@@ -4,21 +4,6 @@
 
 namespace tw {
 
-/// The numbers that a model gives an attention kernel in each call. A tensor's strides follow each other from its
-/// entry on: of the sample, the head, and the query or key. The mask's are of the sample, the head, the key and the
-/// query, and the last is 0 or 1. `keep` has the mask's.
-enum AttentionSize {
-    SampleCount,
-    HeadCount,
-    QueryCount,
-    KeyCount,
-    QueryStrides,
-    KeyStrides = QueryStrides + 3,
-    ValueStrides = KeyStrides + 3,
-    OutputStrides = ValueStrides + 3,
-    MaskStrides = OutputStrides + 3,
-};
-
 /// The room after a block of scores, which is worked on several rows at a time.
 inline constexpr std::int64_t spareScoreRows = 5;
 
@@ -26,9 +11,5 @@ inline constexpr std::int64_t spareScoreRows = 5;
 inline std::int64_t floatsOfQueryTile(const Plan& plan) {
     return (plan.product.depth + 2) * plan.wholeVectors(plan.columns.tiles.largest());
 }
-
-/// What a kernel that takes its sizes in each call is given for the operator's own: a dense's rows, the pitches of
-/// X, Y and the residual, or the numbers above. Empty for any other kernel.
-std::vector<std::int64_t> ownSizesOf(const Operator& op);
 
 } // namespace tw

@@ -74,6 +74,7 @@ const KernelFamily blasFamily = {
     .weights = blasWeights,
     .scratch = blasScratch,
     .adjust = fixTileAndLimitCopies,
+    .storesBareSums = true,
 };
 
 } // namespace tw

@@ -215,6 +215,7 @@ const KernelFamily unpaddedFamily = {
     .otherCycles = borderCycles,
     .shareOfProducts = shareInImage,
     .keepsWeightsNarrow = true,
+    .skipsPadding = true,
 };
 
 const KernelFamily integerFamily = {

@@ -47,6 +47,10 @@ struct KernelFamily {
     double (*shareOfProducts)(const Plan& plan) = nullptr;
     /// Otherwise its packed weights are float32, whatever the operator's are.
     bool keepsWeightsNarrow = false;
+    /// It reads a padded convolution's input where that lies.
+    bool skipsPadding = false;
+    /// Its sums lie in the output before the epilogue is applied.
+    bool storesBareSums = false;
 };
 
 extern const KernelFamily directFamily, dotFamily, depthwiseFamily, winograd2Family, winograd4Family, attentionFamily,

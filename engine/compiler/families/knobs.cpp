@@ -109,7 +109,7 @@ KnobSet::KnobSet(const Operator& op, const ScheduleOptions& options) : op_(op), 
     if (product.linear) {
         offer("pack_a", &Schedule::packA, {false, true}, &FamilyKnobs::packing);
     }
-    if (constantsOf(op).empty() || narrowMicroKernel(op, target_.isa).scalesWeights()) {
+    if (!hasConstantWeights(op) || narrowMicroKernel(op, target_.isa).scalesWeights()) {
         offer("pack_b", &Schedule::packB, {false, true}, &FamilyKnobs::packing);
     }
     offer("prefetch", &Schedule::prefetch, {Prefetch::None, Prefetch::Ahead, Prefetch::Next}, &FamilyKnobs::prefetch,

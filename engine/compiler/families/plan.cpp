@@ -74,12 +74,12 @@ WeightRoom panelsOf(const Plan& plan) {
 }
 
 bool Plan::stagesLines() const {
-    return (hasPadding(op) && schedule.family != &unpaddedFamily) || (micro.sumsWords() && !product.linear);
+    return (hasPadding(op) && !schedule.family->skipsPadding) || (micro.sumsWords() && !product.linear);
 }
 
 bool Plan::mayOverwriteResidual() const {
     return op.epilogue.residual != Residual::None && product.sumsTaps && depth.count() == 1 &&
-           schedule.family != &blasFamily;
+           !schedule.family->storesBareSums;
 }
 
 PackedLayout Plan::packed() const {

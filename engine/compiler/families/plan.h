@@ -82,9 +82,7 @@ struct Plan {
     /// Of one row or pixel of the output.
     std::int64_t outputChannels() const { return product.groups * product.columns; }
     const Conv2d& conv() const { return std::get<Conv2d>(op.shape); }
-    bool hasConstantWeights() const {
-        return std::holds_alternative<Dense>(op.shape) || std::holds_alternative<Conv2d>(op.shape);
-    }
+    bool hasConstantWeights() const { return tw::hasConstantWeights(op); }
     /// With open rows, each vector of columns has a strip of weights, [depth][lanes]. No knob changes that layout, so
     /// the kernels for different numbers of rows share one copy.
     std::int64_t stripCells() const {

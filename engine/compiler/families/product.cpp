@@ -2,6 +2,10 @@
 
 namespace tw {
 
+bool hasConstantWeights(const Operator& op) {
+    return std::holds_alternative<Dense>(op.shape) || std::holds_alternative<Conv2d>(op.shape);
+}
+
 bool hasPadding(const Operator& op) {
     const auto* conv = std::get_if<Conv2d>(&op.shape);
     return conv != nullptr && (conv->h.padded() > conv->h.size || conv->w.padded() > conv->w.size);

@@ -36,6 +36,7 @@ struct Product {
 /// Attention's is that of its scores, with the keys as rows.
 Product plainProductOf(const Operator& op);
 
+bool hasConstantWeights(const Operator& op);
 bool hasPadding(const Operator& op);
 bool hasOpenRows(const Operator& op);
 

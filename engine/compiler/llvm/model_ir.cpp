@@ -1,6 +1,6 @@
 // The code that runs a model: a function for each step, and the one that calls them all.
 #include "engine/base/text.h"
-#include "engine/compiler/families/attention.h"
+#include "engine/compiler/families/kernel_sizes.h"
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/kernels/kernel_ir.h"
 #include "engine/compiler/llvm/loop_nest.h"

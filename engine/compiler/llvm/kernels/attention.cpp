@@ -4,6 +4,7 @@
 // is weighed against the largest score so far, and what the earlier ones gave is scaled down when that grows.
 #include "engine/compiler/families/attention.h"
 #include "engine/base/text.h"
+#include "engine/compiler/families/kernel_sizes.h"
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/kernels/register_tile.h"
@@ -338,7 +339,9 @@ void emitQueryBlock(const Job& job, const Int& sample, const Int& head, const Ra
                 return KeyBlock{key, min(keys - key, blockKeys), allKeys.from(key), allValues.from(key)};
             };
             const KeyBlock block = plan.schedule.packB ? copiedToScratch(job, blockFrom(first)) : blockFrom(first);
-            const KeyBlock next = blockFrom(first + blockKeys);
+            // After the last, the next block of queries starts over.
+            const KeyBlock next =
+                blockFrom(job.code.select(job.code.less(first + blockKeys, keys), first + blockKeys, 0));
             forEachQueryTile([&](const QueryTile& tile) { tile.addKeys(block, next); });
         });
     }

@@ -1,8 +1,8 @@
 #include "engine/compiler/llvm/kernels/kernel_ir.h"
 
 #include "engine/base/text.h"
-#include "engine/compiler/families/attention.h"
 #include "engine/compiler/families/family.h"
+#include "engine/compiler/families/kernel_sizes.h"
 #include "engine/compiler/llvm/entry_points.h"
 #include "engine/compiler/llvm/kernels/emitters.h"
 #include "engine/compiler/llvm/processor_state.h"
