@@ -106,9 +106,7 @@ private:
         }
         if (const toml::node* node = table.get("blas_library")) {
             settings_.blasLibrary = textIn(*node, "blas_library");
-            require(
-                isBlasName(settings_.blasLibrary), *node,
-                R"(blas_library: give a file name without a folder, such as "libopenblas.so.0" or "libopenblas.dll", that the system's loader can find.)");
+            require(isBlasName(settings_.blasLibrary), *node, concat("blas_library: ", blasNameAdvice));
         }
     }
 

@@ -5,6 +5,7 @@
 #include "engine/base/platform/onnx_runtime_library.h"
 #include "engine/base/text.h"
 #include "engine/toolchains/compilers.h"
+#include "engine/trial/blas.h"
 #include "engine/tuning/options/settings_file.h"
 #include "engine/tuning/options/stored_tools.h"
 #include "ui/common/format.h"
@@ -32,8 +33,8 @@ struct PreferredTools {
     std::optional<QStringList> compiler;
     QString editor;
     QStringList folders;
-    /// Nothing unless the user changed it.
-    std::optional<std::string> onnxRuntime;
+    /// Nothing unless the user changed them.
+    std::optional<std::string> onnxRuntime, blasLibrary;
 };
 
 /// Throws unless all of them work. Only then is the settings file changed.
@@ -48,6 +49,9 @@ void checkAndStore(const PreferredTools& tools) {
             throw InputError("bad_option",
                              concat("Nothing can be written in “", folder.toStdString(), "”. Choose another folder."));
         }
+    }
+    if (tools.blasLibrary && !tools.blasLibrary->empty() && !isBlasName(*tools.blasLibrary)) {
+        throw InputError("bad_option", concat("For BLAS, ", blasNameAdvice));
     }
     if (tools.onnxRuntime && !tools.onnxRuntime->empty()) {
         if (const std::string problem = tryOnnxRuntime(*tools.onnxRuntime).problem; !problem.empty()) {
@@ -70,6 +74,9 @@ void checkAndStore(const PreferredTools& tools) {
     if (tools.onnxRuntime) {
         storeOnnxRuntime(defaultSettingsFile(), *tools.onnxRuntime);
     }
+    if (tools.blasLibrary) {
+        storeBlasLibrary(defaultSettingsFile(), *tools.blasLibrary);
+    }
 }
 
 class PreferencesDialog : public Dialog {
@@ -81,11 +88,13 @@ public:
           editors_(named(new QComboBox, "preferredEditor", "Editor")),
           editor_(named(new QLineEdit, "editorCommand", "The editor's command")),
           peer_(named(new QLineEdit, "onnxRuntime", "Where ONNX Runtime is")),
+          blas_(named(new QLineEdit, "blasLibrary", "BLAS library")),
           studies_(named(new QLineEdit, "studyFolder", "Folder for new studies")),
           exports_(named(new QLineEdit, "exportFolder", "Folder for exports")) {
         QFormLayout* form = makeForm();
         addCompiler(form);
         addPeer(form);
+        addBlas(form);
         addEditor(form);
         addFolder(form, "New &studies", studies_, studyFolderKey, usualStudyFolder());
         addFolder(form, "E&xports", exports_, exportFolderKey, "Where you last exported");
@@ -181,6 +190,26 @@ private:
         fetchInBackground(this, find, show, [state](const QString& problem) { state->setText(problem); });
     }
 
+    void addBlas(QFormLayout* form) {
+        const std::string builtIn = blasOn(hostOs(), "");
+        blas_->setEnabled(builtIn.empty());
+        blas_->setPlaceholderText(builtIn.empty() ? "None" : qtText(builtIn));
+        addField(form, "B&LAS", blas_);
+        addHint(form, "A library, such as OpenBLAS, that competes with the built-in kernels.");
+        const auto show = [this](const ToolSettings& settings) {
+            storedBlas_ = blas_->isEnabled() ? qtText(settings.blasLibrary) : QString();
+            if (blas_->text().isEmpty()) {
+                blas_->setText(storedBlas_);
+            }
+        };
+        fetchInBackground(this, [] { return readToolSettings(settingsFileOf({})); }, show, [](const QString&) {});
+    }
+
+    std::optional<std::string> changedBlas() const {
+        const QString text = blas_->text().trimmed();
+        return text == storedBlas_ ? std::nullopt : std::optional(text.toStdString());
+    }
+
     std::optional<std::string> changedPeer() const {
         const QString text = peer_->text().trimmed();
         return text == storedPeer_ ? std::nullopt
@@ -233,7 +262,7 @@ private:
         const QStringList compiler = compiler_->currentData().toStringList();
         const PreferredTools tools{compiler == stored_ ? std::nullopt : std::optional(compiler),
                                    editor_->text().trimmed(), QStringList{pathIn(studies_), pathIn(exports_)},
-                                   changedPeer()};
+                                   changedPeer(), changedBlas()};
         acceptButton()->setEnabled(false);
         messages()->hide();
         runInBackground(
@@ -255,11 +284,12 @@ private:
     QComboBox* editors_;
     QLineEdit* editor_;
     QLineEdit* peer_;
+    QLineEdit* blas_;
     QLineEdit* studies_;
     QLineEdit* exports_;
-    /// The compiler and ONNX Runtime in the settings file.
+    /// The compiler, ONNX Runtime and BLAS in the settings file.
     QStringList stored_;
-    QString storedPeer_;
+    QString storedPeer_, storedBlas_;
 };
 
 } // namespace

@@ -37,6 +37,10 @@ void storeCompiler(const std::filesystem::path& settingsFile, const std::vector<
                                        : tomlLiteral(command));
 }
 
+void storeBlasLibrary(const std::filesystem::path& settingsFile, const std::string& name) {
+    storeSetting(settingsFile, {"toolchain"}, "blas_library", name.empty() ? "" : tomlLiteral(name));
+}
+
 void storeOnnxRuntime(const std::filesystem::path& settingsFile, const std::string& setting) {
     storeSetting(settingsFile, {}, "onnxruntime", setting.empty() ? "" : tomlLiteral(setting));
 }

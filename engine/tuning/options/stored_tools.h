@@ -10,7 +10,8 @@ namespace tw {
 /// file that is missing is made. Throws InputError, and then changes nothing.
 void storeCompiler(const std::filesystem::path& settingsFile, const std::vector<std::string>& command);
 
-/// The same for `onnxruntime`.
+/// The same for `blas_library` and `onnxruntime`.
+void storeBlasLibrary(const std::filesystem::path& settingsFile, const std::string& name);
 void storeOnnxRuntime(const std::filesystem::path& settingsFile, const std::string& setting);
 
 } // namespace tw

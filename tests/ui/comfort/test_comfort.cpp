@@ -14,6 +14,7 @@
 #include <QDialog>
 #include <QDirIterator>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QMenuBar>
 #include <QScreen>
 #include <QScrollBar>
@@ -340,6 +341,14 @@ private slots:
         enter("studyFolder", settingsPath() + "/within a file");
         click("savePreferences");
         AWAIT(textOf("preferencesMessage").contains("Nothing can be written"));
+        enter("studyFolder", "");
+        const bool asksForBlas = hostOs() != Os::MacOs;
+        if (asksForBlas) {
+            enter("blasLibrary", "lib/openblas.dll");
+            click("savePreferences");
+            AWAIT(textOf("preferencesMessage").contains("without a folder"));
+            enter("blasLibrary", " libopenblas.dll");
+        }
         QCOMPARE(bytesOf(settingsPath()), "# Mine\nseed = 7\n");
 
         const QString studies = QDir::toNativeSeparators(folder_.filePath("my études"));
@@ -349,6 +358,7 @@ private slots:
         AWAIT(!shown("preferencesDialog"));
         QVERIFY(bytesOf(settingsPath()).startsWith("# Mine\nseed = 7\n"));
         QCOMPARE(qtText(join(readToolSettings(defaultSettingsFile()).compiler, " ")), compiler.join(' '));
+        QCOMPARE(readToolSettings(defaultSettingsFile()).blasLibrary, asksForBlas ? "libopenblas.dll" : "");
         QCOMPARE(QSettings().value(editorKey).toString(), editor);
         QVERIFY(newStudyPath("x.toml").startsWith(studies));
         rememberExport(folder_.filePath("elsewhere.csv"));
@@ -357,6 +367,7 @@ private slots:
         choose("preferences");
         AWAIT(shown("preferredCompiler") && shown<QComboBox>("preferredCompiler")->itemText(0) == "Automatic");
         QCOMPARE(shown<QComboBox>("preferredCompiler")->currentData().toStringList(), compiler);
+        AWAIT(shown<QLineEdit>("blasLibrary")->text().isEmpty() != asksForBlas);
     }
 
     void everyLinkOfTheManualLeadsSomewhere() {
