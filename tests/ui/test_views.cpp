@@ -140,6 +140,7 @@ private slots:
             taskName(taskFor(parseOperator("conv2d:h=56,w=28,ci=64,co=128,k=3,stride=2,bias=1,act=relu")));
         QCOMPARE(name.title, "Conv 3×3, 64→128");
         QCOMPARE(name.detail, "56×28, stride 2, bias, ReLU");
+        QCOMPARE(taskName(taskFor(parseOperator("conv2d:h=8,w=8,ci=8,co=8,k=1,slices=1"))).detail, "8×8, in a Concat");
         QCOMPARE(taskName({"id", "conv2d.x86 [1,8]"}).detail, "[1,8]");
     }
 
@@ -352,6 +353,18 @@ private slots:
         QCOMPARE(pointsOf(plot.history(), History::Shortcuts).size(), 1U);
         QVERIFY(pointsOf(plot.history(), History::Trials).empty());
         QVERIFY(pointsOf(plot.history(), History::Failures).empty());
+    }
+
+    void speedupsFollowABaselineThatIsTimedAgain() {
+        Fixture study;
+        const HistoryPlot plot(&study.data, &study.selection);
+        study.add(0, 10);
+        study.add(1, 5);
+        study.add(0, 20);
+        QCOMPARE(pointsOf(plot.history(), History::Trials).at(2).y, 2.0);
+        study.lead(0, {{1, 100e-6}});
+        QCOMPARE(pointsOf(plot.history(), History::Trials).at(0).y, 0.5);
+        QCOMPARE(pointsOf(plot.history(), History::Trials).at(2).y, 1.0);
     }
 
     void linesAreTheWorkloadsOrTheTasks() {

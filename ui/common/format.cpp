@@ -179,7 +179,7 @@ TaskName taskName(const Task& task) {
         if (op.format.type != Precision::F32) {
             name.detail.prepend(qtText(concat(nameOf(op.format.type), ", ")));
         }
-        name.detail += epilogueText(op.epilogue);
+        name.detail += epilogueText(op.epilogue) + (op.onSlices ? ", in a Concat" : "");
         return name;
     } catch (const InputError&) {
         // Another tuner's task is a name, and then its arguments if it has any.

@@ -6,6 +6,7 @@
 #include "ui/models/all_tasks.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tw::ui {
 
@@ -75,6 +76,16 @@ bool History::extend() {
 
 bool History::findReferences(std::size_t end) {
     bool replaced = false;
+    // A first timing can be far off. The marks follow a later one, but not each small correction.
+    constexpr double tolerance = 0.05;
+    for (std::size_t task = 0; task < references_.size(); ++task) {
+        const std::optional<Best>& best = data_->tasks()[task].best;
+        if (const std::optional<double> seconds = best ? best->baselineSeconds() : std::nullopt;
+            seconds && std::abs(*seconds - references_[task].seconds) > tolerance * std::abs(*seconds)) {
+            replaced = replaced || references_[task].seconds > 0;
+            references_[task] = {*seconds, true};
+        }
+    }
     for (const TrialEntry& trial : std::span(data_->trials()).subspan(seen_, end - seen_)) {
         Reference& reference = references_[trial.task];
         if (trial.seconds && !reference.isBaseline && (trial.baseline || reference.seconds == 0)) {

@@ -31,13 +31,13 @@ public:
     const std::optional<analysis::Range>& extent() const { return extent_; }
 
 private:
-    /// What a task's speedups are over: its baseline's first time, or else that of its first timed trial.
+    /// What a task's speedups are over: its baseline's time, or else that of its first timed trial.
     struct Reference {
         double seconds = 0;
         bool isBaseline = false;
     };
 
-    /// From the unseen trials before `end`. Says whether one that marks depend on has given way to a baseline.
+    /// From the unseen trials before `end`. Says whether one that marks depend on has changed.
     bool findReferences(std::size_t end);
     void add(const TrialEntry& trial);
     double include(double y);
