@@ -6,6 +6,9 @@
 #include "ui/models/worker_model.h"
 #include "ui/models/workload_models.h"
 
+#include <QSignalSpy>
+#include <QThreadPool>
+
 #include <algorithm>
 
 using namespace tw;
@@ -169,7 +172,7 @@ private slots:
         AWAIT(Study::isStudy(enginePath(study)));
         window_->openFile(study);
         AWAIT(state() == State::Running && rowsOf("trials") > 2);
-        QVERIFY(textOf("state").startsWith("Attached") && textOf("timeLeft").endsWith("left"));
+        QVERIFY(textOf("runTitle").contains("attached") && textOf("timeLeft").endsWith("left"));
 
         click("pauseOrResume");
         AWAIT(state() == State::Paused);
@@ -186,6 +189,14 @@ private slots:
         click("stop");
         AWAIT(tuner.state() == QProcess::NotRunning && state() == State::Stopped);
         QCOMPARE(rowsOf("trials"), storedTrials());
+
+        // As if the run had ended just before the click.
+        const QSignalSpy problems(window_->controller(), &StudyController::problem);
+        window_->controller()->finishEarly();
+        window_->controller()->pause();
+        QThreadPool::globalInstance()->waitForDone();
+        QCoreApplication::processEvents();
+        QCOMPARE(problems.size(), 1);
 
         runCli(tuner, {"tune", "dense:m=64,n=96,k=128", "--study", study, "--time", "1800s"});
         AWAIT(state() == State::Running);

@@ -205,6 +205,7 @@ public:
         setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
         emphasise(title_, 1.1);
         setObjectName("runBar");
+        title_->setObjectName("runTitle");
         state_->setObjectName("state");
         progress_->setTextVisible(false);
         progress_->setRange(0, 1000);
@@ -241,9 +242,9 @@ private:
         const RunStatus status = controller_->status();
         const StudyData& data = *controller_->data();
         const QString workload = workloadTitle(qtText(data.workload().source));
-        title_->setText(workload.isEmpty() ? "New run" : workload);
-        state_->setText((status.attached && !status.silent ? "Attached to another program · " : "") +
-                        stateText(status, data));
+        title_->setText((workload.isEmpty() ? "New run" : workload) +
+                        (status.attached ? " · attached to another program" : ""));
+        state_->setText(stateText(status, data));
         state_->setToolTip(plainToolTip(state_->text()));
 
         const bool canResume = status.state == State::Paused || status.unfinished() || status.outdated;

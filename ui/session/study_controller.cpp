@@ -223,7 +223,15 @@ void StudyController::steer(const Control& control) {
     if (own_ && !own_->started) {
         own_->early.push_back(control);
     } else {
-        steer(control, this, [] {}, [this](const QString& message) { emit problem(message); });
+        const bool ends = control.action == Control::Action::Finish || control.action == Control::Action::Stop;
+        steer(
+            control, this, [] {},
+            [this, ends](const Problem& refusal) {
+                // A run that has just ended by itself has done what was asked.
+                if (!ends || refusal.code != "no_live_run" || status().activity == Activity::WaitingForRoom) {
+                    emit problem(refusal);
+                }
+            });
     }
 }
 
