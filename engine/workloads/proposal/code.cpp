@@ -93,8 +93,8 @@ private:
         while (type.kind == CXType_VariableArray) {
             type = elementsOf(type);
         }
-        const bool isKnown = type.kind != CXType_Invalid && type.kind != CXType_Void && clang_Type_getSizeOf(type) > 0;
-        return isKnown ? static_cast<double>(clang_Type_getSizeOf(type)) : type.kind == CXType_Void ? 1 : 4;
+        const std::int64_t bytes = bytesOfType(type);
+        return bytes > 0 ? static_cast<double>(bytes) : type.kind == CXType_Void ? 1 : 4;
     }
 
     /// The lengths of a variable-length array, such as the row of `float a[n][m]`, are only in its declaration.

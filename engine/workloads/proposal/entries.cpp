@@ -56,7 +56,7 @@ Parameter parameterAt(CXCursor cursor, std::size_t position, bool isCpp) {
     const CXType whole = type;
     parameter.isBuffer = type.kind == CXType_Pointer || type.kind == CXType_LValueReference || isArrayType(type);
     if (type.kind == CXType_ConstantArray) {
-        parameter.declaredBytes = std::max(0.0, static_cast<double>(clang_Type_getSizeOf(type)));
+        parameter.declaredBytes = static_cast<double>(bytesOfType(type));
     }
     for (bool inside = parameter.isBuffer; inside; inside = isArrayType(type)) {
         parameter.isConst |= isArrayType(type) && clang_isConstQualifiedType(type) != 0;
@@ -197,7 +197,7 @@ std::optional<ElementType> numberTypeOf(CXType type) {
     if (!isUnsigned && type.kind != CXType_Enum && (type.kind < CXType_Char_S || type.kind > CXType_LongLong)) {
         return std::nullopt;
     }
-    const auto bytes = static_cast<unsigned>(std::clamp(clang_Type_getSizeOf(type), 1LL, 8LL));
+    const auto bytes = static_cast<unsigned>(std::clamp<std::int64_t>(bytesOfType(type), 1, 8));
     return static_cast<ElementType>(static_cast<int>(isUnsigned ? ElementType::U8 : ElementType::I8) +
                                     std::countr_zero(bytes));
 }

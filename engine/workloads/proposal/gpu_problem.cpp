@@ -151,7 +151,7 @@ GpuProblem gpuProblemOf(Function& entry, const Unit& unit, std::vector<Macro>& m
             continue;
         }
         const long long width = argument.type.empty() ? static_cast<long long>(bytesOf(parameter.type)) : 2;
-        const long long lanes = clang_Type_getSizeOf(elementsOf(type)) / width;
+        const long long lanes = bytesOfType(elementsOf(type)) / width;
         const bool isLocal = spelling.find("__local") != std::string::npos;
         parameter.isConst |= spelling.find("__constant") != std::string::npos;
         argument.role = isLocal ? "local" : roleIn(code, parameter);

@@ -65,6 +65,12 @@ CXType plainType(CXType type) {
     return clang_getCanonicalType(type);
 }
 
+std::int64_t bytesOfType(CXType type) {
+    // libclang can crash on the size of a name that stands for overloads, a method or a built-in function.
+    const CXTypeKind kind = plainType(type).kind;
+    return kind == CXType_Overload || kind == CXType_Unexposed ? 0 : std::max(0LL, clang_Type_getSizeOf(type));
+}
+
 CXType typeOf(CXCursor cursor) {
     return plainType(clang_getCursorType(cursor));
 }

@@ -15,6 +15,8 @@ std::string taken(CXString text);
 std::string spellingOf(CXCursor cursor);
 std::vector<CXCursor> childrenOf(CXCursor cursor);
 CXType plainType(CXType type);
+/// 0 if it has no known size.
+std::int64_t bytesOfType(CXType type);
 CXType typeOf(CXCursor cursor);
 bool isUsers(CXCursor cursor);
 /// What the compiler can work out.
