@@ -1,6 +1,8 @@
 // LLVM's C API shows neither a library's export table nor whether a symbol is global, so this file uses its C++.
 #include "engine/compiler/llvm/binary_file.h"
 
+#include "engine/trial/element_bytes.h"
+
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/COFF.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -37,6 +39,35 @@ std::optional<Names> exportsAmong(const auto& symbols, std::size_t prefixSize) {
     return symbols.empty() ? std::nullopt : std::optional(names);
 }
 
+/// LLVM's own walk follows the table's counts and addresses beyond the file.
+std::optional<Names> exportsOfDll(const llvm::object::COFFObjectFile& dll, std::string_view bytes) {
+    const auto restFrom = [&](std::uint32_t address) {
+        std::uintptr_t place = 0;
+        const std::size_t offset = isFailure(dll.getRvaPtr(address, place))
+                                       ? bytes.size()
+                                       : place - reinterpret_cast<std::uintptr_t>(bytes.data());
+        return bytes.substr(std::min(offset, bytes.size()));
+    };
+    const llvm::object::export_directory_table_entry* table = dll.getExportTable();
+    if (table == nullptr) {
+        return Names();
+    }
+    const std::string_view addresses = restFrom(table->NamePointerRVA);
+    if (table->NumberOfNamePointers > addresses.size() / sizeof(std::uint32_t)) {
+        return std::nullopt;
+    }
+    Names names;
+    for (std::size_t index = 0; index < table->NumberOfNamePointers; ++index) {
+        const std::string_view rest = restFrom(elementAt<std::uint32_t>(addresses, index));
+        const std::size_t length = rest.find('\0');
+        if (length == std::string_view::npos) {
+            return std::nullopt;
+        }
+        names.emplace_back(rest.substr(0, length));
+    }
+    return names;
+}
+
 std::optional<Names> exportsOfLibrary(std::string_view bytes) {
     auto library = llvm::object::ObjectFile::createObjectFile({bytes, "module"});
     if (isFailure(library.takeError())) {
@@ -46,19 +77,7 @@ std::optional<Names> exportsOfLibrary(std::string_view bytes) {
         return exportsAmong(elf->getDynamicSymbolIterators(), 0);
     }
     if (const auto* dll = llvm::dyn_cast<llvm::object::COFFObjectFile>(library->get())) {
-        // LLVM trusts the counts. Each entry takes four bytes.
-        if (const auto* table = dll->getExportTable();
-            table != nullptr &&
-            std::max<std::size_t>(table->AddressTableEntries, table->NumberOfNamePointers) > bytes.size() / 4) {
-            return std::nullopt;
-        }
-        Names names;
-        for (const llvm::object::ExportDirectoryEntryRef& entry : dll->export_directories()) {
-            if (llvm::StringRef name; !isFailure(entry.getSymbolName(name))) {
-                names.push_back(name.str());
-            }
-        }
-        return names;
+        return exportsOfDll(*dll, bytes);
     }
     return exportsAmong((*library)->symbols(), 1); // Mach-O puts an underscore before each.
 }
