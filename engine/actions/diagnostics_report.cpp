@@ -4,6 +4,7 @@
 #include "engine/base/platform/host.h"
 #include "engine/toolchains/build_functions.h"
 #include "engine/toolchains/files.h"
+#include "engine/trial/messages/bounded_log.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -22,7 +23,7 @@ std::string withoutUser(const std::string& said) {
             text.replace(QRegularExpression(R"((?<![\p{L}\d<]))" + pattern + R"((?![\p{L}\d>]))", options), with);
         }
     };
-    QString text = QString::fromStdString(said);
+    QString text = QString::fromStdString(validText(said));
     const QDir home = QDir::home();
     if (!home.isRoot()) {
         // With either separator, and with one that a log has doubled.
