@@ -19,6 +19,7 @@ inline std::string contentsOf(const std::filesystem::path& file) {
 }
 
 inline void writeFile(const std::filesystem::path& file, const std::string& contents) {
+    std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
     std::ofstream(file, std::ios::binary) << contents;
 }
 

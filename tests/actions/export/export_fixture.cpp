@@ -3,8 +3,6 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/workers/build_pool.h"
 
-#include <fstream>
-#include <sstream>
 
 namespace tw::test {
 
@@ -65,21 +63,11 @@ LibraryRequest ExportFixture::options(const std::string& name) const {
     return {study.path(), out, name};
 }
 
-std::string readFile(const fs::path& file) {
-    std::ostringstream contents;
-    contents << std::ifstream(file, std::ios::binary).rdbuf();
-    return contents.str();
-}
-
-void writeFile(const fs::path& file, const std::string& contents) {
-    fs::create_directories(file.parent_path());
-    std::ofstream(file, std::ios::binary) << contents;
-}
-
 std::map<std::string, std::string> snapshot(const fs::path& folder) {
     std::map<std::string, std::string> entries;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-        entries[entry.path().lexically_relative(folder).generic_string()] = entry.is_directory() ? "" : readFile(entry);
+        entries[entry.path().lexically_relative(folder).generic_string()] =
+            entry.is_directory() ? "" : contentsOf(entry);
     }
     return entries;
 }

@@ -4,6 +4,7 @@
 #include "engine/base/platform/host.h"
 #include "engine/base/text.h"
 #include "engine/study/study_writer.h"
+#include "tests/study/scratch_folder.h"
 
 #include <QTemporaryDir>
 
@@ -38,9 +39,6 @@ public:
     StudyWriter study;
     Run run;
 };
-
-std::string readFile(const std::filesystem::path& file);
-void writeFile(const std::filesystem::path& file, const std::string& contents);
 
 /// Everything below a folder, hidden entries too, by relative path. A folder's contents are empty.
 std::map<std::string, std::string> snapshot(const std::filesystem::path& folder);

@@ -50,7 +50,7 @@ QString noticesOf(const ExportSummary& summary) {
 }
 
 bool mentions(const fs::path& file, const std::string& text) {
-    return readFile(file).find(text) != std::string::npos;
+    return contentsOf(file).find(text) != std::string::npos;
 }
 
 } // namespace
@@ -112,7 +112,7 @@ private slots:
 
         // The example links the static library, and here also tells how many threads OpenBLAS is left with.
         writeFile(f.out / "examples/first/main.c",
-                  readFile(f.out / "examples/first/main.c") +
+                  contentsOf(f.out / "examples/first/main.c") +
                       "int openblas_get_num_threads(void);\nvoid openblas_set_num_threads(int);\n"
                       "static void tell(void) { printf(\"threads=%d\\n\", openblas_get_num_threads()); }\n"
                       "__attribute__((constructor)) static void before(void) { openblas_set_num_threads(2); tell(); "

@@ -197,7 +197,7 @@ private slots:
         for (const char* origin : {"sse2 has the untuned baselines.", "avx2 has the winners of 'desktop'.",
                                    "avx512 has the winners of 'server', and baselines for 1 task."}) {
             VERIFY_CONTAINS(notices, origin);
-            VERIFY_CONTAINS(QString::fromStdString(readFile(f.out / "include/net.h")), origin);
+            VERIFY_CONTAINS(QString::fromStdString(contentsOf(f.out / "include/net.h")), origin);
         }
 
         request.chosen = {slower};

@@ -58,18 +58,18 @@ private slots:
 
         QCOMPARE(library.kernels.at(0).trial, winner.id);
         QVERIFY(library.kernels[0].timed && !library.kernels[0].baseline && noticed(library, "unverified"));
-        QVERIFY(contains(readFile(f.out / "lib/libkernel.a"), f.study.kernel(winner.id)->code));
+        QVERIFY(contains(contentsOf(f.out / "lib/libkernel.a"), f.study.kernel(winner.id)->code));
         QCOMPARE(library.files.size(), 7);
         QCOMPARE(snapshot(f.out).size(), 7 + 6);
 
-        const std::string header = readFile(f.out / "include/kernel.h");
+        const std::string header = contentsOf(f.out / "include/kernel.h");
         for (const std::string& part : {std::string("constants[0]  W[72][40]"), std::string("inputs[0]     X[24][40]"),
                                         std::string("int kernel_supported(void);"), textOf(winner.config)}) {
             QVERIFY2(contains(header, part), header.c_str());
         }
 
         const ExportRecord record = f.study.exports().at(0);
-        const auto bytes = QByteArray::fromStdString(readFile(f.out / "lib/libkernel.so"));
+        const auto bytes = QByteArray::fromStdString(contentsOf(f.out / "lib/libkernel.so"));
         QCOMPARE(record.hash, QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex().toStdString());
         QCOMPARE(record.trials, std::vector{winner.id});
         QVERIFY(fs::equivalent(record.path, f.out));
@@ -79,14 +79,14 @@ private slots:
         ExportFixture f;
         f.addBaseline(dense);
         exportLibrary(f.options());
-        const std::string sound = readFile(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary);
+        const std::string sound = contentsOf(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary);
         KernelObject kernel = f.study.kernel(1).value();
         kernel.code[kernel.code.size() / 2] ^= 4;
         f.study.database().execute("UPDATE kernels SET code = ?", Blob{kernel.code});
 
         const ExportedLibrary library = exportLibrary(f.options());
         QVERIFY(contains(library.notices.at(0).text(), "compiled again"));
-        QVERIFY(readFile(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary) == sound);
+        QVERIFY(contentsOf(f.out / LibraryLayout("kernel", hostTarget().os).staticLibrary) == sound);
     }
 
     void whatTheLatestRunForbidsIsNotExported() {
@@ -99,7 +99,7 @@ private slots:
         f.study.addRun(f.run);
 
         QCOMPARE(exportLibrary(f.options()).kernels.size(), 1U);
-        QVERIFY(!contains(readFile(f.out / "include/kernel.h"), "winograd"));
+        QVERIFY(!contains(contentsOf(f.out / "include/kernel.h"), "winograd"));
         QCOMPARE(f.study.bests().size(), 1U);
     }
 
@@ -111,7 +111,7 @@ private slots:
         const ExportedLibrary library = exportLibrary(f.options());
         QCOMPARE(library.kernels.at(0).trial, baseline.id);
         QVERIFY(library.kernels[0].baseline && library.notices.empty());
-        QVERIFY(contains(readFile(f.out / "include/kernel.h"), "no gain found"));
+        QVERIFY(contains(contentsOf(f.out / "include/kernel.h"), "no gain found"));
     }
 
     void namesSeveralTasksByTheirIds() {
@@ -125,7 +125,7 @@ private slots:
 
         f.addTrial(conv, 0, 1e-3);
         QCOMPARE(exportLibrary(f.options()).kernels.size(), 2);
-        QVERIFY(contains(readFile(f.out / "include/kernel.h"), "void kernel_" + idOf(conv) + "_run("));
+        QVERIFY(contains(contentsOf(f.out / "include/kernel.h"), "void kernel_" + idOf(conv) + "_run("));
 
         LibraryRequest one = f.options();
         one.tasks = {idOf(conv)};
@@ -164,8 +164,8 @@ private slots:
         const ExportedLibrary library = exportLibrary(options);
         QCOMPARE(library.kernels.at(0).trial, winner.id);
         QVERIFY(!library.kernels[0].timed && noticed(library, "not timed") && noticed(library, "libkernel.so"));
-        QVERIFY(contains(readFile(f.out / "include/kernel.h"), textOf(winner.config)));
-        QVERIFY(readFile(f.out / "lib/kernel.dll").starts_with("MZ"));
+        QVERIFY(contains(contentsOf(f.out / "include/kernel.h"), textOf(winner.config)));
+        QVERIFY(contentsOf(f.out / "lib/kernel.dll").starts_with("MZ"));
     }
 
     void takesTheBaselineOfAnotherInstructionSet() {
@@ -177,7 +177,7 @@ private slots:
         const ExportedLibrary library = exportLibrary(options);
         QVERIFY(!library.kernels.at(0).trial && library.kernels[0].baseline && noticed(library, "not timed"));
         const Space space = scheduleSpace(parseOperator(dense), {*options.target});
-        QVERIFY(contains(readFile(f.out / "include/kernel.h"), textOf(space.configAt(space.baseline))));
+        QVERIFY(contains(contentsOf(f.out / "include/kernel.h"), textOf(space.configAt(space.baseline))));
     }
 
     void prefersWinnersTunedForTheTarget() {
@@ -203,7 +203,7 @@ private slots:
         const KernelObject object = *f.study.kernel(f.addBaseline(dense).id);
         f.addTrial(dense, {{"a knob of the past", "*/ #error"}}, 1e-6, &object);
         QVERIFY(exportLibrary(f.options()).kernels.at(0).timed);
-        QVERIFY(!contains(readFile(f.out / "include/kernel.h"), "*/ #error"));
+        QVERIFY(!contains(contentsOf(f.out / "include/kernel.h"), "*/ #error"));
     }
 
     void leavesOtherFilesAlone() {
@@ -254,7 +254,7 @@ private slots:
 
         writeFile(f.out, "a file");
         QVERIFY(contains(refusal<InputError>(f.options()), "Cannot write"));
-        QCOMPARE(readFile(f.out), "a file");
+        QCOMPARE(contentsOf(f.out), "a file");
     }
 
     void aFailedRebuildLeavesItsRemedyToTheView() {

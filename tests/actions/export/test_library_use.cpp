@@ -171,7 +171,7 @@ private slots:
         const ClientFolder f;
         const fs::path moved = f.root / "moved";
         fs::rename(f.out, moved);
-        writeFile(moved / "CMakeLists.txt", readFile(testFile("client.cmake")));
+        writeFile(moved / "CMakeLists.txt", contentsOf(testFile("client.cmake")));
         execute(moved, CMAKE_PROGRAM, "-S . -B build -G Ninja -DCMAKE_C_FLAGS=-Werror=all");
         execute(moved, CMAKE_PROGRAM, "--build build");
         QCOMPARE(runBuilt(moved / "build/client"), allRight);
@@ -194,9 +194,9 @@ private slots:
         }
         const ClientFolder f(Target{Isa::Avx2, Os::Windows});
         execute(f.out, mingw, strictly("-std=c99 client.c lib/first.lib lib/twin.lib lib/second.lib"));
-        QVERIFY(readFile(f.out / "client.exe").find("second.dll") != std::string::npos);
+        QVERIFY(contentsOf(f.out / "client.exe").find("second.dll") != std::string::npos);
         execute(f.out, mingw, strictly("client.c lib/first_static.lib lib/twin_static.lib lib/second_static.lib"));
-        QVERIFY(readFile(f.out / "client.exe").find("second.dll") == std::string::npos);
+        QVERIFY(contentsOf(f.out / "client.exe").find("second.dll") == std::string::npos);
     }
 
     void aMacExportDefinesItsFunctionsAndNeedsNothing() {
