@@ -15,6 +15,20 @@ if(MINGW)
     target_link_options(test_ending INTERFACE LINKER:--wrap=main LINKER:-u,__wrap_main)
 endif()
 
+# Optimising a test costs more time than it saves.
+set(unoptimised $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+
+# Precompiled headers halve the time of the slow checks' builds. Elsewhere they would defeat ccache and clang-tidy.
+if(TUNEWRIGHT_SANITIZERS OR CMAKE_CROSSCOMPILING)
+    file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+    add_library(common_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/common_headers.cpp)
+    target_link_libraries(common_headers PRIVATE Qt6::Core nlohmann_json::nlohmann_json)
+    target_compile_options(common_headers PRIVATE ${unoptimised})
+    foreach(header IN ITEMS filesystem random ranges thread QtCore/QtCore nlohmann/json.hpp)
+        target_precompile_headers(common_headers PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+endif()
+
 # A Qt Test program. PROGRAMS names the targets that it starts.
 function(tunewright_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PROGRAMS")
@@ -28,8 +42,10 @@ function(tunewright_test name)
     if(arg_PROGRAMS)
         add_dependencies(test_${name} ${arg_PROGRAMS})
     endif()
-    # Optimising a test costs more time than it saves.
-    target_compile_options(test_${name} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+    target_compile_options(test_${name} PRIVATE ${unoptimised})
+    if(TARGET common_headers)
+        target_precompile_headers(test_${name} REUSE_FROM common_headers)
+    endif()
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endfunction()
