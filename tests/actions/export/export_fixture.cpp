@@ -3,7 +3,6 @@
 #include "engine/compiler/families/schedule_space.h"
 #include "engine/workers/build_pool.h"
 
-
 namespace tw::test {
 
 namespace fs = std::filesystem;
