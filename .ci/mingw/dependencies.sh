@@ -35,11 +35,11 @@ fetch() {
     rm -r download
 }
 
-# Usage: unpack_wheel NAME VERSION. Unpacks PyPI's wheel for Windows into source/NAME.
+# Usage: unpack_wheel NAME VERSION [PYTHON]. Unpacks PyPI's wheel for Windows into source/NAME.
 unpack_wheel() {
     python3 -m venv build/pip
     build/pip/bin/pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: --dest build/pip \
-        --python-version 3.10 --platform win_amd64 "$1==$2"
+        --python-version "${3:-3.10}" --platform win_amd64 "$1==$2"
     python3 -m zipfile --extract "build/pip/$1-$2"-*.whl "source/$1"
 }
 
@@ -176,6 +176,11 @@ build_compiler() {
     x86_64-w64-mingw32-gcc-posix -O1 -Wall -Werror "$here/compiler_shim.c" -o compiler/clang.exe
 }
 
+# The peer that models are compared with, as users install it. No package takes it.
+build_onnxruntime() {
+    unpack_wheel onnxruntime "$(sed 's/.*==//' "$here/../onnxruntime.txt")" 3.12
+}
+
 # Windows ships this program as tar.exe, and Wine does not. No package takes it.
 build_tar() {
     fetch libarchive
@@ -188,7 +193,8 @@ build_tar() {
 }
 
 libraries=("${@:2}")
-((${#libraries[@]} > 0)) || libraries=(headers simdjson qcustomplot sqlite onnx xgboost qt llvm libclang compiler tar)
+((${#libraries[@]} > 0)) ||
+    libraries=(headers simdjson qcustomplot sqlite onnx xgboost qt llvm libclang compiler onnxruntime tar)
 for library in "${libraries[@]}"; do
     if [[ ! -e built/$library ]]; then
         printf '\n== %s for Windows (at %d s)\n' "$library" "$SECONDS"

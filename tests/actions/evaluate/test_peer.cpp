@@ -20,8 +20,10 @@ constexpr const char* illConditioned = "(float[4,64] x, float[64,8] W) => (float
 
 struct PeerCli : Cli {
     explicit PeerCli(const TextModel& model, const QString& peer = realPeer()) {
-        fs::copy(model.path().parent_path(), folder.path(), fs::copy_options::recursive);
-        fs::rename(folder / pathText(model.path().filename()), folder / "m.onnx");
+        // MinGW's fs::copy takes any two folders of a drive for the same one.
+        for (const fs::path& file : fs::directory_iterator(model.path().parent_path())) {
+            fs::copy_file(file, folder.path() / (file == model.path() ? "m.onnx" : file.filename()));
+        }
         environment.insert("TUNEWRIGHT_SETTINGS", qtText(folder / "settings.toml"));
         environment.insert("TUNEWRIGHT_ONNXRUNTIME", peer);
     }
