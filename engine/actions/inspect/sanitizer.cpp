@@ -95,6 +95,8 @@ public:
         // Its own way to find lines needs a tool that may be missing.
         environment.emplace_back("ASAN_OPTIONS", "symbolize=0:detect_leaks=0:color=never:print_legend=0:redzone=512:"
                                                  "handle_abort=1:handle_sigill=1:abort_on_error=0");
+        // It reads these too, and a user's could send its report elsewhere.
+        environment.insert(environment.end(), {{"LSAN_OPTIONS", ""}, {"UBSAN_OPTIONS", ""}});
         const double limit =
             std::max(RebuiltTrial::patienceSeconds, 10 * trial_.options().runTimeoutSeconds.value_or(0));
         const std::optional<ProgramEnd> end =

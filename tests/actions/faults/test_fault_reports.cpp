@@ -245,6 +245,10 @@ private slots:
         if (!hasCompiler()) {
             QSKIP("There is no compiler.");
         }
+        // A user's options for any sanitizer must not hide the report.
+        for (const char* name : {"ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+            cli_.environment.insert(name, cli_.environment.value(name) + ":print_summary=0");
+        }
         const QString rerun = "rerun --study s.tw --sanitize --json --trial %1";
         const Result found = cli_(rerun.arg(NearOverread));
         if (found.errorCode() == "no_sanitizer") {
