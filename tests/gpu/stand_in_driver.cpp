@@ -110,12 +110,12 @@ DRIVER cuCtxSetCurrent(void* context) {
     return contextError();
 }
 
-DRIVER cuModuleLoadData(const void** module, const void* image) {
-    *module = image;
+DRIVER cuModuleLoadData(void** module, const void* image) {
+    *module = const_cast<void*>(image);
     return std::memcmp(image, "\177ELF", 4) == 0 ? contextError() : invalidImage;
 }
 
-DRIVER cuModuleGetFunction(Function** function, void*, const char* name) {
+DRIVER cuModuleGetFunction(void** function, void*, const char* name) {
     if (!std::string(name).starts_with("_Z5scaleILi")) {
         return notFound;
     }
@@ -131,13 +131,13 @@ DRIVER cuModuleGetGlobal_v2(std::uint64_t* address, std::size_t* bytes, void*, c
     return std::string(name) == "factor" ? contextError() : notFound;
 }
 
-DRIVER cuFuncGetAttribute(int* value, int name, const Function* function) {
-    *value = name == 0 ? mostThreadsOf(*function) : name == 4 ? 12 : 0;
+DRIVER cuFuncGetAttribute(int* value, int name, void* function) {
+    *value = name == 0 ? mostThreadsOf(*static_cast<Function*>(function)) : name == 4 ? 12 : 0;
     return contextError();
 }
 
-DRIVER cuFuncSetAttribute(Function* function, int name, int value) {
-    function->mostSharedBytes = value;
+DRIVER cuFuncSetAttribute(void* function, int name, int value) {
+    static_cast<Function*>(function)->mostSharedBytes = value;
     return name == 8 ? contextError() : invalidValue;
 }
 
@@ -152,8 +152,9 @@ DRIVER cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int threa
     return contextError();
 }
 
-DRIVER cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned,
-                      unsigned, unsigned sharedBytes, void*, void** parameters, void**) {
+DRIVER cuLaunchKernel(void* handle, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
+                      unsigned sharedBytes, void*, void** parameters, void**) {
+    const auto* function = static_cast<const Function*>(handle);
     if (contextError() != 0 || static_cast<int>(threads) > mostThreadsOf(*function) ||
         static_cast<int>(sharedBytes) > function->mostSharedBytes) {
         return contextError() != 0 ? contextError() : invalidValue;
@@ -197,13 +198,13 @@ DRIVER cuMemsetD8_v2(std::uint64_t to, unsigned char value, std::size_t bytes) {
     return contextError();
 }
 
-DRIVER cuEventCreate(float** event, unsigned) {
+DRIVER cuEventCreate(void** event, unsigned) {
     *event = new float();
     return contextError();
 }
 
-DRIVER cuEventRecord(float* event, void*) {
-    *event = deviceMilliseconds;
+DRIVER cuEventRecord(void* event, void*) {
+    *static_cast<float*>(event) = deviceMilliseconds;
     return 0;
 }
 
@@ -211,8 +212,8 @@ DRIVER cuEventSynchronize(void*) {
     return contextError();
 }
 
-DRIVER cuEventElapsedTime(float* milliseconds, const float* start, const float* end) {
-    *milliseconds = *end - *start;
+DRIVER cuEventElapsedTime(float* milliseconds, void* start, void* end) {
+    *milliseconds = *static_cast<float*>(end) - *static_cast<float*>(start);
     return contextError();
 }
 // NOLINTEND(readability-identifier-naming, readability-named-parameter, misc-use-internal-linkage)
