@@ -97,7 +97,8 @@ private slots:
                 const Result result = received.cli(command + " --study theirs/a.tw --json");
                 QVERIFY2(result.status >= 0 && result.status <= 2 && !result.json().isNull() &&
                              result.errorCode() != "internal_error",
-                         qPrintable(command + " after " + change + ": " + result.err.left(1000)));
+                         qPrintable(command + " after " + change + " ended with " + QString::number(result.status) +
+                                    ": " + result.err.left(1000) + result.out.left(1000)));
             }
             QVERIFY(received.elsewhere() == before);
         }
